@@ -1,0 +1,76 @@
+"""The reference solution, and the known mistakes that `mistakes.toml` makes of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.exercise.tables import Table, read_text, suggestion
+from autograder.records import Diagnosis, SourceFile
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    diagnosis: Diagnosis
+    lost: tuple[str, ...]
+    edits: tuple[tuple[str, str, str], ...]  # File, old text, new text.
+    when: str  # A Python expression that is true of code with this mistake, however spelled.
+
+    def applies_to(self, files: Iterable[SourceFile]) -> bool:
+        texts = {file.path: file.text for file in files}
+        return all(old in texts.get(path, "") for path, old, _ in self.edits)
+
+    def apply(self, files: Iterable[SourceFile]) -> tuple[SourceFile, ...]:
+        texts = {file.path: file.text for file in files}
+        for path, old, new in self.edits:
+            texts[path] = texts[path].replace(old, new)
+        return tuple(SourceFile(path, text) for path, text in texts.items())
+
+
+def read_reference(exercise: Exercise) -> tuple[SourceFile, ...]:
+    """The finished version of each stub; nothing in a handout."""
+    if exercise.solutions is None:
+        return ()
+    return tuple(
+        SourceFile(stub.path, read_text(exercise.solutions / stub.path)) for stub in exercise.stubs
+    )
+
+
+def read_mistakes(exercise: Exercise) -> tuple[Mistake, ...]:
+    if exercise.solutions is None or not (exercise.solutions / "mistakes.toml").exists():
+        return ()
+    table = Table.read(exercise.solutions / "mistakes.toml")
+    table.allow_only("mistakes")
+    return tuple(_mistake(entry, exercise) for entry in table.tables("mistakes"))
+
+
+def check_edits(exercise: Exercise, mistakes: Iterable[Mistake]) -> None:
+    """Refuse a mistake that no longer fits the reference. Grading does not need it to."""
+    reference = read_reference(exercise)
+    for mistake in mistakes:
+        if not mistake.applies_to(reference):
+            raise UsageError(
+                f"{exercise.solutions}/mistakes.toml: key `edit` of mistakes entry"
+                f" `{mistake.diagnosis.id}` looks for text that the reference does not hold."
+            )
+
+
+def _mistake(entry: Table, exercise: Exercise) -> Mistake:
+    entry.allow_only("id", "title", "hint", "lost", "edit", "when")
+    ids = [criterion.id for criterion in exercise.criteria]
+    lost = entry.texts("lost")
+    if not lost:
+        entry.refuse("lost", "must name at least one criterion")
+    for unknown in set(lost).difference(ids):
+        entry.refuse("lost", f"names `{unknown}`, which is no criterion{suggestion(unknown, ids)}")
+    edits = entry.get("edit", list)
+    for edit in edits:
+        if not (isinstance(edit, list) and [type(part) for part in edit] == [str] * 3):
+            entry.refuse("edit", "must be a list of [file, old text, new text]")
+    when = f"({entry.get('when', str)}\n)"  # In brackets, so that it can span lines.
+    try:
+        compile(when, "when", "eval")
+    except SyntaxError as error:
+        entry.refuse("when", f"is not a Python expression: {error.msg}")
+    diagnosis = Diagnosis(entry.get("id", str), entry.get("title", str), entry.get("hint", str))
+    return Mistake(diagnosis, lost, tuple(map(tuple, edits)), when)

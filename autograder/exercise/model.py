@@ -1,0 +1,90 @@
+"""An exercise, as its rubric and its stubs describe it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from autograder.records import SourceFile
+
+Check = Literal["suite", "no_reassignment", "has_tests"]
+
+
+def loose(name: str) -> str:
+    """A name without its letter case and its inner underscores."""
+    core = name.strip("_")
+    return name.replace(core, core.replace("_", "").lower(), 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A top-level name of the stubs."""
+
+    name: str
+    module: str
+    kind: Literal["function", "class", "value"]
+
+
+@dataclass(frozen=True, slots=True)
+class Criterion:
+    id: str
+    title: str
+    check: Check = "suite"
+    task: str = ""  # Its number or name on the sheet.
+    suite: str = ""
+    judges: tuple[str, ...] = ()  # Such as `parse`, `Deck` or `Deck.shuffle`.
+    builds_on: tuple[str, ...] = ()
+    is_bonus: bool = False
+    hints: tuple[str, ...] = ()  # From the gentlest to the most telling.
+    at_least: int = 3  # For `has_tests`: how many functions need a test.
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The top-level names behind `judges`: a method stands for its class."""
+        return tuple(dict.fromkeys(name.partition(".")[0] for name in self.judges))
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    title: str
+    folder: Path
+    solutions: Path | None  # None in a handout.
+    criteria: tuple[Criterion, ...]
+    stubs: tuple[SourceFile, ...]
+    given: tuple[SourceFile, ...]
+    examples: SourceFile
+    rules: str  # A public suite in `folder` that `grade` and the self-check both run, or "".
+    targets: Mapping[str, Target]
+    spellings: Mapping[str, tuple[str, ...]]
+
+    @property
+    def handout_files(self) -> tuple[SourceFile, ...]:
+        return (*self.stubs, *self.given, self.examples)
+
+    def criterion(self, criterion_id: str) -> Criterion:
+        return next(criterion for criterion in self.criteria if criterion.id == criterion_id)
+
+    def prerequisites(self, criterion: Criterion) -> tuple[Criterion, ...]:
+        """All that a criterion builds on, directly or not, in the rubric's order."""
+        ids = set(criterion.builds_on)
+        for direct in criterion.builds_on:
+            ids.update(earlier.id for earlier in self.prerequisites(self.criterion(direct)))
+        return tuple(earlier for earlier in self.criteria if earlier.id in ids)
+
+    def accepted(self, name: str) -> tuple[str, ...]:
+        """A function's, class's or method's own name, and then its other accepted names."""
+        return (name, *self.spellings.get(name, ()))
+
+    def target_for(self, spelling: str) -> Target | None:
+        """The target that a student may mean by this name."""
+        return self.targets.get(spelling) or self._by_loose_name.get(loose(spelling))
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, Target]:
+        return {
+            loose(spelling): target
+            for target in self.targets.values()
+            for spelling in self.accepted(target.name)
+        }
