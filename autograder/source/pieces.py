@@ -1,0 +1,173 @@
+"""Parse a student's file so that a syntax error loses only the top-level statement it is in."""
+
+import ast
+import keyword
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from autograder.records import SourceFile
+from autograder.source.boundaries import STATEMENT, statement_starts
+
+# Past this many errors a file is junk, and only what looks like a statement is still tried.
+_PATIENCE = 500
+
+_DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
+_MISSPELT_DEFINITION = re.compile(r"(?:\w+ +)?(\w+) *\(.*[:{]\s*(?:#.*)?$")
+_ASSIGNMENT = re.compile(r"\s*(\w[\w, ]*)(?::[^=]*)?=(?!=)")
+_INDENTED_RESULT = re.compile(r"^[ \t]+(?:return|yield)\b", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    """A top-level statement that does not parse."""
+
+    line: int  # Of the error, in the file's text.
+    message: str
+    names: tuple[str, ...]  # The top-level names that it was evidently meant to bind.
+    first_line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """What parses of a file, with the line numbers of its text, and what does not."""
+
+    file: SourceFile
+    statements: tuple[ast.stmt, ...]
+    broken: tuple[Broken, ...]
+
+
+def parse(file: SourceFile) -> Parsed:
+    """Parse a module, or a notebook cell by cell. This never raises and never warns."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        pieces = [piece for text, line in _units(file) for piece in _pieces(file, text, line)]
+    return Parsed(
+        file,
+        tuple(piece for piece in pieces if not isinstance(piece, Broken)),
+        tuple(piece for piece in pieces if isinstance(piece, Broken)),
+    )
+
+
+def _units(file: SourceFile) -> Iterator[tuple[str, int]]:
+    """The texts that Python would be given one at a time, each with its first line."""
+    if not file.cells:
+        yield file.text, 1
+        return
+    lines = file.text.split("\n")
+    for start, end in pairwise([1, *(cell.first_line for cell in file.cells), len(lines) + 1]):
+        yield "\n".join(lines[start - 1 : end - 1]), start
+
+
+def _attempt(text: str, first_line: int) -> list[ast.stmt] | SyntaxError:
+    """The statements, numbered from `first_line`, or the error, numbered from 1."""
+    try:
+        module = ast.parse(text)
+    except SyntaxError as error:
+        failure = error
+    except ValueError:
+        failure = SyntaxError("source code contains a character that Python cannot read")
+    except (RecursionError, MemoryError):
+        failure = SyntaxError("this statement is nested too deeply for Python to read")
+    else:
+        return (ast.increment_lineno(module, first_line - 1) if first_line > 1 else module).body
+    if "\0" in text:
+        failure = SyntaxError("source code cannot contain null bytes")
+        failure.lineno = text.count("\n", 0, text.index("\0")) + 1
+    return failure
+
+
+def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
+    whole = _attempt(text, line)
+    if not isinstance(whole, SyntaxError):
+        return [*whole]
+    pieces: list[ast.stmt | Broken] = []
+    errors = 0
+    for start, end in pairwise([*statement_starts(text), len(text)]):
+        piece = text[start:end]
+        if errors < _PATIENCE or STATEMENT.match(piece):
+            result = _attempt(piece, line)
+            if isinstance(result, SyntaxError):
+                errors += 1
+                _salvage(file, piece, line, result, pieces)
+            elif not (pieces and isinstance(pieces[-1], Broken) and piece.startswith("return")):
+                pieces.extend(result)
+        line += piece.count("\n")
+    return pieces
+
+
+def _salvage(
+    file: SourceFile, text: str, line: int, error: SyntaxError, pieces: list[ast.stmt | Broken]
+) -> None:
+    """Add a piece that does not parse to `pieces`, with the blame where it belongs."""
+    lines = text.rstrip().split("\n")
+    at = min(max(error.lineno or 1, 1), len(lines)) - 1
+    message = re.sub(
+        r"(?<=[nt] )line (\d+)", lambda found: file.line_name(int(found[1]) + line - 1), error.msg
+    )
+    broken = Broken(line + at, message, _intended_names(lines), line)
+    last = pieces[-1] if pieces else None
+    if isinstance(last, ast.FunctionDef | ast.AsyncFunctionDef) and _interrupts(text, last):
+        first_line = min(node.lineno for node in (last, *last.decorator_list))
+        pieces[-1] = replace(broken, names=(last.name,), first_line=first_line)
+    elif before := _complete_before(lines, at, line, error):
+        pieces.extend(before)
+        pieces.append(replace(broken, names=_intended_names(lines[at:]), first_line=line + at))
+    elif broken.names or not isinstance(last, Broken) or not _is_rest_of_body(text):
+        pieces.append(broken)
+
+
+def _is_rest_of_body(text: str) -> bool:
+    """Whether an unindented line is followed by what can only be part of a function."""
+    head = text.partition("\n")[0]
+    is_header = _DEFINITION.match(head) or _misspelt_name(head) or head.startswith("@")
+    return not is_header and bool(_INDENTED_RESULT.search(text))
+
+
+def _interrupts(text: str, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Whether `text` cut the function short: its first half must not pass for the whole."""
+    return not _is_finished(function) and _is_rest_of_body(text)
+
+
+def _is_finished(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    last = function.body[-1]
+    while isinstance(last, ast.If) and last.orelse:
+        last = last.orelse[-1]
+    return isinstance(last, ast.Return | ast.Raise | ast.Try | ast.Match)
+
+
+def _complete_before(lines: list[str], at: int, line: int, error: SyntaxError) -> list[ast.stmt]:
+    """The statement above a wrongly indented line, if that line is no part of it."""
+    if not isinstance(error, IndentationError):
+        return []
+    before = _attempt("\n".join(lines[:at]), line)
+    if isinstance(before, SyntaxError) or not before:
+        return []
+    last = before[-1]
+    if not hasattr(last, "body"):
+        return before
+    if isinstance(last, ast.FunctionDef | ast.AsyncFunctionDef):
+        indent = len(lines[at].expandtabs()) - len(lines[at].expandtabs().lstrip())
+        if indent < last.body[0].col_offset and _is_finished(last):
+            return before
+    return []
+
+
+def _intended_names(lines: list[str]) -> tuple[str, ...]:
+    code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+    if code and code[0].lstrip().startswith("@"):
+        code = [line for line in code if _DEFINITION.match(line)]
+    head = code[0] if code else ""
+    if found := _DEFINITION.match(head) or _ASSIGNMENT.match(head):
+        names = [name.strip() for name in found[1].split(",")]
+    else:
+        names = [_misspelt_name(head)]
+    return tuple(name for name in names if name.isidentifier() and not keyword.iskeyword(name))
+
+
+def _misspelt_name(head: str) -> str:
+    """The name in a header such as `deff total(hand):`, or nothing."""
+    found = _MISSPELT_DEFINITION.match(head[:200])
+    return found[1] if found and not keyword.iskeyword(re.split(r"\W", head)[0]) else ""
