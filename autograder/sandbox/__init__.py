@@ -1,0 +1,39 @@
+"""Confine the student's process with whatever the operating system offers."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.sandbox.protections import EVERYTHING, Sandbox
+
+__all__ = ["Sandbox", "die_with_parent", "prepare"]
+
+
+def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
+    """Do the slow work once, for any number of forked children.
+
+    `scratch` may be emptied between children but not replaced, as the rules hold on to the folder
+    itself. `private` paths stay unreadable even inside the Python installation.
+    """
+    without = {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}
+    scratch = scratch.resolve(strict=True)
+    private = [Path(os.path.realpath(path)) for path in private]
+    if "sandbox" not in without:
+        if sys.platform == "linux":
+            from autograder.sandbox import linux
+
+            return linux.prepare(scratch, private, without)
+        if sys.platform == "darwin":
+            from autograder.sandbox import macos
+
+            return macos.prepare(scratch, private)
+    return Sandbox(off=EVERYTHING, steps=())
+
+
+def die_with_parent() -> None:
+    """Have the kernel kill this process when the thread that started it ends. Linux only."""
+    if sys.platform == "linux":
+        from autograder.sandbox import linux
+
+        linux.die_with_parent()

@@ -1,0 +1,96 @@
+"""Who student code runs as on Linux: a grader started as root gives up all that it can."""
+
+import os
+import struct
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from autograder.sandbox import installation, libc
+from autograder.sandbox.rehearsal import holds_in_child, refused
+
+NOBODY = 65534
+
+# From linux/capability.h.
+_CAPABILITY_VERSION = 0x20080522
+_OPEN_ANY_FILE, _READ_ANY_FILE = 1 << 1, 1 << 2
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    is_nobody: bool = False
+    capabilities: int = 0
+
+    def assume(self) -> None:
+        if self.is_nobody:
+            libc.prctl(libc.PR_SET_KEEPCAPS, 1)
+            os.setgroups([])
+            os.setresgid(NOBODY, NOBODY, NOBODY)
+            os.setresuid(NOBODY, NOBODY, NOBODY)
+        sets = struct.pack("=6I", self.capabilities, self.capabilities, 0, 0, 0, 0)
+        libc.call("capset", struct.pack("=Ii", _CAPABILITY_VERSION, 0), sets)
+
+
+def choose(scratch: Path, *, prefer_nobody: bool) -> Identity:
+    """The weakest identity that can still import modules and use `scratch`, which it is given.
+
+    Python may sit in a home folder that others cannot enter, and then a capability has to stay.
+    """
+    if os.geteuid() != 0:
+        return Identity()
+    candidates = [Identity(True), Identity(True, _READ_ANY_FILE)] if prefer_nobody else []
+    candidates += [Identity(False, kept) for kept in (0, _READ_ANY_FILE, _OPEN_ANY_FILE)]
+    needed = _sample_of_installation()
+    for identity in candidates:
+        owner = NOBODY if identity.is_nobody else 0
+        with suppress(OSError):  # A container may have no second user; the rehearsal then fails.
+            os.chown(scratch, owner, owner)
+        if holds_in_child(partial(_can_work, identity, scratch, needed)):
+            return identity
+    raise PermissionError(f"Student code could not read Python's own files or write to {scratch}.")
+
+
+def is_shut_out(identity: Identity, private: Sequence[Path]) -> bool:
+    """Whether file permissions alone keep this identity from all of `private`."""
+
+    def is_closed(path: Path) -> bool:
+        try:
+            # A folder that cannot be listed may still be entered by one who knows the names.
+            return refused(os.stat, f"{path}/.") if os.path.isdir(path) else refused(_open, path)
+        except FileNotFoundError:
+            return False  # Nothing says that it will be closed once it is made.
+
+    def all_are_closed() -> bool:
+        identity.assume()
+        return all(map(is_closed, private))
+
+    return holds_in_child(all_are_closed)
+
+
+def _sample_of_installation() -> list[str]:
+    """The module folders, and a file of each package already imported from them but this one."""
+    folders = [os.path.join(folder, "") for folder in installation.module_folders()]
+    files = [
+        getattr(module, "__file__", None) or ""
+        for name, module in list(sys.modules.items())
+        if "." not in name and not __name__.startswith(f"{name}.")
+    ]
+    prefixes = tuple(folders)
+    return folders + [file for file in files if file.startswith(prefixes) and os.path.exists(file)]
+
+
+def _can_work(identity: Identity, scratch: Path, needed: Sequence[str]) -> bool:
+    identity.assume()
+    for path in needed:
+        _open(path)
+    trial = scratch / f"trial-{os.getpid()}"
+    trial.mkdir()
+    trial.rmdir()
+    return True
+
+
+def _open(path: str | Path) -> None:
+    os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))

@@ -1,0 +1,27 @@
+"""Resource limits. Each is a hard limit, which a process without privileges cannot raise."""
+
+import resource
+
+MEMORY_BYTES = 512 * 2**20
+FILE_BYTES = 8 * 2**20
+CPU_SECONDS = 30
+OPEN_FILES = 128
+TASKS = 512
+
+
+def apply() -> None:
+    """Set the limits that Linux and macOS both enforce."""
+    # SIGXCPU first, so that the parent can tell why the process ended; SIGKILL if it is caught.
+    cap(resource.RLIMIT_CPU, CPU_SECONDS, grace=1)
+    cap(resource.RLIMIT_FSIZE, FILE_BYTES)
+    cap(resource.RLIMIT_NOFILE, OPEN_FILES)
+    cap(resource.RLIMIT_CORE, 0)
+
+
+def cap(kind: int, soft: int, grace: int = 0) -> None:
+    """Lower a limit. One that is already stricter stays."""
+    hard = soft + grace
+    ceiling = resource.getrlimit(kind)[1]
+    if ceiling != resource.RLIM_INFINITY:
+        hard = min(hard, ceiling)
+    resource.setrlimit(kind, (min(soft, hard), hard))

@@ -1,0 +1,86 @@
+"""The sandbox on Linux: limits, no privileges, Landlock for files and seccomp for the rest."""
+
+import os
+import resource
+import signal
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from autograder.sandbox import identity, installation, landlock, libc, limits, protections, seccomp
+from autograder.sandbox.identity import Identity
+from autograder.sandbox.protections import Sandbox
+
+
+def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) -> Sandbox:
+    abi = 0 if "landlock" in without else landlock.version()
+    has_seccomp = "seccomp" not in without and seccomp.available()
+    has_proc = os.path.exists("/proc/self/statm")
+    user = identity.choose(scratch, prefer_nobody=not (abi and has_seccomp))
+    libc.share_one_heap()
+
+    steps: list[Callable[[], object]] = [_limit_by_present_use] if has_proc else []
+    steps += [user.assume, _seal]
+    if abi:
+        hidden = [*private, *installation.other_graders()]
+        rules = landlock.build(abi, scratch, installation.readable(), hidden)
+        steps.append(partial(landlock.apply, rules))
+    steps.append(limits.apply)
+    if has_seccomp:
+        program = seccomp.build(os.uname().machine, allow_truncate=abi >= landlock.GUARDS_TRUNCATE)
+        steps.append(partial(seccomp.apply, program))
+
+    off = _lacking_for_files(abi, has_seccomp, user, private)
+    if not has_seccomp:
+        off += [protections.NETWORK, protections.PROCESSES, protections.SIGNALS]
+        off.append(protections.ORPHANS)
+    if not has_proc:
+        off.append(protections.MEMORY)
+    return Sandbox(tuple(off), tuple(steps))
+
+
+def die_with_parent() -> None:
+    with suppress(OSError):
+        _follow_parent()
+
+
+def _lacking_for_files(
+    abi: int, has_seccomp: bool, user: Identity, private: Sequence[Path]
+) -> list[str]:
+    if not abi:
+        if not user.is_nobody:
+            return [protections.READING, protections.WRITING]
+        shut_out = not user.capabilities and identity.is_shut_out(user, private)
+        reading = protections.READING_PUBLIC if shut_out else protections.READING
+        return [reading, protections.WRITING_PUBLIC]
+    if has_seccomp:
+        return []
+    if abi >= landlock.GUARDS_TRUNCATE:
+        return [protections.METADATA]
+    return [protections.WRITING]
+
+
+def _limit_by_present_use() -> None:
+    with open("/proc/self/statm", "rb", buffering=0) as sizes:
+        pages = int(sizes.read(200).split()[0])
+    limits.cap(resource.RLIMIT_AS, pages * resource.getpagesize() + limits.MEMORY_BYTES)
+    # This limit counts all of a user's threads, so leave room for those that already run.
+    with open("/proc/loadavg", "rb", buffering=0) as load:
+        tasks = int(load.read(200).split()[3].partition(b"/")[2])
+    limits.cap(resource.RLIMIT_NPROC, tasks + limits.TASKS)
+
+
+def _seal() -> None:
+    """Settings that a change of user would reset, or that Landlock and seccomp require."""
+    libc.prctl(libc.PR_SET_NO_NEW_PRIVS, 1)
+    # A crash reporter is sent the core dump whatever its size limit says.
+    libc.prctl(libc.PR_SET_DUMPABLE, 0)
+    _follow_parent()
+
+
+def _follow_parent() -> None:
+    parent = os.getppid()
+    libc.prctl(libc.PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        signal.raise_signal(signal.SIGKILL)

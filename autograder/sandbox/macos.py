@@ -1,0 +1,88 @@
+"""The sandbox on macOS: a Seatbelt profile, used only if it passes a rehearsal."""
+
+import ctypes
+import importlib
+import json
+import os
+import socket
+import tempfile
+import threading
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from autograder.sandbox import installation, limits, protections
+from autograder.sandbox.protections import Sandbox
+from autograder.sandbox.rehearsal import holds_in_child, refused
+
+_SYSTEM = (
+    "/System/Library",
+    "/System/Volumes/Preboot/Cryptexes",
+    "/private/var/db/dyld",
+    "/private/var/db/timezone",
+)
+# Homebrew and MacPorts keep the libraries of extension modules outside Python's own folder.
+_PACKAGE_MANAGERS = r"^/(opt/homebrew|usr/local|opt/local)/.*\.dylib$"
+
+
+def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
+    readable = [*installation.readable(), *map(Path, _SYSTEM)]
+    text = profile(scratch, readable, [*private, *installation.other_graders()])
+    with tempfile.NamedTemporaryFile() as outside:
+        works = holds_in_child(partial(_behaves, text, scratch, outside.name))
+    if works:
+        return Sandbox(
+            (protections.MEMORY, protections.ORPHANS), (limits.apply, partial(_apply, text))
+        )
+    off = tuple(name for name in protections.EVERYTHING if name != protections.FILE_SIZE)
+    return Sandbox(off, (limits.apply,))
+
+
+def profile(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> str:
+    """The profile's text. The last rule that matches wins, so deeper paths come later."""
+    verdicts = [(path, "allow") for path in readable]
+    verdicts += [(path, "deny") for path in hidden if any(map(path.is_relative_to, readable))]
+    verdicts.sort(key=lambda verdict: len(verdict[0].parts))
+    return "\n".join(
+        [
+            "(version 1)",
+            "(deny default)",
+            "(allow file-read-metadata sysctl-read)",
+            "(allow signal (target self))",
+            f'(allow file-read-data file-map-executable (regex #"{_PACKAGE_MANAGERS}"))',
+            *(
+                f"({verdict} file-read-data file-map-executable (subpath {_quoted(path)}))"
+                for path, verdict in verdicts
+            ),
+            '(allow file-write-data (literal "/dev/null"))',
+            f"(allow file-read* file-write* (subpath {_quoted(scratch)}))",
+        ]
+    )
+
+
+def _quoted(path: Path) -> str:
+    return json.dumps(str(path), ensure_ascii=False)
+
+
+def _apply(text: str) -> None:
+    reason = ctypes.c_char_p()
+    if ctypes.CDLL(None).sandbox_init(os.fsencode(text), ctypes.c_uint64(0), ctypes.byref(reason)):
+        raise OSError(f"Seatbelt refused the profile: {reason.value!r}")
+
+
+def _behaves(text: str, scratch: Path, outside: str) -> bool:
+    """Whether honest work still runs under this profile, and the bans hold."""
+    _apply(text)
+    for name in ("decimal", "fractions", "hashlib", "statistics", "unicodedata"):
+        importlib.import_module(name)
+    with tempfile.NamedTemporaryFile(dir=scratch) as inside:
+        thread = threading.Thread(target=inside.flush)
+        thread.start()
+        thread.join()
+    return (
+        refused(open, outside, "rb")
+        and refused(open, outside, "ab")
+        and refused(os.kill, os.getppid(), 0)
+        and refused(lambda: socket.socket().bind(("127.0.0.1", 0)))
+        and refused(holds_in_child, bool)
+    )

@@ -1,0 +1,37 @@
+"""What a sandbox is, and the names of the protections that a system may lack."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# Each completes the warning "These protections are off: ...".
+READING = "the ban on reading other files"
+WRITING = "the ban on changing other files"
+NETWORK = "the ban on network use"
+PROCESSES = "the ban on starting processes"
+SIGNALS = "the ban on disturbing other processes"
+MEMORY = "the memory limit"
+FILE_SIZE = "the file size limit"
+ORPHANS = "stopping student code when the grader is killed"
+EVERYTHING = (READING, WRITING, NETWORK, PROCESSES, SIGNALS, MEMORY, FILE_SIZE, ORPHANS)
+
+# What is left of READING and WRITING where only a part of them can be given.
+READING_PUBLIC = "the ban on reading files that are open to all users"
+WRITING_PUBLIC = "the ban on writing to folders that are open to all users"
+METADATA = "the ban on changing the permissions and dates of other files"
+
+
+@dataclass(frozen=True, slots=True)
+class Sandbox:
+    """Confinement that is ready to apply. `off` names what this system cannot give."""
+
+    off: tuple[str, ...]
+    steps: tuple[Callable[[], object], ...]
+
+    def enter(self) -> None:
+        """Confine this process for good, before it starts a thread. Raises if a step fails.
+
+        Files that are already open stay usable. On Linux one of them holds the rules, so close
+        unknown descriptors after this call, not before.
+        """
+        for step in self.steps:
+            step()

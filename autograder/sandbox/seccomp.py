@@ -1,0 +1,125 @@
+"""Seccomp: a filter that refuses every Linux system call but those listed in `syscalls.py`."""
+
+import ctypes
+import errno
+import fcntl
+import mmap
+import os
+import struct
+import sys
+import termios
+from typing import NamedTuple
+
+from autograder.sandbox import libc
+from autograder.sandbox.syscalls import MACHINES, NUMBERS
+
+# From linux/seccomp.h and linux/bpf_common.h.
+_FILTER_MODE = 2
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+_NUMBER_AT, _MACHINE_AT, _ARGUMENTS_AT = 0, 4, 16
+_ALLOW, _FAIL = 0x7FFF0000, 0x00050000
+_INSTRUCTION = struct.Struct("=HBBI")
+
+# The C library tries newer calls first, such as clone3, and falls back only on "no such call".
+_FIRST_NEWER_CALL = 424
+_OWN_PID = 0x7FFFFFFE  # No process has this id; `apply` puts the real one in its place.
+_CLONE_THREAD, _CLONE_NAMESPACES = 0x00010000, 0x7E020000
+_SOCK_STREAM, _SOCK_TYPE, _AF_UNIX = 1, 0xF, 1
+_TCGETS2 = 0x802C542A
+
+
+class _OneOf(NamedTuple):
+    """A condition: the `mask` bits of an argument's lower half have one of `values`."""
+
+    argument: int
+    values: tuple[int, ...]
+    mask: int = 0xFFFFFFFF
+
+
+def _opens_plainly(argument: int) -> _OneOf:
+    # Before Landlock 3, O_TRUNC empties a file that is not even opened for writing.
+    writing = (os.O_WRONLY, os.O_RDWR)
+    modes = (os.O_RDONLY, *writing, *(mode | os.O_TRUNC for mode in writing))
+    return _OneOf(argument, modes, os.O_WRONLY | os.O_RDWR | os.O_TRUNC)
+
+
+_DESCRIPTOR_FLAGS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
+_COPIES_AND_LOCKS = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETLK, fcntl.F_SETLK)
+_TERMINAL_QUERIES = (termios.TCGETS, _TCGETS2, termios.TIOCGWINSZ, termios.FIONREAD)
+_DESCRIPTOR_MODES = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+_CONDITIONS = {
+    "open": [_opens_plainly(1)],
+    "openat": [_opens_plainly(2)],
+    # Not F_SETOWN, which sends signals to any process.
+    "fcntl": [_OneOf(1, _DESCRIPTOR_FLAGS + _COPIES_AND_LOCKS)],
+    "ioctl": [_OneOf(1, _TERMINAL_QUERIES + _DESCRIPTOR_MODES)],
+    # Shared anonymous memory stays in use once most of it is unmapped, past the memory limit.
+    "mmap": [
+        _OneOf(3, (0, mmap.MAP_SHARED, mmap.MAP_ANONYMOUS), mmap.MAP_SHARED | mmap.MAP_ANONYMOUS)
+    ],
+    "clone": [_OneOf(0, (_CLONE_THREAD,), _CLONE_THREAD | _CLONE_NAMESPACES)],
+    "kill": [_OneOf(0, (_OWN_PID,))],
+    "tkill": [_OneOf(0, (_OWN_PID,))],
+    "tgkill": [_OneOf(0, (_OWN_PID,))],
+    "prlimit64": [_OneOf(0, (0, _OWN_PID))],
+    # One end of a datagram pair could still send to any address.
+    "socketpair": [_OneOf(0, (_AF_UNIX,)), _OneOf(1, (_SOCK_STREAM,), _SOCK_TYPE)],
+    "sendto": [_OneOf(5, (0,))],
+}
+
+
+def available() -> bool:
+    if os.uname().machine not in MACHINES or sys.maxsize < 2**32:
+        return False
+    try:
+        libc.prctl(libc.PR_SET_SECCOMP, _FILTER_MODE)
+    except OSError as error:
+        # Only a kernel that has filters gets as far as finding that none was given.
+        return error.errno == errno.EFAULT
+    return False
+
+
+def build(machine: str, *, allow_truncate: bool) -> bytes:
+    """Return the filter as a classic BPF program."""
+    column, audit_arch = MACHINES[machine]
+    program = [
+        _step(_LOAD, _MACHINE_AT),
+        _step(_IF_EQUAL, audit_arch, if_so=1),
+        _step(_RETURN, _FAIL | errno.ENOSYS),
+        _step(_LOAD, _NUMBER_AT),
+    ]
+    for name, numbers in NUMBERS.items():
+        number = numbers[column]
+        if number is not None and (allow_truncate or name != "truncate"):
+            checks = [step for condition in _CONDITIONS.get(name, []) for step in _check(condition)]
+            program += [_step(_IF_EQUAL, number, if_not=len(checks) + 1), *checks]
+            program.append(_step(_RETURN, _ALLOW))
+    program += [
+        _step(_IF_AT_LEAST, _FIRST_NEWER_CALL, if_not=1),
+        _step(_RETURN, _FAIL | errno.ENOSYS),
+        _step(_RETURN, _FAIL | errno.EPERM),
+    ]
+    return b"".join(program)
+
+
+def apply(program: bytes) -> None:
+    own = program.replace(struct.pack("=I", _OWN_PID), struct.pack("=I", os.getpid()))
+    buffer = ctypes.create_string_buffer(own)
+    header = struct.pack("HP", len(own) // _INSTRUCTION.size, ctypes.addressof(buffer))
+    libc.prctl(libc.PR_SET_SECCOMP, _FILTER_MODE, header)
+
+
+def _check(condition: _OneOf) -> list[bytes]:
+    """Instructions that refuse the call unless the condition holds."""
+    count = len(condition.values)
+    return [
+        _step(_LOAD, _ARGUMENTS_AT + 8 * condition.argument),
+        _step(_AND, condition.mask),
+        *(_step(_IF_EQUAL, value, if_so=count - at) for at, value in enumerate(condition.values)),
+        _step(_RETURN, _FAIL | errno.EPERM),
+    ]
+
+
+def _step(operation: int, value: int, if_so: int = 0, if_not: int = 0) -> bytes:
+    """One instruction. A comparison skips the next `if_so` or `if_not` instructions."""
+    return _INSTRUCTION.pack(operation, if_so, if_not, value)
