@@ -1,0 +1,77 @@
+"""The names that a top-level statement binds and reads."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def bindings(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
+    """Each name bound at the top level, with the definition, value or import that it gets."""
+    if isinstance(statement, Definition):
+        yield statement.name, statement
+    elif isinstance(statement, ast.Assign):
+        for target in statement.targets:
+            yield from _assigned(target, statement.value)
+    elif isinstance(statement, ast.AnnAssign) and statement.value:
+        yield from _assigned(statement.target, statement.value)
+    elif isinstance(statement, ast.Import | ast.ImportFrom):
+        yield from ((name.asname or name.name.partition(".")[0], name) for name in statement.names)
+    elif isinstance(statement, ast.If | ast.Try | ast.With) and not _is_main_guard(statement):
+        for child in ast.iter_child_nodes(statement):
+            for inner in child.body if isinstance(child, ast.ExceptHandler) else [child]:
+                if isinstance(inner, ast.stmt):
+                    yield from bindings(inner)
+
+
+def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.AST]]:
+    if isinstance(target, ast.Name):
+        yield target.id, value
+    elif isinstance(target, ast.Tuple | ast.List):
+        parts = value.elts if isinstance(value, ast.Tuple | ast.List) else []
+        for index, element in enumerate(target.elts):
+            is_paired = len(parts) == len(target.elts)
+            yield from _assigned(element, parts[index] if is_paired else ast.Starred(value))
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
+            return True
+    return False
+
+
+def is_stub(node: ast.AST) -> bool:
+    """Whether a definition or an assigned value is still only a placeholder."""
+    if isinstance(node, ast.ClassDef):
+        methods = [inner for inner in node.body if isinstance(inner, Definition)]
+        return all(map(is_stub, methods)) if methods else all(map(_does_nothing, node.body))
+    if isinstance(node, ast.FunctionDef):
+        return all(map(_does_nothing, node.body))
+    return isinstance(node, ast.Constant) and node.value in (..., None)
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+    return False
+
+
+def names_read(node: ast.AST) -> set[str]:
+    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+
+
+def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+    """The statements that define these names and all that those use, in their own order."""
+    wanted, chosen = set(names), set[ast.stmt]()
+    while fresh := [
+        statement
+        for statement in statements
+        if statement not in chosen and any(name in wanted for name, _ in bindings(statement))
+    ]:
+        chosen.update(fresh)
+        wanted.update(*map(names_read, fresh))
+    return [statement for statement in statements if statement in chosen]

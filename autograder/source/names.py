@@ -1,0 +1,179 @@
+"""Find where a student defined each target, in whichever file and spelling."""
+
+import ast
+import builtins
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import PurePosixPath
+
+from autograder.exercise.model import Exercise, Target, loose
+from autograder.records import SourceFile
+from autograder.source.bindings import Definition, bindings, is_stub, names_read
+from autograder.source.pieces import Broken, Parsed, parse
+
+_MAY_BE_CALLABLE = (
+    Definition | ast.Lambda | ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Starred
+) | (ast.IfExp | ast.alias)
+
+
+class State(IntEnum):
+    WRITTEN = 0
+    BROKEN = 1
+    STUB = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A top-level statement that binds a target's name."""
+
+    target: str
+    spelling: str
+    file: SourceFile
+    statement: ast.stmt | Broken
+    value: ast.AST | None
+    state: State
+
+    @property
+    def line(self) -> int:
+        statement = self.statement
+        return statement.line if isinstance(statement, Broken) else statement.lineno
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    site: Site
+    copies: tuple[Site, ...]  # All that stand for the target, `site` too: stubs, aliases, copies.
+    rivals: tuple[Site, ...]  # Other definitions with as good a claim.
+    passed_over: tuple[Site, ...]  # Different definitions of the same name with a weaker claim.
+
+
+def module_name(file: SourceFile) -> str:
+    return PurePosixPath(file.path).stem
+
+
+def is_test_file(file: SourceFile) -> bool:
+    name = module_name(file).lower()
+    return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
+
+
+def answered(file: SourceFile, exercise: Exercise) -> set[str]:
+    """The functions and classes that a file really defines, even with a syntax error."""
+    return {
+        site.target
+        for site in _sites(parse(file), exercise)
+        if site.state is not State.STUB
+        and exercise.targets[site.target].kind != "value"
+        and not isinstance(site.value, ast.alias)
+    }
+
+
+def find(files: Sequence[Parsed], exercise: Exercise, choice: int = 0) -> dict[str, Found]:
+    """Each target that the files bind. `choice` picks among rival definitions."""
+    by_target: dict[str, list[Site]] = {}
+    for parsed in files:
+        for site in _sites(parsed, exercise):
+            by_target.setdefault(site.target, []).append(site)
+    found = {}
+    for name, sites in by_target.items():
+        ranks = [_rank(site, exercise.targets[name]) for site in sites]
+        # Within one file the last binding is the one that Python keeps.
+        best = {
+            (site.file.path, site.spelling): site
+            for site, rank in zip(sites, ranks, strict=True)
+            if rank == min(ranks)
+        }
+        claims = list(best.values())
+        winner = claims.pop(min(choice, len(claims) - 1))
+        copies = [site for site in sites if _stands_for(site, winner, exercise)]
+        found[name] = Found(
+            site=winner,
+            copies=(*copies, *_originals(winner, files, exercise)),
+            rivals=tuple(claims) if winner.state is State.WRITTEN else (),
+            passed_over=tuple(site for site in copies if _differs(site, winner)),
+        )
+    return found
+
+
+def _sites(parsed: Parsed, exercise: Exercise) -> Iterator[Site]:
+    for statement in parsed.statements:
+        for spelling, value in bindings(statement):
+            target = exercise.target_for(spelling)
+            if target and _may_define(target, spelling, value, statement):
+                state = State.STUB if is_stub(value) else State.WRITTEN
+                yield Site(target.name, spelling, parsed.file, statement, value, state)
+    for broken in parsed.broken:
+        for spelling in broken.names:
+            target = exercise.target_for(spelling)
+            if target and (target.kind != "class" or spelling[0].isupper()):
+                yield Site(target.name, spelling, parsed.file, broken, None, State.BROKEN)
+
+
+def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.stmt) -> bool:
+    if isinstance(value, ast.alias):
+        # Only a renaming import makes a name; any other passes one on.
+        return isinstance(statement, ast.ImportFrom) and value.asname == target.name != value.name
+    if target.kind == "value":
+        return not isinstance(value, Definition)
+    if isinstance(value, ast.FunctionDef) and _mentions(value.decorator_list, "fixture"):
+        return False
+    if spelling == target.name:
+        return isinstance(value, _MAY_BE_CALLABLE) or is_stub(value)
+    if target.kind == "class":
+        return isinstance(value, ast.ClassDef)
+    return isinstance(value, _MAY_BE_CALLABLE) and not isinstance(value, ast.ClassDef)
+
+
+def _mentions(nodes: Iterable[ast.AST], word: str) -> bool:
+    return any(word in ast.dump(node) for node in nodes)
+
+
+def _rank(site: Site, target: Target) -> tuple[int, ...]:
+    return (
+        site.state,
+        isinstance(site.value, ast.alias),
+        site.spelling != target.name,
+        loose(site.spelling) != loose(target.name),
+        loose(module_name(site.file)) != loose(target.module),
+        is_test_file(site.file),
+    )
+
+
+def _stands_for(site: Site, winner: Site, exercise: Exercise) -> bool:
+    if site.state is State.STUB or (site.file, site.spelling) == (winner.file, winner.spelling):
+        return True
+    if loose(site.spelling) != loose(winner.spelling) or is_test_file(site.file):
+        return False
+    if site.value is None:
+        return True
+    # A variable that is merely spelled alike is no copy, nor is the built-in under this name.
+    is_alike = site.spelling == winner.spelling or isinstance(site.value, Definition | ast.Lambda)
+    built_ins = {name for name in exercise.accepted(site.target) if hasattr(builtins, name)}
+    return is_alike and (not _differs(site, winner) or not built_ins & names_read(site.value))
+
+
+def _differs(site: Site, winner: Site) -> bool:
+    return (
+        site.state is State.WRITTEN
+        and site.file is not winner.file
+        and not isinstance(site.value, ast.alias)
+        and site.value is not None
+        and winner.value is not None
+        and ast.dump(site.value) != ast.dump(winner.value)
+    )
+
+
+def _originals(winner: Site, files: Sequence[Parsed], exercise: Exercise) -> Iterator[Site]:
+    """After `sum_of = total`, the student's `total` is that target too."""
+    match winner.value:
+        case ast.Name(id=original) | ast.alias(name=original):
+            other = exercise.target_for(original)
+        case _:
+            return
+    if other and other.name != winner.target:
+        return
+    for parsed in files:
+        for statement in parsed.statements:
+            for name, value in bindings(statement):
+                if name == original and not isinstance(value, ast.alias):
+                    yield Site(winner.target, name, parsed.file, statement, value, State.WRITTEN)
