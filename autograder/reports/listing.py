@@ -1,0 +1,111 @@
+"""A student's files as highlighted lines, with the findings under the lines they are about."""
+
+import html
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.records import Finding, SourceFile
+from autograder.reports.highlight import highlight
+from autograder.reports.text import printable
+
+# Past these, a page shows only the lines that have findings, with their neighbours.
+MOST_LINES = 3000
+MOST_CHARACTERS = 150_000
+MOST_FILES = 100
+LONGEST_LINE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A run of lines. Only its last line can have findings."""
+
+    heading: str
+    html: str
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    path: str
+    blocks: tuple[Block, ...]
+    left_out: int
+
+
+def anchors(files: Sequence[SourceFile], findings: Iterable[Finding]) -> dict[Finding, str]:
+    """The id of each finding's line on the page, for those that point at a line."""
+    places = {file.path: (index, file.text.count("\n") + 1) for index, file in enumerate(files)}
+    return {
+        finding: f"f{places[finding.file][0]}-{finding.line}"
+        for finding in findings
+        if finding.file in places and 1 <= finding.line <= places[finding.file][1]
+    }
+
+
+def listings(files: Sequence[SourceFile], anchored: dict[Finding, str]) -> Iterator[Listing]:
+    lines_left, characters_left = MOST_LINES, MOST_CHARACTERS
+    for index, file in enumerate(files):
+        findings: defaultdict[int, list[Finding]] = defaultdict(list)
+        for finding in anchored:
+            if finding.file == file.path:
+                findings[finding.line].append(finding)
+        if index >= MOST_FILES and not findings:
+            continue
+        lines = file.text.split("\n")
+        if not lines[-1] and len(lines) not in findings:
+            lines.pop()
+        shown = []
+        # Half of what is left, so that one huge file leaves room for the others.
+        room = characters_left // 2
+        for line in lines[: lines_left // 2]:
+            room -= min(len(line), LONGEST_LINE)
+            if room < 0:
+                break
+            shown.append(_visible(line))
+        lines_left -= len(shown)
+        characters_left -= sum(map(len, shown))
+        rendered = dict(enumerate(_highlighted(file, shown), 1))
+        for number in (line + step for line in findings for step in (-1, 0, 1)):
+            if len(shown) < number <= len(lines):
+                rendered[number] = html.escape(_visible(lines[number - 1]))
+        blocks = tuple(_blocks(file, rendered, findings, anchored))
+        yield Listing(file.path, blocks, len(lines) - len(rendered))
+
+
+def _visible(line: str) -> str:
+    return printable(line.expandtabs(8), LONGEST_LINE)
+
+
+def _highlighted(file: SourceFile, lines: list[str]) -> Iterator[str]:
+    """Cell by cell, so that an unclosed quote does not colour the rest of a notebook."""
+    starts = sorted({0, *(cell.first_line - 1 for cell in file.cells)})
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        if part := lines[start:end]:
+            yield from highlight("\n".join(part))
+
+
+def _blocks(
+    file: SourceFile,
+    rendered: dict[int, str],
+    findings: dict[int, list[Finding]],
+    anchored: dict[Finding, str],
+) -> Iterator[Block]:
+    cell_starts = {cell.first_line for cell in file.cells}
+    heading, offset = "", 0
+    run: list[str] = []
+    for number in sorted(rendered):
+        is_after_gap = number > 1 and number - 1 not in rendered
+        if number in cell_starts or is_after_gap:
+            if run:
+                yield Block(heading, "".join(run), ())
+            cell = file.cell_at(number)
+            heading = f"Cell {cell.number}" if cell else "Further down"
+            offset, run = cell.first_line - 1 if cell else 0, []
+        here = findings.get(number)
+        marked = f' id="{anchored[here[0]]}" class="marked"' if here else ""
+        run.append(f'<div data-n="{number - offset}"{marked}>{rendered[number]}</div>')
+        if here:
+            yield Block(heading, "".join(run), tuple(here))
+            heading, run = "", []
+    if run:
+        yield Block(heading, "".join(run), ())

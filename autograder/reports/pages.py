@@ -1,0 +1,129 @@
+"""The two pages: a student's feedback, and the instructor's report."""
+
+import base64
+import hashlib
+import re
+import statistics
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from markupsafe import Markup, escape
+
+from autograder.records import Grade, Results, Submission
+from autograder.reports import summary, text
+from autograder.reports.listing import anchors, listings
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+TEMPLATES = Path(__file__).with_name("templates")
+OPENING = '<!doctype html>\n<html lang="en" data-generator="card-game-autograder">'
+MOST_NOTES = 100
+
+
+def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
+    findings = [each for result in grade.criteria for each in result.findings[: text.MOST_FINDINGS]]
+    anchored = anchors(submission.files, [*findings, *grade.notes[:MOST_NOTES]])
+    files = list(listings(submission.files, anchored))
+    return _page(
+        "feedback",
+        f"{text.printable(grade.student, 200)}: {title}",
+        grade=grade,
+        title=title,
+        problem=submission.problem,  # The grade's own may quote a hidden suite.
+        anchored=anchored,
+        files=files,
+        files_left_out=len(submission.files) - len(files),
+        most_notes=MOST_NOTES,
+    )
+
+
+def report_page(results: Results) -> str:
+    grades = results.grades
+    stars = [grade.stars for grade in grades if grade.stars is not None]
+    return _page(
+        "report",
+        f"{results.title}: class report",
+        script=_asset("report.js"),
+        results=results,
+        links={
+            key: Markup('<a href="feedback/{}.html">{}</a>').format(
+                quote(key, errors="replace"), text.printable(name, 200)
+            )
+            for key, name in summary.display_names(grades).items()
+        },
+        waiting=[grade for grade in grades if grade.needs_attention],
+        mean=f"{statistics.fmean(stars):.1f}" if stars else "–",
+        median=f"{statistics.median(stars):g}" if stars else "–",
+        counts=summary.star_counts(grades),
+        rates=summary.pass_rates(grades),
+        mistakes=summary.common_mistakes(grades),
+    )
+
+
+def _page(name: str, heading: str, script: str = "", **values: object) -> str:
+    style = _asset("page.css") + _asset(f"{name}.css")
+    policy = (
+        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)};"
+        " img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    body = _environment().get_template(f"{name}.html").render(values)
+    return f"""{OPENING}
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{escape(text.printable(heading))}</title>
+<style>{style}</style>
+</head>
+<body>
+{body}
+{script and f"<script>{script}</script>"}
+</body>
+</html>
+"""
+
+
+@cache
+def _asset(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+@cache
+def _allowed(inline: str) -> str:
+    digest = base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()
+    return f"'sha256-{digest}'" if inline else "'none'"
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        finalize=_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(lines=_lines, prose=_prose)
+    environment.globals.update(text=text, marks={True: "★", False: "☆", None: "?"})
+    return environment
+
+
+def _shown(value: object) -> object:
+    """Every value passes here on its way to being escaped."""
+    return text.printable(value) if type(value) is str else value
+
+
+def _lines(value: str) -> Markup:
+    return escape("\n".join(text.printable_lines(value)))
+
+
+def _prose(value: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(_lines(value))))

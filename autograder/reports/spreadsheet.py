@@ -1,0 +1,54 @@
+"""`grades.csv`: a row per submission, for a spreadsheet."""
+
+import csv
+import io
+import re
+
+from autograder.records import Grade, Results
+from autograder.reports.summary import criteria_of
+from autograder.reports.text import attention_reason, printable, verdict
+
+_FIRST = ("id", "student", "site_id", "late", "status", "stars", "possible", "bonus")
+_LAST = ("overrides", "attention")
+OPENING = "\ufeff" + ",".join(_FIRST)  # Without the mark, Excel garbles accents.
+
+# Where Excel's list separator is a semicolon, a new cell starts after each one.
+_FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+
+
+def formula_safe(text: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return _FORMULA_START.sub(r"\1'", printable(text))
+
+
+def grades_csv(results: Results) -> str:
+    ids = [result.id for result in criteria_of(results.grades)]
+    headings = [f"criterion_{name}" if name in _FIRST + _LAST else name for name in ids]
+    file = io.StringIO()
+    file.write("\ufeff")
+    writer = csv.writer(file)
+    writer.writerow([*_FIRST, *map(formula_safe, headings), *_LAST])
+    writer.writerows(_row(grade, ids) for grade in results.grades)
+    return file.getvalue()
+
+
+def _row(grade: Grade, ids: list[str]) -> list[str | int | None]:
+    earned = {each.id: int(each.earned) for each in grade.criteria if each.earned is not None}
+    overrides = [
+        f"{each.id} {verdict(each)}: {each.override.reason}".removesuffix(": ")
+        for each in grade.criteria
+        if each.override
+    ]
+    return [
+        formula_safe(grade.id),
+        formula_safe(grade.student),
+        formula_safe(grade.origin.site_id),
+        {True: "yes", False: "no", None: ""}[grade.origin.late],
+        grade.status,
+        grade.stars,
+        grade.possible,
+        grade.bonus,
+        *map(earned.get, ids),
+        formula_safe(" | ".join(overrides)),
+        formula_safe(attention_reason(grade)) if grade.needs_attention else "",
+    ]

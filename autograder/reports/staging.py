@@ -1,0 +1,80 @@
+"""Files that enter a folder all together or not at all.
+
+They are written under `new/`. To publish them, a journal names them, what they replace moves to
+`old/`, and they move into place. The last file's move decides: until it has happened, `close`
+undoes the others, in this run or, after a kill, in the next.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+
+def digest_of(path: Path) -> str | None:
+    """None for anything but an ordinary file."""
+    if path.is_symlink() or not path.is_file():
+        return None
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+class Staging:
+    def __init__(self, folder: Path, area: Path) -> None:
+        self._folder = folder
+        self._area = area
+        self._new = area / "new"
+        self._old = area / "old"
+        self._journal = area / "journal.json"
+
+    def write(self, name: str, pieces: Iterable[bytes]) -> str:
+        """Stage a file, and return its digest."""
+        path = self._new / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        digest = hashlib.sha256()
+        with path.open("wb") as file:
+            for piece in pieces:
+                file.write(piece)
+                digest.update(piece)
+        return digest.hexdigest()
+
+    def read(self, name: str) -> bytes:
+        return (self._new / name).read_bytes()
+
+    def publish(self, arriving: Mapping[str, str], leaving: Iterable[str], last: str) -> None:
+        """Move in the `arriving` files (name: digest) and then `last`; take out `leaving`."""
+        displaced = [*leaving, *arriving]
+        unfinished = self._area / "journal.part"
+        journal = {"arriving": arriving, "displaced": displaced, "last": last}
+        unfinished.write_text(json.dumps(journal), encoding="ascii")
+        unfinished.replace(self._journal)
+        for name in displaced:
+            if os.path.lexists(self._folder / name):
+                _move(self._folder / name, self._old / name)
+            if name in arriving:
+                _move(self._new / name, self._folder / name)
+        _move(self._new / last, self._folder / last)
+
+    def close(self) -> None:
+        """Undo an unfinished `publish`, and clear the area. It may itself be cut short."""
+        if self._journal.exists():
+            journal = json.loads(self._journal.read_bytes())
+            if (self._new / journal["last"]).exists():
+                self._undo(journal["arriving"], journal["displaced"])
+            self._journal.unlink()
+        if self._area.exists():
+            shutil.rmtree(self._area)
+
+    def _undo(self, arriving: Mapping[str, str], displaced: Iterable[str]) -> None:
+        for name, digest in arriving.items():
+            if not (self._new / name).exists() and digest_of(self._folder / name) == digest:
+                _move(self._folder / name, self._new / name)
+        for name in displaced:
+            if (self._old / name).exists() and not os.path.lexists(self._folder / name):
+                _move(self._old / name, self._folder / name)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    os.replace(source, target)

@@ -1,0 +1,142 @@
+"""`results.json`: a run's records, written and read back whole."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import UsageError
+from autograder.records import (
+    CriterionResult,
+    Diagnosis,
+    Finding,
+    Grade,
+    Origin,
+    Outcome,
+    Override,
+    Results,
+)
+from autograder.reports.text import hint
+
+FORMAT = 1
+OPENING = '{"format": 1, "generator": "card-game-autograder"'
+
+
+def results_json(results: Results) -> Iterator[str]:
+    """The file in pieces, so that a large class is never held twice. A line per criterion."""
+    run = {
+        "exercise": results.exercise,
+        "title": results.title,
+        "is_class": results.is_class,
+        "strays": results.strays,
+        "warnings": results.warnings,
+        "changes": results.changes,
+    }
+    yield f'{OPENING},\n {_members(run)},\n "submissions": ['
+    for number, grade in enumerate(results.grades):
+        criteria = ",\n    ".join(json.dumps(_criterion(result)) for result in grade.criteria)
+        yield ",\n" if number else "\n"
+        yield f'  {{{_members(_submission(grade))},\n   "criteria": [\n    {criteria}]}}'
+    yield "]}\n"
+
+
+def _members(values: dict[str, Any]) -> str:
+    return json.dumps(values)[1:-1]
+
+
+def _flat(record: Origin | Finding | Override) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
+
+
+def _submission(grade: Grade) -> dict[str, Any]:
+    return {
+        "id": grade.id,
+        "student": grade.student,
+        "exercise": grade.exercise,
+        "status": grade.status,
+        "stars": grade.stars,
+        "possible": grade.possible,
+        "bonus": grade.bonus,
+        "problem": grade.problem,
+        "origin": _flat(grade.origin),
+        "notes": [_flat(note) for note in grade.notes],
+    }
+
+
+def _criterion(result: CriterionResult) -> dict[str, Any]:
+    diagnosis = result.diagnosis
+    return {
+        "id": result.id,
+        "earned": result.earned,
+        "outcome": result.outcome.value,
+        "message": result.message,
+        "title": result.title,
+        "is_bonus": result.is_bonus,
+        "hint": diagnosis.hint if diagnosis else hint(result),
+        "mistake": diagnosis and diagnosis.id,
+        "mistake_title": diagnosis and diagnosis.title,
+        "next_step": result.next_step,
+        "findings": [_flat(finding) for finding in result.findings],
+        "follow_through": result.by_follow_through,
+        "stand_ins": result.stand_ins,
+        "override": result.override and _flat(result.override),
+    }
+
+
+def read_results(path: Path) -> Results:
+    try:
+        run = json.loads(path.read_bytes(), object_hook=_record)
+        if run["format"] != FORMAT:
+            raise UsageError(f"{path} is in format {run['format']}; this grader reads {FORMAT}.")
+        if not all(isinstance(grade, Grade) for grade in run["submissions"]):
+            raise ValueError("a submission has no criteria")
+        return Results(
+            exercise=run["exercise"],
+            title=run["title"],
+            grades=tuple(run["submissions"]),
+            is_class=run["is_class"],
+            strays=tuple(run["strays"]),
+            warnings=tuple(run["warnings"]),
+            changes=tuple(run["changes"]),
+        )
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise UsageError(f"{path} is damaged, or is no results.json that `grade` wrote.") from error
+
+
+def _record(values: dict[str, Any]) -> object:
+    """Make records while parsing: as dictionaries, a large class takes twice the memory."""
+    if "outcome" in values:
+        return _read_criterion(values)
+    if "criteria" not in values:
+        return values
+    if not all(isinstance(result, CriterionResult) for result in values["criteria"]):
+        raise ValueError("a criterion has no outcome")
+    return Grade(
+        id=values["id"],
+        student=values["student"],
+        exercise=values["exercise"],
+        criteria=tuple(values["criteria"]),
+        origin=Origin(**values["origin"]),
+        notes=tuple(Finding(**note) for note in values["notes"]),
+        problem=values["problem"],
+    )
+
+
+def _read_criterion(values: dict[str, Any]) -> CriterionResult:
+    diagnosis = Diagnosis(values["mistake"], values["mistake_title"], values["hint"])
+    return CriterionResult(
+        id=values["id"],
+        title=values["title"],
+        earned=values["earned"],
+        outcome=Outcome(values["outcome"]),
+        is_bonus=values["is_bonus"],
+        message=values["message"],
+        diagnosis=None if values["mistake"] is None else diagnosis,
+        next_step=values["next_step"],
+        findings=tuple(Finding(**finding) for finding in values["findings"]),
+        stand_ins=tuple(values["stand_ins"]),
+        override=values["override"] and Override(**values["override"]),
+    )

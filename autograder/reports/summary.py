@@ -1,0 +1,74 @@
+"""A class at a glance: its stars, its pass rates and its common mistakes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.records import CriterionResult, Diagnosis, Grade
+
+
+@dataclass(frozen=True, slots=True)
+class PassRate:
+    criterion: CriterionResult
+    earned: int
+    judged: int
+
+    @property
+    def percent(self) -> int:
+        """Rounded, but 0 only for nobody and 100 only for everybody."""
+        if self.earned in (0, self.judged):
+            return 100 if self.earned else 0
+        return min(99, max(1, round(100 * self.earned / self.judged)))
+
+
+@dataclass(frozen=True, slots=True)
+class CommonMistake:
+    title: str
+    hint: str  # Empty where it differs from student to student.
+    grades: tuple[Grade, ...]
+
+
+def criteria_of(grades: Sequence[Grade]) -> list[CriterionResult]:
+    """One result for each criterion, in the rubric's order."""
+    return list({result.id: result for grade in grades for result in grade.criteria}.values())
+
+
+def star_counts(grades: Sequence[Grade]) -> list[int]:
+    """How many earned 0 stars, 1 star, and so on."""
+    counts = Counter(grade.stars for grade in grades)
+    most = max((grade.possible for grade in grades), default=0)
+    return [counts[stars] for stars in range(most + 1)]
+
+
+def pass_rates(grades: Sequence[Grade]) -> list[PassRate]:
+    counts = Counter((result.id, result.earned) for grade in grades for result in grade.criteria)
+    return [
+        PassRate(each, counts[each.id, True], counts[each.id, True] + counts[each.id, False])
+        for each in criteria_of(grades)
+    ]
+
+
+def common_mistakes(grades: Sequence[Grade]) -> list[CommonMistake]:
+    """The most common first. A student counts once, however many stars the mistake cost."""
+    makers: defaultdict[str, dict[str, Grade]] = defaultdict(dict)
+    wordings: defaultdict[str, Counter[Diagnosis]] = defaultdict(Counter)
+    for grade in grades:
+        for result in grade.criteria:
+            if result.diagnosis and result.earned is False:
+                makers[result.diagnosis.id][grade.id] = grade
+                wordings[result.diagnosis.id][result.diagnosis] += 1
+    mistakes = []
+    for mistake_id, wording in wordings.items():
+        usual = wording.most_common(1)[0][0]
+        hint = usual.hint if len(wording) == 1 else ""
+        mistakes.append(CommonMistake(usual.title, hint, tuple(makers[mistake_id].values())))
+    return sorted(mistakes, key=lambda mistake: (-len(mistake.grades), mistake.title))
+
+
+def display_names(grades: Sequence[Grade]) -> dict[str, str]:
+    """Each student's name by id, with the id added where two share a name."""
+    uses = Counter(grade.student for grade in grades)
+    return {
+        grade.id: grade.student if uses[grade.student] == 1 else f"{grade.student} ({grade.id})"
+        for grade in grades
+    }

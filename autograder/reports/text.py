@@ -1,0 +1,124 @@
+"""A criterion's result in plain words. Handouts carry this, so it needs no library."""
+
+import re
+
+from autograder.records import CriterionResult, Finding, Grade, Outcome
+
+LONGEST_TEXT = 2000
+MOST_LINES = 40
+MOST_FINDINGS = 20
+NOT_JUDGED = "This could not be judged, so it is not a lost star. Your instructor will look at it."
+
+# Controls, lone surrogates, and what hides or reorders text. Joiners stay: names need them.
+_UNSAFE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
+    r"\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
+)
+_LOST = {
+    Outcome.CRASHED: "crashed",
+    Outcome.TIMED_OUT: "took too long",
+    Outcome.NOT_STARTED: "not started",
+}
+
+
+def printable(text: str, limit: int = LONGEST_TEXT) -> str:
+    """One line that shows as it is, cut short after `limit` characters."""
+    if len(text) > limit:
+        text = f"{text[:limit]}... ({len(text) - limit:,} more characters)"
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> list[str]:
+    """Like `printable`, for a text whose line breaks are meant."""
+    lines = text[:LONGEST_TEXT].rstrip("\n").split("\n")[:MOST_LINES] if text else []
+    left_out = len(text.rstrip("\n")) - len("\n".join(lines))
+    if left_out > 0:
+        lines[-1] += f"... ({left_out:,} more characters)"
+    return [printable(line.expandtabs(4), len(line) * 4) for line in lines]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def score(grade: Grade) -> str:
+    """Such as `9 of 10 stars + 1 bonus`. What was not judged never reads as a zero."""
+    if grade.stars is None:
+        judged = any(result.earned is not None for result in grade.criteria)
+        return "not fully judged" if judged else "not judged"
+    bonus = f" + {grade.bonus} bonus" if grade.bonus else ""
+    return f"{grade.stars} of {counted(grade.possible, 'star')}{bonus}"
+
+
+def verdict(result: CriterionResult) -> str:
+    if result.earned is None:
+        return "not judged"
+    if result.override:
+        return "earned by override" if result.earned else "lost by override"
+    if result.earned:
+        return "earned by follow-through" if result.by_follow_through else "earned"
+    return _LOST.get(result.outcome, "not earned")
+
+
+def is_judged(result: CriterionResult) -> bool:
+    """Whether the grader itself reached a verdict, whatever an override made of it."""
+    earned = result.override.was_earned if result.override else result.earned
+    return earned is not None and result.outcome is not Outcome.GRADER_ERROR
+
+
+def hint(result: CriterionResult) -> str:
+    """What to try next, for a lost star."""
+    if result.earned is not False or not is_judged(result):
+        return ""
+    return result.diagnosis.hint if result.diagnosis else result.next_step
+
+
+def follow_through_remark(result: CriterionResult) -> str:
+    if not (result.earned and result.by_follow_through):
+        return ""
+    return (
+        f"Earned by follow-through: your work here is right, given a working version of"
+        f" {', '.join(result.stand_ins)}. An earlier slip does not cost you this star."
+    )
+
+
+def override_remark(result: CriterionResult) -> str:
+    if result.override is None:
+        return ""
+    action = "awarded" if result.earned else "withheld"
+    reason = f": {result.override.reason}" if result.override.reason else "."
+    return f"Override: the instructor {action} this star{reason}"
+
+
+def attention_reason(grade: Grade) -> str:
+    """Why the instructor has to look at this submission."""
+    unjudged = [result for result in grade.criteria if result.earned is None]
+    messages = dict.fromkeys(result.message for result in unjudged if result.message)
+    reason = grade.problem or " ".join(messages) or "The grader reached no verdict."
+    if len(unjudged) == len(grade.criteria):
+        return reason
+    return f"{reason} (Not judged: {', '.join(result.id for result in unjudged)}.)"
+
+
+def finding_lines(finding: Finding) -> list[str]:
+    place = finding.place or finding.file
+    first, *rest = printable_lines(finding.message) or [""]
+    below = [*rest, *printable_lines(finding.advice)]
+    return [f"{printable(place)}: {first}" if place else first, *(f"  {line}" for line in below)]
+
+
+def explain(result: CriterionResult) -> list[str]:
+    """All that there is to say about one star; nothing for one that was simply earned."""
+    lines = [NOT_JUDGED] if result.earned is None else []
+    if result.earned is None or is_judged(result):
+        lines += printable_lines(result.message)
+    if hint(result):
+        lines += printable_lines(f"{'Hint' if result.diagnosis else 'Next step'}: {hint(result)}")
+    for finding in result.findings[:MOST_FINDINGS]:
+        lines += finding_lines(finding)
+    if len(result.findings) > MOST_FINDINGS:
+        lines.append(f"... and {len(result.findings) - MOST_FINDINGS:,} more.")
+    lines += printable_lines(follow_through_remark(result))
+    return lines + printable_lines(override_remark(result))
