@@ -1,0 +1,129 @@
+"""Which of the candidate exercises some files are about."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.intake.filenames import is_common
+from autograder.records import SourceFile
+from autograder.source.names import answered
+
+Task = tuple[str, str]  # An exercise's name and a target's.
+
+_BINDING = re.compile(r"\n(?:(?:def|class) +(\w+)|(\w+) *[:=])")
+_VOTERS = 25
+
+
+def squash(name: str) -> str:
+    """A name without its letter case and its separators."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+class Candidates:
+    def __init__(self, exercises: Sequence[Exercise]) -> None:
+        self.exercises = exercises
+        self.rules = {exercise.rules for exercise in exercises}
+        handout = [file for exercise in exercises for file in exercise.handout_files]
+        stems = [file.path.removesuffix(".py") for file in handout]
+        self._stems = {squash(stem): stem for stem in [*(each.name for each in exercises), *stems]}
+        spellings = sorted(map(_any_spelling, self._stems.values()), key=len, reverse=True)
+        self._any_stem = re.compile("|".join(spellings), re.IGNORECASE)
+        self._given = {file.text for exercise in exercises for file in exercise.given}
+        self._tasks_for = lru_cache(maxsize=4096)(self._find_tasks)
+
+    def handout_stem(self, stem: str) -> str | None:
+        """The handout's own spelling of a file's name."""
+        return self._stems.get(squash(stem))
+
+    def is_stub(self, stem: str) -> bool:
+        name = f"{self.handout_stem(stem)}.py"
+        return any(stub.path == name for exercise in self.exercises for stub in exercise.stubs)
+
+    def is_personal(self, stem: str) -> bool:
+        """Whether a name may be a student's, unlike `src` or `my_folds_v2`."""
+        return not is_common(self._any_stem.sub(" file ", stem))
+
+    def mentions(self, files: Iterable[SourceFile]) -> set[Task]:
+        """The targets that the files bind, if only as stubs. Quick, since nothing is parsed."""
+        return {
+            task
+            for file in files
+            if file.text not in self._given
+            for defined, assigned in _BINDING.findall(f"\n{file.text}")
+            for task in self._tasks_for(defined or assigned)
+        }
+
+    def answers(self, files: Iterable[SourceFile]) -> set[Task]:
+        """The targets that the files really define."""
+        return {
+            (exercise.name, target)
+            for file in files
+            for name in {name for name, _ in self.mentions([file])}
+            for exercise in self.exercises
+            if exercise.name == name
+            for target in answered(file, exercise)
+        }
+
+    def is_complete(self, answers: set[Task]) -> bool:
+        """Whether every required task of some exercise is answered."""
+        return any(
+            all(
+                (exercise.name, target) in answers
+                for criterion in exercise.criteria
+                if not criterion.is_bonus
+                for target in criterion.targets
+            )
+            for exercise in self.exercises
+        )
+
+    def vote(self, works: Iterable[Sequence[SourceFile]]) -> Exercise | None:
+        """The exercise that most of the works are for; None if none of them tells."""
+        votes: Counter[str] = Counter()
+        for files in works:
+            scores = Counter(name for name, _ in self.answers(files)) or self._signs(files)
+            votes.update(_leaders(scores))
+            if votes.total() >= _VOTERS and len(_leaders(votes)) == 1:
+                break
+        winners = _leaders(votes)
+        if len(winners) > 1:
+            raise UsageError(
+                f"The work is as much for {' as for '.join(winners)}: choose one with --exercise."
+            )
+        return next((each for each in self.exercises if each.name in winners), None)
+
+    def other_than(self, exercise: Exercise, files: Sequence[SourceFile]) -> str | None:
+        """The name of another exercise that the files are plainly for."""
+        signs = self._signs(files)
+        own = signs.pop(exercise.name, 0)
+        other, count = max(signs.items(), key=lambda pair: pair[1], default=(None, 0))
+        if count < 2 * own + 2:
+            return None
+        # Work for this exercise counts, whatever else came along. One shared name is no work.
+        answers = Counter(name for name, _ in self.answers(files))
+        is_own = answers[exercise.name] > (1 if own <= 2 and answers[other or ""] else 0)
+        return None if is_own else other
+
+    def _signs(self, files: Sequence[SourceFile]) -> Counter[str]:
+        signs = Counter(name for name, _ in self.mentions(files))
+        names = {file.path.rpartition("/")[2] for file in files if file.text not in self._given}
+        for exercise in self.exercises:
+            own = {stub.path for stub in exercise.stubs if not stub.path.startswith("test_")}
+            own |= {f"{exercise.name}.py", f"{exercise.name}.ipynb"}
+            signs[exercise.name] += len(names & own)
+        return +signs
+
+    def _find_tasks(self, name: str) -> list[Task]:
+        targets = ((exercise.name, exercise.target_for(name)) for exercise in self.exercises)
+        return [(exercise, target.name) for exercise, target in targets if target]
+
+
+def _any_spelling(stem: str) -> str:
+    return r"[\W_]?".join(map(re.escape, stem.split("_")))
+
+
+def _leaders(scores: Counter[str]) -> list[str]:
+    best = max(scores.values(), default=0)
+    return sorted(name for name, score in scores.items() if score == best)

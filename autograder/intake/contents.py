@@ -1,0 +1,121 @@
+"""Walk through one student's files and archives, within the limits."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from autograder.intake import limits
+from autograder.intake.archives import open_archive
+from autograder.intake.candidates import Candidates
+from autograder.intake.clutter import without_clutter
+from autograder.intake.filenames import Kind, as_copy, split
+from autograder.intake.items import File, Folder, Item
+from autograder.intake.limits import TooLarge, Unreadable
+from autograder.intake.sources import read_module, read_notebook
+from autograder.records import SourceFile
+
+Folders = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """A module or notebook where it was found. `source.path` is only its name."""
+
+    folders: Folders
+    file: File
+    source: SourceFile
+
+    @property
+    def sent_as(self) -> str:
+        return "/".join((*self.folders, self.file.name))
+
+
+@dataclass(slots=True)
+class Contents:
+    code: list[Code] = field(default_factory=list)
+    others: list[tuple[Folders, File]] = field(default_factory=list)
+    unreadable: dict[str, str] = field(default_factory=dict)  # The cause, by path.
+    refusal: str = ""
+
+
+def read_contents(items: Iterable[Item], candidates: Candidates) -> Contents:
+    walk = _Walk(candidates)
+    try:
+        for item in items:
+            walk.visit(item, (), 0)
+    except _Refused as refusal:
+        return Contents(refusal=f"{refusal}.")
+    return walk.contents
+
+
+class _Refused(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class _Walk:
+    candidates: Candidates
+    contents: Contents = field(default_factory=Contents)
+    items: int = 0
+    read_bytes: int = 0
+    code_bytes: int = 0
+
+    def visit(self, item: Item, folders: Folders, archives: int) -> None:
+        self.items += 1
+        self._check_limits(len(folders), archives)
+        try:
+            if isinstance(item, Folder):
+                for child in without_clutter(item.children()):
+                    self.visit(child, (*folders, item.name), archives)
+            else:
+                self._visit_file(item, folders, archives)
+        except TooLarge as error:
+            raise _Refused(f"{item.name} {error}") from error
+        except Unreadable as error:
+            self.contents.unreadable["/".join((*folders, item.name))] = str(error)
+        self._check_limits(len(folders), archives)
+
+    def _visit_file(self, file: File, folders: Folders, archives: int) -> None:
+        stem, kind = self._kind(file)
+        if kind == "archive":
+            folder, size = open_archive(file)
+            self.read_bytes += size
+            self.visit(replace(folder, name=stem), folders, archives + 1)
+        elif kind in ("module", "notebook"):
+            limit = limits.MODULE_BYTES if kind == "module" else limits.NOTEBOOK_BYTES
+            data = file.read(limit)
+            self.read_bytes += len(data)
+            source = (read_module if kind == "module" else read_notebook)(stem, data)
+            if not self._is_machinery(source):
+                self.code_bytes += len(source.text)
+                # A class hands back the same given files many times over.
+                shared = SourceFile(source.path, sys.intern(source.text), source.cells)
+                self.contents.code.append(Code(folders, file, shared))
+        else:
+            if not file.size:
+                file.read(0)  # A link says what it is.
+            self.contents.others.append((folders, file))
+
+    def _kind(self, file: File) -> tuple[str, Kind]:
+        """A stub saved as `folds.txt`, or with no ending, is a module."""
+        stem, kind = split(file.name)
+        if kind == "other" and file.name[len(stem) :].lower() in ("", ".txt"):
+            original = as_copy(stem, bare_numbers=True).original
+            if ".py" in stem.lower() or self.candidates.is_stub(original):
+                return stem, "module"
+        return stem, kind
+
+    def _is_machinery(self, source: SourceFile) -> bool:
+        return source.text.startswith('"""Self-check') or source.path in self.candidates.rules
+
+    def _check_limits(self, depth: int, archives: int) -> None:
+        for count, limit, what in (
+            (self.items, limits.ITEMS, "files and folders"),
+            (len(self.contents.code), limits.CODE_FILES, "Python files and notebooks"),
+            (depth, limits.FOLDER_DEPTH, "folders inside one another"),
+            (archives, limits.ARCHIVE_DEPTH, "archives inside one another"),
+            (self.code_bytes / limits.MB, limits.CODE_BYTES // limits.MB, "MB of code"),
+            (self.read_bytes / limits.MB, limits.READ_BYTES // limits.MB, "MB once unpacked"),
+        ):
+            if count > limit:
+                raise _Refused(f"The submission is over the limit of {limit:,} {what}")

@@ -1,0 +1,93 @@
+"""What a file's name says: its kind, whether it is a copy, and whether it may be a person's."""
+
+import re
+from typing import Literal, NamedTuple
+
+Kind = Literal["module", "notebook", "archive", "document", "picture", "other"]
+
+_ENDINGS: dict[Kind, str] = {
+    "notebook": r"ipynb(?:\.(?:ipynb|txt|json))*",
+    "module": r"py[w3]?(?:\.(?:py|txt))*",
+    "archive": r"(?:zip\.)*(?:zip|rar|7z|tgz|tar|(?:tar\.)?(?:gz|bz2|xz))",
+    "document": r"pdf|docx?|odt|rtf|pages|pptx?",
+    "picture": r"png|jpe?g|heic|gif|webp",
+    "other": r"[a-z][a-z0-9]{0,4}",
+}
+_ENDING = re.compile(
+    r"\.(?:" + "|".join(f"(?P<{kind}>{ending})" for kind, ending in _ENDINGS.items()) + r")\Z",
+    re.IGNORECASE | re.ASCII,
+)
+
+# What browsers, Jupyter and course sites add to a name that is taken: higher is later.
+_NUMBERED = re.compile(r"(?: ?\((\d{1,4})\)|-Copy(\d{1,4})|-[0-9a-f]{8}-[0-9a-f-]{27})\Z")
+# The same, but `task-2` is also a name that people choose.
+_MAYBE_NUMBERED = re.compile(r"[- ](\d{1,2})\Z")
+_BACKUP_WORDS = r"copy|kopie|copie|copia|cópia|backups?|bak|old|older|orig|original|previous"
+_BACKUP = re.compile(
+    rf"\A(?:copy of |(?:{_BACKUP_WORDS})[ _-])|[ ._(-]+(?:{_BACKUP_WORDS})[ _-]?\d*\)?\Z",
+    re.IGNORECASE,
+)
+_BACKUP_FOLDER = re.compile(rf"(?:{_BACKUP_WORDS}|drafts?|archive|build)[ _-]?\d*", re.IGNORECASE)
+
+_CLASS_WORDS = {"class", "submissions", "submitted", "students", "download", "downloads"}
+_COMMON_WORDS = frozenset(
+    """
+    and answer answers app assets assignment assignments attempt backup bin bonus build cards
+    code conftest copy data demo dist doc docs documentation draft ex example examples exercise
+    exercises extra figures file files final fixed for game games grades handout helper helpers
+    homework hw images img init instructions integration lab lib logic main media mine misc modules
+    my new notebook notebooks notes of old out output package part pictures pics problem project
+    py pycache python q question random readme report reports resources results roster rubric run
+    scratch screenshot screenshots script scripts setup sheet solution solutions source sources
+    src starter step stubs submission syllabus task tasks temp template test testing tests the tmp
+    tools unit untitled util utils v version versions week work writeup
+    """.split()  # noqa: SIM905
+)
+
+
+def split(name: str) -> tuple[str, Kind]:
+    """A file's name without its ending, and its kind: `folds.py.txt` is the module `folds`."""
+    ending = _ENDING.search(name.rstrip(), 1)
+    if not ending:
+        return name, "other"
+    return name[: ending.start()], next(kind for kind in _ENDINGS if ending[kind])
+
+
+class Copy(NamedTuple):
+    original: str
+    number: int  # Higher is later; a backup is -1.
+
+
+def as_copy(stem: str, *, bare_numbers: bool = False) -> Copy:
+    """Undo the marks of copying: `folds (2)` is copy 2 of `folds`."""
+    number = 0
+    for _ in range(4):  # A copy of a copy.
+        if backup := _BACKUP.search(stem):
+            rest, number = stem.replace(backup[0], "", 1), -1
+        elif mark := _NUMBERED.search(stem) or (bare_numbers and _MAYBE_NUMBERED.search(stem)):
+            rest = stem[: mark.start()]
+            number += int(mark[mark.lastindex]) if mark.lastindex else 99
+        else:
+            break
+        stem = rest or stem
+    # `folds.py (2).txt` has its mark between two endings.
+    return Copy(stem.removesuffix(".py") or stem, number)
+
+
+def is_backup(name: str) -> bool:
+    return bool(_BACKUP_FOLDER.fullmatch(name)) or as_copy(name).number < 0
+
+
+def names_a_class(name: str) -> bool:
+    return name.lower() in _CLASS_WORDS
+
+
+def is_common(stem: str) -> bool:
+    """Whether a name is made of words such as `src` or `task 2`, rather than a person's."""
+    words = re.findall(r"[^\W\d_]{2,}|^[qv](?=\d)", stem.lower())
+    is_numbered_submission = re.fullmatch(r"submission[ _-]?\d+", stem.lower())
+    return (
+        bool(words)
+        and not is_numbered_submission
+        and all(word in _COMMON_WORDS or word in _CLASS_WORDS for word in words)
+    )

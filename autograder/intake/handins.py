@@ -1,0 +1,25 @@
+"""Who handed in which files, before any of them is read."""
+
+from dataclasses import dataclass, field
+
+from autograder.intake.items import Item
+from autograder.records import Origin
+
+
+@dataclass(frozen=True, slots=True)
+class HandIn:
+    student: str
+    items: tuple[Item, ...]
+    key: str = ""  # The site's number for this student, if the name alone may not be unique.
+    place: str = ""  # Where it lies in the input: the last resort to tell namesakes apart.
+    origin: Origin = Origin()
+    notes: tuple[str, ...] = ()
+    problem: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    hand_ins: list[HandIn]
+    strays: list[str] = field(default_factory=list)
+    layout: str = "a class"  # As it reads in a sentence: `a Canvas download`.
+    is_certain: bool = True  # False if only the names of its folders suggest a class.

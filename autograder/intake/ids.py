@@ -1,0 +1,47 @@
+"""Ids that are unique, stay the same from run to run, and are safe as file names."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from autograder.intake.handins import HandIn
+
+_RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:\.|\Z)", re.IGNORECASE)
+_LONGEST_PART = 80  # In bytes.
+
+
+def unique_ids(hand_ins: Sequence[HandIn]) -> list[str]:
+    """A name, with the site's number if there is one. Namesakes get a mark of their place."""
+    wanted = [
+        _safe(each.student) + (f"-{_safe(each.key)}" if each.key else "") for each in hand_ins
+    ]
+    claims = Counter(map(_folded, wanted))
+    taken: set[str] = set()
+    ids = []
+    for name, hand_in in zip(wanted, hand_ins, strict=True):
+        # The folder `ada` keeps its id when `Ada` or `ada.zip` joins the class.
+        is_free = claims[_folded(name)] == 1 or hand_in.place == _folded(name)
+        unique, mark = name, hand_in.place
+        while not is_free or _folded(unique) in taken:
+            mark = hashlib.sha256(mark.encode()).hexdigest()
+            unique = f"{name}-{mark[:6]}"
+            is_free = _folded(unique) not in claims
+        taken.add(_folded(unique))
+        ids.append(unique)
+    return ids
+
+
+def _safe(text: str) -> str:
+    kept = (
+        each if unicodedata.category(each)[0] in "LMN" or each in "_-." else " " for each in text
+    )
+    name = "_".join("".join(kept).split()).encode()[:_LONGEST_PART].decode(errors="ignore")
+    name = name.strip(".-") or "submission"
+    return f"_{name}" if _RESERVED_ON_WINDOWS.match(name) else name
+
+
+def _folded(name: str) -> str:
+    """A name as the least discerning file system sees it."""
+    return unicodedata.normalize("NFKC", name.upper().casefold())

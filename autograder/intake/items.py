@@ -1,0 +1,110 @@
+"""Files and folders, alike on disk and in an archive, and read only when asked."""
+
+import os
+import stat
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, NoReturn
+
+from autograder.decoding import decode
+from autograder.errors import UsageError
+from autograder.intake.limits import TooLarge, Unreadable
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class File:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    on_disk: bool = False
+    upload: int = 0  # Where the site numbers its uploads, a later one is higher.
+
+    def read(self, limit: int) -> bytes:
+        if self.size > limit:
+            raise TooLarge.over(limit)
+        try:
+            with self.open() as stream:
+                return stream.read(self.size)
+        except OSError as error:
+            raise Unreadable(f"cannot be read ({error.strerror})") from error
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Folder:
+    name: str
+    children: Callable[[], list["Item"]]
+
+
+Item = File | Folder
+
+
+def link(name: str) -> File:
+    return File(name, 0, partial(_refuse, "is a link, and links are not followed"))
+
+
+def special(name: str) -> File:
+    return File(name, 0, partial(_refuse, "is not an ordinary file"))
+
+
+def _refuse(cause: str) -> NoReturn:
+    raise Unreadable(cause)
+
+
+def tidy(name: str) -> str:
+    """A name that UTF-8 can hold, with its accents composed and no control characters."""
+    if name.isascii() and name.isprintable():
+        return name
+    try:
+        name = decode(name.encode("utf-8", "surrogateescape"))[0]
+    except UnicodeEncodeError:
+        name = name.encode("utf-8", "replace").decode()
+    letters = ("_" if unicodedata.category(each) == "Cc" else each for each in name)
+    return unicodedata.normalize("NFC", "".join(letters))
+
+
+def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, Item]:
+    """The items that the user named. Only these may be links."""
+    unwanted = frozenset(os.path.realpath(path) for path in leave_out)
+    items: dict[Path, Item] = {}
+    for path in paths:
+        real = os.path.realpath(path)
+        try:
+            status = path.stat()
+        except OSError as error:
+            raise UsageError(f"Cannot read {tidy(str(path))}: {error.strerror}.") from error
+        name = tidy(os.path.basename(os.path.abspath(path)))
+        if real not in unwanted or stat.S_ISDIR(status.st_mode):
+            items.setdefault(Path(real), _item(name, real, status, unwanted))
+    if len(items) > 1:  # `grade *` names the output folder too.
+        return {path: item for path, item in items.items() if str(path) not in unwanted}
+    return items
+
+
+def _item(name: str, path: str, status: os.stat_result, unwanted: frozenset[str]) -> Item:
+    # A Windows junction looks like a folder but for its tag.
+    if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003:
+        return link(name)
+    if stat.S_ISDIR(status.st_mode):
+        return Folder(name, partial(_children, path, unwanted))
+    if stat.S_ISREG(status.st_mode):
+        return File(name, status.st_size, partial(_open, path), on_disk=True)
+    return special(name)
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def _children(path: str, unwanted: frozenset[str]) -> list[Item]:
+    try:
+        with os.scandir(path) as entries:
+            return [
+                _item(tidy(entry.name), entry.path, entry.stat(follow_symlinks=False), unwanted)
+                for entry in sorted(entries, key=lambda entry: entry.name)
+                if entry.path not in unwanted
+            ]
+    except OSError as error:
+        raise Unreadable(f"cannot be read ({error.strerror})") from error

@@ -1,0 +1,91 @@
+"""The bytes of a module or a notebook as a `SourceFile`."""
+
+import io
+import json
+import re
+import tokenize
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.decoding import decode
+from autograder.intake import limits
+from autograder.intake.limits import TooLarge, Unreadable
+from autograder.records import SourceFile
+from autograder.source.cells import notebook_source
+
+_DISGUISES = {
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text",
+    b"PK\x03\x04": "a zip file or a Word document",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+_NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"\s*:')
+
+
+def read_module(stem: str, data: bytes) -> SourceFile:
+    text = _text(data)
+    if _NOTEBOOK_START.match(text):
+        return read_notebook(stem, data)
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
+    if "\0" in text:
+        raise Unreadable("is not a text file")
+    return SourceFile(f"{stem}.py", text)
+
+
+def read_notebook(stem: str, data: bytes) -> SourceFile:
+    text = _text(data).rstrip("\0\x1a")
+    try:
+        cells = list(_code_cells(json.loads(text, strict=False)))
+    except json.JSONDecodeError as error:
+        cause = f"its JSON breaks at line {error.lineno}" if text.strip() else "it is empty"
+        raise Unreadable(f"is a damaged notebook ({cause})") from error
+    except Exception as error:  # nbformat takes the structure for granted, and fails anyhow.
+        raise Unreadable("is a damaged notebook (its cells cannot be found)") from error
+    if sum(len(source) for _, source in cells) > limits.MODULE_BYTES:
+        raise TooLarge(f"has more code than the limit of {limits.MODULE_BYTES // limits.MB} MB")
+    return notebook_source(f"{stem}.ipynb", cells)
+
+
+def _text(data: bytes) -> str:
+    for magic, kind in _DISGUISES.items():
+        if data[:64].lstrip().lower().startswith(magic.lower()):
+            raise Unreadable(f"is {kind} under a Python file's name")
+    text, codec = decode(data)
+    if codec not in ("cp1252", "latin-1"):
+        return text
+    try:  # A `# coding:` line knows better.
+        return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+    except (SyntaxError, UnicodeError, LookupError):
+        return text
+
+
+def _code_cells(document: dict[str, Any]) -> Iterator[tuple[int, str]]:
+    import nbformat
+
+    # Validation is left out, and so is all that only validation needs.
+    if "cells" in document:
+        bare = [_bare(cell) for cell in document["cells"]]
+        notebook = nbformat.v4.to_notebook_json({"metadata": {}, "cells": bare})  # type: ignore[no-untyped-call]
+    else:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
+            notebook = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
+    for number, cell in enumerate(notebook.cells, 1):
+        marks = cell.metadata.get("nbgrader") or {}
+        if cell.cell_type == "code" and not (marks.get("grade") and not marks.get("solution")):
+            yield number, cell.source.encode("utf-8", "replace").decode()
+
+
+def _bare(cell: dict[str, Any]) -> dict[str, Any]:
+    metadata = cell.get("metadata")
+    marks = metadata.get("nbgrader") if isinstance(metadata, dict) else None
+    return {
+        "cell_type": cell.get("cell_type", "code"),
+        "source": cell.get("source") or "",
+        "metadata": {"nbgrader": marks if isinstance(marks, dict) else {}},
+    }

@@ -1,0 +1,91 @@
+"""One student's hand-in as a `Submission`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from autograder.intake import limits
+from autograder.intake.candidates import Candidates
+from autograder.intake.contents import Code, Contents, Folders, read_contents
+from autograder.intake.filenames import as_copy, split
+from autograder.intake.handins import HandIn
+from autograder.intake.limits import Unreadable
+from autograder.intake.versions import latest_versions
+from autograder.records import Attachment, Submission
+
+
+def read_submission(hand_in: HandIn, unique_id: str, candidates: Candidates) -> Submission:
+    contents = read_contents(hand_in.items, candidates)
+    problem = hand_in.problem or contents.refusal or _problem(contents, candidates)
+    blank = Submission(unique_id, hand_in.student, origin=hand_in.origin, notes=hand_in.notes)
+    if problem:
+        return replace(blank, problem=problem)
+    code, notes = latest_versions(contents.code, candidates)
+    data = list(_named_data(contents, code))
+    places = [each.folders for each in code] + [folders for folders, _, _ in data]
+    shared = len(os.path.commonprefix(places))
+
+    def path(folders: Folders, name: str) -> str:
+        return "/".join((*folders[shared:], name))
+
+    files = {path(each.folders, each.source.path): each.source for each in reversed(code)}
+    return replace(
+        blank,
+        files=tuple(replace(files[name], path=name) for name in sorted(files)),
+        attachments=tuple(Attachment(path(folders, name), body) for folders, name, body in data),
+        notes=(*hand_in.notes, *notes, *_unread(contents)),
+    )
+
+
+def _problem(contents: Contents, candidates: Candidates) -> str:
+    """Why the work cannot be judged: some of it may lie in a file that could not be read."""
+    names = [file.name for _, file in contents.others]
+    documents = [name for name in names if split(name)[1] in ("document", "picture")]
+    if not contents.code:
+        if contents.unreadable:
+            return " ".join(_unread(contents))
+        if names:
+            return f"There is no Python file or notebook, only {listing(names)}."
+        return "Nothing was handed in: there are no files."
+    sources = [each.source for each in contents.code]
+    if not contents.unreadable:
+        if documents and not any(candidates.answers([source]) for source in sources):
+            return f"No Python file answers a task; the work may be in {listing(documents)}."
+        return ""
+    answers = candidates.answers(sources)
+    read = {each.file.name for each in contents.code}
+    lost = [path.rpartition("/")[2] for path in contents.unreadable]
+    may_hold_work = any(
+        name not in read and split(name)[1] in ("module", "notebook", "archive") for name in lost
+    )
+    if not answers or (may_hold_work and not candidates.is_complete(answers)):
+        return " ".join(_unread(contents))
+    return ""
+
+
+def _unread(contents: Contents) -> list[str]:
+    causes = [f"{path} {cause}." for path, cause in contents.unreadable.items()]
+    return causes if len(causes) <= 4 else [*causes[:3], f"{len(causes) - 3} more were not read."]
+
+
+def listing(names: Iterable[str]) -> str:
+    every = list(names)
+    return (
+        ", ".join(every) if len(every) <= 4 else f"{', '.join(every[:3])} and {len(every) - 3} more"
+    )
+
+
+def _named_data(contents: Contents, code: list[Code]) -> Iterator[tuple[Folders, str, bytes]]:
+    """The other files whose names end a string in the code."""
+    text = "".join(each.source.text for each in code) if contents.others else ""
+    count = 0
+    for folders, file in contents.others[: limits.CODE_FILES]:
+        stem, _ = split(file.name)
+        restored = as_copy(stem, bare_numbers=True).original + file.name[len(stem) :]
+        for name in dict.fromkeys((file.name, restored)):
+            if count < limits.ATTACHMENTS and (f'{name}"' in text or f"{name}'" in text):
+                with suppress(Unreadable):
+                    yield folders, name, file.read(limits.ATTACHMENT_BYTES)
+                    count += 1
+                break

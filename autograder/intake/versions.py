@@ -1,0 +1,97 @@
+"""Give files their names back, and choose among the copies of one file."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from autograder.intake.candidates import Candidates
+from autograder.intake.contents import Code
+from autograder.intake.filenames import Copy, as_copy, is_backup
+
+
+def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code], list[str]]:
+    """The files to grade, under restored names, and a note for each copy that was passed over."""
+    copies: dict[str, list[tuple[Code, int]]] = defaultdict(list)
+    for each in code:
+        stem, _, ending = each.source.path.rpartition(".")
+        original, number = _restore(stem, code, candidates)
+        copies[f"{original}.{ending}"].append((each, number))
+    kept, notes = [], []
+    for name, versions in copies.items():
+        chosen: list[Code] = []
+        for each in _latest_first(versions, candidates):
+            winner = next((one for one in chosen if _replaces(one, each, candidates)), None)
+            if winner is None:
+                is_taken = any(one.folders == each.folders for one in chosen)
+                chosen.append(each)
+                kept.append(each if is_taken else _renamed(each, name))
+            elif winner.source.text != each.source.text:
+                notes.append(f"Graded {winner.sent_as}, and not its other version {each.sent_as}.")
+    return kept, notes
+
+
+def _renamed(code: Code, name: str) -> Code:
+    if name == code.source.path:
+        return code
+    return replace(code, source=replace(code.source, path=name))
+
+
+def _restore(stem: str, code: list[Code], candidates: Candidates) -> Copy:
+    if candidates.handout_stem(stem) == stem or _is_imported(stem, code):
+        return Copy(stem, 0)
+    copy = as_copy(stem, bare_numbers=True)
+    if known := candidates.handout_stem(copy.original):
+        return Copy(known, copy.number)
+    has_original = any(each.source.path.rpartition(".")[0] == copy.original for each in code)
+    if has_original or _is_imported(copy.original, code):
+        return copy
+    # With nothing to confirm it, `task-2` and `old_maid` are names like any other.
+    certain = as_copy(stem)
+    return certain if certain.number > 0 else Copy(stem, 0)
+
+
+def _is_imported(stem: str, code: list[Code]) -> bool:
+    if not stem.isidentifier():
+        return False
+    texts = [each.source.text for each in code if stem in each.source.text]
+    statement = rf"(?m)^[ \t]*(?:from +[\w.]*\b{stem} +import|(?:from +\.+ +)?import .*\b{stem})\b"
+    return any(re.search(statement, text) for text in texts)
+
+
+def _latest_first(versions: list[tuple[Code, int]], candidates: Candidates) -> list[Code]:
+    """File times play no part: copying a folder changes them, and must change no grade."""
+    if len({each.source.text for each, _ in versions}) == 1:
+        has_work = {versions[0][0].source.text: True}
+    else:
+        has_work = {
+            each.source.text: bool(candidates.answers([each.source])) for each, _ in versions
+        }
+
+    def recency(version: tuple[Code, int]) -> tuple[int, ...]:
+        code, number = version
+        return (
+            has_work[code.source.text],
+            not any(map(is_backup, code.folders)),
+            sum(as_copy(folder).number for folder in code.folders),
+            code.file.upload,
+            number,
+            -len(code.folders),
+        )
+
+    return [each for each, _ in sorted(versions, key=recency, reverse=True)]
+
+
+def _replaces(later: Code, earlier: Code, candidates: Candidates) -> bool:
+    """Whether `earlier` is only another version of `later`, which has the same name."""
+    if later.source.text == earlier.source.text:
+        return not later.source.path.startswith("__")  # Each package has its `__init__.py`.
+    if _place(later) != _place(earlier) and not any(map(is_backup, earlier.folders)):
+        return False
+    if later.folders == earlier.folders and later.source.path == earlier.source.path:
+        return True  # `folds.py` and `folds.py.txt`: there is no other path to keep it under.
+    answers = candidates.answers([earlier.source])
+    return not answers or not answers.isdisjoint(candidates.answers([later.source]))
+
+
+def _place(code: Code) -> list[str]:
+    return [as_copy(folder).original for folder in code.folders]
