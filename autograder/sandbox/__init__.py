@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.sandbox.protections import EVERYTHING, Sandbox
+from autograder.sandbox.scratch import is_overfull
 
-__all__ = ["Sandbox", "die_with_parent", "prepare"]
+__all__ = ["Sandbox", "die_with_parent", "is_overfull", "prepare"]
 
 
 def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:

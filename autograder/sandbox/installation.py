@@ -4,7 +4,7 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64")
@@ -30,11 +30,15 @@ def module_folders() -> list[Path]:
     return _existing(folders)
 
 
-def readable() -> list[Path]:
+def readable(private: Sequence[Path]) -> list[Path]:
     """The module folders, the shared libraries that modules load, and the data that they read."""
     modules = module_folders()
-    # Some installers link a package into place instead of copying it.
-    linked = [entry.path for folder in modules for entry in _entries(folder) if entry.is_symlink()]
+    linked = [
+        target
+        for folder in modules
+        for target in _linked_modules(folder)
+        if not any(map(target.is_relative_to, private))
+    ]
     bundled_zones = Path(sys.base_prefix, "share", "zoneinfo")
     return _existing([*modules, *linked, *_library_folders(), bundled_zones, *_SYSTEM_DATA])
 
@@ -51,6 +55,12 @@ def other_graders() -> list[Path]:
         for packages in ("site-packages", "dist-packages")
     )
     return [copy for copy in copies if copy.parent not in ours]
+
+
+def _linked_modules(folder: Path) -> list[Path]:
+    """Some installers link a module or package into place instead of copying it."""
+    targets = _existing(entry.path for entry in _entries(folder) if entry.is_symlink())
+    return [path for path in targets if any(map(os.path.isfile, (path, path / "__init__.py")))]
 
 
 def _library_folders() -> list[Path]:

@@ -12,11 +12,13 @@ from autograder.sandbox import identity, installation, landlock, libc, limits, p
 from autograder.sandbox.identity import Identity
 from autograder.sandbox.protections import Sandbox
 
+_OWN_SIZES, _LOAD = "/proc/self/statm", "/proc/loadavg"
+
 
 def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) -> Sandbox:
     abi = 0 if "landlock" in without else landlock.version()
     has_seccomp = "seccomp" not in without and seccomp.available()
-    has_proc = os.path.exists("/proc/self/statm")
+    has_proc = os.path.exists(_OWN_SIZES) and os.path.exists(_LOAD)
     user = identity.choose(scratch, prefer_nobody=not (abi and has_seccomp))
     libc.share_one_heap()
 
@@ -24,7 +26,7 @@ def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) ->
     steps += [user.assume, _seal]
     if abi:
         hidden = [*private, *installation.other_graders()]
-        rules = landlock.build(abi, scratch, installation.readable(), hidden)
+        rules = landlock.build(abi, scratch, installation.readable(private), hidden)
         steps.append(partial(landlock.apply, rules))
     steps.append(limits.apply)
     if has_seccomp:
@@ -33,8 +35,12 @@ def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) ->
 
     off = _lacking_for_files(abi, has_seccomp, user, private)
     if not has_seccomp:
-        off += [protections.NETWORK, protections.PROCESSES, protections.SIGNALS]
-        off.append(protections.ORPHANS)
+        off += [
+            protections.NETWORK,
+            protections.PROCESSES,
+            protections.SIGNALS,
+            protections.ORPHANS,
+        ]
     if not has_proc:
         off.append(protections.MEMORY)
     return Sandbox(tuple(off), tuple(steps))
@@ -52,8 +58,8 @@ def _lacking_for_files(
         if not user.is_nobody:
             return [protections.READING, protections.WRITING]
         shut_out = not user.capabilities and identity.is_shut_out(user, private)
-        reading = protections.READING_PUBLIC if shut_out else protections.READING
-        return [reading, protections.WRITING_PUBLIC]
+        reading = protections.READING_AS_NOBODY if shut_out else protections.READING
+        return [reading, protections.WRITING_AS_NOBODY]
     if has_seccomp:
         return []
     if abi >= landlock.GUARDS_TRUNCATE:
@@ -62,13 +68,20 @@ def _lacking_for_files(
 
 
 def _limit_by_present_use() -> None:
-    with open("/proc/self/statm", "rb", buffering=0) as sizes:
-        pages = int(sizes.read(200).split()[0])
+    pages = int(_fields(_OWN_SIZES)[0])
     limits.cap(resource.RLIMIT_AS, pages * resource.getpagesize() + limits.MEMORY_BYTES)
     # This limit counts all of a user's threads, so leave room for those that already run.
-    with open("/proc/loadavg", "rb", buffering=0) as load:
-        tasks = int(load.read(200).split()[3].partition(b"/")[2])
+    tasks = int(_fields(_LOAD)[3].partition(b"/")[2])
     limits.cap(resource.RLIMIT_NPROC, tasks + limits.TASKS)
+
+
+def _fields(path: str) -> list[bytes]:
+    # Not `open`: in a fresh fork, it takes several times as long.
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 200).split()
+    finally:
+        os.close(descriptor)
 
 
 def _seal() -> None:

@@ -23,10 +23,11 @@ _SYSTEM = (
 )
 # Homebrew and MacPorts keep the libraries of extension modules outside Python's own folder.
 _PACKAGE_MANAGERS = r"^/(opt/homebrew|usr/local|opt/local)/.*\.dylib$"
+_HARMLESS_SYSCTLS = ("hw.", "kern.os", "kern.hostname", "kern.usrstack", "kern.version")
 
 
 def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
-    readable = [*installation.readable(), *map(Path, _SYSTEM)]
+    readable = [*installation.readable(private), *map(Path, _SYSTEM)]
     text = profile(scratch, readable, [*private, *installation.other_graders()])
     with tempfile.NamedTemporaryFile() as outside:
         works = holds_in_child(partial(_behaves, text, scratch, outside.name))
@@ -43,12 +44,16 @@ def profile(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> 
     verdicts = [(path, "allow") for path in readable]
     verdicts += [(path, "deny") for path in hidden if any(map(path.is_relative_to, readable))]
     verdicts.sort(key=lambda verdict: len(verdict[0].parts))
+    sysctls = " ".join(f'(sysctl-name-prefix "{name}")' for name in _HARMLESS_SYSCTLS)
     return "\n".join(
         [
             "(version 1)",
             "(deny default)",
-            "(allow file-read-metadata sysctl-read)",
-            "(allow signal (target self))",
+            "(allow file-read-metadata)",
+            # Named one by one, as kern.procargs2 would show the environment of other processes.
+            f"(allow sysctl-read {sysctls})",
+            "(deny process-info*)",
+            "(allow process-info* signal (target self))",
             f'(allow file-read-data file-map-executable (regex #"{_PACKAGE_MANAGERS}"))',
             *(
                 f"({verdict} file-read-data file-map-executable (subpath {_quoted(path)}))"

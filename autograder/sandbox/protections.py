@@ -15,8 +15,8 @@ ORPHANS = "stopping student code when the grader is killed"
 EVERYTHING = (READING, WRITING, NETWORK, PROCESSES, SIGNALS, MEMORY, FILE_SIZE, ORPHANS)
 
 # What is left of READING and WRITING where only a part of them can be given.
-READING_PUBLIC = "the ban on reading files that are open to all users"
-WRITING_PUBLIC = "the ban on writing to folders that are open to all users"
+READING_AS_NOBODY = "the ban on reading files that the user 'nobody' may read"
+WRITING_AS_NOBODY = "the ban on writing where the user 'nobody' may write"
 METADATA = "the ban on changing the permissions and dates of other files"
 
 

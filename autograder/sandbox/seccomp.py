@@ -5,6 +5,7 @@ import errno
 import fcntl
 import mmap
 import os
+import stat
 import struct
 import sys
 import termios
@@ -50,6 +51,10 @@ _DESCRIPTOR_MODES = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 _CONDITIONS = {
     "open": [_opens_plainly(1)],
     "openat": [_opens_plainly(2)],
+    # A folder that is closed to its owner could not be measured or emptied.
+    "mkdir": [_OneOf(1, (stat.S_IRWXU,), stat.S_IRWXU)],
+    "mkdirat": [_OneOf(2, (stat.S_IRWXU,), stat.S_IRWXU)],
+    "umask": [_OneOf(0, (0,), stat.S_IRWXU)],
     # Not F_SETOWN, which sends signals to any process.
     "fcntl": [_OneOf(1, _DESCRIPTOR_FLAGS + _COPIES_AND_LOCKS)],
     "ioctl": [_OneOf(1, _TERMINAL_QUERIES + _DESCRIPTOR_MODES)],

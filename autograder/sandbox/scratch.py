@@ -1,0 +1,38 @@
+"""The bound on the scratch folder as a whole. The kernel limits only the size of each file."""
+
+import os
+from pathlib import Path
+
+TOTAL_BYTES = 64 * 2**20
+ENTRIES = 2000
+DEPTH = 50
+
+
+def is_overfull(scratch: Path) -> bool:
+    """Whether student code has stored too much. The parent asks while it waits for that code."""
+    size = entries = 0
+    folders = [(str(scratch), 0)]
+    while folders:
+        folder, depth = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                for entry in listing:
+                    entries += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append((entry.path, depth + 1))
+                    else:
+                        size += _size(entry)
+                    if size > TOTAL_BYTES or entries > ENTRIES or depth >= DEPTH:
+                        return True
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # Student code is still running, and has just removed it.
+        except OSError:
+            return True  # What cannot be measured could hide any amount.
+    return False
+
+
+def _size(entry: os.DirEntry[str]) -> int:
+    try:
+        return entry.stat(follow_symlinks=False).st_size
+    except FileNotFoundError:
+        return 0
