@@ -1,0 +1,129 @@
+"""A few examples for each task. The hidden tests try many more inputs.
+
+Your own tests go in test_mine.py.
+"""
+
+import pytest
+from best_hand import determine_best_hand_value
+from bust import is_bust
+from card_values import values
+from folds import max_of, min_of, sum_of
+from hand_value import determine_hand_value
+from optimal import determine_optimal_hand_value
+from parsing import parse, parse_all
+from strategies import optimistic_f, pessimistic_f
+
+
+@pytest.mark.criterion("task1")
+def test_max_of_finds_the_largest_number():
+    assert max_of([14, 37, 26]) == 37
+    assert max_of([-17, -13, -19]) == -13
+    assert max_of([42]) == 42
+
+
+@pytest.mark.criterion("task1")
+def test_min_of_finds_the_smallest_number():
+    assert min_of([26, 14, 37]) == 14
+    assert min_of([-17, -19, -13]) == -19
+    assert min_of([42]) == 42
+
+
+@pytest.mark.criterion("task1")
+def test_sum_of_adds_up():
+    assert sum_of([14, 37, 14]) == 65
+    assert sum_of([-17, 13]) == -4
+    assert sum_of([42]) == 42
+
+
+@pytest.mark.criterion("task2a")
+def test_parse_gives_the_number_of_a_card():
+    assert parse("6") == 6
+    assert parse("10") == 10
+    assert parse("J") == 10
+    assert parse("Q") == 10
+    assert parse("K") == 10
+    assert parse("A") == 11
+
+
+@pytest.mark.criterion("task2a")
+def test_parse_all_gives_a_new_list():
+    cards = ["Q", "4", "A", "4"]
+    numbers = parse_all(cards)
+    if isinstance(numbers, tuple):  # A tuple is as good as a list.
+        assert numbers == (10, 4, 11, 4)
+    else:
+        assert numbers == [10, 4, 11, 4]
+    assert cards == ["Q", "4", "A", "4"], "parse_all changed the list that it was given"
+
+
+@pytest.mark.criterion("task2b")
+def test_only_an_ace_has_two_values():
+    assert values(6) in ([6], (6,)), "values(6) should return [6]"
+    assert values(10) in ([10], (10,)), "values(10) should return [10]"
+    assert values(11) in ([11, 1], [1, 11], (11, 1), (1, 11)), "values(11) should return [11, 1]"
+
+
+def hand_value(strategy, hand):
+    """Call determine_hand_value in two steps, or in one if it is not curried yet."""
+    try:
+        of_hand = determine_hand_value(strategy)
+    except TypeError:
+        return determine_hand_value(strategy, hand)
+    if of_hand is None:
+        pytest.fail("determine_hand_value returned None, but should return a function")
+    return of_hand(hand) if callable(of_hand) else determine_hand_value(strategy, hand)
+
+
+@pytest.mark.criterion("task2c")
+def test_the_strategy_says_what_each_card_counts():
+    assert hand_value(max, [8, 11, 4]) == 23
+    assert hand_value(min, [8, 11, 4]) == 13
+    assert hand_value(len, [8, 11, 4]) == 4  # The cards have 1, 2 and 1 values.
+
+
+@pytest.mark.criterion("task2c")
+@pytest.mark.parametrize(("value", "bust"), [(17, False), (21, False), (22, True)])
+def test_only_values_above_21_are_bust(value, bust):
+    assert is_bust(value) == bust
+
+
+@pytest.mark.criterion("currying")
+def test_a_strategy_alone_gives_a_function_to_use_many_times():
+    aces_low = determine_hand_value(min)
+    aces_high = determine_hand_value(max)
+    assert aces_low([11, 8]) == 9
+    assert aces_high([11, 8]) == 19
+    assert aces_low([4, 11, 11]) == 6
+
+
+@pytest.mark.criterion("task2d", "partial_application")
+def test_aces_count_high_or_low():
+    assert optimistic_f([11, 6, 11]) == 28
+    assert pessimistic_f([11, 6, 11]) == 8
+
+
+@pytest.mark.criterion("task2e")
+def test_aces_count_high_unless_that_is_bust():
+    assert determine_best_hand_value([6, 11]) == 17
+    assert determine_best_hand_value([6, 11, 4]) == 21
+    assert determine_best_hand_value([6, 11, 8]) == 15
+    assert determine_best_hand_value([9, 11, 8, 7]) == 25
+
+
+def bonus_function():
+    """The bonus may be solved in determine_best_hand_value instead."""
+    try:
+        is_solved_there = determine_best_hand_value([11, 11, 9]) == 21
+    except Exception:
+        is_solved_there = False
+    return determine_best_hand_value if is_solved_there else determine_optimal_hand_value
+
+
+@pytest.mark.criterion("bonus")
+def test_each_ace_counts_in_its_own_way():
+    optimal = bonus_function()
+    assert optimal([11, 9, 11]) == 21
+    assert optimal([4, 5]) == 9
+    assert optimal([11, 11, 11, 4]) == 17
+    assert optimal([11, 8, 11, 7]) == 17
+    assert optimal([9, 11, 8, 7]) == 25

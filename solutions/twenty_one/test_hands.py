@@ -1,0 +1,144 @@
+"""Tasks 2C to 2E and the bonus. What uses what is judged by the exercise's rules.py."""
+
+from functools import partial
+from itertools import product
+from random import Random
+
+import pytest
+from best_hand import determine_best_hand_value
+from bust import is_bust
+from hand_value import determine_hand_value
+from optimal import determine_optimal_hand_value
+from strategies import optimistic_f, pessimistic_f
+
+from autograder.testing import check_all, one_of, result, show, table, works
+
+ACE = 11
+CARDS = range(2, 12)
+random = Random(21)
+
+
+def total(strategy, hand):
+    return sum(strategy([11, 1] if card == ACE else [card]) for card in hand)
+
+
+def simple(hand):
+    return total(max, hand) if total(max, hand) <= 21 else total(min, hand)
+
+
+def optimal(hand):
+    totals = range(total(min, hand), total(max, hand) + 1, 10)
+    return max((each for each in totals if each <= 21), default=totals[0])
+
+
+def hand_with(aces, points):
+    """Some aces, and other cards that add up to `points`, in a random order."""
+    hand = [ACE] * aces
+    while points:
+        hand.append(random.choice([n for n in range(2, 11) if n == points or n < points - 1]))
+        points -= hand[-1]
+    return random.sample(hand, len(hand))
+
+
+def smallest_first(hands):
+    return [list(hand) for hand in sorted(set(map(tuple, hands)), key=lambda h: (len(h), h))]
+
+
+SHORT_HANDS = [*product(CARDS), *product(CARDS, CARDS)]
+LONGER_HANDS = [
+    *(random.choices([*CARDS, ACE, ACE], k=size) for size in range(3, 11) for _ in range(2)),
+    *([ACE] * size for size in (3, 4, 5, 11)),
+]
+HANDS = smallest_first(SHORT_HANDS + LONGER_HANDS)
+FEW_HANDS = smallest_first([*product(CARDS), *product((2, 10, ACE), repeat=2), *LONGER_HANDS])
+# The best value depends on the number of aces and on the other points: try each mix, up to bust.
+CLOSE_HANDS = smallest_first(
+    [
+        *HANDS,
+        *(hand for hand in product(CARDS, repeat=3) if ACE in hand),
+        *(hand_with(aces, points) for aces in range(5) for points in range(2, 25)),
+        *(hand_with(aces, low - aces) for aces in (5, 6, 7) for low in (11, 12, 21, 22)),
+    ]
+)
+
+HIGH, LOW = (table(HANDS, partial(total, strategy)) for strategy in (max, min))
+FEW_HIGH, FEW_LOW, FEW_COUNTS, FEW_SUMS = (
+    table(FEW_HANDS, partial(total, strategy)) for strategy in (max, min, len, sum)
+)
+BUST = table([*range(2, 41), 100, 132], lambda value: value > 21)
+BEST = table(CLOSE_HANDS, lambda hand: one_of(simple(hand), optimal(hand)))
+OPTIMAL = table(CLOSE_HANDS, optimal)
+
+
+def twice_the_smallest(card_values):
+    return 2 * min(card_values)
+
+
+def the_largest(card_values):
+    return max(card_values)
+
+
+def the_smallest(card_values):
+    return min(card_values)
+
+
+def is_uncurried():
+    if callable(result(determine_hand_value, min)):
+        return False
+    try:
+        determine_hand_value(min, [2])
+    except TypeError as error:
+        return "but 2 were given" not in str(error)
+    return True
+
+
+def curried(strategy):
+    of_hand = determine_hand_value(strategy)
+    assert callable(of_hand), (
+        f"determine_hand_value({strategy.__name__}) returned {show(of_hand)}, expected a function"
+    )
+    return of_hand
+
+
+@pytest.mark.criterion("task2c")
+def test_each_card_counts_as_the_strategy_says():
+    with_strategy = partial(partial, determine_hand_value) if is_uncurried() else curried
+    # A fresh function for each of these: whether one can be used again is for `currying`.
+    for strategy, hand in product((max, min, twice_the_smallest), ([2], [ACE], [7, ACE, ACE])):
+        assert with_strategy(strategy)(list(hand)) == total(strategy, hand)
+    check_all(with_strategy(max), HIGH)
+    check_all(with_strategy(min), FEW_LOW)
+    check_all(with_strategy(len), FEW_COUNTS)
+    check_all(with_strategy(sum), FEW_SUMS)
+
+
+@pytest.mark.criterion("task2c")
+def test_only_values_above_21_are_bust():
+    check_all(is_bust, BUST)
+
+
+@pytest.mark.criterion("currying")
+def test_a_strategy_alone_gives_a_reusable_function_of_the_hand():
+    # All are made before any is used, so that each has to remember its own strategy.
+    high, low, own_high, own_low = map(curried, (max, min, the_largest, the_smallest))
+    check_all(high, FEW_HIGH, may_change=True)
+    check_all(low, FEW_LOW, may_change=True)
+    assert own_high([ACE]) == 11
+    assert own_low([ACE]) == 1
+
+
+@pytest.mark.criterion("task2d", "partial_application")
+def test_aces_count_high_for_the_optimist_and_low_for_the_pessimist():
+    check_all(optimistic_f, HIGH)
+    check_all(pessimistic_f, LOW)
+
+
+@pytest.mark.criterion("task2e")
+def test_the_best_value_is_optimistic_unless_that_is_bust():
+    check_all(determine_best_hand_value, BEST)
+
+
+@pytest.mark.criterion("bonus")
+def test_one_of_the_two_functions_finds_the_optimal_value():
+    if not works(lambda: check_all(determine_best_hand_value, OPTIMAL)):
+        check_all(determine_optimal_hand_value, OPTIMAL)
