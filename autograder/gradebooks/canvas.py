@@ -1,0 +1,32 @@
+"""Canvas's gradebook export. Its headers are the same in every language."""
+
+import re
+
+from autograder.gradebooks.layout import Column, Headers, Layout
+from autograder.gradebooks.matching import Person
+from autograder.gradebooks.names import squashed
+from autograder.gradebooks.table import Table
+
+ASSIGNMENT = re.compile(r"(?P<title>.*)\((?P<id>[0-9]+)\)", re.DOTALL)
+TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+
+
+def read(table: Table) -> Layout | None:
+    find = Headers(table.header).find
+    name, first_name, key = find("Student", "LastName"), find("FirstName"), find("ID")
+    if name is None or key is None:
+        return None
+    login, number = find("SIS Login ID"), find("SIS User ID")
+    people, points = [], None
+    for index, row in enumerate(table.rows):
+        if squashed(row[name]) == "pointspossible":
+            points = row
+        elif (row[name] or row[key]) and row[name] != table.header[name]:
+            full_name = f"{row[first_name]} {row[name]}".strip()
+            people.append(Person(index, full_name, row[key], row[login], row[number]))
+    columns = [
+        Column(index, found["title"].strip(), points[index] if points else "", found["id"])
+        for index, header in enumerate(table.header.texts)
+        if (found := ASSIGNMENT.fullmatch(header)) and not TOTAL.search(header)
+    ]
+    return Layout("canvas", tuple(people), tuple(columns))

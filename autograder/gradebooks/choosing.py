@@ -1,0 +1,65 @@
+"""Which of a gradebook's columns takes the grades."""
+
+from collections.abc import Sequence
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.gradebooks.layout import Column
+from autograder.gradebooks.names import folded_words, squashed
+from autograder.gradebooks.table import Row
+from autograder.records import Submission
+
+# "Lab 3: Classes" is the exercise `classes`; "Classes attended" is not.
+NUMBERING = {"assignment", "exercise", "homework", "hw", "lab", "project", "ps", "week", ""}
+
+
+def named_column(name: str, columns: Sequence[Column], header: Row, file: str) -> Column:
+    """The column that the instructor named, by its whole header, its title or its number."""
+    found = (
+        [column for column in columns if header[column.index] == name.strip()]
+        or [column for column in columns if column.title == name.strip()]
+        or [column for column in columns if column.id and column.id == name.strip()]
+        or [column for column in columns if folded_words(column.title) == folded_words(name)]
+    )
+    if len(found) == 1:
+        return found[0]
+    cause = "several grade columns" if found else "no grade column"
+    raise UsageError(
+        f"{file} has {cause} called {name!r}; "
+        f"give --column one of {_choices(found or columns, header)}."
+    )
+
+
+def likely_column(
+    exercise: Exercise,
+    submissions: Sequence[Submission],
+    columns: Sequence[Column],
+    header: Row,
+    file: str,
+) -> Column:
+    """The column named after the download's assignment or the exercise, or else the only one."""
+    assignments = {squashed(submission.origin.assignment) for submission in submissions} - {""}
+    names = {_unnumbered(exercise.name), _unnumbered(exercise.title)} - {""}
+    found = (
+        [column for column in columns if squashed(column.title) in assignments]
+        or [column for column in columns if _unnumbered(column.title) in names]
+        or [column for column in columns if not column.problem]
+        or columns
+    )
+    if len(found) == 1:
+        return found[0]
+    raise UsageError(
+        f"Several columns of {file} could take the grades; "
+        f"give --column one of {_choices(found, header)}."
+    )
+
+
+def _unnumbered(title: str) -> str:
+    return "".join(w for w in folded_words(title) if w.rstrip("0123456789") not in NUMBERING)
+
+
+def _choices(columns: Sequence[Column], header: Row) -> str:
+    titles = [column.title for column in columns]
+    if len(set(titles)) < len(titles):
+        titles = [header[column.index] for column in columns]
+    return ", ".join(map(repr, titles))

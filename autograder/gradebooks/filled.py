@@ -1,0 +1,52 @@
+"""What every kind of gradebook offers, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from autograder.records import Grade
+from autograder.reports.text import printable
+
+FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
+
+FEEDBACK_ZIP = "moodle-feedback.zip"
+OTHER_OUTPUT = {"results.json", "grades.csv", "report.html", "feedback", FEEDBACK_ZIP}
+
+
+@dataclass(frozen=True, slots=True)
+class Filled:
+    files: tuple[tuple[str, bytes], ...]  # By name, for the output folder; the copy comes first.
+    warnings: tuple[str, ...]
+    needs_attention: bool  # A graded submission was not entered, and nobody had excused it.
+
+
+class Gradebook(Protocol):
+    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled: ...
+
+
+def name_of_copy(path: Path) -> str:
+    return f"gradebook-{path.name}" if path.name.casefold() in OTHER_OUTPUT else path.name
+
+
+class Remarks:
+    """Warnings for the instructor: one sentence for each cause, with everyone that it concerns."""
+
+    def __init__(self, sentences: Iterable[str] = ()) -> None:
+        self.needs_attention = False
+        self._sentences = list(map(printable, sentences))
+        self._names: dict[str, list[str]] = {}
+
+    def say(self, sentence: str) -> None:
+        self._sentences.append(printable(sentence))
+
+    def add(self, cause: str, name: str) -> None:
+        self._names.setdefault(cause, []).append(printable(name))
+
+    def not_entered(self, cause: str, name: str) -> None:
+        self.needs_attention = True
+        self.add(f"Not entered in the gradebook, because {cause}", name)
+
+    def filled(self, *files: tuple[str, bytes]) -> Filled:
+        lists = [f"{cause}: {'; '.join(names)}." for cause, names in self._names.items()]
+        return Filled(files, (*self._sentences, *lists), self.needs_attention)

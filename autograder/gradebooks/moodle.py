@@ -1,0 +1,103 @@
+"""The grading worksheet of a Moodle assignment.
+
+Its headers are in the teacher's language, so columns are also found by their order: identifier,
+[name, ids], status, [group, ...], grade, maximum, [workflow], can be changed,
+[last modified (submission), ...], last modified (grade), [comments].
+"""
+
+import re
+from collections.abc import Sequence
+
+from autograder.gradebooks.layout import Column, Headers, Layout
+from autograder.gradebooks.matching import Person
+from autograder.gradebooks.names import squashed
+from autograder.gradebooks.points import parse_number
+from autograder.gradebooks.table import Row, Table
+
+IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
+LAST_MODIFIED = re.compile(r".+[(（].+[)）]")
+STATUS = ("Status", "Statut", "Estado", "Estat", "Stato")
+GROUP = ("Group", "Gruppe", "Groupe", "Grupo", "Grup", "Gruppo", "Groep", "Grupp", "Grupa")
+NO = {
+    "no",
+    "non",
+    "nein",
+    "nao",
+    "nee",
+    "nej",
+    "nei",
+    "nie",
+    "ne",
+    "ei",
+    "ez",
+    "нет",
+    "いいえ",
+    "否",
+}
+
+
+def read(table: Table) -> Layout | None:
+    find = Headers(table.header).find
+    identifier = find("Identifier") or 0
+    rows = {
+        index: row for index, row in enumerate(table.rows) if IDENTIFIER.fullmatch(row[identifier])
+    }
+    headers = table.header.texts
+    dates = [index for index, text in enumerate(headers) if LAST_MODIFIED.fullmatch(text)]
+    if find("Identifier") is not None:
+        grade, maximum = find("Grade"), find("Maximum grade", "Scale")
+        comments = find("Feedback comments")
+    elif dates and rows and len(rows) * 2 > len(table.rows):
+        maximum = _maximum_column(list(rows.values()), before=dates[-1])
+        grade = maximum and maximum - 1
+        comments = dates[-1] + 1 if table.header[dates[-1] + 1] else None
+    else:
+        return None
+    if grade is None:
+        return None
+
+    group, changeable = find(*GROUP), find("Grade can be changed")
+    name = find("Full name", "First name") or (None if find(*STATUS) == 1 or grade == 1 else 1)
+    last_name = find("Last name", "Surname")
+    login, number = find("Username"), find("ID number")
+    people = [
+        Person(
+            index,
+            f"{row[name]} {row[last_name]}".strip(),
+            key=IDENTIFIER.sub(r"\g<number>", row[identifier]),
+            login=row[login],
+            student_number=row[number],
+            email=row[find("Email address")] or _address(row.texts[:grade]),
+            group=row[group],
+            alias=row[identifier],
+        )
+        for index, row in rows.items()
+    ]
+    switches = [changeable] if changeable else [grade + 2, grade + 3]
+    locked = [i for i, row in rows.items() if any(squashed(row[at]) in NO for at in switches)]
+    column = _grade_column(grade, headers[grade], [row[maximum] for row in rows.values()])
+    return Layout("moodle", tuple(people), (column,), frozenset(locked), comments)
+
+
+def _maximum_column(rows: Sequence[Row], before: int) -> int | None:
+    """The last column with one number, or with the lines of one scale, in all its rows."""
+    for column in range(before - 1, 1, -1):
+        text, *others = {row[column] for row in rows}
+        if not others and (parse_number(text) is not None or re.search(r"\n| {3}", text)):
+            return column
+    return None
+
+
+def _grade_column(index: int, title: str, maxima: Sequence[str]) -> Column:
+    stated = [text for text in maxima if text]
+    numbers = {parse_number(text) for text in stated}
+    problem = ""
+    if None in numbers:
+        problem = "uses a scale; give the assignment the grade type Point and download it again"
+    elif len(numbers) > 1:
+        problem = "has a maximum that differs from row to row"
+    return Column(index, title, stated[0] if stated else "", problem=problem)
+
+
+def _address(cells: Sequence[str]) -> str:
+    return next((text for text in cells if re.fullmatch(r"[^@\s]+@[^@\s]+", text)), "")

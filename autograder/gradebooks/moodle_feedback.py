@@ -1,0 +1,95 @@
+"""Feedback as Moodle takes it back: a comment in the worksheet, and a zip of files."""
+
+import html
+import io
+import re
+import zipfile
+from collections.abc import Mapping, Sequence
+
+from autograder.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
+from autograder.gradebooks.matching import Match, Person
+from autograder.records import CriterionResult, Grade
+from autograder.reports.text import explain, printable, score
+
+# Moodle strips the tags from a downloaded comment, so only visible text can mark our part.
+OPENING, CLOSING = "[Autograder]", "[End of autograder feedback]"
+MOST_LINES, LONGEST_LINE = 5, 400  # For one star: a spreadsheet's cell holds 32,767 characters.
+
+# The part of a path from which Moodle reads whose file it is.
+FOLDER = re.compile(r"[^_/\\]*_(?P<number>[0-9]+)_assignsubmission_[a-z]+_?")
+
+
+def comment(grade: Grade, earlier: str) -> str:
+    """The teacher's own comment, with ours after it or in place of our last one."""
+    paragraphs = [
+        f"{OPENING} {score(grade)}.",
+        *(
+            _lost_star(result)
+            for result in grade.criteria
+            if not (result.earned or result.is_bonus)
+        ),
+        CLOSING,
+    ]
+    ours = "".join(f"<p>{text}</p>" for text in paragraphs)
+    # From the first opening to the last closing, since a student's text may hold either.
+    start, end = earlier.find(OPENING), earlier.rfind(CLOSING)
+    if not 0 <= start < end:
+        return earlier.replace(OPENING, OPENING.strip("[]")) + ours
+    before, after = earlier[:start], earlier[end + len(CLOSING) :]
+    return before.removesuffix("<p>") + ours + after.removeprefix("</p>")
+
+
+def feedback_zip(grades: Sequence[Grade], feedback_page: FeedbackPage) -> tuple[str, bytes] | None:
+    """The feedback files for a Moodle download, under its own folder names; None for any other."""
+    folders = {
+        found[0]: grade
+        for grade in grades
+        if not grade.needs_attention and (found := _own_folder(grade))
+    }
+    return _zipped(folders, feedback_page) if folders else None
+
+
+def zip_for_roster(
+    matches: Sequence[Match],
+    people: Sequence[Person],
+    feedback_page: FeedbackPage,
+    remarks: Remarks,
+) -> list[tuple[str, bytes]]:
+    """The feedback files of those whose grades went into the worksheet, if there are any."""
+    numbers = {person.key for person in people}
+    has_groups = any(person.group for person in people)
+    folders = {}
+    for match in matches:
+        own, person = _own_folder(match.grade), match.people[0]
+        # In a group assignment, Moodle's version decides whether a number is a group's or a
+        # participant's. Only the download's own number is safe, and only if no stranger has it.
+        if own and (own["number"] not in numbers or own["number"] in {p.key for p in match.people}):
+            folders[own[0]] = match.grade
+        elif has_groups:
+            remarks.add(f"Not in {FEEDBACK_ZIP}, as Moodle might give it to others", match.label)
+        else:
+            name = " ".join(re.findall(r"[^\W_]+", person.name)) or "Participant"
+            folders[f"{name[:100]}_{person.key}_assignsubmission_file_"] = match.grade
+    return [_zipped(folders, feedback_page)] if folders else []
+
+
+def _lost_star(result: CriterionResult) -> str:
+    lines = [f"Not earned: {result.title}.", *explain(result)]
+    shown = lines[:MOST_LINES] + ["..."] * (len(lines) > MOST_LINES)
+    return " <br>".join(html.escape(printable(line, LONGEST_LINE), quote=False) for line in shown)
+
+
+def _own_folder(grade: Grade) -> re.Match[str] | None:
+    return (
+        FOLDER.fullmatch(grade.origin.prefix.strip("/")) if grade.origin.site == "moodle" else None
+    )
+
+
+def _zipped(folders: Mapping[str, Grade], feedback_page: FeedbackPage) -> tuple[str, bytes]:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for folder, grade in folders.items():
+            entry = zipfile.ZipInfo(f"{folder}/feedback.html")  # Undated, so that reruns agree.
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, feedback_page(grade.id), zipfile.ZIP_DEFLATED)
+    return FEEDBACK_ZIP, packed.getvalue()

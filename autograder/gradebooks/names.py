@@ -1,0 +1,29 @@
+"""Names and ids, with the differences taken out that come from how they were typed."""
+
+import re
+import unicodedata
+
+# These letters have no accent that Unicode could take off.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+def words(name: str) -> list[str]:
+    """A name's words as they are spelled, without the punctuation between them."""
+    letters = unicodedata.normalize("NFC", re.sub("['’]", "", name))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in letters).split()
+
+
+def folded_words(name: str) -> list[str]:
+    """A name's words without letter case and accents."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return words(bare.translate(_PLAIN_LETTERS))
+
+
+def squashed(name: str) -> str:
+    return "".join(folded_words(name))
+
+
+def plain_id(text: str) -> str:
+    """An id without letter case, or without the leading zeros that a spreadsheet drops."""
+    text = unicodedata.normalize("NFC", text.strip().casefold())
+    return (text.lstrip("0") or "0") if text.isdigit() else text

@@ -1,0 +1,149 @@
+"""Recognise a gradebook before grading starts, so that a wrong file costs no time."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from autograder.decoding import decode
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.gradebooks import blackboard, brightspace, canvas, moodle
+from autograder.gradebooks.choosing import likely_column, named_column
+from autograder.gradebooks.database import open_database
+from autograder.gradebooks.filled import Gradebook, name_of_copy
+from autograder.gradebooks.layout import Column, Layout
+from autograder.gradebooks.points import Notation, parse_number
+from autograder.gradebooks.sheet import Sheet
+from autograder.gradebooks.table import SEPARATORS, BrokenQuote, Row, Table, line_at, split_rows
+from autograder.records import Submission
+
+MOST_MEGABYTES = 20
+MOST_BONUS_WORTH = 100
+MOST_TITLE_ROWS = 10
+LONGEST_HEADER = 1000
+
+READERS = (canvas.read, brightspace.read, blackboard.read, moodle.read)
+
+
+def open_gradebook(
+    path: Path,
+    exercise: Exercise,
+    submissions: Sequence[Submission],
+    *,
+    column: str | None = None,
+    bonus_worth: float = 0.0,
+) -> Gradebook:
+    """`bonus_worth` is how many ordinary stars a bonus star counts for."""
+    if not 0 <= bonus_worth <= MOST_BONUS_WORTH:
+        raise UsageError(f"--bonus-worth must be from 0 to {MOST_BONUS_WORTH}, not {bonus_worth}.")
+    data = _read(path)
+    if data.startswith(b"SQLite format 3\0"):
+        return open_database(path, exercise, submissions, column, bonus_worth)
+    text, codec = _decode(data, path.name)
+    table, layout = _recognise(text, path.name)
+    _check_rows(table, layout, submissions, path.name)
+
+    if column is None:
+        chosen = likely_column(exercise, submissions, layout.columns, table.header, path.name)
+    else:
+        chosen = named_column(column, layout.columns, table.header, path.name)
+    maximum = _maximum(chosen, layout, path.name)
+    cells = (row[other.index] for other in (chosen, *layout.columns) for row in table.rows)
+    notation = Notation.of([chosen.maximum, *cells])
+
+    warnings = []
+    if column is None and len(layout.columns) > 1:
+        warnings.append(f"The grades are in the column {chosen.title!r}; --column names another.")
+    if re.search(r"\w", text[: table.header.cells[0].start]):
+        warnings.append(f"Delete the lines above the header of {path.name} before you upload it.")
+    return Sheet(
+        name_of_copy(path),
+        table,
+        codec,
+        layout,
+        chosen.index,
+        maximum,
+        notation,
+        Decimal(str(bonus_worth)),
+        tuple(warnings),
+    )
+
+
+def _read(path: Path) -> bytes:
+    """The file's bytes; of a large one, only enough to tell that it is too large."""
+    if not path.is_file():
+        raise UsageError(f"The gradebook {path} is not a file.")
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_MEGABYTES * 2**20 + 1)
+    except OSError as error:
+        raise UsageError(f"The gradebook {path} cannot be read: {error.strerror}.") from error
+
+
+def _decode(data: bytes, file: str) -> tuple[str, str]:
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UsageError(
+            f"{file} is a workbook or a zip; give the site's CSV file as the gradebook."
+        )
+    if len(data) > MOST_MEGABYTES * 2**20:
+        raise UsageError(f"{file} is larger than {MOST_MEGABYTES} MB, the limit for a gradebook.")
+    return decode(data)
+
+
+def _recognise(text: str, file: str) -> tuple[Table, Layout]:
+    broken_at = 0
+    for separator in SEPARATORS:
+        if separator not in text:
+            continue
+        rows: list[Row] = []
+        fault = None
+        try:
+            rows.extend(split_rows(text, separator))
+        except BrokenQuote as error:
+            fault = error
+        for index, header in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+            if max(map(len, header.texts)) > LONGEST_HEADER:
+                continue
+            table = Table(text, separator, header, tuple(rows[index + 1 :]))
+            if layout := next(filter(None, (read(table) for read in READERS)), None):
+                if fault is None:
+                    return table, layout
+                broken_at = line_at(text, fault.position)
+    if broken_at:
+        raise UsageError(f"{file}, line {broken_at}: a quotation mark is unclosed or misplaced.")
+    raise UsageError(
+        f"{file} does not have the headers of a gradebook from Canvas, Blackboard or Brightspace "
+        "or of a Moodle assignment's grading worksheet, and is not nbgrader's database."
+    )
+
+
+def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission], file: str) -> None:
+    if not layout.people:
+        raise UsageError(f"{file} lists no students.")
+    if not layout.columns:
+        site = layout.site.title()
+        raise UsageError(f"{file} has no column for points; add it in {site} and export again.")
+    for person in layout.people:
+        row = table.rows[person.row]
+        if any(row.texts[len(table.header.cells) :]):
+            line = line_at(table.text, row.cells[0].start)
+            raise UsageError(f"{file}, line {line}: the row has more cells than the header.")
+    needs_names = any(submission.origin.site == "brightspace" for submission in submissions)
+    if needs_names and not any(person.name for person in layout.people):
+        raise UsageError(
+            f"{file} has no names, by which a Brightspace download is matched; "
+            "export it again with Last Name and First Name."
+        )
+
+
+def _maximum(column: Column, layout: Layout, file: str) -> Decimal:
+    maximum, problem = parse_number(column.maximum), column.problem
+    # Moodle never groups thousands, and can be set to show three decimals.
+    if layout.site != "moodle" and re.fullmatch(r"[1-9][.,][0-9]00", column.maximum):
+        problem = f"has the maximum {column.maximum}; write it without a mark or with two decimals"
+    if problem or maximum is None or maximum <= 0:
+        site = layout.site.title()
+        problem = problem or f"states no points possible; set them in {site} and export it again"
+        raise UsageError(f"The column {column.title!r} of {file} {problem}.")
+    return maximum

@@ -1,0 +1,169 @@
+import csv
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+
+from autograder.errors import UsageError
+from autograder.records import Origin
+from tests.gradebooks.books import CLASS, CRITERIA, fill_file, graded, warning
+
+api = pytest.importorskip("nbgrader.api")
+
+NAME = "twenty_one"
+
+
+def opened(path):
+    return api.Gradebook(f"sqlite:///{path}", "cards101")
+
+
+def handed_in(student, stars, assignment=NAME, attempt="", **options):
+    origin = Origin("nbgrader", student, attempt=attempt, assignment=assignment)
+    return graded(student, stars, origin, **options)
+
+
+def save(filled, folder):
+    ((name, data),) = filled.files
+    folder.mkdir()
+    (folder / name).write_bytes(data)
+    return folder / name
+
+
+@pytest.fixture(scope="module")
+def course_database(tmp_path_factory):
+    """Our assignment and another; Ada has manual grades in both, and Bo has handed in nothing."""
+    path = tmp_path_factory.mktemp("course") / "gradebook.db"
+    with opened(path) as book:
+        for name, cells in ((NAME, [criterion.id for criterion in CRITERIA]), ("essay", ["q1"])):
+            book.add_assignment(name)
+            book.add_notebook(name, name)
+            for cell in cells:
+                book.add_grade_cell(cell, name, name, max_score=1, cell_type="code")
+        book.add_grade_cell("examples", NAME, NAME, max_score=0, cell_type="code")
+        book.add_solution_cell("answer", NAME, NAME)
+        book.add_student("ada", first_name="Ada", last_name="Sample")
+        book.add_student("bo", first_name="Bo", last_name="Sample", email="bo@example.edu")
+        book.add_submission(NAME, "ada")
+        book.add_submission("essay", "ada")
+        book.find_grade("q1", "essay", "essay", "ada").manual_score = 0.75
+        book.find_grade("task10", NAME, NAME, "ada").manual_score = 0.5
+        book.find_grade("task1", NAME, NAME, "ada").extra_credit = 2
+        book.find_comment("answer", NAME, NAME, "ada").manual_comment = "Neat."
+        book.db.commit()
+    return path
+
+
+@pytest.fixture
+def database(course_database, tmp_path):
+    return shutil.copyfile(course_database, tmp_path / "gradebook.db")
+
+
+def test_nbgraders_export_and_formgrader_show_thirty_students_stars(database, tmp_path):
+    from nbgrader.apps.api import NbGraderAPI
+    from nbgrader.coursedir import CourseDirectory
+
+    before, course = database.read_bytes(), tmp_path / "copy"
+    grades = [handed_in(s.login, s.number % 11, bonus=s.number % 2 == 1) for s in CLASS]
+    expected = {grade.student: grade.stars + grade.bonus for grade in grades}
+    save(fill_file(database, grades), course)
+    assert database.read_bytes() == before
+
+    subprocess.run([sys.executable, "-m", "nbgrader", "export"], cwd=course, check=True)
+    with (course / "grades.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["assignment"] == NAME]
+    scores = {row["student_id"]: float(row["score"]) for row in rows}
+    assert scores == {**expected, "ada": 2.5, "bo": 0}
+
+    for student in expected:
+        for step in ("submitted", "autograded"):
+            (course / step / student / NAME).mkdir(parents=True)
+    formgrader = NbGraderAPI(CourseDirectory(root=str(course), course_id="cards101"))
+    shown = formgrader.get_submissions(NAME)
+    assert {row["student"]: row["score"] for row in shown} == expected
+    assert not any(row["needs_manual_grade"] for row in shown)
+
+
+def test_manual_work_and_other_assignments_stay(database, tmp_path):
+    filled = fill_file(database, [handed_in("ada", 7, attempt="2026-03-09T21:14:05+01:00")])
+    with opened(save(filled, tmp_path / "copy")) as book:
+        submission = book.find_submission(NAME, "ada")
+        assert submission.score == 7 + 0.5 + 2
+        assert submission.timestamp == datetime(2026, 3, 9, 20, 14, 5)
+        assert not submission.needs_manual_grade
+        assert book.find_comment("answer", NAME, NAME, "ada").comment == "Neat."
+        assert book.find_submission("essay", "ada").score == 0.75
+        assert book.find_submission("essay", "ada").needs_manual_grade
+        assert [course.id for course in book.db.query(api.Course)] == ["cards101"]
+    assert "task10" in warning(filled, "manual score")
+    assert "Bo Sample" in warning(filled, "without a submission")
+
+
+def test_what_needs_attention_gets_no_score(database, tmp_path):
+    filled = fill_file(database, [handed_in("bo", None), handed_in("cy", None)])
+    with opened(save(filled, tmp_path / "copy")) as book:
+        assert [s.student.id for s in book.assignment_submissions(NAME)] == ["ada"]
+        assert len(book.students) == 2
+
+
+def test_other_submissions_find_their_students_or_are_added(database, tmp_path):
+    grades = [graded("B. S.", 4, Origin("gradescope", "S2", "bo@example.edu")), graded("cy", 6)]
+    with opened(save(fill_file(database, grades), tmp_path / "copy")) as book:
+        assert [book.find_submission(NAME, student).score for student in ("bo", "cy")] == [4, 6]
+
+
+@pytest.mark.parametrize(
+    ("folder", "column", "name"), [("ps1", None, "ps1"), ("ps1", "ps2", "ps2")]
+)
+def test_a_missing_assignment_is_added(database, tmp_path, folder, column, name):
+    filled = fill_file(database, [handed_in("bo", 7, folder)], column=column)
+    with opened(save(filled, tmp_path / "copy")) as book:
+        submission = book.find_submission(name, "bo")
+        assert (submission.score, submission.max_score) == (7, 11)
+    assert name in warning(filled, "Added the assignment")
+
+
+def test_an_assignment_without_cells_gets_ours_also_for_earlier_submissions(database, tmp_path):
+    with opened(database) as book:
+        book.add_assignment("ps1")
+        book.add_submission("ps1", "bo")
+    with opened(save(fill_file(database, [handed_in("bo", 7, "ps1")]), tmp_path / "copy")) as book:
+        assert book.find_submission("ps1", "bo").score == 7
+
+
+def test_changes_that_are_still_in_the_write_ahead_log_are_copied(database, tmp_path):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("UPDATE comment SET manual_comment = 'Just now.'")
+        connection.commit()
+        filled = fill_file(database, [handed_in("bo", 7)])
+    with opened(save(filled, tmp_path / "copy")) as book:
+        assert book.find_comment("answer", NAME, NAME, "ada").comment == "Just now."
+        assert book.find_submission(NAME, "bo").score == 7
+
+
+def test_an_assignment_with_other_cells_is_refused(database):
+    with pytest.raises(UsageError, match="'essay' .* no test cell task1, task2"):
+        fill_file(database, [handed_in("ada", 7)], column="essay")
+
+
+def test_a_damaged_database_is_refused(database):
+    database.write_bytes(database.read_bytes()[:5000])
+    with pytest.raises(UsageError, match="not a database that nbgrader can use"):
+        fill_file(database, [])
+
+
+def test_another_programs_database_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "other.db")) as connection:
+        connection.execute("CREATE TABLE songs (title)")
+    with pytest.raises(UsageError, match="not a database that nbgrader can use"):
+        fill_file(tmp_path / "other.db", [])
+
+
+def test_without_nbgrader_the_message_says_how_to_install_it(database, monkeypatch):
+    monkeypatch.setitem(sys.modules, "nbgrader.api", None)
+    with pytest.raises(UsageError, match=r"pip install \"\.\[notebooks\]\""):
+        fill_file(database, [])
