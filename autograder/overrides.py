@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
@@ -97,7 +98,7 @@ def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exer
         },
     )
     corrections: dict[tuple[str, str], Correction] = {}
-    complaints = []
+    complaints: list[str] = []
     for number, (student, criterion, earned, reason) in _rows(path):
         if len(complaints) == _MOST_COMPLAINTS:
             complaints.append("later rows were not checked")
@@ -115,11 +116,16 @@ def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exer
     return Overrides(corrections)
 
 
-def _is_earned(cell: str) -> bool:
+def _earned(cell: str) -> bool | None:
     word = unicodedata.normalize("NFKC", cell).casefold().removeprefix("'")
-    if not re.fullmatch(f"{_YES}|{_NO}", word):
+    return bool(re.fullmatch(_YES, word)) if re.fullmatch(f"{_YES}|{_NO}", word) else None
+
+
+def _is_earned(cell: str) -> bool:
+    earned = _earned(cell)
+    if earned is None:
         raise _BadRow(f"has {_quoted(cell) if cell else 'nothing'} under earned, not yes or no")
-    return bool(re.fullmatch(_YES, word))
+    return earned
 
 
 def _quoted(cell: str) -> str:
@@ -142,14 +148,27 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     text = _read(path)
     if not text.strip():
         return
+    delimiter, start, headings = _heading_row(path, text)
+    columns = _columns(headings)
+    for column, place in columns.items():
+        if list(map(_plain, headings)).count(_plain(headings[place])) > 1:
+            raise UsageError(f"{path} has two columns for {column}: keep one.")
+    for number, cells in _cells(path, text, delimiter):
+        row = _pick(cells, columns, headings, delimiter)
+        if number < start and all(row[:2]) and _earned(row[2]) is not None:
+            raise UsageError(f"In {path}, row {number} stands above the headings: move it down.")
+        if _swallows_a_row(cells, columns, delimiter):
+            raise UsageError(f"In {path}, row {number} has a quotation mark that is not closed.")
+        if number > start and _columns(cells) != columns:
+            yield number, row
+
+
+def _heading_row(path: Path, text: str) -> tuple[str, int, list[str]]:
+    """The delimiter is the one that makes headings of some row near the top."""
     for delimiter in ",;\t|":
-        for number, headings in _cells(path, text, delimiter, strict=False):
-            if columns := _columns(headings):
-                rows = _cells(path, text, delimiter, strict=True)
-                for row, cells in rows:
-                    if row > number and _columns(cells) != columns:
-                        yield row, _pick(cells, columns, len(headings), delimiter)
-                return
+        for number, cells in itertools.islice(_cells(path, text[:20_000], delimiter), 100):
+            if _columns(cells):
+                return delimiter, number, cells
     raise UsageError(f"{path} needs a row with the headings student, criterion, earned, reason.")
 
 
@@ -166,16 +185,23 @@ def _read(path: Path) -> str:
     return decode(data)[0]
 
 
-def _cells(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _cells(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
             if any(cell.strip() for cell in cells):
                 yield number, cells
     except csv.Error as error:
-        raise UsageError(f"In {path}, row {number + 1} has a stray quotation mark.") from error
+        raise UsageError(f"In {path}, row {number + 1} cannot be read: {error}.") from error
+
+
+def _swallows_a_row(cells: list[str], columns: Mapping[str, int], delimiter: str) -> bool:
+    """An unclosed quotation mark takes in the rows below it, which would then do nothing."""
+    lines = (line for cell in cells for line in cell.split("\n")[1:])
+    rows = (line.replace('"', "").split(delimiter) for line in lines)
+    place = columns["earned"]
+    return any(len(row) > max(place, 2) and _earned(row[place].strip()) is not None for row in rows)
 
 
 def _columns(cells: Sequence[str]) -> dict[str, int]:
@@ -188,8 +214,11 @@ def _columns(cells: Sequence[str]) -> dict[str, int]:
     return columns if columns.keys() >= {"student", "criterion", "earned"} else {}
 
 
-def _pick(cells: list[str], columns: Mapping[str, int], width: int, delimiter: str) -> list[str]:
+def _pick(
+    cells: list[str], columns: Mapping[str, int], headings: list[str], delimiter: str
+) -> list[str]:
     by_place = dict(enumerate(cells))
-    if columns.get("reason") == width - 1:  # A typed reason may hold a comma without quotes.
-        by_place[width - 1] = f"{delimiter} ".join(filter(str.strip, cells[width - 1 :]))
+    last = max(place for place, heading in enumerate(headings) if heading.strip())
+    if columns.get("reason") == last:  # A typed reason may hold a comma without quotes.
+        by_place[last] = f"{delimiter} ".join(filter(str.strip, cells[last:]))
     return [by_place.get(columns.get(column, -1), "").strip() for column in _HEADINGS]

@@ -73,19 +73,21 @@ class OutputFolder:
             self._stage(GRADES, [spreadsheet.grades_csv(results).encode()])
             self._stage(REPORT, [pages.report_page(results).encode()])
             self._stage(RESULTS, map(str.encode, stored.results_json(results)))
-            self._publish(names, intact, stale)
+            # An edited file stays in the ledger, in case a later run needs its name.
+            kept = {n: self._written[n] for n in self._written.keys() - intact if present[n]}
+            self._publish(kept | {name: self._staged[name] for name in names}, intact, stale)
         return results
 
-    def _publish(self, names: Iterable[str], intact: set[str], stale: list[str]) -> None:
-        ledger = {name: self._staged[name] for name in sorted(names)}
+    def _publish(self, ledger: dict[str, str], intact: set[str], stale: list[str]) -> None:
         arriving = {
             name: digest
             for name, digest in self._staged.items()
             if name != RESULTS and not (name in intact and digest == self._written[name])
         }
-        for name in arriving:
+        for name in [*arriving, RESULTS]:
             self._check_replaceable(name)  # Again: grading took a while.
-        arriving[_LEDGER] = self._staging.write(_LEDGER, [json.dumps(ledger, indent=0).encode()])
+        content = json.dumps(ledger, indent=0, sort_keys=True).encode()
+        arriving[_LEDGER] = self._staging.write(_LEDGER, [content])
         self._staging.publish(arriving, stale, last=RESULTS)
 
     def _changes(self, results: Results) -> list[str]:
@@ -123,15 +125,15 @@ class OutputFolder:
                 raise _in_the_way(path)
 
     def _make_folders(self, cleanup: ExitStack) -> None:
-        if os.path.lexists(self._out) and not self._out.is_dir():
-            raise UsageError(f"Cannot write to {self._out}: it is not a folder.")
         for path in (self._out / STATE, self._out / FEEDBACK):
             if path.is_symlink() or (path.exists() and not path.is_dir()):
                 raise _in_the_way(path)
             for folder in (*reversed(path.parents), path):
-                if not folder.is_dir():
+                if not os.path.lexists(folder):
                     folder.mkdir(exist_ok=True)
                     cleanup.callback(_remove_if_empty, folder)
+                elif not folder.is_dir():
+                    raise UsageError(f"Cannot write to {self._out}: {folder} is not a folder.")
         for folder in (self._out, self._out / FEEDBACK):
             if not os.access(folder, os.W_OK | os.X_OK):
                 raise UsageError(f"Cannot write to {folder}: {os.strerror(errno.EACCES)}.")
@@ -189,7 +191,8 @@ def _removals(stale: list[str]) -> list[str]:
 
 
 def _in_the_way(path: Path) -> UsageError:
-    return UsageError(f"{path} was not written by `grade`: move it, or choose another --out.")
+    fault = "is a link" if path.is_symlink() else "was not written by `grade`"
+    return UsageError(f"{path} {fault}: move it, or choose another --out.")
 
 
 def _remove_if_empty(folder: Path) -> None:
