@@ -3,8 +3,10 @@
 import ast
 import keyword
 import re
+import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -64,6 +66,10 @@ def _units(file: SourceFile) -> Iterator[tuple[str, int]]:
 def _attempt(text: str, first_line: int) -> list[ast.stmt] | SyntaxError:
     """The statements, numbered from `first_line`, or the error, numbered from 1."""
     try:
+        if sys.version_info < (3, 11) and len(text) > 20_000:
+            # There `ast.parse` overflows the C stack on a tree so deep that `compile` refuses it.
+            with suppress(SyntaxError):
+                compile("pass\n" + text, "<depth>", "exec", dont_inherit=True)
         module = ast.parse(text)
     except SyntaxError as error:
         failure = error
