@@ -1,0 +1,46 @@
+"""The no-reassignment rule: code passes if block-scoped `val`s alone could express it.
+
+`walk` turns a syntax tree into the scopes and flow graphs of `model`. `rebinding` follows each
+binding through its graph, `mutation` judges what changes a value in place, `given` recognises the
+handout's code, and `wording` says what was found.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.reassignment.given import Handout
+from autograder.reassignment.model import Kind
+from autograder.reassignment.mutation import mutations
+from autograder.reassignment.rebinding import rebindings
+from autograder.reassignment.walk import walk
+from autograder.reassignment.wording import finding
+from autograder.records import Finding, SourceFile
+from autograder.source.pieces import Parsed
+
+__all__ = ["Report", "check"]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """`findings` break the rule. `notes` are calls such as `.append`, and cost nothing."""
+
+    findings: tuple[Finding, ...]
+    notes: tuple[Finding, ...]
+
+
+def check(files: Sequence[Parsed], handout: Sequence[SourceFile] = ()) -> Report:
+    """Check the modules that parse and the notebook cells that do, less what `handout` gave."""
+    given = Handout(tuple(handout))
+    findings: list[Finding] = []
+    notes: list[Finding] = []
+    for parsed in files:
+        file = parsed.file
+        lost = {file.cell_at(broken.first_line) for broken in parsed.broken}
+        statements = [
+            s for s in parsed.statements if not lost or file.cell_at(s.lineno) not in lost
+        ]
+        scopes, sites = walk(statements)
+        faults = [*rebindings(scopes, file, given), *mutations(sites, given)]
+        for fault in sorted(dict.fromkeys(faults), key=lambda fault: fault.line):
+            (notes if fault.kind is Kind.METHOD else findings).append(finding(fault, file))
+    return Report(tuple(findings), tuple(notes))

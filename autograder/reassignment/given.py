@@ -1,0 +1,158 @@
+"""Recognise the handout's code in a student's file, whatever its place and layout."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from autograder.reassignment.model import Binding, Scope
+from autograder.records import SourceFile
+from autograder.source.pieces import parse
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Shape = tuple[object, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Index:
+    shapes: dict[tuple[str, type], set[_Shape]] = field(default_factory=dict)  # By `_key`.
+    imports: set[tuple[str, str]] = field(default_factory=set)  # The name bound, and to what.
+    stubs: set[str] = field(default_factory=set)
+
+
+class Handout:
+    """Answers for one check. Work that keeps the rule asks few questions, or none."""
+
+    def __init__(self, files: tuple[SourceFile, ...]) -> None:
+        self._files = files
+        self._shapes: dict[ast.stmt, _Shape] = {}
+
+    @cached_property
+    def _index(self) -> _Index:
+        return _index(self._files)
+
+    def gave(self, statement: ast.stmt, scope: Scope) -> bool:
+        """Whether the handout has the statement in the same function, or all of the function."""
+        if self._has(statement, scope.name):
+            return True
+        outer: Scope | None = scope
+        while outer:
+            if isinstance(outer.node, _Definition) and self._has(outer.node, ""):
+                return True
+            outer = outer.parent
+        return False
+
+    def gave_binding(self, binding: Binding, scope: Scope) -> bool:
+        if isinstance(binding.node, ast.alias) and not scope.parent:
+            return _import(binding.statement, binding.node) in self._index.imports
+        return self.gave(binding.statement, scope)
+
+    def is_placeholder(self, binding: Binding, scope: Scope) -> bool:
+        """Whether this is a stub with no work in it, or the handout's import of a stub."""
+        node, statement = binding.node, binding.statement
+        if isinstance(node, ast.alias):
+            return node.name in self._index.stubs and self.gave_binding(binding, scope)
+        return (
+            binding.name in self._index.stubs
+            and not isinstance(node, ast.arg)
+            and (_is_blank(statement) or (_is_stub(statement) and self._has(statement, scope.name)))
+        )
+
+    def _has(self, statement: ast.stmt, owner: str) -> bool:
+        shapes = self._index.shapes.get(_key(statement, owner))
+        if shapes and statement not in self._shapes:
+            self._shapes[statement] = _shape(statement)
+        return shapes is not None and self._shapes[statement] in shapes
+
+
+@lru_cache(maxsize=8)
+def _index(files: tuple[SourceFile, ...]) -> _Index:
+    index = _Index()
+    for file in files:
+        for statement, owner in _statements(parse(file).statements):
+            index.shapes.setdefault(_key(statement, owner), set()).add(_shape(statement))
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                index.imports.update(_import(statement, alias) for alias in statement.names)
+            elif _is_stub(statement):
+                index.stubs.update(_names(statement))
+    return index
+
+
+def _statements(top: tuple[ast.stmt, ...]) -> Iterator[tuple[ast.stmt, str]]:
+    """All statements at any depth, each with the dotted name of its scope."""
+    pending: list[tuple[ast.AST, str]] = [(statement, "") for statement in top]
+    while pending:
+        node, owner = pending.pop()
+        if isinstance(node, ast.stmt):
+            yield node, owner
+        inner = f"{owner}.{node.name}".strip(".") if isinstance(node, _Definition) else owner
+        pending += [(child, inner) for child in ast.iter_child_nodes(node)]
+
+
+def _key(statement: ast.stmt, owner: str) -> tuple[str, type]:
+    """A definition is known by its name wherever it stands; any other statement by its scope."""
+    return statement.name if isinstance(statement, _Definition) else owner, type(statement)
+
+
+def _shape(statement: ast.stmt) -> _Shape:
+    """Equal for statements that differ only in layout, comments and docstrings."""
+    shape: list[object] = []
+    pending: list[object] = [statement]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, ast.AST):
+            shape.append(type(item))
+            pending += [value for _, value in ast.iter_fields(item)]
+        elif isinstance(item, list):
+            code = [part for part in item if not _is_text(part)]
+            shape.append(len(code))
+            pending += code
+        else:
+            shape.append((type(item), item))
+    return tuple(shape)
+
+
+def _import(statement: ast.stmt, alias: ast.alias) -> tuple[str, str]:
+    return alias.asname or alias.name, f"{getattr(statement, 'module', '')}.{alias.name}"
+
+
+def _names(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, _Definition):
+        return [statement.name]
+    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
+    return [target.id for target in targets if isinstance(target, ast.Name)]
+
+
+def _is_text(node: object) -> bool:
+    match node:
+        case ast.Expr(value=ast.Constant(value=str())):
+            return True
+    return False
+
+
+def _is_blank(statement: ast.stmt) -> bool:
+    """`name = ...`, or a function that does nothing but raise `NotImplementedError`."""
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        code = [part for part in statement.body if not _is_text(part)]
+        return len(code) == 1 and _is_unwritten(code[0])
+    value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
+    return isinstance(value, ast.Constant) and value.value is ...
+
+
+def _is_stub(statement: ast.stmt) -> bool:
+    """Whether a statement of the handout leaves something for the student to write."""
+    if not isinstance(statement, _Definition):
+        return _is_blank(statement)
+    is_empty = all(
+        isinstance(part, ast.Pass)
+        or (isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant))
+        for part in statement.body
+    )
+    return is_empty or any(map(_is_unwritten, ast.walk(statement)))
+
+
+def _is_unwritten(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+    return False

@@ -1,0 +1,258 @@
+"""Find the names that are bound again, by following each binding through its scope's graph.
+
+Bindings that one read may see are one variable. Its home is the smallest block that holds them and
+their reads: where Scala would declare the `val`. One binding may run into another only if their
+homes lie apart, or both lie inside a loop that has started a new round in between.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autograder.reassignment.given import Handout
+from autograder.reassignment.model import Binding, Block, Fault, Kind, Scope, Step
+from autograder.reassignment.mutation import last_name, meaning
+from autograder.records import SourceFile
+
+# Following bindings is quadratic at worst, so each file is allowed this many moves.
+MAX_MOVES = 1_000_000
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.alias)
+
+
+@dataclass(eq=False, slots=True)
+class _Read:
+    line: int
+    block: Block
+    is_capture: bool = False
+    is_delayed: bool = False
+    seen: Binding | None = None  # One of the bindings that it may see.
+
+
+_Uses = dict[Step, list[Binding | _Read]]
+
+
+@dataclass(slots=True)
+class _Trails:
+    """Where the bindings of one name lead."""
+
+    homes: dict[Binding, Block]
+    leaders: dict[Binding, Binding] = field(default_factory=dict)
+    # The earlier binding, the later one, and the outermost loop that went round in between.
+    meetings: list[tuple[Binding, Binding, Block | None]] = field(default_factory=list)
+    carried: dict[Binding, int] = field(default_factory=dict)  # A line that reads it a round late.
+    escaped: dict[Binding, int] = field(default_factory=dict)  # A line that reads it from outside.
+
+    def leader(self, binding: Binding) -> Binding:
+        """The binding that stands for all those of the same variable."""
+        leader = binding
+        while leader in self.leaders:
+            leader = self.leaders[leader]
+        if leader is not binding:
+            self.leaders[binding] = leader
+        return leader
+
+    def home(self, binding: Binding) -> Block:
+        return self.homes[self.leader(binding)]
+
+    def see(self, binding: Binding, read: _Read) -> None:
+        read.seen = read.seen or binding
+        mine, leader = self.leader(binding), self.leader(read.seen)
+        self.homes[leader] = self.homes[leader].widened_to(self.homes[mine]).widened_to(read.block)
+        if mine is not leader:
+            self.leaders[mine] = leader
+
+
+def rebindings(scopes: list[Scope], file: SourceFile, handout: Handout) -> Iterator[Fault]:
+    moves = 0
+    for scope in scopes:
+        for name, uses in _contested(scope, handout).items():
+            if "." not in name and _is_plainly_local(uses):
+                continue
+            bindings = [use for row in uses.values() for use in row if isinstance(use, Binding)]
+            # An attribute outlives every block.
+            root = scope.steps[0].block
+            trails = _Trails({each: root if "." in name else each.block for each in bindings})
+            for step, row in uses.items():
+                for index, use in enumerate(row):
+                    if isinstance(use, Binding):
+                        moves += _follow(use, step, index + 1, uses, trails)
+                    elif use.is_capture and not use.seen:
+                        moves += len(bindings)
+                    if moves > MAX_MOVES:
+                        yield Fault(Kind.TOO_LARGE, name, bindings[0].line)
+                        return
+            _capture_ahead(uses, bindings, trails, file)
+            for binding, fault in _faults(trails, scope, file).items():
+                if not handout.gave_binding(binding, scope):
+                    yield fault
+
+
+def _contested(scope: Scope, handout: Handout) -> dict[str, _Uses]:
+    """The uses of each name that could be bound twice. Most scopes have no such name."""
+    names: dict[str, _Uses] = {
+        name: defaultdict(list)
+        for name, bindings in scope.bindings.items()
+        if len(bindings) > 1 or (bindings and bindings[0].block.in_loop)
+    }
+    bound_until = {
+        (name, binding.block): binding.statement.end_lineno or 0
+        for name in names
+        for binding in scope.bindings[name]
+        if not isinstance(binding.node, ast.arg)
+    }
+    for step in scope.steps if names else ():
+        for event in step.events:
+            if isinstance(event, ast.Name):
+                if event.id in names:
+                    names[event.id][step].append(_Read(event.lineno, step.block))
+            elif isinstance(event, Binding):
+                if event.name in names and not handout.is_placeholder(event, scope):
+                    names[event.name][step].append(event)
+            else:
+                for name in filter(names.__contains__, event.reads):
+                    line = event.reads[name]
+                    # A function that calls itself, or reads what its own block goes on to bind,
+                    # has nothing to do with the bindings above it.
+                    if not event.is_delayed or bound_until.get((name, step.block), 0) < line:
+                        names[name][step].append(_Read(line, step.block, True, event.is_delayed))
+    return names
+
+
+def _is_plainly_local(uses: _Uses) -> bool:
+    """The usual case, told in one pass: separate blocks that each bind the name, then read it."""
+    block = None
+    for use in (use for row in uses.values() for use in row):
+        is_inside = block is not None and block.contains(use.block)
+        if isinstance(use, _Read):
+            if not is_inside:
+                return False
+        elif is_inside or (block and use.block.contains(block)):
+            return False
+        else:
+            block = use.block
+    return True
+
+
+def _follow(binding: Binding, start: Step, index: int, uses: _Uses, trails: _Trails) -> int:
+    """Record all that `binding` reaches before it is replaced, and count the moves that took."""
+    # A binding is doubtful on the way to an `except`: it is the other branch, unless it is read.
+    pending: list[tuple[Step, int, Block | None, bool]] = [(start, index, None, False)]
+    pending += [(catcher, 0, None, True) for catcher in binding.catchers]
+    visited = set()
+    moves = 0
+    while pending:
+        moves += 1
+        state = step, index, repeated, is_doubtful = pending.pop()
+        if state in visited:
+            continue
+        visited.add(state)
+        if step.repeats and step.repeats.contains(binding.block):
+            if is_doubtful:
+                continue
+            if not repeated or step.repeats.contains(repeated):
+                repeated = step.repeats
+        row = uses.get(step, ())
+        for position in range(index, len(row)):
+            moves += 1
+            use = row[position]
+            if isinstance(use, Binding):
+                if not is_doubtful:
+                    trails.meetings.append((binding, use, repeated))
+                break
+            if repeated and repeated.contains(use.block):
+                if use.is_delayed:
+                    continue
+                trails.carried.setdefault(binding, use.line)
+            elif repeated or not binding.block.contains(use.block):
+                trails.escaped[binding] = max(use.line, trails.escaped.get(binding, 0))
+            trails.see(binding, use)
+            is_doubtful = False
+        else:
+            pending += [(after, 0, repeated, is_doubtful) for after in step.successors]
+    return moves
+
+
+def _capture_ahead(uses: _Uses, bindings: list[Binding], trails: _Trails, file: SourceFile) -> None:
+    """A function defined above a name's bindings reads those of the nearest block that has any."""
+    for read in (use for row in uses.values() for use in row):
+        if isinstance(read, _Read) and read.is_capture and not read.seen:
+            ahead = [binding for binding in bindings if binding.line >= read.line]
+            if ahead:
+                block, cell = read.block.widened_to(ahead[0].block), file.cell_at(ahead[0].line)
+                for binding in ahead:
+                    if block.contains(binding.block) and file.cell_at(binding.line) == cell:
+                        trails.see(binding, read)
+                        trails.escaped.setdefault(binding, read.line)
+
+
+def _faults(trails: _Trails, scope: Scope, file: SourceFile) -> dict[Binding, Fault]:
+    """At most one fault for each binding: the one that is easiest to act on."""
+    clashes = [
+        (earlier, later, repeated)
+        for earlier, later, repeated in trails.meetings
+        if _overlap(trails.home(earlier), trails.home(later), repeated)
+        and not _is_idiom(earlier, later, scope)
+        and file.cell_at(earlier.line) == file.cell_at(later.line)
+    ]
+    faults: dict[Binding, Fault] = {}
+    for earlier, later, repeated in sorted(clashes, key=lambda clash: clash[0].line):
+        if not (repeated and repeated.contains(later.block)):
+            kind = _kind(earlier, later, trails)
+            faults[later] = Fault(kind, later.name, later.line, earlier.line)
+    for binding, line in trails.carried.items():
+        faults.setdefault(binding, Fault(Kind.CARRIED, binding.name, binding.line, line))
+    for earlier, later, _ in sorted(clashes, key=lambda clash: clash[0] is not clash[1]):
+        if "." in later.name:
+            fault = Fault(Kind.ATTRIBUTE_IN_LOOP, later.name, later.line)
+        elif earlier is later and later in trails.escaped:
+            fault = Fault(Kind.ESCAPED, later.name, later.line, trails.escaped[later])
+        else:
+            fault = Fault(Kind.ACCUMULATED, later.name, later.line, earlier.line)
+        faults.setdefault(later, fault)
+    return faults
+
+
+def _overlap(first: Block, second: Block, repeated: Block | None) -> bool:
+    if repeated and repeated.contains(first) and repeated.contains(second):
+        return False
+    return first.contains(second) or second.contains(first)
+
+
+def _kind(earlier: Binding, later: Binding, trails: _Trails) -> Kind:
+    if isinstance(later.statement, ast.For | ast.AsyncFor):
+        return Kind.TARGET
+    if isinstance(later.node, _DEFINITIONS):
+        return Kind.REDEFINED
+    if later.block.in_loop and (later in trails.carried or not earlier.block.in_loop):
+        return Kind.ACCUMULATED
+    if isinstance(earlier.node, ast.arg):
+        return Kind.PARAMETER
+    return Kind.REBOUND if later.block.contains(earlier.block) else Kind.OVERRIDDEN
+
+
+def _is_idiom(earlier: Binding, later: Binding, scope: Scope) -> bool:
+    """The same import twice, `@overload`, `@x.setter` and `@f.register`."""
+    if later.imported:
+        return later.imported == earlier.imported
+    if not isinstance(later.node, ast.FunctionDef | ast.AsyncFunctionDef):
+        return False
+    above = _decorators(earlier)
+    if any(
+        (meaning(each, scope) or last_name(each)).split(".")[-1] == "overload" for each in above
+    ):
+        return True
+    for decorator in _decorators(later):
+        if isinstance(decorator, ast.Attribute):
+            extends_itself = last_name(decorator.value) == later.name
+            if decorator.attr in ("setter", "getter", "deleter", "register") and extends_itself:
+                return True
+            if decorator.attr == "register" and "register" in map(last_name, above):
+                return True
+    return False
+
+
+def _decorators(binding: Binding) -> list[ast.expr]:
+    decorators = getattr(binding.node, "decorator_list", [])
+    return [each.func if isinstance(each, ast.Call) else each for each in decorators]

@@ -1,0 +1,109 @@
+"""What a student is told about each kind of fault, and the functional way to write it."""
+
+from autograder.reassignment.model import Fault, Kind
+from autograder.records import Finding, SourceFile
+
+_AGAIN = "`{name}` is bound at {other} and again at {line}."
+_FOLD = (
+    "Compute the result in one expression: `sum(...)`, a comprehension, `functools.reduce`, or a "
+    "function that calls itself with the new value."
+)
+
+# In a message, {origin} says where the thing that is changed got its value, if that is known.
+_WORDING = {
+    Kind.REBOUND: (
+        _AGAIN,
+        "Give the second value a name of its own, and use that name from there on.",
+    ),
+    Kind.PARAMETER: (
+        "`{name}` is a parameter at {other} and is bound again at {line}.",
+        "Leave the parameter as it came, and give the new value a name of its own.",
+    ),
+    Kind.REDEFINED: (
+        _AGAIN,
+        "The later one replaces the earlier. Remove the one that you do not need, or rename one.",
+    ),
+    Kind.OVERRIDDEN: (
+        "`{name}` is bound at {other} and may be bound again at {line}.",
+        "Choose the value once: `{name} = a if condition else b`, or bind it once in each branch "
+        "of one `if`/`elif`/`else`. If these are two different things, give them two names.",
+    ),
+    Kind.ACCUMULATED: ("`{name}` is bound at {other} and again in a loop at {line}.", _FOLD),
+    Kind.TARGET: (
+        "`{name}` is bound at {other}, and the `for` at {line} binds it again.",
+        "Give the loop's variable a name that is not in use.",
+    ),
+    Kind.CARRIED: (
+        "`{name}` is bound in a loop at {line}, and {other} can read that value in a later round.",
+        "Pass the value on as an argument, with `functools.reduce` or a function that calls "
+        "itself. To compare neighbours, loop over `zip(items, items[1:])`.",
+    ),
+    Kind.ESCAPED: (
+        "`{name}` can be bound in several rounds of a loop at {line}, and is read outside that "
+        "loop at {other}.",
+        "Return the value from inside the loop, or pick it in one expression: `items[-1]`, "
+        "`max(...)` or `next(item for item in items if ...)`.",
+    ),
+    Kind.ATTRIBUTE_IN_LOOP: (
+        "`{name}` is bound at {line}, and again there in the loop's next round.",
+        "Work out the value first, and set the attribute once.",
+    ),
+    Kind.AUGMENTED: (
+        "`{detail}` changes `{name}` at {line}{origin}.",
+        "Give the new value a name of its own. In place of a loop, use `sum(...)`, a "
+        "comprehension, `functools.reduce`, or a function that calls itself with the new value.",
+    ),
+    Kind.DELETED: (
+        "`del` removes `{name}` at {line}{origin}.",
+        "Leave it in place. To drop an item, build a new collection without it, such as "
+        "`items[1:]` or a comprehension with an `if`.",
+    ),
+    Kind.GLOBAL: (
+        "`{name}` is a global name from {other}, and is written at {line}.",
+        "Take the value as a parameter and return the new one, in place of `global`.",
+    ),
+    Kind.NONLOCAL: (
+        "`{name}` is an outer function's name from {other}, and is written at {line}.",
+        "Take the value as a parameter and return the new one, in place of `nonlocal`.",
+    ),
+    Kind.ITEM: (
+        "The item `{name}` is assigned at {line}{origin}.",
+        "Build a new collection: a comprehension, `[*items, new]` or `{{**table, key: value}}`.",
+    ),
+    Kind.ATTRIBUTE: (
+        "The attribute `{name}` is assigned at {line}{origin}.",
+        "Set each attribute once, in `__init__`. For a change, return a new object, as "
+        "`dataclasses.replace` does.",
+    ),
+    Kind.BUILT_IN: (
+        "`{name}` at {line} can change a variable or an attribute.",
+        "Write the code out, and give each new value a name or an object of its own.",
+    ),
+    Kind.NAMESPACE: (
+        "A variable is written through `{name}` at {line}.",
+        "Bind the name once with `=`, or return the value from a function.",
+    ),
+    Kind.TOO_LARGE: (
+        "`{name}`, bound at {line}, is in code with too many bindings and branches to check.",
+        "Split this code into smaller functions.",
+    ),
+    Kind.METHOD: (
+        "`.{detail}` at {line} may change `{name}` in place. This costs nothing.",
+        "The functional way is to build a new value: a comprehension, `[*items, new]`, "
+        "`sorted(items)` or `{{**table, key: value}}`.",
+    ),
+}
+
+
+def finding(fault: Fault, file: SourceFile) -> Finding:
+    other = file.line_name(fault.other_line)
+    owner = fault.name.partition(".")[0].partition("[")[0]
+    words = {
+        "name": fault.name,
+        "detail": fault.detail,
+        "line": file.line_name(fault.line),
+        "other": other,
+        "origin": f"; `{owner}` is bound at {other}" if fault.other_line else "",
+    }
+    message, advice = (text.format_map(words) for text in _WORDING[fault.kind])
+    return Finding(message, file.path, fault.line, file.place(fault.line), advice)
