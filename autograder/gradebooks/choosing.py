@@ -36,18 +36,15 @@ def likely_column(
     columns: Sequence[Column],
     header: Row,
     file: str,
-) -> Column:
-    """The column named after the download's assignment or the exercise, or else the only one."""
+) -> tuple[Column, bool]:
+    """The column named after the assignment or the exercise (True), or the only one (False)."""
     assignments = {squashed(submission.origin.assignment) for submission in submissions} - {""}
     names = {_unnumbered(exercise.name), _unnumbered(exercise.title)} - {""}
-    found = (
-        [column for column in columns if squashed(column.title) in assignments]
-        or [column for column in columns if _unnumbered(column.title) in names]
-        or [column for column in columns if not column.problem]
-        or columns
-    )
+    named = [column for column in columns if squashed(column.title) in assignments]
+    named = named or [column for column in columns if _unnumbered(column.title) in names]
+    found = named or [column for column in columns if not column.problem] or columns
     if len(found) == 1:
-        return found[0]
+        return found[0], bool(named)
     raise UsageError(
         f"Several columns of {file} could take the grades; "
         f"give --column one of {_choices(found, header)}."

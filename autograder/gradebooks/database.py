@@ -30,6 +30,7 @@ class Database:
         with tempfile.TemporaryDirectory() as folder:
             with _open_copy(self.path, Path(folder)) as book:
                 cells = self.star_cells(book, remarks)
+                book.db().expire_on_commit = False  # Nobody else writes here; reloading is slow.
                 people = [_person(row, student) for row, student in enumerate(book.students)]
                 matches = list(_enrol(book, match_all("nbgrader", people, grades), people, remarks))
                 for match in to_enter(matches, people, remarks):
@@ -37,6 +38,8 @@ class Database:
             copy = (Path(folder) / "copy.db").read_bytes()
         if any(grade.needs_attention for grade in grades):
             remarks.say("`nbgrader export` prints 0 for anyone who has no score in the database.")
+        if not any(self.path.parent.glob("autograded/*/*")):
+            remarks.say("The formgrader lists a score only if its folder is also in autograded/.")
         return remarks.filled((name_of_copy(self.path), copy))
 
     def star_cells(self, book: Any, remarks: Remarks) -> dict[str, Any]:
@@ -74,7 +77,8 @@ class Database:
         self, book: Any, grade: Grade, person: Person, cells: dict[str, Any], remarks: Remarks
     ) -> None:
         when = {"timestamp": grade.origin.attempt} if grade.origin.attempt else {}
-        submission = book.update_or_create_submission(self.assignment, person.key, **when)
+        with book.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-built submission.
+            submission = book.update_or_create_submission(self.assignment, person.key, **when)
         scores = {score.cell_id: score for page in submission.notebooks for score in page.grades}
         for result in grade.criteria:
             cell = cells[result.id]
@@ -112,6 +116,7 @@ def _open_copy(path: Path, folder: Path) -> Iterator[Any]:
     """nbgrader's gradebook on `folder/copy.db`. Merely opening one writes to it."""
     try:
         from nbgrader.api import Gradebook, InvalidEntry
+        from sqlalchemy.event import listen
         from sqlalchemy.exc import SQLAlchemyError
     except ImportError as error:
         raise UsageError(
@@ -124,6 +129,8 @@ def _open_copy(path: Path, folder: Path) -> Iterator[Any]:
             if Path(f"{path}{suffix}").is_file():
                 shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
         with Gradebook(f"sqlite:///{copy}", _course_id(copy)) as book:
+            # nbgrader commits at every step, and a scratch copy need not wait for the disk.
+            listen(book.engine, "checkout", lambda db, *_: db.execute("PRAGMA synchronous=OFF"))
             yield book
     except (OSError, sqlite3.Error, SQLAlchemyError, InvalidEntry) as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]

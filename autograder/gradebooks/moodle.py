@@ -16,24 +16,10 @@ from autograder.gradebooks.table import Row, Table
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
 LAST_MODIFIED = re.compile(r".+[(（].+[)）]")
+SCALE = re.compile(r"\n| {3}")  # Its steps are on lines, which newer sites turn into spaces.
 STATUS = ("Status", "Statut", "Estado", "Estat", "Stato")
-GROUP = ("Group", "Gruppe", "Groupe", "Grupo", "Grup", "Gruppo", "Groep", "Grupp", "Grupa")
-NO = {
-    "no",
-    "non",
-    "nein",
-    "nao",
-    "nee",
-    "nej",
-    "nei",
-    "nie",
-    "ne",
-    "ei",
-    "ez",
-    "нет",
-    "いいえ",
-    "否",
-}
+GROUP = re.compile("group|groupe|grupp?[aeo]?|groep|skupina|ryhma|группа|グループ|小组")
+NO = re.compile("no|non|nein|nao|nee|nej|nei|nie|ne|ei|ez|нет|いいえ|否")
 
 
 def read(table: Table) -> Layout | None:
@@ -56,10 +42,11 @@ def read(table: Table) -> Layout | None:
     if grade is None:
         return None
 
-    group, changeable = find(*GROUP), find("Grade can be changed")
+    group = next((i for i, text in enumerate(headers) if GROUP.fullmatch(squashed(text))), None)
+    changeable = find("Grade can be changed")
     name = find("Full name", "First name") or (None if find(*STATUS) == 1 or grade == 1 else 1)
     last_name = find("Last name", "Surname")
-    login, number = find("Username"), find("ID number")
+    login, number, email = find("Username"), find("ID number"), find("Email address")
     people = [
         Person(
             index,
@@ -67,14 +54,16 @@ def read(table: Table) -> Layout | None:
             key=IDENTIFIER.sub(r"\g<number>", row[identifier]),
             login=row[login],
             student_number=row[number],
-            email=row[find("Email address")] or _address(row.texts[:grade]),
+            email=row[email] or _address(row.texts[:grade]),
             group=row[group],
             alias=row[identifier],
         )
         for index, row in rows.items()
     ]
     switches = [changeable] if changeable else [grade + 2, grade + 3]
-    locked = [i for i, row in rows.items() if any(squashed(row[at]) in NO for at in switches)]
+    locked = [
+        i for i, row in rows.items() if any(NO.fullmatch(squashed(row[at])) for at in switches)
+    ]
     column = _grade_column(grade, headers[grade], [row[maximum] for row in rows.values()])
     return Layout("moodle", tuple(people), (column,), frozenset(locked), comments)
 
@@ -83,19 +72,19 @@ def _maximum_column(rows: Sequence[Row], before: int) -> int | None:
     """The last column with one number, or with the lines of one scale, in all its rows."""
     for column in range(before - 1, 1, -1):
         text, *others = {row[column] for row in rows}
-        if not others and (parse_number(text) is not None or re.search(r"\n| {3}", text)):
+        if not others and (parse_number(text) is not None or SCALE.search(text)):
             return column
     return None
 
 
 def _grade_column(index: int, title: str, maxima: Sequence[str]) -> Column:
-    stated = [text for text in maxima if text]
+    stated = list(dict.fromkeys(filter(None, maxima)))
     numbers = {parse_number(text) for text in stated}
     problem = ""
-    if None in numbers:
+    if any(map(SCALE.search, stated)):
         problem = "uses a scale; give the assignment the grade type Point and download it again"
-    elif len(numbers) > 1:
-        problem = "has a maximum that differs from row to row"
+    elif None in numbers or len(numbers) > 1:
+        problem = f"needs one number as its maximum, not {', '.join(map(repr, stated[:3]))}"
     return Column(index, title, stated[0] if stated else "", problem=problem)
 
 

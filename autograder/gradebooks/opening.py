@@ -20,6 +20,7 @@ from autograder.records import Submission
 
 MOST_MEGABYTES = 20
 MOST_BONUS_WORTH = 100
+MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
 LONGEST_HEADER = 1000
 
@@ -44,17 +45,19 @@ def open_gradebook(
     table, layout = _recognise(text, path.name)
     _check_rows(table, layout, submissions, path.name)
 
+    warnings = []
     if column is None:
-        chosen = likely_column(exercise, submissions, layout.columns, table.header, path.name)
+        chosen, named = likely_column(
+            exercise, submissions, layout.columns, table.header, path.name
+        )
+        if not named and layout.site != "moodle":
+            warnings.append(f"The grades went into {chosen.title!r}, the only column for points.")
     else:
         chosen = named_column(column, layout.columns, table.header, path.name)
     maximum = _maximum(chosen, layout, path.name)
     cells = (row[other.index] for other in (chosen, *layout.columns) for row in table.rows)
     notation = Notation.of([chosen.maximum, *cells])
 
-    warnings = []
-    if column is None and len(layout.columns) > 1:
-        warnings.append(f"The grades are in the column {chosen.title!r}; --column names another.")
     if re.search(r"\w", text[: table.header.cells[0].start]):
         warnings.append(f"Delete the lines above the header of {path.name} before you upload it.")
     return Sheet(
@@ -88,6 +91,8 @@ def _decode(data: bytes, file: str) -> tuple[str, str]:
         )
     if len(data) > MOST_MEGABYTES * 2**20:
         raise UsageError(f"{file} is larger than {MOST_MEGABYTES} MB, the limit for a gradebook.")
+    if sum(map(data.count, f"{SEPARATORS}\n\r".encode())) > MOST_CELLS:
+        raise UsageError(f"{file} has more than {MOST_CELLS:,} cells, the limit for a gradebook.")
     return decode(data)
 
 
@@ -124,9 +129,11 @@ def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission],
     if not layout.columns:
         site = layout.site.title()
         raise UsageError(f"{file} has no column for points; add it in {site} and export again.")
-    for person in layout.people:
-        row = table.rows[person.row]
-        if any(row.texts[len(table.header.cells) :]):
+    rows = [table.rows[person.row] for person in layout.people]
+    # A separator at the end of every row is harmless; one more in some rows shifts their cells.
+    width = max(len(table.header.cells), min(len(row.cells) for row in rows))
+    for row in rows:
+        if len(row.cells) > width or any(row.texts[len(table.header.cells) :]):
             line = line_at(table.text, row.cells[0].start)
             raise UsageError(f"{file}, line {line}: the row has more cells than the header.")
     needs_names = any(submission.origin.site == "brightspace" for submission in submissions)

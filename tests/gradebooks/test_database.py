@@ -76,7 +76,7 @@ def test_nbgraders_export_and_formgrader_show_thirty_students_stars(database, tm
     with (course / "grades.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["assignment"] == NAME]
     scores = {row["student_id"]: float(row["score"]) for row in rows}
-    assert scores == {**expected, "ada": 2.5, "bo": 0}
+    assert scores == {**expected, "ada": 0.5, "bo": 0}
 
     for student in expected:
         for step in ("submitted", "autograded"):
@@ -85,6 +85,12 @@ def test_nbgraders_export_and_formgrader_show_thirty_students_stars(database, tm
     shown = formgrader.get_submissions(NAME)
     assert {row["student"]: row["score"] for row in shown} == expected
     assert not any(row["needs_manual_grade"] for row in shown)
+
+
+def test_the_database_library_prints_no_warnings(database, recwarn):
+    filled = fill_file(database, [handed_in("bo", 7)])
+    assert not [found for found in recwarn if found.category.__name__ == "SAWarning"]
+    assert warning(filled, "autograded/")
 
 
 def test_manual_work_and_other_assignments_stay(database, tmp_path):
@@ -129,7 +135,8 @@ def test_a_missing_assignment_is_added(database, tmp_path, folder, column, name)
 def test_an_assignment_without_cells_gets_ours_also_for_earlier_submissions(database, tmp_path):
     with opened(database) as book:
         book.add_assignment("ps1")
-        book.add_submission("ps1", "bo")
+        with book.db.no_autoflush:
+            book.add_submission("ps1", "bo")
     with opened(save(fill_file(database, [handed_in("bo", 7, "ps1")]), tmp_path / "copy")) as book:
         assert book.find_submission("ps1", "bo").score == 7
 

@@ -18,9 +18,9 @@ from tests.gradebooks.books import (
     warning,
 )
 
-CANVAS = "Student,ID,Section,Lab (7)\n    Points Possible,,,{}\nAda Sample,1,A,{}\n"
-BLACKBOARD = "Last Name,First Name,Username,Lab [Total Pts: {}] |7\nSample,Ada,ada,{}\n"
-BRIGHTSPACE = "Username,Lab Points Grade <Numeric MaxPoints:{}>,End-of-Line Indicator\n#ada,{},#\n"
+CANVAS = "Student,ID,Section,Twenty-one (7)\n    Points Possible,,,{}\nAda Sample,1,A,{}\n"
+BLACKBOARD = "Last Name,First Name,Username,Twenty-one [Total Pts: {}] |7\nSample,Ada,ada,{}\n"
+BRIGHTSPACE = "Username,Twenty-one Points Grade <Numeric MaxPoints:{}>\n#ada,{}\n"
 MOODLE = "Identifier,Full name,Maximum Grade,Grade\nParticipant 1,Ada Sample,{},{}\n"
 ADA = [graded("Ada Sample", 7)]
 
@@ -116,7 +116,7 @@ def test_a_bonus_passes_the_maximum_where_the_site_allows(book, student, points,
 
 def test_a_bonus_that_counts_for_nothing_is_mentioned():
     filled = fill(CANVAS.format(10, ""), [graded("Ada Sample", 7, bonus=True)])
-    assert cells(filled, "Lab (7)")[1] == "7"
+    assert cells(filled, "Twenty-one (7)")[1] == "7"
     assert "Ada Sample" in warning(filled, "--bonus-worth")
 
 
@@ -173,6 +173,12 @@ def test_a_title_that_merely_contains_the_exercises_name_is_not_taken():
         fill(LABS.replace("Lab 1 ", "Twenty-one quiz "), ADA)
 
 
+def test_taking_the_only_column_is_mentioned():
+    assert "'Quiz'" in warning(
+        fill(CANVAS.format(10, "").replace("Twenty-one", "Quiz"), ADA), "only"
+    )
+
+
 def test_translated_blackboard_headers():
     text = "Apellidos,Nombre,Usuario,Lab [Puntos totales: 10 Puntuación] |7\nSample,Ada,ada,{}\n"
     assert fill(text.format(""), [graded("ada", 7)]).files[0][1].decode() == text.format(7)
@@ -197,6 +203,8 @@ def test_translated_blackboard_headers():
         (BLACKBOARD.format("up to 10 Score", ""), "calculated"),
         (BLACKBOARD.format(10, "").replace(" |7", ""), "new column"),
         (BRIGHTSPACE.format(10, "").replace("Numeric", "PassFail"), "not a numeric"),
+        (MOODLE.format("#REF!", ""), "one number as its maximum, not '#REF!'"),
+        (b"," * 1_000_001, "more than 1,000,000 cells"),
         (MOODLE.format('"Bad\nGood"', "").replace("Maximum Grade", "Scale"), "scale"),
     ],
     ids=lambda value: str(value)[:20],
