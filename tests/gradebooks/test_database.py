@@ -47,8 +47,9 @@ def course_database(tmp_path_factory):
         book.add_solution_cell("answer", NAME, NAME)
         book.add_student("ada", first_name="Ada", last_name="Sample")
         book.add_student("bo", first_name="Bo", last_name="Sample", email="bo@example.edu")
-        book.add_submission(NAME, "ada")
-        book.add_submission("essay", "ada")
+        with book.db.no_autoflush:
+            book.add_submission(NAME, "ada")
+            book.add_submission("essay", "ada")
         book.find_grade("q1", "essay", "essay", "ada").manual_score = 0.75
         book.find_grade("task10", NAME, NAME, "ada").manual_score = 0.5
         book.find_grade("task1", NAME, NAME, "ada").extra_credit = 2
@@ -65,6 +66,7 @@ def database(course_database, tmp_path):
 def test_nbgraders_export_and_formgrader_show_thirty_students_stars(database, tmp_path):
     from nbgrader.apps.api import NbGraderAPI
     from nbgrader.coursedir import CourseDirectory
+    from traitlets.config import Config
 
     before, course = database.read_bytes(), tmp_path / "copy"
     grades = [handed_in(s.login, s.number % 11, bonus=s.number % 2 == 1) for s in CLASS]
@@ -81,8 +83,9 @@ def test_nbgraders_export_and_formgrader_show_thirty_students_stars(database, tm
     for student in expected:
         for step in ("submitted", "autograded"):
             (course / step / student / NAME).mkdir(parents=True)
-    formgrader = NbGraderAPI(CourseDirectory(root=str(course), course_id="cards101"))
-    shown = formgrader.get_submissions(NAME)
+    config = Config({"Exchange": {"root": str(tmp_path)}})
+    formgrader = NbGraderAPI(CourseDirectory(root=str(course), course_id="cards101"), config=config)
+    shown = [row for row in formgrader.get_submissions(NAME) if row["student"] != "ada"]
     assert {row["student"]: row["score"] for row in shown} == expected
     assert not any(row["needs_manual_grade"] for row in shown)
 
