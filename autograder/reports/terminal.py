@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from autograder.records import CriterionResult, Grade, Results
+from autograder.records import Grade, Results
 from autograder.reports import text
 from autograder.reports.summary import common_mistakes, display_names
 
@@ -90,7 +90,8 @@ def _student_lines(grade: Grade, title: str, marks: dict[bool | None, str]) -> I
         yield _Line(f"Needs attention: {text.attention_reason(grade)}", "yellow")
     yield _Line()
     for result in grade.criteria:
-        heading = f"{marks[result.earned]} {result.id}: {result.title}{_label(result)}"
+        label = text.label(result) and f" ({text.label(result)})"
+        heading = f"{marks[result.earned]} {result.id}: {result.title}{label}"
         yield _Line(heading, _STYLES[result.earned])
         if result.earned is not None:
             yield from (_Line(f"    {line}") for line in text.explain(result))
@@ -99,11 +100,6 @@ def _student_lines(grade: Grade, title: str, marks: dict[bool | None, str]) -> I
     for note in grade.notes[:_MOST_ITEMS]:
         yield from (_Line(f"  {line}") for line in text.finding_lines(note))
     yield from _rest(grade.notes)
-
-
-def _label(result: CriterionResult) -> str:
-    labels = ["bonus"] * result.is_bonus + [text.verdict(result)]
-    return "" if labels == ["earned"] else f" ({', '.join(labels)})"
 
 
 def _class_lines(results: Results, marks: dict[bool | None, str]) -> Iterator[_Line]:

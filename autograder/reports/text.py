@@ -62,6 +62,12 @@ def verdict(result: CriterionResult) -> str:
     return _LOST.get(result.outcome, "not earned")
 
 
+def label(result: CriterionResult) -> str:
+    """What stands beside a criterion's title; nothing for an ordinary earned star."""
+    words = ["bonus"] * result.is_bonus + [verdict(result)]
+    return ", ".join(word for word in words if word != "earned")
+
+
 def is_judged(result: CriterionResult) -> bool:
     """Whether the grader itself reached a verdict, whatever an override made of it."""
     earned = result.override.was_earned if result.override else result.earned
@@ -88,8 +94,8 @@ def override_remark(result: CriterionResult) -> str:
     if result.override is None:
         return ""
     action = "awarded" if result.earned else "withheld"
-    reason = f": {result.override.reason}" if result.override.reason else "."
-    return f"Override: the instructor {action} this star{reason}"
+    reason = f" Reason: {result.override.reason}" if result.override.reason else ""
+    return f"Override: the instructor {action} this star.{reason}"
 
 
 def attention_reason(grade: Grade) -> str:

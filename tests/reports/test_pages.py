@@ -105,7 +105,7 @@ def test_the_table_sorts_and_filters(page, tmp_path):
         ("Student", ["Ada", "Bob", "Cy", "Zoë"]),
         ("Stars", ["Cy", "Bob", "Zoë", "Ada"]),
         ("Stars", ["Ada", "Zoë", "Bob", "Cy"]),
-        ("task2", ["Cy", "Bob", "Zoë", "Ada"]),
+        ("task2", ["Cy", "Bob", "Ada", "Zoë"]),
     ]:
         page.click(f"thead >> text={heading}")
         assert names(page) == order
@@ -124,8 +124,12 @@ def test_the_report_works_with_2000_students(page, tmp_path):
     write(tmp_path, results(*grades), files=())
     visit(page, tmp_path / "report.html")
     page.dblclick("thead >> text=Student")
+    assert (names(page)[0], page.inner_text("#shown")) == ("S1999", "500 of 2000 shown")
     page.fill("#search", "s199")
     assert names(page) == [*(f"S{number}" for number in range(1999, 1989, -1)), "S199"]
+    page.fill("#search", "")
+    page.click("text=Show the other 1500")
+    assert page.inner_text("#shown") == "2000 of 2000 shown"
 
 
 def test_findings_stand_under_their_lines_and_cells_count_from_one(page, tmp_path):
@@ -135,7 +139,7 @@ def test_findings_stand_under_their_lines_and_cells_count_from_one(page, tmp_pat
     write(tmp_path, results(ada), files=(CODE, notebook))
     visit(page, tmp_path / "feedback/ada.html")
     assert page.locator(".marked").all_inner_texts() == ["    best = 1", "b = 3"]
-    assert page.locator(".code:has(.marked) + aside code").last.inner_text() == "reduce"
+    assert page.locator(".code:has(.marked) + aside code").all_inner_texts() == ["best", "reduce"]
     assert page.locator(".file h3").all_inner_texts() == ["Cell 2", "Cell 5"]
     page.click("text=n.ipynb, cell 5, line 2")
     assert page.get_attribute(":target", "data-n") == "2"

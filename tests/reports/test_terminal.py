@@ -73,8 +73,8 @@ def test_an_earned_star_needs_words_only_by_follow_through_or_override():
     assert explain(criterion("task2")) == []
     (line,) = explain(criterion("task2", stand_ins=("task1",)))
     assert "follow-through" in line and "task1" in line
-    settled = criterion("task1", "?", earned=True, override=Override("Read it myself", None))
-    assert explain(settled) == ["Override: the instructor awarded this star: Read it myself"]
+    settled = criterion("task1", "?", earned=True, override=Override("Read it", None))
+    assert explain(settled) == ["Override: the instructor awarded this star. Reason: Read it"]
 
 
 def test_a_grader_error_is_not_the_students_failure():
