@@ -4,8 +4,9 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.gradebooks.filled import FeedbackPage, Filled, Remarks, name_of_copy
 from autograder.gradebooks.matching import NO_ROW, Match, Person, match_all, to_enter
-from autograder.records import Grade, Submission
+from autograder.records import Grade, Origin, Submission
+from autograder.reports.text import printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +78,12 @@ class Database:
     def _enter(
         self, book: Any, grade: Grade, person: Person, cells: dict[str, Any], remarks: Remarks
     ) -> None:
-        when = {"timestamp": grade.origin.attempt} if grade.origin.attempt else {}
         with book.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-built submission.
-            submission = book.update_or_create_submission(self.assignment, person.key, **when)
+            submission = book.update_or_create_submission(self.assignment, person.key)
+        if time := self._handed_in(grade.origin):
+            recorded = submission.timestamp
+            if not recorded or recorded.replace(microsecond=0) != time:
+                submission.timestamp = time
         scores = {score.cell_id: score for page in submission.notebooks for score in page.grades}
         for result in grade.criteria:
             cell = cells[result.id]
@@ -91,6 +96,23 @@ class Database:
             if score.auto_score is None and not score.max_score:  # An example cell.
                 score.auto_score, score.needs_manual_grade = 0.0, False
         book.db.commit()
+
+    def _handed_in(self, origin: Origin) -> datetime | None:
+        """In UTC. The formgrader hides a score unless this is `timestamp.txt` to the microsecond."""
+        from nbgrader.utils import parse_utc
+
+        text = origin.attempt
+        stamp = (
+            self.path.parent / "submitted" / origin.site_id / origin.assignment / "timestamp.txt"
+        )
+        with suppress(OSError, ValueError):
+            if origin.site == "nbgrader" and stamp.is_file() and stamp.stat().st_size < 100:
+                exact = stamp.read_text("ascii").strip()
+                text = exact if exact.startswith(text[:19].replace("T", " ")) else text
+        with suppress(ValueError, OverflowError):
+            time: datetime | None = parse_utc(text or None)
+            return time
+        return None
 
 
 def open_database(
@@ -115,9 +137,8 @@ def open_database(
 def _open_copy(path: Path, folder: Path) -> Iterator[Any]:
     """nbgrader's gradebook on `folder/copy.db`. Merely opening one writes to it."""
     try:
-        from nbgrader.api import Gradebook, InvalidEntry
+        from nbgrader.api import Gradebook
         from sqlalchemy.event import listen
-        from sqlalchemy.exc import SQLAlchemyError
     except ImportError as error:
         raise UsageError(
             f"Filling in {path.name} needs nbgrader; "
@@ -132,8 +153,10 @@ def _open_copy(path: Path, folder: Path) -> Iterator[Any]:
             # nbgrader commits at every step, and a scratch copy need not wait for the disk.
             listen(book.engine, "checkout", lambda db, *_: db.execute("PRAGMA synchronous=OFF"))
             yield book
-    except (OSError, sqlite3.Error, SQLAlchemyError, InvalidEntry) as error:
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+    except UsageError:
+        raise
+    except Exception as error:  # On a damaged database, SQLAlchemy raises errors of every kind.
+        cause = printable(str(getattr(error, "orig", error)), 200)
         raise UsageError(
             f"{path.name} is not a database that nbgrader can use ({cause}); "
             "if an older nbgrader made it, run `nbgrader db upgrade`."

@@ -111,6 +111,19 @@ def test_manual_work_and_other_assignments_stay(database, tmp_path):
     assert "Bo Sample" in warning(filled, "without a submission")
 
 
+def test_a_timestamp_is_exactly_that_of_the_courses_file(database, tmp_path):
+    folder = tmp_path / "submitted" / "bo" / NAME
+    folder.mkdir(parents=True)
+    (folder / "timestamp.txt").write_text("2026-03-09 21:14:05.123456 UTC")
+    grades = [
+        handed_in("bo", 7, attempt="2026-03-09T21:14:05+00:00"),
+        handed_in("cy", 7, attempt="2026-13-45T21:14:05"),
+    ]
+    with opened(save(fill_file(database, grades), tmp_path / "copy")) as book:
+        times = [book.find_submission(NAME, student).timestamp for student in ("bo", "cy")]
+    assert times == [datetime(2026, 3, 9, 21, 14, 5, 123456), None]
+
+
 def test_what_needs_attention_gets_no_score(database, tmp_path):
     filled = fill_file(database, [handed_in("bo", None), handed_in("cy", None)])
     with opened(save(filled, tmp_path / "copy")) as book:
@@ -160,8 +173,16 @@ def test_an_assignment_with_other_cells_is_refused(database):
         fill_file(database, [handed_in("ada", 7)], column="essay")
 
 
-def test_a_damaged_database_is_refused(database):
-    database.write_bytes(database.read_bytes()[:5000])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:5000],
+        lambda data: data.replace(b"UNIQUE", b"UNIQ\xb5E"),
+        lambda data: data.replace(b"GradeCell", b"GradeCzll"),
+    ],
+)
+def test_a_damaged_database_is_refused(database, damage):
+    database.write_bytes(damage(database.read_bytes()))
     with pytest.raises(UsageError, match="not a database that nbgrader can use"):
         fill_file(database, [])
 
