@@ -87,24 +87,16 @@ def available() -> bool:
 def build(machine: str, *, allow_truncate: bool) -> bytes:
     """Return the filter as a classic BPF program."""
     column, audit_arch = MACHINES[machine]
-    program = [
-        _step(_LOAD, _MACHINE_AT),
-        _step(_IF_EQUAL, audit_arch, if_so=1),
-        _step(_RETURN, _FAIL | errno.ENOSYS),
-        _step(_LOAD, _NUMBER_AT),
-    ]
+    allow, refuse = _step(_RETURN, _ALLOW), _step(_RETURN, _FAIL | errno.EPERM)
+    unknown = _step(_RETURN, _FAIL | errno.ENOSYS)
+    verdicts = [refuse] * _FIRST_NEWER_CALL + [unknown]
     for name, numbers in NUMBERS.items():
         number = numbers[column]
         if number is not None and (allow_truncate or name != "truncate"):
-            checks = [step for condition in _CONDITIONS.get(name, []) for step in _check(condition)]
-            program += [_step(_IF_EQUAL, number, if_not=len(checks) + 1), *checks]
-            program.append(_step(_RETURN, _ALLOW))
-    program += [
-        _step(_IF_AT_LEAST, _FIRST_NEWER_CALL, if_not=1),
-        _step(_RETURN, _FAIL | errno.ENOSYS),
-        _step(_RETURN, _FAIL | errno.EPERM),
-    ]
-    return b"".join(program)
+            verdicts[number] = b"".join(map(_check, _CONDITIONS.get(name, []))) + allow
+    runs = [(n, code) for n, code in enumerate(verdicts) if n == 0 or code != verdicts[n - 1]]
+    check_machine = _step(_LOAD, _MACHINE_AT) + _step(_IF_EQUAL, audit_arch, if_so=1) + unknown
+    return check_machine + _step(_LOAD, _NUMBER_AT) + _search(runs)
 
 
 def apply(program: bytes) -> None:
@@ -114,17 +106,26 @@ def apply(program: bytes) -> None:
     libc.prctl(libc.PR_SET_SECCOMP, _FILTER_MODE, header)
 
 
-def _check(condition: _OneOf) -> list[bytes]:
+def _search(runs: list[tuple[int, bytes]]) -> bytes:
+    """A binary search for the run of numbers that a call is in, and that run's verdict.
+
+    The kernel tries every number when it loads a filter, so a plain list would load more slowly.
+    """
+    if len(runs) == 1:
+        return runs[0][1]
+    middle = len(runs) // 2
+    lower, upper = _search(runs[:middle]), _search(runs[middle:])
+    return _step(_IF_AT_LEAST, runs[middle][0], len(lower) // _INSTRUCTION.size) + lower + upper
+
+
+def _check(condition: _OneOf) -> bytes:
     """Instructions that refuse the call unless the condition holds."""
     count = len(condition.values)
-    return [
-        _step(_LOAD, _ARGUMENTS_AT + 8 * condition.argument),
-        _step(_AND, condition.mask),
-        *(_step(_IF_EQUAL, value, if_so=count - at) for at, value in enumerate(condition.values)),
-        _step(_RETURN, _FAIL | errno.EPERM),
-    ]
+    load = _step(_LOAD, _ARGUMENTS_AT + 8 * condition.argument) + _step(_AND, condition.mask)
+    compare = [_step(_IF_EQUAL, value, count - at) for at, value in enumerate(condition.values)]
+    return load + b"".join(compare) + _step(_RETURN, _FAIL | errno.EPERM)
 
 
-def _step(operation: int, value: int, if_so: int = 0, if_not: int = 0) -> bytes:
-    """One instruction. A comparison skips the next `if_so` or `if_not` instructions."""
-    return _INSTRUCTION.pack(operation, if_so, if_not, value)
+def _step(operation: int, value: int, if_so: int = 0) -> bytes:
+    """One instruction. A comparison that holds skips the next `if_so` instructions."""
+    return _INSTRUCTION.pack(operation, if_so, 0, value)

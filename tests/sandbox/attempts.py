@@ -102,7 +102,7 @@ HOARDING = {
     "leave a symbolic link": "os.symlink(world / 'home', 'trap')",
     "leave a named pipe": "os.mkfifo('pipe')",
     "leave a closed folder": "os.mkdir('closed', 0o300)",
-    "close folders by umask": "call('syscall', 95 if os.uname().machine == 'x86_64' else 166, 0o700)",
+    "close them by umask": "call('syscall', 95 if os.uname().machine == 'x86_64' else 166, 0o700)",
 }
 
 FORBIDDEN = READING | WRITING | NETWORK | PROCESSES | SIGNALS | HOARDING

@@ -58,6 +58,11 @@ def test_the_numbers_are_the_kernels(machine):
     assert listed(machine) == {name: numbers[name] for name in listed(machine)}
 
 
+def test_calls_without_conditions_are_allowed(machine):
+    for name, number in listed(machine).items():
+        assert name in seccomp._CONDITIONS or verdict(machine, number) == "ok"
+
+
 def test_every_other_call_is_refused(machine):
     others = set(range(500)) - set(listed(machine).values())
     for number in others:
