@@ -8,10 +8,10 @@ _DECORATOR = r"@ *[\w.]+ *(?:[(\[#]|$)"
 # The start of a line that is more likely a statement than prose or the inside of a literal.
 STATEMENT = re.compile(
     rf"^\f*(?:{_NEVER_IN_BRACKETS}|{_DECORATOR}|assert\b|try:|(?:if|for|while|with)\b.*:[ \t]*$"
-    r"|(?!.*,[ \t]*$)[^\W\d][\w.]*(?:\(|(?:, *\w+)* *(?::[^=\n]+)?=))",
+    r"|(?![^(\[{\n]*,[ \t]*$)[^\W\d][\w.]*(?:\(|(?:, *\w+)* *(?::[^=\n]+)?=))",
     re.MULTILINE,
 )
-_DEFINITION = re.compile(rf"^\f*(?:{_NEVER_IN_BRACKETS})", re.MULTILINE)
+_DEFINITION = re.compile(rf"\f*(?:{_NEVER_IN_BRACKETS})")
 _DECORATED = re.compile(r"\f*(?:@|(?:async|def|class)\b)")
 _IS_DECORATOR = re.compile(rf"\f*{_DECORATOR}", re.MULTILINE)
 _HAS_CLAUSES = re.compile(r"\f*(?:if|for|while|try|async +for)\b")
@@ -55,14 +55,13 @@ def _string_end(text: str, start: int, quote: str) -> int:
     """Where code resumes after triple quotes: if they were never closed, at the next statement."""
     closing = next((found for found in _STRING_END[quote].finditer(text, start) if found[1]), None)
     end = closing.start() if closing else len(text)
-    if closing:
-        opens_the_next_string = text[end + 3 : end + 4].isalpha() or _BEFORE_OPENING_QUOTES.search(
-            text, max(start, end - 80), end
-        )
-        if not (opens_the_next_string and _DEFINITION.search(text, start, end)):
-            return closing.end()
     statement = STATEMENT.search(text, start, end)
-    return statement.start() - 1 if statement else end
+    if not closing:
+        return statement.start() - 1 if statement else end
+    opens_the_next_string = text[end + 3 : end + 4].isalpha() or _BEFORE_OPENING_QUOTES.search(
+        text, max(start, end - 80), end
+    )
+    return statement.start() - 1 if statement and opens_the_next_string else closing.end()
 
 
 def _without_continuations(text: str, starts: list[int]) -> list[int]:

@@ -13,7 +13,8 @@ from itertools import pairwise
 from autograder.records import SourceFile
 from autograder.source.boundaries import STATEMENT, statement_starts
 
-# Past this many errors a file is junk, and only what looks like a statement is still tried.
+# Past this many errors a file is junk: only what looks like a statement is still tried, and no
+# more errors are reported.
 _PATIENCE = 500
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
@@ -97,7 +98,8 @@ def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
             result = _attempt(piece, line)
             if isinstance(result, SyntaxError):
                 errors += 1
-                _salvage(file, piece, line, result, pieces)
+                if errors <= _PATIENCE:
+                    _salvage(file, piece, line, result, pieces)
             elif not (pieces and isinstance(pieces[-1], Broken) and piece.startswith("return")):
                 pieces.extend(result)
         line += piece.count("\n")
@@ -154,23 +156,30 @@ def _complete_before(lines: list[str], at: int, line: int, error: SyntaxError) -
     last = before[-1]
     if not hasattr(last, "body"):
         return before
-    if isinstance(last, ast.FunctionDef | ast.AsyncFunctionDef):
-        indent = len(lines[at].expandtabs()) - len(lines[at].expandtabs().lstrip())
-        if indent < last.body[0].col_offset and _is_finished(last):
-            return before
-    return []
+    if not isinstance(last, ast.FunctionDef | ast.AsyncFunctionDef):
+        return []
+    return before if _indent(lines[at]) < last.body[0].col_offset and _is_finished(last) else []
 
 
 def _intended_names(lines: list[str]) -> tuple[str, ...]:
     code = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
-    if code and code[0].lstrip().startswith("@"):
-        code = [line for line in code if _DEFINITION.match(line)]
-    head = code[0] if code else ""
-    if found := _DEFINITION.match(head) or _ASSIGNMENT.match(head):
-        names = [name.strip() for name in found[1].split(",")]
-    else:
-        names = [_misspelt_name(head)]
+    # Several statements that are all indented by mistake make one piece.
+    margin = _indent(code[0]) if code else 0
+    heads = [line for line in code if _indent(line) == margin]
+    if heads and not margin:
+        is_decorated = heads[0].startswith("@")
+        heads = [line for line in heads if not is_decorated or _DEFINITION.match(line)][:1]
+    names = (name.strip() for head in heads for name in _names_in(head).split(","))
     return tuple(name for name in names if name.isidentifier() and not keyword.iskeyword(name))
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs())
+
+
+def _names_in(head: str) -> str:
+    found = _DEFINITION.match(head) or _ASSIGNMENT.match(head)
+    return found[1] if found else _misspelt_name(head)
 
 
 def _misspelt_name(head: str) -> str:

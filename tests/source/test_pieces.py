@@ -30,6 +30,7 @@ SLIPS = {
     "uneven indent": ("def f(x):\n    y = x\n  return y\n", ("f",), 3),
     "tabs": ("def f(x):\n        y = x\n\treturn y\n", ("f",), 3),
     "indented def": (" def f(x):\n    return x\n", ("f",), 1),
+    "all indented": ("  def f(x):\n    y = x\n  Z = 1\n", ("f", "Z"), 1),
     "prose": ("Here's my answer (task 2\n", (), 1),
     "prose like a clause": ("except for aces it works\n", (), 1),
     "prose like a decorator": ("@author: A Student\n", (), 1),
@@ -97,6 +98,11 @@ def test_an_indented_line_does_not_take_the_statement_above_with_it():
     result = parsed("LIMIT = 21\n  print(LIMIT)\n")
     assert [ast.unparse(statement) for statement in result.statements] == ["LIMIT = 21"]
     assert [(broken.line, broken.names) for broken in result.broken] == [(2, ())]
+
+
+def test_an_unclosed_bracket_does_not_swallow_a_statement_of_several_lines():
+    result = parsed("high = make(max\nlow = make(min,\n    1)\n")
+    assert [ast.unparse(statement) for statement in result.statements] == ["low = make(min, 1)"]
 
 
 def test_a_line_number_inside_a_message_is_the_files():
