@@ -138,6 +138,8 @@ def last_name(node: ast.AST | None) -> str:
 
 
 def _shown(node: ast.expr) -> str:
+    if (node.end_col_offset or 0) - node.col_offset > 200:
+        return "..."
     try:
         text = ast.unparse(node)
     except (RecursionError, ValueError):
