@@ -110,20 +110,30 @@ def test_aces_count_high_unless_that_is_bust():
     assert determine_best_hand_value([9, 11, 8, 7]) == 25
 
 
-def bonus_function():
-    """The bonus may be solved in determine_best_hand_value instead."""
+def check_optimal_values(function):
+    assert function([11, 9, 11]) == 21
+    assert function([4, 5]) == 9
+    assert function([11, 7, 8]) == 16
+    assert function([11, 11, 11, 4]) == 17
+    assert function([11, 8, 11, 7]) == 17
+    assert function([9, 11, 8, 7]) == 25
+    hand = [5, 11, 2]
+    assert function(hand) == 18
+    assert hand == [5, 11, 2], "the function changed the hand that it was given"
+
+
+def finds_optimal_values(function):
     try:
-        is_solved_there = determine_best_hand_value([11, 11, 9]) == 21
+        check_optimal_values(function)
     except Exception:
-        is_solved_there = False
-    return determine_best_hand_value if is_solved_there else determine_optimal_hand_value
+        return False
+    return True
 
 
 @pytest.mark.criterion("bonus")
 def test_each_ace_counts_in_its_own_way():
-    optimal = bonus_function()
-    assert optimal([11, 9, 11]) == 21
-    assert optimal([4, 5]) == 9
-    assert optimal([11, 11, 11, 4]) == 17
-    assert optimal([11, 8, 11, 7]) == 17
-    assert optimal([9, 11, 8, 7]) == 25
+    # The bonus may be solved in either function.
+    if not any(
+        map(finds_optimal_values, [determine_optimal_hand_value, determine_best_hand_value])
+    ):
+        check_optimal_values(determine_optimal_hand_value)

@@ -11,7 +11,7 @@ from hand_value import determine_hand_value
 from optimal import determine_optimal_hand_value
 from strategies import optimistic_f, pessimistic_f
 
-from autograder.testing import check_all, one_of, result, show, table, works
+from autograder.testing import check_all, is_started, one_of, result, show, table, works
 
 ACE = 11
 CARDS = range(2, 12)
@@ -62,9 +62,7 @@ CLOSE_HANDS = smallest_first(
 )
 
 HIGH, LOW = (table(HANDS, partial(total, strategy)) for strategy in (max, min))
-FEW_HIGH, FEW_LOW, FEW_COUNTS, FEW_SUMS = (
-    table(FEW_HANDS, partial(total, strategy)) for strategy in (max, min, len, sum)
-)
+TOTALS = {strategy: table(FEW_HANDS, partial(total, strategy)) for strategy in (max, min, len, sum)}
 BUST = table([*range(2, 41), 100, 132], lambda value: value > 21)
 BEST = table(CLOSE_HANDS, lambda hand: one_of(simple(hand), optimal(hand)))
 OPTIMAL = table(CLOSE_HANDS, optimal)
@@ -92,6 +90,10 @@ def is_uncurried():
     return True
 
 
+def uncurried(strategy):
+    return partial(determine_hand_value, strategy)
+
+
 def curried(strategy):
     of_hand = determine_hand_value(strategy)
     assert callable(of_hand), (
@@ -102,14 +104,21 @@ def curried(strategy):
 
 @pytest.mark.criterion("task2c")
 def test_each_card_counts_as_the_strategy_says():
-    with_strategy = partial(partial, determine_hand_value) if is_uncurried() else curried
-    # A fresh function for each of these: whether one can be used again is for `currying`.
-    for strategy, hand in product((max, min, twice_the_smallest), ([2], [ACE], [7, ACE, ACE])):
-        assert with_strategy(strategy)(list(hand)) == total(strategy, hand)
-    check_all(with_strategy(max), HIGH)
-    check_all(with_strategy(min), FEW_LOW)
-    check_all(with_strategy(len), FEW_COUNTS)
-    check_all(with_strategy(sum), FEW_SUMS)
+    with_strategy = uncurried if is_uncurried() else curried
+
+    def check_one_by_one(strategy, hands):
+        for hand in hands:
+            check_all(with_strategy(strategy), table([hand], partial(total, strategy)))
+
+    def check_at_once(strategy):
+        check_all(with_strategy(strategy), TOTALS[strategy])
+
+    check_one_by_one(max, [[2]])
+    for strategy in TOTALS:
+        # A function that is right only the first time loses `currying`, not this star.
+        if not works(partial(check_at_once, strategy)):
+            check_one_by_one(strategy, FEW_HANDS)
+    check_one_by_one(twice_the_smallest, [[7, ACE]])
 
 
 @pytest.mark.criterion("task2c")
@@ -121,8 +130,8 @@ def test_only_values_above_21_are_bust():
 def test_a_strategy_alone_gives_a_reusable_function_of_the_hand():
     # All are made before any is used, so that each has to remember its own strategy.
     high, low, own_high, own_low = map(curried, (max, min, the_largest, the_smallest))
-    check_all(high, FEW_HIGH, may_change=True)
-    check_all(low, FEW_LOW, may_change=True)
+    check_all(high, TOTALS[max], may_change=True)
+    check_all(low, TOTALS[min], may_change=True)
     assert own_high([ACE]) == 11
     assert own_low([ACE]) == 1
 
@@ -140,5 +149,10 @@ def test_the_best_value_is_optimistic_unless_that_is_bust():
 
 @pytest.mark.criterion("bonus")
 def test_one_of_the_two_functions_finds_the_optimal_value():
-    if not works(lambda: check_all(determine_best_hand_value, OPTIMAL)):
-        check_all(determine_optimal_hand_value, OPTIMAL)
+    if works(lambda: check_all(determine_best_hand_value, OPTIMAL)):
+        return
+    is_tried_in_place = not is_started(determine_optimal_hand_value) and works(
+        lambda: determine_best_hand_value([ACE, ACE, 9]) == 21
+    )
+    attempt = determine_best_hand_value if is_tried_in_place else determine_optimal_hand_value
+    check_all(attempt, OPTIMAL)

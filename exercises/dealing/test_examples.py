@@ -1,0 +1,106 @@
+"""A few examples for each task. The hidden tests try many more inputs.
+
+Your own tests go in test_mine.py.
+"""
+
+from collections import deque
+from contextlib import redirect_stdout
+from io import StringIO
+
+import pytest
+from card import Card, Face, Suit
+from dealing import calc_score, draw, format_cards, gen_deck_of_cards, main, shuffle_cards
+
+ACE_OF_HEARTS = Card(Face.ACE, Suit.HEART)
+ACE_OF_SPADES = Card(Face.ACE, Suit.SPADE)
+FOUR_OF_DIAMONDS = Card(Face.FOUR, Suit.DIAMOND)
+TEN_OF_CLUBS = Card(Face.TEN, Suit.CLUB)
+QUEEN_OF_HEARTS = Card(Face.QUEEN, Suit.HEART)
+INVALID_CARD = Card(Face.INVALID, Suit.CLUB)
+
+
+@pytest.mark.criterion("output")
+def test_cards_are_separated_by_spaces():
+    cards = deque([QUEEN_OF_HEARTS, TEN_OF_CLUBS, FOUR_OF_DIAMONDS])
+    text = format_cards(cards)
+    if text != "QH 1C 4D ":  # A space at the end is fine.
+        assert text == "QH 1C 4D"
+    assert len(cards) == 3, "format_cards took cards out of the deque that it was given"
+
+
+@pytest.mark.criterion("generate")
+def test_a_deck_goes_face_by_face():
+    deck = gen_deck_of_cards()
+    assert isinstance(deck, deque), "gen_deck_of_cards() should return a deque"
+    assert len(deck) == 52, f"the deck has {len(deck)} cards, but should have 52"
+    assert str(list(deck)[:5]) == "[AC, AS, AD, AH, 2C]", "the deck should start AC AS AD AH 2C"
+    assert deck[-1] == Card(Face.KING, Suit.HEART), "the deck should end with KH"
+    assert gen_deck_of_cards() is not deck, "each call should make a new deck"
+
+
+@pytest.mark.criterion("shuffle")
+def test_shuffling_changes_the_order_and_nothing_else():
+    cards = [Card(face, Suit.SPADE) for face in Face if face != Face.INVALID]
+    cards.extend([Card(card.face, Suit.DIAMOND) for card in cards])
+    first, second = deque(cards), deque(cards)
+    shuffle_cards(first)
+    shuffle_cards(second)
+    assert list(first) != cards, "shuffle_cards left its deque in the same order"
+    assert len(first) == 26 and set(first) == set(cards), "shuffle_cards lost or added cards"
+    assert first != second, "two calls of shuffle_cards gave the same order"
+
+
+@pytest.mark.criterion("draw")
+@pytest.mark.parametrize(("num", "drawn"), [(2, 2), (0, 0), (5, 3)])
+def test_drawing_moves_cards_from_the_front_of_the_deck(num, drawn):
+    cards = [QUEEN_OF_HEARTS, TEN_OF_CLUBS, FOUR_OF_DIAMONDS]
+    deck = deque(cards)
+    hand = draw(num, deck)
+    if hand not in (cards[:drawn], tuple(cards[:drawn])):  # A list or a tuple is fine too.
+        assert hand == deque(cards[:drawn])
+    assert list(deck) == cards[drawn:], f"drawing {num} of {cards} should leave {cards[drawn:]}"
+
+
+@pytest.mark.criterion("score")
+def test_aces_count_1_in_the_low_score_and_11_in_the_high_score():
+    assert calc_score(deque([QUEEN_OF_HEARTS, TEN_OF_CLUBS, FOUR_OF_DIAMONDS])) == (24, 24)
+    assert calc_score(deque([FOUR_OF_DIAMONDS, ACE_OF_HEARTS])) == (5, 15)
+    assert calc_score(deque([INVALID_CARD, FOUR_OF_DIAMONDS])) == (4, 4)
+    hand = deque([ACE_OF_HEARTS, ACE_OF_SPADES, TEN_OF_CLUBS])
+    assert calc_score(hand) == (12, 32)
+    assert len(hand) == 3, "calc_score took cards out of the hand"
+
+
+def printed_by_main():
+    with redirect_stdout(StringIO()) as output:
+        main()
+    return output.getvalue()
+
+
+def last_line_for(hand):
+    points = {"A": 1, "1": 10, "J": 10, "Q": 10, "K": 10}
+    low = sum(points.get(card[0]) or int(card[0]) for card in hand)
+    aces = " ".join(hand).count("A")
+    return f"Possible Score: {low} {low + 10 * aces}" if aces else f"Score: {low}"
+
+
+@pytest.mark.criterion("main")
+def test_main_deals_the_first_three_cards_of_a_shuffled_deck():
+    runs = [printed_by_main() for _ in range(100)]  # Enough for some hands to hold an ace.
+    for text in runs:
+        lines = [" ".join(line.split()) for line in text.strip().splitlines()]
+        assert lines and lines[0].startswith("Deck: "), "main() should start by printing 'Deck: '"
+        deck = lines[0].split()[1:]
+        assert len(set(deck)) == 52, "the first line should show 52 different cards"
+        assert lines[1:2] == [""], "the second line should be empty"
+        rest = " ".join(" ".join(lines[1:]).replace("...", "... ").split())
+        assert rest.startswith("Drawing 3 cards..."), (
+            "the third line should be 'Drawing 3 cards...'"
+        )
+        assert f"Deck: {' '.join(deck[3:])} Hand: {' '.join(deck[:3])} " in rest + " ", (
+            "after drawing, main() should print the last 49 cards as the deck"
+            " and the first 3 as the hand"
+        )
+        ending = last_line_for(deck[:3])
+        assert lines[-1] == ending, f"for the hand {' '.join(deck[:3])}, end with '{ending}'"
+    assert len(set(runs)) == len(runs), "main() printed the same deck twice"

@@ -1,0 +1,109 @@
+"""Tasks 1 to 5. The exercise's rules.py judges the fold, and shuffling in a fresh process."""
+
+from collections import Counter, deque
+from itertools import pairwise, product
+from random import Random
+
+import pytest
+from card import FACES, SUITS, Card, Face, Suit
+from dealing import calc_score, draw, format_cards, gen_deck_of_cards, shuffle_cards
+
+from autograder.testing import check_all, one_of, run_all, show, table
+
+random = Random(52)
+DECK = [Card(face, suit) for face in FACES for suit in SUITS]
+INVALID_CARDS = [Card(Face.INVALID, suit) for suit in SUITS]
+MIXED = random.sample(DECK, len(DECK))
+SINGLES = [[card] for card in DECK + INVALID_CARDS]
+LONGER = [
+    MIXED[:2],
+    MIXED[:1] * 2,
+    DECK[:3],
+    *(random.choices(DECK + INVALID_CARDS, k=size) for size in range(3, 9)),
+    MIXED,
+]
+
+
+def written(cards):
+    text = " ".join(map(str, cards))
+    return one_of(text, text + " ")
+
+
+def scores(hand):
+    low = sum(min(card.face.value, 10) for card in hand)
+    return low, low + 10 * sum(card.face == Face.ACE for card in hand)
+
+
+TEXTS = table(map(deque, SINGLES + LONGER), written)
+PAIRS = [
+    [Card(first, Suit.CLUB), Card(second, Suit.HEART)]
+    for first, second in product(Face, (Face.ACE, Face.NINE, Face.KING, Face.INVALID))
+]
+SCORES = table(map(deque, SINGLES + PAIRS + LONGER), scores)
+SHORT_DECKS = [(deque(cards),) for cards in (SINGLES[0], *LONGER[:6])]
+# From the most usual call to the most special, so that the first failure is easy to read.
+DRAWS = [
+    *((num, deque(MIXED[:size])) for size in range(2, 5) for num in range(1, size)),
+    *((num, deque(MIXED[:size])) for size in range(1, 4) for num in (size, 0, size + 1, 9)),
+    *((num, deque()) for num in (0, 1, 3)),
+    (2, deque(MIXED[:2] * 2)),
+    *((num, deque(MIXED)) for num in (3, 26, 52, 60)),
+]
+
+
+@pytest.mark.criterion("output")
+def test_cards_are_separated_by_spaces():
+    check_all(format_cards, TEXTS)
+
+
+@pytest.mark.criterion("generate")
+def test_each_call_gives_a_new_deck_in_order():
+    decks = []
+    for call in ("gen_deck_of_cards()", "A second call of gen_deck_of_cards()"):
+        deck = gen_deck_of_cards()
+        if not isinstance(deck, deque):
+            assert deck == deque(DECK)
+        assert len(deck) == 52, f"{call} returned a deque of length {len(deck)}, expected 52 cards"
+        for index, (card, expected) in enumerate(zip(deck, DECK, strict=True)):
+            assert card == expected, (
+                f"{call} has {show(card)} at index {index}, expected the card {expected}"
+            )
+        decks.append(deck)
+    assert decks[0] is not decks[1], "gen_deck_of_cards() returned the very same deque twice"
+
+
+@pytest.mark.criterion("shuffle")
+def test_shuffling_keeps_the_cards_and_mixes_them_anew():
+    calls = SHORT_DECKS + [(deque(DECK),)] * 16
+    orders = []
+    for (before,), call in zip(calls, run_all(shuffle_cards, calls), strict=True):
+        (after,) = call.arguments
+        assert all(isinstance(card, Card) for card in after) and Counter(after) == Counter(
+            before
+        ), f"{call.text} left {show(after)} in the deque, expected the same cards"
+        if len(before) == len(DECK):
+            orders.append(tuple(after))
+    assert tuple(DECK) not in orders, "shuffle_cards(deck) left a whole deck in the same order"
+    assert len(set(orders)) > 1, "shuffle_cards(deck) gave the same order on every call"
+    # Three swaps part at most 12 of the 51 pairs of neighbours; a real shuffle parts about 49.
+    neighbours = {*pairwise(DECK), *pairwise(reversed(DECK))}
+    assert any(len(set(pairwise(order)) - neighbours) > 12 for order in orders), (
+        "shuffle_cards(deck) hardly mixes a deck: nearly all cards keep their neighbours"
+    )
+    assert len(set(orders)) == len(orders), "shuffle_cards(deck) gave the same order twice"
+
+
+@pytest.mark.criterion("draw")
+def test_drawing_moves_at_most_num_cards_from_the_front():
+    for (num, deck), call in zip(DRAWS, run_all(draw, DRAWS), strict=True):
+        hand, rest = list(deck)[:num], deque(list(deck)[num:])
+        if call.result not in (hand, tuple(hand)):
+            assert call.result == deque(hand)
+        assert call.arguments[1] == rest, (
+            f"{call.text} left {show(call.arguments[1])} in the deck, expected {show(rest)}"
+        )
+
+
+@pytest.mark.criterion("score")
+def test_aces_count_1_in_the_low_score_and_11_in_the_high_score():
+    check_all(calc_score, SCORES)
