@@ -178,7 +178,8 @@ class Results:
     strays: tuple[str, ...] = ()  # Files that belong to nobody.
     warnings: tuple[str, ...] = ()  # For the instructor: protections that are off, roster gaps.
     changes: tuple[str, ...] = ()  # Whose stars differ from the output folder's earlier results.
+    gradebook_has_gaps: bool = False  # Some grade could not be entered; `warnings` say whose.
 
     @property
     def needs_attention(self) -> bool:
-        return any(grade.needs_attention for grade in self.grades)
+        return self.gradebook_has_gaps or any(grade.needs_attention for grade in self.grades)

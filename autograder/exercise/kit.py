@@ -1,5 +1,6 @@
 """A kit: a folder with `exercises/` and `solutions/`."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ class Kit:
     root: Path
 
     @classmethod
-    def at(cls, root: Path | str | None = None) -> "Kit":
+    def at(cls, root: str | os.PathLike[str] | None = None) -> "Kit":
         """The kit in `root`, or else the built-in one: inside a wheel, or beside a checkout."""
         if root is None:
             return cls(PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parent)

@@ -32,6 +32,7 @@ def results_json(results: Results) -> Iterator[str]:
         "strays": results.strays,
         "warnings": results.warnings,
         "changes": results.changes,
+        "gradebook_has_gaps": results.gradebook_has_gaps,
     }
     yield f'{OPENING},\n {_members(run)},\n "submissions": ['
     for number, grade in enumerate(results.grades):
@@ -99,6 +100,7 @@ def read_results(path: Path) -> Results:
             strays=tuple(run["strays"]),
             warnings=tuple(run["warnings"]),
             changes=tuple(run["changes"]),
+            gradebook_has_gaps=run["gradebook_has_gaps"],
         )
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

@@ -1,6 +1,7 @@
 """The names that a top-level statement binds and reads."""
 
 import ast
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -61,7 +62,13 @@ def _does_nothing(statement: ast.stmt) -> bool:
 
 
 def names_read(node: ast.AST) -> set[str]:
-    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+    """Every name mentioned, also after a dot or in an import."""
+    names = set()
+    for inner in ast.walk(node):
+        match inner:
+            case ast.Name(id=name) | ast.Attribute(attr=name) | ast.alias(name=name):
+                names.add(name)
+    return names
 
 
 def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
@@ -70,8 +77,32 @@ def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast
     while fresh := [
         statement
         for statement in statements
-        if statement not in chosen and any(name in wanted for name, _ in bindings(statement))
+        if statement not in chosen and not wanted.isdisjoint(_names_built(statement))
     ]:
         chosen.update(fresh)
         wanted.update(*map(names_read, fresh))
     return [statement for statement in statements if statement in chosen]
+
+
+def _names_built(statement: ast.stmt) -> set[str]:
+    """What a statement binds, or else the tables that it may be filling in."""
+    bound = {name for name, _ in bindings(statement)}
+    if bound or _is_main_guard(statement):
+        return bound
+    parts = (ast.Subscript, ast.Attribute)
+    owners = (node.value for node in ast.walk(statement) if isinstance(node, parts))
+    return {owner.id for owner in owners if isinstance(owner, ast.Name)}
+
+
+def one_import_each(statements: Iterable[ast.stmt]) -> list[ast.stmt]:
+    """Split `from m import a, b`, so that a missing `a` does not take `b` with it."""
+    split: list[ast.stmt] = []
+    for statement in statements:
+        if isinstance(statement, ast.Import | ast.ImportFrom) and len(statement.names) > 1:
+            for name in statement.names:
+                single = copy.copy(statement)
+                single.names = [name]
+                split.append(single)
+        else:
+            split.append(statement)
+    return split

@@ -1,0 +1,111 @@
+"""Values as plain data. A subclass crosses as its base type, so it cannot bring its own `==`."""
+
+import dataclasses
+import numbers
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+from enum import Enum
+from types import ModuleType
+from typing import Any
+
+MAX_ITEMS = 100_000
+MAX_DEPTH = 30
+MUTABLE = (list, deque, set, dict)
+_CONTAINERS: dict[str, Any] = {
+    kind.__name__: kind for kind in (list, tuple, deque, set, frozenset, dict)
+}
+_SCALARS = frozenset({type(None), bool, int, float, str})
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Codec:
+    given: Collection[str]  # The modules whose enums and records cross by value.
+    import_given: Callable[[str], ModuleType]
+    export: Callable[[Any], Mapping[str, Any]]  # For all that is not plain data.
+    adopt: Callable[[str, Any], Any]
+
+    def encode(self, value: Any, depth: int = 0) -> Any:
+        kind = type(value)
+        if kind is int:
+            return value if value.bit_length() < 1000 else {"big": hex(value)}
+        if kind in _SCALARS:
+            return value[:MAX_ITEMS] if kind is str else value
+        if depth > MAX_DEPTH:
+            return {"unseen": "a deeply nested value"}
+        if kind.__module__ in self.given and (parts := _parts(value)) is not None:
+            return {"given": [kind.__module__, kind.__name__, self.encode(parts, depth + 1)]}
+        for name, base in _CONTAINERS.items():
+            if issubclass(kind, base):
+                if base.__len__(value) > MAX_ITEMS:
+                    return {"unseen": f"a {name} of {base.__len__(value)} items"}
+                source = map(list, dict.items(value)) if base is dict else base.__iter__(value)
+                items = [self.encode(item, depth + 1) for item in source]
+                return items if base is list else {name: items}
+        if issubclass(kind, str):
+            return self.encode(str.__str__(value))
+        if issubclass(kind, bytes | bytearray):
+            return {"bytes": value[:MAX_ITEMS].hex()}
+        if issubclass(kind, numbers.Integral):
+            return self.encode(int(value))
+        if issubclass(kind, numbers.Real) or kind.__module__ == "decimal":
+            return float(value)
+        if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
+            return self.encode(value.item())
+        return self.export(value)
+
+    def decode(self, data: Any) -> Any:
+        if type(data) is list:
+            return [item if type(item) in _SCALARS else self.decode(item) for item in data]
+        if type(data) is not dict:
+            return data
+        ((tag, content),) = data.items()
+        if tag in _CONTAINERS:
+            return _CONTAINERS[tag](self.decode(content))
+        if tag == "big":
+            return int(content, 16)
+        if tag == "bytes":
+            return bytes.fromhex(content)
+        if tag == "unseen":
+            return Unseen(str(content)[:40])
+        if tag == "given":
+            return self._rebuild(*content)
+        return self.adopt(tag, content)
+
+    def _rebuild(self, module: str, name: str, parts: Any) -> Any:
+        kind = getattr(self.import_given(module), name) if module in self.given else None
+        if not isinstance(kind, type) or kind.__module__ != module:
+            raise ValueError("not a class of a given module")
+        if issubclass(kind, Enum):
+            return kind[parts]
+        if issubclass(kind, tuple):
+            return tuple.__new__(kind, self.decode(parts))
+        record: Any = object.__new__(kind)
+        for field, part in zip(dataclasses.fields(record), self.decode(parts), strict=True):
+            object.__setattr__(record, field.name, part)
+        return record
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Unseen:
+    """A value too large to cross. It equals nothing."""
+
+    description: str
+
+    def __repr__(self) -> str:
+        return f"<{self.description}>"
+
+
+def _parts(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, tuple):
+        return list(value)
+    if dataclasses.is_dataclass(value) and value.__dataclass_params__.frozen:  # type: ignore[union-attr]
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    return None
+
+
+def refill(container: Any, content: Any) -> None:
+    """Give a mutable container the content that its copy has across the boundary."""
+    container.clear()
+    (container.update if isinstance(container, set | dict) else container.extend)(content)

@@ -1,0 +1,43 @@
+"""Values as short text for a message."""
+
+import reprlib
+from collections import deque
+from typing import Any
+
+MAX_LENGTH = 240
+MAX_GUARDED_LENGTH = 80
+
+
+class _Short(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel = 3
+        self.maxlist = self.maxtuple = self.maxdeque = self.maxset = 14
+        self.maxstring = self.maxother = 200
+
+    def repr_int(self, x: int, level: int) -> str:
+        return repr(x) if abs(x) < 10**40 else "<a huge number>"
+
+
+_short = _Short().repr
+
+
+def shorten(value: Any, *, guarded: bool) -> str:
+    """Where the reference stands in, a long text might carry it out, and is withheld."""
+    text = _short(value)
+    limit = MAX_GUARDED_LENGTH if guarded else MAX_LENGTH
+    if guarded and len(text) > limit and ("'" in text or '"' in text):
+        return f"<a long {type(value).__name__}>"
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+
+def kind_of(value: Any) -> str:
+    """`a list`, `a number`: all that may be said of an unexpected value in a guarded run."""
+    if isinstance(value, bool) or value is None:
+        return repr(value)
+    if isinstance(value, int | float):
+        return "a number"
+    for base in (str, bytes, list, tuple, deque, set, dict):
+        if isinstance(value, base):
+            return "a string" if base is str else f"a {base.__name__}"
+    return "an object"

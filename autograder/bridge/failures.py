@@ -1,0 +1,92 @@
+"""The ways in which a call of the student's code can go wrong, as exceptions for the suites."""
+
+import builtins
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from autograder.bridge.calls import Call
+from autograder.records import SourceFile
+from autograder.source.pieces import Broken
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    file: SourceFile
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    """An exception in the student's process. `place` is the innermost line of their own."""
+
+    name: str
+    base: str  # The nearest built-in type.
+    text: str
+    place: Place | None
+
+
+class Mismatch(AssertionError):
+    def __init__(self, actual: Any, expected: Any, call: Call | None = None) -> None:
+        self.actual, self.expected, self.call = actual, expected, call
+
+    def __str__(self) -> str:
+        subject = f"{self.call.text} returned" if self.call else "got"
+        return f"{subject} {self.actual!r}, expected {self.expected!r}"
+
+
+class ChangedArgument(AssertionError):
+    def __init__(self, call: Call) -> None:
+        super().__init__("the call changed its argument")
+        self.call = call
+
+
+class Raised(Exception):
+    """`call` is None if it happened while the student's code was defining `subject`."""
+
+    error: Error
+    call: Call | None
+    subject: str
+
+
+def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
+    """An exception that is also of the student's built-in type, so that `pytest.raises` works."""
+    exception = _raised_type(error.base)(error.text)
+    exception.error, exception.call, exception.subject = error, call, subject
+    return exception
+
+
+@cache
+def _raised_type(name: str) -> type[Raised]:
+    base = getattr(builtins, name, None)
+    if not (isinstance(base, type) and issubclass(base, Exception)) or "Group" in name:
+        return Raised
+    if issubclass(base, UnicodeError | StopIteration):  # Special to construct, or to raise.
+        base = ValueError if issubclass(base, ValueError) else RuntimeError
+    return type(name, (Raised, base), {})
+
+
+@dataclass(eq=False)
+class Missing(Exception):
+    """A function, class or method that is not there. `nearby` are the names that are."""
+
+    name: str
+    nearby: tuple[str, ...] = ()
+    broken: tuple[SourceFile, Broken] | None = None
+
+
+@dataclass(eq=False)
+class Stopped(BaseException):
+    """The process ended. `reason` is time, input, memory, size, disk, killed or crash."""
+
+    reason: str
+    status: int = 0
+    place: Place | None = None
+    call: Call | None = None
+    subject: str = ""
+    step: int | str | None = None  # The statement or test last announced.
+    index: int | None = None  # The call of a batch, where that is known.
+
+    @property
+    def is_endless(self) -> bool:
+        return self.reason in ("time", "input")

@@ -1,0 +1,120 @@
+"""Start student processes, one at a time, each with an empty scratch folder."""
+
+import contextlib
+import os
+import shutil
+import socket
+import stat
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from autograder.bridge.process import START_SECONDS, Ended, Process, Watchdog
+from autograder.interpreter import start_python
+from autograder.runner.start import NUMBER, OFF_BYTES, kill_group, run_zygote, silence
+
+
+class LauncherLost(BaseException):
+    """No process can be started. It is the grader's trouble, and never a student's."""
+
+
+class Launcher:
+    """Create it before anything secret is loaded, as the zygote is a copy of this process."""
+
+    def __init__(self, scratch: Path, private: Sequence[Path], inherited: Sequence[int]) -> None:
+        self._scratch, self._private = scratch, private
+        self._zygote = 0
+        self.off: tuple[str, ...] | None = None  # Known once a process has been started.
+        if hasattr(os, "fork") and "fork" not in os.environ.get("AUTOGRADER_WITHOUT", ""):
+            self._start_zygote(inherited)
+        self._watchdog = Watchdog(scratch)
+        self.always_runs_tests = bool(self._zygote)  # The zygote has pytest running already.
+
+    def launch(self, *, runs_tests: bool) -> Process:
+        for leftover in list(os.scandir(self._scratch)):
+            remove_tree(leftover.path)
+        try:
+            process = self._fork() if self._zygote else self._spawn(runs_tests)
+            self._watchdog.watched = process
+            process.allow(START_SECONDS)
+            process.exchange(None)
+        except (Ended, OSError) as error:
+            raise LauncherLost("a process for the student's code could not be started") from error
+        return process
+
+    def close(self) -> None:
+        """Leave no process behind. Safe in a signal handler."""
+        if self._zygote:
+            self._control.shutdown(socket.SHUT_RDWR)
+            os.waitpid(self._zygote, 0)
+            self._zygote = 0
+        elif self._watchdog.watched:
+            self._watchdog.watched.kill()
+
+    def _start_zygote(self, inherited: Sequence[int]) -> None:
+        self._control, theirs = socket.socketpair()
+        self._zygote = os.fork()
+        if self._zygote == 0:
+            try:
+                self._control.close()
+                silence(*inherited)
+                run_zygote(theirs, self._scratch, self._private)
+            finally:
+                os._exit(0)
+        theirs.close()
+
+    def _fork(self) -> Process:
+        if self.off is None:
+            self.off = tuple(self._receive(OFF_BYTES).decode().rstrip().splitlines())
+        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        socket.send_fds(self._control, [b"f"], [their_requests, their_replies])
+        os.close(their_requests)
+        os.close(their_replies)
+        (pid,) = NUMBER.unpack(self._receive(NUMBER.size))
+        streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        return Process(*streams, kill=partial(kill_group, pid), reap=self._reap)
+
+    def _reap(self) -> int:
+        with contextlib.suppress(OSError):
+            self._control.sendall(b"r")
+        return int(NUMBER.unpack(self._receive(NUMBER.size))[0])
+
+    def _receive(self, size: int) -> bytes:
+        with contextlib.suppress(OSError):
+            if len(data := self._control.recv(size, socket.MSG_WAITALL)) == size:
+                return data
+        raise LauncherLost("the parent of the student's process was ended")
+
+    def _spawn(self, runs_tests: bool) -> Process:
+        child = start_python("autograder.runner.start", "run_spawned", self._scratch)
+        assert child.stdin and child.stdout
+        kill = partial(kill_group, child.pid) if hasattr(os, "killpg") else child.kill
+
+        def reap() -> int:
+            kill()
+            return child.wait()
+
+        process = Process(child.stdin, child.stdout, kill, reap)
+        private = [str(path) for path in self._private]
+        settings = {"scratch": str(self._scratch), "private": private, "runs_tests": runs_tests}
+        self.off = tuple(process.exchange(settings)["off"])
+        return process
+
+
+def remove_tree(path: str | Path) -> None:
+    """Remove what a student left, whatever its permissions, and follow no link."""
+    if os.path.islink(path) or not os.path.isdir(path):
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+        return
+    pending = [Path(path)]
+    while pending:
+        folder = pending.pop()
+        with contextlib.suppress(OSError):
+            folder.chmod(stat.S_IRWXU)
+            for number, entry in enumerate(list(os.scandir(folder))):
+                if entry.is_dir(follow_symlinks=False):
+                    # Moved up, so that no depth of folders is too much for `rmtree`.
+                    os.chmod(entry.path, stat.S_IRWXU)
+                    pending.append(Path(entry.path).rename(Path(path, f"{entry.inode()}.{number}")))
+    shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,144 @@
+"""Get a program loaded in a process, past any top-level statement that hangs or crashes."""
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from autograder.bridge.failures import Error, Stopped
+from autograder.bridge.launcher import Launcher
+from autograder.bridge.visit import Visit
+from autograder.bridge.wire import Message
+from autograder.source.bindings import Definition
+from autograder.source.compiled import Compiled
+from autograder.source.program import Program
+from autograder.source.stand_ins import Reference
+
+# After this many statements have hung, those that define nothing are no longer tried,
+# and after twice as many, neither are those that define no target.
+PATIENCE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """How the student's code is to be loaded."""
+
+    stand_ins: frozenset[str] = frozenset()
+    replaced: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    purpose: Literal["calls", "steps", "tests"] = "calls"
+    maker: str = ""  # The function whose results are remembered.
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    setting: Setting
+    visit: Visit
+    defined: frozenset[str]
+    troubles: Mapping[int, Error | Stopped]  # By statement.
+
+
+class Loading:
+    def __init__(self, program: Program, launcher: Launcher, reference: Reference) -> None:
+        self._program, self._launcher, self._reference = program, launcher, reference
+        self._stoppers: list[tuple[int, frozenset[str], Stopped]] = []
+        self.loaded: Loaded | None = None
+        self.first_troubles: dict[int, Error | Stopped] | None = None
+        self.was_killed = False
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        return Compiled(self._program)
+
+    def close(self) -> None:
+        if self.loaded:
+            self.loaded.visit.close()
+        self.loaded = None
+
+    def ensure(self, setting: Setting) -> Loaded:
+        loaded = self.loaded
+        if loaded and loaded.setting == setting and not loaded.visit.stopped:
+            return loaded
+        return self.reload(setting)
+
+    def reload(self, setting: Setting) -> Loaded:
+        loaded = self.loaded
+        if loaded and (loaded.visit.stopped or not self._can_share(loaded.setting, setting)):
+            self.close()
+        while True:
+            try:
+                self.loaded = self._load(setting)
+            except Stopped as stopped:
+                self.loaded = None
+                self._remember(stopped, setting)
+                continue
+            if self.first_troubles is None and setting == Setting():
+                self.first_troubles = dict(self.loaded.troubles)
+            return self.loaded
+
+    def _can_share(self, old: Setting, new: Setting) -> bool:
+        """A process that has seen a part of the reference is never used for anything else."""
+        can_run_tests = old.purpose == "tests" or self._launcher.always_runs_tests
+        return old.stand_ins == new.stand_ins and (new.purpose != "tests" or can_run_tests)
+
+    def _remember(self, stopped: Stopped, setting: Setting) -> None:
+        self.was_killed |= stopped.reason == "killed"
+        step = stopped.step
+        is_new = type(step) is int and step not in self._skipped(setting)
+        if not is_new or step not in range(len(self.compiled.pieces)):
+            raise stopped
+        if len(self._stoppers) >= 4 * PATIENCE:
+            raise stopped
+        assert isinstance(step, int)
+        self._stoppers.append((step, self._stand_ins_of(step, setting), stopped))
+
+    def _stand_ins_of(self, step: int, setting: Setting) -> frozenset[str]:
+        """An assignment that hung gets another try only when something that it uses stands in."""
+        spelled = self.compiled.plan["targets"]
+        uses = {spelled.get(name) for name in self.compiled.pieces[step].uses}
+        return frozenset(uses & {*setting.stand_ins, *setting.replaced})  # type: ignore[arg-type]
+
+    def _skipped(self, setting: Setting) -> dict[int, Stopped]:
+        return {
+            step: stopped
+            for step, stand_ins, stopped in self._stoppers
+            if stand_ins >= self._stand_ins_of(step, setting)
+        }
+
+    def _given_up(self) -> list[int]:
+        hung = len({step for step, _, stopped in self._stoppers if stopped.reason == "time"})
+        kept: Any = Definition | ast.Import | ast.ImportFrom
+        if hung < 2 * PATIENCE:
+            kept |= ast.Assign | ast.AnnAssign
+        return [
+            step
+            for step, piece in enumerate(self.compiled.pieces)
+            if hung >= PATIENCE and not piece.targets and not isinstance(piece.node, kept)
+        ]
+
+    def _load(self, setting: Setting) -> Loaded:
+        old = self.loaded
+        visit = old.visit if old else self._new_visit(setting)
+        skipped = self._skipped(setting)
+        request: Message = {
+            "do": "load",
+            "purpose": setting.purpose,
+            "maker": setting.maker,
+            "stand_ins": sorted(setting.stand_ins),
+            "reference": self._reference.code_for(setting.stand_ins) if setting.stand_ins else {},
+            "replaced": {name: visit.codec.encode(fake) for name, fake in setting.replaced.items()},
+            "judged": [name for each in self._program.exercise.criteria for name in each.judges],
+            "skip": [*skipped, *self._given_up()],
+        }
+        if setting.purpose == "steps":
+            request["plan"] = Compiled(self._program, visible_steps=True).plan
+        elif old is None or old.setting.purpose == "steps":
+            request["plan"] = self.compiled.plan
+        reply = visit.ask(request)
+        with visit.distrusting():
+            steps = range(len(self.compiled.pieces))
+            errors = {steps[step]: visit.error(error) for step, error in reply["errors"]}
+            return Loaded(setting, visit, frozenset(reply["defined"]), {**errors, **skipped})
+
+    def _new_visit(self, setting: Setting) -> Visit:
+        return Visit(self._launcher.launch(runs_tests=setting.purpose == "tests"), self._program)

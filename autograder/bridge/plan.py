@@ -1,0 +1,43 @@
+"""A compiled submission, in the plain form in which it goes to the student's process."""
+
+from types import CodeType
+from typing import TypedDict
+
+STEP_HOOK = "__step__"
+
+
+class Binding(TypedDict):
+    spelling: str
+    target: str
+    is_chosen: bool  # It is the definition that is judged, not a copy.
+    is_superseded: bool  # It is a stub, and the work is elsewhere.
+
+
+class Statement(TypedDict):
+    id: int
+    code: CodeType | None  # None if it does not parse.
+    names: list[str]
+    bindings: list[Binding]
+    is_risky: bool  # It may hang or crash, so it is announced before it runs.
+
+
+class Module(TypedDict):
+    name: str
+    path: str
+    statements: list[Statement]
+    is_notebook: bool
+    is_needed: bool
+    has_tests: bool
+    open_names: dict[str, str]  # Spelling to target: where a stand-in is bound from the start.
+
+
+class Plan(TypedDict):
+    modules: list[Module]
+    given: dict[str, CodeType]
+    attachments: dict[str, bytes]
+    homes: dict[str, str]  # Target to the module of its stub.
+    found_in: dict[str, int]  # Target to the index of the module that defines it.
+    targets: dict[str, str]  # Each way in which the student spells a target, to that target.
+    spellings: dict[str, tuple[str, ...]]
+    words: list[str]
+    stub_methods: list[tuple[str, int]]  # File and line.

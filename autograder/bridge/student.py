@@ -1,0 +1,199 @@
+"""Call a student's code as if it were local."""
+
+import copy
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from autograder.bridge import proxies
+from autograder.bridge.calls import Call, Table
+from autograder.bridge.codec import MUTABLE, refill
+from autograder.bridge.failures import Error, Missing, Place, Stopped, raised
+from autograder.bridge.launcher import Launcher
+from autograder.bridge.loading import Loaded, Loading, Setting
+from autograder.bridge.visit import Visit
+from autograder.bridge.wire import Message
+from autograder.source.names import State
+from autograder.source.program import Program
+from autograder.source.stand_ins import Reference
+
+# Small batches first, so that a wrong answer is seen before a larger input can hang.
+_BATCH_ENDS = (16, 200)
+
+
+class Student:
+    def __init__(self, program: Program, launcher: Launcher, reference: Reference) -> None:
+        self.program = program
+        self.loading = Loading(program, launcher, reference)
+        self.setting = Setting()
+        self.last_call: Call | None = None
+        # A function that ran out of time is not given the time again.
+        self.endless: dict[tuple[str, frozenset[str]], Stopped] = {}
+
+    @property
+    def stand_ins(self) -> frozenset[str]:
+        return self.setting.stand_ins
+
+    @property
+    def loaded(self) -> Loaded:
+        return self.loading.ensure(self.setting)
+
+    def close(self) -> None:
+        self.loading.close()
+
+    @contextmanager
+    def loaded_with(self, **changes: Any) -> Iterator[None]:
+        before, self.setting = self.setting, replace(self.setting, **changes)
+        try:
+            yield
+        finally:
+            self.setting = before
+
+    def require(self, target: str) -> None:
+        """Raise the reason why a target cannot be called, if there is one."""
+        if target in self.stand_ins or target in self.setting.replaced:
+            return
+        if not self.program.is_started(target):
+            raise self.not_started(target)
+        site = self.program.found[target].site
+        # Under a definition with a syntax error there may be a stub that did load.
+        if site.state is State.WRITTEN and target in self.loaded.defined:
+            return
+        step = self.loading.compiled.piece_of(target)
+        if broken := self.loading.compiled.pieces[step].broken:
+            raise Missing(target, broken=(site.file, broken))
+        trouble = self.loaded.troubles.get(step)
+        if isinstance(trouble, Stopped):
+            raise replace(trouble, subject=site.spelling)
+        raise raised(trouble, None, site.spelling) if trouble else Missing(target)
+
+    def not_started(self, target: str) -> Exception:
+        if target not in self.program.found:
+            return Missing(target)
+        site = self.program.found[target].site
+        stub = Error("NotImplementedError", "NotImplementedError", "", Place(site.file, site.line))
+        return raised(stub, None, site.spelling)
+
+    def require_visit(self, visit: object) -> None:
+        if isinstance(visit, Visit) and visit.stopped:
+            raise replace(visit.stopped)
+
+    def ask(self, request: Message, function: str, call: Call | None) -> Message:
+        key = (function, self.stand_ins)
+        if key in self.endless:
+            raise replace(self.endless[key])
+        try:
+            return self.loaded.visit.ask(request)
+        except Stopped as stopped:
+            stopped.call, stopped.subject = call, function
+            self.loading.was_killed |= stopped.reason == "killed"
+            if stopped.reason == "time" and function and not self.setting.replaced:
+                self.endless[key] = stopped
+            raise
+
+    def call(
+        self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
+    ) -> Any:
+        reference, visit = callee._reference(), self.loaded.visit
+        before = [copy.copy(each) if isinstance(each, MUTABLE) else each for each in arguments]
+        call = self.last_call = visit.making = Call(callee, before, keywords=keywords)
+        request = {
+            "do": "call",
+            "callee": reference,
+            "arguments": visit.codec.encode(list(arguments)),
+            "keywords": visit.codec.encode(keywords),
+        }
+        reply = self.ask(request, callee._function(), call)
+        self._check_method(reply, callee, visit)
+        with visit.distrusting():
+            call.printed = str(reply.get("printed", ""))
+            if reply.get("changed"):
+                for argument, after in zip(arguments, reply["changed"], strict=True):
+                    if isinstance(argument, MUTABLE):
+                        refill(argument, visit.codec.decode(after))
+                call.changed = arguments
+            error = visit.error(reply["raised"]) if "raised" in reply else None
+            call.result = None if error else self._result(reply, arguments, visit)
+        sys.stdout.write(call.printed.encode(errors="replace").decode())
+        if error:
+            raise raised(error, call)
+        proxies.note_in_history(call)
+        return call.result
+
+    def sweep(self, callee: proxies.Callable, first: Sequence[Any], table: Table) -> Iterator[Call]:
+        ends = [end for end in _BATCH_ENDS if end < len(table.calls)] + [len(table.calls)]
+        for start, end in zip([0, *ends], ends, strict=False):
+            yield from self._batch(callee, tuple(first), table, start, end)
+
+    def _batch(
+        self, callee: proxies.Callable, first: tuple[Any, ...], table: Table, start: int, end: int
+    ) -> Iterator[Call]:
+        reference, visit = callee._reference(), self.loaded.visit
+        request = {
+            "do": "sweep",
+            "callee": reference,
+            "first": visit.codec.encode(first),
+            "calls": self._encoded(table, visit)[start:end],
+        }
+        calls = [Call(callee, first + arguments) for arguments in table.calls[start:end]]
+        try:
+            reply = self.ask(request, callee._function(), None)
+        except Stopped as stopped:
+            if stopped.call is None and stopped.index in range(len(calls)):
+                stopped.call = calls[int(stopped.index or 0)]
+            raise
+        self._check_method(reply, callee, visit)
+        with visit.distrusting():
+            error = visit.error(reply["raised"]) if "raised" in reply else None
+            done = self._fill_in(calls, reply, visit, len(first))
+            failed = calls[done] if error or done < len(calls) else None
+            if failed and not error:
+                raise ValueError("results are missing")
+        for self.last_call in calls[:done]:
+            yield self.last_call
+        if error:
+            raise raised(error, failed)
+
+    def _fill_in(self, calls: list[Call], reply: Message, visit: Visit, fixed: int) -> int:
+        results = reply.get("results", [])
+        for call, result in zip(calls, results, strict=False):
+            visit.making = call
+            call.result = visit.codec.decode(result)
+        for index, output in reply.get("printed", {}).items():
+            calls[int(index)].printed = str(output)
+        for index, after in reply.get("changed", {}).items():
+            call = calls[int(index)]
+            call.changed = [
+                *call.before[:fixed],
+                *(
+                    visit.codec.decode(new) if isinstance(old, MUTABLE) else old
+                    for old, new in zip(call.before[fixed:], after, strict=True)
+                ),
+            ]
+        return min(len(results), len(calls))
+
+    def _encoded(self, table: Table, visit: Visit) -> list[Any]:
+        if table.encoded is not None:
+            return table.encoded
+        references = visit.references_sent
+        encoded = [visit.codec.encode(list(arguments)) for arguments in table.calls]
+        if visit.references_sent == references:  # Plain data is the same for every student.
+            table.encoded = encoded
+        return encoded
+
+    def _result(self, reply: Message, arguments: Sequence[Any], visit: Visit) -> Any:
+        if reply.get("argument"):
+            return arguments[reply["argument"][0]]
+        value = visit.codec.decode(reply["result"])
+        return visit.mirror(reply["identity"], value) if "identity" in reply else value
+
+    def _check_method(self, reply: Message, callee: proxies.Callable, visit: Visit) -> None:
+        if "members" in reply:
+            with visit.distrusting():
+                names = tuple(name for name in reply["members"] if name in self.program.all_words)
+            owner = callee._owner
+            kind = owner._kind if isinstance(owner, proxies.Handle) else ""
+            is_known = kind in self.program.all_words
+            raise Missing(f"{kind}.{callee._name}" if is_known else callee._function(), names)

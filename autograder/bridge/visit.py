@@ -1,0 +1,124 @@
+"""One process's lifetime: its conversation, and the objects that have crossed during it."""
+
+import builtins
+import importlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from autograder.bridge.calls import Call
+from autograder.bridge.codec import MUTABLE, Codec, refill
+from autograder.bridge.failures import Error, Place, Stopped
+from autograder.bridge.process import Ended, Process
+from autograder.bridge.proxies import FunctionHandle, Handle, Proxy
+from autograder.bridge.wire import Message
+from autograder.source.names import module_name
+from autograder.source.program import Program
+
+MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
+_REASONS = ("time", "input", "memory", "size")
+
+
+class Visit:
+    def __init__(self, process: Process, program: Program) -> None:
+        self._process, self._program = process, program
+        self._callbacks: list[Callable[..., Any]] = []
+        self._handles: dict[int, Handle] = {}
+        self._mirrors: dict[int, Any] = {}
+        self.codec = Codec(
+            {module_name(file) for file in program.exercise.given},
+            importlib.import_module,
+            self._export,
+            self._adopt,
+        )
+        self.references_sent = 0
+        self.making: Call | None = None
+        self.stopped: Stopped | None = None
+
+    def close(self) -> None:
+        self._process.close()
+        self.stopped = self.stopped or Stopped("crash")
+
+    def ask(self, request: Message) -> Message:
+        step, message = None, request
+        self._process.allow()
+        with self.distrusting():
+            try:
+                reply = self._process.exchange(message)
+                for _ in range(MAX_MESSAGES):
+                    if "at" in reply:
+                        step, _ = reply["at"], hash(reply["at"])
+                        reply = self._process.exchange(None)
+                    elif "callback" in reply:
+                        reply = self._process.exchange(self._answer(reply))
+                    elif "stopped" in reply:
+                        reason = _REASONS[_REASONS.index(reply["stopped"])]
+                        place, index = self.place(reply.get("frames", [])), reply.get("index")
+                        raise self._stop(Stopped(reason, place=place, step=step, index=index))
+                    else:
+                        return reply
+            except Ended as ended:
+                raise self._stop(Stopped(ended.reason, ended.status, step=step)) from None
+            finally:
+                self._process.seconds_left = None
+        raise self._stop(Stopped("time", step=step))
+
+    @contextmanager
+    def distrusting(self) -> Iterator[None]:
+        """A reply of the wrong shape is the student's crash, and not the grader's."""
+        try:
+            yield
+        except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+            raise self._stop(Stopped("crash")) from error
+
+    def error(self, described: Message) -> Error:
+        name, base, text = (str(described[key]) for key in ("name", "base", "text"))
+        base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
+        return Error(name[:60], base, text[:300], self.place(described["frames"]))
+
+    def place(self, frames: list[Any]) -> Place | None:
+        for path, line in reversed(frames):
+            file = self._program.file_at(path)
+            if file and type(line) is int and 0 < line <= file.text.count("\n") + 1:
+                return Place(file, line)
+        return None
+
+    def mirror(self, identity: int, value: Any) -> Any:
+        """The one local copy of a container, so that `is` tells what it would over there."""
+        known = self._mirrors.setdefault(identity, value)
+        if known is not value and isinstance(known, MUTABLE):
+            refill(known, value)
+        return known
+
+    def _stop(self, stopped: Stopped) -> Stopped:
+        self.stopped = stopped
+        self.close()
+        return stopped
+
+    def _answer(self, reply: Message) -> Message:
+        callback, arguments = (
+            self._callbacks[reply["callback"]],
+            self.codec.decode(reply["arguments"]),
+        )
+        try:
+            return {"result": self.codec.encode(callback(*arguments))}
+        except Exception:
+            return {"error": "a function that the grader passed in was given the wrong arguments"}
+
+    def _export(self, value: Any) -> Message:
+        self.references_sent += 1
+        if isinstance(value, Proxy):
+            return {"callee": value._reference()}
+        if not callable(value):
+            raise TypeError(f"A suite cannot pass a {type(value).__name__} to the student's code.")
+        if getattr(builtins, getattr(value, "__name__", ""), None) is value:
+            return {"builtin": value.__name__}
+        self._callbacks.append(value)
+        return {"callback": len(self._callbacks) - 1}
+
+    def _adopt(self, tag: str, content: Any) -> Handle:
+        number, kind, is_callable = content
+        if number not in self._handles:
+            handle = FunctionHandle if is_callable else Handle
+            self._handles[number] = handle(int(number), str(kind)[:40], self.making, self)
+        return self._handles[number]

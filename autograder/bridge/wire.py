@@ -1,0 +1,60 @@
+"""Messages between the two processes.
+
+Requests are marshalled, since they carry compiled code and come from the trusted side.
+Replies come from student code, so they are JSON of a capped size, and never pickle.
+"""
+
+import json
+import marshal
+import struct
+from typing import IO, Any
+
+Message = dict[str, Any]
+MAX_REPLY_BYTES = 8_000_000
+_LENGTH = struct.Struct("!I")
+
+
+def write_frame(stream: IO[bytes], payload: bytes) -> None:
+    stream.write(_LENGTH.pack(len(payload)) + payload)
+    stream.flush()
+
+
+def read_frame(stream: IO[bytes], limit: int | None = None) -> bytes:
+    (length,) = _LENGTH.unpack(_read(stream, _LENGTH.size))
+    if limit and length > limit:
+        raise ValueError("the message is too long")
+    return _read(stream, length)
+
+
+def _read(stream: IO[bytes], size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) < size:
+        raise EOFError
+    return data
+
+
+def write_request(stream: IO[bytes], request: Message) -> None:
+    write_frame(stream, marshal.dumps(request))
+
+
+def read_request(stream: IO[bytes]) -> Message:
+    request: Message = marshal.loads(read_frame(stream))
+    return request
+
+
+# Bound now, so that a student who patches `json` spoils no reply.
+_to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+
+
+def write_reply(stream: IO[bytes], reply: Message) -> None:
+    payload = _to_json(reply).encode()
+    if len(payload) > MAX_REPLY_BYTES:
+        payload = b'{"stopped":"size"}'
+    write_frame(stream, payload)
+
+
+def read_reply(stream: IO[bytes]) -> Message:
+    reply = json.loads(read_frame(stream, MAX_REPLY_BYTES))
+    if not isinstance(reply, dict):
+        raise ValueError("the message is not a table")
+    return reply

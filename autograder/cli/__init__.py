@@ -1,0 +1,84 @@
+"""The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from autograder import __version__
+from autograder.errors import UsageError
+from autograder.reports.terminal import say
+
+COMMANDS = {
+    "demo": "make a sample class, and grade it",
+    "handout": "write what students receive",
+    "verify": "audit an exercise",
+    "new": "start an exercise of your own",
+    "gradescope": "make an autograder to upload to Gradescope",
+    "nbgrader": "put an exercise into an nbgrader course",
+}
+WRONG_CALL, INTERRUPTED = 2, 130
+
+_EPILOG = "\n".join(
+    [
+        "other commands (each has its own --help):",
+        *(f"  grade {name:<12}{purpose}" for name, purpose in COMMANDS.items()),
+        "",
+        "exit status: 0 if everyone was graded, 1 if someone needs attention, 2 for a wrong call",
+    ]
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except UsageError as error:
+        say(f"grade: {error}", error=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. The files are written by now.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        say(f"grade: {error.strerror or error}{where}.", error=True)
+    except KeyboardInterrupt:
+        say("grade: Stopped. Earlier results are as they were.", error=True)
+        return INTERRUPTED
+    return WRONG_CALL
+
+
+def _run(arguments: list[str]) -> int:
+    name = _take_command(arguments)
+    command = importlib.import_module(f"{__name__}.{name or 'grading'}")
+    parser = _Parser(
+        prog=f"grade {name}".strip(),
+        description=command.__doc__,
+        epilog=None if name else _EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    parser.add_argument(
+        "--kit", type=Path, metavar="DIR", help="a folder with your own exercises/ and solutions/"
+    )
+    parser.add_argument("--version", action="version", version=f"grade {__version__}")
+    return int(command.run(parser.parse_intermixed_args(arguments)))
+
+
+def _take_command(arguments: list[str]) -> str:
+    """Remove the subcommand, which comes first or right after `--kit DIR`."""
+    first = arguments[0] if arguments else ""
+    index = 2 if first == "--kit" else 1 if first.startswith("--kit=") else 0
+    return arguments.pop(index) if arguments[index:] and arguments[index] in COMMANDS else ""

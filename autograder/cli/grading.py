@@ -1,0 +1,52 @@
+"""Award the rubric's stars to one submission, or to a whole class."""
+
+import argparse
+from pathlib import Path
+
+from autograder.api import grade
+from autograder.records import Results
+from autograder.reports import terminal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="a .py file, notebook, zip or folder; a folder of them; or a course site's download",
+    )
+    add("--exercise", metavar="NAME", help="by default, the submissions' contents decide")
+    add_run_arguments(parser)
+    kind = parser.add_mutually_exclusive_group()
+    for name, meaning in (("single", "one submission"), ("class", "a class")):
+        options = {"dest": "take_as", "const": name, "help": f"take the input as {meaning}"}
+        kind.add_argument(f"--{name}", action="store_const", **options)  # type: ignore[arg-type]
+    add(
+        "--overrides", type=Path, metavar="FILE", help="a CSV of student, criterion, earned, reason"
+    )
+    add("--gradebook", type=Path, metavar="FILE", help="fill in a copy of this gradebook")
+    add("--column", metavar="NAME", help="the gradebook's column (by default, found by its name)")
+    add(
+        "--bonus-worth",
+        type=float,
+        default=0.0,
+        metavar="STARS",
+        help="how many stars a bonus star counts for in the gradebook (default: 0)",
+    )
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=Path("grades"), metavar="DIR", help="default: ./grades")
+    add("--jobs", type=int, metavar="N", help="how many to grade at once (default: all cores)")
+
+
+def run(options: argparse.Namespace) -> int:
+    return conclude(grade(**vars(options), show_progress=True), options.out)
+
+
+def conclude(results: Results, out: Path) -> int:
+    terminal.show(results, out)
+    return int(results.needs_attention)

@@ -1,0 +1,85 @@
+"""Start pytest once, and then collect and run tests in it as often as needed."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+# They report, record or debug. Nobody reads that here, and each costs time on every test.
+_UNUSED_PLUGINS = (
+    "terminal terminalprogress cacheprovider stepwise junitxml pastebin doctest"
+    " debugging faulthandler unraisableexception threadexception warnings setuponly setupplan"
+    " legacypath assertion"
+)
+
+
+class Pytest:
+    """A live session."""
+
+    def __init__(self, body: Callable[["Pytest"], None]) -> None:
+        self._body = body
+        self._error: BaseException | None = None
+        self._escaped: BaseException | None = None
+
+    @classmethod
+    def run(cls, body: Callable[["Pytest"], None], root: Path, options: Sequence[str] = ()) -> None:
+        plugin = cls(body)
+        arguments = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "-s", *options]
+        arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+        arguments += ["-o", "markers=criterion", str(root)]
+        status = pytest.main(arguments, plugins=[plugin])
+        if plugin._escaped:
+            raise plugin._escaped
+        if not hasattr(plugin, "_session"):
+            raise RuntimeError(f"pytest did not start in {root} (status {int(status)})")
+
+    def collect(self, module: ModuleType, path: Path) -> list[pytest.Item]:
+        """The tests of a module that is already loaded. `path` only names them."""
+        collector = pytest.Module.from_parent(self._session, path=path)
+        collector.obj = module
+        return list(_items(collector))
+
+    def error_of(self, item: pytest.Item) -> BaseException | None:
+        """Run a test with its fixtures. A skipped one gives `pytest.skip.Exception`."""
+        self._error = None
+        try:
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+        except (KeyboardInterrupt, pytest.exit.Exception) as error:
+            return error
+        return self._error
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> bool:
+        self._session = session
+        try:
+            self._body(self)
+        except BaseException as error:
+            self._escaped = error
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self) -> bool:
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        """Keep the exception itself, and spare the slow rendering of its traceback."""
+        raised = getattr(item, "_excinfo", None)  # Where a unittest case leaves its failures.
+        excinfo = raised.pop(0) if raised else call.excinfo
+        if excinfo and self._error is None:
+            self._error = excinfo.value
+        if excinfo:
+            return pytest.TestReport(item.nodeid, ("", 0, ""), {}, "failed", "", call.when)
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, "passed", None, call.when)
+
+
+def _items(node: pytest.Item | pytest.Collector) -> Iterator[pytest.Item]:
+    if isinstance(node, pytest.Item):
+        yield node
+    else:
+        for child in node.collect():
+            yield from _items(child)

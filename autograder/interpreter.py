@@ -1,0 +1,53 @@
+"""Start a fresh Python that can import the grader and knows none of the user's secrets."""
+
+import os
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+_KEPT_VARIABLES = (
+    "AUTOGRADER_WITHOUT",
+    "DYLD_LIBRARY_PATH",
+    "LD_LIBRARY_PATH",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONHOME",
+    "PYTHONPYCACHEPREFIX",
+    "SYSTEMROOT",
+)
+
+
+def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[bytes]:
+    """Run a function of the grader, with pipes for its standard input and output."""
+    code = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}()"
+    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch))
+    environment |= {
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",  # The order of a set must not change a grade.
+        "PYTHONUTF8": "1",
+        "PYTHONWARNINGS": "ignore",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "OPENBLAS_NUM_THREADS": "1",  # Or importing numpy reserves memory for every core.
+        "MPLBACKEND": "Agg",
+    }
+    return subprocess.Popen(
+        [sys.executable, "-c", code, *_import_path()],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=scratch,
+        env=environment,
+        start_new_session=True,  # Ctrl-C is for the main process, which then stops the others.
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def _import_path() -> list[str]:
+    """This process's path, less the folders in which a student's `random.py` may lie."""
+    script = os.path.dirname(os.path.realpath(sys.argv[0])) if sys.argv and sys.argv[0] else ""
+    near = {os.path.realpath(folder) for folder in (os.getcwd(), script)}
+    entries = [
+        entry for entry in map(os.path.abspath, sys.path) if os.path.realpath(entry) not in near
+    ]
+    return list(dict.fromkeys([*entries, str(Path(__file__).resolve().parent.parent)]))

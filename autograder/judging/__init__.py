@@ -1,0 +1,1 @@
+"""From a submission to its grade, in trusted worker processes."""

@@ -1,0 +1,61 @@
+"""Name a known mistake when the student's code behaves like it."""
+
+import importlib
+from collections import deque
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from autograder import testing
+from autograder.bridge.active import active_student
+from autograder.bridge.failures import Missing, Stopped
+from autograder.bridge.proxies import Name
+from autograder.exercise.mistakes import read_mistakes
+from autograder.exercise.model import Exercise
+from autograder.judging import general_hints
+from autograder.judging.messages import Failure
+from autograder.records import Diagnosis, Outcome
+from autograder.source.names import module_name
+
+
+class Diagnoser:
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        self._signatures = [
+            (mistake, compile(mistake.when, "when", "eval")) for mistake in read_mistakes(exercise)
+        ]
+
+    def diagnose(self, criterion: str, failure: Failure) -> Diagnosis | None:
+        student = active_student()
+        general = general_hints.diagnose(failure, student.program)
+        is_silent = isinstance(failure.cause, Stopped | Missing)
+        if is_silent or failure.outcome is Outcome.NOT_STARTED:
+            return general
+        # A probe that hangs must not count against a criterion that is still to come.
+        endless = dict(student.endless)
+        try:
+            return self._known(criterion, failure) or general
+        finally:
+            student.endless = endless
+
+    def _known(self, criterion: str, failure: Failure) -> Diagnosis | None:
+        for mistake, signature in self._signatures:
+            if criterion in mistake.lost:
+                scope = {**self._scope, "message": failure.message, "criterion": criterion}
+                try:
+                    if eval(signature, scope):
+                        return mistake.diagnosis
+                except (Exception, pytest.fail.Exception):
+                    continue
+                except Stopped:
+                    break
+        return None
+
+    @cached_property
+    def _scope(self) -> dict[str, Any]:
+        scope: dict[str, Any] = {"deque": deque}
+        for file in self._exercise.given:
+            scope |= vars(importlib.import_module(module_name(file)))
+        scope |= {name: getattr(testing, name) for name in testing.__all__}
+        return scope | {name: Name(name) for name in self._exercise.targets}

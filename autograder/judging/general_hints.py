@@ -1,0 +1,206 @@
+"""The mistakes that beginners make in every exercise."""
+
+import ast
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from autograder.bridge.failures import ChangedArgument, Error, Mismatch, Missing, Raised, Stopped
+from autograder.bridge.proxies import Handle
+from autograder.exercise.model import loose
+from autograder.judging.messages import Failure
+from autograder.records import Diagnosis, Outcome
+from autograder.source.bindings import bindings
+from autograder.source.program import Program
+
+_WORDING = {
+    "stub_left": (
+        "A stub is left as it was",
+        "This part is still the stub from the handout. Put your own code in place of its"
+        " `raise NotImplementedError` or `...`.",
+    ),
+    "misspelt_name": ("A misspelt name", "You wrote `{}`. Did you mean `{}`?"),
+    "missing_import": (
+        "A name is used without its import",
+        "`{0}` is not known in this file. Add `from {1} import {0}` at the top.",
+    ),
+    "syntax_error": (
+        "A syntax error",
+        "Python cannot read this definition. Look at that line and the one above it for a missing"
+        " colon, bracket or quote, and at their indentation.",
+    ),
+    "prints_instead_of_returning": (
+        "Printing instead of returning",
+        "The answer is printed, not returned, so the caller gets `None`. Use `return` where you"
+        " now use `print`.",
+    ),
+    "forgotten_return": (
+        "A forgotten return",
+        "The call gave `None`, as a function does when it ends without a `return`. Does every"
+        " path through it return the answer?",
+    ),
+    "string_for_number": (
+        "A string instead of a number",
+        "The digits are right, but they are text, and `'7'` is not `7`. `int(...)` turns such a"
+        " string into a number.",
+    ),
+    "lazy_result": (
+        "A lazy result instead of a list",
+        "`map`, `filter` and generators hand out their items later, and only once. Put"
+        " `list(...)` around the result.",
+    ),
+    "changed_argument": (
+        "A function changes its argument",
+        "Methods such as `sort`, `pop` and `remove` change the caller's own list. Build a new"
+        " one instead, for example with `sorted(...)` or a comprehension.",
+    ),
+    "missing_self": ("A missing self", "{}"),
+    "endless_recursion": (
+        "Endless recursion",
+        "The function keeps calling itself. It needs a case that answers without another call,"
+        " and each call must get closer to that case.",
+    ),
+    "asks_for_input": (
+        "A function asks for input",
+        "Nobody types while the code is graded. Work with the function's parameters instead of"
+        " `input()`.",
+    ),
+}
+
+
+def diagnose(failure: Failure, program: Program) -> Diagnosis | None:
+    match next(_signs(failure, program), None):
+        case (mistake, *details):
+            title, hint = _WORDING[mistake]
+            return Diagnosis(mistake, title, hint.format(*details))
+    return None
+
+
+def _signs(failure: Failure, program: Program) -> Iterator[tuple[str, ...]]:
+    cause, call = failure.cause, failure.call
+    if isinstance(cause, Missing):
+        if cause.broken:
+            yield ("syntax_error",)
+        yield from _misspelt_definition(cause.name.rpartition(".")[2], cause.nearby, program)
+    elif isinstance(cause, Raised):
+        if failure.outcome is Outcome.NOT_STARTED:
+            if cause.call is None:
+                yield from _misspelt_definition(cause.subject, (), program)
+            yield ("stub_left",)
+        yield from _signs_of_error(cause.error, program)
+    elif isinstance(cause, Stopped):
+        if cause.reason == "input":
+            yield ("asks_for_input",)
+    elif isinstance(cause, ChangedArgument):
+        yield ("changed_argument",)
+    elif call and call.result is None and _wanted_a_value(cause):
+        yield ("prints_instead_of_returning" if call.printed.strip() else "forgotten_return",)
+    elif isinstance(cause, Mismatch):
+        if isinstance(cause.actual, Handle) and cause.actual._kind in (
+            "map",
+            "filter",
+            "generator",
+        ):
+            yield ("lazy_result",)
+        if (numbers := _as_numbers(cause.actual)) != cause.actual and cause.expected == numbers:
+            yield ("string_for_number",)
+
+
+def _wanted_a_value(cause: BaseException | None) -> bool:
+    if isinstance(cause, Mismatch):
+        return cause.actual is None
+    return isinstance(cause, TypeError | AttributeError) and "NoneType" in str(cause)
+
+
+def _as_numbers(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_as_numbers, value))
+    is_number = isinstance(value, str) and re.fullmatch(r"-?\d{1,20}(\.\d+)?", value)
+    return float(value) if is_number else value
+
+
+def _misspelt_definition(
+    wanted: str, nearby: Iterable[str], program: Program
+) -> Iterator[tuple[str, ...]]:
+    exercise = program.exercise
+    own = nearby or [name for each in program.statements for name, _ in bindings(each)]
+    expected = {loose(word) for file in exercise.stubs for word in re.findall(r"\w+", file.text)}
+    strangers = [name for name in own if loose(name) not in expected]
+    if near := _nearest(wanted, [name for name in strangers if not name.startswith("test")]):
+        yield "misspelt_name", near, wanted
+
+
+def _nearest(word: str, choices: Iterable[str]) -> str:
+    by_form = {loose(choice): choice for choice in sorted(choices) if choice != word}
+    near = difflib.get_close_matches(loose(word), by_form, n=1, cutoff=0.78)
+    return by_form[near[0]] if near else ""
+
+
+def _signs_of_error(error: Error, program: Program) -> Iterator[tuple[str, ...]]:
+    if error.base == "RecursionError":
+        yield ("endless_recursion",)
+    if error.base == "EOFError":
+        yield ("asks_for_input",)
+    classes = [each for each in program.statements if isinstance(each, ast.ClassDef)]
+    methods = [m for kind in classes for m in kind.body if isinstance(m, ast.FunctionDef)]
+    for method in methods:
+        first = method.args.args[0].arg if method.args.args else ""
+        is_blamed = f".{method.name}() takes" in error.text or error.text.startswith("name 'self'")
+        if is_blamed and first != "self" and not method.decorator_list:
+            start = f"def {method.name}(self, ...)"
+            yield "missing_self", f"A method's first parameter is the object itself: `{start}`."
+    if "() takes no arguments" in error.text:
+        yield from _misspelt_definition("__init__", [method.name for method in methods], program)
+    unknown = re.search(r"(?:name|variable|attribute) '(\w+)'", error.text)
+    is_about_a_name = error.base in ("NameError", "UnboundLocalError", "AttributeError")
+    # Only a word of the student's own source is repeated, so nothing else can slip out.
+    if is_about_a_name and unknown and unknown[1] in program.all_words:
+        yield from _unknown_name(unknown[1], error, methods, program)
+
+
+def _unknown_name(
+    name: str, error: Error, methods: list[ast.FunctionDef], program: Program
+) -> Iterator[tuple[str, ...]]:
+    nodes = [node for method in methods for node in ast.walk(method)]
+    attributes = {node.attr for node in nodes if _is_stored(node) and hasattr(node, "attr")}
+    attributes |= {method.name for method in methods}
+    if error.base == "AttributeError":
+        starts = [n for m in methods if m.name == "__init__" for n in ast.walk(m) if _is_stored(n)]
+        if any(getattr(node, "id", "") == name for node in starts):
+            hint = (
+                f"A plain `{name} = ...` is gone when `__init__` ends: write `self.{name} = ...`."
+            )
+            yield "missing_self", hint
+        elif near := _nearest(name, attributes - {name} if name not in attributes else ()):
+            yield "misspelt_name", name, near
+        return
+    place = error.place
+    if name in attributes and place and any(_holds(m, place.line) for m in methods):
+        yield "missing_self", f"`{name}` belongs to the object, so write `self.{name}`."
+    if name in program.exercise.targets and name in program.found:
+        home = program.found[name].site.file
+        if place and home is not place.file:
+            yield "missing_import", name, program.exercise.targets[name].module
+    elif name in ("reduce", "partial"):
+        yield "missing_import", name, "functools"
+    elif error.base == "NameError" and (near := _nearest(name, _bound_names(program) - {name})):
+        yield "misspelt_name", name, near
+
+
+def _is_stored(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
+def _holds(method: ast.FunctionDef, line: int) -> bool:
+    return method.lineno <= line <= (method.end_lineno or line)
+
+
+def _bound_names(program: Program) -> set[str]:
+    names = {name for statement in program.statements for name, _ in bindings(statement)}
+    for node in (node for statement in program.statements for node in ast.walk(statement)):
+        if isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, ast.Name) and _is_stored(node):
+            names.add(node.id)
+    return names

@@ -1,0 +1,155 @@
+"""Spread submissions over worker processes, and outlive any of them."""
+
+import contextlib
+import os
+import pickle
+import queue
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from types import TracebackType
+
+from autograder.bridge.wire import read_frame, write_frame
+from autograder.errors import UsageError
+from autograder.exercise.kit import PACKAGE
+from autograder.exercise.model import Exercise
+from autograder.interpreter import start_python
+from autograder.judging.stars import ungraded
+from autograder.records import Grade, Submission
+
+ATTEMPTS = 3
+_Order = tuple[Submission, "queue.SimpleQueue[tuple[Submission, Grade] | BaseException]"]
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    """Use it in a `with`. `private` are the paths, besides the kit, that no student may read."""
+
+    def __init__(self, exercise: Exercise, jobs: int, private: Sequence[Path] = ()) -> None:
+        self._exercise = exercise
+        kit = [exercise.solutions.parent] if exercise.solutions else []
+        self._private = [path.absolute() for path in (PACKAGE, *kit, *private)]
+        self._orders: queue.SimpleQueue[_Order | None] = queue.SimpleQueue()
+        self._workers: dict[subprocess.Popen[bytes], Path] = {}
+        self._lock, self._is_closed = threading.Lock(), False
+        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(jobs)]
+        self.warnings: dict[str, None] = {}  # In order, each once.
+
+    def __enter__(self) -> "Pool":
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        with self._lock:
+            self._is_closed = True
+            workers = list(self._workers)
+        for worker in workers:
+            _ask_to_end(worker)
+        for worker in workers:
+            self._retire(worker)
+        for _ in self._threads:
+            self._orders.put(None)
+
+    def grade(self, submissions: Iterable[Submission]) -> Iterator[tuple[Submission, Grade]]:
+        """Each submission with its grade, in the order in which they are finished."""
+        done: queue.SimpleQueue[tuple[Submission, Grade] | BaseException] = queue.SimpleQueue()
+        waiting = 0
+        for submission in submissions:
+            waiting += 1
+            if submission.problem:
+                done.put((submission, ungraded(submission, self._exercise, submission.problem)))
+            else:
+                self._orders.put((submission, done))
+        while waiting:
+            try:
+                answer = done.get(timeout=0.2)  # On Windows, Ctrl-C cannot end an endless wait.
+            except queue.Empty:
+                continue
+            if isinstance(answer, BaseException):
+                raise answer
+            waiting -= 1
+            yield answer
+
+    def _serve(self) -> None:
+        worker = None
+        with contextlib.suppress(OSError):
+            worker = self._start()  # At once, so that it warms up before the first order.
+        while (order := self._orders.get()) and not self._is_closed:
+            submission, done = order
+            try:
+                worker, grade = self._attempt(worker, submission)
+                done.put((submission, grade))
+            except Exception as error:
+                done.put(error)
+
+    def _attempt(
+        self, worker: subprocess.Popen[bytes] | None, submission: Submission
+    ) -> tuple[subprocess.Popen[bytes] | None, Grade]:
+        for _ in range(ATTEMPTS):
+            worker = worker or self._start()
+            try:
+                grade, warnings = _exchange(worker, submission)
+            except (EOFError, OSError, ValueError, RuntimeError) as error:
+                why = str(error) if isinstance(error, RuntimeError) else "its process was ended"
+                self._retire(worker)
+                worker = None
+                continue
+            self.warnings.update(dict.fromkeys(warnings))
+            return worker, grade
+        return None, ungraded(submission, self._exercise, f"The grader failed on this: {why}.")
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._is_closed:
+                raise OSError("the pool is closed")
+            scratch = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
+            worker = start_python("autograder.judging.worker", "main", scratch)
+            self._workers[worker] = scratch
+        assert worker.stdin
+        with contextlib.suppress(OSError, ValueError):  # The first exchange will notice.
+            write_frame(worker.stdin, pickle.dumps((self._exercise, self._private)))
+        return worker
+
+    def _retire(self, worker: subprocess.Popen[bytes]) -> None:
+        _ask_to_end(worker)
+        try:
+            worker.wait(1)
+        except subprocess.TimeoutExpired:
+            worker.kill()
+            worker.wait()
+        for stream in filter(None, (worker.stdin, worker.stdout)):
+            with contextlib.suppress(OSError):
+                stream.close()
+        with self._lock:
+            scratch = self._workers.pop(worker, None)
+        if scratch:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> tuple[Grade, list[str]]:
+    assert worker.stdin and worker.stdout
+    with contextlib.suppress(BrokenPipeError):  # It may have left its reason before it went.
+        write_frame(worker.stdin, pickle.dumps(submission))
+    answer: tuple[Grade, list[str]] | UsageError | RuntimeError
+    if isinstance(answer := pickle.loads(read_frame(worker.stdout)), Exception):
+        raise answer
+    return answer
+
+
+def _ask_to_end(worker: subprocess.Popen[bytes]) -> None:
+    if os.name == "nt" and worker.poll() is None:
+        # There a signal cannot be handled, so the worker could not end its own child.
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(worker.pid)], capture_output=True)
+    worker.terminate()

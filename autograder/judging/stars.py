@@ -1,0 +1,61 @@
+"""The pure part of fairness: what stands in for what, and how verdicts become a grade."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from autograder.exercise.model import Criterion, Exercise
+from autograder.records import CriterionResult, Grade, Outcome, Submission
+
+
+def in_building_order(exercise: Exercise) -> list[Criterion]:
+    with_suite = [criterion for criterion in exercise.criteria if criterion.check == "suite"]
+    return sorted(with_suite, key=lambda criterion: len(exercise.prerequisites(criterion)))
+
+
+def stand_ins_for(criterion: Criterion, failed: Collection[Criterion]) -> frozenset[str]:
+    """The reference never stands in for what the criterion itself judges."""
+    return frozenset(name for each in failed for name in each.targets) - set(criterion.targets)
+
+
+def not_known_right(exercise: Exercise, results: Mapping[str, CriterionResult]) -> frozenset[str]:
+    """The targets whose own star was not earned, and those that others needed a stand-in for."""
+    owners: dict[str, Criterion] = {}
+    for criterion in exercise.criteria:
+        for name in criterion.judges:
+            owners.setdefault(name, criterion)
+    lost = (name for name, owner in owners.items() if not results[owner.id].earned)
+    helped = (result for result in results.values() if result.by_follow_through)
+    stood_in = (exercise.criterion(each) for result in helped for each in result.stand_ins)
+    return frozenset(
+        {name.partition(".")[0] for name in lost} | {n for each in stood_in for n in each.targets}
+    )
+
+
+def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> CriterionResult:
+    earned = None if outcome is Outcome.GRADER_ERROR else outcome is Outcome.PASSED
+    return CriterionResult(
+        criterion.id, criterion.title, earned, outcome, criterion.is_bonus, message
+    )
+
+
+def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
+    criteria = tuple(result_for(each, Outcome.GRADER_ERROR) for each in exercise.criteria)
+    return Grade(
+        submission.id, submission.student, exercise.name, criteria, submission.origin, (), problem
+    )
+
+
+def where_agreed(grades: Sequence[Grade], doubt: str) -> Grade:
+    """Of a submission with rival definitions: a star stands if every reading gives the same."""
+    unsure = {"earned": None, "outcome": Outcome.GRADER_ERROR, "message": doubt}
+    criteria = tuple(
+        results[0]
+        if len({result.earned for result in results}) == 1
+        else CriterionResult(
+            results[0].id, results[0].title, is_bonus=results[0].is_bonus, **unsure
+        )  # type: ignore[arg-type]
+        for results in zip(*(grade.criteria for grade in grades), strict=True)
+    )
+    if criteria == grades[0].criteria:
+        return grades[0]
+    return replace(grades[0], criteria=criteria, problem=doubt)

@@ -1,0 +1,108 @@
+"""Checks of how a function is built, judged by watching it run."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from autograder.bridge.active import active_student
+from autograder.bridge.calls import Call
+from autograder.bridge.failures import Raised, raised
+from autograder.bridge.proxies import target_of
+from autograder.bridge.wire import Message
+from autograder.source.bindings import names_read, needed_for
+
+Function = Callable[..., Any]
+
+
+class RuleBroken(AssertionError):
+    """The values may be right, but `target` is not built in the way that the task asks for."""
+
+    def __init__(self, message: str, target: str, advice: str) -> None:
+        super().__init__(message)
+        self.target, self.advice = target, advice
+
+
+def assert_fold(function: Function, items: Sequence[Any]) -> None:
+    """A step function, handed to a general fold, must work the answer out item by item.
+
+    Give about eight items that go up and down, with the extremes inside.
+    """
+    student, target = active_student(), target_of(function)
+    call = Call(function, [list(items)])
+    # Looking for a fold of the student's own means compiling their code again, so it comes last.
+    for purpose in ("calls", "steps"):
+        with student.loaded_with(purpose=purpose):
+            if _verdict("fold", target, call, items=list(items)):
+                return
+    raise RuleBroken(
+        f"{function} is not a fold: no step function works its answer out item by item",
+        target,
+        "Write a step that combines the answer so far with one item, and hand it to `reduce`.",
+    )
+
+
+def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: Any) -> None:
+    """The totals must come from `reduce`, `accumulate` or `sum`. They need not be right.
+
+    Give two collections of at least six items, with different totals.
+    """
+    target = target_of(function)
+    try:
+        call = Call(function, [argument])
+        adds_up = _verdict("sum", target, call, arguments=[argument, other_argument])
+    except Raised as failure:
+        if failure.call is None or isinstance(failure, NotImplementedError):
+            raise
+        adds_up = _looks_like_a_sum(target)
+    if not adds_up:
+        raise RuleBroken(
+            f"{function} does not add up with reduce, accumulate or sum",
+            target,
+            "Turn each item into its number, and let `sum` or `reduce` do the adding.",
+        )
+
+
+def _looks_like_a_sum(target: str) -> bool:
+    """For a function that crashes, and so cannot be watched to its end."""
+    program = active_student().program
+    statements = needed_for([program.spelling(target)], program.statements)
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    loops = [node for node in nodes if isinstance(node, ast.For | ast.While)]
+    counts = any(isinstance(node, ast.AugAssign) for loop in loops for node in ast.walk(loop))
+    names = set[str]().union(*map(names_read, statements))
+    return not counts and not names.isdisjoint({"reduce", "accumulate", "sum"})
+
+
+def assert_made_by(function: Function, maker: Function) -> None:
+    """`function` must be what a call of `maker` returned, or a `functools.partial` of `maker`."""
+    target = target_of(function)
+    with active_student().loaded_with(maker=target_of(maker)):
+        if not _verdict("origin", target, None):
+            raise RuleBroken(
+                f"{function} is not the result of calling {maker}, but a function of its own",
+                target,
+                f"Name the function that comes back, with no `def` or `lambda` around it:"
+                f" `{function} = {maker}(...)`.",
+            )
+
+
+@contextmanager
+def replaced(function: Function, fake: Function) -> Iterator[None]:
+    """Load the student's code with `fake` in place of their `function`, to see what uses it."""
+    student = active_student()
+    with student.loaded_with(replaced={**student.setting.replaced, target_of(function): fake}):
+        yield
+
+
+def _verdict(question: str, target: str, call: Call | None, **details: Any) -> bool:
+    student = active_student()
+    student.require(target)
+    visit = student.loaded.visit
+    request: Message = {name: visit.codec.encode(value) for name, value in details.items()}
+    reply = student.ask({"do": question, "target": target, **request}, target, call)
+    if "raised" not in reply:
+        return reply.get("verdict") is True
+    with visit.distrusting():
+        error = visit.error(reply["raised"])
+    raise raised(error, call, target)

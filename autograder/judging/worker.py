@@ -1,0 +1,69 @@
+"""A trusted process that collects the suites once, and then grades what it is sent."""
+
+import contextlib
+import gc
+import os
+import pickle
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+from autograder.bridge.launcher import Launcher, LauncherLost, remove_tree
+from autograder.bridge.wire import read_frame, write_frame
+from autograder.embedded_pytest import Pytest
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.judging.judge import Judge
+from autograder.runner.start import silence
+
+
+def main() -> NoReturn:
+    """Both ends of these pipes are trusted, so records cross them pickled."""
+    orders, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence(0, 1)
+    scratch = Path.cwd()
+    os.chdir(scratch.anchor)
+    exercise, private = pickle.loads(read_frame(orders))
+    launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()])
+
+    def leave(*_: Any) -> NoReturn:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        with contextlib.suppress(OSError):
+            launcher.close()
+        remove_tree(scratch)
+        os._exit(0)
+
+    signal.signal(signal.SIGTERM, leave)
+    try:
+        root = exercise.solutions or exercise.folder
+        Pytest.run(lambda session: _serve(exercise, session, launcher, orders, reports), root)
+    except (EOFError, BrokenPipeError):
+        pass
+    except UsageError as error:
+        _send(reports, error)
+    except (Exception, LauncherLost):
+        _send(reports, RuntimeError(traceback.format_exception(sys.exc_info()[1])[-1].strip()))
+    finally:
+        leave()
+
+
+def _serve(
+    exercise: Exercise, session: Pytest, launcher: Launcher, orders: IO[bytes], reports: IO[bytes]
+) -> None:
+    judge = Judge(exercise, session, launcher)
+    gc.freeze()
+    while True:
+        grade = judge.grade(pickle.loads(read_frame(orders)))
+        _send(reports, (grade, _warnings(launcher.off or (), judge.suites.details)))
+
+
+def _warnings(off: Sequence[str], broken: Sequence[str]) -> list[str]:
+    unsafe = f"On this system these protections are off: {'; '.join(off)}."
+    return [*([unsafe] if off else []), *(f"A suite is broken. {detail}" for detail in broken)]
+
+
+def _send(stream: IO[bytes], message: object) -> None:
+    write_frame(stream, pickle.dumps(message))

@@ -1,0 +1,1 @@
+"""What runs inside the student's process. Nothing here is trusted once their code has run."""

@@ -1,0 +1,72 @@
+"""The student's console and clock: capped output, no keyboard, no waiting, limited CPU time."""
+
+import builtins
+import io
+import signal
+import sys
+import time
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, NoReturn
+
+CPU_SECONDS = 2.0
+KEPT_OUTPUT_BYTES = 20_000
+MAX_PROMPTS = 200
+HAS_TIMERS = hasattr(signal, "setitimer")
+
+
+class _Capped(io.RawIOBase):
+    def __init__(self) -> None:
+        self.kept = bytearray()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.kept += data[: KEPT_OUTPUT_BYTES - len(self.kept)]
+        return len(data)
+
+    def close(self) -> None:
+        """A student who closes standard output can still print in the next call."""
+
+
+class Confines:
+    def __init__(self, stop: Callable[[str, FrameType | None], NoReturn]) -> None:
+        self._stop, self._prompts = stop, 0
+        self._output = _Capped()
+        self._stdout, self._stderr = _console(self._output), _console(_Capped())
+        vars(time)["sleep"] = lambda seconds: None
+        vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
+        sys.breakpointhook = lambda *arguments, **keywords: None
+        if HAS_TIMERS:
+            signal.signal(signal.SIGVTALRM, lambda number, frame: stop("time", frame))
+
+    def restart(self) -> None:
+        """Begin a new allowance of time, with the console as it should be."""
+        self._prompts = 0
+        sys.stdout, sys.stderr = self._stdout, self._stderr
+        if HAS_TIMERS:
+            # The first signal's handler names the line. The second kills a loop inside C code.
+            signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS * 1.5)
+
+    def take_output(self) -> str:
+        try:
+            self._stdout.flush()
+        except ValueError:  # The student detached it.
+            self._stdout = _console(self._output)
+        if not self._output.kept:
+            return ""
+        text = self._output.kept.decode(errors="replace")
+        self._output.kept.clear()
+        return text
+
+    def _input(self, prompt: object = "") -> str:
+        self._prompts += 1
+        if self._prompts > MAX_PROMPTS:
+            self._stop("input", sys._getframe())
+        raise EOFError("input() has nobody to ask while the code is being graded")
+
+
+def _console(raw: _Capped) -> io.TextIOWrapper:
+    return io.TextIOWrapper(raw, "utf-8", errors="replace", newline="\n")  # type: ignore[type-var]

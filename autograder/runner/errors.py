@@ -1,0 +1,37 @@
+"""An exception, or a place in the running code, as plain data."""
+
+import traceback
+from types import FrameType
+
+from autograder.bridge.wire import Message
+
+Frames = list[tuple[str, int]]
+
+
+def describe(error: BaseException) -> Message:
+    kind = type(error)
+    try:
+        text = str(error)[:1000]
+    except Exception:
+        text = ""
+    return {
+        "name": kind.__name__,
+        "base": next(base.__name__ for base in kind.__mro__ if base.__module__ == "builtins"),
+        "text": text,
+        "frames": frames_of(error),
+    }
+
+
+def frames_of(error: BaseException) -> Frames:
+    """File and line, outermost first. The trusted side keeps those of the student's files."""
+    steps = traceback.walk_tb(error.__traceback__)
+    return _distinct([(frame.f_code.co_filename, line) for frame, line in steps])
+
+
+def frames_at(frame: FrameType | None) -> Frames:
+    steps = reversed(list(traceback.walk_stack(frame))) if frame else ()
+    return _distinct([(each.f_code.co_filename, line) for each, line in steps])
+
+
+def _distinct(frames: Frames) -> Frames:
+    return list(dict.fromkeys(reversed(frames)))[:100][::-1]

@@ -1,0 +1,138 @@
+"""Watch a call, to see whether a fold works its answer out."""
+
+import builtins
+import copy
+import functools
+import itertools
+import operator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Step = Callable[[Any, Any], Any]
+_reduce, _accumulate, _sum = functools.reduce, itertools.accumulate, builtins.sum
+
+
+@dataclass
+class Fold:
+    """One run of a fold. A jammed one ignores its step, and keeps what it has."""
+
+    step: Step
+    is_jammed: bool
+    lefts: list[Any] = field(default_factory=list)
+    rights: list[Any] = field(default_factory=list)
+    results: list[Any] = field(default_factory=list)
+
+    def __call__(self, left: Any, right: Any) -> Any:
+        self.lefts.append(_snapshot(left))
+        self.rights.append(_snapshot(right))
+        result = left if self.is_jammed else self.step(left, right)
+        self.results.append(_snapshot(result))
+        return result
+
+
+@dataclass
+class Watch:
+    jammed: Sequence[int]
+    counts_sum: bool
+    folds: list[Fold] = field(default_factory=list)
+    own_folds: dict[int, Fold] = field(default_factory=dict)
+
+    def begin(self, step: Step) -> Fold:
+        self.folds.append(Fold(step, len(self.folds) in self.jammed))
+        return self.folds[-1]
+
+
+_watch: Watch | None = None
+
+
+def install() -> None:
+    """Put observable versions in place of the library's folds, before any student imports them."""
+
+    def reduce(step: Step, /, *arguments: Any, **keywords: Any) -> Any:
+        return _reduce(_watch.begin(step) if _watch else step, *arguments, **keywords)
+
+    def accumulate(iterable: Any, func: Step | None = None, *, initial: Any = None) -> Any:
+        step = _watch.begin(func or operator.add) if _watch else func
+        return _accumulate(iterable, step, initial=initial)  # type: ignore[arg-type]
+
+    def sum(iterable: Any, /, start: Any = 0) -> Any:
+        if _watch and _watch.counts_sum:
+            return _reduce(_watch.begin(operator.add), iterable, start)
+        return _sum(iterable, start)
+
+    vars(functools)["reduce"] = reduce
+    vars(itertools)["accumulate"] = accumulate
+    vars(builtins)["sum"] = sum
+
+
+def own_step(function: Any, *arguments: Any, curried: bool = False) -> Any:
+    """Stands between a student's own fold and the step that it was handed."""
+    step = (lambda left, right: function(left)(right)) if curried else function
+    if _watch is None or len(arguments) != 2:
+        return step(*arguments)
+    if id(function) not in _watch.own_folds:
+        _watch.own_folds[id(function)] = _watch.begin(step)
+    return _watch.own_folds[id(function)](*arguments)
+
+
+def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
+    answer, folds = _watched(lambda: function(list(items)))
+    return any(
+        len(fold.results) >= len(items) - 2
+        and not _only_collects(fold, items)
+        and _heeds(fold.step, fold.lefts, fold.rights)
+        and _heeds(lambda right, left, fold=fold: fold.step(left, right), fold.rights, fold.lefts)  # type: ignore[misc]
+        and _attempt(lambda: _watched(lambda: function(list(items)), [index])[0]) != repr(answer)  # noqa: B023
+        for index, fold in enumerate(folds)
+    )
+
+
+def adds_up_by_fold(first: Callable[[], Any], second: Callable[[], Any]) -> bool:
+    """Whether each number that differs between two calls' answers comes out of a fold."""
+    answer, folds = _watched(first, counts_sum=True)
+    long = [index for index, fold in enumerate(folds) if len(fold.results) >= 3]
+    working = [index for index in long if len(set(map(repr, folds[index].results))) > 1]
+    jammed = _attempt(lambda: _watched(first, working, counts_sum=True)[0])
+    totals = zip(*map(_numbers, (repr(answer), _attempt(second), jammed)), strict=False)
+    return bool(long) and all(total == other or total != stuck for total, other, stuck in totals)
+
+
+def _watched(
+    call: Callable[[], Any], jammed: Sequence[int] = (), *, counts_sum: bool = False
+) -> tuple[Any, list[Fold]]:
+    global _watch
+    _watch = watch = Watch(jammed, counts_sum)
+    try:
+        return call(), watch.folds
+    finally:
+        _watch = None
+
+
+def _heeds(step: Step, firsts: list[Any], seconds: list[Any]) -> bool:
+    """Whether a step's result depends on its first argument."""
+    return any(
+        len({_attempt(step, _snapshot(first), _snapshot(second)) for first in firsts[:12]}) > 1
+        for second in seconds[:12]
+    )
+
+
+def _only_collects(fold: Fold, items: list[Any]) -> bool:
+    last = fold.results[-1] if fold.results else None
+    return isinstance(last, Iterable) and all(item in list(last) for item in items)
+
+
+def _attempt(function: Callable[..., Any], *arguments: Any) -> str:
+    try:
+        return repr(function(*arguments))
+    except Exception as error:
+        return type(error).__name__
+
+
+def _snapshot(value: Any) -> Any:
+    return copy.copy(value) if isinstance(value, list | dict | set) else value
+
+
+def _numbers(text: str) -> Iterator[str]:
+    return iter(re.findall(r"-?\d+", re.sub(r"0x[0-9a-f]+", "", text)))

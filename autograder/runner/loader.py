@@ -1,0 +1,162 @@
+"""Run a student's modules statement by statement, and collect the targets that they define."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from autograder.bridge.plan import STEP_HOOK, Binding, Module, Plan, Statement
+from autograder.exercise.model import loose
+from autograder.runner.folds import own_step
+from autograder.runner.given import given_module
+from autograder.runner.imports import importer, is_installed, new_module
+
+Adopt = Callable[[str, Any], Any]
+
+
+class Loader:
+    """One fresh run of the student's code.
+
+    `provided` takes the place of the student's targets. Each target passes through `adopt`
+    as it is bound, before any other statement can keep a reference to it.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        provided: Mapping[str, Any],
+        adopt: Adopt,
+        skipped: Collection[int],
+        announce: Callable[[int], None],
+    ) -> None:
+        self._plan, self._adopt, self._skipped, self._announce = plan, adopt, skipped, announce
+        self._provided = {target: adopt(target, value) for target, value in provided.items()}
+        self._modules: dict[int | str, ModuleType] = {}
+        self._homes = {loose(home): home for home in plan["homes"].values()}
+        self._import = importer(self._find, self._is_reserved)
+        self.values = dict(self._provided)
+        self.errors: dict[int, BaseException] = {}
+
+    def module(self, index: int) -> ModuleType:
+        if index not in self._modules:
+            source = self._plan["modules"][index]
+            self._modules[index] = module = self._new_module(source["name"], source["open_names"])
+            module.__file__ = os.path.abspath(source["path"].rpartition("/")[2])
+            self._run_module(source, vars(module))
+        return self._modules[index]
+
+    def _is_reserved(self, name: str) -> bool:
+        return is_installed(name) and loose(name) not in self._homes
+
+    def _find(self, name: str) -> ModuleType | None:
+        if name in self._plan["given"]:
+            return given_module(name, self._plan, self._import)
+        matches = [
+            (index not in self._plan["found_in"].values(), source["name"] != name, index)
+            for index, source in enumerate(self._plan["modules"])
+            if loose(source["name"]) == loose(name)
+        ]
+        if matches:
+            return self.module(min(matches)[-1])
+        return self._absent_home(self._homes[loose(name)]) if loose(name) in self._homes else None
+
+    def _absent_home(self, home: str) -> ModuleType:
+        """A stub module that was not handed in still leads to its targets, wherever they are."""
+        if home not in self._modules:
+            names = {
+                spelling: target
+                for spelling, target in self._plan["targets"].items()
+                if self._plan["homes"][target] == home and loose(spelling) == loose(target)
+            }
+            self._modules[home] = module = self._new_module(home, names)
+            vars(module)["__all__"] = [
+                name
+                for name, target in names.items()
+                if target in self._provided or target in self._plan["found_in"]
+            ]
+        return self._modules[home]
+
+    def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
+        module = new_module(f"student_{name}" if self._is_reserved(name) else name, self._import)
+        if module.__name__.startswith("__") or name in self._plan["given"]:
+            module.__name__ = f"student_{name}"
+        sys.modules[module.__name__] = module
+        vars(module).update(
+            {STEP_HOOK: own_step, "__getattr__": partial(self._member, name)},
+            **{word: self._provided[t] for word, t in open_names.items() if t in self._provided},
+        )
+        return module
+
+    def _member(self, module: str, name: str) -> Any:
+        target = self._plan["targets"].get(name, "")
+        if target and loose(self._plan["homes"][target]) == loose(module):
+            if target in self._provided or target in self._plan["found_in"]:
+                return self._wherever(target)
+        raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+    def _wherever(self, target: str) -> Any:
+        if target not in self.values:
+            self.module(self._plan["found_in"][target])
+        return self.values[target] if target in self.values else partial(self._call_later, target)
+
+    def _call_later(self, target: str, /, *arguments: Any, **keywords: Any) -> Any:
+        if target not in self.values:
+            raise NameError(f"name {target!r} is not defined")
+        return self.values[target](*arguments, **keywords)
+
+    def _run_module(self, source: Module, namespace: dict[str, Any]) -> None:
+        pending = source["statements"]
+        while True:
+            failed: list[Statement] = []
+            for statement in pending:
+                self._run(statement, namespace)
+                if isinstance(self.errors.get(statement["id"]), NameError):
+                    failed.append(statement)
+                elif names := set(statement["names"]):
+                    if not any(binding["is_superseded"] for binding in statement["bindings"]):
+                        failed = [each for each in failed if names.isdisjoint(each["names"])]
+            # Cells need not have been run from top to bottom, so a definition gets another try.
+            failed = [statement for statement in failed if statement["names"]]
+            if not source["is_notebook"] or len(failed) in (0, len(pending)):
+                return
+            pending = failed
+
+    def _run(self, statement: Statement, namespace: dict[str, Any]) -> None:
+        bindings = statement["bindings"]
+        supplied = [b for b in bindings if b["is_superseded"] or b["target"] in self._provided]
+        needs_running = not supplied or len(supplied) < len(statement["names"])
+        if needs_running and self._execute(statement, namespace):
+            for binding in bindings:
+                if binding not in supplied:
+                    self._take(binding, namespace)
+        for binding in supplied:
+            namespace[binding["spelling"]] = self._wherever(binding["target"])
+
+    def _execute(self, statement: Statement, namespace: dict[str, Any]) -> bool:
+        if statement["code"] is None or statement["id"] in self._skipped:
+            return False
+        if statement["is_risky"]:
+            self._announce(statement["id"])
+        self.errors.pop(statement["id"], None)
+        try:
+            exec(statement["code"], namespace)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            self.errors[statement["id"]] = error
+        return statement["id"] not in self.errors
+
+    def _take(self, binding: Binding, namespace: dict[str, Any]) -> None:
+        spelling, target = binding["spelling"], binding["target"]
+        if spelling not in namespace:
+            return
+        value = namespace[spelling]
+        if callable(value):
+            value = self._adopt(target, value)
+        elif binding["is_chosen"] and callable(self.values.get(target)):
+            value = self.values[target]  # Trying it out with `total = total(...)` costs nothing.
+        namespace[spelling] = value
+        if binding["is_chosen"]:
+            self.values[target] = value

@@ -1,0 +1,28 @@
+"""Remember which function made which, to tell a partial application from a wrapper."""
+
+import functools
+from typing import Any
+
+
+class Origins:
+    def __init__(self, maker: str) -> None:
+        self._maker = maker
+        self._makers: list[Any] = []
+        self._made: list[Any] = []
+
+    def adopt(self, target: str, value: Any) -> Any:
+        if target != self._maker:
+            return value
+
+        @functools.wraps(value)
+        def recording(*arguments: Any, **keywords: Any) -> Any:
+            self._made.append(result := value(*arguments, **keywords))
+            return result
+
+        self._makers += [value, recording]
+        return recording
+
+    def made(self, value: Any) -> bool:
+        if isinstance(value, functools.partial) and value.func in self._makers:
+            return True
+        return any(value is result for result in self._made)

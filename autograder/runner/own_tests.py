@@ -1,0 +1,99 @@
+"""Run the student's own tests under pytest, on right and on broken versions."""
+
+import inspect
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from autograder.bridge.plan import Plan
+from autograder.bridge.wire import Message
+from autograder.embedded_pytest import Pytest
+from autograder.runner.errors import frames_of
+from autograder.runner.loader import Loader
+from autograder.runner.sabotage import Saboteur
+
+MAX_CASES_PER_TEST = 25
+_collections = itertools.count()
+
+
+def modules_with_tests(plan: Plan, loader: Loader) -> dict[str, ModuleType]:
+    """Load them, with the fixtures of any `conftest.py`. Its hooks are ignored."""
+    sources = list(enumerate(plan["modules"]))
+    modules = {each["path"]: loader.module(index) for index, each in sources if each["has_tests"]}
+    for index, source in sources:
+        if source["name"] == "conftest":
+            fixtures = {n: v for n, v in vars(loader.module(index)).items() if _is_fixture(v)}
+            for module in modules.values():
+                vars(module).update(fixtures | vars(module))
+    return modules
+
+
+def _is_fixture(value: Any) -> bool:
+    names = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before pytest 8.4.
+    return not isinstance(value, ModuleType) and any(hasattr(value, name) for name in names)
+
+
+def run_tests(
+    request: Message,
+    modules: dict[str, ModuleType],
+    session: Pytest,
+    saboteur: Saboteur,
+    announce: Callable[[str], None],
+) -> Iterator[Message]:
+    for test, item in _collect(modules, request["own"], session):
+        if test.rpartition("::")[0] in request["skip"]:
+            continue
+        announce(test)
+        saboteur.called, saboteur.broken = {}, tuple(request["broken"].get(test, ()))
+        error = session.error_of(item)
+        saboteur.broken = ()
+        yield {
+            "test": test,
+            "passed": error is None,
+            "called": saboteur.called,
+            "objected": isinstance(error, AssertionError | pytest.fail.Exception),
+            "frames": frames_of(error) if error else [],
+        }
+
+
+def _collect(
+    modules: dict[str, ModuleType], own: dict[str, list[str]], session: Pytest
+) -> Iterator[tuple[str, pytest.Item]]:
+    folder = Path.cwd() / f"run{next(_collections)}"  # Keeps an earlier run's fixtures out.
+    cases = Counter[str]()
+    for number, (path, module) in enumerate(modules.items()):
+        for item in _collectable(module, folder / f"test_{number}.py", session):
+            name = getattr(item, "originalname", item.name)
+            test = f"{path}::{item.nodeid.partition('::')[2].partition('[')[0]}"
+            cases[test] += 1
+            if name in own[path] and cases[test] <= MAX_CASES_PER_TEST:
+                yield f"{test}::{cases[test]}", item
+
+
+def _collectable(module: ModuleType, path: Path, session: Pytest) -> list[pytest.Item]:
+    """A test that pytest cannot collect, say for a wrong `parametrize`, takes no other with it."""
+    try:
+        return session.collect(module, path)
+    except (Exception, pytest.fail.Exception):
+        pass
+    tests = {
+        name: value
+        for name, value in vars(module).items()
+        if name.startswith("test") or inspect.isclass(value)
+    }
+    items = []
+    for name, test in tests.items():
+        alone = ModuleType(module.__name__)
+        vars(alone).update(
+            {n: v for n, v in vars(module).items() if n not in tests}, **{name: test}
+        )
+        try:
+            items += session.collect(alone, path)
+        except (Exception, pytest.fail.Exception):
+            continue
+    return items

@@ -1,0 +1,88 @@
+"""How a student's process comes to be: forked from a clean parent, or else spawned."""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import struct
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from autograder import sandbox
+from autograder.bridge.wire import read_request, write_reply
+from autograder.embedded_pytest import Pytest
+from autograder.runner.server import Server
+
+NUMBER = struct.Struct("!i")
+OFF_BYTES = 4096
+
+
+def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -> None:
+    """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
+    confinement = sandbox.prepare(scratch, private)
+
+    def serve(session: Pytest) -> None:
+        control.sendall("\n".join(confinement.off).encode().ljust(OFF_BYTES))
+        gc.freeze()  # The collector would touch, and so copy, every inherited page.
+        while pipes := socket.recv_fds(control, 1, 2)[1]:
+            if (pid := os.fork()) == 0:
+                try:
+                    control.close()
+                    os.setsid()
+                    _become_student(*pipes, scratch, confinement, session)
+                finally:
+                    os._exit(1)
+            for pipe in pipes:
+                os.close(pipe)
+            try:
+                control.sendall(NUMBER.pack(pid))
+                control.recv(1)
+            finally:
+                kill_group(pid)
+                status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            control.sendall(NUMBER.pack(status))
+
+    Pytest.run(serve, scratch, ["--noconftest"])
+
+
+def kill_group(pid: int) -> None:
+    for kill in (os.killpg, os.kill):  # It may not have a group of its own yet.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+
+
+def run_spawned() -> None:
+    """The start of a fresh interpreter whose standard streams lead to the worker."""
+    settings = read_request(sys.stdin.buffer)
+    scratch = Path(settings["scratch"])
+    confinement = sandbox.prepare(scratch, [Path(path) for path in settings["private"]])
+    write_reply(sys.stdout.buffer, {"off": confinement.off})
+    requests, replies = os.dup(0), os.dup(1)
+    silence(0, 1, 2)
+
+    def serve(session: Pytest | None) -> None:
+        _become_student(requests, replies, scratch, confinement, session)
+
+    if settings["runs_tests"]:
+        Pytest.run(serve, scratch, ["--noconftest"])
+    else:
+        serve(None)
+
+
+def silence(*descriptors: int) -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)
+
+
+def _become_student(
+    requests: int, replies: int, scratch: Path, confinement: sandbox.Sandbox, session: Pytest | None
+) -> NoReturn:
+    os.chdir(scratch)
+    sys.argv[:] = ["submission"]
+    confinement.enter()
+    Server(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), session).serve()

@@ -1,0 +1,170 @@
+"""Compile a program statement by statement, so that one that fails takes no other with it."""
+
+import __future__
+
+import ast
+import builtins
+import sys
+import warnings
+from dataclasses import dataclass
+from functools import cache
+from types import CodeType
+
+from autograder.bridge.plan import Binding, Module, Plan, Statement
+from autograder.exercise.model import loose
+from autograder.records import SourceFile
+from autograder.source.bindings import bindings, is_stub, names_read
+from autograder.source.names import State, is_test_file, module_name
+from autograder.source.pieces import Broken, Parsed
+from autograder.source.program import Program
+from autograder.source.steps import with_visible_steps
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """What the trusted side remembers of a statement."""
+
+    file: SourceFile
+    node: ast.stmt | Broken
+    broken: Broken | None
+    targets: frozenset[str]
+
+    @property
+    def line(self) -> int:
+        return self.node.first_line if isinstance(self.node, Broken) else self.node.lineno
+
+    @property
+    def uses(self) -> set[str]:
+        """The names on which an assignment's value depends."""
+        is_assignment = isinstance(self.node, ast.Assign | ast.AnnAssign)
+        return names_read(self.node) if is_assignment and isinstance(self.node, ast.AST) else set()
+
+
+class Compiled:
+    def __init__(self, program: Program, *, visible_steps: bool = False) -> None:
+        self._program, self._visible_steps = program, visible_steps
+        self.pieces: list[Piece] = []  # By statement id.
+        exercise = program.exercise
+        self._targets = {name: name for name in exercise.targets} | {
+            word: target.name for word in program.all_words if (target := exercise.target_for(word))
+        }
+        self._bindings = _bindings_by_statement(program)
+        paths = [parsed.file.path for parsed in program.files]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            modules = [self._module(parsed) for parsed in program.files]
+        self.plan = Plan(
+            modules=modules,
+            given={module_name(file): _compile_given(file) for file in exercise.given},
+            attachments={each.path: each.content for each in program.attachments},
+            homes={name: target.module for name, target in exercise.targets.items()},
+            found_in={
+                name: paths.index(found.site.file.path) for name, found in program.found.items()
+            },
+            targets=self._targets,
+            spellings=dict(exercise.spellings),
+            words=sorted(program.all_words),
+            stub_methods=[
+                (found.site.file.path, method.lineno)
+                for found in program.found.values()
+                if isinstance(found.site.value, ast.ClassDef)
+                for method in found.site.value.body
+                if isinstance(method, ast.FunctionDef) and is_stub(method)
+            ],
+        )
+
+    def piece_of(self, target: str) -> int:
+        """The id of the statement that defines a target."""
+        node = self._program.found[target].site.statement
+        return next(index for index, piece in enumerate(self.pieces) if piece.node is node)
+
+    def _module(self, parsed: Parsed) -> Module:
+        file = parsed.file
+        flags = __future__.annotations.compiler_flag if "import annotations" in file.text else 0
+        nodes: list[ast.stmt | Broken] = [*parsed.broken, *parsed.statements]
+        return Module(
+            name=module_name(file),
+            path=file.path,
+            statements=[self._statement(node, file, flags) for node in nodes],
+            is_notebook=bool(file.cells),
+            is_needed=self._is_needed(file),
+            has_tests=bool(self._program.tests[file.path]),
+            open_names=self._open_names(file),
+        )
+
+    def _statement(self, node: ast.stmt | Broken, file: SourceFile, flags: int) -> Statement:
+        code, broken = None, None
+        if isinstance(node, Broken):
+            names, broken = list(node.names), node
+        else:
+            names = [name for name, _ in bindings(node)]
+            try:
+                tree = ast.Module([with_visible_steps(node) if self._visible_steps else node], [])
+                code = compile(tree, file.path, "exec", flags, dont_inherit=True, optimize=0)
+            except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                line = getattr(error, "lineno", None) or node.lineno
+                message = getattr(error, "msg", "the code is nested too deeply")
+                broken = Broken(line, message, tuple(names), node.lineno)
+        bound = self._bindings.get(id(node), [])
+        self.pieces.append(Piece(file, node, broken, frozenset(each["target"] for each in bound)))
+        return Statement(
+            id=len(self.pieces) - 1,
+            code=code,
+            names=names,
+            bindings=bound,
+            is_risky=not self._is_harmless(node),
+        )
+
+    def _is_harmless(self, node: ast.stmt | Broken) -> bool:
+        match node:
+            case ast.FunctionDef(decorator_list=[], args=ast.arguments(defaults=[], kwonlyargs=[])):
+                return True
+            case ast.ImportFrom(module=str(module)) | ast.Import(names=[ast.alias(name=module)]):
+                homes = (target.module for target in self._program.exercise.targets.values())
+                return module.partition(".")[0] in sys.stdlib_module_names or module in homes
+            case ast.Expr(value=ast.Constant()):
+                return True
+        return False
+
+    def _is_needed(self, file: SourceFile) -> bool:
+        """Whether a module defines a target, or a function may import it later."""
+        program, name = self._program, module_name(file)
+        if any(found.site.file is file for found in program.found.values()):
+            return True
+        if is_test_file(file) or name in sys.stdlib_module_names:
+            return False
+        return any(name in words for path, words in program.words.items() if path != file.path)
+
+    def _open_names(self, file: SourceFile) -> dict[str, str]:
+        """The targets that this module should have defined itself, as the student spells them."""
+        program, name = self._program, loose(module_name(file))
+        homes = {loose(target.module) for target in program.exercise.targets.values()}
+        return {
+            spelling: target
+            for spelling, target in self._targets.items()
+            if not hasattr(builtins, spelling)
+            and (
+                name == loose(program.exercise.targets[target].module)
+                or (name not in homes and target not in program.found)
+            )
+        }
+
+
+def _bindings_by_statement(program: Program) -> dict[int, list[Binding]]:
+    by_statement: dict[int, list[Binding]] = {}
+    for target, found in program.found.items():
+        winner = found.site
+        for site in found.copies:
+            binding = Binding(
+                spelling=site.spelling,
+                target=target,
+                is_chosen=site.file is winner.file and site.spelling == winner.spelling,
+                is_superseded=site.state is State.STUB and winner.state is State.WRITTEN,
+            )
+            by_statement.setdefault(id(site.statement), []).append(binding)
+    return by_statement
+
+
+@cache
+def _compile_given(file: SourceFile) -> CodeType:
+    return compile(file.text, f"<given>/{file.path}", "exec", dont_inherit=True)

@@ -1,0 +1,38 @@
+"""Cut out of the reference just what a stand-in needs, so that no other answer goes along."""
+
+import ast
+from collections.abc import Sequence
+from types import CodeType
+
+from autograder.records import SourceFile
+from autograder.source.bindings import needed_for, one_import_each
+from autograder.source.names import module_name
+
+
+class Reference:
+    def __init__(self, files: Sequence[SourceFile]) -> None:
+        self._modules = {
+            module_name(file): one_import_each(ast.parse(file.text).body) for file in files
+        }
+        self._cuts: dict[frozenset[str], dict[str, CodeType]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._modules)
+
+    def code_for(self, targets: frozenset[str]) -> dict[str, CodeType]:
+        if targets not in self._cuts:
+            everything = [statement for body in self._modules.values() for statement in body]
+            kept = set(needed_for(targets, everything))
+            self._cuts[targets] = {
+                module: _compile([each for each in body if each in kept or _is_future(each)])
+                for module, body in self._modules.items()
+            }
+        return self._cuts[targets]
+
+
+def _is_future(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def _compile(statements: list[ast.stmt]) -> CodeType:
+    return compile(ast.Module(statements, []), "<reference>", "exec", dont_inherit=True, optimize=2)

@@ -1,0 +1,164 @@
+"""Helpers for the authors of suites.
+
+They work on a student's functions under `grade`, and on the reference under plain pytest.
+The last four are for an exercise's public rules suite, which only the grader runs.
+"""
+
+import copy
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.bridge.active import active_student, show
+from autograder.bridge.calls import Call, Table
+from autograder.bridge.failures import ChangedArgument, Mismatch, Stopped
+from autograder.bridge.proxies import Name, remote_part, target_of
+from autograder.judging.structure import (
+    assert_adds_up_by_fold,
+    assert_fold,
+    assert_made_by,
+    replaced,
+)
+
+__all__ = [
+    "Call",
+    "assert_adds_up_by_fold",
+    "assert_fold",
+    "assert_made_by",
+    "check_all",
+    "fresh_process",
+    "is_started",
+    "one_of",
+    "printed",
+    "raises",
+    "replaced",
+    "result",
+    "run_all",
+    "sequence",
+    "show",
+    "table",
+    "works",
+]
+
+Function = Callable[..., Any]
+
+
+def table(inputs: Iterable[Any], expected: Function, *, spread: bool = False) -> Table:
+    """Pair each input with `expected(input)`. Build it once, smallest input first.
+
+    With `spread`, each input is a tuple of arguments.
+    """
+    calls = [tuple(each) if spread else (each,) for each in inputs]
+    return Table(calls, [expected(*copy.deepcopy(arguments)) for arguments in calls])
+
+
+def check_all(function: Function, cases: Table, *, may_change: bool = False) -> None:
+    """Fail on the first case that gives another value, or that changes its argument.
+
+    `function` may be a `functools.partial` of the student's function.
+    """
+    for call, expected in zip(_calls(function, cases), cases.expected, strict=True):
+        if expected != call.result:
+            raise Mismatch(call.result, expected, call)
+        if call.changed and not may_change:
+            raise ChangedArgument(call)
+
+
+def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
+    """Call a function with each tuple of arguments, in one batch. The originals stay as they are.
+
+    Each `Call` has the `result`, the `printed` text, the `arguments` as the call left them,
+    and its own `text`, such as `draw(2, deque([]))`.
+    """
+    return list(_calls(function, Table(list(calls), [])))
+
+
+def _calls(function: Function, cases: Table) -> Iterator[Call]:
+    if remote := remote_part(function):
+        yield from active_student().sweep(*remote, cases)
+        return
+    for before in cases.calls:
+        arguments = copy.deepcopy(before)
+        with redirect_stdout(io.StringIO()) as output:
+            value = function(*arguments)
+        changed = arguments if arguments != before else None
+        yield Call(getattr(function, "__name__", "f"), before, value, output.getvalue(), changed)
+
+
+def printed(function: Function, *arguments: Any) -> str:
+    """What one call prints."""
+    with redirect_stdout(io.StringIO()) as output:
+        function(*arguments)
+    return output.getvalue()
+
+
+def works(check: Callable[[], object]) -> bool:
+    """Whether `check()` gets through without an error, a hang or a crash, and is not False."""
+    try:
+        return check() is not False
+    except (Exception, Stopped):
+        return False
+
+
+def raises(kind: type[BaseException], function: Function, *arguments: Any) -> bool:
+    try:
+        function(*arguments)
+    except Exception as error:
+        return isinstance(error, kind)
+    return False
+
+
+def result(function: Function, *arguments: Any) -> Any:
+    """What a call returns, or None if it raises."""
+    try:
+        return function(*arguments)
+    except Exception:
+        return None
+
+
+def is_started(function: Function) -> bool:
+    """Whether the student has put anything in place of this function's or class's stub."""
+    if not isinstance(function, Name):
+        return True
+    return active_student().program.is_started(target_of(function))
+
+
+def fresh_process() -> bool:
+    """Make the next call start the student's code anew. False under plain pytest, which cannot."""
+    try:
+        active_student().close()
+    except LookupError:
+        return False
+    return True
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Expectation:
+    shown: tuple[Any, ...]
+    accepts: Callable[[Any], bool]
+
+    def __eq__(self, other: object) -> bool:
+        return self.accepts(other)
+
+    def __repr__(self) -> str:
+        return " or ".join(map(repr, self.shown))
+
+
+def one_of(*values: Any) -> Any:
+    """An expected value that equals each of `values`."""
+    distinct = tuple(value for index, value in enumerate(values) if value not in values[:index])
+    return distinct[0] if len(distinct) == 1 else _Expectation(distinct, distinct.__contains__)
+
+
+def sequence(items: Iterable[Any], *, any_order: bool = False) -> Any:
+    """An expected value that equals a list or a tuple of these items."""
+    wanted = list(items)
+    arrange: Function = Counter if any_order else list
+
+    def accepts(other: object) -> bool:
+        return isinstance(other, list | tuple) and works(lambda: arrange(other) == arrange(wanted))
+
+    return _Expectation((wanted,), accepts)
