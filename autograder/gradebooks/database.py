@@ -98,7 +98,7 @@ class Database:
         book.db.commit()
 
     def _handed_in(self, origin: Origin) -> datetime | None:
-        """In UTC. The formgrader hides a score unless this is `timestamp.txt` to the microsecond."""
+        """The formgrader hides a score unless this is `timestamp.txt` to the microsecond."""
         from nbgrader.utils import parse_utc
 
         text = origin.attempt
@@ -166,7 +166,7 @@ def _open_copy(path: Path, folder: Path) -> Iterator[Any]:
 def _course_id(database: Path) -> str:
     """The course that the database is for. nbgrader would add any other that it is opened with."""
     with closing(sqlite3.connect(database)) as connection:
-        (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+        (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             raise sqlite3.DatabaseError("it is damaged")
         course = connection.execute(
