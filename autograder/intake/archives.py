@@ -38,10 +38,10 @@ def open_archive(file: File, *, is_download: bool = False) -> tuple[Folder, int]
         stream = file.open() if file.on_disk else io.BytesIO(file.read(limits.READ_BYTES))
         try:
             members, size = _members(stream, is_download)
+            return _as_folder(file.name, members), size + (0 if file.on_disk else file.size)
         except BaseException:
             stream.close()
             raise
-        return _as_folder(file.name, members), size + (0 if file.on_disk else file.size)
 
 
 @contextmanager
@@ -106,11 +106,13 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
         raise Unreadable("is locked with a password")
     if info.compress_type not in (0, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
         raise Unreadable("is compressed in a way that Python cannot read")
-    content = io.BytesIO()
-    with _as_unreadable("is damaged inside its zip file"), _open_member(archive, info) as member:
+    content, damaged = io.BytesIO(), "is damaged inside its zip file"
+    with _as_unreadable(damaged), _open_member(archive, info) as member:
         # In small steps, since the stated size may be a lie.
         while content.tell() <= info.file_size and (piece := member.read1(4096)):
             content.write(piece)
+    if content.tell() != info.file_size:
+        raise Unreadable(damaged)
     content.seek(0)
     return content
 
@@ -147,9 +149,8 @@ def _as_folder(name: str, members: Iterable[Member]) -> Folder:
     # Keyed by name and by being a folder; of two members with one path, the later one stands.
     tree: dict[tuple[str, bool], Any] = {}
     for path, make_file in members:
-        parts = [part for part in re.split(r"[/\\]", tidy(path)) if part.strip(".")]
-        if len(parts) > 2 * limits.FOLDER_DEPTH:  # Still too deep, but cheap to hold.
-            del parts[2 * limits.FOLDER_DEPTH : -1]
+        parts = [part[-255:] for part in re.split(r"[/\\]", tidy(path)) if part.strip(".")]
+        del parts[2 * limits.FOLDER_DEPTH : -1]  # Still too deep, but cheap to hold.
         level = tree
         for part in parts[:-1] if make_file else parts:
             level = level.setdefault((part, True), {})

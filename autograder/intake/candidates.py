@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
+from autograder.exercise.tables import read_text
 from autograder.intake.filenames import is_common
 from autograder.records import SourceFile
 from autograder.source.names import answered
@@ -25,12 +26,13 @@ def squash(name: str) -> str:
 class Candidates:
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = exercises
-        self.rules = {exercise.rules for exercise in exercises}
+        rules = [read_text(each.folder / each.rules) for each in exercises if each.rules]
+        self._rules = {_opening(text) for text in rules}
         handout = [file for exercise in exercises for file in exercise.handout_files]
         stems = [file.path.removesuffix(".py") for file in handout]
         self._stems = {squash(stem): stem for stem in [*(each.name for each in exercises), *stems]}
         spellings = sorted(map(_any_spelling, self._stems.values()), key=len, reverse=True)
-        self._any_stem = re.compile("|".join(spellings), re.IGNORECASE)
+        self._any_stem = re.compile(rf"(?i)(?<![^\W\d_])(?:{'|'.join(spellings)})(?![^\W\d_])")
         self._given = {file.text for exercise in exercises for file in exercise.given}
         self._tasks_for = lru_cache(maxsize=4096)(self._find_tasks)
 
@@ -41,6 +43,14 @@ class Candidates:
     def is_stub(self, stem: str) -> bool:
         name = f"{self.handout_stem(stem)}.py"
         return any(stub.path == name for exercise in self.exercises for stub in exercise.stubs)
+
+    def without_stub_name(self, stem: str) -> str:
+        """`ada` for `ada_folds`."""
+        return self._any_stem.sub("", stem).strip(" _-.") or stem
+
+    def is_machinery(self, file: SourceFile) -> bool:
+        """The handout's self-check or rules, under any name. A `rules.py` of one's own is not."""
+        return file.text.startswith('"""Self-check') or _opening(file.text) in self._rules
 
     def is_personal(self, stem: str) -> bool:
         """Whether a name may be a student's, unlike `src` or `my_folds_v2`."""
@@ -83,7 +93,7 @@ class Candidates:
         """The exercise that most of the works are for; None if none of them tells."""
         votes: Counter[str] = Counter()
         for files in works:
-            scores = Counter(name for name, _ in self.answers(files)) or self._signs(files)
+            scores = _per_exercise(self.answers(files)) or self._signs(files)
             votes.update(_leaders(scores))
             if votes.total() >= _VOTERS and len(_leaders(votes)) == 1:
                 break
@@ -102,12 +112,12 @@ class Candidates:
         if count < 2 * own + 2:
             return None
         # Work for this exercise counts, whatever else came along. One shared name is no work.
-        answers = Counter(name for name, _ in self.answers(files))
+        answers = _per_exercise(self.answers(files))
         is_own = answers[exercise.name] > (1 if own <= 2 and answers[other or ""] else 0)
         return None if is_own else other
 
     def _signs(self, files: Sequence[SourceFile]) -> Counter[str]:
-        signs = Counter(name for name, _ in self.mentions(files))
+        signs = _per_exercise(self.mentions(files))
         names = {file.path.rpartition("/")[2] for file in files if file.text not in self._given}
         for exercise in self.exercises:
             own = {stub.path for stub in exercise.stubs if not stub.path.startswith("test_")}
@@ -118,6 +128,15 @@ class Candidates:
     def _find_tasks(self, name: str) -> list[Task]:
         targets = ((exercise.name, exercise.target_for(name)) for exercise in self.exercises)
         return [(exercise, target.name) for exercise, target in targets if target]
+
+
+def _per_exercise(tasks: set[Task]) -> Counter[str]:
+    # Any script may have a `main`.
+    return Counter(exercise for exercise, target in tasks if target != "main")
+
+
+def _opening(text: str) -> tuple[str, ...]:
+    return tuple(text[:400].split()[:20])
 
 
 def _any_spelling(stem: str) -> str:

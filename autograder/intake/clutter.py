@@ -22,6 +22,14 @@ def without_clutter(items: Iterable[Item]) -> list[Item]:
     return [item for item in kept if not (isinstance(item, Folder) and _is_machine_made(item))]
 
 
+def contents_of(folder: Folder) -> list[Item]:
+    """For a first look: what cannot be read is reported once it is read as a submission."""
+    try:
+        return without_clutter(folder.children())
+    except Unreadable:
+        return []
+
+
 def _without_known_names(items: list[Item]) -> list[Item]:
     names = {item.name.lower() for item in items}
     unwanted = set(_FILES)

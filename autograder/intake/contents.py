@@ -1,7 +1,7 @@
 """Walk through one student's files and archives, within the limits."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.intake import limits
@@ -38,14 +38,20 @@ class Contents:
     refusal: str = ""
 
 
-def read_contents(items: Iterable[Item], candidates: Candidates) -> Contents:
+def read_contents(items: Sequence[Item], candidates: Candidates) -> Contents:
     walk = _Walk(candidates)
     try:
         for item in items:
-            walk.visit(item, (), 0)
+            # Messages give paths from within the student's own folder.
+            is_own_folder = isinstance(item, Folder) and len(items) == 1
+            walk.visit(replace(item, name="") if is_own_folder else item, (), 0)
     except _Refused as refusal:
         return Contents(refusal=f"{refusal}.")
     return walk.contents
+
+
+def sources_in(item: Item, candidates: Candidates) -> list[SourceFile]:
+    return [code.source for code in read_contents([item], candidates).code]
 
 
 class _Refused(Exception):
@@ -63,16 +69,17 @@ class _Walk:
     def visit(self, item: Item, folders: Folders, archives: int) -> None:
         self.items += 1
         self._check_limits(len(folders), archives)
+        path = (*folders, item.name) if item.name else folders
         try:
             if isinstance(item, Folder):
                 for child in without_clutter(item.children()):
-                    self.visit(child, (*folders, item.name), archives)
+                    self.visit(child, path, archives)
             else:
                 self._visit_file(item, folders, archives)
         except TooLarge as error:
             raise _Refused(f"{item.name} {error}") from error
         except Unreadable as error:
-            self.contents.unreadable["/".join((*folders, item.name))] = str(error)
+            self.contents.unreadable["/".join(path) or "The folder"] = str(error)
         self._check_limits(len(folders), archives)
 
     def _visit_file(self, file: File, folders: Folders, archives: int) -> None:
@@ -86,7 +93,7 @@ class _Walk:
             data = file.read(limit)
             self.read_bytes += len(data)
             source = (read_module if kind == "module" else read_notebook)(stem, data)
-            if not self._is_machinery(source):
+            if not self.candidates.is_machinery(source):
                 self.code_bytes += len(source.text)
                 # A class hands back the same given files many times over.
                 shared = SourceFile(source.path, sys.intern(source.text), source.cells)
@@ -104,9 +111,6 @@ class _Walk:
             if ".py" in stem.lower() or self.candidates.is_stub(original):
                 return stem, "module"
         return stem, kind
-
-    def _is_machinery(self, source: SourceFile) -> bool:
-        return source.text.startswith('"""Self-check') or source.path in self.candidates.rules
 
     def _check_limits(self, depth: int, archives: int) -> None:
         for count, limit, what in (

@@ -20,6 +20,7 @@ class File:
     size: int
     open: Callable[[], IO[bytes]]
     on_disk: bool = False
+    is_link: bool = False
     upload: int = 0  # Where the site numbers its uploads, a later one is higher.
 
     def read(self, limit: int) -> bytes:
@@ -42,7 +43,7 @@ Item = File | Folder
 
 
 def link(name: str) -> File:
-    return File(name, 0, partial(_refuse, "is a link, and links are not followed"))
+    return File(name, 0, partial(_refuse, "is a link, and links are not followed"), is_link=True)
 
 
 def special(name: str) -> File:

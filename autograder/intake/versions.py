@@ -22,11 +22,12 @@ def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code
         for each in _latest_first(versions, candidates):
             winner = next((one for one in chosen if _replaces(one, each, candidates)), None)
             if winner is None:
-                is_taken = any(one.folders == each.folders for one in chosen)
                 chosen.append(each)
-                kept.append(each if is_taken else _renamed(each, name))
             elif winner.source.text != each.source.text:
                 notes.append(f"Graded {winner.sent_as}, and not its other version {each.sent_as}.")
+        for each in chosen:
+            is_alone = sum(one.folders == each.folders for one in chosen) == 1
+            kept.append(_renamed(each, name) if is_alone else each)
     return kept, notes
 
 

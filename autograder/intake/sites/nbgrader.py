@@ -1,0 +1,84 @@
+"""nbgrader: `submitted/<student id>/<assignment>/`, with a `timestamp.txt` if it was collected."""
+
+from collections import Counter, defaultdict
+from contextlib import suppress
+from itertools import islice
+
+from autograder.decoding import decode
+from autograder.errors import UsageError
+from autograder.intake import limits
+from autograder.intake.candidates import Candidates, squash
+from autograder.intake.clutter import contents_of
+from autograder.intake.contents import sources_in
+from autograder.intake.handins import Class, HandIn
+from autograder.intake.items import File, Folder, Item
+from autograder.intake.limits import Unreadable
+from autograder.intake.sites.timestamps import iso_time
+from autograder.records import Origin
+
+_COURSE = {"source", "release", "autograded", "gradebook.db", "nbgrader_config.py"}
+_TIMESTAMP = "timestamp.txt"
+_SAMPLE = 10
+
+
+def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
+    folders = {item.name: item for item in items if isinstance(item, Folder)}
+    if "submitted" in folders and any(item.name in _COURSE for item in items):
+        return read("submitted", contents_of(folders["submitted"]), candidates)
+    if name != "submitted":
+        return None
+    students = [(item, contents_of(item)) for item in items if isinstance(item, Folder)]
+    assignments: dict[str, list[Folder]] = defaultdict(list)
+    for _, inside in students:
+        for item in inside:
+            if isinstance(item, Folder):
+                assignments[item.name].append(item)
+    # Any folder of students may be called `submitted`: there, work lies outside assignments.
+    loose = sum(any(isinstance(item, File) for item in inside) for _, inside in students)
+    is_shared = len(students) == 1 or any(len(each) > 1 for each in assignments.values())
+    if not assignments or not is_shared or 2 * loose > len(students):
+        return None
+    assignment = _assignment(assignments, candidates)
+    hand_ins = [_hand_in(student.name, inside, assignment) for student, inside in students]
+    strays = [item.name for item in items if not isinstance(item, Folder)]
+    return Class(hand_ins, strays, "an nbgrader folder")
+
+
+def _assignment(assignments: dict[str, list[Folder]], candidates: Candidates) -> str:
+    """The assignment that holds work for an exercise, or else the one that is named for it."""
+    if len(assignments) == 1:
+        return next(iter(assignments))
+    exercises = {squash(exercise.name) for exercise in candidates.exercises}
+    scores: Counter[str] = Counter()
+    for name, folders in assignments.items():
+        tasks = [candidates.mentions(sources_in(each, candidates)) for each in folders[:_SAMPLE]]
+        scores[name] = max(map(len, tasks))
+    # One name in common, such as `main`, does not make an assignment ours.
+    fitting = [name for name, score in scores.items() if score >= min(3, max(scores.values()))]
+    named = [name for name in assignments if squash(name) in exercises]
+    if len(named) == 1 and (len(exercises) == 1 or set(fitting) <= set(named)):
+        return named[0]
+    usual = max(len(assignments[name]) for name in fitting)
+    fitting = [name for name in fitting if 4 * len(assignments[name]) > usual]
+    if len(fitting) == 1:
+        return fitting[0]
+    names = ", ".join(islice(sorted(fitting), _SAMPLE))
+    advice = "choose one with --exercise" if len(exercises) > 1 else "name it: submitted/*/NAME"
+    raise UsageError(f"submitted/ holds several assignments ({names}): {advice}.")
+
+
+def _hand_in(student: str, inside: list[Item], assignment: str) -> HandIn:
+    folder = next((i for i in inside if i.name == assignment and isinstance(i, Folder)), None)
+    items = contents_of(folder) if folder else []
+    time = ""
+    for item in items:
+        if item.name == _TIMESTAMP and isinstance(item, File):
+            with suppress(Unreadable):
+                time = iso_time(decode(item.read(limits.KB))[0])
+    return HandIn(
+        student=student,
+        items=tuple(item for item in items if item.name != _TIMESTAMP),
+        place=student,
+        origin=Origin("nbgrader", student, attempt=time, assignment=assignment),
+        problem="" if folder else f"Nothing was handed in: there is no folder {assignment}.",
+    )
