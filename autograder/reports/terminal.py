@@ -93,7 +93,7 @@ def _student_lines(grade: Grade, title: str, marks: dict[bool | None, str]) -> I
         label = text.label(result) and f" ({text.label(result)})"
         heading = f"{marks[result.earned]} {result.id}: {result.title}{label}"
         yield _Line(heading, _STYLES[result.earned])
-        if result.earned is not None:
+        if result.earned is not None:  # The reason for the others stands once, above.
             yield from (_Line(f"    {line}") for line in text.explain(result))
     if grade.notes:
         yield from (_Line(), _Line("Notes (these cost nothing)", "bold"))

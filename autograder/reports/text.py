@@ -116,9 +116,9 @@ def finding_lines(finding: Finding) -> list[str]:
 
 
 def explain(result: CriterionResult) -> list[str]:
-    """All that there is to say about one star; nothing for one that was simply earned."""
+    """What a student is told about one star; nothing for one that was simply earned."""
     lines = [NOT_JUDGED] if result.earned is None else []
-    if result.earned is None or is_judged(result):
+    if is_judged(result):  # A grader error's own message may quote a hidden suite.
         lines += printable_lines(result.message)
     if hint(result):
         lines += printable_lines(f"{'Hint' if result.diagnosis else 'Next step'}: {hint(result)}")

@@ -78,7 +78,7 @@ def test_an_earned_star_needs_words_only_by_follow_through_or_override():
 
 
 def test_a_grader_error_is_not_the_students_failure():
-    assert explain(criterion("task1", "?", next_step="Try harder."))[0] == NOT_JUDGED
+    assert explain(criterion("task1", "?", next_step="Try harder.")) == [NOT_JUDGED]
     output = shown(results(grade("ada", "?**"), is_class=False))
     assert "not fully judged" in output and "The suite is broken." in output
     assert "☆" not in output
