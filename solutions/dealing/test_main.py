@@ -26,14 +26,19 @@ def lines_of(text):
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 
+def shortened(line):
+    """A line as a message quotes it: of a whole deck, only the two ends."""
+    words = line.split()
+    return " ".join([*words[:6], "...", *words[-3:]]) if len(words) > 10 else line
+
+
 def deck_in(text):
     lines = lines_of(text)
     assert lines, "main() printed nothing"
     label, *deck = lines[0].split()
-    assert label == "Deck:", f"main() began with {show(lines[0])}, expected 'Deck: ' and the cards"
-    assert sorted(deck) == sorted(CARDS), (
-        f"main() began with {show(lines[0])}, expected all 52 cards, each once"
-        f" (it shows {len(deck)})"
+    assert label == "Deck:" and sorted(deck) == sorted(CARDS), (
+        f"main() began with {show(shortened(lines[0]))}, expected 'Deck: ' and all 52 cards"
+        + (f", not {len(deck)}" if label == "Deck:" and len(deck) != 52 else "")
     )
     return deck
 
@@ -57,11 +62,11 @@ def check_parts_agree(text):
         (f"For the hand {hand}", ending_for(deck[:3])),
     ]
     for line, part in zip_longest(lines_of(text)[1:], parts):
-        assert part, f"After the score, main() also printed {show(line)}, expected nothing more"
+        assert part, f"After the score, main() also printed {show(shortened(line))}"
         where, expected = part
+        assert line, f"{where}, main() printed nothing more, expected {shortened(expected)!r}"
         assert line == expected, (
-            f"{where}, main() printed {show(line) if line else 'nothing more'},"
-            f" expected {show(expected)}"
+            f"{where}, main() printed {show(shortened(line))}, expected {shortened(expected)!r}"
         )
 
 
