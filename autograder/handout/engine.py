@@ -1,0 +1,47 @@
+"""The part of the grader's own source that the self-check runs on."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from autograder.exercise.kit import PACKAGE
+
+# No import leads to these: two start a process, and the third is for the rules suite.
+_ENTRANCES = ("judging/worker.py", "runner/start.py", "testing.py")
+
+
+@cache
+def engine_files() -> tuple[tuple[str, bytes], ...]:
+    """The self-check and all that it imports, each with its path from `autograder/` on."""
+    pending = [*PACKAGE.glob("selfcheck/*.py"), *(PACKAGE / name for name in _ENTRANCES)]
+    sources: dict[Path, bytes] = {}
+    while pending:
+        if (path := pending.pop()) not in sources:
+            sources[path] = path.read_bytes()
+            for module in _imports(ast.parse(sources[path])):
+                pending += _files_run_by(module)
+    named = ((path.relative_to(PACKAGE.parent).as_posix(), text) for path, text in sources.items())
+    return tuple(sorted(named))
+
+
+def _imports(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.If(test=ast.Name(id="TYPE_CHECKING")) | ast.expr():
+            pass
+        case ast.Import(names=names):
+            yield from (alias.name for alias in names)
+        case ast.ImportFrom(module=module, names=names):
+            yield from (f"{module}.{alias.name}" for alias in names)
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _imports(child)
+
+
+def _files_run_by(module: str) -> Iterator[Path]:
+    """The module and the packages above it. Its last part may be a name inside a module."""
+    top, *parts = module.split(".")
+    if top == PACKAGE.name:
+        for depth in range(len(parts) + 1):
+            path = PACKAGE.joinpath(*parts[:depth])
+            yield from filter(Path.is_file, (path / "__init__.py", path.with_suffix(".py")))

@@ -1,0 +1,76 @@
+"""The contents of a handout, by relative path."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.handout.engine import engine_files
+
+CHECKER = "_checker"
+
+_CLUTTER = re.compile(
+    r"(?i)[.#].*|~\$.*|.*(~|\.(py[co]|bak|orig|rej|swp|tmp))|__pycache__|__macosx"
+    r"|thumbs\.db|desktop\.ini"
+)
+_PYTEST_INI = f"""\
+[pytest]
+addopts = --tb=short --ignore={CHECKER}
+pythonpath = .
+markers =
+    criterion: the star that a test counts for
+"""
+_CONFTEST = '''\
+"""This folder is what check.py runs on. Leave it as it is; pytest leaves it alone too."""
+
+collect_ignore_glob = ["*"]
+'''
+
+
+def handout_files(exercise: Exercise) -> dict[str, bytes]:
+    """The whole handout. An exercise may bring a `pytest.ini` of its own."""
+    own = _exercise_files(exercise)
+    for path in own:
+        if path.partition("/")[0].lower() in ("check.py", CHECKER):
+            raise UsageError(f"Rename {exercise.folder / path}: the self-check needs that name.")
+    own.pop(exercise.rules, None)  # Only the self-check can run it.
+    launcher = Path(__file__).with_name("check.py").read_bytes()
+    added = {"check.py": launcher, "pytest.ini": _PYTEST_INI.encode()}
+    return dict(sorted((added | own | checker_files(exercise)).items()))
+
+
+def checker_files(exercise: Exercise) -> dict[str, bytes]:
+    """The engine in `_checker/autograder/`, and the exercise in `_checker/exercises/NAME/`.
+
+    The self-check reads this copy of the exercise, which the student's edits do not reach.
+    """
+    files = {"conftest.py": _CONFTEST.encode(), **dict(engine_files())}
+    for path, content in _exercise_files(exercise).items():
+        if path != "README.md":
+            files[f"exercises/{exercise.name}/{path}"] = content
+    return {f"{CHECKER}/{path}": content for path, content in sorted(files.items())}
+
+
+def _exercise_files(exercise: Exercise) -> dict[str, bytes]:
+    hidden = exercise.solutions.parent.resolve() if exercise.solutions else None
+    files = {}
+    for path in _walk(exercise.folder, ()):
+        if hidden and path.resolve().is_relative_to(hidden):
+            raise UsageError(f"{path} is a link into the solutions, so it cannot be handed out.")
+        files[path.relative_to(exercise.folder).as_posix()] = path.read_bytes()
+    return files
+
+
+def _walk(folder: Path, above: tuple[str, ...]) -> Iterator[Path]:
+    real = os.path.realpath(folder)
+    if real in above or (folder / "pyvenv.cfg").exists():
+        return
+    for path in sorted(folder.iterdir()):
+        if _CLUTTER.fullmatch(path.name):
+            continue
+        if path.is_dir():
+            yield from _walk(path, (*above, real))
+        elif path.is_file():
+            yield path
