@@ -1,14 +1,16 @@
 """Walk through one student's files and archives, within the limits."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from autograder.decoding import decode
 from autograder.intake import limits
 from autograder.intake.archives import open_archive
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import without_clutter
-from autograder.intake.filenames import Kind, as_copy, split
+from autograder.intake.filenames import as_copy, split
 from autograder.intake.items import File, Folder, Item
 from autograder.intake.limits import TooLarge, Unreadable
 from autograder.intake.sources import read_module, read_notebook
@@ -83,7 +85,9 @@ class _Walk:
         self._check_limits(len(folders), archives)
 
     def _visit_file(self, file: File, folders: Folders, archives: int) -> None:
-        stem, kind = self._kind(file)
+        stem, kind = split(file.name)
+        if kind == "other" and self._is_mislabelled(stem, file):
+            kind = "module"
         if kind == "archive":
             folder, size = open_archive(file)
             self.read_bytes += size
@@ -103,14 +107,15 @@ class _Walk:
                 file.read(0)  # A link says what it is.
             self.contents.others.append((folders, file))
 
-    def _kind(self, file: File) -> tuple[str, Kind]:
-        """A stub saved as `folds.txt`, or with no ending, is a module."""
-        stem, kind = split(file.name)
-        if kind == "other" and file.name[len(stem) :].lower() in ("", ".txt"):
-            original = as_copy(stem, bare_numbers=True).original
-            if ".py" in stem.lower() or self.candidates.is_stub(original):
-                return stem, "module"
-        return stem, kind
+    def _is_mislabelled(self, stem: str, file: File) -> bool:
+        """Whether this is a stub that was saved as `folds.txt`, or with no ending at all."""
+        is_plain = file.name[len(stem) :].lower() in ("", ".txt")
+        if not is_plain or not self.candidates.is_stub(as_copy(stem, bare_numbers=True).original):
+            return False
+        if file.size > limits.MODULE_BYTES:
+            return False
+        self.read_bytes += file.size
+        return bool(re.search(r"(?m)^(?:def|class|from) \w", decode(file.read(file.size))[0]))
 
     def _check_limits(self, depth: int, archives: int) -> None:
         for count, limit, what in (

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from autograder.intake.items import Item
 from autograder.records import Origin
 
+PLAIN = "a class"
+
 
 @dataclass(frozen=True, slots=True)
 class HandIn:
@@ -21,5 +23,6 @@ class HandIn:
 class Class:
     hand_ins: list[HandIn]
     strays: list[str] = field(default_factory=list)
-    layout: str = "a class"  # As it reads in a sentence: `a Canvas download`.
+    layout: str = PLAIN  # As it reads in a sentence: `a Canvas download`.
     is_certain: bool = True  # False if only the names of its folders suggest a class.
+    doubt: str = ""  # What the user has to settle, if this is the class to grade.

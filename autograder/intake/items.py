@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, Literal, NoReturn
 
 from autograder.decoding import decode
 from autograder.errors import UsageError
+from autograder.intake.filenames import Kind, split
 from autograder.intake.limits import TooLarge, Unreadable
 
 
@@ -42,6 +43,22 @@ class Folder:
 Item = File | Folder
 
 
+def kind_of(item: Item) -> Kind | Literal["folder"]:
+    return "folder" if isinstance(item, Folder) else split(item.name)[1]
+
+
+def stem_of(item: Item) -> str:
+    return item.name if isinstance(item, Folder) else split(item.name)[0]
+
+
+def is_code(item: Item) -> bool:
+    return kind_of(item) in ("module", "notebook")
+
+
+def is_container(item: Item) -> bool:
+    return kind_of(item) in ("folder", "archive")
+
+
 def link(name: str) -> File:
     return File(name, 0, partial(_refuse, "is a link, and links are not followed"), is_link=True)
 
@@ -70,7 +87,7 @@ def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, I
     """The items that the user named. Only these may be links."""
     unwanted = frozenset(os.path.realpath(path) for path in leave_out)
     items: dict[Path, Item] = {}
-    for path in paths:
+    for path in sorted(paths):
         real = os.path.realpath(path)
         try:
             status = path.stat()

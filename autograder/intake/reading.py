@@ -16,7 +16,7 @@ from autograder.intake.contents import read_contents
 from autograder.intake.filenames import split
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.ids import unique_ids
-from autograder.intake.items import Folder, Item, from_paths, tidy
+from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
 from autograder.intake.submission import listing, read_submission
 from autograder.records import Submission
 
@@ -40,7 +40,9 @@ def read(
     """Read one submission or a class, for whichever of `exercises` the work is about."""
     candidates = Candidates(exercises)
     named = from_paths(paths, leave_out)
-    items = list(named.values()) if len(named) == 1 else without_clutter(named.values())
+    items = layout.by_owner(named, candidates)
+    if len(items) > 1:
+        items = without_clutter(items)
     what = listing(item.name for item in items) or "the given paths"
     found = layout.find_class(items, candidates) if take_as != "single" else None
     if take_as == "class" and not found:
@@ -48,6 +50,8 @@ def read(
     group = found or Class(_single(items, list(named), candidates))
     if not group.hand_ins:
         raise UsageError(f"There is nothing to grade in {what}: no Python file or notebook.")
+    if group.doubt:
+        raise UsageError(group.doubt)
     pairs = zip(unique_ids(group.hand_ins), group.hand_ins, strict=True)
     submissions = [read_submission(hand_in, each_id, candidates) for each_id, hand_in in pairs]
     submissions.sort(key=lambda submission: submission.id.casefold())
@@ -72,7 +76,7 @@ def _single(items: list[Item], paths: list[Path], candidates: Candidates) -> lis
             return []
     if len(items) == 1:
         item = layout.sole_student(items[0], candidates)
-        return [HandIn(layout.stem_of(item) or "submission", (item,))]
+        return [HandIn(stem_of(item) or "submission", (item,))]
     parent = os.path.commonprefix([path.parent.parts for path in paths])
     return [HandIn(tidy(parent[-1]) if parent[1:] else "submission", tuple(items))]
 

@@ -1,5 +1,6 @@
 """The bytes of a module or a notebook as a `SourceFile`."""
 
+import codecs
 import io
 import json
 import re
@@ -30,6 +31,7 @@ def read_module(stem: str, data: bytes) -> SourceFile:
     if _NOTEBOOK_START.match(text):
         return read_notebook(stem, data)
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\n\ufeff", "\n")  # From files that were joined.
     text = text.rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
     if "\0" in text:
         raise Unreadable("is not a text file")
@@ -54,7 +56,7 @@ def _text(data: bytes) -> str:
     for magic, kind in _DISGUISES.items():
         if data[:64].lstrip().lower().startswith(magic.lower()):
             raise Unreadable(f"is {kind} under a Python file's name")
-    text, codec = decode(data)
+    text, codec = decode(data.removeprefix(codecs.BOM_UTF8))
     if codec not in ("cp1252", "latin-1"):
         return text
     try:  # A `# coding:` line knows better.

@@ -90,8 +90,14 @@ def _replaces(later: Code, earlier: Code, candidates: Candidates) -> bool:
         return False
     if later.folders == earlier.folders and later.source.path == earlier.source.path:
         return True  # `folds.py` and `folds.py.txt`: there is no other path to keep it under.
-    answers = candidates.answers([earlier.source])
-    return not answers or not answers.isdisjoint(candidates.answers([later.source]))
+    # Files that have no definition in common are parts, whatever their names.
+    before, after = (_definitions(code, candidates) for code in (earlier, later))
+    return not before or not before.isdisjoint(after)
+
+
+def _definitions(code: Code, candidates: Candidates) -> set[str]:
+    targets = {target for _, target in candidates.mentions([code.source])}
+    return targets | set(re.findall(r"(?m)^(?:def|class) +(\w+)", code.source.text))
 
 
 def _place(code: Code) -> list[str]:

@@ -69,6 +69,11 @@ def test_a_stub_that_was_downloaded_again_hides_no_work(hand_in):
     [
         {"monday/folds.py": FOLDS, "friday/folds.py": OTHER_FOLDS},
         {"folds.py": FOLDS, "folds_final.py": OTHER_FOLDS},
+        {
+            "folds.py": FOLDS,
+            "test_mine.py": "def test_a(): ...\n",
+            "test_mine (1).py": STUBS["test_mine.py"],
+        },
         {"work.py": FOLDS, "work-2.py": PARSING},
         {"folds.py": FOLDS, "folds (1).py": PARSING},
     ],
@@ -76,6 +81,13 @@ def test_a_stub_that_was_downloaded_again_hides_no_work(hand_in):
 )
 def test_files_that_may_not_be_copies_are_all_kept(hand_in, files):
     assert texts(hand_in(files)) == files
+
+
+def test_an_editors_leavings_and_data_are_no_modules(hand_in):
+    leavings = dict.fromkeys(["folds.py~", "#folds.py#", "folds.py:Zone.Identifier"], OTHER_FOLDS)
+    assert list(texts(hand_in({"folds.py": FOLDS, "deck.txt": "AS 2S", **leavings}))) == [
+        "folds.py"
+    ]
 
 
 def test_a_zip_beside_its_own_contents_adds_nothing(hand_in):

@@ -48,6 +48,8 @@ def under(folder, files):
         {"engine/folds.py": FOLDS, "dealer/parsing.py": f"import engine.folds\n{PARSING}"},
         {"task_1_101_max.py": FOLDS, "task_2_102_parse.py": PARSING},
         {"ada_2026_12_25.py": FOLDS},
+        {"folds.py": FOLDS, "photo_20261225_101010_a.jpg": "", "photo_20261226_101011_a.jpg": ""},
+        {"folds.py": FOLDS, "x/photo_20261225_101010_a.jpg": "", "x/photo_20261226_101_a.jpg": ""},
     ],
     ids=lambda files: " ".join(list(files)[-3:]),
 )
@@ -111,6 +113,15 @@ def test_several_paths(tmp_path):
     assert students(take(tmp_path, files, "bob", "ada", "ada")) == ["ada", "bob"]
     together = only(take(tmp_path, files, "ada/folds.py", "ada/parsing.py"))
     assert (together.student, list(texts(together))) == ("ada", ["folds.py", "parsing.py"])
+
+
+def test_paths_of_one_name_are_told_apart(tmp_path):
+    files = {f"{name}/ps1/folds.py": FOLDS for name in ("ada", "bob")}
+    assert students(take(tmp_path, files, "ada/ps1", "bob/ps1")) == ["ada", "bob"]
+    files = {"a/cy/folds.py": FOLDS, "b/cy/folds.py": OTHER_FOLDS}
+    namesakes = take(tmp_path, files, "a/cy", "b/cy")
+    assert students(namesakes) == ["cy", "cy"]
+    assert namesakes.submissions == take(tmp_path, files, "b/cy", "a/cy").submissions
 
 
 def test_the_path_may_be_a_dot(tmp_path, monkeypatch):

@@ -93,6 +93,12 @@ def test_two_downloads_are_one_class(tmp_path):
     assert students(take(tmp_path, files, "a.zip", "b.zip")) == ["ada", "bob"]
 
 
+def test_a_download_beside_its_unpacked_folder_counts_once(tmp_path):
+    files = {"ada_11_901_folds.py": FOLDS}
+    intake = take(tmp_path, {"a.zip": downloads.zipped(files), "a/ada_11_901_folds.py": FOLDS})
+    assert (students(intake), intake.strays) == (["ada"], ("a.zip",))
+
+
 def test_one_folder_with_a_sites_name_leaves_a_plain_class_whole(tmp_path):
     names = ["ada", "bob", "Cy_7_assignsubmission_file"]
     assert students(take(tmp_path, {f"{name}/folds.py": FOLDS for name in names})) == names
@@ -229,6 +235,12 @@ def test_nbgrader_takes_the_assignment_for_the_exercise(tmp_path):
         assert ada.origin == Origin("nbgrader", "ada", attempt=time, assignment="ps1")
         assert list(texts(ada)) == ["folds.py"]
         assert bob.problem == "Nothing was handed in: there is no folder ps1."
+
+
+def test_nbgraders_timestamps_tell_its_folder_under_any_name(tmp_path):
+    files = {"ada/ps1/folds.py": FOLDS, "ada/ps1/timestamp.txt": ""}
+    assert only(take(tmp_path, files)).origin == Origin("nbgrader", "ada", assignment="ps1")
+    assert not take(tmp_path, files, "ada").is_class
 
 
 def test_a_plain_folder_may_be_called_submitted(tmp_path):

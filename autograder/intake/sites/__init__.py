@@ -1,9 +1,10 @@
 """The downloads of course sites. Each reader gives None for what is not its site's."""
 
+from dataclasses import replace
+
 from autograder.intake.candidates import Candidates
-from autograder.intake.filenames import split
 from autograder.intake.handins import Class
-from autograder.intake.items import Folder, Item
+from autograder.intake.items import Item, is_code, is_container
 from autograder.intake.sites import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
 
 
@@ -12,17 +13,16 @@ def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | N
     if found := gradescope.read(items) or nbgrader.read(name, items, candidates):
         return found
     for read in (moodle.read, blackboard.read, brightspace.read, canvas.read):
-        if (found := read(items)) and _is_most(found, items, candidates):
-            return found
+        if not (found := read(items)):
+            continue
+        # A few names that happen to fit, such as a photo's, make no strays of everything else.
+        strays = set(found.strays)
+        inside = sum(_may_be_work(item) for hand_in in found.hand_ins for item in hand_in.items)
+        outside = sum(_may_be_work(item) for item in items if item.name in strays)
+        if inside >= outside:
+            return replace(found, is_certain=inside > 0)
     return None
 
 
-def _is_most(found: Class, items: list[Item], candidates: Candidates) -> bool:
-    """One folder that kept its site's name does not make the other students strays."""
-    strays = set(found.strays)
-    others = sum(
-        candidates.is_personal(split(item.name)[0])
-        for item in items
-        if item.name in strays and (isinstance(item, Folder) or split(item.name)[1] != "other")
-    )
-    return others <= len(items) - len(strays)
+def _may_be_work(item: Item) -> bool:
+    return is_code(item) or is_container(item)

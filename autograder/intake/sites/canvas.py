@@ -11,7 +11,7 @@ from autograder.records import Origin
 
 _UPLOAD = r"_(?:(?P<upload>[1-9][0-9]{0,18})_(?P<original>.+)|(?P<typed>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<prefix>(?P<late>LATE_)?(?P<name>anon_[0-9A-Za-z]{{5}})){_UPLOAD}")
-_NAMED = rf"(?P<prefix>(?P<name>[^ .]*?%s)(?P<late>_LATE|_late)?_(?P<user>[1-9][0-9]*)){_UPLOAD}"
+_NAMED = rf"(?P<prefix>(?P<name>[^ .A-Z]*?%s)(?P<late>_LATE|_late)?_(?P<user>[1-9][0-9]*)){_UPLOAD}"
 # A group's name may end in a number, as in `team_1`, and a file's name may start with one.
 _READINGS = (re.compile(_NAMED % ""), re.compile(_NAMED % "_[0-9]+"))
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice
 
 from autograder.decoding import decode
-from autograder.errors import UsageError
 from autograder.intake import limits
 from autograder.intake.candidates import Candidates, squash
 from autograder.intake.clutter import contents_of
@@ -25,7 +24,9 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     folders = {item.name: item for item in items if isinstance(item, Folder)}
     if "submitted" in folders and any(item.name in _COURSE for item in items):
         return read("submitted", contents_of(folders["submitted"]), candidates)
-    if name != "submitted":
+    is_named = name == "submitted" and any(map(candidates.is_personal, folders))
+    # One student's own folder, given by itself, is no class.
+    if not (is_named or (name and any(map(_was_collected, islice(folders.values(), 3))))):
         return None
     students = [(item, contents_of(item)) for item in items if isinstance(item, Folder)]
     assignments: dict[str, list[Folder]] = defaultdict(list)
@@ -38,16 +39,23 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     is_shared = len(students) == 1 or any(len(each) > 1 for each in assignments.values())
     if not assignments or not is_shared or 2 * loose > len(students):
         return None
-    assignment = _assignment(assignments, candidates)
-    hand_ins = [_hand_in(student.name, inside, assignment) for student, inside in students]
+    fitting = _fitting(assignments, candidates)
+    advice = "choose one with --exercise" if candidates.exercises[1:] else "name submitted/*/NAME"
+    doubt = f"There are several assignments ({', '.join(fitting[:_SAMPLE])}): {advice}."
+    hand_ins = [_hand_in(student.name, inside, fitting[0]) for student, inside in students]
     strays = [item.name for item in items if not isinstance(item, Folder)]
-    return Class(hand_ins, strays, "an nbgrader folder")
+    return Class(hand_ins, strays, "an nbgrader folder", doubt=doubt if fitting[1:] else "")
 
 
-def _assignment(assignments: dict[str, list[Folder]], candidates: Candidates) -> str:
-    """The assignment that holds work for an exercise, or else the one that is named for it."""
+def _was_collected(student: Folder) -> bool:
+    assignments = [item for item in contents_of(student)[:_SAMPLE] if isinstance(item, Folder)]
+    return any(item.name == _TIMESTAMP for each in assignments for item in contents_of(each))
+
+
+def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> list[str]:
+    """The assignments that hold work for an exercise, or else the one that is named for it."""
     if len(assignments) == 1:
-        return next(iter(assignments))
+        return list(assignments)
     exercises = {squash(exercise.name) for exercise in candidates.exercises}
     scores: Counter[str] = Counter()
     for name, folders in assignments.items():
@@ -57,14 +65,9 @@ def _assignment(assignments: dict[str, list[Folder]], candidates: Candidates) ->
     fitting = [name for name, score in scores.items() if score >= min(3, max(scores.values()))]
     named = [name for name in assignments if squash(name) in exercises]
     if len(named) == 1 and (len(exercises) == 1 or set(fitting) <= set(named)):
-        return named[0]
+        return named
     usual = max(len(assignments[name]) for name in fitting)
-    fitting = [name for name in fitting if 4 * len(assignments[name]) > usual]
-    if len(fitting) == 1:
-        return fitting[0]
-    names = ", ".join(islice(sorted(fitting), _SAMPLE))
-    advice = "choose one with --exercise" if len(exercises) > 1 else "name it: submitted/*/NAME"
-    raise UsageError(f"submitted/ holds several assignments ({names}): {advice}.")
+    return sorted(name for name in fitting if 4 * len(assignments[name]) > usual)
 
 
 def _hand_in(student: str, inside: list[Item], assignment: str) -> HandIn:
