@@ -46,6 +46,8 @@ def grade(
         raise UsageError("--jobs must be 1 or more.")
     if gradebook and not out:
         raise UsageError("A gradebook needs an output folder for its filled-in copy.")
+    if (column or bonus_worth) and not gradebook:
+        raise UsageError("--column and --bonus-worth apply only together with --gradebook.")
     chosen_kit = Kit.at(kit)
     candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
     own_files = [Path(path) for path in (out, overrides, gradebook) if path]

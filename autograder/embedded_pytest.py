@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
+from typing import Any, cast
 
 import pytest
 
@@ -33,7 +34,7 @@ class Pytest:
         if plugin._escaped:
             raise plugin._escaped
         if not hasattr(plugin, "_session"):
-            raise RuntimeError(f"pytest did not start in {root} (status {int(status)})")
+            raise RuntimeError(f"pytest did not start (status {int(status)})")
 
     def collect(self, module: ModuleType, path: Path) -> list[pytest.Item]:
         """The tests of a module that is already loaded. `path` only names them."""
@@ -72,9 +73,8 @@ class Pytest:
         excinfo = raised.pop(0) if raised else call.excinfo
         if excinfo and self._error is None:
             self._error = excinfo.value
-        if excinfo:
-            return pytest.TestReport(item.nodeid, ("", 0, ""), {}, "failed", "", call.when)
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, "passed", None, call.when)
+        outcome: Any = "failed" if excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, cast(Any, call.when))
 
 
 def _items(node: pytest.Item | pytest.Collector) -> Iterator[pytest.Item]:

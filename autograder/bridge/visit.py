@@ -111,8 +111,8 @@ class Visit:
             return {"callee": value._reference()}
         if not callable(value):
             raise TypeError(f"A suite cannot pass a {type(value).__name__} to the student's code.")
-        if getattr(builtins, getattr(value, "__name__", ""), None) is value:
-            return {"builtin": value.__name__}
+        if getattr(builtins, name := getattr(value, "__name__", ""), None) is value:
+            return {"builtin": name}
         self._callbacks.append(value)
         return {"callback": len(self._callbacks) - 1}
 

@@ -68,7 +68,7 @@ class _Trial:
         return tested
 
     def run(self, broken: dict[str, Break]) -> dict[str, Run]:
-        """Run all tests on freshly loaded code. One that hangs or crashes is left out from then on."""
+        """Run all tests on freshly loaded code. One that hangs or crashes is not run again."""
         student = self._student
         own = {path: [test.name for test in tests] for path, tests in student.program.tests.items()}
         while len(self.stopped) < MAX_STOPPED_TESTS:

@@ -44,7 +44,9 @@ class Judge:
             self._grade(submission, Program(submission, self.handout, choice))
             for choice in range(1, min(readings, MAX_READINGS))
         ]
-        return stars.where_agreed(grades, notes.doubt(program)) if readings > 1 else grades[0]
+        if readings == 1:
+            return grades[0]
+        return stars.where_agreed(self.exercise, grades, notes.doubt(program))
 
     def _grade(self, submission: Submission, program: Program) -> Grade:
         # A process killed from outside, say for want of memory, gets the benefit of the doubt.
@@ -129,7 +131,7 @@ class _Hearing:
 
     def _on_their_own(self) -> list[tuple[Criterion, Failure | None]]:
         """Try each criterion on the student's code alone. Gives those that deserve another try."""
-        again = []
+        again: list[tuple[Criterion, Failure | None]] = []
         for criterion in stars.in_building_order(self._exercise):
             failed = [self._results[each.id] for each in self._failed_before(criterion)]
             if fault := self._judge.suites.faults.get(criterion.id):
@@ -190,8 +192,9 @@ class _Hearing:
         self._notes += report.notes
         tasks = [self._results[each.id] for each in stars.in_building_order(self._exercise)]
         if report.findings:
-            first = report.findings[0]
-            failure = Failure(Outcome.FAILED, f"{first.message.rstrip('.')} ({first.file})")
+            first, others = report.findings[0], len(report.findings) - 1
+            more = f", and in {others} more place{'s' * (others > 1)}" if others else ""
+            failure = Failure(Outcome.FAILED, f"Something is reassigned in {first.place}{more}")
             diagnosis = self._judge.diagnoser.diagnose(criterion.id, failure)
             return _lost(criterion, failure, diagnosis, report.findings[:MAX_FINDINGS])
         if any(task.earned for task in tasks):

@@ -5,6 +5,7 @@ import os
 import pickle
 import queue
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -13,7 +14,6 @@ from pathlib import Path
 from types import TracebackType
 
 from autograder.bridge.wire import read_frame, write_frame
-from autograder.errors import UsageError
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise
 from autograder.interpreter import start_python
@@ -34,7 +34,7 @@ class Pool:
     def __init__(self, exercise: Exercise, jobs: int, private: Sequence[Path] = ()) -> None:
         self._exercise = exercise
         kit = [exercise.solutions.parent] if exercise.solutions else []
-        self._private = [path.absolute() for path in (PACKAGE, *kit, *private)]
+        self._private = [path.absolute() for path in (PACKAGE, *kit, *private) if path.exists()]
         self._orders: queue.SimpleQueue[_Order | None] = queue.SimpleQueue()
         self._workers: dict[subprocess.Popen[bytes], Path] = {}
         self._lock, self._is_closed = threading.Lock(), False
@@ -124,11 +124,12 @@ class Pool:
 
     def _retire(self, worker: subprocess.Popen[bytes]) -> None:
         _ask_to_end(worker)
-        try:
-            worker.wait(1)
-        except subprocess.TimeoutExpired:
-            worker.kill()
-            worker.wait()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            worker.wait(0.5)
+        if worker.returncode != 0 and hasattr(os, "killpg"):
+            with contextlib.suppress(OSError):  # It did not get to end its zygote.
+                os.killpg(worker.pid, signal.SIGKILL)
+        worker.wait()
         for stream in filter(None, (worker.stdin, worker.stdout)):
             with contextlib.suppress(OSError):
                 stream.close()
@@ -142,8 +143,8 @@ def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> tuple[
     assert worker.stdin and worker.stdout
     with contextlib.suppress(BrokenPipeError):  # It may have left its reason before it went.
         write_frame(worker.stdin, pickle.dumps(submission))
-    answer: tuple[Grade, list[str]] | UsageError | RuntimeError
-    if isinstance(answer := pickle.loads(read_frame(worker.stdout)), Exception):
+    answer: tuple[Grade, list[str]] | Exception = pickle.loads(read_frame(worker.stdout))
+    if isinstance(answer, Exception):
         raise answer
     return answer
 

@@ -45,16 +45,15 @@ def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
     )
 
 
-def where_agreed(grades: Sequence[Grade], doubt: str) -> Grade:
+def where_agreed(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:
     """Of a submission with rival definitions: a star stands if every reading gives the same."""
-    unsure = {"earned": None, "outcome": Outcome.GRADER_ERROR, "message": doubt}
     criteria = tuple(
         results[0]
         if len({result.earned for result in results}) == 1
-        else CriterionResult(
-            results[0].id, results[0].title, is_bonus=results[0].is_bonus, **unsure
-        )  # type: ignore[arg-type]
-        for results in zip(*(grade.criteria for grade in grades), strict=True)
+        else result_for(criterion, Outcome.GRADER_ERROR, doubt)
+        for criterion, *results in zip(
+            exercise.criteria, *(g.criteria for g in grades), strict=True
+        )
     )
     if criteria == grades[0].criteria:
         return grades[0]

@@ -1,7 +1,7 @@
 """Checks of how a function is built, judged by watching it run."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from autograder.bridge.failures import Raised, raised
 from autograder.bridge.proxies import target_of
 from autograder.bridge.wire import Message
 from autograder.source.bindings import names_read, needed_for
+from autograder.source.steps import calls_a_step
 
 Function = Callable[..., Any]
 
@@ -23,17 +24,21 @@ class RuleBroken(AssertionError):
         self.target, self.advice = target, advice
 
 
-def assert_fold(function: Function, items: Sequence[Any]) -> None:
+def assert_fold(function: Function, items: list[Any]) -> None:
     """A step function, handed to a general fold, must work the answer out item by item.
 
     Give about eight items that go up and down, with the extremes inside.
     """
     student, target = active_student(), target_of(function)
-    call = Call(function, [list(items)])
-    # Looking for a fold of the student's own means compiling their code again, so it comes last.
-    for purpose in ("calls", "steps"):
-        with student.loaded_with(purpose=purpose):
-            if _verdict("fold", target, call, items=list(items)):
+    call = Call(function, [items])
+    student.require(target)
+    statements = _statements_behind(target)
+    # The source is read here, out of the student's reach. The run shows that it is no decoy.
+    if _mention(statements, "reduce", "accumulate") and _verdict("fold", target, call, items=items):
+        return
+    if any(map(calls_a_step, statements)):
+        with student.loaded_with(purpose="steps"):
+            if _verdict("fold", target, call, items=items):
                 return
     raise RuleBroken(
         f"{function} is not a fold: no step function works its answer out item by item",
@@ -54,8 +59,8 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
     except Raised as failure:
         if failure.call is None or isinstance(failure, NotImplementedError):
             raise
-        adds_up = _looks_like_a_sum(target)
-    if not adds_up:
+        adds_up = not _counts_in_a_loop(target)  # It cannot be watched to its end.
+    if not (adds_up and _mention(_statements_behind(target), "reduce", "accumulate", "sum")):
         raise RuleBroken(
             f"{function} does not add up with reduce, accumulate or sum",
             target,
@@ -63,22 +68,28 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
         )
 
 
-def _looks_like_a_sum(target: str) -> bool:
-    """For a function that crashes, and so cannot be watched to its end."""
+def _statements_behind(target: str) -> list[ast.stmt]:
     program = active_student().program
-    statements = needed_for([program.spelling(target)], program.statements)
-    nodes = [node for statement in statements for node in ast.walk(statement)]
-    loops = [node for node in nodes if isinstance(node, ast.For | ast.While)]
-    counts = any(isinstance(node, ast.AugAssign) for loop in loops for node in ast.walk(loop))
-    names = set[str]().union(*map(names_read, statements))
-    return not counts and not names.isdisjoint({"reduce", "accumulate", "sum"})
+    return needed_for([program.spelling(target)], program.statements)
+
+
+def _mention(statements: list[ast.stmt], *names: str) -> bool:
+    return any(not names_read(statement).isdisjoint(names) for statement in statements)
+
+
+def _counts_in_a_loop(target: str) -> bool:
+    nodes = (node for statement in _statements_behind(target) for node in ast.walk(statement))
+    loops = (node for node in nodes if isinstance(node, ast.For | ast.While))
+    return any(isinstance(node, ast.AugAssign) for loop in loops for node in ast.walk(loop))
 
 
 def assert_made_by(function: Function, maker: Function) -> None:
     """`function` must be what a call of `maker` returned, or a `functools.partial` of `maker`."""
-    target = target_of(function)
-    with active_student().loaded_with(maker=target_of(maker)):
-        if not _verdict("origin", target, None):
+    student, target = active_student(), target_of(function)
+    with student.loaded_with(maker=target_of(maker)):
+        is_made = _verdict("origin", target, None)
+        written = student.program.found[target].site.value
+        if not is_made or isinstance(written, ast.FunctionDef | ast.Lambda):
             raise RuleBroken(
                 f"{function} is not the result of calling {maker}, but a function of its own",
                 target,

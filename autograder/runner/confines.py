@@ -16,6 +16,8 @@ HAS_TIMERS = hasattr(signal, "setitimer")
 
 
 class _Capped(io.RawIOBase):
+    name = "<console>"
+
     def __init__(self) -> None:
         self.kept = bytearray()
 
@@ -69,4 +71,4 @@ class Confines:
 
 
 def _console(raw: _Capped) -> io.TextIOWrapper:
-    return io.TextIOWrapper(raw, "utf-8", errors="replace", newline="\n")  # type: ignore[type-var]
+    return io.TextIOWrapper(raw, "utf-8", errors="replace", newline="\n")

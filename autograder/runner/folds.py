@@ -6,7 +6,7 @@ import functools
 import itertools
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,7 +55,7 @@ def install() -> None:
 
     def accumulate(iterable: Any, func: Step | None = None, *, initial: Any = None) -> Any:
         step = _watch.begin(func or operator.add) if _watch else func
-        return _accumulate(iterable, step, initial=initial)  # type: ignore[arg-type]
+        return _accumulate(iterable, step, initial=initial)
 
     def sum(iterable: Any, /, start: Any = 0) -> Any:
         if _watch and _watch.counts_sum:
@@ -79,13 +79,20 @@ def own_step(function: Any, *arguments: Any, curried: bool = False) -> Any:
 
 def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
     answer, folds = _watched(lambda: function(list(items)))
-    return any(
+
+    def gives_the_answer(index: int) -> bool:
+        jammed = _attempt(lambda: _watched(lambda: function(list(items)), [index])[0])
+        return jammed != repr(answer)
+
+    return any(_works_through(f, items) and gives_the_answer(i) for i, f in enumerate(folds))
+
+
+def _works_through(fold: Fold, items: list[Any]) -> bool:
+    return (
         len(fold.results) >= len(items) - 2
         and not _only_collects(fold, items)
         and _heeds(fold.step, fold.lefts, fold.rights)
-        and _heeds(lambda right, left, fold=fold: fold.step(left, right), fold.rights, fold.lefts)  # type: ignore[misc]
-        and _attempt(lambda: _watched(lambda: function(list(items)), [index])[0]) != repr(answer)  # noqa: B023
-        for index, fold in enumerate(folds)
+        and _heeds(lambda right, left: fold.step(left, right), fold.rights, fold.lefts)
     )
 
 
@@ -134,5 +141,5 @@ def _snapshot(value: Any) -> Any:
     return copy.copy(value) if isinstance(value, list | dict | set) else value
 
 
-def _numbers(text: str) -> Iterator[str]:
-    return iter(re.findall(r"-?\d+", re.sub(r"0x[0-9a-f]+", "", text)))
+def _numbers(text: str) -> list[str]:
+    return re.findall(r"-?\d+", re.sub(r"0x[0-9a-f]+", "", text))

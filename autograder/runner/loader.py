@@ -71,11 +71,7 @@ class Loader:
                 if self._plan["homes"][target] == home and loose(spelling) == loose(target)
             }
             self._modules[home] = module = self._new_module(home, names)
-            vars(module)["__all__"] = [
-                name
-                for name, target in names.items()
-                if target in self._provided or target in self._plan["found_in"]
-            ]
+            vars(module)["__all__"] = [name for name in names if self._exists(names[name])]
         return self._modules[home]
 
     def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
@@ -91,10 +87,12 @@ class Loader:
 
     def _member(self, module: str, name: str) -> Any:
         target = self._plan["targets"].get(name, "")
-        if target and loose(self._plan["homes"][target]) == loose(module):
-            if target in self._provided or target in self._plan["found_in"]:
-                return self._wherever(target)
+        if self._exists(target) and loose(self._plan["homes"][target]) == loose(module):
+            return self._wherever(target)
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+    def _exists(self, target: str) -> bool:
+        return target in self._provided or target in self._plan["found_in"]
 
     def _wherever(self, target: str) -> Any:
         if target not in self.values:
@@ -114,9 +112,9 @@ class Loader:
                 self._run(statement, namespace)
                 if isinstance(self.errors.get(statement["id"]), NameError):
                     failed.append(statement)
-                elif names := set(statement["names"]):
-                    if not any(binding["is_superseded"] for binding in statement["bindings"]):
-                        failed = [each for each in failed if names.isdisjoint(each["names"])]
+                elif not any(binding["is_superseded"] for binding in statement["bindings"]):
+                    names = set(statement["names"])
+                    failed = [each for each in failed if names.isdisjoint(each["names"])]
             # Cells need not have been run from top to bottom, so a definition gets another try.
             failed = [statement for statement in failed if statement["names"]]
             if not source["is_notebook"] or len(failed) in (0, len(pending)):

@@ -38,10 +38,13 @@ class Server:
         self._handles: list[Any] = []
         self._handle_of: dict[int, int] = {}
         self._call_index = 0
+        self._hidden: list[ModuleType] = []
         self._methods: dict[tuple[type, str], list[str]] = {}
 
     def serve(self) -> NoReturn:
         folds.install()
+        for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
+            self._hidden.append(sys.modules.pop(name))  # Out of reach of a plain `import`.
         sys.setrecursionlimit(1200)  # The usual room, on top of the grader's own frames.
         try:
             write_reply(self._replies, {"ready": True})

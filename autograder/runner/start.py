@@ -32,7 +32,7 @@ def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -
                 try:
                     control.close()
                     os.setsid()
-                    _become_student(*pipes, scratch, confinement, session)
+                    _become_student(pipes[0], pipes[1], scratch, confinement, session)
                 finally:
                     os._exit(1)
             for pipe in pipes:

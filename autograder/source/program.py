@@ -33,12 +33,8 @@ class Handout:
     @cached_property
     def suite_texts(self) -> frozenset[str]:
         """A folder of the kit itself can be graded, and then its suites are nobody's work."""
-        exercise = self.exercise
-        hidden = (
-            {exercise.solutions / each.suite for each in exercise.criteria if each.suite}
-            if exercise.solutions
-            else ()
-        )
+        exercise, folder = self.exercise, self.exercise.solutions
+        hidden = {folder / each.suite for each in exercise.criteria if folder and each.suite}
         return frozenset([exercise.examples.text, *map(read_text, hidden)])
 
     @cached_property

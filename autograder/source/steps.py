@@ -4,12 +4,17 @@ import ast
 import copy
 
 from autograder.bridge.plan import STEP_HOOK
+from autograder.source.bindings import names_read
 
 
 def with_visible_steps(statement: ast.stmt) -> ast.stmt:
     """Turn `step(a, b)` into `HOOK(step, a, b)` wherever `step` was handed in."""
     rewritten: ast.stmt = _StepCalls().visit(copy.deepcopy(statement))
     return ast.fix_missing_locations(rewritten)
+
+
+def calls_a_step(statement: ast.stmt) -> bool:
+    return STEP_HOOK in names_read(with_visible_steps(statement))
 
 
 class _StepCalls(ast.NodeTransformer):
