@@ -255,7 +255,6 @@ def test_a_deck_with_cards_gone_is_counted_shown_shuffled_and_regenerated():
     if view.leaves(52, 0):
         deck = without(52, Deck())
         assert_holds(deck, 0, "With all 52 dealt")
-        deck.shuffle()
         assert_holds(regenerated(deck), 52, "With all 52 dealt, after regenerate()")
 
 

@@ -24,14 +24,21 @@ def assert_holds(hand, name, cards):
     assert hand.get_name() == name
     assert hand.get_length() == len(cards)
     assert hand.get_score() == score
-    text = hand.to_string()
     heading = f"{name}'s hand contains {len(cards)} cards"
-    lines = [*(words for *_, words in cards), f"Blackjack value: {score}"]
-    headings = one_of(heading, heading.removesuffix("s") if len(cards) == 1 else heading)
-    found = [line.strip() for line in text.splitlines()] if isinstance(text, str) else []
-    if [headings, *lines] != [line for line in found if line]:
-        assert hand.to_string() == "\n".join([heading, *lines])
-        pytest.fail(f"to_string() returned {show(text)} at first, and another text the next time")
+    lines = [heading, *(words for *_, words in cards), f"Blackjack value: {score}"]
+    if len(cards) == 1:
+        lines[0] = one_of(heading, heading.removesuffix("s"))
+    subject = f"With {' '.join(rank + suit for rank, suit, *_ in cards) or 'no cards'} in the hand"
+    text = hand.to_string()
+    assert isinstance(text, str), f"{subject}, to_string() returned {show(text)}, expected a string"
+    found = [line.strip() for line in text.splitlines() if line.strip()]
+    for number, (wanted, line) in enumerate(zip(lines, found, strict=False), start=1):
+        assert wanted == line, (
+            f"{subject}, line {number} of to_string() is {show(line)}, expected {wanted!r}"
+        )
+    assert len(found) == len(lines), (
+        f"{subject}, to_string() has {len(found)} lines, expected {len(lines)}"
+    )
 
 
 @pytest.mark.criterion("hand")
@@ -45,17 +52,6 @@ def test_a_hand_starts_empty_and_grows_card_by_card():
 
 
 @pytest.mark.criterion("hand")
-def test_a_hand_takes_the_same_card_twice():
-    hand, ace = BlackjackHand("Dealer Bo"), Card("A", "S")
-    hand.add_card(ace)
-    hand.add_card(ace)
-    assert hand.get_length() == 2, (
-        "After the same card was added twice, get_length() should return 2"
-    )
-    assert_holds(hand, "Dealer Bo", [CARDS[0], CARDS[0]])
-
-
-@pytest.mark.criterion("hand")
 def test_each_hand_has_its_own_name_and_cards():
     first = BlackjackHand("first")
     first.add_card(Card("A", "S"))
@@ -66,3 +62,14 @@ def test_each_hand_has_its_own_name_and_cards():
     second.add_card(Card("K", "H"))
     assert_holds(first, "first", CARDS[:1])
     assert_holds(second, "second", CARDS[1:2])
+
+
+@pytest.mark.criterion("hand")
+def test_a_hand_takes_the_same_card_twice():
+    hand, ace = BlackjackHand("Dealer Bo"), Card("A", "S")
+    hand.add_card(ace)
+    hand.add_card(ace)
+    assert hand.get_length() == 2, (
+        "After the same card was added twice, get_length() should return 2"
+    )
+    assert_holds(hand, "Dealer Bo", [CARDS[0], CARDS[0]])
