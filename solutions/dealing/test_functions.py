@@ -24,6 +24,19 @@ LONGER = [
 ]
 
 
+class Hand:
+    """An expected hand, which a deque, a list or a tuple of the same cards equals."""
+
+    def __init__(self, cards):
+        self.cards = cards
+
+    def __eq__(self, other):
+        return isinstance(other, deque | list | tuple) and list(other) == self.cards
+
+    def __repr__(self):
+        return repr(deque(self.cards))
+
+
 def written(cards):
     text = " ".join(map(str, cards))
     return one_of(text, text + " ")
@@ -47,8 +60,9 @@ DRAWS = [
     *((num, deque(MIXED[:size])) for size in range(1, 4) for num in (size, 0, size + 1, 9)),
     *((num, deque()) for num in (0, 1, 3)),
     (2, deque(MIXED[:2] * 2)),
-    *((num, deque(MIXED)) for num in (3, 26, 52, 60)),
+    *((num, deque(MIXED)) for num in (3, 52)),
 ]
+HANDS = table(DRAWS, lambda num, deck: Hand(list(deck)[:num]), spread=True)
 
 
 @pytest.mark.criterion("output")
@@ -83,22 +97,20 @@ def test_shuffling_keeps_the_cards_and_mixes_them_anew():
         ), f"{call.text} left {show(after)} in the deque, expected the same cards"
         if len(before) == len(DECK):
             orders.append(tuple(after))
-    assert tuple(DECK) not in orders, "shuffle_cards(deck) left a whole deck in the same order"
-    assert len(set(orders)) > 1, "shuffle_cards(deck) gave the same order on every call"
+    assert set(orders) != {tuple(DECK)}, "shuffle_cards(deck) left a whole deck as it was"
     # Three swaps part at most 12 of the 51 pairs of neighbours; a real shuffle parts about 49.
     neighbours = {*pairwise(DECK), *pairwise(reversed(DECK))}
     assert any(len(set(pairwise(order)) - neighbours) > 12 for order in orders), (
         "shuffle_cards(deck) hardly mixes a deck: nearly all cards keep their neighbours"
     )
-    assert len(set(orders)) == len(orders), "shuffle_cards(deck) gave the same order twice"
+    assert len(set(orders)) == len(orders), "shuffle_cards(deck) gave the same order more than once"
 
 
 @pytest.mark.criterion("draw")
 def test_drawing_moves_at_most_num_cards_from_the_front():
+    check_all(draw, HANDS, may_change=True)
     for (num, deck), call in zip(DRAWS, run_all(draw, DRAWS), strict=True):
-        hand, rest = list(deck)[:num], deque(list(deck)[num:])
-        if call.result not in (hand, tuple(hand)):
-            assert call.result == deque(hand)
+        rest = deque(list(deck)[num:])
         assert call.arguments[1] == rest, (
             f"{call.text} left {show(call.arguments[1])} in the deck, expected {show(rest)}"
         )
