@@ -6,11 +6,25 @@ import sys
 
 HERE = os.path.dirname(os.path.realpath(__file__))
 CHECKER = os.path.join(HERE, "_checker")
+OLDEST_PYTEST = 7
 
 
 def stop(message):  # type: (str) -> None
     sys.stderr.write(message + "\n")
     sys.exit(2)
+
+
+def require_pytest():  # type: () -> None
+    from importlib import metadata
+
+    command = "python" if " " in sys.executable else sys.executable
+    try:
+        version = metadata.version("pytest")
+    except metadata.PackageNotFoundError:
+        stop("The check needs pytest. Install it with: " + command + " -m pip install pytest")
+    else:
+        if int(version.partition(".")[0]) < OLDEST_PYTEST:
+            stop("Your pytest is too old. Update it with: " + command + " -m pip install -U pytest")
 
 
 def launch():  # type: () -> int
@@ -25,6 +39,7 @@ def launch():  # type: () -> int
     # A file of yours called random.py must not take the place of Python's own.
     yours = (HERE, os.path.realpath(os.curdir))
     sys.path[:] = [CHECKER] + [each for each in sys.path if os.path.realpath(each) not in yours]
+    require_pytest()
 
     from autograder.selfcheck.command import main
 

@@ -1,0 +1,99 @@
+"""Put a handout on disk. An earlier one is brought up to date, but nobody's changes are lost."""
+
+import contextlib
+import hashlib
+import json
+import os
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.handout.files import CHECKER, handout_files
+from autograder.intake.submission import listing
+from autograder.selfcheck.packing import write_whole, zip_bytes
+
+# The digest of each file as it was handed out: it tells an outdated file from a changed one.
+MANIFEST = f"{CHECKER}/manifest.json"
+
+
+def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) -> list[Path]:
+    """Write `NAME/`, `NAME.zip` and, if given, `NAME.ipynb` into `out`, and return their paths."""
+    name = exercise.name
+    folder, archive = out / name, out / f"{name}.zip"
+    _check_place(exercise, folder)
+    files = handout_files(exercise)
+    digests = {path: _digest(content) for path, content in files.items()}
+    files[MANIFEST] = json.dumps(digests, indent=1).encode()
+
+    wanted = {folder / path: content for path, content in files.items()}
+    wanted[archive] = zip_bytes({f"{name}/{path}": content for path, content in files.items()})
+    extras = {out / f"{name}.ipynb": notebook} if notebook is not None else {}
+    wanted |= extras
+
+    untouched = _untouched_in(folder) | ({archive} if _is_untouched_zip(archive, name) else set())
+    to_write = [path for path, content in wanted.items() if _content(path) != content]
+    if changed := [path for path in to_write if os.path.lexists(path) and path not in untouched]:
+        names = listing(str(path) for path in changed)
+        raise UsageError(
+            f"Nothing was written, as that would overwrite {names}: move what was changed away,"
+            " or choose another --out."
+        )
+    for path in untouched.difference(wanted):
+        path.unlink()
+    # The manifest comes last, so that a run that was cut short can be repeated.
+    for path in sorted(to_write, key=lambda path: path == folder / MANIFEST):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, wanted[path])
+    return [folder, archive, *extras]
+
+
+def _check_place(exercise: Exercise, folder: Path) -> None:
+    for part in filter(None, (exercise.folder, exercise.solutions)):
+        if folder.resolve().is_relative_to(part.parent.resolve()):
+            raise UsageError(f"Choose an --out that is outside the kit's {part.parent.name}/.")
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"{path} is a file, but the handout needs a folder there.")
+
+
+def _untouched_in(folder: Path) -> set[Path]:
+    """The files of an earlier handout that are still as they were written."""
+    digests = _digests(_content(folder / MANIFEST))
+    paths = {folder / MANIFEST} if digests else set()
+    for name, digest in digests.items():
+        path = folder / name
+        content = _content(path) if path.resolve().is_relative_to(folder.resolve()) else None
+        if content is not None and _digest(content) == digest:
+            paths.add(path)
+    return paths
+
+
+def _is_untouched_zip(path: Path, name: str) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            digests = _digests(archive.read(f"{name}/{MANIFEST}"))
+            found = {
+                entry.removeprefix(f"{name}/"): _digest(archive.read(entry))
+                for entry in archive.namelist()
+                if entry != f"{name}/{MANIFEST}"
+            }
+    except Exception:  # A foreign zip can fail in many ways, and each means the same here.
+        return False
+    return found == digests
+
+
+def _digests(manifest: bytes | None) -> Mapping[str, object]:
+    with contextlib.suppress(ValueError):
+        if isinstance(digests := json.loads(manifest or b""), dict):
+            return digests
+    return {}
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,133 @@
+"""See which stars look earned so far, and what to work on next."""
+
+import argparse
+import os
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.errors import UsageError
+from autograder.judging.pool import Pool
+from autograder.records import Submission
+from autograder.reports.text import counted
+from autograder.selfcheck.console import Console, Line
+from autograder.selfcheck.hints import criteria_named, next_hints
+from autograder.selfcheck.packing import write_whole, zip_bytes
+from autograder.selfcheck.screen import progress_lines, tally
+from autograder.selfcheck.standing import Progress, check_in, exercise_in
+from autograder.selfcheck.work import Work
+
+DONE, NOT_DONE, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
+_POLL_SECONDS = 0.25
+
+
+def main(folder: str, checker: str, arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
+    try:
+        session = _Session(Path(folder), Path(checker))
+        if options.hint is not None:
+            return session.hint(" ".join(options.hint))
+        if options.zip:
+            return session.pack()
+        return session.watch() if options.watch else session.check()
+    except UsageError as error:
+        complaint = str(error)
+    except BrokenPipeError:  # As in `python check.py | head`. Python would flush again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NOT_DONE
+    except OSError as error:
+        complaint = f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}."
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    Console(sys.stderr).show([Line(complaint)])
+    return WRONG_CALL
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python check.py",
+        description=__doc__,
+        epilog="The check exits with 0 only when all looks done; the bonus is optional.",
+    )
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--watch", action="store_true", help="check again each time you save")
+    add("--hint", nargs="*", metavar="TASK", help="get a hint, and the next if you ask again")
+    add("--zip", action="store_true", help="pack your files to hand in")
+    return parser
+
+
+class _Session:
+    def __init__(self, folder: Path, checker: Path) -> None:
+        self._folder, self._checker = folder, checker
+        self._exercise = exercise_in(checker)
+        self._work = Work(folder, self._exercise)
+        self._console = Console(sys.stdout)
+
+    def check(self) -> int:
+        return self._show(self._progress())
+
+    def watch(self) -> int:
+        status, checked = NOT_DONE, None
+        try:
+            with Pool(self._exercise, 1) as pool:
+                while True:
+                    checked = self._next_saved(checked)
+                    progress = check_in(pool, self._exercise, checked)
+                    self._console.turn_page()
+                    status = self._show(progress)
+                    watching = "Save a file to check again, or press Ctrl-C to stop."
+                    self._console.show([Line(f"Checked at {time.strftime('%X')}. {watching}")])
+        except KeyboardInterrupt:
+            self._console.show([Line()])
+            return status
+
+    def hint(self, task: str) -> int:
+        criteria = criteria_named(self._exercise, task) if task else []
+        if len(criteria) != 1:  # The state of the work tells which star is meant.
+            progress = self._progress()
+            earned = [each.criterion for each in progress.standings if each.looks_earned]
+            if not task and progress.next_up:
+                criteria = [progress.next_up.criterion]
+            criteria = [each for each in criteria if each not in earned] or criteria
+        if criteria:
+            self._console.show(next_hints(criteria, self._checker / ".hints.json"))
+        else:
+            self._console.show([Line("Every star looks earned. Name a task to see its hints.")])
+        return DONE
+
+    def pack(self) -> int:
+        """Unfinished work can be handed in too, so this succeeds whatever the stars."""
+        files = self._work.to_hand_in()
+        path = self._folder / f"{self._exercise.name}-handin.zip"
+        write_whole(path, zip_bytes(files))
+        packed = f"Packed {counted(len(files), 'file')}: {', '.join(sorted(files))}."
+        self._console.show([Line(packed, indent=2)])
+        progress = self._progress()
+        state = "All looks done" if progress.is_done else "Not all is done yet"
+        lines = [Line(f"{state}: {tally(progress)} on the examples.")]
+        lines += [Line(f"Note: {note}", "yellow", 2) for note in self._work.read().notes]
+        lines.append(Line("Hand in this file, and pack again if you change anything:"))
+        self._console.show([*lines, Line(str(path), "bold")])
+        return DONE
+
+    def _progress(self) -> Progress:
+        with Pool(self._exercise, 1) as pool:
+            return check_in(pool, self._exercise, self._work.read())
+
+    def _show(self, progress: Progress) -> int:
+        self._console.show(progress_lines(self._exercise.title, progress, self._console.stars))
+        return DONE if progress.is_done else NOT_DONE
+
+    def _next_saved(self, checked: Submission | None) -> Submission:
+        """Wait for a change, and then until it has settled: an editor saves in several steps."""
+        before = self._work.read()
+        while checked is not None:
+            time.sleep(_POLL_SECONDS)
+            now = self._work.read()
+            if now == before != checked:
+                break
+            before = now
+        return before

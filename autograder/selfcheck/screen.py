@@ -1,0 +1,109 @@
+"""What `python check.py` says: each star, and then the one thing to do next."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from autograder.exercise.model import Criterion
+from autograder.records import Outcome
+from autograder.reports import text
+from autograder.selfcheck.console import Line, Style
+from autograder.selfcheck.standing import Progress, Standing, State
+
+_MOST_DETAILS = 12
+_MOST_NOTES = 5
+_CAVEAT = "This check runs only the examples. The hidden tests try more inputs."
+
+
+def task_name(criterion: Criterion) -> str:
+    return f"Task {criterion.task}" if criterion.task else criterion.id
+
+
+def tally(progress: Progress) -> str:
+    required = [each for each in progress.standings if not each.criterion.is_bonus]
+    bonus = sum(each.looks_earned for each in progress.standings if each.criterion.is_bonus)
+    earned = sum(each.looks_earned for each in required)
+    extra = f" + {bonus} bonus" if bonus else ""
+    return f"{earned} of {text.counted(len(required), 'star')}{extra}"
+
+
+def progress_lines(title: str, progress: Progress, stars: str) -> Iterator[Line]:
+    """`stars` are the marks for a star that looks earned and for one that does not."""
+    if all(each.state is State.NOT_JUDGED for each in progress.standings):
+        yield Line(f"Your work could not be checked. {progress.problem}", "yellow")
+        return
+    yield from (Line(f"{title}: {tally(progress)} so far", "bold"), Line())
+    width = max(len(task_name(each.criterion)) for each in progress.standings)
+    for each in progress.standings:
+        name = f"{task_name(each.criterion):<{width}}"
+        label = f" ({words})" if (words := _label(each)) else ""
+        row = f"{stars[not each.looks_earned]} {name}  {each.criterion.title}{label}"
+        yield Line(row, _style(each), width + 4)
+    yield from _notes(progress)
+    yield Line()
+    yield from _advice(progress)
+
+
+def _style(standing: Standing) -> Style:
+    if standing.looks_earned:
+        return "green"
+    styles: dict[State, Style] = {State.LOST: "red", State.WAITING: "dim", State.NOT_STARTED: ""}
+    return styles.get(standing.state, "yellow")
+
+
+def _label(standing: Standing) -> str:
+    words = ["bonus"] * standing.criterion.is_bonus
+    if standing.state is State.WAITING:
+        words.append(f"waiting on {_causes(standing)}")
+    elif standing.state is State.LOST:
+        is_plain = standing.result.outcome is Outcome.FAILED
+        words.append("not earned yet" if is_plain else text.verdict(standing.result))
+    elif standing.state is State.PROVISIONAL and not standing.looks_earned:
+        words.append("not yet, provisional")
+    elif standing.state is not State.EARNED:
+        words.append(standing.state.value)
+    return ", ".join(words)
+
+
+def _causes(standing: Standing) -> str:
+    tasks = dict.fromkeys(each.task or each.id for each in standing.waiting_on)
+    return f"Task{'s' * (len(tasks) > 1)} {', '.join(tasks)}" if tasks else "a solved task"
+
+
+def _notes(progress: Progress) -> Iterator[Line]:
+    if progress.notes:
+        yield from (Line(), Line("Notes (these cost nothing)", "bold"))
+    for note in progress.notes[:_MOST_NOTES]:
+        yield from _indented(text.finding_lines(note))
+    if len(progress.notes) > _MOST_NOTES:
+        yield Line(f"  ... and {len(progress.notes) - _MOST_NOTES} more.")
+
+
+def _advice(progress: Progress) -> Iterator[Line]:
+    if progress.is_done:
+        yield Line("All looks done. Pack your files to hand in: python check.py --zip", "green")
+    if standing := progress.next_up:
+        criterion = standing.criterion
+        lead = "If you like, the bonus" if criterion.is_bonus else "Next"
+        yield Line(f"{lead}: {task_name(criterion)}. {criterion.title}", "bold")
+        yield from _indented(_details(standing))
+        if criterion.hints:
+            yield Line(f"  For a hint: python check.py --hint {criterion.task or criterion.id}")
+        yield Line()
+    yield Line(_CAVEAT)
+    if any(each.state is State.PROVISIONAL for each in progress.standings):
+        yield Line("Provisional: your tests ran on your own code. The grader tries right code too.")
+
+
+def _details(standing: Standing) -> list[str]:
+    if standing.state is State.NOT_JUDGED:
+        return text.printable_lines(standing.result.message)
+    # The rubric's hints wait until they are asked for.
+    result = replace(standing.result, next_step="")
+    if standing.criterion.check == "no_reassignment" and result.findings:
+        result = replace(result, message="")  # It repeats the first finding.
+    lines = text.explain(result)
+    return lines if len(lines) <= _MOST_DETAILS else [*lines[:_MOST_DETAILS], "... and more."]
+
+
+def _indented(lines: Iterable[str]) -> Iterator[Line]:
+    return (Line(f"  {line}", indent=4) for line in lines)

@@ -1,0 +1,70 @@
+"""The student's folder, read as `grade` will read the zip that is made of it."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.intake import limits
+from autograder.intake.candidates import Candidates
+from autograder.intake.contents import read_contents
+from autograder.intake.filenames import split
+from autograder.intake.handins import HandIn
+from autograder.intake.items import Folder, Item, from_paths
+from autograder.intake.submission import read_submission
+from autograder.records import Submission
+
+
+class Work:
+    def __init__(self, folder: Path, exercise: Exercise) -> None:
+        self._exercise, self._candidates = exercise, Candidates([exercise])
+        self._reads_notebooks = find_spec("nbformat") is not None
+        self._unread_notebooks: dict[str, None] = {}
+        self._items = tuple(map(self._sifted, from_paths([folder], ()).values()))
+
+    def read(self) -> Submission:
+        """The folder as it is now."""
+        self._unread_notebooks.clear()
+        submission = read_submission(HandIn("you", self._items), "you", self._candidates)
+        notes = (
+            f"{name} is neither checked nor packed. If it holds your answers, install nbformat."
+            for name in self._unread_notebooks
+            if not name.startswith(".")
+        )
+        return replace(submission, notes=(*submission.notes, *notes))
+
+    def to_hand_in(self) -> dict[str, bytes]:
+        """The student's own files as they were saved, and the data that these name."""
+        submission = self.read()
+        if submission.problem:
+            raise UsageError(f"Nothing was packed. {submission.problem}")
+        given = {file.text for file in (*self._exercise.given, self._exercise.examples)}
+        contents = read_contents(self._items, self._candidates)
+        files = {
+            code.sent_as: code.file.read(limits.NOTEBOOK_BYTES)
+            for code in contents.code
+            if code.source.text not in given
+        }
+        attached = {(each.path.rpartition("/")[2], each.content) for each in submission.attachments}
+        for folders, file in contents.others:
+            for name, content in attached:
+                if name == file.name and file.size == len(content):
+                    files["/".join((*folders, name))] = file.read(file.size)
+        return files
+
+    def _sifted(self, item: Item) -> Item:
+        if not isinstance(item, Folder):
+            return item
+        children = item.children
+        return Folder(item.name, lambda: [*map(self._sifted, filter(self._is_work, children()))])
+
+    def _is_work(self, item: Item) -> bool:
+        """A zip is the handout or an earlier hand-in, and a PDF is no reason to stop checking."""
+        if isinstance(item, Folder):
+            return True
+        kind = split(item.name)[1]
+        if kind == "notebook" and not self._reads_notebooks:
+            self._unread_notebooks[item.name] = None
+            return False
+        return kind not in ("archive", "document", "picture")
