@@ -71,9 +71,12 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
     """Call a function with each tuple of arguments, in one batch. The originals stay as they are.
 
     Each `Call` has the `result`, the `printed` text, the `arguments` as the call left them,
-    and its own `text`, such as `draw(2, deque([]))`.
+    and its own `text`, such as `f([1, 2])`. If a call raises, so does the batch.
     """
-    return list(_calls(function, Table(list(calls), [])))
+    made = list(_calls(function, Table(list(calls), [])))
+    if remote_part(function):
+        active_student().last_call = None  # A failed assertion may be about any of them.
+    return made
 
 
 def _calls(function: Function, cases: Table) -> Iterator[Call]:

@@ -3,7 +3,7 @@
 import dataclasses
 import numbers
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import Enum
 from types import ModuleType
 from typing import Any
@@ -23,6 +23,8 @@ class Codec:
     import_given: Callable[[str], ModuleType]
     export: Callable[[Any], Mapping[str, Any]]  # For all that is not plain data.
     adopt: Callable[[str, Any], Any]
+    # The classes that an exercise asks for. They keep their methods even if built on a list.
+    judged_classes: set[type] = dataclasses.field(default_factory=set)
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
@@ -30,6 +32,8 @@ class Codec:
             return value if value.bit_length() < 1000 else {"big": hex(value)}
         if kind in _SCALARS:
             return value[:MAX_ITEMS] if kind is str else value
+        if kind in self.judged_classes:
+            return self.export(value)
         if depth > MAX_DEPTH:
             return {"unseen": "a deeply nested value"}
         if kind.__module__ in self.given and (parts := _parts(value)) is not None:
@@ -70,6 +74,20 @@ class Codec:
         if tag == "given":
             return self._rebuild(*content)
         return self.adopt(tag, content)
+
+    def changes(self, arguments: Sequence[Any], before: Sequence[Any]) -> dict[str, Any]:
+        """By position, each container that no longer is what it was when it crossed."""
+        after = (
+            (index, self.encode(argument))
+            for index, argument in enumerate(arguments)
+            if type(argument) in MUTABLE
+        )
+        return {str(index): data for index, data in after if data != before[index]}
+
+    def apply(self, changes: Mapping[str, Any], arguments: Sequence[Any]) -> None:
+        for index, data in changes.items():
+            if type(argument := arguments[int(index)]) in MUTABLE:
+                refill(argument, self.decode(data))
 
     def _rebuild(self, module: str, name: str, parts: Any) -> Any:
         kind = getattr(self.import_given(module), name) if module in self.given else None

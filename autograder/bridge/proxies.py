@@ -4,6 +4,7 @@ Their own attributes start with an underscore, as any other name means a student
 """
 
 import functools
+import re
 from itertools import groupby
 from typing import Any
 
@@ -81,10 +82,14 @@ class Handle(Proxy):
         return maker._function() if isinstance(maker, Proxy) else self._kind
 
     def __str__(self) -> str:
-        if self._history or self._maker is None:
-            is_new = self._maker and isinstance(self._maker.callee, Name)
-            return self._function().lower() if is_new else "it"
-        return self._maker.text
+        if self._maker and not self._history:
+            return self._maker.text
+        return self._variable()
+
+    def _variable(self) -> str:
+        """A name for it in a message: `account` for a `BankAccount`."""
+        is_new = self._maker and isinstance(self._maker.callee, Name)
+        return re.split(r"_|(?<=[a-z])(?=[A-Z])", self._function())[-1].lower() if is_new else "it"
 
     def __repr__(self) -> str:
         is_safe = not is_guarded() or self._kind in ("map", "filter", "generator")
@@ -92,6 +97,9 @@ class Handle(Proxy):
 
 
 class FunctionHandle(Handle, Callable):
+    def _function(self) -> str:
+        return f"{super()._function()}(...)"
+
     def __repr__(self) -> str:
         return "<a function>"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.bridge import proxies
 from autograder.bridge.calls import Call, Table
-from autograder.bridge.codec import MUTABLE, refill
+from autograder.bridge.codec import MUTABLE
 from autograder.bridge.failures import Error, Missing, Place, Stopped, raised
 from autograder.bridge.launcher import Launcher
 from autograder.bridge.loading import Loaded, Loading, Setting
@@ -31,6 +31,7 @@ class Student:
         self.last_call: Call | None = None
         # A function that ran out of time is not given the time again.
         self.endless: dict[tuple[str, frozenset[str]], Stopped] = {}
+        self._has_returned: set[str] = set()
 
     @property
     def stand_ins(self) -> frozenset[str]:
@@ -42,6 +43,10 @@ class Student:
 
     def close(self) -> None:
         self.loading.close()
+
+    def begin_criterion(self) -> None:
+        """A function that hangs only on some inputs may still do what another criterion needs."""
+        self.endless = {k: v for k, v in self.endless.items() if k[0] not in self._has_returned}
 
     @contextmanager
     def loaded_with(self, **changes: Any) -> Iterator[None]:
@@ -85,13 +90,16 @@ class Student:
         if key in self.endless:
             raise replace(self.endless[key])
         try:
-            return self.loaded.visit.ask(request)
+            reply = self.loaded.visit.ask(request)
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
             self.loading.was_killed |= stopped.reason == "killed"
             if stopped.reason == "time" and function and not self.setting.replaced:
                 self.endless[key] = stopped
             raise
+        if "raised" not in reply:
+            self._has_returned.add(function)
+        return reply
 
     def call(
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
@@ -110,9 +118,7 @@ class Student:
         with visit.distrusting():
             call.printed = str(reply.get("printed", ""))
             if reply.get("changed"):
-                for argument, after in zip(arguments, reply["changed"], strict=True):
-                    if isinstance(argument, MUTABLE):
-                        refill(argument, visit.codec.decode(after))
+                visit.codec.apply(reply["changed"], arguments)
                 call.changed = arguments
             error = visit.error(reply["raised"]) if "raised" in reply else None
             call.result = None if error else self._result(reply, arguments, visit)
@@ -152,6 +158,7 @@ class Student:
             if failed and not error:
                 raise ValueError("results are missing")
         for self.last_call in calls[:done]:
+            proxies.note_in_history(self.last_call)
             yield self.last_call
         if error:
             raise raised(error, failed)
@@ -163,15 +170,13 @@ class Student:
             call.result = visit.codec.decode(result)
         for index, output in reply.get("printed", {}).items():
             calls[int(index)].printed = str(output)
-        for index, after in reply.get("changed", {}).items():
+        for index, changes in reply.get("changed", {}).items():
             call = calls[int(index)]
-            call.changed = [
-                *call.before[:fixed],
-                *(
-                    visit.codec.decode(new) if isinstance(old, MUTABLE) else old
-                    for old, new in zip(call.before[fixed:], after, strict=True)
-                ),
+            own = [
+                copy.copy(each) if type(each) in MUTABLE else each for each in call.before[fixed:]
             ]
+            visit.codec.apply(changes, own)
+            call.changed = [*call.before[:fixed], *own]
         return min(len(results), len(calls))
 
     def _encoded(self, table: Table, visit: Visit) -> list[Any]:

@@ -101,7 +101,12 @@ class Visit:
             self.codec.decode(reply["arguments"]),
         )
         try:
-            return {"result": self.codec.encode(callback(*arguments))}
+            result = callback(*arguments)
+            return {
+                "result": self.codec.encode(result),
+                "argument": [index for index, each in enumerate(arguments) if each is result],
+                "changed": self.codec.changes(arguments, reply["arguments"]),
+            }
         except Exception:
             return {"error": "a function that the grader passed in was given the wrong arguments"}
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import pytest
+
 from autograder.bridge.failures import ChangedArgument, Error, Mismatch, Missing, Raised, Stopped
 from autograder.bridge.proxies import Handle
 from autograder.exercise.model import loose
@@ -110,6 +112,8 @@ def _signs(failure: Failure, program: Program) -> Iterator[tuple[str, ...]]:
 def _wanted_a_value(cause: BaseException | None) -> bool:
     if isinstance(cause, Mismatch):
         return cause.actual is None
+    if isinstance(cause, AssertionError | pytest.fail.Exception):
+        return "returned None" in str(cause)
     return isinstance(cause, TypeError | AttributeError) and "NoneType" in str(cause)
 
 

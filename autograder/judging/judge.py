@@ -108,6 +108,7 @@ class _Hearing:
 
     def test(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails."""
+        self._student.begin_criterion()
         verdicts = []
         for item in self._judge.suites.tests[criterion.id]:
             key = (item, self._student.stand_ins)

@@ -52,6 +52,8 @@ class Failure:
         error = (cause.error.base, cause.error.place) if isinstance(cause, Raised) else None
         if call is None:
             return (error or self.message,)
+        if type(cause) is AssertionError and str(cause):
+            return (self.message,)
         return type(cause), error, call.text, shorten(call.result, guarded=False)
 
 

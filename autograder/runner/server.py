@@ -93,6 +93,7 @@ class Server:
         self._test_modules = (
             own_tests.modules_with_tests(plan, loader) if purpose == "tests" else {}
         )
+        self._codec.judged_classes.update(v for v in loader.values.values() if isinstance(v, type))
         errors = [[index, describe(error)] for index, error in islice(loader.errors.items(), 200)]
         return {"defined": list(loader.values), "errors": errors}
 
@@ -121,10 +122,10 @@ class Server:
             reply["raised"] = describe(error)
         else:
             reply["result"] = self._codec.encode(result)
-            if isinstance(result, MUTABLE):
+            if type(result) in MUTABLE:
                 reply["identity"] = self._handle(result)
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
-        reply["changed"] = self._changed(arguments, request["arguments"])
+        reply["changed"] = self._codec.changes(arguments, request["arguments"])
         reply["printed"] = self._confines.take_output()
         return reply
 
@@ -153,7 +154,7 @@ class Server:
                 raise
             except BaseException as error:
                 return {**reply, "raised": describe(error)}
-            if arguments != before and (changed := self._changed(arguments, before)):
+            if arguments != before and (changed := self._codec.changes(arguments, before)):
                 reply["changed"][index] = changed
             if output := take_output():
                 reply["printed"][index] = output[: 20_000 if len(reply["printed"]) < 200 else 200]
@@ -194,13 +195,6 @@ class Server:
             return getattr(value, spellings[0])
         raise NoSuchMethod(list(members_of(kind))[:200])
 
-    def _changed(self, arguments: list[Any], before: list[Any]) -> list[Any] | None:
-        after = [
-            self._codec.encode(argument) if isinstance(argument, MUTABLE) else original
-            for argument, original in zip(arguments, before, strict=True)
-        ]
-        return after if after != before else None
-
     def _handle(self, value: Any) -> int:
         if id(value) not in self._handle_of:
             self._handle_of[id(value)] = len(self._handles)
@@ -226,4 +220,9 @@ class Server:
         answer = read_request(self._requests)
         if "error" in answer:
             raise TypeError(answer["error"])
-        return self._codec.decode(answer["result"])
+        self._codec.apply(answer["changed"], plain)
+        return (
+            plain[answer["argument"][0]]
+            if answer["argument"]
+            else self._codec.decode(answer["result"])
+        )
