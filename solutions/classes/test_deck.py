@@ -54,16 +54,19 @@ def is_object(value):
     return not isinstance(value, str | int | float | list | tuple | dict | set | None)
 
 
+def kind(value):
+    if value is None:
+        return "None"
+    return f"a value of type {type(value).__name__}" if not is_object(value) else "an object"
+
+
 def assert_holds(deck, count, situation):
     """Check the length and the text of a deck, and return its cards in order."""
-    length, text = deck.get_length(), deck.to_string()
-    if length is None:
-        assert deck.get_length() == count
+    length = deck.get_length()
     assert length == count, f"{situation}, get_length() returned {show(length)}, expected {count}"
-    if text is None:
-        assert deck.to_string() == "AS 2S 3S ..."
+    text = deck.to_string()
     assert isinstance(text, str), (
-        f"{situation}, to_string() returned a {type(text).__name__}, expected a string"
+        f"{situation}, to_string() returned {kind(text)}, expected a string"
     )
     names = text.split()
     assert set(names) <= set(NAMES), (
@@ -280,9 +283,7 @@ def test_each_run_of_the_program_shuffles_differently():
 @pytest.mark.criterion("deck_dealing")
 def test_dealing_gives_a_card_and_removes_it(view):
     card = view.new_deck().deal_card()
-    if card is None:
-        assert view.new_deck().deal_card() == "a Card"
-    assert is_object(card), f"deal_card() returned a {type(card).__name__}, expected a Card"
+    assert is_object(card), f"deal_card() returned {kind(card)}, expected a Card"
     deck, size = view.deck_and_size()
     assert all(map(is_object, deal(deck, size - 1))), (
         "Before the deck was empty, deal_card() returned something other than a Card"

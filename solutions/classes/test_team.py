@@ -187,7 +187,7 @@ def test_the_win_percent_is_the_share_of_games_won():
     for team, wins, losses in moments():
         percent = team.get_win_percent()
         if not is_share(percent, wins, losses):
-            if works(percent_follows_the_getters):
+            if isinstance(percent, int | float) and works(percent_follows_the_getters):
                 pytest.skip("It is right for what the getters say, and they are Task 1A's.")
             pytest.fail(
                 f"With {wins} won and {losses} lost, get_win_percent() returned {show(percent)},"
