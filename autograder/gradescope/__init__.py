@@ -1,0 +1,1 @@
+"""An autograder for Gradescope: the zip that is uploaded, and the code that runs there."""

@@ -1,0 +1,116 @@
+"""The zip to upload: two scripts, this package, and one exercise as the package's built-in kit."""
+
+import importlib.metadata
+import io
+import os
+import re
+import stat
+import zipfile
+from pathlib import Path
+
+from autograder.errors import UsageError
+from autograder.exercise.kit import PACKAGE
+from autograder.exercise.mistakes import read_mistakes, read_reference
+from autograder.exercise.model import Exercise
+from autograder.exercise.tables import Table, read_text
+from autograder.gradebooks.opening import MOST_BONUS_WORTH
+from autograder.gradescope.results import NO_VERDICT, unjudged_json
+from autograder.gradescope.settings import FILE_NAME, Settings
+from autograder.handout.files import _walk
+
+DISTRIBUTION = "card-game-autograder"
+_SCRIPTS = ("setup.sh", "run_autograder")
+# For the pages, the terminal and class downloads, none of which Gradescope has.
+_NOT_NEEDED = ("jinja2", "pyyaml", "rich")
+
+
+def write_bundle(exercise: Exercise, settings: Settings, out: Path) -> None:
+    """Write the zip whole, or leave `out` as it was."""
+    if not 0 <= (worth := settings.bonus_worth) <= MOST_BONUS_WORTH:
+        raise UsageError(f"--bonus-worth must be from 0 to {MOST_BONUS_WORTH}, not {worth}.")
+    _check_target(out, exercise)
+    read_reference(exercise)  # These two refuse a faulty exercise now, and not after the upload.
+    read_mistakes(exercise)
+    content = _zipped(_files(exercise, settings))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = out.with_name(f".{os.getpid()}.part")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(out)
+    except OSError as error:
+        raise UsageError(f"{out} could not be written: {error.strerror}.") from error
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _check_target(out: Path, exercise: Exercise) -> None:
+    if out.is_dir() or out.suffix.lower() != ".zip":
+        raise UsageError(f"--out must name a .zip file, such as {exercise.name}.zip, not {out}.")
+    # There it would be packed into the next zip or, with its solutions, into a handout.
+    for folder in filter(None, (exercise.folder, exercise.solutions, PACKAGE)):
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise UsageError(f"--out must lie outside {folder}.")
+    try:
+        with zipfile.ZipFile(out) as earlier:
+            names = earlier.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return
+    if "run_autograder" not in names:
+        raise UsageError(f"{out} is a zip of something else; choose another name.")
+
+
+def _files(exercise: Exercise, settings: Settings) -> dict[str, bytes]:
+    texts = {name: read_text(Path(__file__).with_name(name)) for name in _SCRIPTS}
+    texts[FILE_NAME] = settings.as_json()
+    texts["requirements.txt"] = "".join(f"{line}\n" for line in _requirements(exercise))
+    texts["unfinished.json"] = unjudged_json(exercise, settings, NO_VERDICT)
+    files = {name: text.encode() for name, text in texts.items()}
+    kit = f"{PACKAGE.name}/kit"
+    package = _contents(PACKAGE, PACKAGE.name)
+    files |= {name: body for name, body in package.items() if not name.startswith(f"{kit}/")}
+    files |= _contents(exercise.folder, f"{kit}/exercises/{exercise.name}")
+    assert exercise.solutions
+    files |= _contents(exercise.solutions, f"{kit}/solutions/{exercise.name}")
+    return files
+
+
+def _contents(folder: Path, prefix: str) -> dict[str, bytes]:
+    return {
+        f"{prefix}/{path.relative_to(folder).as_posix()}": path.read_bytes()
+        for path in _walk(folder, ())
+    }
+
+
+def _requirements(exercise: Exercise) -> list[str]:
+    lines = [
+        line
+        for line in _dependencies()
+        if "extra ==" not in line and re.split(r"[^\w.-]", line.lower())[0] not in _NOT_NEEDED
+    ]
+    if exercise.solutions and (own := exercise.solutions / "requirements.txt").is_file():
+        lines += read_text(own).splitlines()
+    return lines
+
+
+def _dependencies() -> list[str]:
+    # An editable install's metadata is only as new as the installation.
+    if (checkout := PACKAGE.parent / "pyproject.toml").is_file():
+        project = Table.read(checkout).table("project")
+        if project.get("name", str, "") == DISTRIBUTION:
+            return list(project.texts("dependencies"))
+    try:
+        return importlib.metadata.requires(DISTRIBUTION) or []
+    except importlib.metadata.PackageNotFoundError:
+        raise UsageError("Install the grader with pip: its dependencies are not known.") from None
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    """The same files give the same bytes, as the entries carry no dates."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the mode counts even if made on Windows.
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,40 @@
+"""Grade the one submission: results to standard output, and remarks for the staff to the log."""
+
+import sys
+from pathlib import Path
+
+from autograder import intake
+from autograder.errors import UsageError
+from autograder.exercise.kit import PACKAGE, Kit
+from autograder.exercise.model import Exercise
+from autograder.gradescope.results import results_json
+from autograder.gradescope.settings import Settings
+from autograder.judging.pool import Pool
+from autograder.records import Submission
+from autograder.reports import text
+
+
+def main(root: Path) -> None:
+    settings = Settings.read(PACKAGE.parent)
+    exercise = Kit.at().exercise(settings.exercise)
+    submission = _read(root / "submission", exercise)
+    closed = [PACKAGE.parent, root / "submission", root / "results"]
+    with Pool(exercise, 0 if submission.problem else 1, closed) as pool:
+        ((_, grade),) = pool.grade([submission])
+    remarks = [f"{exercise.title}: {text.score(grade)}", *pool.warnings]
+    if grade.needs_attention:
+        remarks.append(f"Needs attention: {text.attention_reason(grade)}")
+    print(*map(text.printable, remarks), sep="\n", file=sys.stderr)
+    sys.stdout.write(results_json(grade, exercise, settings, submission.problem))
+
+
+def _read(folder: Path, exercise: Exercise) -> Submission:
+    try:
+        return intake.read([folder], [exercise], take_as="single").submissions[0]
+    except UsageError:
+        problem = "No Python file or notebook was found in your submission."
+        return Submission("submission", "submission", problem=problem)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

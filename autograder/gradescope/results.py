@@ -1,0 +1,74 @@
+"""A grade in the form of Gradescope's `results.json`."""
+
+import json
+from typing import Any
+
+from autograder.exercise.model import Exercise
+from autograder.gradescope.settings import Settings
+from autograder.judging.stars import ungraded
+from autograder.records import CriterionResult, Grade, Submission
+from autograder.reports import text
+
+# The grader's own reason may quote a hidden suite, so only the staff's log has it.
+NO_VERDICT = "The grader could not reach a verdict. That does not mean that your work is wrong."
+
+_NOT_A_GRADE = (
+    "The score shown is not your grade: Gradescope needs a number, and what was not judged is not"
+    " a lost star. If you can put this right, submit again. Otherwise tell your instructor."
+)
+
+
+def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: str = "") -> str:
+    """`reason` is what the student may be told about a grade that needs attention."""
+    tasks = {criterion.id: criterion.task for criterion in exercise.criteria}
+    tests = [_test(result, tasks[result.id], settings) for result in grade.criteria]
+    is_visible = settings.visibility == "visible"
+    # The spec does not promise that `visibility` hides the top-level output.
+    lines = [text.printable(f"{exercise.title}: {text.score(grade)}")] if is_visible else []
+    if grade.needs_attention:
+        notice = ["NEEDS ATTENTION", *text.printable_lines(reason or NO_VERDICT), _NOT_A_GRADE]
+        lines += notice
+        if not is_visible and all(result.earned is None for result in grade.criteria):
+            # It gives no verdict away, and after the due date it would be too late to act on.
+            name, output = "Your submission was not graded", "\n".join(notice)
+            tests.insert(0, {"name": name, "output": output, "visibility": "visible"})
+    if grade.notes:
+        lines.append("Notes, which cost nothing:")
+        lines += [line for note in grade.notes for line in text.finding_lines(note)]
+    results = {
+        "score": round(sum(test.get("score", 0) for test in tests), 6),
+        "output": "\n".join(lines),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": settings.visibility,
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": grade.status},
+        "tests": tests,
+    }
+    return json.dumps(results, indent=2) + "\n"
+
+
+def unjudged_json(exercise: Exercise, settings: Settings, reason: str) -> str:
+    grade = ungraded(Submission("submission", "submission"), exercise, reason)
+    return results_json(grade, exercise, settings, reason)
+
+
+def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, Any]:
+    name = f"Task {task}: {result.title}" if task[:1].isdigit() else result.title
+    label = text.label(result)
+    test: dict[str, Any] = {
+        "name": text.printable(f"{name} ({label})" if label else name),
+        "output": "\n".join(text.explain(result)),
+        "output_format": "text",
+        "visibility": settings.visibility,
+        "tags": [result.id],
+    }
+    if result.earned is None:
+        return test  # Without a score it is a note, and not a failed test.
+    worth = settings.bonus_worth if result.is_bonus else 1
+    return test | {
+        "score": worth if result.earned else 0,
+        "max_score": 0 if result.is_bonus else 1,
+        "status": "passed" if result.earned else "failed",
+    }

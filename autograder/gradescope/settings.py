@@ -1,0 +1,25 @@
+"""What the instructor chose when making the zip."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+FILE_NAME = "settings.json"
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    exercise: str
+    visibility: str = "visible"
+    bonus_worth: float = 0.0
+    # Inside Gradescope's defaults of 10 minutes and 768 MB, past which it shows no feedback.
+    most_seconds: float = 420
+    most_megabytes: int = 730
+
+    @classmethod
+    def read(cls, source: Path) -> "Settings":
+        return cls(**json.loads((source / FILE_NAME).read_bytes()))
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=2) + "\n"

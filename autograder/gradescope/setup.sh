@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as root, when it builds the image.
+set -euo pipefail
+umask 022
+
+here=$(dirname "$(readlink -f "$0")")
+for source in "${AUTOGRADER_ROOT:-$here}/source" "$here" "$here/source" "$PWD/source"; do
+    if [ -f "$source/settings.json" ]; then break; fi
+done
+cd -P "$source"
+chmod 700 .
+
+# Without Landlock, student code runs as `nobody`, who has to reach Python and its libraries.
+is_open() {
+    local folder
+    folder=$(readlink -e "$1") || return 1
+    while [ "$EUID" = 0 ] && [ "$folder" != / ]; do
+        [ $((8#$(stat -c %a "$folder") & 1)) = 1 ] || return 1
+        folder=$(dirname "$folder")
+    done
+}
+
+find_python() {
+    local ask='import sys; assert sys.version_info >= (3, 10); print(sys.base_prefix)' prefix
+    for python in $(type -ap python3 python3.1{0..4}) /usr/bin/python3; do
+        if prefix=$("$python" -Ic "$ask" 2>/dev/null) && is_open "$prefix"; then return 0; fi
+    done
+    return 1
+}
+
+has() { "$python" -Ic "import $1" 2>/dev/null; }
+
+if ! { find_python && has venv && { has ensurepip || has pip; }; }; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3 python3-venv
+    if ! find_python; then
+        echo "The grader needs Python 3.10 or later: choose Ubuntu 22.04 or a newer image." >&2
+        exit 1
+    fi
+fi
+
+venv=${PWD%/*}/grader-venv
+if ! is_open ..; then
+    if is_open "${TMPDIR:-/tmp}"; then venv=$(mktemp -d); else venv=$(mktemp -d -p /tmp); fi
+    chmod 755 "$venv"
+fi
+install=(-m pip install --quiet --no-cache-dir --disable-pip-version-check -r requirements.txt)
+if has ensurepip; then
+    "$python" -Im venv --clear "$venv"
+    "$venv/bin/python" -I "${install[@]}"
+else
+    "$python" -Im venv --clear --without-pip "$venv"
+    packages=$("$venv/bin/python" -Ic 'import site; print(site.getsitepackages()[0])')
+    "$python" -I "${install[@]}" --target "$packages"
+fi
+echo "$venv/bin/python" >python-path
+
+"$venv/bin/python" -Es -Xutf8 -m autograder.gradescope.trial

@@ -1,0 +1,24 @@
+"""The last step of `setup.sh`: an image in which the reference loses a star is not to be used."""
+
+import sys
+
+from autograder.exercise.kit import PACKAGE, Kit
+from autograder.exercise.mistakes import read_reference
+from autograder.gradescope.settings import Settings
+from autograder.judging.pool import Pool
+from autograder.records import Submission
+from autograder.reports import text
+
+
+def main() -> int:
+    exercise = Kit.at().exercise(Settings.read(PACKAGE.parent).exercise)
+    with Pool(exercise, 1) as pool:
+        ((_, grade),) = pool.grade([Submission("reference", "reference", read_reference(exercise))])
+    lost = [f"{each.id}: {each.message}" for each in grade.criteria if not each.earned]
+    lines = [f"The reference solution: {text.score(grade)}", grade.problem, *lost, *pool.warnings]
+    print(*filter(None, lines), sep="\n")
+    return 1 if lost else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
