@@ -18,14 +18,16 @@ from strategies import optimistic_f, pessimistic_f
 def test_max_of_finds_the_largest_number():
     assert max_of([14, 37, 26]) == 37
     assert max_of([-17, -13, -19]) == -13
-    assert max_of([42]) == 42
+    assert max_of([12, 0, -5, 31]) == 31
+    assert max_of([-8_000_000_000]) == -8_000_000_000
 
 
 @pytest.mark.criterion("task1")
 def test_min_of_finds_the_smallest_number():
     assert min_of([26, 14, 37]) == 14
     assert min_of([-17, -19, -13]) == -19
-    assert min_of([42]) == 42
+    assert min_of([12, 0, 31, -5]) == -5
+    assert min_of([8_000_000_000]) == 8_000_000_000
 
 
 @pytest.mark.criterion("task1")
@@ -57,10 +59,13 @@ def test_parse_all_gives_a_new_list():
 
 
 @pytest.mark.criterion("task2b")
-def test_only_an_ace_has_two_values():
-    assert values(6) in ([6], (6,)), "values(6) should return [6]"
-    assert values(10) in ([10], (10,)), "values(10) should return [10]"
-    assert values(11) in ([11, 1], [1, 11], (11, 1), (1, 11)), "values(11) should return [11, 1]"
+@pytest.mark.parametrize(("card", "worth"), [(6, [6]), (10, [10]), (11, [11, 1])])
+def test_only_an_ace_has_two_values(card, worth):
+    answer = values(card)
+    in_either_order = [worth, worth[::-1]]
+    assert isinstance(answer, list | tuple) and list(answer) in in_either_order, (
+        f"values({card}) returned {answer!r}, expected {worth}"
+    )
 
 
 def hand_value(strategy, hand):
@@ -78,11 +83,13 @@ def hand_value(strategy, hand):
 def test_the_strategy_says_what_each_card_counts():
     assert hand_value(max, [8, 11, 4]) == 23
     assert hand_value(min, [8, 11, 4]) == 13
-    assert hand_value(len, [8, 11, 4]) == 4  # The cards have 1, 2 and 1 values.
+    hand = [8, 11, 8]
+    assert hand_value(len, hand) == 4  # The cards have 1, 2 and 1 values.
+    assert hand == [8, 11, 8], "determine_hand_value changed the hand that it was given"
 
 
 @pytest.mark.criterion("task2c")
-@pytest.mark.parametrize(("value", "bust"), [(17, False), (21, False), (22, True)])
+@pytest.mark.parametrize(("value", "bust"), [(17, False), (21, False), (22, True), (30, True)])
 def test_only_values_above_21_are_bust(value, bust):
     assert is_bust(value) == bust
 
@@ -91,6 +98,7 @@ def test_only_values_above_21_are_bust(value, bust):
 def test_a_strategy_alone_gives_a_function_to_use_many_times():
     aces_low = determine_hand_value(min)
     aces_high = determine_hand_value(max)
+    assert callable(aces_low), "determine_hand_value(min) should return a function"
     assert aces_low([11, 8]) == 9
     assert aces_high([11, 8]) == 19
     assert aces_low([4, 11, 11]) == 6
@@ -107,6 +115,7 @@ def test_aces_count_high_unless_that_is_bust():
     assert determine_best_hand_value([6, 11]) == 17
     assert determine_best_hand_value([6, 11, 4]) == 21
     assert determine_best_hand_value([6, 11, 8]) == 15
+    assert determine_best_hand_value([11, 10, 11]) == 12
     assert determine_best_hand_value([9, 11, 8, 7]) == 25
 
 
@@ -114,7 +123,8 @@ def check_optimal_values(function):
     assert function([11, 9, 11]) == 21
     assert function([4, 5]) == 9
     assert function([11, 7, 8]) == 16
-    assert function([11, 11, 11, 4]) == 17
+    assert function([10, 11, 11]) == 12
+    assert function([11, 11, 4, 11, 11]) == 18
     assert function([11, 8, 11, 7]) == 17
     assert function([9, 11, 8, 7]) == 25
     hand = [5, 11, 2]

@@ -1,12 +1,13 @@
 """Task 2C: adding up a hand."""
 
+from functools import partial
+
 from card_values import values
 from folds import sum_of
 
 
-# `hand` is optional so that this can also stand in for a student's uncurried version.
+# It also takes both arguments at once, so that it can stand in for an uncurried version.
 def determine_hand_value(strategy, hand=None):
-    def of_hand(hand: list[int]) -> int:
-        return sum_of([strategy(values(card)) for card in hand])
-
-    return of_hand if hand is None else of_hand(hand)
+    if hand is None:
+        return partial(determine_hand_value, strategy)
+    return sum_of([strategy(values(card)) for card in hand])
