@@ -1,0 +1,31 @@
+"""Add an exercise to a new or existing nbgrader course, one point to a star."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from autograder.exercise.kit import Kit
+from autograder.nbgrader_course.course import add_to_course
+from autograder.nbgrader_course.settings import CONFIG, SAFEGUARDS
+from autograder.reports.terminal import say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", help="the exercise, and the name of the assignment")
+    add("--course", type=Path, required=True, metavar="DIR", help="made if it does not exist")
+
+
+def run(options: argparse.Namespace) -> int:
+    exercise = Kit.at(options.kit).exercise(options.name)
+    added = add_to_course(exercise, options.course, options.kit)
+    for path in added.written:
+        say(f"Wrote {path}")
+    if not added.written:
+        say(f"{added.notebook} is up to date.")
+    if not added.has_safeguards:
+        say(f"The course's settings were left alone. Consider adding these to {CONFIG}:")
+        for line in SAFEGUARDS.splitlines():
+            say(f"    {line}")
+    say(f"Next, in {options.course}: nbgrader generate_assignment {shlex.quote(exercise.name)}")
+    return 0

@@ -1,0 +1,63 @@
+"""An exercise as one notebook for students, with the self-check inside it."""
+
+import base64
+from collections.abc import Iterator
+
+from nbformat import NotebookNode
+
+from autograder.exercise.model import Exercise
+from autograder.handout.notebook_cells import (
+    as_bytes,
+    code_cell,
+    given_cells,
+    packed_checker,
+    set_up_cell,
+    text_cell,
+)
+from autograder.handout.notebook_outline import outline
+
+_HOW_TO_WORK = """\
+## How to work
+
+You need Python 3.10 or later, and pytest. Shift+Enter runs a cell.
+
+1. Run the folded set-up cell below, and run it again whenever you restart the kernel.
+2. Where a task names a module, its code is in a cell that starts with that name. Replace each
+   `raise NotImplementedError` with your code, and run the cell. There is no need to import from
+   another cell.
+3. Run the self-check under the task. It tries the examples on the cells that you have run, and
+   shows stars and hints. `cell 7` in a message is the one with `[7]` beside it.
+4. At the end, save this notebook and hand it in. Every code cell counts, so delete experiments
+   that you no longer want.
+
+The grader tries many more inputs than the self-check does, but only what this sheet asks for."""
+_HAND_IN = """\
+## Before you hand in
+
+Choose **Restart Kernel and Run All Cells**, look at your stars below, and save."""
+
+
+def notebook_bytes(exercise: Exercise) -> bytes:
+    return as_bytes(_cells(exercise))
+
+
+def _cells(exercise: Exercise) -> Iterator[NotebookNode]:
+    introduction, *sections = outline(exercise)
+    yield text_cell(introduction.text, exercise)
+    yield text_cell(_HOW_TO_WORK, exercise)
+    packed = base64.b64encode(packed_checker(exercise)).decode()
+    yield set_up_cell(exercise, f'__import__("base64").b64decode("{packed}")')
+    for section in sections:
+        yield text_cell(section.text, exercise)
+        yield from (code_cell(module.text) for module in section.code)
+        if section.task:
+            yield _check_cell("this task", repr(section.task))
+    yield text_cell(_HAND_IN, exercise)
+    yield _check_cell("all tasks", "")
+    yield from given_cells(exercise)
+
+
+def _check_cell(what: str, argument: str) -> NotebookNode:
+    # Not editable, since the grader would skip an answer that was written here.
+    source = f"# Self-check of {what}. It needs the set-up cell at the top.\nself_check({argument})"
+    return code_cell(source, editable=False)

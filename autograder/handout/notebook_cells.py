@@ -1,0 +1,107 @@
+"""The cells that a notebook handout and an nbgrader assignment have in common."""
+
+import ast
+import base64
+import io
+import mimetypes
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from nbformat import NotebookNode, v4, writes
+
+from autograder.exercise.model import Exercise
+from autograder.handout.files import CHECKER, checker_files
+from autograder.handout.notebook_outline import is_main_guard
+from autograder.source.names import module_name
+
+_PICTURE = re.compile(r"(!\[[^\]]*\]\()([^)\s]+)")
+# Intake skips a cell that starts with `# Self-check`.
+_SET_UP = """\
+# Self-check set-up: run this cell first, and again after a restart of the kernel.
+def _set_up(packed):
+    import io, runpy, zipfile, tempfile
+
+    folder = tempfile.mkdtemp(prefix="self-check-")
+    zipfile.ZipFile(io.BytesIO(packed)).extractall(folder)
+    inline = runpy.run_path(folder + "/{checker}/autograder/selfcheck/inline.py")
+    return inline["set_up"]({name!r}, stubs={stubs}, given={given})
+
+
+self_check = _set_up({packed})"""
+_PLAY = """\
+# Self-check and grader skip this cell. To run {path}, remove the # below.
+# self_check.run({module!r})"""
+
+
+def text_cell(text: str, exercise: Exercise) -> NotebookNode:
+    """Markdown, with the exercise's pictures inside it."""
+    pictures: dict[str, dict[str, str]] = {}
+
+    def attach(link: re.Match[str]) -> str:
+        path, (kind, _) = exercise.folder / link[2], mimetypes.guess_type(link[2])
+        is_own = path.resolve().is_relative_to(exercise.folder.resolve()) and path.is_file()
+        if not (is_own and kind and kind.startswith("image/")):
+            return link[0]
+        name = f"{len(pictures)}{path.suffix}"
+        pictures[name] = {kind: base64.b64encode(path.read_bytes()).decode()}
+        return f"{link[1]}attachment:{name}"
+
+    cell: NotebookNode = v4.new_markdown_cell(_PICTURE.sub(attach, text))  # type: ignore[no-untyped-call]
+    if pictures:
+        cell.attachments = pictures
+    return cell
+
+
+def code_cell(source: str, **metadata: Any) -> NotebookNode:
+    cell: NotebookNode = v4.new_code_cell(source, metadata=metadata)  # type: ignore[no-untyped-call]
+    return cell
+
+
+def packed_checker(exercise: Exercise) -> bytes:
+    """The self-check as a zip file, which is the same whenever it is made."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path, content in checker_files(exercise).items():
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def set_up_cell(exercise: Exercise, packed: str) -> NotebookNode:
+    """`packed` is an expression for the bytes of `packed_checker`."""
+    source = _SET_UP.format(
+        checker=CHECKER,
+        name=exercise.name,
+        stubs=[module_name(stub) for stub in exercise.stubs],
+        given=[module_name(file) for file in exercise.given],
+        packed=packed,
+    )
+    return code_cell(source, editable=False, deletable=False, jupyter={"source_hidden": True})
+
+
+def given_cells(exercise: Exercise) -> Iterator[NotebookNode]:
+    """Each given module to read, and a cell to run it if it is a program."""
+    for file in exercise.given:
+        fence = "`" * (3 + max(map(len, re.findall("`+", file.text)), default=0))
+        yield text_cell(
+            f"## Given: `{file.path}`\n\n"
+            f"The set-up cell provides this module, so `import {module_name(file)}` works.\n\n"
+            "<details><summary>Show its code</summary>\n\n"
+            f"{fence}python\n{file.text.rstrip()}\n{fence}\n\n</details>",
+            exercise,
+        )
+        if any(map(is_main_guard, ast.parse(file.text).body)):
+            yield code_cell(_PLAY.format(path=file.path, module=module_name(file)))
+
+
+def as_bytes(cells: Iterable[NotebookNode]) -> bytes:
+    numbered = list(cells)
+    for number, cell in enumerate(numbered, 1):
+        cell.id = f"cell-{number}"  # Not random, so that the same exercise gives the same file.
+    metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python"},
+    }
+    notebook = v4.new_notebook(cells=numbered, metadata=metadata)  # type: ignore[no-untyped-call]
+    return f"{writes(notebook)}\n".encode()  # type: ignore[no-untyped-call]

@@ -1,0 +1,140 @@
+"""An exercise in a notebook's order: each section of the sheet, with its share of the stubs."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.exercise.model import Criterion, Exercise
+from autograder.exercise.tables import read_text
+from autograder.records import SourceFile
+from autograder.source.bindings import bindings, names_read, needed_for
+from autograder.source.names import module_name
+
+_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+_HOW_TO_WORK = re.compile(r"(?i)## +how to work\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    text: str
+    task: str = ""
+    criteria: tuple[Criterion, ...] = ()
+    code: tuple[SourceFile, ...] = ()  # A cell each, under the path of its module.
+
+
+def outline(exercise: Exercise) -> list[Section]:
+    """The introduction comes first. `How to work` is about files, and is left out."""
+    introduction, *texts = _split(read_text(exercise.folder / "README.md"))
+    sections = [Section(introduction or f"# {exercise.title}")]
+    missing = list(dict.fromkeys(map(task_of, exercise.criteria)))
+    for text in texts:
+        if task := next((each for each in missing if _is_about(text, each)), ""):
+            missing.remove(task)
+        if not _HOW_TO_WORK.match(text):
+            sections.append(Section(text, task))
+    titles = {task_of(each): each.title for each in reversed(exercise.criteria)}
+    sections += [Section(f"## {titles[task]}", task) for task in missing]
+    tasks = [section.task for section in sections if section.task]
+    stubs = [(stub.path, code_by_task(exercise, stub, tasks)) for stub in exercise.stubs]
+    return [
+        replace(
+            section,
+            criteria=tuple(each for each in exercise.criteria if task_of(each) == section.task),
+            code=tuple(
+                SourceFile(path, cells[section.task])
+                for path, cells in stubs
+                if section.task in cells
+            ),
+        )
+        for section in sections
+    ]
+
+
+def task_of(criterion: Criterion) -> str:
+    return criterion.task or criterion.id
+
+
+def _split(sheet: str) -> list[str]:
+    sections, fence = [""], ""
+    for line in sheet.splitlines():
+        if mark := _FENCE.match(line):
+            fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
+        if line.startswith("## ") and not fence:
+            sections.append("")
+        sections[-1] += f"{line}\n"
+    return [section.strip() for section in sections]
+
+
+def _is_about(text: str, task: str) -> bool:
+    return bool(re.match(rf"(?i)## +Task +{re.escape(task)}(?!\.?\w)", text))
+
+
+def code_by_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -> dict[str, str]:
+    """A stub, or a finished version of it, cut into cells. `tasks` are in the sheet's order."""
+    tree = ast.parse(module.text)
+    docstring = ast.get_docstring(tree)
+    statements = tree.body[docstring is not None :]
+    homes = _homes(exercise, module, statements, tasks)
+    first = min(homes.values(), key=tasks.index, default=_default_task(exercise, module, tasks))
+    heading = f"{module.path}\n{docstring or ''}".splitlines()
+    cells = {first: "".join(f"# {line}".rstrip() + "\n" for line in heading)}
+    lines = module.text.split("\n")
+    done = tree.body[0].end_lineno if docstring is not None else 0
+    for statement in statements:
+        text = "".join(f"{line}\n" for line in lines[done : statement.end_lineno])
+        done = statement.end_lineno
+        if not _is_for_files_only(exercise, statement):
+            task = homes.get(statement, first)
+            cells[task] = cells.get(task, f"# {module.path}\n") + text
+    cells[first] += "\n".join(lines[done:])  # Comments that end the file.
+    return {task: text.rstrip() for task, text in cells.items()}
+
+
+def _homes(
+    exercise: Exercise, module: SourceFile, statements: list[ast.stmt], tasks: Sequence[str]
+) -> dict[ast.stmt, str]:
+    """A target goes with its first task, and a helper with the first task that uses it."""
+    code = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
+    judged = {task: set(_judged(exercise, module, task)) for task in tasks}
+    homes: dict[ast.stmt, str] = {}
+    for task in tasks:
+        for statement in code:
+            if any(name in judged[task] for name, _ in bindings(statement)):
+                homes.setdefault(statement, task)
+    for task in tasks:
+        for statement in needed_for(judged[task], code):
+            homes.setdefault(statement, task)
+    below = max(homes.values(), key=tasks.index, default="")
+    for statement in reversed(code if below else []):
+        below = homes.setdefault(statement, below)
+    return homes
+
+
+def _judged(exercise: Exercise, module: SourceFile, task: str) -> Iterator[str]:
+    for criterion in exercise.criteria:
+        for name in criterion.targets if task_of(criterion) == task else ():
+            if exercise.targets[name].module == module_name(module):
+                yield name
+
+
+def _default_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -> str:
+    """For a module that no criterion judges: the student's tests, or helpers for any task."""
+    if not module.path.startswith("test_"):
+        return tasks[0]
+    own_tests = (task_of(each) for each in exercise.criteria if each.check == "has_tests")
+    return next(own_tests, tasks[-1])
+
+
+def _is_for_files_only(exercise: Exercise, statement: ast.stmt) -> bool:
+    """A main guard, or the import of a name that another cell defines."""
+    if isinstance(statement, ast.ImportFrom):
+        is_renaming = any(name.asname for name in statement.names)
+        return not is_renaming and statement.module in [
+            module_name(each) for each in exercise.stubs
+        ]
+    return is_main_guard(statement)
+
+
+def is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__name__" in names_read(statement.test)

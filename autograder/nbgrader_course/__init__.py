@@ -1,0 +1,1 @@
+"""An exercise as an assignment of a stock nbgrader course, graded by the installed engine."""

@@ -1,0 +1,45 @@
+"""Add an assignment to a course's folder, and overwrite nothing there."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import UsageError
+from autograder.exercise.model import Exercise
+from autograder.handout.notebook_cells import packed_checker
+from autograder.nbgrader_course.settings import CONFIG, new_config, read_settings
+from autograder.nbgrader_course.source import CHECKER_FILE, source_bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    notebook: Path
+    written: tuple[Path, ...]  # Nothing if the very same files were there already.
+    has_safeguards: bool
+
+
+def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> Added:
+    if course.exists() and not course.is_dir():
+        raise UsageError(f"{course} is a file; --course takes the course's folder.")
+    settings = read_settings(course, exercise.name)
+    notebook = settings.folder / f"{exercise.name}.ipynb"
+    files = {
+        notebook: source_bytes(exercise, kit.resolve() if kit else None, settings),
+        settings.folder / CHECKER_FILE: packed_checker(exercise),
+    }
+    # A course that is in use without a config file would change by getting one.
+    signs = (course / CONFIG, course / "gradebook.db", course / "source")
+    if is_new := not any(sign.exists() for sign in signs):
+        files[course / CONFIG] = new_config(course).encode()
+    present = [path for path in files if path.exists() or path.is_symlink()]
+    for path in present:
+        if not path.is_file() or path.read_bytes() != files[path]:
+            raise UsageError(
+                f"{path} is there already and differs, so nothing was written;"
+                " move it out of the course to get a fresh one."
+            )
+    written = tuple(path for path in files if path not in present)
+    for path in written:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(files[path])
+    return Added(notebook, written, is_new or settings.has_safeguards)

@@ -1,0 +1,150 @@
+"""What the hidden cells call. One run of the engine, on the saved notebook, answers them all.
+
+Courses keep these calls in their databases, so `start` and `star` must stay as they are.
+"""
+
+import json
+import os
+import sys
+from concurrent import futures
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NoReturn
+
+import autograder
+from autograder.exercise.kit import Kit
+from autograder.records import Results
+from autograder.reports import text
+
+OWN_PREFIX = "kit-"  # Of the ids of our cells that are not stars.
+PATIENCE = 25  # Seconds. nbgrader interrupts a cell after 30.
+
+_runs: list["futures.Future[Results]"] = []
+
+
+class NoStar(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return str(self).splitlines()
+
+
+def start(exercise: str, kit: str | None = None) -> None:
+    """The first cell. It is worth no points, so it may leave the waiting to later cells."""
+    run = _run(exercise, kit)
+    wait()
+    if run.done():
+        (grade,) = _results(run).grades
+        print(f"The grader ran your code on its own: {text.score(grade)}.")
+        for note in grade.notes:
+            print("Note, which costs nothing:", "\n".join(text.finding_lines(note)))
+
+
+def wait() -> None:
+    futures.wait(_runs, PATIENCE)
+
+
+def star(criterion: str, exercise: str, kit: str | None = None) -> int:
+    """Give 1 point, or raise an error that says why not."""
+    (grade,) = _results(_run(exercise, kit)).grades
+    result = next((each for each in grade.criteria if each.id == criterion), None)
+    if result is None:
+        _stop(f"{exercise} no longer has the criterion {criterion}.")
+    label = f" ({text.label(result)})" if text.label(result) else ""
+    heading = f"{'★' if result.earned else '☆'} {result.title}{label}"
+    report = "\n".join([heading, *text.explain(result)])
+    # Anything on standard error would cost the point, unless the cell's result comes first.
+    sys.stderr.flush()
+    _shell().display_pub.clear_output()
+    if not result.earned:
+        raise NoStar(report)
+    print(report)
+    return 1
+
+
+def _run(exercise: str, kit: str | None) -> "futures.Future[Results]":
+    if not (_runs and _is_autograde()):  # Elsewhere the notebook may have been saved anew.
+        try:
+            notebook = _notebook(exercise)
+            _runs[:] = [_launch(notebook, notebook.read_bytes(), exercise, kit)]
+        except Exception as error:
+            _stop(str(error))
+    return _runs[0]
+
+
+@lru_cache(maxsize=1)
+def _launch(
+    notebook: Path, content: bytes, exercise: str, kit: str | None
+) -> "futures.Future[Results]":
+    if _is_autograde():
+        stars = {criterion.id for criterion in Kit.at(kit).exercise(exercise).criteria}
+        _take_over(json.loads(content)["cells"], stars)
+    others = sorted(path for path in notebook.parent.iterdir() if path.suffix != ".ipynb")
+    return futures.ThreadPoolExecutor(1).submit(
+        autograder.grade, [notebook, *others], exercise, kit=kit, take_as="single"
+    )
+
+
+def _notebook(exercise: str) -> Path:
+    """nbgrader starts the kernel in the notebook's folder, and does not tell it the name."""
+    folder = Path(_shell().starting_dir)
+    if (usual := folder / f"{exercise}.ipynb").is_file():
+        return usual
+    call = f"exercise={exercise!r}".encode()
+    renamed = [path for path in folder.glob("*.ipynb") if call in path.read_bytes()]
+    if len(renamed) != 1:
+        raise FileNotFoundError(f"Cannot tell which notebook to grade: name it {usual.name}.")
+    return renamed[0]
+
+
+def _take_over(cells: list[dict[str, Any]], stars: set[str]) -> None:
+    """Keep the student's cells from running here, where they could end or alter the kernel."""
+    tests, others = {}, set()
+    for cell in cells:
+        marks, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"]).strip()
+        if marks.get("grade") and not marks["grade_id"].startswith(OWN_PREFIX):
+            if cell["cell_type"] == "code":
+                tests[marks["grade_id"]] = source
+        else:
+            others.add(source)
+    if missing := stars - set(tests):
+        _log(f"The test cells {', '.join(sorted(missing))} were deleted, and will get no score.")
+    if set(tests) <= stars:  # A test cell of the instructor's own needs the student's code.
+        skipped = others - set(tests.values())
+        instead = [f"__import__('sys').modules[{__name__!r}].wait()\n"]
+        _shell().input_transformers_cleanup.insert(
+            0, lambda lines: instead if "".join(lines).strip() in skipped else lines
+        )
+
+
+def _results(run: "futures.Future[Results]") -> Results:
+    try:
+        results = run.result()
+    except KeyboardInterrupt:
+        _stop("The grader ran out of time. Raise c.Execute.timeout in nbgrader_config.py.")
+    except Exception as error:
+        _stop(str(error) or repr(error))
+    (grade,) = results.grades
+    if grade.needs_attention:
+        _stop(" ".join([text.attention_reason(grade), *results.warnings]))
+    return results
+
+
+def _stop(reason: str) -> NoReturn:
+    """An error in a cell would be saved as 0 points. A dead kernel saves nothing, and is told."""
+    if not _is_autograde():
+        raise NoStar(f"Not graded: {reason}")
+    _log(f"Not graded: {reason}")
+    os._exit(1)
+
+
+def _log(message: str) -> None:
+    """The kernel's log goes to the terminal of whoever runs nbgrader."""
+    _shell().kernel.log.error("%s", text.printable(f"{_shell().starting_dir}: {message}"))
+
+
+def _is_autograde() -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == "autograde"
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython()

@@ -1,0 +1,81 @@
+"""What a course's `nbgrader_config.py` says about where and how a source notebook is written."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config.loader import Config, PyFileConfigLoader
+
+from autograder.errors import UsageError
+from autograder.reports.text import printable
+
+CONFIG = "nbgrader_config.py"
+SAFEGUARDS = """\
+# A test cell that a student has deleted comes back, and is scored.
+c.OverwriteCells.add_missing_cells = True
+# A test cell that is skipped gets full marks, so leave no tag that skips one.
+c.Execute.skip_cells_with_tag = __import__("secrets").token_hex()
+"""
+Marks = tuple[str, str]  # The lines that open and close a region.
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    folder: Path  # The assignment's, among the sources.
+    solution: Marks
+    hidden: Marks
+    has_safeguards: bool
+
+
+def new_config(course: Path) -> str:
+    course_id = re.sub(r"[^\w-]+", "_", course.resolve().name) or "course"
+    return f"c = get_config()\n\nc.CourseDirectory.course_id = {course_id!r}\n\n{SAFEGUARDS}"
+
+
+def read_settings(course: Path, assignment: str) -> Settings:
+    config = Config()
+    for folder in (*map(Path, reversed(jupyter_config_path())), course):
+        if (folder / CONFIG).is_file():
+            config.merge(_load(folder / CONFIG))
+
+    def get(section: str, key: str, default: Any) -> Any:
+        return config[section].get(key, default)
+
+    def marks(section: str, kind: str, default: str) -> Marks:
+        begin, end = (
+            str(get(section, f"{side}_{kind}_delimeter", f"{side.upper()} {default}"))  # Sic.
+            for side in ("begin", "end")
+        )
+        return _comment(begin), _comment(end)
+
+    structure = "{nbgrader_step}/{student_id}/{assignment_id}"
+    try:
+        folder = course / get("CourseDirectory", "directory_structure", structure).format(
+            nbgrader_step=get("CourseDirectory", "source_directory", "source"),
+            student_id=".",
+            assignment_id=assignment,
+        )
+    except (AttributeError, LookupError, ValueError) as error:
+        raise UsageError(f"The directory_structure in {CONFIG} cannot be followed.") from error
+    return Settings(
+        folder=folder,
+        solution=marks("ClearSolutions", "solution", "SOLUTION"),
+        hidden=marks("ClearHiddenTests", "test", "HIDDEN TESTS"),
+        has_safeguards=bool(get("OverwriteCells", "add_missing_cells", False))
+        and "skip_cells_with_tag" in config["Execute"],
+    )
+
+
+def _comment(mark: str) -> str:
+    return mark if mark.startswith("#") else f"### {mark}"
+
+
+def _load(path: Path) -> Config:
+    """Run the file, as nbgrader itself does."""
+    try:
+        return PyFileConfigLoader(path.name, path=str(path.parent)).load_config()
+    except (Exception, SystemExit) as error:
+        cause = printable(f"{type(error).__name__}: {error}", 200)
+        raise UsageError(f"{path} cannot be loaded ({cause}).") from error

@@ -1,0 +1,138 @@
+"""The instructor's version of the notebook, from which nbgrader makes the students'."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from autograder.errors import UsageError
+from autograder.exercise.mistakes import read_reference
+from autograder.exercise.model import Exercise
+from autograder.handout.notebook_cells import (
+    as_bytes,
+    code_cell,
+    given_cells,
+    set_up_cell,
+    text_cell,
+)
+from autograder.handout.notebook_outline import Section, code_by_task, outline
+from autograder.nbgrader_course.kernel import OWN_PREFIX
+from autograder.nbgrader_course.settings import Settings
+from autograder.nbgrader_course.solutions import with_solution
+
+# Beside the notebook, or each feedback page would print it. Intake would unpack a `.zip`.
+CHECKER_FILE = "self-check.dat"
+
+_HOW_TO_WORK = f"""\
+## How to work
+
+You need Python 3.10 or later, and pytest. Shift+Enter runs a cell.
+
+1. Run the folded set-up cell below, and run it again whenever you restart the kernel. It needs the
+   file `{CHECKER_FILE}` beside this notebook.
+2. Where a task names a module, its code is in a cell that starts with that name. Write your code
+   at each `YOUR CODE HERE`, delete the `raise NotImplementedError()` there, and run the cell.
+   There is no need to import from another cell.
+3. Run the examples under the task. `cell 7` in a message is the one with `[7]` beside it.
+   **Validate** runs all the examples on the saved notebook.
+4. Save and submit. Every code cell counts, so delete experiments that you no longer want.
+
+Keep this notebook's name, and do not copy or delete the cells that came with it; you may add new
+ones. Each star is one point. The grader tries many more inputs than the examples do, but only what
+this sheet asks for."""
+_START = """\
+try:
+    from autograder.nbgrader_course.kernel import start
+except Exception as error:  # Stop autograde, or everyone would get 0 points.
+    import os
+
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        get_ipython().kernel.log.error("Not graded: this kernel lacks the grader (%r).", error)
+        os._exit(1)
+    raise
+start({arguments})"""
+_STAR = """\
+from autograder.nbgrader_course.kernel import star
+
+star({criterion!r}, {arguments})"""
+
+
+def source_bytes(exercise: Exercise, kit: Path | None, settings: Settings) -> bytes:
+    cells = list(_cells(exercise, kit, settings))
+    for number, (cell, below) in enumerate(zip(cells, [*cells[1:], None], strict=True), 1):
+        # nbgrader can put a deleted test cell back only if no locked text comes right before it.
+        is_above_test = below and below.metadata.get("nbgrader", {}).get("grade")
+        if cell.cell_type == "markdown" and not is_above_test:
+            _marked(cell, f"{OWN_PREFIX}text-{number}")
+    ids = Counter(cell.metadata.nbgrader.grade_id for cell in cells if "nbgrader" in cell.metadata)
+    for criterion in exercise.criteria:
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", criterion.id) or ids[criterion.id] > 1:
+            raise UsageError(
+                f"Rename the criterion {criterion.id!r}: an nbgrader cell needs an id of its own,"
+                " made of ASCII letters, digits, _ and -."
+            )
+    return as_bytes(cells)
+
+
+def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator[NotebookNode]:
+    arguments = f"exercise={exercise.name!r}" + (f", kit={str(kit)!r}" if kit else "")
+
+    def hidden(comment: str, code: str) -> NotebookNode:
+        begin, end = settings.hidden
+        return code_cell("\n".join([f"# {' '.join(comment.split())}", begin, code, end]))
+
+    introduction, *sections = outline(exercise)
+    start = hidden("Grading starts here. Keep this cell first.", _START.format(arguments=arguments))
+    yield _marked(start, f"{OWN_PREFIX}start", points=0)
+    yield text_cell(introduction.text, exercise)
+    yield text_cell(_HOW_TO_WORK, exercise)
+    packed = (
+        f'__import__("pathlib").Path(get_ipython().starting_dir, "{CHECKER_FILE}").read_bytes()'
+    )
+    yield _marked(set_up_cell(exercise, packed), f"{OWN_PREFIX}set-up")
+    tasks = [section.task for section in sections if section.task]
+    reference = {
+        file.path: code_by_task(exercise, file, tasks) for file in read_reference(exercise)
+    }
+    for section in sections:
+        yield text_cell(section.text, exercise)
+        if not section.task:
+            continue
+        name = section.criteria[0].id
+        yield from _answers(section, reference, settings)
+        examples = f"# Self-check: the examples of this task.\nself_check.require({section.task!r})"
+        yield _marked(code_cell(examples), f"{OWN_PREFIX}examples-{name}", points=0)
+        for each in section.criteria:
+            comment = f"{'A bonus star' if each.is_bonus else 'One star'}, from hidden tests:"
+            code = _STAR.format(criterion=each.id, arguments=arguments)
+            yield _marked(hidden(f"{comment} {each.title}", code), each.id, points=1)
+    yield from given_cells(exercise)
+
+
+def _answers(
+    section: Section, reference: dict[str, dict[str, str]], settings: Settings
+) -> Iterator[NotebookNode]:
+    for number, stub in enumerate(section.code, 1):
+        finished = reference[stub.path].get(section.task, "")
+        source = with_solution(stub.text, finished, settings.solution)
+        name = f"{OWN_PREFIX}answer-{section.criteria[0].id}-{number}"
+        # nbgrader empties a solution cell that has no marked region.
+        yield _marked(code_cell(source), name, True) if source != stub.text else code_cell(source)
+
+
+def _marked(
+    cell: NotebookNode, name: str, is_solution: bool = False, points: int | None = None
+) -> NotebookNode:
+    """Make it a solution cell, a test cell if it has `points`, and otherwise a locked cell."""
+    cell.metadata["nbgrader"] = {
+        "schema_version": 3,
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": is_solution,
+        "locked": not is_solution,
+        "task": False,
+        **({} if points is None else {"points": points}),
+    }
+    return cell
