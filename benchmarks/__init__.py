@@ -1,0 +1,1 @@
+"""Time `grade` against nbgrader, Otter and a pytest loop. See docs/benchmarks.md."""

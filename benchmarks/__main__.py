@@ -1,0 +1,88 @@
+"""Time `grade` against its peers and its targets, and print the figures as Markdown."""
+
+import argparse
+import sys
+import tempfile
+from importlib.metadata import PackageNotFoundError
+from pathlib import Path
+
+from autograder.sample import MAX_STUDENTS
+from benchmarks import machine, parts, tables
+from benchmarks.timing import BenchmarkError
+from benchmarks.tools import OURS, PEERS, Tool
+
+USUAL_PARTS = ("peers", "cores", "cold", "loop")
+SCALE_STUDENTS = 500
+LARGER = 10  # The class for two cores, so that starting up does not dominate.
+
+
+def main() -> int:
+    parser = _parser()
+    options = parser.parse_args()
+    if sys.platform != "linux":
+        parser.error("the benchmark needs Linux, to pin commands to a core")
+    if not 2 <= options.students <= MAX_STUDENTS // LARGER:
+        parser.error(f"--students must be from 2 to {MAX_STUDENTS // LARGER}")
+    if options.repeats < 1:
+        parser.error("--repeats must be 1 or more")
+    chosen = list(dict.fromkeys([*options.only, *["scale"] * options.scale]))
+    peers = [tool for name, tool in PEERS.items() if name in options.peers and "peers" in chosen]
+    tools = [OURS, *peers]
+    try:
+        print(machine.describe(dict.fromkeys(name for tool in tools for name in tool.packages)))
+    except PackageNotFoundError as error:
+        parser.error(f"{error.name} is not installed; run `pip install -e '.[bench]'`")
+    try:
+        with tempfile.TemporaryDirectory(prefix="benchmark-") as scratch:
+            _measure(chosen, tools, options.students, options.repeats, Path(scratch))
+    except (BenchmarkError, OSError) as error:
+        print(f"benchmarks: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--students", type=int, default=40, metavar="N", help="the class's size (default: 40)")
+    add("--repeats", type=int, default=5, metavar="N", help="runs for each median (default: 5)")
+    add("--only", nargs="+", choices=[*USUAL_PARTS, "scale"], default=USUAL_PARTS, help="parts")
+    add("--peers", nargs="+", choices=list(PEERS), default=list(PEERS), help="tools to compare")
+    add("--scale", action="store_true", help="also grade 500 and 5,000 submissions")
+    return parser
+
+
+def _measure(
+    chosen: list[str], tools: list[Tool], students: int, repeats: int, scratch: Path
+) -> None:
+    print("Warming up", file=sys.stderr)
+    for number, tool in enumerate(tools):
+        parts.warm_up(tool, scratch / f"warm{number}")
+    cores, figures = len(machine.best_cores()), []
+    try:
+        for part in chosen:
+            print(f"Measuring: {part}", file=sys.stderr)
+            folder = scratch / part
+            match part:
+                case "peers":
+                    graded = parts.same_class(tools, students, folder)
+                    print(f"\n{tables.comparison(students, graded)}", flush=True)
+                case "cores" if cores < 2:
+                    print("\nTwo cores were not measured: only one CPU is usable.")
+                case "cores":
+                    figures += parts.two_cores(LARGER * students, folder)
+                case "cold":
+                    figures += parts.cold_start(repeats, folder)
+                case "loop":
+                    figures += parts.endless_loop(repeats, folder)
+                case "scale":
+                    figures += parts.scale(SCALE_STUDENTS, cores, folder)
+    finally:
+        if figures:  # Minutes of work are not lost to a later part's failure.
+            print(f"\n{tables.figures(figures)}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
