@@ -2,6 +2,8 @@
 
 import ast
 import graphlib
+import keyword
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast, get_args
@@ -11,47 +13,93 @@ from autograder.exercise.tables import Table, read_text, suggestion
 from autograder.records import SourceFile
 
 FORMAT = 1
+_FILE_KEYS = ("stubs", "given", "examples", "rules")
+_CHECK_KEYS = {"suite": ("suite", "judges", "builds_on"), "has_tests": ("at_least",)}
+# A file with such a name would hide the module from pytest, or from the student's own imports.
+_TAKEN = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
 
 
 def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exercise:
     rubric = Table.read(folder / "rubric.toml")
-    rubric.allow_only(
-        "format", "title", "stubs", "given", "examples", "rules", "spellings", "criteria"
-    )
     if rubric.get("format", int, FORMAT) != FORMAT:
         rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
-    stubs = tuple(_module(rubric, "stubs", path) for path in rubric.texts("stubs"))
+    rubric.allow_only("format", "title", *_FILE_KEYS, "spellings", "criteria")
+    spellings = rubric.table("spellings")
+    for table in (spellings, *rubric.entries("criteria")):
+        for key, value in table.values.items():
+            if key in _FILE_KEYS and ".py" in str(value):
+                table.refuse(key, "belongs at the top of the file, above the first [table]")
+    stubs = tuple(_module(rubric, "stubs", path, folder) for path in rubric.texts("stubs"))
     if not stubs:
         rubric.refuse("stubs", "must name at least one module")
-    rules = rubric.get("rules", str, "")
-    if rules:
-        _module(rubric, "rules", rules)
-    spellings = rubric.table("spellings")
+    given = tuple(_module(rubric, "given", path, folder) for path in rubric.texts("given"))
+    examples = _module(rubric, "examples", rubric.get("examples", str, "test_examples.py"), folder)
+    if rules := rubric.get("rules", str, ""):
+        _module(rubric, "rules", rules, folder)
+    _refuse_two_roles(rubric, examples.path)
+    if solutions:
+        for stub in stubs:
+            _module(rubric, "stubs", stub.path, solutions)
+    names = [name for stub in stubs for name in dict.fromkeys(_names(stub))]
     return Exercise(
         name=name or folder.name,
         title=rubric.get("title", str),
         folder=folder,
         solutions=solutions,
-        criteria=_criteria(rubric, {name for stub in stubs for name in _names(stub)}, solutions),
+        criteria=_criteria(rubric, names, solutions),
         stubs=stubs,
-        given=tuple(_module(rubric, "given", path) for path in rubric.texts("given")),
-        examples=_module(rubric, "examples", rubric.get("examples", str, "test_examples.py")),
+        given=given,
+        examples=examples,
         rules=rules,
         targets={target.name: target for stub in stubs for target in _targets(stub)},
-        spellings={name: spellings.texts(name) for name in spellings.values},
+        spellings=_spellings(spellings, names),
     )
 
 
-def _module(rubric: Table, key: str, name: str) -> SourceFile:
-    path = rubric.path.parent / name
-    if path.suffix != ".py" or path.name != name or not path.is_file():
-        rubric.refuse(key, f"names {name}, which is not a .py file beside the rubric")
-    text = read_text(path)
+def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
+    module = name.removesuffix(".py")
+    if module == name or not module.isidentifier() or keyword.iskeyword(module):
+        table.refuse(key, f"names {name}, which is not a module's file name such as `shapes.py`")
+    if module in _TAKEN:
+        table.refuse(key, f"names {name}, but Python or the grader has a module of that name")
+    _require_file(table, key, name, folder)
+    text = read_text(folder / name)
     try:
         ast.parse(text)
-    except SyntaxError as error:
-        rubric.refuse(key, f"names {name}, which has a syntax error on line {error.lineno}")
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None) or 1
+        table.refuse(key, f"names {name}, but {folder / name} has a syntax error on line {line}")
     return SourceFile(name, text)
+
+
+def _require_file(table: Table, key: str, name: str, folder: Path) -> None:
+    """By its exact name, so that an exercise written on a Mac works on Linux too."""
+    present = [path.name for path in folder.glob("*.py") if path.is_file()]
+    if name not in present:
+        near = suggestion(name, present)
+        table.refuse(key, f"names {name}, which is missing from {folder}{near}")
+
+
+def _refuse_two_roles(rubric: Table, examples: str) -> None:
+    roles = {examples: "examples"}
+    for key in ("stubs", "given", "rules"):
+        for path in rubric.texts(key) if rubric.values.get(key) else ():
+            if roles.setdefault(path, key) != key:
+                rubric.refuse(key, f"names {path}, which is the file of `{roles[path]}` already")
+
+
+def _spellings(table: Table, names: list[str]) -> dict[str, tuple[str, ...]]:
+    own = {name.rpartition(".")[2] for name in names}
+    for name in table.values:
+        if name not in own:
+            near = suggestion(name, own)
+            table.refuse(name, f"is not the bare name of a stub's function, class or method{near}")
+        for other in table.texts(name):
+            if not other.isidentifier():
+                table.refuse(name, f"names `{other}`, which is not a Python name")
+            if other != name and other in names and name in names:
+                table.refuse(name, f"names `{other}`, which is a stub of its own")
+    return {name: table.texts(name) for name in table.values}
 
 
 def _targets(stub: SourceFile) -> Iterator[Target]:
@@ -81,14 +129,18 @@ def _names(stub: SourceFile) -> Iterator[str]:
             yield from (f"{node.name}.{method.name}" for method in methods)
 
 
-def _criteria(rubric: Table, names: set[str], solutions: Path | None) -> tuple[Criterion, ...]:
+def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[Criterion, ...]:
     entries = {entry.get("id", str): entry for entry in rubric.tables("criteria")}
     criteria = tuple(_criterion(entry, names, solutions) for entry in entries.values())
     with_suite = [criterion.id for criterion in criteria if criterion.check == "suite"]
     if not with_suite:
         rubric.refuse("criteria", "must list at least one criterion with a suite")
+    if all(criterion.is_bonus for criterion in criteria):
+        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
     for criterion in criteria:
-        for earlier in set(criterion.builds_on).difference(with_suite):
+        if criterion.suite in rubric.texts("stubs"):
+            entries[criterion.id].refuse("suite", f"names {criterion.suite}, which is a stub")
+        for earlier in sorted(set(criterion.builds_on).difference(with_suite)):
             entries[criterion.id].refuse(
                 "builds_on",
                 f"names `{earlier}`, which is no criterion with a suite"
@@ -102,12 +154,18 @@ def _criteria(rubric: Table, names: set[str], solutions: Path | None) -> tuple[C
     return criteria
 
 
-def _criterion(entry: Table, names: set[str], solutions: Path | None) -> Criterion:
+def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criterion:
     check = entry.get("check", str, "suite")
     if check not in get_args(Check):
         entry.refuse("check", f"must be one of {', '.join(get_args(Check))}")
-    own_keys = {"suite": ("suite", "judges", "builds_on"), "has_tests": ("at_least",)}
-    entry.allow_only("id", "title", "task", "check", "bonus", "hints", *own_keys.get(check, ()))
+    for other, keys in _CHECK_KEYS.items():
+        for key in entry.values:
+            if key in keys and other != check:
+                entry.refuse(key, f'goes only with check = "{other}"')
+    common_keys = ("id", "title", "task", "check", "bonus", "hints", "hint")
+    entry.allow_only(*common_keys, *_CHECK_KEYS.get(check, ()))
+    if "hint" in entry.values and "hints" in entry.values:
+        entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
     criterion = Criterion(
         id=entry.get("id", str),
         title=entry.get("title", str),
@@ -117,15 +175,19 @@ def _criterion(entry: Table, names: set[str], solutions: Path | None) -> Criteri
         judges=entry.texts("judges"),
         builds_on=entry.texts("builds_on"),
         is_bonus=entry.get("bonus", bool, False),
-        hints=entry.texts("hints"),
+        hints=entry.texts("hints") or entry.texts("hint"),
         at_least=entry.get("at_least", int, 3),
     )
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")
     if check == "suite" and not criterion.judges:
         entry.refuse("judges", "must name at least one function, class or method")
-    for name in set(criterion.judges) - names:
-        entry.refuse("judges", f"names `{name}`, which no stub defines{suggestion(name, names)}")
-    if criterion.suite and solutions and not (solutions / criterion.suite).is_file():
-        entry.refuse("suite", f"names {criterion.suite}, which is missing from {solutions}")
+    for name in criterion.judges:
+        if name not in names:
+            near = suggestion(name, names)
+            entry.refuse("judges", f"names `{name}`, which no stub defines{near}")
+        if names.count(name.partition(".")[0]) > 1:
+            entry.refuse("judges", f"names `{name}`, which more than one stub defines")
+    if criterion.suite and solutions:
+        _require_file(entry, "suite", criterion.suite, solutions)
     return criterion

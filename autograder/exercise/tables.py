@@ -1,6 +1,7 @@
 """Strict reading of an author's TOML file: each complaint names the file and the key."""
 
 import difflib
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -46,10 +47,12 @@ class Table:
 
     @classmethod
     def read(cls, path: Path) -> "Table":
+        text = read_text(path)
         try:
-            return cls(path, tomllib.loads(read_text(path)))
+            return cls(path, tomllib.loads(text))
         except tomllib.TOMLDecodeError as error:
-            raise UsageError(f"{path} is not valid TOML: {error}.") from error
+            line = _line_of(error, text)
+            raise UsageError(f"{path} is not valid TOML: {error}{line}.") from error
 
     def refuse(self, key: str, complaint: str) -> NoReturn:
         raise UsageError(f"{self.path}: key `{key}`{self.where} {complaint}.")
@@ -57,38 +60,62 @@ class Table:
     def allow_only(self, *keys: str) -> None:
         for key in self.values:
             if key not in keys:
-                self.refuse(key, f"is unknown{suggestion(key, keys)}")
+                advice = suggestion(key, keys) or f" (the keys here are {', '.join(keys)})"
+                self.refuse(key, f"is unknown{advice}")
 
     def get(self, key: str, kind: type[T], default: T | None = None) -> T:
+        """Without a default the key is needed, and must not be blank."""
         value = self.values.get(key, default)
         if value is None:
             self.refuse(key, "is missing")
         if type(value) is not kind:
             self.refuse(key, f"must be {_TYPE_NAMES[kind]}")
+        if default is None and (value == [] or not str(value).strip()):
+            self.refuse(key, "is empty")
         return value
 
     def texts(self, key: str) -> tuple[str, ...]:
-        """A list of texts; a single text counts as a list of one."""
+        """A list of different texts; a single text counts as a list of one."""
         value = self.values.get(key, [])
         values = [value] if isinstance(value, str) else value
         if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
             self.refuse(key, "must be a list of texts in quotes")
+        for item in values:
+            if not item.strip():
+                self.refuse(key, "holds an empty text")
+            if values.count(item) > 1:
+                self.refuse(key, f"holds `{item}` twice")
         return tuple(values)
 
     def table(self, key: str) -> "Table":
         return Table(self.path, self.get(key, dict, {}), f" of `{key}`{self.where}")
 
+    def entries(self, key: str) -> list["Table"]:
+        """The `[[key]]` entries. A complaint names one by its `id`, or else by its number."""
+        entries = self.values.get(key, [])
+        if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
+            self.refuse(key, f"must be written as [[{key}]] tables")
+        names = (f"`{each['id']}`" if each.get("id") else n for n, each in enumerate(entries, 1))
+        return [
+            Table(self.path, entry, f" of {key} entry {name}")
+            for entry, name in zip(entries, names, strict=True)
+        ]
+
     def tables(self, key: str) -> list["Table"]:
         """The `[[key]]` entries, each with an `id` of its own."""
-        entries = self.get(key, list, [])
-        if not all(isinstance(entry, dict) for entry in entries):
-            self.refuse(key, f"must be written as [[{key}]] tables")
-        tables = [
-            Table(self.path, entry, f" of {key} entry `{entry.get('id', number)}`")
-            for number, entry in enumerate(entries, 1)
-        ]
+        tables = self.entries(key)
         ids = [table.get("id", str) for table in tables]
         for table, entry_id in zip(tables, ids, strict=True):
+            if not re.fullmatch(r"\w[\w.-]*", entry_id):
+                table.refuse("id", "must be one word, of letters, digits, `_`, `-` and `.`")
             if ids.count(entry_id) > 1:
                 table.refuse("id", "is used twice")
         return tables
+
+
+def _line_of(error: Exception, text: str) -> str:
+    """The line that the parser names, since it shows the key."""
+    number = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+    curly = "; its curly quotes must be straight ones" if re.search(r"[=,\[] *[“”‘’]", line) else ""
+    return f", in `{line[:60]}`{curly}" if line else ""

@@ -1,0 +1,43 @@
+"""Audit an exercise: its reference, stubs, known mistakes, examples, handout and suites.
+
+Exit status: 0 if it is sound, 1 if not, 2 for a wrong call or a file that cannot be read.
+"""
+
+import argparse
+
+from autograder.errors import UsageError
+from autograder.exercise.kit import Kit
+from autograder.judging.pool import all_cores
+from autograder.reports.terminal import say
+from autograder.reports.text import counted, printable_lines
+from autograder.verify.audit import audit
+from autograder.verify.verdict import Verdict
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", nargs="?", metavar="NAME", help="default: every exercise of the kit")
+    add("--jobs", type=int, metavar="N", help="how many to grade at once (default: all cores)")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.jobs is not None and options.jobs < 1:
+        raise UsageError("--jobs must be 1 or more.")
+    kit, is_sound = Kit.at(options.kit), True
+    for exercise in kit.exercises() if options.name is None else [kit.exercise(options.name)]:
+        say(f"{exercise.name}: {exercise.title}")
+        problems = 0
+        for verdict in audit(exercise, options.jobs or all_cores()):
+            _show(verdict)
+            problems += len(verdict.problems)
+        conclusion = f"has {counted(problems, 'problem')}" if problems else "is sound"
+        say(f"{exercise.name} {conclusion}.")
+        is_sound &= not problems
+    return 0 if is_sound else 1
+
+
+def _show(verdict: Verdict) -> None:
+    say(f"  {'FAIL' if verdict.problems else 'ok':<6}{verdict.claim}")
+    for item in (*verdict.problems, *verdict.remarks):
+        for number, line in enumerate(printable_lines(item)):
+            say(f"        {'  ' if number else '- '}{line}")

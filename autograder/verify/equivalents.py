@@ -1,0 +1,47 @@
+"""`equivalent.toml`: the mutants that no fair test can tell from the reference, and why."""
+
+import ast
+import json
+
+from autograder.exercise.model import Exercise
+from autograder.exercise.tables import Table
+from autograder.verify.mutants import Change
+
+FILE = "equivalent.toml"
+
+
+def read_equivalents(exercise: Exercise) -> dict[Change, str]:
+    if exercise.solutions is None or not (exercise.solutions / FILE).exists():
+        return {}
+    table = Table.read(exercise.solutions / FILE)
+    table.allow_only("mutants")
+    reasons = {}
+    for entry in table.entries("mutants"):
+        entry.allow_only("file", "within", "old", "new", "reason")
+        file, within = entry.get("file", str), entry.get("within", str, "")
+        change = normalised(Change(file, within, entry.get("old", str), entry.get("new", str)))
+        reasons[change] = entry.get("reason", str)
+    return reasons
+
+
+def normalised(change: Change) -> Change:
+    """Quotes, spaces and spare brackets make no difference."""
+    return Change(change.file, change.within, _tidy(change.old), _tidy(change.new))
+
+
+def declaration(change: Change) -> str:
+    """An entry to paste into the file. It is refused until it has a reason."""
+    values = {"file": change.file, "within": change.within, "old": change.old, "new": change.new}
+    lines = [f"{key} = {_quoted(value)}" for key, value in values.items() if value]
+    return "\n".join(["[[mutants]]", *lines, 'reason = ""'])
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # Its escapes are TOML's too.
+
+
+def _tidy(code: str) -> str:
+    try:
+        return ast.unparse(ast.parse(code.strip()))
+    except (SyntaxError, ValueError):
+        return code.strip()  # A list of parameters, say, is no statement.

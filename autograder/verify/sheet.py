@@ -1,0 +1,41 @@
+"""The task sheet: its sections, and the examples in it."""
+
+import re
+from collections.abc import Iterator
+
+from autograder.exercise.model import Exercise
+from autograder.exercise.tables import read_text
+from autograder.verify.verdict import Verdict
+
+SHEET = "README.md"
+_BLOCK = re.compile(
+    r"^ *(?P<fence>```+|~~~+) *(?P<language>[^\s`]*)[^`\n]*\n(?P<code>.*?)(?:^ *(?P=fence)|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def read_sheet(exercise: Exercise) -> str:
+    path = exercise.folder / SHEET
+    return read_text(path) if path.exists() else ""
+
+
+def example_blocks(sheet: str) -> Iterator[tuple[int, str]]:
+    """Each block of `>>>` examples, after the number of its first line."""
+    for block in _BLOCK.finditer(sheet):
+        if block["language"] == "pycon" or block["code"].lstrip().startswith(">>>"):
+            yield sheet.count("\n", 0, block.start("code")) + 1, block["code"]
+
+
+def check_sections(exercise: Exercise) -> Verdict:
+    prose = _BLOCK.sub("", read_sheet(exercise))
+    problems = []
+    for criterion in exercise.criteria:
+        entry = f"of criteria entry `{criterion.id}`"
+        heading = rf"^## +Task +{re.escape(criterion.task)}(?!\.?\w)"
+        if not criterion.task:
+            problems.append(f"rubric.toml: key `task` {entry} is missing.")
+        elif not re.search(heading, prose, re.MULTILINE):
+            problems.append(f"{SHEET} has no `## Task {criterion.task}: ...` for `{criterion.id}`.")
+        if not criterion.hints:
+            problems.append(f"rubric.toml: key `hints` {entry} is missing.")
+    return Verdict("Every criterion has a section on the sheet, and hints", tuple(problems))

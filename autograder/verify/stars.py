@@ -1,0 +1,124 @@
+"""Grade the work whose stars are known beforehand: the reference, the stubs and the mistakes."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from autograder.errors import UsageError
+from autograder.exercise.mistakes import Mistake, check_edits
+from autograder.exercise.model import Exercise
+from autograder.judging.pool import Pool
+from autograder.records import CriterionResult, Grade, SourceFile, Submission
+from autograder.reports.text import counted
+from autograder.verify.verdict import Verdict
+
+Files = Sequence[SourceFile]
+
+
+def grade_each(pool: Pool, versions: Iterable[Files]) -> list[Grade]:
+    """The grades, in the order of the versions."""
+    submissions = [Submission(str(n), "author", tuple(files)) for n, files in enumerate(versions)]
+    grades = {submission.id: grade for submission, grade in pool.grade(submissions)}
+    return [grades[submission.id] for submission in submissions]
+
+
+def without_tests(files: Files) -> list[SourceFile]:
+    """Judging a student's own tests is the slow part of a grade, and no suite needs them."""
+    return [file for file in files if not file.path.startswith("test_")]
+
+
+def check_reference(pool: Pool, reference: Files) -> Verdict:
+    (grade,) = grade_each(pool, [reference])
+    problems = [*_short_of_full_marks(grade, grade.criteria)]
+    problems += [f"It gets a note: {note.place} {note.message}" for note in grade.notes]
+    warnings = tuple(pool.warnings)
+    claim = "The reference earns every star"
+    return Verdict(claim, (*problems, *warnings)) if problems else Verdict(claim, (), warnings)
+
+
+def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
+    (grade,) = grade_each(pool, [exercise.stubs])
+    problems = [f"The stubs earn `{each.id}`." for each in grade.criteria if each.earned]
+    return Verdict("The stubs earn nothing", (*problems, *filter(None, [grade.problem])))
+
+
+def check_mistakes(
+    pool: Pool, exercise: Exercise, reference: Files, mistakes: Sequence[Mistake]
+) -> Verdict:
+    problems = []
+    for mistake in mistakes:
+        try:
+            check_edits(exercise, [mistake])
+        except UsageError as error:
+            problems.append(str(error))
+    usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
+    grades = grade_each(pool, (mistake.apply(reference) for mistake in usable))
+    for mistake, grade in zip(usable, grades, strict=True):
+        if fault := _wrong_stars(mistake, grade) or _wrong_hint(mistake, grade, mistakes):
+            problems.append(f"mistakes.toml: `{mistake.diagnosis.id}` {fault}")
+    claim = f"Each known mistake loses its stars and gets its hint ({len(mistakes)} tried)"
+    return Verdict(claim, tuple(problems))
+
+
+def check_self_check(
+    pool: Pool, exercise: Exercise, reference: Files, mistakes: Sequence[Mistake]
+) -> Verdict:
+    """`pool` judges by the examples, as a handout's check.py does."""
+    usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
+    versions = [reference, *(mistake.apply(reference) for mistake in usable)]
+    right, *grades = grade_each(pool, map(without_tests, versions))
+    with_suite = [each for each in right.criteria if exercise.criterion(each.id).suite]
+    claim = "The self-check passes the reference, and is never stricter than the grader"
+    if problems := [*_short_of_full_marks(right, with_suite)]:
+        return Verdict(claim, (*problems, *pool.warnings))
+    noticed = 0
+    for mistake, grade in zip(usable, grades, strict=True):
+        lost = _lost_outright(exercise, grade)
+        noticed += bool(lost)
+        if extra := [each for each in lost if each not in mistake.lost]:
+            problems.append(
+                f"{exercise.examples.path} fails {_listed(extra)} on `{mistake.diagnosis.id}`,"
+                " which is not to lose that star."
+            )
+    remark = f"The examples and rules notice {noticed} of {counted(len(usable), 'known mistake')}."
+    return Verdict(claim, tuple(problems), (remark,) if usable else ())
+
+
+def _short_of_full_marks(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[str]:
+    if grade.problem and not any(result.message for result in grade.criteria):
+        yield grade.problem
+    else:
+        yield from (f"`{each.id}`: {each.message}" for each in results if not each.earned)
+
+
+def _lost_outright(exercise: Exercise, grade: Grade) -> list[str]:
+    """The self-check shows a task that fails on top of a failing one as waiting, not as lost."""
+    failed = [exercise.criterion(each.id) for each in grade.criteria if each.earned is False]
+    return [
+        criterion.id
+        for criterion in failed
+        if criterion.suite and set(exercise.prerequisites(criterion)).isdisjoint(failed)
+    ]
+
+
+def _wrong_stars(mistake: Mistake, grade: Grade) -> str:
+    if grade.needs_attention:
+        return f"could not be judged: {grade.problem}"
+    lost = {result.id: result.message for result in grade.criteria if not result.earned}
+    if set(lost) == set(mistake.lost):
+        return ""
+    why = "".join(f"\n{each}: {lost[each]}" for each in lost if each not in mistake.lost)
+    return f"loses {_listed(lost)}, but key `lost` says {_listed(mistake.lost)}.{why}"
+
+
+def _wrong_hint(mistake: Mistake, grade: Grade, mistakes: Sequence[Mistake]) -> str:
+    given = [result.diagnosis for result in grade.criteria if result.diagnosis]
+    if mistake.diagnosis in given:
+        return ""
+    if others := [other.diagnosis.id for other in mistakes if other.diagnosis in given]:
+        return f"gets the hint of {_listed(others)} instead of its own: narrow that `when`."
+    if mistake.when.strip("() \n") == "False":
+        return ""  # Its author leaves the explaining to the message, or to a general hint.
+    return "does not get its hint: its `when` is false of it, or raises an error."
+
+
+def _listed(ids: Collection[str]) -> str:
+    return ", ".join(f"`{each}`" for each in ids) or "nothing"

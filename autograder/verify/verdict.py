@@ -1,0 +1,12 @@
+"""What one step of an audit found."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`claim` holds unless there are `problems`. `remarks` are worth seeing, but do no harm."""
+
+    claim: str
+    problems: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
