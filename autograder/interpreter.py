@@ -4,6 +4,7 @@ import os
 import site
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 _KEPT_VARIABLES = (
@@ -45,9 +46,9 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
 
 def _import_path() -> list[str]:
     """This process's path, less the folders in which a student's `random.py` may lie."""
-    script = os.path.dirname(os.path.realpath(sys.argv[0])) if sys.argv and sys.argv[0] else ""
-    near = {os.path.realpath(folder) for folder in (os.getcwd(), script)}
-    entries = [
-        entry for entry in map(os.path.abspath, sys.path) if os.path.realpath(entry) not in near
-    ]
-    return list(dict.fromkeys([*entries, str(Path(__file__).resolve().parent.parent)]))
+    script = Path(sys.argv[0] if sys.argv else "").resolve().parent
+    # Under `python -m ipykernel_launcher`, say, the script's folder is site-packages itself.
+    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    near = {Path.cwd().resolve(), script} - {Path(folder).resolve() for folder in installed}
+    entries = [path for entry in sys.path if (path := Path(entry).resolve()) not in near]
+    return list(map(str, dict.fromkeys([*entries, Path(__file__).resolve().parent.parent])))

@@ -151,3 +151,8 @@ def test_a_second_run_into_the_same_folder_is_refused(tmp_path):
     run.process.communicate()
     assert (second.returncode, run.process.returncode) == (2, 0)
     assert run.stars() == {"a": 10, "b": 10}
+
+
+def test_grading_works_from_a_script_in_site_packages_such_as_a_kernel(monkeypatch):
+    monkeypatch.setattr(sys, "argv", [os.path.join(pytest.__path__[0], "..", "launcher.py")])
+    assert grade_all({"ada": reference()})["ada"].stars == 10
