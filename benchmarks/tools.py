@@ -36,7 +36,7 @@ def run_grade(
     work: Path, out: Path, students: int, *, cores: int = 1, watch_memory: bool = False
 ) -> tuple[Run, Results]:
     """The plain command, which finds the exercise and the number of cores by itself."""
-    command = [SCRIPTS / "grade", work, "--out", out]
+    command: list[str | Path] = [SCRIPTS / "grade", work, "--out", out]
     done = run(command, work.parent, cores=cores, watch_memory=watch_memory)
     results = read_results(out / "results.json")
     if len(results.grades) != students:
