@@ -16,7 +16,7 @@ def clubs(*numbers):
 
 def first_shuffle_of_a_new_run():
     fresh_process()
-    cards = clubs(*FACES) + deque(Card(face, Suit.HEART) for face in FACES)
+    cards = deque(Card(FACES[number % 13], Suit(number // 13)) for number in range(52))
     shuffle_cards(cards)
     return tuple(cards)
 

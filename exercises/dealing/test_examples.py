@@ -3,9 +3,10 @@
 Your own tests go in test_mine.py.
 """
 
-from collections import deque
+from collections import Counter, deque
 from contextlib import redirect_stdout
 from io import StringIO
+from itertools import pairwise
 
 import pytest
 from card import Card, Face, Suit
@@ -40,14 +41,16 @@ def test_a_deck_goes_face_by_face():
 
 @pytest.mark.criterion("shuffle")
 def test_shuffling_changes_the_order_and_nothing_else():
-    cards = [Card(face, Suit.SPADE) for face in Face if face != Face.INVALID]
-    cards.extend([Card(card.face, Suit.DIAMOND) for card in cards])
-    first, second = deque(cards), deque(cards)
-    shuffle_cards(first)
-    shuffle_cards(second)
-    assert list(first) != cards, "shuffle_cards left its deque in the same order"
-    assert len(first) == 26 and set(first) == set(cards), "shuffle_cards lost or added cards"
-    assert first != second, "two calls of shuffle_cards gave the same order"
+    cards = [Card(Face(number % 13 + 1), Suit(number // 13)) for number in range(52)]
+    decks = [deque(cards) for _ in range(16)]
+    for deck in decks:
+        shuffle_cards(deck)
+        assert Counter(deck) == Counter(cards), "shuffle_cards lost or added cards"
+    assert any(list(deck) != cards for deck in decks), "shuffle_cards left its deque as it was"
+    neighbours = {*pairwise(cards), *pairwise(reversed(cards))}
+    new_neighbours = [set(pairwise(deck)) - neighbours for deck in decks]
+    assert max(map(len, new_neighbours)) > 12, "shuffle_cards hardly mixes the cards"
+    assert decks[0] != decks[1], "two calls of shuffle_cards gave the same order"
 
 
 @pytest.mark.criterion("draw")
@@ -103,4 +106,4 @@ def test_main_deals_the_first_three_cards_of_a_shuffled_deck():
         )
         ending = last_line_for(deck[:3])
         assert lines[-1] == ending, f"for the hand {' '.join(deck[:3])}, end with '{ending}'"
-    assert len(set(runs)) == len(runs), "main() printed the same deck twice"
+    assert runs[0] != runs[1], "two calls of main() printed the same deck"

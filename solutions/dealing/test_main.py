@@ -11,7 +11,6 @@ from dealing import main, shuffle_cards
 from autograder.testing import printed, replaced, run_all, show
 
 CARDS = {str(card): card for card in (Card(face, suit) for face in FACES for suit in SUITS)}
-MIXED = Random(3).sample(list(CARDS), len(CARDS))
 # None to three aces, in each place, with the lowest and highest totals and those around 21.
 HANDS = [
     *("QH 1C 4D", "7D 8S AH", "2C 2S 2H", "9C 5S 6D", "7C 7S 7H", "3D 9H JS", "KC QD JH"),
@@ -72,12 +71,12 @@ def check_parts_agree(text):
 
 def check_stacked_decks():
     """Check `main` on each of HANDS. False if its decks do not come from `shuffle_cards`."""
-    order = []
+    top, random = [], Random(3)
 
-    def stack(*arguments, **keywords):
-        cards = [*arguments, *keywords.values()][0]
-        place = {CARDS[card]: index for index, card in enumerate(order)}
-        stacked = sorted(cards, key=lambda card: place.get(card, 0))
+    def stack(cards, *_):
+        # Below the hand, each call gives another order, so that a shuffle too many shows.
+        rest = [card for card in cards if card not in top]
+        stacked = [card for card in top if card in cards] + random.sample(rest, len(rest))
         cards.clear()
         cards.extend(stacked)
         return cards  # The sheet lets shuffle_cards return its deque, and main use that.
@@ -88,10 +87,10 @@ def check_stacked_decks():
         except LookupError:  # Plain pytest cannot replace a function.
             return False
         for hand in map(str.split, HANDS):
-            order[:] = hand + [card for card in MIXED if card not in hand]
+            top[:] = map(CARDS.get, hand)
             text = printed(main)
             check_parts_agree(text)
-            if deck_in(text) != order:
+            if deck_in(text)[:3] != hand:
                 return False
     return True
 
