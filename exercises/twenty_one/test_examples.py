@@ -37,6 +37,15 @@ def test_sum_of_adds_up():
     assert sum_of([42]) == 42
 
 
+@pytest.mark.criterion("task1")
+def test_a_fold_leaves_its_list_as_it_is():
+    numbers = [26, 37, 14]
+    max_of(numbers)
+    min_of(numbers)
+    sum_of(numbers)
+    assert numbers == [26, 37, 14], "max_of, min_of or sum_of changed the list that it was given"
+
+
 @pytest.mark.criterion("task2a")
 def test_parse_gives_the_number_of_a_card():
     assert parse("6") == 6
