@@ -20,17 +20,18 @@ is_open() {
     done
 }
 
+has() { "$python" -Ic "import $1" 2>/dev/null; }
+
 find_python() {
-    local ask='import sys; assert sys.version_info >= (3, 10); print(sys.base_prefix)' prefix
-    for python in $(type -ap python3 python3.1{0..4}) /usr/bin/python3; do
-        if prefix=$("$python" -Ic "$ask" 2>/dev/null) && is_open "$prefix"; then return 0; fi
-    done
+    local ask='import sys, venv; assert sys.version_info >= (3, 10); print(sys.base_prefix)' prefix
+    while read -r python; do
+        prefix=$("$python" -Ic "$ask" 2>/dev/null) && is_open "$prefix" || continue
+        if has pip || has ensurepip; then return 0; fi
+    done < <(type -ap python3 python3.1{0..4})
     return 1
 }
 
-has() { "$python" -Ic "import $1" 2>/dev/null; }
-
-if ! { find_python && has venv && { has ensurepip || has pip; }; }; then
+if ! find_python; then
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3 python3-venv
     if ! find_python; then
@@ -44,15 +45,14 @@ if ! is_open ..; then
     if is_open "${TMPDIR:-/tmp}"; then venv=$(mktemp -d); else venv=$(mktemp -d -p /tmp); fi
     chmod 755 "$venv"
 fi
-install=(-m pip install --quiet --no-cache-dir --disable-pip-version-check -r requirements.txt)
-if has ensurepip; then
-    "$python" -Im venv --clear "$venv"
-    "$venv/bin/python" -I "${install[@]}"
-else
-    "$python" -Im venv --clear --without-pip "$venv"
-    packages=$("$venv/bin/python" -Ic 'import site; print(site.getsitepackages()[0])')
-    "$python" -I "${install[@]}" --target "$packages"
+"$python" -Im venv --clear --without-pip "$venv"
+if ! has pip; then
+    python=$venv/bin/python
+    "$python" -Im ensurepip
 fi
+packages=$("$venv/bin/python" -Ic 'import site; print(site.getsitepackages()[0])')
+"$python" -Im pip install --quiet --no-cache-dir --disable-pip-version-check --no-user \
+    --target "$packages" -r requirements.txt
 echo "$venv/bin/python" >python-path
 
 "$venv/bin/python" -Es -Xutf8 -m autograder.gradescope.trial
