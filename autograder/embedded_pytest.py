@@ -1,7 +1,7 @@
 """Start pytest once, and then collect and run tests in it as often as needed."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
@@ -25,10 +25,10 @@ class Pytest:
         self._escaped: BaseException | None = None
 
     @classmethod
-    def run(cls, body: Callable[["Pytest"], None], root: Path, options: Sequence[str] = ()) -> None:
+    def run(cls, body: Callable[["Pytest"], None], root: Path, *without: str) -> None:
         plugin = cls(body)
-        arguments = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "-s", *options]
-        arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+        arguments = ["-c", os.devnull, f"--rootdir={root}", "--noconftest", "-s"]
+        arguments += [f"-pno:{name}" for name in (*_UNUSED_PLUGINS.split(), *without)]
         arguments += ["-o", "markers=criterion", str(root)]
         status = pytest.main(arguments, plugins=[plugin])
         if plugin._escaped:
@@ -42,11 +42,16 @@ class Pytest:
         collector.obj = module
         return list(_items(collector))
 
-    def error_of(self, item: pytest.Item) -> BaseException | None:
-        """Run a test with its fixtures. A skipped one gives `pytest.skip.Exception`."""
+    def error_of(
+        self, item: pytest.Item, following: pytest.Item | None = None
+    ) -> BaseException | None:
+        """Run a test with its fixtures. A skipped one gives `pytest.skip.Exception`.
+
+        Fixtures of a wider scope are kept only for the test that is `following`.
+        """
         self._error = None
         try:
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         except (KeyboardInterrupt, pytest.exit.Exception) as error:
             return error
         return self._error
@@ -75,6 +80,14 @@ class Pytest:
             self._error = excinfo.value
         outcome: Any = "failed" if excinfo else "passed"
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, cast(Any, call.when))
+
+
+def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
+    """Give a module the fixtures of a `conftest.py`. Its hooks are never run."""
+    marks = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before pytest 8.4.
+    for name, value in vars(conftest).items():
+        if callable(value) and any(hasattr(value, mark) for mark in marks):
+            vars(module).setdefault(name, value)
 
 
 def _items(node: pytest.Item | pytest.Collector) -> Iterator[pytest.Item]:

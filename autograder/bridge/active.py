@@ -28,6 +28,10 @@ def active_student() -> "Student":
     return _students[-1]
 
 
+def is_attending() -> bool:
+    return bool(_students)
+
+
 def is_guarded() -> bool:
     return bool(_students and _students[-1].stand_ins)
 

@@ -9,7 +9,7 @@ from autograder.bridge.active import show
 
 @dataclass(slots=True)
 class Call:
-    callee: object  # Its `str` is how the student would write it.
+    callee: Any  # A proxy, or under plain pytest the function's name.
     before: Sequence[Any]
     result: Any = None
     printed: str = ""
@@ -24,12 +24,20 @@ class Call:
     @property
     def text(self) -> str:
         named = (f"{name}={_written(value)}" for name, value in (self.keywords or {}).items())
-        return f"{self.callee}({', '.join([*map(_written, self.before), *named])})"
+        arguments = [*map(_written, self.before), *named]
+        if hasattr(type(self.callee), "_written"):
+            return str(self.callee._written(arguments))
+        callee = self.callee._label() if _is_proxy(self.callee) else self.callee
+        return f"{callee}({', '.join(arguments)})"
+
+
+def _is_proxy(value: Any) -> bool:
+    return hasattr(type(value), "_label")
 
 
 def _written(argument: Any) -> str:
-    if type(argument).__module__ == "autograder.bridge.proxies":
-        return str(argument)
+    if _is_proxy(argument):
+        return str(argument._label())
     if callable(argument):
         name = getattr(argument, "__name__", "<lambda>")
         return "<a function>" if name == "<lambda>" else name

@@ -45,6 +45,8 @@ class Codec:
                 source = map(list, dict.items(value)) if base is dict else base.__iter__(value)
                 items = [self.encode(item, depth + 1) for item in source]
                 return items if base is list else {name: items}
+        if kind is range:
+            return {"range": [value.start, value.stop, value.step]}
         if issubclass(kind, str):
             return self.encode(str.__str__(value))
         if issubclass(kind, bytes | bytearray):
@@ -67,6 +69,8 @@ class Codec:
             return _CONTAINERS[tag](self.decode(content))
         if tag == "big":
             return int(content, 16)
+        if tag == "range" and len(span := range(*content)) <= MAX_ITEMS:
+            return span
         if tag == "bytes":
             return bytes.fromhex(content)
         if tag == "unseen":

@@ -24,6 +24,11 @@ class Error:
     base: str  # The nearest built-in type.
     text: str
     place: Place | None
+    own_kind: str = ""  # Its key in `own_exceptions`, if it has one.
+
+
+# By loose name, the exception classes of the stubs and the given modules, as the suites know them.
+own_exceptions: dict[str, type[Exception]] = {}
 
 
 class Mismatch(AssertionError):
@@ -51,13 +56,15 @@ class Raised(Exception):
 
 def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
     """An exception that is also of the student's built-in type, so that `pytest.raises` works."""
-    exception = _raised_type(error.base)(error.text)
+    exception = _raised_type(error.base, error.own_kind)(error.text)
     exception.error, exception.call, exception.subject = error, call, subject
     return exception
 
 
 @cache
-def _raised_type(name: str) -> type[Raised]:
+def _raised_type(name: str, own_kind: str) -> type[Raised]:
+    if own_kind:
+        return type(name, (Raised, own_exceptions[own_kind]), {"__init__": Exception.__init__})
     base = getattr(builtins, name, None)
     if not (isinstance(base, type) and issubclass(base, Exception)) or "Group" in name:
         return Raised

@@ -8,10 +8,11 @@ from typing import Any
 
 from autograder.bridge.calls import Call
 from autograder.bridge.codec import MUTABLE, Codec, refill
-from autograder.bridge.failures import Error, Place, Stopped
+from autograder.bridge.failures import Error, Place, Stopped, own_exceptions
 from autograder.bridge.process import Ended, Process
 from autograder.bridge.proxies import FunctionHandle, Handle, Proxy
 from autograder.bridge.wire import Message
+from autograder.exercise.model import loose
 from autograder.source.names import module_name
 from autograder.source.program import Program
 
@@ -68,13 +69,21 @@ class Visit:
         """A reply of the wrong shape is the student's crash, and not the grader's."""
         try:
             yield
-        except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        except (
+            LookupError,
+            TypeError,
+            ValueError,
+            AttributeError,
+            RecursionError,
+            OverflowError,
+        ) as error:
             raise self._stop(Stopped("crash")) from error
 
     def error(self, described: Message) -> Error:
         name, base, text = (str(described[key]) for key in ("name", "base", "text"))
         base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
-        return Error(name[:60], base, text[:300], self.place(described["frames"]))
+        own = next((loose(k) for k in described["kinds"] if loose(k) in own_exceptions), "")
+        return Error(name[:60], base, text[:300], self.place(described["frames"]), own)
 
     def place(self, frames: list[Any]) -> Place | None:
         for path, line in reversed(frames):

@@ -105,7 +105,7 @@ def _signs(failure: Failure, program: Program) -> Iterator[tuple[str, ...]]:
             "generator",
         ):
             yield ("lazy_result",)
-        if (numbers := _as_numbers(cause.actual)) != cause.actual and cause.expected == numbers:
+        elif (numbers := _as_numbers(cause.actual)) != cause.actual and cause.expected == numbers:
             yield ("string_for_number",)
 
 

@@ -1,34 +1,29 @@
-"""Judge one submission against every criterion."""
-
-from dataclasses import replace
-from itertools import islice
+"""Judge submissions, with all that is the same for the whole class made ready once."""
 
 import pytest
 
-from autograder import reassignment
 from autograder.bridge.active import attending_to
+from autograder.bridge.failures import Missing, Raised
 from autograder.bridge.launcher import Launcher, LauncherLost
 from autograder.bridge.student import Student
 from autograder.embedded_pytest import Pytest
 from autograder.exercise.mistakes import read_reference
-from autograder.exercise.model import Criterion, Exercise
+from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars, suites
 from autograder.judging.diagnosis import Diagnoser
-from autograder.judging.has_tests import judge_tests
-from autograder.judging.messages import Failure, explain
-from autograder.records import CriterionResult, Diagnosis, Finding, Grade, Outcome, Submission
-from autograder.source.program import Handout, Program
+from autograder.judging.hearing import Hearing
+from autograder.judging.messages import Failure
+from autograder.records import Grade, Submission
+from autograder.source.handed_out import Handout
+from autograder.source.program import Program
 from autograder.source.stand_ins import Reference
 
 MAX_READINGS = 4
-MAX_FINDINGS = 20
 
 
 class Judge:
-    """Holds what is the same for the whole class."""
-
     def __init__(self, exercise: Exercise, session: Pytest, launcher: Launcher) -> None:
-        self.exercise, self.session, self.launcher = exercise, session, launcher
+        self.exercise, self.launcher = exercise, launcher
         self.handout = Handout(exercise)
         self.suites = suites.collect(exercise, session)
         self.diagnoser = Diagnoser(exercise)
@@ -53,7 +48,7 @@ class Judge:
         for _ in range(2):
             student = Student(program, self.launcher, self.reference)
             with attending_to(student):
-                grade = _Hearing(self, student).grade(submission)
+                grade = Hearing(student, self.suites, self.diagnoser).grade(submission)
             if not student.loading.was_killed:
                 break
         return grade
@@ -62,156 +57,20 @@ class Judge:
         """A suite that the reference fails is broken, and says nothing about any student."""
         student = Student(Program(reference, self.handout), self.launcher, self.reference)
         with attending_to(student):
-            hearing = _Hearing(self, student)
+            hearing = Hearing(student, self.suites, self.diagnoser)
             for criterion in stars.in_building_order(self.exercise):
                 if criterion.id not in self.suites.faults and (failure := hearing.test(criterion)):
                     self.suites.faults[criterion.id] = f"the reference fails {criterion.suite}"
-                    self.suites.details.append(f"{criterion.id}: {failure.message}")
+                    self.suites.details.append(f"{criterion.id}: {_for_the_author(failure)}")
         if student.loading.was_killed:
             raise LauncherLost("the reference's process was killed")
 
 
-class _Hearing:
-    """One submission's way through the criteria."""
-
-    def __init__(self, judge: Judge, student: Student) -> None:
-        self._judge, self._student, self._exercise = judge, student, judge.exercise
-        self._program = student.program
-        self._results: dict[str, CriterionResult] = {}
-        self._tried: dict[tuple[pytest.Item, frozenset[str]], Failure | Outcome] = {}
-        self._notes: list[Finding | None] = [*self._program.notes]
-
-    def grade(self, submission: Submission) -> Grade:
-        for criterion, first in self._on_their_own():
-            self._results[criterion.id] = self._with_stand_ins(criterion, first)
-        for criterion in self._exercise.criteria:
-            if criterion.check == "has_tests":
-                self._results[criterion.id] = self._has_tests(criterion)
-            elif criterion.check == "no_reassignment":
-                self._results[criterion.id] = self._no_reassignment(criterion)
-        remarks = [
-            *map(Finding, submission.notes),
-            *notes.other_definitions(self._program),
-            *notes.stray_statements(self._student),
-            *self._notes,
-        ]
-        criteria = tuple(self._results[criterion.id] for criterion in self._exercise.criteria)
-        return Grade(
-            submission.id,
-            submission.student,
-            self._exercise.name,
-            criteria,
-            submission.origin,
-            tuple(islice(filter(None, dict.fromkeys(remarks)), notes.MAX_NOTES)),
-            problem=next((each.message for each in criteria if each.earned is None), ""),
-        )
-
-    def test(self, criterion: Criterion) -> Failure | None:
-        """Run a criterion's tests up to the first that fails."""
-        self._student.begin_criterion()
-        verdicts = []
-        for item in self._judge.suites.tests[criterion.id]:
-            key = (item, self._student.stand_ins)
-            if key not in self._tried:
-                self._tried[key] = self._run(item)
-            if isinstance(verdict := self._tried[key], Failure):
-                return verdict
-            verdicts.append(verdict)
-        if Outcome.PASSED in verdicts:
-            return None
-        return Failure(Outcome.FAILED, "None of its checks could be made on this code")
-
-    def _run(self, item: pytest.Item) -> Failure | Outcome:
-        self._student.last_call = None
-        error = self._judge.session.error_of(item)
-        if isinstance(error, LauncherLost):
-            raise error
-        if error is None or isinstance(error, pytest.skip.Exception):
-            return Outcome.NOT_STARTED if error else Outcome.PASSED
-        return explain(error, item.name, self._student.last_call, self._program)
-
-    def _on_their_own(self) -> list[tuple[Criterion, Failure | None]]:
-        """Try each criterion on the student's code alone. Gives those that deserve another try."""
-        again: list[tuple[Criterion, Failure | None]] = []
-        for criterion in stars.in_building_order(self._exercise):
-            failed = [self._results[each.id] for each in self._failed_before(criterion)]
-            if fault := self._judge.suites.faults.get(criterion.id):
-                message = f"The grader could not judge this: {fault}."
-                result = stars.result_for(criterion, Outcome.GRADER_ERROR, message)
-            elif untouched := self._untouched(criterion):
-                result = self._result(criterion, untouched)
-            elif any(each.outcome is Outcome.TIMED_OUT for each in failed):
-                message = "Not tried, as it builds on a task that does not finish"
-                result = stars.result_for(criterion, Outcome.NOT_STARTED, message)
-                again.append((criterion, None))
-            elif (failure := self.test(criterion)) and failed and self._judge.reference:
-                result = stars.result_for(criterion, failure.outcome)
-                again.append((criterion, failure))
-            else:
-                result = self._result(criterion, failure)
-            self._results[criterion.id] = result
-        return again if self._judge.reference else []
-
-    def _failed_before(self, criterion: Criterion) -> list[Criterion]:
-        earlier = self._exercise.prerequisites(criterion)
-        return [each for each in earlier if not self._results[each.id].earned]
-
-    def _untouched(self, criterion: Criterion) -> Failure | None:
-        names = [t for t in criterion.targets if self._exercise.targets[t].kind != "value"]
-        if not names or any(map(self._program.is_started, names)):
-            return None
-        return explain(self._student.not_started(names[0]), "", None, self._program)
-
-    def _with_stand_ins(self, criterion: Criterion, first: Failure | None) -> CriterionResult:
-        failed = self._failed_before(criterion)
-        with self._student.loaded_with(stand_ins=stars.stand_ins_for(criterion, failed)):
-            failure = self.test(criterion)
-            if failure and first and first.is_same_as(failure):
-                failure = first  # It ran without the reference, so its words can be shown.
-            result = self._result(criterion, failure)
-        return replace(result, stand_ins=tuple(each.id for each in failed))
-
-    def _result(self, criterion: Criterion, failure: Failure | None) -> CriterionResult:
-        if failure is None:
-            return stars.result_for(criterion, Outcome.PASSED)
-        diagnosis = self._judge.diagnoser.diagnose(criterion.id, failure)
-        findings = (failure.finding,) if failure.finding else ()
-        return _lost(criterion, failure, diagnosis, findings)
-
-    def _has_tests(self, criterion: Criterion) -> CriterionResult:
-        program, exercise = self._program, self._exercise
-        unstarted = {name for name in exercise.targets if not program.is_started(name)}
-        doubtful = stars.not_known_right(exercise, self._results) | unstarted
-        stand_ins = doubtful if self._judge.reference else frozenset()
-        judged = (name for each in exercise.criteria for name in each.judges)
-        right = {name for name in judged if name.partition(".")[0] not in unstarted - stand_ins}
-        with self._student.loaded_with(stand_ins=stand_ins):
-            return self._result(criterion, judge_tests(self._student, criterion, right))
-
-    def _no_reassignment(self, criterion: Criterion) -> CriterionResult:
-        report = reassignment.check(self._program.as_written, self._exercise.handout_files)
-        self._notes += report.notes
-        tasks = [self._results[each.id] for each in stars.in_building_order(self._exercise)]
-        if report.findings:
-            first, others = report.findings[0], len(report.findings) - 1
-            more = f", and in {others} more place{'s' * (others > 1)}" if others else ""
-            failure = Failure(Outcome.FAILED, f"Something is reassigned in {first.place}{more}")
-            diagnosis = self._judge.diagnoser.diagnose(criterion.id, failure)
-            return _lost(criterion, failure, diagnosis, report.findings[:MAX_FINDINGS])
-        if any(task.earned for task in tasks):
-            return stars.result_for(criterion, Outcome.PASSED)
-        if unjudged := next((task for task in tasks if task.earned is None), None):
-            return stars.result_for(criterion, Outcome.GRADER_ERROR, unjudged.message)
-        message = "This star counts once at least one task is solved"
-        return stars.result_for(criterion, Outcome.NOT_STARTED, message)
-
-
-def _lost(
-    criterion: Criterion,
-    failure: Failure,
-    diagnosis: Diagnosis | None,
-    findings: tuple[Finding, ...],
-) -> CriterionResult:
-    result = stars.result_for(criterion, failure.outcome, failure.message)
-    next_step = criterion.hints[0] if criterion.hints and diagnosis is None else ""
-    return replace(result, diagnosis=diagnosis, next_step=next_step, findings=findings)
+def _for_the_author(failure: Failure) -> str:
+    """A student is spared an error in the suite's own code. Its author needs it."""
+    cause = failure.cause
+    if isinstance(cause, pytest.FixtureLookupError):
+        return f"there is no fixture {cause.argname}"
+    if isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
+        return f"{type(cause).__name__}: {cause}"
+    return failure.message

@@ -2,7 +2,7 @@
 
 import re
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pytest
@@ -19,7 +19,7 @@ from autograder.bridge.failures import (
     Raised,
     Stopped,
 )
-from autograder.bridge.proxies import lead_up
+from autograder.bridge.proxies import Proxy, lead_up
 from autograder.judging.structure import RuleBroken
 from autograder.records import Finding, Outcome
 from autograder.source.program import Program
@@ -61,7 +61,7 @@ def explain(cause: BaseException, test: str, last: Call | None, program: Program
     """`test` is the name of the failed test, and `last` the call that it made last."""
     match cause:
         case Raised():
-            return _raised(cause)
+            return _raised(cause, program)
         case Stopped():
             subject = _told(cause.call) if cause.call else cause.subject or "Your code"
             message = f"{subject} {ending(cause)}{_at(cause.place)}"
@@ -107,12 +107,19 @@ def _at(place: Place | None) -> str:
     return f" ({place.file.place(place.line)})" if place else ""
 
 
-def _raised(cause: Raised) -> Failure:
+def _raised(cause: Raised, program: Program) -> Failure:
     error, call = cause.error, cause.call
+    found = (
+        program.found.get(call.callee._function())
+        if call and isinstance(call.callee, Proxy)
+        else None
+    )
+    if found and error.place is None:  # As when it has the wrong number of parameters.
+        error = replace(error, place=Place(found.site.file, found.site.line))
     if error.base == "NotImplementedError":
-        subject = call.callee if call else cause.subject
+        subject = call.callee._label() if call else cause.subject
         if call and lead_up(call):
-            subject = str(subject).rpartition(".")[2]
+            subject = subject.rpartition(".")[2]
         message = f"{subject} is not written yet{_at(error.place)}"
         return Failure(Outcome.NOT_STARTED, message, cause, call)
     subject = _told(call) if call else f"Defining {cause.subject}"
@@ -158,7 +165,7 @@ def _wrong_value(cause: BaseException, test: str, call: Call | None) -> str:
 
 def _actual(actual: Any, expected: Any) -> str:
     """In a guarded run only a short value of the expected kind is quoted."""
-    example = getattr(expected, "shown", [expected])[0]
+    example = expected if isinstance(expected, Proxy) else getattr(expected, "shown", [expected])[0]
     kinds = {kind_of(value).replace("tuple", "list") for value in (actual, example)}
     is_expected_kind = len(kinds) == 1 or kind_of(actual) in ("a number", "an object")
     return show(actual) if is_expected_kind or not is_guarded() else kind_of(actual)

@@ -1,6 +1,8 @@
 """Collect an exercise's suites once, with proxies where they import the student's names."""
 
 import ast
+import builtins
+import importlib
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +11,16 @@ from typing import Any
 
 import pytest
 
-from autograder.bridge.failures import Mismatch
+from autograder.bridge.failures import Mismatch, own_exceptions
 from autograder.bridge.proxies import Name
-from autograder.embedded_pytest import Pytest
-from autograder.exercise.model import Criterion, Exercise
+from autograder.embedded_pytest import Pytest, share_fixtures
+from autograder.exercise.model import Criterion, Exercise, loose
 from autograder.source.names import module_name
 
 
 @dataclass(frozen=True, slots=True)
 class Suites:
+    session: Pytest
     tests: dict[str, list[pytest.Item]]  # By criterion.
     faults: dict[str, str]  # Why a criterion cannot be judged.
     details: list[str]  # More about those, for the instructor alone.
@@ -28,7 +31,7 @@ def collect(exercise: Exercise, session: Pytest) -> Suites:
     _install_proxies(exercise)
     paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
     items: dict[Path, list[pytest.Item]] = {}
-    suites = Suites({}, {}, [])
+    suites = Suites(session, {}, {}, [])
     for path in dict.fromkeys(path for each in paths.values() for path in each):
         try:
             items[path] = _collect_file(path, session)
@@ -64,14 +67,39 @@ def _install_proxies(exercise: Exercise) -> None:
         for target in exercise.targets.values():
             if target.module == name:
                 setattr(module, target.name, Name(target.name))
+        for node in ast.parse(stub.text).body:
+            if isinstance(node, ast.ClassDef) and (base := _exception_base(node)):
+                own_exceptions[loose(node.name)] = type(node.name, (base,), {})
+                setattr(module, node.name, own_exceptions[loose(node.name)])
+    for given in exercise.given:
+        for node in ast.parse(given.text).body:
+            if isinstance(node, ast.ClassDef) and _exception_base(node):
+                home = importlib.import_module(module_name(given))
+                own_exceptions[loose(node.name)] = getattr(home, node.name)
+
+
+def _exception_base(node: ast.ClassDef) -> type[Exception] | None:
+    """`pytest.raises` needs a real class, so an exception's name cannot be a proxy."""
+    for name in map(ast.unparse, node.bases):
+        base = own_exceptions.get(loose(name)) or getattr(builtins, name, None)
+        if isinstance(base, type) and issubclass(base, Exception):
+            return base
+    return None
 
 
 def _collect_file(path: Path, session: Pytest) -> list[pytest.Item]:
+    module = _run(path)
+    if (conftest := path.with_name("conftest.py")).exists():
+        share_fixtures(_run(conftest), module)
+    return session.collect(module, path)
+
+
+def _run(path: Path) -> ModuleType:
     sys.modules[f"suite_{path.stem}"] = module = ModuleType(f"suite_{path.stem}")
     vars(module).update(__file__=str(path), __expect__=_expect)
     tree = _Comparisons().visit(ast.parse(path.read_bytes(), str(path)))
     exec(compile(ast.fix_missing_locations(tree), path, "exec", optimize=0), vars(module))
-    return session.collect(module, path)
+    return module
 
 
 class _Comparisons(ast.NodeTransformer):

@@ -8,6 +8,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -39,7 +40,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, leave)
     try:
         root = exercise.solutions or exercise.folder
-        Pytest.run(lambda session: _serve(exercise, session, launcher, orders, reports), root)
+        # A suite's `tmp_path` would lie in the scratch folder, which each launch empties.
+        Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir")
     except (EOFError, BrokenPipeError):
         pass
     except UsageError as error:
@@ -51,7 +53,7 @@ def main() -> NoReturn:
 
 
 def _serve(
-    exercise: Exercise, session: Pytest, launcher: Launcher, orders: IO[bytes], reports: IO[bytes]
+    exercise: Exercise, launcher: Launcher, orders: IO[bytes], reports: IO[bytes], session: Pytest
 ) -> None:
     judge = Judge(exercise, session, launcher)
     gc.freeze()

@@ -17,6 +17,7 @@ def describe(error: BaseException) -> Message:
     return {
         "name": kind.__name__,
         "base": next(base.__name__ for base in kind.__mro__ if base.__module__ == "builtins"),
+        "kinds": [base.__name__ for base in kind.__mro__],
         "text": text,
         "frames": frames_of(error),
     }

@@ -84,7 +84,22 @@ def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
         jammed = _attempt(lambda: _watched(lambda: function(list(items)), [index])[0])
         return jammed != repr(answer)
 
-    return any(_works_through(f, items) and gives_the_answer(i) for i, f in enumerate(folds))
+    def is_general(index: int) -> bool:
+        """The step must do as well on other items, so it cannot have been told the answer."""
+        fold = folds[index]
+        if not all(item in fold.lefts + fold.rights for item in items):
+            return True  # It works on positions or the like, and needs its own list.
+        _, others = _watched(lambda: function((items[: len(items) // 2] * 3)[: len(items)]))
+        return all(
+            _attempt(fold.step, _snapshot(left), _snapshot(right)) == repr(result)
+            for other in others[index : index + 1]
+            for left, right, result in zip(other.lefts, other.rights, other.results, strict=False)
+        )
+
+    return any(
+        _works_through(fold, items) and gives_the_answer(index) and is_general(index)
+        for index, fold in enumerate(folds)
+    )
 
 
 def _works_through(fold: Fold, items: list[Any]) -> bool:

@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import pytest
 
 from autograder.bridge.plan import Plan
 from autograder.bridge.wire import Message
-from autograder.embedded_pytest import Pytest
+from autograder.embedded_pytest import Pytest, share_fixtures
 from autograder.runner.errors import frames_of
 from autograder.runner.loader import Loader
 from autograder.runner.sabotage import Saboteur
@@ -22,20 +21,14 @@ _collections = itertools.count()
 
 
 def modules_with_tests(plan: Plan, loader: Loader) -> dict[str, ModuleType]:
-    """Load them, with the fixtures of any `conftest.py`. Its hooks are ignored."""
+    """Load them, with the fixtures of any `conftest.py`."""
     sources = list(enumerate(plan["modules"]))
     modules = {each["path"]: loader.module(index) for index, each in sources if each["has_tests"]}
     for index, source in sources:
         if source["name"] == "conftest":
-            fixtures = {n: v for n, v in vars(loader.module(index)).items() if _is_fixture(v)}
             for module in modules.values():
-                vars(module).update(fixtures | vars(module))
+                share_fixtures(loader.module(index), module)
     return modules
-
-
-def _is_fixture(value: Any) -> bool:
-    names = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before pytest 8.4.
-    return not isinstance(value, ModuleType) and any(hasattr(value, name) for name in names)
 
 
 def run_tests(
@@ -45,12 +38,14 @@ def run_tests(
     saboteur: Saboteur,
     announce: Callable[[str], None],
 ) -> Iterator[Message]:
-    for test, item in _collect(modules, request["own"], session):
-        if test.rpartition("::")[0] in request["skip"]:
-            continue
+    collected = _collect(modules, request["own"], session)
+    tests = {
+        test: item for test, item in collected if test.rpartition("::")[0] not in request["skip"]
+    }
+    for (test, item), following in itertools.zip_longest(tests.items(), [*tests.values()][1:]):
         announce(test)
         saboteur.called, saboteur.broken = {}, tuple(request["broken"].get(test, ()))
-        error = session.error_of(item)
+        error = session.error_of(item, following)
         saboteur.broken = ()
         yield {
             "test": test,

@@ -12,6 +12,7 @@ from types import FrameType, ModuleType
 from typing import IO, Any, NoReturn, cast
 
 from autograder.bridge.codec import MUTABLE, Codec
+from autograder.bridge.operations import OPERATIONS
 from autograder.bridge.plan import Plan
 from autograder.bridge.wire import Message, read_request, write_reply
 from autograder.embedded_pytest import Pytest
@@ -185,6 +186,8 @@ class Server:
 
     def _callee(self, reference: list[Any]) -> Any:
         owner, *method = reference
+        if owner is None:
+            return OPERATIONS[method[0]][0]
         value = self._loader.values[owner] if isinstance(owner, str) else self._handles[owner]
         if not method:
             return value

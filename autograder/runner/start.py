@@ -45,7 +45,7 @@ def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -
                 status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             control.sendall(NUMBER.pack(status))
 
-    Pytest.run(serve, scratch, ["--noconftest"])
+    Pytest.run(serve, scratch)
 
 
 def kill_group(pid: int) -> None:
@@ -67,7 +67,7 @@ def run_spawned() -> None:
         _become_student(requests, replies, scratch, confinement, session)
 
     if settings["runs_tests"]:
-        Pytest.run(serve, scratch, ["--noconftest"])
+        Pytest.run(serve, scratch)
     else:
         serve(None)
 

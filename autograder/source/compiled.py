@@ -56,7 +56,8 @@ class Compiled:
         self.plan = Plan(
             modules=modules,
             given={module_name(file): _compile_given(file) for file in exercise.given},
-            attachments={each.path: each.content for each in program.attachments},
+            attachments={each.path: each.content for each in program.attachments}
+            | program.handout.data_files,
             homes={name: target.module for name, target in exercise.targets.items()},
             found_in={
                 name: paths.index(found.site.file.path) for name, found in program.found.items()

@@ -2,61 +2,15 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 
-from autograder.exercise.model import Exercise, loose
-from autograder.exercise.tables import read_text
+from autograder.exercise.model import loose
 from autograder.records import Finding, SourceFile, Submission
 from autograder.source.bindings import Definition, bindings, is_stub, one_import_each
+from autograder.source.handed_out import Handout
 from autograder.source.names import Found, State, answered, find, module_name
 from autograder.source.pieces import Parsed, parse
-
-
-@dataclass(frozen=True)
-class Handout:
-    """What the students were given, parsed once for the whole class."""
-
-    exercise: Exercise
-
-    @cached_property
-    def given_classes(self) -> dict[str, str]:
-        """Each class of a given module, to that module."""
-        return {
-            node.name: module_name(file)
-            for file in self.exercise.given
-            for node in parse(file).statements
-            if isinstance(node, ast.ClassDef)
-        }
-
-    @cached_property
-    def suite_texts(self) -> frozenset[str]:
-        """A folder of the kit itself can be graded, and then its suites are nobody's work."""
-        exercise, folder = self.exercise, self.exercise.solutions
-        hidden = {folder / each.suite for each in exercise.criteria if folder and each.suite}
-        return frozenset([exercise.examples.text, *map(read_text, hidden)])
-
-    @cached_property
-    def example_bodies(self) -> frozenset[str]:
-        statements = (
-            node for file in self.exercise.handout_files for node in parse(file).statements
-        )
-        return frozenset(body_of(test) for node in statements for test in tests_in(node))
-
-
-def tests_in(statement: ast.stmt) -> Iterator[ast.FunctionDef]:
-    if isinstance(statement, ast.FunctionDef) and statement.name.startswith("test"):
-        yield statement
-    elif isinstance(statement, ast.ClassDef):
-        for inner in statement.body:
-            yield from tests_in(inner)
-
-
-def body_of(test: ast.FunctionDef) -> str:
-    """A test's statements, whatever its name, layout, comments and docstring."""
-    start = 0 if ast.get_docstring(test, clean=False) is None else 1
-    return "".join(map(ast.dump, test.body[start:]))
 
 
 class Program:
@@ -65,6 +19,10 @@ class Program:
         self.attachments = submission.attachments
         self.notes: list[Finding] = []
         self.as_written = tuple(parse(file) for file in submission.files if self._is_own(file))
+        # By file, the tests that the student wrote.
+        self.tests = {
+            each.file.path: handout.own_tests(each.statements) for each in self.as_written
+        }
         self.files = tuple(
             replace(parsed, statements=tuple(self._runnable(parsed))) for parsed in self.as_written
         )
@@ -84,20 +42,6 @@ class Program:
     @property
     def statements(self) -> list[ast.stmt]:
         return [statement for parsed in self.files for statement in parsed.statements]
-
-    @cached_property
-    def tests(self) -> dict[str, list[ast.FunctionDef]]:
-        """By file, the tests that the student wrote: a copy of an example is not one."""
-        examples = self.handout.example_bodies
-        return {
-            parsed.file.path: [
-                test
-                for statement in parsed.statements
-                for test in tests_in(statement)
-                if body_of(test) not in examples
-            ]
-            for parsed in self.files
-        }
 
     def _is_own(self, file: SourceFile) -> bool:
         exercise = self.exercise

@@ -16,9 +16,6 @@ class Reference:
         }
         self._cuts: dict[frozenset[str], dict[str, CodeType]] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._modules)
-
     def code_for(self, targets: frozenset[str]) -> dict[str, CodeType]:
         if targets not in self._cuts:
             everything = [statement for body in self._modules.values() for statement in body]

@@ -8,8 +8,6 @@ from autograder import Outcome
 from tests.engine.processes import marked_environment, survivors
 from tests.kit import changed, criterion, grade_all, lost, reference
 
-pytestmark = pytest.mark.xdist_group("accidents")
-
 BODIES = {
     "endless_loop": ("while True: pass", Outcome.TIMED_OUT, "values(2) did not finish in time"),
     "catches_everything": (

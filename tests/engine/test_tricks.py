@@ -9,8 +9,6 @@ import pytest
 from autograder import grade
 from tests.kit import KIT, changed, criterion, grade_all, lost, reference, run_grade, write_class
 
-pytestmark = pytest.mark.xdist_group("tricks")
-
 WRONG_VALUES = "def values(card):\n    return []\n"
 BUILT_IN_MAX = reference()["folds.py"].replace("reduce(max, numbers)", "max(numbers)")
 TRICKS = {

@@ -18,11 +18,7 @@ from tests.kit import grade_all, lost
 FILES = {
     path.stem: Table.read(path).values for path in sorted(Path(__file__).parent.glob("*.toml"))
 }
-CASES = [
-    pytest.param(name, case, id=f"{name}-{case}", marks=pytest.mark.xdist_group(name))
-    for name, spec in FILES.items()
-    for case in spec["cases"]
-]
+CASES = [(name, case) for name, spec in FILES.items() for case in spec["cases"]]
 
 
 def files_of(base, case):

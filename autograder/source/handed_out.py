@@ -1,0 +1,75 @@
+"""Recognise in a submission what the students were given."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from autograder.exercise.model import Exercise
+from autograder.exercise.tables import read_text
+from autograder.source.names import module_name
+from autograder.source.pieces import parse
+
+_DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
+
+
+class Handout:
+    """Parsed once for the whole class."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise = exercise
+        # Each class of a given module, to that module.
+        self.given_classes = {
+            node.name: module_name(file)
+            for file in exercise.given
+            for node in parse(file).statements
+            if isinstance(node, ast.ClassDef)
+        }
+        self.methods = {
+            method.name
+            for file in exercise.stubs
+            for node in parse(file).statements
+            if isinstance(node, ast.ClassDef)
+            for method in node.body
+            if isinstance(method, ast.FunctionDef)
+            and not any("property" in ast.unparse(each) for each in method.decorator_list)
+        }
+        self.data_files = {
+            path.name: path.read_bytes()
+            for path in exercise.folder.iterdir()
+            if path.suffix in _DATA_SUFFIXES and path.is_file()
+        }
+        # A folder of the kit itself can be graded, and then its suites are nobody's work.
+        folder = exercise.solutions
+        hidden = {folder / each.suite for each in exercise.criteria if folder and each.suite}
+        self.suite_texts = {exercise.examples.text, *map(read_text, hidden)}
+        handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
+        self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
+
+    def own_tests(self, statements: Iterable[ast.stmt]) -> list[ast.FunctionDef]:
+        """The tests that are more than an example. A copied example loses its assertions."""
+        own = []
+        for test in _tests(statements):
+            steps = _steps(test)
+            copied = set[str]().union(*(e for e in self._examples if e <= set(steps.values())))
+            if not copied.issuperset(steps.values()):
+                checks = {s for s in steps if steps[s] in copied and not _is_set_up(s)}
+                test.body = [statement for statement in test.body if statement not in checks]
+                own.append(test)
+        return own
+
+
+def _tests(statements: Iterable[ast.stmt]) -> Iterator[ast.FunctionDef]:
+    for statement in statements:
+        if isinstance(statement, ast.FunctionDef) and statement.name.startswith("test"):
+            yield statement
+        elif isinstance(statement, ast.ClassDef):
+            yield from _tests(statement.body)
+
+
+def _steps(test: ast.FunctionDef) -> dict[ast.stmt, str]:
+    """A test's statements, whatever its name, layout, comments and docstring."""
+    start = 0 if ast.get_docstring(test, clean=False) is None else 1
+    return {statement: ast.dump(statement) for statement in test.body[start:]}
+
+
+def _is_set_up(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Assign | ast.Expr)
