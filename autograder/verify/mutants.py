@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from autograder.exercise.model import Exercise
 from autograder.records import SourceFile
 from autograder.source.bindings import Definition, bindings
-from autograder.source.program import body_of
 
 _COMPARISONS: dict[type[ast.cmpop], tuple[type[ast.cmpop], ...]] = {
     ast.Lt: (ast.LtE, ast.Gt),
@@ -86,7 +85,9 @@ def student_parts(
 
 
 def _code_of(node: ast.stmt) -> str:
-    return body_of(node) if isinstance(node, ast.FunctionDef) else ast.dump(node)
+    if not isinstance(node, ast.FunctionDef):
+        return ast.dump(node)
+    return "".join(map(ast.dump, node.body[ast.get_docstring(node) is not None :]))
 
 
 def parts(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
