@@ -85,9 +85,11 @@ def student_parts(
 
 
 def _code_of(node: ast.stmt) -> str:
-    if not isinstance(node, ast.FunctionDef):
-        return ast.dump(node)
-    return "".join(map(ast.dump, node.body[ast.get_docstring(node) is not None :]))
+    return "".join(map(ast.dump, body_of(node) if isinstance(node, ast.FunctionDef) else [node]))
+
+
+def body_of(function: ast.FunctionDef) -> list[ast.stmt]:
+    return function.body[ast.get_docstring(function) is not None :]
 
 
 def parts(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
