@@ -17,7 +17,7 @@ def stop(message):  # type: (str) -> None
 def require_pytest():  # type: () -> None
     from importlib import metadata
 
-    command = "python" if " " in sys.executable else sys.executable
+    command = "python" if " " in sys.executable else os.path.normpath(sys.executable)
     try:
         version = metadata.version("pytest")
     except metadata.PackageNotFoundError:

@@ -16,6 +16,7 @@ from autograder.selfcheck.packing import write_whole, zip_bytes
 
 # The digest of each file as it was handed out: it tells an outdated file from a changed one.
 MANIFEST = f"{CHECKER}/manifest.json"
+_NOTEBOOK_DIGEST = f"{CHECKER}/.notebook-digest"  # Apart, so that the zip is the same either way.
 
 
 def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) -> list[Path]:
@@ -29,10 +30,16 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) 
 
     wanted = {folder / path: content for path, content in files.items()}
     wanted[archive] = zip_bytes({f"{name}/{path}": content for path, content in files.items()})
-    extras = {out / f"{name}.ipynb": notebook} if notebook is not None else {}
-    wanted |= extras
-
+    written = [folder, archive]
     untouched = _untouched_in(folder) | ({archive} if _is_untouched_zip(archive, name) else set())
+    if notebook is not None:
+        single, record = out / f"{name}.ipynb", folder / _NOTEBOOK_DIGEST
+        wanted |= {single: notebook, record: _digest(notebook).encode()}
+        written.append(single)
+        untouched.add(record)
+        if _content(record) == _digest(_content(single) or b"").encode():
+            untouched.add(single)
+
     to_write = [path for path, content in wanted.items() if _content(path) != content]
     if changed := [path for path in to_write if os.path.lexists(path) and path not in untouched]:
         names = listing(str(path) for path in changed)
@@ -46,7 +53,7 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) 
     for path in sorted(to_write, key=lambda path: path == folder / MANIFEST):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, wanted[path])
-    return [folder, archive, *extras]
+    return written
 
 
 def _check_place(exercise: Exercise, folder: Path) -> None:

@@ -71,15 +71,18 @@ class _Session:
 
     def watch(self) -> int:
         status, checked = NOT_DONE, None
+        self._console.show([Line("Checking ...")])
         try:
             with Pool(self._exercise, 1) as pool:
                 while True:
                     checked = self._next_saved(checked)
+                    status = NOT_DONE
                     progress = check_in(pool, self._exercise, checked)
                     self._console.turn_page()
                     status = self._show(progress)
-                    watching = "Save a file to check again, or press Ctrl-C to stop."
-                    self._console.show([Line(f"Checked at {time.strftime('%X')}. {watching}")])
+                    # Once more, as the top of the page may have left a small window.
+                    now = f"{tally(progress)} at {time.strftime('%X')}"
+                    self._console.show([Line(f"{now}. Save to check again; Ctrl-C stops.", "bold")])
         except KeyboardInterrupt:
             self._console.show([Line()])
             return status
@@ -118,7 +121,7 @@ class _Session:
             return check_in(pool, self._exercise, self._work.read())
 
     def _show(self, progress: Progress) -> int:
-        self._console.show(progress_lines(self._exercise.title, progress, self._console.stars))
+        self._console.show(progress_lines(self._exercise, progress, self._console.stars))
         return DONE if progress.is_done else NOT_DONE
 
     def _next_saved(self, checked: Submission | None) -> Submission:

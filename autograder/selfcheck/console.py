@@ -21,12 +21,20 @@ class Line:
     indent: int = 0  # Of the lines that follow, if it is too long for one.
 
 
+def _is_terminal(stream: TextIO) -> bool:
+    try:
+        return os.isatty(stream.fileno())  # IDLE's window says `isatty`, but has no `fileno`.
+    except OSError:
+        return False
+
+
 class Console:
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._encoding = stream, stream.encoding or "ascii"
+        self._is_terminal = _is_terminal(stream)
         # The old Windows console shows escape codes as text, and its fonts have no stars.
         is_modern = sys.platform != "win32" or bool({"WT_SESSION", "TERM_PROGRAM"} & {*os.environ})
-        self._has_escapes = is_modern and stream.isatty() and os.environ.get("TERM") != "dumb"
+        self._has_escapes = is_modern and self._is_terminal and os.environ.get("TERM") != "dumb"
         self._has_colour = self._has_escapes and not os.environ.get("NO_COLOR")
         self.stars = "★☆" if is_modern and self._encoding.lower().startswith("utf") else "*-"
 
@@ -46,7 +54,7 @@ class Console:
         return shown
 
     def _wrapped(self, text: str, indent: int) -> str:
-        if not self._stream.isatty():
+        if not self._is_terminal:
             return text
         width = min(100, max(40, shutil.get_terminal_size().columns - 1))
         return textwrap.fill(

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from autograder.exercise.model import Criterion
+from autograder.exercise.model import Criterion, Exercise
 from autograder.records import Outcome
 from autograder.reports import text
 from autograder.selfcheck.console import Line, Style
+from autograder.selfcheck.examples import example_lines
 from autograder.selfcheck.standing import Progress, Standing, State
 
 _MOST_DETAILS = 12
@@ -26,12 +27,12 @@ def tally(progress: Progress) -> str:
     return f"{earned} of {text.counted(len(required), 'star')}{extra}"
 
 
-def progress_lines(title: str, progress: Progress, stars: str) -> Iterator[Line]:
+def progress_lines(exercise: Exercise, progress: Progress, stars: str) -> Iterator[Line]:
     """`stars` are the marks for a star that looks earned and for one that does not."""
     if all(each.state is State.NOT_JUDGED for each in progress.standings):
         yield Line(f"Your work could not be checked. {progress.problem}", "yellow")
         return
-    yield from (Line(f"{title}: {tally(progress)} so far", "bold"), Line())
+    yield from (Line(f"{exercise.title}: {tally(progress)} so far", "bold"), Line())
     width = max(len(task_name(each.criterion)) for each in progress.standings)
     for each in progress.standings:
         name = f"{task_name(each.criterion):<{width}}"
@@ -40,7 +41,7 @@ def progress_lines(title: str, progress: Progress, stars: str) -> Iterator[Line]
         yield Line(row, _style(each), width + 4)
     yield from _notes(progress)
     yield Line()
-    yield from _advice(progress)
+    yield from _advice(exercise, progress)
 
 
 def _style(standing: Standing) -> Style:
@@ -53,7 +54,7 @@ def _style(standing: Standing) -> Style:
 def _label(standing: Standing) -> str:
     words = ["bonus"] * standing.criterion.is_bonus
     if standing.state is State.WAITING:
-        words.append(f"waiting on {_causes(standing)}")
+        words.append(f"waiting on {next(map(task_name, standing.waiting_on), 'a solved task')}")
     elif standing.state is State.LOST:
         is_plain = standing.result.outcome is Outcome.FAILED
         words.append("not earned yet" if is_plain else text.verdict(standing.result))
@@ -62,11 +63,6 @@ def _label(standing: Standing) -> str:
     elif standing.state is not State.EARNED:
         words.append(standing.state.value)
     return ", ".join(words)
-
-
-def _causes(standing: Standing) -> str:
-    tasks = dict.fromkeys(each.task or each.id for each in standing.waiting_on)
-    return f"Task{'s' * (len(tasks) > 1)} {', '.join(tasks)}" if tasks else "a solved task"
 
 
 def _notes(progress: Progress) -> Iterator[Line]:
@@ -78,7 +74,7 @@ def _notes(progress: Progress) -> Iterator[Line]:
         yield Line(f"  ... and {len(progress.notes) - _MOST_NOTES} more.")
 
 
-def _advice(progress: Progress) -> Iterator[Line]:
+def _advice(exercise: Exercise, progress: Progress) -> Iterator[Line]:
     if progress.is_done:
         yield Line("All looks done. Pack your files to hand in: python check.py --zip", "green")
     if standing := progress.next_up:
@@ -86,6 +82,8 @@ def _advice(progress: Progress) -> Iterator[Line]:
         lead = "If you like, the bonus" if criterion.is_bonus else "Next"
         yield Line(f"{lead}: {task_name(criterion)}. {criterion.title}", "bold")
         yield from _indented(_details(standing))
+        if standing.state is State.NOT_STARTED:  # Otherwise the message has the failing call.
+            yield from _indented(example_lines(exercise, standing))
         if criterion.hints:
             yield Line(f"  For a hint: python check.py --hint {criterion.task or criterion.id}")
         yield Line()

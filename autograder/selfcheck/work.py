@@ -1,5 +1,8 @@
 """The student's folder, read as `grade` will read the zip that is made of it."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +15,7 @@ from autograder.intake.contents import read_contents
 from autograder.intake.filenames import split
 from autograder.intake.handins import HandIn
 from autograder.intake.items import Folder, Item, from_paths
+from autograder.intake.limits import Unreadable
 from autograder.intake.submission import read_submission
 from autograder.records import Submission
 
@@ -27,12 +31,7 @@ class Work:
         """The folder as it is now."""
         self._unread_notebooks.clear()
         submission = read_submission(HandIn("you", self._items), "you", self._candidates)
-        notes = (
-            f"{name} is neither checked nor packed. If it holds your answers, install nbformat."
-            for name in self._unread_notebooks
-            if not name.startswith(".")
-        )
-        return replace(submission, notes=(*submission.notes, *notes))
+        return replace(submission, notes=(*submission.notes, *self._warnings(submission)))
 
     def to_hand_in(self) -> dict[str, bytes]:
         """The student's own files as they were saved, and the data that these name."""
@@ -46,12 +45,20 @@ class Work:
             for code in contents.code
             if code.source.text not in given
         }
-        attached = {(each.path.rpartition("/")[2], each.content) for each in submission.attachments}
+        data = {each.content for each in submission.attachments}
         for folders, file in contents.others:
-            for name, content in attached:
-                if name == file.name and file.size == len(content):
-                    files["/".join((*folders, name))] = file.read(file.size)
+            with suppress(Unreadable):
+                if file.size in map(len, data) and (content := file.read(file.size)) in data:
+                    files["/".join((*folders, file.name))] = content
         return files
+
+    def _warnings(self, submission: Submission) -> Iterator[str]:
+        for name in self._unread_notebooks:
+            yield f"{name} is neither checked nor packed. If it holds answers, install nbformat."
+        handed_out = {file.path for file in self._exercise.handout_files}
+        for path in (file.path for file in submission.files):
+            if path.removesuffix(".py") in sys.stdlib_module_names and path not in handed_out:
+                yield f"Rename {path}: when you run your code, it hides Python's own {path}."
 
     def _sifted(self, item: Item) -> Item:
         if not isinstance(item, Folder):
@@ -61,8 +68,8 @@ class Work:
 
     def _is_work(self, item: Item) -> bool:
         """A zip is the handout or an earlier hand-in, and a PDF is no reason to stop checking."""
-        if isinstance(item, Folder):
-            return True
+        if isinstance(item, Folder) or item.name.startswith("."):
+            return True  # Intake knows what to do with these.
         kind = split(item.name)[1]
         if kind == "notebook" and not self._reads_notebooks:
             self._unread_notebooks[item.name] = None

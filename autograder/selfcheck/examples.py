@@ -1,0 +1,39 @@
+"""The first example that a task which is not written yet will have to pass."""
+
+import ast
+import re
+import textwrap
+
+from autograder.exercise.model import Exercise
+from autograder.selfcheck.standing import Standing
+
+_MOST_LINES = 5
+
+
+def example_lines(exercise: Exercise, standing: Standing) -> list[str]:
+    examples = exercise.examples
+    lines = examples.text.split("\n")
+    bodies = {
+        test.lineno: "\n".join(lines[test.body[0].lineno - 1 : test.end_lineno])
+        for test in ast.walk(ast.parse(examples.text))
+        if isinstance(test, ast.FunctionDef) and standing.criterion.id in _marks(test)
+    }
+    if not bodies:
+        return []
+    # The message starts with what is missing, which may be the task's second function.
+    missing = standing.result.message.partition(" ")[0].rpartition(".")[2]
+    line = min(bodies, key=lambda line: (missing not in re.findall(r"\w+", bodies[line]), line))
+    body = textwrap.dedent(bodies[line]).split("\n")
+    if len(body) > _MOST_LINES:
+        return [f"Its first example is in {examples.place(line)}."]
+    return [f"Its first example ({examples.place(line)}):", *(f"    {each}" for each in body)]
+
+
+def _marks(test: ast.FunctionDef) -> list[object]:
+    return [
+        argument.value
+        for mark in test.decorator_list
+        if isinstance(mark, ast.Call) and ast.unparse(mark.func).endswith("criterion")
+        for argument in mark.args
+        if isinstance(argument, ast.Constant)
+    ]

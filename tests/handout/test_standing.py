@@ -1,0 +1,66 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.judging.stars import result_for
+from autograder.records import Grade, Outcome
+from autograder.selfcheck.examples import example_lines
+from autograder.selfcheck.screen import progress_lines
+from autograder.selfcheck.standing import State, progress_of
+from tests.handout.student import exercise
+
+GAME = exercise("twenty_one")
+ANY_OUTCOMES = st.dictionaries(
+    st.sampled_from([each.id for each in GAME.criteria]), st.sampled_from(Outcome)
+)
+
+
+def progress(message="", **outcomes):
+    results = (result_for(c, outcomes.get(c.id, Outcome.PASSED), message) for c in GAME.criteria)
+    return progress_of(GAME, Grade("you", "you", GAME.name, tuple(results)))
+
+
+def by_id(found):
+    return {each.criterion.id: each for each in found.standings}
+
+
+def test_a_failure_waits_on_the_first_cause_and_not_on_what_lies_between():
+    found = progress(task1=Outcome.FAILED, task2c=Outcome.FAILED, task2e=Outcome.CRASHED)
+    assert by_id(found)["task1"].state is State.LOST
+    assert by_id(found)["task2d"].state is State.EARNED
+    assert by_id(found)["task2e"].state is State.WAITING
+    assert [each.id for each in by_id(found)["task2e"].waiting_on] == ["task1"]
+    assert found.next_up.criterion.id == "task1"
+
+
+def test_own_tests_that_fall_short_are_provisional_and_not_lost():
+    found = progress(has_tests=Outcome.FAILED)
+    assert by_id(found)["has_tests"].state is State.PROVISIONAL
+    assert not found.is_done
+
+
+def test_the_stars_of_one_task_stand_together():
+    tasks = [each.criterion.task for each in progress().standings]
+    assert tasks == sorted(tasks)
+
+
+def test_the_example_is_about_the_function_that_is_missing():
+    found = progress("sum_of is not written yet", task1=Outcome.NOT_STARTED)
+    assert "assert sum_of(" in example_lines(GAME, found.next_up)[1]
+
+
+@given(ANY_OUTCOMES)
+def test_done_means_every_required_star_and_otherwise_something_is_next(outcomes):
+    found = progress(**outcomes)
+    still_open = {key for key, outcome in outcomes.items() if outcome is not Outcome.PASSED}
+    assert found.is_done == (still_open <= {"bonus"})
+    assert found.next_up.criterion.id in still_open if still_open else found.next_up is None
+    page = "\n".join(line.text for line in progress_lines(GAME, found, "*-"))
+    assert ("All looks done" in page) == found.is_done
+
+
+@given(ANY_OUTCOMES)
+def test_nothing_is_lost_on_top_of_a_failure(outcomes):
+    standings = by_id(progress(**outcomes))
+    for each in standings.values():
+        if each.state is State.LOST:
+            assert all(standings[c.id].looks_earned for c in GAME.prerequisites(each.criterion))
