@@ -10,7 +10,7 @@ _HANDS = """
 from itertools import product
 hands = [hand for size in (1, 2) for hand in product(range(2, 12), repeat=size)]
 hands += product((2, 9, 10, 11), repeat=3)
-hands += product((3, 11), repeat=4)
+hands += product((3, 10, 11), repeat=4)
 totals = [(hand, sum(hand) - 10 * hand.count(11), sum(hand)) for hand in hands]
 """
 _CHECKS = {
