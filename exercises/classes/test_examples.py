@@ -42,6 +42,21 @@ def test_a_new_team_has_played_no_games():
     assert team.to_string() == "1987 Narwhals: 0 wins, 0 losses"
 
 
+@pytest.mark.criterion("team")
+def test_the_text_shows_the_record_so_far():
+    team = Team("Narwhals", 1987, "Icefjord")
+
+    def play_five_games():
+        for game in [team.won_game] * 3 + [team.lost_game] * 2:
+            game()
+        return True
+
+    wait_for("1B", play_five_games)
+    wins, losses = team.get_wins(), team.get_losses()
+    wait_for("1B", lambda: wins > 1 and losses > 1)
+    assert team.to_string() == f"1987 Narwhals: {wins} wins, {losses} losses"
+
+
 @pytest.mark.criterion("team_record")
 def test_a_win_raises_the_share_of_wins():
     team = Team("Narwhals", 1987, "Icefjord")
@@ -61,6 +76,8 @@ def test_three_wins_in_four_games():
     team.won_game()
     team.lost_game()
     team.won_game()
+    wait_for("1A", lambda: team.get_wins() >= team.get_losses())
+    assert team.get_win_percent() == pytest.approx(2 / 3, rel=1e-9)
     team.won_game()
     assert team.get_win_percent() == 0.75
 
@@ -77,15 +94,16 @@ def test_two_teams_keep_their_own_records():
 @pytest.mark.criterion("card")
 def test_a_card_has_a_rank_a_suit_and_a_value():
     card = Card("10", "D")
+    king = Card("K", "C")
     assert card.get_rank() == "10"
     assert card.get_suit() == "D"
     assert card.get_value() == 10
     assert Card("A", "H").get_value() == 1
-    assert Card("Q", "C").get_value() == 10
+    assert king.get_value() == 10
 
 
 @pytest.mark.criterion("card")
-@pytest.mark.parametrize(("rank", "suit"), [("14", "S"), ("8", "Z")])
+@pytest.mark.parametrize(("rank", "suit"), [("14", "S"), ("8", "Z"), ("8", "")])
 def test_an_illegal_card_is_refused(rank, suit):
     try:
         Card(rank, suit)
@@ -97,9 +115,16 @@ def test_an_illegal_card_is_refused(rank, suit):
 @pytest.mark.criterion("card_strings")
 def test_a_card_has_a_long_and_a_short_name():
     assert Card("J", "H").to_string() == "Jack of Hearts"
+    assert Card("Q", "D").to_string() == "Queen of Diamonds"
+    assert Card("A", "C").to_string() == "Ace of Clubs"
     assert Card("J", "H").short_string() == "JH"
-    assert Card("6", "C").to_string() == "6 of Clubs"
-    assert Card("6", "C").short_string() == "6C"
+
+
+@pytest.mark.criterion("card_strings")
+def test_a_number_stays_as_it_is_in_both_names():
+    wait_for("2A", lambda: Card("10", "S").get_value() == 10)
+    assert Card("10", "S").to_string() == "10 of Spades"
+    assert Card("10", "S").short_string() == "10S"
 
 
 @pytest.mark.criterion("deck")
@@ -117,6 +142,7 @@ def test_a_deck_is_shuffled():
     deck = Deck()
     before = deck.to_string()
     assert Deck().to_string() != before, "Two new decks have their cards in the same order"
+    assert deck.to_string() == before, "Making a second deck changed the first"
     deck.shuffle()
     assert deck.to_string() != before, "shuffle() left the cards in the same order"
 
@@ -127,6 +153,16 @@ def test_regenerating_gives_52_cards_and_no_more():
     deck.regenerate()
     deck.regenerate()
     assert deck.get_length() == 52
+
+
+@pytest.mark.criterion("deck")
+def test_the_length_and_the_text_agree_after_a_deal():
+    deck = Deck()
+    wait_for("3B", lambda: deck.deal_card() is not None)
+    wait_for("3B", lambda: deck.get_length() == 51 or len(deck.to_string().split()) == 51)
+    assert deck.get_length() == 51
+    shown = len(deck.to_string().split())
+    assert shown == 51, f"After one deal, to_string() shows {shown} cards, expected 51"
 
 
 @pytest.mark.criterion("deck_dealing")
