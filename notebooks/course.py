@@ -1,0 +1,22 @@
+"""The kit's own files, for the walkthroughs to show and to run."""
+
+import ast
+import sys
+from pathlib import Path
+
+KIT = Path(__file__).resolve().parent.parent
+
+
+def source(path: str, *names: str) -> str:
+    """A file of the kit, or only the named functions and classes of it."""
+    text = (KIT / path).read_text(encoding="utf-8")
+    if not names:
+        return text
+    nodes = {getattr(node, "name", None): node for node in ast.parse(text).body}
+    return "\n\n\n".join(ast.get_source_segment(text, nodes[name]) or "" for name in names)
+
+
+def use_reference(exercise: str) -> None:
+    """Make an exercise's modules importable, the finished ones in place of the stubs."""
+    folders = [str(KIT / part / exercise) for part in ("solutions", "exercises")]
+    sys.path[:] = [*folders, *(path for path in sys.path if path not in folders)]
