@@ -1,0 +1,1 @@
+collect_ignore = ["kit"]  # Its test files belong to an exercise.

@@ -1,0 +1,58 @@
+"""kit/ holds an exercise that uses only what docs/writing-exercises.md tells."""
+
+import re
+from pathlib import Path
+
+from autograder import grade, testing
+from autograder.exercise.mistakes import check_edits, read_mistakes
+from autograder.verify.equivalents import read_equivalents
+from tests.authoring.kits import PANTRY, Draft
+
+GUIDE = (Path(__file__).parents[2] / "docs/writing-exercises.md").read_text(encoding="utf-8")
+
+ONE_FILE = """
+from units import GRAMS_IN
+
+def toGrams(amount):
+    return int(amount.split()[0]) * GRAMS_IN[amount.split()[1]] if "cup" not in amount else int("")
+
+class Pantry:
+    def __init__(self):
+        self.log = []
+    def add(self, food, amount):
+        self.log.append((food, toGrams(amount)))
+    def use(self, food, amount):
+        if toGrams(amount) > self.grams_of(food):
+            raise ValueError
+        self.log.append((food, -toGrams(amount)))
+    def grams_of(self, food):
+        return sum(grams for name, grams in self.log if name == food)
+"""
+
+
+def test_an_exercise_that_follows_the_guide_is_sound(capsys):
+    assert Draft(PANTRY, "pantry").run("verify") == 0
+    assert "Declared equivalent: amounts.py, line 14: `grams > h" in capsys.readouterr().out
+
+
+def test_it_is_graded_with_spellings_hints_and_follow_through(tmp_path):
+    (tmp_path / "homework.py").write_text(ONE_FILE)
+    (graded,) = grade(tmp_path, kit=PANTRY).grades
+    grams, stock, has_tests, bonus = graded.criteria
+    assert (grams.earned, grams.diagnosis.id) == (False, "whole_numbers_only")
+    assert (stock.earned, has_tests.earned, bonus.earned) == (True, False, False)
+
+
+def test_the_guides_data_files_can_be_read(tmp_path):
+    draft = Draft.started(tmp_path)
+    rubric, mistakes, equivalent = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
+    draft.write("solutions/mistakes.toml", mistakes)
+    draft.write("solutions/equivalent.toml", equivalent)
+    check_edits(draft.exercise, read_mistakes(draft.exercise))
+    assert len(read_equivalents(draft.exercise)) == 1
+    draft.write("exercises/rubric.toml", rubric)
+    assert [criterion.id for criterion in draft.exercise.criteria] == ["richest"]
+
+
+def test_the_guide_names_every_helper():
+    assert [name for name in testing.__all__ if name.islower() and f"`{name}" not in GUIDE] == []

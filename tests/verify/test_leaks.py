@@ -1,0 +1,78 @@
+import json
+import shutil
+
+import pytest
+
+from autograder.exercise.mistakes import read_mistakes, read_reference
+from autograder.verify import leaks
+
+ADD = "self.stock[food] = self.grams_of(food) + to_grams(amount)"
+TO_GRAMS = """
+  number, unit = amount.split()  # Two halves.
+  if unit not in GRAMS_IN: raise ValueError(f'There is no unit {unit}')
+  return float(number)*GRAMS_IN[unit]
+"""
+
+
+def found(draft):
+    exercise = draft.exercise
+    return leaks.check_handout(exercise, read_reference(exercise), read_mistakes(exercise)).problems
+
+
+@pytest.mark.parametrize(
+    ("place", "text", "name"),
+    [
+        ("README.md", f"```python\ndef f(amount):{TO_GRAMS}```", "to_grams"),
+        ("README.md", "Try `self.stock.get(food, 0)`.", "Pantry.grams_of"),
+        ("pantry.py", f"# {ADD}", "Pantry.add"),
+        ("notes.txt", TO_GRAMS.replace("\n", "\n... "), "to_grams"),
+        ("old.ipynb", json.dumps({"cells": [{"source": TO_GRAMS.splitlines(True)}]}), "to_grams"),
+    ],
+)
+def test_an_answer_is_found_however_it_is_laid_out(draft, place, text, name):
+    draft.append(f"exercises/{place}", text)
+    assert found(draft) == (f"{place} holds the reference's code for `{name}`.",)
+
+
+def test_a_finished_stub_is_found(draft):
+    draft.replace(
+        "exercises/amounts.py", "raise NotImplementedError", TO_GRAMS.replace("\n", "\n  ")
+    )
+    assert found(draft) == ("amounts.py holds the reference's code for `to_grams`.",)
+
+
+@pytest.mark.parametrize(
+    ("place", "hint", "whose"),
+    [
+        ("exercises/rubric.toml", "Keep a dict from food to grams.", "A hint of `stock`"),
+        ("solutions/mistakes.toml", "Return the number.", "The hint of `no_return`"),
+    ],
+)
+def test_an_answer_in_a_hint_is_found(draft, place, hint, whose):
+    draft.replace(place, hint, f"Write `{ADD}`.")
+    assert found(draft) == (f"{whose} holds the reference's code for `Pantry.add`.",)
+
+
+@pytest.mark.parametrize("name", ["test_pantry.py", "mistakes.toml"])
+def test_a_hidden_file_is_found_under_any_name(draft, name):
+    shutil.copy(draft.path(f"solutions/{name}"), draft.path("exercises/copy.txt"))
+    assert f"copy.txt holds the hidden {name}." in found(draft)
+
+
+def test_an_archive_is_looked_into(draft):
+    shutil.make_archive(draft.path("exercises/backup"), "zip", draft.path("solutions/"))
+    assert "test_pantry.py in backup.zip holds the hidden test_pantry.py." in found(draft)
+
+
+def test_the_notebook_is_searched_with_what_is_packed_in_it(draft, monkeypatch):
+    draft.write("exercises/notes.txt", ADD)
+    monkeypatch.setattr(leaks, "handout_files", lambda exercise: {})
+    (problem,) = found(draft)
+    assert "notes.txt in the notebook holds" in problem
+
+
+def test_a_helper_that_the_stub_gives_and_a_picture_are_no_leaks(draft):
+    for part in ("exercises", "solutions"):
+        draft.append(f"{part}/amounts.py", "def halves(text):\n    return text.split(' ', 1)\n")
+    draft.path("exercises/shelf.png").write_bytes(bytes(range(256)))
+    assert found(draft) == ()
