@@ -45,16 +45,17 @@ def current(runs: Sequence[Run]) -> list[Run]:
 def _replaces(later: Run, run: Run) -> bool:
     if later.cell_id and run.cell_id:
         return later.cell_id == run.cell_id
-    names, kept = _names(run), _names(later)
     has_same_start = run.source.partition("\n")[0] == later.source.partition("\n")[0]
-    return has_same_start and bool(names & kept)
+    return has_same_start and not _names(run).isdisjoint(_names(later))
 
 
 def _may_stay(run: Run, later: Sequence[Run]) -> bool:
-    """Without an id, a cell counts while it holds the last definition of some name."""
-    names = _names(run) or set(_IMPORT.findall(run.source))
-    taken = (name for each in later for name in (*_names(each), *_IMPORT.findall(each.source)))
-    return bool(run.cell_id or names.difference(taken))
+    """Without an id, a cell counts while it holds the last of some definition or import."""
+    return bool(run.cell_id or _provided(run).difference(*map(_provided, later)))
+
+
+def _provided(run: Run) -> set[str]:
+    return _names(run).union(_IMPORT.findall(run.source))
 
 
 def _names(run: Run) -> set[str]:

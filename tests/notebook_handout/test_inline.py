@@ -1,0 +1,98 @@
+"""The check cells: which cells count, and what they show in a kernel that lacks the kit."""
+
+from html.parser import HTMLParser
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.errors import UsageError
+from autograder.exercise.rubric import read_exercise
+from autograder.handout.notebook import notebook_bytes
+from autograder.selfcheck.inline import Run, current
+from autograder.selfcheck.inline_answer import answer
+from tests.kit import KIT
+from tests.notebook_handout.notebooks import answered, without_the_kit, works
+
+TWENTY_ONE = read_exercise(KIT.exercise("twenty_one").folder, None)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["x = 1", "x += 1", "def f(): 0"]), st.sampled_from("abc")))
+)
+def test_a_cell_with_an_id_counts_as_it_was_last_run(history):
+    runs = [Run(number, *each) for number, each in enumerate(history)]
+    last = {run.cell_id: run for run in runs}
+    assert current(runs) == sorted(last.values(), key=lambda run: run.number)
+
+
+@pytest.mark.parametrize(
+    ("sources", "kept"),
+    [
+        (["def f():\n    x += 1", "def f():\n    return 1"], [1]),
+        (["def f(:", "def f(): 0"], [1]),
+        (["def f(): 0\ndef g(): 0", "def g(): 1"], [0, 1]),
+        (["# a.py\ndef helper(): 0\ndef f(): 0", "# a.py\ndef f(): 1"], [1]),
+        (["# a.py\ndef f(): 0", "# a.py\ndef g(): 0"], [0, 1]),
+        (["import random", "total: int = 0", "total += 1", "print(total)"], [0, 1]),
+        (["import random\ndef f(): 0", "def f(): 1"], [0, 1]),
+    ],
+)
+def test_without_ids_a_cell_counts_while_it_holds_a_last_definition(sources, kept):
+    runs = [Run(*each) for each in enumerate(sources)]
+    assert [run.number for run in current(runs)] == kept
+
+
+def test_a_students_text_stays_text():
+    code = "def values(card):\n    raise ValueError('<img src=x> `<b>` $a$ \\x1b[2J')"
+    shown = answer(TWENTY_ONE, [(7, code)], "2b")
+    tags, parser = set(), HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.feed(shown["html"])
+    assert "img" not in tags
+    assert "&lt;img src=x&gt; `&lt;b&gt;` $a$" in shown["html"]
+    assert "\x1b" not in shown["html"] + shown["text"]
+    assert "cell 7, line 2" in shown["text"]
+    assert "Hint 2 of" in shown["html"]
+    assert not shown["passed"]
+
+
+def test_an_unknown_task_is_refused():
+    with pytest.raises(UsageError, match="There is no task 9; choose 1, 2A"):
+        answer(TWENTY_ONE, [], "9")
+
+
+def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_path):
+    nbclient = pytest.importorskip("nbclient")
+    exercise = KIT.exercise("classes")
+    blank = nbformat.reads(notebook_bytes(exercise).decode(), 4)
+    finished = answered(blank, exercise, works(exercise)["reference"][0])
+    code = [cell.source for cell in finished.cells if cell.cell_type == "code"]
+    set_up, *answers = [each for each in code if "\nself_check(" not in each]
+    play = answers.pop().replace("# self_check", "self_check")
+    sources = [
+        answers[0].replace("return self.", "return not self."),  # Before the set-up.
+        set_up,
+        "self_check('1A')",
+        *answers,
+        set_up,
+        "self_check()",
+        "import builtins\nbuiltins.input = lambda question: 'n'",
+        play,
+        "import autograder",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in without_the_kit(tmp_path).items():
+            patch.setenv(name, value)
+        nbclient.execute(notebook, tmp_path, kernel_name="python3", allow_errors=True)
+
+    outputs = [cell.outputs for cell in notebook.cells]
+    assert "☆ Task 1A" in outputs[2][0].data["text/plain"]
+    assert "returned False, expected" in outputs[2][0].data["text/html"]
+    assert "8 of 8 stars" in outputs[-4][0].data["text/plain"]
+    assert "Player's hand contains 2 cards" in "".join(each.text for each in outputs[-2])
+    assert outputs[-1][0].ename == "ModuleNotFoundError"
+    assert list(tmp_path.glob("*.*")) == []
