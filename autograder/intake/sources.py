@@ -23,6 +23,7 @@ _DISGUISES = {
     b"<html": "a web page",
     b"version https://git-lfs": "a Git LFS pointer",
 }
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"\s*:')
 
 
@@ -33,7 +34,7 @@ def read_module(stem: str, data: bytes) -> SourceFile:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\n\ufeff", "\n")  # From files that were joined.
     text = text.rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
-    if "\0" in text:
+    if len(_CONTROL.findall(text, 0, 1000)) > 10:  # A stray one is only a syntax error.
         raise Unreadable("is not a text file")
     return SourceFile(f"{stem}.py", text)
 
@@ -60,7 +61,8 @@ def _text(data: bytes) -> str:
     if codec not in ("cp1252", "latin-1"):
         return text
     try:  # A `# coding:` line knows better.
-        return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+        declared = data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+        return declared.encode().decode()  # Some codecs give what UTF-8 cannot hold.
     except (SyntaxError, UnicodeError, LookupError):
         return text
 
@@ -77,6 +79,9 @@ def _code_cells(document: dict[str, Any]) -> Iterator[tuple[int, str]]:
             warnings.simplefilter("ignore")
             old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
             notebook = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
+    kinds = {cell.cell_type for cell in notebook.cells}
+    if "code" not in kinds and kinds - {"markdown", "raw"}:
+        raise ValueError("cells of unknown types")
     for number, cell in enumerate(notebook.cells, 1):
         marks = cell.metadata.get("nbgrader") or {}
         if cell.cell_type == "code" and not (marks.get("grade") and not marks.get("solution")):

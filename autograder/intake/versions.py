@@ -3,10 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 
+from autograder.intake import limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import Code
 from autograder.intake.filenames import Copy, as_copy, is_backup
+from autograder.records import SourceFile
 
 
 def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code], list[str]]:
@@ -91,13 +94,14 @@ def _replaces(later: Code, earlier: Code, candidates: Candidates) -> bool:
     if later.folders == earlier.folders and later.source.path == earlier.source.path:
         return True  # `folds.py` and `folds.py.txt`: there is no other path to keep it under.
     # Files that have no definition in common are parts, whatever their names.
-    before, after = (_definitions(code, candidates) for code in (earlier, later))
+    before, after = (_definitions(code.source, candidates) for code in (earlier, later))
     return not before or not before.isdisjoint(after)
 
 
-def _definitions(code: Code, candidates: Candidates) -> set[str]:
-    targets = {target for _, target in candidates.mentions([code.source])}
-    return targets | set(re.findall(r"(?m)^(?:def|class) +(\w+)", code.source.text))
+@lru_cache(maxsize=limits.CODE_FILES)
+def _definitions(source: SourceFile, candidates: Candidates) -> set[str]:
+    targets = {target for _, target in candidates.mentions([source])}
+    return targets | set(re.findall(r"(?m)^(?:def|class) +(\w+)", source.text))
 
 
 def _place(code: Code) -> list[str]:

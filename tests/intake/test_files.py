@@ -142,6 +142,7 @@ def test_small_data_files_that_the_code_names_come_along(hand_in):
         ({"work.zip": zipped(SOLVED)[:-40]}, "work.zip is damaged"),
         ({"work.zip": zipped({})}, "Nothing was handed in"),
         ({"work.ipynb": notebook(FOLDS)[:-9]}, "work.ipynb is a damaged notebook"),
+        ({"work.ipynb": notebook(FOLDS).replace("code", "kode")}, "its cells cannot be found"),
         ({"work.ipynb": ""}, "it is empty"),
         ({"folds.py": PDF}, "folds.py is a PDF"),
         ({"folds.py": b"{\\rtf1\\ansi def}"}, "folds.py is rich text"),

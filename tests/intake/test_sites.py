@@ -243,6 +243,12 @@ def test_nbgraders_timestamps_tell_its_folder_under_any_name(tmp_path):
     assert not take(tmp_path, files, "ada").is_class
 
 
+def test_one_assignment_under_several_names_is_no_doubt(tmp_path):
+    names = ("ada/ps1", "bob/ps1", "cy/PS 1")
+    intake = take(tmp_path / "submitted", {f"{name}/folds.py": FOLDS for name in names})
+    assert (students(intake), problems(intake)) == (["ada", "bob", "cy"], {})
+
+
 def test_a_plain_folder_may_be_called_submitted(tmp_path):
     files = {"ada/folds.py": FOLDS, "ada/docs/a.pdf": PDF, "bob/folds.py": FOLDS, "bob/docs/": ""}
     intake = take(tmp_path / "submitted", files)

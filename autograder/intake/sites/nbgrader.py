@@ -40,11 +40,15 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     if not assignments or not is_shared or 2 * loose > len(students):
         return None
     fitting = _fitting(assignments, candidates)
-    advice = "choose one with --exercise" if candidates.exercises[1:] else "name submitted/*/NAME"
-    doubt = f"There are several assignments ({', '.join(fitting[:_SAMPLE])}): {advice}."
-    hand_ins = [_hand_in(student.name, inside, fitting[0]) for student, inside in students]
+    hand_ins = [_hand_in(student.name, inside, fitting) for student, inside in students]
     strays = [item.name for item in items if not isinstance(item, Folder)]
-    return Class(hand_ins, strays, "an nbgrader folder", doubt=doubt if fitting[1:] else "")
+    # A folder that only a few students have is their own doing, and no second assignment.
+    usual = {each for each in fitting if 4 * len(assignments[each]) > len(assignments[fitting[0]])}
+    doubt = ""
+    if any(sum(item.name in usual for item in inside) > 1 for _, inside in students):
+        advice = "choose with --exercise" if candidates.exercises[1:] else "grade submitted/*/NAME"
+        doubt = f"There are several assignments ({', '.join(sorted(usual))}): {advice}."
+    return Class(hand_ins, strays, "an nbgrader folder", doubt=doubt)
 
 
 def _was_collected(student: Folder) -> bool:
@@ -53,7 +57,7 @@ def _was_collected(student: Folder) -> bool:
 
 
 def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> list[str]:
-    """The assignments that hold work for an exercise, or else the one that is named for it."""
+    """The assignments that hold work for an exercise, the commonest first. A name settles it."""
     if len(assignments) == 1:
         return list(assignments)
     exercises = {squash(exercise.name) for exercise in candidates.exercises}
@@ -66,12 +70,13 @@ def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> li
     named = [name for name in assignments if squash(name) in exercises]
     if len(named) == 1 and (len(exercises) == 1 or set(fitting) <= set(named)):
         return named
-    usual = max(len(assignments[name]) for name in fitting)
-    return sorted(name for name in fitting if 4 * len(assignments[name]) > usual)
+    return sorted(fitting, key=lambda name: (-len(assignments[name]), name))
 
 
-def _hand_in(student: str, inside: list[Item], assignment: str) -> HandIn:
-    folder = next((i for i in inside if i.name == assignment and isinstance(i, Folder)), None)
+def _hand_in(student: str, inside: list[Item], fitting: list[str]) -> HandIn:
+    folders = {item.name: item for item in inside if isinstance(item, Folder)}
+    assignment = next((name for name in fitting if name in folders), fitting[0])
+    folder = folders.get(assignment)
     items = contents_of(folder) if folder else []
     time = ""
     for item in items:
