@@ -40,6 +40,9 @@ class Pytest:
         """The tests of a module that is already loaded. `path` only names them."""
         collector = pytest.Module.from_parent(self._session, path=path)
         collector.obj = module
+        marks = getattr(module, "pytestmark", [])
+        for mark in marks if isinstance(marks, list | tuple) else [marks]:
+            collector.add_marker(mark)
         return list(_items(collector))
 
     def error_of(
@@ -59,6 +62,7 @@ class Pytest:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
         self._session = session
+        session.config.option.usepdb = False  # The unittest plugin asks the debugging one.
         try:
             self._body(self)
         except BaseException as error:

@@ -41,7 +41,7 @@ def main() -> NoReturn:
     try:
         root = exercise.solutions or exercise.folder
         # A suite's `tmp_path` would lie in the scratch folder, which each launch empties.
-        Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir")
+        Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir", "logging")
     except (EOFError, BrokenPipeError):
         pass
     except UsageError as error:
