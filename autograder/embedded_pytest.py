@@ -11,7 +11,7 @@ import pytest
 # They report, record or debug. Nobody reads that here, and each costs time on every test.
 _UNUSED_PLUGINS = (
     "terminal terminalprogress cacheprovider stepwise junitxml pastebin doctest"
-    " debugging faulthandler unraisableexception threadexception warnings setuponly setupplan"
+    " faulthandler unraisableexception threadexception warnings setuponly setupplan"
     " legacypath assertion"
 )
 
@@ -62,7 +62,6 @@ class Pytest:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
         self._session = session
-        session.config.option.usepdb = False  # The unittest plugin asks the debugging one.
         try:
             self._body(self)
         except BaseException as error:

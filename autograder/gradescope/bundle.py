@@ -16,7 +16,7 @@ from autograder.exercise.tables import Table, read_text
 from autograder.gradebooks.opening import MOST_BONUS_WORTH
 from autograder.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.gradescope.settings import FILE_NAME, Settings
-from autograder.handout.files import _walk
+from autograder.handout.files import files_in
 
 DISTRIBUTION = "card-game-autograder"
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -77,7 +77,7 @@ def _files(exercise: Exercise, settings: Settings) -> dict[str, bytes]:
 def _contents(folder: Path, prefix: str) -> dict[str, bytes]:
     return {
         f"{prefix}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for path in _walk(folder, ())
+        for path in files_in(folder)
     }
 
 

@@ -56,14 +56,14 @@ def checker_files(exercise: Exercise) -> dict[str, bytes]:
 def _exercise_files(exercise: Exercise) -> dict[str, bytes]:
     hidden = exercise.solutions.parent.resolve() if exercise.solutions else None
     files = {}
-    for path in _walk(exercise.folder, ()):
+    for path in files_in(exercise.folder):
         if hidden and path.resolve().is_relative_to(hidden):
             raise UsageError(f"{path} is a link into the solutions, so it cannot be handed out.")
         files[path.relative_to(exercise.folder).as_posix()] = path.read_bytes()
     return files
 
 
-def _walk(folder: Path, above: tuple[str, ...]) -> Iterator[Path]:
+def files_in(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
     real = os.path.realpath(folder)
     if real in above or (folder / "pyvenv.cfg").exists():
         return
@@ -71,6 +71,6 @@ def _walk(folder: Path, above: tuple[str, ...]) -> Iterator[Path]:
         if _CLUTTER.fullmatch(path.name):
             continue
         if path.is_dir():
-            yield from _walk(path, (*above, real))
+            yield from files_in(path, (*above, real))
         elif path.is_file():
             yield path

@@ -34,13 +34,14 @@ _COMMON_WORDS = frozenset(
     """
     and answer answers app assets assignment assignments attempt backup bin bonus build cards code
     conftest copy data demo dist doc docs documentation draft ex example examples exercise
-    exercises extra figures file files final fixed for game games grades handout helper helpers
-    homework hw images img init instructions integration lab lib logic main media mine misc modules
-    my new notebook notebooks notes of old out output package part pics pictures problem project ps
-    pset py pycache python q question random readme report reports resources results roster rubric
-    run scratch screenshot screenshots script scripts setup sheet solution solutions source sources
-    src starter step stubs submission syllabus task tasks temp template test testing tests the tmp
-    tools unit untitled util utils v version versions week work writeup
+    exercises extra figures file files final fixed for game games grades handin handout helper
+    helpers homework hw images img init instructions integration lab lib logic main media mine misc
+    modules my new notebook notebooks notes of old out output package part pics pictures problem
+    project ps pset py pycache python q question random readme report reports resources results
+    roster rubric run scratch screenshot screenshots script scripts setup sheet solution
+    solutions source sources src starter step stubs submission syllabus task tasks temp template
+    test testing tests the tmp tools unit untitled util utils v version versions week
+    work writeup
     """.split()  # noqa: SIM905
 )
 

@@ -5,7 +5,7 @@ MB = 1024 * KB
 
 MODULE_BYTES = 1 * MB  # Also for the code cells of one notebook.
 NOTEBOOK_BYTES = 50 * MB  # Stored pictures make notebooks large.
-CODE_BYTES = 4 * MB
+CODE_BYTES = 2 * MB  # Parsed and compiled, code takes some 200 times its size.
 CODE_FILES = 500
 ITEMS = 10_000  # Files and folders, less the clutter.
 FOLDER_DEPTH = 30

@@ -75,7 +75,7 @@ def _latest_first(versions: list[tuple[Code, int]], candidates: Candidates) -> l
         code, number = version
         return (
             has_work[code.source.text],
-            not any(map(is_backup, code.folders)),
+            not any(map(_is_set_aside, code.folders)),
             sum(as_copy(folder).number for folder in code.folders),
             code.file.upload,
             number,
@@ -89,7 +89,7 @@ def _replaces(later: Code, earlier: Code, candidates: Candidates) -> bool:
     """Whether `earlier` is only another version of `later`, which has the same name."""
     if later.source.text == earlier.source.text:
         return not later.source.path.startswith("__")  # Each package has its `__init__.py`.
-    if _place(later) != _place(earlier) and not any(map(is_backup, earlier.folders)):
+    if _place(later) != _place(earlier) and not any(map(_is_set_aside, earlier.folders)):
         return False
     if later.folders == earlier.folders and later.source.path == earlier.source.path:
         return True  # `folds.py` and `folds.py.txt`: there is no other path to keep it under.
@@ -102,6 +102,11 @@ def _replaces(later: Code, earlier: Code, candidates: Candidates) -> bool:
 def _definitions(source: SourceFile, candidates: Candidates) -> set[str]:
     targets = {target for _, target in candidates.mentions([source])}
     return targets | set(re.findall(r"(?m)^(?:def|class) +(\w+)", source.text))
+
+
+def _is_set_aside(folder: str) -> bool:
+    """A backup, or what `check.py --zip` packed before the student worked on."""
+    return is_backup(folder) or as_copy(folder).original.endswith("-handin")
 
 
 def _place(code: Code) -> list[str]:

@@ -1,6 +1,7 @@
 """`results.json`: a run's records, written and read back whole."""
 
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
@@ -85,7 +86,9 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
     }
 
 
-def read_results(path: Path) -> Results:
+def read_results(path: str | os.PathLike[str]) -> Results:
+    """Read a `results.json`, given itself or its folder."""
+    path = Path(path, "results.json") if os.path.isdir(path) else Path(path)
     try:
         run = json.loads(path.read_bytes(), object_hook=_record)
         if run["format"] != FORMAT:

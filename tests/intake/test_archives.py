@@ -154,7 +154,7 @@ def test_a_zip_that_lies_about_its_size_is_not_blown_up(bobs, compression):
     ("make_files", "cause"),
     [
         (lambda: {"folds.py": "#" * (limits.MODULE_BYTES + 1)}, "larger than the limit of 1 MB"),
-        (lambda: {f"m{n}.py": f"#{n}" * 450_000 for n in range(5)}, "4 MB of code"),
+        (lambda: {f"m{n}.py": f"#{n}" * 450_000 for n in range(5)}, "2 MB of code"),
         (lambda: {f"m{n}.py": "" for n in range(limits.CODE_FILES + 1)}, "500 Python files"),
         (lambda: {f"{n}.txt": "" for n in range(limits.ITEMS)}, "10,000 files and folders"),
         (lambda: {"a/" * 2000 + "folds.py": FOLDS}, "30 folders inside one another"),

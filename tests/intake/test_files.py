@@ -166,3 +166,8 @@ def test_a_damaged_file_beside_complete_work_is_only_a_note(hand_in):
 
 def test_a_lone_unreadable_file_is_reported_though_it_tells_no_exercise(tmp_path):
     assert "RAR" in only(take(tmp_path, {"ada.rar": b"Rar!"}, "ada.rar")).problem
+
+
+def test_a_folder_comes_before_the_zip_that_was_packed_from_it_earlier(tmp_path):
+    files = {"folds.py": FOLDS, "twenty_one-handin.zip": zipped({"folds.py": OTHER_FOLDS})}
+    assert texts(only(take(tmp_path, files))) == {"folds.py": FOLDS}
