@@ -13,11 +13,13 @@ from autograder.reports.text import counted, printable_lines
 from autograder.verify.audit import audit
 from autograder.verify.verdict import Verdict
 
+MOST_JOBS = 8  # More would take longer to start than they save.
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="default: every exercise of the kit")
-    add("--jobs", type=int, metavar="N", help="how many to grade at once (default: all cores)")
+    add("--jobs", type=int, metavar="N", help=f"default: one for each core, up to {MOST_JOBS}")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -27,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     for exercise in kit.exercises() if options.name is None else [kit.exercise(options.name)]:
         say(f"{exercise.name}: {exercise.title}")
         problems = 0
-        for verdict in audit(exercise, options.jobs or all_cores()):
+        for verdict in audit(exercise, options.jobs or min(all_cores(), MOST_JOBS)):
             _show(verdict)
             problems += len(verdict.problems)
         conclusion = f"has {counted(problems, 'problem')}" if problems else "is sound"

@@ -16,7 +16,7 @@ def audit(exercise: Exercise, jobs: int) -> Iterator[Verdict]:
     reference, mistakes = read_reference(exercise), read_mistakes(exercise)
     equivalents = read_equivalents(exercise)
     as_handed_out = replace(exercise, solutions=None)
-    with Pool(exercise, jobs) as pool, Pool(as_handed_out, 1) as self_check:
+    with Pool(exercise, jobs) as pool, Pool(as_handed_out, jobs) as self_check:
         yield sheet.check_sections(exercise)
         yield from examples.check_examples(exercise)
         yield leaks.check_handout(exercise, reference, mistakes)

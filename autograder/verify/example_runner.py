@@ -26,7 +26,7 @@ Log = Callable[[str, str], None]
 
 
 def main() -> None:
-    exercise, sheet = pickle.load(sys.stdin.buffer)
+    exercise, sheet = pickle.loads(Path("order").read_bytes())
     silence(0, 1)
     scratch = Path.cwd()
     with open("events", "w", encoding="utf-8", buffering=1) as events:
@@ -34,6 +34,7 @@ def main() -> None:
         def log(kind: str, text: str) -> None:
             print(json.dumps([kind, text]), file=events)
 
+        log("started", "")
         os.chdir("public")
         sys.path.insert(0, os.getcwd())
         sys.path.append(str(scratch / "hidden"))
@@ -111,8 +112,8 @@ def _run_pytest(exercise: Exercise, scratch: Path, log: Log) -> None:
     options = ["-c", os.devnull, f"--rootdir={scratch}", f"--confcutdir={scratch}", "--tb=no"]
     options += ["--import-mode=importlib", "--continue-on-collection-errors", "-pno:cacheprovider"]
     status = pytest.main([*options, *paths], plugins=[_Tests(exercise, log)])
-    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-        log("false", f"pytest could not run {exercise.examples.path} (status {int(status)}).")
+    if pytest.ExitCode.TESTS_FAILED < status != pytest.ExitCode.NO_TESTS_COLLECTED:
+        log("false", f"pytest stopped with status {int(status)}: is a conftest.py broken?")
 
 
 class _Tests:

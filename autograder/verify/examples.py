@@ -1,5 +1,6 @@
 """Try the examples on the reference, in a process of their own, since they may hang or crash."""
 
+import contextlib
 import json
 import pickle
 import shutil
@@ -9,12 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from autograder.bridge.process import START_SECONDS
 from autograder.exercise.model import Exercise
 from autograder.interpreter import start_python
 from autograder.verify.sheet import read_sheet
 from autograder.verify.verdict import Verdict
 
-SECONDS = 30
+SECONDS = 20
 
 
 def check_examples(exercise: Exercise) -> Iterator[Verdict]:
@@ -39,15 +41,25 @@ def _run(exercise: Exercise, scratch: Path) -> tuple[list[Any], str]:
         (scratch / copy).chmod(0o700)  # An installed kit may be read-only.
     for stub in exercise.stubs:
         shutil.copyfile(exercise.solutions / stub.path, scratch / "public" / stub.path)
-    order = pickle.dumps((exercise, read_sheet(exercise)))
+    (scratch / "order").write_bytes(pickle.dumps((exercise, read_sheet(exercise))))
+    log = scratch / "events"
+    log.touch()
     with start_python("autograder.verify.example_runner", "main", scratch) as process:
         try:
-            process.communicate(order, SECONDS)
-            ending = "ended the program"
-        except subprocess.TimeoutExpired:
-            ending = f"did not finish within {SECONDS} seconds"
+            ending = _await(process, log)
         finally:
             process.kill()
-    log = scratch / "events"
-    lines = log.read_text(encoding="utf-8").split("\n")[:-1] if log.exists() else []
+    lines = log.read_text(encoding="utf-8").split("\n")[:-1]
     return [json.loads(line) for line in lines], ending
+
+
+def _await(process: subprocess.Popen[bytes], log: Path) -> str:
+    """Wait for as long as the log keeps growing, so that the limit is for each example."""
+    size = idle = 0
+    while idle < (SECONDS if size else START_SECONDS):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+            return "ended the program"
+        before, size = size, log.stat().st_size
+        idle = idle + 1 if size == before else 0
+    return f"did not finish within {SECONDS} seconds"

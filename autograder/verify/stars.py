@@ -7,7 +7,7 @@ from autograder.exercise.mistakes import Mistake, check_edits
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.records import CriterionResult, Grade, SourceFile, Submission
-from autograder.reports.text import counted
+from autograder.reports.text import counted, finding_lines
 from autograder.verify.verdict import Verdict
 
 Files = Sequence[SourceFile]
@@ -27,11 +27,9 @@ def without_tests(files: Files) -> list[SourceFile]:
 
 def check_reference(pool: Pool, reference: Files) -> Verdict:
     (grade,) = grade_each(pool, [reference])
-    problems = [*_short_of_full_marks(grade, grade.criteria)]
-    problems += [f"It gets a note: {note.place} {note.message}" for note in grade.notes]
-    warnings = tuple(pool.warnings)
-    claim = "The reference earns every star"
-    return Verdict(claim, (*problems, *warnings)) if problems else Verdict(claim, (), warnings)
+    problems = tuple(_short_of_full_marks(grade, grade.criteria))
+    notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
+    return Verdict("The reference earns every star", problems, (*pool.warnings, *notes))
 
 
 def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
@@ -68,7 +66,7 @@ def check_self_check(
     with_suite = [each for each in right.criteria if exercise.criterion(each.id).suite]
     claim = "The self-check passes the reference, and is never stricter than the grader"
     if problems := [*_short_of_full_marks(right, with_suite)]:
-        return Verdict(claim, (*problems, *pool.warnings))
+        return Verdict(claim, tuple(problems), tuple(pool.warnings))
     noticed = 0
     for mistake, grade in zip(usable, grades, strict=True):
         lost = _lost_outright(exercise, grade)

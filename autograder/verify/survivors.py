@@ -1,40 +1,36 @@
 """Grade the reference's mutants, and list those that the suites take for right."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.records import Grade, SourceFile
+from autograder.source.names import module_name
 from autograder.verify.equivalents import FILE, declaration, normalised
 from autograder.verify.mutants import Change, Mutant, mutants_of
-from autograder.verify.stars import grade_each, without_tests
+from autograder.verify.stars import Files, grade_each, without_tests
 from autograder.verify.verdict import Verdict
-
-CLAIM = "The suites catch the reference's mutants"
 
 
 def check_mutants(
-    pool: Pool, exercise: Exercise, reference: Sequence[SourceFile], reasons: Mapping[Change, str]
+    pool: Pool, exercise: Exercise, reference: Files, reasons: Mapping[Change, str]
 ) -> Verdict:
     files, stubs = without_tests(reference), {stub.path: stub for stub in exercise.stubs}
     mutants = [mutant for file in files for mutant in mutants_of(file, stubs[file.path], exercise)]
-    versions = (
-        [mutant.file if file.path == mutant.file.path else file for file in files]
-        for mutant in mutants
-    )
-    rewritten = [SourceFile(file.path, ast.unparse(ast.parse(file.text))) for file in files]
-    control, *grades = grade_each(pool, [rewritten, *versions])
-    if _earned(control, exercise) != {True}:  # Then every mutant would look caught.
-        why = next(each.message for each in control.criteria if not each.earned)
-        return Verdict(CLAIM, (f"The reference fails once its layout is changed: {why}",))
-    problems, survivors = [], []
-    for mutant, grade in zip(mutants, grades, strict=True):
-        if (earned := _earned(grade, exercise)) == {True}:
-            survivors.append(mutant)
-        elif False not in earned:
-            problems.append(f"Could not be judged: {_shown(mutant)}\n{grade.problem}")
-    caught = len(mutants) - len(survivors) - len(problems)
+    # Laid out as the mutants are, so that only the change can make a difference.
+    files = [SourceFile(file.path, ast.unparse(ast.parse(file.text))) for file in files]
+    # Most are caught with only the modules that they need, which is far quicker to grade.
+    needs = {file.path: _needed_by(file, files) for file in files}
+    suspects = _uncaught(pool, exercise, mutants, needs)
+    uncaught = _uncaught(pool, exercise, list(suspects), dict.fromkeys(needs, files))
+    survivors = [mutant for mutant, grade in uncaught.items() if not grade.needs_attention]
+    problems = [
+        f"Could not be judged: {_shown(mutant)}\n{grade.problem}"
+        for mutant, grade in uncaught.items()
+        if grade.needs_attention
+    ]
     remarks = []
     for mutant in survivors:
         if reason := reasons.get(normalised(mutant.change)):
@@ -49,11 +45,44 @@ def check_mutants(
         for change in reasons
         if (why := _why_stale(change, mutants, survivors))
     ]
-    return Verdict(f"{CLAIM} ({caught} of {len(mutants)})", tuple(problems), tuple(remarks))
+    tally = f"{len(mutants) - len(uncaught)} of {len(mutants)}"
+    return Verdict(
+        f"The suites catch the reference's mutants ({tally})", tuple(problems), tuple(remarks)
+    )
 
 
-def _earned(grade: Grade, exercise: Exercise) -> set[bool | None]:
-    return {each.earned for each in grade.criteria if exercise.criterion(each.id).suite}
+def _uncaught(
+    pool: Pool, exercise: Exercise, mutants: Sequence[Mutant], company: Mapping[str, Files]
+) -> dict[Mutant, Grade]:
+    """A mutant is caught if it loses a suite's star that its `company` earns without the change."""
+    paths = list(dict.fromkeys(mutant.file.path for mutant in mutants))
+    controls = dict(zip(paths, grade_each(pool, (company[path] for path in paths)), strict=True))
+    versions = (
+        [
+            mutant.file if file.path == mutant.file.path else file
+            for file in company[mutant.file.path]
+        ]
+        for mutant in mutants
+    )
+    return {
+        mutant: grade
+        for mutant, grade in zip(mutants, grade_each(pool, versions), strict=True)
+        if not any(
+            criterion.suite and before.earned and after.earned is False
+            for criterion, before, after in zip(
+                exercise.criteria, controls[mutant.file.path].criteria, grade.criteria, strict=True
+            )
+        )
+    }
+
+
+def _needed_by(file: SourceFile, files: Files) -> Files:
+    """The file, and the modules that it imports, directly or not."""
+    needed = [file]
+    for each in needed:  # It grows on the way.
+        words = set(re.findall(r"\w+", " ".join(re.findall(r".*\bimport\b.*", each.text))))
+        needed += [other for other in files if other not in needed and module_name(other) in words]
+    return [each for each in files if each in needed]
 
 
 def _why_stale(change: Change, mutants: Sequence[Mutant], survivors: Sequence[Mutant]) -> str:

@@ -36,7 +36,7 @@ def test_an_example_that_ends_the_process_is_named(draft):
 
 
 def test_an_example_that_hangs_is_stopped(draft, monkeypatch):
-    monkeypatch.setattr(examples, "SECONDS", 1)
+    monkeypatch.setattr(examples, "SECONDS", 3)
     draft.append("exercises/README.md", "```pycon\n>>> while True: pass\n```")
     (problem,) = problems(draft)
     assert "did not finish within" in problem
