@@ -14,6 +14,7 @@ from nbformat import NotebookNode, v4, writes
 from autograder.exercise.model import Exercise
 from autograder.handout.files import CHECKER, checker_files
 from autograder.handout.notebook_outline import is_main_guard
+from autograder.source.handed_out import Handout
 from autograder.source.names import module_name
 
 _PICTURE = re.compile(r"(!\[[^\]]*\]\()([^)\s]+)")
@@ -26,7 +27,7 @@ def _set_up(packed):
     folder = tempfile.mkdtemp(prefix="self-check-")
     zipfile.ZipFile(io.BytesIO(packed)).extractall(folder)
     inline = runpy.run_path(folder + "/{checker}/autograder/selfcheck/inline.py")
-    return inline["set_up"]({name!r}, stubs={stubs}, given={given})
+    return inline["set_up"]({name!r}, stubs={stubs}, given={given}, data={data})
 
 
 self_check = _set_up({packed})"""
@@ -75,6 +76,7 @@ def set_up_cell(exercise: Exercise, packed: str) -> NotebookNode:
         name=exercise.name,
         stubs=[module_name(stub) for stub in exercise.stubs],
         given=[module_name(file) for file in exercise.given],
+        data=sorted(Handout(exercise).data_files),
         packed=packed,
     )
     return code_cell(source, editable=False, deletable=False, jupyter={"source_hidden": True})

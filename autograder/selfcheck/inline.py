@@ -7,6 +7,7 @@ another process, so neither the student's names nor an installed grader can get 
 import atexit
 import importlib.util
 import json
+import os
 import re
 import runpy
 import shutil
@@ -14,12 +15,15 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-_DEFINED = re.compile(r"^(?:(?:async +)?def +|class +|(?=\w+ *(?::[^=\n]+)?=[^=]))(\w+)", re.M)
-_IMPORT = re.compile(r"^(?:from|import) .*", re.M)
+# Not a parser, since a cell with a syntax error must give way to its correction too.
+_DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)", re.MULTILINE)
+_ASSIGNED = re.compile(r"^(\w[\w, ]*?) *(?::[^=\n]+)?=[^=]", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:from|import) .*", re.MULTILINE)
 _LAUNCH = (
     "import sys; sys.path[0] = sys.argv[1];"
     " from autograder.selfcheck.inline_answer import main; main(sys.argv[1])"
@@ -45,8 +49,9 @@ def current(runs: Sequence[Run]) -> list[Run]:
 def _replaces(later: Run, run: Run) -> bool:
     if later.cell_id and run.cell_id:
         return later.cell_id == run.cell_id
-    has_same_start = run.source.partition("\n")[0] == later.source.partition("\n")[0]
-    return has_same_start and not _names(run).isdisjoint(_names(later))
+    if run.source.partition("\n")[0] != later.source.partition("\n")[0]:
+        return False
+    return not set(_DEFINED.findall(run.source)).isdisjoint(_DEFINED.findall(later.source))
 
 
 def _may_stay(run: Run, later: Sequence[Run]) -> bool:
@@ -54,12 +59,10 @@ def _may_stay(run: Run, later: Sequence[Run]) -> bool:
     return bool(run.cell_id or _provided(run).difference(*map(_provided, later)))
 
 
-def _provided(run: Run) -> set[str]:
-    return _names(run).union(_IMPORT.findall(run.source))
-
-
-def _names(run: Run) -> set[str]:
-    return set(_DEFINED.findall(run.source))
+@cache
+def _provided(run: Run) -> frozenset[str]:
+    patterns = (_DEFINED, _ASSIGNED, _IMPORT)
+    return frozenset(found for pattern in patterns for found in pattern.findall(run.source))
 
 
 class Log:
@@ -71,8 +74,7 @@ class Log:
         shell.events.register("pre_run_cell", self._add)
 
     def _add(self, info: Any) -> None:
-        kernel = getattr(self._shell, "kernel", None)
-        request = kernel.get_parent() if hasattr(kernel, "get_parent") else {}  # type: ignore[union-attr]
+        request = getattr(self._shell, "parent_header", None) or {}
         deleted = request.get("metadata", {}).get("deletedCells") or ()
         self.runs = [run for run in self.runs if run.cell_id not in deleted]
         if info.store_history:
@@ -80,7 +82,7 @@ class Log:
             self.runs.append(Run(number, info.raw_cell, getattr(info, "cell_id", None)))
 
 
-class ExamplesFailed(AssertionError):
+class CheckFailed(AssertionError):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""
         return str(self).splitlines()
@@ -98,7 +100,7 @@ class SelfCheck:
         """The same, but an error if an example fails. `nbgrader validate` looks for errors."""
         answer = self._ask(task)
         if not answer["passed"]:
-            raise ExamplesFailed(answer["text"])
+            raise CheckFailed(answer["text"])
         self._show(answer)
 
     def run(self, module: str) -> None:
@@ -113,8 +115,10 @@ class SelfCheck:
 
     def _ask(self, task: str | int) -> dict[str, Any]:
         if problem := next(self._problems(), ""):
-            raise ExamplesFailed(problem)
-        cells = [(run.number, run.source) for run in current(self._log.runs)]
+            raise CheckFailed(problem)
+        # nbgrader runs each saved cell once, so none is an old version of another.
+        runs = self._log.runs if "NBGRADER_EXECUTION" in os.environ else current(self._log.runs)
+        cells = [(run.number, run.source) for run in runs]
         process = subprocess.run(
             [sys.executable, "-c", _LAUNCH, str(self._checker)],
             input=json.dumps({"task": str(task), "cells": cells}).encode(),
@@ -123,7 +127,7 @@ class SelfCheck:
         )
         if process.returncode:
             cause = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise ExamplesFailed(f"The self-check could not run. {cause}")
+            raise CheckFailed(f"The self-check could not run. {cause}")
         return dict(json.loads(process.stdout))
 
     def _problems(self) -> Iterator[str]:
@@ -143,12 +147,17 @@ def _uses_cells(module: ModuleType | None, shell: Any) -> bool:
     return any(getattr(value, "__module__", "") == own for value in values)
 
 
-def set_up(exercise: str, stubs: Sequence[str], given: Sequence[str]) -> SelfCheck:
+def set_up(
+    exercise: str, stubs: Sequence[str], given: Sequence[str], data: Sequence[str] = ()
+) -> SelfCheck:
     shell = sys.modules["IPython"].get_ipython()
     checker = Path(__file__).parents[2]
     atexit.register(shutil.rmtree, checker.parent, ignore_errors=True)
-    for name in given:
-        shutil.copy(checker / "exercises" / exercise / f"{name}.py", checker.parent)
+    for name in (*(f"{module}.py" for module in given), *data):
+        shutil.copy(checker / "exercises" / exercise / name, checker.parent)
+    for name in data:  # Beside the notebook too, where the student's `open` looks.
+        if not os.path.lexists(name):
+            shutil.copy(checker.parent / name, name)
     sys.path.insert(0, str(checker.parent))
     for name in stubs:  # So `from deck import Deck` finds what a cell has defined.
         sys.modules[name] = shell.user_module

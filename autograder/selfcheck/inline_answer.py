@@ -11,7 +11,8 @@ from typing import Any
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.reports import text
-from autograder.selfcheck.standing import Progress, Standing, State, exercise_in, self_check
+from autograder.selfcheck.screen import tally, task_name
+from autograder.selfcheck.standing import Standing, State, exercise_in, self_check
 from autograder.source.cells import notebook_source
 
 MOST_NOTES = 5
@@ -38,7 +39,7 @@ def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> d
     shown = [each for each in progress.standings if each.criterion.id in chosen]
     notes = [" ".join(text.finding_lines(note)) for note in progress.notes[:MOST_NOTES]]
     notes = [f"Note, which costs nothing: {note}" for note in notes if not task]
-    total = _total(progress)
+    total = f"All tasks, going by the examples: {tally(progress)}."
     lines = [line for each in shown for line in _lines(each)]
     boxes = "".join(_box(each, with_hints=bool(task)) for each in shown)
     footer = "".join(f'<div style="opacity:.75">{_prose(line)}</div>' for line in (*notes, total))
@@ -48,14 +49,6 @@ def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> d
         # The classes keep MathJax from reading a student's `$` as a formula.
         "html": f'<div class="tex2jax_ignore mathjax_ignore">{boxes}{footer}</div>',
     }
-
-
-def _total(progress: Progress) -> str:
-    stars = [each.looks_earned for each in progress.standings if not each.criterion.is_bonus]
-    bonus = sum(each.looks_earned for each in progress.standings if each.criterion.is_bonus)
-    extra = f" + {bonus} bonus" if bonus else ""
-    possible = text.counted(len(stars), "star")
-    return f"All tasks, going by the examples: {sum(stars)} of {possible}{extra}."
 
 
 def _heading(standing: Standing) -> str:
@@ -87,9 +80,9 @@ def _advice(standing: Standing) -> list[str]:
     if result.earned is None:
         return text.printable_lines(result.message)
     if standing.waiting_on:
-        tasks = dict.fromkeys(each.task or each.id for each in standing.waiting_on)
+        tasks = dict.fromkeys(map(task_name, standing.waiting_on))
         return [
-            f"This builds on Task {' and Task '.join(tasks)}, so put that right first."
+            f"This builds on {' and '.join(tasks)}, so put that right first."
             " The grader will judge this task on its own."
         ]
     if standing.state is State.NOT_STARTED:

@@ -35,10 +35,14 @@ MISTAKES = None if os.environ.get("THOROUGH") else 3
 class Course:
     def __init__(self, folder, *names, kit=None):
         self.root, self.environment = folder / "course", jupyter_environment(folder)
+        self.kit = kit
         for name in names:
             options = ["--kit", kit] if kit else []
             added = run_grade("nbgrader", name, "--course", self.root, *options, **self.environment)
             assert added.returncode == 0, added.stderr
+        with open(self.root / "nbgrader_config.py", "a") as config:  # For a busy machine.
+            config.write("c.Execute.timeout = c.Execute.startup_timeout = 300\n")
+            config.write("c.Execute.iopub_timeout = 60\n")
         self.nbgrader("generate_assignment", "*")
 
     def nbgrader(self, *arguments, status=0, environment=None):
@@ -64,7 +68,7 @@ class Course:
 
     def scores(self, student, name):
         """The auto score of each cell that is worth points."""
-        with api.Gradebook(f"sqlite:///{self.root / 'gradebook.db'}", "course") as book:
+        with api.Gradebook(f"sqlite:///{self.root / 'gradebook.db'}") as book:
             (page,) = book.find_submission(name, student).notebooks
             return {each.name: each.auto_score for each in page.grades if each.max_score}
 
@@ -108,7 +112,7 @@ def term(tmp_path_factory):
 
 def our_grades(course, name):
     folders = sorted(course.root.glob(f"submitted/*/{name}"))
-    grades = autograder.grade(course.root / "submitted", name).grades
+    grades = autograder.grade(course.root / "submitted", name, kit=course.kit).grades
     return [grade for grade in grades if grade.student in {each.parent.name for each in folders}]
 
 
@@ -219,7 +223,8 @@ ALMOST = {"double": 1, "label": 1, "half": 0}
 
 def test_validate_runs_the_hidden_tests_on_the_source(odd):
     course, _ = odd
-    assert "Success!" in course.nbgrader("validate", "source/odd/odd.ipynb")
+    said = course.nbgrader("validate", "source/odd/odd.ipynb")
+    assert "Success!" in said, said
 
 
 def test_a_student_validates_without_the_kit(odd, tmp_path):
@@ -310,3 +315,30 @@ def test_a_fault_of_the_grader_stops_autograde_and_saves_no_zero(fault, odd, tmp
     assert ("lacks the grader" if environment else "the reference fails test_odd.py") in said
     assert course.scores(student, "odd") == dict.fromkeys(ALMOST)
     assert not (course.root / "autograded" / student / "odd").exists()
+
+
+def test_the_documented_differences_in_a_course_without_our_settings(odd, tmp_path):
+    _, exercise = odd
+    (tmp_path / "course/source").mkdir(parents=True)
+    course = Course(tmp_path, "odd", kit=exercise.folder.parent.parent)
+    students = ("damaged", "edited", "killed", "renamed", "twice")
+    notebooks = {student: almost_right(course, exercise) for student in students}
+    notebooks["edited"].cells.remove(with_id(notebooks["edited"], "double"))
+    with_id(notebooks["edited"], "half").metadata.tags = ["skip-execution"]
+    notebooks["killed"].cells.insert(0, new_code_cell("import os\nos._exit(0)"))
+    copy = deepcopy(cells_of(notebooks["twice"], "labels.py")[0])
+    copy.id = "copy"
+    notebooks["twice"].cells.append(copy)
+    folders = {student: course.submit(student, "odd", notebooks[student]) for student in students}
+    (folders["damaged"] / "odd.ipynb").write_text("{")
+    (folders["renamed"] / "odd.ipynb").rename(folders["renamed"] / "mine.ipynb")
+
+    said = course.nbgrader("autograde", "odd", status=1)
+
+    assert "The test cells double were deleted" in said
+    assert course.scores("edited", "odd") == {"double": None, "label": 1, "half": 1}
+    for student in ("damaged", "killed", "renamed", "twice"):
+        assert course.scores(student, "odd") == dict.fromkeys(ALMOST), student
+    assert "old version" in said
+    stars = {grade.student: grade.stars for grade in our_grades(course, "odd")}
+    assert stars == dict.fromkeys(students, 2) | {"damaged": None}

@@ -19,7 +19,7 @@ given = ["units.py"]
 
 [[criteria]]
 id = "double"
-task = "1"
+task = "10"
 title = "Doubling"
 suite = "test_odd.py"
 judges = ["double"]
@@ -27,7 +27,7 @@ hints = ["Think of <b>two</b>."]
 
 [[criteria]]
 id = "label"
-task = "10"
+task = "1"
 title = "Labels"
 suite = "test_odd.py"
 judges = ["label"]
@@ -44,16 +44,17 @@ judges = ["half"]
 
 ![A ruler](ruler.svg)
 
-## Task 10: A label
+## Task 10: Twice as much
 
 ```text
 ## Task 1: not a heading
 ```
 
-## Task 1: Twice as much
+## Task 1: A label
 """,
     "exercises/odd/ruler.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>',
-    "exercises/odd/units.py": 'UNIT = "cm"\n',
+    "exercises/odd/unit.txt": "cm",
+    "exercises/odd/units.py": 'UNIT = open("unit.txt").read()\n',
     "exercises/odd/sizes.py": """\
 TWO = 2
 

@@ -89,17 +89,18 @@ def test_the_check_follows_edits_that_are_not_saved(browser, lab, tmp_path):  # 
     (tmp_path / "work/odd.ipynb").write_bytes(notebook_bytes(exercise))
     notebook = Notebook(browser.new_page(), lab.format("odd.ipynb"))
     assert "is ready" in notebook.run("# Self-check set-up").inner_text()
+    assert notebook.run("def label", "import units\nunits.UNIT").inner_text().strip() == "'cm'"
 
     notebook.run("def double", "def double(size):\n    return '<i>$x$</i>'")
-    shown = notebook.run("self_check('1')")
+    shown = notebook.run("self_check('10')")
     assert "double(4) returned '<i>$x$</i>', expected 8" in shown.inner_text()
     assert "Think of" not in shown.inner_text()
     shown.get_by_text("Hint 1 of 1").click()
     assert "Think of <b>two</b>." in shown.inner_text()
 
     notebook.run("def double", "def double(size):\n    return 2 * size")
-    assert "★ Task 1" in notebook.run("self_check('1')").inner_text()
+    assert "★ Task 10" in notebook.run("self_check('10')").inner_text()
 
     notebook.select("def double")
     notebook.do("notebook:delete-cell")
-    assert "☆ Task 1" in notebook.run("self_check('1')").inner_text()
+    assert "☆ Task 10" in notebook.run("self_check('10')").inner_text()

@@ -73,8 +73,8 @@ def test_an_exercise_of_another_shape(tmp_path):
     starts = [cell.source.split("\n")[0] for cell in notebook.cells]
     assert [line for line in starts if not line.startswith("# Self-check")] == [
         *("# Odd shapes", "## How to work"),
-        *("## Task 10: A label", "# labels.py"),
-        *("## Task 1: Twice as much", "# sizes.py"),
+        *("## Task 10: Twice as much", "# sizes.py"),
+        *("## Task 1: A label", "# labels.py"),
         *("## Halving, which the sheet forgot", "# sizes.py"),
         *("## Before you hand in", "## Given: `units.py`"),
     ]
