@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.bridge.active import active_student, show
-from autograder.bridge.calls import Call, Table
+from autograder.bridge.calls import Batch, Call, Table
 from autograder.bridge.failures import ChangedArgument, Mismatch, Stopped
 from autograder.bridge.proxies import Name, remote_part, target_of
 from autograder.judging.structure import (
@@ -60,11 +60,15 @@ def check_all(function: Function, cases: Table, *, may_change: bool = False) -> 
 
     `function` may be a `functools.partial` of the student's function.
     """
-    for call, expected in zip(_calls(function, cases), cases.expected, strict=True):
-        if expected != call.result:
-            raise Mismatch(call.result, expected, call)
-        if call.changed and not may_change:
-            raise ChangedArgument(call)
+    for batch in _batches(function, cases):
+        wanted = cases.expected[batch.start : batch.start + len(batch.results)]
+        if wanted == batch.results and (may_change or not batch.has_changes):
+            continue
+        for call, expected in zip(batch.calls(), wanted, strict=True):
+            if expected != call.result:
+                raise Mismatch(call.result, expected, call)
+            if call.changed and not may_change:
+                raise ChangedArgument(call)
 
 
 def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
@@ -73,22 +77,25 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
     Each `Call` has the `result`, the `printed` text, the `arguments` as the call left them,
     and its own `text`, such as `f([1, 2])`. If a call raises, so does the batch.
     """
-    made = list(_calls(function, Table(list(calls), [])))
+    made = [call for batch in _batches(function, Table(list(calls), [])) for call in batch.calls()]
     if remote_part(function):
         active_student().last_call = None  # A failed assertion may be about any of them.
     return made
 
 
-def _calls(function: Function, cases: Table) -> Iterator[Call]:
+def _batches(function: Function, cases: Table) -> Iterator[Batch]:
     if remote := remote_part(function):
         yield from active_student().sweep(*remote, cases)
         return
-    for before in cases.calls:
+    for start, before in enumerate(cases.calls):
+        batch = Batch(getattr(function, "__name__", "f"), (), [before], start)
         arguments = copy.deepcopy(before)
         with redirect_stdout(io.StringIO()) as output:
-            value = function(*arguments)
-        changed = arguments if arguments != before else None
-        yield Call(getattr(function, "__name__", "f"), before, value, output.getvalue(), changed)
+            batch.results.append(function(*arguments))
+        batch.has_changes = arguments != before
+        batch.call(0).printed = output.getvalue()
+        batch.call(0).changed = arguments if batch.has_changes else None
+        yield batch
 
 
 def printed(function: Function, *arguments: Any) -> str:

@@ -46,8 +46,32 @@ def _written(argument: Any) -> str:
 
 @dataclass
 class Table:
-    """Calls to make in one batch, and what each should give."""
+    """Calls to make, and what each should give."""
 
     calls: list[tuple[Any, ...]]
     expected: list[Any]
-    encoded: list[Any] | None = field(default=None, repr=False)  # Kept for the next student.
+    # By its first call, each batch as it crosses. Plain data is the same for every student.
+    payloads: dict[int, dict[str, Any]] = field(default_factory=dict, repr=False)
+
+
+@dataclass
+class Batch:
+    """What some calls of a table gave. Most are right, so a `Call` is made only on demand."""
+
+    callee: Any
+    first: tuple[Any, ...]  # The arguments that come before each call's own.
+    arguments: list[tuple[Any, ...]]
+    start: int = 0
+    results: list[Any] = field(default_factory=list)
+    has_changes: bool = False
+    _calls: dict[int, Call] = field(default_factory=dict)
+
+    def call(self, index: int) -> Call:
+        if index not in self._calls:
+            self._calls[index] = Call(self.callee, self.first + self.arguments[index])
+        if index < len(self.results):
+            self._calls[index].result = self.results[index]
+        return self._calls[index]
+
+    def calls(self) -> list[Call]:
+        return [self.call(index) for index in range(len(self.results))]

@@ -1,10 +1,12 @@
 """Values as plain data. A subclass crosses as its base type, so it cannot bring its own `==`."""
 
 import dataclasses
+import json
 import numbers
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import Enum
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -25,6 +27,9 @@ class Codec:
     adopt: Callable[[str, Any], Any]
     # The classes that an exercise asks for. They keep their methods even if built on a list.
     judged_classes: set[type] = dataclasses.field(default_factory=set)
+    # The same few records cross thousands of times, so each is converted once.
+    _encoded: dict[tuple[Any, ...], Any] = dataclasses.field(default_factory=dict)
+    _decoded: dict[str, Any] = dataclasses.field(default_factory=dict)
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
@@ -37,7 +42,7 @@ class Codec:
         if depth > MAX_DEPTH:
             return {"unseen": "a deeply nested value"}
         if kind.__module__ in self.given and (parts := _parts(value)) is not None:
-            return {"given": [kind.__module__, kind.__name__, self.encode(parts, depth + 1)]}
+            return self._encode_record(kind, parts, depth)
         for name, base in _CONTAINERS.items():
             if issubclass(kind, base):
                 if base.__len__(value) > MAX_ITEMS:
@@ -76,7 +81,7 @@ class Codec:
         if tag == "unseen":
             return Unseen(str(content)[:40])
         if tag == "given":
-            return self._rebuild(*content)
+            return self._decode_record(content)
         return self.adopt(tag, content)
 
     def changes(self, arguments: Sequence[Any], before: Sequence[Any]) -> dict[str, Any]:
@@ -93,12 +98,30 @@ class Codec:
             if type(argument := arguments[int(index)]) in MUTABLE:
                 refill(argument, self.decode(data))
 
+    def _encode_record(self, kind: type, parts: list[Any], depth: int) -> Any:
+        key = (kind, *map(id, parts))
+        if key in self._encoded:
+            return self._encoded[key][0]
+        fields = [kind.__module__, kind.__name__, self.encode(parts, depth + 1)]
+        data = {"given": json.dumps(fields)}
+        if _is_immutable(tuple(parts)):
+            self._encoded[key] = data, parts  # The parts are kept, so that their ids stay theirs.
+        return data
+
+    def _decode_record(self, text: str) -> Any:
+        if text in self._decoded:
+            return self._decoded[text]
+        record = self._rebuild(*json.loads(text))
+        if _is_immutable(record):
+            self._decoded[text] = record
+        return record
+
     def _rebuild(self, module: str, name: str, parts: Any) -> Any:
         kind = getattr(self.import_given(module), name) if module in self.given else None
         if not isinstance(kind, type) or kind.__module__ != module:
             raise ValueError("not a class of a given module")
         if issubclass(kind, Enum):
-            return kind[parts]
+            return kind[parts[0]]
         if issubclass(kind, tuple):
             return tuple.__new__(kind, self.decode(parts))
         record: Any = object.__new__(kind)
@@ -117,14 +140,27 @@ class Unseen:
         return f"<{self.description}>"
 
 
-def _parts(value: Any) -> Any:
+def _parts(value: Any) -> list[Any] | None:
     if isinstance(value, Enum):
-        return value.name
+        return [value._name_]
     if isinstance(value, tuple):
         return list(value)
-    if dataclasses.is_dataclass(value) and value.__dataclass_params__.frozen:  # type: ignore[union-attr]
-        return [getattr(value, field.name) for field in dataclasses.fields(value)]
-    return None
+    names = _frozen_fields(value.__class__)
+    return None if names is None else [getattr(value, name) for name in names]
+
+
+@cache
+def _frozen_fields(kind: Any) -> tuple[str, ...] | None:
+    is_frozen = hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen
+    return tuple(field.name for field in dataclasses.fields(kind)) if is_frozen else None
+
+
+def _is_immutable(value: Any) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
 
 
 def refill(container: Any, content: Any) -> None:

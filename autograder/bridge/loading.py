@@ -107,13 +107,15 @@ class Loading:
 
     def _given_up(self) -> list[int]:
         hung = len({step for step, _, stopped in self._stoppers if stopped.reason == "time"})
+        if hung < PATIENCE:
+            return []
         kept: Any = Definition | ast.Import | ast.ImportFrom
         if hung < 2 * PATIENCE:
             kept |= ast.Assign | ast.AnnAssign
         return [
             step
             for step, piece in enumerate(self.compiled.pieces)
-            if hung >= PATIENCE and not piece.targets and not isinstance(piece.node, kept)
+            if not piece.targets and not isinstance(piece.node, kept)
         ]
 
     def _load(self, setting: Setting) -> Loaded:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from autograder.bridge import proxies
-from autograder.bridge.calls import Call, Table
+from autograder.bridge import batches, proxies
+from autograder.bridge.calls import Batch, Call, Table
 from autograder.bridge.codec import MUTABLE
 from autograder.bridge.failures import Error, Missing, Place, Stopped, raised
 from autograder.bridge.launcher import Launcher
@@ -18,9 +18,6 @@ from autograder.bridge.wire import Message
 from autograder.source.names import State
 from autograder.source.program import Program
 from autograder.source.stand_ins import Reference
-
-# Small batches first, so that a wrong answer is seen before a larger input can hang.
-_BATCH_ENDS = (16, 200)
 
 
 class Student:
@@ -128,65 +125,26 @@ class Student:
         proxies.note_in_history(call)
         return call.result
 
-    def sweep(self, callee: proxies.Callable, first: Sequence[Any], table: Table) -> Iterator[Call]:
-        ends = [end for end in _BATCH_ENDS if end < len(table.calls)] + [len(table.calls)]
-        for start, end in zip([0, *ends], ends, strict=False):
-            yield from self._batch(callee, tuple(first), table, start, end)
-
-    def _batch(
-        self, callee: proxies.Callable, first: tuple[Any, ...], table: Table, start: int, end: int
-    ) -> Iterator[Call]:
-        reference, visit = callee._reference(), self.loaded.visit
-        request = {
-            "do": "sweep",
-            "callee": reference,
-            "first": visit.codec.encode(first),
-            "calls": self._encoded(table, visit)[start:end],
-        }
-        calls = [Call(callee, first + arguments) for arguments in table.calls[start:end]]
-        try:
-            reply = self.ask(request, callee._function(), None)
-        except Stopped as stopped:
-            if stopped.call is None and stopped.index in range(len(calls)):
-                stopped.call = calls[int(stopped.index or 0)]
-            raise
-        self._check_method(reply, callee, visit)
-        with visit.distrusting():
-            error = visit.error(reply["raised"]) if "raised" in reply else None
-            done = self._fill_in(calls, reply, visit, len(first))
-            failed = calls[done] if error or done < len(calls) else None
-            if failed and not error:
-                raise ValueError("results are missing")
-        for self.last_call in calls[:done]:
-            proxies.note_in_history(self.last_call)
-            yield self.last_call
-        if error:
-            raise raised(error, failed)
-
-    def _fill_in(self, calls: list[Call], reply: Message, visit: Visit, fixed: int) -> int:
-        results = reply.get("results", [])
-        for call, result in zip(calls, results, strict=False):
-            visit.making = call
-            call.result = visit.codec.decode(result)
-        for index, output in reply.get("printed", {}).items():
-            calls[int(index)].printed = str(output)
-        for index, changes in reply.get("changed", {}).items():
-            call = calls[int(index)]
-            own = [
-                copy.copy(each) if type(each) in MUTABLE else each for each in call.before[fixed:]
-            ]
-            visit.codec.apply(changes, own)
-            call.changed = [*call.before[:fixed], *own]
-        return min(len(results), len(calls))
-
-    def _encoded(self, table: Table, visit: Visit) -> list[Any]:
-        if table.encoded is not None:
-            return table.encoded
-        references = visit.references_sent
-        encoded = [visit.codec.encode(list(arguments)) for arguments in table.calls]
-        if visit.references_sent == references:  # Plain data is the same for every student.
-            table.encoded = encoded
-        return encoded
+    def sweep(
+        self, callee: proxies.Callable, first: Sequence[Any], table: Table
+    ) -> Iterator[Batch]:
+        for batch in batches.split(callee, tuple(first), table):
+            reference, visit = callee._reference(), self.loaded.visit
+            request = {"do": "sweep", "callee": reference, **batches.payload(batch, table, visit)}
+            try:
+                reply = self.ask(request, callee._function(), None)
+            except Stopped as stopped:
+                if stopped.call is None and stopped.index in range(len(batch.arguments)):
+                    stopped.call = batch.call(int(stopped.index or 0))
+                raise
+            self._check_method(reply, callee, visit)
+            with visit.distrusting():
+                error = batches.fill_in(batch, reply, visit)
+            if batch.results:
+                self.last_call = batch.call(len(batch.results) - 1)
+                yield batch
+            if error:
+                raise raised(error, batch.call(len(batch.results)))
 
     def _result(self, reply: Message, arguments: Sequence[Any], visit: Visit) -> Any:
         if reply.get("argument"):

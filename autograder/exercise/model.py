@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from autograder.records import SourceFile
 Check = Literal["suite", "no_reassignment", "has_tests"]
 
 
+@lru_cache(maxsize=8192)
 def loose(name: str) -> str:
     """A name without its letter case and its inner underscores."""
     core = name.strip("_")

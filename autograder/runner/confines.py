@@ -18,8 +18,8 @@ HAS_TIMERS = hasattr(signal, "setitimer")
 class _Capped(io.RawIOBase):
     name = "<console>"
 
-    def __init__(self) -> None:
-        self.kept = bytearray()
+    def __init__(self, kept: bytearray) -> None:
+        self.kept = kept
 
     def writable(self) -> bool:
         return True
@@ -28,15 +28,11 @@ class _Capped(io.RawIOBase):
         self.kept += data[: KEPT_OUTPUT_BYTES - len(self.kept)]
         return len(data)
 
-    def close(self) -> None:
-        """A student who closes standard output can still print in the next call."""
-
 
 class Confines:
     def __init__(self, stop: Callable[[str, FrameType | None], NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
-        self._output = _Capped()
-        self._stdout, self._stderr = _console(self._output), _console(_Capped())
+        self.output = bytearray()
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         sys.breakpointhook = lambda *arguments, **keywords: None
@@ -46,21 +42,15 @@ class Confines:
     def restart(self) -> None:
         """Begin a new allowance of time, with the console as it should be."""
         self._prompts = 0
-        sys.stdout, sys.stderr = self._stdout, self._stderr
+        sys.stdout, sys.stderr = _console(self.output), _console(bytearray())
         if HAS_TIMERS:
             # The first signal's handler names the line. The second kills a loop inside C code.
             signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
             signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS * 1.5)
 
     def take_output(self) -> str:
-        try:
-            self._stdout.flush()
-        except ValueError:  # The student detached it.
-            self._stdout = _console(self._output)
-        if not self._output.kept:
-            return ""
-        text = self._output.kept.decode(errors="replace")
-        self._output.kept.clear()
+        text = self.output.decode(errors="replace")
+        self.output.clear()
         return text
 
     def _input(self, prompt: object = "") -> str:
@@ -70,5 +60,6 @@ class Confines:
         raise EOFError("input() has nobody to ask while the code is being graded")
 
 
-def _console(raw: _Capped) -> io.TextIOWrapper:
-    return io.TextIOWrapper(raw, "utf-8", errors="replace", newline="\n")
+def _console(kept: bytearray) -> io.TextIOWrapper:
+    raw = _Capped(kept)
+    return io.TextIOWrapper(raw, "utf-8", errors="replace", newline="\n", write_through=True)

@@ -20,6 +20,15 @@ MAX_CASES_PER_TEST = 25
 _collections = itertools.count()
 
 
+def warm_up(session: Pytest, folder: Path) -> None:
+    """Fill pytest's caches once, before the fork, and not again for each student."""
+    module = ModuleType("warm_up")
+    exec("def test_passes(): pass\ndef test_fails(): assert False", vars(module))
+    for number in range(6):
+        for item in session.collect(module, folder / f"warm{number}" / "test_it.py"):
+            session.error_of(item)
+
+
 def modules_with_tests(plan: Plan, loader: Loader) -> dict[str, ModuleType]:
     """Load them, with the fixtures of any `conftest.py`."""
     sources = list(enumerate(plan["modules"]))

@@ -1,8 +1,8 @@
 """Answer the trusted side's requests, one at a time."""
 
 import builtins
+import marshal
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -39,14 +39,9 @@ class Server:
         self._handles: list[Any] = []
         self._handle_of: dict[int, int] = {}
         self._call_index = 0
-        self._hidden: list[ModuleType] = []
         self._methods: dict[tuple[type, str], list[str]] = {}
 
     def serve(self) -> NoReturn:
-        folds.install()
-        for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
-            self._hidden.append(sys.modules.pop(name))  # Out of reach of a plain `import`.
-        sys.setrecursionlimit(1200)  # The usual room, on top of the grader's own frames.
         try:
             write_reply(self._replies, {"ready": True})
             while True:
@@ -135,30 +130,32 @@ class Server:
             function = self._callee(request["callee"])
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
-        encode, decode, take_output = (
-            self._codec.encode,
-            self._codec.decode,
-            self._confines.take_output,
+        codec, confines = self._codec, self._confines
+        function = partial(function, *codec.decode(request["first"]))
+        originals = marshal.loads(request["calls"])
+        calls = (
+            marshal.loads(request["calls"]) if request["is_literal"] else codec.decode(originals)
         )
-        function = partial(function, *decode(request["first"]))
-        reply: Message = {"results": [], "changed": {}, "printed": {}}
+        results: list[Any] = []
+        reply: Message = {"results": results, "changed": {}, "printed": {}}
         restarted = _clock()
-        for index, before in enumerate(request["calls"]):
+        for index, arguments in enumerate(calls):
             self._call_index = index
             if _clock() - restarted > 0.1:  # The limit is for each call, not for the batch.
-                self._confines.restart()
+                confines.restart()
                 restarted = _clock()
-            arguments = decode(before)
             try:
-                reply["results"].append(encode(function(*arguments)))
+                results.append(codec.encode(function(*arguments)))
             except MemoryError:
                 raise
             except BaseException as error:
                 return {**reply, "raised": describe(error)}
-            if arguments != before and (changed := self._codec.changes(arguments, before)):
+            before = originals[index]
+            if arguments != before and (changed := codec.changes(arguments, before)):
                 reply["changed"][index] = changed
-            if output := take_output():
-                reply["printed"][index] = output[: 20_000 if len(reply["printed"]) < 200 else 200]
+            if confines.output:
+                kept = None if len(reply["printed"]) < 200 else 200
+                reply["printed"][index] = confines.take_output()[:kept]
         return reply
 
     def _do_fold(self, request: Message) -> Message:

@@ -14,10 +14,13 @@ from typing import NoReturn
 from autograder import sandbox
 from autograder.bridge.wire import read_request, write_reply
 from autograder.embedded_pytest import Pytest
+from autograder.runner import folds
+from autograder.runner.own_tests import warm_up
 from autograder.runner.server import Server
 
 NUMBER = struct.Struct("!i")
 OFF_BYTES = 4096
+_hidden_modules: list[object] = []
 
 
 def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -> None:
@@ -25,6 +28,8 @@ def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -
     confinement = sandbox.prepare(scratch, private)
 
     def serve(session: Pytest) -> None:
+        _prepare_interpreter()
+        warm_up(session, scratch)
         control.sendall("\n".join(confinement.off).encode().ljust(OFF_BYTES))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
         while pipes := socket.recv_fds(control, 1, 2)[1]:
@@ -64,6 +69,7 @@ def run_spawned() -> None:
     silence(0, 1, 2)
 
     def serve(session: Pytest | None) -> None:
+        _prepare_interpreter()
         _become_student(requests, replies, scratch, confinement, session)
 
     if settings["runs_tests"]:
@@ -79,10 +85,17 @@ def silence(*descriptors: int) -> None:
     os.close(nowhere)
 
 
+def _prepare_interpreter() -> None:
+    folds.install()
+    sys.argv[:] = ["submission"]
+    sys.setrecursionlimit(1200)  # The usual room, on top of the grader's own frames.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
+        _hidden_modules.append(sys.modules.pop(name))  # Out of reach of a plain `import`.
+
+
 def _become_student(
     requests: int, replies: int, scratch: Path, confinement: sandbox.Sandbox, session: Pytest | None
 ) -> NoReturn:
     os.chdir(scratch)
-    sys.argv[:] = ["submission"]
     confinement.enter()
     Server(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), session).serve()

@@ -73,12 +73,9 @@ def names_read(node: ast.AST) -> set[str]:
 
 def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     """The statements that define these names and all that those use, in their own order."""
+    built = {statement: _names_built(statement) for statement in statements}
     wanted, chosen = set(names), set[ast.stmt]()
-    while fresh := [
-        statement
-        for statement in statements
-        if statement not in chosen and not wanted.isdisjoint(_names_built(statement))
-    ]:
+    while fresh := [s for s in built if s not in chosen and not wanted.isdisjoint(built[s])]:
         chosen.update(fresh)
         wanted.update(*map(names_read, fresh))
     return [statement for statement in statements if statement in chosen]
