@@ -127,11 +127,13 @@ def test_it_runs_in_a_real_kernel_and_each_cell_is_safe_to_run_twice(path, load)
 def test_the_part_for_after_the_deadline_is_marked_and_folded(path):
     cells, before = read(path).cells, len(class_part(path))
     assert cells[before].metadata["jp-MarkdownHeadingCollapsed"]
-    assert not any(re.match(r"##? ", cell.source) for cell in cells[before + 1 :])
+    assert not any(re.match(r"##? ", cell.source) for cell in cells[before + 1 : -1])
+    # "Run All" ends on the last cell, and would unfold the answers if it were among them.
+    assert cells[-1].source.startswith("## ")
     tagged = [
         at for at, cell in enumerate(cells) if "after-deadline" in cell.metadata.get("tags", [])
     ]
-    assert tagged == list(range(before, len(cells)))
+    assert tagged == list(range(before, len(cells) - 1))
 
 
 @every_class
