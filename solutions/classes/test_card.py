@@ -28,6 +28,21 @@ def short_name(rank, suit):
     return f"{rank}{suit}"
 
 
+def cards_to_look_at(**expected):
+    """Ask all cards in a few batches. If any answer is wrong, each needs a closer look."""
+
+    def all_are_right():
+        cards = [(call.result,) for call in run_all(Card, LEGAL)]
+        return all(
+            [call.result for call in run_all(getattr(Card, method), cards)]
+            == [answer(*card) for card in LEGAL]
+            for method, answer in expected.items()
+        )
+
+    # One is always asked in the ordinary way, since an attribute can hide a method.
+    return LEGAL[:1] if works(all_are_right) else LEGAL
+
+
 def follows_the_getters(method, name_for):
     """Whether each card's name is right for what its getters, which are Task 2A's, say it is."""
     names = set()
@@ -45,8 +60,13 @@ def follows_the_getters(method, name_for):
 
 @pytest.mark.criterion("card")
 def test_each_legal_card_has_its_rank_suit_and_value():
+    chosen = cards_to_look_at(
+        get_value=lambda rank, _: VALUES[rank],
+        get_rank=lambda rank, _: rank,
+        get_suit=lambda _, suit: suit,
+    )
     # All are made before any is asked, so that cards which share their data show up.
-    for (rank, suit), made in zip(LEGAL, run_all(Card, LEGAL), strict=True):
+    for (rank, suit), made in zip(chosen, run_all(Card, chosen), strict=True):
         card = made.result
         assert card.get_value() == VALUES[rank]
         assert card.get_rank() == rank
@@ -65,7 +85,7 @@ def test_any_other_card_raises_value_error():
 def test_each_card_has_a_long_and_a_short_name():
     seen_any = False
     unchecked = {"to_string": long_name, "short_string": short_name}
-    for rank, suit in LEGAL:
+    for rank, suit in cards_to_look_at(**unchecked):
         if (card := result(Card, rank, suit)) is None:
             continue
         seen_any = True

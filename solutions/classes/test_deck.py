@@ -40,6 +40,13 @@ def deal(deck, count):
     return [call.result for call in run_all(deck.deal_card, [()] * count)]
 
 
+def short_names(cards):
+    try:
+        return [call.result for call in run_all(Card.short_string, [(card,) for card in cards])]
+    except Exception:  # The batch needs the cards to be of that very class.
+        return [card.short_string() for card in cards]
+
+
 def without(count, deck):
     deal(deck, count)
     return deck
@@ -157,7 +164,7 @@ class View:
 
     def deals_no_card_twice(self):
         deck, size = self.deck_and_size()
-        names = [card.short_string() for card in deal(deck, size - 1)]
+        names = short_names(deal(deck, size - 1))
         return len(set(names)) == len(names)
 
     def leaves(self, dealt, expected):
@@ -314,7 +321,7 @@ def test_cards_are_dealt_from_the_last_to_the_first(view):
         assert_cards_have_their_short_names()
     deck, size = view.deck_and_size()
     order = shown(deck) if count_shown in view.counters else []
-    dealt = [card.short_string() for card in deal(deck, max(size - 1, 1))]
+    dealt = short_names(deal(deck, max(size - 1, 1)))
     if dealt == order[::-1][: len(dealt)]:
         return
     assert dealt != order[: len(dealt)], (

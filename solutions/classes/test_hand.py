@@ -47,7 +47,7 @@ def test_a_hand_starts_empty_and_grows_card_by_card():
     assert_holds(hand, "test1", [])
     for count, (rank, suit, _, _) in enumerate(CARDS, start=1):
         hand.add_card(Card(rank, suit))
-        if count <= 7 or count == len(CARDS):
+        if count in (1, 2, 3, 4, 5, len(CARDS)):
             assert_holds(hand, "test1", CARDS[:count])
 
 

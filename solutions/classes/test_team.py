@@ -6,12 +6,13 @@ them shows the games rightly, they were counted, and the others are at fault.
 """
 
 import re
+from itertools import groupby
 from math import isclose
 
 import pytest
 from team import Team
 
-from autograder.testing import one_of, show, works
+from autograder.testing import one_of, run_all, show, works
 
 WOLVERINES = ("Wolverines", 2018, "Ann Arbor")
 OTHERS = ("red sea Otters", 1999, "lakeside")
@@ -29,11 +30,8 @@ READERS = [
 
 
 def play(team, games):
-    for game in games:
-        if game == "W":
-            team.won_game()
-        else:
-            team.lost_game()
+    for game, run in groupby(games):
+        run_all(team.won_game if game == "W" else team.lost_game, [() for _ in run])
     return team
 
 
