@@ -1,7 +1,8 @@
 """Helpers for the authors of suites.
 
 They work on a student's functions under `grade`, and on the reference under plain pytest.
-The last four are for an exercise's public rules suite, which only the grader runs.
+Under plain pytest, those that judge how a function is built skip the test, and `replaced`
+raises LookupError.
 """
 
 import copy

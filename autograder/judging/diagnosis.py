@@ -43,6 +43,7 @@ class Diagnoser:
         for mistake, signature in self._signatures:
             if criterion in mistake.lost:
                 scope = {**self._scope, "message": failure.message, "criterion": criterion}
+                scope["finding"] = failure.finding.message if failure.finding else ""
                 try:
                     if eval(signature, scope):
                         return mistake.diagnosis

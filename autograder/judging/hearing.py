@@ -56,15 +56,16 @@ class Hearing:
     def test(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails."""
         self._student.begin_criterion()
-        verdicts = []
+        passed = set()
         for item in self._suites.tests[criterion.id]:
             key = (item, self._student.stand_ins)
             if key not in self._tried:
                 self._tried[key] = self._run(item)
             if isinstance(verdict := self._tried[key], Failure):
                 return verdict
-            verdicts.append(verdict)
-        if Outcome.PASSED in verdicts:
+            if verdict is Outcome.PASSED:
+                passed.add(item.path.name)
+        if criterion.suite in passed or (passed and not self._has_reference):
             return None
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
 
@@ -142,7 +143,8 @@ class Hearing:
         if report.findings:
             first, others = report.findings[0], len(report.findings) - 1
             more = f", and in {others} more place{'s' * (others > 1)}" if others else ""
-            failure = Failure(Outcome.FAILED, f"Something is reassigned in {first.place}{more}")
+            message = f"Something is reassigned in {first.place}{more}"
+            failure = Failure(Outcome.FAILED, message, finding=first)
             diagnosis = self._diagnoser.diagnose(criterion.id, failure)
             return _lost(criterion, failure, diagnosis, report.findings[:MAX_FINDINGS])
         if any(task.earned for task in tasks):

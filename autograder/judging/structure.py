@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from autograder.bridge.active import active_student
+import pytest
+
+from autograder.bridge.active import active_student, is_attending
 from autograder.bridge.calls import Call
 from autograder.bridge.failures import Raised, raised
 from autograder.bridge.proxies import target_of
@@ -29,7 +31,7 @@ def assert_fold(function: Function, items: list[Any]) -> None:
 
     Give about eight items that go up and down, with the extremes inside.
     """
-    student, target = active_student(), target_of(function)
+    target, student = _judged(function), active_student()
     call = Call(function, [items])
     student.require(target)
     statements = _statements_behind(target)
@@ -52,7 +54,7 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
 
     Give two collections of at least six items, with different totals.
     """
-    target = target_of(function)
+    target = _judged(function)
     try:
         call = Call(function, [argument])
         adds_up = _verdict("sum", target, call, arguments=[argument, other_argument])
@@ -85,7 +87,7 @@ def _counts_in_a_loop(target: str) -> bool:
 
 def assert_made_by(function: Function, maker: Function) -> None:
     """`function` must be what a call of `maker` returned, or a `functools.partial` of `maker`."""
-    student, target = active_student(), target_of(function)
+    target, student = _judged(function), active_student()
     with student.loaded_with(maker=target_of(maker)):
         is_made = _verdict("origin", target, None)
         written = student.program.found[target].site.value
@@ -104,6 +106,12 @@ def replaced(function: Function, fake: Function) -> Iterator[None]:
     student = active_student()
     with student.loaded_with(replaced={**student.setting.replaced, target_of(function): fake}):
         yield
+
+
+def _judged(function: Function) -> str:
+    if not is_attending():
+        pytest.skip("Only `grade` can watch how a function is built.")
+    return target_of(function)
 
 
 def _verdict(question: str, target: str, call: Call | None, **details: Any) -> bool:

@@ -40,9 +40,11 @@ def collect(exercise: Exercise, session: Pytest) -> Suites:
             suites.details.append(f"{path.name}: {type(error).__name__}: {error}")
     for criterion, own in paths.items():
         suites.tests[criterion] = [i for path in own for i in items[path] if _is_for(i, criterion)]
+        # The public rules alone would award the star to work that no hidden test has seen.
+        needed = items[own[0]] if exercise.solutions else suites.tests[criterion]
         if empty := [path for path in own if not items[path]]:
             suites.faults[criterion] = f"{empty[0].name} is broken or holds no test"
-        elif not suites.tests[criterion]:
+        elif not any(_is_for(item, criterion) for item in needed):
             suites.faults[criterion] = f"{own[0].name} has no test marked for {criterion}"
     return suites
 

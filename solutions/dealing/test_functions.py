@@ -1,4 +1,4 @@
-"""Tasks 1 to 5. The exercise's rules.py judges the fold, and shuffling in a fresh process."""
+"""Tasks 1 to 5. The exercise's rules.py judges shuffling in a fresh process."""
 
 from collections import Counter, deque
 from itertools import pairwise, product
@@ -8,7 +8,7 @@ import pytest
 from card import FACES, SUITS, Card, Face, Suit
 from dealing import calc_score, draw, format_cards, gen_deck_of_cards, shuffle_cards
 
-from autograder.testing import check_all, one_of, run_all, show, table
+from autograder.testing import assert_adds_up_by_fold, check_all, one_of, run_all, show, table
 
 random = Random(52)
 DECK = [Card(face, suit) for face in FACES for suit in SUITS]
@@ -119,3 +119,8 @@ def test_drawing_moves_at_most_num_cards_from_the_front():
 @pytest.mark.criterion("score")
 def test_aces_count_1_in_the_low_score_and_11_in_the_high_score():
     check_all(calc_score, SCORES)
+
+
+@pytest.mark.criterion("score_by_fold")
+def test_the_score_is_added_up_by_a_fold():
+    assert_adds_up_by_fold(calc_score, deque(DECK[1::8]), deque(DECK[2:44:6]))
