@@ -66,8 +66,8 @@ def _run(exercise: str, kit: str | None) -> "futures.Future[Results]":
         try:
             notebook = _notebook(exercise)
             _runs[:] = [_launch(notebook, notebook.read_bytes(), exercise, kit)]
-        except Exception as error:
-            _stop(str(error))
+        except BaseException as error:
+            _stop(_cause(error))
     return _runs[0]
 
 
@@ -119,14 +119,18 @@ def _take_over(cells: list[dict[str, Any]], stars: set[str]) -> None:
 def _results(run: "futures.Future[Results]") -> Results:
     try:
         results = run.result()
-    except KeyboardInterrupt:
-        _stop("The grader ran out of time. Raise c.Execute.timeout in nbgrader_config.py.")
-    except Exception as error:
-        _stop(str(error) or repr(error))
+    except BaseException as error:
+        _stop(_cause(error))
     (grade,) = results.grades
     if grade.needs_attention:
         _stop(" ".join([text.attention_reason(grade), *results.warnings]))
     return results
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "The grader was interrupted. If time ran out, raise c.Execute.timeout."
+    return str(error) or repr(error)
 
 
 def _stop(reason: str) -> NoReturn:

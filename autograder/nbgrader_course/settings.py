@@ -17,6 +17,13 @@ SAFEGUARDS = """\
 c.OverwriteCells.add_missing_cells = True
 # A test cell that is skipped gets full marks, so leave no tag that skips one.
 c.Execute.skip_cells_with_tag = __import__("secrets").token_hex()
+# nbgrader empties the metadata of a copied cell, and then stops the whole run because it is empty.
+def unmark_copies(notebook, resources):
+    for cell in notebook.cells:
+        if cell.metadata.get("nbgrader") == {}:
+            del cell.metadata["nbgrader"]
+    return notebook, resources
+c.Autograde.sanitize_preprocessors.insert(2, unmark_copies)
 """
 Marks = tuple[str, str]  # The lines that open and close a region.
 
@@ -63,8 +70,10 @@ def read_settings(course: Path, assignment: str) -> Settings:
         folder=folder,
         solution=marks("ClearSolutions", "solution", "SOLUTION"),
         hidden=marks("ClearHiddenTests", "test", "HIDDEN TESTS"),
-        has_safeguards=bool(get("OverwriteCells", "add_missing_cells", False))
-        and "skip_cells_with_tag" in config["Execute"],
+        has_safeguards=all(
+            key in config[section]
+            for section, key in re.findall(r"(?m)^c\.(\w+)\.(\w+)", SAFEGUARDS)
+        ),
     )
 
 

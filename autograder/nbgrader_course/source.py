@@ -45,7 +45,7 @@ this sheet asks for."""
 _START = """\
 try:
     from autograder.nbgrader_course.kernel import start
-except Exception as error:  # Stop autograde, or everyone would get 0 points.
+except BaseException as error:  # Stop autograde, or everyone would get 0 points.
     import os
 
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":

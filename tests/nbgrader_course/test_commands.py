@@ -86,6 +86,14 @@ def words_of(page):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
 
 
+def words_in(notebook):
+    return " ".join(word for cell in notebook.cells for word in cell.source.split())
+
+
+def copy_of(cell):
+    return new_code_cell(cell.source, metadata=deepcopy(cell.metadata))
+
+
 def with_id(notebook, name):
     marks = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
     return notebook.cells[marks.index(name)]
@@ -165,13 +173,14 @@ def test_students_see_no_solution_and_no_hidden_suite(term, name):
     suites = secret_lines(exercise, set(exercise.solutions.glob("*.py")) - reference)
     secrets = suites | secret_lines(exercise, reference)
     assert len(secrets) > len(suites) > 20
-    released = " ".join(" ".join(cell.source for cell in course.released(name).cells).split())
+    released = words_in(course.released(name))
     assert "autograder.nbgrader_course" not in released
     for text in (released, words_of(course.feedback("stubs", name))):
         assert [line for line in secrets if line in text] == []
-    for student in (student for student, own in losses if own == name):
+    for student in (student for student, each in losses if each == name):
         page = words_of(course.feedback(student, name))
-        assert [line for line in suites if line in page and is_code(line)] == []
+        own = words_in(nbformat.read(course.root / f"submitted/{student}/{name}/{name}.ipynb", 4))
+        assert [line for line in suites if line in page and line not in own and is_code(line)] == []
 
 
 def is_code(line):
@@ -184,6 +193,13 @@ def is_code(line):
         return True
 
 
+def test_the_source_notebooks_validate(term):
+    course, _ = term
+    names = KIT.names if MISTAKES is None else ["twenty_one"]
+    said = course.nbgrader("validate", *(f"source/{name}/{name}.ipynb" for name in names))
+    assert said.count("Success!") == len(names), said
+
+
 def test_our_engine_fills_in_the_courses_database(term, tmp_path):
     course, losses = term
     database, out = tmp_path / "gradebook.db", tmp_path / "out"
@@ -191,7 +207,8 @@ def test_our_engine_fills_in_the_courses_database(term, tmp_path):
     with api.Gradebook(f"sqlite:///{database}", "course") as book:
         for submission in book.assignment_submissions("twenty_one"):
             book.remove_submission("twenty_one", submission.student.id)
-        book.add_submission("twenty_one", "stubs")
+        with book.db.no_autoflush:
+            book.add_submission("twenty_one", "stubs")
         book.find_grade("task1", "twenty_one", "twenty_one", "stubs").manual_score = 0.5
         book.db.commit()
 
@@ -221,7 +238,7 @@ def almost_right(course, exercise):
 ALMOST = {"double": 1, "label": 1, "half": 0}
 
 
-def test_validate_runs_the_hidden_tests_on_the_source(odd):
+def test_the_source_from_a_kit_of_ones_own_validates(odd):
     course, _ = odd
     said = course.nbgrader("validate", "source/odd/odd.ipynb")
     assert "Success!" in said, said
@@ -260,6 +277,7 @@ def test_what_a_notebook_does_to_its_kernel_changes_no_point(odd):
     edited.cells.remove(with_id(edited, "double"))
     edited.cells.remove(with_id(edited, "kit-start"))
     edited.cells.insert(0, new_code_cell("%cd .."))
+    edited.cells.append(copy_of(cells_of(edited, "labels.py")[0]))
     course.submit("rude1", "odd", unruly)
     course.submit("rude2", "odd", edited)
 
@@ -275,8 +293,8 @@ def test_a_test_cell_of_the_instructors_sees_the_students_code(odd, tmp_path):
     _, exercise = odd
     course = Course(tmp_path, "odd", kit=exercise.folder.parent.parent)
     source = nbformat.read(course.root / "source/odd/odd.ipynb", 4)
-    own = deepcopy(with_id(source, "half"))
-    own.id = own.metadata.nbgrader.grade_id = "own"
+    own = copy_of(with_id(source, "half"))
+    own.metadata.nbgrader.grade_id = "own"
     own.source = "assert double(5) == 10"
     source.cells.append(own)
     nbformat.write(source, course.root / "source/odd/odd.ipynb")
@@ -326,9 +344,7 @@ def test_the_documented_differences_in_a_course_without_our_settings(odd, tmp_pa
     notebooks["edited"].cells.remove(with_id(notebooks["edited"], "double"))
     with_id(notebooks["edited"], "half").metadata.tags = ["skip-execution"]
     notebooks["killed"].cells.insert(0, new_code_cell("import os\nos._exit(0)"))
-    copy = deepcopy(cells_of(notebooks["twice"], "labels.py")[0])
-    copy.id = "copy"
-    notebooks["twice"].cells.append(copy)
+    notebooks["twice"].cells.append(copy_of(cells_of(notebooks["twice"], "labels.py")[0]))
     folders = {student: course.submit(student, "odd", notebooks[student]) for student in students}
     (folders["damaged"] / "odd.ipynb").write_text("{")
     (folders["renamed"] / "odd.ipynb").rename(folders["renamed"] / "mine.ipynb")

@@ -45,7 +45,8 @@ def test_a_second_run_changes_nothing(tmp_path, capsys):
     before = contents(tmp_path)
     assert add(tmp_path) == 0
     assert contents(tmp_path) == before
-    assert "is up to date" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "is up to date" in said and "Consider" not in said
 
 
 def test_an_edited_notebook_is_kept(tmp_path, capsys):
