@@ -1,7 +1,10 @@
 """Tasks 2A and 2B. A card that Task 2A refuses or stores wrongly does not count against 2B."""
 
+from functools import partial
+
 import pytest
 from card import Card
+from getters import stand_in
 
 from autograder.testing import raises, result, run_all, works
 
@@ -18,17 +21,18 @@ ILLEGAL = [
     ("X", "X"),
     ("S", "A"),
 ]
+GETTERS = {
+    "get_value": lambda rank, suit: VALUES[rank],
+    "get_rank": lambda rank, suit: rank,
+    "get_suit": lambda rank, suit: suit,
+}
+NAMES = {
+    "to_string": lambda rank, suit: f"{RANK_WORDS.get(rank, rank)} of {SUIT_WORDS[suit]}",
+    "short_string": lambda rank, suit: f"{rank}{suit}",
+}
 
 
-def long_name(rank, suit):
-    return f"{RANK_WORDS.get(rank, rank)} of {SUIT_WORDS[suit]}"
-
-
-def short_name(rank, suit):
-    return f"{rank}{suit}"
-
-
-def cards_to_look_at(**expected):
+def cards_to_look_at(expected):
     """Ask all cards in a few batches. If any answer is wrong, each needs a closer look."""
 
     def all_are_right():
@@ -43,31 +47,42 @@ def cards_to_look_at(**expected):
     return LEGAL[:1] if works(all_are_right) else LEGAL
 
 
-def follows_the_getters(method, name_for):
-    """Whether each card's name is right for what its getters, which are Task 2A's, say it is."""
-    names = set()
-    for rank, suit in LEGAL:
-        if (card := result(Card, rank, suit)) is None:
-            continue
-        name = getattr(card, method)()
-        names.add(name)
-        if name == name_for(rank, suit) or name == name_for(card.get_rank(), card.get_suit()):
-            continue
-        if not (rank.isdigit() and name == name_for(card.get_value(), suit)):
+def made(cards):
+    """Those of the cards that can be made, each with its rank and suit."""
+    for rank, suit in cards:
+        if (card := result(Card, rank, suit)) is not None:
+            yield card, rank, suit
+
+
+def is_right(method, cards):
+    return all(getattr(card, method)() == NAMES[method](*parts) for card, *parts in made(cards))
+
+
+def is_right_with_right_getters(method):
+    for card, rank, suit in made(LEGAL):
+        for getter, answer in GETTERS.items():
+            stand_in(card, getter, answer(rank, suit))
+        if getattr(card, method)() != NAMES[method](rank, suit):
             return False
+    return True
+
+
+def is_right_for_what_was_stored(method):
+    names = set()
+    for card, rank, suit in made(LEGAL):
+        name, name_for = getattr(card, method)(), NAMES[method]
+        if name != name_for(rank, suit) and name != name_for(card.get_rank(), card.get_suit()):
+            return False
+        names.add(name)
     return len(names) > 1  # One fixed answer is no evidence.
 
 
 @pytest.mark.criterion("card")
 def test_each_legal_card_has_its_rank_suit_and_value():
-    chosen = cards_to_look_at(
-        get_value=lambda rank, _: VALUES[rank],
-        get_rank=lambda rank, _: rank,
-        get_suit=lambda _, suit: suit,
-    )
+    chosen = cards_to_look_at(GETTERS)
     # All are made before any is asked, so that cards which share their data show up.
-    for (rank, suit), made in zip(chosen, run_all(Card, chosen), strict=True):
-        card = made.result
+    for (rank, suit), call in zip(chosen, run_all(Card, chosen), strict=True):
+        card = call.result
         assert card.get_value() == VALUES[rank]
         assert card.get_rank() == rank
         assert card.get_suit() == suit
@@ -83,19 +98,27 @@ def test_any_other_card_raises_value_error():
 
 @pytest.mark.criterion("card_strings")
 def test_each_card_has_a_long_and_a_short_name():
-    seen_any = False
-    unchecked = {"to_string": long_name, "short_string": short_name}
-    for rank, suit in cards_to_look_at(**unchecked):
-        if (card := result(Card, rank, suit)) is None:
-            continue
-        seen_any = True
-        for method, name_for in list(unchecked.items()):
-            if getattr(card, method)() == name_for(rank, suit):
-                continue
-            if not works(lambda m=method, n=name_for: follows_the_getters(m, n)):
-                assert getattr(Card(rank, suit), method)() == name_for(rank, suit)
-                pytest.fail(f"{method}() gave another answer after the card's other name was read")
-            del unchecked[method]
-            card = Card(rank, suit)
-    if not seen_any:
+    chosen = cards_to_look_at(NAMES)
+    if not next(made(chosen), None):
         Card("A", "S")  # With no card at all there is nothing to judge: report why.
+    for method, name_for in NAMES.items():
+        ways_to_be_right = (
+            partial(is_right, method, chosen),
+            partial(is_right_with_right_getters, method),
+            partial(is_right_for_what_was_stored, method),
+        )
+        if not any(map(works, ways_to_be_right)):
+            for card, rank, suit in made(LEGAL):
+                assert getattr(card, method)() == name_for(rank, suit)
+            pytest.fail(f"{method}() does not always give the same name for the same card")
+
+
+@pytest.mark.criterion("card_strings")
+def test_asking_for_the_long_name_leaves_the_short_one_as_it_was():
+    def changes():
+        card = Card("Q", "H")
+        before = card.short_string()
+        card.to_string()
+        return card.short_string() != before
+
+    assert not works(changes), "After to_string(), a card's short_string() is no longer the same"

@@ -10,6 +10,7 @@ from itertools import groupby
 from math import isclose
 
 import pytest
+from getters import stand_in
 from team import Team
 
 from autograder.testing import one_of, run_all, show, works
@@ -59,7 +60,8 @@ def by_getters(team):
 
 
 def by_text(team):
-    wins, losses = re.findall(r"-?\d+", team.to_string())[-2:]
+    without_year = team.to_string().replace(str(WOLVERINES[1]), "")
+    wins, losses = re.findall(r"(?<!\d)-?\d+", without_year)
     return int(wins), int(losses)
 
 
@@ -80,6 +82,20 @@ def percent_shows_the_games():
 
 def percent_follows_the_getters():
     return all(is_share(team.get_win_percent(), *by_getters(team)) for team, *_ in moments())
+
+
+def percent_is_right_with_working_getters():
+    broken = [
+        getter
+        for getter in ("get_wins", "get_losses")
+        if not works(lambda getter=getter: isinstance(getattr(Team(*WOLVERINES), getter)(), int))
+    ]
+    for team, wins, losses in moments():
+        for getter in broken:
+            stand_in(team, getter, wins if getter == "get_wins" else losses)
+        if not is_share(team.get_win_percent(), wins, losses):
+            return False
+    return True
 
 
 def games_are_counted():
@@ -182,19 +198,22 @@ def test_two_teams_share_nothing():
 
 @pytest.mark.criterion("team_record")
 def test_the_win_percent_is_the_share_of_games_won():
+    if works(percent_shows_the_games):
+        return
+    if works(percent_follows_the_getters) or works(percent_is_right_with_working_getters):
+        pytest.skip("It only passes on the slip of a getter, which is a matter for Task 1A.")
     for team, wins, losses in moments():
         percent = team.get_win_percent()
-        if not is_share(percent, wins, losses):
-            if isinstance(percent, int | float) and works(percent_follows_the_getters):
-                pytest.skip("It is right for what the getters say, and they are Task 1A's.")
-            pytest.fail(
-                f"With {wins} won and {losses} lost, get_win_percent() returned {show(percent)},"
-                f" expected {wins / (wins + losses or 1)}"
-            )
+        assert is_share(percent, wins, losses), (
+            f"With {wins} won and {losses} lost, get_win_percent() returned {show(percent)},"
+            f" expected {wins / (wins + losses or 1)}"
+        )
+    pytest.fail("get_win_percent() does not always give the same share for the same games")
 
 
 @pytest.mark.criterion("team_record")
 def test_asking_for_the_win_percent_changes_nothing():
     team = play(Team(*WOLVERINES), "WWL")
-    first = team.get_win_percent()
-    assert team.get_win_percent() == first
+    assert not works(lambda: team.get_win_percent() != team.get_win_percent()), (
+        "Two calls of get_win_percent(), with no game between them, gave different answers"
+    )
