@@ -15,10 +15,7 @@ from autograder.cli import main
 from tests.gradescope.spec import checked, failed, is_unjudged
 from tests.kit import changed, reference, write_class
 
-pytestmark = [
-    pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
-    pytest.mark.xdist_group("gradescope"),
-]
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 needs_root = pytest.mark.skipif(
     sys.platform != "linux" or os.geteuid() != 0, reason="only root can become nobody"
 )

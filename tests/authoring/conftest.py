@@ -1,1 +1,0 @@
-collect_ignore = ["kit"]  # Its test files belong to an exercise.
