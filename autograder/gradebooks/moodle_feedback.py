@@ -1,13 +1,12 @@
 """Feedback as Moodle takes it back: a comment in the worksheet, and a zip of files."""
 
 import html
-import io
 import re
-import zipfile
 from collections.abc import Mapping, Sequence
 
 from autograder.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
 from autograder.gradebooks.matching import Match, Person
+from autograder.packing import zip_bytes
 from autograder.records import CriterionResult, Grade
 from autograder.reports.text import explain, printable, score
 
@@ -86,10 +85,5 @@ def _own_folder(grade: Grade) -> re.Match[str] | None:
 
 
 def _zipped(folders: Mapping[str, Grade], feedback_page: FeedbackPage) -> tuple[str, bytes]:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for folder, grade in folders.items():
-            entry = zipfile.ZipInfo(f"{folder}/feedback.html")  # Undated, so that reruns agree.
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, feedback_page(grade.id), zipfile.ZIP_DEFLATED)
-    return FEEDBACK_ZIP, packed.getvalue()
+    pages = {f"{name}/feedback.html": feedback_page(grade.id) for name, grade in folders.items()}
+    return FEEDBACK_ZIP, zip_bytes(pages)

@@ -1,10 +1,7 @@
 """The zip to upload: two scripts, this package, and one exercise as the package's built-in kit."""
 
 import importlib.metadata
-import io
-import os
 import re
-import stat
 import zipfile
 from pathlib import Path
 
@@ -17,6 +14,7 @@ from autograder.gradebooks.opening import MOST_BONUS_WORTH
 from autograder.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.gradescope.settings import FILE_NAME, Settings
 from autograder.handout.files import files_in
+from autograder.packing import write_whole, zip_bytes
 
 DISTRIBUTION = "card-game-autograder"
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -31,16 +29,12 @@ def write_bundle(exercise: Exercise, settings: Settings, out: Path) -> None:
     _check_target(out, exercise)
     read_reference(exercise)  # These two refuse a faulty exercise now, and not after the upload.
     read_mistakes(exercise)
-    content = _zipped(_files(exercise, settings))
+    content = zip_bytes(_files(exercise, settings), executable=_SCRIPTS)
     out.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = out.with_name(f".{os.getpid()}.part")
     try:
-        unfinished.write_bytes(content)
-        unfinished.replace(out)
+        write_whole(out, content)
     except OSError as error:
         raise UsageError(f"{out} could not be written: {error.strerror}.") from error
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def _check_target(out: Path, exercise: Exercise) -> None:
@@ -102,15 +96,3 @@ def _dependencies() -> list[str]:
         return importlib.metadata.requires(DISTRIBUTION) or []
     except importlib.metadata.PackageNotFoundError:
         raise UsageError("Install the grader with pip: its dependencies are not known.") from None
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    """The same files give the same bytes, as the entries carry no dates."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, so that the mode counts even if made on Windows.
-            entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

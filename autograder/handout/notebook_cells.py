@@ -2,10 +2,8 @@
 
 import ast
 import base64
-import io
 import mimetypes
 import re
-import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,6 +12,7 @@ from nbformat import NotebookNode, v4, writes
 from autograder.exercise.model import Exercise
 from autograder.handout.files import CHECKER, checker_files
 from autograder.handout.notebook_outline import is_main_guard
+from autograder.packing import zip_bytes
 from autograder.source.handed_out import Handout
 from autograder.source.names import module_name
 
@@ -61,12 +60,7 @@ def code_cell(source: str, **metadata: Any) -> NotebookNode:
 
 
 def packed_checker(exercise: Exercise) -> bytes:
-    """The self-check as a zip file, which is the same whenever it is made."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path, content in checker_files(exercise).items():
-            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zip_bytes(checker_files(exercise))
 
 
 def set_up_cell(exercise: Exercise, packed: str) -> NotebookNode:

@@ -12,7 +12,7 @@ from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.handout.files import CHECKER, handout_files
 from autograder.intake.submission import listing
-from autograder.selfcheck.packing import write_whole, zip_bytes
+from autograder.packing import write_whole, zip_bytes
 
 # The digest of each file as it was handed out: it tells an outdated file from a changed one.
 MANIFEST = f"{CHECKER}/manifest.json"

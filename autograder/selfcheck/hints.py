@@ -7,8 +7,8 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.exercise.model import Criterion, Exercise
+from autograder.packing import write_whole
 from autograder.selfcheck.console import Line
-from autograder.selfcheck.packing import write_whole
 from autograder.selfcheck.screen import task_name
 
 

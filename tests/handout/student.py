@@ -10,7 +10,7 @@ from functools import cache
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.handout.files import handout_files
-from autograder.selfcheck.packing import zip_bytes
+from autograder.packing import zip_bytes
 
 NAMES = Kit.at().names
 exercise = cache(Kit.at().exercise)
