@@ -1,6 +1,7 @@
 """Make submissions out of the reference, and grade them."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.judging.pool import Pool
 from autograder.records import SourceFile, Submission
+from tests.folders import write_files
 
 GRADE = [sys.executable, "-m", "autograder"]
 KIT = Kit.at()
@@ -16,6 +18,17 @@ KIT = Kit.at()
 
 def reference(exercise="twenty_one"):
     return {file.path: file.text for file in read_reference(KIT.exercise(exercise))}
+
+
+def stubs(exercise="twenty_one"):
+    return {file.path: file.text for file in KIT.exercise(exercise).stubs}
+
+
+def copy_of_kit(root, exercise, name):
+    """A kit in `root` that a test may change, with one built-in exercise under `name`."""
+    for part in ("exercises", "solutions"):
+        shutil.copytree(KIT.root / part / exercise, root / part / name)
+    return root
 
 
 def changed(exercise="twenty_one", **modules):
@@ -48,9 +61,7 @@ def criterion(grade, criterion_id):
 
 def write_class(folder, work):
     for student, files in work.items():
-        for path, text in files.items():
-            Path(folder, student, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, student, path).write_text(text, encoding="utf-8")
+        write_files(Path(folder, student), files)
     return folder
 
 

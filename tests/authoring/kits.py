@@ -49,7 +49,3 @@ class Draft:
 
     def run(self, *arguments):
         return main([*map(str, arguments), "--kit", str(self.root)])
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

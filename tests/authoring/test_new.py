@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from autograder.cli import main, new
-from tests.authoring.kits import Draft, contents
+from tests.authoring.kits import Draft
+from tests.folders import contents
 
 
 @pytest.fixture

@@ -6,16 +6,11 @@ from dataclasses import dataclass
 import pytest
 
 import autograder
-from autograder.exercise.kit import Kit
 from tests.gradebooks.books import SITES, Student, rows_of, saved, warning
 from tests.intake import downloads
+from tests.intake.samples import SOLVED, STUBS
 
-EXERCISE = Kit.at().exercise("twenty_one")
-STUBS = {stub.path: stub.text for stub in EXERCISE.stubs}
-REFERENCE = {
-    name: (EXERCISE.solutions / name).read_text("utf-8") for name in (*STUBS, "test_mine.py")
-}
-WORKS = {name: REFERENCE if n % 10 == 0 else STUBS for n, name in enumerate(downloads.NAMES)}
+WORKS = {name: SOLVED if n % 10 == 0 else STUBS for n, name in enumerate(downloads.NAMES)}
 PEOPLE = downloads.roster(WORKS)
 
 
@@ -42,7 +37,7 @@ def test_a_download_fills_in_its_sites_gradebook(site, tmp_path):
 
     results = autograder.grade([downloads.write(site, WORKS, tmp_path)], out=out, gradebook=book)
 
-    points = {student: 20 if WORKS[student.name] is REFERENCE else 0 for student in students}
+    points = {student: 20 if WORKS[student.name] is SOLVED else 0 for student in students}
     assert (out / "export.csv").read_bytes() == saved(rows_of(site, roster, points), bom="\ufeff")
     assert "Absent" in warning(results, "without a submission")
     if site == "moodle":
@@ -64,5 +59,5 @@ def test_an_nbgrader_course_fills_in_its_database(tmp_path):
         for person in PEOPLE:
             submission = book.find_submission(downloads.ASSIGNMENT, person.username)
             stamp = course / "submitted" / person.username / downloads.ASSIGNMENT / "timestamp.txt"
-            assert submission.score == (11 if WORKS[person.name] is REFERENCE else 0)
+            assert submission.score == (11 if WORKS[person.name] is SOLVED else 0)
             assert submission.timestamp == utils.parse_utc(stamp.read_text())

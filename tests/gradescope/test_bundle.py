@@ -12,7 +12,7 @@ import pytest
 from autograder.cli import main
 from autograder.exercise.kit import PACKAGE
 from tests.gradescope.spec import checked, is_unjudged
-from tests.kit import KIT
+from tests.kit import KIT, copy_of_kit
 
 
 def make(out, *options, name="twenty_one"):
@@ -31,9 +31,7 @@ def kit_folders(files):
 
 @pytest.fixture
 def own_kit(tmp_path):
-    for part in ("exercises", "solutions"):
-        shutil.copytree(KIT.root / part / "dealing", tmp_path / "kit" / part / "mine")
-    return tmp_path / "kit"
+    return copy_of_kit(tmp_path / "kit", "dealing", "mine")
 
 
 @pytest.mark.parametrize("name", KIT.names)

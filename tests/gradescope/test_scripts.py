@@ -14,11 +14,9 @@ import pytest
 from autograder.cli import main
 from tests.gradescope.spec import checked, failed, is_unjudged
 from tests.kit import changed, reference, write_class
+from tests.sandbox.world import needs_root
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
-needs_root = pytest.mark.skipif(
-    sys.platform != "linux" or os.geteuid() != 0, reason="only root can become nobody"
-)
 WEAK = {"AUTOGRADER_WITHOUT": "landlock,seccomp"}
 
 

@@ -7,13 +7,13 @@ import sys
 import zipfile
 from functools import cache
 
-from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.handout.files import handout_files
 from autograder.packing import zip_bytes
+from tests.kit import KIT
 
-NAMES = Kit.at().names
-exercise = cache(Kit.at().exercise)
+NAMES = KIT.names
+exercise = cache(KIT.exercise)
 
 
 @cache

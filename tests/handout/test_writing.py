@@ -1,6 +1,5 @@
 """`grade handout`."""
 
-import shutil
 import zipfile
 
 import pytest
@@ -11,19 +10,14 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_mistakes
 from autograder.handout.files import handout_files
 from autograder.handout.writing import write_handout
+from tests.folders import contents
 from tests.handout.student import NAMES, exercise
-
-
-def tree(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+from tests.kit import KIT, copy_of_kit
 
 
 @pytest.fixture
 def kit(tmp_path):
-    for part in ("exercises", "solutions"):
-        shutil.copytree(Kit.at().root / part / "dealing", tmp_path / "kit" / part / "mine")
-    return Kit.at(tmp_path / "kit")
+    return Kit.at(copy_of_kit(tmp_path / "kit", "dealing", "mine"))
 
 
 @pytest.fixture
@@ -44,15 +38,15 @@ def test_nothing_of_the_solutions_is_handed_out(name):
 def test_the_engine_is_the_graders_own_source_and_only_what_is_needed():
     files = handout_files(exercise("dealing"))
     engine = {p.removeprefix("_checker/"): files[p] for p in files if "/autograder/" in p}
-    assert all((Kit.at().root / path).read_bytes() == text for path, text in engine.items())
+    assert all((KIT.root / path).read_bytes() == text for path, text in engine.items())
     assert "autograder/reassignment/walk.py" in engine
     assert not {"autograder/api.py", "autograder/reports/pages.py"} & set(engine)
 
 
 def test_the_zip_is_the_folder_and_the_same_every_time(hand_out, tmp_path):
     assert hand_out(tmp_path / "a") == hand_out(tmp_path / "b") == 0
-    written = tree(tmp_path / "a")
-    assert written == tree(tmp_path / "b")
+    written = contents(tmp_path / "a")
+    assert written == contents(tmp_path / "b")
     with zipfile.ZipFile(tmp_path / "a" / "mine.zip") as archive:
         zipped = {name: archive.read(name) for name in archive.namelist()}
     assert zipped == {path: content for path, content in written.items() if path != "mine.zip"}
@@ -90,7 +84,7 @@ def test_an_untouched_handout_is_brought_up_to_date(kit, hand_out, tmp_path):
     (kit.root / "exercises/mine/old.txt").unlink()
     (kit.root / "exercises/mine/README.md").write_text("new")
     assert hand_out() == hand_out(tmp_path / "fresh") == 0
-    assert tree(tmp_path / "out") == tree(tmp_path / "fresh") | {"mine/notes.txt": b"added"}
+    assert contents(tmp_path / "out") == contents(tmp_path / "fresh") | {"mine/notes.txt": b"added"}
 
 
 @pytest.mark.parametrize("changed", ["mine/dealing.py", "mine/_checker/conftest.py", "mine.zip"])
@@ -98,10 +92,10 @@ def test_a_changed_file_stops_everything(kit, hand_out, tmp_path, capsys, change
     hand_out()
     (tmp_path / "out" / changed).write_text("my work")
     (kit.root / "exercises/mine/README.md").write_text("new")
-    before = tree(tmp_path / "out")
+    before = contents(tmp_path / "out")
     assert hand_out() == 2
     assert changed.rpartition("/")[2] in capsys.readouterr().err
-    assert tree(tmp_path / "out") == before
+    assert contents(tmp_path / "out") == before
 
 
 def test_a_zip_that_was_added_to_is_kept(hand_out, tmp_path):
@@ -125,6 +119,6 @@ def test_a_notebook_is_replaced_only_while_it_is_untouched(kit, tmp_path):
 @pytest.mark.parametrize("out", ["exercises", "solutions", "exercises/mine/out", "a file/out"])
 def test_a_bad_place_is_refused(kit, hand_out, out):
     (kit.root / "a file").write_text("")
-    before = tree(kit.root)
+    before = contents(kit.root)
     assert hand_out(kit.root / out) == 2
-    assert tree(kit.root) == before
+    assert contents(kit.root) == before

@@ -12,6 +12,8 @@ import unicodedata
 import zipfile
 from dataclasses import dataclass
 
+from tests.folders import as_bytes, write_files
+
 ASSIGNMENT = "Lab_3"
 _FIRST_NAMES = ("Inés", "Tomi", "Wen", "Zoë", "Иван", "花子")
 _LAST_NAMES = ("Madeup", "Sämple", "O'Example", "Not-Real", "de Fictión")
@@ -44,10 +46,6 @@ def roster(names):
     ]
 
 
-def as_bytes(content):
-    return content.encode() if isinstance(content, str) else content
-
-
 class _LegacyName(zipfile.ZipInfo):
     """A member whose name is written in `codec`, without the flag that says UTF-8."""
 
@@ -68,16 +66,6 @@ def zipped(files, name_codec=None, compression=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def write_files(folder, files):
-    """Write `{path: content}`. A path that ends in `/` is an empty folder."""
-    for name, content in files.items():
-        path = folder / name
-        (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
-        if not name.endswith("/"):
-            path.write_bytes(as_bytes(content))
-    return folder
-
-
 def notebook(*cells):
     """A notebook's JSON. A cell is its code, or a whole cell as a dict."""
     blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
@@ -86,7 +74,7 @@ def notebook(*cells):
     return json.dumps({"cells": whole, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
 
 
-def _inside(folder, files):
+def under(folder, files):
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
@@ -108,7 +96,7 @@ def _spoiled(files):
 
 def _from_a_mac(files):
     forks = {f"__MACOSX/work/._{name}": b"\0\5\26\7" for name in files}
-    return {"Archive.zip": zipped({**_inside("work", files), **forks, "work/.DS_Store": b"\0"})}
+    return {"Archive.zip": zipped({**under("work", files), **forks, "work/.DS_Store": b"\0"})}
 
 
 def _with_checkpoints(files):
@@ -118,8 +106,8 @@ def _with_checkpoints(files):
 
 def _with_tools(files):
     environment = {"pyvenv.cfg": "home = /usr/bin", "bin/activate_this.py": "raise SystemExit"}
-    environment |= _inside("lib/python3.11/site-packages/other", _spoiled(files))
-    return {**files, **_inside("my-env", environment), ".git/HEAD": "ref: refs/heads/main"}
+    environment |= under("lib/python3.11/site-packages/other", _spoiled(files))
+    return {**files, **under("my-env", environment), ".git/HEAD": "ref: refs/heads/main"}
 
 
 def _with_strays(files):
@@ -132,7 +120,7 @@ def _with_relative_imports(files):
     for stem in (name.removesuffix(".py") for name in files):
         for name, text in changed.items():
             changed[name] = text.replace(f"from {stem} import", f"from .{stem} import")
-    return _inside("package", {**changed, "__init__.py": ""})
+    return under("package", {**changed, "__init__.py": ""})
 
 
 def _with_older_copies(files):
@@ -142,7 +130,7 @@ def _with_older_copies(files):
 MESSES = {
     "clean": dict,
     "zip in a zip": lambda files: {"outer.zip": zipped({"inner.zip": zipped(files)})},
-    "extra folders": lambda files: _inside("Desktop/homework/final", files),
+    "extra folders": lambda files: under("Desktop/homework/final", files),
     "from a Mac": _from_a_mac,
     "checkpoints": _with_checkpoints,
     "environment and git": _with_tools,
@@ -154,8 +142,8 @@ MESSES = {
     "CRLF": _saved_as("utf-8", "\r\n"),
     "Windows-1252": _saved_as("cp1252"),
     "UTF-16": _saved_as("utf-16", "\r\n"),
-    "DOS names": lambda files: {"übung.zip": zipped(_inside("Übung Inés", files), "cp437")},
-    "Japanese names": lambda files: {"課題.zip": zipped(_inside("課題の表", files), "cp932")},
+    "DOS names": lambda files: {"übung.zip": zipped(under("Übung Inés", files), "cp437")},
+    "Japanese names": lambda files: {"課題.zip": zipped(under("課題の表", files), "cp932")},
     "stray modules": _with_strays,
     "relative imports": _with_relative_imports,
 }
@@ -173,7 +161,7 @@ def _canvas(person, files, _earlier):
 
 
 def _moodle(person, files, _earlier):
-    return _inside(f"{person.name}_{person.number}_assignsubmission_file", files)
+    return under(f"{person.name}_{person.number}_assignsubmission_file", files)
 
 
 def _moodle_flat(person, files, _earlier):
@@ -198,13 +186,13 @@ def _brightspace(person, files, earlier):
     prefix = f"{person.number}-5530 - {person.name}"
     return {
         "index.html": "<html></html>",
-        **_inside(f"{prefix} - Mar 9, 2026 914 PM", earlier),
-        **_inside(f"{prefix} - Mar 10, 2026 1102 AM", files),
+        **under(f"{prefix} - Mar 9, 2026 914 PM", earlier),
+        **under(f"{prefix} - Mar 10, 2026 1102 AM", files),
     }
 
 
 def _gradescope(person, files, _earlier):
-    return _inside(f"assignment_77_export/submission_{person.number}", files)
+    return under(f"assignment_77_export/submission_{person.number}", files)
 
 
 def _gradescope_metadata(people):
@@ -219,12 +207,12 @@ def _gradescope_metadata(people):
 def _nbgrader(person, files, _earlier):
     stamped = {**files, "timestamp.txt": "2026-03-09 21:14:05.123456 UTC"}
     other = {f"submitted/{person.username}/warm_up/hello.py": "print('hello')\n"}
-    return {**_inside(f"submitted/{person.username}/{ASSIGNMENT}", stamped), **other}
+    return {**under(f"submitted/{person.username}/{ASSIGNMENT}", stamped), **other}
 
 
 def _folders(person, files, _earlier):
     if person.number % 3:
-        return _inside(person.name, files)
+        return under(person.name, files)
     return {f"{person.name}.zip": zipped(files)}
 
 

@@ -1,14 +1,12 @@
 """Small pieces of work for the built-in exercises, and a short way to read them."""
 
-from autograder.exercise.kit import Kit
-from autograder.exercise.mistakes import read_reference
 from autograder.intake import read
-from tests.intake.downloads import write_files
+from tests.folders import write_files
+from tests.kit import KIT, reference, stubs
 
-EXERCISES = Kit.at().exercises()
-TWENTY_ONE = next(exercise for exercise in EXERCISES if exercise.name == "twenty_one")
-STUBS = {file.path: file.text for file in TWENTY_ONE.stubs}
-SOLVED = {file.path: file.text for file in read_reference(TWENTY_ONE)}
+EXERCISES = KIT.exercises()
+TWENTY_ONE = KIT.exercise("twenty_one")
+STUBS, SOLVED = stubs(), reference()
 
 FOLDS = "def max_of(numbers):\n    return max(numbers)\n"
 OTHER_FOLDS = "def max_of(numbers):\n    return sorted(numbers)[-1]\n"

@@ -1,10 +1,13 @@
 """One submission or a class, and for which exercise."""
 
+from pathlib import Path
+
 import pytest
 
 from autograder.errors import UsageError
 from autograder.intake import read
-from tests.intake.downloads import notebook, write_files, zipped
+from tests.folders import write_files
+from tests.intake.downloads import notebook, under, zipped
 from tests.intake.samples import (
     EXERCISES,
     FOLDS,
@@ -23,10 +26,6 @@ from tests.intake.samples import (
 
 WORK = {"folds.py": FOLDS}
 DEALING = "def draw(num, deck):\n    return []\n\ndef calc_score(hand):\n    return 0, 0\n"
-
-
-def under(folder, files):
-    return {f"{folder}/{name}": content for name, content in files.items()}
 
 
 @pytest.mark.parametrize(
@@ -126,7 +125,7 @@ def test_paths_of_one_name_are_told_apart(tmp_path):
 
 def test_the_path_may_be_a_dot(tmp_path, monkeypatch):
     monkeypatch.chdir(write_files(tmp_path / "ada", WORK))
-    assert only(read([type(tmp_path)(".")], EXERCISES)).student == "ada"
+    assert only(read([Path(".")], EXERCISES)).student == "ada"
 
 
 def test_the_user_can_settle_it(tmp_path):
@@ -176,7 +175,7 @@ def test_an_untouched_handout_tells_its_exercise(tmp_path, exercise):
 
 
 def test_names_in_any_spelling_tell_the_exercise(tmp_path):
-    assert take(tmp_path, {"a.py": "def parseAll(cards):\n    return []\n"}).exercise is TWENTY_ONE
+    assert take(tmp_path, {"a.py": "def parseAll(cards):\n    return []\n"}).exercise == TWENTY_ONE
 
 
 def test_finished_work_outweighs_the_stubs_of_another_exercise(tmp_path):

@@ -14,7 +14,8 @@ from autograder.intake import read
 from autograder.intake.handins import HandIn
 from autograder.intake.ids import unique_ids
 from autograder.source.cells import notebook_source
-from tests.intake.downloads import notebook, write_files, zipped
+from tests.folders import write_files
+from tests.intake.downloads import notebook, zipped
 from tests.intake.samples import FOLDS, OTHER_FOLDS, PARSING, TWENTY_ONE
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import autograder
 from autograder.sample import sample_class
+from tests.folders import write_files
 from tests.intake import downloads
 from tests.intake.samples import SOLVED, TWENTY_ONE
 
@@ -25,7 +26,7 @@ def works():
 def clean_stars(works, tmp_path_factory):
     folder = tmp_path_factory.mktemp("clean")
     for name, files in works.items():
-        downloads.write_files(folder / name, files)
+        write_files(folder / name, files)
     results = autograder.grade(folder)
     assert not results.needs_attention
     assert len({grade.stars for grade in results.grades}) > 3
@@ -54,6 +55,6 @@ def test_right_work_earns_every_star_in_any_mess_or_notebook(tmp_path):
     }
     handed_in |= {name: {"a.ipynb": downloads.notebook(*c)} for name, c in notebooks.items()}
     for name, files in handed_in.items():
-        downloads.write_files(tmp_path / name, files)
+        write_files(tmp_path / name, files)
     earned = {grade.student: stars(grade) for grade in autograder.grade(tmp_path).grades}
     assert earned == {name: [True] * len(TWENTY_ONE.criteria) for name in handed_in}

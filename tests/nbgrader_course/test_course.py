@@ -8,6 +8,7 @@ import pytest
 import autograder
 from autograder.cli import main
 from autograder.nbgrader_course.solutions import with_solution
+from tests.folders import contents
 from tests.kit import KIT
 from tests.notebook_handout.notebooks import write_odd_kit
 
@@ -21,10 +22,6 @@ def _no_settings_of_the_users(tmp_path, monkeypatch):
 
 def add(course, name="dealing", *options):
     return main(["nbgrader", name, "--course", str(course), *map(str, options)])
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("name", KIT.names)
@@ -64,8 +61,8 @@ def test_an_existing_course_only_gains_the_assignment(own, tmp_path, capsys):
     (tmp_path / own).write_text("# Mine.")
     assert add(tmp_path) == 0
     after = contents(tmp_path)
-    assert after.pop(tmp_path / own) == b"# Mine."
-    assert {path.name for path in after} == {"dealing.ipynb", "self-check.dat"}
+    assert after.pop(own) == b"# Mine."
+    assert set(after) == {"source/dealing/dealing.ipynb", "source/dealing/self-check.dat"}
     assert "add_missing_cells" in capsys.readouterr().out
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.handout.notebook_outline import code_by_task, outline
+from tests.folders import write_files
 
 ODD_KIT = {
     "exercises/odd/rubric.toml": """\
@@ -123,10 +124,7 @@ ODD_KIT["solutions/odd/test_odd.py"] = ODD_KIT["exercises/odd/test_examples.py"]
 
 
 def write_odd_kit(folder):
-    for path, text in ODD_KIT.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
-    return folder
+    return write_files(folder, ODD_KIT)
 
 
 def works(exercise):

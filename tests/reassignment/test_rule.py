@@ -3,22 +3,18 @@ from pathlib import Path
 
 import pytest
 
+from autograder.exercise.tables import Table
 from autograder.reassignment import check, rebinding
 from autograder.records import SourceFile
 from autograder.source.pieces import parse
 from tests.reassignment.checking import lines, notebook, report
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 
 def examples(verdict):
     return [
         pytest.param(text, id=f"{path.stem}-{name}")
         for path in sorted(Path(__file__).parent.glob("*.toml"))
-        for name, text in tomllib.loads(path.read_text("utf-8"))[verdict].items()
+        for name, text in Table.read(path).values[verdict].items()
     ]
 
 

@@ -28,11 +28,6 @@ def out(tmp_path):
     return tmp_path / "out"
 
 
-def python(code, *arguments, **options):
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.Popen(command, cwd=ROOT, text=True, **options)
-
-
 def test_the_folder_holds_the_four_outputs(out):
     assert sorted(name for name, content in snapshot(out).items() if content) == [
         ".autograder/written.json",
@@ -267,7 +262,8 @@ with OutputFolder(pathlib.Path(sys.argv[1])) as folder:
 
 def test_a_run_holds_the_folder_until_it_is_killed_even_if_its_worker_lives_on(out):
     before = snapshot(out)
-    with python(HOLDER, out, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+    command, pipe = [sys.executable, "-c", HOLDER, out], subprocess.PIPE
+    with subprocess.Popen(command, cwd=ROOT, text=True, stdin=pipe, stdout=pipe) as holder:
         assert holder.stdout.readline() == "ready\n"
         with pytest.raises(UsageError, match="Another run"):
             write(out, LATER)

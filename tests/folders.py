@@ -1,0 +1,20 @@
+"""Folders as dictionaries from a relative path to the file's content."""
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+def write_files(folder, files):
+    """Write `{path: content}`. A path that ends in `/` is an empty folder."""
+    for name, content in files.items():
+        path = folder / name
+        (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
+        if not name.endswith("/"):
+            path.write_bytes(as_bytes(content))
+    return folder
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
