@@ -8,6 +8,7 @@ from autograder.exercise.model import Exercise
 from autograder.handout.notebook_cells import packed_checker
 from autograder.nbgrader_course.settings import CONFIG, new_config, read_settings
 from autograder.nbgrader_course.source import CHECKER_FILE, source_bytes
+from autograder.packing import write_whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +39,8 @@ def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> 
                 " move it out of the course to get a fresh one."
             )
     written = tuple(path for path in files if path not in present)
-    for path in written:
+    # The config goes first: once `source` is there, a second try would take the course as in use.
+    for path in sorted(written, key=lambda path: path != course / CONFIG):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(files[path])
+        write_whole(path, files[path])
     return Added(notebook, written, is_new or settings.has_safeguards)

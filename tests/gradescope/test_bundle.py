@@ -1,16 +1,15 @@
-import errno
 import json
 import os
 import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from autograder.cli import main
 from autograder.exercise.kit import PACKAGE
+from tests.folders import fill_disk
 from tests.gradescope.spec import checked, is_unjudged
 from tests.kit import KIT, copy_of_kit
 
@@ -119,12 +118,6 @@ def test_an_earlier_autograder_is_replaced_but_another_zip_is_not(tmp_path):
 def test_a_full_disk_leaves_the_earlier_zip(tmp_path, monkeypatch):
     make(out := tmp_path / "a.zip")
     before = out.read_bytes()
-
-    def write_half(path, content):
-        with path.open("wb") as file:
-            file.write(content[: len(content) // 2])
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", write_half)
+    fill_disk(monkeypatch)
     assert make(out, "--visibility", "hidden") == 2
     assert list(tmp_path.iterdir()) == [out] and out.read_bytes() == before

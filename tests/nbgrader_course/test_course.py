@@ -8,7 +8,7 @@ import pytest
 import autograder
 from autograder.cli import main
 from autograder.nbgrader_course.solutions import with_solution
-from tests.folders import contents
+from tests.folders import contents, fill_disk
 from tests.kit import KIT
 from tests.notebook_handout.notebooks import write_odd_kit
 
@@ -44,6 +44,15 @@ def test_a_second_run_changes_nothing(tmp_path, capsys):
     assert contents(tmp_path) == before
     said = capsys.readouterr().out
     assert "is up to date" in said and "Consider" not in said
+
+
+@pytest.mark.parametrize("writes_left", range(3))
+def test_after_a_full_disk_the_same_command_makes_the_whole_course(tmp_path, writes_left):
+    with pytest.MonkeyPatch.context() as patch:
+        fill_disk(patch, writes_left)
+        assert add(tmp_path / "first/course") == 2
+    assert add(tmp_path / "first/course") == add(tmp_path / "fresh/course") == 0
+    assert contents(tmp_path / "first") == contents(tmp_path / "fresh")
 
 
 def test_an_edited_notebook_is_kept(tmp_path, capsys):
