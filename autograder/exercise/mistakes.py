@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table, read_text, suggestion
 from autograder.records import Diagnosis, SourceFile
@@ -42,17 +41,6 @@ def read_mistakes(exercise: Exercise) -> tuple[Mistake, ...]:
     table = Table.read(exercise.solutions / "mistakes.toml")
     table.allow_only("mistakes")
     return tuple(_mistake(entry, exercise) for entry in table.tables("mistakes"))
-
-
-def check_edits(exercise: Exercise, mistakes: Iterable[Mistake]) -> None:
-    """Refuse a mistake that no longer fits the reference. Grading does not need it to."""
-    reference = read_reference(exercise)
-    for mistake in mistakes:
-        if not mistake.applies_to(reference):
-            raise UsageError(
-                f"{exercise.solutions}/mistakes.toml: key `edit` of mistakes entry"
-                f" `{mistake.diagnosis.id}` looks for text that the reference does not hold."
-            )
 
 
 def _mistake(entry: Table, exercise: Exercise) -> Mistake:

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.sandbox.protections import EVERYTHING, Sandbox
 from autograder.sandbox.scratch import is_overfull
 
-__all__ = ["Sandbox", "die_with_parent", "is_overfull", "prepare"]
+__all__ = ["Sandbox", "is_overfull", "prepare"]
 
 
 def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
@@ -30,11 +30,3 @@ def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
 
             return macos.prepare(scratch, private)
     return Sandbox(off=EVERYTHING, steps=())
-
-
-def die_with_parent() -> None:
-    """Have the kernel kill this process when the thread that started it ends. Linux only."""
-    if sys.platform == "linux":
-        from autograder.sandbox import linux
-
-        linux.die_with_parent()

@@ -4,7 +4,6 @@ import os
 import resource
 import signal
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -46,11 +45,6 @@ def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) ->
     return Sandbox(tuple(off), tuple(steps))
 
 
-def die_with_parent() -> None:
-    with suppress(OSError):
-        _follow_parent()
-
-
 def _lacking_for_files(
     abi: int, has_seccomp: bool, user: Identity, private: Sequence[Path]
 ) -> list[str]:
@@ -89,11 +83,7 @@ def _seal() -> None:
     libc.prctl(libc.PR_SET_NO_NEW_PRIVS, 1)
     # A crash reporter is sent the core dump whatever its size limit says.
     libc.prctl(libc.PR_SET_DUMPABLE, 0)
-    _follow_parent()
-
-
-def _follow_parent() -> None:
     parent = os.getppid()
     libc.prctl(libc.PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
+    if os.getppid() != parent:  # It ended before the kernel was asked.
         signal.raise_signal(signal.SIGKILL)

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from autograder.errors import UsageError
-from autograder.exercise.mistakes import Mistake, check_edits
+from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.records import CriterionResult, Grade, SourceFile, Submission
@@ -41,13 +40,13 @@ def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
 def check_mistakes(
     pool: Pool, exercise: Exercise, reference: Files, mistakes: Sequence[Mistake]
 ) -> Verdict:
-    problems = []
-    for mistake in mistakes:
-        try:
-            check_edits(exercise, [mistake])
-        except UsageError as error:
-            problems.append(str(error))
     usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
+    problems = [
+        f"{exercise.solutions}/mistakes.toml: key `edit` of mistakes entry"
+        f" `{mistake.diagnosis.id}` looks for text that the reference does not hold."
+        for mistake in mistakes
+        if mistake not in usable
+    ]
     grades = grade_each(pool, (mistake.apply(reference) for mistake in usable))
     for mistake, grade in zip(usable, grades, strict=True):
         if fault := _wrong_stars(mistake, grade) or _wrong_hint(mistake, grade, mistakes):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from autograder import grade, testing
-from autograder.exercise.mistakes import check_edits, read_mistakes
+from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.verify.equivalents import read_equivalents
 from tests.authoring.kits import PANTRY, Draft
 
@@ -48,7 +48,8 @@ def test_the_guides_data_files_can_be_read(tmp_path):
     rubric, mistakes, equivalent = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
     draft.write("solutions/mistakes.toml", mistakes)
     draft.write("solutions/equivalent.toml", equivalent)
-    check_edits(draft.exercise, read_mistakes(draft.exercise))
+    (mistake,) = read_mistakes(draft.exercise)
+    assert mistake.applies_to(read_reference(draft.exercise))
     assert len(read_equivalents(draft.exercise)) == 1
     draft.write("exercises/rubric.toml", rubric)
     assert [criterion.id for criterion in draft.exercise.criteria] == ["richest"]

@@ -43,7 +43,7 @@ def test_a_stricter_limit_stays():
 PARENT = """
 import ctypes, os, sys, threading, time
 from pathlib import Path
-from autograder.sandbox import die_with_parent, prepare
+from autograder.sandbox import prepare
 sandbox = prepare(Path.cwd(), [])
 def linger():
     print("ready", flush=True)
@@ -59,7 +59,6 @@ time.sleep(60)
 @pytest.mark.parametrize(
     "child",
     [
-        "die_with_parent(); linger()",
         "sandbox.enter(); linger()",
         "sandbox.enter(); ctypes.CDLL(None).prctl(1, 0, 0, 0, 0); linger()",
         # The first thread, which asked for the signal, ends and leaves another running.

@@ -126,8 +126,7 @@ import pathlib, sys, sysconfig, tempfile
 sysconfig.get_config_vars()
 sys.platform = {platform!r}
 sys.modules.update(dict.fromkeys({missing!r}))
-from autograder.sandbox import die_with_parent, prepare
-die_with_parent()
+from autograder.sandbox import prepare
 sandbox = prepare(pathlib.Path.cwd(), [])
 sandbox.enter()
 print(*sandbox.off, sep="\\n")
