@@ -13,7 +13,8 @@ from pathlib import Path
 from autograder.decoding import decode
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import suggestion
+from autograder.names import plain_id
+from autograder.phrases import suggestion
 from autograder.records import CriterionResult, Grade, Override, Submission
 from autograder.reports.text import printable
 
@@ -135,8 +136,7 @@ def _quoted(cell: str) -> str:
 def _loose(name: str) -> str:
     """Without letter case, spacing, and the leading zeros that a spreadsheet drops."""
     words = unicodedata.normalize("NFKC", name).casefold().replace("’", "'").replace("_", " ")
-    spaced = " ".join(words.removeprefix("'").split())
-    return spaced.lstrip("0") or "0" if spaced.isdigit() else spaced
+    return plain_id(" ".join(words.removeprefix("'").split()))
 
 
 def _plain(heading: str) -> str:

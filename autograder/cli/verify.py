@@ -8,8 +8,9 @@ import argparse
 from autograder.errors import UsageError
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import all_cores
+from autograder.phrases import counted
 from autograder.reports.terminal import say
-from autograder.reports.text import counted, printable_lines
+from autograder.reports.text import printable_lines
 from autograder.verify.audit import audit
 from autograder.verify.verdict import Verdict
 

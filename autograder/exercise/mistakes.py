@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import Table, read_text, suggestion
+from autograder.exercise.tables import Table, read_text
+from autograder.phrases import suggestion
 from autograder.records import Diagnosis, SourceFile
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import cast, get_args
 
 from autograder.exercise.model import Check, Criterion, Exercise, Target
-from autograder.exercise.tables import Table, read_text, suggestion
+from autograder.exercise.tables import Table, read_text
+from autograder.phrases import suggestion
 from autograder.records import SourceFile
 
 FORMAT = 1

@@ -1,14 +1,13 @@
 """Strict reading of an author's TOML file: each complaint names the file and the key."""
 
-import difflib
 import re
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from autograder.errors import UsageError
+from autograder.phrases import suggestion
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -32,11 +31,6 @@ def read_text(path: Path) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    near = difflib.get_close_matches(word, list(choices), n=1)
-    return f" (did you mean `{near[0]}`?)" if near else ""
 
 
 @dataclass(frozen=True, slots=True)

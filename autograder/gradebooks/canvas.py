@@ -4,8 +4,8 @@ import re
 
 from autograder.gradebooks.layout import Column, Headers, Layout
 from autograder.gradebooks.matching import Person
-from autograder.gradebooks.names import squashed
 from autograder.gradebooks.table import Table
+from autograder.names import squashed
 
 ASSIGNMENT = re.compile(r"(?P<title>.*)\((?P<id>[0-9]+)\)", re.DOTALL)
 TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.gradebooks.layout import Column
-from autograder.gradebooks.names import folded_words, squashed
 from autograder.gradebooks.table import Row
+from autograder.names import folded_words, squashed
 from autograder.records import Submission
 
 # "Lab 3: Classes" is the exercise `classes`; "Classes attended" is not.

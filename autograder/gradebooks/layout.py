@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from autograder.gradebooks.matching import Person
-from autograder.gradebooks.names import squashed
 from autograder.gradebooks.table import Row
+from autograder.names import squashed
 
 
 @dataclass(frozen=True, slots=True)

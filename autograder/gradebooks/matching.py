@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from autograder.gradebooks.filled import Remarks
-from autograder.gradebooks.names import folded_words, plain_id, squashed, words
+from autograder.names import folded_words, plain_id, squashed, words
 from autograder.records import Grade
 
 NO_ROW = "it has no row for them"

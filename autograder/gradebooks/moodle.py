@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 from autograder.gradebooks.layout import Column, Headers, Layout
 from autograder.gradebooks.matching import Person
-from autograder.gradebooks.names import squashed
 from autograder.gradebooks.points import parse_number
 from autograder.gradebooks.table import Row, Table
+from autograder.names import squashed
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
 LAST_MODIFIED = re.compile(r".+[(（].+[)）]")

@@ -11,8 +11,8 @@ from pathlib import Path
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.handout.files import CHECKER, handout_files
-from autograder.intake.submission import listing
 from autograder.packing import write_whole, zip_bytes
+from autograder.phrases import listing
 
 # The digest of each file as it was handed out: it tells an outdated file from a changed one.
 MANIFEST = f"{CHECKER}/manifest.json"

@@ -9,6 +9,7 @@ from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 from autograder.intake.filenames import is_common
+from autograder.names import squashed
 from autograder.records import SourceFile
 from autograder.source.names import answered
 
@@ -18,11 +19,6 @@ _BINDING = re.compile(r"\n(?:(?:def|class) +(\w+)|(\w+) *[:=])")
 _VOTERS = 25
 
 
-def squash(name: str) -> str:
-    """A name without its letter case and its separators."""
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 class Candidates:
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = exercises
@@ -30,7 +26,9 @@ class Candidates:
         self._rules = {_opening(text) for text in rules}
         handout = [file for exercise in exercises for file in exercise.handout_files]
         stems = [file.path.removesuffix(".py") for file in handout]
-        self._stems = {squash(stem): stem for stem in [*(each.name for each in exercises), *stems]}
+        self._stems = {
+            squashed(stem): stem for stem in [*(each.name for each in exercises), *stems]
+        }
         spellings = sorted(map(_any_spelling, self._stems.values()), key=len, reverse=True)
         self._any_stem = re.compile(rf"(?i)(?<![^\W\d_])(?:{'|'.join(spellings)})(?![^\W\d_])")
         self._given = {file.text for exercise in exercises for file in exercise.given}
@@ -38,7 +36,7 @@ class Candidates:
 
     def handout_stem(self, stem: str) -> str | None:
         """The handout's own spelling of a file's name."""
-        return self._stems.get(squash(stem))
+        return self._stems.get(squashed(stem))
 
     def is_stub(self, stem: str) -> bool:
         name = f"{self.handout_stem(stem)}.py"

@@ -10,14 +10,16 @@ from typing import Literal
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.intake import layout
-from autograder.intake.candidates import Candidates, squash
+from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import without_clutter
 from autograder.intake.contents import read_contents
 from autograder.intake.filenames import split
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.ids import unique_ids
 from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
-from autograder.intake.submission import listing, read_submission
+from autograder.intake.submission import read_submission
+from autograder.names import squashed
+from autograder.phrases import counted, listing
 from autograder.records import Submission
 
 
@@ -56,7 +58,7 @@ def read(
     submissions = [read_submission(hand_in, each_id, candidates) for each_id, hand_in in pairs]
     submissions.sort(key=lambda submission: submission.id.casefold())
     exercise = _exercise(submissions, what, candidates)
-    count = f"{len(submissions):,} submission{'s' * (len(submissions) != 1)}"
+    count = counted(len(submissions), "submission")
     taken_as = f"{found.layout} of {count}" if found else "one submission"
     return Intake(
         submissions=tuple(_checked(each, exercise, candidates) for each in submissions),
@@ -91,7 +93,9 @@ def _exercise(submissions: list[Submission], what: str, candidates: Candidates) 
         return chosen
     if all(submission.problem for submission in submissions):
         # Nothing will be judged, so any exercise serves to report them.
-        return next((each for each in exercises if squash(each.name) in squash(what)), exercises[0])
+        return next(
+            (each for each in exercises if squashed(each.name) in squashed(what)), exercises[0]
+        )
     names = ", ".join(exercise.name for exercise in exercises)
     raise UsageError(f"Nothing in {what} tells the exercise: name it with --exercise ({names}).")
 

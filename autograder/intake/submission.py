@@ -1,7 +1,7 @@
 """One student's hand-in as a `Submission`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from autograder.intake.filenames import as_copy, split
 from autograder.intake.handins import HandIn
 from autograder.intake.limits import Unreadable
 from autograder.intake.versions import latest_versions
+from autograder.phrases import listing
 from autograder.records import Attachment, Submission
 
 
@@ -67,13 +68,6 @@ def _problem(contents: Contents, candidates: Candidates) -> str:
 def _unread(contents: Contents) -> list[str]:
     causes = [f"{path} {cause}." for path, cause in contents.unreadable.items()]
     return causes if len(causes) <= 4 else [*causes[:3], f"{len(causes) - 3} more were not read."]
-
-
-def listing(names: Iterable[str]) -> str:
-    every = list(names)
-    return (
-        ", ".join(every) if len(every) <= 4 else f"{', '.join(every[:3])} and {len(every) - 3} more"
-    )
 
 
 def _named_data(contents: Contents, code: list[Code]) -> Iterator[tuple[Folders, str, bytes]]:

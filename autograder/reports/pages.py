@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
+from autograder.phrases import counted
 from autograder.records import Grade, Results, Submission
 from autograder.reports import summary, text
 from autograder.reports.listing import anchors, listings
@@ -112,7 +113,7 @@ def _environment() -> "Environment":
         auto_reload=False,
     )
     environment.filters.update(lines=_lines, prose=_prose)
-    environment.globals.update(text=text, marks={True: "★", False: "☆", None: "?"})
+    environment.globals.update(text=text, counted=counted, marks={True: "★", False: "☆", None: "?"})
     return environment
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from autograder.phrases import counted
 from autograder.records import Grade, Results
 from autograder.reports import text
 from autograder.reports.summary import common_mistakes, display_names
@@ -107,7 +108,7 @@ def _class_lines(results: Results, marks: dict[bool | None, str]) -> Iterator[_L
     width = min(_NAME_WIDTH, max(map(_width, ["Student", *names.values()])))
     stars = [grade.stars for grade in results.grades if grade.stars is not None]
     mean = f", {sum(stars) / len(stars):.1f} stars on average" if stars else ""
-    yield _Line(f"{results.title}: {text.counted(len(results.grades), 'submission')}{mean}", "bold")
+    yield _Line(f"{results.title}: {counted(len(results.grades), 'submission')}{mean}", "bold")
     yield _Line()
     yield _Line(f"{'Student':<{width}}  Stars  Criteria", "bold")
     for grade in results.grades:
@@ -115,7 +116,7 @@ def _class_lines(results: Results, marks: dict[bool | None, str]) -> Iterator[_L
         style = "yellow" if grade.needs_attention else ""
         yield _Line(f"{name}  {_cells(grade, marks)}", style, wraps=False)
     mistakes = [
-        f"{mistake.title} ({text.counted(len(mistake.grades), 'student')})"
+        f"{mistake.title} ({counted(len(mistake.grades), 'student')})"
         for mistake in common_mistakes(results.grades)[:3]
     ]
     yield from _section("Most common mistakes", mistakes)

@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.phrases import counted
 from autograder.records import CriterionResult, Finding, Grade, Outcome
 
 LONGEST_TEXT = 2000
@@ -37,10 +38,6 @@ def printable_lines(text: str) -> list[str]:
     if left_out > 0:
         lines[-1] += f"... ({left_out:,} more characters)"
     return [printable(line.expandtabs(4), len(line) * 4) for line in lines]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def score(grade: Grade) -> str:

@@ -11,8 +11,8 @@ from pathlib import Path
 from autograder.errors import UsageError
 from autograder.judging.pool import Pool
 from autograder.packing import write_whole, zip_bytes
+from autograder.phrases import counted
 from autograder.records import Submission
-from autograder.reports.text import counted
 from autograder.selfcheck.console import Console, Line
 from autograder.selfcheck.hints import criteria_named, next_hints
 from autograder.selfcheck.screen import progress_lines, tally

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.exercise.model import Criterion, Exercise
+from autograder.names import squashed
 from autograder.packing import write_whole
 from autograder.selfcheck.console import Line
 from autograder.selfcheck.screen import task_name
@@ -29,7 +30,7 @@ def criteria_named(exercise: Exercise, asked: str) -> list[Criterion]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower()).removeprefix("task")
+    return squashed(name).removeprefix("task")
 
 
 def next_hints(criteria: Sequence[Criterion], record: Path) -> list[Line]:

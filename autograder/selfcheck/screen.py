@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from autograder.exercise.model import Criterion, Exercise
+from autograder.phrases import counted
 from autograder.records import Outcome
 from autograder.reports import text
 from autograder.selfcheck.console import Line, Style
@@ -24,7 +25,7 @@ def tally(progress: Progress) -> str:
     bonus = sum(each.looks_earned for each in progress.standings if each.criterion.is_bonus)
     earned = sum(each.looks_earned for each in required)
     extra = f" + {bonus} bonus" if bonus else ""
-    return f"{earned} of {text.counted(len(required), 'star')}{extra}"
+    return f"{earned} of {counted(len(required), 'star')}{extra}"
 
 
 def progress_lines(exercise: Exercise, progress: Progress, stars: str) -> Iterator[Line]:

@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import suggestion
+from autograder.phrases import suggestion
 from autograder.records import SourceFile
 from autograder.runner.start import silence
 from autograder.source.bindings import Definition, bindings

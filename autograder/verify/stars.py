@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
+from autograder.phrases import counted
 from autograder.records import CriterionResult, Grade, SourceFile, Submission
-from autograder.reports.text import counted, finding_lines
+from autograder.reports.text import finding_lines
 from autograder.verify.verdict import Verdict
 
 Files = Sequence[SourceFile]

@@ -6,13 +6,14 @@ from itertools import islice
 
 from autograder.decoding import decode
 from autograder.intake import limits
-from autograder.intake.candidates import Candidates, squash
+from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
 from autograder.intake.contents import sources_in
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Folder, Item
 from autograder.intake.limits import Unreadable
 from autograder.intake.sites.timestamps import iso_time
+from autograder.names import squashed
 from autograder.records import Origin
 
 _COURSE = {"source", "release", "autograded", "gradebook.db", "nbgrader_config.py"}
@@ -60,14 +61,14 @@ def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> li
     """The assignments that hold work for an exercise, the commonest first. A name settles it."""
     if len(assignments) == 1:
         return list(assignments)
-    exercises = {squash(exercise.name) for exercise in candidates.exercises}
+    exercises = {squashed(exercise.name) for exercise in candidates.exercises}
     scores: Counter[str] = Counter()
     for name, folders in assignments.items():
         tasks = [candidates.mentions(sources_in(each, candidates)) for each in folders[:_SAMPLE]]
         scores[name] = max(map(len, tasks))
     # One name in common, such as `main`, does not make an assignment ours.
     fitting = [name for name, score in scores.items() if score >= min(3, max(scores.values()))]
-    named = [name for name in assignments if squash(name) in exercises]
+    named = [name for name in assignments if squashed(name) in exercises]
     if len(named) == 1 and (len(exercises) == 1 or set(fitting) <= set(named)):
         return named
     return sorted(fitting, key=lambda name: (-len(assignments[name]), name))

@@ -1,0 +1,20 @@
+"""Parts of the sentences that people are told."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Iterable[str]) -> str:
+    every = list(names)
+    return (
+        ", ".join(every) if len(every) <= 4 else f"{', '.join(every[:3])} and {len(every) - 3} more"
+    )
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    near = difflib.get_close_matches(word, list(choices), n=1)
+    return f" (did you mean `{near[0]}`?)" if near else ""
