@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser)
     kind = parser.add_mutually_exclusive_group()
     for name, meaning in (("single", "one submission"), ("class", "a class")):
-        options = {"dest": "take_as", "const": name, "help": f"take the input as {meaning}"}
-        kind.add_argument(f"--{name}", action="store_const", **options)  # type: ignore[arg-type]
+        told = f"take the input as {meaning}"
+        kind.add_argument(f"--{name}", action="store_const", dest="take_as", const=name, help=told)
     add(
         "--overrides", type=Path, metavar="FILE", help="a CSV of student, criterion, earned, reason"
     )

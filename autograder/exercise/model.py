@@ -41,6 +41,11 @@ class Criterion:
     at_least: int = 3  # For `has_tests`: how many functions need a test.
 
     @property
+    def task_or_id(self) -> str:
+        """What a student calls it when asking for its hints or its check."""
+        return self.task or self.id
+
+    @property
     def targets(self) -> tuple[str, ...]:
         """The top-level names behind `judges`: a method stands for its class."""
         return tuple(dict.fromkeys(name.partition(".")[0] for name in self.judges))

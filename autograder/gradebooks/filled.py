@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from autograder.output_names import OUTPUTS
 from autograder.records import Grade
 from autograder.reports.text import printable
 
 FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
 
 FEEDBACK_ZIP = "moodle-feedback.zip"
-OTHER_OUTPUT = {"results.json", "grades.csv", "report.html", "feedback", FEEDBACK_ZIP}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,8 @@ class Gradebook(Protocol):
 
 
 def name_of_copy(path: Path) -> str:
-    return f"gradebook-{path.name}" if path.name.casefold() in OTHER_OUTPUT else path.name
+    is_taken = path.name.casefold() in (*OUTPUTS, FEEDBACK_ZIP)
+    return f"gradebook-{path.name}" if is_taken else path.name
 
 
 class Remarks:

@@ -13,13 +13,12 @@ from autograder.gradebooks.choosing import likely_column, named_column
 from autograder.gradebooks.database import open_database
 from autograder.gradebooks.filled import Gradebook, name_of_copy
 from autograder.gradebooks.layout import Column, Layout
-from autograder.gradebooks.points import Notation, parse_number
+from autograder.gradebooks.points import Notation, check_bonus_worth, parse_number
 from autograder.gradebooks.sheet import Sheet
 from autograder.gradebooks.table import SEPARATORS, BrokenQuote, Row, Table, line_at, split_rows
 from autograder.records import Submission
 
 MOST_MEGABYTES = 20
-MOST_BONUS_WORTH = 100
 MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
 LONGEST_HEADER = 1000
@@ -36,8 +35,7 @@ def open_gradebook(
     bonus_worth: float = 0.0,
 ) -> Gradebook:
     """`bonus_worth` is how many ordinary stars a bonus star counts for."""
-    if not 0 <= bonus_worth <= MOST_BONUS_WORTH:
-        raise UsageError(f"--bonus-worth must be from 0 to {MOST_BONUS_WORTH}, not {bonus_worth}.")
+    check_bonus_worth(bonus_worth)
     data = _read(path)
     if data.startswith(b"SQLite format 3\0"):
         return open_database(path, exercise, submissions, column, bonus_worth)

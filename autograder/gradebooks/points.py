@@ -5,10 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
+from autograder.errors import UsageError
+
+MOST_BONUS_WORTH = 100
 NUMBER = re.compile(
     r"(?P<whole>-?[0-9]{1,9}|[0-9]{1,3}[., '\u00a0\u202f][0-9]{3}(?=[.,]))"
     r"(?:(?P<mark>[.,])(?P<decimals>[0-9]{1,15}))?"
 )
+
+
+def check_bonus_worth(worth: float) -> None:
+    if not 0 <= worth <= MOST_BONUS_WORTH:
+        raise UsageError(f"--bonus-worth must be from 0 to {MOST_BONUS_WORTH}, not {worth}.")
 
 
 def parse_number(text: str) -> Decimal | None:

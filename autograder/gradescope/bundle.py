@@ -10,7 +10,7 @@ from autograder.exercise.kit import PACKAGE
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table, read_text
-from autograder.gradebooks.opening import MOST_BONUS_WORTH
+from autograder.gradebooks.points import check_bonus_worth
 from autograder.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.gradescope.settings import FILE_NAME, Settings
 from autograder.handout.files import files_in
@@ -24,8 +24,7 @@ _NOT_NEEDED = ("jinja2", "pyyaml", "rich")
 
 def write_bundle(exercise: Exercise, settings: Settings, out: Path) -> None:
     """Write the zip whole, or leave `out` as it was."""
-    if not 0 <= (worth := settings.bonus_worth) <= MOST_BONUS_WORTH:
-        raise UsageError(f"--bonus-worth must be from 0 to {MOST_BONUS_WORTH}, not {worth}.")
+    check_bonus_worth(settings.bonus_worth)
     _check_target(out, exercise)
     read_reference(exercise)  # These two refuse a faulty exercise now, and not after the upload.
     read_mistakes(exercise)

@@ -55,10 +55,9 @@ def unjudged_json(exercise: Exercise, settings: Settings, reason: str) -> str:
 
 
 def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, Any]:
-    name = f"Task {task}: {result.title}" if task[:1].isdigit() else result.title
-    label = text.label(result)
+    number = f"Task {task}: " if task[:1].isdigit() else ""
     test: dict[str, Any] = {
-        "name": text.printable(f"{name} ({label})" if label else name),
+        "name": text.printable(number + text.labelled_title(result)),
         "output": "\n".join(text.explain(result)),
         "output_format": "text",
         "visibility": settings.visibility,

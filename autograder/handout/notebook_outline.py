@@ -27,20 +27,20 @@ def outline(exercise: Exercise) -> list[Section]:
     """The introduction comes first. `How to work` is about files, and is left out."""
     introduction, *texts = _split(read_text(exercise.folder / "README.md"))
     sections = [Section(introduction or f"# {exercise.title}")]
-    missing = list(dict.fromkeys(map(task_of, exercise.criteria)))
+    missing = list(dict.fromkeys(each.task_or_id for each in exercise.criteria))
     for text in texts:
         if task := next((each for each in missing if _is_about(text, each)), ""):
             missing.remove(task)
         if not _HOW_TO_WORK.match(text):
             sections.append(Section(text, task))
-    titles = {task_of(each): each.title for each in reversed(exercise.criteria)}
+    titles = {each.task_or_id: each.title for each in reversed(exercise.criteria)}
     sections += [Section(f"## {titles[task]}", task) for task in missing]
     tasks = [section.task for section in sections if section.task]
     stubs = [(stub.path, code_by_task(exercise, stub, tasks)) for stub in exercise.stubs]
     return [
         replace(
             section,
-            criteria=tuple(each for each in exercise.criteria if task_of(each) == section.task),
+            criteria=tuple(each for each in exercise.criteria if each.task_or_id == section.task),
             code=tuple(
                 SourceFile(path, cells[section.task])
                 for path, cells in stubs
@@ -49,10 +49,6 @@ def outline(exercise: Exercise) -> list[Section]:
         )
         for section in sections
     ]
-
-
-def task_of(criterion: Criterion) -> str:
-    return criterion.task or criterion.id
 
 
 def _split(sheet: str) -> list[str]:
@@ -113,7 +109,7 @@ def _homes(
 
 def _judged(exercise: Exercise, module: SourceFile, task: str) -> Iterator[str]:
     for criterion in exercise.criteria:
-        for name in criterion.targets if task_of(criterion) == task else ():
+        for name in criterion.targets if criterion.task_or_id == task else ():
             if exercise.targets[name].module == module_name(module):
                 yield name
 
@@ -122,7 +118,7 @@ def _default_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) 
     """For a module that no criterion judges: the student's tests, or helpers for any task."""
     if not module.path.startswith("test_"):
         return tasks[0]
-    own_tests = (task_of(each) for each in exercise.criteria if each.check == "has_tests")
+    own_tests = (each.task_or_id for each in exercise.criteria if each.check == "has_tests")
     return next(own_tests, tasks[-1])
 
 

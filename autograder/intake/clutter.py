@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from autograder.intake.items import File, Folder, Item
 from autograder.intake.limits import Unreadable
+from autograder.output_names import GRADES, OUTPUTS, RESULTS
 
 _FOLDERS = {
     *("__macosx", "__pycache__", "_checker", "node_modules", "site-packages", "dist-packages"),
@@ -14,7 +15,6 @@ _ENVIRONMENT = {
     *("bin", "scripts", "lib", "lib64", "libs", "dlls", "include", "share", "etc", "man", "ssl"),
     *("library", "tools", "pyvenv.cfg", "conda-meta", "cachedir.tag", "compiler_compat"),
 }
-_OUTPUT = {"results.json", "grades.csv", "report.html", "feedback"}
 
 
 def without_clutter(items: Iterable[Item]) -> list[Item]:
@@ -38,7 +38,7 @@ def _without_known_names(items: list[Item]) -> list[Item]:
     if _is_environment(names):
         unwanted |= _ENVIRONMENT
     if _is_output(names):
-        unwanted |= _OUTPUT
+        unwanted |= OUTPUTS
     return [
         item
         for item in items
@@ -53,7 +53,7 @@ def _is_environment(names: set[str]) -> bool:
 
 
 def _is_output(names: set[str]) -> bool:
-    return "results.json" in names and "grades.csv" in names
+    return RESULTS in names and GRADES in names
 
 
 def _is_machine_made(folder: Folder) -> bool:

@@ -49,8 +49,7 @@ def star(criterion: str, exercise: str, kit: str | None = None) -> int:
     result = next((each for each in grade.criteria if each.id == criterion), None)
     if result is None:
         _stop(f"{exercise} no longer has the criterion {criterion}.")
-    label = f" ({text.label(result)})" if text.label(result) else ""
-    heading = f"{'★' if result.earned else '☆'} {result.title}{label}"
+    heading = f"{'★' if result.earned else '☆'} {text.labelled_title(result)}"
     report = "\n".join([heading, *text.explain(result)])
     # Anything on standard error would cost the point, unless the cell's result comes first.
     sys.stderr.flush()

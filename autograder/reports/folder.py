@@ -11,13 +11,13 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from autograder.errors import UsageError
+from autograder.output_names import FEEDBACK, GRADES, OUTPUTS, REPORT, RESULTS, page_name
 from autograder.records import Grade, Results, Submission
 from autograder.reports import pages, spreadsheet, stored
 from autograder.reports.changes import changes
 from autograder.reports.lock import Busy, locked
 from autograder.reports.staging import Staging, digest_of
 
-RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
 STATE = ".autograder"
 _LEDGER = f"{STATE}/written.json"  # The digest of each file that the last run wrote.
 # These tell our files from others in a folder that was copied without its ledger.
@@ -49,14 +49,14 @@ class OutputFolder:
         self._cleanup.close()
 
     def add_feedback(self, grade: Grade, submission: Submission, title: str) -> None:
-        self._stage(_page_name(grade.id), [pages.feedback_page(grade, submission, title).encode()])
+        self._stage(page_name(grade.id), [pages.feedback_page(grade, submission, title).encode()])
 
     def feedback_page(self, grade_id: str) -> bytes:
         with self._clear_errors():
-            return self._staging.read(_page_name(grade_id))
+            return self._staging.read(page_name(grade_id))
 
     def add_file(self, name: str, content: bytes) -> None:
-        if name.casefold() in (RESULTS, GRADES, REPORT, FEEDBACK, STATE):
+        if name.casefold() in (*OUTPUTS, STATE):
             raise UsageError(f"The output folder has a {name} of its own: rename yours.")
         self._stage(name, [content])
 
@@ -161,10 +161,6 @@ class OutputFolder:
         if isinstance(error, PermissionError) and held:
             return f"Cannot replace {held[0]}: it is protected, or open in a program such as Excel."
         return f"Cannot write to {self._out}: {error.strerror or error}."
-
-
-def _page_name(grade_id: str) -> str:
-    return f"{FEEDBACK}/{grade_id}.html"
 
 
 def _is_output_name(name: str) -> bool:

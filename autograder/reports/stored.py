@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import UsageError
+from autograder.output_names import RESULTS
 from autograder.records import (
     CriterionResult,
     Diagnosis,
@@ -88,7 +89,7 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
 
 def read_results(path: str | os.PathLike[str]) -> Results:
     """Read a `results.json`, given itself or its folder."""
-    path = Path(path, "results.json") if os.path.isdir(path) else Path(path)
+    path = Path(path, RESULTS) if os.path.isdir(path) else Path(path)
     try:
         run = json.loads(path.read_bytes(), object_hook=_record)
         if run["format"] != FORMAT:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from autograder.output_names import FEEDBACK, GRADES, REPORT, RESULTS, page_name
 from autograder.phrases import counted
 from autograder.records import Grade, Results
 from autograder.reports import text
@@ -72,15 +73,15 @@ def show(results: Results, out: Path) -> None:
     marks = _marks(sys.stdout)
     if results.is_class or len(results.grades) != 1:
         lines = [*_class_lines(results, marks)]
-        files = {"Report": "report.html", "Feedback": "feedback"}
+        files = {"Report": REPORT, "Feedback": FEEDBACK}
     else:
         lines = [*_student_lines(results.grades[0], results.title, marks)]
-        files = {"Feedback": f"feedback/{results.grades[0].id}.html"}
+        files = {"Feedback": page_name(results.grades[0].id)}
     lines += _section("Files that belong to nobody", results.strays)
     lines += _section("Warnings", results.warnings, "bold yellow")
     lines += _section("Changed since the last run", results.changes)
     lines.append(_Line())
-    for label, name in (files | {"Grades": "grades.csv", "Results": "results.json"}).items():
+    for label, name in (files | {"Grades": GRADES, "Results": RESULTS}).items():
         lines.append(_Line(f"{label + ':':<10}{out / name}", wraps=False))
     _write(lines, sys.stdout)
 
@@ -91,8 +92,7 @@ def _student_lines(grade: Grade, title: str, marks: dict[bool | None, str]) -> I
         yield _Line(f"Needs attention: {text.attention_reason(grade)}", "yellow")
     yield _Line()
     for result in grade.criteria:
-        label = text.label(result) and f" ({text.label(result)})"
-        heading = f"{marks[result.earned]} {result.id}: {result.title}{label}"
+        heading = f"{marks[result.earned]} {result.id}: {text.labelled_title(result)}"
         yield _Line(heading, _STYLES[result.earned])
         if result.earned is not None:  # The reason for the others stands once, above.
             yield from (_Line(f"    {line}") for line in text.explain(result))

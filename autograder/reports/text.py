@@ -65,6 +65,10 @@ def label(result: CriterionResult) -> str:
     return ", ".join(word for word in words if word != "earned")
 
 
+def labelled_title(result: CriterionResult) -> str:
+    return f"{result.title} ({label(result)})" if label(result) else result.title
+
+
 def is_judged(result: CriterionResult) -> bool:
     """Whether the grader itself reached a verdict, whatever an override made of it."""
     earned = result.override.was_earned if result.override else result.earned

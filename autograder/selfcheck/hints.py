@@ -24,7 +24,7 @@ def criteria_named(exercise: Exercise, asked: str) -> list[Criterion]:
         or [each for each in criteria if asked in re.split(r"[ .]", " ".join(each.judges))]
     )
     if not (key and matches):
-        tasks = dict.fromkeys(each.task or each.id for each in criteria)
+        tasks = dict.fromkeys(each.task_or_id for each in criteria)
         raise UsageError(f"There is no task {asked!r}; choose {', '.join(tasks)}.")
     return matches
 

@@ -30,7 +30,7 @@ def main(checker: str) -> None:
 
 def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> dict[str, Any]:
     """How a task stands, or with no `task`, how all do."""
-    tasks = {each.id: (each.task or each.id) for each in exercise.criteria}
+    tasks = {each.id: each.task_or_id for each in exercise.criteria}
     chosen = [name for name, own in tasks.items() if task.lower() in ("", own.lower())]
     if not chosen:
         choices = ", ".join(dict.fromkeys(tasks.values()))

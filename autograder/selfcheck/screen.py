@@ -86,7 +86,7 @@ def _advice(exercise: Exercise, progress: Progress) -> Iterator[Line]:
         if standing.state is State.NOT_STARTED:  # Otherwise the message has the failing call.
             yield from _indented(example_lines(exercise, standing))
         if criterion.hints:
-            yield Line(f"  For a hint: python check.py --hint {criterion.task or criterion.id}")
+            yield Line(f"  For a hint: python check.py --hint {criterion.task_or_id}")
         yield Line()
     yield Line(_CAVEAT)
     if any(each.state is State.PROVISIONAL for each in progress.standings):

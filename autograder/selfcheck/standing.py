@@ -75,8 +75,8 @@ def check_in(pool: Pool, exercise: Exercise, submission: Submission) -> Progress
 
 def progress_of(exercise: Exercise, grade: Grade) -> Progress:
     results = {result.id: result for result in grade.criteria}
-    tasks = [criterion.task or criterion.id for criterion in exercise.criteria]
-    in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task or each.id))
+    tasks = [criterion.task_or_id for criterion in exercise.criteria]
+    in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task_or_id))
     standings = tuple(_standing(exercise, criterion, results) for criterion in in_order)
     return Progress(standings, grade.notes, grade.problem)
 
