@@ -3,7 +3,7 @@
 import re
 
 from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.matching import Person
+from autograder.gradebooks.roster import Person
 from autograder.gradebooks.table import Table
 
 # Such as `Lab 3 [Total Pts: 10 Score] |66401`. The words may be translated.

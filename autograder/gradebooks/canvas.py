@@ -3,7 +3,7 @@
 import re
 
 from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.matching import Person
+from autograder.gradebooks.roster import Person
 from autograder.gradebooks.table import Table
 from autograder.names import squashed
 

@@ -13,7 +13,8 @@ from typing import Any
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.gradebooks.filled import FeedbackPage, Filled, Remarks, name_of_copy
-from autograder.gradebooks.matching import NO_ROW, Match, Person, match_all, to_enter
+from autograder.gradebooks.matching import match_all, to_enter
+from autograder.gradebooks.roster import NO_ROW, Match, Person
 from autograder.records import Grade, Origin, Submission
 from autograder.reports.text import printable
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from autograder.gradebooks.matching import Person
+from autograder.gradebooks.roster import Person
 from autograder.gradebooks.table import Row
 from autograder.names import squashed
 

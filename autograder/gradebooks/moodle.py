@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 
 from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.matching import Person
 from autograder.gradebooks.points import parse_number
+from autograder.gradebooks.roster import Person
 from autograder.gradebooks.table import Row, Table
 from autograder.names import squashed
 

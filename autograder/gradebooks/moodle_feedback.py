@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from autograder.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
-from autograder.gradebooks.matching import Match, Person
+from autograder.gradebooks.roster import Match, Person
 from autograder.packing import zip_bytes
 from autograder.records import CriterionResult, Grade
 from autograder.reports.text import explain, printable, score

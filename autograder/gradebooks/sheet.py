@@ -8,8 +8,9 @@ from decimal import Decimal
 from autograder.gradebooks import moodle_feedback
 from autograder.gradebooks.filled import FeedbackPage, Filled, Remarks
 from autograder.gradebooks.layout import Layout
-from autograder.gradebooks.matching import Match, Person, match_all, to_enter
+from autograder.gradebooks.matching import match_all, to_enter
 from autograder.gradebooks.points import Notation, parse_number
+from autograder.gradebooks.roster import Match, Person
 from autograder.gradebooks.table import Table
 from autograder.records import Grade
 

@@ -1,16 +1,14 @@
-"""Tell a class from one student's folder, and find the students in it."""
+"""Search the given paths for a class, through any folders and archives around it."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from autograder.intake.archives import open_archive
-from autograder.intake.candidates import Candidates, Task
+from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
-from autograder.intake.contents import sources_in
-from autograder.intake.filenames import as_copy, is_backup, names_a_class
+from autograder.intake.filenames import names_a_class
 from autograder.intake.handins import PLAIN, Class, HandIn
 from autograder.intake.items import (
     File,
@@ -23,10 +21,18 @@ from autograder.intake.items import (
     tidy,
 )
 from autograder.intake.limits import Unreadable
+from autograder.intake.signs import (
+    SAMPLE,
+    answer_twice,
+    has_work,
+    is_personal,
+    is_student,
+    look_like_students,
+    owner_of,
+)
 from autograder.intake.sites import read_site
 
 _REACH = 60  # How many folders and archives are searched for a class inside.
-_SAMPLE = 20  # How many of a folder's items are read to tell what it is.
 
 
 def by_owner(named: Mapping[Path, Item], candidates: Candidates) -> list[Item]:
@@ -34,7 +40,7 @@ def by_owner(named: Mapping[Path, Item], candidates: Candidates) -> list[Item]:
     counts = Counter(item.name for item in named.values())
     if not any(
         counts[item.name] > 1
-        and (not _is_personal(item, candidates) or (len(counts) == 1 and len(named) > 2))
+        and (not is_personal(item, candidates) or (len(counts) == 1 and len(named) > 2))
         for item in named.values()
     ):
         return list(named.values())
@@ -57,11 +63,11 @@ def insist_on_class(named: list[Item], candidates: Candidates) -> Class:
         if len(containers) != 1 or any(map(is_code, items)):
             break
         inside = _inside(containers[0], is_download=True)
-        people = [item for item in inside if _is_personal(item, candidates)]
+        people = [item for item in inside if is_personal(item, candidates)]
         if not (inside and (level == 0 or people[1:] or names_a_class(stem_of(containers[0])))):
             break
         items = inside
-    students = [item for item in items if _is_student(item, candidates)]
+    students = [item for item in items if is_student(item, candidates)]
     return _one_each(items, students or list(filter(is_code, items)), candidates)
 
 
@@ -69,7 +75,7 @@ def sole_student(item: Item, candidates: Candidates) -> Item:
     """`submissions/ada` is Ada's, also when the path names `submissions`."""
     if is_container(item) and names_a_class(stem_of(item)):
         inside = _inside(item, is_download=True)
-        if len(inside) == 1 and _is_personal(inside[0], candidates):
+        if len(inside) == 1 and is_personal(inside[0], candidates):
             return inside[0]
     return item
 
@@ -79,7 +85,7 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) 
         return download
     inner = _inner_classes(items, candidates, reach)
     sections = {item: found for item, found in inner.items() if found.is_certain}
-    if sections and _has_work(set(items) - set(sections), candidates):
+    if sections and has_work(set(items) - set(sections), candidates):
         # Beside other work, a folder with several versions in it is one student's.
         sections = {
             item: found
@@ -89,12 +95,12 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) 
         }
     if sections:
         return _merged(sections, items, candidates)
-    is_certain = _answer_twice(items, candidates)
-    if is_certain or _look_like_students(items, candidates):
-        students = [item for item in items if _is_student(item, candidates)]
+    is_certain = answer_twice(items, candidates)
+    if is_certain or look_like_students(items, candidates):
+        students = [item for item in items if is_student(item, candidates)]
         found = _one_each(items, students, candidates)
-        return replace(found, is_certain=is_certain or len(students) > _SAMPLE)
-    if len(inner) == 1 and not _has_work(set(items) - set(inner), candidates):
+        return replace(found, is_certain=is_certain or len(students) > SAMPLE)
+    if len(inner) == 1 and not has_work(set(items) - set(inner), candidates):
         return _merged(inner, items, candidates)
     return None
 
@@ -119,65 +125,6 @@ def _inside(item: Item, *, is_download: bool) -> list[Item]:
         return []
 
 
-def _answer_twice(items: list[Item], candidates: Candidates) -> bool:
-    """Whether two items answer one task, other than as one student's copies and drafts do."""
-    rivals = [
-        item
-        for item in items
-        if (is_code(item) or is_container(item)) and not is_backup(stem_of(item))
-    ]
-    is_workplace = any(_is_from_handout(item, candidates) for item in rivals)
-    if is_workplace:
-        rivals = [item for item in rivals if _is_personal(item, candidates)]
-    owners = {_owner(item): item for item in rivals if not item.name.startswith("test_")}
-    if len(rivals) > 1 and len({item.name for item in rivals}) == 1:
-        return True  # Namesakes, named from different folders.
-    seen: list[tuple[set[Task], set[Task]]] = []
-    for item in list(owners.values())[:_SAMPLE] if len(owners) > 1 else ():
-        sources = sources_in(item, candidates)
-        answers = candidates.answers(sources)
-        # Files named for people count even if their stubs are untouched.
-        is_named_file = is_code(item) and _is_personal(item, candidates)
-        stubs = candidates.mentions(sources) if is_named_file else set()
-        enough = 2 if is_workplace and is_code(item) else 1  # Two scripts may each have a `main`.
-        if any(len(answers & each) >= enough or len(stubs & bound) > 2 for each, bound in seen):
-            return True
-        seen.append((answers, stubs))
-    return False
-
-
-def _look_like_students(items: list[Item], candidates: Candidates) -> bool:
-    """Whether there are folders named for people, however little work they hold."""
-    people = [item for item in items if _is_personal(item, candidates)]
-    only_documents = not any(is_code(item) or is_container(item) for item in items)
-    owners = {
-        _owner(item)
-        for item in people
-        if is_container(item) or (only_documents and kind_of(item) == "document")
-    }
-    if not 2 <= len(owners) <= _SAMPLE:
-        return len(owners) > _SAMPLE
-    rest = set(items) - set(people)
-    if any(map(is_code, rest)) or _has_work(rest, candidates):
-        return False
-    text = "\n".join(
-        file.text for item in people[:_SAMPLE] for file in sources_in(item, candidates)
-    )
-    return owners.isdisjoint(re.findall(r"(?m)^(?:from|import) +\.*(\w+)", text))
-
-
-def _is_student(item: Item, candidates: Candidates) -> bool:
-    """In a class, whether an item is somebody's, unlike `syllabus.pdf` or a loose `folds.py`."""
-    if is_container(item):
-        return True
-    if _is_personal(item, candidates):
-        is_link = isinstance(item, File) and item.is_link
-        return is_code(item) or kind_of(item) == "document" or is_link
-    return (
-        is_code(item) and not _is_from_handout(item, candidates) and _has_work([item], candidates)
-    )
-
-
 def _one_each(items: list[Item], students: list[Item], candidates: Candidates) -> Class:
     # `ada_folds.py` and `ada_parsing.py` are one student's, and so are `ada.py` and `ada.pdf`.
     parts: dict[str, list[Item]] = defaultdict(list)
@@ -186,7 +133,7 @@ def _one_each(items: list[Item], students: list[Item], candidates: Candidates) -
     hand_ins = [
         HandIn(owner, tuple(own), place=owner)
         for owner, own in parts.items()
-        if len({_owner(item) for item in own}) > 1
+        if len({owner_of(item) for item in own}) > 1
     ]
     taken = {item for hand_in in hand_ins for item in hand_in.items}
     with_code = {stem_of(item) for item in students if kind_of(item) != "document"}
@@ -200,8 +147,8 @@ def _one_each(items: list[Item], students: list[Item], candidates: Candidates) -
 def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidates) -> Class:
     """The classes inside some items, and whatever lies beside them."""
     rest = [item for item in items if item not in inner]
-    people = [item for item in rest if _is_personal(item, candidates)]
-    beside = _one_each(rest, [item for item in people if _is_student(item, candidates)], candidates)
+    people = [item for item in rest if is_personal(item, candidates)]
+    beside = _one_each(rest, [item for item in people if is_student(item, candidates)], candidates)
     hand_ins, strays = beside.hand_ins, beside.strays
     unpacked = {item.name for item in inner if isinstance(item, Folder)}
     for item, found in inner.items():
@@ -216,22 +163,3 @@ def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidat
     is_certain = all(found.is_certain for found in inner.values())
     doubt = max(found.doubt for found in inner.values())
     return Class(hand_ins, strays, layouts.pop() if len(layouts) == 1 else PLAIN, is_certain, doubt)
-
-
-def _has_work(items: Iterable[Item], candidates: Candidates) -> bool:
-    files = (file for item in items for file in sources_in(item, candidates))
-    return any(candidates.answers([file]) for file in files)
-
-
-def _owner(item: Item) -> str:
-    """One name for `ada`, `ada.zip` and `ada (2).zip`."""
-    return as_copy(stem_of(item)).original
-
-
-def _is_personal(item: Item, candidates: Candidates) -> bool:
-    return not item.name.startswith(("test_", "__")) and candidates.is_personal(_owner(item))
-
-
-def _is_from_handout(item: Item, candidates: Candidates) -> bool:
-    original = as_copy(stem_of(item), bare_numbers=True).original
-    return item.name == "src" or bool(candidates.handout_stem(original))

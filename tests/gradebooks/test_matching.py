@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.gradebooks.matching import Person, match_all
+from autograder.gradebooks.matching import match_all
+from autograder.gradebooks.roster import Person
 from autograder.records import Origin
 from tests.gradebooks.books import cells, fill, graded, warning
 

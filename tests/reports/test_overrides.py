@@ -4,7 +4,8 @@ import pytest
 
 from autograder.errors import UsageError
 from autograder.exercise.model import Criterion
-from autograder.overrides import LARGEST_FILE, read_overrides
+from autograder.overrides import read_overrides
+from autograder.overrides.rows import LARGEST_FILE
 from autograder.records import Origin, Override, Submission
 from tests.reports.samples import grade, results, write
 
