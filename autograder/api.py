@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -13,7 +13,8 @@ from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool, all_cores
 from autograder.overrides import read_overrides
 from autograder.records import Finding, Results, SourceFile
-from autograder.reports import terminal
+from autograder.reports.console import say
+from autograder.reports.progress import progress
 from autograder.source.pieces import parse
 
 if TYPE_CHECKING:
@@ -68,15 +69,14 @@ def grade(
             )
         folder = stack.enter_context(OutputFolder(Path(out))) if out else None
         if show_progress:
-            terminal.say(taken.description)
+            say(taken.description)
         grades = {}
-        with terminal.progress(len(submissions)) if show_progress else nullcontext() as advance:
+        with progress(len(submissions) if show_progress else 0) as advance:
             for submission, judged in pool.grade(submissions):
                 grades[judged.id] = corrections.apply(judged) if corrections else judged
                 if folder:
                     folder.add_feedback(grades[judged.id], submission, task.title)
-                if advance:
-                    advance()
+                advance()
         results = Results(
             exercise=task.name,
             title=task.title,

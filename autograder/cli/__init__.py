@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import os
 import signal
 import sys
 import threading
@@ -11,8 +10,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from autograder import __version__
-from autograder.errors import UsageError
-from autograder.reports.terminal import say
+from autograder.errors import UsageError, sentence_for
+from autograder.reports.console import say
 
 COMMANDS = {
     "demo": "make a sample class, and grade it",
@@ -44,19 +43,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     try:
         return _run(list(sys.argv[1:] if arguments is None else arguments))
-    except UsageError as error:
-        say(f"grade: {error}", error=True)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. The files are written by now.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        say(f"grade: {error.strerror or error}{where}.", error=True)
+    except (UsageError, OSError) as error:
+        say(f"grade: {sentence_for(error)}", error=True)
+        return WRONG_CALL
     except KeyboardInterrupt:
         say("grade: Stopped. Earlier results are as they were.", error=True)
         return INTERRUPTED
-    return WRONG_CALL
 
 
 def _run(arguments: list[str]) -> int:

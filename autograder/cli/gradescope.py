@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.exercise.kit import Kit
 from autograder.gradescope.bundle import write_bundle
 from autograder.gradescope.settings import VISIBILITIES, Settings
-from autograder.reports.terminal import say
+from autograder.reports.console import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.exercise.kit import Kit
 from autograder.handout.writing import write_handout
-from autograder.reports.terminal import say
+from autograder.reports.console import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

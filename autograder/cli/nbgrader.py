@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.exercise.kit import Kit
 from autograder.nbgrader_course.course import add_to_course
 from autograder.nbgrader_course.settings import CONFIG, SAFEGUARDS
-from autograder.reports.terminal import say
+from autograder.reports.console import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

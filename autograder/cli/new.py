@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.exercise.kit import PACKAGE
-from autograder.reports.terminal import say
+from autograder.reports.console import say
 
 _PARTS = ("exercises", "solutions")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")

@@ -9,7 +9,7 @@ from autograder.errors import UsageError
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import all_cores
 from autograder.phrases import counted
-from autograder.reports.terminal import say
+from autograder.reports.console import say
 from autograder.reports.text import printable_lines
 from autograder.verify.audit import audit
 from autograder.verify.verdict import Verdict

@@ -1,19 +1,18 @@
 """See which stars look earned so far, and what to work on next."""
 
 import argparse
-import os
 import signal
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.errors import UsageError, sentence_for
 from autograder.judging.pool import Pool
 from autograder.packing import write_whole, zip_bytes
 from autograder.phrases import counted
 from autograder.records import Submission
-from autograder.selfcheck.console import Console, Line
+from autograder.reports.console import Console, Line
 from autograder.selfcheck.hints import criteria_named, next_hints
 from autograder.selfcheck.screen import progress_lines, tally
 from autograder.selfcheck.standing import Progress, check_in, exercise_in
@@ -33,17 +32,13 @@ def main(folder: str, checker: str, arguments: Sequence[str] | None = None) -> i
         if options.zip:
             return session.pack()
         return session.watch() if options.watch else session.check()
-    except UsageError as error:
-        complaint = str(error)
-    except BrokenPipeError:  # As in `python check.py | head`. Python would flush again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
         return NOT_DONE
-    except OSError as error:
-        complaint = f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}."
+    except (UsageError, OSError) as error:
+        Console(sys.stderr).show([Line(sentence_for(error))])
+        return WRONG_CALL
     except KeyboardInterrupt:
         return INTERRUPTED
-    Console(sys.stderr).show([Line(complaint)])
-    return WRONG_CALL
 
 
 def _parser() -> argparse.ArgumentParser:

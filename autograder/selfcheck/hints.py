@@ -9,7 +9,7 @@ from autograder.errors import UsageError
 from autograder.exercise.model import Criterion, Exercise
 from autograder.names import squashed
 from autograder.packing import write_whole
-from autograder.selfcheck.console import Line
+from autograder.reports.console import Line
 from autograder.selfcheck.screen import task_name
 
 

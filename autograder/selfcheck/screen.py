@@ -7,7 +7,7 @@ from autograder.exercise.model import Criterion, Exercise
 from autograder.phrases import counted
 from autograder.records import Outcome
 from autograder.reports import text
-from autograder.selfcheck.console import Line, Style
+from autograder.reports.console import Line, Style
 from autograder.selfcheck.examples import example_lines
 from autograder.selfcheck.standing import Progress, Standing, State
 

@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.records import Finding, Origin, Override
-from autograder.reports.terminal import progress, say, show
+from autograder.reports.console import say
+from autograder.reports.progress import progress
+from autograder.reports.terminal import show
 from autograder.reports.text import NOT_JUDGED, explain, printable
 from tests.reports.samples import MESSAGE, criterion, grade, results
 
@@ -25,6 +27,9 @@ class Stream(io.TextIOWrapper):
 
     def isatty(self):
         return self.is_terminal
+
+    def fileno(self):
+        return 1
 
     def shown(self):
         self.flush()
@@ -134,6 +139,12 @@ def test_colour_needs_a_terminal_and_no_objection(monkeypatch):
     assert "\x1b" not in shown(run)
 
 
+def test_a_terminal_gets_prose_wrapped_and_rows_whole():
+    output = shown(results(grade("x" * 150), warnings=("word " * 30,)), is_terminal=True)
+    assert f"  {' '.join(['word'] * 19)}\n    word" in output
+    assert f"{'X'.ljust(150, 'x')}    2/2" in output
+
+
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
 def test_a_console_without_stars(encoding):
     output = shown(results(grade("li", "-**", student="李")), encoding=encoding)
@@ -156,7 +167,7 @@ def test_say_is_one_safe_line(capsys):
 
 def test_a_closed_pipe_is_no_error_and_a_pipe_needs_no_rich():
     code = (
-        "import sys; from autograder.reports.terminal import say;"
+        "import sys; from autograder.reports.console import say;"
         "sys.stdin.read(); say('x'); say('y'); assert 'rich' not in sys.modules"
     )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
