@@ -45,6 +45,8 @@ def grade(
     sources = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
+    if take_as not in (None, "single", "class"):
+        raise UsageError(f'take_as must be "single", "class" or None, not {take_as!r}.')
     if gradebook and not out:
         raise UsageError("A gradebook needs an output folder for its filled-in copy.")
     if (column or bonus_worth) and not gradebook:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from autograder import grade
 from autograder.errors import UsageError
 from autograder.intake import read
 from tests.folders import write_files
@@ -135,6 +136,11 @@ def test_the_user_can_settle_it(tmp_path):
     assert students(take(tmp_path / "b", once, take_as="class")) == ["ada", "bob"]
     alone = take(tmp_path / "c", {"ada/twenty_one/folds.py": FOLDS}, take_as="class")
     assert (alone.is_class, students(alone)) == (True, ["ada"])
+
+
+def test_a_misspelt_way_to_settle_it_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="take_as must be"):
+        grade(write_files(tmp_path, WORK), take_as="Class")
 
 
 def test_the_only_student_in_a_class_folder_keeps_their_name(tmp_path):
