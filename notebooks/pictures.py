@@ -224,8 +224,8 @@ def listings(sources: Mapping[str, str]) -> HTML:
     style = f"text-align: left; vertical-align: top; background-color: {WHITE}; color: {INK}"
     cells = "".join(
         f'<td style="{style}"><b>{escape(title)}</b><br><br>'
-        f'<pre style="{style}; white-space: pre-wrap">{highlight(code, PythonLexer(), formatter)}</pre>'
-        "</td>"
+        f'<pre style="{style}; white-space: pre-wrap">'
+        f"{highlight(code, PythonLexer(), formatter)}</pre></td>"
         for title, code in sources.items()
     )
     return HTML(f"<table><tr>{cells}</tr></table>")
