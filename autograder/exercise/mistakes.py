@@ -59,7 +59,7 @@ def _mistake(entry: Table, exercise: Exercise) -> Mistake:
     when = f"({entry.get('when', str)}\n)"  # In brackets, so that it can span lines.
     try:
         compile(when, "when", "eval")
-    except SyntaxError as error:
-        entry.refuse("when", f"is not a Python expression: {error.msg}")
+    except (SyntaxError, ValueError) as error:  # On 3.10 a null byte is the second.
+        entry.refuse("when", f"is not a Python expression: {error.args[0]}")
     diagnosis = Diagnosis(entry.get("id", str), entry.get("title", str), entry.get("hint", str))
     return Mistake(diagnosis, lost, tuple(map(tuple, edits)), when)

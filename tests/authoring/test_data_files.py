@@ -62,6 +62,7 @@ SLIPS = [
     (MISTAKES, ', "int(number)"', "", "`edit` of mistakes entry `whole_numbers_only` must be"),
     (MISTAKES, 'when = "False"', "when = false", "`when` of mistakes entry `no_return` must be t"),
     (MISTAKES, 'when = "False"', 'when = "a b"', "`when` of mistakes entry `no_return` is not a"),
+    (MISTAKES, 'when = "False"', r'when = "\u0000"', "`no_return` is not a Python expression"),
     (MISTAKES, 'when = "False"', "", "`when` of mistakes entry `no_return` is missing"),
     (MISTAKES, '"no_return"', '"whole_numbers_only"', "`id` of mistakes entry `whole_numbers_o"),
 ]
