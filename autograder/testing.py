@@ -15,7 +15,7 @@ from typing import Any
 
 from autograder.bridge.active import active_student, show
 from autograder.bridge.calls import Batch, Call, Table
-from autograder.bridge.failures import ChangedArgument, Mismatch, Stopped
+from autograder.bridge.failures import ChangedArgument, Mismatch, Raised, Stopped
 from autograder.bridge.proxies import Name, remote_part, target_of
 from autograder.judging.structure import (
     assert_adds_up_by_fold,
@@ -100,9 +100,13 @@ def _batches(function: Function, cases: Table) -> Iterator[Batch]:
 
 
 def printed(function: Function, *arguments: Any) -> str:
-    """What one call prints."""
+    """What one call prints. It may end with `sys.exit()`, once it has printed something."""
     with redirect_stdout(io.StringIO()) as output:
-        function(*arguments)
+        try:
+            function(*arguments)
+        except Raised as failure:
+            if failure.error.base != "SystemExit" or not output.getvalue():
+                raise
     return output.getvalue()
 
 

@@ -30,7 +30,9 @@ class Diagnoser:
         student = active_student()
         general = general_hints.diagnose(failure, student.program)
         is_silent = isinstance(failure.cause, Stopped | Missing)
-        if is_silent or failure.outcome is Outcome.NOT_STARTED:
+        # A name that Python does not know is the cause, whichever mistake the crash resembles.
+        is_certain = isinstance(failure.cause, NameError) and general is not None
+        if is_silent or is_certain or failure.outcome is Outcome.NOT_STARTED:
             return general
         # A probe that hangs must not count against a criterion that is still to come.
         endless = dict(student.endless)

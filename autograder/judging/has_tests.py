@@ -1,20 +1,23 @@
 """Whether the student's own tests can tell a right function from a broken one."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from autograder.bridge.failures import Stopped
+from autograder.bridge.failures import Error, Stopped
 from autograder.bridge.student import Student
+from autograder.bridge.visit import Visit
 from autograder.exercise.model import Criterion
 from autograder.judging.messages import Failure
 from autograder.records import Outcome
 from autograder.runner import sabotage
+from autograder.source.names import is_test_file
 
 MAX_STOPPED_TESTS = 4
 MAX_ROUNDS = 60
-_WAYS = (sabotage.OTHER_CONTENT, sabotage.OTHER_SHAPE, sabotage.DO_NOTHING, sabotage.NEVER_RAISE)
 Break = tuple[str, str]  # A function, and the way in which it is broken.
 
 
@@ -23,6 +26,7 @@ class Run:
     passed: bool
     objected: bool  # It failed at an assertion, and not by accident.
     breaks: tuple[Break, ...]  # The ways to break the functions that it called itself.
+    complaint: str  # Why it did not pass.
 
 
 def judge_tests(student: Student, criterion: Criterion, right: Collection[str]) -> Failure | None:
@@ -36,12 +40,14 @@ def judge_tests(student: Student, criterion: Criterion, right: Collection[str]) 
         tested = trial.tested_functions(first, criterion.at_least)
     if len(tested) >= criterion.at_least:
         return None
-    return Failure(Outcome.FAILED, _shortfall(first, tested, criterion.at_least, trial.stopped))
+    parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
+    return Failure(Outcome.FAILED, "; ".join(parts))
 
 
 class _Trial:
     def __init__(self, student: Student, right: Collection[str]) -> None:
         self._student, self._right = student, right
+        self._names = {test.name for tests in student.program.tests.values() for test in tests}
         self.stopped: list[str] = []
 
     def tested_functions(self, first: dict[str, Run], enough: int) -> list[str]:
@@ -77,7 +83,8 @@ class _Trial:
                 visit = student.loading.reload(student.setting).visit
                 reply = student.ask(request, "", None)
                 with visit.distrusting():
-                    return {str(run["test"]): self._read(run) for run in reply.get("runs", [])}
+                    runs = reply.get("runs", [])
+                    return {str(run["test"]): self._read(run, visit) for run in runs}
             except Stopped as stopped:
                 if not isinstance(stopped.step, str):
                     break
@@ -85,21 +92,62 @@ class _Trial:
                 self.stopped.append(stopped.step.rpartition("::")[0])
         return {}
 
-    def _read(self, run: dict[str, Any]) -> Run:
+    def not_run(self, first: dict[str, Run]) -> Iterator[str]:
+        if self.stopped:
+            yield f"{len(self.stopped)} hung or crashed"
+        elif missed := self._names - set(map(_name_of, first)):
+            yield f"pytest cannot run {min(missed)} as it is written"
+
+    def _read(self, run: dict[str, Any], visit: Visit) -> Run:
         called = {name: ways for name, ways in run["called"].items() if name in self._right}
+        # Where a test calls a method, it tests that method, and not the constructor as well.
+        has_method = any(ways != [sabotage.OTHER_STATE] for ways in called.values())
+        ways = [way for way in sabotage.WAYS if not (has_method and way == sabotage.OTHER_STATE)]
+        error = run["error"]
         return Run(
             passed=run["passed"] is True,
-            objected=run["objected"] is True or any(self._in_assertions(run["frames"])),
-            breaks=tuple((name, way) for way in _WAYS for name in called if way in called[name]),
+            objected=run["objected"] is True or bool(error and any(self._in_checks(error))),
+            breaks=tuple((name, way) for way in ways for name in called if way in called[name]),
+            complaint=self._complaint(run, visit.error(error)) if error else "",
         )
 
-    def _in_assertions(self, frames: list[Any]) -> Iterator[bool]:
+    def _complaint(self, run: dict[str, Any], error: Error) -> str:
+        # Only words of the student's own source are repeated, as the reference may stand in.
+        name = _name_of(run["test"]) if _name_of(run["test"]) in self._names else "a test"
+        if run["skipped"] is True:
+            return f"{name} is skipped"
+        where = f" ({error.place.file.place(error.place.line)})" if error.place else ""
+        unknown = re.match(r"name '(\w+)'", error.text) if error.base == "NameError" else None
+        if unknown and unknown[1] in self._student.program.all_words:
+            return f"{name} uses {unknown[1]}, which is not defined or imported{where}"
+        how = "fails" if run["objected"] is True else f"raises {error.base}"
+        return f"{name} {how} on right code{where}"
+
+    def _in_checks(self, error: dict[str, Any]) -> Iterator[bool]:
         """An error on the way to an assertion's verdict is that assertion's failure too."""
-        for path, line in frames:
-            for test in self._student.program.tests.get(path, []):
-                for node in ast.walk(test):
-                    if isinstance(node, ast.Assert | ast.Raise):
-                        yield node.lineno <= line <= (node.end_lineno or node.lineno)
+        for path, line in error["frames"]:
+            for node in self._checks.get(path, []):
+                yield node.lineno <= line <= (node.end_lineno or node.lineno)
+
+    @cached_property
+    def _checks(self) -> dict[str, list[ast.stmt]]:
+        """By file, the `assert` and `raise` statements of the tests and of their helpers."""
+        program = self._student.program
+        return {
+            parsed.file.path: [
+                node
+                for code in (parsed.statements if is_test_file(parsed.file) else tests)
+                for node in ast.walk(code)
+                if isinstance(node, ast.Assert | ast.Raise)
+            ]
+            for parsed in program.files
+            if (tests := program.tests[parsed.file.path])
+        }
+
+
+def _name_of(test: str) -> str:
+    """The function's name in `file::class::function::case`."""
+    return test.rpartition("::")[0].rpartition("::")[2]
 
 
 def _next_round(untried: dict[str, list[Break]], settled: list[str]) -> dict[str, Break]:
@@ -113,16 +161,10 @@ def _next_round(untried: dict[str, list[Break]], settled: list[str]) -> dict[str
     return broken
 
 
-def _shortfall(first: dict[str, Run], tested: list[str], enough: int, stopped: list[str]) -> str:
+def _shortfall(first: dict[str, Run], tested: list[str], enough: int) -> Iterator[str]:
     called = (name for run in first.values() if run.passed for name, _ in run.breaks)
-    unchecked = [name for name in dict.fromkeys(called) if name not in tested]
-    failing = sum(not run.passed for run in first.values())
     which = f" ({', '.join(tested)})" if tested else ""
-    parts = [f"Your tests check {len(tested)} of the {enough} functions needed{which}"]
-    if unchecked:
-        parts.append(f"they call {', '.join(unchecked)}, but still pass when the answer is wrong")
-    if failing:
-        parts.append(f"{failing} of them {'fails' if failing == 1 else 'fail'} on right code")
-    if stopped:
-        parts.append(f"{len(stopped)} hung or crashed")
-    return "; ".join(parts)
+    yield f"Your tests check {len(tested)} of the {enough} functions needed{which}"
+    if unchecked := [name for name in dict.fromkeys(called) if name not in tested]:
+        yield f"they call {', '.join(unchecked)}, but still pass when the answer is wrong"
+    yield from list(dict.fromkeys(run.complaint for run in first.values() if run.complaint))[:3]

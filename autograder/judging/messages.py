@@ -75,7 +75,9 @@ def explain(cause: BaseException, test: str, last: Call | None, program: Program
             finding = finding_at(Place(site.file, site.line), str(cause), cause.advice)
             return Failure(Outcome.FAILED, str(cause), cause, None, finding)
     call = getattr(cause, "call", None) or last
-    return Failure(Outcome.FAILED, _wrong_value(cause, test, call)[:MAX_MESSAGE], cause, call)
+    # An address would make the feedback differ from run to run.
+    message = re.sub(r"(?<=\w) at 0x[0-9a-fA-F]+", "", _wrong_value(cause, test, call))
+    return Failure(Outcome.FAILED, message[:MAX_MESSAGE], cause, call)
 
 
 def ending(stopped: Stopped) -> str:

@@ -36,9 +36,11 @@ def assert_fold(function: Function, items: list[Any]) -> None:
     student.require(target)
     statements = _statements_behind(target)
     # The source is read here, out of the student's reach. The run shows that it is no decoy.
-    if _mention(statements, "reduce", "accumulate") and _verdict("fold", target, call, items=items):
+    has_library_fold = _mention(statements, "reduce", "accumulate")
+    asserts = _has_assertion(statements)
+    if has_library_fold and not asserts and _verdict("fold", target, call, items=items):
         return
-    if any(map(calls_a_step, statements)):
+    if (has_library_fold and asserts) or any(map(calls_a_step, statements)):
         with student.loaded_with(purpose="steps"):
             if _verdict("fold", target, call, items=items):
                 return
@@ -79,6 +81,11 @@ def _mention(statements: list[ast.stmt], *names: str) -> bool:
     return any(not names_read(statement).isdisjoint(names) for statement in statements)
 
 
+def _has_assertion(statements: list[ast.stmt]) -> bool:
+    """Code that checks itself is watched in the "steps" form, which leaves its assertions out."""
+    return any(isinstance(node, ast.Assert) for each in statements for node in ast.walk(each))
+
+
 def _counts_in_a_loop(target: str) -> bool:
     nodes = (node for statement in _statements_behind(target) for node in ast.walk(statement))
     loops = (node for node in nodes if isinstance(node, ast.For | ast.While))
@@ -91,7 +98,8 @@ def assert_made_by(function: Function, maker: Function) -> None:
     with student.loaded_with(maker=target_of(maker)):
         is_made = _verdict("origin", target, None)
         written = student.program.found[target].site.value
-        if not is_made or isinstance(written, ast.FunctionDef | ast.Lambda):
+        is_plain_def = isinstance(written, ast.FunctionDef) and not written.decorator_list
+        if not is_made or is_plain_def or isinstance(written, ast.Lambda):
             raise RuleBroken(
                 f"{function} is not the result of calling {maker}, but a function of its own",
                 target,
@@ -104,7 +112,11 @@ def assert_made_by(function: Function, maker: Function) -> None:
 def replaced(function: Function, fake: Function) -> Iterator[None]:
     """Load the student's code with `fake` in place of their `function`, to see what uses it."""
     student = active_student()
-    with student.loaded_with(replaced={**student.setting.replaced, target_of(function): fake}):
+    program, fakes = student.program, {**student.setting.replaced, target_of(function): fake}
+    sites = (each.site for each in program.found.values())
+    checking = [s.statement for s in sites if "assert" in program.words[s.file.path]]
+    asserts = _has_assertion([each for each in checking if isinstance(each, ast.stmt)])
+    with student.loaded_with(replaced=fakes, purpose="steps" if asserts else "calls"):
         yield
 
 

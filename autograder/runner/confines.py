@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import logging
 import signal
 import sys
 import time
@@ -58,6 +59,13 @@ class Confines:
         if self._prompts > MAX_PROMPTS:
             self._stop("input", sys._getframe())
         raise EOFError("input() has nobody to ask while the code is being graded")
+
+
+def reset_logging() -> None:
+    """Handlers from pytest or from an earlier load would swallow or repeat a logged line."""
+    for logger in (logging.root, *logging.root.manager.loggerDict.values()):
+        if isinstance(logger, logging.Logger):
+            logger.handlers.clear()
 
 
 def _console(kept: bytearray) -> io.TextIOWrapper:

@@ -67,14 +67,23 @@ def install() -> None:
     vars(builtins)["sum"] = sum
 
 
-def own_step(function: Any, *arguments: Any, curried: bool = False) -> Any:
+def own_step(function: Any, is_curried: bool, /, *arguments: Any, **keywords: Any) -> Any:
     """Stands between a student's own fold and the step that it was handed."""
-    step = (lambda left, right: function(left)(right)) if curried else function
-    if _watch is None or len(arguments) != 2:
-        return step(*arguments)
+    values, count = [*arguments, *keywords.values()], len(arguments)
+
+    def step(*pair: Any) -> Any:
+        if is_curried:
+            return function(pair[0])(pair[1])
+        given = [*pair, *values[2:]]  # Some folds also tell the step the position.
+        return function(*given[:count], **dict(zip(keywords, given[count:], strict=True)))
+
+    if _watch is None or len(values) < 2:
+        return step(*values[:2])
     if id(function) not in _watch.own_folds:
         _watch.own_folds[id(function)] = _watch.begin(step)
-    return _watch.own_folds[id(function)](*arguments)
+    fold = _watch.own_folds[id(function)]
+    fold.step = step
+    return fold(*values[:2])
 
 
 def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
@@ -82,7 +91,7 @@ def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
 
     def gives_the_answer(index: int) -> bool:
         jammed = _attempt(lambda: _watched(lambda: function(list(items)), [index])[0])
-        return jammed != repr(answer)
+        return jammed != _content(answer)
 
     def is_general(index: int) -> bool:
         """The step must do as well on other items, so it cannot have been told the answer."""
@@ -91,7 +100,7 @@ def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
             return True  # It works on positions or the like, and needs its own list.
         _, others = _watched(lambda: function((items[: len(items) // 2] * 3)[: len(items)]))
         return all(
-            _attempt(fold.step, _snapshot(left), _snapshot(right)) == repr(result)
+            _attempt(fold.step, _snapshot(left), _snapshot(right)) == _content(result)
             for other in others[index : index + 1]
             for left, right, result in zip(other.lefts, other.rights, other.results, strict=False)
         )
@@ -115,9 +124,9 @@ def adds_up_by_fold(first: Callable[[], Any], second: Callable[[], Any]) -> bool
     """Whether each number that differs between two calls' answers comes out of a fold."""
     answer, folds = _watched(first, counts_sum=True)
     long = [index for index, fold in enumerate(folds) if len(fold.results) >= 3]
-    working = [index for index in long if len(set(map(repr, folds[index].results))) > 1]
+    working = [index for index in long if len(set(map(_content, folds[index].results))) > 1]
     jammed = _attempt(lambda: _watched(first, working, counts_sum=True)[0])
-    totals = zip(*map(_numbers, (repr(answer), _attempt(second), jammed)), strict=False)
+    totals = zip(*map(_numbers, (_content(answer), _attempt(second), jammed)), strict=False)
     return bool(long) and all(total == other or total != stuck for total, other, stuck in totals)
 
 
@@ -147,9 +156,16 @@ def _only_collects(fold: Fold, items: list[Any]) -> bool:
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> str:
     try:
-        return repr(function(*arguments))
+        return _content(function(*arguments))
     except Exception as error:
         return type(error).__name__
+
+
+def _content(value: Any) -> str:
+    """An object without a `repr` of its own is told by what it holds, not by its address."""
+    kind: Any = type(value)
+    is_plain = kind.__repr__ is object.__repr__
+    return repr(getattr(value, "__dict__", value) if is_plain else value)
 
 
 def _snapshot(value: Any) -> Any:

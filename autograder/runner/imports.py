@@ -56,6 +56,13 @@ def is_installed(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("pytest", "_pytest")
 
 
+class LiveBuiltins(dict[str, Any]):
+    """Slower than a module's plain copy of the built-ins, but it sees `patch("builtins.print")`."""
+
+    def __getitem__(self, name: str) -> Any:
+        return super().__getitem__(name) if name == "__import__" else vars(builtins)[name]
+
+
 def new_module(name: str, import_module: Callable[..., Any]) -> ModuleType:
     module = ModuleType(name)
     vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_module}

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Collection, Mapping
-from functools import partial
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -11,9 +11,11 @@ from autograder.bridge.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
 from autograder.runner.folds import own_step
 from autograder.runner.given import given_module
-from autograder.runner.imports import importer, is_installed, new_module
+from autograder.runner.imports import LiveBuiltins, importer, is_installed, new_module
+from autograder.runner.stand_ins import lend_helpers
 
 Adopt = Callable[[str, Any], Any]
+_CACHED = type(cache(abs))
 
 
 class Loader:
@@ -47,6 +49,14 @@ class Loader:
             self._run_module(source, vars(module))
         return self._modules[index]
 
+    def call_afresh(self, target: str, *arguments: Any) -> Any:
+        """Call a target with `functools.cache` emptied, so that all its work can be watched."""
+        for module in self._modules.values():
+            for value in vars(module).values():
+                if isinstance(value, _CACHED):
+                    value.cache_clear()
+        return self.values[target](*arguments)
+
     def _is_reserved(self, name: str) -> bool:
         return is_installed(name) and loose(name) not in self._homes
 
@@ -78,6 +88,8 @@ class Loader:
         module = new_module(f"student_{name}" if self._is_reserved(name) else name, self._import)
         if module.__name__.startswith("__") or name in self._plan["given"]:
             module.__name__ = f"student_{name}"
+        if "builtins" in self._plan["words"]:
+            vars(module)["__builtins__"] = LiveBuiltins(vars(module)["__builtins__"])
         sys.modules[module.__name__] = module
         vars(module).update(
             {STEP_HOOK: own_step, "__getattr__": partial(self._member, name)},
@@ -130,7 +142,11 @@ class Loader:
                 if binding not in supplied:
                     self._take(binding, namespace)
         for binding in supplied:
-            namespace[binding["spelling"]] = self._wherever(binding["target"])
+            value = self._wherever(binding["target"])
+            is_replaced_class = isinstance(value, type) and binding["target"] in self._provided
+            if is_replaced_class and (needs_running or self._execute(statement, namespace)):
+                lend_helpers(namespace.get(binding["spelling"]), value)
+            namespace[binding["spelling"]] = value
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> bool:
         if statement["code"] is None or statement["id"] in self._skipped:

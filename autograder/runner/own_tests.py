@@ -12,7 +12,7 @@ import pytest
 from autograder.bridge.plan import Plan
 from autograder.bridge.wire import Message
 from autograder.embedded_pytest import Pytest, share_fixtures
-from autograder.runner.errors import frames_of
+from autograder.runner.errors import describe
 from autograder.runner.loader import Loader
 from autograder.runner.sabotage import Saboteur
 
@@ -61,7 +61,8 @@ def run_tests(
             "passed": error is None,
             "called": saboteur.called,
             "objected": isinstance(error, AssertionError | pytest.fail.Exception),
-            "frames": frames_of(error) if error else [],
+            "skipped": isinstance(error, pytest.skip.Exception),
+            "error": describe(error) if error else None,
         }
 
 
@@ -69,13 +70,17 @@ def _collect(
     modules: dict[str, ModuleType], own: dict[str, list[str]], session: Pytest
 ) -> Iterator[tuple[str, pytest.Item]]:
     folder = Path.cwd() / f"run{next(_collections)}"  # Keeps an earlier run's fixtures out.
-    cases = Counter[str]()
+    cases, alike = Counter[str](), Counter[tuple[object, ...]]()
     for number, (path, module) in enumerate(modules.items()):
         for item in _collectable(module, folder / f"test_{number}.py", session):
             name = getattr(item, "originalname", item.name)
             test = f"{path}::{item.nodeid.partition('::')[2].partition('[')[0]}"
             cases[test] += 1
-            if name in own[path] and cases[test] <= MAX_CASES_PER_TEST:
+            # One table may hold the cases of several functions, and each gets its share.
+            parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+            group = (test, *(id(each) for each in parameters if inspect.isfunction(each)))
+            alike[group] += 1
+            if name in own[path] and alike[group] <= MAX_CASES_PER_TEST:
                 yield f"{test}::{cases[test]}", item
 
 

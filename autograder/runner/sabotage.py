@@ -4,8 +4,10 @@ import copy
 import functools
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from enum import Enum
 from itertools import islice
+from types import MemberDescriptorType
 from typing import Any
 
 from autograder.bridge.plan import Plan
@@ -15,6 +17,16 @@ from autograder.runner.methods import members_of, spellings_of
 OTHER_CONTENT, OTHER_SHAPE = "content", "shape"
 # For a function that returns nothing, and for a constructor that should refuse its arguments.
 DO_NOTHING, NEVER_RAISE = "nothing", "silent"
+# For a result of several items, so that a test of how they differ is honest too.
+ALL_ALIKE = "alike"
+# For a function that changes what it is given: it changes a copy, or loses an item on the way.
+NO_EFFECT, LOSE_ITEM = "no effect", "lose"
+# For a constructor, whose work can also be seen in the attributes.
+OTHER_STATE = "state"
+WAYS = (
+    *(OTHER_CONTENT, OTHER_SHAPE, DO_NOTHING, NEVER_RAISE),
+    *(NO_EFFECT, LOSE_ITEM, ALL_ALIKE, OTHER_STATE),
+)
 
 
 class Saboteur:
@@ -33,7 +45,7 @@ class Saboteur:
         members = members_of(value)
         for method in {"__init__", *methods}:
             for spelling in spellings_of(method, value, self._plan):
-                if hasattr(members[spelling], "__code__"):
+                if any(hasattr(members[spelling], mark) for mark in ("__code__", "cache_clear")):
                     setattr(value, spelling, self._wrap(f"{target}.{method}", members[spelling]))
         return value
 
@@ -49,6 +61,11 @@ class Saboteur:
                 return None
             self._depth += 1
             try:
+                if way == NO_EFFECT:
+                    with suppress(Exception):
+                        arguments, keywords = copy.deepcopy((arguments, keywords))
+                given = [*arguments, *keywords.values()]
+                before = _state(given)
                 result = function(*arguments, **keywords)
                 if isinstance(result, Iterator):
                     result = iter(list(islice(result, 10_000)))
@@ -60,11 +77,17 @@ class Saboteur:
             finally:
                 self._depth -= 1
             if is_constructor:
+                self._note(name, OTHER_STATE)
+                if way == OTHER_STATE:
+                    _spoil(given[0], OTHER_CONTENT, 0)
                 return result
             if callable(result):
                 return self._wrap(name, result)
-            self._note(name, *((DO_NOTHING,) if result is None else (OTHER_CONTENT, OTHER_SHAPE)))
-            return wrong(result, way) if way in (OTHER_CONTENT, OTHER_SHAPE) else result
+            self._note(name, *_ways_to_break(result, given, has_changed=_state(given) != before))
+            if way == LOSE_ITEM:
+                for items in _sequences(given):
+                    items.pop()
+            return wrong(result, way) if way in (OTHER_CONTENT, OTHER_SHAPE, ALL_ALIKE) else result
 
         return watched
 
@@ -72,6 +95,31 @@ class Saboteur:
         if name in self._judged:
             known = self.called.setdefault(name, [])
             known += [way for way in ways if way not in known]
+
+
+def _ways_to_break(result: Any, given: list[Any], *, has_changed: bool) -> Iterator[str]:
+    yield from (DO_NOTHING,) if result is None else (OTHER_CONTENT, OTHER_SHAPE)
+    if has_changed and result is not None:
+        yield NO_EFFECT
+    if (has_changed or result is None) and _sequences(given):
+        yield LOSE_ITEM
+    if isinstance(result, list | tuple | deque) and len(result) > 1:
+        yield ALL_ALIKE
+
+
+def _state(given: list[Any]) -> list[Any]:
+    """Enough of some arguments to see that a call changed them, without asking their `==`."""
+    parts = _with_attributes(given)
+    return [list(map(id, part)) if isinstance(part, list | deque) else id(part) for part in parts]
+
+
+def _sequences(given: list[Any]) -> list[Any]:
+    found = {id(part): part for part in _with_attributes(given) if isinstance(part, list | deque)}
+    return [items for items in found.values() if items]
+
+
+def _with_attributes(values: list[Any]) -> list[Any]:
+    return [*values, *(getattr(value, name) for value in values for name in _attributes(value))]
 
 
 def wrong(value: Any, way: str | None, depth: int = 0) -> Any:
@@ -93,25 +141,29 @@ def wrong(value: Any, way: str | None, depth: int = 0) -> Any:
         return iter(wrong(list(value), way, depth))
     if isinstance(value, list | tuple | deque | set | frozenset):
         items = list(value)
-        if way == OTHER_CONTENT or depth:
+        if way == ALL_ALIKE:
+            items = items[:1] * len(items)
+        elif way == OTHER_CONTENT or depth:
             items = [wrong(item, way, depth + 1) for item in items] or [0]
         else:
             items = items[1:] or [*items, 0]
         is_record = hasattr(value, "_fields")
         return tuple.__new__(type(value), items) if is_record else type(value)(items)  # type: ignore[type-var]
-    return _wrong_object(value, way, depth)
+    return _spoil(copy.copy(value), way, depth) if _attributes(value) else value
 
 
-def _wrong_object(value: Any, way: str | None, depth: int) -> Any:
-    slots = [name for name, member in members_of(type(value)).items() if _is_slot(member)]
-    names = [name for name in [*getattr(value, "__dict__", ()), *slots] if hasattr(value, name)]
-    if not names:
-        return value
-    other = copy.copy(value)
-    for name in names:
-        object.__setattr__(other, name, wrong(getattr(value, name), way, depth + 1))
-    return other
+def _spoil(value: Any, way: str | None, depth: int) -> Any:
+    for name in _attributes(value):
+        object.__setattr__(value, name, wrong(getattr(value, name), way, depth + 1))
+    return value
 
 
-def _is_slot(member: object) -> bool:
-    return type(member).__name__ == "member_descriptor"
+def _attributes(value: Any) -> list[str]:
+    names = (*getattr(value, "__dict__", ()), *_slots(value.__class__))
+    return [name for name in names if hasattr(value, name)]
+
+
+@functools.cache
+def _slots(kind: Any) -> list[str]:
+    members = members_of(kind).items()
+    return [name for name, member in members if isinstance(member, MemberDescriptorType)]

@@ -17,7 +17,7 @@ from autograder.bridge.plan import Plan
 from autograder.bridge.wire import Message, read_request, write_reply
 from autograder.embedded_pytest import Pytest
 from autograder.runner import folds, own_tests, stand_ins
-from autograder.runner.confines import Confines
+from autograder.runner.confines import Confines, reset_logging
 from autograder.runner.errors import describe, frames_at, frames_of
 from autograder.runner.given import given_module
 from autograder.runner.loader import Adopt, Loader
@@ -77,6 +77,7 @@ class Server:
         if "plan" in request:
             self._receive(request["plan"])
         plan, purpose = self._plan, request["purpose"]
+        reset_logging()
         provided = stand_ins.build(request["stand_ins"], request["reference"], plan)
         provided |= {name: self._codec.decode(fake) for name, fake in request["replaced"].items()}
         self._origins = Origins(request["maker"])
@@ -159,11 +160,11 @@ class Server:
         return reply
 
     def _do_fold(self, request: Message) -> Message:
-        function = self._loader.values[request["target"]]
+        function = partial(self._loader.call_afresh, request["target"])
         return {"verdict": folds.is_fold(function, self._codec.decode(request["items"]))}
 
     def _do_sum(self, request: Message) -> Message:
-        function = self._loader.values[request["target"]]
+        function = partial(self._loader.call_afresh, request["target"])
 
         def answer(argument: Any) -> Any:
             return function(self._codec.decode(argument)), self._confines.take_output()

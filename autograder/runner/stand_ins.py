@@ -1,14 +1,21 @@
 """Bring parts of the reference to life, answering to the student's spellings."""
 
+import functools
 import sys
-from collections.abc import Iterable, Mapping
-from types import CodeType, ModuleType
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from autograder.bridge.plan import Plan
 from autograder.exercise.model import loose
 from autograder.runner.given import given_module
 from autograder.runner.imports import importer, is_installed, new_module
+from autograder.runner.methods import members_of
+
+# The special methods that only read an object. The others would change how a stand-in is made.
+_READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"
+_OPERATORS = {f"__{name}__" for name in _READING.split()}
 
 
 def build(targets: Iterable[str], code: Mapping[str, CodeType], plan: Plan) -> dict[str, Any]:
@@ -23,10 +30,46 @@ def build(targets: Iterable[str], code: Mapping[str, CodeType], plan: Plan) -> d
 
     import_module = importer(find, lambda name: is_installed(name) and name not in code)
     stand_ins = {target: getattr(find(plan["homes"][target]), target) for target in targets}
-    for value in stand_ins.values():
+    for target, value in stand_ins.items():
         if isinstance(value, type):
             _add_spellings(value, plan)
+        elif isinstance(value, FunctionType) and (own := _own_code(target, plan)):
+            stand_ins[target] = _with_parameters(value, _parameters(own))
     return stand_ins
+
+
+def _own_code(target: str, plan: Plan) -> CodeType | None:
+    """The code of the student's own `def` of a target."""
+    codes = (
+        code
+        for module in plan["modules"]
+        for statement in module["statements"]
+        for binding in statement["bindings"]
+        if binding["target"] == target and binding["is_chosen"] and statement["code"]
+        for code in statement["code"].co_consts
+        if isinstance(code, CodeType) and code.co_name == binding["spelling"]
+    )
+    return [None, *codes][-1]
+
+
+def _parameters(code: CodeType) -> tuple[str, ...]:
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+
+def _with_parameters(function: FunctionType, own: tuple[str, ...]) -> Callable[..., Any]:
+    """The student's calls may name the parameters as they did, or fill in one that they added."""
+    names = _parameters(function.__code__)
+    if set(own) <= set(names):
+        return function
+    renamed = dict(zip(own, names, strict=False))
+
+    @functools.wraps(function)
+    def adapted(*arguments: Any, **keywords: Any) -> Any:
+        named = {name if name in names else renamed.get(name): v for name, v in keywords.items()}
+        kept = arguments[: len(names)] if len(arguments) <= len(own) else arguments
+        return function(*kept, **{name: value for name, value in named.items() if name})
+
+    return adapted
 
 
 def _add_spellings(kind: type, plan: Plan) -> None:
@@ -40,6 +83,24 @@ def _add_spellings(kind: type, plan: Plan) -> None:
         if loose(word) in members and word not in vars(kind):
             setattr(kind, word, members[loose(word)])
     kind.__getattr__ = _public_or_private  # type: ignore[attr-defined]
+
+
+def lend_helpers(own: object, stand_in: type) -> None:
+    """The student's other classes may call helpers that they added to the one that is replaced."""
+    for name, member in members_of(own).items() if isinstance(own, type) else ():
+        is_special = name.startswith("__") and name not in _OPERATORS
+        if not (is_special or name in vars(stand_in) or isinstance(member, MemberDescriptorType)):
+            setattr(stand_in, name, _Fallback(member) if isinstance(member, property) else member)
+
+
+@dataclass(frozen=True, slots=True)
+class _Fallback:
+    """A property that gives way where the reference keeps an attribute of that name."""
+
+    own: property
+
+    def __get__(self, instance: object, kind: type) -> Any:
+        return self.own.__get__(instance, kind)
 
 
 def _public_or_private(instance: object, name: str) -> Any:

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Iterable, Iterator, Sequence
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Clause = ast.ExceptHandler | ast.match_case
 
 
 def bindings(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
@@ -18,9 +19,11 @@ def bindings(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
         yield from _assigned(statement.target, statement.value)
     elif isinstance(statement, ast.Import | ast.ImportFrom):
         yield from ((name.asname or name.name.partition(".")[0], name) for name in statement.names)
-    elif isinstance(statement, ast.If | ast.Try | ast.With) and not _is_main_guard(statement):
+    elif isinstance(statement, ast.If | ast.Try | ast.With | ast.Match) and not _is_main_guard(
+        statement
+    ):
         for child in ast.iter_child_nodes(statement):
-            for inner in child.body if isinstance(child, ast.ExceptHandler) else [child]:
+            for inner in child.body if isinstance(child, _Clause) else [child]:
                 if isinstance(inner, ast.stmt):
                     yield from bindings(inner)
 
@@ -46,9 +49,13 @@ def is_stub(node: ast.AST) -> bool:
     """Whether a definition or an assigned value is still only a placeholder."""
     if isinstance(node, ast.ClassDef):
         methods = [inner for inner in node.body if isinstance(inner, Definition)]
-        return all(map(is_stub, methods)) if methods else all(map(_does_nothing, node.body))
+        if methods:
+            return all(map(is_stub, methods))
+        inherits = any(ast.unparse(base) != "object" for base in node.bases)
+        return not inherits and all(map(_does_nothing, node.body))
     if isinstance(node, ast.FunctionDef):
-        return all(map(_does_nothing, node.body))
+        is_dispatched = any("singledispatch" in names_read(each) for each in node.decorator_list)
+        return not is_dispatched and all(map(_does_nothing, node.body))
     return isinstance(node, ast.Constant) and node.value in (..., None)
 
 

@@ -14,7 +14,7 @@ from autograder.source.pieces import Broken, Parsed, parse
 
 _MAY_BE_CALLABLE = (
     Definition | ast.Lambda | ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Starred
-) | (ast.IfExp | ast.alias)
+) | (ast.IfExp | ast.BoolOp | ast.NamedExpr | ast.alias)
 
 
 class State(IntEnum):
@@ -112,7 +112,11 @@ def _sites(parsed: Parsed, exercise: Exercise) -> Iterator[Site]:
 def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.stmt) -> bool:
     if isinstance(value, ast.alias):
         # Only a renaming import makes a name; any other passes one on.
-        return isinstance(statement, ast.ImportFrom) and value.asname == target.name != value.name
+        is_alike = target.kind == "function" and loose(spelling) == loose(target.name)
+        renames = spelling == target.name != value.name or (
+            is_alike and loose(value.name) != loose(spelling)
+        )
+        return isinstance(statement, ast.ImportFrom) and renames
     if target.kind == "value":
         return not isinstance(value, Definition)
     if isinstance(value, ast.FunctionDef) and _mentions(value.decorator_list, "fixture"):

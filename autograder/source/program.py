@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from autograder.exercise.model import loose
 from autograder.records import Finding, SourceFile, Submission
-from autograder.source.bindings import Definition, bindings, is_stub, one_import_each
+from autograder.source.bindings import Definition, bindings, is_stub, names_read, one_import_each
 from autograder.source.handed_out import Handout
 from autograder.source.names import Found, State, answered, find, module_name
 from autograder.source.pieces import Parsed, parse
@@ -90,4 +90,6 @@ def _last_definitions(statements: list[ast.stmt]) -> list[ast.stmt]:
 
 def _is_final(definition: Definition) -> bool:
     """Neither a stub nor one of several that belong together, as with `@f.register`."""
-    return not is_stub(definition) and not definition.decorator_list
+    bases = definition.bases if isinstance(definition, ast.ClassDef) else []
+    extends_itself = any(definition.name in names_read(base) for base in bases)
+    return not (is_stub(definition) or definition.decorator_list or extends_itself)

@@ -8,7 +8,7 @@ from autograder.source.bindings import names_read
 
 
 def with_visible_steps(statement: ast.stmt) -> ast.stmt:
-    """Turn `step(a, b)` into `HOOK(step, a, b)` wherever `step` was handed in."""
+    """Turn `step(a, b)` into `HOOK(step, is_curried, a, b)` wherever `step` was handed in."""
     rewritten: ast.stmt = _StepCalls().visit(copy.deepcopy(statement))
     return ast.fix_missing_locations(rewritten)
 
@@ -19,28 +19,53 @@ def calls_a_step(statement: ast.stmt) -> bool:
 
 class _StepCalls(ast.NodeTransformer):
     def __init__(self) -> None:
-        self.parameters = frozenset[str]()
+        self.handed_in = frozenset[str]()
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.Lambda) -> ast.AST:
-        outer = self.parameters
-        self.parameters |= {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+        outer = self.handed_in
+        self.handed_in |= {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
         self.generic_visit(node)
-        self.parameters = outer
+        self.handed_in = outer
         return node
 
     visit_Lambda = visit_FunctionDef
 
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        if self._is_handed_in(node.value):
+            self.handed_in |= {each.id for each in node.targets if isinstance(each, ast.Name)}
+        return self.generic_visit(node)
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        """An assertion only checks the answer. It must not look as if it worked it out."""
+        return ast.copy_location(ast.Pass(), node)
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        step, arguments, keywords = node.func, node.args, node.keywords
         match node:
             case ast.Call(func=ast.Call(func=step, args=[first], keywords=[]), args=[second]):
-                arguments, options = [first, second], [ast.keyword("curried", ast.Constant(True))]
-            case ast.Call(func=step, args=[_, _] | [ast.Starred()]):
-                arguments, options = node.args, []
+                arguments, is_curried = [first, second], True
+            case ast.Call(args=[ast.Starred()]):
+                is_curried = False
+            case _ if len(arguments) + len(keywords) >= 2:
+                is_curried = False
             case _:
                 return node
-        is_handed_in = isinstance(step, ast.Name) and step.id in self.parameters
-        if node.keywords or not is_handed_in:
+        if not self._is_handed_in(step):
             return node
-        hooked = ast.Call(ast.Name(STEP_HOOK, ast.Load()), [step, *arguments], options)
+        hook = ast.Name(STEP_HOOK, ast.Load())
+        hooked = ast.Call(hook, [step, ast.Constant(is_curried), *arguments], keywords)
         return ast.copy_location(hooked, node)
+
+    def _is_handed_in(self, value: ast.expr) -> bool:
+        """A parameter, something that one holds (`self.step`), or one with a fallback."""
+        match value:
+            case ast.Name(id=name):
+                return name in self.handed_in
+            case ast.Attribute(value=owner):
+                return self._is_handed_in(owner)
+            case ast.BoolOp(values=choices):
+                return any(map(self._is_handed_in, choices))
+            case ast.IfExp(body=one, orelse=other):
+                return self._is_handed_in(one) or self._is_handed_in(other)
+        return False

@@ -8,7 +8,7 @@ import pytest
 from card import FACES, SUITS, Card
 from dealing import main, shuffle_cards
 
-from autograder.testing import printed, replaced, run_all, show
+from autograder.testing import printed, replaced, run_all, show, works
 
 CARDS = {str(card): card for card in (Card(face, suit) for face in FACES for suit in SUITS)}
 # None to three aces, in each place, with the lowest and highest totals and those around 21.
@@ -17,6 +17,12 @@ HANDS = [
     *("AC 2D 2H", "4S AD 5H", "AS 6C 4H", "3C 8D AC", "KS AH 1D"),
     *("AD AC 9S", "AH KD AS", "AS AH AD"),
 ]
+
+
+def outputs_of_main(count):
+    if works(main):
+        return [call.printed for call in run_all(main, [()] * count)]
+    return [printed(main) for _ in range(count)]  # A last `sys.exit()` would end a batch.
 
 
 def lines_of(text):
@@ -96,7 +102,7 @@ def check_stacked_decks():
 
 
 def check_decks_are_shuffled():
-    decks = [tuple(deck_in(call.printed)) for call in run_all(main, [()] * 16)]
+    decks = [tuple(deck_in(text)) for text in outputs_of_main(16)]
     assert set(decks) != {tuple(CARDS)}, "main() printed a deck that is not shuffled"
     neighbours = {*pairwise(CARDS), *pairwise(reversed(CARDS))}
     assert any(len(set(pairwise(deck)) - neighbours) > 12 for deck in decks), (
@@ -112,5 +118,5 @@ def test_main_deals_and_scores_three_cards_of_a_shuffled_deck():
     if not is_stacked:
         # The chance that 1,600 hands never hold two aces is below one in a billion.
         for _ in range(16):
-            for call in run_all(main, [()] * 100):
-                check_parts_agree(call.printed)
+            for text in outputs_of_main(100):
+                check_parts_agree(text)
