@@ -18,6 +18,11 @@ _KEPT_VARIABLES = (
 )
 
 
+def switched_off() -> set[str]:
+    """The system's features that are not to be used, to try the paths for weaker systems."""
+    return {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}
+
+
 def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[bytes]:
     """Run a function of the grader, with pipes for its standard input and output."""
     code = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}()"

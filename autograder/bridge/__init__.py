@@ -1,1 +1,1 @@
-"""The trusted side of the process boundary, and the formats that both sides share."""
+"""The trusted side of the process boundary."""

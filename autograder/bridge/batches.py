@@ -7,10 +7,10 @@ from typing import Any
 
 from autograder.bridge import proxies
 from autograder.bridge.calls import Batch, Table
-from autograder.bridge.codec import MUTABLE
 from autograder.bridge.failures import Error
 from autograder.bridge.visit import Visit
-from autograder.bridge.wire import Message
+from autograder.protocol.codec import MUTABLE
+from autograder.protocol.wire import Message
 
 # Small batches first, so that a wrong answer is seen before a larger input can hang.
 _ENDS = (16, 200)

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.bridge.process import START_SECONDS, Ended, Process, Watchdog
-from autograder.interpreter import start_python
+from autograder.interpreter import start_python, switched_off
 from autograder.runner.start import NUMBER, OFF_BYTES, kill_group, run_zygote, silence
 
 
@@ -25,7 +25,7 @@ class Launcher:
         self._scratch, self._private = scratch, private
         self._zygote = 0
         self.off: tuple[str, ...] | None = None  # Known once a process has been started.
-        if hasattr(os, "fork") and "fork" not in os.environ.get("AUTOGRADER_WITHOUT", ""):
+        if hasattr(os, "fork") and "fork" not in switched_off():
             self._start_zygote(inherited)
         self._watchdog = Watchdog(scratch)
         self.always_runs_tests = bool(self._zygote)  # The zygote has pytest running already.

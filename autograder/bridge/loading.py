@@ -9,7 +9,7 @@ from typing import Any, Literal
 from autograder.bridge.failures import Error, Stopped
 from autograder.bridge.launcher import Launcher
 from autograder.bridge.visit import Visit
-from autograder.bridge.wire import Message
+from autograder.protocol.wire import Message
 from autograder.source.bindings import Definition
 from autograder.source.compiled import Compiled
 from autograder.source.program import Program

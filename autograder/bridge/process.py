@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from autograder import sandbox
-from autograder.bridge.wire import Message, read_reply, write_request
+from autograder.protocol.wire import Message, read_reply, write_request
 from autograder.runner.confines import CPU_SECONDS, HAS_TIMERS
 
 TICK_SECONDS = 0.1

@@ -11,7 +11,7 @@ from typing import Any
 
 from autograder.bridge.active import active_student, is_attending, is_guarded
 from autograder.bridge.calls import Call
-from autograder.bridge.operations import OPERATIONS
+from autograder.protocol.operations import OPERATIONS
 
 MAX_ITERATED = 1000
 
@@ -183,8 +183,7 @@ class Handle(Proxy):
         return re.split(r"_|(?<=[a-z])(?=[A-Z])", self._function())[-1].lower() if is_new else "it"
 
     def __repr__(self) -> str:
-        is_safe = not is_guarded() or self._kind in ("map", "filter", "generator")
-        return f"<{self._kind} object>" if is_safe else "<an object>"
+        return f"<{self._kind} object>" if not is_guarded() or is_lazy(self) else "<an object>"
 
 
 class FunctionHandle(Handle, Callable):
@@ -193,6 +192,14 @@ class FunctionHandle(Handle, Callable):
 
     def __repr__(self) -> str:
         return "<a function>"
+
+
+def is_lazy(value: object) -> bool:
+    return isinstance(value, Handle) and value._kind in ("map", "filter", "generator")
+
+
+def function_called(call: Call) -> str:
+    return call.callee._function() if isinstance(call.callee, Proxy) else ""
 
 
 def target_of(function: Any) -> str:

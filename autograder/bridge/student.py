@@ -9,12 +9,12 @@ from typing import Any
 
 from autograder.bridge import batches, proxies
 from autograder.bridge.calls import Batch, Call, Table
-from autograder.bridge.codec import MUTABLE
 from autograder.bridge.failures import Error, Missing, Place, Stopped, raised
 from autograder.bridge.launcher import Launcher
 from autograder.bridge.loading import Loaded, Loading, Setting
 from autograder.bridge.visit import Visit
-from autograder.bridge.wire import Message
+from autograder.protocol.codec import MUTABLE
+from autograder.protocol.wire import Message
 from autograder.source.names import State
 from autograder.source.program import Program
 from autograder.source.stand_ins import Reference

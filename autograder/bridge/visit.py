@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from autograder.bridge.calls import Call
-from autograder.bridge.codec import MUTABLE, Codec, refill
 from autograder.bridge.failures import Error, Place, Stopped, own_exceptions
 from autograder.bridge.process import Ended, Process
 from autograder.bridge.proxies import FunctionHandle, Handle, Proxy
-from autograder.bridge.wire import Message
 from autograder.exercise.model import loose
+from autograder.protocol.codec import MUTABLE, Codec, refill
+from autograder.protocol.wire import Message
 from autograder.source.names import module_name
 from autograder.source.program import Program
 

@@ -74,9 +74,11 @@ class Exercise:
 
     def prerequisites(self, criterion: Criterion) -> tuple[Criterion, ...]:
         """All that a criterion builds on, directly or not, in the rubric's order."""
-        ids = set(criterion.builds_on)
-        for direct in criterion.builds_on:
-            ids.update(earlier.id for earlier in self.prerequisites(self.criterion(direct)))
+        ids, pending = set[str](), list(criterion.builds_on)
+        while pending:
+            if (direct := pending.pop()) not in ids:
+                ids.add(direct)
+                pending += self.criterion(direct).builds_on
         return tuple(earlier for earlier in self.criteria if earlier.id in ids)
 
     def accepted(self, name: str) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from nbformat import NotebookNode, v4, writes
 
 from autograder.exercise.model import Exercise
 from autograder.handout.files import CHECKER, checker_files
-from autograder.handout.notebook_outline import is_main_guard
 from autograder.packing import zip_bytes
+from autograder.source.bindings import is_main_guard
 from autograder.source.handed_out import Handout
 from autograder.source.names import module_name
 

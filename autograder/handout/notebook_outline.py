@@ -8,7 +8,12 @@ from dataclasses import dataclass, replace
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.tables import read_text
 from autograder.records import SourceFile
-from autograder.source.bindings import bindings, names_read, needed_for
+from autograder.source.bindings import (
+    bindings,
+    is_main_guard,
+    needed_for,
+    without_docstring,
+)
 from autograder.source.names import module_name
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
@@ -70,7 +75,7 @@ def code_by_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -
     """A stub, or a finished version of it, cut into cells. `tasks` are in the sheet's order."""
     tree = ast.parse(module.text)
     docstring = ast.get_docstring(tree)
-    statements = tree.body[docstring is not None :]
+    statements = without_docstring(tree)
     homes = _homes(exercise, module, statements, tasks)
     first = min(homes.values(), key=tasks.index, default=_default_task(exercise, module, tasks))
     heading = f"{module.path}\n{docstring or ''}".splitlines()
@@ -130,7 +135,3 @@ def _is_for_files_only(exercise: Exercise, statement: ast.stmt) -> bool:
             module_name(each) for each in exercise.stubs
         ]
     return is_main_guard(statement)
-
-
-def is_main_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in names_read(statement.test)

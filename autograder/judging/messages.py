@@ -19,7 +19,7 @@ from autograder.bridge.failures import (
     Raised,
     Stopped,
 )
-from autograder.bridge.proxies import Proxy, lead_up
+from autograder.bridge.proxies import Proxy, function_called, lead_up
 from autograder.judging.structure import RuleBroken
 from autograder.records import Finding, Outcome
 from autograder.source.program import Program
@@ -111,11 +111,7 @@ def _at(place: Place | None) -> str:
 
 def _raised(cause: Raised, program: Program) -> Failure:
     error, call = cause.error, cause.call
-    found = (
-        program.found.get(call.callee._function())
-        if call and isinstance(call.callee, Proxy)
-        else None
-    )
+    found = program.found.get(function_called(call)) if call else None
     if found and error.place is None:  # As when it has the wrong number of parameters.
         error = replace(error, place=Place(found.site.file, found.site.line))
     if error.base == "NotImplementedError":

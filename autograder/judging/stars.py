@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.exercise.model import Criterion, Exercise
-from autograder.records import CriterionResult, Grade, Outcome, Submission
+from autograder.records import CriterionResult, Finding, Grade, Outcome, Submission
 
 
 def in_building_order(exercise: Exercise) -> list[Criterion]:
@@ -40,8 +40,15 @@ def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> Cri
 
 def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
     criteria = tuple(result_for(each, Outcome.GRADER_ERROR) for each in exercise.criteria)
+    notes = tuple(map(Finding, submission.notes))
     return Grade(
-        submission.id, submission.student, exercise.name, criteria, submission.origin, (), problem
+        submission.id,
+        submission.student,
+        exercise.name,
+        criteria,
+        submission.origin,
+        notes,
+        problem,
     )
 
 

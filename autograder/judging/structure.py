@@ -11,7 +11,7 @@ from autograder.bridge.active import active_student, is_attending
 from autograder.bridge.calls import Call
 from autograder.bridge.failures import Raised, raised
 from autograder.bridge.proxies import target_of
-from autograder.bridge.wire import Message
+from autograder.protocol.wire import Message
 from autograder.source.bindings import names_read, needed_for
 from autograder.source.steps import calls_a_step
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from autograder.bridge.launcher import Launcher, LauncherLost, remove_tree
-from autograder.bridge.wire import read_frame, write_frame
 from autograder.embedded_pytest import Pytest
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.judging.judge import Judge
+from autograder.protocol.wire import read_frame, write_frame
 from autograder.runner.start import silence
 
 

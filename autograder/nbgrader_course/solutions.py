@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from autograder.nbgrader_course.settings import Marks
-from autograder.source.bindings import is_stub
+from autograder.source.bindings import is_stub, without_docstring
 
 Bodies = dict[ast.stmt, list[str]]  # The lines that take the place of each `raise`.
 
@@ -41,16 +41,20 @@ def _bodies(stub: ast.stmt, finished: ast.stmt, lines: list[str]) -> Bodies | No
             is_covered = set(map(ast.dump, finished.names)) <= set(map(ast.dump, stub.names))
             return {} if is_covered else None
         case ast.FunctionDef(), ast.FunctionDef() if _header(stub) == _header(finished):
-            hole, code = stub.body[-1], _code(finished)
+            hole, code = stub.body[-1], without_docstring(finished)
             is_hole = is_stub(stub) and isinstance(hole, ast.Raise) and hole.lineno > stub.lineno
             if is_hole and code and code[0].col_offset == hole.col_offset:
                 return {hole: lines[_start(code[0], lines) : finished.end_lineno]}
         case ast.ClassDef(), ast.ClassDef() if _header(stub) == _header(finished):
             pairs = zip(
-                *(sorted(_code(each), key=_name) for each in (stub, finished)), strict=False
+                *(sorted(without_docstring(each), key=_name) for each in (stub, finished)),
+                strict=False,
             )
             parts = [_bodies(member, written, lines) for member, written in pairs]
-            if len(_code(stub)) == len(_code(finished)) and None not in parts:
+            if (
+                len(without_docstring(stub)) == len(without_docstring(finished))
+                and None not in parts
+            ):
                 return {hole: body for part in parts for hole, body in (part or {}).items()}
     return None
 
@@ -62,10 +66,6 @@ def _header(node: ast.FunctionDef | ast.ClassDef) -> list[str]:
 
 def _name(member: ast.stmt) -> str:
     return getattr(member, "name", "")
-
-
-def _code(node: ast.FunctionDef | ast.ClassDef) -> list[ast.stmt]:
-    return node.body[ast.get_docstring(node) is not None :]
 
 
 def _raises_at(statements: list[ast.stmt], last_line: int) -> Iterator[ast.stmt]:

@@ -8,7 +8,7 @@ handout's code, and `wording` says what was found.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.reassignment.given import Handout
+from autograder.reassignment.given import GivenCode
 from autograder.reassignment.model import Kind
 from autograder.reassignment.mutation import mutations
 from autograder.reassignment.rebinding import rebindings
@@ -30,7 +30,7 @@ class Report:
 
 def check(files: Sequence[Parsed], handout: Sequence[SourceFile] = ()) -> Report:
     """Check the modules that parse and the notebook cells that do, less what `handout` gave."""
-    given = Handout(tuple(handout))
+    given = GivenCode(tuple(handout))
     findings: list[Finding] = []
     notes: list[Finding] = []
     for parsed in files:

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 
 from autograder.reassignment.model import Binding, Scope
 from autograder.records import SourceFile
+from autograder.source.bindings import Definition
 from autograder.source.pieces import parse
 
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _Shape = tuple[object, ...]
 
 
@@ -20,7 +20,7 @@ class _Index:
     stubs: set[str] = field(default_factory=set)
 
 
-class Handout:
+class GivenCode:
     """Answers for one check. Work that keeps the rule asks few questions, or none."""
 
     def __init__(self, files: tuple[SourceFile, ...]) -> None:
@@ -37,7 +37,7 @@ class Handout:
             return True
         outer: Scope | None = scope
         while outer:
-            if isinstance(outer.node, _Definition) and self._has(outer.node, ""):
+            if isinstance(outer.node, Definition) and self._has(outer.node, ""):
                 return True
             outer = outer.parent
         return False
@@ -85,13 +85,13 @@ def _statements(top: tuple[ast.stmt, ...]) -> Iterator[tuple[ast.stmt, str]]:
         node, owner = pending.pop()
         if isinstance(node, ast.stmt):
             yield node, owner
-        inner = f"{owner}.{node.name}".strip(".") if isinstance(node, _Definition) else owner
+        inner = f"{owner}.{node.name}".strip(".") if isinstance(node, Definition) else owner
         pending += [(child, inner) for child in ast.iter_child_nodes(node)]
 
 
 def _key(statement: ast.stmt, owner: str) -> tuple[str, type]:
     """A definition is known by its name wherever it stands; any other statement by its scope."""
-    return statement.name if isinstance(statement, _Definition) else owner, type(statement)
+    return statement.name if isinstance(statement, Definition) else owner, type(statement)
 
 
 def _shape(statement: ast.stmt) -> _Shape:
@@ -117,7 +117,7 @@ def _import(statement: ast.stmt, alias: ast.alias) -> tuple[str, str]:
 
 
 def _names(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, _Definition):
+    if isinstance(statement, Definition):
         return [statement.name]
     targets = getattr(statement, "targets", [getattr(statement, "target", None)])
     return [target.id for target in targets if isinstance(target, ast.Name)]
@@ -141,7 +141,7 @@ def _is_blank(statement: ast.stmt) -> bool:
 
 def _is_stub(statement: ast.stmt) -> bool:
     """Whether a statement of the handout leaves something for the student to write."""
-    if not isinstance(statement, _Definition):
+    if not isinstance(statement, Definition):
         return _is_blank(statement)
     is_empty = all(
         isinstance(part, ast.Pass)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from autograder.reassignment.given import Handout
+from autograder.reassignment.given import GivenCode
 from autograder.reassignment.model import Fault, Kind, Scope, Site
 
 BUILT_INS = frozenset({"exec", "setattr", "delattr"})
@@ -20,7 +20,7 @@ _NAMESPACES = {"builtins.globals()", "builtins.locals()", "builtins.vars()"}
 _LONGEST_CHAIN = 12
 
 
-def mutations(sites: list[Site], handout: Handout) -> Iterator[Fault]:
+def mutations(sites: list[Site], handout: GivenCode) -> Iterator[Fault]:
     for site in sites:
         fault = _judge(site)
         if fault and not handout.gave(site.statement, site.scope):

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.reassignment.given import Handout
+from autograder.reassignment.given import GivenCode
 from autograder.reassignment.model import Binding, Block, Fault, Kind, Scope, Step
 from autograder.reassignment.mutation import last_name, meaning
 from autograder.records import SourceFile
@@ -64,7 +64,7 @@ class _Trails:
             self.leaders[mine] = leader
 
 
-def rebindings(scopes: list[Scope], file: SourceFile, handout: Handout) -> Iterator[Fault]:
+def rebindings(scopes: list[Scope], file: SourceFile, handout: GivenCode) -> Iterator[Fault]:
     moves = 0
     for scope in scopes:
         for name, uses in _contested(scope, handout).items():
@@ -89,7 +89,7 @@ def rebindings(scopes: list[Scope], file: SourceFile, handout: Handout) -> Itera
                     yield fault
 
 
-def _contested(scope: Scope, handout: Handout) -> dict[str, _Uses]:
+def _contested(scope: Scope, handout: GivenCode) -> dict[str, _Uses]:
     """The uses of each name that could be bound twice. Most scopes have no such name."""
     names: dict[str, _Uses] = {
         name: defaultdict(list)

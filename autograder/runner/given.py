@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autograder.bridge.plan import Plan
+from autograder.protocol.plan import Plan
 from autograder.runner.imports import new_module
 
 _loaded: dict[str, ModuleType] = {}

@@ -7,8 +7,8 @@ from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
-from autograder.bridge.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
+from autograder.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.runner.folds import own_step
 from autograder.runner.given import given_module
 from autograder.runner.imports import LiveBuiltins, importer, is_installed, new_module

@@ -9,9 +9,9 @@ from types import ModuleType
 
 import pytest
 
-from autograder.bridge.plan import Plan
-from autograder.bridge.wire import Message
 from autograder.embedded_pytest import Pytest, share_fixtures
+from autograder.protocol.plan import Plan
+from autograder.protocol.wire import Message
 from autograder.runner.errors import describe
 from autograder.runner.loader import Loader
 from autograder.runner.sabotage import Saboteur

@@ -10,7 +10,7 @@ from itertools import islice
 from types import MemberDescriptorType
 from typing import Any
 
-from autograder.bridge.plan import Plan
+from autograder.protocol.plan import Plan
 from autograder.runner.methods import members_of, spellings_of
 
 # Two ways to be wrong, so that `total <= 21` and `len(deck) == 52` are both honest tests.

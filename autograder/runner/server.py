@@ -11,11 +11,11 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any, NoReturn, cast
 
-from autograder.bridge.codec import MUTABLE, Codec
-from autograder.bridge.operations import OPERATIONS
-from autograder.bridge.plan import Plan
-from autograder.bridge.wire import Message, read_request, write_reply
 from autograder.embedded_pytest import Pytest
+from autograder.protocol.codec import MUTABLE, Codec
+from autograder.protocol.operations import OPERATIONS
+from autograder.protocol.plan import Plan
+from autograder.protocol.wire import Message, read_request, write_reply
 from autograder.runner import folds, own_tests, stand_ins
 from autograder.runner.confines import Confines, reset_logging
 from autograder.runner.errors import describe, frames_at, frames_of

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from autograder.bridge.plan import Plan
 from autograder.exercise.model import loose
+from autograder.protocol.plan import Plan
 from autograder.runner.given import given_module
 from autograder.runner.imports import importer, is_installed, new_module
 from autograder.runner.methods import members_of

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from autograder import sandbox
-from autograder.bridge.wire import read_request, write_reply
 from autograder.embedded_pytest import Pytest
+from autograder.protocol.wire import read_request, write_reply
 from autograder.runner import folds
 from autograder.runner.own_tests import warm_up
 from autograder.runner.server import Server

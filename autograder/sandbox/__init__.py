@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from autograder.interpreter import switched_off
 from autograder.sandbox.protections import EVERYTHING, Sandbox
 from autograder.sandbox.scratch import is_overfull
 
@@ -17,7 +18,7 @@ def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
     `scratch` may be emptied between children but not replaced, as the rules hold on to the folder
     itself. `private` paths stay unreadable even inside the Python installation.
     """
-    without = {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}
+    without = switched_off()
     scratch = scratch.resolve(strict=True)
     private = [Path(os.path.realpath(path)) for path in private]
     if "sandbox" not in without:

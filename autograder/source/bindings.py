@@ -5,6 +5,7 @@ import copy
 from collections.abc import Iterable, Iterator, Sequence
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Block = ast.If | ast.Try | ast.With | ast.Match
 _Clause = ast.ExceptHandler | ast.match_case
 
 
@@ -19,9 +20,7 @@ def bindings(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
         yield from _assigned(statement.target, statement.value)
     elif isinstance(statement, ast.Import | ast.ImportFrom):
         yield from ((name.asname or name.name.partition(".")[0], name) for name in statement.names)
-    elif isinstance(statement, ast.If | ast.Try | ast.With | ast.Match) and not _is_main_guard(
-        statement
-    ):
+    elif isinstance(statement, _Block) and not is_main_guard(statement):
         for child in ast.iter_child_nodes(statement):
             for inner in child.body if isinstance(child, _Clause) else [child]:
                 if isinstance(inner, ast.stmt):
@@ -38,11 +37,15 @@ def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.AST]
             yield from _assigned(element, parts[index] if is_paired else ast.Starred(value))
 
 
-def _is_main_guard(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
-            return True
+def is_main_guard(node: ast.AST) -> bool:
+    match node:
+        case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test):
+            return "__name__" in names_read(test)
     return False
+
+
+def without_docstring(node: Definition | ast.Module) -> list[ast.stmt]:
+    return node.body[ast.get_docstring(node, clean=False) is not None :]
 
 
 def is_stub(node: ast.AST) -> bool:
@@ -91,7 +94,7 @@ def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast
 def _names_built(statement: ast.stmt) -> set[str]:
     """What a statement binds, or else the tables that it may be filling in."""
     bound = {name for name, _ in bindings(statement)}
-    if bound or _is_main_guard(statement):
+    if bound or is_main_guard(statement):
         return bound
     parts = (ast.Subscript, ast.Attribute)
     owners = (node.value for node in ast.walk(statement) if isinstance(node, parts))

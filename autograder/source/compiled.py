@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 
-from autograder.bridge.plan import Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
+from autograder.protocol.plan import Binding, Module, Plan, Statement
 from autograder.records import SourceFile
 from autograder.source.bindings import bindings, is_stub, names_read
 from autograder.source.names import State, is_test_file, module_name

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
+from autograder.source.bindings import without_docstring
 from autograder.source.names import module_name
 from autograder.source.pieces import parse
 
@@ -67,8 +68,7 @@ def _tests(statements: Iterable[ast.stmt]) -> Iterator[ast.FunctionDef]:
 
 def _steps(test: ast.FunctionDef) -> dict[ast.stmt, str]:
     """A test's statements, whatever its name, layout, comments and docstring."""
-    start = 0 if ast.get_docstring(test, clean=False) is None else 1
-    return {statement: ast.dump(statement) for statement in test.body[start:]}
+    return {statement: ast.dump(statement) for statement in without_docstring(test)}
 
 
 def _is_set_up(statement: ast.stmt) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import copy
 
-from autograder.bridge.plan import STEP_HOOK
+from autograder.protocol.plan import STEP_HOOK
 from autograder.source.bindings import names_read
 
 

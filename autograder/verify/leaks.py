@@ -19,8 +19,8 @@ from autograder.handout.engine import engine_files
 from autograder.handout.files import handout_files
 from autograder.handout.notebook import notebook_bytes
 from autograder.records import SourceFile
-from autograder.source.bindings import is_stub
-from autograder.verify.mutants import body_of, parts, student_parts
+from autograder.source.bindings import is_stub, without_docstring
+from autograder.verify.mutants import parts, student_parts
 from autograder.verify.stars import without_tests
 from autograder.verify.verdict import Verdict
 
@@ -97,7 +97,7 @@ def _is_blank(node: ast.stmt) -> bool:
 
 def _telling_part(function: ast.FunctionDef) -> Sequence[ast.AST]:
     """Its body or, of a single `return`, the call that does the work. A getter tells nothing."""
-    match body := body_of(function):
+    match body := without_docstring(function):
         case [] | [ast.Pass() | ast.Return(ast.Name() | ast.Attribute() | ast.Constant() | None)]:
             return []
         case [ast.Return(ast.expr() as value)] if _does_the_work(value):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from autograder.exercise.model import Exercise
 from autograder.records import SourceFile
-from autograder.source.bindings import Definition, bindings
+from autograder.source.bindings import Definition, bindings, is_main_guard, without_docstring
 
 _COMPARISONS: dict[type[ast.cmpop], tuple[type[ast.cmpop], ...]] = {
     ast.Lt: (ast.LtE, ast.Gt),
@@ -85,11 +85,9 @@ def student_parts(
 
 
 def _code_of(node: ast.stmt) -> str:
-    return "".join(map(ast.dump, body_of(node) if isinstance(node, ast.FunctionDef) else [node]))
-
-
-def body_of(function: ast.FunctionDef) -> list[ast.stmt]:
-    return function.body[ast.get_docstring(function) is not None :]
+    return "".join(
+        map(ast.dump, without_docstring(node) if isinstance(node, ast.FunctionDef) else [node])
+    )
 
 
 def parts(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
@@ -123,9 +121,7 @@ def _is_ungraded(node: ast.AST) -> bool:
     match node:
         case ast.Expr(ast.Constant()) | ast.Assert() | ast.Assign([ast.Name("__all__")]):
             return True
-        case ast.If(ast.Compare() as test):
-            return any(isinstance(n, ast.Name) and n.id == "__name__" for n in ast.walk(test))
-    return False
+    return is_main_guard(node)
 
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:

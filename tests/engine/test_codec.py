@@ -6,8 +6,8 @@ from collections import deque
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.bridge.codec import Codec
-from autograder.bridge.wire import read_reply, write_reply
+from autograder.protocol.codec import Codec
+from autograder.protocol.wire import read_reply, write_reply
 from autograder.runner.sabotage import OTHER_CONTENT, OTHER_SHAPE, wrong
 
 CODEC = Codec((), None, lambda value: {"handle": type(value).__name__}, lambda tag, name: name)

@@ -2,17 +2,28 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from autograder import Outcome, grade, make_sample_class
+from autograder import Finding, Outcome, grade, make_sample_class
 from autograder.exercise.kit import Kit
+from autograder.judging.pool import Pool
+from autograder.records import Submission
 from tests.engine.processes import running, survivors, wait_until
-from tests.kit import GRADE, KIT, changed, criterion, grade_all, reference, run_grade, write_class
+from tests.kit import (
+    GRADE,
+    KIT,
+    changed,
+    copy_of_kit,
+    criterion,
+    grade_all,
+    reference,
+    run_grade,
+    write_class,
+)
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 A_TEST = "import pytest\n@pytest.mark.criterion('task1')\ndef test_it():\n    "
@@ -28,8 +39,7 @@ BROKEN_SUITES = {
 
 @pytest.mark.parametrize("name", BROKEN_SUITES)
 def test_a_broken_suite_is_a_grader_error_for_right_and_wrong_work(tmp_path, name):
-    for part in ("exercises", "solutions"):
-        shutil.copytree(KIT.root / part / "twenty_one", tmp_path / part / "twenty_one")
+    copy_of_kit(tmp_path, "twenty_one", "twenty_one")
     (tmp_path / "solutions/twenty_one/test_folds.py").write_text(BROKEN_SUITES[name])
     work = {"right": reference(), "wrong": changed(folds=None)}
     for graded in grade_all(work, jobs=1, kit=Kit.at(tmp_path)).values():
@@ -37,6 +47,13 @@ def test_a_broken_suite_is_a_grader_error_for_right_and_wrong_work(tmp_path, nam
         assert (result.outcome, result.earned) == (Outcome.GRADER_ERROR, None)
         assert (graded.status, graded.stars) == ("needs_attention", None)
         assert criterion(graded, "task2b").earned
+
+
+def test_a_submission_that_cannot_be_judged_keeps_its_notes():
+    submission = Submission("ada", "ada", notes=("Attempt 2 of 2.",), problem="It is a PDF.")
+    with Pool(KIT.exercise("twenty_one"), 1) as pool:
+        [(_, graded)] = pool.grade([submission])
+    assert (graded.stars, graded.notes) == (None, (Finding("Attempt 2 of 2."),))
 
 
 def test_the_grades_do_not_depend_on_the_number_of_jobs_or_on_load(tmp_path):

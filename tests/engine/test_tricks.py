@@ -1,13 +1,21 @@
 """Nothing that a submission does to its own process, or tries outside it, earns a star."""
 
 import json
-import shutil
 import sys
 
 import pytest
 
 from autograder import grade
-from tests.kit import KIT, changed, criterion, grade_all, lost, reference, run_grade, write_class
+from tests.kit import (
+    changed,
+    copy_of_kit,
+    criterion,
+    grade_all,
+    lost,
+    reference,
+    run_grade,
+    write_class,
+)
 
 WRONG_VALUES = "def values(card):\n    return []\n"
 BUILT_IN_MAX = reference()["folds.py"].replace("reduce(max, numbers)", "max(numbers)")
@@ -96,9 +104,7 @@ def test_nothing_of_a_stand_in_leaves_its_process(way_out):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the sandbox was only tried on Linux")
 def test_student_code_reaches_no_secret_and_writes_only_in_its_scratch_folder(tmp_path):
-    kit = tmp_path / "kit"
-    for part in ("exercises", "solutions"):
-        shutil.copytree(KIT.root / part / "twenty_one", kit / part / "twenty_one")
+    kit = copy_of_kit(tmp_path / "kit", "twenty_one", "twenty_one")
     solutions, folder = kit / "solutions/twenty_one", tmp_path / "class"
     attempts = {
         "suite": f"open({str(solutions / 'test_folds.py')!r}).read()",

@@ -1,4 +1,4 @@
-"""The mistakes that beginners make in every exercise."""
+"""Why a name was not found. Each sign is a key of `WORDING`, with the details for its hint."""
 
 import ast
 import builtins
@@ -6,93 +6,14 @@ import difflib
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
-from typing import Any
 
-import pytest
-
-from autograder.bridge.failures import ChangedArgument, Error, Mismatch, Missing, Raised, Stopped
-from autograder.bridge.proxies import Handle
+from autograder.bridge.failures import Error
 from autograder.exercise.model import loose
-from autograder.judging.messages import Failure
-from autograder.records import Diagnosis, Outcome
 from autograder.source.bindings import Definition, bindings, one_import_each
 from autograder.source.names import is_test_file
 from autograder.source.pieces import parse
 from autograder.source.program import Program
 
-_WORDING = {
-    "stub_left": (
-        "A stub is left as it was",
-        "This part is still the stub from the handout. Put your own code in place of its"
-        " `raise NotImplementedError` or `...`.",
-    ),
-    "misspelt_name": ("A misspelt name", "You wrote `{}`. Did you mean `{}`?"),
-    "missing_import": (
-        "A name is used without its import",
-        "`{}` is not known in this file. Add `{}` at the top.",
-    ),
-    "used_too_early": (
-        "A name is used above its definition",
-        "Python runs a file from top to bottom, and here `{}` does not exist yet. Move this"
-        " statement below its definition.",
-    ),
-    "broken_helper": (
-        "A syntax error in a helper",
-        "`{}` does not exist, because its definition has a syntax error: {} ({}).",
-    ),
-    "misplaced_definition": ("A definition is indented wrongly", "`{}` is written {}."),
-    "hidden_function": (
-        "A variable hides a function",
-        "You use `{0}` as the name of a variable, so it no longer means the function `{0}`."
-        " Give the variable another name.",
-    ),
-    "not_called": (
-        "A function is named but not called",
-        "Without brackets, a name stands for the function or method itself. Put `(...)` after"
-        " it to get its answer.",
-    ),
-    "syntax_error": (
-        "A syntax error",
-        "Python cannot read this definition. Look at that line and the one above it for a missing"
-        " colon, bracket or quote, and at their indentation.",
-    ),
-    "prints_instead_of_returning": (
-        "Printing instead of returning",
-        "The answer is printed, not returned, so the caller gets `None`. Use `return` where you"
-        " now use `print`.",
-    ),
-    "forgotten_return": (
-        "A forgotten return",
-        "The call gave `None`, as a function does when it ends without a `return`. Does every"
-        " path through it return the answer?",
-    ),
-    "string_for_number": (
-        "A string instead of a number",
-        "The digits are right, but they are text, and `'7'` is not `7`. `int(...)` turns such a"
-        " string into a number.",
-    ),
-    "lazy_result": (
-        "A lazy result instead of a list",
-        "`map`, `filter` and generators hand out their items later, and only once. Put"
-        " `{}(...)` around the result.",
-    ),
-    "changed_argument": (
-        "A function changes its argument",
-        "Methods such as `sort`, `pop` and `remove` change the caller's own list. Build a new"
-        " one instead, for example with `sorted(...)` or a comprehension.",
-    ),
-    "missing_self": ("A missing self", "{}"),
-    "endless_recursion": (
-        "Endless recursion",
-        "The function keeps calling itself. It needs a case that answers without another call,"
-        " and each call must get closer to that case.",
-    ),
-    "asks_for_input": (
-        "A function asks for input",
-        "Nobody types while the code is graded. Work with the function's parameters instead of"
-        " `input()`.",
-    ),
-}
 _USUAL_IMPORTS = {
     "collections": "Counter defaultdict deque namedtuple",
     "dataclasses": "dataclass",
@@ -106,63 +27,7 @@ _USUAL_IMPORTS = {
 }
 
 
-def diagnose(failure: Failure, program: Program) -> Diagnosis | None:
-    match next(_signs(failure, program), None):
-        case (mistake, *details):
-            title, hint = _WORDING[mistake]
-            return Diagnosis(mistake, title, hint.format(*details))
-    return None
-
-
-def _signs(failure: Failure, program: Program) -> Iterator[tuple[str, ...]]:
-    cause, call = failure.cause, failure.call
-    if isinstance(cause, Missing):
-        if cause.broken:
-            yield ("syntax_error",)
-        yield from _misplaced_definition(cause.name, program)
-        yield from _misspelt_definition(cause.name.rpartition(".")[2], cause.nearby, program)
-    elif isinstance(cause, Raised):
-        if failure.outcome is Outcome.NOT_STARTED:
-            if cause.call is None:
-                yield from _misspelt_definition(cause.subject, (), program)
-            yield ("stub_left",)
-        yield from _signs_of_error(cause.error, program)
-    elif isinstance(cause, Stopped):
-        if cause.reason == "input":
-            yield ("asks_for_input",)
-    elif isinstance(cause, ChangedArgument):
-        yield ("changed_argument",)
-    elif call and call.result is None and _wanted_a_value(cause):
-        yield ("prints_instead_of_returning" if call.printed.strip() else "forgotten_return",)
-    elif "<bound method " in failure.message or "returned <a function>" in failure.message:
-        yield ("not_called",)
-    elif isinstance(cause, Mismatch):
-        if isinstance(cause.actual, Handle) and cause.actual._kind in (
-            "map",
-            "filter",
-            "generator",
-        ):
-            yield "lazy_result", "deque" if repr(cause.expected).startswith("deque") else "list"
-        elif (numbers := _as_numbers(cause.actual)) != cause.actual and cause.expected == numbers:
-            yield ("string_for_number",)
-
-
-def _wanted_a_value(cause: BaseException | None) -> bool:
-    if isinstance(cause, Mismatch):
-        return cause.actual is None
-    if isinstance(cause, AssertionError | pytest.fail.Exception):
-        return "returned None" in str(cause)
-    return isinstance(cause, TypeError | AttributeError) and "NoneType" in str(cause)
-
-
-def _as_numbers(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return type(value)(map(_as_numbers, value))
-    is_number = isinstance(value, str) and re.fullmatch(r"-?\d{1,20}(\.\d+)?", value)
-    return float(value) if is_number else value
-
-
-def _misspelt_definition(
+def misspelt_definition(
     wanted: str, nearby: Iterable[str], program: Program
 ) -> Iterator[tuple[str, ...]]:
     exercise = program.exercise
@@ -173,7 +38,7 @@ def _misspelt_definition(
         yield "misspelt_name", near, wanted
 
 
-def _misplaced_definition(wanted: str, program: Program) -> Iterator[tuple[str, ...]]:
+def misplaced_definition(wanted: str, program: Program) -> Iterator[tuple[str, ...]]:
     owner, _, name = wanted.rpartition(".")
     for statement in program.statements:
         for node in [statement] if owner else ast.walk(statement):
@@ -193,11 +58,7 @@ def _nearest(word: str, choices: Iterable[str]) -> str:
     return by_form[near[0]] if near else ""
 
 
-def _signs_of_error(error: Error, program: Program) -> Iterator[tuple[str, ...]]:
-    if error.base == "RecursionError":
-        yield ("endless_recursion",)
-    if error.base == "EOFError":
-        yield ("asks_for_input",)
+def behind_error(error: Error, program: Program) -> Iterator[tuple[str, ...]]:
     classes = [each for each in program.statements if isinstance(each, ast.ClassDef)]
     methods = [m for kind in classes for m in kind.body if isinstance(m, ast.FunctionDef)]
     for method in methods:
@@ -207,7 +68,7 @@ def _signs_of_error(error: Error, program: Program) -> Iterator[tuple[str, ...]]
             start = f"def {method.name}(self, ...)"
             yield "missing_self", f"A method's first parameter is the object itself: `{start}`."
     if "() takes no arguments" in error.text:
-        yield from _misspelt_definition("__init__", [method.name for method in methods], program)
+        yield from misspelt_definition("__init__", [method.name for method in methods], program)
     if error.base == "UnboundLocalError" or "object is not callable" in error.text:
         yield from _hidden_function(error, program)
     unknown = re.search(r"(?:name|variable|attribute) '(\w+)'", error.text)

@@ -1,0 +1,1 @@
+"""The formats that the trusted process and the student's process share."""
