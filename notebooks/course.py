@@ -4,12 +4,15 @@ import ast
 import sys
 from pathlib import Path
 
-KIT = Path(__file__).resolve().parent.parent
+from autograder.exercise.kit import Kit
+
+KIT = Kit.at().root  # The installed one, so that this folder can be copied into a course's own.
 
 
 def source(path: str, *names: str) -> str:
-    """A file of the kit, or only the named functions and classes of it."""
-    text = (KIT / path).read_text(encoding="utf-8")
+    """A file of the kit or of this folder, or only the named functions and classes of it."""
+    folder = KIT if "/" in path else Path(__file__).parent
+    text = (folder / path).read_text(encoding="utf-8")
     if not names:
         return text
     nodes = {getattr(node, "name", None): node for node in ast.parse(text).body}

@@ -4,6 +4,8 @@ import ast
 import html
 import json
 import re
+import runpy
+import shutil
 from itertools import pairwise, takewhile
 from pathlib import Path
 
@@ -174,3 +176,9 @@ def test_the_walkthrough_on_reassignment_breaks_its_own_rule_only_to_show_why():
     source = "\n\n".join(cell.source for cell in cells if not cell.source.startswith("%%check"))
     (cautionary_tale,) = autograder.find_reassignments(source)
     assert source.splitlines()[cautionary_tale.line - 1].strip() == "ace = 1"
+
+
+def test_a_copy_of_the_folder_finds_the_kit(tmp_path):
+    shutil.copy(FOLDER / "course.py", tmp_path)
+    source = runpy.run_path(str(tmp_path / "course.py"))["source"]
+    assert source("exercises/classes/team.py", "Team").startswith("class Team")
