@@ -92,18 +92,19 @@ def grade(
 
 def _with_uploads(results: Results, book: "Gradebook | None", folder: "OutputFolder") -> Results:
     """Add the files that go back to the course site."""
+    files: tuple[tuple[str, bytes], ...] = ()
     if book:
         filled = book.fill(results.grades, folder.feedback_page)
-        for name, content in filled.files:
-            folder.add_file(name, content)
-        warnings = (*results.warnings, *filled.warnings)
-        return replace(results, warnings=warnings, gradebook_has_gaps=filled.needs_attention)
-    if any(each.origin.site == "moodle" for each in results.grades):
+        files, warnings = filled.files, (*results.warnings, *filled.warnings)
+        results = replace(results, warnings=warnings, gradebook_has_gaps=filled.needs_attention)
+    elif any(each.origin.site == "moodle" for each in results.grades):
         from autograder.gradebooks import feedback_zip
 
         if upload := feedback_zip(results.grades, folder.feedback_page):
-            folder.add_file(*upload)
-    return results
+            files = (upload,)
+    for name, content in files:
+        folder.add_file(name, content)
+    return replace(results, uploads=tuple(name for name, _ in files))
 
 
 def find_reassignments(source: str) -> tuple[Finding, ...]:

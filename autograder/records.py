@@ -179,6 +179,7 @@ class Results:
     warnings: tuple[str, ...] = ()  # For the instructor: protections that are off, roster gaps.
     changes: tuple[str, ...] = ()  # Whose stars differ from the output folder's earlier results.
     gradebook_has_gaps: bool = False  # Some grade could not be entered; `warnings` say whose.
+    uploads: tuple[str, ...] = ()  # The files in the output folder that go to the course site.
 
     @property
     def needs_attention(self) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
-from autograder.names import plain_id
+from autograder.names import folded_words, plain_id, squashed
 from autograder.overrides.rows import read_rows, yes_or_no
 from autograder.phrases import suggestion
 from autograder.records import CriterionResult, Grade, Override, Submission
@@ -51,9 +51,11 @@ class _Names:
         self._kind = kind
         self._ids = names_by_id.keys()
         self._loose: defaultdict[str, set[str]] = defaultdict(set)
+        self._squashed: defaultdict[str, set[str]] = defaultdict(set)
         for key, names in names_by_id.items():
             for name in filter(None, (key, *names)):
                 self._loose[_loose(name)].add(key)
+                self._squashed[squashed(name)].add(key)
 
     def find(self, name: str) -> str:
         if not name:
@@ -62,13 +64,21 @@ class _Names:
         for exact in (name, name.removeprefix("'")):
             if exact in self._ids:
                 return exact
-        matches = sorted(self._loose.get(_loose(name), ()))
+        matches = sorted(self._loose.get(_loose(name)) or self._in_any_order(name))
         if len(matches) == 1:
             return matches[0]
         if matches:
             raise _BadRow(f"names {_quoted(name)}, which could be {' or '.join(matches[:10])}")
         near = suggestion(name[:80], self._ids)
         raise _BadRow(f"names {_quoted(name)}, which matches no {self._kind}{near}")
+
+    def _in_any_order(self, name: str) -> set[str]:
+        """Canvas writes Ada Example as `exampleada`, and other sites as `Example, Ada`."""
+        words = folded_words(name[:200])
+        if len(words) < 2 or any(word.isdigit() for word in words):
+            return set()
+        forms = ("".join(words[cut:] + words[:cut]) for cut in range(len(words)))
+        return {key for form in forms for key in self._squashed.get(form, ())}
 
 
 def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exercise) -> Overrides:

@@ -35,6 +35,7 @@ def results_json(results: Results) -> Iterator[str]:
         "warnings": results.warnings,
         "changes": results.changes,
         "gradebook_has_gaps": results.gradebook_has_gaps,
+        "uploads": results.uploads,
     }
     yield f'{OPENING},\n {_members(run)},\n "submissions": ['
     for number, grade in enumerate(results.grades):
@@ -105,6 +106,7 @@ def read_results(path: str | os.PathLike[str]) -> Results:
             warnings=tuple(run["warnings"]),
             changes=tuple(run["changes"]),
             gradebook_has_gaps=run["gradebook_has_gaps"],
+            uploads=tuple(run.get("uploads", ())),
         )
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

@@ -32,7 +32,8 @@ def show(results: Results, out: Path) -> None:
     lines += _section("Warnings", results.warnings, "bold yellow")
     lines += _section("Changed since the last run", results.changes)
     lines.append(Line())
-    for label, name in (files | {"Grades": GRADES, "Results": RESULTS}).items():
+    files |= {"Grades": GRADES, "Results": RESULTS}
+    for label, name in [*files.items(), *(("Upload", name) for name in results.uploads)]:
         lines.append(Line(f"{label + ':':<10}{out / name}", wraps=False))
     with suppress(BrokenPipeError):  # The files are written, so the exit status stands.
         console.show(lines)

@@ -38,4 +38,15 @@ def check_sections(exercise: Exercise) -> Verdict:
             problems.append(f"{SHEET} has no `## Task {criterion.task}: ...` for `{criterion.id}`.")
         if not criterion.hints:
             problems.append(f"rubric.toml: key `hints` {entry} is missing.")
-    return Verdict("Every criterion has a section on the sheet, and hints", tuple(problems))
+    claim = "Every criterion has a section on the sheet, and hints"
+    return Verdict(claim, tuple(problems), tuple(_idle_prerequisites(exercise)))
+
+
+def _idle_prerequisites(exercise: Exercise) -> Iterator[str]:
+    for criterion in exercise.criteria:
+        for earlier in map(exercise.criterion, criterion.builds_on):
+            if earlier.targets and set(earlier.targets) <= set(criterion.targets):
+                yield (
+                    f"`{criterion.id}` gets no follow-through from `{earlier.id}`: it judges"
+                    f" {', '.join(earlier.targets)} too, so nothing can stand in."
+                )

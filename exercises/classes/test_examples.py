@@ -177,7 +177,10 @@ def test_dealing_takes_the_last_card():
     wait_for("3A", lambda: [len(line.split()) for line in lines_of(deck.to_string())] == [13] * 4)
     wait_for("3A", lambda: deck.to_string() == deck.to_string() != Deck().to_string())
     before = deck.to_string().split()
-    assert deck.deal_card().short_string() == before[-1]
+    dealt = deck.deal_card().short_string()
+    assert dealt == before[-1], (
+        f"deal_card() gave {dealt}, expected the last card that to_string() showed: {before[-1]}"
+    )
     wait_for("3A", lambda: deck.get_length() == len(deck.to_string().split()))
     assert deck.get_length() == 51
 

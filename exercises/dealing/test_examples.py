@@ -95,15 +95,18 @@ def test_main_deals_the_first_three_cards_of_a_shuffled_deck():
         assert lines and lines[0].startswith("Deck: "), "main() should start by printing 'Deck: '"
         deck = lines[0].split()[1:]
         assert len(set(deck)) == 52, "the first line should show 52 different cards"
-        assert lines[1:2] == [""], "the second line should be empty"
+        assert lines[1:2] == [""], "main() should print an empty line after the deck"
         rest = " ".join(" ".join(lines[1:]).replace("...", "... ").split())
         assert rest.startswith("Drawing 3 cards..."), (
             "the third line should be 'Drawing 3 cards...'"
         )
         assert f"Deck: {' '.join(deck[3:])} Hand: {' '.join(deck[:3])} " in rest + " ", (
             "after drawing, main() should print the last 49 cards as the deck"
-            " and the first 3 as the hand"
+            f" and the first 3 as the hand: 'Hand: {' '.join(deck[:3])}'."
+            f" Its last lines were {lines[-2:]}"
         )
         ending = last_line_for(deck[:3])
-        assert lines[-1] == ending, f"for the hand {' '.join(deck[:3])}, end with '{ending}'"
+        assert lines[-1] == ending, (
+            f"for the hand {' '.join(deck[:3])}, main() printed '{lines[-1]}', expected '{ending}'"
+        )
     assert runs[0] != runs[1], "two calls of main() printed the same deck"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 import autograder
+from autograder.reports import terminal
 from tests.gradebooks.books import SITES, Student, rows_of, saved, warning
 from tests.intake import downloads
 from tests.intake.samples import SOLVED, STUBS
@@ -29,7 +30,7 @@ def enrolled(person, site):
 
 
 @pytest.mark.parametrize("site", SITES)
-def test_a_download_fills_in_its_sites_gradebook(site, tmp_path):
+def test_a_download_fills_in_its_sites_gradebook(site, tmp_path, capsys):
     students = [enrolled(person, site) for person in PEOPLE]
     roster = [*students, Enrolled(99, "Absent", "Madeup", "absent")]
     book, out = tmp_path / "export.csv", tmp_path / "out"
@@ -40,6 +41,8 @@ def test_a_download_fills_in_its_sites_gradebook(site, tmp_path):
     points = {student: 20 if WORKS[student.name] is SOLVED else 0 for student in students}
     assert (out / "export.csv").read_bytes() == saved(rows_of(site, roster, points), bom="\ufeff")
     assert "Absent" in warning(results, "without a submission")
+    terminal.show(autograder.read_results(out), out)
+    assert f"Upload:   {out / 'export.csv'}" in capsys.readouterr().out
     if site == "moodle":
         with zipfile.ZipFile(out / "moodle-feedback.zip") as archive:
             for grade in results.grades:

@@ -125,3 +125,17 @@ def test_an_override_shows_in_every_output(read, tmp_path):
     for name in ("results.json", "grades.csv", "report.html", "feedback/zoe.html"):
         content = (tmp_path / "out" / name).read_text(encoding="utf-8")
         assert "Fine, really" in content and "override" in content.lower()
+
+
+@pytest.mark.parametrize("name", ["Ada van Example", '"van Example, Adá"'])
+def test_a_real_name_finds_the_form_that_canvas_gives_it(tmp_path, name):
+    (tmp_path / "o.csv").write_text(f"{HEAD}{name},task1,yes,Fine", encoding="utf-8")
+    students = [*CLASS, Submission("7", "vanexampleada")]
+    assert list(read_overrides(tmp_path / "o.csv", students, EXERCISE).corrections) == [
+        ("7", "task1")
+    ]
+
+
+def test_namesakes_in_another_order_are_not_guessed(read):
+    with pytest.raises(UsageError, match="could be sam-1 or sam-2"):
+        read(HEAD + '"Sample, Sam",task1,yes,Fine')

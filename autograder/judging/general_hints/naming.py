@@ -31,6 +31,8 @@ def misspelt_definition(
     wanted: str, nearby: Iterable[str], program: Program
 ) -> Iterator[tuple[str, ...]]:
     exercise = program.exercise
+    if "__repr__" in nearby and "__str__" in exercise.accepted(wanted):
+        yield "misspelt_name", "__repr__", wanted
     own = nearby or [name for each in program.statements for name, _ in bindings(each)]
     expected = {loose(word) for file in exercise.stubs for word in re.findall(r"\w+", file.text)}
     strangers = [name for name in own if loose(name) not in expected]
