@@ -29,7 +29,7 @@ from tests.notebook_handout.notebooks import (
 
 api = pytest.importorskip("nbgrader.api")
 
-MISTAKES = None if os.environ.get("THOROUGH") else 3
+MISTAKES = None if os.environ.get("THOROUGH") else 10 if os.environ.get("CI") else 3
 
 
 class Course:
