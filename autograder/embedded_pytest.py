@@ -53,6 +53,7 @@ class Pytest:
         Fixtures of a wider scope are kept only for the test that is `following`.
         """
         self._error = None
+        vars(item)["location"] = ("", 0, item.name)  # Or pytest searches the disk for its source.
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         except (KeyboardInterrupt, pytest.exit.Exception) as error:

@@ -27,6 +27,7 @@ def main() -> NoReturn:
     silence(0, 1)
     scratch = Path.cwd()
     os.chdir(scratch.anchor)
+    _avoid_needless_switches()
     exercise, private = pickle.loads(read_frame(orders))
     launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()])
 
@@ -50,6 +51,13 @@ def main() -> NoReturn:
         _send(reports, RuntimeError(traceback.format_exception(sys.exc_info()[1])[-1].strip()))
     finally:
         leave()
+
+
+def _avoid_needless_switches() -> None:
+    """Worker and student take turns. Waking the other must not put the writer off its core."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _serve(

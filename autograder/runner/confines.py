@@ -22,6 +22,9 @@ class _Capped(io.RawIOBase):
     def __init__(self, kept: bytearray) -> None:
         self.kept = kept
 
+    def close(self) -> None:
+        """A student's own wrapper of `sys.stdout.buffer` calls this when it is thrown away."""
+
     def writable(self) -> bool:
         return True
 
@@ -34,6 +37,7 @@ class Confines:
     def __init__(self, stop: Callable[[str, FrameType | None], NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
         self.output = bytearray()
+        self._stdout, self._stderr = _console(self.output), _console(bytearray())
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         sys.breakpointhook = lambda *arguments, **keywords: None
@@ -43,7 +47,9 @@ class Confines:
     def restart(self) -> None:
         """Begin a new allowance of time, with the console as it should be."""
         self._prompts = 0
-        sys.stdout, sys.stderr = _console(self.output), _console(bytearray())
+        if not (_is_as_made(self._stdout) and _is_as_made(self._stderr)):
+            self._stdout, self._stderr = _console(self.output), _console(bytearray())
+        sys.stdout, sys.stderr = self._stdout, self._stderr
         if HAS_TIMERS:
             # The first signal's handler names the line. The second kills a loop inside C code.
             signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
@@ -68,6 +74,16 @@ def reset_logging() -> None:
             logger.handlers.clear()
 
 
-def _console(kept: bytearray) -> io.TextIOWrapper:
-    raw = _Capped(kept)
-    return io.TextIOWrapper(raw, "utf-8", errors="replace", newline="\n", write_through=True)
+class _Console(io.TextIOWrapper):
+    def reconfigure(self, **options: Any) -> None:
+        self.was_reconfigured = True
+        super().reconfigure(**options)
+
+
+def _console(kept: bytearray) -> _Console:
+    return _Console(_Capped(kept), "utf-8", errors="replace", newline="\n", write_through=True)
+
+
+def _is_as_made(console: _Console) -> bool:
+    """Student code may have detached, reconfigured or patched it."""
+    return console.buffer is not None and not vars(console)

@@ -37,6 +37,10 @@ class Loader:
         self._provided = {target: adopt(target, value) for target, value in provided.items()}
         self._modules: dict[int | str, ModuleType] = {}
         self._homes = {loose(home): home for home in plan["homes"].values()}
+        self._folder = os.getcwd()
+        self._by_name: dict[str, list[int]] = {}
+        for index, source in enumerate(plan["modules"]):
+            self._by_name.setdefault(loose(source["name"]), []).append(index)
         self._import = importer(self._find, self._is_reserved)
         self.values = dict(self._provided)
         self.errors: dict[int, BaseException] = {}
@@ -45,7 +49,7 @@ class Loader:
         if index not in self._modules:
             source = self._plan["modules"][index]
             self._modules[index] = module = self._new_module(source["name"], source["open_names"])
-            module.__file__ = os.path.abspath(source["path"].rpartition("/")[2])
+            module.__file__ = self._folder + os.sep + source["path"].rpartition("/")[2]
             self._run_module(source, vars(module))
         return self._modules[index]
 
@@ -63,13 +67,10 @@ class Loader:
     def _find(self, name: str) -> ModuleType | None:
         if name in self._plan["given"]:
             return given_module(name, self._plan, self._import)
-        matches = [
-            (index not in self._plan["found_in"].values(), source["name"] != name, index)
-            for index, source in enumerate(self._plan["modules"])
-            if loose(source["name"]) == loose(name)
-        ]
-        if matches:
-            return self.module(min(matches)[-1])
+        if matches := self._by_name.get(loose(name)):
+            modules, with_work = self._plan["modules"], self._plan["found_in"].values()
+            ranks = ((i not in with_work, modules[i]["name"] != name, i) for i in matches)
+            return self.module(min(ranks)[-1])
         return self._absent_home(self._homes[loose(name)]) if loose(name) in self._homes else None
 
     def _absent_home(self, home: str) -> ModuleType:
@@ -124,7 +125,7 @@ class Loader:
                 self._run(statement, namespace)
                 if isinstance(self.errors.get(statement["id"]), NameError):
                     failed.append(statement)
-                elif not any(binding["is_superseded"] for binding in statement["bindings"]):
+                elif failed and not any(each["is_superseded"] for each in statement["bindings"]):
                     names = set(statement["names"])
                     failed = [each for each in failed if names.isdisjoint(each["names"])]
             # Cells need not have been run from top to bottom, so a definition gets another try.

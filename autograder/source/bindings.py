@@ -3,6 +3,7 @@
 import ast
 import copy
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _Block = ast.If | ast.Try | ast.With | ast.Match
@@ -91,6 +92,7 @@ def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast
     return [statement for statement in statements if statement in chosen]
 
 
+@lru_cache(maxsize=1024)  # Each check of form asks about all of a submission's statements.
 def _names_built(statement: ast.stmt) -> set[str]:
     """What a statement binds, or else the tables that it may be filling in."""
     bound = {name for name, _ in bindings(statement)}
