@@ -3,8 +3,9 @@
 import itertools
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 from autograder import Outcome
 from autograder.runner.confines import CPU_SECONDS
@@ -31,14 +32,22 @@ def warm_up(tool: Tool, folder: Path) -> None:
 
 
 def same_class(tools: Sequence[Tool], students: int, folder: Path) -> list[tuple[Tool, Graded]]:
-    work, graded = sample(students), []
-    for number, tool in enumerate(tools):
+    """The first tool is quick, so one run of it could fall into a slow or a fast spell."""
+    work, numbers = sample(students), itertools.count()
+
+    def graded_by(tool: Tool) -> Graded:
         print(f"  {tool.title}", file=sys.stderr)
-        theirs = tool.grade(work, folder / str(number))
-        if missing := set(itertools.product(work, ASSERTIONS)).difference(theirs.verdicts):
+        graded = tool.grade(work, folder / str(next(numbers)))
+        if missing := set(itertools.product(work, ASSERTIONS)).difference(graded.verdicts):
             raise BenchmarkError(f"{tool.title} gave no verdict on {', '.join(min(missing))}.")
-        graded.append((tool, theirs))
-    return graded
+        return graded
+
+    first, *peers = tools
+    ours, theirs = [graded_by(first)], []
+    for peer in peers:
+        theirs.append((peer, graded_by(peer)))
+        ours.append(graded_by(first))
+    return [(first, replace(ours[0], seconds=fmean(each.seconds for each in ours))), *theirs]
 
 
 def two_cores(students: int, folder: Path) -> list[Figure]:
