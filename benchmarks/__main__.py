@@ -72,7 +72,7 @@ def _measure(
                 case "cores" if cores < 2:
                     print("\nTwo cores were not measured: only one CPU is usable.")
                 case "cores":
-                    figures += parts.two_cores(LARGER * students, folder)
+                    figures += parts.two_cores(LARGER * students, repeats, folder)
                 case "cold":
                     figures += parts.cold_start(repeats, folder)
                 case "loop":

@@ -50,10 +50,14 @@ def same_class(tools: Sequence[Tool], students: int, folder: Path) -> list[tuple
     return [(first, replace(ours[0], seconds=fmean(each.seconds for each in ours))), *theirs]
 
 
-def two_cores(students: int, folder: Path) -> list[Figure]:
+def two_cores(students: int, repeats: int, folder: Path) -> list[Figure]:
     work = write_class(sample(students), folder / "class")
-    one, two = (run_grade(work, folder / f"out{n}", students, cores=n)[0].seconds for n in (1, 2))
-    measured = f"{students:,} submissions: {one:.1f} s on one, {two:.1f} s on two"
+    pairs = [
+        [run_grade(work, folder / f"out{n}-{cores}", students, cores=cores)[0] for cores in (1, 2)]
+        for n in range(repeats)
+    ]
+    one, two = (median(each.seconds for each in runs) for runs in zip(*pairs, strict=True))
+    measured = f"{students:,} submissions: {one:.1f} s against {two:.1f} s, medians of {repeats}"
     return [Figure("Two cores against one", measured, one / two, "×", at_least=1.7)]
 
 

@@ -36,8 +36,9 @@ def run(
     cores: int = 1,
     statuses: Collection[int] = (0,),
     watch_memory: bool = False,
+    **variables: str,
 ) -> Run:
-    chosen, environment = best_cores()[:cores], _environment()
+    chosen, environment = best_cores()[:cores], _environment() | variables
     peaks, allowed = [0], os.sched_getaffinity(0)
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         os.sched_setaffinity(0, chosen)  # Inherited by the command and all that it starts.

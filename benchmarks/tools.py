@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import Outcome, Results, read_results
+from autograder import Outcome, Results, read_results, slow_imports
 from autograder.records import SourceFile
 from autograder.source.names import module_name
 from benchmarks.assertions import ASSERTIONS, otter_file, pytest_file
@@ -120,13 +120,17 @@ def with_otter(students: Class, folder: Path) -> Graded:
     tests = [SourceFile(f"{task}.py", otter_file(EXERCISE, task)) for task in ASSERTIONS]
     write_files(tests, folder / "tests")
     run([SCRIPTS / "otter", "generate"], folder)
+    # nbgrader brings these into the shared environment. Otter alone would not pay for them.
+    absent = [SourceFile(f"{name}.py", "raise ImportError") for name in slow_imports.UNUSED]
+    hiding = str(write_files(absent, folder / "absent"))
     seconds, verdicts = 0.0, {}
     for student, files in students.items():
         work = folder / "class" / student
         cells = [code_cell(f"answer{n}", source) for n, source in enumerate(answer_cells(files))]
         _write_json(notebook(cells), work / "tasks.ipynb")
         options = ["--autograder", str(folder / "autograder.zip")]
-        seconds += run([SCRIPTS / "otter", "run", *options, "tasks.ipynb"], work).seconds
+        command: list[str | Path] = [SCRIPTS / "otter", "run", *options, "tasks.ipynb"]
+        seconds += run(command, work, PYTHONPATH=hiding).seconds
         for test in json.loads((work / "results.json").read_bytes())["tests"]:
             if test["name"] in ASSERTIONS:
                 verdicts[student, test["name"]] = test["score"] == 1

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from autograder import __version__
+from autograder import __version__, slow_imports
 from autograder.errors import UsageError, sentence_for
 from autograder.reports.console import say
 
@@ -41,6 +41,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
+    slow_imports.skip_unused()
     try:
         return _run(list(sys.argv[1:] if arguments is None else arguments))
     except (UsageError, OSError) as error:

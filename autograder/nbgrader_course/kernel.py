@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import autograder
+from autograder import slow_imports
 from autograder.exercise.kit import Kit
 from autograder.records import Results
 from autograder.reports import text
@@ -75,6 +76,7 @@ def _launch(
     notebook: Path, content: bytes, exercise: str, kit: str | None
 ) -> "futures.Future[Results]":
     if _is_autograde():
+        slow_imports.skip_unused()
         stars = {criterion.id for criterion in Kit.at(kit).exercise(exercise).criteria}
         _take_over(json.loads(content)["cells"], stars)
     others = sorted(path for path in notebook.parent.iterdir() if path.suffix != ".ipynb")

@@ -6,6 +6,8 @@ import os
 import pytest
 
 import autograder
+from autograder.slow_imports import UNUSED
+from tests.folders import write_files
 from tests.kit import KIT, changed, grade_all, lost, reference, run_grade, write_class
 
 
@@ -97,3 +99,11 @@ def test_the_rule_can_be_run_on_a_piece_of_source():
     assert [each.line for each in autograder.find_reassignments("a = 1\na = 2\n")] == [2]
     with pytest.raises(autograder.UsageError, match="Line 1"):
         autograder.find_reassignments("a = (")
+
+
+def test_a_notebook_is_read_without_the_slow_imports_that_jupyter_brings(tmp_path):
+    cell = {"cell_type": "code", "source": reference("dealing")["dealing.py"]}
+    (tmp_path / "ada.ipynb").write_text(json.dumps({"cells": [cell], "nbformat": 4}))
+    write_files(tmp_path / "site", {f"{name}.py": "raise SystemExit(9)" for name in UNUSED})
+    run = run_grade("ada.ipynb", cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert "7 of 8 stars" in run.stdout, run.stderr
