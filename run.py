@@ -63,6 +63,8 @@ def install(extras: str) -> None:
     project = f"{ROOT}[{extras}]" if extras else str(ROOT)
     if run([*pip(), "install", "--quiet", "--disable-pip-version-check", "--editable", project]):
         sys.exit("The installation failed; pip's own message is above.")
+    # pip compiles all but an editable project, which Python may be set never to do either.
+    run([PYTHON, "-m", "compileall", "-qq", str(ROOT / "autograder")])
     stamp.touch()
 
 

@@ -25,7 +25,11 @@ def switched_off() -> set[str]:
 
 def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[bytes]:
     """Run a function of the grader, with pipes for its standard input and output."""
-    code = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}()"
+    # Importing makes many objects and no garbage, so the collector would only cost time.
+    code = (
+        "import gc, sys; sys.path[:] = sys.argv[1:]; gc.disable();"
+        f" from {module} import {function}; gc.freeze(); gc.enable(); {function}()"
+    )
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch))
     environment |= {

@@ -1,6 +1,7 @@
 """The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import importlib
 import signal
 import sys
@@ -42,6 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     slow_imports.skip_unused()
+    gc.set_threshold(50_000)  # Most objects here are modules and records, which stay.
     try:
         return _run(list(sys.argv[1:] if arguments is None else arguments))
     except (UsageError, OSError) as error:
