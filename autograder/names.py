@@ -23,6 +23,11 @@ def squashed(name: str) -> str:
     return "".join(folded_words(name))
 
 
+def rotations(parts: list[str]) -> list[str]:
+    """The words run together, starting at each in turn: `adaexample` and `exampleada`."""
+    return ["".join(parts[at:] + parts[:at]) for at in range(len(parts))]
+
+
 def plain_id(text: str) -> str:
     """An id without letter case, or without the leading zeros that a spreadsheet drops."""
     text = unicodedata.normalize("NFC", text.strip().casefold())

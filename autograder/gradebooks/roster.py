@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from autograder.names import folded_words, plain_id, squashed, words
+from autograder.names import folded_words, plain_id, rotations, squashed, words
 from autograder.records import Grade
 
 NO_ROW = "it has no row for them"
@@ -164,7 +164,7 @@ def _any_order(parts: list[str]) -> tuple[str, ...]:
 def _run_together(name: str) -> list[Hashable]:
     """A folded name as words in any order, and as one word that may start at any of them."""
     parts = folded_words(name)[:12]
-    return [_any_order(parts), *("".join(parts[at:] + parts[:at]) for at in range(len(parts)))]
+    return [_any_order(parts), *rotations(parts)]
 
 
 def _mailbox(address: str) -> str:

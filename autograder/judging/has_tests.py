@@ -11,7 +11,7 @@ from autograder.bridge.failures import Error, Stopped
 from autograder.bridge.student import Student
 from autograder.bridge.visit import Visit
 from autograder.exercise.model import Criterion
-from autograder.judging.messages import Failure
+from autograder.judging.messages import Failure, where
 from autograder.records import Outcome
 from autograder.runner import sabotage
 from autograder.source.names import is_test_file
@@ -116,12 +116,11 @@ class _Trial:
         name = _name_of(run["test"]) if _name_of(run["test"]) in self._names else "a test"
         if run["skipped"] is True:
             return f"{name} is skipped"
-        where = f" ({error.place.file.place(error.place.line)})" if error.place else ""
         unknown = re.match(r"name '(\w+)'", error.text) if error.base == "NameError" else None
         if unknown and unknown[1] in self._student.program.all_words:
-            return f"{name} uses {unknown[1]}, which is not defined or imported{where}"
+            return f"{name} uses {unknown[1]}, which is not defined or imported{where(error.place)}"
         how = "fails" if run["objected"] is True else f"raises {error.base}"
-        return f"{name} {how} on right code{where}"
+        return f"{name} {how} on right code{where(error.place)}"
 
     def _in_checks(self, error: dict[str, Any]) -> Iterator[bool]:
         """An error on the way to an assertion's verdict is that assertion's failure too."""

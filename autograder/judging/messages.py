@@ -64,7 +64,7 @@ def explain(cause: BaseException, test: str, last: Call | None, program: Program
             return _raised(cause, program)
         case Stopped():
             subject = _told(cause.call) if cause.call else cause.subject or "Your code"
-            message = f"{subject} {ending(cause)}{_at(cause.place)}"
+            message = f"{subject} {ending(cause)}{where(cause.place)}"
             outcome = Outcome.TIMED_OUT if cause.is_endless else Outcome.CRASHED
             finding = finding_at(cause.place, "It was stopped here.")
             return Failure(outcome, message, cause, cause.call, finding)
@@ -105,7 +105,7 @@ def _told(call: Call) -> str:
     return lead_up(call) + call.text
 
 
-def _at(place: Place | None) -> str:
+def where(place: Place | None) -> str:
     return f" ({place.file.place(place.line)})" if place else ""
 
 
@@ -118,10 +118,10 @@ def _raised(cause: Raised, program: Program) -> Failure:
         subject = call.callee._label() if call else cause.subject
         if call and lead_up(call):
             subject = subject.rpartition(".")[2]
-        message = f"{subject} is not written yet{_at(error.place)}"
+        message = f"{subject} is not written yet{where(error.place)}"
         return Failure(Outcome.NOT_STARTED, message, cause, call)
     subject = _told(call) if call else f"Defining {cause.subject}"
-    message = f"{subject} raised {error_text(error)}{_at(error.place)}"
+    message = f"{subject} raised {error_text(error)}{where(error.place)}"
     return Failure(
         Outcome.CRASHED, message, cause, call, finding_at(error.place, error_text(error))
     )
@@ -131,7 +131,9 @@ def _missing(cause: Missing, program: Program) -> Failure:
     if cause.broken:
         file, broken = cause.broken
         place = Place(file, broken.line)
-        message = f"{program.spelling(cause.name)} has a syntax error: {broken.message}{_at(place)}"
+        message = (
+            f"{program.spelling(cause.name)} has a syntax error: {broken.message}{where(place)}"
+        )
         finding = finding_at(place, f"SyntaxError: {broken.message}")
         return Failure(Outcome.CRASHED, message, cause, None, finding)
     owner, _, name = cause.name.rpartition(".")

@@ -46,15 +46,9 @@ def _bodies(stub: ast.stmt, finished: ast.stmt, lines: list[str]) -> Bodies | No
             if is_hole and code and code[0].col_offset == hole.col_offset:
                 return {hole: lines[_start(code[0], lines) : finished.end_lineno]}
         case ast.ClassDef(), ast.ClassDef() if _header(stub) == _header(finished):
-            pairs = zip(
-                *(sorted(without_docstring(each), key=_name) for each in (stub, finished)),
-                strict=False,
-            )
-            parts = [_bodies(member, written, lines) for member, written in pairs]
-            if (
-                len(without_docstring(stub)) == len(without_docstring(finished))
-                and None not in parts
-            ):
+            members, done = (sorted(without_docstring(c), key=_name) for c in (stub, finished))
+            parts = [_bodies(*pair, lines) for pair in zip(members, done, strict=False)]
+            if len(members) == len(done) and None not in parts:
                 return {hole: body for part in parts for hole, body in (part or {}).items()}
     return None
 

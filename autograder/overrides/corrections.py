@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.exercise.model import Exercise
-from autograder.names import folded_words, plain_id, squashed
+from autograder.names import folded_words, plain_id, rotations, squashed
 from autograder.overrides.rows import read_rows, yes_or_no
 from autograder.phrases import suggestion
 from autograder.records import CriterionResult, Grade, Override, Submission
@@ -77,8 +77,7 @@ class _Names:
         words = folded_words(name[:200])
         if len(words) < 2 or any(word.isdigit() for word in words):
             return set()
-        forms = ("".join(words[cut:] + words[:cut]) for cut in range(len(words)))
-        return {key for form in forms for key in self._squashed.get(form, ())}
+        return {key for form in rotations(words) for key in self._squashed.get(form, ())}
 
 
 def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exercise) -> Overrides:

@@ -76,7 +76,7 @@ def reset_logging() -> None:
 
 class _Console(io.TextIOWrapper):
     def reconfigure(self, **options: Any) -> None:
-        self.was_reconfigured = True
+        self.was_reconfigured = True  # Any attribute of its own tells `_is_as_made`.
         super().reconfigure(**options)
 
 
