@@ -3,7 +3,7 @@
     python3 run.py demo [OPTIONS]    grade a sample class
     python3 run.py grade [OPTIONS]   any other `grade` command
     python3 run.py test [OPTIONS]    the tests; the options go to pytest
-    python3 run.py lint              ruff and mypy
+    python3 run.py lint              ruff, the import rules and mypy
     python3 run.py lab [OPTIONS]     the walkthroughs, in JupyterLab
     python3 run.py bench [OPTIONS]   the benchmarks
 
@@ -30,7 +30,7 @@ COMMANDS: dict[str, tuple[str, list[str]]] = {
     "demo": ("", ["grade demo"]),
     "grade": ("", ["grade"]),
     "test": ("notebooks,test", ["pytest --numprocesses=auto --dist=loadfile"]),
-    "lint": ("lint,notebooks", ["ruff check", "ruff format --check", "mypy"]),
+    "lint": ("lint,notebooks", ["ruff check", "ruff format --check", "lint-imports", "mypy"]),
     "lab": ("notebooks", ["jupyter-lab notebooks"]),
     "bench": ("bench", ["python -m benchmarks"]),
 }

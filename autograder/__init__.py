@@ -6,8 +6,8 @@ The names in `__all__` are the public API, with `autograder.testing` for the aut
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from autograder.errors import UsageError
-from autograder.records import (
+from autograder.base.errors import UsageError
+from autograder.base.records import (
     CriterionResult,
     Diagnosis,
     Finding,
@@ -20,8 +20,8 @@ from autograder.records import (
 
 if TYPE_CHECKING:
     from autograder.api import find_reassignments, grade
-    from autograder.reports.stored import read_results
-    from autograder.sample import make_sample_class
+    from autograder.authoring.sample_class import make_sample_class
+    from autograder.results.reports.stored import read_results
 
 __version__ = "1.0.0"
 __all__ = [
@@ -44,8 +44,8 @@ __all__ = [
 _HOMES = {
     "find_reassignments": "api",
     "grade": "api",
-    "make_sample_class": "sample",
-    "read_results": "reports.stored",
+    "make_sample_class": "authoring.sample_class",
+    "read_results": "results.reports.stored",
 }
 
 

@@ -7,19 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from autograder import intake, reassignment
-from autograder.errors import UsageError
+from autograder import intake
+from autograder.base.console import say
+from autograder.base.errors import UsageError
+from autograder.base.records import Finding, Results, SourceFile
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool, all_cores
-from autograder.overrides import read_overrides
-from autograder.records import Finding, Results, SourceFile
-from autograder.reports.console import say
-from autograder.reports.progress import progress
+from autograder.results.overrides import read_overrides
+from autograder.results.reports.progress import progress
+from autograder.rules import reassignment
 from autograder.source.pieces import parse
 
 if TYPE_CHECKING:
-    from autograder.gradebooks import Gradebook
-    from autograder.reports.folder import OutputFolder
+    from autograder.results.gradebooks import Gradebook
+    from autograder.results.reports.folder import OutputFolder
 
 PathLike = str | os.PathLike[str]
 
@@ -59,12 +60,14 @@ def grade(
     jobs = min(jobs or all_cores(), len(submissions))
 
     with Pool(task, jobs, [*sources, *own_files]) as pool, ExitStack() as stack:
-        from autograder.reports.folder import OutputFolder  # Slow, so while the workers start.
+        from autograder.results.reports.folder import (
+            OutputFolder,  # Slow, so while the workers start.
+        )
 
         corrections = read_overrides(Path(overrides), submissions, task) if overrides else None
         book = None
         if gradebook:
-            from autograder.gradebooks import open_gradebook
+            from autograder.results.gradebooks import open_gradebook
 
             book = open_gradebook(
                 Path(gradebook), task, submissions, column=column, bonus_worth=bonus_worth
@@ -98,7 +101,7 @@ def _with_uploads(results: Results, book: "Gradebook | None", folder: "OutputFol
         files, warnings = filled.files, (*results.warnings, *filled.warnings)
         results = replace(results, warnings=warnings, gradebook_has_gaps=filled.needs_attention)
     elif any(each.origin.site == "moodle" for each in results.grades):
-        from autograder.gradebooks import feedback_zip
+        from autograder.results.gradebooks import feedback_zip
 
         if upload := feedback_zip(results.grades, folder.feedback_page):
             files = (upload,)

@@ -6,7 +6,7 @@ import tempfile
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
-from autograder.sample import MAX_STUDENTS
+from autograder.authoring.sample_class import MAX_STUDENTS
 from benchmarks import machine, parts, tables
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.authoring.sample_class import sample_class
+from autograder.base.records import SourceFile
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise, loose
-from autograder.records import SourceFile
-from autograder.sample import sample_class
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 
 Files = Sequence[SourceFile]
 Class = Mapping[str, Files]  # By student.

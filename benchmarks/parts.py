@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from autograder import Outcome
-from autograder.runner.confines import CPU_SECONDS
+from autograder.execution.protocol.time_limits import CPU_SECONDS
 from benchmarks.assertions import ASSERTIONS
 from benchmarks.classes import (
     EXERCISE,

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import Outcome, Results, read_results, slow_imports
-from autograder.records import SourceFile
-from autograder.source.names import module_name
+from autograder import Outcome, Results, read_results
+from autograder.base import slow_imports
+from autograder.base.records import SourceFile
+from autograder.source.definitions import module_name
 from benchmarks.assertions import ASSERTIONS, otter_file, pytest_file
 from benchmarks.classes import (
     EXERCISE,

@@ -6,10 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from autograder.base.records import SourceFile, Submission
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.judging.pool import Pool
-from autograder.records import SourceFile, Submission
 from tests.folders import write_files
 
 GRADE = [sys.executable, "-m", "autograder"]

@@ -41,4 +41,4 @@ jobs:
         run: |
           grade demo --students 8
           grade handout twenty_one --out handout
-      - run: python -m pytest tests/engine tests/source tests/reassignment tests/handout
+      - run: python -m pytest tests/judging tests/source tests/rules/reassignment tests/delivery/handout

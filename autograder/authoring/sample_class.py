@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.records import SourceFile
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import Mistake, read_mistakes, read_reference
 from autograder.exercise.model import Exercise
-from autograder.records import SourceFile
-from autograder.source.names import is_test_file, module_name
+from autograder.source.definitions import is_test_file, module_name
 
 MAX_STUDENTS = 20_000
 _TRAITS = "Amber Brisk Calm Dapper Eager Frosty Gentle Hasty Jolly Lucky Mellow Nimble Plucky Quiet"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TextIO
 
-from autograder.reports.text import printable
+from autograder.base.result_text import printable
 
 Style = Literal["", "bold", "dim", "red", "green", "yellow", "bold yellow"]
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33"}

@@ -2,8 +2,8 @@
 
 import re
 
-from autograder.phrases import counted
-from autograder.records import CriterionResult, Finding, Grade, Outcome
+from autograder.base.phrases import counted
+from autograder.base.records import CriterionResult, Finding, Grade, Outcome
 
 LONGEST_TEXT = 2000
 MOST_LINES = 40

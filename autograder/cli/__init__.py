@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from autograder import __version__, slow_imports
-from autograder.errors import UsageError, sentence_for
-from autograder.reports.console import say
+from autograder import __version__
+from autograder.base import slow_imports
+from autograder.base.console import say
+from autograder.base.errors import UsageError, sentence_for
 
 COMMANDS = {
     "demo": "make a sample class, and grade it",

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from autograder.api import grade
+from autograder.authoring.sample_class import make_sample_class
 from autograder.cli.grading import add_run_arguments, conclude
-from autograder.sample import make_sample_class
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from autograder.base.console import say
+from autograder.delivery.gradescope.bundle import write_bundle
+from autograder.delivery.gradescope.bundle_settings import VISIBILITIES, Settings
 from autograder.exercise.kit import Kit
-from autograder.gradescope.bundle import write_bundle
-from autograder.gradescope.settings import VISIBILITIES, Settings
-from autograder.reports.console import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

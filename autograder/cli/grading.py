@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from autograder.api import grade
-from autograder.records import Results
-from autograder.reports import terminal
+from autograder.base.records import Results
+from autograder.results.reports import terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from autograder.base.console import say
+from autograder.delivery.handout.writing import write_handout
 from autograder.exercise.kit import Kit
-from autograder.handout.writing import write_handout
-from autograder.reports.console import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def run(options: argparse.Namespace) -> int:
     exercise = Kit.at(options.kit).exercise(options.name)
     notebook = None
     if options.notebook:
-        from autograder.handout.notebook import notebook_bytes
+        from autograder.delivery.handout.notebook import notebook_bytes
 
         notebook = notebook_bytes(exercise)
     for path in write_handout(exercise, options.out, notebook):

@@ -4,10 +4,10 @@ import argparse
 import shlex
 from pathlib import Path
 
+from autograder.base.console import say
+from autograder.delivery.nbgrader.course import add_to_course
+from autograder.delivery.nbgrader.course_settings import CONFIG, SAFEGUARDS
 from autograder.exercise.kit import Kit
-from autograder.nbgrader_course.course import add_to_course
-from autograder.nbgrader_course.settings import CONFIG, SAFEGUARDS
-from autograder.reports.console import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

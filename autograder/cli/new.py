@@ -7,9 +7,9 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.console import say
+from autograder.base.errors import UsageError
 from autograder.exercise.kit import PACKAGE
-from autograder.reports.console import say
 
 _PARTS = ("exercises", "solutions")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
         for part in _PARTS:
             (kit / part / name).mkdir(parents=True)
             undo.callback(shutil.rmtree, kit / part / name, ignore_errors=True)
-            _fill(kit / part / name, PACKAGE / "starter" / part)
+            _fill(kit / part / name, PACKAGE / "authoring/starter" / part)
         undo.pop_all()
     say(f"What students receive:  {kit / 'exercises' / name}")
     say(f"What you keep:          {kit / 'solutions' / name}")

@@ -5,14 +5,14 @@ Exit status: 0 if it is sound, 1 if not, 2 for a wrong call or a file that canno
 
 import argparse
 
-from autograder.errors import UsageError
+from autograder.authoring.verify.audit import audit
+from autograder.authoring.verify.verdict import Verdict
+from autograder.base.console import say
+from autograder.base.errors import UsageError
+from autograder.base.phrases import counted
+from autograder.base.result_text import printable_lines
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import all_cores
-from autograder.phrases import counted
-from autograder.reports.console import say
-from autograder.reports.text import printable_lines
-from autograder.verify.audit import audit
-from autograder.verify.verdict import Verdict
 
 MOST_JOBS = 8  # More would take longer to start than they save.
 

@@ -60,5 +60,5 @@ def _import_path() -> list[str]:
     installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     near = {Path.cwd().resolve(), script} - {Path(folder).resolve() for folder in installed}
     entries = [path for entry in sys.path if (path := Path(entry).resolve()) not in near]
-    home = Path(__file__).resolve().parent.parent  # First, or an installed copy would win.
+    home = Path(__file__).resolve().parents[2]  # First, or an installed copy would win.
     return list(map(str, entries if home in entries else [home, *entries]))

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
 from autograder.exercise.model import Exercise
 from autograder.exercise.rubric import read_exercise
 

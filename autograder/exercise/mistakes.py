@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from autograder.base.phrases import suggestion
+from autograder.base.records import Diagnosis, SourceFile
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table, read_text
-from autograder.phrases import suggestion
-from autograder.records import Diagnosis, SourceFile
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
 
 Check = Literal["suite", "no_reassignment", "has_tests"]
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import cast, get_args
 
+from autograder.base.phrases import suggestion
+from autograder.base.records import SourceFile
 from autograder.exercise.model import Check, Criterion, Exercise, Target
 from autograder.exercise.tables import Table, read_text
-from autograder.phrases import suggestion
-from autograder.records import SourceFile
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from autograder.errors import UsageError
-from autograder.phrases import suggestion
+from autograder.base.errors import UsageError
+from autograder.base.phrases import suggestion
 
 if sys.version_info >= (3, 11):
     import tomllib

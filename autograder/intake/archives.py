@@ -16,9 +16,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
-from autograder.intake import limits
+from autograder.intake import size_limits
 from autograder.intake.items import File, Folder, Item, link, special, tidy
-from autograder.intake.limits import TooLarge, Unreadable
+from autograder.intake.size_limits import TooLarge, Unreadable
 from autograder.intake.zip_names import member_names
 
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -35,7 +35,7 @@ Member = tuple[str, Callable[[str], File] | None]
 def open_archive(file: File, *, is_download: bool = False) -> tuple[Folder, int]:
     """The archive as a folder, and how many bytes it took to get there."""
     with _as_unreadable("is damaged, or is not a zip or tar file"):
-        stream = file.open() if file.on_disk else io.BytesIO(file.read(limits.READ_BYTES))
+        stream = file.open() if file.on_disk else io.BytesIO(file.read(size_limits.READ_BYTES))
         try:
             members, size = _members(stream, is_download)
             return _as_folder(file.name, members), size + (0 if file.on_disk else file.size)
@@ -65,12 +65,12 @@ def _members(stream: IO[bytes], is_download: bool) -> tuple[Iterable[Member], in
             raise Unreadable(f"is a {kind} archive, and only zip and tar files can be read")
     unpack = next((each for magic, each in _UNPACKERS.items() if head.startswith(magic)), None)
     if not unpack and (head.startswith(b"PK") or head[257:] != b"ustar"):
-        index_limit = limits.DOWNLOAD_INDEX_BYTES if is_download else limits.INDEX_BYTES
+        index_limit = size_limits.DOWNLOAD_INDEX_BYTES if is_download else size_limits.INDEX_BYTES
         return _zip_members(_ShortReads(stream, index_limit)), 0
     with stream, unpack(stream) if unpack else stream as plain:
-        data = plain.read(limits.READ_BYTES + 1)
-    if len(data) > limits.READ_BYTES:
-        raise TooLarge.over(limits.READ_BYTES)
+        data = plain.read(size_limits.READ_BYTES + 1)
+    if len(data) > size_limits.READ_BYTES:
+        raise TooLarge.over(size_limits.READ_BYTES)
     return _tar_members(data), len(data)
 
 
@@ -83,7 +83,7 @@ class _ShortReads(io.BufferedReader):
 
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > self.limit:
-            raise TooLarge(f"holds more files than the limit of {limits.ITEMS:,}")
+            raise TooLarge(f"holds more files than the limit of {size_limits.ITEMS:,}")
         return super().read(size)
 
 
@@ -130,8 +130,8 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
 def _tar_members(data: bytes) -> Iterator[Member]:
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:", encoding="utf-8") as archive:
         for count, info in enumerate(archive):
-            if count > 5 * limits.ITEMS:  # Clutter counts here, so allow for it.
-                raise TooLarge(f"holds more files than the limit of {limits.ITEMS:,}")
+            if count > 5 * size_limits.ITEMS:  # Clutter counts here, so allow for it.
+                raise TooLarge(f"holds more files than the limit of {size_limits.ITEMS:,}")
             if info.isdir():
                 yield info.name, None
             elif info.isreg() and not info.issparse():
@@ -150,7 +150,7 @@ def _as_folder(name: str, members: Iterable[Member]) -> Folder:
     tree: dict[tuple[str, bool], Any] = {}
     for path, make_file in members:
         parts = [part[-255:] for part in re.split(r"[/\\]", tidy(path)) if part.strip(".")]
-        del parts[2 * limits.FOLDER_DEPTH : -1]  # Still too deep, but cheap to hold.
+        del parts[2 * size_limits.FOLDER_DEPTH : -1]  # Still too deep, but cheap to hold.
         level = tree
         for part in parts[:-1] if make_file else parts:
             level = level.setdefault((part, True), {})

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import squashed
+from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 from autograder.intake.filenames import is_common
-from autograder.names import squashed
-from autograder.records import SourceFile
-from autograder.source.names import answered
+from autograder.source.definitions import answered
 
 Task = tuple[str, str]  # An exercise's name and a target's.
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from autograder.base.output_names import GRADES, OUTPUTS, RESULTS
 from autograder.intake.items import File, Folder, Item
-from autograder.intake.limits import Unreadable
-from autograder.output_names import GRADES, OUTPUTS, RESULTS
+from autograder.intake.size_limits import Unreadable
 
 _FOLDERS = {
     *("__macosx", "__pycache__", "_checker", "node_modules", "site-packages", "dist-packages"),

@@ -5,16 +5,16 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from autograder.decoding import decode
-from autograder.intake import limits
+from autograder.base.decoding import decode
+from autograder.base.records import SourceFile
+from autograder.intake import size_limits
 from autograder.intake.archives import open_archive
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import without_clutter
 from autograder.intake.filenames import as_copy, split
 from autograder.intake.items import File, Folder, Item
-from autograder.intake.limits import TooLarge, Unreadable
+from autograder.intake.size_limits import TooLarge, Unreadable
 from autograder.intake.sources import read_module, read_notebook
-from autograder.records import SourceFile
 
 Folders = tuple[str, ...]
 
@@ -93,7 +93,7 @@ class _Walk:
             self.read_bytes += size
             self.visit(replace(folder, name=stem), folders, archives + 1)
         elif kind in ("module", "notebook"):
-            limit = limits.MODULE_BYTES if kind == "module" else limits.NOTEBOOK_BYTES
+            limit = size_limits.MODULE_BYTES if kind == "module" else size_limits.NOTEBOOK_BYTES
             data = file.read(limit)
             self.read_bytes += len(data)
             source = (read_module if kind == "module" else read_notebook)(stem, data)
@@ -112,19 +112,27 @@ class _Walk:
         is_plain = file.name[len(stem) :].lower() in ("", ".txt")
         if not is_plain or not self.candidates.is_stub(as_copy(stem, bare_numbers=True).original):
             return False
-        if file.size > limits.MODULE_BYTES:
+        if file.size > size_limits.MODULE_BYTES:
             return False
         self.read_bytes += file.size
         return bool(re.search(r"(?m)^(?:def|class|from) \w", decode(file.read(file.size))[0]))
 
     def _check_limits(self, depth: int, archives: int) -> None:
         for count, limit, what in (
-            (self.items, limits.ITEMS, "files and folders"),
-            (len(self.contents.code), limits.CODE_FILES, "Python files and notebooks"),
-            (depth, limits.FOLDER_DEPTH, "folders inside one another"),
-            (archives, limits.ARCHIVE_DEPTH, "archives inside one another"),
-            (self.code_bytes / limits.MB, limits.CODE_BYTES // limits.MB, "MB of code"),
-            (self.read_bytes / limits.MB, limits.READ_BYTES // limits.MB, "MB once unpacked"),
+            (self.items, size_limits.ITEMS, "files and folders"),
+            (len(self.contents.code), size_limits.CODE_FILES, "Python files and notebooks"),
+            (depth, size_limits.FOLDER_DEPTH, "folders inside one another"),
+            (archives, size_limits.ARCHIVE_DEPTH, "archives inside one another"),
+            (
+                self.code_bytes / size_limits.MB,
+                size_limits.CODE_BYTES // size_limits.MB,
+                "MB of code",
+            ),
+            (
+                self.read_bytes / size_limits.MB,
+                size_limits.READ_BYTES // size_limits.MB,
+                "MB once unpacked",
+            ),
         ):
             if count > limit:
                 raise _Refused(f"The submission is over the limit of {limit:,} {what}")

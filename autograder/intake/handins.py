@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from autograder.base.records import Origin
 from autograder.intake.items import Item
-from autograder.records import Origin
 
 PLAIN = "a class"
 

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Literal, NoReturn
 
-from autograder.decoding import decode
-from autograder.errors import UsageError
+from autograder.base.decoding import decode
+from autograder.base.errors import UsageError
 from autograder.intake.filenames import Kind, split
-from autograder.intake.limits import TooLarge, Unreadable
+from autograder.intake.size_limits import TooLarge, Unreadable
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -20,8 +20,9 @@ from autograder.intake.items import (
     stem_of,
     tidy,
 )
-from autograder.intake.limits import Unreadable
-from autograder.intake.signs import (
+from autograder.intake.sites import read_site
+from autograder.intake.size_limits import Unreadable
+from autograder.intake.student_evidence import (
     SAMPLE,
     answer_twice,
     has_work,
@@ -30,7 +31,6 @@ from autograder.intake.signs import (
     look_like_students,
     owner_of,
 )
-from autograder.intake.sites import read_site
 
 _REACH = 60  # How many folders and archives are searched for a class inside.
 

@@ -7,7 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import squashed
+from autograder.base.phrases import counted, listing
+from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
 from autograder.intake import layout
 from autograder.intake.candidates import Candidates
@@ -18,9 +21,6 @@ from autograder.intake.handins import Class, HandIn
 from autograder.intake.ids import unique_ids
 from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
 from autograder.intake.submission import read_submission
-from autograder.names import squashed
-from autograder.phrases import counted, listing
-from autograder.records import Submission
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,10 +9,10 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.decoding import decode
-from autograder.intake import limits
-from autograder.intake.limits import TooLarge, Unreadable
-from autograder.records import SourceFile
+from autograder.base.decoding import decode
+from autograder.base.records import SourceFile
+from autograder.intake import size_limits
+from autograder.intake.size_limits import TooLarge, Unreadable
 from autograder.source.cells import notebook_source
 
 _DISGUISES = {
@@ -48,8 +48,10 @@ def read_notebook(stem: str, data: bytes) -> SourceFile:
         raise Unreadable(f"is a damaged notebook ({cause})") from error
     except Exception as error:  # nbformat takes the structure for granted, and fails anyhow.
         raise Unreadable("is a damaged notebook (its cells cannot be found)") from error
-    if sum(len(source) for _, source in cells) > limits.MODULE_BYTES:
-        raise TooLarge(f"has more code than the limit of {limits.MODULE_BYTES // limits.MB} MB")
+    if sum(len(source) for _, source in cells) > size_limits.MODULE_BYTES:
+        raise TooLarge(
+            f"has more code than the limit of {size_limits.MODULE_BYTES // size_limits.MB} MB"
+        )
     return notebook_source(f"{stem}.ipynb", cells)
 
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from autograder.intake import limits
+from autograder.base.phrases import listing
+from autograder.base.records import Attachment, Submission
+from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import Code, Contents, Folders, read_contents
 from autograder.intake.filenames import as_copy, split
 from autograder.intake.handins import HandIn
-from autograder.intake.limits import Unreadable
+from autograder.intake.size_limits import Unreadable
 from autograder.intake.versions import latest_versions
-from autograder.phrases import listing
-from autograder.records import Attachment, Submission
 
 
 def read_submission(hand_in: HandIn, unique_id: str, candidates: Candidates) -> Submission:
@@ -74,12 +74,12 @@ def _named_data(contents: Contents, code: list[Code]) -> Iterator[tuple[Folders,
     """The other files whose names end a string in the code."""
     text = "".join(each.source.text for each in code) if contents.others else ""
     count = 0
-    for folders, file in contents.others[: limits.CODE_FILES]:
+    for folders, file in contents.others[: size_limits.CODE_FILES]:
         stem, _ = split(file.name)
         restored = as_copy(stem, bare_numbers=True).original + file.name[len(stem) :]
         for name in dict.fromkeys((file.name, restored)):
-            if count < limits.ATTACHMENTS and (f'{name}"' in text or f"{name}'" in text):
+            if count < size_limits.ATTACHMENTS and (f'{name}"' in text or f"{name}'" in text):
                 with suppress(Unreadable):
-                    yield folders, name, file.read(limits.ATTACHMENT_BYTES)
+                    yield folders, name, file.read(size_limits.ATTACHMENT_BYTES)
                     count += 1
                 break

@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from autograder.intake import limits
+from autograder.base.records import SourceFile
+from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import Code
 from autograder.intake.filenames import Copy, as_copy, is_backup
-from autograder.records import SourceFile
 
 
 def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code], list[str]]:
@@ -98,7 +98,7 @@ def _replaces(later: Code, earlier: Code, candidates: Candidates) -> bool:
     return not before or not before.isdisjoint(after)
 
 
-@lru_cache(maxsize=limits.CODE_FILES)
+@lru_cache(maxsize=size_limits.CODE_FILES)
 def _definitions(source: SourceFile, candidates: Candidates) -> set[str]:
     targets = {target for _, target in candidates.mentions([source])}
     return targets | set(re.findall(r"(?m)^(?:def|class) +(\w+)", source.text))

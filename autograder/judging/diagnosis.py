@@ -7,16 +7,15 @@ from typing import Any
 
 import pytest
 
-from autograder import testing
-from autograder.bridge.active import active_student
-from autograder.bridge.failures import Missing, Stopped
-from autograder.bridge.proxies import Name
+from autograder.base.records import Diagnosis, Outcome
+from autograder.execution.host.active import active_student
+from autograder.execution.host.failures import Missing, Stopped
+from autograder.execution.host.proxies import Name
 from autograder.exercise.mistakes import read_mistakes
 from autograder.exercise.model import Exercise
-from autograder.judging import general_hints
+from autograder.judging import general_hints, suite_helpers
 from autograder.judging.messages import Failure
-from autograder.records import Diagnosis, Outcome
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 
 
 class Diagnoser:
@@ -60,5 +59,5 @@ class Diagnoser:
         scope: dict[str, Any] = {"deque": deque}
         for file in self._exercise.given:
             scope |= vars(importlib.import_module(module_name(file)))
-        scope |= {name: getattr(testing, name) for name in testing.__all__}
+        scope |= {name: getattr(suite_helpers, name) for name in suite_helpers.__all__}
         return scope | {name: Name(name) for name in self._exercise.targets}

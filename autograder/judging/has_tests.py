@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from autograder.bridge.failures import Error, Stopped
-from autograder.bridge.student import Student
-from autograder.bridge.visit import Visit
+from autograder.base.records import Outcome
+from autograder.execution.host.failures import Error, Stopped
+from autograder.execution.host.process_session import ProcessSession
+from autograder.execution.host.student_code import Student
+from autograder.execution.protocol import ways_to_break
 from autograder.exercise.model import Criterion
 from autograder.judging.messages import Failure, where
-from autograder.records import Outcome
-from autograder.runner import sabotage
-from autograder.source.names import is_test_file
+from autograder.source.definitions import is_test_file
 
 MAX_STOPPED_TESTS = 4
 MAX_ROUNDS = 60
@@ -80,11 +80,11 @@ class _Trial:
         while len(self.stopped) < MAX_STOPPED_TESTS:
             request = {"do": "tests", "own": own, "broken": broken, "skip": self.stopped}
             try:
-                visit = student.loading.reload(student.setting).visit
+                session = student.loading.reload(student.setting).session
                 reply = student.ask(request, "", None)
-                with visit.distrusting():
+                with session.distrusting():
                     runs = reply.get("runs", [])
-                    return {str(run["test"]): self._read(run, visit) for run in runs}
+                    return {str(run["test"]): self._read(run, session) for run in runs}
             except Stopped as stopped:
                 if not isinstance(stopped.step, str):
                     break
@@ -98,17 +98,21 @@ class _Trial:
         elif missed := self._names - set(map(_name_of, first)):
             yield f"pytest cannot run {min(missed)} as it is written"
 
-    def _read(self, run: dict[str, Any], visit: Visit) -> Run:
+    def _read(self, run: dict[str, Any], session: ProcessSession) -> Run:
         called = {name: ways for name, ways in run["called"].items() if name in self._right}
         # Where a test calls a method, it tests that method, and not the constructor as well.
-        has_method = any(ways != [sabotage.OTHER_STATE] for ways in called.values())
-        ways = [way for way in sabotage.WAYS if not (has_method and way == sabotage.OTHER_STATE)]
+        has_method = any(ways != [ways_to_break.OTHER_STATE] for ways in called.values())
+        ways = [
+            way
+            for way in ways_to_break.WAYS
+            if not (has_method and way == ways_to_break.OTHER_STATE)
+        ]
         error = run["error"]
         return Run(
             passed=run["passed"] is True,
             objected=run["objected"] is True or bool(error and any(self._in_checks(error))),
             breaks=tuple((name, way) for way in ways for name in called if way in called[name]),
-            complaint=self._complaint(run, visit.error(error)) if error else "",
+            complaint=self._complaint(run, session.error(error)) if error else "",
         )
 
     def _complaint(self, run: dict[str, Any], error: Error) -> str:

@@ -2,21 +2,21 @@
 
 import pytest
 
-from autograder.bridge.active import attending_to
-from autograder.bridge.failures import Missing, Raised
-from autograder.bridge.launcher import Launcher, LauncherLost
-from autograder.bridge.student import Student
-from autograder.embedded_pytest import Pytest
+from autograder.base.records import Grade, Submission
+from autograder.execution.embedded_pytest import Pytest
+from autograder.execution.host.active import as_active_student
+from autograder.execution.host.failures import Missing, Raised
+from autograder.execution.host.launcher import Launcher, LauncherLost
+from autograder.execution.host.reference_code import Reference
+from autograder.execution.host.student_code import Student
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars, suites
 from autograder.judging.diagnosis import Diagnoser
-from autograder.judging.hearing import Hearing
 from autograder.judging.messages import Failure
-from autograder.records import Grade, Submission
+from autograder.judging.submission_run import SubmissionRun
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
-from autograder.source.stand_ins import Reference
 
 MAX_READINGS = 4
 
@@ -41,14 +41,14 @@ class Judge:
         ]
         if readings == 1:
             return grades[0]
-        return stars.where_agreed(self.exercise, grades, notes.doubt(program))
+        return stars.merge_readings(self.exercise, grades, notes.doubt(program))
 
     def _grade(self, submission: Submission, program: Program) -> Grade:
         # A process killed from outside, say for want of memory, gets the benefit of the doubt.
         for _ in range(2):
             student = Student(program, self.launcher, self.reference)
-            with attending_to(student):
-                grade = Hearing(student, self.suites, self.diagnoser).grade(submission)
+            with as_active_student(student):
+                grade = SubmissionRun(student, self.suites, self.diagnoser).grade(submission)
             if not student.loading.was_killed:
                 break
         return grade
@@ -56,10 +56,10 @@ class Judge:
     def _try_suites_on(self, reference: Submission) -> None:
         """A suite that the reference fails is broken, and says nothing about any student."""
         student = Student(Program(reference, self.handout), self.launcher, self.reference)
-        with attending_to(student):
-            hearing = Hearing(student, self.suites, self.diagnoser)
+        with as_active_student(student):
+            run = SubmissionRun(student, self.suites, self.diagnoser)
             for criterion in stars.in_building_order(self.exercise):
-                if criterion.id not in self.suites.faults and (failure := hearing.test(criterion)):
+                if criterion.id not in self.suites.faults and (failure := run.test(criterion)):
                     self.suites.faults[criterion.id] = f"the reference fails {criterion.suite}"
                     self.suites.details.append(f"{criterion.id}: {_for_the_author(failure)}")
         if student.loading.was_killed:

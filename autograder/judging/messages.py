@@ -7,10 +7,11 @@ from typing import Any
 
 import pytest
 
-from autograder.bridge.active import is_guarded, show
-from autograder.bridge.calls import Call
-from autograder.bridge.display import kind_of, shorten
-from autograder.bridge.failures import (
+from autograder.base.records import Finding, Outcome
+from autograder.execution.host.active import is_guarded, show
+from autograder.execution.host.calls import Call
+from autograder.execution.host.display import kind_of, shorten
+from autograder.execution.host.failures import (
     ChangedArgument,
     Error,
     Mismatch,
@@ -19,9 +20,8 @@ from autograder.bridge.failures import (
     Raised,
     Stopped,
 )
-from autograder.bridge.proxies import Proxy, function_called, lead_up
+from autograder.execution.host.proxies import Proxy, function_called, lead_up
 from autograder.judging.structure import RuleBroken
-from autograder.records import Finding, Outcome
 from autograder.source.program import Program
 
 MAX_MESSAGE = 700

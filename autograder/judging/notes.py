@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from autograder.bridge.failures import Place, Stopped
-from autograder.bridge.student import Student
+from autograder.base.records import Finding
+from autograder.execution.host.failures import Place, Stopped
+from autograder.execution.host.student_code import Student
 from autograder.judging.messages import ending, error_text, finding_at
-from autograder.records import Finding
 from autograder.source.program import Program
 
 MAX_NOTES = 20

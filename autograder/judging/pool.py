@@ -13,12 +13,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 
+from autograder.base.records import Grade, Submission
+from autograder.execution.interpreter import start_python
+from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise
-from autograder.interpreter import start_python
 from autograder.judging.stars import ungraded
-from autograder.protocol.wire import read_frame, write_frame
-from autograder.records import Grade, Submission
 
 ATTEMPTS = 3
 _Order = tuple[Submission, "queue.SimpleQueue[tuple[Submission, Grade] | BaseException]"]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.exercise.model import Criterion, Exercise
-from autograder.records import CriterionResult, Finding, Grade, Outcome, Submission
 
 
 def in_building_order(exercise: Exercise) -> list[Criterion]:
@@ -52,7 +52,7 @@ def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
     )
 
 
-def where_agreed(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:
+def merge_readings(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:
     """Of a submission with rival definitions: a star stands if every reading gives the same."""
     criteria = tuple(
         results[0]

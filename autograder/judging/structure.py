@@ -7,13 +7,13 @@ from typing import Any
 
 import pytest
 
-from autograder.bridge.active import active_student, is_attending
-from autograder.bridge.calls import Call
-from autograder.bridge.failures import Raised, raised
-from autograder.bridge.proxies import target_of
-from autograder.protocol.wire import Message
+from autograder.execution.host.active import active_student, has_active_student
+from autograder.execution.host.calls import Call
+from autograder.execution.host.failures import Raised, raised
+from autograder.execution.host.proxies import target_of
+from autograder.execution.host.visible_steps import calls_a_step
+from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import names_read, needed_for
-from autograder.source.steps import calls_a_step
 
 Function = Callable[..., Any]
 
@@ -121,7 +121,7 @@ def replaced(function: Function, fake: Function) -> Iterator[None]:
 
 
 def _judged(function: Function) -> str:
-    if not is_attending():
+    if not has_active_student():
         pytest.skip("Only `grade` can watch how a function is built.")
     return target_of(function)
 
@@ -129,11 +129,11 @@ def _judged(function: Function) -> str:
 def _verdict(question: str, target: str, call: Call | None, **details: Any) -> bool:
     student = active_student()
     student.require(target)
-    visit = student.loaded.visit
-    request: Message = {name: visit.codec.encode(value) for name, value in details.items()}
+    session = student.loaded.session
+    request: Message = {name: session.codec.encode(value) for name, value in details.items()}
     reply = student.ask({"do": question, "target": target, **request}, target, call)
     if "raised" not in reply:
         return reply.get("verdict") is True
-    with visit.distrusting():
-        error = visit.error(reply["raised"])
+    with session.distrusting():
+        error = session.error(reply["raised"])
     raise raised(error, call, target)

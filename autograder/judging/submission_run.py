@@ -5,21 +5,21 @@ from itertools import islice
 
 import pytest
 
-from autograder import reassignment
-from autograder.bridge.launcher import LauncherLost
-from autograder.bridge.student import Student
+from autograder.base.records import CriterionResult, Diagnosis, Finding, Grade, Outcome, Submission
+from autograder.execution.host.launcher import LauncherLost
+from autograder.execution.host.student_code import Student
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.has_tests import judge_tests
 from autograder.judging.messages import Failure, explain
 from autograder.judging.suites import Suites
-from autograder.records import CriterionResult, Diagnosis, Finding, Grade, Outcome, Submission
+from autograder.rules import reassignment
 
 MAX_FINDINGS = 20
 
 
-class Hearing:
+class SubmissionRun:
     def __init__(self, student: Student, suites: Suites, diagnoser: Diagnoser) -> None:
         self._student, self._suites, self._diagnoser = student, suites, diagnoser
         self._program, self._exercise = student.program, student.program.exercise

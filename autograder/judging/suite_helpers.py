@@ -1,9 +1,4 @@
-"""Helpers for the authors of suites.
-
-They work on a student's functions under `grade`, and on the reference under plain pytest.
-Under plain pytest, those that judge how a function is built skip the test, and `replaced`
-raises LookupError.
-"""
+"""What `autograder.testing` offers for calling a function and comparing its answers."""
 
 import copy
 import io
@@ -13,10 +8,10 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.bridge.active import active_student, show
-from autograder.bridge.calls import Batch, Call, Table
-from autograder.bridge.failures import ChangedArgument, Mismatch, Raised, Stopped
-from autograder.bridge.proxies import Name, remote_part, target_of
+from autograder.execution.host.active import active_student, show
+from autograder.execution.host.calls import Batch, Call, Table
+from autograder.execution.host.failures import ChangedArgument, Mismatch, Raised, Stopped
+from autograder.execution.host.proxies import Name, remote_part, target_of
 from autograder.judging.structure import (
     assert_adds_up_by_fold,
     assert_fold,

@@ -11,11 +11,11 @@ from typing import Any
 
 import pytest
 
-from autograder.bridge.failures import Mismatch, own_exceptions
-from autograder.bridge.proxies import Name
-from autograder.embedded_pytest import Pytest, share_fixtures
+from autograder.execution.embedded_pytest import Pytest, share_fixtures
+from autograder.execution.host.failures import Mismatch, own_exceptions
+from autograder.execution.host.proxies import Name
 from autograder.exercise.model import Criterion, Exercise, loose
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,13 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
-from autograder.bridge.launcher import Launcher, LauncherLost, remove_tree
-from autograder.embedded_pytest import Pytest
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.execution.embedded_pytest import Pytest
+from autograder.execution.host.launcher import Launcher, LauncherLost, remove_tree
+from autograder.execution.processes import silence
+from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.model import Exercise
 from autograder.judging.judge import Judge
-from autograder.protocol.wire import read_frame, write_frame
-from autograder.runner.start import silence
 
 
 def main() -> NoReturn:

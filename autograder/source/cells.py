@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from autograder.records import Cell, SourceFile
+from autograder.base.records import Cell, SourceFile
 
 # Cell magics whose body is Python.
 _PYTHON_CELL = re.compile(

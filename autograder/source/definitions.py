@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import PurePosixPath
 
+from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, Target, loose
-from autograder.records import SourceFile
 from autograder.source.bindings import Definition, bindings, is_stub, names_read
 from autograder.source.pieces import Broken, Parsed, parse
 

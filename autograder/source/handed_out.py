@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 from autograder.source.bindings import without_docstring
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 from autograder.source.pieces import parse
 
 _DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")

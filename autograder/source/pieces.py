@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
 from autograder.source.boundaries import STATEMENT, statement_starts
 
 # Past this many errors a file is junk: only what looks like a statement is still tried, and no

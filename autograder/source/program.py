@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from autograder.base.records import Finding, SourceFile, Submission
 from autograder.exercise.model import loose
-from autograder.records import Finding, SourceFile, Submission
 from autograder.source.bindings import Definition, bindings, is_stub, names_read, one_import_each
+from autograder.source.definitions import Found, State, answered, find, module_name
 from autograder.source.handed_out import Handout
-from autograder.source.names import Found, State, answered, find, module_name
 from autograder.source.pieces import Parsed, parse
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
 from autograder.exercise.mistakes import read_mistakes
 from tests.authoring.kits import Draft
 

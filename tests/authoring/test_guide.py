@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from autograder import grade, testing
+from autograder.authoring.verify.equivalents import read_equivalents
 from autograder.exercise.mistakes import read_mistakes, read_reference
-from autograder.verify.equivalents import read_equivalents
 from tests.authoring.kits import PANTRY, Draft
 
 GUIDE = (Path(__file__).parents[2] / "docs/writing-exercises.md").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ import sys
 import nbformat
 import pytest
 
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
 from benchmarks import classes, parts, tables
 from benchmarks.assertions import ASSERTIONS
 from benchmarks.timing import BenchmarkError

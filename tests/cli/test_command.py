@@ -6,7 +6,7 @@ import os
 import pytest
 
 import autograder
-from autograder.slow_imports import UNUSED
+from autograder.base.slow_imports import UNUSED
 from tests.folders import write_files
 from tests.kit import KIT, changed, grade_all, lost, reference, run_grade, write_class
 

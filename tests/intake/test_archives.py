@@ -11,7 +11,7 @@ import zlib
 
 import pytest
 
-from autograder.intake import limits
+from autograder.intake import size_limits
 from tests.intake.downloads import zipped
 from tests.intake.samples import FOLDS, OTHER_FOLDS, only, problems, students, take, texts
 
@@ -140,25 +140,28 @@ def test_a_locked_zip_says_so(bobs):
 
 @pytest.mark.parametrize("compression", COMPRESSIONS)
 def test_a_zip_that_lies_about_its_size_is_not_blown_up(bobs, compression):
-    bomb = zipped({"folds.py": bytes(40 * limits.MB)}, compression=compression)
+    bomb = zipped({"folds.py": bytes(40 * size_limits.MB)}, compression=compression)
     tracemalloc.start()
     found = bobs({"a.zip": with_index_field(bomb, 24, struct.pack("<L", 100))})
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert "folds.py is" in found.problem
     # LZMA cannot be stopped within one step of 4 KB, which may give 30 MB.
-    assert peak < (100 if compression == zipfile.ZIP_LZMA else 10) * limits.MB
+    assert peak < (100 if compression == zipfile.ZIP_LZMA else 10) * size_limits.MB
 
 
 @pytest.mark.parametrize(
     ("make_files", "cause"),
     [
-        (lambda: {"folds.py": "#" * (limits.MODULE_BYTES + 1)}, "larger than the limit of 1 MB"),
+        (
+            lambda: {"folds.py": "#" * (size_limits.MODULE_BYTES + 1)},
+            "larger than the limit of 1 MB",
+        ),
         (lambda: {f"m{n}.py": f"#{n}" * 450_000 for n in range(5)}, "2 MB of code"),
-        (lambda: {f"m{n}.py": "" for n in range(limits.CODE_FILES + 1)}, "500 Python files"),
-        (lambda: {f"{n}.txt": "" for n in range(limits.ITEMS)}, "10,000 files and folders"),
+        (lambda: {f"m{n}.py": "" for n in range(size_limits.CODE_FILES + 1)}, "500 Python files"),
+        (lambda: {f"{n}.txt": "" for n in range(size_limits.ITEMS)}, "10,000 files and folders"),
         (lambda: {"a/" * 2000 + "folds.py": FOLDS}, "30 folders inside one another"),
-        (lambda: nested(limits.ARCHIVE_DEPTH), "5 archives inside one another"),
+        (lambda: nested(size_limits.ARCHIVE_DEPTH), "5 archives inside one another"),
         (lambda: {f"{n:060000}": "" for n in range(300)}, "more files than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -168,13 +171,16 @@ def test_past_a_limit_only_that_submission_is_refused(bobs, make_files, cause):
 
 
 def test_the_unpacked_size_counts_over_all_archives(bobs, monkeypatch):
-    monkeypatch.setattr(limits, "READ_BYTES", 2 * limits.MB)
-    big = zipped({"filler": bytes(limits.MB)}, compression=zipfile.ZIP_STORED)
+    monkeypatch.setattr(size_limits, "READ_BYTES", 2 * size_limits.MB)
+    big = zipped({"filler": bytes(size_limits.MB)}, compression=zipfile.ZIP_STORED)
     assert "2 MB once unpacked" in bobs({"a.zip": zipped({"1.zip": big, "2.zip": big})}).problem
-    bomb = tarred("w:gz", ("filler", tarfile.REGTYPE, "0" * 3 * limits.MB))
+    bomb = tarred("w:gz", ("filler", tarfile.REGTYPE, "0" * 3 * size_limits.MB))
     assert "larger than the limit of 2 MB" in bobs({"0.tgz": bomb}).problem
 
 
 def test_clutter_counts_towards_no_limit(bobs):
-    packages = {f"venv/lib/site-packages/m{n}.py": "" for n in range(limits.ITEMS + 1)}
-    assert texts(bobs({"a.zip": zipped({**packages, **nested(limits.ARCHIVE_DEPTH - 1)})})) == WORK
+    packages = {f"venv/lib/site-packages/m{n}.py": "" for n in range(size_limits.ITEMS + 1)}
+    assert (
+        texts(bobs({"a.zip": zipped({**packages, **nested(size_limits.ARCHIVE_DEPTH - 1)})}))
+        == WORK
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from autograder import grade
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
 from autograder.intake import read
 from tests.folders import write_files
 from tests.intake.downloads import notebook, under, zipped

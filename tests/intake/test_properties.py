@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.decoding import decode
+from autograder.base.decoding import decode
 from autograder.intake import read
 from autograder.intake.handins import HandIn
 from autograder.intake.ids import unique_ids

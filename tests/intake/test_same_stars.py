@@ -3,7 +3,7 @@
 import pytest
 
 import autograder
-from autograder.sample import sample_class
+from autograder.authoring.sample_class import sample_class
 from tests.folders import write_files
 from tests.intake import downloads
 from tests.intake.samples import SOLVED, TWENTY_ONE

@@ -2,9 +2,9 @@
 
 import pytest
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.records import Origin
 from autograder.intake import read
-from autograder.records import Origin
 from tests.intake import downloads
 from tests.intake.samples import (
     EXERCISES,

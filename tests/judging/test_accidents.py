@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from autograder import Outcome
-from tests.engine.processes import marked_environment, survivors
+from tests.execution.processes import marked_environment, survivors
 from tests.kit import changed, criterion, grade_all, lost, reference
 
 BODIES = {

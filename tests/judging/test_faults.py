@@ -9,10 +9,10 @@ import sys
 import pytest
 
 from autograder import Finding, Outcome, grade, make_sample_class
+from autograder.base.records import Submission
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool
-from autograder.records import Submission
-from tests.engine.processes import running, survivors, wait_until
+from tests.execution.processes import running, survivors, wait_until
 from tests.kit import (
     GRADE,
     KIT,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.records import Cell, SourceFile
+from autograder.base.records import Cell, SourceFile
 from autograder.source.pieces import parse
 
 BEFORE = 'def before(hand):\n    """Adds."""\n    return sum(hand)\n\n'

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from autograder.authoring.verify import examples, known_work, leaks, sheet, survivors
+from autograder.authoring.verify.equivalents import read_equivalents
+from autograder.authoring.verify.verdict import Verdict
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
-from autograder.verify import examples, leaks, sheet, stars, survivors
-from autograder.verify.equivalents import read_equivalents
-from autograder.verify.verdict import Verdict
 
 
 def audit(exercise: Exercise, jobs: int) -> Iterator[Verdict]:
@@ -20,10 +20,10 @@ def audit(exercise: Exercise, jobs: int) -> Iterator[Verdict]:
         yield sheet.check_sections(exercise)
         yield from examples.check_examples(exercise)
         yield leaks.check_handout(exercise, reference, mistakes)
-        yield (basis := stars.check_reference(pool, reference))
+        yield (basis := known_work.check_reference(pool, reference))
         if basis.problems:
             return  # All that follows is measured against the reference.
-        yield stars.check_stubs(pool, exercise)
-        yield stars.check_mistakes(pool, exercise, reference, mistakes)
-        yield stars.check_self_check(self_check, exercise, reference, mistakes)
+        yield known_work.check_stubs(pool, exercise)
+        yield known_work.check_mistakes(pool, exercise, reference, mistakes)
+        yield known_work.check_self_check(self_check, exercise, reference, mistakes)
         yield survivors.check_mutants(pool, exercise, reference, equivalents)

@@ -3,9 +3,9 @@
 import ast
 import json
 
+from autograder.authoring.verify.mutants import Change
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table
-from autograder.verify.mutants import Change
 
 FILE = "equivalent.toml"
 

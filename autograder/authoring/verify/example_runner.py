@@ -14,13 +14,13 @@ from typing import Any
 
 import pytest
 
+from autograder.authoring.verify.sheet import SHEET, example_blocks
+from autograder.base.phrases import suggestion
+from autograder.base.records import SourceFile
+from autograder.execution.processes import silence
 from autograder.exercise.model import Exercise
-from autograder.phrases import suggestion
-from autograder.records import SourceFile
-from autograder.runner.start import silence
 from autograder.source.bindings import Definition, bindings
-from autograder.source.names import module_name
-from autograder.verify.sheet import SHEET, example_blocks
+from autograder.source.definitions import module_name
 
 Log = Callable[[str, str], None]
 

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from autograder.bridge.process import START_SECONDS
+from autograder.authoring.verify.sheet import read_sheet
+from autograder.authoring.verify.verdict import Verdict
+from autograder.execution.host.process import START_SECONDS
+from autograder.execution.interpreter import start_python
 from autograder.exercise.model import Exercise
-from autograder.interpreter import start_python
-from autograder.verify.sheet import read_sheet
-from autograder.verify.verdict import Verdict
 
 SECONDS = 20
 
@@ -44,7 +44,7 @@ def _run(exercise: Exercise, scratch: Path) -> tuple[list[Any], str]:
     (scratch / "order").write_bytes(pickle.dumps((exercise, read_sheet(exercise))))
     log = scratch / "events"
     log.touch()
-    with start_python("autograder.verify.example_runner", "main", scratch) as process:
+    with start_python("autograder.authoring.verify.example_runner", "main", scratch) as process:
         try:
             ending = _await(process, log)
         finally:

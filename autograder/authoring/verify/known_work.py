@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from autograder.authoring.verify.verdict import Verdict
+from autograder.base.phrases import counted
+from autograder.base.records import CriterionResult, Grade, SourceFile, Submission
+from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
-from autograder.phrases import counted
-from autograder.records import CriterionResult, Grade, SourceFile, Submission
-from autograder.reports.text import finding_lines
-from autograder.verify.verdict import Verdict
 
 Files = Sequence[SourceFile]
 

@@ -10,19 +10,19 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.decoding import decode
-from autograder.errors import UsageError
+from autograder.authoring.verify.known_work import without_tests
+from autograder.authoring.verify.mutants import parts, student_parts
+from autograder.authoring.verify.verdict import Verdict
+from autograder.base.decoding import decode
+from autograder.base.errors import UsageError
+from autograder.base.records import SourceFile
+from autograder.delivery.handout.engine import engine_files
+from autograder.delivery.handout.files import handout_files
+from autograder.delivery.handout.notebook import notebook_bytes
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
-from autograder.handout.engine import engine_files
-from autograder.handout.files import handout_files
-from autograder.handout.notebook import notebook_bytes
-from autograder.records import SourceFile
 from autograder.source.bindings import is_stub, without_docstring
-from autograder.verify.mutants import parts, student_parts
-from autograder.verify.stars import without_tests
-from autograder.verify.verdict import Verdict
 
 CLAIM = "The handout, the notebook and the hints give nothing away"
 MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, belongs to everybody.

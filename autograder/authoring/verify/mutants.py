@@ -5,8 +5,8 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise
-from autograder.records import SourceFile
 from autograder.source.bindings import Definition, bindings, is_main_guard, without_docstring
 
 _COMPARISONS: dict[type[ast.cmpop], tuple[type[ast.cmpop], ...]] = {

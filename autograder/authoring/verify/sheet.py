@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from autograder.authoring.verify.verdict import Verdict
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
-from autograder.verify.verdict import Verdict
 
 SHEET = "README.md"
 _BLOCK = re.compile(

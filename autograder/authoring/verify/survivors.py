@@ -4,14 +4,14 @@ import ast
 import re
 from collections.abc import Mapping, Sequence
 
+from autograder.authoring.verify.equivalents import FILE, declaration, normalised
+from autograder.authoring.verify.known_work import Files, grade_each, without_tests
+from autograder.authoring.verify.mutants import Change, Mutant, mutants_of
+from autograder.authoring.verify.verdict import Verdict
+from autograder.base.records import Grade, SourceFile
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
-from autograder.records import Grade, SourceFile
-from autograder.source.names import module_name
-from autograder.verify.equivalents import FILE, declaration, normalised
-from autograder.verify.mutants import Change, Mutant, mutants_of
-from autograder.verify.stars import Files, grade_each, without_tests
-from autograder.verify.verdict import Verdict
+from autograder.source.definitions import module_name
 
 
 def check_mutants(

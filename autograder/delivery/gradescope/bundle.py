@@ -5,16 +5,16 @@ import re
 import zipfile
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.packing import write_whole, zip_bytes
+from autograder.delivery.gradescope.bundle_settings import FILE_NAME, Settings
+from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
+from autograder.delivery.handout.files import files_in
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table, read_text
-from autograder.gradebooks.points import check_bonus_worth
-from autograder.gradescope.results import NO_VERDICT, unjudged_json
-from autograder.gradescope.settings import FILE_NAME, Settings
-from autograder.handout.files import files_in
-from autograder.packing import write_whole, zip_bytes
+from autograder.results.gradebooks.number_format import check_bonus_worth
 
 DISTRIBUTION = "card-game-autograder"
 _SCRIPTS = ("setup.sh", "run_autograder")

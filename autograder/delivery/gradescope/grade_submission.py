@@ -4,14 +4,14 @@ import sys
 from pathlib import Path
 
 from autograder import intake
-from autograder.errors import UsageError
+from autograder.base import result_text
+from autograder.base.errors import UsageError
+from autograder.base.records import Submission
+from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.results import results_json
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
-from autograder.gradescope.results import results_json
-from autograder.gradescope.settings import Settings
 from autograder.judging.pool import Pool
-from autograder.records import Submission
-from autograder.reports import text
 
 
 def main(root: Path) -> None:
@@ -21,10 +21,10 @@ def main(root: Path) -> None:
     closed = [PACKAGE.parent, root / "submission", root / "results"]
     with Pool(exercise, 0 if submission.problem else 1, closed) as pool:
         ((_, grade),) = pool.grade([submission])
-    remarks = [f"{exercise.title}: {text.score(grade)}", *pool.warnings]
+    remarks = [f"{exercise.title}: {result_text.score(grade)}", *pool.warnings]
     if grade.needs_attention:
-        remarks.append(f"Needs attention: {text.attention_reason(grade)}")
-    print(*map(text.printable, remarks), sep="\n", file=sys.stderr)
+        remarks.append(f"Needs attention: {result_text.attention_reason(grade)}")
+    print(*map(result_text.printable, remarks), sep="\n", file=sys.stderr)
     sys.stdout.write(results_json(grade, exercise, settings, submission.problem))
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal
 
-from autograder.sandbox import libc
+from autograder.execution.sandbox import libc
 
 _PR_SET_CHILD_SUBREAPER = 36
 _TICK_SECONDS = 0.03

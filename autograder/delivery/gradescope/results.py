@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from autograder.base import result_text
+from autograder.base.records import CriterionResult, Grade, Submission
+from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.exercise.model import Exercise
-from autograder.gradescope.settings import Settings
 from autograder.judging.stars import ungraded
-from autograder.records import CriterionResult, Grade, Submission
-from autograder.reports import text
 
 # The grader's own reason may quote a hidden suite, so only the staff's log has it.
 NO_VERDICT = "The grader could not reach a verdict. That does not mean that your work is wrong."
@@ -24,9 +24,17 @@ def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: s
     tests = [_test(result, tasks[result.id], settings) for result in grade.criteria]
     is_visible = settings.visibility == "visible"
     # The spec does not promise that `visibility` hides the top-level output.
-    lines = [text.printable(f"{exercise.title}: {text.score(grade)}")] if is_visible else []
+    lines = (
+        [result_text.printable(f"{exercise.title}: {result_text.score(grade)}")]
+        if is_visible
+        else []
+    )
     if grade.needs_attention:
-        notice = ["NEEDS ATTENTION", *text.printable_lines(reason or NO_VERDICT), _NOT_A_GRADE]
+        notice = [
+            "NEEDS ATTENTION",
+            *result_text.printable_lines(reason or NO_VERDICT),
+            _NOT_A_GRADE,
+        ]
         lines += notice
         if not is_visible and all(result.earned is None for result in grade.criteria):
             # It gives no verdict away, and after the due date it would be too late to act on.
@@ -34,7 +42,7 @@ def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: s
             tests.insert(0, {"name": name, "output": output, "visibility": "visible"})
     if grade.notes:
         lines.append("Notes, which cost nothing:")
-        lines += [line for note in grade.notes for line in text.finding_lines(note)]
+        lines += [line for note in grade.notes for line in result_text.finding_lines(note)]
     results = {
         "score": round(sum(test.get("score", 0) for test in tests), 6),
         "output": "\n".join(lines),
@@ -57,8 +65,8 @@ def unjudged_json(exercise: Exercise, settings: Settings, reason: str) -> str:
 def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, Any]:
     number = f"Task {task}: " if task[:1].isdigit() else ""
     test: dict[str, Any] = {
-        "name": text.printable(number + text.labelled_title(result)),
-        "output": "\n".join(text.explain(result)),
+        "name": result_text.printable(number + result_text.labelled_title(result)),
+        "output": "\n".join(result_text.explain(result)),
         "output_format": "text",
         "visibility": settings.visibility,
         "tags": [result.id],

@@ -7,16 +7,23 @@ import sys
 import tempfile
 from pathlib import Path
 
+from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.processes import supervise
+from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.exercise.kit import PACKAGE, Kit
-from autograder.gradescope.processes import supervise
-from autograder.gradescope.results import NO_VERDICT, unjudged_json
-from autograder.gradescope.settings import Settings
 
 
 def main(root: Path) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     settings = Settings.read(PACKAGE.parent)
-    command = [sys.executable, "-Es", "-Xutf8", "-m", "autograder.gradescope.grading", str(root)]
+    command = [
+        sys.executable,
+        "-Es",
+        "-Xutf8",
+        "-m",
+        "autograder.delivery.gradescope.grade_submission",
+        str(root),
+    ]
     with (
         tempfile.TemporaryDirectory(dir=_open_to_all(), ignore_cleanup_errors=True) as scratch,
         tempfile.TemporaryFile(dir=root / "results") as output,

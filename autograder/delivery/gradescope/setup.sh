@@ -56,4 +56,4 @@ packages=$("$venv/bin/python" -Ic 'import site; print(site.getsitepackages()[0])
 echo "$venv/bin/python" >python-path
 
 unset PYTHONDONTWRITEBYTECODE  # The trial also leaves compiled modules, for a quicker start.
-"$venv/bin/python" -Es -Xutf8 -m autograder.gradescope.trial
+"$venv/bin/python" -Es -Xutf8 -m autograder.delivery.gradescope.trial

@@ -2,12 +2,12 @@
 
 import sys
 
+from autograder.base import result_text
+from autograder.base.records import Submission
+from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.mistakes import read_reference
-from autograder.gradescope.settings import Settings
 from autograder.judging.pool import Pool
-from autograder.records import Submission
-from autograder.reports import text
 
 
 def main() -> int:
@@ -15,7 +15,12 @@ def main() -> int:
     with Pool(exercise, 1) as pool:
         ((_, grade),) = pool.grade([Submission("reference", "reference", read_reference(exercise))])
     lost = [f"{each.id}: {each.message}" for each in grade.criteria if not each.earned]
-    lines = [f"The reference solution: {text.score(grade)}", grade.problem, *lost, *pool.warnings]
+    lines = [
+        f"The reference solution: {result_text.score(grade)}",
+        grade.problem,
+        *lost,
+        *pool.warnings,
+    ]
     print(*filter(None, lines), sep="\n")
     return 1 if lost else 0
 

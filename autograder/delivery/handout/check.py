@@ -41,7 +41,7 @@ def launch():  # type: () -> int
     sys.path[:] = [CHECKER] + [each for each in sys.path if os.path.realpath(each) not in yours]
     require_pytest()
 
-    from autograder.selfcheck.command import main
+    from autograder.delivery.selfcheck.command import main
 
     return main(HERE, CHECKER)
 

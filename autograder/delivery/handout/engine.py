@@ -8,13 +8,13 @@ from pathlib import Path
 from autograder.exercise.kit import PACKAGE
 
 # No import leads to these: two start a process, and the third is for the rules suite.
-_ENTRANCES = ("judging/worker.py", "runner/start.py", "testing.py")
+_ENTRANCES = ("judging/worker.py", "execution/child/start.py", "testing.py")
 
 
 @cache
 def engine_files() -> tuple[tuple[str, bytes], ...]:
     """The self-check and all that it imports, each with its path from `autograder/` on."""
-    pending = [*PACKAGE.glob("selfcheck/*.py"), *(PACKAGE / name for name in _ENTRANCES)]
+    pending = [*PACKAGE.glob("delivery/selfcheck/*.py"), *(PACKAGE / name for name in _ENTRANCES)]
     sources: dict[Path, bytes] = {}
     while pending:
         if (path := pending.pop()) not in sources:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.delivery.handout.engine import engine_files
 from autograder.exercise.model import Exercise
-from autograder.handout.engine import engine_files
 
 CHECKER = "_checker"
 

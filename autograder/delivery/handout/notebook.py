@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
-from autograder.exercise.model import Exercise
-from autograder.handout.notebook_cells import (
+from autograder.delivery.handout.notebook_cells import (
     as_bytes,
     code_cell,
     given_cells,
@@ -14,7 +13,8 @@ from autograder.handout.notebook_cells import (
     set_up_cell,
     text_cell,
 )
-from autograder.handout.notebook_outline import outline
+from autograder.delivery.handout.notebook_outline import outline
+from autograder.exercise.model import Exercise
 
 _HOW_TO_WORK = """\
 ## How to work

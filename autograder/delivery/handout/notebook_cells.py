@@ -9,12 +9,12 @@ from typing import Any
 
 from nbformat import NotebookNode, v4, writes
 
+from autograder.base.packing import zip_bytes
+from autograder.delivery.handout.files import CHECKER, checker_files
 from autograder.exercise.model import Exercise
-from autograder.handout.files import CHECKER, checker_files
-from autograder.packing import zip_bytes
 from autograder.source.bindings import is_main_guard
+from autograder.source.definitions import module_name
 from autograder.source.handed_out import Handout
-from autograder.source.names import module_name
 
 _PICTURE = re.compile(r"(!\[[^\]]*\]\()([^)\s]+)")
 # Intake skips a cell that starts with `# Self-check`.
@@ -25,7 +25,7 @@ def _set_up(packed):
 
     folder = tempfile.mkdtemp(prefix="self-check-")
     zipfile.ZipFile(io.BytesIO(packed)).extractall(folder)
-    inline = runpy.run_path(folder + "/{checker}/autograder/selfcheck/inline.py")
+    inline = runpy.run_path(folder + "/{checker}/autograder/delivery/selfcheck/inline.py")
     return inline["set_up"]({name!r}, stubs={stubs}, given={given}, data={data})
 
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.base.records import SourceFile
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.tables import read_text
-from autograder.records import SourceFile
 from autograder.source.bindings import (
     bindings,
     is_main_guard,
     needed_for,
     without_docstring,
 )
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _HOW_TO_WORK = re.compile(r"(?i)## +how to work\b")

@@ -8,11 +8,11 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.packing import write_whole, zip_bytes
+from autograder.base.phrases import listing
+from autograder.delivery.handout.files import CHECKER, handout_files
 from autograder.exercise.model import Exercise
-from autograder.handout.files import CHECKER, handout_files
-from autograder.packing import write_whole, zip_bytes
-from autograder.phrases import listing
 
 # The digest of each file as it was handed out: it tells an outdated file from a changed one.
 MANIFEST = f"{CHECKER}/manifest.json"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.packing import write_whole
+from autograder.delivery.handout.notebook_cells import packed_checker
+from autograder.delivery.nbgrader.course_settings import CONFIG, new_config, read_settings
+from autograder.delivery.nbgrader.source import CHECKER_FILE, source_bytes
 from autograder.exercise.model import Exercise
-from autograder.handout.notebook_cells import packed_checker
-from autograder.nbgrader_course.settings import CONFIG, new_config, read_settings
-from autograder.nbgrader_course.source import CHECKER_FILE, source_bytes
-from autograder.packing import write_whole
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from typing import Any
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.errors import UsageError
-from autograder.reports.text import printable
+from autograder.base.errors import UsageError
+from autograder.base.result_text import printable
 
 CONFIG = "nbgrader_config.py"
 SAFEGUARDS = """\

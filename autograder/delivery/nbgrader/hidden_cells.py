@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import autograder
-from autograder import slow_imports
+from autograder.base import result_text, slow_imports
+from autograder.base.records import Results
 from autograder.exercise.kit import Kit
-from autograder.records import Results
-from autograder.reports import text
 
 OWN_PREFIX = "kit-"  # Of the ids of our cells that are not stars.
 PATIENCE = 25  # Seconds. nbgrader interrupts a cell after 30.
@@ -35,9 +34,9 @@ def start(exercise: str, kit: str | None = None) -> None:
     wait()
     if run.done():
         (grade,) = _results(run).grades
-        print(f"The grader ran your code on its own: {text.score(grade)}.")
+        print(f"The grader ran your code on its own: {result_text.score(grade)}.")
         for note in grade.notes:
-            print("Note, which costs nothing:", "\n".join(text.finding_lines(note)))
+            print("Note, which costs nothing:", "\n".join(result_text.finding_lines(note)))
 
 
 def wait() -> None:
@@ -50,8 +49,8 @@ def star(criterion: str, exercise: str, kit: str | None = None) -> int:
     result = next((each for each in grade.criteria if each.id == criterion), None)
     if result is None:
         _stop(f"{exercise} no longer has the criterion {criterion}.")
-    heading = f"{'★' if result.earned else '☆'} {text.labelled_title(result)}"
-    report = "\n".join([heading, *text.explain(result)])
+    heading = f"{'★' if result.earned else '☆'} {result_text.labelled_title(result)}"
+    report = "\n".join([heading, *result_text.explain(result)])
     # Anything on standard error would cost the point, unless the cell's result comes first.
     sys.stderr.flush()
     _shell().display_pub.clear_output()
@@ -124,7 +123,7 @@ def _results(run: "futures.Future[Results]") -> Results:
         _stop(_cause(error))
     (grade,) = results.grades
     if grade.needs_attention:
-        _stop(" ".join([text.attention_reason(grade), *results.warnings]))
+        _stop(" ".join([result_text.attention_reason(grade), *results.warnings]))
     return results
 
 
@@ -144,7 +143,7 @@ def _stop(reason: str) -> NoReturn:
 
 def _log(message: str) -> None:
     """The kernel's log goes to the terminal of whoever runs nbgrader."""
-    _shell().kernel.log.error("%s", text.printable(f"{_shell().starting_dir}: {message}"))
+    _shell().kernel.log.error("%s", result_text.printable(f"{_shell().starting_dir}: {message}"))
 
 
 def _is_autograde() -> bool:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from autograder.nbgrader_course.settings import Marks
+from autograder.delivery.nbgrader.course_settings import Marks
 from autograder.source.bindings import is_stub, without_docstring
 
 Bodies = dict[ast.stmt, list[str]]  # The lines that take the place of each `raise`.

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from autograder.errors import UsageError
-from autograder.exercise.mistakes import read_reference
-from autograder.exercise.model import Exercise
-from autograder.handout.notebook_cells import (
+from autograder.base.errors import UsageError
+from autograder.delivery.handout.notebook_cells import (
     as_bytes,
     code_cell,
     given_cells,
     set_up_cell,
     text_cell,
 )
-from autograder.handout.notebook_outline import Section, code_by_task, outline
-from autograder.nbgrader_course.kernel import OWN_PREFIX
-from autograder.nbgrader_course.settings import Settings
-from autograder.nbgrader_course.solutions import with_solution
+from autograder.delivery.handout.notebook_outline import Section, code_by_task, outline
+from autograder.delivery.nbgrader.course_settings import Settings
+from autograder.delivery.nbgrader.hidden_cells import OWN_PREFIX
+from autograder.delivery.nbgrader.solutions import with_solution
+from autograder.exercise.mistakes import read_reference
+from autograder.exercise.model import Exercise
 
 # Beside the notebook, or each feedback page would print it. Intake would unpack a `.zip`.
 CHECKER_FILE = "self-check.dat"

@@ -7,16 +7,16 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.errors import UsageError, sentence_for
+from autograder.base.console import Console, Line
+from autograder.base.errors import UsageError, sentence_for
+from autograder.base.packing import write_whole, zip_bytes
+from autograder.base.phrases import counted
+from autograder.base.records import Submission
+from autograder.delivery.selfcheck.hints import criteria_named, next_hints
+from autograder.delivery.selfcheck.screen import progress_lines, tally
+from autograder.delivery.selfcheck.standing import Progress, check_in, exercise_in
+from autograder.delivery.selfcheck.work import Work
 from autograder.judging.pool import Pool
-from autograder.packing import write_whole, zip_bytes
-from autograder.phrases import counted
-from autograder.records import Submission
-from autograder.reports.console import Console, Line
-from autograder.selfcheck.hints import criteria_named, next_hints
-from autograder.selfcheck.screen import progress_lines, tally
-from autograder.selfcheck.standing import Progress, check_in, exercise_in
-from autograder.selfcheck.work import Work
 
 DONE, NOT_DONE, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
 _POLL_SECONDS = 0.25

@@ -4,8 +4,8 @@ import ast
 import re
 import textwrap
 
+from autograder.delivery.selfcheck.standing import Standing
 from autograder.exercise.model import Exercise
-from autograder.selfcheck.standing import Standing
 
 _MOST_LINES = 5
 

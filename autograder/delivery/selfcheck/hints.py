@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.console import Line
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import squashed
+from autograder.base.packing import write_whole
+from autograder.delivery.selfcheck.screen import task_name
 from autograder.exercise.model import Criterion, Exercise
-from autograder.names import squashed
-from autograder.packing import write_whole
-from autograder.reports.console import Line
-from autograder.selfcheck.screen import task_name
 
 
 def criteria_named(exercise: Exercise, asked: str) -> list[Criterion]:

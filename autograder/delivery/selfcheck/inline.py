@@ -26,7 +26,7 @@ _ASSIGNED = re.compile(r"^(\w[\w, ]*?) *(?::[^=\n]+)?=[^=]", re.MULTILINE)
 _IMPORT = re.compile(r"^(?:from|import) .*", re.MULTILINE)
 _LAUNCH = (
     "import sys; sys.path[0] = sys.argv[1];"
-    " from autograder.selfcheck.inline_answer import main; main(sys.argv[1])"
+    " from autograder.delivery.selfcheck.inline_answer import main; main(sys.argv[1])"
 )
 
 
@@ -151,7 +151,7 @@ def set_up(
     exercise: str, stubs: Sequence[str], given: Sequence[str], data: Sequence[str] = ()
 ) -> SelfCheck:
     shell = sys.modules["IPython"].get_ipython()
-    checker = Path(__file__).parents[2]
+    checker = Path(__file__).parents[3]
     atexit.register(shutil.rmtree, checker.parent, ignore_errors=True)
     for name in (*(f"{module}.py" for module in given), *data):
         shutil.copy(checker / "exercises" / exercise / name, checker.parent)

@@ -8,11 +8,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UsageError
+from autograder.base import result_text
+from autograder.base.errors import UsageError
+from autograder.delivery.selfcheck.screen import tally, task_name
+from autograder.delivery.selfcheck.standing import Standing, State, exercise_in, self_check
 from autograder.exercise.model import Exercise
-from autograder.reports import text
-from autograder.selfcheck.screen import tally, task_name
-from autograder.selfcheck.standing import Standing, State, exercise_in, self_check
 from autograder.source.cells import notebook_source
 
 MOST_NOTES = 5
@@ -34,10 +34,10 @@ def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> d
     chosen = [name for name, own in tasks.items() if task.lower() in ("", own.lower())]
     if not chosen:
         choices = ", ".join(dict.fromkeys(tasks.values()))
-        raise UsageError(f"There is no task {text.printable(task, 40)}; choose {choices}.")
+        raise UsageError(f"There is no task {result_text.printable(task, 40)}; choose {choices}.")
     progress = self_check(exercise, [notebook_source(f"{exercise.name}.ipynb", cells)])
     shown = [each for each in progress.standings if each.criterion.id in chosen]
-    notes = [" ".join(text.finding_lines(note)) for note in progress.notes[:MOST_NOTES]]
+    notes = [" ".join(result_text.finding_lines(note)) for note in progress.notes[:MOST_NOTES]]
     notes = [f"Note, which costs nothing: {note}" for note in notes if not task]
     total = f"All tasks, going by the examples: {tally(progress)}."
     lines = [line for each in shown for line in _lines(each)]
@@ -68,17 +68,17 @@ def _facts(standing: Standing) -> list[str]:
     result = standing.result
     if standing.waiting_on or result.earned is None:
         return []
-    findings = result.findings[: text.MOST_FINDINGS]
+    findings = result.findings[: result_text.MOST_FINDINGS]
     if findings and standing.criterion.check == "no_reassignment":
-        return [line for finding in findings for line in text.finding_lines(finding)]
-    places = (line for finding in findings for line in text.finding_lines(finding))
-    return [*text.printable_lines(result.message), *places]
+        return [line for finding in findings for line in result_text.finding_lines(finding)]
+    places = (line for finding in findings for line in result_text.finding_lines(finding))
+    return [*result_text.printable_lines(result.message), *places]
 
 
 def _advice(standing: Standing) -> list[str]:
     result = standing.result
     if result.earned is None:
-        return text.printable_lines(result.message)
+        return result_text.printable_lines(result.message)
     if standing.waiting_on:
         tasks = dict.fromkeys(map(task_name, standing.waiting_on))
         return [
@@ -88,7 +88,7 @@ def _advice(standing: Standing) -> list[str]:
     if standing.state is State.NOT_STARTED:
         return ["Once you have written it, run its cell and then this one."]
     if result.diagnosis:
-        return text.printable_lines(result.diagnosis.hint)
+        return result_text.printable_lines(result.diagnosis.hint)
     if standing.state is State.PROVISIONAL and not standing.looks_earned:
         return ["The grader tries your tests on right code, where your own has a mistake."]
     return []

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from autograder.base import result_text
+from autograder.base.console import Line, Style
+from autograder.base.phrases import counted
+from autograder.base.records import Outcome
+from autograder.delivery.selfcheck.first_example import example_lines
+from autograder.delivery.selfcheck.standing import Progress, Standing, State
 from autograder.exercise.model import Criterion, Exercise
-from autograder.phrases import counted
-from autograder.records import Outcome
-from autograder.reports import text
-from autograder.reports.console import Line, Style
-from autograder.selfcheck.examples import example_lines
-from autograder.selfcheck.standing import Progress, Standing, State
 
 _MOST_DETAILS = 12
 _MOST_NOTES = 5
@@ -58,7 +58,7 @@ def _label(standing: Standing) -> str:
         words.append(f"waiting on {next(map(task_name, standing.waiting_on), 'a solved task')}")
     elif standing.state is State.LOST:
         is_plain = standing.result.outcome is Outcome.FAILED
-        words.append("not earned yet" if is_plain else text.verdict(standing.result))
+        words.append("not earned yet" if is_plain else result_text.verdict(standing.result))
     elif standing.state is State.PROVISIONAL and not standing.looks_earned:
         words.append("not yet, provisional")
     elif standing.state is not State.EARNED:
@@ -70,7 +70,7 @@ def _notes(progress: Progress) -> Iterator[Line]:
     if progress.notes:
         yield from (Line(), Line("Notes (these cost nothing)", "bold"))
     for note in progress.notes[:_MOST_NOTES]:
-        yield from _indented(text.finding_lines(note))
+        yield from _indented(result_text.finding_lines(note))
     if len(progress.notes) > _MOST_NOTES:
         yield Line(f"  ... and {len(progress.notes) - _MOST_NOTES} more.")
 
@@ -95,12 +95,12 @@ def _advice(exercise: Exercise, progress: Progress) -> Iterator[Line]:
 
 def _details(standing: Standing) -> list[str]:
     if standing.state is State.NOT_JUDGED:
-        return text.printable_lines(standing.result.message)
+        return result_text.printable_lines(standing.result.message)
     # The rubric's hints wait until they are asked for.
     result = replace(standing.result, next_step="")
     if standing.criterion.check == "no_reassignment" and result.findings:
         result = replace(result, message="")  # It repeats the first finding.
-    lines = text.explain(result)
+    lines = result_text.explain(result)
     return lines if len(lines) <= _MOST_DETAILS else [*lines[:_MOST_DETAILS], "... and more."]
 
 

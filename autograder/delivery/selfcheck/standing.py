@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.records import CriterionResult, Finding, Grade, Outcome, SourceFile, Submission
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.rubric import read_exercise
 from autograder.judging.pool import Pool
-from autograder.records import CriterionResult, Finding, Grade, Outcome, SourceFile, Submission
 
 
 class State(str, Enum):

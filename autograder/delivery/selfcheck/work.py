@@ -7,17 +7,17 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
-from autograder.intake import limits
+from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import read_contents
 from autograder.intake.filenames import split
 from autograder.intake.handins import HandIn
 from autograder.intake.items import Folder, Item, from_paths
-from autograder.intake.limits import Unreadable
+from autograder.intake.size_limits import Unreadable
 from autograder.intake.submission import read_submission
-from autograder.records import Submission
 
 
 class Work:
@@ -41,7 +41,7 @@ class Work:
         given = {file.text for file in (*self._exercise.given, self._exercise.examples)}
         contents = read_contents(self._items, self._candidates)
         files = {
-            code.sent_as: code.file.read(limits.NOTEBOOK_BYTES)
+            code.sent_as: code.file.read(size_limits.NOTEBOOK_BYTES)
             for code in contents.code
             if code.source.text not in given
         }

@@ -10,26 +10,21 @@ from itertools import islice
 from types import MemberDescriptorType
 from typing import Any
 
-from autograder.protocol.plan import Plan
-from autograder.runner.methods import members_of, spellings_of
-
-# Two ways to be wrong, so that `total <= 21` and `len(deck) == 52` are both honest tests.
-OTHER_CONTENT, OTHER_SHAPE = "content", "shape"
-# For a function that returns nothing, and for a constructor that should refuse its arguments.
-DO_NOTHING, NEVER_RAISE = "nothing", "silent"
-# For a result of several items, so that a test of how they differ is honest too.
-ALL_ALIKE = "alike"
-# For a function that changes what it is given: it changes a copy, or loses an item on the way.
-NO_EFFECT, LOSE_ITEM = "no effect", "lose"
-# For a constructor, whose work can also be seen in the attributes.
-OTHER_STATE = "state"
-WAYS = (
-    *(OTHER_CONTENT, OTHER_SHAPE, DO_NOTHING, NEVER_RAISE),
-    *(NO_EFFECT, LOSE_ITEM, ALL_ALIKE, OTHER_STATE),
+from autograder.execution.child.methods import members_of, spellings_of
+from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.ways_to_break import (
+    ALL_ALIKE,
+    DO_NOTHING,
+    LOSE_ITEM,
+    NEVER_RAISE,
+    NO_EFFECT,
+    OTHER_CONTENT,
+    OTHER_SHAPE,
+    OTHER_STATE,
 )
 
 
-class Saboteur:
+class Breaker:
     """Wraps the judged functions, notes which ones a test calls itself, and breaks one."""
 
     def __init__(self, judged: Collection[str], plan: Plan) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autograder.protocol.plan import Plan
-from autograder.runner.imports import new_module
+from autograder.execution.child.imports import new_module
+from autograder.execution.protocol.plan import Plan
 
 _loaded: dict[str, ModuleType] = {}
 

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NoReturn
 
-CPU_SECONDS = 2.0
+from autograder.execution.protocol.time_limits import CPU_SECONDS, HAS_TIMERS
+
 KEPT_OUTPUT_BYTES = 20_000
 MAX_PROMPTS = 200
-HAS_TIMERS = hasattr(signal, "setitimer")
 
 
 class _Capped(io.RawIOBase):
@@ -33,7 +33,7 @@ class _Capped(io.RawIOBase):
         return len(data)
 
 
-class Confines:
+class Limits:
     def __init__(self, stop: Callable[[str, FrameType | None], NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
         self.output = bytearray()

@@ -7,12 +7,12 @@ from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
+from autograder.execution.child.folds import own_step
+from autograder.execution.child.given_modules import given_module
+from autograder.execution.child.imports import LiveBuiltins, importer, is_installed, new_module
+from autograder.execution.child.stand_ins import lend_helpers
+from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
-from autograder.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
-from autograder.runner.folds import own_step
-from autograder.runner.given import given_module
-from autograder.runner.imports import LiveBuiltins, importer, is_installed, new_module
-from autograder.runner.stand_ins import lend_helpers
 
 Adopt = Callable[[str, Any], Any]
 _CACHED = type(cache(abs))

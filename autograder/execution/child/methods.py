@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from autograder.execution.protocol.plan import Plan
 from autograder.exercise.model import loose
-from autograder.protocol.plan import Plan
 
 
 def members_of(kind: type) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from types import ModuleType
 
 import pytest
 
-from autograder.embedded_pytest import Pytest, share_fixtures
-from autograder.protocol.plan import Plan
-from autograder.protocol.wire import Message
-from autograder.runner.errors import describe
-from autograder.runner.loader import Loader
-from autograder.runner.sabotage import Saboteur
+from autograder.execution.child.broken_versions import Breaker
+from autograder.execution.child.loader import Loader
+from autograder.execution.child.tracebacks import describe
+from autograder.execution.embedded_pytest import Pytest, share_fixtures
+from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.wire import Message
 
 MAX_CASES_PER_TEST = 25
 _collections = itertools.count()
@@ -44,7 +44,7 @@ def run_tests(
     request: Message,
     modules: dict[str, ModuleType],
     session: Pytest,
-    saboteur: Saboteur,
+    breaker: Breaker,
     announce: Callable[[str], None],
 ) -> Iterator[Message]:
     collected = _collect(modules, request["own"], session)
@@ -53,13 +53,13 @@ def run_tests(
     }
     for (test, item), following in itertools.zip_longest(tests.items(), [*tests.values()][1:]):
         announce(test)
-        saboteur.called, saboteur.broken = {}, tuple(request["broken"].get(test, ()))
+        breaker.called, breaker.broken = {}, tuple(request["broken"].get(test, ()))
         error = session.error_of(item, following)
-        saboteur.broken = ()
+        breaker.broken = ()
         yield {
             "test": test,
             "passed": error is None,
-            "called": saboteur.called,
+            "called": breaker.called,
             "objected": isinstance(error, AssertionError | pytest.fail.Exception),
             "skipped": isinstance(error, pytest.skip.Exception),
             "error": describe(error) if error else None,

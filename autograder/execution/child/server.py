@@ -11,19 +11,19 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import IO, Any, NoReturn, cast
 
-from autograder.embedded_pytest import Pytest
-from autograder.protocol.codec import MUTABLE, Codec
-from autograder.protocol.operations import OPERATIONS
-from autograder.protocol.plan import Plan
-from autograder.protocol.wire import Message, read_request, write_reply
-from autograder.runner import folds, own_tests, stand_ins
-from autograder.runner.confines import Confines, reset_logging
-from autograder.runner.errors import describe, frames_at, frames_of
-from autograder.runner.given import given_module
-from autograder.runner.loader import Adopt, Loader
-from autograder.runner.methods import members_of, spellings_of
-from autograder.runner.origins import Origins
-from autograder.runner.sabotage import Saboteur
+from autograder.execution.child import folds, own_tests, stand_ins
+from autograder.execution.child.broken_versions import Breaker
+from autograder.execution.child.given_modules import given_module
+from autograder.execution.child.limits import Limits, reset_logging
+from autograder.execution.child.loader import Adopt, Loader
+from autograder.execution.child.methods import members_of, spellings_of
+from autograder.execution.child.origins import Origins
+from autograder.execution.child.tracebacks import describe, frames_at, frames_of
+from autograder.execution.embedded_pytest import Pytest
+from autograder.execution.protocol.codec import MUTABLE, Codec
+from autograder.execution.protocol.operations import OPERATIONS
+from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.wire import Message, read_request, write_reply
 
 _exit, _clock = os._exit, time.monotonic
 
@@ -35,7 +35,7 @@ class NoSuchMethod(Exception):
 class Server:
     def __init__(self, requests: IO[bytes], replies: IO[bytes], session: Pytest | None) -> None:
         self._requests, self._replies, self._session = requests, replies, session
-        self._confines = Confines(self._stop)
+        self._limits = Limits(self._stop)
         self._handles: list[Any] = []
         self._handle_of: dict[int, int] = {}
         self._call_index = 0
@@ -51,14 +51,14 @@ class Server:
 
     def _answer(self, request: Message) -> None:
         self._call_index = 0
-        self._confines.restart()
+        self._limits.restart()
         try:
             reply = getattr(self, f"_do_{request['do']}")(request)
         except MemoryError as error:
             self._stop("memory", None, frames_of(error))
         except BaseException as error:
             reply = {"raised": describe(error)}
-        self._confines.take_output()
+        self._limits.take_output()
         write_reply(self._replies, reply)
 
     def _stop(self, reason: str, frame: FrameType | None, frames: Any = None) -> NoReturn:
@@ -71,7 +71,7 @@ class Server:
 
     def _announce(self, step: int | str) -> None:
         write_reply(self._replies, {"at": step})
-        self._confines.restart()
+        self._limits.restart()
 
     def _do_load(self, request: Message) -> Message:
         if "plan" in request:
@@ -81,8 +81,8 @@ class Server:
         provided = stand_ins.build(request["stand_ins"], request["reference"], plan)
         provided |= {name: self._codec.decode(fake) for name, fake in request["replaced"].items()}
         self._origins = Origins(request["maker"])
-        self._saboteur = Saboteur(request["judged"], plan)
-        adopt: Adopt = self._saboteur.adopt if purpose == "tests" else self._origins.adopt
+        self._breaker = Breaker(request["judged"], plan)
+        adopt: Adopt = self._breaker.adopt if purpose == "tests" else self._origins.adopt
         self._loader = loader = Loader(plan, provided, adopt, request["skip"], self._announce)
         for index, module in enumerate(plan["modules"]):
             if module["is_needed"]:
@@ -123,7 +123,7 @@ class Server:
                 reply["identity"] = self._handle(result)
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
         reply["changed"] = self._codec.changes(arguments, request["arguments"])
-        reply["printed"] = self._confines.take_output()
+        reply["printed"] = self._limits.take_output()
         return reply
 
     def _do_sweep(self, request: Message) -> Message:
@@ -131,7 +131,7 @@ class Server:
             function = self._callee(request["callee"])
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
-        codec, confines = self._codec, self._confines
+        codec, limits = self._codec, self._limits
         function = partial(function, *codec.decode(request["first"]))
         originals = marshal.loads(request["calls"])
         calls = (
@@ -143,7 +143,7 @@ class Server:
         for index, arguments in enumerate(calls):
             self._call_index = index
             if _clock() - restarted > 0.1:  # The limit is for each call, not for the batch.
-                confines.restart()
+                limits.restart()
                 restarted = _clock()
             try:
                 results.append(codec.encode(function(*arguments)))
@@ -154,9 +154,9 @@ class Server:
             before = originals[index]
             if arguments != before and (changed := codec.changes(arguments, before)):
                 reply["changed"][index] = changed
-            if confines.output:
+            if limits.output:
                 kept = None if len(reply["printed"]) < 200 else 200
-                reply["printed"][index] = confines.take_output()[:kept]
+                reply["printed"][index] = limits.take_output()[:kept]
         return reply
 
     def _do_fold(self, request: Message) -> Message:
@@ -167,7 +167,7 @@ class Server:
         function = partial(self._loader.call_afresh, request["target"])
 
         def answer(argument: Any) -> Any:
-            return function(self._codec.decode(argument)), self._confines.take_output()
+            return function(self._codec.decode(argument)), self._limits.take_output()
 
         first, second = (partial(answer, argument) for argument in request["arguments"])
         return {"verdict": folds.adds_up_by_fold(first, second)}
@@ -178,7 +178,7 @@ class Server:
     def _do_tests(self, request: Message) -> Message:
         assert self._session
         runs = own_tests.run_tests(
-            request, self._test_modules, self._session, self._saboteur, self._announce
+            request, self._test_modules, self._session, self._breaker, self._announce
         )
         return {"runs": list(runs)}
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
+from autograder.execution.child.given_modules import given_module
+from autograder.execution.child.imports import importer, is_installed, new_module
+from autograder.execution.child.methods import members_of
+from autograder.execution.protocol.plan import Plan
 from autograder.exercise.model import loose
-from autograder.protocol.plan import Plan
-from autograder.runner.given import given_module
-from autograder.runner.imports import importer, is_installed, new_module
-from autograder.runner.methods import members_of
 
 # The special methods that only read an object. The others would change how a stand-in is made.
 _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"

@@ -1,25 +1,21 @@
 """How a student's process comes to be: forked from a clean parent, or else spawned."""
 
-import contextlib
 import gc
 import os
-import signal
 import socket
-import struct
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from autograder import sandbox
-from autograder.embedded_pytest import Pytest
-from autograder.protocol.wire import read_request, write_reply
-from autograder.runner import folds
-from autograder.runner.own_tests import warm_up
-from autograder.runner.server import Server
+from autograder.execution import sandbox
+from autograder.execution.child import folds
+from autograder.execution.child.own_tests import warm_up
+from autograder.execution.child.server import Server
+from autograder.execution.embedded_pytest import Pytest
+from autograder.execution.processes import kill_group, silence
+from autograder.execution.protocol.wire import NUMBER, OFF_BYTES, read_request, write_reply
 
-NUMBER = struct.Struct("!i")
-OFF_BYTES = 4096
 _hidden_modules: list[object] = []
 
 
@@ -53,12 +49,6 @@ def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -
     Pytest.run(serve, scratch)
 
 
-def kill_group(pid: int) -> None:
-    for kill in (os.killpg, os.kill):  # It may not have a group of its own yet.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            kill(pid, signal.SIGKILL)
-
-
 def run_spawned() -> None:
     """The start of a fresh interpreter whose standard streams lead to the worker."""
     settings = read_request(sys.stdin.buffer)
@@ -76,13 +66,6 @@ def run_spawned() -> None:
         Pytest.run(serve, scratch)
     else:
         serve(None)
-
-
-def silence(*descriptors: int) -> None:
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in descriptors:
-        os.dup2(nowhere, descriptor)
-    os.close(nowhere)
 
 
 def _prepare_interpreter() -> None:

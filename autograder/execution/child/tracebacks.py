@@ -3,7 +3,7 @@
 import traceback
 from types import FrameType
 
-from autograder.protocol.wire import Message
+from autograder.execution.protocol.wire import Message
 
 Frames = list[tuple[str, int]]
 

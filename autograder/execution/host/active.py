@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from autograder.bridge.display import shorten
+from autograder.execution.host.display import shorten
 
 if TYPE_CHECKING:
-    from autograder.bridge.student import Student
+    from autograder.execution.host.student_code import Student
 
 _students: list["Student"] = []
 
 
 @contextmanager
-def attending_to(student: "Student") -> Iterator[None]:
+def as_active_student(student: "Student") -> Iterator[None]:
     _students.append(student)
     try:
         yield
@@ -28,7 +28,7 @@ def active_student() -> "Student":
     return _students[-1]
 
 
-def is_attending() -> bool:
+def has_active_student() -> bool:
     return bool(_students)
 
 

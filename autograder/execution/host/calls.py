@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.bridge.active import show
+from autograder.execution.host.active import show
 
 
 @dataclass(slots=True)

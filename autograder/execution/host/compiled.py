@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 
+from autograder.base.records import SourceFile
+from autograder.execution.host.visible_steps import with_visible_steps
+from autograder.execution.protocol.plan import Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
-from autograder.protocol.plan import Binding, Module, Plan, Statement
-from autograder.records import SourceFile
 from autograder.source.bindings import bindings, is_stub, names_read
-from autograder.source.names import State, is_test_file, module_name
+from autograder.source.definitions import State, is_test_file, module_name
 from autograder.source.pieces import Broken, Parsed
 from autograder.source.program import Program
-from autograder.source.steps import with_visible_steps
 
 
 @dataclass(frozen=True, slots=True)

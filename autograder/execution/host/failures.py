@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from autograder.bridge.calls import Call
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
+from autograder.execution.host.calls import Call
 from autograder.source.pieces import Broken
 
 

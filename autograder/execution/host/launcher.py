@@ -1,6 +1,7 @@
 """Start student processes, one at a time, each with an empty scratch folder."""
 
 import contextlib
+import importlib
 import os
 import shutil
 import socket
@@ -9,9 +10,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from autograder.bridge.process import START_SECONDS, Ended, Process, Watchdog
-from autograder.interpreter import start_python, switched_off
-from autograder.runner.start import NUMBER, OFF_BYTES, kill_group, run_zygote, silence
+from autograder.execution.host.process import START_SECONDS, Ended, Process, Watchdog
+from autograder.execution.interpreter import start_python, switched_off
+from autograder.execution.processes import kill_group, silence
+from autograder.execution.protocol.wire import NUMBER, OFF_BYTES
+
+# By name, as only the new process may load it.
+_CHILD = "autograder.execution.child.start"
 
 
 class LauncherLost(BaseException):
@@ -58,7 +63,7 @@ class Launcher:
             try:
                 self._control.close()
                 silence(*inherited)
-                run_zygote(theirs, self._scratch, self._private)
+                importlib.import_module(_CHILD).run_zygote(theirs, self._scratch, self._private)
             finally:
                 os._exit(0)
         theirs.close()
@@ -86,7 +91,7 @@ class Launcher:
         raise LauncherLost("the parent of the student's process was ended")
 
     def _spawn(self, runs_tests: bool) -> Process:
-        child = start_python("autograder.runner.start", "run_spawned", self._scratch)
+        child = start_python(_CHILD, "run_spawned", self._scratch)
         assert child.stdin and child.stdout
         kill = partial(kill_group, child.pid) if hasattr(os, "killpg") else child.kill
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from autograder.bridge.failures import Error, Stopped
-from autograder.bridge.launcher import Launcher
-from autograder.bridge.visit import Visit
-from autograder.protocol.wire import Message
+from autograder.execution.host.compiled import Compiled
+from autograder.execution.host.failures import Error, Stopped
+from autograder.execution.host.launcher import Launcher
+from autograder.execution.host.process_session import ProcessSession
+from autograder.execution.host.reference_code import Reference
+from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import Definition
-from autograder.source.compiled import Compiled
 from autograder.source.program import Program
-from autograder.source.stand_ins import Reference
 
 # After this many statements have hung, those that define nothing are no longer tried,
 # and after twice as many, neither are those that define no target.
@@ -33,7 +33,7 @@ class Setting:
 @dataclass(frozen=True, slots=True)
 class Loaded:
     setting: Setting
-    visit: Visit
+    session: ProcessSession
     defined: frozenset[str]
     troubles: Mapping[int, Error | Stopped]  # By statement.
 
@@ -52,18 +52,18 @@ class Loading:
 
     def close(self) -> None:
         if self.loaded:
-            self.loaded.visit.close()
+            self.loaded.session.close()
         self.loaded = None
 
     def ensure(self, setting: Setting) -> Loaded:
         loaded = self.loaded
-        if loaded and loaded.setting == setting and not loaded.visit.stopped:
+        if loaded and loaded.setting == setting and not loaded.session.stopped:
             return loaded
         return self.reload(setting)
 
     def reload(self, setting: Setting) -> Loaded:
         loaded = self.loaded
-        if loaded and (loaded.visit.stopped or not self._can_share(loaded.setting, setting)):
+        if loaded and (loaded.session.stopped or not self._can_share(loaded.setting, setting)):
             self.close()
         while True:
             try:
@@ -120,7 +120,7 @@ class Loading:
 
     def _load(self, setting: Setting) -> Loaded:
         old = self.loaded
-        visit = old.visit if old else self._new_visit(setting)
+        session = old.session if old else self._new_session(setting)
         skipped = self._skipped(setting)
         request: Message = {
             "do": "load",
@@ -128,7 +128,9 @@ class Loading:
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
             "reference": self._reference.code_for(setting.stand_ins) if setting.stand_ins else {},
-            "replaced": {name: visit.codec.encode(fake) for name, fake in setting.replaced.items()},
+            "replaced": {
+                name: session.codec.encode(fake) for name, fake in setting.replaced.items()
+            },
             "judged": [name for each in self._program.exercise.criteria for name in each.judges],
             "skip": [*skipped, *self._given_up()],
         }
@@ -136,11 +138,13 @@ class Loading:
             request["plan"] = Compiled(self._program, visible_steps=True).plan
         elif old is None or old.setting.purpose == "steps":
             request["plan"] = self.compiled.plan
-        reply = visit.ask(request)
-        with visit.distrusting():
+        reply = session.ask(request)
+        with session.distrusting():
             steps = range(len(self.compiled.pieces))
-            errors = {steps[step]: visit.error(error) for step, error in reply["errors"]}
-            return Loaded(setting, visit, frozenset(reply["defined"]), {**errors, **skipped})
+            errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
+            return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
-    def _new_visit(self, setting: Setting) -> Visit:
-        return Visit(self._launcher.launch(runs_tests=setting.purpose == "tests"), self._program)
+    def _new_session(self, setting: Setting) -> ProcessSession:
+        return ProcessSession(
+            self._launcher.launch(runs_tests=setting.purpose == "tests"), self._program
+        )

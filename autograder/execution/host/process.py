@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from autograder import sandbox
-from autograder.protocol.wire import Message, read_reply, write_request
-from autograder.runner.confines import CPU_SECONDS, HAS_TIMERS
+from autograder.execution import sandbox
+from autograder.execution.protocol.time_limits import CPU_SECONDS, HAS_TIMERS
+from autograder.execution.protocol.wire import Message, read_reply, write_request
 
 TICK_SECONDS = 0.1
 # Where CPU time is measured, the clock only catches code that blocks or stops the timers.

@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from autograder.bridge.calls import Call
-from autograder.bridge.failures import Error, Place, Stopped, own_exceptions
-from autograder.bridge.process import Ended, Process
-from autograder.bridge.proxies import FunctionHandle, Handle, Proxy
+from autograder.execution.host.calls import Call
+from autograder.execution.host.failures import Error, Place, Stopped, own_exceptions
+from autograder.execution.host.process import Ended, Process
+from autograder.execution.host.proxies import FunctionHandle, Handle, Proxy
+from autograder.execution.protocol.codec import MUTABLE, Codec, refill
+from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import loose
-from autograder.protocol.codec import MUTABLE, Codec, refill
-from autograder.protocol.wire import Message
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
 MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
 _REASONS = ("time", "input", "memory", "size")
 
 
-class Visit:
+class ProcessSession:
     def __init__(self, process: Process, program: Program) -> None:
         self._process, self._program = process, program
         self._callbacks: list[Callable[..., Any]] = []

@@ -9,19 +9,19 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from autograder.bridge.active import active_student, is_attending, is_guarded
-from autograder.bridge.calls import Call
-from autograder.protocol.operations import OPERATIONS
+from autograder.execution.host.active import active_student, has_active_student, is_guarded
+from autograder.execution.host.calls import Call
+from autograder.execution.protocol.operations import OPERATIONS
 
 MAX_ITERATED = 1000
 
 
 class Proxy:
     def __getattr__(self, name: str) -> Any:
-        is_special = name.startswith("__") and is_attending() and _is_in_stubs(name)
+        is_special = name.startswith("__") and has_active_student() and _is_in_stubs(name)
         if (name.startswith("_") and not is_special) or name == "pytestmark":
             raise AttributeError(name)
-        if not is_attending() or _is_in_stubs(name):
+        if not has_active_student() or _is_in_stubs(name):
             return Method(self, name)
         value = Operation("getattr")(self, name)
         return Method(self, name) if isinstance(value, FunctionHandle) else value
@@ -63,7 +63,7 @@ class Proxy:
 
 
 def _is_in_stubs(*methods: str) -> bool:
-    return is_attending() and not active_student().program.handout.methods.isdisjoint(methods)
+    return has_active_student() and not active_student().program.handout.methods.isdisjoint(methods)
 
 
 def _forward(operation: str) -> Any:
@@ -100,7 +100,7 @@ class Name(Callable):
 
     def __eq__(self, other: object) -> bool:
         """A constant of the stubs is compared by its value."""
-        is_constant = is_attending() and not isinstance(other, Name)
+        is_constant = has_active_student() and not isinstance(other, Name)
         return bool(Operation("value")(self) == other) if is_constant else self is other
 
     __hash__ = object.__hash__
@@ -149,12 +149,12 @@ class Operation(Callable):
 class Handle(Proxy):
     """An object that stays in the student's process."""
 
-    def __init__(self, number: int, kind: str, maker: Call | None, visit: object) -> None:
-        self._number, self._kind, self._maker, self._visit = number, kind, maker, visit
+    def __init__(self, number: int, kind: str, maker: Call | None, session: object) -> None:
+        self._number, self._kind, self._maker, self._session = number, kind, maker, session
         self._history: list[Call] = []  # The calls that may have changed it.
 
     def _reference(self) -> list[Any]:
-        active_student().require_visit(self._visit)
+        active_student().require_session(self._session)
         return [self._number]
 
     def _function(self) -> str:

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 from types import CodeType
 
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
 from autograder.source.bindings import needed_for, one_import_each
-from autograder.source.names import module_name
+from autograder.source.definitions import module_name
 
 
 class Reference:

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from autograder.bridge import batches, proxies
-from autograder.bridge.calls import Batch, Call, Table
-from autograder.bridge.failures import Error, Missing, Place, Stopped, raised
-from autograder.bridge.launcher import Launcher
-from autograder.bridge.loading import Loaded, Loading, Setting
-from autograder.bridge.visit import Visit
-from autograder.protocol.codec import MUTABLE
-from autograder.protocol.wire import Message
-from autograder.source.names import State
+from autograder.execution.host import batches, proxies
+from autograder.execution.host.calls import Batch, Call, Table
+from autograder.execution.host.failures import Error, Missing, Place, Stopped, raised
+from autograder.execution.host.launcher import Launcher
+from autograder.execution.host.loading import Loaded, Loading, Setting
+from autograder.execution.host.process_session import ProcessSession
+from autograder.execution.host.reference_code import Reference
+from autograder.execution.protocol.codec import MUTABLE
+from autograder.execution.protocol.wire import Message
+from autograder.source.definitions import State
 from autograder.source.program import Program
-from autograder.source.stand_ins import Reference
 
 
 class Student:
@@ -78,16 +78,16 @@ class Student:
         stub = Error("NotImplementedError", "NotImplementedError", "", Place(site.file, site.line))
         return raised(stub, None, site.spelling)
 
-    def require_visit(self, visit: object) -> None:
-        if isinstance(visit, Visit) and visit.stopped:
-            raise replace(visit.stopped)
+    def require_session(self, session: object) -> None:
+        if isinstance(session, ProcessSession) and session.stopped:
+            raise replace(session.stopped)
 
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
         key = (function, self.stand_ins)
         if key in self.endless:
             raise replace(self.endless[key])
         try:
-            reply = self.loaded.visit.ask(request)
+            reply = self.loaded.session.ask(request)
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
             self.loading.was_killed |= stopped.reason == "killed"
@@ -101,24 +101,24 @@ class Student:
     def call(
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
-        reference, visit = callee._reference(), self.loaded.visit
+        reference, session = callee._reference(), self.loaded.session
         before = [copy.copy(each) if isinstance(each, MUTABLE) else each for each in arguments]
-        call = self.last_call = visit.making = Call(callee, before, keywords=keywords)
+        call = self.last_call = session.making = Call(callee, before, keywords=keywords)
         request = {
             "do": "call",
             "callee": reference,
-            "arguments": visit.codec.encode(list(arguments)),
-            "keywords": visit.codec.encode(keywords),
+            "arguments": session.codec.encode(list(arguments)),
+            "keywords": session.codec.encode(keywords),
         }
         reply = self.ask(request, callee._function(), call)
-        self._check_method(reply, callee, visit)
-        with visit.distrusting():
+        self._check_method(reply, callee, session)
+        with session.distrusting():
             call.printed = str(reply.get("printed", ""))
             if reply.get("changed"):
-                visit.codec.apply(reply["changed"], arguments)
+                session.codec.apply(reply["changed"], arguments)
                 call.changed = arguments
-            error = visit.error(reply["raised"]) if "raised" in reply else None
-            call.result = None if error else self._result(reply, arguments, visit)
+            error = session.error(reply["raised"]) if "raised" in reply else None
+            call.result = None if error else self._result(reply, arguments, session)
         sys.stdout.write(call.printed.encode(errors="replace").decode())
         if error:
             raise raised(error, call)
@@ -129,32 +129,34 @@ class Student:
         self, callee: proxies.Callable, first: Sequence[Any], table: Table
     ) -> Iterator[Batch]:
         for batch in batches.split(callee, tuple(first), table):
-            reference, visit = callee._reference(), self.loaded.visit
-            request = {"do": "sweep", "callee": reference, **batches.payload(batch, table, visit)}
+            reference, session = callee._reference(), self.loaded.session
+            request = {"do": "sweep", "callee": reference, **batches.payload(batch, table, session)}
             try:
                 reply = self.ask(request, callee._function(), None)
             except Stopped as stopped:
                 if stopped.call is None and stopped.index in range(len(batch.arguments)):
                     stopped.call = batch.call(int(stopped.index or 0))
                 raise
-            self._check_method(reply, callee, visit)
-            with visit.distrusting():
-                error = batches.fill_in(batch, reply, visit)
+            self._check_method(reply, callee, session)
+            with session.distrusting():
+                error = batches.fill_in(batch, reply, session)
             if batch.results:
                 self.last_call = batch.call(len(batch.results) - 1)
                 yield batch
             if error:
                 raise raised(error, batch.call(len(batch.results)))
 
-    def _result(self, reply: Message, arguments: Sequence[Any], visit: Visit) -> Any:
+    def _result(self, reply: Message, arguments: Sequence[Any], session: ProcessSession) -> Any:
         if reply.get("argument"):
             return arguments[reply["argument"][0]]
-        value = visit.codec.decode(reply["result"])
-        return visit.mirror(reply["identity"], value) if "identity" in reply else value
+        value = session.codec.decode(reply["result"])
+        return session.mirror(reply["identity"], value) if "identity" in reply else value
 
-    def _check_method(self, reply: Message, callee: proxies.Callable, visit: Visit) -> None:
+    def _check_method(
+        self, reply: Message, callee: proxies.Callable, session: ProcessSession
+    ) -> None:
         if "members" in reply:
-            with visit.distrusting():
+            with session.distrusting():
                 names = tuple(name for name in reply["members"] if name in self.program.all_words)
             owner = callee._owner
             kind = owner._kind if isinstance(owner, proxies.Handle) else ""

@@ -3,7 +3,7 @@
 import ast
 import copy
 
-from autograder.protocol.plan import STEP_HOOK
+from autograder.execution.protocol.plan import STEP_HOOK
 from autograder.source.bindings import names_read
 
 

@@ -11,6 +11,9 @@ from typing import IO, Any
 
 Message = dict[str, Any]
 MAX_REPLY_BYTES = 8_000_000
+# On the socket to the process that forks: a process id or status, and the protections that are off.
+NUMBER = struct.Struct("!i")
+OFF_BYTES = 4096
 _LENGTH = struct.Struct("!I")
 
 

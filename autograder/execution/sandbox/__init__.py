@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.interpreter import switched_off
-from autograder.sandbox.protections import EVERYTHING, Sandbox
-from autograder.sandbox.scratch import is_overfull
+from autograder.execution.interpreter import switched_off
+from autograder.execution.sandbox.protections import EVERYTHING, Sandbox
+from autograder.execution.sandbox.scratch import is_overfull
 
 __all__ = ["Sandbox", "is_overfull", "prepare"]
 
@@ -23,11 +23,11 @@ def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
     private = [Path(os.path.realpath(path)) for path in private]
     if "sandbox" not in without:
         if sys.platform == "linux":
-            from autograder.sandbox import linux
+            from autograder.execution.sandbox import linux
 
             return linux.prepare(scratch, private, without)
         if sys.platform == "darwin":
-            from autograder.sandbox import macos
+            from autograder.execution.sandbox import macos
 
             return macos.prepare(scratch, private)
     return Sandbox(off=EVERYTHING, steps=())

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from autograder.sandbox import installation, libc
-from autograder.sandbox.rehearsal import holds_in_child, refused
+from autograder.execution.sandbox import installation, libc
+from autograder.execution.sandbox.trial_process import holds_in_child, refused
 
 NOBODY = 65534
 

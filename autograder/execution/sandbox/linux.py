@@ -7,9 +7,17 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
-from autograder.sandbox import identity, installation, landlock, libc, limits, protections, seccomp
-from autograder.sandbox.identity import Identity
-from autograder.sandbox.protections import Sandbox
+from autograder.execution.sandbox import (
+    identity,
+    installation,
+    landlock,
+    libc,
+    protections,
+    resource_limits,
+    seccomp,
+)
+from autograder.execution.sandbox.identity import Identity
+from autograder.execution.sandbox.protections import Sandbox
 
 _OWN_SIZES, _LOAD = "/proc/self/statm", "/proc/loadavg"
 
@@ -27,7 +35,7 @@ def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) ->
         hidden = [*private, *installation.other_graders()]
         rules = landlock.build(abi, scratch, installation.readable(private), hidden)
         steps.append(partial(landlock.apply, rules))
-    steps.append(limits.apply)
+    steps.append(resource_limits.apply)
     if has_seccomp:
         program = seccomp.build(os.uname().machine, allow_truncate=abi >= landlock.GUARDS_TRUNCATE)
         steps.append(partial(seccomp.apply, program))
@@ -63,10 +71,12 @@ def _lacking_for_files(
 
 def _limit_by_present_use() -> None:
     pages = int(_fields(_OWN_SIZES)[0])
-    limits.cap(resource.RLIMIT_AS, pages * resource.getpagesize() + limits.MEMORY_BYTES)
+    resource_limits.cap(
+        resource.RLIMIT_AS, pages * resource.getpagesize() + resource_limits.MEMORY_BYTES
+    )
     # This limit counts all of a user's threads, so leave room for those that already run.
     tasks = int(_fields(_LOAD)[3].partition(b"/")[2])
-    limits.cap(resource.RLIMIT_NPROC, tasks + limits.TASKS)
+    resource_limits.cap(resource.RLIMIT_NPROC, tasks + resource_limits.TASKS)
 
 
 def _fields(path: str) -> list[bytes]:

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from autograder.sandbox import installation, limits, protections
-from autograder.sandbox.protections import Sandbox
-from autograder.sandbox.rehearsal import holds_in_child, refused
+from autograder.execution.sandbox import installation, protections, resource_limits
+from autograder.execution.sandbox.protections import Sandbox
+from autograder.execution.sandbox.trial_process import holds_in_child, refused
 
 _SYSTEM = (
     "/System/Library",
@@ -33,10 +33,11 @@ def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
         works = holds_in_child(partial(_behaves, text, scratch, outside.name))
     if works:
         return Sandbox(
-            (protections.MEMORY, protections.ORPHANS), (limits.apply, partial(_apply, text))
+            (protections.MEMORY, protections.ORPHANS),
+            (resource_limits.apply, partial(_apply, text)),
         )
     off = tuple(name for name in protections.EVERYTHING if name != protections.FILE_SIZE)
-    return Sandbox(off, (limits.apply,))
+    return Sandbox(off, (resource_limits.apply,))
 
 
 def profile(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> str:

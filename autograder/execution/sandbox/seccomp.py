@@ -11,8 +11,8 @@ import sys
 import termios
 from typing import NamedTuple
 
-from autograder.sandbox import libc
-from autograder.sandbox.syscalls import MACHINES, NUMBERS
+from autograder.execution.sandbox import libc
+from autograder.execution.sandbox.syscalls import MACHINES, NUMBERS
 
 # From linux/seccomp.h and linux/bpf_common.h.
 _FILTER_MODE = 2

@@ -5,12 +5,19 @@ from dataclasses import replace
 from autograder.intake.candidates import Candidates
 from autograder.intake.handins import Class
 from autograder.intake.items import Item, is_code, is_container
-from autograder.intake.sites import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
+from autograder.intake.sites import (
+    blackboard,
+    brightspace,
+    canvas,
+    gradescope_export,
+    moodle,
+    nbgrader_submitted,
+)
 
 
 def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     """The class in the folder `name`, if a site laid its items out."""
-    if found := gradescope.read(items) or nbgrader.read(name, items, candidates):
+    if found := gradescope_export.read(items) or nbgrader_submitted.read(name, items, candidates):
         return found
     for read in (moodle.read, blackboard.read, brightspace.read, canvas.read):
         if not (found := read(items)):

@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from autograder.decoding import decode
-from autograder.intake import limits
+from autograder.base.decoding import decode
+from autograder.base.records import Origin
+from autograder.intake import size_limits
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
-from autograder.intake.limits import Unreadable
 from autograder.intake.sites.attempts import latest
-from autograder.records import Origin
+from autograder.intake.size_limits import Unreadable
 
 # `attempt` may be translated.
 _NAME = re.compile(
@@ -59,7 +59,7 @@ def read(items: list[Item]) -> Class | None:
 
 def _lines(receipt: File) -> list[str]:
     try:
-        return decode(receipt.read(limits.MODULE_BYTES))[0].splitlines()
+        return decode(receipt.read(size_limits.MODULE_BYTES))[0].splitlines()
     except Unreadable:
         return []
 

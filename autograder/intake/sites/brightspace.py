@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 
+from autograder.base.records import Origin
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import Item
 from autograder.intake.sites.attempts import latest
-from autograder.records import Origin
 
 _NAME = re.compile(
     r"(?P<prefix>(?P<user>[0-9]+)-[0-9]+ - (?P<name>.+?) ?- "

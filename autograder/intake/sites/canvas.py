@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from autograder.base.records import Origin
 from autograder.intake.filenames import is_common
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item
-from autograder.records import Origin
 
 _UPLOAD = r"_(?:(?P<upload>[1-9][0-9]{0,18})_(?P<original>.+)|(?P<typed>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<prefix>(?P<late>LATE_)?(?P<name>anon_[0-9A-Za-z]{{5}})){_UPLOAD}")

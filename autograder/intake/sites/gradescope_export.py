@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.decoding import decode
-from autograder.intake import limits
+from autograder.base.decoding import decode
+from autograder.base.records import Origin
+from autograder.intake import size_limits
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
-from autograder.intake.limits import Unreadable
 from autograder.intake.sites.attempts import latest
 from autograder.intake.sites.timestamps import iso_time
-from autograder.records import Origin
+from autograder.intake.size_limits import Unreadable
 
 _METADATA = "submission_metadata.yml"
 _SUBMISSION = re.compile(r"submission_[0-9]+")
@@ -70,7 +70,7 @@ def _entries(index: File) -> dict[str, dict[str, Any]]:
     import yaml
 
     try:
-        document = _top_levels(decode(index.read(limits.READ_BYTES))[0])
+        document = _top_levels(decode(index.read(size_limits.READ_BYTES))[0])
     except (Unreadable, yaml.YAMLError):
         return {}
     entries = document.items() if isinstance(document, dict) else ()

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from autograder.base.records import Origin
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import Item
-from autograder.records import Origin
 
 _NAME = re.compile(
     r"(?P<prefix>(?P<name>.+?)(?:_(?P<number>[0-9]+))?_assignsubmission_(?P<plugin>[a-z]+)_?)"

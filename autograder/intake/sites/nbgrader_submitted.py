@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from itertools import islice
 
-from autograder.decoding import decode
-from autograder.intake import limits
+from autograder.base.decoding import decode
+from autograder.base.name_folding import squashed
+from autograder.base.records import Origin
+from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
 from autograder.intake.contents import sources_in
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Folder, Item
-from autograder.intake.limits import Unreadable
 from autograder.intake.sites.timestamps import iso_time
-from autograder.names import squashed
-from autograder.records import Origin
+from autograder.intake.size_limits import Unreadable
 
 _COURSE = {"source", "release", "autograded", "gradebook.db", "nbgrader_config.py"}
 _TIMESTAMP = "timestamp.txt"
@@ -83,7 +83,7 @@ def _hand_in(student: str, inside: list[Item], fitting: list[str]) -> HandIn:
     for item in items:
         if item.name == _TIMESTAMP and isinstance(item, File):
             with suppress(Unreadable):
-                time = iso_time(decode(item.read(limits.KB))[0])
+                time = iso_time(decode(item.read(size_limits.KB))[0])
     return HandIn(
         student=student,
         items=tuple(item for item in items if item.name != _TIMESTAMP),

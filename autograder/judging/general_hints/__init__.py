@@ -6,24 +6,24 @@ from typing import Any
 
 import pytest
 
-from autograder.bridge.failures import ChangedArgument, Mismatch, Missing, Raised, Stopped
-from autograder.bridge.proxies import is_lazy
+from autograder.base.records import Diagnosis, Outcome
+from autograder.execution.host.failures import ChangedArgument, Mismatch, Missing, Raised, Stopped
+from autograder.execution.host.proxies import is_lazy
 from autograder.judging.general_hints import naming
-from autograder.judging.general_hints.wording import WORDING
+from autograder.judging.general_hints.hint_texts import WORDING
 from autograder.judging.messages import Failure
-from autograder.records import Diagnosis, Outcome
 from autograder.source.program import Program
 
 
 def diagnose(failure: Failure, program: Program) -> Diagnosis | None:
-    match next(_signs(failure, program), None):
+    match next(_matching_mistakes(failure, program), None):
         case (mistake, *details):
             title, hint = WORDING[mistake]
             return Diagnosis(mistake, title, hint.format(*details))
     return None
 
 
-def _signs(failure: Failure, program: Program) -> Iterator[tuple[str, ...]]:
+def _matching_mistakes(failure: Failure, program: Program) -> Iterator[tuple[str, ...]]:
     cause, call = failure.cause, failure.call
     if isinstance(cause, Missing):
         if cause.broken:

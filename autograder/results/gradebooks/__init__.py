@@ -1,7 +1,7 @@
 """Fill in a copy of a course site's gradebook, or of nbgrader's database."""
 
-from autograder.gradebooks.filled import Filled, Gradebook
-from autograder.gradebooks.moodle_feedback import feedback_zip
-from autograder.gradebooks.opening import open_gradebook
+from autograder.results.gradebooks.filled import Filled, Gradebook
+from autograder.results.gradebooks.moodle_feedback import feedback_zip
+from autograder.results.gradebooks.opening import open_gradebook
 
 __all__ = ["Filled", "Gradebook", "feedback_zip", "open_gradebook"]

@@ -2,9 +2,9 @@
 
 import re
 
-from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.roster import Person
-from autograder.gradebooks.table import Table
+from autograder.results.gradebooks.roster import Person
+from autograder.results.gradebooks.table import Table
+from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 # Such as `Lab 3 [Total Pts: 10 Score] |66401`. The words may be translated.
 GRADE_COLUMN = re.compile(

@@ -2,9 +2,9 @@
 
 import re
 
-from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.roster import Person
-from autograder.gradebooks.table import Table
+from autograder.results.gradebooks.roster import Person
+from autograder.results.gradebooks.table import Table
+from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 # Such as `Lab 3 Points Grade <Numeric MaxPoints:10 Weight:5>`.
 GRADE_COLUMN = re.compile(

@@ -2,10 +2,10 @@
 
 import re
 
-from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.roster import Person
-from autograder.gradebooks.table import Table
-from autograder.names import squashed
+from autograder.base.name_folding import squashed
+from autograder.results.gradebooks.roster import Person
+from autograder.results.gradebooks.table import Table
+from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 ASSIGNMENT = re.compile(r"(?P<title>.*)\((?P<id>[0-9]+)\)", re.DOTALL)
 TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")

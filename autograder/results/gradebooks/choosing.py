@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import folded_words, squashed
+from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
-from autograder.gradebooks.layout import Column
-from autograder.gradebooks.table import Row
-from autograder.names import folded_words, squashed
-from autograder.records import Submission
+from autograder.results.gradebooks.table import Row
+from autograder.results.gradebooks.table_layout import Column
 
 # "Lab 3: Classes" is the exercise `classes`; "Classes attended" is not.
 NUMBERING = {"assignment", "exercise", "homework", "hw", "lab", "project", "ps", "week", ""}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from autograder.output_names import OUTPUTS
-from autograder.records import Grade
-from autograder.reports.text import printable
+from autograder.base.output_names import OUTPUTS
+from autograder.base.records import Grade
+from autograder.base.result_text import printable
 
 FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
 

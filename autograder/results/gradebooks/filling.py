@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from autograder.gradebooks import moodle_feedback
-from autograder.gradebooks.filled import FeedbackPage, Filled, Remarks
-from autograder.gradebooks.layout import Layout
-from autograder.gradebooks.matching import match_all, to_enter
-from autograder.gradebooks.points import Notation, parse_number
-from autograder.gradebooks.roster import Match, Person
-from autograder.gradebooks.table import Table
-from autograder.records import Grade
+from autograder.base.records import Grade
+from autograder.results.gradebooks import moodle_feedback
+from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks
+from autograder.results.gradebooks.matching import match_all, to_enter
+from autograder.results.gradebooks.number_format import Notation, parse_number
+from autograder.results.gradebooks.roster import Match, Person
+from autograder.results.gradebooks.table import Table
+from autograder.results.gradebooks.table_layout import Layout
 
 EXCUSED = re.compile(r"ex|excused|exempt\w*|exent[oa]", re.IGNORECASE)
 NO_GRADE_YET = {"", "-", "needs grading", "needs marking", "in progress"}

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from autograder.gradebooks.filled import Remarks
-from autograder.gradebooks.roster import Match, Person, Roster
-from autograder.records import Grade
+from autograder.base.records import Grade
+from autograder.results.gradebooks.filled import Remarks
+from autograder.results.gradebooks.roster import Match, Person, Roster
 
 SHARED_ROW = "several submissions fit one row"
 

@@ -4,11 +4,11 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 
-from autograder.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
-from autograder.gradebooks.roster import Match, Person
-from autograder.packing import zip_bytes
-from autograder.records import CriterionResult, Grade
-from autograder.reports.text import explain, printable, score
+from autograder.base.packing import zip_bytes
+from autograder.base.records import CriterionResult, Grade
+from autograder.base.result_text import explain, printable, score
+from autograder.results.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
+from autograder.results.gradebooks.roster import Match, Person
 
 # Moodle strips the tags from a downloaded comment, so only visible text can mark our part.
 OPENING, CLOSING = "[Autograder]", "[End of autograder feedback]"

@@ -8,11 +8,11 @@ Its headers are in the teacher's language, so columns are also found by their or
 import re
 from collections.abc import Sequence
 
-from autograder.gradebooks.layout import Column, Headers, Layout
-from autograder.gradebooks.points import parse_number
-from autograder.gradebooks.roster import Person
-from autograder.gradebooks.table import Row, Table
-from autograder.names import squashed
+from autograder.base.name_folding import squashed
+from autograder.results.gradebooks.number_format import parse_number
+from autograder.results.gradebooks.roster import Person
+from autograder.results.gradebooks.table import Row, Table
+from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
 LAST_MODIFIED = re.compile(r".+[(（].+[)）]")

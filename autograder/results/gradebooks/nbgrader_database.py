@@ -10,13 +10,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.records import Grade, Origin, Submission
+from autograder.base.result_text import printable
 from autograder.exercise.model import Exercise
-from autograder.gradebooks.filled import FeedbackPage, Filled, Remarks, name_of_copy
-from autograder.gradebooks.matching import match_all, to_enter
-from autograder.gradebooks.roster import NO_ROW, Match, Person
-from autograder.records import Grade, Origin, Submission
-from autograder.reports.text import printable
+from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks, name_of_copy
+from autograder.results.gradebooks.matching import match_all, to_enter
+from autograder.results.gradebooks.roster import NO_ROW, Match, Person
 
 
 @dataclass(frozen=True, slots=True)

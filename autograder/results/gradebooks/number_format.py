@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
 
 MOST_BONUS_WORTH = 100
 NUMBER = re.compile(

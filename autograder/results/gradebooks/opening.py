@@ -5,25 +5,42 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from autograder.decoding import decode
-from autograder.errors import UsageError
+from autograder.base.decoding import decode
+from autograder.base.errors import UsageError
+from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
-from autograder.gradebooks import blackboard, brightspace, canvas, moodle
-from autograder.gradebooks.choosing import likely_column, named_column
-from autograder.gradebooks.database import open_database
-from autograder.gradebooks.filled import Gradebook, name_of_copy
-from autograder.gradebooks.layout import Column, Layout
-from autograder.gradebooks.points import Notation, check_bonus_worth, parse_number
-from autograder.gradebooks.sheet import Sheet
-from autograder.gradebooks.table import SEPARATORS, BrokenQuote, Row, Table, line_at, split_rows
-from autograder.records import Submission
+from autograder.results.gradebooks import (
+    blackboard_grade_center,
+    brightspace_export,
+    canvas_export,
+    moodle_worksheet,
+)
+from autograder.results.gradebooks.choosing import likely_column, named_column
+from autograder.results.gradebooks.filled import Gradebook, name_of_copy
+from autograder.results.gradebooks.filling import Sheet
+from autograder.results.gradebooks.nbgrader_database import open_database
+from autograder.results.gradebooks.number_format import Notation, check_bonus_worth, parse_number
+from autograder.results.gradebooks.table import (
+    SEPARATORS,
+    BrokenQuote,
+    Row,
+    Table,
+    line_at,
+    split_rows,
+)
+from autograder.results.gradebooks.table_layout import Column, Layout
 
 MOST_MEGABYTES = 20
 MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
 LONGEST_HEADER = 1000
 
-READERS = (canvas.read, brightspace.read, blackboard.read, moodle.read)
+READERS = (
+    canvas_export.read,
+    brightspace_export.read,
+    blackboard_grade_center.read,
+    moodle_worksheet.read,
+)
 
 
 def open_gradebook(

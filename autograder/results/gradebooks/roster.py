@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from autograder.names import folded_words, plain_id, rotations, squashed, words
-from autograder.records import Grade
+from autograder.base.name_folding import folded_words, plain_id, rotations, squashed, words
+from autograder.base.records import Grade
 
 NO_ROW = "it has no row for them"
 OTHER_ID = "the row with that name has another id"

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from autograder.gradebooks.roster import Person
-from autograder.gradebooks.table import Row
-from autograder.names import squashed
+from autograder.base.name_folding import squashed
+from autograder.results.gradebooks.roster import Person
+from autograder.results.gradebooks.table import Row
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,5 @@
 """The instructor's corrections: a CSV file of student, criterion, earned and reason."""
 
-from autograder.overrides.corrections import read_overrides
+from autograder.results.overrides.corrections import read_overrides
 
 __all__ = ["read_overrides"]

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import folded_words, plain_id, rotations, squashed
+from autograder.base.phrases import suggestion
+from autograder.base.records import CriterionResult, Grade, Override, Submission
+from autograder.base.result_text import printable
 from autograder.exercise.model import Exercise
-from autograder.names import folded_words, plain_id, rotations, squashed
-from autograder.overrides.rows import read_rows, yes_or_no
-from autograder.phrases import suggestion
-from autograder.records import CriterionResult, Grade, Override, Submission
-from autograder.reports.text import printable
+from autograder.results.overrides.rows import read_rows, yes_or_no
 
 _MOST_COMPLAINTS = 50
 

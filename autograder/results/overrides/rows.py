@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from autograder.decoding import decode
-from autograder.errors import UsageError
+from autograder.base.decoding import decode
+from autograder.base.errors import UsageError
 
 LARGEST_FILE = 5_000_000
 # Each column's accepted headings, the preferred first, as `_plain` leaves them.

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from autograder.records import Grade, Results
-from autograder.reports.summary import display_names
-from autograder.reports.text import score
+from autograder.base.records import Grade, Results
+from autograder.base.result_text import score
+from autograder.results.reports.summary import display_names
 
 _BECAME = {True: "gained", False: "lost", None: "no longer judged on"}
 

@@ -10,13 +10,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from autograder.errors import UsageError
-from autograder.output_names import FEEDBACK, GRADES, OUTPUTS, REPORT, RESULTS, page_name
-from autograder.records import Grade, Results, Submission
-from autograder.reports import pages, spreadsheet, stored
-from autograder.reports.changes import changes
-from autograder.reports.lock import Busy, locked
-from autograder.reports.staging import Staging, digest_of
+from autograder.base.errors import UsageError
+from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, REPORT, RESULTS, page_name
+from autograder.base.records import Grade, Results, Submission
+from autograder.results.reports import pages, spreadsheet, stored
+from autograder.results.reports.changes import changes
+from autograder.results.reports.lock import Busy, locked
+from autograder.results.reports.staging import Staging, digest_of
 
 STATE = ".autograder"
 _LEDGER = f"{STATE}/written.json"  # The digest of each file that the last run wrote.

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.records import Finding, SourceFile
-from autograder.reports.highlight import highlight
-from autograder.reports.text import printable
+from autograder.base.records import Finding, SourceFile
+from autograder.base.result_text import printable
+from autograder.results.reports.highlight import highlight
 
 # Past these, a page shows only the lines that have findings, with their neighbours.
 MOST_LINES = 3000

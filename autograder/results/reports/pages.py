@@ -11,10 +11,11 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from autograder.phrases import counted
-from autograder.records import Grade, Results, Submission
-from autograder.reports import summary, text
-from autograder.reports.listing import anchors, listings
+from autograder.base import result_text
+from autograder.base.phrases import counted
+from autograder.base.records import Grade, Results, Submission
+from autograder.results.reports import summary
+from autograder.results.reports.listing import anchors, listings
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -25,12 +26,14 @@ MOST_NOTES = 100
 
 
 def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
-    findings = [each for result in grade.criteria for each in result.findings[: text.MOST_FINDINGS]]
+    findings = [
+        each for result in grade.criteria for each in result.findings[: result_text.MOST_FINDINGS]
+    ]
     anchored = anchors(submission.files, [*findings, *grade.notes[:MOST_NOTES]])
     files = list(listings(submission.files, anchored))
     return _page(
         "feedback",
-        f"{text.printable(grade.student, 200)}: {title}",
+        f"{result_text.printable(grade.student, 200)}: {title}",
         grade=grade,
         title=title,
         problem=submission.problem,  # The grade's own may quote a hidden suite.
@@ -51,7 +54,7 @@ def report_page(results: Results) -> str:
         results=results,
         links={
             key: Markup('<a href="feedback/{}.html">{}</a>').format(
-                quote(key, errors="replace"), text.printable(name, 200)
+                quote(key, errors="replace"), result_text.printable(name, 200)
             )
             for key, name in summary.display_names(grades).items()
         },
@@ -77,7 +80,7 @@ def _page(name: str, heading: str, script: str = "", **values: object) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{escape(text.printable(heading))}</title>
+<title>{escape(result_text.printable(heading))}</title>
 <style>{style}</style>
 </head>
 <body>
@@ -113,17 +116,19 @@ def _environment() -> "Environment":
         auto_reload=False,
     )
     environment.filters.update(lines=_lines, prose=_prose)
-    environment.globals.update(text=text, counted=counted, marks={True: "★", False: "☆", None: "?"})
+    environment.globals.update(
+        text=result_text, counted=counted, marks={True: "★", False: "☆", None: "?"}
+    )
     return environment
 
 
 def _shown(value: object) -> object:
     """Every value passes here on its way to being escaped."""
-    return text.printable(value) if type(value) is str else value
+    return result_text.printable(value) if type(value) is str else value
 
 
 def _lines(value: str) -> Markup:
-    return escape("\n".join(text.printable_lines(value)))
+    return escape("\n".join(result_text.printable_lines(value)))
 
 
 def _prose(value: str) -> Markup:

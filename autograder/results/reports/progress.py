@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from autograder.reports.console import Console
+from autograder.base.console import Console
 
 
 @contextmanager

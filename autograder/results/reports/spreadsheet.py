@@ -4,9 +4,9 @@ import csv
 import io
 import re
 
-from autograder.records import Grade, Results
-from autograder.reports.summary import criteria_of
-from autograder.reports.text import attention_reason, printable, verdict
+from autograder.base.records import Grade, Results
+from autograder.base.result_text import attention_reason, printable, verdict
+from autograder.results.reports.summary import criteria_of
 
 _FIRST = ("id", "student", "site_id", "late", "status", "stars", "possible", "bonus")
 _LAST = ("overrides", "attention")

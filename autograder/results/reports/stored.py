@@ -7,9 +7,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UsageError
-from autograder.output_names import RESULTS
-from autograder.records import (
+from autograder.base.errors import UsageError
+from autograder.base.output_names import RESULTS
+from autograder.base.records import (
     CriterionResult,
     Diagnosis,
     Finding,
@@ -19,7 +19,7 @@ from autograder.records import (
     Override,
     Results,
 )
-from autograder.reports.text import hint
+from autograder.base.result_text import hint
 
 FORMAT = 1
 OPENING = '{"format": 1, "generator": "card-game-autograder"'

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.records import CriterionResult, Diagnosis, Grade
+from autograder.base.records import CriterionResult, Diagnosis, Grade
 
 
 @dataclass(frozen=True, slots=True)

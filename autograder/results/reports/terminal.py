@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.output_names import FEEDBACK, GRADES, REPORT, RESULTS, page_name
-from autograder.phrases import counted
-from autograder.records import Grade, Results
-from autograder.reports import text
-from autograder.reports.console import Console, Line, Style
-from autograder.reports.summary import common_mistakes, display_names
+from autograder.base import result_text
+from autograder.base.console import Console, Line, Style
+from autograder.base.output_names import FEEDBACK, GRADES, REPORT, RESULTS, page_name
+from autograder.base.phrases import counted
+from autograder.base.records import Grade, Results
+from autograder.results.reports.summary import common_mistakes, display_names
 
 _MOST_ITEMS = 30
 _NAME_WIDTH = 32
@@ -40,24 +40,28 @@ def show(results: Results, out: Path) -> None:
 
 
 def _student_lines(grade: Grade, title: str, marks: Marks) -> Iterator[Line]:
-    yield _prose(f"{text.printable(grade.student, 200)}, {title}: {text.score(grade)}", "bold")
+    yield _prose(
+        f"{result_text.printable(grade.student, 200)}, {title}: {result_text.score(grade)}", "bold"
+    )
     if grade.needs_attention:
-        yield _prose(f"Needs attention: {text.attention_reason(grade)}", "yellow")
+        yield _prose(f"Needs attention: {result_text.attention_reason(grade)}", "yellow")
     yield Line()
     for result in grade.criteria:
-        heading = f"{marks[result.earned]} {result.id}: {text.labelled_title(result)}"
+        heading = f"{marks[result.earned]} {result.id}: {result_text.labelled_title(result)}"
         yield _prose(heading, _STYLES[result.earned])
         if result.earned is not None:  # The reason for the others stands once, above.
-            yield from (_prose(f"    {line}") for line in text.explain(result))
+            yield from (_prose(f"    {line}") for line in result_text.explain(result))
     if grade.notes:
         yield from (Line(), _prose("Notes (these cost nothing)", "bold"))
     for note in grade.notes[:_MOST_ITEMS]:
-        yield from (_prose(f"  {line}") for line in text.finding_lines(note))
+        yield from (_prose(f"  {line}") for line in result_text.finding_lines(note))
     yield from _rest(grade.notes)
 
 
 def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
-    names = {key: text.printable(name, 200) for key, name in display_names(results.grades).items()}
+    names = {
+        key: result_text.printable(name, 200) for key, name in display_names(results.grades).items()
+    }
     width = min(_NAME_WIDTH, max(map(_width, ["Student", *names.values()])))
     stars = [grade.stars for grade in results.grades if grade.stars is not None]
     mean = f", {sum(stars) / len(stars):.1f} stars on average" if stars else ""
@@ -74,7 +78,7 @@ def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
     ]
     yield from _section("Most common mistakes", mistakes)
     waiting = [
-        f"{names[grade.id]}: {text.attention_reason(grade)}"
+        f"{names[grade.id]}: {result_text.attention_reason(grade)}"
         for grade in results.grades
         if grade.needs_attention
     ]
@@ -85,14 +89,16 @@ def _cells(grade: Grade, marks: Marks) -> str:
     stars = "-" if grade.stars is None else f"{grade.stars}/{grade.possible}"
     row = "".join(" +" * result.is_bonus + marks[result.earned] for result in grade.criteria)
     remarks = ["needs attention"] * grade.needs_attention + ["late"] * bool(grade.origin.late)
-    remarks += [f"{each.id} {text.verdict(each)}" for each in grade.criteria if each.override]
+    remarks += [
+        f"{each.id} {result_text.verdict(each)}" for each in grade.criteria if each.override
+    ]
     return f"{stars:>5}  {row}  {', '.join(remarks)}".rstrip()
 
 
 def _section(heading: str, items: Sequence[str], style: Style = "bold") -> Iterator[Line]:
     if items:
         yield from (Line(), _prose(heading, style))
-    yield from (_prose(f"  {text.printable(item)}") for item in items[:_MOST_ITEMS])
+    yield from (_prose(f"  {result_text.printable(item)}") for item in items[:_MOST_ITEMS])
     yield from _rest(items)
 
 

@@ -8,13 +8,13 @@ handout's code, and `wording` says what was found.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.reassignment.given import GivenCode
-from autograder.reassignment.model import Kind
-from autograder.reassignment.mutation import mutations
-from autograder.reassignment.rebinding import rebindings
-from autograder.reassignment.walk import walk
-from autograder.reassignment.wording import finding
-from autograder.records import Finding, SourceFile
+from autograder.base.records import Finding, SourceFile
+from autograder.rules.reassignment.flow_graph import Kind
+from autograder.rules.reassignment.handout_code import GivenCode
+from autograder.rules.reassignment.mutation import mutations
+from autograder.rules.reassignment.rebinding import rebindings
+from autograder.rules.reassignment.walk import walk
+from autograder.rules.reassignment.wording import finding
 from autograder.source.pieces import Parsed
 
 __all__ = ["Report", "check"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from autograder.reassignment.model import Binding, Block, Scope, Site, Step
+from autograder.rules.reassignment.flow_graph import Binding, Block, Scope, Site, Step
 
 Visit = Iterator[ast.AST | None]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autograder.reassignment.model import Binding, Scope
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
+from autograder.rules.reassignment.flow_graph import Binding, Scope
 from autograder.source.bindings import Definition
 from autograder.source.pieces import parse
 

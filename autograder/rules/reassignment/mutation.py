@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from autograder.reassignment.given import GivenCode
-from autograder.reassignment.model import Fault, Kind, Scope, Site
+from autograder.rules.reassignment.flow_graph import Fault, Kind, Scope, Site
+from autograder.rules.reassignment.handout_code import GivenCode
 
 BUILT_INS = frozenset({"exec", "setattr", "delattr"})
 CHANGING_METHODS = frozenset(

@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.reassignment.given import GivenCode
-from autograder.reassignment.model import Binding, Block, Fault, Kind, Scope, Step
-from autograder.reassignment.mutation import last_name, meaning
-from autograder.records import SourceFile
+from autograder.base.records import SourceFile
+from autograder.rules.reassignment.flow_graph import Binding, Block, Fault, Kind, Scope, Step
+from autograder.rules.reassignment.handout_code import GivenCode
+from autograder.rules.reassignment.mutation import last_name, meaning
 
 # Following bindings is quadratic at worst, so each file is allowed this many moves.
 MAX_MOVES = 1_000_000

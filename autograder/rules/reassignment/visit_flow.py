@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from autograder.reassignment.cursor import Cursor, Loop, Visit
-from autograder.reassignment.model import Binding, Step
-from autograder.reassignment.mutation import last_name
+from autograder.rules.reassignment.cursor import Cursor, Loop, Visit
+from autograder.rules.reassignment.flow_graph import Binding, Step
+from autograder.rules.reassignment.mutation import last_name
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Sequence
 
-from autograder.reassignment.cursor import Cursor, Visit
-from autograder.reassignment.model import Capture
-from autograder.reassignment.mutation import BUILT_INS, CHANGING_METHODS, last_name
+from autograder.rules.reassignment.cursor import Cursor, Visit
+from autograder.rules.reassignment.flow_graph import Capture
+from autograder.rules.reassignment.mutation import BUILT_INS, CHANGING_METHODS, last_name
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 

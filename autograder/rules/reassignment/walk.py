@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from autograder.reassignment.cursor import Visit
-from autograder.reassignment.model import Scope, Site
-from autograder.reassignment.visit_flow import FlowVisitor
-from autograder.reassignment.visit_names import NameVisitor
+from autograder.rules.reassignment.cursor import Visit
+from autograder.rules.reassignment.flow_graph import Scope, Site
+from autograder.rules.reassignment.visit_flow import FlowVisitor
+from autograder.rules.reassignment.visit_names import NameVisitor
 
 _WITHOUT_CODE = {"ctx", "op", "ops", "arg", "type_comment", "conversion", "kwd_attrs"}
 

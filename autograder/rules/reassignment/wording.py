@@ -1,7 +1,7 @@
 """What a student is told about each kind of fault, and the functional way to write it."""
 
-from autograder.reassignment.model import Fault, Kind
-from autograder.records import Finding, SourceFile
+from autograder.base.records import Finding, SourceFile
+from autograder.rules.reassignment.flow_graph import Fault, Kind
 
 _AGAIN = "`{name}` is bound at {other} and again at {line}."
 _FOLD = (

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.authoring.verify.sheet import check_sections
 from autograder.cli import main
-from autograder.verify.sheet import check_sections
 from tests.authoring.kits import Draft
 from tests.kit import KIT
 

@@ -1,5 +1,5 @@
-from autograder.verify import examples
-from autograder.verify.sheet import check_sections, example_blocks
+from autograder.authoring.verify import examples
+from autograder.authoring.verify.sheet import check_sections, example_blocks
 
 
 def problems(draft):

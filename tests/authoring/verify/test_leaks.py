@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from autograder.authoring.verify import leaks
 from autograder.exercise.mistakes import read_mistakes, read_reference
-from autograder.verify import leaks
 
 ADD = "self.stock[food] = self.grams_of(food) + to_grams(amount)"
 TO_GRAMS = """

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.errors import UsageError
+from autograder.authoring.verify.equivalents import declaration, normalised, read_equivalents
+from autograder.authoring.verify.mutants import mutants_of
+from autograder.base.errors import UsageError
+from autograder.base.records import SourceFile
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
-from autograder.records import SourceFile
-from autograder.verify.equivalents import declaration, normalised, read_equivalents
-from autograder.verify.mutants import mutants_of
 
 
 def mutants(source, stub="", judges=()):

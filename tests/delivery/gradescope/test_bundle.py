@@ -9,8 +9,8 @@ import pytest
 
 from autograder.cli import main
 from autograder.exercise.kit import PACKAGE
+from tests.delivery.gradescope.spec import checked, is_unjudged
 from tests.folders import fill_disk
-from tests.gradescope.spec import checked, is_unjudged
 from tests.kit import KIT, copy_of_kit
 
 

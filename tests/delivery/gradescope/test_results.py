@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.gradescope.results import results_json, unjudged_json
-from autograder.gradescope.settings import VISIBILITIES, Settings
+from autograder.base.records import Finding, Grade, Outcome
+from autograder.delivery.gradescope.bundle_settings import VISIBILITIES, Settings
+from autograder.delivery.gradescope.results import results_json, unjudged_json
 from autograder.judging.stars import result_for
-from autograder.records import Finding, Grade, Outcome
-from tests.gradescope.spec import checked, failed, is_unjudged
+from tests.delivery.gradescope.spec import checked, failed, is_unjudged
 from tests.kit import KIT
 
 EXERCISE = KIT.exercise("twenty_one")

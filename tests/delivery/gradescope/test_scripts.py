@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from autograder.cli import main
-from tests.gradescope.spec import checked, failed, is_unjudged
+from tests.delivery.gradescope.spec import checked, failed, is_unjudged
+from tests.execution.sandbox.world import needs_root
 from tests.kit import changed, reference, write_class
-from tests.sandbox.world import needs_root
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 WEAK = {"AUTOGRADER_WITHOUT": "landlock,seccomp"}
@@ -142,7 +142,7 @@ def test_there_are_results_even_without_python(root):
 def test_the_trial_in_setup_fails_when_the_reference_does(root):
     (root / "source/autograder/kit/solutions/twenty_one/bust.py").write_text("is_bust = bool")
     python = (root / "source/python-path").read_text().strip()
-    command = [python, "-m", "autograder.gradescope.trial"]
+    command = [python, "-m", "autograder.delivery.gradescope.trial"]
     trial = subprocess.run(command, cwd=root / "source", capture_output=True, text=True)
     assert trial.returncode == 1 and "task2c" in trial.stdout
 

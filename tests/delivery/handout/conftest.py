@@ -5,7 +5,7 @@ from importlib.metadata import distributions
 
 import pytest
 
-from tests.handout.student import Student
+from tests.delivery.handout.student import Student
 
 PYTEST_AND_ITS_NEEDS = (
     *("pytest", "pluggy", "iniconfig", "packaging", "pygments"),

@@ -7,9 +7,9 @@ import sys
 import zipfile
 from functools import cache
 
+from autograder.base.packing import zip_bytes
+from autograder.delivery.handout.files import handout_files
 from autograder.exercise.mistakes import read_reference
-from autograder.handout.files import handout_files
-from autograder.packing import zip_bytes
 from tests.kit import KIT
 
 NAMES = KIT.names

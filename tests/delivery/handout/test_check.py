@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 import autograder
-from tests.handout.student import NAMES, Student
+from tests.delivery.handout.student import NAMES, Student
 
 
 def row(output, title):

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.errors import UsageError
-from autograder.selfcheck.hints import criteria_named, next_hints
-from tests.handout.student import NAMES, exercise
+from autograder.base.errors import UsageError
+from autograder.delivery.selfcheck.hints import criteria_named, next_hints
+from tests.delivery.handout.student import NAMES, exercise
 
 GAME = exercise("twenty_one")
 TASK = replace(GAME.criteria[0], hints=("gentle", "more", "most"))

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.base.records import Submission
+from autograder.delivery.selfcheck.standing import State, progress_of
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.judging.pool import Pool
-from autograder.records import Submission
-from autograder.selfcheck.standing import State, progress_of
-from tests.handout.student import NAMES, exercise
+from tests.delivery.handout.student import NAMES, exercise
 
 
 @pytest.mark.parametrize("name", NAMES)

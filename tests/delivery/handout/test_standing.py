@@ -1,12 +1,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.base.records import Grade, Outcome
+from autograder.delivery.selfcheck.first_example import example_lines
+from autograder.delivery.selfcheck.screen import progress_lines
+from autograder.delivery.selfcheck.standing import State, progress_of
 from autograder.judging.stars import result_for
-from autograder.records import Grade, Outcome
-from autograder.selfcheck.examples import example_lines
-from autograder.selfcheck.screen import progress_lines
-from autograder.selfcheck.standing import State, progress_of
-from tests.handout.student import exercise
+from tests.delivery.handout.student import exercise
 
 GAME = exercise("twenty_one")
 ANY_OUTCOMES = st.dictionaries(

@@ -4,14 +4,14 @@ import zipfile
 
 import pytest
 
+from autograder.base.errors import UsageError
 from autograder.cli import main
-from autograder.errors import UsageError
+from autograder.delivery.handout.files import handout_files
+from autograder.delivery.handout.writing import write_handout
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_mistakes
-from autograder.handout.files import handout_files
-from autograder.handout.writing import write_handout
+from tests.delivery.handout.student import NAMES, exercise
 from tests.folders import contents
-from tests.handout.student import NAMES, exercise
 from tests.kit import KIT, copy_of_kit
 
 
@@ -39,8 +39,8 @@ def test_the_engine_is_the_graders_own_source_and_only_what_is_needed():
     files = handout_files(exercise("dealing"))
     engine = {p.removeprefix("_checker/"): files[p] for p in files if "/autograder/" in p}
     assert all((KIT.root / path).read_bytes() == text for path, text in engine.items())
-    assert "autograder/reassignment/walk.py" in engine
-    assert not {"autograder/api.py", "autograder/reports/pages.py"} & set(engine)
+    assert "autograder/rules/reassignment/walk.py" in engine
+    assert not {"autograder/api.py", "autograder/results/reports/pages.py"} & set(engine)
 
 
 def test_the_zip_is_the_folder_and_the_same_every_time(hand_out, tmp_path):

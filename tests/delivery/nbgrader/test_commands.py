@@ -17,8 +17,7 @@ from nbformat.v4 import new_code_cell
 
 import autograder
 from autograder.exercise.kit import Kit
-from tests.kit import KIT, run_grade
-from tests.notebook_handout.notebooks import (
+from tests.delivery.notebook_handout.notebooks import (
     answered,
     cells_of,
     jupyter_environment,
@@ -26,6 +25,7 @@ from tests.notebook_handout.notebooks import (
     works,
     write_odd_kit,
 )
+from tests.kit import KIT, run_grade
 
 api = pytest.importorskip("nbgrader.api")
 

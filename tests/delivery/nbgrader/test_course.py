@@ -7,10 +7,10 @@ import pytest
 
 import autograder
 from autograder.cli import main
-from autograder.nbgrader_course.solutions import with_solution
+from autograder.delivery.nbgrader.solutions import with_solution
+from tests.delivery.notebook_handout.notebooks import write_odd_kit
 from tests.folders import contents, fill_disk
 from tests.kit import KIT
-from tests.notebook_handout.notebooks import write_odd_kit
 
 MARKS = ("### BEGIN SOLUTION", "### END SOLUTION")
 

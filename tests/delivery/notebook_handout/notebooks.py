@@ -8,8 +8,8 @@ import venv
 from copy import deepcopy
 from pathlib import Path
 
+from autograder.delivery.handout.notebook_outline import code_by_task, outline
 from autograder.exercise.mistakes import read_mistakes, read_reference
-from autograder.handout.notebook_outline import code_by_task, outline
 from tests.folders import write_files
 
 ODD_KIT = {

@@ -7,10 +7,10 @@ import time
 
 import pytest
 
+from autograder.delivery.handout.notebook import notebook_bytes
 from autograder.exercise.kit import Kit
-from autograder.handout.notebook import notebook_bytes
 from tests.browser import browser  # noqa: F401
-from tests.notebook_handout.notebooks import jupyter_environment, write_odd_kit
+from tests.delivery.notebook_handout.notebooks import jupyter_environment, write_odd_kit
 
 pytest.importorskip("jupyterlab")
 

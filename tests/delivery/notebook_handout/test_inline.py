@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.delivery.handout.notebook import notebook_bytes
+from autograder.delivery.selfcheck.inline import Run, current
+from autograder.delivery.selfcheck.inline_answer import answer
 from autograder.exercise.rubric import read_exercise
-from autograder.handout.notebook import notebook_bytes
-from autograder.selfcheck.inline import Run, current
-from autograder.selfcheck.inline_answer import answer
+from tests.delivery.notebook_handout.notebooks import answered, without_the_kit, works
 from tests.kit import KIT
-from tests.notebook_handout.notebooks import answered, without_the_kit, works
 
 TWENTY_ONE = read_exercise(KIT.exercise("twenty_one").folder, None)
 

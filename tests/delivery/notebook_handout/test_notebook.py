@@ -8,11 +8,11 @@ import nbformat
 import pytest
 
 import autograder
+from autograder.delivery.handout.notebook import notebook_bytes
+from autograder.delivery.handout.notebook_cells import packed_checker
 from autograder.exercise.kit import Kit
-from autograder.handout.notebook import notebook_bytes
-from autograder.handout.notebook_cells import packed_checker
+from tests.delivery.notebook_handout.notebooks import answered, works, write_odd_kit
 from tests.kit import KIT, lost
-from tests.notebook_handout.notebooks import answered, works, write_odd_kit
 
 
 def handout(exercise):

@@ -6,9 +6,9 @@ from collections import deque
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.protocol.codec import Codec
-from autograder.protocol.wire import read_reply, write_reply
-from autograder.runner.sabotage import OTHER_CONTENT, OTHER_SHAPE, wrong
+from autograder.execution.child.broken_versions import OTHER_CONTENT, OTHER_SHAPE, wrong
+from autograder.execution.protocol.codec import Codec
+from autograder.execution.protocol.wire import read_reply, write_reply
 
 CODEC = Codec((), None, lambda value: {"handle": type(value).__name__}, lambda tag, name: name)
 SCALARS = st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text()

@@ -17,7 +17,7 @@ import sys
 import time
 from pathlib import Path
 
-from autograder.sandbox import identity, landlock, libc, linux, prepare  # noqa: F401
+from autograder.execution.sandbox import libc, prepare
 
 ORDINARY_USER = 54321
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.sandbox.syscalls import MACHINES, NUMBERS
+from autograder.execution.sandbox.syscalls import MACHINES, NUMBERS
 
-seccomp = pytest.importorskip("autograder.sandbox.seccomp", reason="needs a Unix")
+seccomp = pytest.importorskip("autograder.execution.sandbox.seccomp", reason="needs a Unix")
 pytestmark = [
     pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="needs Linux's constants"),
     pytest.mark.parametrize("machine", MACHINES),

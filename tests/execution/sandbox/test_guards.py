@@ -4,9 +4,9 @@ from functools import cache
 
 import pytest
 
-from autograder.sandbox.protections import EVERYTHING
-from tests.sandbox.attempts import ALSO_FORBIDDEN, FORBIDDEN, HONEST
-from tests.sandbox.world import LANDLOCK, needs_linux_sandbox, play
+from autograder.execution.sandbox.protections import EVERYTHING
+from tests.execution.sandbox.attempts import ALSO_FORBIDDEN, FORBIDDEN, HONEST
+from tests.execution.sandbox.world import LANDLOCK, needs_linux_sandbox, play
 
 pytestmark = needs_linux_sandbox
 REFUSALS = {"EPERM", "EACCES", "EXDEV"}
@@ -69,7 +69,7 @@ def test_a_private_path_may_be_named_through_a_link():
 
 def test_another_pythons_copy_of_the_grader_is_private():
     setup = """
-from autograder.sandbox import installation
+from autograder.execution.sandbox import installation
 installation._LIBRARIES += (os.path.abspath("lib"),)
 os.makedirs("lib/python3.9/site-packages/autograder")
 Path("lib/python3.9/site-packages/autograder/solution.py").touch()

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.sandbox.world import ENVIRONMENT, needs_linux_sandbox, play
+from tests.execution.sandbox.world import ENVIRONMENT, needs_linux_sandbox, play
 
 pytestmark = needs_linux_sandbox
 
@@ -43,7 +43,7 @@ def test_a_stricter_limit_stays():
 PARENT = """
 import ctypes, os, sys, threading, time
 from pathlib import Path
-from autograder.sandbox import prepare
+from autograder.execution.sandbox import prepare
 sandbox = prepare(Path.cwd(), [])
 def linger():
     print("ready", flush=True)

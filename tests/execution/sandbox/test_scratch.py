@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from autograder.sandbox import is_overfull, scratch
+from autograder.execution.sandbox import is_overfull, scratch
 
 
 @pytest.mark.parametrize("extra", [0, 1])

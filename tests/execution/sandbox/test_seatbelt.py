@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-macos = pytest.importorskip("autograder.sandbox.macos", reason="needs a Unix")
+macos = pytest.importorskip("autograder.execution.sandbox.macos", reason="needs a Unix")
 
 
 def test_the_deeper_of_two_paths_decides():

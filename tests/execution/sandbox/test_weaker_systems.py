@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from autograder.sandbox import protections
-from tests.sandbox import attempts
-from tests.sandbox.attempts import FORBIDDEN, HONEST
-from tests.sandbox.world import (
+from autograder.execution.sandbox import protections
+from tests.execution.sandbox import attempts
+from tests.execution.sandbox.attempts import FORBIDDEN, HONEST
+from tests.execution.sandbox.world import (
     ENVIRONMENT,
     needs_linux_sandbox,
     needs_root,
@@ -126,7 +126,7 @@ import pathlib, sys, sysconfig, tempfile
 sysconfig.get_config_vars()
 sys.platform = {platform!r}
 sys.modules.update(dict.fromkeys({missing!r}))
-from autograder.sandbox import prepare
+from autograder.execution.sandbox import prepare
 sandbox = prepare(pathlib.Path.cwd(), [])
 sandbox.enter()
 print(*sandbox.off, sep="\\n")

@@ -36,7 +36,7 @@ ENVIRONMENT = {
 }
 
 if sys.platform == "linux":
-    from autograder.sandbox import landlock, seccomp
+    from autograder.execution.sandbox import landlock, seccomp
 
     LANDLOCK = landlock.version() if seccomp.available() else 0
     IS_ROOT = os.geteuid() == 0

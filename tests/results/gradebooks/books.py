@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from autograder.base.records import CriterionResult, Grade, Origin, Outcome, SourceFile, Submission
 from autograder.exercise.model import Criterion, Exercise
-from autograder.gradebooks import open_gradebook
-from autograder.records import CriterionResult, Grade, Origin, Outcome, SourceFile, Submission
+from autograder.results.gradebooks import open_gradebook
 
 CRITERIA = (
     *(Criterion(f"task{number}", f"Task {number} works") for number in range(1, 11)),

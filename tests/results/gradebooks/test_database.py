@@ -8,9 +8,9 @@ from datetime import datetime
 
 import pytest
 
-from autograder.errors import UsageError
-from autograder.records import Origin
-from tests.gradebooks.books import CLASS, CRITERIA, fill_file, graded, warning
+from autograder.base.errors import UsageError
+from autograder.base.records import Origin
+from tests.results.gradebooks.books import CLASS, CRITERIA, fill_file, graded, warning
 
 api = pytest.importorskip("nbgrader.api")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pytest
 
 import autograder
-from autograder.reports import terminal
-from tests.gradebooks.books import SITES, Student, rows_of, saved, warning
+from autograder.results.reports import terminal
 from tests.intake import downloads
 from tests.intake.samples import SOLVED, STUBS
+from tests.results.gradebooks.books import SITES, Student, rows_of, saved, warning
 
 WORKS = {name: SOLVED if n % 10 == 0 else STUBS for n, name in enumerate(downloads.NAMES)}
 PEOPLE = downloads.roster(WORKS)

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.gradebooks.matching import match_all
-from autograder.gradebooks.roster import Person
-from autograder.records import Origin
-from tests.gradebooks.books import cells, fill, graded, warning
+from autograder.base.records import Origin
+from autograder.results.gradebooks.matching import match_all
+from autograder.results.gradebooks.roster import Person
+from tests.results.gradebooks.books import cells, fill, graded, warning
 
 ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,Lab (7)
     Points Possible,,,,,10

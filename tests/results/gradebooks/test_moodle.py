@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.gradebooks import feedback_zip
-from autograder.gradebooks.moodle_feedback import CLOSING, OPENING, comment
-from autograder.records import Origin
-from tests.gradebooks.books import CLASS, cells, fill, graded, page, rows_of, saved, warning
+from autograder.base.records import Origin
+from autograder.results.gradebooks import feedback_zip
+from autograder.results.gradebooks.moodle_feedback import CLOSING, OPENING, comment
+from tests.results.gradebooks.books import CLASS, cells, fill, graded, page, rows_of, saved, warning
 
 WORKSHEET = """Identifier,"Full name",Status,Grade,"Maximum Grade","Grade can be changed",\
 "Last modified (grade)","Feedback comments"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.errors import UsageError
-from tests.gradebooks.books import (
+from autograder.base.errors import UsageError
+from tests.results.gradebooks.books import (
     CLASS,
     SITES,
     cells,

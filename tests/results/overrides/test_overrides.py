@@ -2,12 +2,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.errors import UsageError
+from autograder.base.errors import UsageError
+from autograder.base.records import Origin, Override, Submission
 from autograder.exercise.model import Criterion
-from autograder.overrides import read_overrides
-from autograder.overrides.rows import LARGEST_FILE
-from autograder.records import Origin, Override, Submission
-from tests.reports.samples import grade, results, write
+from autograder.results.overrides import read_overrides
+from autograder.results.overrides.rows import LARGEST_FILE
+from tests.results.reports.samples import grade, results, write
 
 EXERCISE = SimpleNamespace(
     criteria=(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autograder.records import (
+from autograder.base.records import (
     CriterionResult,
     Diagnosis,
     Grade,
@@ -11,7 +11,7 @@ from autograder.records import (
     SourceFile,
     Submission,
 )
-from autograder.reports.folder import OutputFolder
+from autograder.results.reports.folder import OutputFolder
 
 IDS = ("task1", "task2", "bonus")
 FROM_ZERO = Diagnosis("from_zero", "The fold starts from 0", "Start from `numbers[0]`.")

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from autograder.errors import UsageError
-from autograder.records import Submission
-from autograder.reports import staging
-from autograder.reports.folder import OutputFolder
-from autograder.reports.stored import read_results
-from tests.reports.samples import grade, results, snapshot, write
+from autograder.base.errors import UsageError
+from autograder.base.records import Submission
+from autograder.results.reports import staging
+from autograder.results.reports.folder import OutputFolder
+from autograder.results.reports.stored import read_results
+from tests.results.reports.samples import grade, results, snapshot, write
 
 EARLIER = results(grade("ada"), grade("bob", "-**"), grade("cy"))
 LATER = results(grade("ada", "*-*"), grade("cy"), grade("di"))
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 
 
@@ -219,7 +219,7 @@ def test_a_full_disk_is_one_sentence(out, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = snapshot(out)
-    monkeypatch.setattr("autograder.reports.stored.results_json", pieces)
+    monkeypatch.setattr("autograder.results.reports.stored.results_json", pieces)
     with pytest.raises(UsageError, match="the disk is full"):
         write(out, LATER)
     assert snapshot(out) == before
@@ -250,7 +250,7 @@ def test_a_second_run_in_this_process_is_refused(out):
 
 HOLDER = """
 import os, pathlib, sys
-from autograder.reports.folder import OutputFolder
+from autograder.results.reports.folder import OutputFolder
 with OutputFolder(pathlib.Path(sys.argv[1])) as folder:
     folder.add_file("half.csv", b"half")
     if not hasattr(os, "fork") or os.fork():

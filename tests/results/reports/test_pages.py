@@ -5,11 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.records import Cell, Diagnosis, Finding, Origin, Override, SourceFile, Submission
-from autograder.reports.highlight import highlight
-from autograder.reports.pages import feedback_page
-from autograder.reports.summary import common_mistakes, pass_rates, star_counts
-from tests.reports.samples import CODE, MESSAGE, criterion, grade, results, write
+from autograder.base.records import (
+    Cell,
+    Diagnosis,
+    Finding,
+    Origin,
+    Override,
+    SourceFile,
+    Submission,
+)
+from autograder.results.reports.highlight import highlight
+from autograder.results.reports.pages import feedback_page
+from autograder.results.reports.summary import common_mistakes, pass_rates, star_counts
+from tests.results.reports.samples import CODE, MESSAGE, criterion, grade, results, write
 
 FINDING = Finding("`best` is bound again.", "folds.py", 3, "folds.py, line 3", "Use `reduce`.")
 HOSTILE = "</title></script>\"'><script>alert(1)</script><img src=x onerror=alert(2)>{{7*7}}"

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder import records
-from autograder.errors import UsageError
-from autograder.records import Origin, Override
-from autograder.reports.spreadsheet import formula_safe, grades_csv
-from autograder.reports.stored import read_results, results_json
-from tests.reports.samples import FROM_ZERO, MESSAGE, criterion, grade, results
+from autograder.base import records
+from autograder.base.errors import UsageError
+from autograder.base.records import Origin, Override
+from autograder.results.reports.spreadsheet import formula_safe, grades_csv
+from autograder.results.reports.stored import read_results, results_json
+from tests.results.reports.samples import FROM_ZERO, MESSAGE, criterion, grade, results
 
 TEXT = st.text(max_size=5) | st.sampled_from(["\udc80", "outcome", '"}', "\n"])
 MAYBE = st.none() | st.booleans()

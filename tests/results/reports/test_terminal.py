@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.records import Finding, Origin, Override
-from autograder.reports.console import say
-from autograder.reports.progress import progress
-from autograder.reports.terminal import show
-from autograder.reports.text import NOT_JUDGED, explain, printable
-from tests.reports.samples import MESSAGE, criterion, grade, results
+from autograder.base.console import say
+from autograder.base.records import Finding, Origin, Override
+from autograder.base.result_text import NOT_JUDGED, explain, printable
+from autograder.results.reports.progress import progress
+from autograder.results.reports.terminal import show
+from tests.results.reports.samples import MESSAGE, criterion, grade, results
 
 FINDING = Finding("`best` is bound again.", "folds.py", 3, "folds.py, line 3", "Use a new name.")
 HOSTILE = "\x1b]0;title\x07\x1b[2J[bold red]:smile:\u202e\udc80\r\nEve"
@@ -167,7 +167,7 @@ def test_say_is_one_safe_line(capsys):
 
 def test_a_closed_pipe_is_no_error_and_a_pipe_needs_no_rich():
     code = (
-        "import sys; from autograder.reports.console import say;"
+        "import sys; from autograder.base.console import say;"
         "sys.stdin.read(); say('x'); say('y'); assert 'rich' not in sys.modules"
     )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -1,5 +1,5 @@
-from autograder.reassignment import check
-from autograder.records import Cell, SourceFile
+from autograder.base.records import Cell, SourceFile
+from autograder.rules.reassignment import check
 from autograder.source.pieces import parse
 
 

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from tests.reassignment.checking import lines, report
+from tests.rules.reassignment.checking import lines, report
 
 HANDOUT = {
     "folds.py": '''from functools import reduce

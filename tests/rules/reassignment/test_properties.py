@@ -7,8 +7,8 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.reassignment import rebinding
-from tests.reassignment.checking import lines
+from autograder.rules.reassignment import rebinding
+from tests.rules.reassignment.checking import lines
 
 NAMES = "abc"
 SHAPES = [

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from autograder.base.records import SourceFile
 from autograder.exercise.tables import Table
-from autograder.reassignment import check, rebinding
-from autograder.records import SourceFile
+from autograder.rules.reassignment import check, rebinding
 from autograder.source.pieces import parse
-from tests.reassignment.checking import lines, notebook, report
+from tests.rules.reassignment.checking import lines, notebook, report
 
 
 def examples(verdict):

@@ -1,0 +1,1 @@
+"""Records, errors and text that every other folder may use."""

@@ -1,0 +1,1 @@
+"""Checks that read a student's source and run none of it."""
