@@ -2,7 +2,7 @@
 
     python3 run.py demo [OPTIONS]    grade a sample class
     python3 run.py grade [OPTIONS]   any other `grade` command
-    python3 run.py test [OPTIONS]    the tests; the options go to pytest
+    python3 run.py test [OPTIONS]    the quick tests, or --all; other options go to pytest
     python3 run.py lint              ruff, the import rules and mypy
     python3 run.py lab [OPTIONS]     the walkthroughs, in JupyterLab
     python3 run.py bench [OPTIONS]   the benchmarks

@@ -50,6 +50,7 @@ def test_a_download_fills_in_its_sites_gradebook(site, tmp_path, capsys):
                 assert archive.read(f"{grade.origin.prefix}/feedback.html") == page
 
 
+@pytest.mark.slow
 def test_an_nbgrader_course_fills_in_its_database(tmp_path):
     api = pytest.importorskip("nbgrader.api")
     utils = pytest.importorskip("nbgrader.utils")
