@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.base.records import SourceFile
-
-Check = Literal["suite", "no_reassignment", "has_tests"]
+from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
 
 
 @lru_cache(maxsize=8192)
@@ -31,7 +30,7 @@ class Target:
 class Criterion:
     id: str
     title: str
-    check: Check = "suite"
+    check: str = DEFAULT_CHECK
     task: str = ""  # Its number or name on the sheet.
     suite: str = ""
     judges: tuple[str, ...] = ()  # Such as `parse`, `Deck` or `Deck.shuffle`.
@@ -39,6 +38,10 @@ class Criterion:
     is_bonus: bool = False
     hints: tuple[str, ...] = ()  # From the gentlest to the most telling.
     at_least: int = 3  # For `has_tests`: how many functions need a test.
+
+    @property
+    def kind(self) -> CheckKind:
+        return CHECKS[self.check]
 
     @property
     def task_or_id(self) -> str:

@@ -6,16 +6,15 @@ import keyword
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import cast, get_args
 
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
-from autograder.exercise.model import Check, Criterion, Exercise, Target
+from autograder.exercise.checks import CHECKS, DEFAULT_CHECK
+from autograder.exercise.model import Criterion, Exercise, Target
 from autograder.exercise.tables import Table, read_text
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
-_CHECK_KEYS = {"suite": ("suite", "judges", "builds_on"), "has_tests": ("at_least",)}
 # A file with such a name would hide the module from pytest, or from the student's own imports.
 _TAKEN = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
 
@@ -133,7 +132,7 @@ def _names(stub: SourceFile) -> Iterator[str]:
 def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[Criterion, ...]:
     entries = {entry.get("id", str): entry for entry in rubric.tables("criteria")}
     criteria = tuple(_criterion(entry, names, solutions) for entry in entries.values())
-    with_suite = [criterion.id for criterion in criteria if criterion.check == "suite"]
+    with_suite = [criterion.id for criterion in criteria if criterion.suite]
     if not with_suite:
         rubric.refuse("criteria", "must list at least one criterion with a suite")
     if all(criterion.is_bonus for criterion in criteria):
@@ -156,23 +155,24 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
 
 
 def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criterion:
-    check = entry.get("check", str, "suite")
-    if check not in get_args(Check):
-        entry.refuse("check", f"must be one of {', '.join(get_args(Check))}")
-    for other, keys in _CHECK_KEYS.items():
+    check = entry.get("check", str, DEFAULT_CHECK)
+    if check not in CHECKS:
+        entry.refuse("check", f"must be one of {', '.join(CHECKS)}")
+    kind = CHECKS[check]
+    for other in CHECKS:
         for key in entry.values:
-            if key in keys and other != check:
+            if key in CHECKS[other].keys and key not in kind.keys:
                 entry.refuse(key, f'goes only with check = "{other}"')
     common_keys = ("id", "title", "task", "check", "bonus", "hints", "hint")
-    entry.allow_only(*common_keys, *_CHECK_KEYS.get(check, ()))
+    entry.allow_only(*common_keys, *kind.keys)
     if "hint" in entry.values and "hints" in entry.values:
         entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
     criterion = Criterion(
         id=entry.get("id", str),
         title=entry.get("title", str),
-        check=cast(Check, check),
+        check=check,
         task=entry.get("task", str, ""),
-        suite=entry.get("suite", str) if check == "suite" else "",
+        suite=entry.get("suite", str) if kind.has_suite else "",
         judges=entry.texts("judges"),
         builds_on=entry.texts("builds_on"),
         is_bonus=entry.get("bonus", bool, False),
@@ -181,7 +181,7 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
     )
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")
-    if check == "suite" and not criterion.judges:
+    if kind.has_suite and not criterion.judges:
         entry.refuse("judges", "must name at least one function, class or method")
     for name in criterion.judges:
         if name not in names:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from autograder.base.records import Outcome
+from autograder.base.records import CriterionResult, Outcome
 from autograder.execution.host.failures import Error, Stopped
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.student_code import Student
 from autograder.execution.protocol import ways_to_break
 from autograder.exercise.model import Criterion
+from autograder.judging import stars
 from autograder.judging.messages import Failure, where
+from autograder.judging.submission_run import SubmissionRun
 from autograder.source.definitions import is_test_file
 
 MAX_STOPPED_TESTS = 4
@@ -27,6 +29,17 @@ class Run:
     objected: bool  # It failed at an assertion, and not by accident.
     breaks: tuple[Break, ...]  # The ways to break the functions that it called itself.
     complaint: str  # Why it did not pass.
+
+
+def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
+    program, exercise = run.program, run.exercise
+    unstarted = {name for name in exercise.targets if not program.is_started(name)}
+    doubtful = stars.not_known_right(exercise, run.results) | unstarted
+    stand_ins = doubtful if run.has_reference else frozenset()
+    judged = (name for each in exercise.criteria for name in each.judges)
+    right = {name for name in judged if name.partition(".")[0] not in unstarted - stand_ins}
+    with run.student.loaded_with(stand_ins=stand_ins):
+        return run.result(criterion, judge_tests(run.student, criterion, right))
 
 
 def judge_tests(student: Student, criterion: Criterion, right: Collection[str]) -> Failure | None:

@@ -8,7 +8,7 @@ from autograder.exercise.model import Criterion, Exercise
 
 
 def in_building_order(exercise: Exercise) -> list[Criterion]:
-    with_suite = [criterion for criterion in exercise.criteria if criterion.check == "suite"]
+    with_suite = [criterion for criterion in exercise.criteria if criterion.suite]
     return sorted(with_suite, key=lambda criterion: len(exercise.prerequisites(criterion)))
 
 

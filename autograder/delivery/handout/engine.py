@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from autograder.exercise.checks import CHECKS
 from autograder.exercise.kit import PACKAGE
 
 # No import leads to these: two start a process, and the third is for the rules suite.
@@ -15,6 +16,8 @@ _ENTRANCES = ("judging/worker.py", "execution/child/start.py", "testing.py")
 def engine_files() -> tuple[tuple[str, bytes], ...]:
     """The self-check and all that it imports, each with its path from `autograder/` on."""
     pending = [*PACKAGE.glob("delivery/selfcheck/*.py"), *(PACKAGE / name for name in _ENTRANCES)]
+    for kind in CHECKS.values():
+        pending += _files_run_by(kind.judge.partition(":")[0])
     sources: dict[Path, bytes] = {}
     while pending:
         if (path := pending.pop()) not in sources:

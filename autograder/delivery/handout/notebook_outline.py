@@ -123,7 +123,7 @@ def _default_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) 
     """For a module that no criterion judges: the student's tests, or helpers for any task."""
     if not module.path.startswith("test_"):
         return tasks[0]
-    own_tests = (each.task_or_id for each in exercise.criteria if each.check == "has_tests")
+    own_tests = (each.task_or_id for each in exercise.criteria if each.kind.judges_own_tests)
     return next(own_tests, tasks[-1])
 
 

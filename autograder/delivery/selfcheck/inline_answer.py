@@ -69,7 +69,7 @@ def _facts(standing: Standing) -> list[str]:
     if standing.waiting_on or result.earned is None:
         return []
     findings = result.findings[: result_text.MOST_FINDINGS]
-    if findings and standing.criterion.check == "no_reassignment":
+    if findings and standing.criterion.kind.findings_say_all:
         return [line for finding in findings for line in result_text.finding_lines(finding)]
     places = (line for finding in findings for line in result_text.finding_lines(finding))
     return [*result_text.printable_lines(result.message), *places]

@@ -98,7 +98,7 @@ def _details(standing: Standing) -> list[str]:
         return result_text.printable_lines(standing.result.message)
     # The rubric's hints wait until they are asked for.
     result = replace(standing.result, next_step="")
-    if standing.criterion.check == "no_reassignment" and result.findings:
+    if standing.criterion.kind.findings_say_all and result.findings:
         result = replace(result, message="")  # It repeats the first finding.
     lines = result_text.explain(result)
     return lines if len(lines) <= _MOST_DETAILS else [*lines[:_MOST_DETAILS], "... and more."]

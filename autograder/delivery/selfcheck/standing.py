@@ -91,7 +91,7 @@ def _standing(
     is_started = result.outcome is not Outcome.NOT_STARTED
     if result.earned is None:
         state = State.NOT_JUDGED
-    elif criterion.check == "has_tests":
+    elif criterion.kind.judges_own_tests:
         state = State.PROVISIONAL if is_started else State.NOT_STARTED
     elif result.earned:
         state = State.EARNED
@@ -100,6 +100,6 @@ def _standing(
         return Standing(criterion, result, State.WAITING, causes)
     elif is_started:
         state = State.LOST
-    else:  # The rule on reassignment has nothing to start: it waits for any solved task.
-        state = State.NOT_STARTED if criterion.check == "suite" else State.WAITING
+    else:
+        state = State.WAITING if criterion.kind.waits_for_a_task else State.NOT_STARTED
     return Standing(criterion, result, state)
