@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.base.errors import UsageError
 from autograder.base.records import (
+    Comment,
     CriterionResult,
     Diagnosis,
     Finding,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 __version__ = "1.0.0"
 __all__ = [
+    "Comment",
     "CriterionResult",
     "Diagnosis",
     "Finding",

@@ -8,6 +8,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def number(points: float) -> str:
+    """Points as people write them: 2, 2.5, 1.67."""
+    return f"{points:.2f}".rstrip("0").rstrip(".")
+
+
+def out_of(points: float, possible: float) -> str:
+    return f"{number(points)} of {number(possible)} point{'' if possible == 1 else 's'}"
+
+
 def listing(names: Iterable[str]) -> str:
     every = list(names)
     return (

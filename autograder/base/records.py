@@ -1,5 +1,6 @@
 """The frozen records that flow from intake, through judging, to the reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -88,6 +89,7 @@ class Outcome(str, Enum):
     TIMED_OUT = "timed_out"
     NOT_STARTED = "not_started"
     GRADER_ERROR = "grader_error"
+    MANUAL = "manual"  # The rubric leaves it to a person.
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,15 +103,29 @@ class Diagnosis:
 
 @dataclass(frozen=True, slots=True)
 class Override:
-    """The instructor's correction, and what the grader had decided."""
+    """The instructor's mark, and what the grader had decided."""
 
     reason: str
     was_earned: bool | None
+    points: float | None = None  # None: all or nothing, as `earned` says.
+    code_changed: bool = False  # The mark was given to an earlier version of the work.
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """The instructor's remark on the work, on a criterion, or on a line of a `SourceFile`."""
+
+    text: str
+    criterion: str = ""
+    file: str = ""
+    line: int = 0
+    place: str = ""
+    code_changed: bool = False  # It was made on an earlier version of the work.
 
 
 @dataclass(frozen=True, slots=True)
 class CriterionResult:
-    """One star. `earned` is None when it could not be judged."""
+    """One star. `earned` is None when it could not be judged, or is not marked yet."""
 
     id: str
     title: str
@@ -122,6 +138,33 @@ class CriterionResult:
     findings: tuple[Finding, ...] = ()
     stand_ins: tuple[str, ...] = ()  # The criteria for which the reference stood in.
     override: Override | None = None
+    points_possible: float = 1.0
+    is_partial: bool = False
+    tests_passed: int = 0  # These two are counted only for partial credit.
+    tests_total: int = 0
+
+    @property
+    def points(self) -> float | None:
+        """The one place where a verdict or a mark becomes points."""
+        if self.earned is None:
+            return None
+        if self.override and self.override.points is not None:
+            return self.override.points
+        if self.earned:
+            return self.points_possible
+        if self.override or not self.tests_total:
+            return 0.0
+        return add_up([self.points_possible * self.tests_passed / self.tests_total])
+
+    @property
+    def is_manual(self) -> bool:
+        return self.outcome is Outcome.MANUAL
+
+    @property
+    def shows_points(self) -> bool:
+        """Whether its star alone may not say what it is worth."""
+        is_one_point = self.points_possible == 1 and self.points in (None, self.earned)
+        return self.is_partial or self.is_manual or not is_one_point
 
     @property
     def by_follow_through(self) -> bool:
@@ -139,6 +182,18 @@ class Grade:
     origin: Origin = Origin()
     notes: tuple[Finding, ...] = ()  # These cost nothing.
     problem: str = ""  # Why some or all criteria could not be judged.
+    comments: tuple[Comment, ...] = ()
+    penalty: float = 0.0  # In points.
+    penalty_reason: str = ""  # For the student: how the penalty was worked out.
+
+    @property
+    def unjudged(self) -> tuple[CriterionResult, ...]:
+        """What the grader should have judged, and could not."""
+        return tuple(each for each in self.criteria if each.earned is None and not each.is_manual)
+
+    @property
+    def unmarked(self) -> tuple[CriterionResult, ...]:
+        return tuple(each for each in self.criteria if each.earned is None and each.is_manual)
 
     @property
     def needs_attention(self) -> bool:
@@ -159,6 +214,45 @@ class Grade:
     @property
     def possible(self) -> int:
         return sum(not result.is_bonus for result in self.criteria)
+
+    @property
+    def points(self) -> float | None:
+        return _points([result for result in self.criteria if not result.is_bonus])
+
+    @property
+    def bonus_points(self) -> float | None:
+        return _points([result for result in self.criteria if result.is_bonus])
+
+    @property
+    def points_possible(self) -> float:
+        return add_up(result.points_possible for result in self.criteria if not result.is_bonus)
+
+    @property
+    def score(self) -> float | None:
+        return self.score_with_bonus(0)
+
+    def score_with_bonus(self, worth: float) -> float | None:
+        """The points less the penalty. Each point of the bonus adds `worth`."""
+        points, bonus = self.points, self.bonus_points
+        if points is None or bonus is None:
+            return None
+        if self.penalty and self.penalty >= self.points_possible:
+            return 0.0  # Too late for the bonus as well.
+        return max(0.0, add_up([points, bonus * worth, -self.penalty]))
+
+    @property
+    def shows_points(self) -> bool:
+        return bool(self.penalty) or any(result.shows_points for result in self.criteria)
+
+
+def add_up(points: Iterable[float]) -> float:
+    """A sum in which 0.1 and 0.2 make 0.3."""
+    return round(sum(points, 0.0), 9)
+
+
+def _points(results: list[CriterionResult]) -> float | None:
+    known = [points for result in results if (points := result.points) is not None]
+    return add_up(known) if len(known) == len(results) else None
 
 
 def _count(results: list[CriterionResult]) -> int | None:

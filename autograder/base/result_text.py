@@ -1,14 +1,17 @@
 """A criterion's result in plain words. Handouts carry this, so it needs no library."""
 
 import re
+from dataclasses import replace
 
-from autograder.base.phrases import counted
-from autograder.base.records import CriterionResult, Finding, Grade, Outcome
+from autograder.base.phrases import counted, number, out_of
+from autograder.base.records import Comment, CriterionResult, Finding, Grade, Outcome
 
 LONGEST_TEXT = 2000
 MOST_LINES = 40
 MOST_FINDINGS = 20
 NOT_JUDGED = "This could not be judged, so it is not a lost star. Your instructor will look at it."
+NOT_MARKED = "Your instructor marks this by hand."
+CODE_CHANGED = "The code has changed since then."
 
 # Controls, lone surrogates, and what hides or reorders text. Joiners stay: names need them.
 _UNSAFE = re.compile(
@@ -42,16 +45,38 @@ def printable_lines(text: str) -> list[str]:
 
 def score(grade: Grade) -> str:
     """Such as `9 of 10 stars + 1 bonus`. What was not judged never reads as a zero."""
+    if grade.stars is None and not grade.unjudged:
+        known = [each for each in grade.criteria if each.earned is not None and not each.is_bonus]
+        so_far = replace(grade, criteria=tuple(known))
+        points = out_of(so_far.points or 0, so_far.points_possible)
+        return f"not fully marked ({points} so far)" if known else "not marked yet"
     if grade.stars is None:
         judged = any(result.earned is not None for result in grade.criteria)
         return "not fully judged" if judged else "not judged"
     bonus = f" + {grade.bonus} bonus" if grade.bonus else ""
-    return f"{grade.stars} of {counted(grade.possible, 'star')}{bonus}"
+    stars = f"{grade.stars} of {counted(grade.possible, 'star')}{bonus}"
+    if not grade.shows_points or grade.points is None:
+        return stars
+    if grade.penalty and grade.score is not None:
+        points = out_of(grade.score, grade.points_possible)
+        return f"{stars}, {points} after a penalty of {number(grade.penalty)}"
+    return f"{stars}, {out_of(grade.points, grade.points_possible)}"
+
+
+def points_of(result: CriterionResult) -> str:
+    """Such as `1.5 of 2 points`, or what it is worth while it has none."""
+    if result.points is None:
+        return f"worth {out_of(0, result.points_possible).removeprefix('0 of ')}"
+    return out_of(result.points, result.points_possible)
 
 
 def verdict(result: CriterionResult) -> str:
     if result.earned is None:
-        return "not judged"
+        return "not marked yet" if result.is_manual else "not judged"
+    if result.is_manual:
+        return "marked by hand"
+    if result.override and result.points and not result.earned:
+        return "partly earned by override"
     if result.override:
         return "earned by override" if result.earned else "lost by override"
     if result.earned:
@@ -59,14 +84,15 @@ def verdict(result: CriterionResult) -> str:
     return _LOST.get(result.outcome, "not earned")
 
 
-def label(result: CriterionResult) -> str:
+def label(result: CriterionResult, with_points: bool = False) -> str:
     """What stands beside a criterion's title; nothing for an ordinary earned star."""
-    words = ["bonus"] * result.is_bonus + [verdict(result)]
+    words = ["bonus"] * result.is_bonus + [verdict(result)] + [points_of(result)] * with_points
     return ", ".join(word for word in words if word != "earned")
 
 
-def labelled_title(result: CriterionResult) -> str:
-    return f"{result.title} ({label(result)})" if label(result) else result.title
+def labelled_title(result: CriterionResult, with_points: bool = False) -> str:
+    words = label(result, with_points)
+    return f"{result.title} ({words})" if words else result.title
 
 
 def is_judged(result: CriterionResult) -> bool:
@@ -94,17 +120,36 @@ def follow_through_remark(result: CriterionResult) -> str:
 def override_remark(result: CriterionResult) -> str:
     if result.override is None:
         return ""
-    action = "awarded" if result.earned else "withheld"
+    action = f"{'awarded' if result.earned else 'withheld'} this star"
+    if result.override.points is not None:
+        action = f"gave {points_of(result)}"
+    changed = f" {CODE_CHANGED}" * result.override.code_changed
     reason = f" Reason: {result.override.reason}" if result.override.reason else ""
-    return f"Override: the instructor {action} this star.{reason}"
+    return f"{'The' if result.is_manual else 'Override: the'} instructor {action}.{changed}{reason}"
+
+
+def partial_remark(result: CriterionResult) -> str:
+    if result.earned is not False or result.override or not result.tests_total:
+        return ""
+    return (
+        f"Partial credit: {result.tests_passed:,} of {counted(result.tests_total, 'test')} passed."
+    )
+
+
+def comment_as_finding(comment: Comment) -> Finding:
+    about = f" on {comment.criterion}" if comment.criterion else ""
+    message = f"Instructor's comment{about}: {comment.text}"
+    advice = CODE_CHANGED * comment.code_changed
+    return Finding(message, comment.file, comment.line, comment.place, advice)
 
 
 def attention_reason(grade: Grade) -> str:
     """Why the instructor has to look at this submission."""
-    unjudged = [result for result in grade.criteria if result.earned is None]
+    if not (unjudged := grade.unjudged):
+        return f"To mark by hand: {', '.join(result.id for result in grade.unmarked)}."
     messages = dict.fromkeys(result.message for result in unjudged if result.message)
     reason = grade.problem or " ".join(messages) or "The grader reached no verdict."
-    if len(unjudged) == len(grade.criteria):
+    if len(unjudged) == sum(not result.is_manual for result in grade.criteria):
         return reason
     return f"{reason} (Not judged: {', '.join(result.id for result in unjudged)}.)"
 
@@ -118,7 +163,7 @@ def finding_lines(finding: Finding) -> list[str]:
 
 def explain(result: CriterionResult) -> list[str]:
     """What a student is told about one star; nothing for one that was simply earned."""
-    lines = [NOT_JUDGED] if result.earned is None else []
+    lines = [NOT_MARKED if result.is_manual else NOT_JUDGED] if result.earned is None else []
     if is_judged(result):  # A grader error's own message may quote a hidden suite.
         lines += printable_lines(result.message)
     if hint(result):
@@ -127,5 +172,6 @@ def explain(result: CriterionResult) -> list[str]:
         lines += finding_lines(finding)
     if len(result.findings) > MOST_FINDINGS:
         lines.append(f"... and {len(result.findings) - MOST_FINDINGS:,} more.")
+    lines += printable_lines(partial_remark(result))
     lines += printable_lines(follow_through_remark(result))
     return lines + printable_lines(override_remark(result))

@@ -10,6 +10,7 @@ from typing import Any
 from autograder.base.errors import UsageError
 from autograder.base.output_names import RESULTS
 from autograder.base.records import (
+    Comment,
     CriterionResult,
     Diagnosis,
     Finding,
@@ -49,7 +50,7 @@ def _members(values: dict[str, Any]) -> str:
     return json.dumps(values)[1:-1]
 
 
-def _flat(record: Origin | Finding | Override) -> dict[str, Any]:
+def _flat(record: Origin | Finding | Override | Comment) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
@@ -62,6 +63,12 @@ def _submission(grade: Grade) -> dict[str, Any]:
         "stars": grade.stars,
         "possible": grade.possible,
         "bonus": grade.bonus,
+        "points": grade.points,
+        "points_possible": grade.points_possible,
+        "penalty": grade.penalty,
+        "score": grade.score,
+        "penalty_reason": grade.penalty_reason,
+        "comments": [_flat(comment) for comment in grade.comments],
         "problem": grade.problem,
         "origin": _flat(grade.origin),
         "notes": [_flat(note) for note in grade.notes],
@@ -75,6 +82,11 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "earned": result.earned,
         "outcome": result.outcome.value,
         "message": result.message,
+        "points": result.points,
+        "points_possible": result.points_possible,
+        "partial": result.is_partial,
+        "tests_passed": result.tests_passed,
+        "tests_total": result.tests_total,
         "title": result.title,
         "is_bonus": result.is_bonus,
         "hint": diagnosis.hint if diagnosis else hint(result),
@@ -130,6 +142,9 @@ def _record(values: dict[str, Any]) -> object:
         origin=Origin(**values["origin"]),
         notes=tuple(Finding(**note) for note in values["notes"]),
         problem=values["problem"],
+        comments=tuple(Comment(**comment) for comment in values.get("comments", ())),
+        penalty=values.get("penalty", 0.0),
+        penalty_reason=values.get("penalty_reason", ""),
     )
 
 
@@ -147,4 +162,8 @@ def _read_criterion(values: dict[str, Any]) -> CriterionResult:
         findings=tuple(Finding(**finding) for finding in values["findings"]),
         stand_ins=tuple(values["stand_ins"]),
         override=values["override"] and Override(**values["override"]),
+        points_possible=values.get("points_possible", 1.0),
+        is_partial=values.get("partial", False),
+        tests_passed=values.get("tests_passed", 0),
+        tests_total=values.get("tests_total", 0),
     )
