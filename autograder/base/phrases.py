@@ -13,8 +13,12 @@ def number(points: float) -> str:
     return f"{points:.2f}".rstrip("0").rstrip(".")
 
 
+def in_points(points: float) -> str:
+    return f"{number(points)} point{'' if points == 1 else 's'}"
+
+
 def out_of(points: float, possible: float) -> str:
-    return f"{number(points)} of {number(possible)} point{'' if possible == 1 else 's'}"
+    return f"{number(points)} of {in_points(possible)}"
 
 
 def listing(names: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from autograder.base.phrases import counted, number, out_of
+from autograder.base.phrases import counted, in_points, number, out_of
 from autograder.base.records import Comment, CriterionResult, Finding, Grade, Outcome
 
 LONGEST_TEXT = 2000
@@ -66,7 +66,7 @@ def score(grade: Grade) -> str:
 def points_of(result: CriterionResult) -> str:
     """Such as `1.5 of 2 points`, or what it is worth while it has none."""
     if result.points is None:
-        return f"worth {out_of(0, result.points_possible).removeprefix('0 of ')}"
+        return f"worth {in_points(result.points_possible)}"
     return out_of(result.points, result.points_possible)
 
 

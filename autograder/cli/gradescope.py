@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from autograder.base.console import say
+from autograder.base.records import add_up
 from autograder.delivery.gradescope.bundle import write_bundle
 from autograder.delivery.gradescope.bundle_settings import VISIBILITIES, Settings
 from autograder.exercise.kit import Kit
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=0.0,
         metavar="STARS",
-        help="the extra credit for a bonus star; an ordinary star is 1 point (default: 0)",
+        help="the extra credit for each point of a bonus star (default: 0)",
     )
 
 
@@ -32,9 +33,12 @@ def run(options: argparse.Namespace) -> int:
     exercise = Kit.at(options.kit).exercise(options.name)
     settings = Settings(exercise.name, options.visibility, options.bonus_worth)
     write_bundle(exercise, settings, options.out)
-    points = sum(not criterion.is_bonus for criterion in exercise.criteria)
+    by_hand = [each for each in exercise.criteria if each.kind.is_manual]
+    points = add_up(c.points for c in exercise.criteria if not (c.is_bonus or c in by_hand))
     say(f"Wrote {options.out}. It holds the solutions, so keep it from students.")
-    say(f"Upload it under Configure Autograder, and set the autograder's points to {points}.")
-    if not settings.bonus_worth and points < len(exercise.criteria):
+    say(f"Upload it under Configure Autograder, and set the autograder's points to {points:g}.")
+    for each in by_hand:
+        say(f"Enable manual grading, and add a question for {each.id}, worth {each.points:g}.")
+    if not settings.bonus_worth and any(each.is_bonus for each in exercise.criteria):
         say("A bonus star is shown, but counts only with --bonus-worth.")
     return 0

@@ -1,4 +1,4 @@
-"""Add an exercise to a new or existing nbgrader course, one point to a star."""
+"""Add an exercise to a new or existing nbgrader course, with the rubric's points."""
 
 import argparse
 import shlex

@@ -13,11 +13,13 @@ class CheckKind:
     judges_own_tests: bool = False  # Provisional in the self-check, which has no reference.
     waits_for_a_task: bool = False  # It has nothing to start, and counts once a task is solved.
     findings_say_all: bool = False  # Its message only repeats the first finding.
+    is_manual: bool = False  # A person decides it, after the grader has run.
 
 
 DEFAULT_CHECK = "suite"
 CHECKS = {
-    DEFAULT_CHECK: CheckKind(keys=("suite", "judges", "builds_on"), has_suite=True),
+    DEFAULT_CHECK: CheckKind(keys=("suite", "judges", "builds_on", "partial"), has_suite=True),
+    "manual": CheckKind("autograder.judging.manual:judge", is_manual=True),
     "no_reassignment": CheckKind(
         "autograder.judging.no_reassignment:judge", waits_for_a_task=True, findings_say_all=True
     ),

@@ -6,8 +6,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from autograder.base.records import SourceFile
+from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
+
+MOST_POINTS = 10_000  # For one criterion.
 
 
 @lru_cache(maxsize=8192)
@@ -38,6 +40,8 @@ class Criterion:
     is_bonus: bool = False
     hints: tuple[str, ...] = ()  # From the gentlest to the most telling.
     at_least: int = 3  # For `has_tests`: how many functions need a test.
+    points: float = 1.0
+    is_partial: bool = False  # Points in proportion to the tests passed.
 
     @property
     def kind(self) -> CheckKind:
@@ -71,6 +75,14 @@ class Exercise:
     @property
     def handout_files(self) -> tuple[SourceFile, ...]:
         return (*self.stubs, *self.given, self.examples)
+
+    @property
+    def points_possible(self) -> float:
+        return add_up(each.points for each in self.criteria if not each.is_bonus)
+
+    @property
+    def shows_points(self) -> bool:
+        return any(c.points != 1 or c.is_partial or c.kind.is_manual for c in self.criteria)
 
     def criterion(self, criterion_id: str) -> Criterion:
         return next(criterion for criterion in self.criteria if criterion.id == criterion_id)

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK
-from autograder.exercise.model import Criterion, Exercise, Target
+from autograder.exercise.model import MOST_POINTS, Criterion, Exercise, Target
 from autograder.exercise.tables import Table, read_text
 
 FORMAT = 1
@@ -137,6 +137,8 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
         rubric.refuse("criteria", "must list at least one criterion with a suite")
     if all(criterion.is_bonus for criterion in criteria):
         rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
+    if not any(criterion.points for criterion in criteria if not criterion.is_bonus):
+        rubric.refuse("criteria", "must list at least one criterion that is worth some `points`")
     for criterion in criteria:
         if criterion.suite in rubric.texts("stubs"):
             entries[criterion.id].refuse("suite", f"names {criterion.suite}, which is a stub")
@@ -154,6 +156,13 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
     return criteria
 
 
+def _points(entry: Table) -> float:
+    points = entry.values.get("points", 1)
+    if type(points) not in (int, float) or not 0 <= points <= MOST_POINTS:
+        entry.refuse("points", f"must be a number from 0 to {MOST_POINTS:,}, such as 2 or 2.5")
+    return float(points)
+
+
 def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criterion:
     check = entry.get("check", str, DEFAULT_CHECK)
     if check not in CHECKS:
@@ -163,7 +172,7 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
         for key in entry.values:
             if key in CHECKS[other].keys and key not in kind.keys:
                 entry.refuse(key, f'goes only with check = "{other}"')
-    common_keys = ("id", "title", "task", "check", "bonus", "hints", "hint")
+    common_keys = ("id", "title", "task", "check", "bonus", "hints", "hint", "points")
     entry.allow_only(*common_keys, *kind.keys)
     if "hint" in entry.values and "hints" in entry.values:
         entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
@@ -178,6 +187,8 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
         is_bonus=entry.get("bonus", bool, False),
         hints=entry.texts("hints") or entry.texts("hint"),
         at_least=entry.get("at_least", int, 3),
+        points=_points(entry),
+        is_partial=entry.get("partial", bool, False),
     )
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")

@@ -33,8 +33,17 @@ def not_known_right(exercise: Exercise, results: Mapping[str, CriterionResult]) 
 
 def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> CriterionResult:
     earned = None if outcome is Outcome.GRADER_ERROR else outcome is Outcome.PASSED
+    if criterion.kind.is_manual:  # It waits for a person, whatever became of the others.
+        earned, outcome = None, Outcome.MANUAL
     return CriterionResult(
-        criterion.id, criterion.title, earned, outcome, criterion.is_bonus, message
+        criterion.id,
+        criterion.title,
+        earned,
+        outcome,
+        criterion.is_bonus,
+        message,
+        points_possible=criterion.points,
+        is_partial=criterion.is_partial,
     )
 
 
@@ -52,11 +61,16 @@ def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
     )
 
 
+def without_manual(grade: Grade) -> Grade:
+    """The part of a grade that the grader decides."""
+    return replace(grade, criteria=tuple(each for each in grade.criteria if not each.is_manual))
+
+
 def merge_readings(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:
     """Of a submission with rival definitions: a star stands if every reading gives the same."""
     criteria = tuple(
         results[0]
-        if len({result.earned for result in results}) == 1
+        if len({(result.earned, result.points) for result in results}) == 1
         else result_for(criterion, Outcome.GRADER_ERROR, doubt)
         for criterion, *results in zip(
             exercise.criteria, *(g.criteria for g in grades), strict=True

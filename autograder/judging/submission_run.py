@@ -14,6 +14,7 @@ from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.messages import Failure, explain
+from autograder.judging.partial_credit import TestCount, count_tests
 from autograder.judging.suites import Suites
 
 MAX_FINDINGS = 20
@@ -26,6 +27,7 @@ class SubmissionRun:
         self.has_reference = self.exercise.solutions is not None
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[pytest.Item, frozenset[str]], Failure | Outcome] = {}
+        self._counts: dict[str, TestCount] = {}
         self.notes: list[Finding | None] = [*self.program.notes]
 
     def grade(self, submission: Submission) -> Grade:
@@ -34,6 +36,8 @@ class SubmissionRun:
         for criterion in self.exercise.criteria:
             if criterion.kind.judge:
                 self.results[criterion.id] = resolve_name(criterion.kind.judge)(self, criterion)
+        for criterion_id, count in self._counts.items():
+            self.results[criterion_id] = count.added_to(self.results[criterion_id])
         remarks = [
             *map(Finding, submission.notes),
             *notes.other_definitions(self.program),
@@ -48,24 +52,29 @@ class SubmissionRun:
             criteria,
             submission.origin,
             tuple(islice(filter(None, dict.fromkeys(remarks)), notes.MAX_NOTES)),
-            problem=next((each.message for each in criteria if each.earned is None), ""),
+            problem=next((r.message for r in criteria if r.outcome is Outcome.GRADER_ERROR), ""),
         )
 
     def test(self, criterion: Criterion) -> Failure | None:
-        """Run a criterion's tests up to the first that fails."""
+        """Run a criterion's tests up to the first that fails, or for partial credit, all."""
         self.student.begin_criterion()
-        passed = set()
-        for item in self._suites.tests[criterion.id]:
-            key = (item, self.student.stand_ins)
-            if key not in self._tried:
-                self._tried[key] = self._run(item)
-            if isinstance(verdict := self._tried[key], Failure):
+        tests, passed = self._suites.tests[criterion.id], set()
+        if criterion.is_partial and self.has_reference:
+            self._counts[criterion.id] = count_tests(tests, self._run_once, self.student)
+        for item in tests:
+            if isinstance(verdict := self._run_once(item), Failure):
                 return verdict
             if verdict is Outcome.PASSED:
                 passed.add(item.path.name)
         if criterion.suite in passed or (passed and not self.has_reference):
             return None
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
+
+    def _run_once(self, item: pytest.Item) -> Failure | Outcome:
+        key = (item, self.student.stand_ins)
+        if key not in self._tried:
+            self._tried[key] = self._run(item)
+        return self._tried[key]
 
     def _run(self, item: pytest.Item) -> Failure | Outcome:
         self.student.last_call = None

@@ -9,6 +9,7 @@ from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
+from autograder.judging.stars import without_manual
 
 Files = Sequence[SourceFile]
 
@@ -17,7 +18,7 @@ def grade_each(pool: Pool, versions: Iterable[Files]) -> list[Grade]:
     """The grades, in the order of the versions."""
     submissions = [Submission(str(n), "author", tuple(files)) for n, files in enumerate(versions)]
     grades = {submission.id: grade for submission, grade in pool.grade(submissions)}
-    return [grades[submission.id] for submission in submissions]
+    return [without_manual(grades[submission.id]) for submission in submissions]
 
 
 def without_tests(files: Files) -> list[SourceFile]:
@@ -34,7 +35,9 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
 
 def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
     (grade,) = grade_each(pool, [exercise.stubs])
-    problems = [f"The stubs earn `{each.id}`." for each in grade.criteria if each.earned]
+    problems = [
+        f"The stubs earn `{each.id}`." for each in grade.criteria if each.earned or each.points
+    ]
     return Verdict("The stubs earn nothing", (*problems, *filter(None, [grade.problem])))
 
 

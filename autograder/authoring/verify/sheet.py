@@ -30,13 +30,15 @@ def check_sections(exercise: Exercise) -> Verdict:
     prose = _BLOCK.sub("", read_sheet(exercise))
     problems = []
     for criterion in exercise.criteria:
+        if criterion.kind.is_manual and not criterion.task:
+            continue  # Such as style, which is about all the tasks.
         entry = f"of criteria entry `{criterion.id}`"
         heading = rf"^## +Task +{re.escape(criterion.task)}(?!\.?\w)"
         if not criterion.task:
             problems.append(f"rubric.toml: key `task` {entry} is missing.")
         elif not re.search(heading, prose, re.MULTILINE):
             problems.append(f"{SHEET} has no `## Task {criterion.task}: ...` for `{criterion.id}`.")
-        if not criterion.hints:
+        if not (criterion.hints or criterion.kind.is_manual):
             problems.append(f"rubric.toml: key `hints` {entry} is missing.")
     claim = "Every criterion has a section on the sheet, and hints"
     return Verdict(claim, tuple(problems), tuple(_idle_prerequisites(exercise)))

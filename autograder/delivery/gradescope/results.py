@@ -7,7 +7,7 @@ from autograder.base import result_text
 from autograder.base.records import CriterionResult, Grade, Submission
 from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.exercise.model import Exercise
-from autograder.judging.stars import ungraded
+from autograder.judging.stars import ungraded, without_manual
 
 # The grader's own reason may quote a hidden suite, so only the staff's log has it.
 NO_VERDICT = "The grader could not reach a verdict. That does not mean that your work is wrong."
@@ -22,6 +22,8 @@ def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: s
     """`reason` is what the student may be told about a grade that needs attention."""
     tasks = {criterion.id: criterion.task for criterion in exercise.criteria}
     tests = [_test(result, tasks[result.id], settings) for result in grade.criteria]
+    by_hand = [result.title for result in grade.unmarked]
+    grade = without_manual(grade)  # The staff mark these in Gradescope, apart from this score.
     is_visible = settings.visibility == "visible"
     # The spec does not promise that `visibility` hides the top-level output.
     lines = (
@@ -40,6 +42,10 @@ def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: s
             # It gives no verdict away, and after the due date it would be too late to act on.
             name, output = "Your submission was not graded", "\n".join(notice)
             tests.insert(0, {"name": name, "output": output, "visibility": "visible"})
+    if by_hand:
+        lines.append(
+            result_text.printable(f"Marked by hand, on top of this: {'; '.join(by_hand)}.")
+        )
     if grade.notes:
         lines.append("Notes, which cost nothing:")
         lines += [line for note in grade.notes for line in result_text.finding_lines(note)]
@@ -71,11 +77,15 @@ def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, A
         "visibility": settings.visibility,
         "tags": [result.id],
     }
-    if result.earned is None:
+    if result.points is None:
         return test  # Without a score it is a note, and not a failed test.
     worth = settings.bonus_worth if result.is_bonus else 1
     return test | {
-        "score": worth if result.earned else 0,
-        "max_score": 0 if result.is_bonus else 1,
+        "score": _plain(worth * result.points),
+        "max_score": 0 if result.is_bonus else _plain(result.points_possible),
         "status": "passed" if result.earned else "failed",
     }
+
+
+def _plain(points: float) -> float:
+    return int(points) if points == int(points) else round(points, 6)

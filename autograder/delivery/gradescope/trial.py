@@ -8,12 +8,14 @@ from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.judging.pool import Pool
+from autograder.judging.stars import without_manual
 
 
 def main() -> int:
     exercise = Kit.at().exercise(Settings.read(PACKAGE.parent).exercise)
     with Pool(exercise, 1) as pool:
         ((_, grade),) = pool.grade([Submission("reference", "reference", read_reference(exercise))])
+    grade = without_manual(grade)
     lost = [f"{each.id}: {each.message}" for each in grade.criteria if not each.earned]
     lines = [
         f"The reference solution: {result_text.score(grade)}",

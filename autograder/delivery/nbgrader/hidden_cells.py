@@ -43,21 +43,24 @@ def wait() -> None:
     futures.wait(_runs, PATIENCE)
 
 
-def star(criterion: str, exercise: str, kit: str | None = None) -> int:
-    """Give 1 point, or raise an error that says why not."""
+def star(criterion: str, exercise: str, kit: str | None = None) -> float:
+    """Give the points, or raise an error that says why there are none."""
     (grade,) = _results(_run(exercise, kit)).grades
     result = next((each for each in grade.criteria if each.id == criterion), None)
     if result is None:
         _stop(f"{exercise} no longer has the criterion {criterion}.")
-    heading = f"{'★' if result.earned else '☆'} {result_text.labelled_title(result)}"
+    heading = (
+        f"{'★' if result.earned else '☆'} {result_text.labelled_title(result, grade.shows_points)}"
+    )
     report = "\n".join([heading, *result_text.explain(result)])
     # Anything on standard error would cost the point, unless the cell's result comes first.
     sys.stderr.flush()
     _shell().display_pub.clear_output()
-    if not result.earned:
+    points = result.points or 0
+    if not (result.earned or points):
         raise NoStar(report)
     print(report)
-    return 1
+    return points if points % 1 else int(points)
 
 
 def _run(exercise: str, kit: str | None) -> "futures.Future[Results]":
@@ -76,7 +79,8 @@ def _launch(
 ) -> "futures.Future[Results]":
     if _is_autograde():
         slow_imports.skip_unused()
-        stars = {criterion.id for criterion in Kit.at(kit).exercise(exercise).criteria}
+        criteria = Kit.at(kit).exercise(exercise).criteria
+        stars = {criterion.id for criterion in criteria if not criterion.kind.is_manual}
         _take_over(json.loads(content)["cells"], stars)
     others = sorted(path for path in notebook.parent.iterdir() if path.suffix != ".ipynb")
     return futures.ThreadPoolExecutor(1).submit(
@@ -122,7 +126,7 @@ def _results(run: "futures.Future[Results]") -> Results:
     except BaseException as error:
         _stop(_cause(error))
     (grade,) = results.grades
-    if grade.needs_attention:
+    if grade.unjudged:
         _stop(" ".join([result_text.attention_reason(grade), *results.warnings]))
     return results
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from autograder.base.errors import UsageError
+from autograder.base.phrases import in_points
 from autograder.delivery.handout.notebook_cells import (
     as_bytes,
     code_cell,
@@ -40,7 +41,7 @@ You need Python 3.10 or later, and pytest. Shift+Enter runs a cell.
 4. Save and submit. Every code cell counts, so delete experiments that you no longer want.
 
 Keep this notebook's name, and do not copy or delete the cells that came with it; you may add new
-ones. Each star is one point. The grader tries many more inputs than the examples do, but only what
+ones. Each star is {{worth}}. The grader tries many more inputs than the examples do, but only what
 this sheet asks for."""
 _START = """\
 try:
@@ -64,7 +65,7 @@ def source_bytes(exercise: Exercise, kit: Path | None, settings: Settings) -> by
     for number, (cell, below) in enumerate(zip(cells, [*cells[1:], None], strict=True), 1):
         # nbgrader can put a deleted test cell back only if no locked text comes right before it.
         is_above_test = below and below.metadata.get("nbgrader", {}).get("grade")
-        if cell.cell_type == "markdown" and not is_above_test:
+        if cell.cell_type == "markdown" and not is_above_test and "nbgrader" not in cell.metadata:
             _marked(cell, f"{OWN_PREFIX}text-{number}")
     ids = Counter(cell.metadata.nbgrader.grade_id for cell in cells if "nbgrader" in cell.metadata)
     for criterion in exercise.criteria:
@@ -87,7 +88,8 @@ def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator
     start = hidden("Grading starts here. Keep this cell first.", _START.format(arguments=arguments))
     yield _marked(start, f"{OWN_PREFIX}start", points=0)
     yield text_cell(introduction.text, exercise)
-    yield text_cell(_HOW_TO_WORK, exercise)
+    worth = "worth the points that its cell names" if exercise.shows_points else "one point"
+    yield text_cell(_HOW_TO_WORK.replace("{worth}", worth), exercise)
     packed = (
         f'__import__("pathlib").Path(get_ipython().starting_dir, "{CHECKER_FILE}").read_bytes()'
     )
@@ -103,11 +105,21 @@ def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator
         name = section.criteria[0].id
         yield from _answers(section, reference, settings)
         examples = f"# Self-check: the examples of this task.\nself_check.require({section.task!r})"
-        yield _marked(code_cell(examples), f"{OWN_PREFIX}examples-{name}", points=0)
+        if not all(each.kind.is_manual for each in section.criteria):
+            yield _marked(code_cell(examples), f"{OWN_PREFIX}examples-{name}", points=0)
         for each in section.criteria:
-            comment = f"{'A bonus star' if each.is_bonus else 'One star'}, from hidden tests:"
+            star = "A bonus star" if each.is_bonus else "One star"
+            star += f" ({in_points(each.points)})" * exercise.shows_points
+            if each.kind.is_manual:
+                task = text_cell(f"{star}, marked by hand: {each.title}", exercise)
+                _marked(task, each.id, points=each.points).metadata.nbgrader.update(
+                    grade=False, task=True
+                )
+                yield task
+                continue
+            comment = f"{star}, from hidden tests:"
             code = _STAR.format(criterion=each.id, arguments=arguments)
-            yield _marked(hidden(f"{comment} {each.title}", code), each.id, points=1)
+            yield _marked(hidden(f"{comment} {each.title}", code), each.id, points=each.points)
     yield from given_cells(exercise)
 
 
@@ -123,7 +135,7 @@ def _answers(
 
 
 def _marked(
-    cell: NotebookNode, name: str, is_solution: bool = False, points: int | None = None
+    cell: NotebookNode, name: str, is_solution: bool = False, points: float | None = None
 ) -> NotebookNode:
     """Make it a solution cell, a test cell if it has `points`, and otherwise a locked cell."""
     cell.metadata["nbgrader"] = {
@@ -133,6 +145,6 @@ def _marked(
         "solution": is_solution,
         "locked": not is_solution,
         "task": False,
-        **({} if points is None else {"points": points}),
+        **({} if points is None else {"points": points if points % 1 else int(points)}),
     }
     return cell

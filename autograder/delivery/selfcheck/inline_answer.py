@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.base import result_text
 from autograder.base.errors import UsageError
-from autograder.delivery.selfcheck.screen import tally, task_name
+from autograder.delivery.selfcheck.screen import by_hand_line, tally, task_name, worth
 from autograder.delivery.selfcheck.standing import Standing, State, exercise_in, self_check
 from autograder.exercise.model import Exercise
 from autograder.source.cells import notebook_source
@@ -39,6 +39,9 @@ def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> d
     shown = [each for each in progress.standings if each.criterion.id in chosen]
     notes = [" ".join(result_text.finding_lines(note)) for note in progress.notes[:MOST_NOTES]]
     notes = [f"Note, which costs nothing: {note}" for note in notes if not task]
+    notes += [by_hand_line(each) for each in progress.by_hand if each.id in chosen]
+    if exercise.shows_points and task:
+        notes += [f"{each.criterion.title}: {worth(exercise, each.criterion)}." for each in shown]
     total = f"All tasks, going by the examples: {tally(progress)}."
     lines = [line for each in shown for line in _lines(each)]
     boxes = "".join(_box(each, with_hints=bool(task)) for each in shown)

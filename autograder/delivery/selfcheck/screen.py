@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autograder.base import result_text
 from autograder.base.console import Line, Style
-from autograder.base.phrases import counted
+from autograder.base.phrases import counted, in_points
 from autograder.base.records import Outcome
 from autograder.delivery.selfcheck.first_example import example_lines
 from autograder.delivery.selfcheck.standing import Progress, Standing, State
@@ -18,6 +18,16 @@ _CAVEAT = "This check runs only the examples. The hidden tests try more inputs."
 
 def task_name(criterion: Criterion) -> str:
     return f"Task {criterion.task}" if criterion.task else criterion.id
+
+
+def worth(exercise: Exercise, criterion: Criterion) -> str:
+    """Nothing where each star is one point."""
+    partial = " with partial credit" * criterion.is_partial
+    return f"worth {in_points(criterion.points)}{partial}" if exercise.shows_points else ""
+
+
+def by_hand_line(criterion: Criterion) -> str:
+    return f"Your instructor marks by hand: {criterion.title} (worth {in_points(criterion.points)})"
 
 
 def tally(progress: Progress) -> str:
@@ -37,9 +47,11 @@ def progress_lines(exercise: Exercise, progress: Progress, stars: str) -> Iterat
     width = max(len(task_name(each.criterion)) for each in progress.standings)
     for each in progress.standings:
         name = f"{task_name(each.criterion):<{width}}"
-        label = f" ({words})" if (words := _label(each)) else ""
+        words = ", ".join(filter(None, [_label(each), worth(exercise, each.criterion)]))
+        label = f" ({words})" if words else ""
         row = f"{stars[not each.looks_earned]} {name}  {each.criterion.title}{label}"
         yield Line(row, _style(each), width + 4)
+    yield from (Line(by_hand_line(each), indent=2) for each in progress.by_hand)
     yield from _notes(progress)
     yield Line()
     yield from _advice(exercise, progress)

@@ -38,6 +38,7 @@ class Progress:
     standings: tuple[Standing, ...]  # In the sheet's order: the criteria of a task are together.
     notes: tuple[Finding, ...] = ()
     problem: str = ""  # Why some or all stars could not be judged.
+    by_hand: tuple[Criterion, ...] = ()  # No check can tell how these stand.
 
     @property
     def is_done(self) -> bool:
@@ -77,8 +78,9 @@ def progress_of(exercise: Exercise, grade: Grade) -> Progress:
     results = {result.id: result for result in grade.criteria}
     tasks = [criterion.task_or_id for criterion in exercise.criteria]
     in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task_or_id))
-    standings = tuple(_standing(exercise, criterion, results) for criterion in in_order)
-    return Progress(standings, grade.notes, grade.problem)
+    by_hand = tuple(each for each in in_order if each.kind.is_manual)
+    standings = tuple(_standing(exercise, c, results) for c in in_order if c not in by_hand)
+    return Progress(standings, grade.notes, grade.problem, by_hand)
 
 
 def _standing(
