@@ -56,6 +56,31 @@ class Origin:
     attempt: str = ""  # When the graded attempt was handed in, in ISO 8601.
     assignment: str = ""
     prefix: str = ""  # The site's folder name or file prefix, under which it takes feedback back.
+    zone: str = ""  # The name of the time zone, such as `EST`, if `attempt` has no offset.
+    student_number: str = ""  # Where the site gives one beside its own key.
+    upload: str = ""  # Canvas's whole name for one of the graded files.
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """A student as the gradebook, or else the table of people, knows them."""
+
+    row: int
+    name: str = ""  # "First Last", or "Last, First".
+    key: str = ""  # What `Origin.site_id` holds for a download from the same site.
+    login: str = ""
+    student_number: str = ""
+    email: str = ""
+    group: str = ""
+    alias: str = ""  # Moodle's "Participant 731".
+    section: str = ""
+    handed_in: str = ""  # The time, as the gradebook writes it.
+    status: str = ""  # Moodle's words for a draft, or for late work.
+
+    @property
+    def label(self) -> str:
+        known_as = self.login or self.email or self.student_number or self.alias or self.key
+        return f"{self.name} ({known_as})" if self.name and known_as else self.name or known_as
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +94,7 @@ class Submission:
     origin: Origin = Origin()
     notes: tuple[str, ...] = ()
     problem: str = ""
+    people: tuple[Person, ...] = ()  # Whose work it is, once a gradebook or a table has said so.
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,8 +209,21 @@ class Grade:
     notes: tuple[Finding, ...] = ()  # These cost nothing.
     problem: str = ""  # Why some or all criteria could not be judged.
     comments: tuple[Comment, ...] = ()
-    penalty: float = 0.0  # In points.
+    penalty: float | None = 0.0  # In points. None if the work is late, and nobody knows how late.
     penalty_reason: str = ""  # For the student: how the penalty was worked out.
+    people: tuple[Person, ...] = ()  # Whose work it is; several for a group.
+
+    @property
+    def name(self) -> str:
+        """What pages and tables call it: the real name if that is known."""
+        names = [person.name for person in self.people if person.name]
+        if len(names) > 1:
+            return f"{self.student} ({'; '.join(names)})"
+        return names[0] if names else self.student
+
+    @property
+    def section(self) -> str:
+        return "; ".join(dict.fromkeys(each.section for each in self.people if each.section))
 
     @property
     def unjudged(self) -> tuple[CriterionResult, ...]:
@@ -197,7 +236,7 @@ class Grade:
 
     @property
     def needs_attention(self) -> bool:
-        return any(result.earned is None for result in self.criteria)
+        return self.penalty is None or any(result.earned is None for result in self.criteria)
 
     @property
     def status(self) -> str:
@@ -234,7 +273,7 @@ class Grade:
     def score_with_bonus(self, worth: float) -> float | None:
         """The points less the penalty. Each point of the bonus adds `worth`."""
         points, bonus = self.points, self.bonus_points
-        if points is None or bonus is None:
+        if points is None or bonus is None or self.penalty is None:
             return None
         if self.penalty and self.penalty >= self.points_possible:
             return 0.0  # Too late for the bonus as well.

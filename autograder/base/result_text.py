@@ -145,6 +145,8 @@ def comment_as_finding(comment: Comment) -> Finding:
 
 def attention_reason(grade: Grade) -> str:
     """Why the instructor has to look at this submission."""
+    if grade.penalty is None and not grade.unjudged:
+        return f"{grade.penalty_reason} Give the time under [handed_in] in the policy."
     if not (unjudged := grade.unjudged):
         return f"To mark by hand: {', '.join(result.id for result in grade.unmarked)}."
     messages = dict.fromkeys(result.message for result in unjudged if result.message)

@@ -18,6 +18,7 @@ from autograder.base.records import (
     Origin,
     Outcome,
     Override,
+    Person,
     Results,
 )
 from autograder.base.result_text import hint
@@ -50,7 +51,7 @@ def _members(values: dict[str, Any]) -> str:
     return json.dumps(values)[1:-1]
 
 
-def _flat(record: Origin | Finding | Override | Comment) -> dict[str, Any]:
+def _flat(record: Origin | Finding | Override | Comment | Person) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
@@ -69,6 +70,9 @@ def _submission(grade: Grade) -> dict[str, Any]:
         "score": grade.score,
         "penalty_reason": grade.penalty_reason,
         "comments": [_flat(comment) for comment in grade.comments],
+        "name": grade.name,
+        "section": grade.section,
+        "people": [_flat(person) for person in grade.people],
         "problem": grade.problem,
         "origin": _flat(grade.origin),
         "notes": [_flat(note) for note in grade.notes],
@@ -145,6 +149,7 @@ def _record(values: dict[str, Any]) -> object:
         comments=tuple(Comment(**comment) for comment in values.get("comments", ())),
         penalty=values.get("penalty", 0.0),
         penalty_reason=values.get("penalty_reason", ""),
+        people=tuple(Person(**person) for person in values.get("people", ())),
     )
 
 
