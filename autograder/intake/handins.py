@@ -17,6 +17,7 @@ class HandIn:
     origin: Origin = Origin()
     notes: tuple[str, ...] = ()
     problem: str = ""
+    label: str = ""  # What the id is made from, if the site writes more than the name.
 
 
 @dataclass(frozen=True, slots=True)

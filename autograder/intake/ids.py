@@ -15,7 +15,8 @@ _LONGEST_PART = 80  # In bytes.
 def unique_ids(hand_ins: Sequence[HandIn]) -> list[str]:
     """A name, with the site's number if there is one. Namesakes get a mark of their place."""
     wanted = [
-        _safe(each.student) + (f"-{_safe(each.key)}" if each.key else "") for each in hand_ins
+        _safe(each.label or each.student) + (f"-{_safe(each.key)}" if each.key else "")
+        for each in hand_ins
     ]
     claims = Counter(map(_folded, wanted))
     taken: set[str] = set()

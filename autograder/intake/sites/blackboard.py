@@ -11,6 +11,7 @@ from autograder.intake import size_limits
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
 from autograder.intake.sites.attempts import latest
+from autograder.intake.sites.timestamps import iso_time
 from autograder.intake.size_limits import Unreadable
 
 # `attempt` may be translated.
@@ -19,6 +20,9 @@ _NAME = re.compile(
     r"(?:_(?P<original>.+)|\.txt)"
 )
 _PERSON = re.compile(r"[^:]*:(?P<name>.*)\((?P<username>[^()]+)\)\s*")
+_RECEIPT_TIME = re.compile(
+    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2}).*\s(?P<zone>[A-Z]{3,5}(?:[+-][0-9:]+)?)\Z"
+)
 
 
 @dataclass(slots=True)
@@ -81,11 +85,22 @@ def _hand_in(name: str, origin: Origin, time: str, attempt: _Attempt) -> HandIn:
         replace(item, name=re.split(r"[/\\]", own_names.get(item.name, ""))[-1] or original)
         for original, item in attempt.uploads
     ]
-    when = f"{time[:10]}T{time[11:].replace('-', ':')}"
+    clock = time[11:].replace("-", ":")
+    when, zone = iso_time(f"{time[:10]} {clock} {_zone(attempt.receipt, clock)}")
     return HandIn(
         student=name,
         items=tuple(items),
         key=origin.site_id if origin.site_id != name else "",
         place=origin.assignment,
-        origin=replace(origin, attempt=when, prefix=attempt.prefix),
+        origin=replace(origin, attempt=when, prefix=attempt.prefix, zone=zone),
     )
+
+
+def _zone(receipt: list[str], clock: str) -> str:
+    """The zone that ends the receipt's date, if that shows the same time as the file's name."""
+    for line in receipt[1:6]:
+        if (parts := _RECEIPT_TIME.search(line[:500].rstrip())) and (
+            (int(parts["hour"]) - int(clock[:2])) % 12 == 0 and parts["minute"] == clock[3:5]
+        ):
+            return parts["zone"]
+    return ""

@@ -1,4 +1,4 @@
-"""Brightspace: `<id>-<id> - <name> - <time>`, as a folder or before each file's name."""
+"""Brightspace: `<id>-<id> - [<number>] <name> - <time>`, as a folder or before each file's name."""
 
 import re
 from collections import defaultdict
@@ -11,8 +11,9 @@ from autograder.intake.items import Item
 from autograder.intake.sites.attempts import latest
 
 _NAME = re.compile(
-    r"(?P<prefix>(?P<user>[0-9]+)-[0-9]+ - (?P<name>.+?) ?- "
-    r"(?P<time>(?:(?! - ).){0,30}?20[0-9]{2}(?:(?! - ).)*))(?: - (?P<original>.+))?"
+    r"(?P<prefix>(?P<user>[0-9]+)-[0-9]+ - "
+    r"(?P<label>(?:(?P<number>[A-Za-z]{0,4}[0-9][-0-9A-Za-z]+)(?: - | )(?!- ))?(?P<name>.+?)) ?- "
+    r"(?P<time>(?:(?!- ).){0,30}?20[0-9]{2}(?:(?! - ).)*))(?: - (?P<original>.+))?"
 )
 _CLOCK = re.compile(
     r"[ T](?P<hour>[0-9]{1,2})(?:[:_.h-]| h )?(?P<minute>[0-9]{2})(?:[:_.-](?P<second>[0-9]{2}))?"
@@ -43,8 +44,9 @@ def read(items: list[Item]) -> Class | None:
 
 def _attempt(parts: re.Match[str]) -> HandIn:
     user, prefix = parts["user"], parts["prefix"]
-    origin = Origin("brightspace", user, attempt=_iso_time(parts["time"]), prefix=prefix)
-    return HandIn(parts["name"], (), key=user, place=prefix, origin=origin)
+    time, number = _iso_time(parts["time"]), parts["number"] or ""
+    origin = Origin("brightspace", user, attempt=time, prefix=prefix, student_number=number)
+    return HandIn(parts["name"], (), key=user, place=prefix, origin=origin, label=parts["label"])
 
 
 def _iso_time(text: str) -> str:

@@ -1,5 +1,6 @@
 """Canvas: `<name>[_LATE]_<user id>_<file id>_<original name>`, all in one folder."""
 
+import math
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -14,13 +15,14 @@ _ANONYMOUS = re.compile(rf"(?P<prefix>(?P<late>LATE_)?(?P<name>anon_[0-9A-Za-z]{
 _NAMED = rf"(?P<prefix>(?P<name>[^ .A-Z]*?%s)(?P<late>_LATE|_late)?_(?P<user>[1-9][0-9]*)){_UPLOAD}"
 # A group's name may end in a number, as in `team_1`, and a file's name may start with one.
 _READINGS = (re.compile(_NAMED % ""), re.compile(_NAMED % "_[0-9]+"))
+_GROUP = re.compile(r".*(?:team|group|grup|groep|equip|pair|project|table|section)[a-z]{0,2}")
 
 
 def read(items: list[Item]) -> Class | None:
     uploads: dict[str, list[tuple[re.Match[str], Item]]] = defaultdict(list)
     strays = []
-    for item in items:
-        if parts := _parse(item.name):
+    for item, parts in zip(items, _parse([item.name for item in items]), strict=True):
+        if parts:
             uploads[parts.groupdict().get("user", parts["name"])].append((parts, item))
         else:
             strays.append(item.name)
@@ -30,14 +32,33 @@ def read(items: list[Item]) -> Class | None:
     return Class([_hand_in(own) for own in uploads.values()], strays, "a Canvas download")
 
 
-def _parse(name: str) -> re.Match[str] | None:
-    """Of two readings, take the one whose ids are longer."""
-    readings = [parts for pattern in _READINGS if (parts := pattern.fullmatch(name))]
-    return _ANONYMOUS.fullmatch(name) or max(
-        readings,
-        key=lambda parts: min(len(parts["user"]), len(parts["upload"] or parts["user"]), 3),
-        default=None,
+def _parse(names: list[str]) -> list[re.Match[str] | None]:
+    """Where a name has two readings, the rest of the download tells which is meant."""
+    readings = [_readings(name) for name in names]
+    sure = sorted(
+        int(each[0]["upload"]) for each in readings if len(each) == 1 and each[0]["upload"]
     )
+    numbers: dict[str, set[str]] = defaultdict(set)
+    for first, _ in (each for each in readings if len(each) == 2):
+        numbers[first["name"]].add(first["user"])
+
+    def choose(person: re.Match[str], group: re.Match[str]) -> re.Match[str]:
+        if _GROUP.fullmatch(person["name"]) or not group["upload"]:
+            return group
+        if sure:  # One assignment's file ids lie close together.
+            usual = sure[len(sure) // 2]
+            return min(person, group, key=lambda each: abs(math.log(int(each["upload"]) / usual)))
+        is_numbered = len(person["user"]) == 1 or len(numbers[person["name"]]) > 1
+        return group if is_numbered and len(person["user"]) < 3 else person
+
+    return [choose(*each) if len(each) == 2 else next(iter(each), None) for each in readings]
+
+
+def _readings(name: str) -> list[re.Match[str]]:
+    if anonymous := _ANONYMOUS.fullmatch(name):
+        return [anonymous]
+    found = (pattern.fullmatch(name) for pattern in _READINGS)
+    return list({parts["name"]: parts for parts in found if parts}.values())
 
 
 def _is_canvas(users: list[list[re.Match[str]]]) -> bool:
@@ -58,7 +79,13 @@ def _hand_in(uploads: list[tuple[re.Match[str], Item]]) -> HandIn:
         items=tuple(_restored(parts, item) for parts, item in uploads),
         key=user,
         place=last["prefix"],
-        origin=Origin("canvas", user, late=bool(last["late"]), prefix=last["prefix"]),
+        origin=Origin(
+            "canvas",
+            user,
+            late=bool(last["late"]),
+            prefix=last["prefix"],
+            upload=last.string if last["upload"] else "",
+        ),
     )
 
 

@@ -48,14 +48,16 @@ def _hand_ins(folder: str, items: tuple[Item, ...], entry: dict[str, Any]) -> It
         note = f"{_METADATA} does not say who handed this in."
         yield HandIn(folder, items, place=folder, origin=Origin("gradescope"), notes=(note,))
     names = [_text(each, ":name") or _text(each, ":email") or folder for each in submitters]
+    time, zone = iso_time(_text(entry, ":created_at"))
     for name, submitter in zip(names, submitters, strict=True):
         origin = Origin(
             "gradescope",
             site_id=_text(submitter, ":sid"),
             email=_text(submitter, ":email"),
             group=", ".join(names) if len(names) > 1 else "",
-            attempt=iso_time(_text(entry, ":created_at")),
+            attempt=time,
             prefix=folder,
+            zone=zone,
         )
         key = origin.site_id or origin.email.partition("@")[0]
         yield HandIn(name, items, key=key, place=origin.email or folder, origin=origin)

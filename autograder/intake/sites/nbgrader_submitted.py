@@ -79,15 +79,15 @@ def _hand_in(student: str, inside: list[Item], fitting: list[str]) -> HandIn:
     assignment = next((name for name in fitting if name in folders), fitting[0])
     folder = folders.get(assignment)
     items = contents_of(folder) if folder else []
-    time = ""
+    time = zone = ""
     for item in items:
         if item.name == _TIMESTAMP and isinstance(item, File):
             with suppress(Unreadable):
-                time = iso_time(decode(item.read(size_limits.KB))[0])
+                time, zone = iso_time(decode(item.read(size_limits.KB))[0])
     return HandIn(
         student=student,
         items=tuple(item for item in items if item.name != _TIMESTAMP),
         place=student,
-        origin=Origin("nbgrader", student, attempt=time, assignment=assignment),
+        origin=Origin("nbgrader", student, attempt=time, assignment=assignment, zone=zone),
         problem="" if folder else f"Nothing was handed in: there is no folder {assignment}.",
     )
