@@ -10,15 +10,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+import filelock
+
 from autograder.base.errors import UsageError
 from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, REPORT, RESULTS, page_name
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import pages, spreadsheet, stored
 from autograder.results.reports.changes import changes
-from autograder.results.reports.lock import Busy, locked
 from autograder.results.reports.staging import Staging, digest_of
 
 STATE = ".autograder"
+_LOCK = f"{STATE}/lock"
 _LEDGER = f"{STATE}/written.json"  # The digest of each file that the last run wrote.
 # These tell our files from others in a folder that was copied without its ledger.
 _OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING, pages.OPENING))
@@ -36,7 +38,8 @@ class OutputFolder:
     def __enter__(self) -> "OutputFolder":
         with self._clear_errors(), ExitStack() as cleanup:
             self._make_folders(cleanup)
-            cleanup.enter_context(locked(self._out / STATE / "lock"))
+            cleanup.enter_context(filelock.FileLock(self._out / _LOCK, timeout=0))
+            cleanup.callback(_remove, self._out / _LOCK)
             self._staging.close()
             cleanup.callback(self._close_staging)
             self._written = _read_ledger(self._out / _LEDGER)
@@ -131,7 +134,7 @@ class OutputFolder:
             for folder in (*reversed(path.parents), path):
                 if not os.path.lexists(folder):
                     folder.mkdir(exist_ok=True)
-                    cleanup.callback(_remove_if_empty, folder)
+                    cleanup.callback(_remove, folder)
                 elif not folder.is_dir():
                     raise UsageError(f"Cannot write to {self._out}: {folder} is not a folder.")
         for folder in (self._out, self._out / FEEDBACK):
@@ -146,7 +149,7 @@ class OutputFolder:
     def _clear_errors(self) -> Iterator[None]:
         try:
             yield
-        except Busy as error:
+        except filelock.Timeout as error:
             raise UsageError(
                 f"Another run is writing to {self._out}: wait for it, or choose another --out."
             ) from error
@@ -191,6 +194,7 @@ def _in_the_way(path: Path) -> UsageError:
     return UsageError(f"{path} {fault}: move it, or choose another --out.")
 
 
-def _remove_if_empty(folder: Path) -> None:
+def _remove(path: Path) -> None:
+    """A file, or a folder if it is empty."""
     with suppress(OSError):
-        folder.rmdir()
+        (path.rmdir if path.is_dir() else path.unlink)()
