@@ -1,23 +1,21 @@
 """The part of the grader's own source that the self-check runs on."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from autograder.exercise.checks import CHECKS
 from autograder.exercise.kit import PACKAGE
 
-# No import leads to these: two start a process, and the third is for the rules suite.
-_ENTRANCES = ("judging/worker.py", "execution/child/start.py", "testing.py")
+# A module that is loaded later, or in another process, is named in a string.
+_MODULE_NAME = re.compile(rf"({PACKAGE.name}(?:\.\w+)+)(?::\w+)?")
 
 
 @cache
 def engine_files() -> tuple[tuple[str, bytes], ...]:
-    """The self-check and all that it imports, each with its path from `autograder/` on."""
-    pending = [*PACKAGE.glob("delivery/selfcheck/*.py"), *(PACKAGE / name for name in _ENTRANCES)]
-    for kind in CHECKS.values():
-        pending += _files_run_by(kind.judge.partition(":")[0])
+    """The self-check, the helpers for suites and all that they import, from `autograder/` on."""
+    pending = [*PACKAGE.glob("delivery/selfcheck/*.py"), PACKAGE / "testing.py"]
     sources: dict[Path, bytes] = {}
     while pending:
         if (path := pending.pop()) not in sources:
@@ -30,12 +28,14 @@ def engine_files() -> tuple[tuple[str, bytes], ...]:
 
 def _imports(node: ast.AST) -> Iterator[str]:
     match node:
-        case ast.If(test=ast.Name(id="TYPE_CHECKING")) | ast.expr():
+        case ast.If(test=ast.Name(id="TYPE_CHECKING")):
             pass
         case ast.Import(names=names):
             yield from (alias.name for alias in names)
         case ast.ImportFrom(module=module, names=names):
             yield from (f"{module}.{alias.name}" for alias in names)
+        case ast.Constant(value=str(text)) if named := _MODULE_NAME.fullmatch(text):
+            yield named[1]
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from _imports(child)

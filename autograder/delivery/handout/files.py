@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.packing import zip_bytes
 from autograder.delivery.handout.engine import engine_files
 from autograder.exercise.model import Exercise
 
 CHECKER = "_checker"
+CHECKER_FILE = "self-check.dat"  # Not `.zip`, or intake would unpack it as a student's work.
 
 _CLUTTER = re.compile(
     r"(?i)[.#].*|~\$.*|.*(~|\.(py[co]|bak|orig|rej|swp|tmp))|__pycache__|__macosx"
@@ -22,11 +24,6 @@ pythonpath = .
 markers =
     criterion: the star that a test counts for
 """
-_CONFTEST = '''\
-"""This folder is what check.py runs on. Leave it as it is; pytest leaves it alone too."""
-
-collect_ignore_glob = ["*"]
-'''
 
 
 def handout_files(exercise: Exercise) -> dict[str, bytes]:
@@ -38,19 +35,20 @@ def handout_files(exercise: Exercise) -> dict[str, bytes]:
     own.pop(exercise.rules, None)  # Only the self-check can run it.
     launcher = Path(__file__).with_name("check.py").read_bytes()
     added = {"check.py": launcher, "pytest.ini": _PYTEST_INI.encode()}
-    return dict(sorted((added | own | checker_files(exercise)).items()))
+    added[f"{CHECKER}/{CHECKER_FILE}"] = packed_checker(exercise)
+    return dict(sorted((added | own).items()))
 
 
-def checker_files(exercise: Exercise) -> dict[str, bytes]:
-    """The engine in `_checker/autograder/`, and the exercise in `_checker/exercises/NAME/`.
+def packed_checker(exercise: Exercise) -> bytes:
+    """A zip with the engine in `autograder/`, and the exercise in `exercises/NAME/`.
 
     The self-check reads this copy of the exercise, which the student's edits do not reach.
     """
-    files = {"conftest.py": _CONFTEST.encode(), **dict(engine_files())}
+    files = dict(engine_files())
     for path, content in _exercise_files(exercise).items():
         if path != "README.md":
             files[f"exercises/{exercise.name}/{path}"] = content
-    return {f"{CHECKER}/{path}": content for path, content in sorted(files.items())}
+    return zip_bytes(files)
 
 
 def _exercise_files(exercise: Exercise) -> dict[str, bytes]:

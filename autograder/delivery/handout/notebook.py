@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
+from autograder.delivery.handout.files import packed_checker
 from autograder.delivery.handout.notebook_cells import (
     as_bytes,
     code_cell,
     given_cells,
-    packed_checker,
     set_up_cell,
     text_cell,
 )

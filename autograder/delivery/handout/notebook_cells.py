@@ -9,8 +9,7 @@ from typing import Any
 
 from nbformat import NotebookNode, v4, writes
 
-from autograder.base.packing import zip_bytes
-from autograder.delivery.handout.files import CHECKER, checker_files
+from autograder.delivery.handout.files import CHECKER
 from autograder.exercise.model import Exercise
 from autograder.source.bindings import is_main_guard
 from autograder.source.definitions import module_name
@@ -24,7 +23,7 @@ def _set_up(packed):
     import io, runpy, zipfile, tempfile
 
     folder = tempfile.mkdtemp(prefix="self-check-")
-    zipfile.ZipFile(io.BytesIO(packed)).extractall(folder)
+    zipfile.ZipFile(io.BytesIO(packed)).extractall(folder + "/{checker}")
     inline = runpy.run_path(folder + "/{checker}/autograder/delivery/selfcheck/inline.py")
     return inline["set_up"]({name!r}, stubs={stubs}, given={given}, data={data})
 
@@ -57,10 +56,6 @@ def text_cell(text: str, exercise: Exercise) -> NotebookNode:
 def code_cell(source: str, **metadata: Any) -> NotebookNode:
     cell: NotebookNode = v4.new_code_cell(source, metadata=metadata)  # type: ignore[no-untyped-call]
     return cell
-
-
-def packed_checker(exercise: Exercise) -> bytes:
-    return zip_bytes(checker_files(exercise))
 
 
 def set_up_cell(exercise: Exercise, packed: str) -> NotebookNode:

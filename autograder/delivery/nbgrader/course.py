@@ -5,9 +5,9 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.packing import write_whole
-from autograder.delivery.handout.notebook_cells import packed_checker
+from autograder.delivery.handout.files import CHECKER_FILE, packed_checker
 from autograder.delivery.nbgrader.course_settings import CONFIG, new_config, read_settings
-from autograder.delivery.nbgrader.source import CHECKER_FILE, source_bytes
+from autograder.delivery.nbgrader.source import source_bytes
 from autograder.exercise.model import Exercise
 
 

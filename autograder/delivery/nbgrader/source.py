@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 
 from autograder.base.errors import UsageError
 from autograder.base.phrases import in_points
+from autograder.delivery.handout.files import CHECKER_FILE
 from autograder.delivery.handout.notebook_cells import (
     as_bytes,
     code_cell,
@@ -22,9 +23,6 @@ from autograder.delivery.nbgrader.hidden_cells import OWN_PREFIX
 from autograder.delivery.nbgrader.solutions import with_solution
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
-
-# Beside the notebook, or each feedback page would print it. Intake would unpack a `.zip`.
-CHECKER_FILE = "self-check.dat"
 
 _HOW_TO_WORK = f"""\
 ## How to work
@@ -90,6 +88,7 @@ def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator
     yield text_cell(introduction.text, exercise)
     worth = "worth the points that its cell names" if exercise.shows_points else "one point"
     yield text_cell(_HOW_TO_WORK.replace("{worth}", worth), exercise)
+    # Beside the notebook, or each feedback page would print it.
     packed = (
         f'__import__("pathlib").Path(get_ipython().starting_dir, "{CHECKER_FILE}").read_bytes()'
     )

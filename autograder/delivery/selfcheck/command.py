@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
 
 class _Session:
     def __init__(self, folder: Path, checker: Path) -> None:
-        self._folder, self._checker = folder, checker
+        self._folder = folder
         self._exercise = exercise_in(checker)
         self._work = Work(folder, self._exercise)
         self._console = Console(sys.stdout)
@@ -91,7 +91,7 @@ class _Session:
                 criteria = [progress.next_up.criterion]
             criteria = [each for each in criteria if each not in earned] or criteria
         if criteria:
-            self._console.show(next_hints(criteria, self._checker / ".hints.json"))
+            self._console.show(next_hints(criteria, self._folder / "_checker/.hints.json"))
         else:
             self._console.show([Line("Every star looks earned. Name a task to see its hints.")])
         return DONE

@@ -56,7 +56,7 @@ class Progress:
 
 
 def exercise_in(checker: Path) -> Exercise:
-    """The exercise that a handout's `_checker` folder carries."""
+    """The exercise that the unpacked checker carries."""
     for rubric in sorted(checker.glob("exercises/*/rubric.toml")):
         return read_exercise(rubric.parent, None)
     raise UsageError(f"{checker} is not complete: unzip the whole handout again.")

@@ -170,11 +170,21 @@ def test_what_is_missing_is_said_in_one_line(unzip, tmp_path, python_without_pyt
         "pip install pytest": Student("classes", tmp_path / "b", python_without_pytest).check(),
         "There is no task '9'; choose 1A": student.check("--hint", "9"),
     }
+    student.write("_checker/self-check.dat", "cut short")
+    runs["_checker is damaged"] = student.check()
     shutil.rmtree(student.folder / "_checker")
     runs["Unzip the whole handout"] = student.check()
     for words, done in runs.items():
         assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
         assert words in done.stderr
+
+
+def test_the_check_runs_where_it_cannot_keep_its_files(unzip, tmp_path):
+    student = unzip("dealing")
+    student.write("_checker/__pycache__", "a file, so that no folder can be made")
+    (tmp_path / "temporary").mkdir()
+    assert "0 of 8 stars" in student.check(TMPDIR=str(tmp_path / "temporary")).stdout
+    assert list((tmp_path / "temporary").iterdir()) == []
 
 
 def test_a_module_runs_on_its_own_and_pytest_from_above_skips_the_checker(unzip):

@@ -1,5 +1,6 @@
 """`grade handout`."""
 
+import io
 import zipfile
 
 import pytest
@@ -13,6 +14,13 @@ from autograder.exercise.mistakes import read_mistakes
 from tests.delivery.handout.student import NAMES, exercise
 from tests.folders import contents
 from tests.kit import KIT, copy_of_kit
+
+
+def unpacked(exercise):
+    """The handout's files, and those in the checker's archive."""
+    files = handout_files(exercise)
+    with zipfile.ZipFile(io.BytesIO(files.pop("_checker/self-check.dat"))) as archive:
+        return files | {f"_checker/{name}": archive.read(name) for name in archive.namelist()}
 
 
 @pytest.fixture
@@ -29,18 +37,24 @@ def hand_out(kit, tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_nothing_of_the_solutions_is_handed_out(name):
-    everything = b"\n".join(handout_files(exercise(name)).values())
+    everything = b"\n".join(unpacked(exercise(name)).values())
     hidden = [path.read_bytes() for path in exercise(name).solutions.glob("*.py")]
     hidden += [each.diagnosis.hint.encode() for each in read_mistakes(exercise(name))]
     assert [text for text in hidden if text in everything] == []
 
 
 def test_the_engine_is_the_graders_own_source_and_only_what_is_needed():
-    files = handout_files(exercise("dealing"))
+    files = unpacked(exercise("dealing"))
     engine = {p.removeprefix("_checker/"): files[p] for p in files if "/autograder/" in p}
     assert all((KIT.root / path).read_bytes() == text for path, text in engine.items())
     assert "autograder/rules/reassignment/walk.py" in engine
     assert not {"autograder/api.py", "autograder/results/reports/pages.py"} & set(engine)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_handout_has_at_most_25_files(name, tmp_path):
+    assert main(["handout", name, "--out", str(tmp_path), "--notebook"]) == 0
+    assert len(contents(tmp_path)) <= 25
 
 
 def test_the_zip_is_the_folder_and_the_same_every_time(hand_out, tmp_path):
@@ -53,12 +67,12 @@ def test_the_zip_is_the_folder_and_the_same_every_time(hand_out, tmp_path):
 
 
 def test_data_comes_along_and_clutter_does_not(kit):
-    before = set(handout_files(kit.exercise("mine")))
+    before = set(unpacked(kit.exercise("mine")))
     for name in ("data/a.csv", "__pycache__/a.pyc", ".git/HEAD", "dealing.py~", "v/pyvenv.cfg"):
         path = kit.root / "exercises/mine" / name
         path.parent.mkdir(exist_ok=True)
         path.write_text("x")
-    added = set(handout_files(kit.exercise("mine"))) - before
+    added = set(unpacked(kit.exercise("mine"))) - before
     assert added == {"data/a.csv", "_checker/exercises/mine/data/a.csv"}
 
 
@@ -87,7 +101,7 @@ def test_an_untouched_handout_is_brought_up_to_date(kit, hand_out, tmp_path):
     assert contents(tmp_path / "out") == contents(tmp_path / "fresh") | {"mine/notes.txt": b"added"}
 
 
-@pytest.mark.parametrize("changed", ["mine/dealing.py", "mine/_checker/conftest.py", "mine.zip"])
+@pytest.mark.parametrize("changed", ["mine/dealing.py", "mine/_checker/self-check.dat", "mine.zip"])
 def test_a_changed_file_stops_everything(kit, hand_out, tmp_path, capsys, changed):
     hand_out()
     (tmp_path / "out" / changed).write_text("my work")

@@ -8,8 +8,8 @@ import nbformat
 import pytest
 
 import autograder
+from autograder.delivery.handout.files import packed_checker
 from autograder.delivery.handout.notebook import notebook_bytes
-from autograder.delivery.handout.notebook_cells import packed_checker
 from autograder.exercise.kit import Kit
 from tests.delivery.notebook_handout.notebooks import answered, works, write_odd_kit
 from tests.kit import KIT, lost
