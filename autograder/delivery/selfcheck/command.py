@@ -13,7 +13,8 @@ from autograder.base.packing import write_whole, zip_bytes
 from autograder.base.phrases import counted
 from autograder.base.records import Submission
 from autograder.delivery.selfcheck.hints import criteria_named, next_hints
-from autograder.delivery.selfcheck.screen import progress_lines, tally
+from autograder.delivery.selfcheck.progress_text import tally
+from autograder.delivery.selfcheck.screen import progress_lines
 from autograder.delivery.selfcheck.standing import Progress, check_in, exercise_in
 from autograder.delivery.selfcheck.work import Work
 from autograder.judging.pool import Pool

@@ -9,7 +9,7 @@ from autograder.base.console import Line
 from autograder.base.errors import UsageError
 from autograder.base.name_folding import squashed
 from autograder.base.packing import write_whole
-from autograder.delivery.selfcheck.screen import task_name
+from autograder.delivery.selfcheck.progress_text import task_name
 from autograder.exercise.model import Criterion, Exercise
 
 
