@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from autograder.authoring.verify import examples, known_work, leaks, sheet, survivors
+from autograder.authoring.verify import examples, known_work, leaks, sections, survivors
 from autograder.authoring.verify.equivalents import read_equivalents
 from autograder.authoring.verify.verdict import Verdict
 from autograder.exercise.mistakes import read_mistakes, read_reference
@@ -17,7 +17,7 @@ def audit(exercise: Exercise, jobs: int) -> Iterator[Verdict]:
     equivalents = read_equivalents(exercise)
     as_handed_out = replace(exercise, solutions=None)
     with Pool(exercise, jobs) as pool, Pool(as_handed_out, jobs) as self_check:
-        yield sheet.check_sections(exercise)
+        yield sections.check_sections(exercise)
         yield from examples.check_examples(exercise)
         yield leaks.check_handout(exercise, reference, mistakes)
         yield (basis := known_work.check_reference(pool, reference))

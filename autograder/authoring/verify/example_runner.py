@@ -14,11 +14,11 @@ from typing import Any
 
 import pytest
 
-from autograder.authoring.verify.sheet import SHEET, example_blocks
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
 from autograder.execution.processes import silence
 from autograder.exercise.model import Exercise
+from autograder.exercise.sheet import SHEET, example_blocks
 from autograder.source.bindings import Definition, bindings
 from autograder.source.definitions import module_name
 

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.verify.sheet import read_sheet
 from autograder.authoring.verify.verdict import Verdict
 from autograder.execution.host.process import START_SECONDS
 from autograder.execution.interpreter import start_python
 from autograder.exercise.model import Exercise
+from autograder.exercise.sheet import read_sheet
 
 SECONDS = 20
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Criterion, Exercise
-from autograder.exercise.tables import read_text
+from autograder.exercise.sheet import is_about, read_sheet, split_sheet
 from autograder.source.bindings import (
     bindings,
     is_main_guard,
@@ -16,7 +16,6 @@ from autograder.source.bindings import (
 )
 from autograder.source.definitions import module_name
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _HOW_TO_WORK = re.compile(r"(?i)## +how to work\b")
 
 
@@ -30,11 +29,11 @@ class Section:
 
 def outline(exercise: Exercise) -> list[Section]:
     """The introduction comes first. `How to work` is about files, and is left out."""
-    introduction, *texts = _split(read_text(exercise.folder / "README.md"))
+    introduction, *texts = split_sheet(read_sheet(exercise))
     sections = [Section(introduction or f"# {exercise.title}")]
     missing = list(dict.fromkeys(each.task_or_id for each in exercise.criteria))
     for text in texts:
-        if task := next((each for each in missing if _is_about(text, each)), ""):
+        if task := next((each for each in missing if is_about(text, each)), ""):
             missing.remove(task)
         if not _HOW_TO_WORK.match(text):
             sections.append(Section(text, task))
@@ -54,21 +53,6 @@ def outline(exercise: Exercise) -> list[Section]:
         )
         for section in sections
     ]
-
-
-def _split(sheet: str) -> list[str]:
-    sections, fence = [""], ""
-    for line in sheet.splitlines():
-        if mark := _FENCE.match(line):
-            fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
-        if line.startswith("## ") and not fence:
-            sections.append("")
-        sections[-1] += f"{line}\n"
-    return [section.strip() for section in sections]
-
-
-def _is_about(text: str, task: str) -> bool:
-    return bool(re.match(rf"(?i)## +Task +{re.escape(task)}(?!\.?\w)", text))
 
 
 def code_by_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -> dict[str, str]:

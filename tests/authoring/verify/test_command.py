@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.authoring.verify.sheet import check_sections
+from autograder.authoring.verify.sections import check_sections
 from autograder.cli import main
 from tests.authoring.kits import Draft
 from tests.kit import KIT

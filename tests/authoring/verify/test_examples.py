@@ -1,5 +1,6 @@
 from autograder.authoring.verify import examples
-from autograder.authoring.verify.sheet import check_sections, example_blocks
+from autograder.authoring.verify.sections import check_sections
+from autograder.exercise.sheet import example_blocks
 
 
 def problems(draft):

@@ -1,42 +1,22 @@
-"""The task sheet: its sections, and the examples in it."""
+"""Whether each criterion has its section on the sheet, and hints."""
 
-import re
 from collections.abc import Iterator
 
 from autograder.authoring.verify.verdict import Verdict
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import read_text
-
-SHEET = "README.md"
-_BLOCK = re.compile(
-    r"^ *(?P<fence>```+|~~~+) *(?P<language>[^\s`]*)[^`\n]*\n(?P<code>.*?)(?:^ *(?P=fence)|\Z)",
-    re.MULTILINE | re.DOTALL,
-)
-
-
-def read_sheet(exercise: Exercise) -> str:
-    path = exercise.folder / SHEET
-    return read_text(path) if path.exists() else ""
-
-
-def example_blocks(sheet: str) -> Iterator[tuple[int, str]]:
-    """Each block of `>>>` examples, after the number of its first line."""
-    for block in _BLOCK.finditer(sheet):
-        if block["language"] == "pycon" or block["code"].lstrip().startswith(">>>"):
-            yield sheet.count("\n", 0, block.start("code")) + 1, block["code"]
+from autograder.exercise.sheet import SHEET, is_about, read_sheet, split_sheet
 
 
 def check_sections(exercise: Exercise) -> Verdict:
-    prose = _BLOCK.sub("", read_sheet(exercise))
+    sections = split_sheet(read_sheet(exercise))
     problems = []
     for criterion in exercise.criteria:
         if criterion.kind.is_manual and not criterion.task:
             continue  # Such as style, which is about all the tasks.
         entry = f"of criteria entry `{criterion.id}`"
-        heading = rf"^## +Task +{re.escape(criterion.task)}(?!\.?\w)"
         if not criterion.task:
             problems.append(f"rubric.toml: key `task` {entry} is missing.")
-        elif not re.search(heading, prose, re.MULTILINE):
+        elif not any(is_about(section, criterion.task) for section in sections):
             problems.append(f"{SHEET} has no `## Task {criterion.task}: ...` for `{criterion.id}`.")
         if not (criterion.hints or criterion.kind.is_manual):
             problems.append(f"rubric.toml: key `hints` {entry} is missing.")
