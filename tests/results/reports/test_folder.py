@@ -249,12 +249,12 @@ def test_a_second_run_in_this_process_is_refused(out):
 
 
 HOLDER = """
-import os, pathlib, sys
+import os, pathlib, subprocess, sys
 from autograder.results.reports.folder import OutputFolder
 with OutputFolder(pathlib.Path(sys.argv[1])) as folder:
     folder.add_file("half.csv", b"half")
-    if not hasattr(os, "fork") or os.fork():
-        print("ready", flush=True)
+    subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"])
+    print("ready", flush=True)
     sys.stdin.read()
     os._exit(0)
 """
