@@ -1,14 +1,11 @@
 """Put a handout on disk. An earlier one is brought up to date, but nobody's changes are lost."""
 
-import contextlib
-import hashlib
-import json
 import os
 import zipfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.ledger import digest, digest_of, ledger_bytes, parse_ledger
 from autograder.base.packing import write_whole, zip_bytes
 from autograder.base.phrases import listing
 from autograder.delivery.handout.files import CHECKER, handout_files
@@ -25,8 +22,8 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) 
     folder, archive = out / name, out / f"{name}.zip"
     _check_place(exercise, folder)
     files = handout_files(exercise)
-    digests = {path: _digest(content) for path, content in files.items()}
-    files[MANIFEST] = json.dumps(digests, indent=1).encode()
+    digests = {path: digest(content) for path, content in files.items()}
+    files[MANIFEST] = ledger_bytes(digests)
 
     wanted = {folder / path: content for path, content in files.items()}
     wanted[archive] = zip_bytes({f"{name}/{path}": content for path, content in files.items()})
@@ -34,10 +31,10 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) 
     untouched = _untouched_in(folder) | ({archive} if _is_untouched_zip(archive, name) else set())
     if notebook is not None:
         single, record = out / f"{name}.ipynb", folder / _NOTEBOOK_DIGEST
-        wanted |= {single: notebook, record: _digest(notebook).encode()}
+        wanted |= {single: notebook, record: digest(notebook).encode()}
         written.append(single)
         untouched.add(record)
-        if _content(record) == _digest(_content(single) or b"").encode():
+        if _content(record) == digest(_content(single) or b"").encode():
             untouched.add(single)
 
     to_write = [path for path, content in wanted.items() if _content(path) != content]
@@ -67,12 +64,11 @@ def _check_place(exercise: Exercise, folder: Path) -> None:
 
 def _untouched_in(folder: Path) -> set[Path]:
     """The files of an earlier handout that are still as they were written."""
-    digests = _digests(_content(folder / MANIFEST))
+    digests = parse_ledger(_content(folder / MANIFEST))
     paths = {folder / MANIFEST} if digests else set()
-    for name, digest in digests.items():
+    for name, noted in digests.items():
         path = folder / name
-        content = _content(path) if path.resolve().is_relative_to(folder.resolve()) else None
-        if content is not None and _digest(content) == digest:
+        if path.resolve().is_relative_to(folder.resolve()) and digest_of(path) == str(noted):
             paths.add(path)
     return paths
 
@@ -80,9 +76,9 @@ def _untouched_in(folder: Path) -> set[Path]:
 def _is_untouched_zip(path: Path, name: str) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
-            digests = _digests(archive.read(f"{name}/{MANIFEST}"))
+            digests = parse_ledger(archive.read(f"{name}/{MANIFEST}"))
             found = {
-                entry.removeprefix(f"{name}/"): _digest(archive.read(entry))
+                entry.removeprefix(f"{name}/"): digest(archive.read(entry))
                 for entry in archive.namelist()
                 if entry != f"{name}/{MANIFEST}"
             }
@@ -91,16 +87,5 @@ def _is_untouched_zip(path: Path, name: str) -> bool:
     return found == digests
 
 
-def _digests(manifest: bytes | None) -> Mapping[str, object]:
-    with contextlib.suppress(ValueError):
-        if isinstance(digests := json.loads(manifest or b""), dict):
-            return digests
-    return {}
-
-
 def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -2,7 +2,6 @@
 
 import errno
 import itertools
-import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,11 +12,12 @@ from pathlib import Path, PureWindowsPath
 import filelock
 
 from autograder.base.errors import UsageError
+from autograder.base.ledger import digest_of, ledger_bytes, parse_ledger
 from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, REPORT, RESULTS, page_name
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import pages, spreadsheet, stored
 from autograder.results.reports.changes import changes
-from autograder.results.reports.staging import Staging, digest_of
+from autograder.results.reports.staging import Staging
 
 STATE = ".autograder"
 _LOCK = f"{STATE}/lock"
@@ -89,8 +89,7 @@ class OutputFolder:
         }
         for name in [*arriving, RESULTS]:
             self._check_replaceable(name)  # Again: grading took a while.
-        content = json.dumps(ledger, indent=0, sort_keys=True).encode()
-        arriving[_LEDGER] = self._staging.write(_LEDGER, [content])
+        arriving[_LEDGER] = self._staging.write(_LEDGER, [ledger_bytes(ledger)])
         self._staging.publish(arriving, stale, last=RESULTS)
 
     def _changes(self, results: Results) -> list[str]:
@@ -173,11 +172,8 @@ def _is_output_name(name: str) -> bool:
 
 
 def _read_ledger(path: Path) -> dict[str, str]:
-    try:
-        ledger = json.loads(path.read_bytes())
-        return {name: str(digest) for name, digest in ledger.items() if _is_output_name(name)}
-    except (FileNotFoundError, ValueError, AttributeError):
-        return {}
+    ledger = parse_ledger(path.read_bytes() if path.exists() else None)
+    return {name: str(digest) for name, digest in ledger.items() if _is_output_name(name)}
 
 
 def _removals(stale: list[str]) -> list[str]:

@@ -12,12 +12,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-
-def digest_of(path: Path) -> str | None:
-    """None for anything but an ordinary file."""
-    if path.is_symlink() or not path.is_file():
-        return None
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+from autograder.base.ledger import digest_of
 
 
 class Staging:
