@@ -2,7 +2,7 @@
 
 import re
 
-from autograder.results.gradebooks.roster import Person
+from autograder.base.records import Person
 from autograder.results.gradebooks.table import Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
@@ -26,6 +26,7 @@ def read(table: Table) -> Layout | None:
             return None
         last, first, login = 0, 1, 2  # Translated headers keep their places.
     number, email = find("Student ID"), find("Email", "Email Address")
+    section = find("Section", "Child Course ID")
     people = [
         Person(
             index,
@@ -34,6 +35,7 @@ def read(table: Table) -> Layout | None:
             login=row[login],
             student_number=row[number],
             email=row[email],
+            section=row[section],
         )
         for index, row in enumerate(table.rows)
         if row[login] not in ("", table.header[login])

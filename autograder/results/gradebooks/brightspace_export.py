@@ -2,7 +2,7 @@
 
 import re
 
-from autograder.results.gradebooks.roster import Person
+from autograder.base.records import Person
 from autograder.results.gradebooks.table import Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
@@ -21,6 +21,7 @@ def read(table: Table) -> Layout | None:
     if (login is None and number is None) or not (columns or find("End-of-Line Indicator")):
         return None
     last, first, email = find("Last Name"), find("First Name"), find("Email")
+    section = find("Sections", "Section")
     people = [
         Person(
             index,
@@ -28,6 +29,7 @@ def read(table: Table) -> Layout | None:
             login=row[login].removeprefix("#"),
             student_number=row[number].removeprefix("#"),
             email=row[email],
+            section=row[section],
         )
         for index, row in enumerate(table.rows)
         if (row[login] or row[number]) and row.texts != table.header.texts

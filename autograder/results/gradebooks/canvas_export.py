@@ -3,7 +3,7 @@
 import re
 
 from autograder.base.name_folding import squashed
-from autograder.results.gradebooks.roster import Person
+from autograder.base.records import Person
 from autograder.results.gradebooks.table import Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
@@ -17,13 +17,15 @@ def read(table: Table) -> Layout | None:
     if name is None or key is None:
         return None
     login, number = find("SIS Login ID"), find("SIS User ID")
+    section = find("Section")
     people, points = [], None
     for index, row in enumerate(table.rows):
         if squashed(row[name]) == "pointspossible":
             points = row
         elif (row[name] or row[key]) and row[name] != table.header[name]:
             full_name = f"{row[first_name]} {row[name]}".strip()
-            people.append(Person(index, full_name, row[key], row[login], row[number]))
+            ids = row[key], row[login], row[number]
+            people.append(Person(index, full_name, *ids, section=row[section]))
     columns = [
         Column(index, found["title"].strip(), points[index] if points else "", found["id"])
         for index, header in enumerate(table.header.texts)

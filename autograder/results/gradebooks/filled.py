@@ -1,13 +1,14 @@
 """What every kind of gradebook offers, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from autograder.base.output_names import OUTPUTS
-from autograder.base.records import Grade
+from autograder.base.records import Grade, Person
 from autograder.base.result_text import printable
+from autograder.results.people.matching import Match
 
 FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
 
@@ -22,6 +23,12 @@ class Filled:
 
 
 class Gradebook(Protocol):
+    @property
+    def people(self) -> Sequence[Person]: ...
+
+    @property
+    def matches(self) -> Sequence[Match]: ...
+
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled: ...
 
 
@@ -51,3 +58,27 @@ class Remarks:
     def filled(self, *files: tuple[str, bytes]) -> Filled:
         lists = [f"{cause}: {'; '.join(names)}." for cause, names in self._names.items()]
         return Filled(files, (*self._sentences, *lists), self.needs_attention)
+
+
+def to_enter(
+    matches: Sequence[Match],
+    scored: Container[str],
+    people: Sequence[Person],
+    remarks: Remarks,
+) -> list[Match]:
+    """The matches that have both rows and a score. Everyone else is remarked on."""
+    ready = []
+    for match in matches:
+        rows = " or ".join(person.label for person in match.people)
+        label = f"{match.label}, compare {rows}" if match.problem and rows else match.label
+        if match.id not in scored:
+            remarks.add("Left as it was in the gradebook, as the submission needs attention", label)
+        elif match.problem:
+            remarks.not_entered(match.problem, label)
+        else:
+            ready.append(match)
+    mentioned = {person for match in matches for person in match.people}
+    for person in people:
+        if person not in mentioned:
+            remarks.add("On the roster without a submission", person.label)
+    return ready

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from autograder.base.records import Grade
-from autograder.results.gradebooks import moodle_feedback
-from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks
-from autograder.results.gradebooks.matching import match_all, to_enter
+from autograder.base.records import Grade, Person
+from autograder.results.gradebooks import moodle_feedback, moodle_remarks
+from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks, to_enter
 from autograder.results.gradebooks.number_format import Notation, parse_number
-from autograder.results.gradebooks.roster import Match, Person
 from autograder.results.gradebooks.table import Table
 from autograder.results.gradebooks.table_layout import Layout
+from autograder.results.people.matching import Match
 
 EXCUSED = re.compile(r"ex|excused|exempt\w*|exent[oa]", re.IGNORECASE)
 NO_GRADE_YET = {"", "-", "needs grading", "needs marking", "in progress"}
@@ -27,23 +26,30 @@ class Sheet:
     column: int
     maximum: Decimal
     notation: Notation
-    bonus_worth: Decimal
+    bonus_worth: float
     warnings: tuple[str, ...]
+    matches: Sequence[Match]
+
+    @property
+    def people(self) -> Sequence[Person]:
+        return self.layout.people
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
         layout, remarks = self.layout, Remarks(self.warnings)
-        matches = to_enter(match_all(layout.site, layout.people, grades), layout.people, remarks)
+        scored = {grade.id: grade for grade in grades if not grade.needs_attention}
         changes: dict[int, dict[int, str]] = {}
-        entered: list[Match] = []
-        for match in matches:
+        entered: list[tuple[Match, Grade]] = []
+        for match in to_enter(self.matches, scored, layout.people, remarks):
             people = [person for person in match.people if self._takes_a_grade(person, remarks)]
             for person in people:
-                changes[person.row] = self._new_cells(match.grade, person, remarks)
+                changes[person.row] = self._new_cells(scored[match.id], person, remarks)
             if people:
-                entered.append(match)
+                entered.append((match, scored[match.id]))
         # Only a comment can bring characters that the codec lacks, and a comment is HTML.
         files = [(self.name, self.table.rewritten(changes).encode(self.codec, "xmlcharrefreplace"))]
         if layout.site == "moodle":
+            people = [person for person in layout.people if person.row in changes]
+            moodle_remarks.add_remarks(people, layout.graded_rows, remarks)
             files += moodle_feedback.zip_for_roster(entered, layout.people, feedback_page, remarks)
         return remarks.filled(*files)
 
@@ -71,11 +77,12 @@ class Sheet:
         return cells
 
     def _points(self, grade: Grade, person: Person, remarks: Remarks) -> Decimal:
-        if grade.bonus and not self.bonus_worth:
+        if grade.bonus_points and not self.bonus_worth:
             remarks.add("Earned a bonus star, which counts only with --bonus-worth", person.label)
-        stars = (grade.stars or 0) + (grade.bonus or 0) * self.bonus_worth
-        points = self.notation.rounded(self.maximum * stars / max(grade.possible, 1))
-        if stars <= grade.possible:
+        score = Decimal(str(grade.score_with_bonus(self.bonus_worth)))
+        possible = Decimal(str(grade.points_possible))
+        points = self.notation.rounded(self.maximum * score / (possible or 1))
+        if score <= possible:
             return min(points, self.maximum)  # Rounding must not pass the maximum.
         if self.layout.site == "moodle":
             remarks.add("Capped at the maximum, as Moodle skips a higher grade", person.label)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from autograder.base.packing import zip_bytes
-from autograder.base.records import CriterionResult, Grade
+from autograder.base.records import CriterionResult, Grade, Person
 from autograder.base.result_text import explain, printable, score
 from autograder.results.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
-from autograder.results.gradebooks.roster import Match, Person
+from autograder.results.people.matching import Match
 
 # Moodle strips the tags from a downloaded comment, so only visible text can mark our part.
 OPENING, CLOSING = "[Autograder]", "[End of autograder feedback]"
@@ -22,6 +22,7 @@ def comment(grade: Grade, earlier: str) -> str:
     """The teacher's own comment, with ours after it or in place of our last one."""
     paragraphs = [
         f"{OPENING} {score(grade)}.",
+        *([html.escape(grade.penalty_reason, quote=False)] if grade.penalty else []),
         *(
             _lost_star(result)
             for result in grade.criteria
@@ -49,7 +50,7 @@ def feedback_zip(grades: Sequence[Grade], feedback_page: FeedbackPage) -> tuple[
 
 
 def zip_for_roster(
-    matches: Sequence[Match],
+    entered: Sequence[tuple[Match, Grade]],
     people: Sequence[Person],
     feedback_page: FeedbackPage,
     remarks: Remarks,
@@ -58,17 +59,18 @@ def zip_for_roster(
     numbers = {person.key for person in people}
     has_groups = any(person.group for person in people)
     folders = {}
-    for match in matches:
-        own, person = _own_folder(match.grade), match.people[0]
+    for match, grade in entered:
+        own, others = _own_folder(grade), list(match.people)
         # In a group assignment, Moodle's version decides whether a number is a group's or a
         # participant's. Only the download's own number is safe, and only if no stranger has it.
         if own and (own["number"] not in numbers or own["number"] in {p.key for p in match.people}):
-            folders[own[0]] = match.grade
+            folders[own[0]] = grade
+            others = [person for person in others if person.key != own["number"]]
         elif has_groups:
             remarks.add(f"Not in {FEEDBACK_ZIP}, as Moodle might give it to others", match.label)
-        else:
+        for person in () if has_groups else others:
             name = " ".join(re.findall(r"[^\W_]+", person.name)) or "Participant"
-            folders[f"{name[:100]}_{person.key}_assignsubmission_file_"] = match.grade
+            folders[f"{name[:100]}_{person.key}_assignsubmission_file_"] = grade
     return [_zipped(folders, feedback_page)] if folders else []
 
 

@@ -9,20 +9,20 @@ import re
 from collections.abc import Sequence
 
 from autograder.base.name_folding import squashed
+from autograder.base.records import Person, Submission
 from autograder.results.gradebooks.number_format import parse_number
-from autograder.results.gradebooks.roster import Person
 from autograder.results.gradebooks.table import Row, Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
 LAST_MODIFIED = re.compile(r".+[(（].+[)）]")
 SCALE = re.compile(r"\n| {3}")  # Its steps are on lines, which newer sites turn into spaces.
-STATUS = ("Status", "Statut", "Estado", "Estat", "Stato")
+STATUS = ("Status", "Statut", "Estado", "Estat", "Stato", "Статус", "Egoera", "Trạng thái")
 GROUP = re.compile("group|groupe|grupp?[aeo]?|groep|skupina|ryhma|группа|グループ|小组")
 NO = re.compile("no|non|nein|nao|nee|nej|nei|nie|ne|ei|ez|нет|いいえ|否")
 
 
-def read(table: Table) -> Layout | None:
+def read(table: Table, submissions: Sequence[Submission]) -> Layout | None:
     find = Headers(table.header).find
     identifier = find("Identifier") or 0
     rows = {
@@ -42,9 +42,12 @@ def read(table: Table) -> Layout | None:
     if grade is None:
         return None
 
-    group = next((i for i, text in enumerate(headers) if GROUP.fullmatch(squashed(text))), None)
+    group = _group_column(headers[:grade], list(rows.values()), submissions)
+    status = find(*STATUS) or (group or grade) - 1 or None
+    times = [index for index in dates if index > grade]
+    handed_in = find("Last modified (submission)") or (times[0] if times[1:] else None)
     changeable = find("Grade can be changed")
-    name = find("Full name", "First name") or (None if find(*STATUS) == 1 or grade == 1 else 1)
+    name = find("Full name", "First name") or _name_column(list(rows.values()), status)
     last_name = find("Last name", "Surname")
     login, number, email = find("Username"), find("ID number"), find("Email address")
     people = [
@@ -57,6 +60,8 @@ def read(table: Table) -> Layout | None:
             email=row[email] or _address(row.texts[:grade]),
             group=row[group],
             alias=row[identifier],
+            handed_in=row[handed_in].strip("-"),
+            status=row[status],
         )
         for index, row in rows.items()
     ]
@@ -65,7 +70,41 @@ def read(table: Table) -> Layout | None:
         i for i, row in rows.items() if any(NO.fullmatch(squashed(row[at])) for at in switches)
     ]
     column = _grade_column(grade, headers[grade], [row[maximum] for row in rows.values()])
-    return Layout("moodle", tuple(people), (column,), frozenset(locked), comments)
+    marked = find("Last modified (grade)") or (times[-1] if times else None)
+    graded = [i for i, row in rows.items() if row[grade].strip("-") or row[marked].strip("-")]
+    return Layout(
+        "moodle", tuple(people), (column,), frozenset(locked), comments, frozenset(graded)
+    )
+
+
+def _group_column(
+    headers: Sequence[str], rows: Sequence[Row], submissions: Sequence[Submission]
+) -> int | None:
+    """No list of words has its header in every language, but its cells name the folders."""
+    folders = {_folder(each.student) for each in submissions if each.origin.site == "moodle"}
+    plain = {_folder(each.student) for each in submissions if not each.origin.site}
+
+    def folders_named(column: int) -> int:
+        cells = [_folder(row[column]) for row in rows if row[column]]
+        copies = {_folder(f"{row[column]}-{row[1]}") for row in rows if row[column]}
+        # Plain folders may be named by login, and then each cell is different.
+        wanted = folders | plain if len(set(cells)) < len(cells) else folders
+        return len(wanted & {*cells, *copies})
+
+    best = max(range(2, len(headers)), key=folders_named, default=None)
+    if best and folders_named(best):
+        return best
+    return next((i for i, text in enumerate(headers) if GROUP.fullmatch(squashed(text))), None)
+
+
+def _folder(name: str) -> str:
+    return squashed(name) or name  # A group's name may be all signs.
+
+
+def _name_column(rows: Sequence[Row], status: int | None) -> int | None:
+    """The second column, unless the marking is blind and it holds the status."""
+    is_varied = 2 * len({row[1] for row in rows}) > len(rows)
+    return 1 if status and status > 1 and is_varied else None
 
 
 def _maximum_column(rows: Sequence[Row], before: int) -> int | None:

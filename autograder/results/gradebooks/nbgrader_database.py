@@ -1,9 +1,9 @@
-"""Write stars into a copy of nbgrader's `gradebook.db`, through nbgrader's own API."""
+"""Write points into a copy of nbgrader's `gradebook.db`, through nbgrader's own API."""
 
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,12 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from autograder.base.errors import UsageError
-from autograder.base.records import Grade, Origin, Submission
+from autograder.base.records import Grade, Origin, Person, Submission, add_up
 from autograder.base.result_text import printable
 from autograder.exercise.model import Exercise
-from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks, name_of_copy
-from autograder.results.gradebooks.matching import match_all, to_enter
-from autograder.results.gradebooks.roster import NO_ROW, Match, Person
+from autograder.results.gradebooks.filled import (
+    FeedbackPage,
+    Filled,
+    Remarks,
+    name_of_copy,
+    to_enter,
+)
+from autograder.results.people.directory import NO_ROW
+from autograder.results.people.matching import Match, Named, match_all
+
+UNMARKED = "Not marked yet, so nbgrader's total is not final"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +33,8 @@ class Database:
     exercise: Exercise
     assignment: str
     bonus_worth: float
+    people: Sequence[Person] = ()
+    matches: Sequence[Match] = ()
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
         remarks = Remarks()
@@ -34,10 +44,13 @@ class Database:
             with _open_copy(self.path, Path(folder)) as book:
                 cells = self.star_cells(book, remarks)
                 book.db().expire_on_commit = False  # Nobody else writes here; reloading is slow.
-                people = [_person(row, student) for row, student in enumerate(book.students)]
-                matches = list(_enrol(book, match_all("nbgrader", people, grades), people, remarks))
-                for match in to_enter(matches, people, remarks):
-                    self._enter(book, match.grade, match.people[0], cells, remarks)
+                # What is marked by hand can also be marked in the formgrader.
+                scored = {g.id: g for g in grades if not g.unjudged and g.penalty is not None}
+                matches = list(_enrol(book, self.matches, scored, self.people, remarks))
+                _set_points(cells, grades, remarks)
+                for match in to_enter(matches, scored, self.people, remarks):
+                    for person in match.people:
+                        self._enter(book, scored[match.id], person, cells, remarks)
             copy = (Path(folder) / "copy.db").read_bytes()
         if any(grade.needs_attention for grade in grades):
             remarks.say("`nbgrader export` prints 0 for anyone who has no score in the database.")
@@ -57,11 +70,14 @@ class Database:
         assignment = book.find_assignment(name)
         if not any(page.grade_cells or page.task_cells for page in assignment.notebooks):
             book.update_or_create_notebook(notebook, name)
-            for cell in ids:
-                book.add_grade_cell(cell, notebook, name, max_score=1, cell_type="code")
+            for each in self.exercise.criteria:
+                add, kind = book.add_grade_cell, "code"
+                if each.kind.is_manual:
+                    add, kind = book.add_task_cell, "markdown"
+                add(each.id, notebook, name, max_score=each.points, cell_type=kind)
         # The exercise's own notebook comes last, so that its cells win.
         notebooks = sorted(assignment.notebooks, key=lambda page: page.name == notebook)
-        found = [cell for page in notebooks for cell in page.grade_cells]
+        found = [cell for page in notebooks for cell in (*page.grade_cells, *page.task_cells)]
         cells = {cell.name: cell for cell in found if cell.name in ids}
         if missing := [cell for cell in ids if cell not in cells]:
             raise UsageError(
@@ -69,7 +85,7 @@ class Database:
                 f"{notebook}`: it has no test cell {', '.join(missing)}; "
                 "give --column another assignment, or a new name to add one."
             )
-        for cell in found + [cell for page in notebooks for cell in page.task_cells]:
+        for cell in found:
             if cell.max_score and cell not in cells.values():
                 remarks.add(
                     "Cells that are not stars, left for you to grade in nbgrader", cell.name
@@ -89,13 +105,22 @@ class Database:
         for result in grade.criteria:
             cell = cells[result.id]
             score = scores.get(cell.id) or _add_score(book, submission, cell)
-            score.auto_score = cell.max_score if result.earned else 0.0
+            if result.points is None:
+                score.auto_score, score.needs_manual_grade = None, score.manual_score is None
+                if score.needs_manual_grade:
+                    remarks.add(UNMARKED, f"{person.label}, {result.id}")
+                continue
+            score.auto_score = add_up(
+                [cell.max_score * result.points / (result.points_possible or 1)]
+            )
             score.needs_manual_grade = False
             if score.manual_score not in (None, score.auto_score):
                 remarks.add("Kept a manual score that differs", f"{person.label}, {result.id}")
         for score in scores.values():
             if score.auto_score is None and not score.max_score:  # An example cell.
                 score.auto_score, score.needs_manual_grade = 0.0, False
+        if grade.penalty_reason:
+            _set_penalty(submission, grade, cells)
         book.db.commit()
 
     def _handed_in(self, origin: Origin) -> datetime | None:
@@ -103,6 +128,8 @@ class Database:
         from nbgrader.utils import parse_utc
 
         text = origin.attempt
+        if origin.zone:
+            text = f"{text.replace('T', ' ')} {origin.zone}"
         stamp = (
             self.path.parent / "submitted" / origin.site_id / origin.assignment / "timestamp.txt"
         )
@@ -122,16 +149,19 @@ def open_database(
     submissions: Sequence[Submission],
     assignment: str | None,
     bonus_worth: float,
+    named: Named | None,
 ) -> Database:
-    named = {s.origin.assignment for s in submissions if s.origin.site == "nbgrader"} - {""}
-    if not assignment and len(named) > 1:
-        choices = ", ".join(map(repr, sorted(named)))
+    folders = {s.origin.assignment for s in submissions if s.origin.site == "nbgrader"} - {""}
+    if not assignment and len(folders) > 1:
+        choices = ", ".join(map(repr, sorted(folders)))
         raise UsageError(f"The submissions are for several assignments; give --column {choices}.")
-    name = assignment or min(named, default=exercise.name)
+    name = assignment or min(folders, default=exercise.name)
     database = Database(path, exercise, name, bonus_worth)
     with tempfile.TemporaryDirectory() as folder, _open_copy(path, Path(folder)) as book:
         database.star_cells(book, Remarks())  # A rehearsal: it refuses now what it would later.
-    return database
+        people = [_person(row, student) for row, student in enumerate(book.students)]
+    matches = match_all("nbgrader", people, submissions, exercise.name, named)
+    return replace(database, people=people, matches=matches)
 
 
 @contextmanager
@@ -184,20 +214,43 @@ def _person(row: int, student: Any) -> Person:
 
 
 def _enrol(
-    book: Any, matches: Sequence[Match], people: Sequence[Person], remarks: Remarks
+    book: Any,
+    matches: Sequence[Match],
+    scored: Mapping[str, Grade],
+    people: Sequence[Person],
+    remarks: Remarks,
 ) -> Iterator[Match]:
     """The matches, after adding the students whom the database does not know."""
     taken = {person.key for person in people}
     for match in matches:
-        grade, origin = match.grade, match.grade.origin
-        key = origin.site_id if origin.site in ("nbgrader", "blackboard") else grade.id
-        if match.problem == NO_ROW and not grade.needs_attention and key and key not in taken:
+        grade = scored.get(match.id)
+        origin = grade.origin if grade else Origin()
+        key = origin.site_id if origin.site in ("nbgrader", "blackboard") else match.id
+        if match.problem == NO_ROW and grade and not match.is_named and key and key not in taken:
             taken.add(key)
             person = _person(len(taken), book.add_student(key, email=origin.email or None))
             remarks.add("Not on the roster, so added to the database", person.label)
             yield replace(match, people=(person,), problem="")
         else:
             yield match
+
+
+def _set_points(cells: Mapping[str, Any], grades: Sequence[Grade], remarks: Remarks) -> None:
+    """Where the run has points of its own, the cells follow. Otherwise they keep theirs."""
+    points = {result.id: result.points_possible for grade in grades for result in grade.criteria}
+    for name, worth in points.items() if set(points.values()) != {1} else ():
+        if cells[name].max_score != worth:
+            cells[name].max_score = worth
+            remarks.add("Cells that now have the points of this run", name)
+
+
+def _set_penalty(submission: Any, grade: Grade, cells: Mapping[str, Any]) -> None:
+    """nbgrader keeps a penalty for each notebook, and its export takes off their sum."""
+    share = (grade.penalty or 0) / (grade.points_possible or 1)
+    counted = [cells[each.id] for each in grade.criteria if share >= 1 or not each.is_bonus]
+    for page in submission.notebooks:
+        if own := [cell.max_score for cell in counted if cell.notebook is page.notebook]:
+            page.late_submission_penalty = add_up([share * sum(own)])
 
 
 def _add_score(book: Any, submission: Any, cell: Any) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 from autograder.base.decoding import decode
@@ -29,18 +30,15 @@ from autograder.results.gradebooks.table import (
     split_rows,
 )
 from autograder.results.gradebooks.table_layout import Column, Layout
+from autograder.results.people.matching import Named, match_all
+from autograder.results.people.students import evidence_of
 
 MOST_MEGABYTES = 20
 MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
 LONGEST_HEADER = 1000
 
-READERS = (
-    canvas_export.read,
-    brightspace_export.read,
-    blackboard_grade_center.read,
-    moodle_worksheet.read,
-)
+READERS = (canvas_export.read, brightspace_export.read, blackboard_grade_center.read)
 
 
 def open_gradebook(
@@ -50,22 +48,23 @@ def open_gradebook(
     *,
     column: str | None = None,
     bonus_worth: float = 0.0,
+    named: Named | None = None,
 ) -> Gradebook:
     """`bonus_worth` is how many ordinary stars a bonus star counts for."""
     check_bonus_worth(bonus_worth)
     data = _read(path)
     if data.startswith(b"SQLite format 3\0"):
-        return open_database(path, exercise, submissions, column, bonus_worth)
+        return open_database(path, exercise, submissions, column, bonus_worth, named)
     text, codec = _decode(data, path.name)
-    table, layout = _recognise(text, path.name)
+    table, layout = _recognise(text, path.name, submissions)
     _check_rows(table, layout, submissions, path.name)
 
     warnings = []
     if column is None:
-        chosen, named = likely_column(
+        chosen, is_named = likely_column(
             exercise, submissions, layout.columns, table.header, path.name
         )
-        if not named and layout.site != "moodle":
+        if not is_named and layout.site != "moodle":
             warnings.append(f"The grades went into {chosen.title!r}, the only column for points.")
     else:
         chosen = named_column(column, layout.columns, table.header, path.name)
@@ -83,8 +82,9 @@ def open_gradebook(
         chosen.index,
         maximum,
         notation,
-        Decimal(str(bonus_worth)),
+        bonus_worth,
         tuple(warnings),
+        match_all(layout.site, layout.people, submissions, exercise.name, named),
     )
 
 
@@ -111,7 +111,8 @@ def _decode(data: bytes, file: str) -> tuple[str, str]:
     return decode(data)
 
 
-def _recognise(text: str, file: str) -> tuple[Table, Layout]:
+def _recognise(text: str, file: str, submissions: Sequence[Submission]) -> tuple[Table, Layout]:
+    readers = (*READERS, partial(moodle_worksheet.read, submissions=submissions))
     broken_at = 0
     for separator in SEPARATORS:
         if separator not in text:
@@ -126,7 +127,7 @@ def _recognise(text: str, file: str) -> tuple[Table, Layout]:
             if max(map(len, header.texts)) > LONGEST_HEADER:
                 continue
             table = Table(text, separator, header, tuple(rows[index + 1 :]))
-            if layout := next(filter(None, (read(table) for read in READERS)), None):
+            if layout := next(filter(None, (read(table) for read in readers)), None):
                 if fault is None:
                     return table, layout
                 broken_at = line_at(text, fault.position)
@@ -151,7 +152,10 @@ def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission],
         if len(row.cells) > width or any(row.texts[len(table.header.cells) :]):
             line = line_at(table.text, row.cells[0].start)
             raise UsageError(f"{file}, line {line}: the row has more cells than the header.")
-    needs_names = any(submission.origin.site == "brightspace" for submission in submissions)
+    needs_names = any(
+        each.origin.site == "brightspace" and not evidence_of(each).student_number
+        for each in submissions
+    )
     if needs_names and not any(person.name for person in layout.people):
         raise UsageError(
             f"{file} has no names, by which a Brightspace download is matched; "

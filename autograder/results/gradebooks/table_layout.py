@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from autograder.base.name_folding import squashed
-from autograder.results.gradebooks.roster import Person
+from autograder.base.records import Person
 from autograder.results.gradebooks.table import Row
 
 
@@ -23,6 +23,7 @@ class Layout:
     columns: tuple[Column, ...]
     locked_rows: frozenset[int] = frozenset()
     comments: int | None = None  # The column that takes feedback.
+    graded_rows: frozenset[int] = frozenset()  # Moodle may skip these as changed since.
 
 
 class Headers:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.name_folding import folded_words, plain_id, rotations, squashed
+from autograder.base.name_folding import plain_id
 from autograder.base.phrases import suggestion
 from autograder.base.records import CriterionResult, Grade, Override, Submission
 from autograder.base.result_text import printable
 from autograder.exercise.model import Exercise
 from autograder.results.overrides.rows import read_rows, yes_or_no
+from autograder.results.people import Students, UnclearName
 
 _MOST_COMPLAINTS = 50
 
@@ -44,49 +45,35 @@ class _BadRow(Exception):
     """The rest of a sentence that starts with the row's number."""
 
 
-class _Names:
-    """All that a row may call the students, or the criteria. An exact id always wins."""
+class _Criteria:
+    """All that a row may call the criteria. An exact id always wins."""
 
-    def __init__(self, kind: str, names_by_id: Mapping[str, Iterable[str]]) -> None:
-        self._kind = kind
+    def __init__(self, names_by_id: Mapping[str, Iterable[str]]) -> None:
         self._ids = names_by_id.keys()
         self._loose: defaultdict[str, set[str]] = defaultdict(set)
-        self._squashed: defaultdict[str, set[str]] = defaultdict(set)
         for key, names in names_by_id.items():
             for name in filter(None, (key, *names)):
                 self._loose[_loose(name)].add(key)
-                self._squashed[squashed(name)].add(key)
 
     def find(self, name: str) -> str:
         if not name:
-            raise _BadRow(f"names no {self._kind}")
+            raise _BadRow("names no criterion")
         # In grades.csv an apostrophe guards a name that looks like a formula.
         for exact in (name, name.removeprefix("'")):
             if exact in self._ids:
                 return exact
-        matches = sorted(self._loose.get(_loose(name)) or self._in_any_order(name))
+        matches = sorted(self._loose.get(_loose(name), ()))
         if len(matches) == 1:
             return matches[0]
         if matches:
             raise _BadRow(f"names {_quoted(name)}, which could be {' or '.join(matches[:10])}")
         near = suggestion(name[:80], self._ids)
-        raise _BadRow(f"names {_quoted(name)}, which matches no {self._kind}{near}")
-
-    def _in_any_order(self, name: str) -> set[str]:
-        """Canvas writes Ada Example as `exampleada`, and other sites as `Example, Ada`."""
-        words = folded_words(name[:200])
-        if len(words) < 2 or any(word.isdigit() for word in words):
-            return set()
-        return {key for form in rotations(words) for key in self._squashed.get(form, ())}
+        raise _BadRow(f"names {_quoted(name)}, which matches no criterion{near}")
 
 
 def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exercise) -> Overrides:
-    students = _Names(
-        "student",
-        {each.id: (each.student, each.origin.site_id, each.origin.email) for each in submissions},
-    )
-    criteria = _Names(
-        "criterion",
+    students = Students(submissions)
+    criteria = _Criteria(
         {
             each.id: (each.title, each.task, each.task and f"task {each.task}")
             for each in exercise.criteria
@@ -104,7 +91,7 @@ def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exer
             first = corrections.setdefault(key, correction)
             if first.earned != correction.earned:
                 raise _BadRow(f"contradicts row {first.row} about {key[1]} of {key[0]}")
-        except _BadRow as complaint:
+        except (_BadRow, UnclearName) as complaint:
             complaints.append(f"row {number} {complaint}")
     if complaints:
         raise UsageError(f"In {path}, {'; '.join(complaints)}.")

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.base.records import Origin
-from autograder.results.gradebooks.matching import match_all
-from autograder.results.gradebooks.roster import Person
+from autograder.base.records import Origin, Person
+from autograder.results.people.matching import match_all
 from tests.results.gradebooks.books import cells, fill, graded, warning
 
 ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,Lab (7)
@@ -110,5 +109,5 @@ def test_nobody_is_lost_no_row_is_shared_and_order_does_not_matter(site, rows, h
     matches = match_all(site, people, grades)
     taken = [person for match in matches if not match.problem for person in match.people]
     assert len(taken) == len(set(taken))
-    assert {match.grade for match in matches} == set(grades)
+    assert {match.id for match in matches} == {grade.id for grade in grades}
     assert set(matches) == set(match_all(site, people, grades[::-1]))

@@ -1,0 +1,80 @@
+"""Give a whole class its rows, so that no row goes to two submissions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.base.records import Person
+from autograder.results.people.directory import Found, People
+from autograder.results.people.roster import Roster
+from autograder.results.people.students import Work
+
+SHARED_ROW = "several submissions fit one row"
+Named = Mapping[str, Sequence[Person]]  # By submission id, those whom the table of people names.
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A submission's rows. With a `problem`, they are only those that might be meant."""
+
+    id: str
+    label: str
+    people: People = ()
+    problem: str = ""
+    by_id: bool = False
+    is_named: bool = False  # The table of people names somebody whose row is not certain.
+
+
+def match_all(
+    site: str,
+    people: Sequence[Person],
+    work: Sequence[Work],
+    exercise: str = "",
+    named: Named | None = None,
+) -> list[Match]:
+    """A match for each submission, and one more for each of its rows that is not certain."""
+    roster = Roster(site, people, work, exercise)
+    matches = [m for each in work for m in _matches(roster, each, (named or {}).get(each.id, ()))]
+    claims: dict[Person, list[Match]] = defaultdict(list)
+    for match in matches:
+        for person in () if match.problem else match.people:
+            claims[person].append(match)
+
+    def keeps(match: Match, person: Person) -> bool:
+        rivals = (rival for rival in claims[person] if rival is not match)
+        return all(match.by_id and not rival.by_id for rival in rivals)
+
+    settled = []
+    for match in matches:
+        if match.problem:
+            settled.append(match)
+            continue
+        if kept := tuple(person for person in match.people if keeps(match, person)):
+            settled.append(replace(match, people=kept))
+        if lost := tuple(person for person in match.people if person not in kept):
+            settled.append(Match(match.id, match.label, lost, SHARED_ROW))
+    return settled
+
+
+def _matches(roster: Roster, work: Work, named: Sequence[Person]) -> Iterator[Match]:
+    known_as = work.origin.site_id or work.id
+    label = work.student if known_as == work.student else f"{work.student} ({known_as})"
+    own = roster.find(work)
+    if not named:
+        yield Match(work.id, label, own.people, own.problem, own.by_id)
+        return
+    # The table replaces a match by name. Whoever the site says handed it in keeps it too.
+    members: dict[Person, None] = dict.fromkeys(own.people if _is_by_id(own) else ())
+    for person in named:
+        found = roster.find_typed(person.name)
+        if found.problem:
+            member = f"{person.name}, of {label}"
+            yield Match(work.id, member, found.people, found.problem, is_named=True)
+        else:
+            members[found.people[0]] = None
+    if members:
+        yield Match(work.id, label, tuple(members), by_id=True)
+
+
+def _is_by_id(found: Found) -> bool:
+    return found.by_id and not found.problem

@@ -1,0 +1,123 @@
+"""The evidence that each course site's download gives for a row of a gradebook."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from autograder.base.name_folding import folded_words, plain_id, squashed
+from autograder.base.records import Person
+from autograder.results.people.directory import (
+    NO_ROW,
+    SEVERAL_ROWS,
+    Directory,
+    Evidence,
+    Found,
+    Index,
+    People,
+    merged,
+)
+from autograder.results.people.students import Work, evidence_of
+
+OTHER_NAME = "the row with that number has another name"
+# These sites' downloads and gradebooks share a key. Brightspace's do not.
+KEYED_SITES = {"canvas", "moodle", "blackboard", "nbgrader"}
+SHORTEST_STUDENT_NUMBER = 5
+
+
+class Roster:
+    def __init__(
+        self, site: str, people: Sequence[Person], work: Sequence[Work], exercise: str = ""
+    ) -> None:
+        self._site = site
+        self._directory = Directory(people, keys_are_typed=site == "canvas")
+        self._has_groups = any(person.group for person in people)
+        self._by_key = Index(people, lambda p: [self._key(p.key)])
+        self._by_word = Index(people, lambda p: folded_words(p.name))
+        self._by_group = Index(people, lambda p: [p.group.replace("_", " ")])
+        self._by_folded_group = Index(people, lambda p: [tuple(folded_words(p.group))])
+        self._by_squashed_group = Index(people, lambda p: [squashed(p.group)])
+        self._assignments = _assignment_prefixes(work, exercise)
+
+    def find_typed(self, name: str) -> Found:
+        return self._directory.find(Evidence(name, may_be_id=True))
+
+    def find(self, work: Work) -> Found:
+        origin = work.origin
+        # A group's folder ends in the group's number, which a stranger's row may have too.
+        if members := self._members(work):
+            is_one_group = len({member.group for member in members}) == 1
+            return Found(members, "" if is_one_group else SEVERAL_ROWS, origin.site == self._site)
+        if origin.site == self._site and self._site in KEYED_SITES and origin.site_id:
+            found = self._by_key.find(self._key(origin.site_id))
+            if self._site == "moodle" and len(found) == 1 and not self._is_folder_of(work, *found):
+                return Found(found, OTHER_NAME)
+            return Found.one_of(found, by_id=True)
+        by_evidence = self._directory.find(evidence_of(work))
+        if by_evidence.problem == NO_ROW and not origin.site:
+            return Found.one_of(self._repository_owners(work.student))
+        return by_evidence
+
+    def _key(self, key: str) -> str:
+        return key if self._site == "nbgrader" else plain_id(key)  # Its ids are folder names.
+
+    def _members(self, work: Work) -> People:
+        origin = work.origin
+        if origin.site not in ("", "moodle") or not self._has_groups:
+            return ()
+        name = work.student if origin.site_id else origin.group or work.student
+        return (
+            self._by_group.find(name.replace("_", " "))
+            or self._by_folded_group.find(tuple(folded_words(name)))
+            or self._by_squashed_group.find(squashed(name))
+        )
+
+    def _is_folder_of(self, work: Work, person: Person) -> bool:
+        """Whether the name on a Moodle folder bears out its number, which may be a group's or
+        come from another assignment."""
+        name = work.student
+        if self._has_groups:  # Older sites write `Team Otter-Tomi Okafor`, a copy for each member.
+            group, splits = squashed(person.group), list(_splits(name, "-"))
+            name = next((rest for start, rest in splits if squashed(start) == group), name)
+        if (blind := squashed(person.alias).rstrip("0123456789")) and blind == squashed(
+            name
+        ).removesuffix(person.key):
+            return True
+        if named := self._directory.called(name):
+            return person in named
+        if self._has_groups:
+            return False
+        if not person.name:
+            return True
+        # A name may change between two downloads. A word that classmates share says nothing.
+        on_folder, in_row = folded_words(name), folded_words(person.name)
+        if on_folder[:1] == in_row[:1] and self._by_word.find(*in_row[:1]) == (person,):
+            return True
+        is_latin = squashed(person.name).isascii()
+        return is_latin and _ascii(name) == _ascii(person.name) != ""  # It lost its accents.
+
+    def _repository_owners(self, name: str) -> People:
+        """Those whom `<assignment>-<login>` may mean. A zip of a repository adds its branch."""
+        logins = [
+            login
+            for start, rest in _splits(name, "-_")
+            if squashed(start) in self._assignments
+            for login in (rest, re.sub("-(main|master)$", "", rest))
+            if not login.isdigit() or len(login) >= SHORTEST_STUDENT_NUMBER
+        ]
+        return merged(*(self._directory.called(login, may_be_id=True) for login in logins))
+
+
+def _assignment_prefixes(work: Sequence[Work], exercise: str) -> set[str]:
+    """The exercise's name, and whatever most plain folders' names start with."""
+    names = [each.student for each in work if not each.origin.site]
+    starts = Counter(squashed(start) for name in names for start, _ in _splits(name, "-_"))
+    shared = {start for start, count in starts.items() if count > max(1, len(names) / 2)}
+    return {squashed(exercise), *shared} - {""}
+
+
+def _splits(name: str, separators: str) -> Iterator[tuple[str, str]]:
+    return ((name[:at], name[at + 1 :]) for at, sign in enumerate(name) if sign in separators)
+
+
+def _ascii(name: str) -> str:
+    return squashed(name.encode("ascii", "ignore").decode())
