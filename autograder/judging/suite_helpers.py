@@ -71,7 +71,8 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
     """Call a function with each tuple of arguments, in one batch. The originals stay as they are.
 
     Each `Call` has the `result`, the `printed` text, the `arguments` as the call left them,
-    and its own `text`, such as `f([1, 2])`. If a call raises, so does the batch.
+    and its own `text`, such as `f([1, 2])`. If a call raises, so does the batch; but one that has
+    printed something may end with `sys.exit()`.
     """
     made = [call for batch in _batches(function, Table(list(calls), [])) for call in batch.calls()]
     if remote_part(function):
@@ -87,7 +88,7 @@ def _batches(function: Function, cases: Table) -> Iterator[Batch]:
         batch = Batch(getattr(function, "__name__", "f"), (), [before], start)
         arguments = copy.deepcopy(before)
         with redirect_stdout(io.StringIO()) as output:
-            batch.results.append(function(*arguments))
+            batch.results.append(_call_that_may_exit(function, arguments, output))
         batch.has_changes = arguments != before
         batch.call(0).printed = output.getvalue()
         batch.call(0).changed = arguments if batch.has_changes else None
@@ -97,12 +98,18 @@ def _batches(function: Function, cases: Table) -> Iterator[Batch]:
 def printed(function: Function, *arguments: Any) -> str:
     """What one call prints. It may end with `sys.exit()`, once it has printed something."""
     with redirect_stdout(io.StringIO()) as output:
-        try:
-            function(*arguments)
-        except Raised as failure:
-            if failure.error.base != "SystemExit" or not output.getvalue():
-                raise
+        _call_that_may_exit(function, arguments, output)
     return output.getvalue()
+
+
+def _call_that_may_exit(function: Function, arguments: Iterable[Any], output: io.StringIO) -> Any:
+    try:
+        return function(*arguments)
+    except (SystemExit, Raised) as error:
+        if not output.getvalue() or (
+            isinstance(error, Raised) and error.error.base != "SystemExit"
+        ):
+            raise
 
 
 def works(check: Callable[[], object]) -> bool:

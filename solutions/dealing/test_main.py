@@ -8,7 +8,7 @@ import pytest
 from card import FACES, SUITS, Card
 from dealing import main, shuffle_cards
 
-from autograder.testing import printed, replaced, run_all, show, works
+from autograder.testing import printed, replaced, run_all, show
 
 CARDS = {str(card): card for card in (Card(face, suit) for face in FACES for suit in SUITS)}
 # None to three aces, in each place, with the lowest and highest totals and those around 21.
@@ -20,9 +20,7 @@ HANDS = [
 
 
 def outputs_of_main(count):
-    if works(main):
-        return [call.printed for call in run_all(main, [()] * count)]
-    return [printed(main) for _ in range(count)]  # A last `sys.exit()` would end a batch.
+    return [call.printed for call in run_all(main, [()] * count)]
 
 
 def lines_of(text):

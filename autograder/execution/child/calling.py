@@ -90,7 +90,9 @@ class Calls:
             except MemoryError:
                 raise
             except BaseException as error:
-                return {**reply, "raised": describe(error)}
+                if not (isinstance(error, SystemExit) and limits.output):
+                    return {**reply, "raised": describe(error)}
+                results.append(None)  # A program may end with `sys.exit()`.
             before = originals[index]
             if arguments != before and (changed := codec.changes(arguments, before)):
                 reply["changed"][index] = changed
