@@ -31,7 +31,6 @@ from autograder.results.gradebooks.table import (
 )
 from autograder.results.gradebooks.table_layout import Column, Layout
 from autograder.results.people.matching import Named, match_all
-from autograder.results.people.students import evidence_of
 
 MOST_MEGABYTES = 20
 MOST_CELLS = 1_000_000
@@ -153,8 +152,7 @@ def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission],
             line = line_at(table.text, row.cells[0].start)
             raise UsageError(f"{file}, line {line}: the row has more cells than the header.")
     needs_names = any(
-        each.origin.site == "brightspace" and not evidence_of(each).student_number
-        for each in submissions
+        each.origin.site == "brightspace" and not each.origin.student_number for each in submissions
     )
     if needs_names and not any(person.name for person in layout.people):
         raise UsageError(

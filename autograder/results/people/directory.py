@@ -106,13 +106,8 @@ class Directory:
         )
 
     def _without_accents(self, name: str) -> People:
-        parts = folded_words(name)
-        joined = "".join(parts) if _may_be_joined(parts) else ""
-        return tuple(
-            person
-            for person in self._by_folded_name.find(_any_order(parts), joined)
-            if _is_same_name(name, person.name)
-        )
+        alike = self._by_folded_name.find(*_folded_spellings(name))
+        return tuple(person for person in alike if _is_same_name(name, person.name))
 
 
 def merged(*groups: Iterable[Person]) -> People:

@@ -16,7 +16,7 @@ from autograder.results.people.directory import (
     People,
     merged,
 )
-from autograder.results.people.students import Work, evidence_of
+from autograder.results.people.students import Work
 
 OTHER_NAME = "the row with that number has another name"
 # These sites' downloads and gradebooks share a key. Brightspace's do not.
@@ -52,7 +52,7 @@ class Roster:
             if self._site == "moodle" and len(found) == 1 and not self._is_folder_of(work, *found):
                 return Found(found, OTHER_NAME)
             return Found.one_of(found, by_id=True)
-        by_evidence = self._directory.find(evidence_of(work))
+        by_evidence = self._directory.find(_evidence(work))
         if by_evidence.problem == NO_ROW and not origin.site:
             return Found.one_of(self._repository_owners(work.student))
         return by_evidence
@@ -105,6 +105,15 @@ class Roster:
             if not login.isdigit() or len(login) >= SHORTEST_STUDENT_NUMBER
         ]
         return merged(*(self._directory.called(login, may_be_id=True) for login in logins))
+
+
+def _evidence(work: Work) -> Evidence:
+    origin = work.origin
+    number = origin.site_id if origin.site == "gradescope" else origin.student_number
+    login = origin.site_id if origin.site == "blackboard" else ""
+    # Where a site did not put a person's name there, it may just as well be an id.
+    may_be_id = origin.site in ("", "nbgrader", "blackboard")
+    return Evidence(work.student, login, number, origin.email, may_be_id)
 
 
 def _assignment_prefixes(work: Sequence[Work], exercise: str) -> set[str]:

@@ -1,18 +1,15 @@
 """Which submission a name means, when the instructor has typed it."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.base.phrases import suggestion
 from autograder.base.records import Grade, Person, Submission
 from autograder.base.result_text import printable
-from autograder.results.people.directory import Directory, Evidence
+from autograder.results.people.directory import Directory
 
 Work = Submission | Grade
 LONGEST_NAME = 300
-# Brightspace's `24000001 Wen Sample` and `N0100001 - Ada Sample`.
-NUMBERED_NAME = re.compile(r"(?P<number>\S*[0-9]{3}\S*) (?:- )?(?P<name>.+)")
 
 
 class UnclearName(Exception):
@@ -23,29 +20,16 @@ class UnknownName(UnclearName):
     """It fits nobody, rather than several."""
 
 
-def evidence_of(work: Work) -> Evidence:
-    origin, name = work.origin, work.student
-    number = origin.site_id if origin.site == "gradescope" else origin.student_number
-    if origin.site == "brightspace" and (numbered := NUMBERED_NAME.fullmatch(name)):
-        number, name = numbered["number"], numbered["name"]
-    login = origin.site_id if origin.site == "blackboard" else ""
-    # Where a site did not put a person's name there, it may just as well be an id.
-    return Evidence(
-        name, login, number, origin.email, origin.site in ("", "nbgrader", "blackboard")
-    )
-
-
 class Students:
     def __init__(self, work: Iterable[Work]) -> None:
         self._ids: dict[str, None] = {}
         people: list[Person] = []
         for row, each in enumerate(work):
             self._ids[each.id] = None
-            known = evidence_of(each)
+            origin = each.origin
             people += [
                 *(replace(person, row=row) for person in each.people),
-                Person(row, each.student, each.origin.site_id, email=known.email),
-                Person(row, known.name, student_number=known.student_number),
+                Person(row, each.student, origin.site_id, "", origin.student_number, origin.email),
                 Person(row, each.id, login=each.id),
             ]
         self._by_row = list(self._ids)
