@@ -106,6 +106,7 @@ class Finding:
     line: int = 0
     place: str = ""  # As `SourceFile.place` gives it.
     advice: str = ""
+    kind: str = ""  # For a broken rule or a weak test: which fault it is.
 
 
 class Outcome(str, Enum):

@@ -43,7 +43,8 @@ class Diagnoser:
     def _known(self, criterion: str, failure: Failure) -> Diagnosis | None:
         for mistake, signature in self._signatures:
             if criterion in mistake.lost:
-                scope = {**self._scope, "message": failure.message, "criterion": criterion}
+                scope = {"failure": failure, **self._scope, "criterion": criterion}
+                scope["message"] = failure.message
                 scope["finding"] = failure.finding.message if failure.finding else ""
                 try:
                     if eval(signature, scope):

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from autograder.base.records import CriterionResult, Outcome
-from autograder.execution.host.failures import Error, Stopped
+from autograder.base.records import CriterionResult, Finding, Outcome
+from autograder.execution.host.failures import Error, Place, Stopped
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.student_code import Student
 from autograder.execution.protocol import ways_to_break
 from autograder.exercise.model import Criterion
-from autograder.judging import stars
-from autograder.judging.messages import Failure, where
+from autograder.judging import stars, weak_tests
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.messages import where
 from autograder.judging.submission_run import SubmissionRun
 from autograder.source.definitions import is_test_file
 
@@ -29,6 +30,7 @@ class Run:
     objected: bool  # It failed at an assertion, and not by accident.
     breaks: tuple[Break, ...]  # The ways to break the functions that it called itself.
     complaint: str  # Why it did not pass.
+    place: Place | None = None
 
 
 def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
@@ -39,22 +41,37 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
     judged = (name for each in exercise.criteria for name in each.judges)
     right = {name for name in judged if name.partition(".")[0] not in unstarted - stand_ins}
     with run.student.loaded_with(stand_ins=stand_ins):
-        return run.result(criterion, judge_tests(run.student, criterion, right))
+        return run.result(criterion, *judge_tests(run.student, criterion, right))
 
 
-def judge_tests(student: Student, criterion: Criterion, right: Collection[str]) -> Failure | None:
+def judge_tests(
+    student: Student, criterion: Criterion, right: Collection[str]
+) -> tuple[Failure | None, list[Finding]]:
     """`right` are the judged functions that can be taken as right: the student's, or stand-ins."""
     if not any(student.program.tests.values()):
         message = "No test of your own was found: a test is a function whose name starts with test_"
-        return Failure(Outcome.NOT_STARTED, message)
+        return Failure(Outcome.NOT_STARTED, message, kind=Kind.MISSING), []
     with student.loaded_with(purpose="tests"):
         trial = _Trial(student, right)
         first = trial.run({})
         tested = trial.tested_functions(first, criterion.at_least)
     if len(tested) >= criterion.at_least:
-        return None
+        return None, []
     parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
-    return Failure(Outcome.FAILED, "; ".join(parts))
+    findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested))))
+    finding = next(iter(findings), None)
+    return Failure(
+        Outcome.FAILED, "; ".join(parts), finding=finding, kind=Kind.WEAK_TESTS
+    ), findings
+
+
+def _weak_tests(
+    student: Student, first: dict[str, Run], tested: list[str]
+) -> Iterator[Finding | None]:
+    for test, run in first.items():
+        unchecked = list(dict.fromkeys(name for name, _ in run.breaks if name not in tested))
+        if run.complaint or unchecked or not run.breaks:
+            yield weak_tests.remark(test, student.program, unchecked, run.complaint, run.place)
 
 
 class _Trial:
@@ -126,6 +143,7 @@ class _Trial:
             objected=run["objected"] is True or bool(error and any(self._in_checks(error))),
             breaks=tuple((name, way) for way in ways for name in called if way in called[name]),
             complaint=self._complaint(run, session.error(error)) if error else "",
+            place=session.error(error).place if error else None,
         )
 
     def _complaint(self, run: dict[str, Any], error: Error) -> str:
@@ -135,9 +153,9 @@ class _Trial:
             return f"{name} is skipped"
         unknown = re.match(r"name '(\w+)'", error.text) if error.base == "NameError" else None
         if unknown and unknown[1] in self._student.program.all_words:
-            return f"{name} uses {unknown[1]}, which is not defined or imported{where(error.place)}"
+            return f"{name} uses {unknown[1]}, which is not defined or imported"
         how = "fails" if run["objected"] is True else f"raises {error.base}"
-        return f"{name} {how} on right code{where(error.place)}"
+        return f"{name} {how} on right code"
 
     def _in_checks(self, error: dict[str, Any]) -> Iterator[bool]:
         """An error on the way to an assertion's verdict is that assertion's failure too."""
@@ -183,4 +201,5 @@ def _shortfall(first: dict[str, Run], tested: list[str], enough: int) -> Iterato
     yield f"Your tests check {len(tested)} of the {enough} functions needed{which}"
     if unchecked := [name for name in dict.fromkeys(called) if name not in tested]:
         yield f"they call {', '.join(unchecked)}, but still pass when the answer is wrong"
-    yield from list(dict.fromkeys(run.complaint for run in first.values() if run.complaint))[:3]
+    complaints = (run.complaint + where(run.place) for run in first.values() if run.complaint)
+    yield from list(dict.fromkeys(complaints))[:3]

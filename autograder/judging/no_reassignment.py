@@ -3,7 +3,7 @@
 from autograder.base.records import CriterionResult, Outcome
 from autograder.exercise.model import Criterion
 from autograder.judging import stars
-from autograder.judging.messages import Failure
+from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.submission_run import SubmissionRun
 from autograder.rules import reassignment
 
@@ -16,7 +16,7 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
         first, others = report.findings[0], len(report.findings) - 1
         more = f", and in {others} more place{'s' * (others > 1)}" if others else ""
         message = f"Something is reassigned in {first.place}{more}"
-        failure = Failure(Outcome.FAILED, message, finding=first)
+        failure = Failure(Outcome.FAILED, message, finding=first, kind=Kind.RULE)
         return run.result(criterion, failure, report.findings)
     if any(task.earned for task in tasks):
         return stars.result_for(criterion, Outcome.PASSED)

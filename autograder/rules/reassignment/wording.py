@@ -106,4 +106,5 @@ def finding(fault: Fault, file: SourceFile) -> Finding:
         "origin": f"; `{owner}` is bound at {other}" if fault.other_line else "",
     }
     message, advice = (text.format_map(words) for text in _WORDING[fault.kind])
-    return Finding(message, file.path, fault.line, file.place(fault.line), advice)
+    place, kind = file.place(fault.line), fault.kind.name.lower()
+    return Finding(message, file.path, fault.line, place, advice, kind)

@@ -1,0 +1,145 @@
+"""The facts of a failed test. Messages are worded from them, and hints match them."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from autograder.base.records import Finding, Outcome
+from autograder.execution.host.active import active_student, has_active_student
+from autograder.execution.host.calls import Call
+from autograder.execution.host.display import shorten
+from autograder.execution.host.failures import (
+    ChangedArgument,
+    Error,
+    Mismatch,
+    Missing,
+    Place,
+    Raised,
+    Stopped,
+)
+from autograder.execution.host.proxies import Handle, function_called
+from autograder.judging.structure import RuleBroken
+from autograder.source.program import Program
+
+
+class Kind(str, Enum):
+    """Each equals its text, which is what a known mistake's `when` compares it with."""
+
+    WRONG_VALUE = "wrong_value"
+    CHANGED_ARGUMENT = "changed_argument"
+    NO_ERROR = "no_error"
+    ASSERTION = "assertion"  # Any other objection of a test.
+    ERROR = "error"
+    RULE = "rule"
+    WEAK_TESTS = "weak_tests"
+    STOPPED = "stopped"
+    SYNTAX_ERROR = "syntax_error"
+    NOT_WRITTEN = "not_written"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    outcome: Outcome
+    message: str = ""
+    cause: BaseException | None = None
+    call: Call | None = None
+    finding: Finding | None = None
+    kind: Kind = Kind.ASSERTION
+    test: str = ""
+    function: str = ""  # As the stubs spell it: `parse`, or `Deck.shuffle`.
+    actual: Any = None
+    expected: Any = None
+    raised: Error | None = None
+    place: Place | None = None
+    stand_ins: frozenset[str] = frozenset()
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return tuple(self.call.before) if self.call else ()
+
+    @property
+    def actual_type(self) -> str:
+        return self.actual._kind if isinstance(self.actual, Handle) else type(self.actual).__name__
+
+    @property
+    def printed(self) -> str:
+        return self.call.printed if self.call else ""
+
+    @property
+    def error(self) -> str:
+        return self.raised.base if self.raised else ""
+
+    @property
+    def error_text(self) -> str:
+        return self.raised.text if self.raised else ""
+
+    @property
+    def rule(self) -> str:
+        return self.finding.kind if self.finding else ""
+
+    def is_same_as(self, other: "Failure") -> bool:
+        """Whether the same call went wrong in the same way."""
+        return self._facts() == other._facts()
+
+    def _facts(self) -> tuple[Any, ...]:
+        error = (self.error, self.raised.place) if self.raised else None
+        if self.call is None:
+            return (error or self.message,)
+        if type(self.cause) is AssertionError and str(self.cause):
+            return (self.message,)
+        return self.kind, error, self.call.text, shorten(self.call.result, guarded=False)
+
+
+def record(cause: BaseException, test: str, last: Call | None, program: Program) -> Failure:
+    """`test` is the name of the failed test, and `last` the call that it made last."""
+    is_about_a_call = not isinstance(cause, Raised | Stopped | Missing | RuleBroken)
+    call = getattr(cause, "call", None) or (last if is_about_a_call else None)
+    failure = Failure(
+        Outcome.FAILED,
+        cause=cause,
+        call=call,
+        test=test.partition("[")[0],
+        function=function_called(call) if call else "",
+        actual=call.result if call else None,
+        stand_ins=active_student().stand_ins if has_active_student() else frozenset(),
+    )
+    return replace(failure, **_particulars(failure, program))
+
+
+def _particulars(failure: Failure, program: Program) -> dict[str, Any]:
+    match cause := failure.cause:
+        case Raised(error=error):
+            # There is no line of the student's when, say, the number of parameters is wrong.
+            place = error.place or defined_at(failure.function, program)
+            is_stub = error.base == "NotImplementedError"
+            return {
+                "kind": Kind.NOT_WRITTEN if is_stub else Kind.ERROR,
+                "outcome": Outcome.NOT_STARTED if is_stub else Outcome.CRASHED,
+                "raised": error,
+                "place": place,
+            }
+        case Stopped():
+            outcome = Outcome.TIMED_OUT if cause.is_endless else Outcome.CRASHED
+            return {"kind": Kind.STOPPED, "outcome": outcome, "place": cause.place}
+        case Missing(broken=(file, broken)):
+            place = Place(file, broken.line)
+            return {"kind": Kind.SYNTAX_ERROR, "outcome": Outcome.CRASHED, "place": place}
+        case Missing():
+            return {"kind": Kind.MISSING, "outcome": Outcome.NOT_STARTED}
+        case RuleBroken(target=target):
+            return {"kind": Kind.RULE, "function": target, "place": defined_at(target, program)}
+        case ChangedArgument():
+            return {"kind": Kind.CHANGED_ARGUMENT}
+        case Mismatch():
+            return {"kind": Kind.WRONG_VALUE, "actual": cause.actual, "expected": cause.expected}
+    # `pytest.raises` says which error it missed only in words.
+    if failure.call and (unraised := re.search(r"DID NOT RAISE.*?(\w+)\W*$", str(cause))):
+        return {"kind": Kind.NO_ERROR, "expected": unraised[1]}
+    return {}
+
+
+def defined_at(target: str, program: Program) -> Place | None:
+    found = program.found.get(target)
+    return Place(found.site.file, found.site.line) if found else None
