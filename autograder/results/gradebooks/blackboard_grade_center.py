@@ -3,7 +3,7 @@
 import re
 
 from autograder.base.records import Person
-from autograder.results.gradebooks.table import Table
+from autograder.results.delimited import Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 # Such as `Lab 3 [Total Pts: 10 Score] |66401`. The words may be translated.

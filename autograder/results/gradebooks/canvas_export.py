@@ -4,7 +4,7 @@ import re
 
 from autograder.base.name_folding import squashed
 from autograder.base.records import Person
-from autograder.results.gradebooks.table import Table
+from autograder.results.delimited import Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 ASSIGNMENT = re.compile(r"(?P<title>.*)\((?P<id>[0-9]+)\)", re.DOTALL)

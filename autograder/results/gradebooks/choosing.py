@@ -6,7 +6,7 @@ from autograder.base.errors import UsageError
 from autograder.base.name_folding import folded_words, squashed
 from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
-from autograder.results.gradebooks.table import Row
+from autograder.results.delimited import Row
 from autograder.results.gradebooks.table_layout import Column
 
 # "Lab 3: Classes" is the exercise `classes`; "Classes attended" is not.

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from autograder.base.records import Grade, Person
+from autograder.results.delimited import Table
 from autograder.results.gradebooks import moodle_feedback, moodle_remarks
 from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks, to_enter
 from autograder.results.gradebooks.number_format import Notation, parse_number
-from autograder.results.gradebooks.table import Table
 from autograder.results.gradebooks.table_layout import Layout
 from autograder.results.people.matching import Match
 

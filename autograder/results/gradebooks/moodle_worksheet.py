@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from autograder.base.name_folding import squashed
 from autograder.base.records import Person, Submission
+from autograder.results.delimited import Row, Table
 from autograder.results.gradebooks.number_format import parse_number
-from autograder.results.gradebooks.table import Row, Table
 from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")

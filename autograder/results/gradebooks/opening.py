@@ -10,6 +10,7 @@ from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
+from autograder.results.delimited import SEPARATORS, Table, read_file, readings
 from autograder.results.gradebooks import (
     blackboard_grade_center,
     brightspace_export,
@@ -21,21 +22,12 @@ from autograder.results.gradebooks.filled import Gradebook, name_of_copy
 from autograder.results.gradebooks.filling import Sheet
 from autograder.results.gradebooks.nbgrader_database import open_database
 from autograder.results.gradebooks.number_format import Notation, check_bonus_worth, parse_number
-from autograder.results.gradebooks.table import (
-    SEPARATORS,
-    BrokenQuote,
-    Row,
-    Table,
-    line_at,
-    split_rows,
-)
 from autograder.results.gradebooks.table_layout import Column, Layout
 from autograder.results.people.matching import Named, match_all
 
-MOST_MEGABYTES = 20
+LARGEST_FILE = 20 * 2**20
 MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
-LONGEST_HEADER = 1000
 
 READERS = (canvas_export.read, brightspace_export.read, blackboard_grade_center.read)
 
@@ -51,10 +43,10 @@ def open_gradebook(
 ) -> Gradebook:
     """`bonus_worth` is how many ordinary stars a bonus star counts for."""
     check_bonus_worth(bonus_worth)
-    data = _read(path)
+    data = read_file(path, "a gradebook", LARGEST_FILE)
     if data.startswith(b"SQLite format 3\0"):
         return open_database(path, exercise, submissions, column, bonus_worth, named)
-    text, codec = _decode(data, path.name)
+    text, codec = decode(data)
     table, layout = _recognise(text, path.name, submissions)
     _check_rows(table, layout, submissions, path.name)
 
@@ -71,7 +63,7 @@ def open_gradebook(
     cells = (row[other.index] for other in (chosen, *layout.columns) for row in table.rows)
     notation = Notation.of([chosen.maximum, *cells])
 
-    if re.search(r"\w", text[: table.header.cells[0].start]):
+    if table.above:
         warnings.append(f"Delete the lines above the header of {path.name} before you upload it.")
     return Sheet(
         name_of_copy(path),
@@ -87,51 +79,13 @@ def open_gradebook(
     )
 
 
-def _read(path: Path) -> bytes:
-    """The file's bytes; of a large one, only enough to tell that it is too large."""
-    if not path.is_file():
-        raise UsageError(f"The gradebook {path} is not a file.")
-    try:
-        with path.open("rb") as file:
-            return file.read(MOST_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise UsageError(f"The gradebook {path} cannot be read: {error.strerror}.") from error
-
-
-def _decode(data: bytes, file: str) -> tuple[str, str]:
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(
-            f"{file} is a workbook or a zip; give the site's CSV file as the gradebook."
-        )
-    if len(data) > MOST_MEGABYTES * 2**20:
-        raise UsageError(f"{file} is larger than {MOST_MEGABYTES} MB, the limit for a gradebook.")
-    if sum(map(data.count, f"{SEPARATORS}\n\r".encode())) > MOST_CELLS:
-        raise UsageError(f"{file} has more than {MOST_CELLS:,} cells, the limit for a gradebook.")
-    return decode(data)
-
-
 def _recognise(text: str, file: str, submissions: Sequence[Submission]) -> tuple[Table, Layout]:
+    if sum(map(text.count, f"{SEPARATORS}\n\r")) > MOST_CELLS:
+        raise UsageError(f"{file} has more than {MOST_CELLS:,} cells, the limit for a gradebook.")
     readers = (*READERS, partial(moodle_worksheet.read, submissions=submissions))
-    broken_at = 0
-    for separator in SEPARATORS:
-        if separator not in text:
-            continue
-        rows: list[Row] = []
-        fault = None
-        try:
-            rows.extend(split_rows(text, separator))
-        except BrokenQuote as error:
-            fault = error
-        for index, header in enumerate(rows[: MOST_TITLE_ROWS + 1]):
-            if max(map(len, header.texts)) > LONGEST_HEADER:
-                continue
-            table = Table(text, separator, header, tuple(rows[index + 1 :]))
-            if layout := next(filter(None, (read(table) for read in readers)), None):
-                if fault is None:
-                    return table, layout
-                broken_at = line_at(text, fault.position)
-    if broken_at:
-        raise UsageError(f"{file}, line {broken_at}: a quotation mark is unclosed or misplaced.")
+    for table in readings(text, MOST_TITLE_ROWS):
+        if layout := next(filter(None, (read(table) for read in readers)), None):
+            return table, layout
     raise UsageError(
         f"{file} does not have the headers of a gradebook from Canvas, Blackboard or Brightspace "
         "or of a Moodle assignment's grading worksheet, and is not nbgrader's database."
@@ -139,6 +93,10 @@ def _recognise(text: str, file: str, submissions: Sequence[Submission]) -> tuple
 
 
 def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission], file: str) -> None:
+    for row in (table.header, *table.rows):
+        if row.has_stray_quote:
+            line = table.line_of(row)
+            raise UsageError(f"{file}, line {line}: a quotation mark is unclosed or misplaced.")
     if not layout.people:
         raise UsageError(f"{file} lists no students.")
     if not layout.columns:
@@ -149,7 +107,7 @@ def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission],
     width = max(len(table.header.cells), min(len(row.cells) for row in rows))
     for row in rows:
         if len(row.cells) > width or any(row.texts[len(table.header.cells) :]):
-            line = line_at(table.text, row.cells[0].start)
+            line = table.line_of(row)
             raise UsageError(f"{file}, line {line}: the row has more cells than the header.")
     needs_names = any(
         each.origin.site == "brightspace" and not each.origin.student_number for each in submissions

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from autograder.base.name_folding import squashed
 from autograder.base.records import Person
-from autograder.results.gradebooks.table import Row
+from autograder.results.delimited import Row
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Override, Submission
 from autograder.exercise.model import Criterion
 from autograder.results.overrides import read_overrides
-from autograder.results.overrides.rows import LARGEST_FILE
+from autograder.results.typed_table import LARGEST_FILE
 from tests.results.reports.samples import grade, results, write
 
 EXERCISE = SimpleNamespace(

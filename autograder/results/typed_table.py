@@ -1,0 +1,46 @@
+"""A table that the instructor types: its columns are found by their headings, in any order."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from autograder.base.decoding import decode
+from autograder.base.errors import UsageError
+from autograder.results.delimited import Row, Table, read_file, readings
+
+LARGEST_FILE = 5_000_000
+MOST_TITLE_ROWS = 100
+# Each column's accepted headings, the preferred first, in lower case and without spaces.
+Headings = Mapping[str, Sequence[str]]
+
+
+def read_typed_table(
+    path: Path, what: str, headings: Headings, needed: Collection[str]
+) -> tuple[Table, dict[str, int]] | None:
+    """The table, and where each of its columns is. None for an empty file."""
+    text = decode(read_file(path, what, LARGEST_FILE))[0]
+    if not text.strip():
+        return None
+    for table in readings(text, MOST_TITLE_ROWS):
+        columns = columns_of(table.header, headings)
+        if columns.keys() >= set(needed):
+            plain = [_plain(heading) for heading in table.header.texts]
+            for column, place in columns.items():
+                if plain.count(plain[place]) > 1:
+                    raise UsageError(f"{path} has two columns for {column}: keep one.")
+            return table, columns
+    raise UsageError(f"{path} needs a row with the headings {', '.join(needed)}.")
+
+
+def columns_of(row: Row, headings: Headings) -> dict[str, int]:
+    """Where each column is, if this row holds the headings."""
+    plain = [_plain(text) for text in row.texts]
+    places = {
+        column: [plain.index(name) for name in accepted if name in plain]
+        for column, accepted in headings.items()
+    }
+    return {column: found[0] for column, found in places.items() if found}
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"\([^()]*\)|[\W_]", "", heading.casefold())
