@@ -8,6 +8,7 @@ from typing import Literal
 
 from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
+from autograder.exercise.tables import Table
 
 MOST_POINTS = 10_000  # For one criterion.
 
@@ -72,9 +73,17 @@ class Exercise:
     targets: Mapping[str, Target]
     spellings: Mapping[str, tuple[str, ...]]
 
-    @property
+    @cached_property
     def handout_files(self) -> tuple[SourceFile, ...]:
-        return (*self.stubs, *self.given, self.examples)
+        """All the code that students may hold: today's, and versions handed out earlier."""
+        return (*self.stubs, *self.given, self.examples, *self.code_in("earlier.toml"))
+
+    def code_in(self, name: str) -> tuple[SourceFile, ...]:
+        """The texts in an optional TOML file of the solutions, whose keys are file names."""
+        if not (self.solutions and (self.solutions / name).exists()):
+            return ()
+        table = Table.read(self.solutions / name)
+        return tuple(SourceFile(path, text) for path in table.values for text in table.texts(path))
 
     @property
     def points_possible(self) -> float:

@@ -28,7 +28,7 @@ class Judge:
         self.suites = suites.collect(exercise, session)
         self.diagnoser = Diagnoser(exercise)
         reference = read_reference(exercise)
-        self.reference = Reference(reference)
+        self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))
         if reference:
             self._try_suites_on(Submission("reference", "reference", reference))
 

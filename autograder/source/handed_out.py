@@ -41,7 +41,8 @@ class Handout:
         # A folder of the kit itself can be graded, and then its suites are nobody's work.
         folder = exercise.solutions
         hidden = {folder / each.suite for each in exercise.criteria if folder and each.suite}
-        self.suite_texts = {exercise.examples.text, *map(read_text, hidden)}
+        examples = (f.text for f in exercise.handout_files if f.path == exercise.examples.path)
+        self.suite_texts = {*examples, *map(read_text, hidden)}
         handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
 

@@ -7,10 +7,6 @@ LEGAL_SUITS = ["S", "D", "H", "C"]
 class Card:
     """A playing card. Its rank and its suit are both strings."""
 
-    # On the class too, since this Card stands in for those of students who keep them there.
-    LEGAL_RANKS = LEGAL_RANKS
-    LEGAL_SUITS = LEGAL_SUITS
-
     def __init__(self, rank: str, suit: str) -> None:
         if rank not in LEGAL_RANKS or suit not in LEGAL_SUITS:
             raise ValueError(f"There is no card with rank {rank!r} and suit {suit!r}")

@@ -11,9 +11,10 @@ from autograder.source.definitions import module_name
 
 class Reference:
     def __init__(self, files: Sequence[SourceFile]) -> None:
-        self._modules = {
-            module_name(file): one_import_each(ast.parse(file.text).body) for file in files
-        }
+        """A second file of the same name continues the first."""
+        self._modules: dict[str, list[ast.stmt]] = {module_name(file): [] for file in files}
+        for file in files:
+            self._modules[module_name(file)] += one_import_each(ast.parse(file.text).body)
         self._cuts: dict[frozenset[str], dict[str, CodeType]] = {}
 
     def code_for(self, targets: frozenset[str]) -> dict[str, CodeType]:
