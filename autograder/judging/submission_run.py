@@ -1,6 +1,6 @@
 """One submission's way through the criteria."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pkgutil import resolve_name
@@ -26,7 +26,7 @@ class SubmissionRun:
         self.program, self.exercise = student.program, student.program.exercise
         self.has_reference = self.exercise.solutions is not None
         self.results: dict[str, CriterionResult] = {}
-        self._tried: dict[tuple[pytest.Item, frozenset[str]], Failure | Outcome] = {}
+        self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
         self._counts: dict[str, TestCount] = {}
         self.notes: list[Finding | None] = [*self.program.notes]
 
@@ -71,7 +71,7 @@ class SubmissionRun:
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
 
     def _run_once(self, item: pytest.Item) -> Failure | Outcome:
-        key = (item, self.student.stand_ins)
+        key = (item, self.student.stand_ins, self.student.setting.shaped)
         if key not in self._tried:
             self._tried[key] = self._run(item)
         return self._tried[key]
@@ -120,11 +120,26 @@ class SubmissionRun:
     def _with_stand_ins(self, criterion: Criterion, first: Failure | None) -> CriterionResult:
         failed = self._failed_before(criterion)
         with self.student.loaded_with(stand_ins=stars.stand_ins_for(criterion, failed)):
-            failure = self.test(criterion)
+            failure = self.in_either_shape(lambda: self.test(criterion))
             if failure and first and first.is_same_as(failure):
                 failure = first  # It ran without the reference, so its words can be shown.
             result = self.result(criterion, failure)
         return replace(result, stand_ins=tuple(each.id for each in failed))
+
+    def in_either_shape(self, attempt: Callable[[], Failure | None]) -> Failure | None:
+        """Code that fails on the stand-ins may expect the student's own kind of result."""
+        failure, counts = attempt(), dict(self._counts)
+        # Only functions that answered wrongly are asked for their shape: the others may hang.
+        wrong = (each.id for each in self.results.values() if each.outcome is Outcome.FAILED)
+        targets = (name for each in wrong for name in self.exercise.criterion(each).targets)
+        functions = {name for name in targets if self.exercise.targets[name].kind == "function"}
+        shaped = self.student.stand_ins & functions
+        if failure and shaped and failure.outcome in (Outcome.FAILED, Outcome.CRASHED):
+            with self.student.loaded_with(shaped=shaped):
+                if attempt() is None:
+                    return None
+            self._counts = counts
+        return failure
 
     def result(
         self, criterion: Criterion, failure: Failure | None, findings: Sequence[Finding] = ()

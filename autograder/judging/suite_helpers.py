@@ -12,6 +12,7 @@ from autograder.execution.host.active import active_student, show
 from autograder.execution.host.calls import Batch, Call, Table
 from autograder.execution.host.failures import ChangedArgument, Mismatch, Raised, Stopped
 from autograder.execution.host.proxies import Name, remote_part, target_of
+from autograder.judging.shuffles import is_well_mixed
 from autograder.judging.structure import (
     assert_adds_up_by_fold,
     assert_fold,
@@ -27,6 +28,7 @@ __all__ = [
     "check_all",
     "fresh_process",
     "is_started",
+    "is_well_mixed",
     "one_of",
     "printed",
     "raises",

@@ -49,7 +49,7 @@ def test_shuffling_changes_the_order_and_nothing_else():
     assert any(list(deck) != cards for deck in decks), "shuffle_cards left its deque as it was"
     neighbours = {*pairwise(cards), *pairwise(reversed(cards))}
     new_neighbours = [set(pairwise(deck)) - neighbours for deck in decks]
-    assert max(map(len, new_neighbours)) > 12, "shuffle_cards hardly mixes the cards"
+    assert sum(map(len, new_neighbours)) > 16 * 36, "shuffle_cards hardly mixes the cards"
     assert decks[0] != decks[1], "two calls of shuffle_cards gave the same order"
 
 

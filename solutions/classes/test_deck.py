@@ -4,19 +4,19 @@ Dealing is seen through Task 3A's methods, and a part-dealt deck is made with Ta
 whose slip it is, the cards are counted in two ways, by `get_length` and in `to_string`.
 
 No message names a card, so that the feedback is the same on every run. A fair shuffle fails only
-if it repeats an order (1 in 52!) or leaves one of the 52 places alone 200 times running.
+if it repeats an order (1 in 52!) or mixes badly over 60 tries (see `is_well_mixed`).
 """
 
 import re
 import time
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 
 import pytest
 from card import Card
 from deck import Deck
 
-from autograder.testing import fresh_process, run_all, show, works
+from autograder.testing import fresh_process, is_well_mixed, run_all, show, works
 
 CARDS = [(rank, suit) for rank in ["A", *map(str, range(2, 11)), *"JQK"] for suit in "SDHC"]
 NAMES = sorted(rank + suit for rank, suit in CARDS)
@@ -117,16 +117,7 @@ def assert_random(pairs, no_change, same_change, little_change):
     tries = [moves(*next(pairs)) for _ in range(3)]
     assert any(places != tuple(range(52)) for places in tries), no_change
     assert len({*tries, tuple(range(52))}) == 4, same_change
-    while len(tries) < 200 and not mixes_well(tries):
-        tries.append(moves(*next(pairs)))
-    assert mixes_well(tries), little_change
-
-
-def mixes_well(tries):
-    """Whether every place got another card some time, and one try parted many neighbours."""
-    return all(any(places[at] != at for places in tries) for at in range(52)) and any(
-        sum(abs(left - right) != 1 for left, right in pairwise(places)) >= 10 for places in tries
-    )
+    assert is_well_mixed(chain(tries, starmap(moves, pairs))), little_change
 
 
 @dataclass(frozen=True)

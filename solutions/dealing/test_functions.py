@@ -1,17 +1,26 @@
 """Tasks 1 to 5. The exercise's rules.py judges shuffling in a fresh process."""
 
 from collections import Counter, deque
-from itertools import pairwise, product
+from itertools import product
 from random import Random
 
 import pytest
 from card import FACES, SUITS, Card, Face, Suit
 from dealing import calc_score, draw, format_cards, gen_deck_of_cards, shuffle_cards
 
-from autograder.testing import assert_adds_up_by_fold, check_all, one_of, run_all, show, table
+from autograder.testing import (
+    assert_adds_up_by_fold,
+    check_all,
+    is_well_mixed,
+    one_of,
+    run_all,
+    show,
+    table,
+)
 
 random = Random(52)
 DECK = [Card(face, suit) for face in FACES for suit in SUITS]
+PLACES = {card: place for place, card in enumerate(DECK)}
 INVALID_CARDS = [Card(Face.INVALID, suit) for suit in SUITS]
 MIXED = random.sample(DECK, len(DECK))
 SINGLES = [[card] for card in DECK + INVALID_CARDS]
@@ -40,6 +49,10 @@ class Hand:
 def written(cards):
     text = " ".join(map(str, cards))
     return one_of(text, text + " ")
+
+
+def origins(order):
+    return [PLACES[card] for card in order]
 
 
 def scores(hand):
@@ -98,10 +111,9 @@ def test_shuffling_keeps_the_cards_and_mixes_them_anew():
         if len(before) == len(DECK):
             orders.append(tuple(after))
     assert set(orders) != {tuple(DECK)}, "shuffle_cards(deck) left a whole deck as it was"
-    # Three swaps part at most 12 of the 51 pairs of neighbours; a real shuffle parts about 49.
-    neighbours = {*pairwise(DECK), *pairwise(reversed(DECK))}
-    assert any(len(set(pairwise(order)) - neighbours) > 12 for order in orders), (
-        "shuffle_cards(deck) hardly mixes a deck: nearly all cards keep their neighbours"
+    assert len(set(orders)) < 3 or is_well_mixed(map(origins, orders), may_stay=2), (
+        "shuffle_cards(deck) hardly mixes a deck: many cards keep their neighbours, or stay near"
+        " their places"
     )
     assert len(set(orders)) == len(orders), "shuffle_cards(deck) gave the same order more than once"
 

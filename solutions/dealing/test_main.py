@@ -1,14 +1,14 @@
 """Task 6. Luck must not decide this star, so the deck is stacked wherever that is possible."""
 
 from contextlib import ExitStack
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from random import Random
 
 import pytest
 from card import FACES, SUITS, Card
 from dealing import main, shuffle_cards
 
-from autograder.testing import printed, replaced, run_all, show
+from autograder.testing import is_well_mixed, printed, replaced, run_all, show
 
 CARDS = {str(card): card for card in (Card(face, suit) for face in FACES for suit in SUITS)}
 # None to three aces, in each place, with the lowest and highest totals and those around 21.
@@ -102,9 +102,10 @@ def check_stacked_decks():
 def check_decks_are_shuffled():
     decks = [tuple(deck_in(text)) for text in outputs_of_main(16)]
     assert set(decks) != {tuple(CARDS)}, "main() printed a deck that is not shuffled"
-    neighbours = {*pairwise(CARDS), *pairwise(reversed(CARDS))}
-    assert any(len(set(pairwise(deck)) - neighbours) > 12 for deck in decks), (
-        "main() printed decks that are hardly mixed: nearly all cards keep their neighbours"
+    origins = (list(map(list(CARDS).index, deck)) for deck in decks)
+    assert len(set(decks)) < 3 or is_well_mixed(origins, may_stay=2), (
+        "main() printed decks that are hardly mixed: many cards keep their neighbours, or stay"
+        " near their places"
     )
     assert len(set(decks)) == len(decks), "main() printed the same deck on more than one call"
 

@@ -10,11 +10,14 @@ _real_import = builtins.__import__
 
 
 def importer(
-    find: Callable[[str], ModuleType | None], reserved: Callable[[str], bool]
+    find: Callable[[str], ModuleType | None],
+    reserved: Callable[[str], bool],
+    find_package: Callable[[str, int, Any], ModuleType | None] = lambda name, level, names: None,
 ) -> Callable[..., Any]:
     """An `__import__` for which only a module's last name counts: `src.folds` is `folds`.
 
     A `reserved` name means the installed module, so that a stray `random.py` does no harm.
+    `find_package` gives what an `__init__.py` holds, for a name, a level and the importer's names.
     """
     package = ModuleType("submission")
     vars(package)["__getattr__"] = lambda name: _member(name, find, package)
@@ -32,11 +35,14 @@ def importer(
             if all(wanted == "*" or hasattr(installed, wanted) for wanted in fromlist or ()):
                 return installed
             return find(name) or installed
-        if last and (own := find(last)):
-            return own if fromlist or first == last else package
+        if own := find_package(name, level, globals) or (last and find(last)):
+            return own if fromlist or first == last else find_package(first, 0, None) or package
         try:
             return _real_import(name, {}, None, fromlist, level)
         except (ImportError, KeyError):
+            root = find_package("", 1, None)  # Its folder's name was not handed in.
+            if root and all(each == "*" or each in vars(root) for each in fromlist or ()):
+                return root
             if any(map(find, fromlist or ())):
                 return package
             if level:
@@ -60,7 +66,8 @@ class LiveBuiltins(dict[str, Any]):
     """Slower than a module's plain copy of the built-ins, but it sees `patch("builtins.print")`."""
 
     def __getitem__(self, name: str) -> Any:
-        return super().__getitem__(name) if name == "__import__" else vars(builtins)[name]
+        is_live = name != "__import__" and name in vars(builtins)
+        return vars(builtins)[name] if is_live else super().__getitem__(name)
 
 
 def new_module(name: str, import_module: Callable[..., Any]) -> ModuleType:

@@ -10,6 +10,10 @@ from typing import Any
 from autograder.execution.child.folds import own_step
 from autograder.execution.child.given_modules import given_module
 from autograder.execution.child.imports import LiveBuiltins, importer, is_installed, new_module
+from autograder.execution.child.notebook_names import notebook_names
+from autograder.execution.child.packages import Packages
+from autograder.execution.child.redirects import Redirects
+from autograder.execution.child.result_shapes import with_own_shape
 from autograder.execution.child.stand_ins import lend_helpers
 from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
@@ -22,7 +26,8 @@ class Loader:
     """One fresh run of the student's code.
 
     `provided` takes the place of the student's targets. Each target passes through `adopt`
-    as it is bound, before any other statement can keep a reference to it.
+    as it is bound, before any other statement can keep a reference to it. The results of
+    the `shaped` ones come in the containers that the student's own functions use.
     """
 
     def __init__(
@@ -32,24 +37,34 @@ class Loader:
         adopt: Adopt,
         skipped: Collection[int],
         announce: Callable[[int], None],
+        shaped: Collection[str] = (),
     ) -> None:
         self._plan, self._adopt, self._skipped, self._announce = plan, adopt, skipped, announce
-        self._provided = {target: adopt(target, value) for target, value in provided.items()}
+        # The student's own functions behind the shaped stand-ins, once they are defined.
+        self._own: dict[str, Any] = {t: None for t in shaped if not isinstance(provided[t], type)}
+        reshaped = {t: with_own_shape(provided[t], partial(self._own.get, t)) for t in self._own}
+        self._provided = {t: adopt(t, value) for t, value in {**provided, **reshaped}.items()}
+        self._packages = Packages(plan)
+        self.redirects = Redirects(self._is_students)
         self._modules: dict[int | str, ModuleType] = {}
         self._homes = {loose(home): home for home in plan["homes"].values()}
         self._folder = os.getcwd()
         self._by_name: dict[str, list[int]] = {}
         for index, source in enumerate(plan["modules"]):
             self._by_name.setdefault(loose(source["name"]), []).append(index)
-        self._import = importer(self._find, self._is_reserved)
+        self._import = importer(self._find, self._is_reserved, self._find_package)
         self.values = dict(self._provided)
         self.errors: dict[int, BaseException] = {}
 
     def module(self, index: int) -> ModuleType:
+        for package in self._packages.around(index):
+            self.module(package)
         if index not in self._modules:
             source = self._plan["modules"][index]
             self._modules[index] = module = self._new_module(source["name"], source["open_names"])
             module.__file__ = self._folder + os.sep + source["path"].rpartition("/")[2]
+            if source["is_notebook"]:
+                vars(module)["__builtins__"].update(notebook_names())
             self._run_module(source, vars(module))
         return self._modules[index]
 
@@ -63,6 +78,15 @@ class Loader:
 
     def _is_reserved(self, name: str) -> bool:
         return is_installed(name) and loose(name) not in self._homes
+
+    def _is_students(self, name: str) -> bool:
+        return any(module.__name__ == name for module in self._modules.values())
+
+    def _find_package(self, name: str, level: int, importing: Any) -> ModuleType | None:
+        loaded = (index for index, module in self._modules.items() if vars(module) is importing)
+        folder = self._packages.folders[at] if isinstance(at := next(loaded, None), int) else ()
+        index = self._packages.named(name.split(".") if name else [], level, folder)
+        return None if index is None else self.module(index)
 
     def _find(self, name: str) -> ModuleType | None:
         if name in self._plan["given"]:
@@ -102,6 +126,8 @@ class Loader:
         target = self._plan["targets"].get(name, "")
         if self._exists(target) and loose(self._plan["homes"][target]) == loose(module):
             return self._wherever(target)
+        if module == "__init__" and not name.startswith("__") and (inner := self._find(name)):
+            return inner
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     def _exists(self, target: str) -> bool:
@@ -145,9 +171,38 @@ class Loader:
         for binding in supplied:
             value = self._wherever(binding["target"])
             is_replaced_class = isinstance(value, type) and binding["target"] in self._provided
-            if is_replaced_class and (needs_running or self._execute(statement, namespace)):
-                lend_helpers(namespace.get(binding["spelling"]), value)
+            wants_own = binding["may_be_shared"] or binding["target"] in self._own
+            if (is_replaced_class or wants_own) and (
+                needs_running or self._execute(statement, namespace)
+            ):
+                self._give_way(binding, namespace.get(binding["spelling"]), value)
             namespace[binding["spelling"]] = value
+
+    def _give_way(self, binding: Binding, own: Any, provided: Any) -> None:
+        if isinstance(provided, type):
+            lend_helpers(own, provided)
+        elif callable(own) and not self._is_a_target(own):
+            inner = own.__wrapped__ if isinstance(own, _CACHED) else own
+            before = self.redirects.copy_of(inner)
+            if binding["is_chosen"] and binding["target"] in self._own:
+                self._own[binding["target"]] = before or own
+            if before is not None and binding["may_be_shared"] and binding["is_chosen"]:
+                self.redirects.redirect(inner, before, provided)
+
+    def _is_a_target(self, value: Any) -> bool:
+        """After the slip `low = high`, what is done to `low` must leave `high` as it is."""
+        is_taken = any(value is each for each in self.values.values())
+        return is_taken or self.redirects.original(value) is not value
+
+    def _adopted(self, binding: Binding, value: Any) -> Any:
+        is_free = binding["may_be_shared"] and binding["is_chosen"] and not self._is_a_target(value)
+        before = self.redirects.copy_of(value) if is_free else None
+        if before is None:
+            return self._adopt(binding["target"], self.redirects.original(value))
+        if (adopted := self._adopt(binding["target"], before)) is before:
+            return value
+        self.redirects.redirect(value, before, adopted)
+        return adopted
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> bool:
         if statement["code"] is None or statement["id"] in self._skipped:
@@ -169,7 +224,7 @@ class Loader:
             return
         value = namespace[spelling]
         if callable(value):
-            value = self._adopt(target, value)
+            value = self._adopted(binding, value)
         elif binding["is_chosen"] and callable(self.values.get(target)):
             value = self.values[target]  # Trying it out with `total = total(...)` costs nothing.
         namespace[spelling] = value

@@ -3,6 +3,8 @@
 import functools
 from typing import Any
 
+from autograder.execution.child.redirects import Redirects
+
 
 class Origins:
     def __init__(self, maker: str) -> None:
@@ -22,7 +24,7 @@ class Origins:
         self._makers += [value, recording]
         return recording
 
-    def made(self, value: Any) -> bool:
-        if isinstance(value, functools.partial) and value.func in self._makers:
+    def made(self, value: Any, redirects: Redirects) -> bool:
+        if isinstance(value, functools.partial) and redirects.original(value.func) in self._makers:
             return True
         return any(value is result for result in self._made)

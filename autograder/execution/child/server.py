@@ -71,7 +71,9 @@ class Server:
         self._origins = Origins(request["maker"])
         self._breaker = Breaker(request["judged"], plan)
         adopt: Adopt = self._breaker.adopt if purpose == "tests" else self._origins.adopt
-        self._loader = loader = Loader(plan, provided, adopt, request["skip"], self._announce)
+        self._loader = loader = Loader(
+            plan, provided, adopt, request["skip"], self._announce, request["shaped"]
+        )
         for index, module in enumerate(plan["modules"]):
             if module["is_needed"]:
                 loader.module(index)
@@ -110,7 +112,11 @@ class Server:
         return {"verdict": folds.adds_up_by_fold(first, second)}
 
     def _do_origin(self, request: Message) -> Message:
-        return {"verdict": self._origins.made(self._loader.values[request["target"]])}
+        return {
+            "verdict": self._origins.made(
+                self._loader.values[request["target"]], self._loader.redirects
+            )
+        }
 
     def _do_tests(self, request: Message) -> Message:
         assert self._session

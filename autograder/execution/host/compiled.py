@@ -1,7 +1,5 @@
 """Compile a program statement by statement, so that one that fails takes no other with it."""
 
-import __future__
-
 import ast
 import builtins
 import sys
@@ -14,6 +12,7 @@ from autograder.base.records import SourceFile
 from autograder.execution.host.visible_steps import with_visible_steps
 from autograder.execution.protocol.plan import Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
+from autograder.source.annotations import compiler_flags, with_dispatch_types
 from autograder.source.bindings import bindings, is_stub, names_read
 from autograder.source.definitions import State, is_test_file, module_name
 from autograder.source.pieces import Broken, Parsed
@@ -81,13 +80,13 @@ class Compiled:
 
     def _module(self, parsed: Parsed) -> Module:
         file = parsed.file
-        flags = __future__.annotations.compiler_flag if "import annotations" in file.text else 0
+        flags = compiler_flags(file.text, self._program.all_words)
         nodes: list[ast.stmt | Broken] = [*parsed.broken, *parsed.statements]
         return Module(
             name=module_name(file),
             path=file.path,
             statements=[self._statement(node, file, flags) for node in nodes],
-            is_notebook=bool(file.cells),
+            is_notebook=bool(file.cells) or "\n# In[" in file.text or "by Colab" in file.text[:200],
             is_needed=self._is_needed(file),
             has_tests=bool(self._program.tests[file.path]),
             open_names=self._open_names(file),
@@ -100,7 +99,7 @@ class Compiled:
         else:
             names = [name for name, _ in bindings(node)]
             try:
-                tree = ast.Module([with_visible_steps(node) if self._visible_steps else node], [])
+                tree = ast.Module([self._rewritten(node)], [])
                 code = compile(tree, file.path, "exec", flags, dont_inherit=True, optimize=0)
             except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
                 line = getattr(error, "lineno", None) or node.lineno
@@ -115,6 +114,11 @@ class Compiled:
             bindings=bound,
             is_risky=not self._is_harmless(node),
         )
+
+    def _rewritten(self, node: ast.stmt) -> ast.stmt:
+        if {"singledispatch", "singledispatchmethod"} & self._program.all_words:
+            node = with_dispatch_types(node)
+        return with_visible_steps(node) if self._visible_steps else node
 
     def _is_harmless(self, node: ast.stmt | Broken) -> bool:
         match node:
@@ -161,9 +165,15 @@ def _bindings_by_statement(program: Program) -> dict[int, list[Binding]]:
                 target=target,
                 is_chosen=site.file is winner.file and site.spelling == winner.spelling,
                 is_superseded=site.state is State.STUB and winner.state is State.WRITTEN,
+                may_be_shared=site.state is State.WRITTEN and not _is_new(site.value),
             )
             by_statement.setdefault(id(site.statement), []).append(binding)
     return by_statement
+
+
+def _is_new(value: ast.AST | None) -> bool:
+    is_plain_def = isinstance(value, ast.FunctionDef) and not value.decorator_list
+    return is_plain_def or isinstance(value, ast.Lambda | ast.ClassDef)
 
 
 @cache

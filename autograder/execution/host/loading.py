@@ -14,6 +14,7 @@ from autograder.execution.host.reference_code import Reference
 from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import Definition
 from autograder.source.program import Program
+from autograder.source.shared_state import may_change_shared_state
 
 # After this many statements have hung, those that define nothing are no longer tried,
 # and after twice as many, neither are those that define no target.
@@ -25,6 +26,7 @@ class Setting:
     """How the student's code is to be loaded."""
 
     stand_ins: frozenset[str] = frozenset()
+    shaped: frozenset[str] = frozenset()  # Stand-ins whose results take the student's shape.
     replaced: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     purpose: Literal["calls", "steps", "tests"] = "calls"
     maker: str = ""  # The function whose results are remembered.
@@ -79,7 +81,12 @@ class Loading:
     def _can_share(self, old: Setting, new: Setting) -> bool:
         """A process that has seen a part of the reference is never used for anything else."""
         can_run_tests = old.purpose == "tests" or self._launcher.always_runs_tests
-        return old.stand_ins == new.stand_ins and (new.purpose != "tests" or can_run_tests)
+        is_fit = old.stand_ins == new.stand_ins and (new.purpose != "tests" or can_run_tests)
+        return is_fit and self._can_run_twice
+
+    @cached_property
+    def _can_run_twice(self) -> bool:
+        return not may_change_shared_state(self._program.statements, self._program.all_words)
 
     def _remember(self, stopped: Stopped, setting: Setting) -> None:
         self.was_killed |= stopped.reason == "killed"
@@ -127,6 +134,7 @@ class Loading:
             "purpose": setting.purpose,
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
+            "shaped": sorted(setting.shaped),
             "reference": self._reference.code_for(setting.stand_ins) if setting.stand_ins else {},
             "replaced": {
                 name: session.codec.encode(fake) for name, fake in setting.replaced.items()

@@ -11,6 +11,7 @@ class Binding(TypedDict):
     target: str
     is_chosen: bool  # It is the definition that is judged, not a copy.
     is_superseded: bool  # It is a stub, and the work is elsewhere.
+    may_be_shared: bool  # Other names may lead to its value, as after `f = Helper.f`.
 
 
 class Statement(TypedDict):

@@ -29,17 +29,13 @@ class Report:
 
 
 def check(files: Sequence[Parsed], handout: Sequence[SourceFile] = ()) -> Report:
-    """Check the modules that parse and the notebook cells that do, less what `handout` gave."""
+    """Check every top-level statement that parses, less what `handout` gave."""
     given = GivenCode(tuple(handout))
     findings: list[Finding] = []
     notes: list[Finding] = []
     for parsed in files:
         file = parsed.file
-        lost = {file.cell_at(broken.first_line) for broken in parsed.broken}
-        statements = [
-            s for s in parsed.statements if not lost or file.cell_at(s.lineno) not in lost
-        ]
-        scopes, sites = walk(statements)
+        scopes, sites = walk(parsed.statements)
         faults = [*rebindings(scopes, file, given), *mutations(sites, given)]
         for fault in sorted(dict.fromkeys(faults), key=lambda fault: fault.line):
             (notes if fault.kind is Kind.METHOD else findings).append(finding(fault, file))

@@ -70,9 +70,9 @@ def test_newer_syntax():
     assert lines("try: g()\nexcept* A: x = 1\nexcept* B: x = 2\nprint(x)\n") == [3]
 
 
-def test_a_module_that_does_not_parse_is_left_out():
+def test_a_syntax_error_hides_only_its_own_statement():
     files = [SourceFile("a.py", "x += 1\ndef f(\n"), SourceFile("b.py", "x += 1\n")]
-    assert [finding.file for finding in check([*map(parse, files)]).findings] == ["b.py"]
+    assert [finding.file for finding in check([*map(parse, files)]).findings] == ["a.py", "b.py"]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_module_that_does_not_parse_is_left_out():
         (["x = 1\n", "x += 1\n"], ["cell 4, line 1"]),
         (["x = 0\n", "for c in h:\n    x = x + c\n"], ["cell 4, line 2"]),
         (["for c in h:\n    x = c\n", "print(x)\n"], ["cell 2, line 2"]),
-        (["x += 1\ndef f(\n", "y += 1\n"], ["cell 4, line 1"]),
+        (["x += 1\ndef f(\n", "y += 1\n"], ["cell 2, line 1", "cell 4, line 1"]),
     ],
 )
 def test_a_later_cell_may_bind_a_name_again(cells, places):
