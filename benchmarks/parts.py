@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from autograder import Outcome
-from autograder.execution.protocol.time_limits import CPU_SECONDS
+from autograder.exercise.model import DEFAULT_SECONDS
 from benchmarks.assertions import ASSERTIONS
 from benchmarks.classes import (
     EXERCISE,
@@ -84,9 +84,11 @@ def endless_loop(repeats: int, folder: Path) -> list[Figure]:
             raise BenchmarkError("The endless loop did not time out.")
         costs.append(slow.seconds - run_grade(finished, folder / f"quick{n}", 1)[0].seconds)
     cost = median(costs)
-    measured = f"{cost:.2f} s more with a limit of {CPU_SECONDS:g} s, median of {repeats}"
+    measured = f"{cost:.2f} s more with a limit of {DEFAULT_SECONDS:g} s, median of {repeats}"
     # One limit and the follow-through runs stay below 1.5; a second time-out cannot.
-    return [Figure("An endless loop in Task 1", measured, cost / CPU_SECONDS, " limits", None, 1.5)]
+    return [
+        Figure("An endless loop in Task 1", measured, cost / DEFAULT_SECONDS, " limits", None, 1.5)
+    ]
 
 
 def scale(students: int, cores: int, folder: Path) -> list[Figure]:

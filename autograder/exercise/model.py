@@ -12,6 +12,8 @@ from autograder.exercise.tables import Table
 
 MOST_POINTS = 10_000  # For one criterion.
 
+DEFAULT_SECONDS = 2.0
+
 
 @lru_cache(maxsize=8192)
 def loose(name: str) -> str:
@@ -41,6 +43,7 @@ class Criterion:
     is_bonus: bool = False
     hints: tuple[str, ...] = ()  # From the gentlest to the most telling.
     at_least: int = 3  # For `has_tests`: how many functions need a test.
+    seconds: float | None = None  # None: the exercise's.
     points: float = 1.0
     is_partial: bool = False  # Points in proportion to the tests passed.
 
@@ -72,6 +75,7 @@ class Exercise:
     rules: str  # A public suite in `folder` that `grade` and the self-check both run, or "".
     targets: Mapping[str, Target]
     spellings: Mapping[str, tuple[str, ...]]
+    seconds: float = DEFAULT_SECONDS  # CPU time for one call.
 
     @cached_property
     def handout_files(self) -> tuple[SourceFile, ...]:
@@ -95,6 +99,15 @@ class Exercise:
 
     def criterion(self, criterion_id: str) -> Criterion:
         return next(criterion for criterion in self.criteria if criterion.id == criterion_id)
+
+    @cached_property
+    def most_seconds(self) -> float:
+        """For what serves every criterion, such as a top-level statement."""
+        return max(self.seconds, *(each.seconds or 0 for each in self.criteria))
+
+    def seconds_for(self, criterion: Criterion) -> float:
+        """The student's own tests may call any function, so by default they get the most."""
+        return criterion.seconds or (self.seconds if criterion.suite else self.most_seconds)
 
     def prerequisites(self, criterion: Criterion) -> tuple[Criterion, ...]:
         """All that a criterion builds on, directly or not, in the rubric's order."""

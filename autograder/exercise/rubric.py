@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK
-from autograder.exercise.model import MOST_POINTS, Criterion, Exercise, Target
+from autograder.exercise.model import DEFAULT_SECONDS, MOST_POINTS, Criterion, Exercise, Target
 from autograder.exercise.tables import Table, read_text
 
 FORMAT = 1
@@ -23,7 +23,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     rubric = Table.read(folder / "rubric.toml")
     if rubric.get("format", int, FORMAT) != FORMAT:
         rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
-    rubric.allow_only("format", "title", *_FILE_KEYS, "spellings", "criteria")
+    rubric.allow_only("format", "title", *_FILE_KEYS, "seconds", "spellings", "criteria")
     spellings = rubric.table("spellings")
     for table in (spellings, *rubric.entries("criteria")):
         for key, value in table.values.items():
@@ -53,7 +53,15 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
         rules=rules,
         targets={target.name: target for stub in stubs for target in _targets(stub)},
         spellings=_spellings(spellings, names),
+        seconds=_seconds(rubric) or DEFAULT_SECONDS,
     )
+
+
+def _seconds(table: Table) -> float | None:
+    seconds = table.values.get("seconds")
+    if seconds is not None and not (type(seconds) in (int, float) and 0.1 <= seconds <= 600):
+        table.refuse("seconds", "must be a number from 0.1 to 600, without quotes")
+    return seconds
 
 
 def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
@@ -172,7 +180,7 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
         for key in entry.values:
             if key in CHECKS[other].keys and key not in kind.keys:
                 entry.refuse(key, f'goes only with check = "{other}"')
-    common_keys = ("id", "title", "task", "check", "bonus", "hints", "hint", "points")
+    common_keys = ("seconds", "id", "title", "task", "check", "bonus", "hints", "hint", "points")
     entry.allow_only(*common_keys, *kind.keys)
     if "hint" in entry.values and "hints" in entry.values:
         entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
@@ -187,6 +195,7 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
         is_bonus=entry.get("bonus", bool, False),
         hints=entry.texts("hints") or entry.texts("hint"),
         at_least=entry.get("at_least", int, 3),
+        seconds=_seconds(entry),
         points=_points(entry),
         is_partial=entry.get("partial", bool, False),
     )

@@ -6,7 +6,7 @@ from autograder.base.records import Grade, Submission
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.active import as_active_student
 from autograder.execution.host.failures import Missing, Raised
-from autograder.execution.host.launcher import Launcher, LauncherLost
+from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student
 from autograder.exercise.mistakes import read_reference
@@ -24,6 +24,7 @@ MAX_READINGS = 4
 class Judge:
     def __init__(self, exercise: Exercise, session: Pytest, launcher: Launcher) -> None:
         self.exercise, self.launcher = exercise, launcher
+        self.is_worth_repeating = False  # The last grade met trouble that may pass.
         self.handout = Handout(exercise)
         self.suites = suites.collect(exercise, session)
         self.diagnoser = Diagnoser(exercise)
@@ -33,6 +34,7 @@ class Judge:
             self._try_suites_on(Submission("reference", "reference", reference))
 
     def grade(self, submission: Submission) -> Grade:
+        self.is_worth_repeating = False
         program = Program(submission, self.handout)
         readings = 1 + max((len(found.rivals) for found in program.found.values()), default=0)
         grades = [self._grade(submission, program)] + [
@@ -44,13 +46,11 @@ class Judge:
         return stars.merge_readings(self.exercise, grades, notes.doubt(program))
 
     def _grade(self, submission: Submission, program: Program) -> Grade:
-        # A process killed from outside, say for want of memory, gets the benefit of the doubt.
-        for _ in range(2):
-            student = Student(program, self.launcher, self.reference)
-            with as_active_student(student):
-                grade = SubmissionRun(student, self.suites, self.diagnoser).grade(submission)
-            if not student.loading.was_killed:
-                break
+        student = Student(program, self.launcher, self.reference)
+        with as_active_student(student):
+            run = SubmissionRun(student, self.suites, self.diagnoser)
+            grade = run.grade(submission)
+        self.is_worth_repeating |= run.is_worth_repeating
         return grade
 
     def _try_suites_on(self, reference: Submission) -> None:
@@ -59,11 +59,12 @@ class Judge:
         with as_active_student(student):
             run = SubmissionRun(student, self.suites, self.diagnoser)
             for criterion in stars.in_building_order(self.exercise):
+                student.begin_criterion(self.exercise.seconds_for(criterion))
                 if criterion.id not in self.suites.faults and (failure := run.test(criterion)):
+                    if doubt := run.doubt(criterion, failure.outcome):
+                        raise doubt
                     self.suites.faults[criterion.id] = f"the reference fails {criterion.suite}"
                     self.suites.details.append(f"{criterion.id}: {_for_the_author(failure)}")
-        if student.loading.was_killed:
-            raise LauncherLost("the reference's process was killed")
 
 
 def _for_the_author(failure: Failure) -> str:

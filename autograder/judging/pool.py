@@ -13,7 +13,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 
+from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Submission
+from autograder.execution.host.trouble import GraderTrouble, killed, trouble_from
 from autograder.execution.interpreter import start_python
 from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.kit import PACKAGE
@@ -21,6 +23,7 @@ from autograder.exercise.model import Exercise
 from autograder.judging.stars import ungraded
 
 ATTEMPTS = 3
+_Report = tuple[Grade, list[str], bool]  # With warnings, and whether to try again.
 _Order = tuple[Submission, "queue.SimpleQueue[tuple[Submission, Grade] | BaseException]"]
 
 
@@ -42,8 +45,14 @@ class Pool:
         self.warnings: dict[str, None] = {}  # In order, each once.
 
     def __enter__(self) -> "Pool":
-        for thread in self._threads:
-            thread.start()
+        for number, thread in enumerate(self._threads):
+            try:
+                thread.start()
+            except RuntimeError as error:  # Fewer jobs give the same grades.
+                if number == 0:
+                    raise UsageError(
+                        "The system allows no more threads: close other programs."
+                    ) from error
         return self
 
     def __exit__(
@@ -84,7 +93,7 @@ class Pool:
 
     def _serve(self) -> None:
         worker = None
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(GraderTrouble):
             worker = self._start()  # At once, so that it warms up before the first order.
         while (order := self._orders.get()) and not self._is_closed:
             submission, done = order
@@ -98,24 +107,32 @@ class Pool:
         self, worker: subprocess.Popen[bytes] | None, submission: Submission
     ) -> tuple[subprocess.Popen[bytes] | None, Grade]:
         for _ in range(ATTEMPTS):
-            worker = worker or self._start()
             try:
-                grade, warnings = _exchange(worker, submission)
-            except (EOFError, OSError, ValueError, RuntimeError) as error:
-                why = str(error) if isinstance(error, RuntimeError) else "its process was ended"
+                worker = worker or self._start()
+                grade, warnings, is_worth_repeating = _exchange(worker, submission)
+                if not is_worth_repeating:
+                    self.warnings.update(dict.fromkeys(warnings))
+                    return worker, grade
+            except GraderTrouble as error:
+                grade, warnings = ungraded(submission, self._exercise, str(error)), []
+            if worker:
                 self._retire(worker)
                 worker = None
-                continue
-            self.warnings.update(dict.fromkeys(warnings))
-            return worker, grade
-        return None, ungraded(submission, self._exercise, f"The grader failed on this: {why}.")
+        self.warnings.update(dict.fromkeys(warnings))
+        return None, grade
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._is_closed:
-                raise OSError("the pool is closed")
-            scratch = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
-            worker = start_python("autograder.judging.worker", "main", scratch)
+                raise GraderTrouble("grading was stopped")
+            scratch = None
+            try:
+                scratch = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
+                worker = start_python("autograder.judging.worker", "main", scratch)
+            except OSError as error:
+                if scratch:
+                    shutil.rmtree(scratch, ignore_errors=True)
+                raise trouble_from("a process could not be started", error) from error
             self._workers[worker] = scratch
         assert worker.stdin
         with contextlib.suppress(OSError, ValueError):  # The first exchange will notice.
@@ -139,12 +156,17 @@ class Pool:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> tuple[Grade, list[str]]:
+def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> _Report:
     assert worker.stdin and worker.stdout
-    with contextlib.suppress(BrokenPipeError):  # It may have left its reason before it went.
-        write_frame(worker.stdin, pickle.dumps(submission))
-    answer: tuple[Grade, list[str]] | Exception = pickle.loads(read_frame(worker.stdout))
-    if isinstance(answer, Exception):
+    try:
+        with contextlib.suppress(BrokenPipeError):  # It may have left its reason before it went.
+            write_frame(worker.stdin, pickle.dumps(submission))
+        answer: _Report | BaseException = pickle.loads(read_frame(worker.stdout))
+    except (EOFError, ValueError) as error:
+        raise killed() from error
+    except OSError as error:
+        raise trouble_from("a message could not be passed on", error) from error
+    if isinstance(answer, BaseException):
         raise answer
     return answer
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pkgutil import resolve_name
 
 import pytest
 
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
-from autograder.execution.host.launcher import LauncherLost
+from autograder.execution.host import trouble
+from autograder.execution.host.failures import Raised
 from autograder.execution.host.student_code import Student
+from autograder.execution.host.trouble import GraderTrouble
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
@@ -28,14 +31,18 @@ class SubmissionRun:
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
         self._counts: dict[str, TestCount] = {}
+        self._again: list[tuple[Criterion, Failure | None]] = []  # For a try with stand-ins.
+        self.is_worth_repeating = False  # There was trouble that may pass.
         self.notes: list[Finding | None] = [*self.program.notes]
 
     def grade(self, submission: Submission) -> Grade:
-        for criterion, first in self._on_their_own():
-            self.results[criterion.id] = self._with_stand_ins(criterion, first)
+        for criterion in stars.in_building_order(self.exercise):
+            self._unless_trouble(criterion, self._on_its_own)
+        for criterion, first in self._again:
+            self._unless_trouble(criterion, partial(self._with_stand_ins, first=first))
         for criterion in self.exercise.criteria:
             if criterion.kind.judge:
-                self.results[criterion.id] = resolve_name(criterion.kind.judge)(self, criterion)
+                self._unless_trouble(criterion, partial(resolve_name(criterion.kind.judge), self))
         for criterion_id, count in self._counts.items():
             self.results[criterion_id] = count.added_to(self.results[criterion_id])
         remarks = [
@@ -55,9 +62,31 @@ class SubmissionRun:
             problem=next((r.message for r in criteria if r.outcome is Outcome.GRADER_ERROR), ""),
         )
 
+    def _unless_trouble(
+        self, criterion: Criterion, judge: Callable[[Criterion], CriterionResult]
+    ) -> None:
+        """Every result is recorded here, so that the grader's trouble is never a lost star."""
+        self.student.begin_criterion(self.exercise.seconds_for(criterion))
+        try:
+            result = judge(criterion)
+            if result.earned is False and (doubt := self.doubt(criterion, result.outcome)):
+                raise doubt
+        except GraderTrouble as error:
+            self.is_worth_repeating |= error.is_passing
+            result = stars.result_for(criterion, Outcome.GRADER_ERROR, str(error))
+        self.results[criterion.id] = result
+
+    def doubt(self, criterion: Criterion, outcome: Outcome) -> GraderTrouble | None:
+        """Trouble that may be why this star was lost."""
+        runs_code = criterion.kind.has_suite or criterion.kind.judges_own_tests
+        if not runs_code or outcome is Outcome.NOT_STARTED:
+            return None
+        loading = self.student.loading
+        untried = None if outcome is Outcome.TIMED_OUT else loading.untried
+        return loading.possible_trouble or untried or trouble.full_disk(loading.launcher.scratch)
+
     def test(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails, or for partial credit, all."""
-        self.student.begin_criterion()
         tests, passed = self._suites.tests[criterion.id], set()
         if criterion.is_partial and self.has_reference:
             self._counts[criterion.id] = count_tests(tests, self._run_once, self.student)
@@ -71,7 +100,7 @@ class SubmissionRun:
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
 
     def _run_once(self, item: pytest.Item) -> Failure | Outcome:
-        key = (item, self.student.stand_ins, self.student.setting.shaped)
+        key = (item, self.student.stand_ins, self.student.setting.shaped, self.student.seconds)
         if key not in self._tried:
             self._tried[key] = self._run(item)
         return self._tried[key]
@@ -79,33 +108,30 @@ class SubmissionRun:
     def _run(self, item: pytest.Item) -> Failure | Outcome:
         self.student.last_call = None
         error = self._suites.session.error_of(item)
-        if isinstance(error, LauncherLost):
+        if isinstance(error, GraderTrouble):
             raise error
+        if trouble.is_shortage(error) and not isinstance(error, Raised):
+            raise trouble.trouble_from("a test could not be run", error)
         if error is None or isinstance(error, pytest.skip.Exception):
             return Outcome.NOT_STARTED if error else Outcome.PASSED
         return explain(error, item.name, self.student.last_call, self.program)
 
-    def _on_their_own(self) -> list[tuple[Criterion, Failure | None]]:
-        """Try each criterion on the student's code alone. Gives those that deserve another try."""
-        again: list[tuple[Criterion, Failure | None]] = []
-        for criterion in stars.in_building_order(self.exercise):
-            failed = [self.results[each.id] for each in self._failed_before(criterion)]
-            if fault := self._suites.faults.get(criterion.id):
-                message = f"The grader could not judge this: {fault}."
-                result = stars.result_for(criterion, Outcome.GRADER_ERROR, message)
-            elif untouched := self._untouched(criterion):
-                result = self.result(criterion, untouched)
-            elif any(each.outcome is Outcome.TIMED_OUT for each in failed):
-                message = "Not tried, as it builds on a task that does not finish"
-                result = stars.result_for(criterion, Outcome.NOT_STARTED, message)
-                again.append((criterion, None))
-            elif (failure := self.test(criterion)) and failed and self.has_reference:
-                result = stars.result_for(criterion, failure.outcome)
-                again.append((criterion, failure))
-            else:
-                result = self.result(criterion, failure)
-            self.results[criterion.id] = result
-        return again if self.has_reference else []
+    def _on_its_own(self, criterion: Criterion) -> CriterionResult:
+        """Try a criterion on the student's code alone, and note if it deserves another try."""
+        failed = [self.results[each.id] for each in self._failed_before(criterion)]
+        if fault := self._suites.faults.get(criterion.id):
+            message = f"The grader could not judge this: {fault}."
+            return stars.result_for(criterion, Outcome.GRADER_ERROR, message)
+        if untouched := self._untouched(criterion):
+            return self.result(criterion, untouched)
+        if any(each.outcome is Outcome.TIMED_OUT for each in failed):
+            self._again += [(criterion, None)] if self.has_reference else []
+            message = "Not tried, as it builds on a task that does not finish"
+            return stars.result_for(criterion, Outcome.NOT_STARTED, message)
+        if (failure := self.test(criterion)) and failed and self.has_reference:
+            self._again.append((criterion, failure))
+            return stars.result_for(criterion, failure.outcome)
+        return self.result(criterion, failure)
 
     def _failed_before(self, criterion: Criterion) -> list[Criterion]:
         earlier = self.exercise.prerequisites(criterion)

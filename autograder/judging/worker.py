@@ -2,11 +2,11 @@
 
 import contextlib
 import gc
+import math
 import os
 import pickle
 import signal
 import sys
-import traceback
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,8 +14,10 @@ from typing import IO, Any, NoReturn
 
 from autograder.base.errors import UsageError
 from autograder.execution.embedded_pytest import Pytest
-from autograder.execution.host.launcher import Launcher, LauncherLost, remove_tree
+from autograder.execution.host.launcher import Launcher, remove_tree
+from autograder.execution.host.trouble import GraderTrouble, trouble_from
 from autograder.execution.processes import silence
+from autograder.execution.protocol.time_limits import IN_ALL
 from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.model import Exercise
 from autograder.judging.judge import Judge
@@ -29,26 +31,29 @@ def main() -> NoReturn:
     os.chdir(scratch.anchor)
     _avoid_needless_switches()
     exercise, private = pickle.loads(read_frame(orders))
-    launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()])
+    cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
+    launcher: Launcher | None = None
 
     def leave(*_: Any) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         with contextlib.suppress(OSError):
-            launcher.close()
+            if launcher:
+                launcher.close()
         remove_tree(scratch)
         os._exit(0)
 
-    signal.signal(signal.SIGTERM, leave)
     try:
+        launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], cpu_seconds)
+        signal.signal(signal.SIGTERM, leave)
         root = exercise.solutions or exercise.folder
         # A suite's `tmp_path` would lie in the scratch folder, which each launch empties.
         Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir", "logging")
     except (EOFError, BrokenPipeError):
         pass
-    except UsageError as error:
+    except (UsageError, GraderTrouble) as error:
         _send(reports, error)
-    except (Exception, LauncherLost):
-        _send(reports, RuntimeError(traceback.format_exception(sys.exc_info()[1])[-1].strip()))
+    except Exception as error:
+        _send(reports, trouble_from("its own process failed", error))
     finally:
         leave()
 
@@ -67,7 +72,8 @@ def _serve(
     gc.freeze()
     while True:
         grade = judge.grade(pickle.loads(read_frame(orders)))
-        _send(reports, (grade, _warnings(launcher.off or (), judge.suites.details)))
+        warnings = _warnings(launcher.off or (), judge.suites.details)
+        _send(reports, (grade, warnings, judge.is_worth_repeating))
 
 
 def _warnings(off: Sequence[str], broken: Sequence[str]) -> list[str]:

@@ -17,6 +17,7 @@ from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.codec import MUTABLE, Codec
 from autograder.execution.protocol.operations import OPERATIONS
 from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message, read_request, write_reply
 
 _clock = time.monotonic
@@ -82,7 +83,8 @@ class Calls:
         restarted = _clock()
         for index, arguments in enumerate(calls):
             self.index = index
-            if _clock() - restarted > 0.1:  # The limit is for each call, not for the batch.
+            if _clock() - restarted > SHARED_SECONDS:  # The limit is for each call, not the batch.
+                write_reply(self._replies, {"at": index})
                 limits.restart()
                 restarted = _clock()
             try:

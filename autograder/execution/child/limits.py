@@ -3,17 +3,22 @@
 import builtins
 import io
 import logging
+import os
 import signal
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from types import FrameType
 from typing import Any, NoReturn
 
-from autograder.execution.protocol.time_limits import CPU_SECONDS, HAS_TIMERS
+from autograder.execution.protocol.time_limits import HAS_TIMERS, SHARED_SECONDS
+from autograder.execution.protocol.wire import Message
 
 KEPT_OUTPUT_BYTES = 20_000
 MAX_PROMPTS = 200
+_kill = os.kill
+_ENDING_SIGNALS = {getattr(signal, f"SIG{name}", 0) or None for name in ("TERM", "HUP", "QUIT")}
 
 
 class _Capped(io.RawIOBase):
@@ -36,13 +41,22 @@ class _Capped(io.RawIOBase):
 class Limits:
     def __init__(self, stop: Callable[[str, FrameType | None], NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
+        self._seconds = 0.0
         self.output = bytearray()
         self._stdout, self._stderr = _console(self.output), _console(bytearray())
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
+        vars(os)["kill"], vars(signal)["raise_signal"] = (
+            self._kill,
+            partial(self._kill, os.getpid()),
+        )
         sys.breakpointhook = lambda *arguments, **keywords: None
         if HAS_TIMERS:
             signal.signal(signal.SIGVTALRM, lambda number, frame: stop("time", frame))
+
+    def begin(self, request: Message) -> None:
+        self._seconds = request["seconds"] + SHARED_SECONDS
+        self.restart()
 
     def restart(self) -> None:
         """Begin a new allowance of time, with the console as it should be."""
@@ -52,13 +66,20 @@ class Limits:
         sys.stdout, sys.stderr = self._stdout, self._stderr
         if HAS_TIMERS:
             # The first signal's handler names the line. The second kills a loop inside C code.
-            signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
-            signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS * 1.5)
+            signal.setitimer(signal.ITIMER_VIRTUAL, self._seconds)
+            signal.setitimer(signal.ITIMER_PROF, self._seconds * 1.5)
 
     def take_output(self) -> str:
         text = self.output.decode(errors="replace")
         self.output.clear()
         return text
+
+    def _kill(self, pid: int, number: int) -> None:
+        """Say so first, or it would pass for a kill from outside, which is the grader's trouble."""
+        is_fatal = number in _ENDING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL
+        if pid in (0, os.getpid()) and (is_fatal or number == getattr(signal, "SIGKILL", 9)):
+            self._stop("killed", None)
+        _kill(pid, number)
 
     def _input(self, prompt: object = "") -> str:
         self._prompts += 1

@@ -3,13 +3,13 @@
 import os
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from types import FrameType
 from typing import IO, Any, NoReturn
 
 from autograder.execution.child import folds, own_tests, stand_ins
 from autograder.execution.child.broken_versions import Breaker
 from autograder.execution.child.calling import Calls
+from autograder.execution.child.data_files import write_data_files
 from autograder.execution.child.limits import Limits, reset_logging
 from autograder.execution.child.loader import Adopt, Loader
 from autograder.execution.child.origins import Origins
@@ -37,7 +37,7 @@ class Server:
 
     def _answer(self, request: Message) -> None:
         self._calls.index = 0
-        self._limits.restart()
+        self._limits.begin(request)
         try:
             reply = getattr(self, f"_do_{request['do']}")(request)
         except MemoryError as error:
@@ -87,10 +87,7 @@ class Server:
     def _receive(self, plan: Plan) -> None:
         self._plan = plan
         self._calls.receive(plan)
-        for path, content in plan["attachments"].items():
-            for place in {Path(path), Path(Path(path).name)}:
-                place.parent.mkdir(parents=True, exist_ok=True)
-                place.write_bytes(content)
+        write_data_files(plan["attachments"])
 
     def _do_call(self, request: Message) -> Message:
         return self._calls.call(request)

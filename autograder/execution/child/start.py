@@ -19,14 +19,16 @@ from autograder.execution.protocol.wire import NUMBER, OFF_BYTES, read_request, 
 _hidden_modules: list[object] = []
 
 
-def run_zygote(control: socket.socket, scratch: Path, private: Sequence[Path]) -> None:
+def run_zygote(
+    control: socket.socket, scratch: Path, private: Sequence[Path], cpu_seconds: int
+) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
-    confinement = sandbox.prepare(scratch, private)
+    confinement = sandbox.prepare(scratch, private, cpu_seconds)
 
     def serve(session: Pytest) -> None:
         _prepare_interpreter()
         warm_up(session, scratch)
-        control.sendall("\n".join(confinement.off).encode().ljust(OFF_BYTES))
+        control.sendall(NUMBER.pack(0) + "\n".join(confinement.off).encode().ljust(OFF_BYTES))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
         while pipes := socket.recv_fds(control, 1, 2)[1]:
             if (pid := os.fork()) == 0:
@@ -53,7 +55,9 @@ def run_spawned() -> None:
     """The start of a fresh interpreter whose standard streams lead to the worker."""
     settings = read_request(sys.stdin.buffer)
     scratch = Path(settings["scratch"])
-    confinement = sandbox.prepare(scratch, [Path(path) for path in settings["private"]])
+    confinement = sandbox.prepare(
+        scratch, [*map(Path, settings["private"])], settings["cpu_seconds"]
+    )
     write_reply(sys.stdout.buffer, {"off": confinement.off})
     requests, replies = os.dup(0), os.dup(1)
     silence(0, 1, 2)

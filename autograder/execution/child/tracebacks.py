@@ -19,8 +19,15 @@ def describe(error: BaseException) -> Message:
         "base": next(base.__name__ for base in kind.__mro__ if base.__module__ == "builtins"),
         "kinds": [base.__name__ for base in kind.__mro__],
         "text": text,
+        "errno": _error_number(error),
         "frames": frames_of(error),
     }
+
+
+def _error_number(error: BaseException) -> int | None:
+    """Of the system's error, also where the code raised one of its own in its place."""
+    numbers = (each.errno for each in (error, error.__context__) if isinstance(each, OSError))
+    return next((number for number in numbers if type(number) is int), None)
 
 
 def frames_of(error: BaseException) -> Frames:

@@ -93,6 +93,12 @@ class Stopped(BaseException):
     subject: str = ""
     step: int | str | None = None  # The statement or test last announced.
     index: int | None = None  # The call of a batch, where that is known.
+    in_loop: bool = False  # `place` is the first line of the loop that did not end.
+    never_ends: bool = False  # That loop's whole state repeated, so it was stopped early.
+
+    @property
+    def used_its_time(self) -> bool:
+        return self.reason == "time" and not self.never_ends
 
     @property
     def is_endless(self) -> bool:

@@ -1,6 +1,7 @@
 """Start student processes, one at a time, each with an empty scratch folder."""
 
 import contextlib
+import errno
 import importlib
 import os
 import shutil
@@ -10,41 +11,46 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from autograder.execution.host.process import START_SECONDS, Ended, Process, Watchdog
+from autograder.execution.host import trouble
+from autograder.execution.host.process import START_SECONDS, Ended, Process
+from autograder.execution.host.watchdog import Watchdog
 from autograder.execution.interpreter import start_python, switched_off
 from autograder.execution.processes import kill_group, silence
+from autograder.execution.protocol.time_limits import WAITING
 from autograder.execution.protocol.wire import NUMBER, OFF_BYTES
 
 # By name, as only the new process may load it.
 _CHILD = "autograder.execution.child.start"
-
-
-class LauncherLost(BaseException):
-    """No process can be started. It is the grader's trouble, and never a student's."""
+_NO_START = "a process for the student's code could not be started"
 
 
 class Launcher:
     """Create it before anything secret is loaded, as the zygote is a copy of this process."""
 
-    def __init__(self, scratch: Path, private: Sequence[Path], inherited: Sequence[int]) -> None:
-        self._scratch, self._private = scratch, private
+    def __init__(
+        self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], cpu_seconds: int
+    ) -> None:
+        """`cpu_seconds` ends a process that outlives its watchdog."""
+        self.scratch, self._private, self._cpu_seconds = scratch, private, cpu_seconds
         self._zygote = 0
         self.off: tuple[str, ...] | None = None  # Known once a process has been started.
         if hasattr(os, "fork") and "fork" not in switched_off():
             self._start_zygote(inherited)
-        self._watchdog = Watchdog(scratch)
+        self.watchdog = Watchdog(scratch)
         self.always_runs_tests = bool(self._zygote)  # The zygote has pytest running already.
 
     def launch(self, *, runs_tests: bool) -> Process:
-        for leftover in list(os.scandir(self._scratch)):
-            remove_tree(leftover.path)
         try:
+            for leftover in list(os.scandir(self.scratch)):
+                remove_tree(leftover.path)
             process = self._fork() if self._zygote else self._spawn(runs_tests)
-            self._watchdog.watched = process
-            process.allow(START_SECONDS)
+            self.watchdog.watched = process
+            process.allow(START_SECONDS / WAITING)
             process.exchange(None)
         except (Ended, OSError) as error:
-            raise LauncherLost("a process for the student's code could not be started") from error
+            raise trouble.full_disk(self.scratch) or trouble.trouble_from(
+                _NO_START, error
+            ) from error
         return process
 
     def close(self) -> None:
@@ -53,8 +59,8 @@ class Launcher:
             self._control.shutdown(socket.SHUT_RDWR)
             os.waitpid(self._zygote, 0)
             self._zygote = 0
-        elif self._watchdog.watched:
-            self._watchdog.watched.kill()
+        elif self.watchdog.watched:
+            self.watchdog.watched.kill()
 
     def _start_zygote(self, inherited: Sequence[int]) -> None:
         self._control, theirs = socket.socketpair()
@@ -63,21 +69,37 @@ class Launcher:
             try:
                 self._control.close()
                 silence(*inherited)
-                importlib.import_module(_CHILD).run_zygote(theirs, self._scratch, self._private)
+                importlib.import_module(_CHILD).run_zygote(
+                    theirs, self.scratch, self._private, self._cpu_seconds
+                )
+            except (OSError, MemoryError) as error:
+                theirs.sendall(
+                    NUMBER.pack(-(getattr(error, "errno", errno.ENOMEM) or errno.EACCES))
+                )
             finally:
                 os._exit(0)
         theirs.close()
 
     def _fork(self) -> Process:
         if self.off is None:
+            self._receive_number()
             self.off = tuple(self._receive(OFF_BYTES).decode().rstrip().splitlines())
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        socket.send_fds(self._control, [b"f"], [their_requests, their_replies])
-        os.close(their_requests)
-        os.close(their_replies)
-        (pid,) = NUMBER.unpack(self._receive(NUMBER.size))
         streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
-        return Process(*streams, kill=partial(kill_group, pid), reap=self._reap)
+        try:
+            socket.send_fds(self._control, [b"f"], [their_requests, their_replies])
+            pid = self._receive_number()
+        finally:  # Not before the answer: some systems lose a descriptor that is on its way.
+            os.close(their_requests)
+            os.close(their_replies)
+        return Process(pid, *streams, kill=partial(kill_group, pid), reap=self._reap)
+
+    def _receive_number(self) -> int:
+        """A negative one is the number of the error with which the other process ended."""
+        (number,) = NUMBER.unpack(self._receive(NUMBER.size))
+        if number < 0:
+            raise OSError(-number, os.strerror(-number))
+        return int(number)
 
     def _reap(self) -> int:
         with contextlib.suppress(OSError):
@@ -88,10 +110,10 @@ class Launcher:
         with contextlib.suppress(OSError):
             if len(data := self._control.recv(size, socket.MSG_WAITALL)) == size:
                 return data
-        raise LauncherLost("the parent of the student's process was ended")
+        raise trouble.killed()
 
     def _spawn(self, runs_tests: bool) -> Process:
-        child = start_python(_CHILD, "run_spawned", self._scratch)
+        child = start_python(_CHILD, "run_spawned", self.scratch)
         assert child.stdin and child.stdout
         kill = partial(kill_group, child.pid) if hasattr(os, "killpg") else child.kill
 
@@ -99,10 +121,10 @@ class Launcher:
             kill()
             return child.wait()
 
-        process = Process(child.stdin, child.stdout, kill, reap)
+        process = Process(child.pid, child.stdin, child.stdout, kill, reap)
         private = [str(path) for path in self._private]
-        settings = {"scratch": str(self._scratch), "private": private, "runs_tests": runs_tests}
-        self.off = tuple(process.exchange(settings)["off"])
+        settings = {"scratch": str(self.scratch), "private": private, "runs_tests": runs_tests}
+        self.off = tuple(process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"])
         return process
 
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from autograder.execution.host.compiled import Compiled
@@ -11,14 +11,16 @@ from autograder.execution.host.failures import Error, Stopped
 from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
+from autograder.execution.host.trouble import GraderTrouble, trouble_from
 from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import Definition
 from autograder.source.program import Program
 from autograder.source.shared_state import may_change_shared_state
 
-# After this many statements have hung, those that define nothing are no longer tried,
-# and after twice as many, neither are those that define no target.
-PATIENCE = 3
+# Once this many statements have each used up their time, others that may hang are not tried.
+MAX_HUNG = 8
+MAX_STOPPED = 100
+_BY_HAND = "Take them out of a copy of the work and grade that, or mark this by hand"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +44,13 @@ class Loaded:
 
 class Loading:
     def __init__(self, program: Program, launcher: Launcher, reference: Reference) -> None:
-        self._program, self._launcher, self._reference = program, launcher, reference
+        self._program, self.launcher, self._reference = program, launcher, reference
         self._stoppers: list[tuple[int, frozenset[str], Stopped]] = []
         self.loaded: Loaded | None = None
         self.first_troubles: dict[int, Error | Stopped] | None = None
-        self.was_killed = False
+        # These matter only if a star is lost, since they may be the reason.
+        self.possible_trouble: GraderTrouble | None = None
+        self.untried: GraderTrouble | None = None
 
     @cached_property
     def compiled(self) -> Compiled:
@@ -67,7 +71,7 @@ class Loading:
         loaded = self.loaded
         if loaded and (loaded.session.stopped or not self._can_share(loaded.setting, setting)):
             self.close()
-        while True:
+        while len(self._stoppers) < MAX_STOPPED:
             try:
                 self.loaded = self._load(setting)
             except Stopped as stopped:
@@ -77,10 +81,11 @@ class Loading:
             if self.first_troubles is None and setting == Setting():
                 self.first_troubles = dict(self.loaded.troubles)
             return self.loaded
+        raise GraderTrouble(f"{MAX_STOPPED} top-level statements hung or crashed", _BY_HAND)
 
     def _can_share(self, old: Setting, new: Setting) -> bool:
         """A process that has seen a part of the reference is never used for anything else."""
-        can_run_tests = old.purpose == "tests" or self._launcher.always_runs_tests
+        can_run_tests = old.purpose == "tests" or self.launcher.always_runs_tests
         is_fit = old.stand_ins == new.stand_ins and (new.purpose != "tests" or can_run_tests)
         return is_fit and self._can_run_twice
 
@@ -89,12 +94,9 @@ class Loading:
         return not may_change_shared_state(self._program.statements, self._program.all_words)
 
     def _remember(self, stopped: Stopped, setting: Setting) -> None:
-        self.was_killed |= stopped.reason == "killed"
         step = stopped.step
         is_new = type(step) is int and step not in self._skipped(setting)
         if not is_new or step not in range(len(self.compiled.pieces)):
-            raise stopped
-        if len(self._stoppers) >= 4 * PATIENCE:
             raise stopped
         assert isinstance(step, int)
         self._stoppers.append((step, self._stand_ins_of(step, setting), stopped))
@@ -113,17 +115,21 @@ class Loading:
         }
 
     def _given_up(self) -> list[int]:
-        hung = len({step for step, _, stopped in self._stoppers if stopped.reason == "time"})
-        if hung < PATIENCE:
+        hung = {step for step, _, stopped in self._stoppers if stopped.used_its_time}
+        if len(hung) < MAX_HUNG:
             return []
-        kept: Any = Definition | ast.Import | ast.ImportFrom
-        if hung < 2 * PATIENCE:
-            kept |= ast.Assign | ast.AnnAssign
-        return [
+        pieces = self.compiled.pieces
+        own = {each.node.name for each in pieces if isinstance(each.node, Definition)}
+        own.update(self.compiled.plan["targets"])
+        given_up = [
             step
-            for step, piece in enumerate(self.compiled.pieces)
-            if not piece.targets and not isinstance(piece.node, kept)
+            for step, piece in enumerate(pieces)
+            if not piece.targets and step not in hung and _may_hang(piece.node, own)
         ]
+        if given_up:
+            cause = f"{len(hung)} top-level statements hung, so {len(given_up)} more were not tried"
+            self.untried = GraderTrouble(cause, _BY_HAND)
+        return given_up
 
     def _load(self, setting: Setting) -> Loaded:
         old = self.loaded
@@ -146,13 +152,27 @@ class Loading:
             request["plan"] = Compiled(self._program, visible_steps=True).plan
         elif old is None or old.setting.purpose == "steps":
             request["plan"] = self.compiled.plan
-        reply = session.ask(request)
+        reply = session.ask(request, self._program.exercise.most_seconds)
         with session.distrusting():
+            if number := reply.get("raised", {}).get("errno"):  # The student's are in "errors".
+                session.close()
+                raise trouble_from("the work could not be set up", OSError(number, ""))
             steps = range(len(self.compiled.pieces))
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, setting: Setting) -> ProcessSession:
-        return ProcessSession(
-            self._launcher.launch(runs_tests=setting.purpose == "tests"), self._program
-        )
+        process = self.launcher.launch(runs_tests=setting.purpose == "tests")
+        return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
+
+
+def _may_hang(node: object, own: set[str]) -> bool:
+    """Whether a statement has a `while` loop, or calls something and names the student's code."""
+    if isinstance(node, Definition) or not isinstance(node, ast.stmt):
+        return False
+    kinds = set(map(type, ast.walk(node)))
+    return ast.While in kinds or (ast.Call in kinds and not own.isdisjoint(_words_in(node)))
+
+
+def _words_in(node: ast.stmt) -> set[str]:
+    return {getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(node)}

@@ -10,6 +10,7 @@ from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import Error, Place, Stopped, own_exceptions
 from autograder.execution.host.process import Ended, Process
 from autograder.execution.host.proxies import FunctionHandle, Handle, Proxy
+from autograder.execution.host.trouble import GraderTrouble, machine_trouble
 from autograder.execution.protocol.codec import MUTABLE, Codec, refill
 from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import loose
@@ -17,11 +18,14 @@ from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
 MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
-_REASONS = ("time", "input", "memory", "size")
+_REASONS = ("time", "input", "memory", "size", "killed")
 
 
 class ProcessSession:
-    def __init__(self, process: Process, program: Program) -> None:
+    def __init__(
+        self, process: Process, program: Program, suspect: Callable[[GraderTrouble], None]
+    ) -> None:
+        self._suspect = suspect
         self._process, self._program = process, program
         self._callbacks: list[Callable[..., Any]] = []
         self._handles: dict[int, Handle] = {}
@@ -37,18 +41,21 @@ class ProcessSession:
         self.stopped: Stopped | None = None
 
     def close(self) -> None:
-        self._process.close()
         self.stopped = self.stopped or Stopped("crash")
+        self._process.close()
 
-    def ask(self, request: Message) -> Message:
+    def ask(self, request: Message, seconds: float) -> Message:
         step, message = None, request
-        self._process.allow()
+        request["seconds"] = seconds
+        outer = self._process.allowance  # A callback may ask in its turn.
+        self._process.allow(seconds)
         with self.distrusting():
             try:
                 reply = self._process.exchange(message)
                 for _ in range(MAX_MESSAGES):
                     if "at" in reply:
                         step, _ = reply["at"], hash(reply["at"])
+                        self._process.allow(seconds)
                         reply = self._process.exchange(None)
                     elif "callback" in reply:
                         reply = self._process.exchange(self._answer(reply))
@@ -60,8 +67,11 @@ class ProcessSession:
                         return reply
             except Ended as ended:
                 raise self._stop(Stopped(ended.reason, ended.status, step=step)) from None
+            except GraderTrouble:
+                self.close()
+                raise
             finally:
-                self._process.seconds_left = None
+                self._process.allowance = None if self.stopped else outer
         raise self._stop(Stopped("time", step=step))
 
     @contextmanager
@@ -80,6 +90,8 @@ class ProcessSession:
             raise self._stop(Stopped("crash")) from error
 
     def error(self, described: Message) -> Error:
+        if trouble := machine_trouble(described.get("errno")):
+            self._suspect(trouble)
         name, base, text = (str(described[key]) for key in ("name", "base", "text"))
         base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
         own = next((loose(k) for k in described["kinds"] if loose(k) in own_exceptions), "")

@@ -25,9 +25,10 @@ class Student:
         self.program = program
         self.loading = Loading(program, launcher, reference)
         self.setting = Setting()
+        self.seconds = program.exercise.most_seconds  # For one call.
         self.last_call: Call | None = None
         # A function that ran out of time is not given the time again.
-        self.endless: dict[tuple[str, frozenset[str]], Stopped] = {}
+        self.endless: dict[tuple[str, frozenset[str], float], Stopped] = {}
         self._has_returned: set[str] = set()
 
     @property
@@ -41,9 +42,11 @@ class Student:
     def close(self) -> None:
         self.loading.close()
 
-    def begin_criterion(self) -> None:
+    def begin_criterion(self, seconds: float) -> None:
         """A function that hangs only on some inputs may still do what another criterion needs."""
         self.endless = {k: v for k, v in self.endless.items() if k[0] not in self._has_returned}
+        self.seconds = seconds
+        self.loading.launcher.watchdog.begin_criterion(self.program.exercise.most_seconds)
 
     @contextmanager
     def loaded_with(self, **changes: Any) -> Iterator[None]:
@@ -83,14 +86,13 @@ class Student:
             raise replace(session.stopped)
 
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
-        key = (function, self.stand_ins)
+        key = (function, self.stand_ins, self.seconds)
         if key in self.endless:
             raise replace(self.endless[key])
         try:
-            reply = self.loaded.session.ask(request)
+            reply = self.loaded.session.ask(request, self.seconds)
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
-            self.loading.was_killed |= stopped.reason == "killed"
             if stopped.reason == "time" and function and not self.setting.replaced:
                 self.endless[key] = stopped
             raise

@@ -1,6 +1,10 @@
-"""The time that a call is given, which both processes must know."""
+"""The time that code is given. The rubric's `seconds` of CPU time for one call sets all of it."""
 
 import signal
 
-CPU_SECONDS = 2.0
 HAS_TIMERS = hasattr(signal, "setitimer")
+# A batch of quick calls shares one allowance for this long, so each allowance is this much more.
+SHARED_SECONDS = 0.1
+# As multiples of `seconds`: how long one call may wait, and what a criterion's calls may take.
+WAITING = 10 if HAS_TIMERS else 2.5
+IN_ALL = 30

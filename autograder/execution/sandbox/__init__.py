@@ -12,7 +12,7 @@ from autograder.execution.sandbox.scratch import is_overfull
 __all__ = ["Sandbox", "is_overfull", "prepare"]
 
 
-def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
+def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sandbox:
     """Do the slow work once, for any number of forked children.
 
     `scratch` may be emptied between children but not replaced, as the rules hold on to the folder
@@ -25,9 +25,9 @@ def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
         if sys.platform == "linux":
             from autograder.execution.sandbox import linux
 
-            return linux.prepare(scratch, private, without)
+            return linux.prepare(scratch, private, without, cpu_seconds)
         if sys.platform == "darwin":
             from autograder.execution.sandbox import macos
 
-            return macos.prepare(scratch, private)
+            return macos.prepare(scratch, private, cpu_seconds)
     return Sandbox(off=EVERYTHING, steps=())

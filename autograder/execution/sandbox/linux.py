@@ -22,7 +22,9 @@ from autograder.execution.sandbox.protections import Sandbox
 _OWN_SIZES, _LOAD = "/proc/self/statm", "/proc/loadavg"
 
 
-def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) -> Sandbox:
+def prepare(
+    scratch: Path, private: Sequence[Path], without: Collection[str], cpu_seconds: int
+) -> Sandbox:
     abi = 0 if "landlock" in without else landlock.version()
     has_seccomp = "seccomp" not in without and seccomp.available()
     has_proc = os.path.exists(_OWN_SIZES) and os.path.exists(_LOAD)
@@ -35,7 +37,7 @@ def prepare(scratch: Path, private: Sequence[Path], without: Collection[str]) ->
         hidden = [*private, *installation.other_graders()]
         rules = landlock.build(abi, scratch, installation.readable(private), hidden)
         steps.append(partial(landlock.apply, rules))
-    steps.append(resource_limits.apply)
+    steps.append(partial(resource_limits.apply, cpu_seconds))
     if has_seccomp:
         program = seccomp.build(os.uname().machine, allow_truncate=abi >= landlock.GUARDS_TRUNCATE)
         steps.append(partial(seccomp.apply, program))

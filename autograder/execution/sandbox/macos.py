@@ -26,7 +26,8 @@ _PACKAGE_MANAGERS = r"^/(opt/homebrew|usr/local|opt/local)/.*\.dylib$"
 _HARMLESS_SYSCTLS = ("hw.", "kern.os", "kern.hostname", "kern.usrstack", "kern.version")
 
 
-def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
+def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int) -> Sandbox:
+    limit = partial(resource_limits.apply, cpu_seconds)
     readable = [*installation.readable(private), *map(Path, _SYSTEM)]
     text = profile(scratch, readable, [*private, *installation.other_graders()])
     with tempfile.NamedTemporaryFile() as outside:
@@ -34,10 +35,10 @@ def prepare(scratch: Path, private: Sequence[Path]) -> Sandbox:
     if works:
         return Sandbox(
             (protections.MEMORY, protections.ORPHANS),
-            (resource_limits.apply, partial(_apply, text)),
+            (limit, partial(_apply, text)),
         )
     off = tuple(name for name in protections.EVERYTHING if name != protections.FILE_SIZE)
-    return Sandbox(off, (resource_limits.apply,))
+    return Sandbox(off, (limit,))
 
 
 def profile(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> str:

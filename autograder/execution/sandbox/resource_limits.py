@@ -1,21 +1,30 @@
 """Resource limits. Each is a hard limit, which a process without privileges cannot raise."""
 
+import errno
 import resource
 
 MEMORY_BYTES = 512 * 2**20
 FILE_BYTES = 8 * 2**20
-CPU_SECONDS = 30
 OPEN_FILES = 128
 TASKS = 512
 
 
-def apply() -> None:
+def apply(cpu_seconds: int) -> None:
     """Set the limits that Linux and macOS both enforce."""
     # SIGXCPU first, so that the parent can tell why the process ended; SIGKILL if it is caught.
-    cap(resource.RLIMIT_CPU, CPU_SECONDS, grace=1)
+    cap(resource.RLIMIT_CPU, cpu_seconds, grace=1)
     cap(resource.RLIMIT_FSIZE, FILE_BYTES)
     cap(resource.RLIMIT_NOFILE, OPEN_FILES)
     cap(resource.RLIMIT_CORE, 0)
+
+
+def is_below_promise(number: int) -> bool:
+    """Whether the limit behind this error number was stricter than ours to begin with."""
+    limits = {
+        errno.EMFILE: (resource.RLIMIT_NOFILE, OPEN_FILES),
+        errno.EFBIG: (resource.RLIMIT_FSIZE, FILE_BYTES),
+    }
+    return number in limits and 0 <= resource.getrlimit(limits[number][0])[1] < limits[number][1]
 
 
 def cap(kind: int, soft: int, grace: int = 0) -> None:

@@ -1,0 +1,89 @@
+"""The grader's own trouble, which is never held against a student."""
+
+import errno
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeGuard
+
+AGAIN = "Grade again"
+_MAKE_ROOM = "Make room in the temporary folder, or set TMPDIR to another, and grade again"
+_FEWER_JOBS = "Close other programs, or use a smaller --jobs, and grade again"
+# What a machine can run out of, whatever the code does.
+_CURES = {
+    errno.ENOSPC: _MAKE_ROOM,
+    errno.EDQUOT: _MAKE_ROOM,
+    errno.EROFS: "Set TMPDIR to a folder that can be written to, and grade again",
+    errno.EIO: "Check the disk, and grade again",
+    errno.ENFILE: _FEWER_JOBS,
+    errno.ENOMEM: _FEWER_JOBS,
+}
+# A student's code can bring these about by itself.
+_OWN_CURES = {
+    errno.EAGAIN: _FEWER_JOBS,
+    errno.EMFILE: "Raise the limit on open files (ulimit -n), and grade again",
+    errno.EFBIG: "Raise the limit on the size of files (ulimit -f), and grade again",
+}
+_LITTLE_ROOM_BYTES = 256 * 2**10
+
+
+@dataclass(eq=False)
+class GraderTrouble(BaseException):
+    """Gives `grader_error`. It is no `Exception`, so that a suite does not catch it."""
+
+    cause: str
+    cure: str = AGAIN
+    is_passing: bool = False  # Another try, with new processes, may well succeed.
+
+    def __str__(self) -> str:
+        return f"The grader could not judge this: {self.cause}. {self.cure}."
+
+    def __reduce__(self) -> tuple[type, tuple[str, str, bool]]:
+        return GraderTrouble, (self.cause, self.cure, self.is_passing)
+
+
+def trouble_from(what: str, error: BaseException) -> GraderTrouble:
+    """For an error in one of the grader's own steps. `what` says which step failed."""
+    number = errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", None)
+    why = os.strerror(number) if number else f"{type(error).__name__}: {error}"
+    cure = (_CURES | _OWN_CURES).get(number or 0, AGAIN)
+    return GraderTrouble(f"{what} ({why})", cure, is_passing=True)
+
+
+def is_shortage(error: object) -> TypeGuard[OSError | MemoryError]:
+    is_refusal = isinstance(error, OSError) and error.errno in _CURES | _OWN_CURES
+    return is_refusal or isinstance(error, MemoryError)
+
+
+def killed() -> GraderTrouble:
+    cause = "a process was ended from outside, perhaps for want of memory"
+    return GraderTrouble(cause, _FEWER_JOBS, is_passing=True)
+
+
+def starved() -> GraderTrouble:
+    return GraderTrouble("the machine was too busy to run the code", _FEWER_JOBS)
+
+
+def machine_trouble(number: object) -> GraderTrouble | None:
+    """For the number of an `OSError` that code ran into, if the machine is to blame for it."""
+    if type(number) is int and (number in _CURES or _is_limit_too_low(number)):
+        return trouble_from("the system refused an ordinary request", OSError(number, ""))
+    return None
+
+
+def _is_limit_too_low(number: int) -> bool:
+    if os.name != "posix" or number not in _OWN_CURES:
+        return False
+    from autograder.execution.sandbox.resource_limits import is_below_promise
+
+    return is_below_promise(number)
+
+
+def full_disk(folder: Path) -> GraderTrouble | None:
+    """Code may catch the error of a failed write, so the disk itself is asked."""
+    is_full = shutil.disk_usage(folder).free < _LITTLE_ROOM_BYTES
+    if hasattr(os, "statvfs"):
+        disk = os.statvfs(folder)
+        is_full = bool(disk.f_blocks and is_full) or bool(disk.f_files and not disk.f_favail)
+    return GraderTrouble("the temporary folder is full", _MAKE_ROOM) if is_full else None

@@ -1,0 +1,110 @@
+"""End a student's process that waits for ever, stops its own timers or fills its folder."""
+
+import os
+import signal
+import threading
+from dataclasses import dataclass
+
+# Bound now, as a suite may patch these while the watchdog's thread runs.
+from io import FileIO
+from os import getpid, getppid, listdir
+from pathlib import Path
+from time import sleep
+
+from autograder.execution import sandbox
+from autograder.execution.host.process import Allowance, Process
+from autograder.execution.protocol.time_limits import IN_ALL, WAITING
+
+TICK_SECONDS = 0.1
+# What one call may take on the clock, as a multiple of `seconds`, however little it gets to run.
+_STARVED = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    cpu_seconds: float
+    states: frozenset[str]  # Of its threads: S waits, T is paused, R runs or waits for a core.
+
+
+def activity_of(pid: int) -> Activity | None:
+    """None where the system does not tell."""
+    try:
+        threads = [_fields(f"/proc/{pid}/task/{each}") for each in listdir(f"/proc/{pid}/task")]
+        ticks = sum(map(int, _fields(f"/proc/{pid}")[11:13]))
+        return Activity(ticks / os.sysconf("SC_CLK_TCK"), frozenset(each[0] for each in threads))
+    except (OSError, IndexError):
+        return None
+
+
+def _fields(folder: str) -> list[str]:
+    with FileIO(f"{folder}/stat") as file:
+        return file.readall().rpartition(b")")[2].decode().split()
+
+
+def _is_machine_busy() -> bool:
+    return hasattr(os, "getloadavg") and os.getloadavg()[0] > 2 * (os.cpu_count() or 1)
+
+
+class Watchdog:
+    """It counts only time that the process used or slept, so load changes nothing.
+
+    It also ends this process when the main one is gone.
+    """
+
+    def __init__(self, scratch: Path) -> None:
+        self.watched: Process | None = None
+        self._scratch = scratch
+        self._seconds_left = float("inf")
+        threading.Thread(target=self._watch, args=(os.getppid(),), daemon=True).start()
+
+    def begin_criterion(self, seconds: float) -> None:
+        self._seconds_left = IN_ALL * seconds
+
+    def _watch(self, parent: int) -> None:
+        # Ticks are counted, not timed, so a suspended laptop uses up nobody's allowance.
+        before: Allowance | None = None
+        while getppid() == parent:
+            sleep(TICK_SECONDS)
+            process = self.watched
+            if process is None or (allowance := process.allowance) is None:
+                continue
+            if before and before is not allowance and not before.was_stopped:
+                self._seconds_left -= before.charged  # Hangs have limits of their own.
+            before = allowance
+            if verdict := self._verdict(process, allowance):
+                process.verdict = verdict
+                process.kill()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    def _verdict(self, process: Process, allowance: Allowance) -> str:
+        activity = activity_of(process.pid)
+        allowance.elapsed += TICK_SECONDS
+        if activity:
+            used, process.cpu_seconds = (
+                activity.cpu_seconds - process.cpu_seconds,
+                activity.cpu_seconds,
+            )
+            allowance.charged += used
+            if allowance.elapsed > TICK_SECONDS:  # Else earlier calls may have used it.
+                allowance.used += used
+        if not activity or (activity.states <= {"S", "T"} and not _is_own_turn()):
+            allowance.waited += TICK_SECONDS
+            allowance.charged += TICK_SECONDS
+        if allowance.waited > max(WAITING * allowance.seconds, 5):
+            is_unsure = "T" in activity.states if activity else _is_machine_busy()
+            return "starved" if is_unsure else "time"
+        if allowance.used > 2 * allowance.seconds + 1:
+            return "time"
+        if allowance.elapsed > _STARVED * max(allowance.seconds, 1):
+            return "starved"
+        if self._seconds_left < 0:
+            return "slow"
+        return "disk" if sandbox.is_overfull(self._scratch) else ""
+
+
+def _is_own_turn() -> bool:
+    """Whether this process has yet to answer, so that the other waits through no fault of its."""
+    try:
+        return _fields(f"/proc/self/task/{getpid()}")[0] != "S"
+    except (OSError, IndexError):
+        return False
