@@ -1,11 +1,10 @@
 """The whole job, from paths to results."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from autograder import intake
 from autograder.base.console import say
@@ -13,14 +12,10 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Finding, Results, SourceFile
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool, all_cores
-from autograder.results.overrides import read_overrides
+from autograder.results.publishing.run_options import RunOptions
 from autograder.results.reports.progress import progress
 from autograder.rules import reassignment
 from autograder.source.pieces import parse
-
-if TYPE_CHECKING:
-    from autograder.results.gradebooks import Gradebook
-    from autograder.results.reports.folder import OutputFolder
 
 PathLike = str | os.PathLike[str]
 
@@ -33,81 +28,86 @@ def grade(
     jobs: int | None = None,
     kit: PathLike | None = None,
     take_as: Literal["single", "class"] | None = None,
-    overrides: PathLike | None = None,
+    overrides: PathLike | Iterable[PathLike] | None = None,
     gradebook: PathLike | None = None,
     column: str | None = None,
     bonus_worth: float = 0.0,
+    points: Mapping[str, float] | None = None,
+    drop: str | Iterable[str] = (),
+    update: bool = False,
     show_progress: bool = False,
 ) -> Results:
     """Grade one submission or a class. Files are written only if `out` names a folder.
 
     The options are those of the `grade` command. A wrong call raises `UsageError`.
     """
-    sources = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    sources, override_files = _paths(paths), _paths(overrides or ())
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
     if take_as not in (None, "single", "class"):
         raise UsageError(f'take_as must be "single", "class" or None, not {take_as!r}.')
     if gradebook and not out:
         raise UsageError("A gradebook needs an output folder for its filled-in copy.")
-    if (column or bonus_worth) and not gradebook:
-        raise UsageError("--column and --bonus-worth apply only together with --gradebook.")
-    chosen_kit = Kit.at(kit)
-    candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
-    own_files = [Path(path) for path in (out, overrides, gradebook) if path]
-    taken = intake.read(sources, candidates, take_as=take_as, leave_out=own_files)
-    submissions, task = taken.submissions, taken.exercise
-    jobs = min(jobs or all_cores(), len(submissions))
+    if update and not out:
+        raise UsageError("An update needs the output folder of the earlier run.")
+    options = RunOptions(
+        kit=Path(kit) if kit else None,
+        gradebook=Path(gradebook) if gradebook else None,
+        column=column,
+        bonus_worth=bonus_worth,
+        points=dict(points or {}),
+        drop=(drop,) if isinstance(drop, str) else tuple(drop),
+    )
+    with ExitStack() as stack:
+        folder = kept = None
+        if update and out:
+            from autograder.results.publishing import updating
 
-    with Pool(task, jobs, [*sources, *own_files]) as pool, ExitStack() as stack:
-        from autograder.results.reports.folder import (
-            OutputFolder,  # Slow, so while the workers start.
-        )
+            folder, kept = stack.enter_context(updating.opened(Path(out)))
+            options, exercise = options.over(kept.options), exercise or kept.rubric.name
+        if (column or bonus_worth) and not options.gradebook:
+            raise UsageError("--column and --bonus-worth apply only together with --gradebook.")
+        chosen_kit = Kit.at(options.kit)
+        candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
+        own_files = [*_paths(out or ()), *override_files, *options.course_files]
+        taken = intake.read(sources, candidates, take_as=take_as, leave_out=own_files)
+        submissions, task = taken.submissions, taken.exercise
+        if kept:
+            updating.check_same_rubric(kept.rubric, task)
+            submissions = tuple(updating.recognised(submissions, kept))
+        jobs = min(jobs or all_cores(), len(submissions))
+        pool = stack.enter_context(Pool(task, jobs, [*sources, *own_files]))
 
-        corrections = read_overrides(Path(overrides), submissions, task) if overrides else None
-        book = None
-        if gradebook:
-            from autograder.results.gradebooks import open_gradebook
+        # Slow to import, so while the workers start.
+        from autograder.results.publishing.publisher import Publisher
+        from autograder.results.reports.folder import OutputFolder
 
-            book = open_gradebook(
-                Path(gradebook), task, submissions, column=column, bonus_worth=bonus_worth
-            )
-        folder = stack.enter_context(OutputFolder(Path(out))) if out else None
+        if out and not folder:
+            folder = stack.enter_context(OutputFolder(Path(out)))
+        publisher = Publisher(task, submissions, options, override_files, folder, kept)
         if show_progress:
+            for notice in publisher.notices:
+                say(f"Warning: {notice}")
             say(taken.description)
-        grades = {}
+        verdicts = {}
         with progress(len(submissions) if show_progress else 0) as advance:
-            for submission, judged in pool.grade(submissions):
-                grades[judged.id] = corrections.apply(judged) if corrections else judged
-                if folder:
-                    folder.add_feedback(grades[judged.id], submission, task.title)
+            for _, verdict in pool.grade(submissions):
+                verdicts[verdict.id] = verdict
+                publisher.add(verdict)
                 advance()
         results = Results(
             exercise=task.name,
             title=task.title,
-            grades=tuple(grades[submission.id] for submission in submissions),
+            grades=tuple(verdicts[submission.id] for submission in submissions),
             is_class=taken.is_class,
             strays=taken.strays,
             warnings=tuple(pool.warnings),
         )
-        return folder.commit(_with_uploads(results, book, folder)) if folder else results
+        return publisher.finish(results)
 
 
-def _with_uploads(results: Results, book: "Gradebook | None", folder: "OutputFolder") -> Results:
-    """Add the files that go back to the course site."""
-    files: tuple[tuple[str, bytes], ...] = ()
-    if book:
-        filled = book.fill(results.grades, folder.feedback_page)
-        files, warnings = filled.files, (*results.warnings, *filled.warnings)
-        results = replace(results, warnings=warnings, gradebook_has_gaps=filled.needs_attention)
-    elif any(each.origin.site == "moodle" for each in results.grades):
-        from autograder.results.gradebooks import feedback_zip
-
-        if upload := feedback_zip(results.grades, folder.feedback_page):
-            files = (upload,)
-    for name, content in files:
-        folder.add_file(name, content)
-    return replace(results, uploads=tuple(name for name, _ in files))
+def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def find_reassignments(source: str) -> tuple[Finding, ...]:

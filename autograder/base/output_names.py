@@ -1,8 +1,17 @@
 """What `grade` writes into its output folder."""
 
+import os
+from pathlib import Path
+
 RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
-OUTPUTS = frozenset({RESULTS, GRADES, REPORT, FEEDBACK})
+MARKS = "marks.db"  # Those of `grade review`. In plain sight, since no run can make them again.
+OUTPUTS = frozenset({RESULTS, GRADES, REPORT, FEEDBACK, MARKS})
 
 
 def page_name(grade_id: str) -> str:
     return f"{FEEDBACK}/{grade_id}.html"
+
+
+def inside(folder: Path, name: str) -> Path:
+    """The name is UTF-8 on the disk whatever the locale, as the links to it are."""
+    return folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))

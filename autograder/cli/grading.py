@@ -1,6 +1,7 @@
 """Award the rubric's stars to one submission, or to a whole class."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from autograder.api import grade
@@ -23,9 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, meaning in (("single", "one submission"), ("class", "a class")):
         told = f"take the input as {meaning}"
         kind.add_argument(f"--{name}", action="store_const", dest="take_as", const=name, help=told)
-    add(
-        "--overrides", type=Path, metavar="FILE", help="a CSV of student, criterion, earned, reason"
-    )
+    add("--update", action="store_true", help="regrade these students, and keep the others in DIR")
+    repeated = partial(add, action="append", default=[])
+    repeated("--overrides", type=Path, metavar="FILE", help="a CSV of marks; may be repeated")
+    repeated("--points", type=_weight, metavar="ID=N", help="reweight a criterion; may be repeated")
+    repeated("--drop", metavar="ID", help="leave out a criterion; may be repeated")
     add("--gradebook", type=Path, metavar="FILE", help="fill in a copy of this gradebook")
     add("--column", metavar="NAME", help="the gradebook's column (by default, found by its name)")
     add(
@@ -37,6 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _weight(text: str) -> tuple[str, float]:
+    criterion, _, points = text.partition("=")
+    try:
+        return criterion.strip(), float(points)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write it as in task1=2.5, not {text!r}") from None
+
+
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, default=Path("grades"), metavar="DIR", help="default: ./grades")
@@ -44,6 +55,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    options.points = dict(options.points)
     return conclude(grade(**vars(options), show_progress=True), options.out)
 
 

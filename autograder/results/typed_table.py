@@ -15,7 +15,7 @@ Headings = Mapping[str, Sequence[str]]
 
 
 def read_typed_table(
-    path: Path, what: str, headings: Headings, needed: Collection[str]
+    path: Path, what: str, headings: Headings, needed: Collection[str], *or_else: Collection[str]
 ) -> tuple[Table, dict[str, int]] | None:
     """The table, and where each of its columns is. None for an empty file."""
     text = decode(read_file(path, what, LARGEST_FILE))[0]
@@ -23,7 +23,7 @@ def read_typed_table(
         return None
     for table in readings(text, MOST_TITLE_ROWS):
         columns = columns_of(table.header, headings)
-        if columns.keys() >= set(needed):
+        if any(columns.keys() >= set(each) for each in (needed, *or_else)):
             plain = [_plain(heading) for heading in table.header.texts]
             for column, place in columns.items():
                 if plain.count(plain[place]) > 1:

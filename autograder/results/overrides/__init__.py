@@ -1,4 +1,4 @@
-"""The instructor's corrections: a CSV file of student, criterion, earned and reason."""
+"""The instructor's marks and comments, from CSV files and from `grade review`."""
 
 from autograder.results.overrides.corrections import read_overrides
 

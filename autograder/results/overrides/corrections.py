@@ -1,44 +1,23 @@
-"""Tell which student and criterion each row means, and apply it to their grade."""
+"""Tell which student and criterion each row of the overrides files means."""
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.name_folding import plain_id
 from autograder.base.phrases import suggestion
-from autograder.base.records import CriterionResult, Grade, Override, Submission
+from autograder.base.records import Submission
 from autograder.base.result_text import printable
 from autograder.exercise.model import Exercise
-from autograder.results.overrides.rows import read_rows, yes_or_no
+from autograder.results.overrides.applying import Overrides
+from autograder.results.overrides.mark import Mark
+from autograder.results.overrides.rows import number_in, read_rows, yes_or_no
 from autograder.results.people import Students, UnclearName
 
 _MOST_COMPLAINTS = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Correction:
-    earned: bool
-    reason: str
-    row: int
-
-
-@dataclass(frozen=True, slots=True)
-class Overrides:
-    corrections: Mapping[tuple[str, str], Correction]  # By submission id and criterion id.
-
-    def apply(self, grade: Grade) -> Grade:
-        return replace(grade, criteria=tuple(self._applied(grade, each) for each in grade.criteria))
-
-    def _applied(self, grade: Grade, result: CriterionResult) -> CriterionResult:
-        correction = self.corrections.get((grade.id, result.id))
-        if correction is None:
-            return result
-        was_earned = result.override.was_earned if result.override else result.earned
-        override = Override(correction.reason, was_earned)
-        return replace(result, earned=correction.earned, override=override)
 
 
 class _BadRow(Exception):
@@ -71,7 +50,10 @@ class _Criteria:
         raise _BadRow(f"names {_quoted(name)}, which matches no criterion{near}")
 
 
-def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exercise) -> Overrides:
+def read_overrides(
+    paths: Path | Sequence[Path], submissions: Iterable[Submission], exercise: Exercise
+) -> Overrides:
+    """The rows of all the files. Any that is unclear, or contradicts another, is refused."""
     students = Students(submissions)
     criteria = _Criteria(
         {
@@ -79,30 +61,52 @@ def read_overrides(path: Path, submissions: Iterable[Submission], exercise: Exer
             for each in exercise.criteria
         },
     )
-    corrections: dict[tuple[str, str], Correction] = {}
-    complaints: list[str] = []
-    for number, (student, criterion, earned, reason) in read_rows(path):
-        if len(complaints) == _MOST_COMPLAINTS:
-            complaints.append("later rows were not checked")
-            break
-        try:
-            key = students.find(student), criteria.find(criterion)
-            correction = Correction(_is_earned(earned), reason, number)
-            first = corrections.setdefault(key, correction)
-            if first.earned != correction.earned:
-                raise _BadRow(f"contradicts row {first.row} about {key[1]} of {key[0]}")
-        except (_BadRow, UnclearName) as complaint:
-            complaints.append(f"row {number} {complaint}")
-    if complaints:
-        raise UsageError(f"In {path}, {'; '.join(complaints)}.")
-    return Overrides(corrections)
+    worth = {each.id: each.points for each in exercise.criteria}
+    marks: list[Mark] = []
+    firsts: dict[tuple[str | int, ...], tuple[Path, Mark]] = {}
+    sentences = []
+    for path in [paths] if isinstance(paths, Path) else paths:
+        complaints: list[str] = []
+        source = str(path.resolve())
+        for row, cells in read_rows(path):
+            if len(complaints) == _MOST_COMPLAINTS:
+                complaints.append("later rows were not checked")
+                break
+            try:
+                mark = _mark(students.find(cells["student"]), cells, criteria, worth)
+                marks.append(mark := replace(mark, source=source, row=row))
+                other, first = firsts.setdefault(mark.key, (path, mark))
+                if first.decision(mark.out_of) != mark.decision(mark.out_of):
+                    where = f"row {first.row}" + f" of {other}" * (other != path)
+                    raise _BadRow(f"contradicts {where} about {mark.criterion} of {mark.student}")
+            except (_BadRow, UnclearName) as complaint:
+                complaints.append(f"row {row} {complaint}")
+        if complaints:
+            sentences.append(f"In {path}, {'; '.join(complaints)}.")
+    if sentences:
+        raise UsageError(" ".join(sentences))
+    return Overrides(marks, worth)
 
 
-def _is_earned(cell: str) -> bool:
-    earned = yes_or_no(cell)
-    if earned is None:
-        raise _BadRow(f"has {_quoted(cell) if cell else 'nothing'} under earned, not yes or no")
-    return earned
+def _mark(
+    student: str, cells: Mapping[str, str], criteria: _Criteria, worth: Mapping[str, float]
+) -> Mark:
+    earned, points = yes_or_no(cells["earned"]), number_in(cells["points"])
+    line = number_in(cells["line"] or "0")
+    is_comment = cells["reason"] and not (cells["earned"] or cells["points"])
+    criterion = "" if is_comment and not cells["criterion"] else criteria.find(cells["criterion"])
+    most = worth.get(criterion, 0.0)
+    if earned is None and (cells["earned"] or not (cells["points"] or is_comment)):
+        written = _quoted(cells["earned"]) if cells["earned"] else "nothing"
+        raise _BadRow(f"has {written} under earned, not yes or no")
+    if cells["points"] and (points is None or points > most):
+        raise _BadRow(
+            f"has {_quoted(cells['points'])} under points, not a number from 0 to {most:g}"
+        )
+    if line is None or not line.is_integer():
+        raise _BadRow(f"has {_quoted(cells['line'])} under line, not a line's number")
+    reason, file, version = cells["reason"], cells["file"], cells["code_version"]
+    return Mark(student, criterion, earned, points, reason, file, int(line), most, version)
 
 
 def _quoted(cell: str) -> str:

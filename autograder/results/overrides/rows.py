@@ -7,29 +7,44 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.results.delimited import Row, Table
+from autograder.results.reports.spreadsheet import without_guards
 from autograder.results.typed_table import columns_of, read_typed_table
 
 _HEADINGS = {
     "student": ("student", "id", "studentid", "siteid", "name", "studentname", "email"),
     "criterion": ("criterion", "criterionid", "criteria", "task"),
     "earned": ("earned", "star"),
+    "points": ("points", "point", "pts"),
+    "file": ("file", "filename"),
+    "line": ("line", "linenumber"),
+    "code_version": ("codeversion",),
     "reason": ("reason", "reasons", "comment", "comments", "note", "notes"),
 }
+_NEEDED = [
+    ("student", "criterion", "earned"),
+    ("student", "criterion", "points"),
+    ("student", "reason"),
+]
 # A spreadsheet saves TRUE and FALSE in its own language.
 _YES = r"y|yes|t|true|earned|1([.,]0+)?|wahr|vrai|verdadero|verdadeiro|vero|waar"
 _NO = r"n|no|f|false|lost|0([.,]0+)?|falsch|faux|falso|onwaar"
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each row's number, with its student, criterion, earned and reason."""
-    found = read_typed_table(path, "overrides", _HEADINGS, ("student", "criterion", "earned"))
+def read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's number, with its cells by column."""
+    found = read_typed_table(path, "overrides", _HEADINGS, *_NEEDED)
     if found is None:
         return
     table, columns = found
+    unknown = [
+        text for at, text in enumerate(table.header.texts) if text and at not in columns.values()
+    ]
+    if unknown and not columns.keys() & {"earned", "points"}:  # A misspelt one would do nothing.
+        raise UsageError(f"{path} has a column `{unknown[0][:40]}`, but none for earned or points.")
     for row in (*table.above, *table.rows):
         cells, where = _pick(row, columns, table), f"In {path}, row {row.number}"
         is_above = row.number < table.header.number
-        if is_above and all(cells[:2]) and yes_or_no(cells[2]) is not None:
+        if is_above and cells["student"] and _is_a_mark(cells):
             raise UsageError(f"{where} stands above the headings: move it down.")
         if _swallows_a_row(row, columns, table.separator):
             raise UsageError(f"{where} has a quotation mark that is not closed.")
@@ -42,19 +57,32 @@ def yes_or_no(cell: str) -> bool | None:
     return bool(re.fullmatch(_YES, word)) if re.fullmatch(f"{_YES}|{_NO}", word) else None
 
 
+def number_in(cell: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    text = unicodedata.normalize("NFKC", cell).removeprefix("'").replace(",", ".")
+    return float(text) if re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", text) else None
+
+
+def _is_a_mark(cells: Mapping[str, str]) -> bool:
+    earned, points = yes_or_no(cells.get("earned", "")), number_in(cells.get("points", ""))
+    return bool(cells.get("criterion")) and (earned, points) != (None, None)
+
+
 def _swallows_a_row(row: Row, columns: Mapping[str, int], separator: str) -> bool:
     """An unclosed quotation mark takes in the rows below it, which would then do nothing."""
     lines = (line for cell in row.texts for line in cell.split("\n")[1:])
     rows = (line.replace('"', "").split(separator) for line in lines)
-    place = columns["earned"]
     return any(
-        len(cells) > max(place, 2) and yes_or_no(cells[place].strip()) is not None for cells in rows
+        _is_a_mark({column: cells[at].strip() for column, at in columns.items() if at < len(cells)})
+        for cells in rows
     )
 
 
-def _pick(row: Row, columns: Mapping[str, int], table: Table) -> list[str]:
+def _pick(row: Row, columns: Mapping[str, int], table: Table) -> dict[str, str]:
     cells = {column: row[columns.get(column)] for column in _HEADINGS}
     last = max(place for place, heading in enumerate(table.header.texts) if heading)
     if columns.get("reason") == last:  # A typed reason may hold a comma without quotes.
         cells["reason"] = f"{table.separator} ".join(filter(None, row.texts[last:]))
-    return list(cells.values())
+    if cells["code_version"]:  # It was exported, with apostrophes that guard against formulas.
+        cells |= {column: without_guards(cells[column]) for column in ("file", "reason")}
+    return cells

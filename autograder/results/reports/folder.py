@@ -7,19 +7,31 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 import filelock
 
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of, ledger_bytes, parse_ledger
-from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, REPORT, RESULTS, page_name
+from autograder.base.output_names import (
+    FEEDBACK,
+    GRADES,
+    MARKS,
+    OUTPUTS,
+    REPORT,
+    RESULTS,
+    inside,
+    page_name,
+)
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import pages, spreadsheet, stored
 from autograder.results.reports.changes import changes
 from autograder.results.reports.staging import Staging
 
 STATE = ".autograder"
+RUN = f"{STATE}/run"  # The stored run. It enters together with the outputs.
+_PUBLISHING_SECONDS = 15
 _LOCK = f"{STATE}/lock"
 _LEDGER = f"{STATE}/written.json"  # The digest of each file that the last run wrote.
 # These tell our files from others in a folder that was copied without its ledger.
@@ -29,8 +41,11 @@ _OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING
 class OutputFolder:
     """A context manager. Nothing shows in the folder before `commit`."""
 
-    def __init__(self, out: Path) -> None:
-        self._out = out
+    def __init__(self, out: Path, wait: float | None = None) -> None:
+        """`wait` is for the lock, in seconds. By default, only `grade review` is waited for."""
+        self.out = out
+        self._wait = _PUBLISHING_SECONDS * os.path.exists(out / MARKS) if wait is None else wait
+        self._kept: set[str] = set()
         self._staging = Staging(out, out / STATE / "staging")
         self._staged: dict[str, str] = {}
         self._written: dict[str, str] = {}
@@ -38,11 +53,11 @@ class OutputFolder:
     def __enter__(self) -> "OutputFolder":
         with self._clear_errors(), ExitStack() as cleanup:
             self._make_folders(cleanup)
-            cleanup.enter_context(filelock.FileLock(self._out / _LOCK, timeout=0))
-            cleanup.callback(_remove, self._out / _LOCK)
+            cleanup.enter_context(filelock.FileLock(self.out / _LOCK, timeout=self._wait))
+            cleanup.callback(_remove, self.out / _LOCK)
             self._staging.close()
             cleanup.callback(self._close_staging)
-            self._written = _read_ledger(self._out / _LEDGER)
+            self._written = written_files(self.out)
             for name in (RESULTS, GRADES, REPORT):
                 self._check_replaceable(name)
             self._cleanup = cleanup.pop_all()
@@ -51,33 +66,69 @@ class OutputFolder:
     def __exit__(self, *exception: object) -> None:
         self._cleanup.close()
 
+    @cached_property
+    def earlier(self) -> Results | None:
+        """None if the folder has no results that can be read."""
+        with suppress(UsageError):
+            return stored.read_results(self.out / RESULTS)
+        return None
+
+    def keep(self, name: str) -> bool:
+        """Leave a file as it is, if it is there and `results.json` still says what it shows."""
+        if name not in self._staged and self._has_own_results and inside(self.out, name).is_file():
+            self._kept.add(name)
+        return name in self._staged or name in self._kept
+
+    def keep_state(self) -> None:
+        self._kept.update(filter(_is_state, self._written))
+
+    @cached_property
+    def _has_own_results(self) -> bool:
+        return self._written.get(RESULTS) in (None, digest_of(self.out / RESULTS))
+
+    def add_state(self, name: str, pieces: Iterable[bytes]) -> None:
+        with self._clear_errors():
+            self._staged[name] = self._staging.write(name, pieces)
+
     def add_feedback(self, grade: Grade, submission: Submission, title: str) -> None:
         self._stage(page_name(grade.id), [pages.feedback_page(grade, submission, title).encode()])
 
     def feedback_page(self, grade_id: str) -> bytes:
         with self._clear_errors():
-            return self._staging.read(page_name(grade_id))
+            name = page_name(grade_id)
+            is_staged = name in self._staged
+            return self._staging.read(name) if is_staged else inside(self.out, name).read_bytes()
 
     def add_file(self, name: str, content: bytes) -> None:
         if name.casefold() in (*OUTPUTS, STATE):
             raise UsageError(f"The output folder has a {name} of its own: rename yours.")
         self._stage(name, [content])
 
-    def commit(self, results: Results) -> Results:
+    def commit(self, results: Results, is_new_run: bool = True) -> Results:
         """Put everything in place, and return `results` with its `changes`."""
         with self._clear_errors():
             names = dict.fromkeys([*self._staged, GRADES, REPORT, RESULTS])
-            present = {name: digest_of(self._out / name) for name in names | self._written}
-            intact = {name for name, digest in self._written.items() if present[name] == digest}
-            edited = [n for n in names if n in self._written and present[n] and n not in intact]
+            written = {n: d for n, d in self._written.items() if n in names or n not in self._kept}
+            present = {name: digest_of(inside(self.out, name)) for name in names | written}
+            intact = {name for name, digest in written.items() if present[name] == digest}
+            edited = [n for n in names if n in written and present[n] and n not in intact]
+            edited = [name for name in edited if not _is_state(name)]
             stale = sorted(intact.difference(names))
-            news = [*self._changes(results), *map(self._keep_edited, edited), *_removals(stale)]
+            # Publishing a mark is no new run, so what the last run changed still stands.
+            news = (
+                [*self.earlier.changes]
+                if self.earlier and not is_new_run
+                else self._changes(results)
+            )
+            news += [*map(self._keep_edited, edited), *_removals(stale)]
             results = replace(results, changes=tuple(news))
             self._stage(GRADES, [spreadsheet.grades_csv(results).encode()])
             self._stage(REPORT, [pages.report_page(results).encode()])
             self._stage(RESULTS, map(str.encode, stored.results_json(results)))
             # An edited file stays in the ledger, in case a later run needs its name.
-            kept = {n: self._written[n] for n in self._written.keys() - intact if present[n]}
+            kept = {
+                n: self._written[n] for n in self._written.keys() - intact if present.get(n, True)
+            }
             self._publish(kept | {name: self._staged[name] for name in names}, intact, stale)
         return results
 
@@ -93,31 +144,30 @@ class OutputFolder:
         self._staging.publish(arriving, stale, last=RESULTS)
 
     def _changes(self, results: Results) -> list[str]:
-        if not (self._out / RESULTS).is_file():
+        if not (self.out / RESULTS).is_file():
             return []
-        try:
-            return list(changes(stored.read_results(self._out / RESULTS), results))
-        except UsageError:
+        if self.earlier is None:
             return [f"The earlier {RESULTS} could not be read, so no stars were compared."]
+        return list(changes(self.earlier, results))
 
     def _keep_edited(self, name: str) -> str:
         """Stage a copy of a file of ours that somebody has changed, and say so."""
         stem, suffix = os.path.splitext(name)
         copies = (f"{stem}.edited-{number}{suffix}" for number in itertools.count(1))
-        copy = next(each for each in copies if not os.path.lexists(self._out / each))
-        self._stage(copy, [(self._out / name).read_bytes()])
+        copy = next(each for each in copies if not os.path.lexists(inside(self.out, each)))
+        self._stage(copy, [(inside(self.out, name)).read_bytes()])
         return f"{name} had been edited, and is kept as {copy}."
 
     def _stage(self, name: str, pieces: Iterable[bytes]) -> None:
         if not _is_output_name(name):
-            raise UsageError(f"{name!r} cannot be the name of a file in {self._out}.")
+            raise UsageError(f"{name!r} cannot be the name of a file in {self.out}.")
         with self._clear_errors():
             self._check_replaceable(name)
             self._staged[name] = self._staging.write(name, pieces)
 
     def _check_replaceable(self, name: str) -> None:
-        path = self._out / name
-        if not os.path.lexists(path):
+        path = inside(self.out, name)
+        if _is_state(name) or not os.path.lexists(path):
             return
         if path.is_symlink() or not path.is_file():
             raise _in_the_way(path)
@@ -127,7 +177,7 @@ class OutputFolder:
                 raise _in_the_way(path)
 
     def _make_folders(self, cleanup: ExitStack) -> None:
-        for path in (self._out / STATE, self._out / FEEDBACK):
+        for path in (self.out / STATE, self.out / FEEDBACK):
             if path.is_symlink() or (path.exists() and not path.is_dir()):
                 raise _in_the_way(path)
             for folder in (*reversed(path.parents), path):
@@ -135,8 +185,8 @@ class OutputFolder:
                     folder.mkdir(exist_ok=True)
                     cleanup.callback(_remove, folder)
                 elif not folder.is_dir():
-                    raise UsageError(f"Cannot write to {self._out}: {folder} is not a folder.")
-        for folder in (self._out, self._out / FEEDBACK):
+                    raise UsageError(f"Cannot write to {self.out}: {folder} is not a folder.")
+        for folder in (self.out, self.out / FEEDBACK):
             if not os.access(folder, os.W_OK | os.X_OK):
                 raise UsageError(f"Cannot write to {folder}: {os.strerror(errno.EACCES)}.")
 
@@ -150,19 +200,19 @@ class OutputFolder:
             yield
         except filelock.Timeout as error:
             raise UsageError(
-                f"Another run is writing to {self._out}: wait for it, or choose another --out."
+                f"Another run is writing to {self.out}: wait for it, or choose another --out."
             ) from error
         except OSError as error:
             raise UsageError(self._complaint(error)) from error
 
     def _complaint(self, error: OSError) -> str:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return f"Cannot write to {self._out}: the disk is full, so nothing there was changed."
+            return f"Cannot write to {self.out}: the disk is full, so nothing there was changed."
         paths = [name for name in (error.filename, error.filename2) if name]
         held = [name for name in paths if STATE not in Path(name).parts and os.path.isfile(name)]
         if isinstance(error, PermissionError) and held:
             return f"Cannot replace {held[0]}: it is protected, or open in a program such as Excel."
-        return f"Cannot write to {self._out}: {error.strerror or error}."
+        return f"Cannot write to {self.out}: {error.strerror or error}."
 
 
 def _is_output_name(name: str) -> bool:
@@ -171,9 +221,18 @@ def _is_output_name(name: str) -> bool:
     return plain not in ("", "..") and "\0" not in plain and PureWindowsPath(plain).name == plain
 
 
-def _read_ledger(path: Path) -> dict[str, str]:
+def _is_state(name: str) -> bool:
+    return name.startswith(f"{RUN}/") and all(map(_is_output_name, name.split("/")))
+
+
+def written_files(out: Path) -> dict[str, str]:
+    path = out / _LEDGER
     ledger = parse_ledger(path.read_bytes() if path.exists() else None)
-    return {name: str(digest) for name, digest in ledger.items() if _is_output_name(name)}
+    return {
+        name: str(digest)
+        for name, digest in ledger.items()
+        if _is_output_name(name) or _is_state(name)
+    }
 
 
 def _removals(stale: list[str]) -> list[str]:
@@ -181,7 +240,7 @@ def _removals(stale: list[str]) -> list[str]:
     return [
         f"{name} from the earlier run was removed, since this run did not make it."
         for name in stale
-        if not name.startswith(f"{FEEDBACK}/")
+        if not name.startswith((f"{FEEDBACK}/", f"{RUN}/"))
     ]
 
 

@@ -13,12 +13,18 @@ _LAST = ("overrides", "attention")
 OPENING = "\ufeff" + ",".join(_FIRST)  # Without the mark, Excel garbles accents.
 
 # Where Excel's list separator is a semicolon, a new cell starts after each one.
-_FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+_FORMULA = r'(?=[\s"]*[=+\-@＝＋－＠])'
+_FORMULA_START = re.compile(f"(^|;){_FORMULA}")
 
 
 def formula_safe(text: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
     return _FORMULA_START.sub(r"\1'", printable(text))
+
+
+def without_guards(text: str) -> str:
+    """The text that `formula_safe` was given."""
+    return re.sub(rf"(?m)(^|;)'{_FORMULA}", r"\1", text)
 
 
 def grades_csv(results: Results) -> str:

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from autograder.base.ledger import digest_of
+from autograder.base.output_names import inside
 
 
 class Staging:
@@ -25,7 +26,7 @@ class Staging:
 
     def write(self, name: str, pieces: Iterable[bytes]) -> str:
         """Stage a file, and return its digest."""
-        path = self._new / name
+        path = inside(self._new, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         digest = hashlib.sha256()
         with path.open("wb") as file:
@@ -35,7 +36,7 @@ class Staging:
         return digest.hexdigest()
 
     def read(self, name: str) -> bytes:
-        return (self._new / name).read_bytes()
+        return (inside(self._new, name)).read_bytes()
 
     def publish(self, arriving: Mapping[str, str], leaving: Iterable[str], last: str) -> None:
         """Move in the `arriving` files (name: digest) and then `last`; take out `leaving`."""
@@ -45,11 +46,11 @@ class Staging:
         unfinished.write_text(json.dumps(journal), encoding="ascii")
         unfinished.replace(self._journal)
         for name in displaced:
-            if os.path.lexists(self._folder / name):
-                _move(self._folder / name, self._old / name)
+            if os.path.lexists(inside(self._folder, name)):
+                _move(inside(self._folder, name), inside(self._old, name))
             if name in arriving:
-                _move(self._new / name, self._folder / name)
-        _move(self._new / last, self._folder / last)
+                _move(inside(self._new, name), inside(self._folder, name))
+        _move(inside(self._new, last), inside(self._folder, last))
 
     def close(self) -> None:
         """Undo an unfinished `publish`, and clear the area. It may itself be cut short."""
@@ -63,11 +64,16 @@ class Staging:
 
     def _undo(self, arriving: Mapping[str, str], displaced: Iterable[str]) -> None:
         for name, digest in arriving.items():
-            if not (self._new / name).exists() and digest_of(self._folder / name) == digest:
-                _move(self._folder / name, self._new / name)
+            if (
+                not (inside(self._new, name)).exists()
+                and digest_of(inside(self._folder, name)) == digest
+            ):
+                _move(inside(self._folder, name), inside(self._new, name))
         for name in displaced:
-            if (self._old / name).exists() and not os.path.lexists(self._folder / name):
-                _move(self._old / name, self._folder / name)
+            if (inside(self._old, name)).exists() and not os.path.lexists(
+                inside(self._folder, name)
+            ):
+                _move(inside(self._old, name), inside(self._folder, name))
 
 
 def _move(source: Path, target: Path) -> None:

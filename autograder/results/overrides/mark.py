@@ -1,0 +1,57 @@
+"""One decision of the instructor's, from an overrides file or from `grade review`."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+from autograder.base.ledger import digest
+from autograder.base.records import Submission, add_up
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """With neither `earned` nor `points` it is a comment. Two are equal if they say the same."""
+
+    student: str  # A submission's id.
+    criterion: str = ""
+    earned: bool | None = None  # None with `points`: the star goes with full points.
+    points: float | None = None
+    reason: str = ""
+    file: str = ""
+    line: int = 0
+    # What the criterion was worth, so that the points follow a change of its weight.
+    out_of: float = field(default=0.0, compare=False)
+    code_version: str = field(default="", compare=False)  # Of the work that was marked.
+    line_text: str = field(default="", compare=False)  # To find the line again in changed code.
+    source: str = field(default="", compare=False)  # Such as the path of an overrides file.
+    row: int = field(default=0, compare=False)
+
+    @property
+    def is_comment(self) -> bool:
+        return self.earned is None and self.points is None
+
+    @property
+    def key(self) -> tuple[str | int, ...]:
+        """A criterion has one mark, but any number of different comments."""
+        comment = (self.file, self.line, self.reason) if self.is_comment else ()
+        return (self.student, self.criterion, *comment)
+
+    def decision(self, worth: float) -> tuple[bool, float]:
+        """The star and the points, on a criterion that is now worth `worth`."""
+        if self.points is None:
+            return bool(self.earned), worth if self.earned else 0.0
+        points = add_up([self.points * worth / self.out_of if self.out_of else self.points])
+        is_full = self.points >= (self.out_of or worth)
+        return is_full if self.earned is None else self.earned, points
+
+    def given_to(self, work: Submission) -> "Mark":
+        """The mark, remembering the code that it is about."""
+        if self.code_version or not work.files:
+            return self
+        lines = next((file.text.split("\n") for file in work.files if file.path == self.file), [])
+        text = lines[self.line - 1].strip() if 0 < self.line <= len(lines) else ""
+        return replace(self, code_version=code_version(work), line_text=text)
+
+
+def code_version(work: Submission) -> str:
+    """It starts with a letter, or a spreadsheet could take it for a number."""
+    return "v" + digest(json.dumps(sorted(file.text for file in work.files)).encode())[:12]

@@ -1,0 +1,139 @@
+"""The way from a verdict to every output: weights, marks, the course's policy, pages, uploads."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.output_names import MARKS, page_name
+from autograder.base.phrases import listing
+from autograder.base.records import Grade, Results, Submission
+from autograder.exercise.model import Exercise
+from autograder.results.overrides import mark_warnings, read_overrides
+from autograder.results.overrides.applying import Overrides
+from autograder.results.overrides.mark import Mark
+from autograder.results.publishing import updating
+from autograder.results.publishing.run_options import RunOptions, with_worth, worth_of
+from autograder.results.publishing.stored_run import StoredRun, read_run
+from autograder.results.reports.folder import OutputFolder
+
+
+def republish(out: Path, wait: float = 0) -> Results:
+    """Bring the outputs up to date with the marks. `wait` is for a run at work, in seconds."""
+    with OutputFolder(out, wait) as folder:
+        run = read_run(out)
+        return Publisher(run.rubric, (), run.options, (), folder, run).finish(run.verdicts)
+
+
+class Publisher:
+    """Make it before grading, so that a wrong file costs no time. `kept` is the run to add to."""
+
+    def __init__(
+        self,
+        rubric: Exercise,
+        submissions: Sequence[Submission],
+        options: RunOptions,
+        overrides: Sequence[Path],
+        folder: OutputFolder | None,
+        kept: StoredRun | None = None,
+    ) -> None:
+        self._rubric, self._folder, self._kept = rubric, folder, kept
+        self._options = options
+        self._new = {submission.id for submission in submissions}
+        self._work = {**(kept.work if kept else {}), **{each.id: each for each in submissions}}
+        self._exercise = options.weighted(rubric)
+        self._worth = worth_of(self._exercise)
+        self._course = options.open_course(self._exercise, self._work.values())
+        self._from_files = self._read(overrides)
+        self._overrides = self._with_review()
+        earlier = folder and folder.earlier
+        self._earlier = earlier if earlier and earlier.exercise == rubric.name else None
+        # The grade that each page shows, if it can stay as it is.
+        self._shown = (
+            {g.id: g for g in earlier.grades if g.id not in self._new} if kept and earlier else {}
+        )
+        self.notices = kept.notices if kept and not submissions else ()
+        if self._earlier and submissions:
+            self.notices = tuple(mark_warnings.dropped(self._earlier, self._overrides))
+
+    def add(self, verdict: Grade) -> Grade:
+        """Score a verdict and write its page, while others are still being graded."""
+        work = self._work[verdict.id]
+        grade = self._course.applied(self._overrides.apply(with_worth(verdict, self._worth), work))
+        if self._folder:
+            if grade == self._shown.get(grade.id) and self._folder.keep(page_name(grade.id)):
+                return self._shown[grade.id]
+            self._folder.add_feedback(grade, work, self._rubric.title)
+            self._shown[grade.id] = grade
+        return grade
+
+    def finish(self, verdicts: Results) -> Results:
+        """Publish the run, whose `grades` are the grader's own."""
+        folder, kept = self._folder, self._kept
+        if kept and self._new:
+            verdicts = updating.merged(kept.verdicts, verdicts)
+        self._overrides = self._with_review()  # Marking may have gone on meanwhile.
+        grades = tuple(map(self.add, verdicts.grades))
+        without_code = tuple(e for e in kept.without_code if e not in self._new) if kept else ()
+        if folder and (self._new or not (kept and kept.is_stored)):
+            self.notices += tuple(self._of_an_old_folder(grades, set(without_code)))
+            work = {grade.id: self._work[grade.id] for grade in grades}
+            overrides = Overrides(self._from_files, self._worth).marks
+            run = StoredRun(
+                self._rubric, verdicts, work, self._options, overrides, self.notices, without_code
+            )
+            run.save(folder)
+        elif folder:
+            folder.keep_state()
+        unapplied = mark_warnings.not_applied(self._overrides, grades)
+        warnings = (*self.notices, *unapplied, *self._other_marks, *verdicts.warnings)
+        results = replace(verdicts, grades=grades, warnings=warnings)
+        if folder is None:
+            return results
+        results, files = self._course.finish(results, folder.feedback_page)
+        for name, content in files:
+            folder.add_file(name, content)
+        results = replace(results, uploads=tuple(name for name, _ in files))
+        return folder.commit(results, is_new_run=bool(self._new))
+
+    def _read(self, paths: Sequence[Path]) -> list[Mark]:
+        """The marks of these files, after those that an update keeps from other files."""
+        stored = self._kept.overrides if self._kept else ()
+        old_work = self._kept.work if self._kept else {}
+        kept = {
+            mark: mark.given_to(old_work[mark.student]) if mark.student in self._new else mark
+            for mark in stored
+        }
+        if not paths:
+            return list(kept.values())
+        students = [self._course.identified(each) for each in self._work.values()]
+        rubric = replace(self._options, drop=()).weighted(self._rubric)
+        given = read_overrides(paths, students, rubric).marks
+        sources = {str(path.resolve()) for path in paths}
+        others = [mark for mark in kept.values() if mark.source not in sources]
+        return [*others, *_still_about_the_same_code(given, kept)]
+
+    def _with_review(self) -> Overrides:
+        marks, self._other_marks = self._from_files, []
+        if self._folder and (self._folder.out / MARKS).exists():
+            from autograder.results.overrides.mark_store import MarkStore
+
+            store = MarkStore(self._folder.out, self._rubric.name)
+            marks = [*marks, *store.marks()]
+            self._other_marks = mark_warnings.of_other_exercises(store.other_exercises())
+        return Overrides(marks, self._worth)
+
+    def _of_an_old_folder(self, grades: Sequence[Grade], without_code: set[str]) -> Iterator[str]:
+        before = {grade.id: grade for grade in self._earlier.grades} if self._earlier else {}
+        if ids := [g.id for g in grades if g.id in without_code and g != before.get(g.id)]:
+            yield f"The folder kept no code of {listing(ids)}: grade them again to show it."
+        is_old = self._kept and not self._kept.is_stored
+        if is_old and self._earlier and self._earlier.uploads and not self._options.gradebook:
+            yield "The folder kept no gradebook: if you used one, pass --gradebook again."
+
+
+def _still_about_the_same_code(marks: Iterable[Mark], kept: dict[Mark, Mark]) -> Iterator[Mark]:
+    """A row that is passed again unchanged is still about the code that it was written for."""
+    for mark in marks:
+        old = kept.get(mark, mark)
+        version = mark.code_version or old.code_version
+        yield replace(mark, code_version=version, line_text=old.line_text)

@@ -1,0 +1,81 @@
+"""The instructor's choices that turn verdicts into scores."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.phrases import suggestion
+from autograder.base.records import Grade, Submission
+from autograder.exercise.model import MOST_POINTS, Exercise
+from autograder.results.course import Course
+
+COURSE_FILES = ("gradebook", "people", "policy")  # The output folder keeps a copy of each.
+
+
+@dataclass(frozen=True, slots=True)
+class RunOptions:
+    kit: Path | None = None
+    gradebook: Path | None = None
+    people: Path | None = None
+    policy: Path | None = None
+    column: str | None = None
+    bonus_worth: float = 0.0
+    points: Mapping[str, float] = field(default_factory=dict)  # In place of the rubric's, by id.
+    drop: tuple[str, ...] = ()
+
+    @property
+    def course_files(self) -> list[Path]:
+        return [path for kind in COURSE_FILES if (path := getattr(self, kind))]
+
+    def over(self, earlier: "RunOptions") -> "RunOptions":
+        """For an update: what is not given again stays as it was."""
+        given = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
+        drop = (*(each for each in earlier.drop if each not in self.points), *self.drop)
+        points = {**earlier.points, **self.points}
+        return replace(earlier, **given | {"points": points, "drop": tuple(dict.fromkeys(drop))})
+
+    def open_course(self, exercise: Exercise, work: Iterable[Submission]) -> Course:
+        return Course.open(
+            exercise,
+            list(work),
+            gradebook=self.gradebook,
+            column=self.column,
+            bonus_worth=self.bonus_worth,
+        )
+
+    def weighted(self, rubric: Exercise) -> Exercise:
+        """The exercise as it is scored. It is judged whole: others may build on what is dropped."""
+        ids = [criterion.id for criterion in rubric.criteria]
+        for flag, names in (("--points", self.points), ("--drop", self.drop)):
+            for name in (name for name in names if name not in ids):
+                advice = suggestion(str(name), ids) or f" (it has {', '.join(ids)})"
+                raise UsageError(f"{flag}: {rubric.name} has no criterion `{name}`{advice}.")
+        for name, points in self.points.items():
+            if not isinstance(points, int | float) or not 0 <= points <= MOST_POINTS:
+                raise UsageError(f"--points: give {name} a number from 0 to {MOST_POINTS:,}.")
+        criteria = tuple(
+            replace(each, points=float(self.points.get(each.id, each.points)))
+            for each in rubric.criteria
+            if each.id not in self.drop
+        )
+        exercise = replace(rubric, criteria=criteria)
+        if not exercise.points_possible:
+            raise UsageError("--drop and --points leave nothing that is worth any points.")
+        return exercise
+
+
+def worth_of(exercise: Exercise) -> dict[str, float]:
+    return {criterion.id: criterion.points for criterion in exercise.criteria}
+
+
+def with_worth(grade: Grade, worth: Mapping[str, float]) -> Grade:
+    """Without the criteria that `worth` lacks."""
+    criteria = tuple(
+        each
+        if each.points_possible == worth[each.id]
+        else replace(each, points_possible=worth[each.id])
+        for each in grade.criteria
+        if each.id in worth
+    )
+    return replace(grade, criteria=criteria)

@@ -1,0 +1,77 @@
+"""`--update`: put the work of some students in the place of what the stored run has of them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import folded_words, rotations, squashed
+from autograder.base.phrases import listing
+from autograder.base.records import Results, Submission
+from autograder.exercise.model import Exercise
+from autograder.results.publishing.stored_run import StoredRun, read_run
+from autograder.results.reports.folder import OutputFolder
+
+
+@contextmanager
+def opened(out: Path) -> Iterator[tuple[OutputFolder, StoredRun]]:
+    """The run is read under the lock, or another update could be lost."""
+    with OutputFolder(out) as folder:
+        yield folder, read_run(out)
+
+
+def check_same_rubric(earlier: Exercise, rubric: Exercise) -> None:
+    """Those who are kept must have a verdict of the same kind on each criterion."""
+    if earlier.name != rubric.name:
+        raise UsageError(f"--update: the folder holds {earlier.name}, not {rubric.name}.")
+    before, now = (
+        {
+            (each.id, each.is_bonus, each.is_partial, each.kind.is_manual)
+            for each in exercise.criteria
+        }
+        for exercise in (earlier, rubric)
+    )
+    if changed := sorted({each[0] for each in before ^ now}):
+        raise UsageError(
+            f"The rubric has changed in {listing(changed)}: grade everyone, without --update."
+        )
+
+
+def recognised(submissions: Sequence[Submission], earlier: StoredRun) -> Iterator[Submission]:
+    """An id says whose work is replaced. A name that is only alike is a question."""
+    others = earlier.work.keys() - {submission.id for submission in submissions}
+    by_name: defaultdict[str, list[Submission]] = defaultdict(list)
+    for known in map(earlier.work.__getitem__, sorted(others)):
+        for name in {squashed(known.student), squashed(known.id)} - {""}:
+            by_name[name].append(known)
+    for new in submissions:
+        if old := earlier.work.get(new.id):
+            # A file sent by email says nothing of the student's place on the course site.
+            is_plain = old.origin.site and not new.origin.site
+            yield replace(new, student=old.student, origin=old.origin) if is_plain else new
+            continue
+        forms = rotations(folded_words(new.student))
+        alike = [each for form in forms for each in by_name.get(form, ())]
+        if ids := _unique(a.id for a in alike if not (a.origin.site_id and new.origin.site_id)):
+            raise UsageError(
+                f"--update cannot tell whether {new.student} is {' or '.join(ids[:10])}: name the"
+                " file or folder after that id to replace the work, or unlike it to add a student."
+            )
+        yield new
+
+
+def merged(earlier: Results, new: Results) -> Results:
+    grades = {grade.id: grade for grade in (*earlier.grades, *new.grades)}
+    return replace(
+        new,
+        grades=tuple(sorted(grades.values(), key=lambda grade: grade.id.casefold())),
+        is_class=earlier.is_class or len(grades) > 1,
+        strays=_unique((*earlier.strays, *new.strays)),
+        warnings=_unique((*earlier.warnings, *new.warnings)),
+    )
+
+
+def _unique(items: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items))
