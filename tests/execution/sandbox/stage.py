@@ -17,7 +17,7 @@ import sys
 import time
 from pathlib import Path
 
-from autograder.execution.sandbox import libc, prepare
+from autograder.execution.sandbox import identity, landlock, libc, linux, prepare  # noqa: F401
 
 ORDINARY_USER = 54321
 
