@@ -32,6 +32,8 @@ def grade(
     gradebook: PathLike | None = None,
     column: str | None = None,
     bonus_worth: float = 0.0,
+    people: PathLike | None = None,
+    policy: PathLike | None = None,
     points: Mapping[str, float] | None = None,
     drop: str | Iterable[str] = (),
     update: bool = False,
@@ -53,6 +55,8 @@ def grade(
     options = RunOptions(
         kit=Path(kit) if kit else None,
         gradebook=Path(gradebook) if gradebook else None,
+        people=Path(people) if people else None,
+        policy=Path(policy) if policy else None,
         column=column,
         bonus_worth=bonus_worth,
         points=dict(points or {}),

@@ -29,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     repeated("--overrides", type=Path, metavar="FILE", help="a CSV of marks; may be repeated")
     repeated("--points", type=_weight, metavar="ID=N", help="reweight a criterion; may be repeated")
     repeated("--drop", metavar="ID", help="leave out a criterion; may be repeated")
+    add("--policy", type=Path, metavar="FILE", help="a TOML file of deadline, penalty, extensions")
+    add("--people", type=Path, metavar="FILE", help="a CSV of whose work each submission is")
     add("--gradebook", type=Path, metavar="FILE", help="fill in a copy of this gradebook")
     add("--column", metavar="NAME", help="the gradebook's column (by default, found by its name)")
     add(

@@ -12,7 +12,7 @@ from autograder.results.people.matching import Match
 
 FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
 
-FEEDBACK_ZIP = "moodle-feedback.zip"
+MOODLE_ZIP, CANVAS_ZIP = "moodle-feedback.zip", "canvas-feedback.zip"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,9 @@ class Filled:
 
 class Gradebook(Protocol):
     @property
+    def site(self) -> str: ...
+
+    @property
     def people(self) -> Sequence[Person]: ...
 
     @property
@@ -33,7 +36,7 @@ class Gradebook(Protocol):
 
 
 def name_of_copy(path: Path) -> str:
-    is_taken = path.name.casefold() in (*OUTPUTS, FEEDBACK_ZIP)
+    is_taken = path.name.casefold() in (*OUTPUTS, MOODLE_ZIP, CANVAS_ZIP)
     return f"gradebook-{path.name}" if is_taken else path.name
 
 

@@ -31,6 +31,10 @@ class Sheet:
     matches: Sequence[Match]
 
     @property
+    def site(self) -> str:
+        return self.layout.site
+
+    @property
     def people(self) -> Sequence[Person]:
         return self.layout.people
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from autograder.base.packing import zip_bytes
 from autograder.base.records import CriterionResult, Grade, Person
 from autograder.base.result_text import explain, printable, score
-from autograder.results.gradebooks.filled import FEEDBACK_ZIP, FeedbackPage, Remarks
+from autograder.results.gradebooks.filled import MOODLE_ZIP, FeedbackPage, Remarks
 from autograder.results.people.matching import Match
 
 # Moodle strips the tags from a downloaded comment, so only visible text can mark our part.
@@ -67,7 +67,7 @@ def zip_for_roster(
             folders[own[0]] = grade
             others = [person for person in others if person.key != own["number"]]
         elif has_groups:
-            remarks.add(f"Not in {FEEDBACK_ZIP}, as Moodle might give it to others", match.label)
+            remarks.add(f"Not in {MOODLE_ZIP}, as Moodle might give it to others", match.label)
         for person in () if has_groups else others:
             name = " ".join(re.findall(r"[^\W_]+", person.name)) or "Participant"
             folders[f"{name[:100]}_{person.key}_assignsubmission_file_"] = grade
@@ -88,4 +88,4 @@ def _own_folder(grade: Grade) -> re.Match[str] | None:
 
 def _zipped(folders: Mapping[str, Grade], feedback_page: FeedbackPage) -> tuple[str, bytes]:
     pages = {f"{name}/feedback.html": feedback_page(grade.id) for name, grade in folders.items()}
-    return FEEDBACK_ZIP, zip_bytes(pages)
+    return MOODLE_ZIP, zip_bytes(pages)

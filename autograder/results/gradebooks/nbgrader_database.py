@@ -35,6 +35,7 @@ class Database:
     bonus_worth: float
     people: Sequence[Person] = ()
     matches: Sequence[Match] = ()
+    site: str = "nbgrader"
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
         remarks = Remarks()
@@ -159,7 +160,8 @@ def open_database(
     database = Database(path, exercise, name, bonus_worth)
     with tempfile.TemporaryDirectory() as folder, _open_copy(path, Path(folder)) as book:
         database.star_cells(book, Remarks())  # A rehearsal: it refuses now what it would later.
-        people = [_person(row, student) for row, student in enumerate(book.students)]
+        times = {each.student_id: each.timestamp for each in book.assignment_submissions(name)}
+        people = [_person(row, each, times.get(each.id)) for row, each in enumerate(book.students)]
     matches = match_all("nbgrader", people, submissions, exercise.name, named)
     return replace(database, people=people, matches=matches)
 
@@ -208,9 +210,10 @@ def _course_id(database: Path) -> str:
     return str(course[0]) if course else "default_course"
 
 
-def _person(row: int, student: Any) -> Person:
+def _person(row: int, student: Any, time: datetime | None = None) -> Person:
     name = f"{student.first_name or ''} {student.last_name or ''}".strip()
-    return Person(row, name, key=student.id, login=student.id, email=student.email or "")
+    utc = f"{time.isoformat(timespec='seconds')}+00:00" if time else ""
+    return Person(row, name, student.id, student.id, email=student.email or "", handed_in=utc)
 
 
 def _enrol(

@@ -56,6 +56,17 @@ def match_all(
     return settled
 
 
+def certain_people(matches: Sequence[Match], named: Named) -> dict[str, Sequence[Person]]:
+    """By submission id, its rows. The table of people adds what the gradebook does not say."""
+    people = dict(named)
+    for match in matches:
+        if not match.problem:
+            sections = {person.section for person in named.get(match.id, ())} - {""}
+            section = "; ".join(sorted(sections))
+            people[match.id] = [replace(p, section=p.section or section) for p in match.people]
+    return people
+
+
 def _matches(roster: Roster, work: Work, named: Sequence[Person]) -> Iterator[Match]:
     known_as = work.origin.site_id or work.id
     label = work.student if known_as == work.student else f"{work.student} ({known_as})"

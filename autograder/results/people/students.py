@@ -35,10 +35,13 @@ class Students:
         self._by_row = list(self._ids)
         self._directory = Directory(people, keys_are_typed=True)
 
-    def find(self, name: str) -> str:
+    def __contains__(self, name: str) -> bool:
+        return name in self._ids or bool(self._directory.called(name[:LONGEST_NAME], True))
+
+    def find(self, name: str, noun: str = "student") -> str:
         """The submission's id. An exact id always wins."""
         if not name:
-            raise UnclearName("names no student")
+            raise UnclearName(f"names no {noun}")
         # In grades.csv an apostrophe guards a name that looks like a formula.
         unguarded = name.removeprefix("'")
         for exact in (name, unguarded):
@@ -52,4 +55,4 @@ class Students:
         if ids:
             raise UnclearName(f"names {quoted}, which could be {' or '.join(ids[:10])}")
         near = suggestion(name[:80], self._ids)
-        raise UnknownName(f"names {quoted}, which matches no student{near}")
+        raise UnknownName(f"names {quoted}, which matches no {noun}{near}")

@@ -53,7 +53,10 @@ class Publisher:
         )
         self.notices = kept.notices if kept and not submissions else ()
         if self._earlier and submissions:
-            self.notices = tuple(mark_warnings.dropped(self._earlier, self._overrides))
+            self.notices = (
+                *mark_warnings.dropped(self._earlier, self._overrides),
+                *self._course.dropped(self._earlier),
+            )
 
     def add(self, verdict: Grade) -> Grade:
         """Score a verdict and write its page, while others are still being graded."""
@@ -87,12 +90,12 @@ class Publisher:
         unapplied = mark_warnings.not_applied(self._overrides, grades)
         warnings = (*self.notices, *unapplied, *self._other_marks, *verdicts.warnings)
         results = replace(verdicts, grades=grades, warnings=warnings)
+        results = self._course.with_warnings(results)
         if folder is None:
             return results
         results, files = self._course.finish(results, folder.feedback_page)
         for name, content in files:
             folder.add_file(name, content)
-        results = replace(results, uploads=tuple(name for name, _ in files))
         return folder.commit(results, is_new_run=bool(self._new))
 
     def _read(self, paths: Sequence[Path]) -> list[Mark]:

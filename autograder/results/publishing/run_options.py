@@ -8,7 +8,7 @@ from autograder.base.errors import UsageError
 from autograder.base.phrases import suggestion
 from autograder.base.records import Grade, Submission
 from autograder.exercise.model import MOST_POINTS, Exercise
-from autograder.results.course import Course
+from autograder.results.course_setup import Course
 
 COURSE_FILES = ("gradebook", "people", "policy")  # The output folder keeps a copy of each.
 
@@ -40,6 +40,8 @@ class RunOptions:
             exercise,
             list(work),
             gradebook=self.gradebook,
+            people=self.people,
+            policy=self.policy,
             column=self.column,
             bonus_worth=self.bonus_worth,
         )

@@ -1,0 +1,134 @@
+"""What late work costs, with the sum for the student. No time and no zone is ever guessed."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, timezone, tzinfo
+
+from autograder.base.phrases import counted, in_points, number
+from autograder.base.records import Grade, add_up
+from autograder.base.result_text import printable
+from autograder.base.written_times import iso_time
+from autograder.results.policy.local_times import days_begun, moments, written
+
+ISO_TIME = re.compile("[-0-9]{10}T[0-9]{2}:")
+SITES_WITH_PENALTIES = {"canvas": "Canvas", "moodle": "Moodle", "nbgrader": "nbgrader"}
+
+
+class _UnknownTime(Exception):
+    """A sentence that says why nobody can tell how late the work is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    due: datetime  # All its times are in UTC.
+    zone: tzinfo | None = None
+    grace: timedelta = timedelta(0)
+    per_day: float = 0.0  # Of the possible points.
+    max_days: int | None = None
+    extensions: Mapping[str, datetime] = field(default_factory=dict)  # By submission id.
+    handed_in: Mapping[str, datetime] = field(default_factory=dict)
+    absent: tuple[str, ...] = ()  # Named in the file, and on the roster without a submission.
+
+    def apply(self, grade: Grade) -> Grade:
+        try:
+            times = self._times(grade)
+            if not times:
+                return replace(grade, penalty=0.0, penalty_reason="")
+            days = self._days_late(grade, times[0])
+            if days != self._days_late(grade, times[-1]):
+                both = " or ".join(map(self._written, times))
+                raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
+        except _UnknownTime as cause:
+            matters = self.per_day or self.max_days is not None
+            return replace(grade, penalty=None if matters else 0.0, penalty_reason=str(cause))
+        share = 1.0 if self._is_too_late(days) else min(1.0, days * self.per_day)
+        grade = replace(grade, penalty=add_up([share * grade.points_possible]))
+        reason = f"{self._dates(grade, times[0])} {self._sum(grade, days)}"
+        return replace(grade, penalty_reason=reason)
+
+    def warnings(self, grades: Sequence[Grade], gradebook_site: str = "") -> Iterator[str]:
+        """For grades to which the policy has been applied."""
+        # Canvas gives no time, but says what is not late.
+        untimed = [g.name for g in grades if not g.penalty_reason and g.origin.late is None]
+        if untimed:
+            yield (
+                "No penalty, as no time of handing in is known (give those of late work under"
+                f" [handed_in] in the policy): {_list(untimed)}."
+            )
+        if self.absent:
+            yield f"Named in the policy, without a submission: {_list(self.absent)}."
+        late = [grade for grade in grades if grade.penalty != 0 or grade.origin.late]
+        sites = {site for grade in late for site in (grade.origin.site, gradebook_site)}
+        for site in sorted(sites & SITES_WITH_PENALTIES.keys()):
+            yield (
+                f"{SITES_WITH_PENALTIES[site]} may apply a late penalty of its own as well:"
+                " turn that off, or late work is penalised twice."
+            )
+
+    def _times(self, grade: Grade) -> list[datetime]:
+        """When the work may have been handed in; empty if nothing says, or hints at lateness."""
+        if grade.id in self.handed_in:
+            return [self.handed_in[grade.id]]
+        origin = grade.origin
+        if origin.attempt:
+            return self._moments(origin.attempt, origin.zone)
+        if texts := {person.handed_in for person in grade.people} - {""}:
+            return max(self._moments(text) for text in sorted(texts))
+        if origin.late:
+            raise _UnknownTime("The course site marks the work as late, but gives no time.")
+        if origin.site == "brightspace":  # Its names always hold a time.
+            raise _UnknownTime(f"The time in `{printable(origin.prefix, 200)}` cannot be read.")
+        return []
+
+    def _moments(self, text: str, zone_name: str = "") -> list[datetime]:
+        told = printable(f"{text} {zone_name}".strip(), 200)
+        with suppress(ValueError, OverflowError):
+            time = datetime.fromisoformat(text if ISO_TIME.match(text) else iso_time(text))
+            if found := moments(time, self.zone, zone_name):
+                return found
+            if self.zone is None:
+                raise _UnknownTime(f"The time of handing in, {told}, needs the policy's timezone.")
+            raise _UnknownTime(f"The time of handing in, {told}, is no time in {self.zone}.")
+        raise _UnknownTime(f"The time of handing in, {told}, cannot be read with certainty.")
+
+    def _days_late(self, grade: Grade, time: datetime) -> int:
+        due = self.extensions.get(grade.id, self.due)
+        return days_begun(due + self.grace, time, self.zone or timezone.utc)
+
+    def _is_too_late(self, days: int) -> bool:
+        return self.max_days is not None and days > self.max_days
+
+    def _written(self, moment: datetime) -> str:
+        return written(moment, self.zone or timezone.utc)
+
+    def _dates(self, grade: Grade, time: datetime) -> str:
+        due = self._written(self.extensions.get(grade.id, self.due))
+        extended = " by extension" * (grade.id in self.extensions)
+        minutes = self.grace / timedelta(minutes=1)
+        grace = f", with {number(minutes)} minute{'s' * (minutes != 1)} of grace" * bool(minutes)
+        return f"Handed in {self._written(time)}; due {due}{extended}{grace}."
+
+    def _sum(self, grade: Grade, days: int) -> str:
+        if not days:
+            return "On time."
+        late = f"{counted(days, 'day')} late"
+        if self._is_too_late(days):
+            limit = f"more than {counted(self.max_days, 'day')} " if self.max_days else ""
+            return f"{late}: work that is {limit}late scores 0."
+        if not grade.penalty:
+            return f"{late}, with no penalty."
+        penalty = number(grade.penalty)
+        rate = f"{number(100 * self.per_day)}% of {in_points(grade.points_possible)}"
+        cost = f"{late} x {rate} = {penalty}{' (the most)' * (days * self.per_day > 1)} off."
+        if grade.points is None or grade.score is None:
+            return cost
+        result = (
+            f" = {number(grade.score)}" if grade.points >= grade.penalty else ", but at least 0"
+        )
+        return f"{cost} Score: {number(grade.points)} - {penalty}{result}."
+
+
+def _list(names: Sequence[str]) -> str:
+    return "; ".join(map(printable, names))
