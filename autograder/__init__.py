@@ -3,25 +3,24 @@
 The names in `__all__` are the public API, with `autograder.testing` for the authors of suites.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
-
-from autograder.base.errors import UsageError
-from autograder.base.records import (
-    Comment,
-    CriterionResult,
-    Diagnosis,
-    Finding,
-    Grade,
-    Origin,
-    Outcome,
-    Override,
-    Results,
-)
-
+# Nothing is imported before its first use, not even `typing`: workers need none of it, and the
+# command can answer Ctrl-C only once this file has run.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from autograder.api import find_reassignments, grade
     from autograder.authoring.sample_class import make_sample_class
+    from autograder.base.errors import UsageError
+    from autograder.base.records import (
+        Comment,
+        CriterionResult,
+        Diagnosis,
+        Finding,
+        Grade,
+        Origin,
+        Outcome,
+        Override,
+        Results,
+    )
     from autograder.results.reports.stored import read_results
 
 __version__ = "1.0.0"
@@ -42,8 +41,8 @@ __all__ = [
     "read_results",
 ]
 
-# Imported on first use: every worker imports this package, and needs none of them.
 _HOMES = {
+    "UsageError": "base.errors",
     "find_reassignments": "api",
     "grade": "api",
     "make_sample_class": "authoring.sample_class",
@@ -51,7 +50,13 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+def __getattr__(name: str) -> object:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    import importlib
+
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'base.records')}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

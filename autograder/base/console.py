@@ -3,6 +3,7 @@
 Handouts carry this, so it needs no library.
 """
 
+import io
 import os
 import shutil
 import sys
@@ -27,12 +28,14 @@ class Line:
 
 
 def say(text: str, *, error: bool = False) -> None:
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         Console(sys.stderr if error else sys.stdout).show([Line(text, wraps=False)])
 
 
 class Console:
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO | None) -> None:
+        if stream is None or getattr(stream, "closed", False):
+            stream = io.StringIO()
         self._stream, self._encoding = stream, getattr(stream, "encoding", None) or "utf-8"
         self._is_terminal = _is_terminal(stream)
         is_capable = self._is_terminal and os.environ.get("TERM") != "dumb"
@@ -47,8 +50,8 @@ class Console:
         try:
             self._stream.write("".join(f"{self._render(line)}\n" for line in lines))
             self._stream.flush()
-        except BrokenPipeError:  # As in `... | head`. Python would flush once more at exit.
-            with open(os.devnull, "wb") as nowhere:
+        except OSError:  # As in `... | head`. Python would flush once more at exit.
+            with suppress(OSError), open(os.devnull, "wb") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
             raise
 

@@ -1,80 +1,21 @@
-"""The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""The `grade` command. This file imports little, so that Ctrl-C is answered from the start."""
 
-import argparse
-import gc
-import importlib
-import signal
 import sys
-import threading
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NoReturn
 
-from autograder import __version__
-from autograder.base import slow_imports
-from autograder.base.console import say
-from autograder.base.errors import UsageError, sentence_for
-
-COMMANDS = {
-    "demo": "make a sample class, and grade it",
-    "handout": "write what students receive",
-    "verify": "audit an exercise",
-    "new": "start an exercise of your own",
-    "gradescope": "make an autograder to upload to Gradescope",
-    "nbgrader": "put an exercise into an nbgrader course",
-}
 WRONG_CALL, INTERRUPTED = 2, 130
 
-_EPILOG = "\n".join(
-    [
-        "other commands (each has its own --help):",
-        *(f"  grade {name:<12}{purpose}" for name, purpose in COMMANDS.items()),
-        "",
-        "exit status: 0 if everyone was graded, 1 if someone needs attention, 2 for a wrong call",
-    ]
-)
 
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
-    slow_imports.skip_unused()
-    gc.set_threshold(50_000)  # Most objects here are modules and records, which stay.
+def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
+    """Without `arguments` it is the whole process, and takes over the signals."""
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
-    except (UsageError, OSError) as error:
-        say(f"grade: {sentence_for(error)}", error=True)
-        return WRONG_CALL
-    except KeyboardInterrupt:
-        say("grade: Stopped. Earlier results are as they were.", error=True)
+        from autograder.cli.interrupts import Interrupts
+
+        with Interrupts(is_whole_process=arguments is None):
+            from autograder.cli import commands
+
+            return commands.run(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt as stop:
+        from autograder.base.console import say
+
+        say(f"grade: Stopped. {stop}".strip(), error=True)
         return INTERRUPTED
-
-
-def _run(arguments: list[str]) -> int:
-    name = _take_command(arguments)
-    command = importlib.import_module(f"{__name__}.{name or 'grading'}")
-    parser = _Parser(
-        prog=f"grade {name}".strip(),
-        description=command.__doc__,
-        epilog=None if name else _EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    command.add_arguments(parser)
-    parser.add_argument(
-        "--kit", type=Path, metavar="DIR", help="a folder with your own exercises/ and solutions/"
-    )
-    parser.add_argument("--version", action="version", version=f"grade {__version__}")
-    return int(command.run(parser.parse_intermixed_args(arguments)))
-
-
-def _take_command(arguments: list[str]) -> str:
-    """Remove the subcommand, which comes first or right after `--kit DIR`."""
-    first = arguments[0] if arguments else ""
-    index = 2 if first == "--kit" else 1 if first.startswith("--kit=") else 0
-    return arguments.pop(index) if arguments[index:] and arguments[index] in COMMANDS else ""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.api import grade
 from autograder.authoring.sample_class import make_sample_class
+from autograder.base.records import Results
 from autograder.cli.grading import add_run_arguments, conclude
 
 
@@ -18,10 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    return conclude(options, _grade_a_sample)
+
+
+def _grade_a_sample(options: argparse.Namespace) -> Results:
     with tempfile.TemporaryDirectory(prefix="grade-") as scratch:
         folder = options.keep or Path(scratch, "sample-class")
         exercise = make_sample_class(folder, options.students, options.exercise, kit=options.kit)
-        results = grade(
+        return grade(
             folder,
             exercise,
             out=options.out,
@@ -30,4 +35,3 @@ def run(options: argparse.Namespace) -> int:
             take_as="class",
             show_progress=True,
         )
-    return conclude(results, options.out)

@@ -1,11 +1,14 @@
 """Award the rubric's stars to one submission, or to a whole class."""
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from autograder.api import grade
+from autograder.base.output_names import RESULTS
 from autograder.base.records import Results
+from autograder.cli.interrupts import telling_if_written
 from autograder.results.reports import terminal
 
 
@@ -58,9 +61,12 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     options.points = dict(options.points)
-    return conclude(grade(**vars(options), show_progress=True), options.out)
+    return conclude(options, lambda options: grade(**vars(options), show_progress=True))
 
 
-def conclude(results: Results, out: Path) -> int:
-    terminal.show(results, out)
-    return int(results.needs_attention)
+def conclude(options: argparse.Namespace, work: Callable[[argparse.Namespace], Results]) -> int:
+    """Do the grading, show it, and give the exit status."""
+    with telling_if_written(options.out / RESULTS):
+        results = work(options)
+        terminal.show(results, options.out)
+        return int(results.needs_attention)
