@@ -1,0 +1,85 @@
+"""What became of each item of the input, and what the instructor may answer about it.
+
+A path leads from the input down through folders and archives: `late.zip/ada/folds.py`.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Action = Literal["give_to", "own_student", "ignore", "grade_version", "combine", "separate"]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    action: Action
+    target: str = ""  # A submission's id for `give_to`, and a version's path for `grade_version`.
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    kind: Literal["which_student", "which_version", "one_or_several"]
+    path: str  # The key of its answer.
+    message: str
+    options: tuple[Answer, ...]
+    submission: str = ""  # The id of the submission that it is about, if there is one.
+    needs_answer: bool = True  # False if no grade is known to depend on it.
+
+
+@dataclass(frozen=True, slots=True)
+class StudentWork:
+    submission: str
+    path: str
+    files: int
+
+
+@dataclass(frozen=True, slots=True)
+class Clutter:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class InputLedger:
+    work: tuple[StudentWork, ...] = ()
+    clutter: tuple[Clutter, ...] = ()
+    questions: tuple[Question, ...] = ()
+
+    @property
+    def files_of_students(self) -> int:
+        return sum(each.files for each in self.work)
+
+    @property
+    def strays(self) -> tuple[str, ...]:
+        return tuple(each.path for each in self.questions if each.kind == "which_student")
+
+    @property
+    def open_questions(self) -> tuple[Question, ...]:
+        return tuple(each for each in self.questions if each.needs_answer)
+
+    @property
+    def clutter_by_reason(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for each in self.clutter:
+            paths.setdefault(each.reason, []).append(each.path)
+        return paths
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "files_of_students": self.files_of_students,
+            "clutter": len(self.clutter),
+            "strays": len(self.strays),
+            "open_questions": len(self.open_questions),
+        }
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "InputLedger":
+        """The reverse of `dataclasses.asdict`."""
+        return cls(
+            tuple(StudentWork(**each) for each in values.get("work", ())),
+            tuple(Clutter(**each) for each in values.get("clutter", ())),
+            tuple(
+                Question(**{**each, "options": tuple(Answer(**one) for one in each["options"])})
+                for each in values.get("questions", ())
+            ),
+        )
