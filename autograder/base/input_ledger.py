@@ -6,6 +6,8 @@ A path leads from the input down through folders and archives: `late.zip/ada/fol
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from autograder.base.phrases import counted
+
 Action = Literal["give_to", "own_student", "ignore", "grade_version", "combine", "separate"]
 
 
@@ -55,6 +57,19 @@ class InputLedger:
     @property
     def open_questions(self) -> tuple[Question, ...]:
         return tuple(each for each in self.questions if each.needs_answer)
+
+    @property
+    def unowned_work(self) -> list[str]:
+        """The open questions that no submission's need of attention already tells of."""
+        return [each.message for each in self.open_questions if not each.submission]
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{counted(self.files_of_students, 'file')} of students, "
+            f"{counted(len(self.clutter), 'item')} skipped, "
+            f"{len(self.strays):,} of nobody, {counted(len(self.open_questions), 'open question')}"
+        )
 
     @property
     def clutter_by_reason(self) -> dict[str, list[str]]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from autograder.base.input_ledger import InputLedger
+
 
 @dataclass(frozen=True, slots=True)
 class Cell:
@@ -95,6 +97,7 @@ class Submission:
     notes: tuple[str, ...] = ()
     problem: str = ""
     people: tuple[Person, ...] = ()  # Whose work it is, once a gradebook or a table has said so.
+    doubt: str = ""  # Becomes the problem if no task is solved: it may be the wrong file.
 
 
 @dataclass(frozen=True, slots=True)
@@ -314,7 +317,9 @@ class Results:
     changes: tuple[str, ...] = ()  # Whose stars differ from the output folder's earlier results.
     gradebook_has_gaps: bool = False  # Some grade could not be entered; `warnings` say whose.
     uploads: tuple[str, ...] = ()  # The files in the output folder that go to the course site.
+    ledger: InputLedger = InputLedger()
 
     @property
     def needs_attention(self) -> bool:
-        return self.gradebook_has_gaps or any(grade.needs_attention for grade in self.grades)
+        has_gaps = self.gradebook_has_gaps or bool(self.ledger.unowned_work)
+        return has_gaps or any(grade.needs_attention for grade in self.grades)

@@ -1,6 +1,8 @@
 """A kit: a folder with `exercises/` and `solutions/`."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,3 +38,9 @@ class Kit:
 
     def exercises(self) -> list[Exercise]:
         return [self.exercise(name) for name in self.names]
+
+    def readable_exercises(self) -> Iterator[Exercise]:
+        """For a run that one exercise's broken rubric has no reason to stop."""
+        for name in self.names:
+            with suppress(UsageError):
+                yield self.exercise(name)

@@ -41,6 +41,8 @@ class Judge:
             self._grade(submission, Program(submission, self.handout, choice))
             for choice in range(1, min(readings, MAX_READINGS))
         ]
+        if submission.doubt and not any(stars.solves_a_task(self.exercise, g) for g in grades):
+            return stars.ungraded(submission, self.exercise, submission.doubt)
         if readings == 1:
             return grades[0]
         return stars.merge_readings(self.exercise, grades, notes.doubt(program))

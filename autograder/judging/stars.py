@@ -61,6 +61,12 @@ def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
     )
 
 
+def solves_a_task(exercise: Exercise, grade: Grade) -> bool:
+    """Whether some suite gave points, or could not tell."""
+    results = (each for each in grade.criteria if exercise.criterion(each.id).suite)
+    return any(each.earned is not False or each.points for each in results)
+
+
 def without_manual(grade: Grade) -> Grade:
     """The part of a grade that the grader decides."""
     return replace(grade, criteria=tuple(each for each in grade.criteria if not each.is_manual))

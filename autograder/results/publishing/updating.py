@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from autograder.base.errors import UsageError
+from autograder.base.input_ledger import InputLedger
 from autograder.base.name_folding import folded_words, rotations, squashed
 from autograder.base.phrases import listing
 from autograder.base.records import Results, Submission
@@ -64,12 +65,32 @@ def recognised(submissions: Sequence[Submission], earlier: StoredRun) -> Iterato
 
 def merged(earlier: Results, new: Results) -> Results:
     grades = {grade.id: grade for grade in (*earlier.grades, *new.grades)}
+    is_partial = len(grades) > len(new.grades)
     return replace(
         new,
         grades=tuple(sorted(grades.values(), key=lambda grade: grade.id.casefold())),
         is_class=earlier.is_class or len(grades) > 1,
-        strays=_unique((*earlier.strays, *new.strays)),
+        strays=_unique((*earlier.strays, *new.strays)) if is_partial else new.strays,
+        ledger=_merged_ledger(earlier.ledger, new) if is_partial else new.ledger,
         warnings=_unique((*earlier.warnings, *new.warnings)),
+    )
+
+
+def _merged_ledger(earlier: InputLedger, new: Results) -> InputLedger:
+    """A question is settled once its submission, or the item that had none, is graded anew."""
+    ids, names = {each.id for each in new.grades}, {each.student for each in new.grades}
+    paths = {question.path for question in new.ledger.questions}
+    questions = (
+        each
+        for each in earlier.questions
+        if each.submission not in ids
+        and each.path not in paths
+        and names.isdisjoint({PurePosixPath(each.path).name, PurePosixPath(each.path).stem})
+    )
+    return InputLedger(
+        (*(each for each in earlier.work if each.submission not in ids), *new.ledger.work),
+        tuple(dict.fromkeys((*earlier.clutter, *new.ledger.clutter))),
+        (*questions, *new.ledger.questions),
     )
 
 

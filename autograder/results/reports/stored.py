@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 from autograder.base.errors import UsageError
+from autograder.base.input_ledger import InputLedger
 from autograder.base.output_names import RESULTS
 from autograder.base.records import (
     Comment,
@@ -34,6 +35,7 @@ def results_json(results: Results) -> Iterator[str]:
         "title": results.title,
         "is_class": results.is_class,
         "strays": results.strays,
+        "input": {"counts": results.ledger.counts, **asdict(results.ledger)},
         "warnings": results.warnings,
         "changes": results.changes,
         "gradebook_has_gaps": results.gradebook_has_gaps,
@@ -119,6 +121,7 @@ def read_results(path: str | os.PathLike[str]) -> Results:
             grades=tuple(run["submissions"]),
             is_class=run["is_class"],
             strays=tuple(run["strays"]),
+            ledger=InputLedger.from_dict(run.get("input", {})),
             warnings=tuple(run["warnings"]),
             changes=tuple(run["changes"]),
             gradebook_has_gaps=run["gradebook_has_gaps"],
