@@ -3,11 +3,19 @@
 import csv
 import io
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from autograder.base.records import CriterionResult, Grade, Origin, Outcome, SourceFile, Submission
+from autograder.base.records import (
+    CriterionResult,
+    Grade,
+    Origin,
+    Outcome,
+    Override,
+    SourceFile,
+    Submission,
+)
 from autograder.exercise.model import Criterion, Exercise
 from autograder.results.gradebooks import open_gradebook
 
@@ -150,3 +158,11 @@ def saved(rows, separator=",", quoting=csv.QUOTE_MINIMAL, line_end="\r\n", codec
         csv.writer(line, delimiter=separator, quoting=quoting).writerow(row)
         text.write(line.getvalue().removesuffix("\r\n") + line_end)
     return (bom + text.getvalue()).encode(codec)
+
+
+def in_points(grade, points, **fields):
+    """With task 10 marked by hand out of 5 points, or not yet."""
+    mark = None if points is None else Override("", None, points)
+    earned = None if points is None else points == 5
+    manual = CriterionResult("task10", "", earned, Outcome.MANUAL, override=mark, points_possible=5)
+    return replace(grade, criteria=(*grade.criteria[:9], manual, grade.criteria[10]), **fields)

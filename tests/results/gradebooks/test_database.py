@@ -4,13 +4,24 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.base.records import Origin
-from tests.results.gradebooks.books import CLASS, CRITERIA, fill_file, graded, warning
+from autograder.base.records import Origin, Person, Submission
+from autograder.results.gradebooks import open_gradebook
+from tests.results.gradebooks.books import (
+    CLASS,
+    CRITERIA,
+    EXERCISE,
+    fill_file,
+    graded,
+    in_points,
+    page,
+    warning,
+)
 
 api = pytest.importorskip("nbgrader.api")
 
@@ -198,3 +209,39 @@ def test_without_nbgrader_the_message_says_how_to_install_it(database, monkeypat
     monkeypatch.setitem(sys.modules, "nbgrader.api", None)
     with pytest.raises(UsageError, match=r"pip install \"\.\[notebooks\]\""):
         fill_file(database, [])
+
+
+def test_points_a_penalty_and_unmarked_work(database, tmp_path):
+    grades = [
+        in_points(handed_in("bo", 7), 2.5, penalty=1.4, penalty_reason="Late."),
+        in_points(handed_in("cy", 7), None),
+        in_points(handed_in("di", 7), 2.5, penalty=None),
+    ]
+    filled = fill_file(database, grades)
+    with opened(save(filled, tmp_path / "copy")) as book:
+        bo, cy = (book.find_submission(NAME, student) for student in ("bo", "cy"))
+        assert (bo.score, bo.late_submission_penalty, bo.max_score) == (9.5, 1.4, 15)
+        assert cy.needs_manual_grade and not bo.needs_manual_grade
+        assert book.find_grade("task10", NAME, NAME, "cy").auto_score is None
+        assert "di" not in [student.id for student in book.students]
+    assert "cy, task10" in warning(filled, "Not marked yet")
+
+
+def test_a_manual_criterion_is_a_task_cell_and_every_member_gets_the_score(database, tmp_path):
+    manual = replace(CRITERIA[9], check="manual", points=5)
+    exercise = replace(EXERCISE, criteria=(*CRITERIA[:9], manual, CRITERIA[10]))
+    named = {"team": [Person(1, "Ada Sample"), Person(2, "bo")]}
+    opened_book = open_gradebook(
+        database, exercise, [Submission("team", "team")], column="ps1", named=named
+    )
+    filled = opened_book.fill([in_points(graded("team", 7), 2.5)], page)
+    with opened(save(filled, tmp_path / "copy")) as book:
+        assert [book.find_submission("ps1", each).score for each in ("ada", "bo")] == [9.5, 9.5]
+        assert book.find_submission("ps1", "bo").task_score == 2.5
+
+
+def test_a_zones_name_is_not_taken_for_utc(database, tmp_path):
+    origin = Origin("nbgrader", "bo", attempt="2026-01-09T21:00:00", zone="America/Chicago")
+    copy = save(fill_file(database, [graded("bo", 7, origin)]), tmp_path / "copy")
+    people = open_gradebook(copy, EXERCISE, []).people
+    assert [each.handed_in for each in people] == ["", "2026-01-10T03:00:00+00:00"]

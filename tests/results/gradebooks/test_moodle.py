@@ -164,3 +164,32 @@ def test_feedback_files_without_a_worksheet():
     assert name == "moodle-feedback.zip"
     assert by_number(data) == {"731": page("Inés")}
     assert feedback_zip(grades[1:], page) is None
+
+
+@pytest.mark.parametrize("header", ["Группы", "Taldea", "Nhóm"])
+@pytest.mark.parametrize("folders", [["Выдры"], ["Выдры-Анна Пример"]])
+def test_the_group_column_is_told_by_its_cells(header, folders):
+    text = (
+        f"Идентификатор,Имя,Статус,{header},Оценка,Максимум,Изменено (оценка)\n"
+        "Участник 11,Анна Пример,Отправлено,Выдры,,10,-\n"
+        "Участник 12,Борис Пример,Отправлено,Бобры,,10,-\n"
+    )
+    grades = [from_folder(name, 11 if "-" in name else 12) for name in folders]
+    assert cells(fill(text, grades), "Оценка") == ["7", ""]
+
+
+@pytest.mark.parametrize("status", ["Draft (not submitted)", "Черновик", "Mustand"])
+def test_a_draft_is_entered_and_named(status):
+    text = "Identifier,Full name,Status,Grade,Maximum Grade\n" + "".join(
+        f"Participant {number},{name},{each},,10\n"
+        for number, (name, each) in enumerate([("A", status), ("B", "In"), ("C", "In - late")])
+    )
+    filled = fill(text, [from_folder(name, number) for number, name in enumerate("ABC")])
+    assert cells(filled, "Grade") == ["7"] * 3
+    assert re.findall("Participant .", warning(filled, "draft")) == ["Participant 0"]
+
+
+def test_a_regrade_mentions_the_box_that_it_may_need():
+    grades = [from_folder("Inés Núñez", 731)]
+    assert not any("tick" in each for each in fill(WORKSHEET, grades).warnings)
+    assert "Inés" in warning(fill(WORKSHEET.replace("Submitted,,", "Submitted,3,"), grades), "tick")

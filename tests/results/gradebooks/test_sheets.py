@@ -13,6 +13,7 @@ from tests.results.gradebooks.books import (
     fill,
     fill_file,
     graded,
+    in_points,
     rows_of,
     saved,
     warning,
@@ -241,3 +242,11 @@ def test_a_damaged_gradebook_is_filled_in_or_refused(site, seed, noise):
         fill(data, [graded(s.name, 5, s.origin(site)) for s in CLASS[:3]])
     except UsageError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("book", [CANVAS, BLACKBOARD, MOODLE])
+def test_a_cell_takes_the_score_in_points_and_unmarked_work_has_none(book):
+    marked = in_points(graded("Ada Sample", 7), 2.5, penalty=1.4)
+    assert fill(book.format(28, ""), [marked]).files[0][1].decode() == book.format(28, 16.2)
+    for waiting in (in_points(ADA[0], None), in_points(ADA[0], 2.5, penalty=None)):
+        assert fill(book.format(28, ""), [waiting]).files[0][1].decode() == book.format(28, "")
