@@ -143,11 +143,18 @@ def comment_as_finding(comment: Comment) -> Finding:
     return Finding(message, comment.file, comment.line, comment.place, advice)
 
 
+def needs_more_than_marks(grade: Grade) -> bool:
+    """A whole class waiting for its marks must not hide the few with a real problem."""
+    return bool(grade.unjudged) or grade.penalty is None
+
+
 def attention_reason(grade: Grade) -> str:
     """Why the instructor has to look at this submission."""
     if grade.penalty is None and not grade.unjudged:
         return f"{grade.penalty_reason} Give the time under [handed_in] in the policy."
     if not (unjudged := grade.unjudged):
+        if grade.penalty is None:
+            return grade.penalty_reason
         return f"To mark by hand: {', '.join(result.id for result in grade.unmarked)}."
     messages = dict.fromkeys(result.message for result in unjudged if result.message)
     reason = grade.problem or " ".join(messages) or "The grader reached no verdict."

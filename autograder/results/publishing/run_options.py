@@ -32,8 +32,8 @@ class RunOptions:
         """For an update: what is not given again stays as it was."""
         given = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
         drop = (*(each for each in earlier.drop if each not in self.points), *self.drop)
-        points = {**earlier.points, **self.points}
-        return replace(earlier, **given | {"points": points, "drop": tuple(dict.fromkeys(drop))})
+        given.update(points={**earlier.points, **self.points}, drop=tuple(dict.fromkeys(drop)))
+        return replace(earlier, **given)
 
     def open_course(self, exercise: Exercise, work: Iterable[Submission]) -> Course:
         return Course.open(

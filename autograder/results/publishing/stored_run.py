@@ -114,7 +114,7 @@ def _read_options(out: Path, values: dict[str, Any]) -> RunOptions:
         # The original is better while it is the same: nbgrader's database has files beside it.
         if digest_of(values[kind]) != digest_of(copy):
             values[kind] = copy
-    return RunOptions(**values | {"drop": tuple(values["drop"])})
+    return replace(RunOptions(**values), drop=tuple(values["drop"]))
 
 
 def _from_results(results: Results) -> StoredRun:

@@ -1,4 +1,4 @@
-"""Whose stars differ between two runs into one folder."""
+"""Whose stars or points differ between two runs into one folder."""
 
 from collections.abc import Iterator
 
@@ -36,5 +36,10 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
         ]
         if ids:
             yield f"{verb} {', '.join(ids)}"
+    points = {result.id: result.points for result in old.criteria}
+    if ids := [r.id for r in new.criteria if r not in changed and r.points != points.get(r.id)]:
+        yield f"other points on {', '.join(ids)}"
+    if old.penalty != new.penalty:
+        yield "another penalty"
     if dropped := sorted(was.keys() - {result.id for result in new.criteria}):
         yield f"the rubric dropped {', '.join(dropped)}"

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from autograder.base import result_text
-from autograder.base.phrases import counted
+from autograder.base.phrases import counted, number
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import summary
 from autograder.results.reports.listing import anchors, listings
@@ -29,7 +29,8 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
     findings = [
         each for result in grade.criteria for each in result.findings[: result_text.MOST_FINDINGS]
     ]
-    anchored = anchors(submission.files, [*findings, *grade.notes[:MOST_NOTES]])
+    comments = list(map(result_text.comment_as_finding, grade.comments))
+    anchored = anchors(submission.files, [*comments, *findings, *grade.notes[:MOST_NOTES]])
     files = list(listings(submission.files, anchored))
     return _page(
         "feedback",
@@ -37,6 +38,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
         grade=grade,
         title=title,
         problem=submission.problem,  # The grade's own may quote a hidden suite.
+        comments=comments,
         anchored=anchored,
         files=files,
         files_left_out=len(submission.files) - len(files),
@@ -58,7 +60,11 @@ def report_page(results: Results) -> str:
             )
             for key, name in summary.display_names(grades).items()
         },
-        waiting=[grade for grade in grades if grade.needs_attention],
+        waiting=[grade for grade in grades if result_text.needs_more_than_marks(grade)],
+        to_mark=summary.to_mark(grades),
+        shows_points=summary.shows_points(grades),
+        mean_score=summary.mean_score(grades),
+        score_cell=summary.score_cell,
         mean=f"{statistics.fmean(stars):.1f}" if stars else "–",
         median=f"{statistics.median(stars):g}" if stars else "–",
         counts=summary.star_counts(grades),
@@ -117,7 +123,7 @@ def _environment() -> "Environment":
     )
     environment.filters.update(lines=_lines, prose=_prose)
     environment.globals.update(
-        text=result_text, counted=counted, marks={True: "★", False: "☆", None: "?"}
+        text=result_text, counted=counted, number=number, marks={True: "★", False: "☆", None: "?"}
     )
     return environment
 

@@ -6,10 +6,11 @@ import re
 
 from autograder.base.records import Grade, Results
 from autograder.base.result_text import attention_reason, printable, verdict
-from autograder.results.reports.summary import criteria_of
+from autograder.results.reports.summary import criteria_of, shows_points
 
 _FIRST = ("id", "student", "site_id", "late", "status", "stars", "possible", "bonus")
 _LAST = ("overrides", "attention")
+_POINTS = ("points", "points_possible", "penalty", "score")  # Only where they differ from stars.
 OPENING = "\ufeff" + ",".join(_FIRST)  # Without the mark, Excel garbles accents.
 
 # Where Excel's list separator is a semicolon, a new cell starts after each one.
@@ -29,13 +30,21 @@ def without_guards(text: str) -> str:
 
 def grades_csv(results: Results) -> str:
     ids = [result.id for result in criteria_of(results.grades)]
-    headings = [f"criterion_{name}" if name in _FIRST + _LAST else name for name in ids]
+    points = [*_POINTS, *(f"points_{name}" for name in ids)] if shows_points(results.grades) else []
+    headings = [f"criterion_{name}" if name in (*_FIRST, *_LAST, *points) else name for name in ids]
     file = io.StringIO()
     file.write("\ufeff")
     writer = csv.writer(file)
-    writer.writerow([*_FIRST, *map(formula_safe, headings), *_LAST])
-    writer.writerows(_row(grade, ids) for grade in results.grades)
+    writer.writerow([*_FIRST, *map(formula_safe, headings), *_LAST, *map(formula_safe, points)])
+    for grade in results.grades:
+        writer.writerow([*_row(grade, ids), *(_points(grade, ids) if points else ())])
     return file.getvalue()
+
+
+def _points(grade: Grade, ids: list[str]) -> list[str]:
+    by_id = {each.id: each.points for each in grade.criteria}
+    cells = (grade.points, grade.points_possible, grade.penalty, grade.score, *map(by_id.get, ids))
+    return ["" if points is None else f"{round(points, 4):.10g}" for points in cells]
 
 
 def _row(grade: Grade, ids: list[str]) -> list[str | int | None]:

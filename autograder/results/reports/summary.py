@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.base.phrases import counted, number
 from autograder.base.records import CriterionResult, Diagnosis, Grade
 
 
@@ -45,6 +46,29 @@ def pass_rates(grades: Sequence[Grade]) -> list[PassRate]:
     return [
         PassRate(each, counts[each.id, True], counts[each.id, True] + counts[each.id, False])
         for each in criteria_of(grades)
+    ]
+
+
+def mean_score(grades: Sequence[Grade]) -> str:
+    """Empty where the stars say it all, or nobody has a score."""
+    scores = [score for grade in grades if (score := grade.score) is not None]
+    return number(sum(scores) / len(scores)) if scores and shows_points(grades) else ""
+
+
+def shows_points(grades: Sequence[Grade]) -> bool:
+    return any(grade.shows_points for grade in grades)
+
+
+def score_cell(grade: Grade) -> str:
+    return "-" if grade.score is None else f"{number(grade.score)}/{number(grade.points_possible)}"
+
+
+def to_mark(grades: Sequence[Grade]) -> list[str]:
+    """A line for each manual criterion that still lacks marks."""
+    counts = Counter((each.id, each.title) for grade in grades for each in grade.unmarked)
+    return [
+        f"{name}: {title} ({counted(count, 'submission')} without a mark, and so without a score)"
+        for (name, title), count in counts.items()
     ]
 
 

@@ -9,9 +9,16 @@ from pathlib import Path
 from autograder.base import result_text
 from autograder.base.console import Console, Line, Style
 from autograder.base.output_names import FEEDBACK, GRADES, REPORT, RESULTS, page_name
-from autograder.base.phrases import counted
+from autograder.base.phrases import counted, number
 from autograder.base.records import Grade, Results
-from autograder.results.reports.summary import common_mistakes, display_names
+from autograder.results.reports.summary import (
+    common_mistakes,
+    display_names,
+    mean_score,
+    score_cell,
+    shows_points,
+    to_mark,
+)
 
 _MOST_ITEMS = 30
 _NAME_WIDTH = 32
@@ -35,7 +42,7 @@ def show(results: Results, out: Path) -> None:
     files |= {"Grades": GRADES, "Results": RESULTS}
     for label, name in [*files.items(), *(("Upload", name) for name in results.uploads)]:
         lines.append(Line(f"{label + ':':<10}{out / name}", wraps=False))
-    with suppress(BrokenPipeError):  # The files are written, so the exit status stands.
+    with suppress(OSError):  # The files are written, so the exit status stands.
         console.show(lines)
 
 
@@ -45,12 +52,17 @@ def _student_lines(grade: Grade, title: str, marks: Marks) -> Iterator[Line]:
     )
     if grade.needs_attention:
         yield _prose(f"Needs attention: {result_text.attention_reason(grade)}", "yellow")
+    if grade.penalty and grade.penalty_reason:
+        yield _prose(grade.penalty_reason)
     yield Line()
     for result in grade.criteria:
-        heading = f"{marks[result.earned]} {result.id}: {result_text.labelled_title(result)}"
+        title = result_text.labelled_title(result, grade.shows_points)
+        heading = f"{marks[result.earned]} {result.id}: {title}"
         yield _prose(heading, _STYLES[result.earned])
         if result.earned is not None:  # The reason for the others stands once, above.
             yield from (_prose(f"    {line}") for line in result_text.explain(result))
+    for comment in map(result_text.comment_as_finding, grade.comments):
+        yield from (Line(), *map(_prose, result_text.finding_lines(comment)))
     if grade.notes:
         yield from (Line(), _prose("Notes (these cost nothing)", "bold"))
     for note in grade.notes[:_MOST_ITEMS]:
@@ -65,13 +77,19 @@ def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
     width = min(_NAME_WIDTH, max(map(_width, ["Student", *names.values()])))
     stars = [grade.stars for grade in results.grades if grade.stars is not None]
     mean = f", {sum(stars) / len(stars):.1f} stars on average" if stars else ""
+    if points := mean_score(results.grades):
+        mean += f", mean score {points}"
+    scores = [score_cell(each) for each in results.grades] if shows_points(results.grades) else []
+    score_width = max(map(len, ["Score", *scores])) + 2 if scores else 0
     yield _prose(f"{results.title}: {counted(len(results.grades), 'submission')}{mean}", "bold")
     yield Line()
-    yield _prose(f"{'Student':<{width}}  Stars  Criteria", "bold")
+    yield _prose(
+        f"{'Student':<{width}}  Stars{'Score' * bool(scores):>{score_width}}  Criteria", "bold"
+    )
     for grade in results.grades:
         name = names[grade.id] + " " * (width - _width(names[grade.id]))
-        style: Style = "yellow" if grade.needs_attention else ""
-        yield Line(f"{name}  {_cells(grade, marks)}", style, wraps=False)
+        style: Style = "yellow" if result_text.needs_more_than_marks(grade) else ""
+        yield Line(f"{name}  {_cells(grade, marks, score_width)}", style, wraps=False)
     mistakes = [
         f"{mistake.title} ({counted(len(mistake.grades), 'student')})"
         for mistake in common_mistakes(results.grades)[:3]
@@ -80,19 +98,25 @@ def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
     waiting = [
         f"{names[grade.id]}: {result_text.attention_reason(grade)}"
         for grade in results.grades
-        if grade.needs_attention
+        if result_text.needs_more_than_marks(grade)
     ]
+    yield from _section("To mark by hand", to_mark(results.grades), "bold yellow")
     yield from _section("Needs attention", waiting, "bold yellow")
 
 
-def _cells(grade: Grade, marks: Marks) -> str:
+def _cells(grade: Grade, marks: Marks, score_width: int) -> str:
     stars = "-" if grade.stars is None else f"{grade.stars}/{grade.possible}"
     row = "".join(" +" * result.is_bonus + marks[result.earned] for result in grade.criteria)
-    remarks = ["needs attention"] * grade.needs_attention + ["late"] * bool(grade.origin.late)
+    remarks = ["needs attention"] * result_text.needs_more_than_marks(grade)
+    remarks += ["late"] * bool(grade.origin.late or grade.penalty)
+    remarks += [f"penalty {number(grade.penalty)}"] if grade.penalty else []
     remarks += [
-        f"{each.id} {result_text.verdict(each)}" for each in grade.criteria if each.override
+        f"{each.id} {result_text.verdict(each)}"
+        for each in grade.criteria
+        if each.override and not each.is_manual
     ]
-    return f"{stars:>5}  {row}  {', '.join(remarks)}".rstrip()
+    score = score_cell(grade).rjust(score_width) if score_width else ""
+    return f"{stars:>5}{score}  {row}  {', '.join(remarks)}".rstrip()
 
 
 def _section(heading: str, items: Sequence[str], style: Style = "bold") -> Iterator[Line]:
