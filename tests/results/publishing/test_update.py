@@ -1,0 +1,77 @@
+"""`--update`: some students are graded again, and the others stay as they were."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import autograder
+from autograder.base.errors import UsageError
+from autograder.base.records import Origin
+from autograder.results.overrides.mark import Mark
+from autograder.results.publishing.marking import Marking
+from autograder.results.publishing.publisher import republish
+from autograder.results.publishing.updating import check_same_rubric
+from tests.kit import reference, run_grade, write_class
+from tests.results.publishing.runs import RUBRIC, overrides_file, page_of, publish, scores, work
+
+FORMAT_1 = Path(__file__).parents[2] / "compatibility/format_1"
+FIXED = work("ada", "# fixed\n")
+
+
+def test_the_others_keep_their_pages_and_everyone_their_marks_and_weights(tmp_path):
+    out, file = (
+        tmp_path / "out",
+        overrides_file(tmp_path / "o.csv", "ada,style,yes", "bob,style,no"),
+    )
+    publish(out, files=[file], points={"task1": 2})
+    bobs = page_of(out, "bob")
+    results = publish(out, FIXED, work("al"), update=True)
+    assert list(scores(results).items()) == [("ada", 8), ("al", None), ("bob", 5)]
+    assert [change.split(":")[0] for change in results.changes] == ["Ada", "Al"]
+    assert page_of(out, "bob") == bobs and "The code has changed" in page_of(out, "ada")
+    assert republish(out) == results
+
+
+def test_a_file_that_is_passed_again_replaces_its_earlier_rows(tmp_path):
+    out, file = tmp_path / "out", overrides_file(tmp_path / "o.csv", "ada,style,no", "bob,style,no")
+    publish(out, files=[file])
+    results = publish(out, FIXED, files=[overrides_file(file, "bob,style,yes")], update=True)
+    assert scores(results) == {"ada": None, "bob": 6}
+    assert "drops 1 override" in results.warnings[0]
+
+
+def test_emailed_work_replaces_a_download_by_its_id_and_never_by_a_likeness(tmp_path):
+    known = replace(work("sampleada-41"), student="sampleada", origin=Origin("canvas", "41"))
+    publish(tmp_path, known)
+    with pytest.raises(UsageError, match="whether Ada_Sample is sampleada-41"):
+        publish(tmp_path, work("Ada_Sample"), update=True)
+    (grade,) = publish(tmp_path, work("sampleada-41", "# fixed"), update=True).grades
+    assert (grade.student, grade.origin, grade.criteria[1].points) == ("sampleada", known.origin, 4)
+
+
+def test_other_criteria_need_a_whole_run():
+    with pytest.raises(UsageError, match="changed in task1"):
+        check_same_rubric(RUBRIC, replace(RUBRIC, criteria=RUBRIC.criteria[1:]))
+
+
+def test_there_must_be_something_to_update(tmp_path):
+    with pytest.raises(UsageError, match="holds no results"):
+        autograder.grade(tmp_path, out=tmp_path / "out", update=True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_of_format_1_can_be_marked_and_updated(tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    shutil.copy(FORMAT_1 / "results.json", out)
+    earlier = autograder.read_results(out)
+    assert Marking(out).grades() == list(earlier.grades)
+    Marking(out).save([Mark("ada", reason="Nice")])
+    assert "kept no code of ada" in republish(out).warnings[0]
+    write_class(tmp_path, {"bo": reference()})
+    assert run_grade("bo", "--update", "--out", "out", cwd=tmp_path).returncode == 0
+    ada, bo = autograder.read_results(out).grades
+    assert (ada.criteria, ada.comments[0].text) == (earlier.grades[0].criteria, "Nice")
+    assert bo.stars == 10
