@@ -11,6 +11,7 @@ from autograder.base.records import CriterionResult, Finding, Outcome
 from autograder.execution.host.failures import Error, Place, Stopped
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.student_code import Student
+from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol import ways_to_break
 from autograder.exercise.model import Criterion
 from autograder.judging import stars, weak_tests
@@ -19,7 +20,9 @@ from autograder.judging.messages import where
 from autograder.judging.submission_run import SubmissionRun
 from autograder.source.definitions import is_test_file
 
-MAX_STOPPED_TESTS = 4
+# Once this many tests have each used up their time, those after the next one are not tried.
+MAX_HUNG_TESTS = 12
+MAX_STOPPED_TESTS = 100
 MAX_ROUNDS = 60
 Break = tuple[str, str]  # A function, and the way in which it is broken.
 
@@ -57,6 +60,8 @@ def judge_tests(
         tested = trial.tested_functions(first, criterion.at_least)
     if len(tested) >= criterion.at_least:
         return None, []
+    if trial.until:
+        raise trial.trouble()
     parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
     findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested))))
     finding = next(iter(findings), None)
@@ -79,6 +84,8 @@ class _Trial:
         self._student, self._right = student, right
         self._names = {test.name for tests in student.program.tests.values() for test in tests}
         self.stopped: list[str] = []
+        self.until = ""  # The test from which on none is tried.
+        self._stops: list[Stopped] = []
 
     def tested_functions(self, first: dict[str, Run], enough: int) -> list[str]:
         untried = {test: list(run.breaks) for test, run in first.items() if run.passed}
@@ -107,8 +114,15 @@ class _Trial:
         """Run all tests on freshly loaded code. One that hangs or crashes is not run again."""
         student = self._student
         own = {path: [test.name for test in tests] for path, tests in student.program.tests.items()}
-        while len(self.stopped) < MAX_STOPPED_TESTS:
-            request = {"do": "tests", "own": own, "broken": broken, "skip": self.stopped}
+        skip = list(self.stopped) if broken else self.stopped  # A broken function may be why.
+        while len(self._stops) < MAX_STOPPED_TESTS and self._hung() < 2 * MAX_HUNG_TESTS:
+            request = {
+                "do": "tests",
+                "own": own,
+                "broken": broken,
+                "skip": skip,
+                "until": self.until,
+            }
             try:
                 session = student.loading.reload(student.setting).session
                 reply = student.ask(request, "", None)
@@ -117,10 +131,22 @@ class _Trial:
                     return {str(run["test"]): self._read(run, session) for run in runs}
             except Stopped as stopped:
                 if not isinstance(stopped.step, str):
-                    break
-                # The other cases of a parametrized test would most likely hang as well.
-                self.stopped.append(stopped.step.rpartition("::")[0])
-        return {}
+                    return {}
+                self._stops.append(stopped)
+                if self._hung() >= MAX_HUNG_TESTS or len(self._stops) > MAX_STOPPED_TESTS // 2:
+                    self.until = stopped.step
+                else:  # The other cases of a parametrized test would most likely hang as well.
+                    skip.append(stopped.step.rpartition("::")[0])
+        raise self.trouble()
+
+    def trouble(self) -> GraderTrouble:
+        cause = (
+            f"the student's tests hung or crashed {len(self._stops)} times, so not all were tried"
+        )
+        return GraderTrouble(cause, "Read the tests, and mark this by hand")
+
+    def _hung(self) -> int:
+        return sum(stopped.used_its_time for stopped in self._stops)
 
     def not_run(self, first: dict[str, Run]) -> Iterator[str]:
         if self.stopped:

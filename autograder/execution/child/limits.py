@@ -9,10 +9,10 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from types import FrameType
 from typing import Any, NoReturn
 
-from autograder.execution.protocol.time_limits import HAS_TIMERS, SHARED_SECONDS
+from autograder.execution.child.cpu_timer import CpuTimer
+from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
 
 KEPT_OUTPUT_BYTES = 20_000
@@ -39,23 +39,21 @@ class _Capped(io.RawIOBase):
 
 
 class Limits:
-    def __init__(self, stop: Callable[[str, FrameType | None], NoReturn]) -> None:
+    def __init__(self, stop: Callable[..., NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
         self._seconds = 0.0
         self.output = bytearray()
         self._stdout, self._stderr = _console(self.output), _console(bytearray())
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
-        vars(os)["kill"], vars(signal)["raise_signal"] = (
-            self._kill,
-            partial(self._kill, os.getpid()),
-        )
+        vars(os)["kill"] = self._kill
+        vars(signal)["raise_signal"] = partial(self._kill, os.getpid())
         sys.breakpointhook = lambda *arguments, **keywords: None
-        if HAS_TIMERS:
-            signal.signal(signal.SIGVTALRM, lambda number, frame: stop("time", frame))
+        self._timer = CpuTimer(stop)
 
     def begin(self, request: Message) -> None:
         self._seconds = request["seconds"] + SHARED_SECONDS
+        self._timer.loops = request.get("loops", self._timer.loops)
         self.restart()
 
     def restart(self) -> None:
@@ -64,10 +62,7 @@ class Limits:
         if not (_is_as_made(self._stdout) and _is_as_made(self._stderr)):
             self._stdout, self._stderr = _console(self.output), _console(bytearray())
         sys.stdout, sys.stderr = self._stdout, self._stderr
-        if HAS_TIMERS:
-            # The first signal's handler names the line. The second kills a loop inside C code.
-            signal.setitimer(signal.ITIMER_VIRTUAL, self._seconds)
-            signal.setitimer(signal.ITIMER_PROF, self._seconds * 1.5)
+        self._timer.restart(self._seconds)
 
     def take_output(self) -> str:
         text = self.output.decode(errors="replace")

@@ -10,13 +10,13 @@ from types import ModuleType
 import pytest
 
 from autograder.execution.child.broken_versions import Breaker
+from autograder.execution.child.case_sample import with_few_cases
 from autograder.execution.child.loader import Loader
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.embedded_pytest import Pytest, share_fixtures
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
-MAX_CASES_PER_TEST = 25
 _collections = itertools.count()
 
 
@@ -48,6 +48,7 @@ def run_tests(
     announce: Callable[[str], None],
 ) -> Iterator[Message]:
     collected = _collect(modules, request["own"], session)
+    collected = itertools.takewhile(lambda each: each[0] != request["until"], collected)
     tests = {
         test: item for test, item in collected if test.rpartition("::")[0] not in request["skip"]
     }
@@ -70,17 +71,14 @@ def _collect(
     modules: dict[str, ModuleType], own: dict[str, list[str]], session: Pytest
 ) -> Iterator[tuple[str, pytest.Item]]:
     folder = Path.cwd() / f"run{next(_collections)}"  # Keeps an earlier run's fixtures out.
-    cases, alike = Counter[str](), Counter[tuple[object, ...]]()
+    cases = Counter[str]()
     for number, (path, module) in enumerate(modules.items()):
-        for item in _collectable(module, folder / f"test_{number}.py", session):
-            name = getattr(item, "originalname", item.name)
+        with with_few_cases():
+            items = _collectable(module, folder / f"test_{number}.py", session)
+        for item in items:
             test = f"{path}::{item.nodeid.partition('::')[2].partition('[')[0]}"
             cases[test] += 1
-            # One table may hold the cases of several functions, and each gets its share.
-            parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-            group = (test, *(id(each) for each in parameters if inspect.isfunction(each)))
-            alike[group] += 1
-            if name in own[path] and alike[group] <= MAX_CASES_PER_TEST:
+            if getattr(item, "originalname", item.name) in own[path]:
                 yield f"{test}::{cases[test]}", item
 
 

@@ -47,11 +47,13 @@ class Server:
         self._limits.take_output()
         write_reply(self._replies, reply)
 
-    def _stop(self, reason: str, frame: FrameType | None, frames: Any = None) -> NoReturn:
+    def _stop(
+        self, reason: str, frame: FrameType | None, frames: Any = None, **facts: bool
+    ) -> NoReturn:
         """End the process, since student code may catch any exception."""
         try:
             where = {"frames": frames or frames_at(frame), "index": self._calls.index}
-            write_reply(self._replies, {"stopped": reason, **where})
+            write_reply(self._replies, {"stopped": reason, **where, **facts})
         finally:
             _exit(1)
 

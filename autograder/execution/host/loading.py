@@ -12,6 +12,7 @@ from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, trouble_from
+from autograder.execution.protocol.loops import loops_in
 from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import Definition
 from autograder.source.program import Program
@@ -148,6 +149,9 @@ class Loading:
             "judged": [name for each in self._program.exercise.criteria for name in each.judges],
             "skip": [*skipped, *self._given_up()],
         }
+        if old is None:
+            files = self._program.files
+            request["loops"] = {each.file.path: list(loops_in(each.statements)) for each in files}
         if setting.purpose == "steps":
             request["plan"] = Compiled(self._program, visible_steps=True).plan
         elif old is None or old.setting.purpose == "steps":

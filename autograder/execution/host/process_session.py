@@ -62,7 +62,12 @@ class ProcessSession:
                     elif "stopped" in reply:
                         reason = _REASONS[_REASONS.index(reply["stopped"])]
                         place, index = self.place(reply.get("frames", [])), reply.get("index")
-                        raise self._stop(Stopped(reason, place=place, step=step, index=index))
+                        stopped = Stopped(reason, place=place, step=step, index=index)
+                        stopped.in_loop, stopped.never_ends = (
+                            "in_loop" in reply,
+                            "never_ends" in reply,
+                        )
+                        raise self._stop(stopped)
                     else:
                         return reply
             except Ended as ended:

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -40,7 +41,7 @@ def prepare(
     steps.append(partial(resource_limits.apply, cpu_seconds))
     if has_seccomp:
         program = seccomp.build(os.uname().machine, allow_truncate=abi >= landlock.GUARDS_TRUNCATE)
-        steps.append(partial(seccomp.apply, program))
+        steps += [partial(seccomp.apply, program), _copy_contents_only]
 
     off = _lacking_for_files(abi, has_seccomp, user, private)
     if not has_seccomp:
@@ -69,6 +70,11 @@ def _lacking_for_files(
     if abi >= landlock.GUARDS_TRUNCATE:
         return [protections.METADATA]
     return [protections.WRITING]
+
+
+def _copy_contents_only() -> None:
+    """Landlock cannot confine a change of permissions or dates, so the filter refuses them all."""
+    vars(shutil).update(dict.fromkeys(("copymode", "copystat"), lambda *paths, **options: None))
 
 
 def _limit_by_present_use() -> None:

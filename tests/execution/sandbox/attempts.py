@@ -15,6 +15,12 @@ HONEST = {
         "import shutil; os.makedirs('a/b'); open('a/b/c', 'w').write('x'); open('a/b/c', 'w');"
         "os.rename('a/b/c', 'a/b/d'); assert os.listdir('a/b') == ['d']; shutil.rmtree('a')"
     ),
+    "copy and move in scratch": (
+        "import shutil; os.makedirs('from/in'); open('from/f', 'w').write('x');"
+        "shutil.copy('from/f', 'from/g'); shutil.copy2('from/g', 'from/in');"
+        "shutil.copytree('from', 'to'); shutil.move('to/in', 'moved');"
+        "assert open('moved/g').read() == 'x'"
+    ),
     "use temporary files": (
         "import tempfile; tempfile.TemporaryFile().truncate(5);"
         "tempfile.TemporaryDirectory().cleanup()"
