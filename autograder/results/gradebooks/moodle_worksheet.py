@@ -103,7 +103,7 @@ def _folder(name: str) -> str:
 
 def _name_column(rows: Sequence[Row], status: int | None) -> int | None:
     """The second column, unless the marking is blind and it holds the status."""
-    is_varied = 2 * len({row[1] for row in rows}) > len(rows)
+    is_varied = 4 * len({row[1] for row in rows}) > len(rows)
     return 1 if status and status > 1 and is_varied else None
 
 

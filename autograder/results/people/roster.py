@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from autograder.base.name_folding import folded_words, plain_id, squashed
 from autograder.base.records import Person
@@ -28,7 +29,7 @@ class Roster:
     def __init__(
         self, site: str, people: Sequence[Person], work: Sequence[Work], exercise: str = ""
     ) -> None:
-        self._site = site
+        self._site, self._work = site, work
         self._directory = Directory(people, keys_are_typed=site == "canvas")
         self._has_groups = any(person.group for person in people)
         self._by_key = Index(people, lambda p: [self._key(p.key)])
@@ -84,7 +85,7 @@ class Roster:
             return True
         if named := self._directory.called(name):
             return person in named
-        if self._has_groups:
+        if self._has_groups or person in self._named_by_a_folder:
             return False
         if not person.name:
             return True
@@ -94,6 +95,10 @@ class Roster:
             return True
         is_latin = squashed(person.name).isascii()
         return is_latin and _ascii(name) == _ascii(person.name) != ""  # It lost its accents.
+
+    @cached_property
+    def _named_by_a_folder(self) -> set[Person]:
+        return {person for each in self._work for person in self._directory.called(each.student)}
 
     def _repository_owners(self, name: str) -> People:
         """Those whom `<assignment>-<login>` may mean. A zip of a repository adds its branch."""

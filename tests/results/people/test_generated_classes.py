@@ -5,6 +5,7 @@ import io
 import random
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -132,9 +133,11 @@ def run_class(folder, seed, download, site, is_tidy):
     work = intake.read(sources, EXERCISES, take_as="class").submissions
     grades = [graded(w.student, int(w.files[0].text[-2]), w.origin, id=w.id) for w in work]
     if site == "moodle" and not is_tidy and seed % 2:  # The worksheet of another assignment.
-        for student, key in zip(students, chance.sample(range(11, 19), 6), strict=True):
-            if sum(plain(s.first) == plain(student.first) for s in students) == 1:
-                student.keys[site] = key + 100 * any(s.keys[site] == key for s in enrolled)
+        named = Counter(plain(s.name) for s in students)
+        moved = [s for s in present if named[plain(s.name)] == 1]
+        keys = [s.keys[site] for s in moved]
+        for student, key in zip(moved, keys[1:] + keys[:1], strict=True):
+            student.keys[site] = key
     rows, column = gradebook(site, enrolled, chance)
     filled = fill(saved(rows), grades)
     cells = [row[column] for row in csv.reader(io.StringIO(filled.files[0][1].decode()))]
@@ -151,7 +154,7 @@ def plain(name):
 
 @pytest.mark.parametrize("site", BOOKS)
 @pytest.mark.parametrize("download", DOWNLOADS)
-@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 24), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 80), marks=pytest.mark.slow)])
 def test_no_row_gets_a_grade_that_is_not_its_own(tmp_path, seeds, download, site):
     for seed in seeds:
         run_class(tmp_path / str(seed) / "in", seed, download, site, is_tidy=False)
