@@ -29,6 +29,7 @@ def rotations(parts: list[str]) -> list[str]:
 
 
 def plain_id(text: str) -> str:
-    """An id without letter case, or without the leading zeros that a spreadsheet drops."""
+    """An id without letter case, or as a spreadsheet saves a number: `0042` and `42.0` are 42."""
     text = unicodedata.normalize("NFC", text.strip().casefold())
-    return (text.lstrip("0") or "0") if text.isdigit() else text
+    number = re.fullmatch(r"([0-9]+)(?:[.,]0+)?", text)
+    return (number[1].lstrip("0") or "0") if number else text

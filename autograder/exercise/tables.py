@@ -112,4 +112,5 @@ def _line_of(error: Exception, text: str) -> str:
     number = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
     curly = "; its curly quotes must be straight ones" if re.search(r"[=,\[] *[“”‘’]", line) else ""
-    return f", in `{line[:60]}`{curly}" if line else ""
+    space = "; its no-break space must be a plain one" * ("\xa0" in line)
+    return f", in `{line[:60]}`{curly}{space}" if line else ""

@@ -6,6 +6,7 @@ each cell was quoted and how each line ended.
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,7 +105,8 @@ def _split_rows(text: str, separator: str) -> Iterator[Row]:
         if found["quoted"] is not None:
             has_stray_quote |= bool(content.strip()) or not found["closing"]
             content = re.sub("\r\n?", "\n", found["quoted"].replace('""', '"')) + content
-        cells.append(Cell(content.strip(), found.start(), found.start("end")))
+        content = unicodedata.normalize("NFC", content.strip())
+        cells.append(Cell(content, found.start(), found.start("end")))
         if found["end"] != separator:
             if has_stray_quote or any(cell.text for cell in cells):
                 yield Row(tuple(cells), number, has_stray_quote)

@@ -124,6 +124,8 @@ def _maximum(column: Column, layout: Layout, file: str) -> Decimal:
     # Moodle never groups thousands, and can be set to show three decimals.
     if layout.site != "moodle" and re.fullmatch(r"[1-9][.,][0-9]00", column.maximum):
         problem = f"has the maximum {column.maximum}; write it without a mark or with two decimals"
+    if column.maximum and maximum is None:
+        problem = problem or f"has {column.maximum[:40]!r} as its points, not a number like 10.00"
     if problem or maximum is None or maximum <= 0:
         site = layout.site.title()
         problem = problem or f"states no points possible; set them in {site} and export it again"

@@ -60,7 +60,11 @@ def yes_or_no(cell: str) -> bool | None:
 def number_in(cell: str) -> float | None:
     """With a decimal point or a decimal comma."""
     text = unicodedata.normalize("NFKC", cell).removeprefix("'").replace(",", ".")
-    return float(text) if re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", text) else None
+    return (
+        float(text)
+        if re.fullmatch(r"(?i)([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", text)
+        else None
+    )
 
 
 def _is_a_mark(cells: Mapping[str, str]) -> bool:

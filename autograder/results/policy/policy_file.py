@@ -92,7 +92,8 @@ def _moment(table: Table, key: str, zone: tzinfo | None) -> datetime:
 def _number(table: Table, key: str, most: int, advice: str = "") -> float:
     value = table.values.get(key, 0)
     if type(value) not in (int, float) or not 0 <= value <= most:
-        table.refuse(key, f"must be a number from 0 to {most:,}{advice}")
+        unquoted = ", without quotes" * isinstance(value, str)
+        table.refuse(key, f"must be a number from 0 to {most}{unquoted}{advice}")
     return float(value)
 
 

@@ -111,3 +111,8 @@ def test_nobody_is_lost_no_row_is_shared_and_order_does_not_matter(site, rows, h
     assert len(taken) == len(set(taken))
     assert {match.id for match in matches} == {grade.id for grade in grades}
     assert set(matches) == set(match_all(site, people, grades[::-1]))
+
+
+def test_an_id_that_a_spreadsheet_saved_with_a_decimal_point():
+    filled = fill(ROSTER.replace(",3,", ",3.0,"), [graded("samplesam", 7, Origin("canvas", "3"))])
+    assert rows_filled(filled) == [3]

@@ -196,6 +196,7 @@ def test_translated_blackboard_headers():
         ("Student,ID,Section\nAda,1,A\n", "no column for points"),
         ("Student,ID,Section,Lab (7)\nAda,1,A,\n", "no points possible"),
         (CANVAS.format(0, ""), "no points possible"),
+        (CANVAS.format("#DIV/0!", ""), "has '#DIV/0!' as its points"),
         (CANVAS.format(10, '"'), "line 3: a quotation mark"),
         (CANVAS.format(10, "7,5"), "line 3: the row has more cells"),
         (CANVAS.format(10, "") + "Sample, Bo,2,A,\n", "line 4: the row has more cells"),

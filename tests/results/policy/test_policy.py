@@ -159,6 +159,8 @@ def test_an_extension_may_name_somebody_on_the_roster_who_has_not_handed_in(read
         (POLICY.replace("Europe/Berlin", "../x"), "or a place"),
         (POLICY.replace("0.1", "10"), "0.1 is a tenth"),
         (POLICY.replace("0.1", "nan"), "from 0 to 1"),
+        (POLICY.replace("= 3", "=\xa03"), "no-break space"),
+        (POLICY.replace("= 3", '= "3"'), "without quotes"),
         (POLICY.replace("= 3", "= 1.5"), "whole number"),
         (POLICY.replace("max_days", "max_day"), "did you mean `max_days`"),
         (POLICY + "[extensions]\ncy = 2026-03-12T23:59:00", "matches no student"),
