@@ -77,8 +77,8 @@ class Publisher:
         self._overrides = self._with_review()  # Marking may have gone on meanwhile.
         grades = tuple(map(self.add, verdicts.grades))
         without_code = tuple(e for e in kept.without_code if e not in self._new) if kept else ()
+        self.notices += tuple(self._of_an_old_folder(grades, set(without_code)))
         if folder and (self._new or not (kept and kept.is_stored)):
-            self.notices += tuple(self._of_an_old_folder(grades, set(without_code)))
             work = {grade.id: self._work[grade.id] for grade in grades}
             overrides = Overrides(self._from_files, self._worth).marks
             run = StoredRun(

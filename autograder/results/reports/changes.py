@@ -42,4 +42,4 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
     if old.penalty != new.penalty:
         yield "another penalty"
     if dropped := sorted(was.keys() - {result.id for result in new.criteria}):
-        yield f"the rubric dropped {', '.join(dropped)}"
+        yield f"no longer counting {', '.join(dropped)}"

@@ -186,6 +186,8 @@ class OutputFolder:
                     cleanup.callback(_remove, folder)
                 elif not folder.is_dir():
                     raise UsageError(f"Cannot write to {self.out}: {folder} is not a folder.")
+        if (self.out / RUN).is_symlink():
+            raise _in_the_way(self.out / RUN)
         for folder in (self.out, self.out / FEEDBACK):
             if not os.access(folder, os.W_OK | os.X_OK):
                 raise UsageError(f"Cannot write to {folder}: {os.strerror(errno.EACCES)}.")
