@@ -38,10 +38,14 @@ def open_archive(file: File, *, is_download: bool = False) -> tuple[Folder, int]
         stream = file.open() if file.on_disk else io.BytesIO(file.read(size_limits.READ_BYTES))
         try:
             members, size = _members(stream, is_download)
-            return _as_folder(file.name, members), size + (0 if file.on_disk else file.size)
+            return _folder_of(file, members), size + (0 if file.on_disk else file.size)
         except BaseException:
             stream.close()
             raise
+
+
+def as_folder(item: Item, *, is_download: bool) -> Folder:
+    return item if isinstance(item, Folder) else open_archive(item, is_download=is_download)[0]
 
 
 @contextmanager
@@ -145,7 +149,7 @@ def _slice(data: bytes, start: int, size: int) -> IO[bytes]:
     return io.BytesIO(data[start : start + size])
 
 
-def _as_folder(name: str, members: Iterable[Member]) -> Folder:
+def _folder_of(file: File, members: Iterable[Member]) -> Folder:
     # Keyed by name and by being a folder; of two members with one path, the later one stands.
     tree: dict[tuple[str, bool], Any] = {}
     for path, make_file in members:
@@ -156,7 +160,7 @@ def _as_folder(name: str, members: Iterable[Member]) -> Folder:
             level = level.setdefault((part, True), {})
         if make_file and parts:
             level[parts[-1], False] = make_file
-    return Folder(name, partial(_children, tree))
+    return Folder(file.name, partial(_children, tree), file.path)
 
 
 def _children(tree: dict[tuple[str, bool], Any]) -> list[Item]:

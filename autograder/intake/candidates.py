@@ -10,12 +10,13 @@ from autograder.base.name_folding import squashed
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
-from autograder.intake.filenames import is_common
+from autograder.intake.filenames import as_copy, is_common
 from autograder.source.definitions import answered
 
 Task = tuple[str, str]  # An exercise's name and a target's.
 
 _BINDING = re.compile(r"\n(?:(?:def|class) +(\w+)|(\w+) *[:=])")
+_DEFINITION = re.compile(r"(?m)^[ \t]*(?:async +def|def|class) +(\w+)")
 _VOTERS = 25
 
 
@@ -23,7 +24,8 @@ class Candidates:
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = exercises
         rules = [read_text(each.folder / each.rules) for each in exercises if each.rules]
-        self._rules = {_opening(text) for text in rules}
+        self._rules = {_opening(text): set(_DEFINITION.findall(text)) for text in rules}
+        self._rules_names = {squashed(each.rules.removesuffix(".py")) for each in exercises}
         handout = [file for exercise in exercises for file in exercise.handout_files]
         stems = [file.path.removesuffix(".py") for file in handout]
         self._stems = {
@@ -32,6 +34,13 @@ class Candidates:
         spellings = sorted(map(_any_spelling, self._stems.values()), key=len, reverse=True)
         self._any_stem = re.compile(rf"(?i)(?<![^\W\d_])(?:{'|'.join(spellings)})(?![^\W\d_])")
         self._given = {file.text for exercise in exercises for file in exercise.given}
+        self._handed_out = {file.text.strip() for file in handout}
+        self._open_stubs = {
+            squashed(stub.path.removesuffix(".py")): (exercise.name, stub.path)
+            for exercise in exercises
+            for stub in exercise.stubs
+            if _is_open(stub, exercise)
+        }
         self._tasks_for = lru_cache(maxsize=4096)(self._find_tasks)
 
     def handout_stem(self, stem: str) -> str | None:
@@ -46,9 +55,17 @@ class Candidates:
         """`ada` for `ada_folds`."""
         return self._any_stem.sub("", stem).strip(" _-.") or stem
 
-    def is_machinery(self, file: SourceFile) -> bool:
-        """The handout's self-check or rules, under any name. A `rules.py` of one's own is not."""
-        return file.text.startswith('"""Self-check') or _opening(file.text) in self._rules
+    def is_handed_out(self, file: SourceFile) -> bool:
+        return file.text.strip() in self._handed_out
+
+    def is_self_check(self, file: SourceFile) -> bool:
+        """The handout's `check.py` or rules, under any name. It takes two signs to tell one."""
+        if '"_checker' in file.text or "'_checker" in file.text:
+            return _stem(file) == "check" or file.text.startswith('"""Self-check: run')
+        tests = self._rules.get(_opening(file.text))
+        if not tests:
+            return False
+        return _stem(file) in self._rules_names or tests >= set(_DEFINITION.findall(file.text))
 
     def is_personal(self, stem: str) -> bool:
         """Whether a name may be a student's, unlike `src` or `my_folds_v2`."""
@@ -65,8 +82,16 @@ class Candidates:
         }
 
     def answers(self, files: Iterable[SourceFile]) -> set[Task]:
-        """The targets that the files really define."""
-        return {
+        """The targets that the files really define, and the scripts that they fill in."""
+        files = list(files)
+        scripts = {
+            self._open_stubs[stem]
+            for file in (files if self._open_stubs else ())
+            if (stem := _stem(file)) in self._open_stubs
+            and file.text.strip()
+            and not self.is_handed_out(file)
+        }
+        return scripts | {
             (exercise.name, target)
             for file in files
             for name in {name for name, _ in self.mentions([file])}
@@ -74,6 +99,20 @@ class Candidates:
             if exercise.name == name
             for target in answered(file, exercise)
         }
+
+    def recognise(self, files: Sequence[SourceFile]) -> bool:
+        """Whether the files are plainly for an exercise. One everyday name, as `draw`, is not."""
+        found: set[Task] = set()
+        for file in (file for file in files if file.text not in self._given):
+            if _stem(file) in self._open_stubs and file.text.strip():
+                return True
+            names = _DEFINITION.findall(file.text)
+            tasks = self.mentions([file]).union(*map(self._tasks_for, names))
+            if tasks and _stem(file) in self._stems and not _stem(file).startswith("test"):
+                return True
+            found |= tasks
+        most = max(_per_exercise(found).values(), default=0)
+        return most > 1 or any("_" in target for _, target in found)
 
     def is_complete(self, answers: set[Task]) -> bool:
         """Whether every required task of some exercise is answered."""
@@ -107,10 +146,12 @@ class Candidates:
         signs = self._signs(files)
         own = signs.pop(exercise.name, 0)
         other, count = max(signs.items(), key=lambda pair: pair[1], default=(None, 0))
-        if count < 2 * own + 2:
+        if count < 2:
             return None
         # Work for this exercise counts, whatever else came along. One shared name is no work.
         answers = _per_exercise(self.answers(files))
+        if count < 2 * own + 2:  # Beside this exercise's stubs, only finished work tells.
+            return other if answers[other or ""] > 1 and not answers[exercise.name] else None
         is_own = answers[exercise.name] > (1 if own <= 2 and answers[other or ""] else 0)
         return None if is_own else other
 
@@ -131,6 +172,18 @@ class Candidates:
 def _per_exercise(tasks: set[Task]) -> Counter[str]:
     # Any script may have a `main`.
     return Counter(exercise for exercise, target in tasks if target != "main")
+
+
+def _is_open(stub: SourceFile, exercise: Exercise) -> bool:
+    """Whether work on a stub need define nothing: it is a script, or holds constants."""
+    judged = {name for criterion in exercise.criteria for name in criterion.judges}
+    is_bare = not _DEFINITION.search(stub.text) and not stub.path.startswith("test_")
+    return is_bare or stub.path in judged
+
+
+def _stem(file: SourceFile) -> str:
+    stem = file.path.rpartition("/")[2].rpartition(".")[0]
+    return squashed(as_copy(stem, bare_numbers=True).original)
 
 
 def _opening(text: str) -> tuple[str, ...]:

@@ -1,25 +1,44 @@
-"""What comes along with a student's work and is no part of it."""
+"""What comes along with a student's work and is no part of it, each with its reason."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
 from autograder.base.output_names import GRADES, OUTPUTS, RESULTS
-from autograder.intake.items import File, Folder, Item
+from autograder.intake.items import Folder, Item, is_code
 from autograder.intake.size_limits import Unreadable
 
-_FOLDERS = {
-    *("__macosx", "__pycache__", "_checker", "node_modules", "site-packages", "dist-packages"),
-    *("$recycle.bin", "system volume information"),
-}
-_FILES = {"thumbs.db", "desktop.ini", "icon_"}
-_ENVIRONMENT = {
+SELF_CHECK = "the handout's self-check"
+SITE_FILE = "the course site's own"
+REPLACED = "an earlier version, or a second copy"
+IGNORED = "ignored, as you answered"
+_OUTPUT, _ENVIRONMENT = "the grader's output", "a Python environment"
+
+_SYSTEM_FOLDERS = {"__macosx", "__pycache__", "$recycle.bin", "system volume information"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "icon_"}
+_PACKAGES = {"node_modules", "site-packages", "dist-packages"}
+_ENVIRONMENT_PARTS = {
     *("bin", "scripts", "lib", "lib64", "libs", "dlls", "include", "share", "etc", "man", "ssl"),
     *("library", "tools", "pyvenv.cfg", "conda-meta", "cachedir.tag", "compiler_compat"),
 }
+_ENVIRONMENT_NAME = re.compile(
+    r"(?i)(?<![a-z])(?:my|py)?(?:v|virtual)?env(?:ironment)?(?![a-z])|conda\d*\b|\Apy(?:thon)?[\d.]*\Z"
+)
+_MACHINE_MADE = {*_SYSTEM_FOLDERS, *_PACKAGES, ".git", ".tox", "lib", "lib64", "include", "share"}
+
+
+def with_reasons(items: Iterable[Item], depth: int = 3) -> Iterator[tuple[Item, str]]:
+    """A folder's items, each with the reason why it is clutter, or with "" if it is none."""
+    listed = list(items)
+    names = {item.name.lower() for item in listed}
+    for item in listed:
+        reason = _by_name(item, names)
+        if not reason and depth and isinstance(item, Folder):
+            reason = _by_contents(item, depth)
+        yield item, reason
 
 
 def without_clutter(items: Iterable[Item]) -> list[Item]:
-    kept = _without_known_names(list(items))
-    return [item for item in kept if not (isinstance(item, Folder) and _is_machine_made(item))]
+    return [item for item, reason in with_reasons(items) if not reason]
 
 
 def contents_of(folder: Folder) -> list[Item]:
@@ -30,42 +49,50 @@ def contents_of(folder: Folder) -> list[Item]:
         return []
 
 
-def _without_known_names(items: list[Item]) -> list[Item]:
-    names = {item.name.lower() for item in items}
-    unwanted = set(_FILES)
-    if "_checker" in names:
-        unwanted.add("check.py")
-    if _is_environment(names):
-        unwanted |= _ENVIRONMENT
-    if _is_output(names):
-        unwanted |= OUTPUTS
-    return [
-        item
-        for item in items
-        if not item.name.startswith((".", "~$"))
-        and item.name.lower() not in unwanted
-        and not (isinstance(item, Folder) and item.name.lower() in _FOLDERS)
-    ]
+def may_hide_work(item: Item) -> bool:
+    """Whether a person might have saved work into this piece of clutter."""
+    name = item.name.lower()
+    return not (name in _MACHINE_MADE or name.startswith(("._", "_checker")) or "cache" in name)
+
+
+def is_output(names: set[str]) -> bool:
+    return RESULTS in names and GRADES in names
+
+
+def _by_name(item: Item, names: set[str]) -> str:
+    name, is_folder = item.name.lower(), isinstance(item, Folder)
+    if item.is_left_out:
+        return _OUTPUT if is_folder else "named in the options"
+    if name in OUTPUTS and is_output(names):
+        return _OUTPUT
+    if name.startswith((".", "~$")) or name in (_SYSTEM_FOLDERS if is_folder else _SYSTEM_FILES):
+        return "hidden, or left by the system"
+    if name.startswith("_checker") and not is_code(item):
+        return SELF_CHECK
+    is_part = name in _ENVIRONMENT_PARTS and _is_environment(names)
+    return _ENVIRONMENT if is_part or (is_folder and name in _PACKAGES) else ""
 
 
 def _is_environment(names: set[str]) -> bool:
     return "pyvenv.cfg" in names or "conda-meta" in names
 
 
-def _is_output(names: set[str]) -> bool:
-    return RESULTS in names and GRADES in names
-
-
-def _is_machine_made(folder: Folder) -> bool:
-    """A virtual environment or an output folder of ours, unless work was saved into it."""
+def _by_contents(folder: Folder, depth: int) -> str:
+    """An environment under another name may be a student's folder, and so is no clutter."""
     try:
-        items = folder.children()
+        items = folder.entries()
     except Unreadable:
-        return False
+        return ""
     names = {item.name.lower() for item in items}
-    if folder.name.lower() in ("venv", "env", "virtualenv") and names and names <= _ENVIRONMENT:
-        return True
-    return (_is_environment(names) or _is_output(names)) and not any(
-        item.name.lower().endswith((".py", ".ipynb")) or not isinstance(item, File)
-        for item in _without_known_names(items)
-    )
+    rest = [item for item in items if not _by_name(item, names)]
+    has_more = any(is_code(item) or isinstance(item, Folder) for item in rest)
+    if _ENVIRONMENT_NAME.search(folder.name) and names:
+        if names <= _ENVIRONMENT_PARTS or (_is_environment(names) and not has_more):
+            return _ENVIRONMENT
+    elif is_output(names) and not has_more:
+        return _OUTPUT
+    visible = [item for item in items if not item.name.startswith(".")]
+    if visible and all(isinstance(item, Folder) for item in visible):
+        reasons = (reason for _, reason in with_reasons(visible, depth - 1))
+        return _OUTPUT if all(reason == _OUTPUT for reason in reasons) else ""
+    return ""

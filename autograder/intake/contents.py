@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.base.decoding import decode
@@ -10,7 +10,7 @@ from autograder.base.records import SourceFile
 from autograder.intake import size_limits
 from autograder.intake.archives import open_archive
 from autograder.intake.candidates import Candidates
-from autograder.intake.clutter import without_clutter
+from autograder.intake.clutter import REPLACED, SELF_CHECK, with_reasons
 from autograder.intake.filenames import as_copy, split
 from autograder.intake.items import File, Folder, Item
 from autograder.intake.size_limits import TooLarge, Unreadable
@@ -38,10 +38,18 @@ class Contents:
     others: list[tuple[Folders, File]] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)  # The cause, by path.
     refusal: str = ""
+    clutter: list[tuple[Item, str]] = field(default_factory=list)  # Each with its reason.
+
+    @property
+    def files(self) -> int:
+        return len(self.code) + len(self.others) + len(self.unreadable)
 
 
-def read_contents(items: Sequence[Item], candidates: Candidates) -> Contents:
-    walk = _Walk(candidates)
+def read_contents(
+    items: Sequence[Item], candidates: Candidates, replaced: Collection[str] = ()
+) -> Contents:
+    """`replaced` holds the paths that are not to be read."""
+    walk = _Walk(candidates, replaced)
     try:
         for item in items:
             # Messages give paths from within the student's own folder.
@@ -63,19 +71,26 @@ class _Refused(Exception):
 @dataclass(slots=True)
 class _Walk:
     candidates: Candidates
+    replaced: Collection[str]
     contents: Contents = field(default_factory=Contents)
     items: int = 0
     read_bytes: int = 0
     code_bytes: int = 0
 
     def visit(self, item: Item, folders: Folders, archives: int) -> None:
+        if item.path in self.replaced:
+            self.contents.clutter.append((item, REPLACED))
+            return
         self.items += 1
         self._check_limits(len(folders), archives)
         path = (*folders, item.name) if item.name else folders
         try:
             if isinstance(item, Folder):
-                for child in without_clutter(item.children()):
-                    self.visit(child, path, archives)
+                for child, reason in with_reasons(item.children()):
+                    if reason:
+                        self.contents.clutter.append((child, reason))
+                    else:
+                        self.visit(child, path, archives)
             else:
                 self._visit_file(item, folders, archives)
         except TooLarge as error:
@@ -97,7 +112,9 @@ class _Walk:
             data = file.read(limit)
             self.read_bytes += len(data)
             source = (read_module if kind == "module" else read_notebook)(stem, data)
-            if not self.candidates.is_machinery(source):
+            if self.candidates.is_self_check(source):
+                self.contents.clutter.append((file, SELF_CHECK))
+            else:
                 self.code_bytes += len(source.text)
                 # A class hands back the same given files many times over.
                 shared = SourceFile(source.path, sys.intern(source.text), source.cells)

@@ -29,8 +29,36 @@ _BACKUP = re.compile(
 )
 _BACKUP_FOLDER = re.compile(rf"(?:{_BACKUP_WORDS}|drafts?|build)[ _-]?\d*", re.IGNORECASE)
 
-_CLASS_WORDS = {"class", "submissions", "submitted", "students", "download", "downloads"}
-_COMMON_WORDS = frozenset(
+_CLASS_WORDS = {
+    "class",
+    "submissions",
+    "submitted",
+    "students",
+    "download",
+    "downloads",
+    "in",
+    "inbox",
+}
+_VERSION_WORDS = frozenset(
+    """
+    again attempt corrected current draft evening final first fixed fourth fri friday last latest
+    mon monday morning new newer newest night old older rev revised revision resubmission
+    resubmitted saturday second sunday third thursday today try tue tuesday updated v ver version
+    wed wednesday wip working yesterday
+    """.split()  # noqa: SIM905
+)
+_MONTHS = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|oct(?:ober)?"
+    "|sept?|nov|dec|(?:sept|nov|dec)ember"
+)
+_DATE = re.compile(
+    r"(?i)20\d\d[-_.]\d\d?[-_.]\d\d?\b.*|\d\d?[-_.]\d\d?[-_.]20\d\d\b.*|"
+    rf"\d\d?[ _-](?:{_MONTHS})|(?:{_MONTHS})[ _-]\d\d?"
+)
+_RESUBMITTED = re.compile(
+    r"(?i)(?<=.)[ _(-]+(?:(?:v|version|attempt) ?\d\d?|final|late|resubmi\w+|revised|updated)\)?\Z"
+)
+_COMMON_WORDS = _VERSION_WORDS.union(
     """
     and answer answers app assets assignment assignments attempt backup bin bonus build cards code
     conftest copy data demo dist doc docs documentation draft ex example examples exercise
@@ -41,7 +69,7 @@ _COMMON_WORDS = frozenset(
     roster rubric run scratch screenshot screenshots script scripts setup sheet solution
     solutions source sources src starter step stubs submission syllabus task tasks temp template
     test testing tests the tmp tools unit untitled util utils v version versions week
-    work writeup
+    work writeup archive by desktop documents email emailed grading late marking scheme section
     """.split()  # noqa: SIM905
 )
 
@@ -83,11 +111,31 @@ def names_a_class(name: str) -> bool:
     return name.lower() in _CLASS_WORDS
 
 
+def names_a_version(stem: str) -> bool:
+    """Whether a name is one such as `tuesday`, `attempt 2` or `2026-03-09`."""
+    words = re.findall(r"[^\W\d_]+", stem.lower())
+    return is_common(stem) and bool(_DATE.fullmatch(stem) or _VERSION_WORDS.intersection(words))
+
+
+def without_version(stem: str) -> str:
+    """`ada` for `ada (2)`, `ada_v2` and `ada late`."""
+    return _RESUBMITTED.sub("", as_copy(stem).original)
+
+
+def without_common_words(stem: str) -> str:
+    """`ada` for `test_ada` and `ada_part 2`. A single letter may be an initial, and stays."""
+
+    def kept(word: re.Match[str]) -> str:
+        return "" if word[1].lower() in _COMMON_WORDS and word[0][1:] else word[0]
+
+    return re.sub(r"([^\W\d_]+)(?:[ _-]?\d\d?(?!\d))?", kept, stem).strip(" _-.()") or stem
+
+
 def is_common(stem: str) -> bool:
     """Whether a name is made of words such as `src` or `task 2`, rather than a person's."""
     words = re.findall(r"[^\W\d_]{2,}|^[qv](?=\d)", stem.lower())
     is_numbered_submission = re.fullmatch(r"submission[ _-]?\d+", stem.lower())
-    return (
+    return bool(_DATE.fullmatch(stem)) or (
         bool(words)
         and not is_numbered_submission
         and all(word in _COMMON_WORDS or word in _CLASS_WORDS for word in words)

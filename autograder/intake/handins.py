@@ -10,6 +10,8 @@ PLAIN = "a class"
 
 @dataclass(frozen=True, slots=True)
 class HandIn:
+    """One attempt, upload or copy of a student's work."""
+
     student: str
     items: tuple[Item, ...]
     key: str = ""  # The site's number for this student, if the name alone may not be unique.
@@ -18,12 +20,22 @@ class HandIn:
     notes: tuple[str, ...] = ()
     problem: str = ""
     label: str = ""  # What the id is made from, if the site writes more than the name.
+    person: tuple[str, ...] = ()  # The same for all of one student's hand-ins, in any download.
+    replaced: frozenset[str] = frozenset()  # The paths within `items` that are not to be read.
+
+    @property
+    def path(self) -> str:
+        return min((item.path for item in self.items), default=self.place)
 
 
 @dataclass(frozen=True, slots=True)
 class Class:
     hand_ins: list[HandIn]
-    strays: list[str] = field(default_factory=list)
+    clutter: dict[str, str] = field(default_factory=dict)  # The layout's own: reasons by path.
     layout: str = PLAIN  # As it reads in a sentence: `a Canvas download`.
     is_certain: bool = True  # False if only the names of its folders suggest a class.
     doubt: str = ""  # What the user has to settle, if this is the class to grade.
+
+    @property
+    def names(self) -> set[str]:
+        return {hand_in.student for hand_in in self.hand_ins}

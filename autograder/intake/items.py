@@ -4,7 +4,7 @@ import os
 import stat
 import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Literal, NoReturn
@@ -23,6 +23,8 @@ class File:
     on_disk: bool = False
     is_link: bool = False
     upload: int = 0  # Where the site numbers its uploads, a later one is higher.
+    path: str = ""  # From the input down. It stays when the file gets its own name back.
+    is_left_out: bool = False  # Named in the options, as the gradebook is.
 
     def read(self, limit: int) -> bytes:
         if self.size > limit:
@@ -37,7 +39,13 @@ class File:
 @dataclass(frozen=True, slots=True, eq=False)
 class Folder:
     name: str
-    children: Callable[[], list["Item"]]
+    entries: Callable[[], list["Item"]]
+    path: str = ""
+    is_left_out: bool = False
+
+    def children(self) -> list["Item"]:
+        prefix = self.path and f"{self.path}/"
+        return [replace(item, path=prefix + item.name) for item in self.entries()]
 
 
 Item = File | Folder
@@ -87,17 +95,23 @@ def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, I
     """The items that the user named. Only these may be links."""
     unwanted = frozenset(os.path.realpath(path) for path in leave_out)
     items: dict[Path, Item] = {}
-    for path in sorted(paths):
+    places = {path: Path(os.path.abspath(path)).parts for path in sorted(paths)}
+    shared = len(os.path.commonprefix([parts[:-1] for parts in places.values()]))
+    for path, parts in places.items():
         real = os.path.realpath(path)
         try:
             status = path.stat()
         except OSError as error:
             raise UsageError(f"Cannot read {tidy(str(path))}: {error.strerror}.") from error
         name = tidy(os.path.basename(os.path.abspath(path)))
-        if real not in unwanted or stat.S_ISDIR(status.st_mode):
-            items.setdefault(Path(real), _item(name, real, status, unwanted))
-    if len(items) > 1:  # `grade *` names the output folder too.
-        return {path: item for path, item in items.items() if str(path) not in unwanted}
+        item = _item(name, real, status, unwanted)
+        place = tidy("/".join(parts[shared:]))
+        items.setdefault(Path(real), replace(item, path=place, is_left_out=real in unwanted))
+    if len(items) == 1:
+        ((path, item),) = items.items()
+        if isinstance(item, File) and item.is_left_out:
+            return {}
+        return {path: replace(item, path="" if is_container(item) else name, is_left_out=False)}
     return items
 
 
@@ -119,10 +133,15 @@ def _open(path: str) -> IO[bytes]:
 def _children(path: str, unwanted: frozenset[str]) -> list[Item]:
     try:
         with os.scandir(path) as entries:
-            return [
-                _item(tidy(entry.name), entry.path, entry.stat(follow_symlinks=False), unwanted)
-                for entry in sorted(entries, key=lambda entry: entry.name)
-                if entry.path not in unwanted
-            ]
+            items = {
+                each.path: _item(
+                    tidy(each.name), each.path, each.stat(follow_symlinks=False), unwanted
+                )
+                for each in sorted(entries, key=lambda entry: entry.name)
+            }
     except OSError as error:
         raise Unreadable(f"cannot be read ({error.strerror})") from error
+    return [
+        replace(item, is_left_out=True) if path in unwanted else item
+        for path, item in items.items()
+    ]

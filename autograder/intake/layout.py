@@ -1,25 +1,26 @@
 """Search the given paths for a class, through any folders and archives around it."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.intake.archives import open_archive
+from autograder.intake.archives import as_folder
+from autograder.intake.branches import other_name
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
 from autograder.intake.filenames import names_a_class
 from autograder.intake.handins import PLAIN, Class, HandIn
 from autograder.intake.items import (
-    File,
     Folder,
     Item,
     is_code,
     is_container,
-    kind_of,
     stem_of,
     tidy,
 )
+from autograder.intake.owners import by_student, resembles_any
 from autograder.intake.sites import read_site
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import (
@@ -29,10 +30,10 @@ from autograder.intake.student_evidence import (
     is_personal,
     is_student,
     look_like_students,
-    owner_of,
 )
 
 _REACH = 60  # How many folders and archives are searched for a class inside.
+_MOST_VERSIONS = 7  # A folder with more answers to one task holds a class, whatever its name.
 
 
 def by_owner(named: Mapping[Path, Item], candidates: Candidates) -> list[Item]:
@@ -47,7 +48,10 @@ def by_owner(named: Mapping[Path, Item], candidates: Candidates) -> list[Item]:
     folders: dict[Path, list[Item]] = defaultdict(list)
     for path, item in named.items():
         folders[path.parent].append(item)
-    return [Folder(tidy(path.name), own.copy) for path, own in folders.items()]
+    return [
+        Folder(tidy(path.name), own.copy, posixpath.dirname(own[0].path))
+        for path, own in folders.items()
+    ]
 
 
 def find_class(named: list[Item], candidates: Candidates) -> Class | None:
@@ -68,7 +72,7 @@ def insist_on_class(named: list[Item], candidates: Candidates) -> Class:
             break
         items = inside
     students = [item for item in items if is_student(item, candidates)]
-    return _one_each(items, students or list(filter(is_code, items)), candidates)
+    return by_student(items, students or list(filter(is_code, items)), candidates)
 
 
 def sole_student(item: Item, candidates: Candidates) -> Item:
@@ -85,24 +89,34 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) 
         return download
     inner = _inner_classes(items, candidates, reach)
     sections = {item: found for item, found in inner.items() if found.is_certain}
-    if sections and has_work(set(items) - set(sections), candidates):
-        # Beside other work, a folder with several versions in it is one student's.
+    rest = [item for item in items if item not in sections]
+    if sections and (
+        any(_is_own_folder(item, candidates) for item in rest) or has_work(rest, candidates)
+    ):
+        # Beside other students, a folder with a person's name is one student's.
         sections = {
             item: found
             for item, found in sections.items()
-            if names_a_class(stem_of(item))
-            or len(found.hand_ins) >= (4 if found.layout == PLAIN else 2)
+            if not is_personal(item, candidates)
+            or len(found.names) > (_MOST_VERSIONS if found.layout == PLAIN else 1)
         }
     if sections:
         return _merged(sections, items, candidates)
-    is_certain = answer_twice(items, candidates)
-    if is_certain or look_like_students(items, candidates):
+    is_twice = answer_twice(items, candidates)
+    if is_twice or look_like_students(name, items, candidates):
         students = [item for item in items if is_student(item, candidates)]
-        found = _one_each(items, students, candidates)
-        return replace(found, is_certain=is_certain or len(students) > SAMPLE)
+        found = by_student(items, students, candidates)
+        owner = name if candidates.is_personal(name) else ""
+        names = (other_name(each, owner) for each in found.names)
+        people = sum(bool(each) and candidates.is_personal(each) for each in names)
+        return replace(found, is_certain=(is_twice and people > 1) or len(students) > SAMPLE)
     if len(inner) == 1 and not has_work(set(items) - set(inner), candidates):
         return _merged(inner, items, candidates)
     return None
+
+
+def _is_own_folder(item: Item, candidates: Candidates) -> bool:
+    return is_container(item) and is_personal(item, candidates)
 
 
 def _inner_classes(items: list[Item], candidates: Candidates, reach: int) -> dict[Item, Class]:
@@ -117,49 +131,39 @@ def _inner_classes(items: list[Item], candidates: Candidates, reach: int) -> dic
 
 
 def _inside(item: Item, *, is_download: bool) -> list[Item]:
-    if isinstance(item, Folder):
-        return contents_of(item)
     try:
-        return contents_of(open_archive(item, is_download=is_download)[0])
+        return contents_of(as_folder(item, is_download=is_download))
     except Unreadable:
         return []
 
 
-def _one_each(items: list[Item], students: list[Item], candidates: Candidates) -> Class:
-    # `ada_folds.py` and `ada_parsing.py` are one student's, and so are `ada.py` and `ada.pdf`.
-    parts: dict[str, list[Item]] = defaultdict(list)
-    for item in filter(is_code, students):
-        parts[candidates.without_stub_name(stem_of(item))].append(item)
-    hand_ins = [
-        HandIn(owner, tuple(own), place=owner)
-        for owner, own in parts.items()
-        if len({owner_of(item) for item in own}) > 1
-    ]
-    taken = {item for hand_in in hand_ins for item in hand_in.items}
-    with_code = {stem_of(item) for item in students if kind_of(item) != "document"}
-    for item in students:
-        if item not in taken and (kind_of(item) != "document" or stem_of(item) not in with_code):
-            hand_ins.append(HandIn(stem_of(item), (item,), place=item.name))
-            taken.add(item)
-    return Class(hand_ins, [item.name for item in items if item not in taken])
-
-
 def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidates) -> Class:
-    """The classes inside some items, and whatever lies beside them."""
-    rest = [item for item in items if item not in inner]
-    people = [item for item in rest if is_personal(item, candidates)]
-    beside = _one_each(rest, [item for item in people if is_student(item, candidates)], candidates)
-    hand_ins, strays = beside.hand_ins, beside.strays
-    unpacked = {item.name for item in inner if isinstance(item, Folder)}
+    """The classes inside some items, and the further students beside them."""
+    hand_ins: list[HandIn] = []
     for item, found in inner.items():
-        if isinstance(item, File) and stem_of(item) in unpacked:
-            strays.append(item.name)
-            continue
         # One wrapper more or less changes no id.
         prefix = f"{item.name}/" if len(inner) > 1 else ""
-        hand_ins += [replace(each, place=prefix + each.place) for each in found.hand_ins]
-        strays += [prefix + stray for stray in found.strays]
+        earlier = {each.student: each.person for each in hand_ins if not each.origin.site}
+        shared = len(found.names & earlier.keys()) if found.layout == PLAIN else 0
+        # Sections may share a name or two. With most names in common, it is one class twice.
+        people = earlier if shared > max(1, len(found.names) // 2) else {}
+        hand_ins += [
+            replace(each, place=prefix + each.place, person=people.get(each.student, each.person))
+            for each in found.hand_ins
+        ]
+    rest = [item for item in items if item not in inner]
+    students = [
+        item
+        for item in rest
+        if is_personal(item, candidates)
+        and is_student(item, candidates)
+        and not resembles_any(item, hand_ins, candidates)
+    ]
     layouts = {found.layout for found in inner.values()}
-    is_certain = all(found.is_certain for found in inner.values())
-    doubt = max(found.doubt for found in inner.values())
-    return Class(hand_ins, strays, layouts.pop() if len(layouts) == 1 else PLAIN, is_certain, doubt)
+    return Class(
+        by_student(rest, students, candidates).hand_ins + hand_ins,
+        {path: reason for found in inner.values() for path, reason in found.clutter.items()},
+        layouts.pop() if len(layouts) == 1 else PLAIN,
+        all(found.is_certain for found in inner.values()),
+        max(found.doubt for found in inner.values()),
+    )

@@ -2,25 +2,27 @@
 
 import os
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from autograder.base.errors import UsageError
+from autograder.base.input_ledger import Answer, InputLedger
 from autograder.base.name_folding import squashed
+from autograder.base.output_names import RESULTS
 from autograder.base.phrases import counted, listing
 from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
 from autograder.intake import layout
+from autograder.intake.accounting import Accounts
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import without_clutter
-from autograder.intake.contents import read_contents
+from autograder.intake.contents import Contents, read_contents
 from autograder.intake.filenames import split
 from autograder.intake.handins import Class, HandIn
-from autograder.intake.ids import unique_ids
 from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
-from autograder.intake.submission import read_submission
+from autograder.intake.recognition import Recognition
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,13 @@ class Intake:
     exercise: Exercise
     is_class: bool
     description: str  # One sentence: what the input was taken for.
-    strays: tuple[str, ...]  # Files that belong to nobody.
+    ledger: InputLedger
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def strays(self) -> tuple[str, ...]:
+        """The items that belong to nobody."""
+        return self.ledger.strays
 
 
 def read(
@@ -38,13 +46,19 @@ def read(
     *,
     take_as: Literal["single", "class"] | None = None,
     leave_out: Sequence[Path] = (),
+    answers: Mapping[str, Answer] | None = None,
+    other_exercises: Callable[[], Iterable[Exercise]] = tuple,
 ) -> Intake:
-    """Read one submission or a class, for whichever of `exercises` the work is about."""
+    """Read one submission or a class, for whichever of `exercises` the work is about.
+
+    `answers` settle the questions of an earlier reading, by their paths. Work for one of the
+    `other_exercises` needs attention.
+    """
     candidates = Candidates(exercises)
     named = from_paths(paths, leave_out)
-    items = layout.by_owner(named, candidates)
-    if len(items) > 1:
-        items = without_clutter(items)
+    _check_output(list(named), leave_out, candidates)
+    roots = layout.by_owner(named, candidates)
+    items = without_clutter(roots) if len(roots) > 1 else roots
     what = listing(item.name for item in items) or "the given paths"
     found = layout.find_class(items, candidates) if take_as != "single" else None
     if take_as == "class" and not found:
@@ -54,28 +68,56 @@ def read(
         raise UsageError(f"There is nothing to grade in {what}: no Python file or notebook.")
     if group.doubt:
         raise UsageError(group.doubt)
-    pairs = zip(unique_ids(group.hand_ins), group.hand_ins, strict=True)
-    submissions = [read_submission(hand_in, each_id, candidates) for each_id, hand_in in pairs]
-    submissions.sort(key=lambda submission: submission.id.casefold())
+    accounts = Accounts(candidates, answers or {}, may_ask=take_as != "single")
+    ledger, submissions = accounts.enter(roots, group), accounts.submissions
+    if not submissions:
+        raise UsageError(f"There is nothing to grade in {what}: all of it is to be ignored.")
     exercise = _exercise(submissions, what, candidates)
+    recognition = Recognition(exercise, lambda: [*exercises, *other_exercises()])
+    is_class = found is not None or len(submissions) > 1
     count = counted(len(submissions), "submission")
-    taken_as = f"{found.layout} of {count}" if found else "one submission"
+    taken_as = f"{group.layout} of {count}" if is_class else "one submission"
+    warnings = [
+        f"Your answer about {path or what} no longer fits the input, and was not applied."
+        for path in sorted(accounts.answers.keys() - accounts.used_answers)
+    ]
+    warnings += [
+        each.message
+        for each in ledger.questions
+        if each.kind == "one_or_several" and not each.needs_answer
+    ]
     return Intake(
-        submissions=tuple(_checked(each, exercise, candidates) for each in submissions),
+        submissions=tuple(map(recognition.checked, submissions)),
         exercise=exercise,
-        is_class=found is not None,
+        is_class=is_class,
         description=f"Read {what} as {taken_as}.",
-        strays=tuple(sorted(group.strays)),
+        ledger=ledger,
+        warnings=tuple(warnings),
     )
+
+
+def _check_output(inputs: list[Path], leave_out: Sequence[Path], candidates: Candidates) -> None:
+    """The output folder is never read, so it must not be where somebody's work lies."""
+    for out in filter(os.path.isdir, leave_out):
+        ((real, folder),) = from_paths([out], ()).items()
+        if inputs != [real] and any(map(real.is_relative_to, inputs)):
+            contents = read_contents([folder], candidates)
+            is_earlier_output = os.path.exists(out / RESULTS)
+            if _holds_work(contents) and not is_earlier_output:
+                raise UsageError(f"{out} may hold a student's work: choose another --out folder.")
+
+
+def _holds_work(contents: Contents) -> bool:
+    documents = any(split(file.name)[1] != "other" for _, file in contents.others)
+    return bool(contents.code or contents.unreadable or contents.refusal or documents)
 
 
 def _single(items: list[Item], paths: list[Path], candidates: Candidates) -> list[HandIn]:
     """The items as one hand-in, or as none if they are only folders with no work of any kind."""
-    if all(isinstance(item, Folder) for item in items):
-        contents = read_contents(items, candidates)
-        documents = any(split(file.name)[1] != "other" for _, file in contents.others)
-        if not (contents.code or contents.unreadable or contents.refusal or documents):
-            return []
+    if all(isinstance(item, Folder) for item in items) and not _holds_work(
+        read_contents(items, candidates)
+    ):
+        return []
     if len(items) == 1:
         item = layout.sole_student(items[0], candidates)
         return [HandIn(stem_of(item) or "submission", (item,))]
@@ -91,18 +133,12 @@ def _exercise(submissions: list[Submission], what: str, candidates: Candidates) 
     mixed = sorted(submissions, key=lambda submission: zlib.crc32(submission.id.encode()))
     if chosen := candidates.vote(submission.files for submission in mixed):
         return chosen
-    if all(submission.problem for submission in submissions):
+    if all(
+        each.problem or not any(file.text.strip() for file in each.files) for each in submissions
+    ):
         # Nothing will be judged, so any exercise serves to report them.
         return next(
             (each for each in exercises if squashed(each.name) in squashed(what)), exercises[0]
         )
     names = ", ".join(exercise.name for exercise in exercises)
     raise UsageError(f"Nothing in {what} tells the exercise: name it with --exercise ({names}).")
-
-
-def _checked(submission: Submission, exercise: Exercise, candidates: Candidates) -> Submission:
-    if len(candidates.exercises) > 1 and (
-        other := candidates.other_than(exercise, submission.files)
-    ):
-        return replace(submission, problem=f"This is work for {other}, not for {exercise.name}.")
-    return submission

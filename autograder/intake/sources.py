@@ -33,6 +33,8 @@ def read_module(stem: str, data: bytes) -> SourceFile:
         return read_notebook(stem, data)
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\n\ufeff", "\n")  # From files that were joined.
+    if text and not text.strip("\0"):
+        raise Unreadable("holds only NUL bytes, as after a failed copy")
     text = text.rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
     if len(_CONTROL.findall(text, 0, 1000)) > 10:  # A stray one is only a syntax error.
         raise Unreadable("is not a text file")

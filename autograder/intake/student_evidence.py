@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterable
 
 from autograder.intake.candidates import Candidates, Task
-from autograder.intake.contents import sources_in
-from autograder.intake.filenames import as_copy, is_backup
+from autograder.intake.contents import read_contents, sources_in
+from autograder.intake.filenames import (
+    as_copy,
+    is_backup,
+    names_a_class,
+    names_a_version,
+    split,
+    without_common_words,
+    without_version,
+)
 from autograder.intake.items import (
     File,
     Item,
@@ -25,6 +33,8 @@ def answer_twice(items: list[Item], candidates: Candidates) -> bool:
         for item in items
         if (is_code(item) or is_container(item)) and not is_backup(stem_of(item))
     ]
+    if all(names_a_version(candidates.without_stub_name(stem_of(item))) for item in rivals):
+        return False
     is_workplace = any(_is_from_handout(item, candidates) for item in rivals)
     if is_workplace:
         rivals = [item for item in rivals if is_personal(item, candidates)]
@@ -45,15 +55,14 @@ def answer_twice(items: list[Item], candidates: Candidates) -> bool:
     return False
 
 
-def look_like_students(items: list[Item], candidates: Candidates) -> bool:
+def look_like_students(name: str, items: list[Item], candidates: Candidates) -> bool:
     """Whether there are folders named for people, however little work they hold."""
     people = [item for item in items if is_personal(item, candidates)]
     only_documents = not any(is_code(item) or is_container(item) for item in items)
-    owners = {
-        owner_of(item)
-        for item in people
-        if is_container(item) or (only_documents and kind_of(item) == "document")
-    }
+    kinds = {"folder", "archive"}
+    if only_documents or names_a_class(name):
+        kinds |= {"document", "module", "notebook"}
+    owners = {person_of(item, candidates) for item in people if kind_of(item) in kinds}
     if not 2 <= len(owners) <= SAMPLE:
         return len(owners) > SAMPLE
     rest = set(items) - set(people)
@@ -65,11 +74,16 @@ def look_like_students(items: list[Item], candidates: Candidates) -> bool:
 
 def is_student(item: Item, candidates: Candidates) -> bool:
     """In a class, whether an item is somebody's, unlike `syllabus.pdf` or a loose `folds.py`."""
-    if is_container(item):
-        return True
     if is_personal(item, candidates):
         is_link = isinstance(item, File) and item.is_link
-        return is_code(item) or kind_of(item) == "document" or is_link
+        return is_link or kind_of(item) not in ("picture", "other")
+    if is_container(item):
+        contents = read_contents([item], candidates)
+        sources = [each.source for each in contents.code]
+        if sources and candidates.handout_stem(stem_of(item)):  # The handout itself is nobody's.
+            return not all(map(candidates.is_handed_out, sources))
+        has_document = any(split(file.name)[1] == "document" for _, file in contents.others)
+        return bool(sources or has_document or contents.unreadable or contents.refusal)
     return is_code(item) and not _is_from_handout(item, candidates) and has_work([item], candidates)
 
 
@@ -80,7 +94,14 @@ def has_work(items: Iterable[Item], candidates: Candidates) -> bool:
 
 def owner_of(item: Item) -> str:
     """One name for `ada`, `ada.zip` and `ada (2).zip`."""
-    return as_copy(stem_of(item)).original
+    return without_version(stem_of(item))
+
+
+def person_of(item: Item, candidates: Candidates) -> str:
+    """The same for `ada_folds.py`, `test_ada.py` and `ada report.pdf` too."""
+    if is_container(item):
+        return owner_of(item)
+    return without_common_words(candidates.without_stub_name(owner_of(item)))
 
 
 def is_personal(item: Item, candidates: Candidates) -> bool:

@@ -17,7 +17,12 @@ from autograder.intake.versions import latest_versions
 
 
 def read_submission(hand_in: HandIn, unique_id: str, candidates: Candidates) -> Submission:
-    contents = read_contents(hand_in.items, candidates)
+    return as_submission(hand_in, read_contents(hand_in.items, candidates), unique_id, candidates)
+
+
+def as_submission(
+    hand_in: HandIn, contents: Contents, unique_id: str, candidates: Candidates
+) -> Submission:
     problem = hand_in.problem or contents.refusal or _problem(contents, candidates)
     blank = Submission(unique_id, hand_in.student, origin=hand_in.origin, notes=hand_in.notes)
     if problem:
@@ -48,6 +53,8 @@ def _problem(contents: Contents, candidates: Candidates) -> str:
             return " ".join(_unread(contents))
         if names:
             return f"There is no Python file or notebook, only {listing(names)}."
+        if clutter := [item.name for item, _ in contents.clutter]:
+            return f"Nothing was handed in but clutter: {listing(clutter)}."
         return "Nothing was handed in: there are no files."
     sources = [each.source for each in contents.code]
     if not contents.unreadable:

@@ -11,6 +11,7 @@ STUBS, SOLVED = stubs(), reference()
 FOLDS = "def max_of(numbers):\n    return max(numbers)\n"
 OTHER_FOLDS = "def max_of(numbers):\n    return sorted(numbers)[-1]\n"
 PARSING = "def parse(card):\n    return int(card)\n"
+TESTS = "def test_max():\n    assert max_of([1, 2]) == 2\n"
 PDF = b"%PDF-1.7\n"
 
 
@@ -35,3 +36,7 @@ def students(intake):
 
 def problems(intake):
     return {each.student: each.problem for each in intake.submissions if each.problem}
+
+
+def open_questions(intake):
+    return [(each.kind, each.path) for each in intake.ledger.open_questions]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograder.delivery.handout.files import handout_files
 from tests.intake.downloads import notebook, zipped
 from tests.intake.samples import (
     FOLDS,
@@ -109,12 +110,30 @@ def test_a_coding_line_is_believed(hand_in):
     assert texts(hand_in({"folds.py": text.encode("shift_jis")})) == {"folds.py": text}
 
 
-def test_the_handouts_machinery_is_left_out(hand_in):
+def test_the_handouts_self_check_is_left_out(hand_in):
     rules = (TWENTY_ONE.folder / TWENTY_ONE.rules).read_text(encoding="utf-8")
-    machinery = {"_checker/a.py": "", "check.py": "", "check-1.py": '"""Self-check: run me."""'}
-    assert list(texts(hand_in({"folds.py": FOLDS, TWENTY_ONE.rules: rules, **machinery}))) == [
-        "folds.py"
-    ]
+    handout = handout_files(TWENTY_ONE)
+    checker = {name: content for name, content in handout.items() if name.startswith("_checker")}
+    released = '"""Self-check: run `python check.py`."""\nCHECKER = join(HERE, "_checker")\n'
+    checks = {"check.py": b"# Mine\n" + handout["check.py"], "run.py": handout["check.py"]}
+    checks |= {"check-1.py": released, "_checker 2/autograder/a.py": "", "given.py": rules}
+    found = hand_in({"folds.py": FOLDS, TWENTY_ONE.rules: rules, **checker, **checks})
+    assert list(texts(found)) == ["folds.py"]
+
+
+@pytest.mark.parametrize("name", ["test_mine.py", "check.py"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '"""Self-checks that I wrote."""',
+        '"""Self-check: run these first."""',
+        (TWENTY_ONE.folder / TWENTY_ONE.rules).read_text(encoding="utf-8"),
+    ],
+    ids=len,
+)
+def test_a_file_that_only_starts_like_the_self_check_is_kept(hand_in, name, opening):
+    own = {"folds.py": FOLDS, name: f"{opening}\ndef test_a_checker_of_my_own(): ...\n"}
+    assert texts(hand_in({**own, "_checker/self-check.dat": ""})) == own
 
 
 def test_a_check_or_rules_module_of_ones_own_is_kept(hand_in):

@@ -149,7 +149,7 @@ def test_the_only_student_in_a_class_folder_keeps_their_name(tmp_path):
 
 def test_output_and_the_instructors_files_are_never_read(tmp_path):
     earlier = {"results.json": "{}", "grades.csv": "", "feedback/ada.html": "", "book.csv": ""}
-    files = {"ada/folds.py": FOLDS, "bob/folds.py": FOLDS, "out/x.py": FOLDS, "book.csv": ""}
+    files = {"ada/folds.py": FOLDS, "bob/folds.py": FOLDS, "out/notes.txt": "", "book.csv": ""}
     leave_out = [tmp_path / "out", tmp_path / "book.csv"]
     for paths in ((), ("ada", "bob", "out", "book.csv", "last week")):
         intake = take(tmp_path, files | under("last week", earlier), *paths, leave_out=leave_out)

@@ -96,7 +96,8 @@ def test_two_downloads_are_one_class(tmp_path):
 def test_a_download_beside_its_unpacked_folder_counts_once(tmp_path):
     files = {"ada_11_901_folds.py": FOLDS}
     intake = take(tmp_path, {"a.zip": downloads.zipped(files), "a/ada_11_901_folds.py": FOLDS})
-    assert (students(intake), intake.strays) == (["ada"], ("a.zip",))
+    assert (students(intake), problems(intake), intake.strays) == (["ada"], {}, ())
+    assert [each.path for each in intake.ledger.clutter] == ["a.zip/ada_11_901_folds.py"]
 
 
 def test_one_folder_with_a_sites_name_leaves_a_plain_class_whole(tmp_path):
@@ -138,9 +139,8 @@ def test_blackboard_takes_the_latest_attempt_alone(tmp_path):
     receipt = (
         f"Name: Wen (Jo) Hal (w_hal)\nFiles:\n\tOriginal filename: é.py\n\tFilename: {new}_e9.py"
     )
-    found = only(
-        take(tmp_path, {f"{old}_parsing.py": PARSING, f"{new}_e9.py": FOLDS, f"{new}.txt": receipt})
-    )
+    earlier = {f"{old}_parsing.py": PARSING, f"{old}_folds.py": OTHER_FOLDS}
+    found = only(take(tmp_path, {**earlier, f"{new}_e9.py": FOLDS, f"{new}.txt": receipt}))
     assert (found.student, texts(found)) == ("Wen (Jo) Hal", {"é.py": FOLDS})
     assert found.origin == Origin(
         "blackboard", "w_hal", attempt="2026-03-10T08:00:41", assignment="Lab_3", prefix=new
@@ -185,7 +185,8 @@ def test_brightspace_times(tmp_path, time, iso, joint):
 
 
 def test_brightspace_does_not_guess_between_attempts(tmp_path):
-    files = {f"1-5 - Ada - {day} 2114/folds.py": FOLDS for day in ("03-09-2026", "04-01-2026")}
+    days = {"03-09-2026": FOLDS, "04-01-2026": OTHER_FOLDS}
+    files = {f"1-5 - Ada - {day} 2114/folds.py": text for day, text in days.items()}
     assert "latest attempt cannot be told" in only(take(tmp_path, files)).problem
 
 

@@ -23,9 +23,9 @@ def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | N
         if not (found := read(items)):
             continue
         # A few names that happen to fit, such as a photo's, make no strays of everything else.
-        strays = set(found.strays)
-        inside = sum(_may_be_work(item) for hand_in in found.hand_ins for item in hand_in.items)
-        outside = sum(_may_be_work(item) for item in items if item.name in strays)
+        taken = {item.path: item for hand_in in found.hand_ins for item in hand_in.items}
+        inside = sum(map(_may_be_work, taken.values()))
+        outside = sum(_may_be_work(item) for item in items if item.path not in taken)
         if inside >= outside:
             return replace(found, is_certain=inside > 0)
     return None

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from autograder.base.decoding import decode
 from autograder.base.records import Origin
 from autograder.intake import size_limits
+from autograder.intake.clutter import SITE_FILE
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
-from autograder.intake.sites.attempts import latest
 from autograder.intake.sites.timestamps import iso_time
 from autograder.intake.size_limits import Unreadable
 
@@ -34,17 +34,16 @@ class _Attempt:
 
 def read(items: list[Item]) -> Class | None:
     owners: dict[str, dict[str, _Attempt]] = defaultdict(lambda: defaultdict(_Attempt))
-    strays = []
+    receipts = {}
     for item in items:
         if not (parts := _NAME.fullmatch(item.name)):
-            strays.append(item.name)
             continue
         attempt = owners[parts["owner"]][parts["time"]]
         attempt.prefix = parts["prefix"]
         if parts["original"]:
             attempt.uploads.append((parts["original"], item))
         elif isinstance(item, File):
-            attempt.receipt = _lines(item)
+            attempt.receipt, receipts[item.path] = _lines(item), SITE_FILE
     if not owners:
         return None
     people = {owner: _person(owner, attempts) for owner, attempts in owners.items()}
@@ -57,8 +56,8 @@ def read(items: list[Item]) -> Class | None:
         guess = owner[len(shared) + 1 :] if is_shared else owner.rpartition("_")[2]
         name, username = people[owner] or (guess, guess)
         origin = Origin("blackboard", username, assignment=owner.removesuffix(f"_{username}"))
-        hand_ins.append(latest([_hand_in(name, origin, *each) for each in attempts.items()]))
-    return Class(hand_ins, strays, "a Blackboard download")
+        hand_ins += [_hand_in(name, origin, *each) for each in sorted(attempts.items())]
+    return Class(hand_ins, receipts, "a Blackboard download")
 
 
 def _lines(receipt: File) -> list[str]:
@@ -92,6 +91,7 @@ def _hand_in(name: str, origin: Origin, time: str, attempt: _Attempt) -> HandIn:
         items=tuple(items),
         key=origin.site_id if origin.site_id != name else "",
         place=origin.assignment,
+        person=(origin.assignment, origin.site_id),
         origin=replace(origin, attempt=when, prefix=attempt.prefix, zone=zone),
     )
 

@@ -1,14 +1,13 @@
 """Brightspace: `<id>-<id> - [<number>] <name> - <time>`, as a folder or before each file's name."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 
 from autograder.base.records import Origin
 from autograder.base.written_times import iso_time
+from autograder.intake.clutter import SITE_FILE
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import Item
-from autograder.intake.sites.attempts import latest
 
 _NAME = re.compile(
     r"(?P<prefix>(?P<user>[0-9]+)-[0-9]+ - "
@@ -18,22 +17,26 @@ _NAME = re.compile(
 
 
 def read(items: list[Item]) -> Class | None:
-    users: dict[str, dict[str, HandIn]] = defaultdict(dict)
-    strays = []
+    uploads: dict[str, HandIn] = {}
     for item in items:
         if parts := _NAME.fullmatch(item.name):
-            attempts = users[parts["user"]]
-            attempt = attempts.get(parts["prefix"]) or _attempt(parts)
-            upload = replace(item, name=parts["original"] or "")
-            attempts[parts["prefix"]] = replace(attempt, items=(*attempt.items, upload))
-        elif item.name != "index.html":
-            strays.append(item.name)
-    hand_ins = [latest(list(attempts.values())) for attempts in users.values()]
-    return Class(hand_ins, strays, "a Brightspace download") if hand_ins else None
+            upload = uploads.get(parts["prefix"]) or _attempt(parts)
+            own = replace(item, name=parts["original"] or "")
+            uploads[parts["prefix"]] = replace(upload, items=(*upload.items, own))
+    comments = {item.path: SITE_FILE for item in items if item.name == "index.html"}
+    return Class([*uploads.values()], comments, "a Brightspace download") if uploads else None
 
 
 def _attempt(parts: re.Match[str]) -> HandIn:
     user, prefix = parts["user"], parts["prefix"]
     time, number = iso_time(parts["time"]), parts["number"] or ""
     origin = Origin("brightspace", user, attempt=time, prefix=prefix, student_number=number)
-    return HandIn(parts["name"], (), key=user, place=prefix, origin=origin, label=parts["label"])
+    return HandIn(
+        parts["name"],
+        (),
+        key=user,
+        place=prefix,
+        origin=origin,
+        label=parts["label"],
+        person=(user,),
+    )

@@ -20,16 +20,13 @@ _GROUP = re.compile(r".*(?:team|group|grup|groep|equip|pair|project|table|sectio
 
 def read(items: list[Item]) -> Class | None:
     uploads: dict[str, list[tuple[re.Match[str], Item]]] = defaultdict(list)
-    strays = []
     for item, parts in zip(items, _parse([item.name for item in items]), strict=True):
         if parts:
             uploads[parts.groupdict().get("user", parts["name"])].append((parts, item))
-        else:
-            strays.append(item.name)
     has_files = any(isinstance(item, File) for own in uploads.values() for _, item in own)
     if not has_files or not _is_canvas([[parts for parts, _ in own] for own in uploads.values()]):
         return None
-    return Class([_hand_in(own) for own in uploads.values()], strays, "a Canvas download")
+    return Class([_hand_in(own) for own in uploads.values()], layout="a Canvas download")
 
 
 def _parse(names: list[str]) -> list[re.Match[str] | None]:
@@ -78,6 +75,7 @@ def _hand_in(uploads: list[tuple[re.Match[str], Item]]) -> HandIn:
         student=last["name"] or user,
         items=tuple(_restored(parts, item) for parts, item in uploads),
         key=user,
+        person=(user or last["name"],),
         place=last["prefix"],
         origin=Origin(
             "canvas",

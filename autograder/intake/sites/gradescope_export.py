@@ -1,16 +1,15 @@
 """Gradescope: `submission_<number>` folders, and a YAML file that says whose they are."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from autograder.base.decoding import decode
 from autograder.base.records import Origin
 from autograder.intake import size_limits
+from autograder.intake.clutter import SITE_FILE
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
-from autograder.intake.sites.attempts import latest
 from autograder.intake.sites.timestamps import iso_time
 from autograder.intake.size_limits import Unreadable
 
@@ -31,14 +30,11 @@ def read(items: list[Item]) -> Class | None:
     }
     if not uploads:
         return None
-    people: dict[str, list[HandIn]] = defaultdict(list)
+    hand_ins: list[HandIn] = []
     for name in sorted({*uploads, *entries}):
         own = (uploads[name],) if name in uploads else ()
-        for hand_in in _hand_ins(name, own, entries.get(name, {})):
-            person = hand_in.origin.email or hand_in.key or name
-            people[f"{hand_in.student} {person}"].append(hand_in)
-    strays = [item.name for item in items if item is not index and item.name not in uploads]
-    return Class([latest(attempts) for attempts in people.values()], strays, "a Gradescope export")
+        hand_ins += _hand_ins(name, own, entries.get(name, {}))
+    return Class(hand_ins, {index.path: SITE_FILE}, "a Gradescope export")
 
 
 def _hand_ins(folder: str, items: tuple[Item, ...], entry: dict[str, Any]) -> Iterator[HandIn]:
@@ -46,7 +42,14 @@ def _hand_ins(folder: str, items: tuple[Item, ...], entry: dict[str, Any]) -> It
     submitters = [each for each in listed if isinstance(each, dict)] if type(listed) is list else []
     if not submitters:
         note = f"{_METADATA} does not say who handed this in."
-        yield HandIn(folder, items, place=folder, origin=Origin("gradescope"), notes=(note,))
+        yield HandIn(
+            folder,
+            items,
+            place=folder,
+            origin=Origin("gradescope"),
+            notes=(note,),
+            person=(folder,),
+        )
     names = [_text(each, ":name") or _text(each, ":email") or folder for each in submitters]
     time, zone = iso_time(_text(entry, ":created_at"))
     for name, submitter in zip(names, submitters, strict=True):
@@ -60,7 +63,8 @@ def _hand_ins(folder: str, items: tuple[Item, ...], entry: dict[str, Any]) -> It
             zone=zone,
         )
         key = origin.site_id or origin.email.partition("@")[0]
-        yield HandIn(name, items, key=key, place=origin.email or folder, origin=origin)
+        person = (name, origin.email or key or folder)
+        yield HandIn(name, items, key, origin.email or folder, origin, person=person)
 
 
 def _text(mapping: dict[str, Any], key: str) -> str:

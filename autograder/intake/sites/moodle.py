@@ -18,14 +18,11 @@ _GROUP = re.compile(r"(?:team|group|groupe|gruppe|grupo|gruppo|groep)(?: [^-]+|\
 
 def read(items: list[Item]) -> Class | None:
     uploads: dict[tuple[str, str], list[tuple[re.Match[str], Item]]] = defaultdict(list)
-    strays = []
     for item in items:
         if parts := _NAME.fullmatch(item.name):
             uploads[parts["name"], parts["number"] or ""].append((parts, item))
-        else:
-            strays.append(item.name)
     hand_ins = [_hand_in(name, number, own) for (name, number), own in uploads.items()]
-    return Class(hand_ins, strays, "a Moodle download") if hand_ins else None
+    return Class(hand_ins, layout="a Moodle download") if hand_ins else None
 
 
 def _hand_in(name: str, number: str, uploads: list[tuple[re.Match[str], Item]]) -> HandIn:
@@ -35,6 +32,7 @@ def _hand_in(name: str, number: str, uploads: list[tuple[re.Match[str], Item]]) 
         student=name,
         items=tuple(replace(item, name=parts["original"]) for parts, item in uploads),
         key=number,
+        person=(name, number),
         place=prefix,
         origin=Origin(
             "moodle", "" if is_group else number, group=name if is_group else "", prefix=prefix

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from autograder.base.decoding import decode
@@ -9,14 +10,16 @@ from autograder.base.name_folding import squashed
 from autograder.base.records import Origin
 from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
-from autograder.intake.clutter import contents_of
+from autograder.intake.clutter import SITE_FILE, contents_of
 from autograder.intake.contents import sources_in
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Folder, Item
 from autograder.intake.sites.timestamps import iso_time
 from autograder.intake.size_limits import Unreadable
+from autograder.intake.student_evidence import has_work
 
 _COURSE = {"source", "release", "autograded", "gradebook.db", "nbgrader_config.py"}
+_ALSO_IN_COURSE = {"feedback", "solution"}
 _TIMESTAMP = "timestamp.txt"
 _SAMPLE = 10
 
@@ -24,7 +27,9 @@ _SAMPLE = 10
 def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     folders = {item.name: item for item in items if isinstance(item, Folder)}
     if "submitted" in folders and any(item.name in _COURSE for item in items):
-        return read("submitted", contents_of(folders["submitted"]), candidates)
+        found = read("submitted", contents_of(folders["submitted"]), candidates)
+        own = {item.path: SITE_FILE for item in items if item.name in _COURSE | _ALSO_IN_COURSE}
+        return found and replace(found, clutter=found.clutter | own)
     is_named = name == "submitted" and any(map(candidates.is_personal, folders))
     # One student's own folder, given by itself, is no class.
     if not (is_named or (name and any(map(_was_collected, islice(folders.values(), 3))))):
@@ -41,15 +46,20 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     if not assignments or not is_shared or 2 * loose > len(students):
         return None
     fitting = _fitting(assignments, candidates)
-    hand_ins = [_hand_in(student.name, inside, fitting) for student, inside in students]
-    strays = [item.name for item in items if not isinstance(item, Folder)]
+    clutter = {
+        folder.path: "another assignment"
+        for assignment, each in assignments.items()
+        for folder in each
+        if assignment not in fitting and (each[1:] or not has_work([folder], candidates))
+    }
+    hand_ins = [_hand_in(student.name, inside, fitting, clutter) for student, inside in students]
     # A folder that only a few students have is their own doing, and no second assignment.
     usual = {each for each in fitting if 4 * len(assignments[each]) > len(assignments[fitting[0]])}
     doubt = ""
     if any(sum(item.name in usual for item in inside) > 1 for _, inside in students):
         advice = "choose with --exercise" if candidates.exercises[1:] else "grade submitted/*/NAME"
         doubt = f"There are several assignments ({', '.join(sorted(usual))}): {advice}."
-    return Class(hand_ins, strays, "an nbgrader folder", doubt=doubt)
+    return Class(hand_ins, clutter, "an nbgrader folder", doubt=doubt)
 
 
 def _was_collected(student: Folder) -> bool:
@@ -74,7 +84,9 @@ def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> li
     return sorted(fitting, key=lambda name: (-len(assignments[name]), name))
 
 
-def _hand_in(student: str, inside: list[Item], fitting: list[str]) -> HandIn:
+def _hand_in(
+    student: str, inside: list[Item], fitting: list[str], clutter: dict[str, str]
+) -> HandIn:
     folders = {item.name: item for item in inside if isinstance(item, Folder)}
     assignment = next((name for name in fitting if name in folders), fitting[0])
     folder = folders.get(assignment)
@@ -82,12 +94,14 @@ def _hand_in(student: str, inside: list[Item], fitting: list[str]) -> HandIn:
     time = zone = ""
     for item in items:
         if item.name == _TIMESTAMP and isinstance(item, File):
+            clutter[item.path] = SITE_FILE
             with suppress(Unreadable):
                 time, zone = iso_time(decode(item.read(size_limits.KB))[0])
     return HandIn(
         student=student,
         items=tuple(item for item in items if item.name != _TIMESTAMP),
         place=student,
+        person=(student,),
         origin=Origin("nbgrader", student, attempt=time, assignment=assignment, zone=zone),
         problem="" if folder else f"Nothing was handed in: there is no folder {assignment}.",
     )

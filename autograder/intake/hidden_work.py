@@ -1,0 +1,50 @@
+"""Answers that lie in clutter, such as a module saved into an environment's `Scripts`."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from autograder.base.phrases import listing
+from autograder.intake.candidates import Candidates, Task
+from autograder.intake.clutter import REPLACED, SELF_CHECK, may_hide_work
+from autograder.intake.contents import Contents, sources_in
+from autograder.intake.items import Folder, Item, is_code, is_container
+from autograder.intake.size_limits import Unreadable
+
+_EDITORS_COPIES = (".ipynb_checkpoints", ".history", ".virtual_documents")
+_MOST_ITEMS = 1_000
+
+
+def work_in_clutter(contents: Contents, candidates: Candidates) -> str:
+    """A problem, if a skipped file answers a task that the others do not."""
+    skipped = [item for item, reason in contents.clutter if reason not in (SELF_CHECK, REPLACED)]
+    if not any(may_hide_work(item) and (is_container(item) or is_code(item)) for item in skipped):
+        return ""
+    answers = candidates.answers(each.source for each in contents.code)
+    if candidates.is_complete(answers):
+        return ""
+    found = answers_in(skipped, candidates, editors_copies=not answers)
+    paths = [path for path, tasks in found if tasks - answers]
+    advice = "Move it into the student's folder, or take it away."
+    return f"Some work lies among skipped files, in {listing(paths)}. {advice}" if paths else ""
+
+
+def answers_in(
+    clutter: Iterable[Item], candidates: Candidates, *, editors_copies: bool = False
+) -> Iterator[tuple[str, set[Task]]]:
+    """The path of each file that answers tasks, and those tasks."""
+    pending = deque(clutter)
+    for _ in range(_MOST_ITEMS):
+        if not pending:
+            break
+        item = pending.popleft()
+        if not may_hide_work(item) or (item.name in _EDITORS_COPIES and not editors_copies):
+            continue
+        if isinstance(item, Folder):
+            with suppress(Unreadable):
+                pending += item.children()
+        elif is_code(item) or is_container(item):
+            sources = sources_in(replace(item, is_left_out=False), candidates)
+            if candidates.recognise(sources) and (answers := candidates.answers(sources)):
+                yield item.path, answers

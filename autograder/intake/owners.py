@@ -1,0 +1,51 @@
+"""In a plain folder of students, which items are one student's."""
+
+import posixpath
+from collections import defaultdict
+
+from autograder.base.name_folding import squashed
+from autograder.intake.candidates import Candidates
+from autograder.intake.filenames import without_common_words
+from autograder.intake.handins import Class, HandIn
+from autograder.intake.items import Item, is_container, stem_of
+from autograder.intake.student_evidence import owner_of, person_of
+
+
+def by_student(items: list[Item], students: list[Item], candidates: Candidates) -> Class:
+    """`ada.py`, `test_ada.py`, `ada_part2.py`, `ada.pdf` and `ada (2).zip` are all Ada's."""
+    names: dict[tuple[str, str], str] = {}  # The first spelling of each name in each folder.
+    owned: dict[tuple[str, str], list[Item]] = defaultdict(list)
+    known = set(students)
+    for item in sorted(
+        items, key=lambda item: (item not in known, not is_container(item), len(item.name))
+    ):
+        folder, name = posixpath.dirname(item.path), person_of(item, candidates)
+        key = (folder, squashed(name))
+        if item in known and not (key[1] and candidates.is_personal(name)):
+            owned[item.path, stem_of(item)].append(item)
+        elif item in known and is_container(item):
+            names.setdefault(key, name)
+            owned[folder, name].append(item)
+        elif item in known or (key in names and not is_container(item)):
+            owned[folder, names.setdefault(key, name)].append(item)
+    return Class([each for person, own in owned.items() for each in _hand_ins(person, own)])
+
+
+def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
+    """Loose files of one name are one hand-in, as a notebook and its export are."""
+    together: dict[object, list[Item]] = defaultdict(list)
+    for item in items:
+        together[item if is_container(item) else stem_of(item)].append(item)
+    stems = {stem_of(item) for item in items}
+    student = stems.pop() if len(stems) == 1 else person[1]
+    return [
+        HandIn(student, tuple(own), place=own[0].name, person=person) for own in together.values()
+    ]
+
+
+def resembles_any(item: Item, hand_ins: list[HandIn], candidates: Candidates) -> bool:
+    """Whether an item beside a class may be from one of its students, as `ada by email` may."""
+    words = without_common_words(candidates.without_stub_name(owner_of(item)))
+    parts = [squashed(word) for word in words.replace("_", " ").replace("-", " ").split()]
+    known = (squashed(f"{each.student} {each.origin.site_id}") for each in hand_ins)
+    return any(all(part in name for part in parts) for name in known)

@@ -1,0 +1,225 @@
+"""Each item of the input ends as a student's work, as clutter or as a question."""
+
+import pytest
+
+from autograder.base.errors import UsageError
+from autograder.base.input_ledger import Answer
+from autograder.intake import expand_wildcards
+from tests.folders import write_files
+from tests.intake.downloads import notebook, under, zipped
+from tests.intake.samples import (
+    FOLDS,
+    OTHER_FOLDS,
+    PARSING,
+    PDF,
+    SOLVED,
+    STUBS,
+    TESTS,
+    only,
+    open_questions,
+    problems,
+    students,
+    take,
+    texts,
+)
+
+WORK, OTHER = {"folds.py": FOLDS}, {"folds.py": OTHER_FOLDS}
+BOB = under("bob", WORK)
+TWO = under("ada", WORK) | BOB
+OUTPUT = {"results.json": "{}", "grades.csv": "", "feedback/ada.html": ""}
+DOWNLOADS = {
+    "moodle": under("Ada_1_assignsubmission_file", WORK)
+    | under("Bob_2_assignsubmission_file", WORK),
+    "canvas": {"ada_11_901_folds.py": FOLDS, "bob_12_902_folds.py": FOLDS},
+    "blackboard": {f"L_{n}_attempt_2026-03-09-21-14-05_folds.py": FOLDS for n in ("ada", "bob")},
+    "brightspace": {f"{n} - Mar 9, 2026 914 PM/folds.py": FOLDS for n in ("1-5 - A", "2-5 - B")},
+    "gradescope": {"submission_metadata.yml": "", **under("submission_1", WORK)},
+}
+
+
+def versions(*names):
+    return {f"{name}/folds.py": f"{FOLDS}# {name}\n" for name in names}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        under("ada", versions("monday", "tuesday", "wednesday", "thursday")) | BOB,
+        under("ada", versions("monday", "friday")) | under("bob", versions("monday", "friday")),
+        under("ada", versions("2026-03-09", "mar 10", "attempt 3", "ada_v4")) | BOB,
+        under("ada", versions("hw", "project")) | under("bob", versions("bob", "bob final")),
+        under("ada", versions("v1", "v2")) | {"bob/essay.pdf": PDF},
+        {"ada.py": FOLDS, "test_ada.py": TESTS, "bob.py": FOLDS, "Bob_tests.py": TESTS},
+        {"ada_part1.py": FOLDS, "ada_part2.py": PARSING, "ada report.pdf": PDF, "bob.py": FOLDS},
+        {"ada.py": FOLDS, "ada.ipynb": notebook(FOLDS), "bob.py": FOLDS},
+        {**TWO, "ada_test.py": TESTS, "bob.zip": zipped(WORK), "bob (2).zip": zipped(WORK)},
+        {**TWO, "venv/pyvenv.cfg": "", "venv/bin/tool.py": "def parse(text):\n    return 1\n"},
+        {**TWO, **under("marking/hw1", OUTPUT), **under(".ipynb_checkpoints", WORK)},
+        {**TWO, **under("twenty_one", STUBS), "data/deck.csv": "", "roster.csv": ""},
+        {**under("first", TWO), **under("second", TWO)},
+        {**under("lab", TWO), "lab.zip": zipped(TWO)},
+    ],
+    ids=lambda files: " ".join(list(files)[::2]),
+)
+def test_nobody_appears_who_is_not_in_the_class(tmp_path, files):
+    intake = take(tmp_path / "in", files)
+    assert (students(intake), open_questions(intake)) == (["ada", "bob"], [])
+    assert set(problems(intake)) == ({"bob"} if "bob/essay.pdf" in files else set())
+
+
+def test_loose_tests_go_with_their_module(tmp_path):
+    files = {"ada.py": FOLDS, "test_ada.py": TESTS, "bob.py": FOLDS, "test_zed.py": TESTS}
+    intake = take(tmp_path, files)
+    assert list(texts(intake.submissions[0])) == ["ada.py", "test_ada.py"]
+    assert open_questions(intake) == [("which_student", "test_zed.py")]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"cy/pyvenv.cfg": "", "cy/Lib/site-packages/six.py": ""}, "but clutter: Lib, pyvenv.cfg"),
+        ({"cy/.venv/pyvenv.cfg": "", "cy/.git/HEAD": ""}, "but clutter"),
+        ({"cy/conda-meta/history": ""}, "but clutter"),
+        ({"cy/pyvenv.cfg": "", "cy/Scripts/folds.py": FOLDS}, "in cy/Scripts/folds.py"),
+        ({"cy/parsing.py": PARSING, "cy/.work/folds.py": FOLDS}, "in cy/.work/folds.py"),
+        (under("cy", STUBS | under(".ipynb_checkpoints", WORK)), "among skipped files"),
+        ({"cy/folds.py": bytes(12)}, "only NUL bytes"),
+        ({"cy/folds.py": ""}, "Nothing is written in folds.py"),
+        ({"cy.py": "\n"}, "Nothing is written in cy.py"),
+        (under("cy", SOLVED | {"folds.py": ""}), "Nothing is written in folds.py"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_student_with_nothing_to_judge_needs_attention(tmp_path, files, cause):
+    found = problems(take(tmp_path, TWO | files))
+    assert list(found) == ["cy"] and cause in found["cy"]
+
+
+@pytest.mark.parametrize("bob", [{"bob.py": ""}, {"bob.pdf": PDF}, {"bob/pyvenv.cfg": ""}])
+def test_in_a_class_of_two_the_one_without_work_stays(tmp_path, bob):
+    assert list(problems(take(tmp_path / "submissions", {"ada.py": FOLDS, **bob}))) == ["bob"]
+
+
+@pytest.mark.parametrize("site", DOWNLOADS)
+@pytest.mark.parametrize(
+    "extra",
+    [under("cy by email", WORK), WORK, {"cy.rar": b"Rar!"}, {"cy.pdf": PDF}, {".cy/a.py": FOLDS}],
+    ids=" ".join,
+)
+def test_work_beside_a_download_is_a_question(tmp_path, site, extra):
+    intake = take(tmp_path, DOWNLOADS[site] | extra | {"syllabus.pdf": PDF})
+    name = next(iter(extra)).partition("/")[0]
+    assert open_questions(intake) == [("which_student", name)]
+    assert set(intake.strays) == {name, "syllabus.pdf"}
+
+
+def test_beside_a_zipped_download_only_a_new_name_is_a_new_student(tmp_path):
+    files = {"all.zip": zipped(DOWNLOADS["canvas"]), **versions("ada by email", "cy")}
+    intake = take(tmp_path, files)
+    assert students(intake) == ["ada", "bob", "cy"]
+    assert open_questions(intake) == [("which_student", "ada by email")]
+
+
+def test_work_outside_nbgraders_assignment_is_a_question(tmp_path):
+    files = {f"{name}/twenty_one/folds.py": FOLDS for name in ("ada", "bob", "cy", "dee")}
+    files |= {"ada/warm_up/a.py": "", "bob/folds.py": OTHER_FOLDS, "cy/again/folds.py": FOLDS}
+    intake = take(tmp_path / "submitted", files)
+    assert [path for _, path in open_questions(intake)] == ["bob/folds.py", "cy/again"]
+    assert intake.ledger.clutter_by_reason == {"another assignment": ["ada/warm_up"]}
+
+
+def test_late_students_in_a_folder_of_their_own_are_students(tmp_path):
+    intake = take(tmp_path, TWO | under("late", versions("cy", "dee")))
+    assert students(intake) == ["ada", "bob", "cy", "dee"]
+
+
+def test_the_ledger_counts_the_files_and_names_the_clutter(tmp_path):
+    files = TWO | {"ada/notes.txt": "", "ada/__pycache__/a.pyc": "", "book.csv": "", "a.txt": ""}
+    ledger = take(tmp_path, files, leave_out=[tmp_path / "book.csv"]).ledger
+    assert ledger.summary == "3 files of students, 2 items skipped, 1 of nobody, 0 open questions"
+    assert [each.path for each in ledger.clutter] == ["ada/__pycache__", "book.csv"]
+
+
+@pytest.mark.parametrize("out", ["ada", "ada/src"])
+def test_the_output_may_not_go_where_work_lies(tmp_path, out):
+    files = under("ada/src", WORK) | BOB | under("cy", WORK)
+    with pytest.raises(UsageError, match="choose another --out"):
+        take(tmp_path, files, leave_out=[tmp_path / out])
+    intake = take(tmp_path, under(out, OUTPUT), leave_out=[tmp_path / out])
+    assert open_questions(intake) or "ada/src/folds.py" in problems(intake)["ada"]
+
+
+def test_the_instructor_says_whose_an_item_is(tmp_path):
+    files = DOWNLOADS["canvas"] | {"extra.py": PARSING}
+
+    def answered(*answer):
+        intake = take(tmp_path, files, answers={"extra.py": Answer(*answer)})
+        return intake, (open_questions(intake), intake.warnings)
+
+    intake, left = answered("give_to", "ada-11")
+    assert (list(texts(intake.submissions[0])), left) == (["extra.py", "folds.py"], ([], ()))
+    intake, left = answered("own_student")
+    assert (students(intake), left) == (["ada", "bob", "extra"], ([], ()))
+    intake, left = answered("ignore")
+    assert (intake.ledger.clutter[0].path, left) == ("extra.py", ([], ()))
+    _, (questions, warnings) = answered("give_to", "nobody")
+    assert questions and "was not applied" in warnings[0]
+
+
+def test_work_that_is_given_to_a_student_may_be_another_version(tmp_path):
+    files = DOWNLOADS["canvas"] | under("a mail", OTHER)
+    answers = {"a mail": Answer("give_to", "ada-11")}
+    (question,) = take(tmp_path, files, answers=answers).ledger.open_questions
+    assert (question.kind, question.submission) == ("which_version", "ada-11")
+    answers[question.path] = Answer("grade_version", "a mail")
+    ada, _ = take(tmp_path, files, answers=answers).submissions
+    assert (texts(ada), ada.origin.site_id) == (OTHER, "11")
+
+
+@pytest.mark.parametrize(
+    ("files", "kind", "names"),
+    [
+        (under("smith", versions("cy", "dee")), "one_or_several", ["bob", "cy", "dee"]),
+        (versions("cy", "cy (2)"), "which_version", ["bob", "cy", "cy"]),
+    ],
+)
+def test_each_option_settles_its_question(tmp_path, files, kind, names):
+    (question,) = take(tmp_path, BOB | files).ledger.open_questions
+    assert question.kind == kind
+    for option in question.options:
+        intake = take(tmp_path, {}, answers={question.path: option})
+        assert (open_questions(intake), problems(intake), intake.warnings) == ([], {}, ())
+        if option.action == "grade_version":
+            chosen = files[f"{option.target}/folds.py"]
+            assert texts(intake.submissions[1]) == {"folds.py": chosen}
+        assert (students(intake) == names) == (option.action == "separate")
+
+
+def test_a_version_within_a_folder_can_be_chosen(tmp_path):
+    files = versions("monday", "friday")
+    (question,) = take(tmp_path / "ada", files).ledger.questions
+    assert not question.needs_answer
+    answers = {question.path: Answer("grade_version", "friday")}
+    assert texts(only(take(tmp_path / "ada", {}, answers=answers))) == {
+        "folds.py": files["friday/folds.py"]
+    }
+
+
+def test_namesakes_side_by_side_are_both_graded_with_a_warning(tmp_path):
+    intake = take(tmp_path, TWO | {"ada.zip": zipped(OTHER)})
+    assert (students(intake), problems(intake)) == (["ada", "ada", "bob"], {})
+    assert "may be one student's" in intake.warnings[0]
+
+
+def test_wildcards_are_expanded_unless_the_path_exists(tmp_path):
+    folder = write_files(tmp_path / "lab [1]", {"ada.py": "", "bob.py": "", "cy.txt": ""})
+    assert expand_wildcards([folder / "*.py"]) == [folder / "ada.py", folder / "bob.py"]
+    assert expand_wildcards([folder, folder / "c?.txt"]) == [folder, folder / "cy.txt"]
+    with pytest.raises(UsageError, match="Nothing matches"):
+        expand_wildcards([folder / "*.zip"])
+
+
+@pytest.mark.skipif("os.name != 'posix'", reason="Windows allows no ? in a name")
+def test_a_name_with_a_wildcard_in_it_is_taken_as_it_is(tmp_path):
+    write_files(tmp_path, {"why?.py": "", "whys.py": ""})
+    assert expand_wildcards([tmp_path / "why?.py"]) == [tmp_path / "why?.py"]
