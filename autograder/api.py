@@ -43,7 +43,7 @@ def grade(
 
     The options are those of the `grade` command. A wrong call raises `UsageError`.
     """
-    sources, override_files = _paths(paths), _paths(overrides or ())
+    sources, override_files = intake.expand_wildcards(_paths(paths)), _paths(overrides or ())
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
     if take_as not in (None, "single", "class"):
@@ -74,7 +74,13 @@ def grade(
         chosen_kit = Kit.at(options.kit)
         candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
         own_files = [*_paths(out or ()), *override_files, *options.course_files]
-        taken = intake.read(sources, candidates, take_as=take_as, leave_out=own_files)
+        taken = intake.read(
+            sources,
+            candidates,
+            take_as=take_as,
+            leave_out=own_files,
+            other_exercises=chosen_kit.readable_exercises,
+        )
         submissions, task = taken.submissions, taken.exercise
         if kept:
             updating.check_same_rubric(kept.rubric, task)
@@ -105,7 +111,8 @@ def grade(
             grades=tuple(verdicts[submission.id] for submission in submissions),
             is_class=taken.is_class,
             strays=taken.strays,
-            warnings=tuple(pool.warnings),
+            ledger=taken.ledger,
+            warnings=(*taken.warnings, *pool.warnings),
         )
         return publisher.finish(results)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.base import result_text
 from autograder.base.console import Console, Line, Style
 from autograder.base.output_names import FEEDBACK, GRADES, REPORT, RESULTS, page_name
-from autograder.base.phrases import counted, number
+from autograder.base.phrases import counted, listing, number
 from autograder.base.records import Grade, Results
 from autograder.results.reports.summary import (
     common_mistakes,
@@ -35,7 +35,7 @@ def show(results: Results, out: Path) -> None:
     else:
         lines = [*_student_lines(results.grades[0], results.title, marks)]
         files = {"Feedback": page_name(results.grades[0].id)}
-    lines += _section("Files that belong to nobody", results.strays)
+    lines += _input_lines(results)
     lines += _section("Warnings", results.warnings, "bold yellow")
     lines += _section("Changed since the last run", results.changes)
     lines.append(Line())
@@ -102,6 +102,18 @@ def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
     ]
     yield from _section("To mark by hand", to_mark(results.grades), "bold yellow")
     yield from _section("Needs attention", waiting, "bold yellow")
+
+
+def _input_lines(results: Results) -> Iterator[Line]:
+    ledger = results.ledger
+    yield from _section("Work that belongs to nobody", ledger.unowned_work, "bold yellow")
+    urgent = {question.path for question in ledger.open_questions}
+    others = [path for path in results.strays if path not in urgent]
+    yield from _section("Files that belong to nobody", others)
+    if ledger.clutter or (ledger.work and results.is_class):
+        yield from (Line(), _prose(f"Input: {ledger.summary}", "bold"))
+    for reason, paths in ledger.clutter_by_reason.items():
+        yield _prose(f"  Skipped as {reason}: {result_text.printable(listing(paths))}")
 
 
 def _cells(grade: Grade, marks: Marks, score_width: int) -> str:
