@@ -18,7 +18,9 @@ class CheckKind:
 
 DEFAULT_CHECK = "suite"
 CHECKS = {
-    DEFAULT_CHECK: CheckKind(keys=("suite", "judges", "builds_on", "partial"), has_suite=True),
+    DEFAULT_CHECK: CheckKind(
+        keys=("suite", "judges", "builds_on", "partial", "forbid", "require"), has_suite=True
+    ),
     "manual": CheckKind("autograder.judging.manual:judge", is_manual=True),
     "no_reassignment": CheckKind(
         "autograder.judging.no_reassignment:judge", waits_for_a_task=True, findings_say_all=True

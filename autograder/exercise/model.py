@@ -8,6 +8,7 @@ from typing import Literal
 
 from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
+from autograder.exercise.constructs import Construct
 from autograder.exercise.tables import Table
 
 MOST_POINTS = 10_000  # For one criterion.
@@ -46,6 +47,8 @@ class Criterion:
     seconds: float | None = None  # None: the exercise's.
     points: float = 1.0
     is_partial: bool = False  # Points in proportion to the tests passed.
+    forbid: tuple[Construct, ...] = ()
+    require: tuple[Construct, ...] = ()
 
     @property
     def kind(self) -> CheckKind:

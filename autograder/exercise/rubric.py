@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK
+from autograder.exercise.constructs import read_constructs
 from autograder.exercise.model import DEFAULT_SECONDS, MOST_POINTS, Criterion, Exercise, Target
 from autograder.exercise.tables import Table, read_text
 
@@ -184,6 +185,7 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
     entry.allow_only(*common_keys, *kind.keys)
     if "hint" in entry.values and "hints" in entry.values:
         entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
+    forbid, require = read_constructs(entry)
     criterion = Criterion(
         id=entry.get("id", str),
         title=entry.get("title", str),
@@ -198,6 +200,8 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
         seconds=_seconds(entry),
         points=_points(entry),
         is_partial=entry.get("partial", bool, False),
+        forbid=forbid,
+        require=require,
     )
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")

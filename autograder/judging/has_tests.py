@@ -43,8 +43,14 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
     stand_ins = doubtful if run.has_reference else frozenset()
     judged = (name for each in exercise.criteria for name in each.judges)
     right = {name for name in judged if name.partition(".")[0] not in unstarted - stand_ins}
+    tries: list[tuple[Failure | None, list[Finding]]] = []
+
+    def attempt() -> Failure | None:
+        tries.append(judge_tests(run.student, criterion, right))
+        return tries[-1][0]
+
     with run.student.loaded_with(stand_ins=stand_ins):
-        return run.result(criterion, *judge_tests(run.student, criterion, right))
+        return run.result(criterion, run.in_either_shape(attempt), tries[0][1])
 
 
 def judge_tests(

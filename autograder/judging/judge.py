@@ -65,7 +65,11 @@ class Judge:
                 if criterion.id not in self.suites.faults and (failure := run.test(criterion)):
                     if doubt := run.doubt(criterion, failure.outcome):
                         raise doubt
-                    self.suites.faults[criterion.id] = f"the reference fails {criterion.suite}"
+                    is_rule = failure.kind == "rule" and failure.cause is None
+                    fault = (
+                        "breaks `forbid` or `require`" if is_rule else f"fails {criterion.suite}"
+                    )
+                    self.suites.faults[criterion.id] = f"the reference {fault}"
                     self.suites.details.append(f"{criterion.id}: {_for_the_author(failure)}")
 
 

@@ -15,7 +15,9 @@ from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
+from autograder.judging.construct_rules import broken_rule
 from autograder.judging.diagnosis import Diagnoser
+from autograder.judging.lacks import lack_behind
 from autograder.judging.messages import Failure, explain
 from autograder.judging.partial_credit import TestCount, count_tests
 from autograder.judging.suites import Suites
@@ -86,6 +88,13 @@ class SubmissionRun:
         return loading.possible_trouble or untried or trouble.full_disk(loading.launcher.scratch)
 
     def test(self, criterion: Criterion) -> Failure | None:
+        """A criterion's tests, and then its `forbid` and `require`."""
+        failure = self._run_tests(criterion)
+        if broken := broken_rule(self.program, criterion, self.student.stand_ins, failure):
+            self._counts.pop(criterion.id, None)  # The passed tests earn no points either.
+        return broken or failure
+
+    def _run_tests(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails, or for partial credit, all."""
         tests, passed = self._suites.tests[criterion.id], set()
         if criterion.is_partial and self.has_reference:
@@ -173,6 +182,8 @@ class SubmissionRun:
         """The star, or the failure with its advice. `findings` replace the failure's own."""
         if failure is None:
             return stars.result_for(criterion, Outcome.PASSED)
+        if lack := lack_behind(failure, criterion, self.program, self.student.stand_ins):
+            raise lack
         diagnosis = self._diagnoser.diagnose(criterion.id, failure)
         return replace(
             stars.result_for(criterion, failure.outcome, failure.message),

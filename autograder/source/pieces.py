@@ -11,11 +11,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from autograder.base.records import SourceFile
+from autograder.source.bindings import bindings
 from autograder.source.boundaries import STATEMENT, statement_starts
+from autograder.source.newer_syntax import in_older_syntax
 
 # Past this many errors a file is junk: only what looks like a statement is still tried, and no
 # more errors are reported.
 _PATIENCE = 500
+_LONGEST_NEWER = 50_000  # Characters in one statement.
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
 _MISSPELT_DEFINITION = re.compile(r"(?:\w+ +)?(\w+) *\(.*[:{]\s*(?:#.*)?$")
@@ -31,6 +34,8 @@ class Broken:
     message: str
     names: tuple[str, ...]  # The top-level names that it was evidently meant to bind.
     first_line: int
+    needs_minor: int = 0  # If it is right in a newer Python: 12 for 3.12.
+    rewritten: tuple[ast.stmt, ...] = ()  # Then the same in this Python's syntax, only to be read.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,15 @@ class Parsed:
     file: SourceFile
     statements: tuple[ast.stmt, ...]
     broken: tuple[Broken, ...]
+
+    @property
+    def readable(self) -> list[ast.stmt]:
+        """The statements, with those that only a newer Python can run."""
+        statements = list(self.statements)
+        for newer in (statement for each in self.broken for statement in each.rewritten):
+            later = (at for at, each in enumerate(statements) if each.lineno > newer.lineno)
+            statements.insert(next(later, len(statements)), newer)
+        return statements
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -98,12 +112,23 @@ def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
             result = _attempt(piece, line)
             if isinstance(result, SyntaxError):
                 errors += 1
-                if errors <= _PATIENCE:
+                if errors <= _PATIENCE and (newer := _in_newer_syntax(piece, line, result)):
+                    pieces.append(newer)
+                elif errors <= _PATIENCE:
                     _salvage(file, piece, line, result, pieces)
             elif not (pieces and isinstance(pieces[-1], Broken) and piece.startswith("return")):
                 pieces.extend(result)
         line += piece.count("\n")
     return pieces
+
+
+def _in_newer_syntax(text: str, line: int, error: SyntaxError) -> Broken | None:
+    older, minor = in_older_syntax(text) if len(text) < _LONGEST_NEWER else (text, 0)
+    if not minor or isinstance(statements := _attempt(older, line), SyntaxError):
+        return None
+    names = tuple(name for statement in statements for name, _ in bindings(statement))
+    at = line + min(error.lineno or 1, text.count("\n") + 1) - 1
+    return Broken(at, f"it needs Python 3.{minor}", names, line, minor, tuple(statements))
 
 
 def _salvage(

@@ -35,7 +35,7 @@ def check(files: Sequence[Parsed], handout: Sequence[SourceFile] = ()) -> Report
     notes: list[Finding] = []
     for parsed in files:
         file = parsed.file
-        scopes, sites = walk(parsed.statements)
+        scopes, sites = walk(parsed.readable)
         faults = [*rebindings(scopes, file, given), *mutations(sites, given)]
         for fault in sorted(dict.fromkeys(faults), key=lambda fault: fault.line):
             (notes if fault.kind is Kind.METHOD else findings).append(finding(fault, file))

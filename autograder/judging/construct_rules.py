@@ -1,0 +1,27 @@
+"""A criterion's `forbid` and `require`, as failures."""
+
+from collections.abc import Collection
+
+from autograder.base.records import Finding, Outcome
+from autograder.exercise.model import Criterion
+from autograder.judging.failure_record import Failure, Kind
+from autograder.rules import forbid_and_require
+from autograder.source.program import Program
+
+
+def broken_rule(
+    program: Program, criterion: Criterion, stand_ins: Collection[str], failure: Failure | None
+) -> Failure | None:
+    """`failure` is that of the tests. Unfinished code is not told what it lacks."""
+    findings: list[Finding] = []
+    if criterion.forbid:
+        findings = forbid_and_require.forbidden(program, criterion, stand_ins)
+    if not findings and criterion.require:
+        findings = forbid_and_require.missing(program, criterion)
+        if findings and failure and failure.outcome is not Outcome.FAILED:
+            return failure
+    if not findings:
+        return None
+    first = findings[0]
+    message = f"{first.message} ({first.place})" if first.place else first.message
+    return Failure(Outcome.FAILED, message, finding=first, kind=Kind.RULE)

@@ -1,0 +1,128 @@
+"""Whether a failure may come from a package or a newer Python that the grader lacks."""
+
+import ast
+import re
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from autograder.execution.host.trouble import GraderTrouble
+from autograder.exercise.model import Criterion
+from autograder.judging.failure_record import Failure, Kind
+from autograder.source.absent_modules import cure_for, lacks_module
+from autograder.source.bindings import Definition
+from autograder.source.meanings import Member, Outside
+from autograder.source.newer_names import NEWER_KEYWORDS, NEWER_NAMES
+from autograder.source.program import Program
+from autograder.source.reach import Reach, Use
+from autograder.source.scopes import Bound, Function
+
+_LOOKING_UP = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError")
+# Such a failure shows by itself that the code ran, and what went wrong.
+_EVIDENT = (Kind.WRONG_VALUE, Kind.CHANGED_ARGUMENT, Kind.ERROR, Kind.STOPPED, Kind.NOT_WRITTEN)
+
+
+@dataclass(frozen=True, slots=True)
+class Lack:
+    trouble: GraderTrouble
+    words: frozenset[str]  # An error that it causes names one of these.
+    is_at_load: bool = False  # A statement was skipped, so anything may follow.
+    minor: int = 0
+
+
+def lack_behind(
+    failure: Failure, criterion: Criterion, program: Program, stand_ins: Collection[str]
+) -> GraderTrouble | None:
+    is_rule_on_the_text = failure.kind is Kind.RULE and failure.cause is None
+    if is_rule_on_the_text or not _may_lack_something(program):
+        return None
+    has_error = failure.error in _LOOKING_UP
+    judged = [*criterion.judges, *(f"{name}.__init__" for name in criterion.targets)]
+    if has_error or failure.kind is Kind.SYNTAX_ERROR:  # A suite may call more than it judges.
+        earlier = program.exercise.prerequisites(criterion)
+        judged += [name for each in (criterion, *earlier) for name in each.targets]
+    tests = criterion.kind.judges_own_tests
+    reach = Reach(program, judged, stand_ins, is_generous=True, tests=tests)
+    named = set(re.findall(r"\w+", failure.error_text)) if has_error else set()
+    is_undefined = failure.error == "NameError" and any(
+        name in named and isinstance(module.names[name][-1].value, Definition | ast.alias)
+        for module in reach.lookup.modules.values()
+        for name in module.names
+    )
+    may_be_hidden = any(isinstance(use.step.node, ast.Try) for use in reach.uses)
+    is_evident = failure.kind in _EVIDENT and not (may_be_hidden or is_undefined)
+    if failure.kind is Kind.SYNTAX_ERROR and not any(_is_newer(t, program) for t in judged):
+        return None
+    lacks = [
+        each for each in _lacks(reach) if each.is_at_load or each.words & named or not is_evident
+    ]
+    return max(lacks, key=lambda each: each.minor).trouble if lacks else None
+
+
+def _is_newer(target: str, program: Program) -> bool:
+    found = program.found.get(target)
+    return bool(found and getattr(found.site.statement, "needs_minor", 0))
+
+
+def _may_lack_something(program: Program) -> bool:
+    """A quick look, as most code lacks nothing."""
+    newer = {name.rpartition(".")[2] for name in NEWER_NAMES} | {k for _, k in NEWER_KEYWORDS}
+    if newer & program.all_words or any(b.needs_minor for p in program.files for b in p.broken):
+        return True
+    nodes = (node for statement in program.statements for node in ast.walk(statement))
+    imported = {
+        name.partition(".")[0]
+        for node in nodes
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in [getattr(node, "module", None) or node.names[0].name]
+    }
+    return any(lacks_module(name, program) for name in imported)
+
+
+def _lacks(reach: Reach) -> Iterator[Lack]:
+    program = reach.lookup.program
+    for parsed in program.files:
+        for broken in parsed.broken:
+            parts = {node for statement in broken.rewritten for node in ast.walk(statement)}
+            if not parts.isdisjoint(reach.units):
+                what = f"the syntax in {parsed.file.place(broken.line)}"
+                is_value = not isinstance(broken.rewritten[0], Definition)
+                yield _newer(what, broken.needs_minor, broken.names, is_at_load=is_value)
+    for dotted, use in reach.outside_names():
+        first = dotted.partition(".")[0]
+        words = {*dotted.split("."), getattr(use.step.node, "id", "")}
+        is_at_load = not isinstance(use.unit, Function)
+        if _has_fallback(use):
+            continue
+        if newer := next((n for n in NEWER_NAMES if f"{dotted}.".startswith(f"{n}.")), None):
+            what = newer.removeprefix("builtins.")
+            yield _newer(what, NEWER_NAMES[newer], words, is_at_load=is_at_load)
+        elif first not in NEWER_NAMES and lacks_module(first, program):
+            trouble = GraderTrouble(f"it uses {first}, which is not installed", cure_for(first))
+            yield Lack(trouble, frozenset(words), is_at_load)
+    for use in reach.uses:
+        match use.step.node:
+            case ast.Attribute(attr=name) if f".{name}" in NEWER_NAMES:
+                if any(isinstance(each, Member | Outside) for each in use.meanings):
+                    yield _newer(f"the method {name}", NEWER_NAMES[f".{name}"], [name])
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), keywords=keywords):
+                for keyword in (each.arg or "" for each in keywords):
+                    if minor := NEWER_KEYWORDS.get((name, keyword)):
+                        yield _newer(f"{name}({keyword}=...)", minor, [name, keyword])
+
+
+def _has_fallback(use: Use) -> bool:
+    """As when `except ImportError` gives the name another meaning."""
+    bounds = [each for each in use.meanings if isinstance(each, Bound)]
+    return any(
+        isinstance(block, ast.Try) and any(bound.statement is each for each in handler.body)
+        for bound in bounds
+        for block in bound.scope.body
+        for handler in getattr(block, "handlers", ())
+    )
+
+
+def _newer(what: str, minor: int, words: Collection[str], *, is_at_load: bool = False) -> Lack:
+    cause = f"{what} is newer than the grader's Python 3.{sys.version_info.minor}"
+    trouble = GraderTrouble(cause, f"Grade with Python 3.{minor} or later")
+    return Lack(trouble, frozenset(words), is_at_load, minor)

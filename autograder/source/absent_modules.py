@@ -1,0 +1,81 @@
+"""Tell an import that this machine cannot serve from one that is the student's slip."""
+
+import builtins
+import collections
+import difflib
+import functools
+import importlib.util
+import itertools
+import math
+import random
+import re
+import sys
+import typing
+from pathlib import PurePosixPath
+
+from autograder.exercise.model import loose
+from autograder.source.program import Program
+
+# Packages that students use. Some look like a misspelling, and some are installed by another name.
+_KNOWN = """arrow attr attrs beartype colorama colored cowsay cytoolz emoji faker funcy hypothesis
+    icecream ipdb ipywidgets loguru matplotlib mock more_itertools mypy networkx nose numpy pandas
+    plotly polars pydantic pydash pygame pyinputplus pyrsistent pytz regex requests returns rich
+    scipy seaborn simplejson sympy tabulate termcolor toolz tqdm typeguard typer typing_extensions
+    ujson"""
+_INSTALLED_AS = {name: name for name in _KNOWN.split()} | {
+    "IPython": "ipython",
+    "PIL": "pillow",
+    "attr": "attrs",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+    "dotenv": "python-dotenv",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+_NEEDS = {"tkinter": "_tkinter", "turtle": "_tkinter", "curses": "_curses", "sqlite3": "_sqlite3"}
+_OWN_FILE = re.compile(r"my_\w+|(my)?(help|util|function|main|solution|task|homework|exercise)\w*")
+_OFTEN_IMPORTED_FROM = (builtins, collections, functools, itertools, math, random, typing)
+
+
+def lacks_module(name: str, program: Program) -> bool:
+    """`name` is the first part of an import. It is not here, and may well be elsewhere."""
+    files = (*(each.file for each in program.files), *program.exercise.handout_files)
+    own = {part.removesuffix(".py") for file in files for part in PurePosixPath(file.path).parts}
+    own |= {PurePosixPath(file.path).stem for file in files}
+    if not name or loose(name) in map(loose, own) or _is_installed(_NEEDS.get(name, name)):
+        return False
+    if name in _INSTALLED_AS or name in sys.stdlib_module_names:
+        return True
+    is_function = any(hasattr(module, name) for module in _OFTEN_IMPORTED_FROM)
+    if is_function or program.exercise.target_for(name) or _OWN_FILE.fullmatch(name.lower()):
+        return False
+    modules = (*own, *sys.stdlib_module_names, *_INSTALLED_AS, "pytest")
+    return not any(
+        _is_misspelling(name.lower(), each.lower()) for each in modules if each[0] != "_"
+    )
+
+
+def cure_for(name: str) -> str:
+    if name in sys.stdlib_module_names:
+        return f"Grade with a Python that has {name}"
+    if name in _INSTALLED_AS:
+        return f"Install {_INSTALLED_AS[name]}, and grade again"
+    # The name is the student's word, and anybody can publish a package under it.
+    return f"Install {name} if it is a package that you trust, or ask for the file, and grade again"
+
+
+def _is_installed(name: str) -> bool:
+    try:
+        return name in sys.modules or importlib.util.find_spec(name) is not None
+    except (ImportError, ValueError):
+        return False
+
+
+def _is_misspelling(name: str, meant: str) -> bool:
+    if abs(len(name) - len(meant)) > 2:
+        return False
+    slips = sum(one != other for one, other in itertools.zip_longest(name, meant))
+    is_swap = slips == 2 and sorted(name) == sorted(meant)
+    is_close = difflib.SequenceMatcher(None, name, meant).ratio() >= 0.8
+    return is_swap or is_close or (slips == 1 and len(name) > 3)

@@ -1,0 +1,198 @@
+"""What an expression may stand for, through aliases, imports and attributes."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.source.bindings import Definition
+from autograder.source.lookup import Lookup, imported_from
+from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_nodes, parameters
+
+_MOST_STEPS = 40
+_LITERALS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.JoinedStr | Comprehension
+_MAKERS = "list tuple set frozenset dict str sorted deque defaultdict Counter"
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    of: Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Outside:
+    """Not the student's: `builtins.sum`, `math`, or `.sort` of a built-in container."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """An attribute of a value of which nothing is known."""
+
+    name: str
+
+
+CONTAINER = Outside("")
+# A `Scope` is a function, class or module of the student's, and a `Bound` a binding on the way.
+Meaning = Scope | Bound | Instance | Outside | Member
+
+
+class Meanings:
+    def __init__(self, lookup: Lookup) -> None:
+        self.lookup = lookup
+        self._known: dict[ast.AST, list[Meaning]] = {}
+        self._depth = 0
+
+    def of(self, node: ast.AST, scope: Scope) -> list[Meaning]:
+        if node not in self._known and self._depth < _MOST_STEPS:
+            self._known[node] = []  # A name may be defined by itself.
+            self._depth += 1
+            self._known[node] = list(dict.fromkeys(self._of(node, scope)))
+            self._depth -= 1
+        return self._known.get(node, [])
+
+    def of_bound(self, bound: Bound) -> list[Meaning]:
+        if isinstance(bound.value, ast.alias):
+            return [bound, *self._once(bound.value, self._imported(bound, bound.value))]
+        return [bound, *(self.of(bound.value, bound.scope) if bound.value else ())]
+
+    def _once(self, node: ast.AST, meanings: Iterator[Meaning]) -> list[Meaning]:
+        if node not in self._known:
+            self._known[node] = []
+            self._known[node] = list(meanings)
+        return self._known[node]
+
+    def _of(self, node: ast.AST, scope: Scope) -> Iterator[Meaning]:
+        match node:
+            case ast.Name():
+                bounds = self.lookup.name(node, scope)
+                yield from self._unbound(node.id, scope) if bounds is None else self._all(bounds)
+            case ast.Attribute(value=owner, attr=name):
+                yield from self._attribute(self.of(owner, scope), name)
+            case ast.Call(func=ast.Name(id="getattr"), args=[owner, ast.Constant(str(name)), *_]):
+                yield from self._attribute(self.of(owner, scope), name)
+            case ast.Subscript(value=ast.Name(id="__builtins__"), slice=ast.Constant(str(name))):
+                yield Outside(f"builtins.{name}")
+            case ast.Call(func=ast.Name(id="super")):
+                kind = _class_around(scope)
+                yield from map(Instance, self.ancestors(kind)[1:] if kind else ())
+                yield CONTAINER
+            case ast.Call():
+                yield from self._result(node, scope)
+            case ast.IfExp(body=one, orelse=other) | ast.BoolOp(values=[one, *_, other]):
+                yield from (*self.of(one, scope), *self.of(other, scope))
+            case ast.NamedExpr(value=value):
+                yield from self.of(value, scope)
+            case ast.arg():
+                yield from self._parameter(node, scope)
+            case _ if isinstance(node, Definition | ast.Lambda):
+                yield scope.inner(node)
+            case _ if isinstance(node, _LITERALS) or isinstance(getattr(node, "value", 0), str):
+                yield CONTAINER
+
+    def _all(self, bounds: list[Bound]) -> Iterator[Meaning]:
+        return (meaning for bound in bounds for meaning in self.of_bound(bound))
+
+    def _unbound(self, name: str, scope: Scope) -> Iterator[Meaning]:
+        stars = [imported_from(each) for each in scope.module.names.get("*", [])]
+        stars = [each for each in stars if not self.lookup.module(each)]
+        # Nothing is imported to find out: a student's choice of module must not run here.
+        known = [each for each in stars if hasattr(sys.modules.get(each), name)]
+        if name == "__builtins__":
+            yield Outside("builtins")
+        elif hasattr(builtins, name) and not known:
+            yield Outside(f"builtins.{name}")
+        else:
+            unknown = [each for each in stars if each not in sys.modules]
+            yield from (Outside(f"{each}.{name}") for each in known or unknown or stars)
+            yield from () if known or unknown else [Outside(f"builtins.{name}")]
+
+    def _imported(self, bound: Bound, alias: ast.alias) -> Iterator[Meaning]:
+        if isinstance(bound.statement, ast.ImportFrom):
+            yield from self._attribute([self._module(imported_from(bound))], alias.name)
+        else:
+            yield self._module(alias.name if alias.asname else alias.name.partition(".")[0])
+
+    def _module(self, dotted: str) -> Meaning:
+        return self.lookup.module(dotted) or Outside(dotted)
+
+    def _result(self, call: ast.Call, scope: Scope) -> Iterator[Meaning]:
+        for callee in self.of(call.func, scope):
+            if isinstance(callee, Scope) and isinstance(callee.node, ast.ClassDef):
+                yield Instance(callee)
+            elif isinstance(callee, Outside):
+                match callee.name.rpartition(".")[2], call.args:
+                    case "__import__" | "import_module", [ast.Constant(str(name)), *_]:
+                        yield self._module(name)
+                    case maker, _ if maker in _MAKERS.split():
+                        yield CONTAINER
+
+    def _parameter(self, node: ast.arg, scope: Scope) -> Iterator[Meaning]:
+        function, outer = scope.node, scope.parent
+        assert isinstance(function, Function) and outer
+        defaults = parameters(function)
+        marks = list(map(ast.unparse, getattr(function, "decorator_list", [])))
+        if isinstance(outer.node, ast.ClassDef) and node is next(iter(defaults)):
+            if "staticmethod" not in marks:
+                yield outer if "classmethod" in marks else Instance(outer)
+        elif default := defaults[node]:
+            yield from self.of(default, outer)
+
+    def _attribute(self, owners: list[Meaning], name: str) -> Iterator[Meaning]:
+        owners = [each for each in owners if not isinstance(each, Bound)]
+        for owner in owners:
+            if isinstance(owner, Outside):
+                yield from self._in_outside(owner.name, name)
+            elif isinstance(owner, Scope) and owner.parent is None:
+                bounds = self.lookup.member(owner, name)
+                yield from [self._module(name)] if bounds is None else self._all(bounds)
+            elif isinstance(owner, Instance | Scope):
+                kind = owner.of if isinstance(owner, Instance) else owner
+                yield from self.in_class(kind, name) or [Member(name)]
+        if not owners or any(isinstance(each, Member) for each in owners):
+            yield Member(name)
+
+    def _in_outside(self, owner: str, name: str) -> Iterator[Meaning]:
+        """A folder, or a stub's module that was not handed in, still leads to the student's."""
+        lookup = self.lookup
+        target = lookup.program.exercise.target_for(name)
+        if owner and target and lookup.is_home(owner) and not lookup.is_outside(owner):
+            yield from self._all(lookup.target(target.name))
+        else:
+            is_module = owner and not lookup.is_outside(owner)
+            yield (is_module and lookup.module(name)) or Outside(f"{owner}.{name}")
+
+    def in_class(self, kind: Scope, name: str) -> list[Meaning]:
+        """What the class or its nearest ancestor binds, or else what its methods put on `self`."""
+        family = self.ancestors(kind) if isinstance(kind.node, ast.ClassDef) else []
+        if bounds := next(filter(None, (each.visible(name) for each in family)), None):
+            return list(self._all(bounds))
+        methods = (k.inner(m) for k in family for m in k.body if isinstance(m, ast.FunctionDef))
+        return [
+            meaning
+            for method in methods
+            for node in own_nodes(method.body)
+            if isinstance(node, ast.Assign) and getattr(node.targets[0], "attr", "") == name
+            for meaning in self.of(node.value, method)
+        ]
+
+    def ancestors(self, kind: Scope) -> list[Scope]:
+        """The class itself, and then the student's classes that it inherits from."""
+        family = [kind]
+        for each in family:
+            assert isinstance(each.node, ast.ClassDef) and each.parent
+            bases = [m for base in each.node.bases for m in self.of(base, each.parent)]
+            family += [base for base in classes_in(bases) if base not in family]
+        return family
+
+
+def classes_in(meanings: list[Meaning]) -> list[Scope]:
+    return [m for m in meanings if isinstance(m, Scope) and isinstance(m.node, ast.ClassDef)]
+
+
+def _class_around(scope: Scope | None) -> Scope | None:
+    while scope and not isinstance(scope.node, ast.ClassDef):
+        scope = scope.parent
+    return scope

@@ -1,0 +1,259 @@
+"""All of a student's code that some judged code reaches, found without running any of it."""
+
+import ast
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.base.records import SourceFile
+from autograder.exercise.model import loose
+from autograder.source.bindings import Definition, names_read
+from autograder.source.definitions import module_name
+from autograder.source.evaluation import SPECIAL_METHODS, Step, evaluated, parts_of
+from autograder.source.lookup import Lookup
+from autograder.source.meanings import Instance, Meaning, Meanings, Member, Outside, classes_in
+from autograder.source.program import Program
+from autograder.source.scopes import Bound, Function, Scope
+from autograder.source.shared_state import changed_names
+
+_ALIASES = ast.Name | ast.Attribute | ast.alias
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+BUILT_IN_METHODS = {name for kind in (str, list, dict, set, deque) for name in dir(kind)}
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A node that is evaluated as part of `unit`: a definition, or a statement outside any."""
+
+    step: Step
+    unit: ast.AST
+    meanings: list[Meaning]
+
+
+class Reach:
+    """`judged` are as in a rubric: `parse`, `Deck`, `Deck.shuffle`, `LIMIT` or `greet.py`.
+
+    Where it is not known whose method a call means, the reach holds every candidate if
+    `is_generous`, and otherwise only a likely one.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        judged: Sequence[str],
+        stand_ins: Collection[str] = (),
+        *,
+        is_generous: bool = False,
+        tests: bool = False,
+    ) -> None:
+        scripts = [file for name in judged for file in _scripts(name, program)]
+        self._program, self._is_generous = program, is_generous
+        self.lookup = Lookup(program, stand_ins, scripts)
+        self.meanings = Meanings(self.lookup)
+        self.uses: list[Use] = []
+        self.units: dict[ast.AST, Scope] = {}  # Each with the scope that it stands in.
+        self.calls: dict[ast.AST, dict[ast.AST, Step]] = {}  # Which unit may call which, and where.
+        self.own_members: set[ast.AST] = set()  # Attributes taken for a method of the student's.
+        self._pending: deque[tuple[ast.AST, list[Step]]] = deque()
+        self._classes: list[Scope] = []
+        self._changed: set[tuple[Scope, str]] = set()
+        self._replaced = self._defined_by(Meanings(Lookup(program, (), ())), stand_ins)
+        for file in scripts:
+            for statement in (module := self.lookup.modules[file]).body:
+                if not isinstance(statement, Definition):
+                    self._add(Bound(module, statement, None))
+        for name in judged:
+            self._add_judged(name)
+        for module in self.lookup.modules.values() if tests else ():
+            self._add_tests(module)
+        while self._pending:
+            while self._pending:
+                self._walk(*self._pending.popleft())
+            self._add_methods()
+
+    @staticmethod
+    def _defined_by(meanings: Meanings, targets: Collection[str]) -> set[ast.AST]:
+        bounds = (bound for name in targets for bound in meanings.lookup.target(name))
+        return {m.node for b in bounds for m in meanings.of_bound(b) if isinstance(m, Scope)}
+
+    def _of_target(self, name: str) -> list[Meaning]:
+        return [m for bound in self.lookup.target(name) for m in self.meanings.of_bound(bound)]
+
+    def _add_judged(self, name: str) -> None:
+        target, _, method = name.partition(".")
+        meanings = self._of_target(target)
+        accepted = set(map(loose, self._program.exercise.accepted(method)))
+        for kind in classes_in(meanings):
+            for member in [n for each in self.meanings.ancestors(kind) for n in each.names]:
+                if not method or loose(member) in accepted:
+                    meanings += self.meanings.in_class(kind, member)
+        for meaning in meanings:
+            self._add(meaning)
+            if isinstance(meaning, Bound) and isinstance(meaning.value, _ALIASES):
+                # After `total = sum`, it is the suite that calls `sum`.
+                step = Step(meaning.value, meaning.scope, is_called=True)
+                self.uses.append(Use(step, meaning.statement, self.meanings.of_bound(meaning)))
+        if found := self._program.found.get(target):
+            self._add_changes(self.lookup.modules[found.site.file], found.site.spelling)
+
+    def _add_tests(self, module: Scope) -> None:
+        for statement in module.body:
+            if isinstance(statement, Definition):
+                is_test = statement.name.lower().startswith("test")
+                if is_test or any("fixture" in names_read(d) for d in statement.decorator_list):
+                    self._add(scope := module.inner(statement))
+                    for name in scope.names if isinstance(statement, ast.ClassDef) else ():
+                        self._link(None, self.meanings.in_class(scope, name))
+
+    def _add(self, meaning: Meaning) -> ast.AST | None:
+        """Gives the unit, if the meaning has one."""
+        if isinstance(meaning, Instance):
+            self._add(meaning.of)
+            return None
+        if isinstance(meaning, Scope) and meaning.parent and meaning.node not in self._replaced:
+            unit, scope, steps = meaning.node, meaning.parent, parts_of(meaning)
+        elif isinstance(meaning, Bound) and isinstance(
+            meaning.scope.node, ast.Module | ast.ClassDef
+        ):
+            if isinstance(meaning.value, Definition | ast.alias):
+                return None
+            unit, scope = meaning.statement, meaning.scope
+            steps = [Step(unit, scope)]
+            match unit, meaning.value:  # Of `a, b = f, g`, only the part for this name.
+                case ast.Assign(targets=[ast.Tuple()], value=ast.Tuple()), ast.expr() as part:
+                    if not isinstance(part, ast.Starred | ast.Lambda):
+                        unit, steps = part, [Step(part, scope)]
+                    elif isinstance(part, ast.Lambda):
+                        return None
+        else:
+            return None
+        if unit not in self.units:
+            self.units[unit] = scope
+            self._pending.append((unit, steps))
+            if isinstance(unit, ast.ClassDef):
+                self._classes.append(scope.inner(unit))
+        return unit
+
+    def _link(self, use: Use | None, meanings: Sequence[Meaning]) -> None:
+        """Reach them. With `use`, also note that its unit may call them."""
+        for meaning in meanings:
+            unit = self._add(meaning)
+            if use is None or unit is None or isinstance(unit, ast.ClassDef):
+                continue
+            is_done_at_load = use.step.is_called and not isinstance(use.unit, Function)
+            is_only_named = use.step.is_only_named and isinstance(unit, Function)
+            if not (is_done_at_load or is_only_named):
+                self.calls.setdefault(use.unit, {}).setdefault(unit, use.step)
+
+    def _walk(self, unit: ast.AST, steps: list[Step]) -> None:
+        for step in evaluated(steps):
+            node = step.node
+            is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+            has_meaning = is_read or isinstance(node, ast.Call | ast.Lambda)
+            if has_meaning or getattr(node, "decorator_list", None):
+                meanings = self.meanings.of(node, step.scope)
+            else:
+                meanings = []
+            self.uses.append(use := Use(step, unit, meanings))
+            self._link(None if isinstance(node, Definition) else use, meanings)
+            for kind in () if step.is_only_named else classes_in(meanings):
+                made = [m for name in _CONSTRUCTORS for m in self.meanings.in_class(kind, name)]
+                self._link(use if step.is_called else None, made)
+                for field in kind.body:  # A dataclass's defaults.
+                    if isinstance(field, ast.AnnAssign):
+                        self._add(Bound(kind, field, field.value))
+            for bound in meanings:
+                if isinstance(bound, Bound) and bound.scope.parent is None:
+                    for name in [n for n, each in bound.scope.names.items() if bound in each]:
+                        self._add_changes(bound.scope, name, use)
+
+    def _add_changes(self, module: Scope, name: str, use: Use | None = None) -> None:
+        """The top-level statements that fill in a value, or register a case of a function."""
+        if (module, name) in self._changed:
+            return
+        self._changed.add((module, name))
+        for statement in module.body:
+            if isinstance(statement, Definition):
+                owners = (each for mark in statement.decorator_list for each in ast.walk(mark))
+                if any(_registers_with(each, name) for each in owners):
+                    self._link(use, [module.inner(statement)])
+            elif name in changed_names(statement) or self._fills(statement, module, name):
+                self._link(use, [Bound(module, statement, None)])
+
+    def _fills(self, statement: ast.stmt, module: Scope, name: str) -> bool:
+        match statement:
+            case ast.Expr(value=ast.Call(func=callee, args=arguments)):
+                given = [getattr(each, "id", "") for each in arguments]
+                for function in self.meanings.of(callee, module):
+                    if isinstance(function, Scope) and isinstance(function.node, ast.FunctionDef):
+                        own = [each.arg for each in function.node.args.args]
+                        aliases = {p for p, each in zip(own, given, strict=False) if each == name}
+                        aliases |= set() if name in function.names else {name}
+                        declared = [n for n in function.body if isinstance(n, ast.Global)]
+                        rebound = (each for node in declared for each in node.names)
+                        return not aliases.isdisjoint([*changed_names(function.node), *rebound])
+        return False
+
+    def _add_methods(self) -> None:
+        """Those that are called on values of unknown type, or by Python itself."""
+        exercise = self._program.exercise
+        judged = [kind for name in exercise.targets for kind in classes_in(self._of_target(name))]
+        classes, words = list(self._classes), set[str]()
+        for use in self.uses:
+            node = use.step.node
+            words |= {type(node).__name__, getattr(node, "id", ""), getattr(node, "attr", "")}
+            for name in [each.name for each in use.meanings if isinstance(each, Member)]:
+                self._add_member(use, name, classes, judged)
+        for kind in classes:
+            for name in [n for each in self.meanings.ancestors(kind) for n in each.names]:
+                is_special = name.startswith("__") and name.endswith("__")
+                causes = SPECIAL_METHODS.get(name, ["Call"])
+                if is_special and name not in _CONSTRUCTORS and not words.isdisjoint(causes):
+                    self._link(None, self.meanings.in_class(kind, name))
+
+    def _add_member(self, use: Use, name: str, reached: list[Scope], judged: list[Scope]) -> None:
+        def owners(kinds: list[Scope]) -> list[Scope]:
+            family = (each for kind in kinds for each in self.meanings.ancestors(kind))
+            return [each for each in dict.fromkeys(family) if name in each.names]
+
+        everyone = owners([*reached, *judged])
+        is_clear = len(everyone) == 1 and name not in BUILT_IN_METHODS
+        if self._is_generous or is_clear:
+            chosen = everyone
+        else:  # A method that passes a call on to its parts is not taken to call itself.
+            chosen = owners([kind for kind in reached if self._is_made(kind)])
+        for kind in chosen:
+            self._link(use if chosen is everyone else None, self.meanings.in_class(kind, name))
+        if chosen and name not in BUILT_IN_METHODS:
+            self.own_members.add(use.step.node)
+
+    def _is_made(self, kind: Scope) -> bool:
+        calls = (use for use in self.uses if isinstance(use.step.node, ast.Call))
+        return any(Instance(kind) in use.meanings for use in calls)
+
+    def outside_names(self) -> Iterator[tuple[str, Use]]:
+        """Each dotted name from a library, a given module or the built-ins that is used."""
+        for use in self.uses:
+            yield from ((m.name, use) for m in use.meanings if isinstance(m, Outside) and m.name)
+            match use.step.node:
+                case ast.Import(names=names):
+                    yield from ((each.name, use) for each in names)
+                case ast.ImportFrom(module=str(module), names=names, level=0):
+                    yield from ((f"{module}.{each.name}", use) for each in names)
+
+
+def _registers_with(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Attribute(value=ast.Name(id=owner), attr="register" | "append"):
+            return owner == name
+    return False
+
+
+def _scripts(name: str, program: Program) -> list[SourceFile]:
+    if not name.endswith(".py"):
+        return []
+    if name in program.found:
+        return [program.found[name].site.file]
+    return [
+        each.file for each in program.files if loose(module_name(each.file)) == loose(name[:-3])
+    ]
