@@ -34,7 +34,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
     files = list(listings(submission.files, anchored))
     return _page(
         "feedback",
-        f"{result_text.printable(grade.student, 200)}: {title}",
+        f"{result_text.printable(grade.name, 200)}: {title}",
         grade=grade,
         title=title,
         problem=submission.problem,  # The grade's own may quote a hidden suite.

@@ -11,6 +11,7 @@ from autograder.results.reports.summary import criteria_of, shows_points
 _FIRST = ("id", "student", "site_id", "late", "status", "stars", "possible", "bonus")
 _LAST = ("overrides", "attention")
 _POINTS = ("points", "points_possible", "penalty", "score")  # Only where they differ from stars.
+_PEOPLE = ("name", "section")  # Only with a gradebook or a table of people.
 OPENING = "\ufeff" + ",".join(_FIRST)  # Without the mark, Excel garbles accents.
 
 # Where Excel's list separator is a semicolon, a new cell starts after each one.
@@ -31,13 +32,16 @@ def without_guards(text: str) -> str:
 def grades_csv(results: Results) -> str:
     ids = [result.id for result in criteria_of(results.grades)]
     points = [*_POINTS, *(f"points_{name}" for name in ids)] if shows_points(results.grades) else []
-    headings = [f"criterion_{name}" if name in (*_FIRST, *_LAST, *points) else name for name in ids]
+    people = _PEOPLE if any(grade.people for grade in results.grades) else ()
+    last = (*_LAST, *points, *people)
+    headings = [f"criterion_{name}" if name in (*_FIRST, *last) else name for name in ids]
     file = io.StringIO()
     file.write("\ufeff")
     writer = csv.writer(file)
-    writer.writerow([*_FIRST, *map(formula_safe, headings), *_LAST, *map(formula_safe, points)])
+    writer.writerow([*_FIRST, *map(formula_safe, (*headings, *last))])
     for grade in results.grades:
-        writer.writerow([*_row(grade, ids), *(_points(grade, ids) if points else ())])
+        who = map(formula_safe, (grade.name, grade.section) if people else ())
+        writer.writerow([*_row(grade, ids), *(_points(grade, ids) if points else ()), *who])
     return file.getvalue()
 
 

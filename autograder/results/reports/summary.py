@@ -56,7 +56,7 @@ def mean_score(grades: Sequence[Grade]) -> str:
 
 
 def shows_points(grades: Sequence[Grade]) -> bool:
-    return any(grade.shows_points for grade in grades)
+    return any(grade.shows_points or grade.penalty_reason for grade in grades)
 
 
 def score_cell(grade: Grade) -> str:
@@ -91,8 +91,8 @@ def common_mistakes(grades: Sequence[Grade]) -> list[CommonMistake]:
 
 def display_names(grades: Sequence[Grade]) -> dict[str, str]:
     """Each student's name by id, with the id added where two share a name."""
-    uses = Counter(grade.student for grade in grades)
+    uses = Counter(grade.name for grade in grades)
     return {
-        grade.id: grade.student if uses[grade.student] == 1 else f"{grade.student} ({grade.id})"
+        grade.id: grade.name if uses[grade.name] == 1 else f"{grade.name} ({grade.id})"
         for grade in grades
     }

@@ -48,11 +48,11 @@ def show(results: Results, out: Path) -> None:
 
 def _student_lines(grade: Grade, title: str, marks: Marks) -> Iterator[Line]:
     yield _prose(
-        f"{result_text.printable(grade.student, 200)}, {title}: {result_text.score(grade)}", "bold"
+        f"{result_text.printable(grade.name, 200)}, {title}: {result_text.score(grade)}", "bold"
     )
     if grade.needs_attention:
         yield _prose(f"Needs attention: {result_text.attention_reason(grade)}", "yellow")
-    if grade.penalty and grade.penalty_reason:
+    if grade.penalty is not None and grade.penalty_reason:
         yield _prose(grade.penalty_reason)
     yield Line()
     for result in grade.criteria:
@@ -100,6 +100,8 @@ def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
         for grade in results.grades
         if result_text.needs_more_than_marks(grade)
     ]
+    sums = [f"{names[each.id]}: {each.penalty_reason}" for each in results.grades if each.penalty]
+    yield from _section("Late work", sums)
     yield from _section("To mark by hand", to_mark(results.grades), "bold yellow")
     yield from _section("Needs attention", waiting, "bold yellow")
 
@@ -119,7 +121,8 @@ def _input_lines(results: Results) -> Iterator[Line]:
 def _cells(grade: Grade, marks: Marks, score_width: int) -> str:
     stars = "-" if grade.stars is None else f"{grade.stars}/{grade.possible}"
     row = "".join(" +" * result.is_bonus + marks[result.earned] for result in grade.criteria)
-    remarks = ["needs attention"] * result_text.needs_more_than_marks(grade)
+    remarks = [f"section {result_text.printable(grade.section, 40)}"] * bool(grade.section)
+    remarks += ["needs attention"] * result_text.needs_more_than_marks(grade)
     remarks += ["late"] * bool(grade.origin.late or grade.penalty)
     remarks += [f"penalty {number(grade.penalty)}"] if grade.penalty else []
     remarks += [
