@@ -1,14 +1,85 @@
-"""Ending a process, and detaching it from its streams."""
+"""Look after a child process: watch it, and end it with all that it started."""
 
-import contextlib
 import os
 import signal
+import subprocess
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from io import FileIO
+from typing import Any
+
+START_SECONDS = 120
+_ENDING_SECONDS = 20
+
+
+def wait_unless(process: subprocess.Popen[Any], reason: Callable[[], str], tick: float) -> str:
+    """Wait for it to finish, or until there is a reason to end it. Gives that reason."""
+    try:
+        while not (why := reason()):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(tick)
+                break
+        return why
+    finally:
+        end(process)
+
+
+def end(process: subprocess.Popen[Any], grace: float = 0) -> int:
+    """Gives its exit status. With `grace`, it has that many seconds to tidy up first."""
+    if grace and os.name == "posix":
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(grace)
+    if process.returncode is None or (grace and process.returncode and os.name == "posix"):
+        kill_group(process.pid)
+    status = process.wait()
+    for stream in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            stream.close()
+    return status
 
 
 def kill_group(pid: int) -> None:
+    if os.name == "nt":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+        return
     for kill in (os.killpg, os.kill):  # It may not have a group of its own yet.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
+        with suppress(ProcessLookupError, PermissionError):
             kill(pid, signal.SIGKILL)
+
+
+def end_descendants() -> None:
+    deadline = time.monotonic() + _ENDING_SECONDS
+    with suppress(ChildProcessError):  # None is left.
+        while time.monotonic() < deadline:
+            for pid in descendants():
+                kill_group(pid)
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+
+
+def descendants() -> dict[int, int]:
+    """On Linux, each one's process id, with its resident memory in bytes."""
+    children: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError, IndexError):
+            fields = stat_fields(name)
+            children[int(fields[1])][int(name)] = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+    found: dict[int, int] = {}
+    parents = [os.getpid()]
+    while parents:
+        own = children.pop(parents.pop(), {})
+        found |= own
+        parents += own
+    return found
+
+
+def stat_fields(process: int | str) -> list[str]:
+    """What Linux says of a process after its name, which the process itself chooses."""
+    with FileIO(f"/proc/{process}/stat") as file:  # Not `open`, which a suite may patch.
+        return file.readall().rpartition(b")")[2].decode().split()
 
 
 def silence(*descriptors: int) -> None:

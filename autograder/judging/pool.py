@@ -5,7 +5,6 @@ import os
 import pickle
 import queue
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
@@ -17,6 +16,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Submission
 from autograder.execution.host.trouble import GraderTrouble, killed, trouble_from
 from autograder.execution.interpreter import start_python
+from autograder.execution.processes import end
 from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise
@@ -64,8 +64,8 @@ class Pool:
         with self._lock:
             self._is_closed = True
             workers = list(self._workers)
-        for worker in workers:
-            _ask_to_end(worker)
+        for worker in workers if os.name == "posix" else ():
+            worker.terminate()  # So that they tidy up side by side.
         for worker in workers:
             self._retire(worker)
         for _ in self._threads:
@@ -140,16 +140,7 @@ class Pool:
         return worker
 
     def _retire(self, worker: subprocess.Popen[bytes]) -> None:
-        _ask_to_end(worker)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            worker.wait(0.5)
-        if worker.returncode != 0 and hasattr(os, "killpg"):
-            with contextlib.suppress(OSError):  # It did not get to end its zygote.
-                os.killpg(worker.pid, signal.SIGKILL)
-        worker.wait()
-        for stream in filter(None, (worker.stdin, worker.stdout)):
-            with contextlib.suppress(OSError):
-                stream.close()
+        end(worker, grace=0.5)
         with self._lock:
             scratch = self._workers.pop(worker, None)
         if scratch:
@@ -169,10 +160,3 @@ def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> _Repor
     if isinstance(answer, BaseException):
         raise answer
     return answer
-
-
-def _ask_to_end(worker: subprocess.Popen[bytes]) -> None:
-    if os.name == "nt" and worker.poll() is None:
-        # There a signal cannot be handled, so the worker could not end its own child.
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(worker.pid)], capture_output=True)
-    worker.terminate()

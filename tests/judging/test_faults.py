@@ -108,8 +108,8 @@ class SlowRun:
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.student = wait_until(self._looping_student)
-        self.zygote = running(self.mark)[self.student]
-        self.worker = running(self.mark)[self.zygote]
+        self.fork_server = running(self.mark)[self.student]
+        self.worker = running(self.mark)[self.fork_server]
 
     def _looping_student(self):
         parents = running(self.mark)
@@ -148,7 +148,7 @@ def test_an_interrupted_run_leaves_no_process_and_can_be_run_again(tmp_path, nam
 
 
 @on_linux
-@pytest.mark.parametrize("victim", ["worker", "zygote", "student"])
+@pytest.mark.parametrize("victim", ["worker", "fork_server", "student"])
 def test_a_process_killed_from_outside_is_retried(tmp_path, victim):
     run = SlowRun(tmp_path)
     os.kill(getattr(run, victim), signal.SIGKILL)

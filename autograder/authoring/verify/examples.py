@@ -1,18 +1,17 @@
 """Try the examples on the reference, in a process of their own, since they may hang or crash."""
 
-import contextlib
 import json
 import pickle
 import shutil
-import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from autograder.authoring.verify.verdict import Verdict
-from autograder.execution.host.process import START_SECONDS
 from autograder.execution.interpreter import start_python
+from autograder.execution.processes import START_SECONDS, wait_unless
 from autograder.exercise.model import Exercise
 from autograder.exercise.sheet import read_sheet
 
@@ -44,22 +43,15 @@ def _run(exercise: Exercise, scratch: Path) -> tuple[list[Any], str]:
     (scratch / "order").write_bytes(pickle.dumps((exercise, read_sheet(exercise))))
     log = scratch / "events"
     log.touch()
-    with start_python("autograder.authoring.verify.example_runner", "main", scratch) as process:
-        try:
-            ending = _await(process, log)
-        finally:
-            process.kill()
+    sizes: Counter[int] = Counter()
+
+    def is_stuck() -> str:
+        """Asked each second. While the log grows all is well, so the limit is for each example."""
+        sizes[size := log.stat().st_size] += 1
+        limit = SECONDS if size else START_SECONDS
+        return f"did not finish within {SECONDS} seconds" if sizes[size] > limit else ""
+
+    process = start_python("autograder.authoring.verify.example_runner", "main", scratch)
+    ending = wait_unless(process, is_stuck, 1) or "ended the program"
     lines = log.read_text(encoding="utf-8").split("\n")[:-1]
     return [json.loads(line) for line in lines], ending
-
-
-def _await(process: subprocess.Popen[bytes], log: Path) -> str:
-    """Wait for as long as the log keeps growing, so that the limit is for each example."""
-    size = idle = 0
-    while idle < (SECONDS if size else START_SECONDS):
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(1)
-            return "ended the program"
-        before, size = size, log.stat().st_size
-        idle = idle + 1 if size == before else 0
-    return f"did not finish within {SECONDS} seconds"

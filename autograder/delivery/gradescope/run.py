@@ -3,14 +3,21 @@
 import os
 import signal
 import stat
+import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from autograder.delivery.gradescope.bundle_settings import Settings
-from autograder.delivery.gradescope.processes import supervise
 from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
+from autograder.execution.processes import descendants, end_descendants, wait_unless
+from autograder.execution.sandbox import libc
 from autograder.exercise.kit import PACKAGE, Kit
+
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(root: Path) -> None:
@@ -30,10 +37,10 @@ def main(root: Path) -> None:
     ):
         os.chmod(scratch, 0o711)
         os.environ["TMPDIR"] = scratch
-        ending = supervise(command, output, settings.most_seconds, settings.most_megabytes)
+        ending = _run(command, output, settings)
         output.seek(0)
         results = output.read()
-    if ending != "finished":
+    if ending:
         reason = {
             "failed": NO_VERDICT,
             "time": f"Grading was stopped after {settings.most_seconds:g} seconds."
@@ -46,6 +53,26 @@ def main(root: Path) -> None:
     with tempfile.NamedTemporaryFile(dir=root / "results", delete=False) as whole:
         whole.write(results)
     os.replace(whole.name, root / "results" / "results.json")
+
+
+def _run(command: list[str], output: IO[bytes], settings: Settings) -> str:
+    """The limits are for all descendants together, as without seccomp student code can fork."""
+    with suppress(OSError):  # Orphans then come to this process, and so stay its descendants.
+        libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    deadline = time.monotonic() + settings.most_seconds
+
+    def exceeded() -> str:
+        if time.monotonic() > deadline:
+            return "time"
+        return "memory" if sum(descendants().values()) > settings.most_megabytes * 2**20 else ""
+
+    child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output)
+    try:
+        with suppress(OSError):  # If memory does run out, the kernel is to spare this process.
+            Path(f"/proc/{child.pid}/oom_score_adj").write_text("1000")
+        return wait_unless(child, exceeded, 0.03) or ("failed" if child.returncode else "")
+    finally:
+        end_descendants()
 
 
 def _open_to_all() -> Path:

@@ -19,7 +19,7 @@ from autograder.execution.protocol.wire import NUMBER, OFF_BYTES, read_request, 
 _hidden_modules: list[object] = []
 
 
-def run_zygote(
+def run_fork_server(
     control: socket.socket, scratch: Path, private: Sequence[Path], cpu_seconds: int
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""

@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 
 from autograder.execution.host import trouble
-from autograder.execution.host.process import START_SECONDS, Ended, Process
+from autograder.execution.host.process import Ended, Process
 from autograder.execution.host.watchdog import Watchdog
 from autograder.execution.interpreter import start_python, switched_off
-from autograder.execution.processes import kill_group, silence
+from autograder.execution.processes import START_SECONDS, end, kill_group, silence
 from autograder.execution.protocol.time_limits import WAITING
 from autograder.execution.protocol.wire import NUMBER, OFF_BYTES
 
@@ -25,25 +25,27 @@ _NO_START = "a process for the student's code could not be started"
 
 
 class Launcher:
-    """Create it before anything secret is loaded, as the zygote is a copy of this process."""
+    """Create it before anything secret is loaded, as the fork server is a copy of this process."""
 
     def __init__(
         self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], cpu_seconds: int
     ) -> None:
         """`cpu_seconds` ends a process that outlives its watchdog."""
         self.scratch, self._private, self._cpu_seconds = scratch, private, cpu_seconds
-        self._zygote = 0
+        self._fork_server = 0
         self.off: tuple[str, ...] | None = None  # Known once a process has been started.
         if hasattr(os, "fork") and "fork" not in switched_off():
-            self._start_zygote(inherited)
+            self._start_fork_server(inherited)
         self.watchdog = Watchdog(scratch)
-        self.always_runs_tests = bool(self._zygote)  # The zygote has pytest running already.
+        self.always_runs_tests = bool(
+            self._fork_server
+        )  # The fork server has pytest running already.
 
     def launch(self, *, runs_tests: bool) -> Process:
         try:
             for leftover in list(os.scandir(self.scratch)):
                 remove_tree(leftover.path)
-            process = self._fork() if self._zygote else self._spawn(runs_tests)
+            process = self._fork() if self._fork_server else self._spawn(runs_tests)
             self.watchdog.watched = process
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
@@ -55,21 +57,21 @@ class Launcher:
 
     def close(self) -> None:
         """Leave no process behind. Safe in a signal handler."""
-        if self._zygote:
+        if self._fork_server:
             self._control.shutdown(socket.SHUT_RDWR)
-            os.waitpid(self._zygote, 0)
-            self._zygote = 0
+            os.waitpid(self._fork_server, 0)
+            self._fork_server = 0
         elif self.watchdog.watched:
             self.watchdog.watched.kill()
 
-    def _start_zygote(self, inherited: Sequence[int]) -> None:
+    def _start_fork_server(self, inherited: Sequence[int]) -> None:
         self._control, theirs = socket.socketpair()
-        self._zygote = os.fork()
-        if self._zygote == 0:
+        self._fork_server = os.fork()
+        if self._fork_server == 0:
             try:
                 self._control.close()
                 silence(*inherited)
-                importlib.import_module(_CHILD).run_zygote(
+                importlib.import_module(_CHILD).run_fork_server(
                     theirs, self.scratch, self._private, self._cpu_seconds
                 )
             except (OSError, MemoryError) as error:
@@ -115,13 +117,8 @@ class Launcher:
     def _spawn(self, runs_tests: bool) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)
         assert child.stdin and child.stdout
-        kill = partial(kill_group, child.pid) if hasattr(os, "killpg") else child.kill
-
-        def reap() -> int:
-            kill()
-            return child.wait()
-
-        process = Process(child.pid, child.stdin, child.stdout, kill, reap)
+        kill = partial(kill_group, child.pid)
+        process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         private = [str(path) for path in self._private]
         settings = {"scratch": str(self.scratch), "private": private, "runs_tests": runs_tests}
         self.off = tuple(process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"])

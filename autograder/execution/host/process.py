@@ -9,7 +9,6 @@ from typing import IO
 from autograder.execution.host import trouble
 from autograder.execution.protocol.wire import Message, read_reply, write_request
 
-START_SECONDS = 120
 _BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"} | dict.fromkeys(
     ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"), "outside"
 )

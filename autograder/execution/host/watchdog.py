@@ -6,13 +6,13 @@ import threading
 from dataclasses import dataclass
 
 # Bound now, as a suite may patch these while the watchdog's thread runs.
-from io import FileIO
 from os import getpid, getppid, listdir
 from pathlib import Path
 from time import sleep
 
 from autograder.execution import sandbox
 from autograder.execution.host.process import Allowance, Process
+from autograder.execution.processes import stat_fields
 from autograder.execution.protocol.time_limits import IN_ALL, WAITING
 
 TICK_SECONDS = 0.1
@@ -29,16 +29,11 @@ class Activity:
 def activity_of(pid: int) -> Activity | None:
     """None where the system does not tell."""
     try:
-        threads = [_fields(f"/proc/{pid}/task/{each}") for each in listdir(f"/proc/{pid}/task")]
-        ticks = sum(map(int, _fields(f"/proc/{pid}")[11:13]))
+        threads = [stat_fields(f"{pid}/task/{each}") for each in listdir(f"/proc/{pid}/task")]
+        ticks = sum(map(int, stat_fields(pid)[11:13]))
         return Activity(ticks / os.sysconf("SC_CLK_TCK"), frozenset(each[0] for each in threads))
     except (OSError, IndexError):
         return None
-
-
-def _fields(folder: str) -> list[str]:
-    with FileIO(f"{folder}/stat") as file:
-        return file.readall().rpartition(b")")[2].decode().split()
 
 
 def _is_machine_busy() -> bool:
@@ -105,6 +100,6 @@ class Watchdog:
 def _is_own_turn() -> bool:
     """Whether this process has yet to answer, so that the other waits through no fault of its."""
     try:
-        return _fields(f"/proc/self/task/{getpid()}")[0] != "S"
+        return stat_fields(f"self/task/{getpid()}")[0] != "S"
     except (OSError, IndexError):
         return False

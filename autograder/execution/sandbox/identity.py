@@ -46,7 +46,7 @@ def choose(scratch: Path, *, prefer_nobody: bool) -> Identity:
     needed = _sample_of_installation()
     for identity in candidates:
         owner = NOBODY if identity.is_nobody else 0
-        with suppress(OSError):  # A container may have no second user; the rehearsal then fails.
+        with suppress(OSError):  # A container may have no second user; the trial then fails.
             os.chown(scratch, owner, owner)
         if holds_in_child(partial(_can_work, identity, scratch, needed)):
             return identity

@@ -1,4 +1,4 @@
-"""The sandbox on macOS: a Seatbelt profile, used only if it passes a rehearsal."""
+"""The sandbox on macOS: a Seatbelt profile, used only if it passes a trial."""
 
 import ctypes
 import importlib

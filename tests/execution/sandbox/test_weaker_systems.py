@@ -141,6 +141,6 @@ class TestOtherSystems:
         missing = ["ctypes", "fcntl", "resource", "termios"]
         assert run_as_on("win32", tmp_path, missing) == list(protections.EVERYTHING)
 
-    def test_macos_falls_back_to_limits_when_seatbelt_fails_its_rehearsal(self, tmp_path):
+    def test_macos_falls_back_to_limits_when_seatbelt_fails_its_trial(self, tmp_path):
         off = run_as_on("darwin", tmp_path, [])
         assert set(protections.EVERYTHING) - set(off) == {protections.FILE_SIZE}
