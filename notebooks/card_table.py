@@ -1,72 +1,96 @@
-"""A round of blackjack to play with buttons."""
+"""Blackjack to play with buttons.
 
-from collections.abc import Callable, Iterable
-from typing import Any
+Every choice is played out beforehand, and a button only shows the picture that it leads to. So the
+table needs no kernel, and still works when a saved notebook is opened again.
+"""
 
-import ipywidgets
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
 from imperative_blackjack import verdict
 from pictures import cards
 from svg import Picture
 
 NamedPoints = tuple[str, int]
+ROUNDS = 6
+_BUTTON = (
+    '<button style="font-size: 16px; padding: 6px 14px; margin: 0 6px 8px 0" onclick="'
+    "const view = this.parentNode; view.style.display = 'none'; "
+    "view.parentNode.querySelector('.view-{goal}').style.display = 'block'\">{words}</button>"
+)
 
 
-def _score(hand: list[NamedPoints]) -> int:
+def _score(hand: Iterable[NamedPoints]) -> int:
     return sum(points for _, points in hand)
 
 
-class CardTable:
-    """`new_pack` gives the cards for one round, each as a name and its points."""
+@dataclass(frozen=True)
+class Round:
+    """A round once the player has taken `hits` more cards, and perhaps stands."""
 
-    def __init__(self, new_pack: Callable[[], Iterable[NamedPoints]]) -> None:
-        self.new_pack = new_pack
-        self.hit_button = self._button("Another card", self.hit)
-        self.stand_button = self._button("Stand", self.stand)
-        self.again_button = self._button("New round", self.start)
-        self.view = ipywidgets.HTML()
-        buttons = ipywidgets.HBox([self.hit_button, self.stand_button, self.again_button])
-        self.widget = ipywidgets.VBox([buttons, self.view])
-        self.start()
+    pack: list[NamedPoints]
+    hits: int = 0
+    stands: bool = False
 
-    def start(self) -> None:
-        self.pack = iter(self.new_pack())
-        self.player = [next(self.pack), next(self.pack)]
-        self.dealer = [next(self.pack)]
-        self.outcome = ""
-        self._redraw()
+    @property
+    def player(self) -> list[NamedPoints]:
+        return self.pack[:2] + self.pack[3 : 3 + self.hits]
 
-    def hit(self) -> None:
-        if self.outcome:  # A quick second click can arrive after the round has ended.
-            return
-        self.player.append(next(self.pack))
-        if _score(self.player) >= 21:
-            self.stand()
-        self._redraw()
+    @property
+    def is_over(self) -> bool:
+        return self.stands or _score(self.player) >= 21
 
-    def stand(self) -> None:
-        while _score(self.player) <= 21 and _score(self.dealer) < 17:
-            self.dealer.append(next(self.pack))
-        self.outcome = verdict(_score(self.player), _score(self.dealer))
-        self._redraw()
+    @property
+    def dealer(self) -> list[NamedPoints]:
+        hand, rest = [self.pack[2]], iter(self.pack[3 + self.hits :])
+        while self.is_over and _score(self.player) <= 21 and _score(hand) < 17:
+            hand.append(next(rest))
+        return hand
+
+    @property
+    def caption(self) -> str:
+        if self.is_over:
+            return verdict(_score(self.player), _score(self.dealer))
+        return "Another card, or do you stand?"
 
     def picture(self) -> Picture:
         hands = {"Dealer": self.dealer, "Player": self.player}
         rows = {
             f"{who} has {_score(hand)}": [name for name, _ in hand] for who, hand in hands.items()
         }
-        return cards(rows, self.outcome or "Another card, or do you stand?")
+        return cards(rows, self.caption)
 
-    def _button(self, words: str, action: Callable[[], None]) -> ipywidgets.Button:
-        button = ipywidgets.Button(description=words, button_style="primary")
-        button.on_click(lambda _: action())
-        return button
 
-    def _redraw(self) -> None:
-        self.hit_button.disabled = self.stand_button.disabled = bool(self.outcome)
-        self.view.value = self.picture()._repr_html_()
+class CardTable:
+    """`new_pack` gives the cards for one round, each as a name and its points."""
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """The buttons, and a still picture for where no kernel runs."""
-        picture = self.picture()
-        still = {"text/html": picture._repr_html_(), "text/plain": repr(picture)}
-        return self.widget._repr_mimebundle_(**options) | still
+    def __init__(self, new_pack: Callable[[], Iterable[NamedPoints]]) -> None:
+        self.packs = [list(islice(new_pack(), 52)) for _ in range(ROUNDS)]
+
+    def _views(self, number: int, now: Round) -> Iterator[str]:
+        """This moment of a round, and all that can follow it."""
+        hit, stand = Round(now.pack, now.hits + 1), Round(now.pack, now.hits, stands=True)
+        choices = {} if now.is_over else {"Another card": hit, "Stand": stand}
+        goals = {words: _name(number, later) for words, later in choices.items()}
+        goals["New round"] = _name((number + 1) % ROUNDS, Round([]))
+        buttons = "".join(_BUTTON.format(goal=goal, words=words) for words, goal in goals.items())
+        display = "none" if number or now.hits or now.stands else "block"
+        yield (
+            f'<div class="view-{_name(number, now)}" style="display: {display}">'
+            f"{buttons}<br>{now.picture()._repr_html_()}</div>"
+        )
+        for later in choices.values():
+            yield from self._views(number, later)
+
+    def _repr_html_(self) -> str:
+        rounds = enumerate(map(Round, self.packs))
+        views = (view for number, start in rounds for view in self._views(number, start))
+        return f"<div>{''.join(views)}</div>"
+
+    def __repr__(self) -> str:
+        return repr(Round(self.packs[0]).picture())
+
+
+def _name(number: int, now: Round) -> str:
+    return f"{number}-{now.hits}-{now.stands}"

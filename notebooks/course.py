@@ -2,7 +2,6 @@
 
 import ast
 import sys
-from pathlib import Path
 
 from autograder.exercise.kit import Kit
 
@@ -10,13 +9,18 @@ KIT = Kit.at().root  # The installed one, so that this folder can be copied into
 
 
 def source(path: str, *names: str) -> str:
-    """A file of the kit or of this folder, or only the named functions and classes of it."""
-    folder = KIT if "/" in path else Path(__file__).parent
-    text = (folder / path).read_text(encoding="utf-8")
+    """A file of the kit, or only the named functions and classes of it."""
+    text = (KIT / path).read_text(encoding="utf-8")
     if not names:
         return text
     nodes = {getattr(node, "name", None): node for node in ast.parse(text).body}
     return "\n\n\n".join(ast.get_source_segment(text, nodes[name]) or "" for name in names)
+
+
+def use_handout(exercise: str) -> None:
+    """Make the modules that students are given importable."""
+    if (folder := str(KIT / "exercises" / exercise)) not in sys.path:
+        sys.path.append(folder)
 
 
 def use_reference(exercise: str) -> None:

@@ -1,6 +1,7 @@
 """The pictures of the walkthroughs."""
 
 import ast
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from html import escape
 from itertools import accumulate, product
@@ -211,7 +212,8 @@ def classes(*parts: str) -> Picture:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> HTML:
     def row(tag: str, cells: Sequence[object]) -> str:
-        inner = (f'<{tag} style="text-align: left">{escape(str(cell))}</{tag}>' for cell in cells)
+        texts = (re.sub("`([^`]+)`", r"<code>\1</code>", escape(str(cell))) for cell in cells)
+        inner = (f'<{tag} style="text-align: left">{words}</{tag}>' for words in texts)
         return f"<tr>{''.join(inner)}</tr>"
 
     body = "".join(row("td", cells) for cells in rows)
@@ -229,3 +231,9 @@ def listings(sources: Mapping[str, str]) -> HTML:
         for title, code in sources.items()
     )
     return HTML(f"<table><tr>{cells}</tr></table>")
+
+
+def model_answer(sources: Mapping[str, str]) -> HTML:
+    """Listings behind a click. A notebook does not save that click, so they always open folded."""
+    summary = '<summary style="cursor: pointer"><b>Show the model answer</b></summary>'
+    return HTML(f"<details>{summary}{listings(sources).data}</details>")

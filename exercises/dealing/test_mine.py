@@ -10,4 +10,4 @@ functions and uses `assert` to say what must come back:
 from collections import deque
 
 from card import Card, Face, Suit
-from dealing import calc_score, draw, format_cards, gen_deck_of_cards, shuffle_cards
+from dealing import calc_score, draw, format_cards, gen_deck_of_cards, main, shuffle_cards

@@ -1,4 +1,4 @@
-"""Tasks 3A and 3B.
+"""Tasks 3A and 3B. The exercise's rules.py judges shuffling in a fresh process.
 
 Dealing is seen through Task 3A's methods, and a part-dealt deck is made with Task 3B's. To tell
 whose slip it is, the cards are counted in two ways, by `get_length` and in `to_string`.
@@ -8,7 +8,6 @@ if it repeats an order (1 in 52!) or mixes badly over 60 tries (see `is_well_mix
 """
 
 import re
-import time
 from dataclasses import dataclass
 from itertools import chain, pairwise, starmap
 
@@ -16,7 +15,7 @@ import pytest
 from card import Card
 from deck import Deck
 
-from autograder.testing import fresh_process, is_well_mixed, run_all, show, works
+from autograder.testing import is_well_mixed, run_all, show, works
 
 CARDS = [(rank, suit) for rank in ["A", *map(str, range(2, 11)), *"JQK"] for suit in "SDHC"]
 NAMES = sorted(rank + suit for rank, suit in CARDS)
@@ -257,25 +256,6 @@ def test_a_deck_with_cards_gone_is_counted_shown_shuffled_and_regenerated():
         deck = without(52, Deck())
         assert_holds(deck, 0, "With all 52 dealt")
         assert_holds(regenerated(deck), 52, "With all 52 dealt, after regenerate()")
-
-
-@pytest.mark.criterion("deck")
-def test_each_run_of_the_program_shuffles_differently():
-    def first_orders():
-        if not fresh_process():
-            pytest.skip("Only the grader can start the program anew.")
-        before, after = next(shuffles())
-        return before, moves(before, after)
-
-    def repeats(one, other):
-        return one[0] == other[0] or one[1] == other[1]
-
-    first = first_orders()
-    if repeats(first, first_orders()):
-        time.sleep(1.05)  # A seed taken from the clock does differ, between runs a second apart.
-        assert not repeats(first, first_orders()), (
-            "Each run of your program shuffles the cards into the same order"
-        )
 
 
 @pytest.mark.criterion("deck_dealing")

@@ -8,6 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.browser import browser, page  # noqa: F401
+
 STUBS = Path(__file__).resolve().parents[2] / "exercises/classes"
 
 
@@ -25,7 +27,7 @@ def answering(monkeypatch, *answers):
 
 def test_the_three_games_end_alike(load, monkeypatch, capsys):
     imperative, given, Card = load("imperative_blackjack"), load("blackjack"), load("card").Card
-    endings = set()
+    Round, endings = load("card_table").Round, set()
     for seed in range(200):
         pack, hits = random.Random(seed).sample(imperative.PACK, 52), seed % 4
         answering(monkeypatch, *["y"] * hits, "n")
@@ -37,23 +39,29 @@ def test_the_three_games_end_alike(load, monkeypatch, capsys):
         given.play_round(SimpleNamespace(deal_card=cards.__next__))
         assert capsys.readouterr().out.splitlines()[-1] == ending
 
-        table = load("card_table").CardTable(pack.copy)
-        for _ in range(hits):
-            table.hit_button.click()
-        table.stand_button.click()
-        assert table.outcome == ending
-        assert ending in table.view.value
+        now = Round(pack)
+        while now.hits < hits and not now.is_over:
+            now = Round(pack, now.hits + 1)
+        assert Round(pack, now.hits, stands=True).caption == ending
         endings.add(ending)
     assert len(endings) == 5
 
 
-def test_a_new_round_gives_the_buttons_back(load):
-    table = load("card_table").CardTable(load("imperative_blackjack").mixed_pack)
-    table.stand_button.click()
-    assert table.hit_button.disabled and table.stand_button.disabled
-    table.again_button.click()
-    assert not (table.hit_button.disabled or table.stand_button.disabled)
-    assert (len(table.player), len(table.dealer)) == (2, 1)
+@pytest.mark.slow
+def test_the_buttons_play_a_round_without_a_kernel(load, page, tmp_path):  # noqa: F811
+    pack = load("imperative_blackjack").PACK[4:]  # The twos, then the threes, and so on.
+    table = load("card_table").CardTable(pack.copy)
+    (tmp_path / "table.html").write_text(table._repr_html_(), encoding="utf-8")
+    page.goto((tmp_path / "table.html").as_uri())
+
+    def press(words):
+        page.get_by_role("button", name=words).click()
+        return page.get_by_role("img").get_attribute("alt")
+
+    assert "Player has 6" in press("Another card")
+    assert "The dealer wins." in press("Stand")
+    assert page.get_by_role("button").all_inner_texts() == ["New round"]
+    assert "Player has 4" in press("New round")
 
 
 @pytest.mark.parametrize("interruption", [EOFError, KeyboardInterrupt])

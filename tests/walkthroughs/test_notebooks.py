@@ -123,6 +123,8 @@ def test_it_runs_in_a_real_kernel_and_each_cell_is_safe_to_run_twice(path, load)
     for first, second in zip(notebook.cells[::2], notebook.cells[1::2], strict=True):
         assert visible_text(first) == visible_text(second)
         assert all(output.get("name") != "stderr" for output in first.outputs), first.outputs
+        # Once saved, a widget would show "model not found" in the next kernel.
+        assert not any("widget" in kind for o in first.outputs for kind in o.get("data", {}))
 
 
 @every_class
@@ -136,6 +138,22 @@ def test_the_part_for_after_the_deadline_is_marked_and_folded(path):
         at for at, cell in enumerate(cells) if "after-deadline" in cell.metadata.get("tags", [])
     ]
     assert tagged == list(range(before, len(cells) - 1))
+
+
+@every_class
+def test_no_model_answer_shows_once_a_rehearsal_has_unfolded_that_part(path):
+    cells = read(path).cells
+    for output in (output for cell in code_of(cells) for output in cell.outputs):
+        if markup := output.get("data", {}).get("text/html"):
+            output.data["text/html"] = re.sub(r"(?s)<details>.*</details>", "", markup)
+    assert not list(given_away(cells))
+
+
+@every_notebook
+def test_no_workaround_for_the_grader_and_no_raw_backtick_is_shown(path):
+    for output in (output for cell in code_of(read(path).cells) for output in cell.outputs):
+        shown = re.sub(r"<[^>]*>", "", output.get("data", {}).get("text/html", ""))
+        assert not re.search("`|hand=None|LEGAL_RANKS = LEGAL_RANKS", shown)
 
 
 @every_class

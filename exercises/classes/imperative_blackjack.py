@@ -1,4 +1,7 @@
-"""The game of exercises/classes/blackjack.py with no classes: only variables, loops and lists."""
+"""The game of blackjack.py with no classes: only variables, loops and lists.
+
+This file is finished, and needs none of your code. Type `python imperative_blackjack.py`.
+"""
 
 import random
 
