@@ -3,6 +3,9 @@
 The hidden tests try many more inputs. Your own tests go in test_mine.py.
 """
 
+import re
+from itertools import pairwise
+
 import pytest
 from blackjack_hand import BlackjackHand
 from card import Card
@@ -10,14 +13,28 @@ from deck import Deck
 from team import Team
 
 
+def holds(check):
+    """Whether `check()` is true. An error counts as false."""
+    try:
+        return bool(check())
+    except KeyboardInterrupt:
+        raise
+    except BaseException:  # Not only Exception: check.py stops an endless loop in this way.
+        return False
+
+
 def wait_for(task, is_done):
     """Skip an example while another task that it relies on is unfinished."""
-    try:
-        done = is_done()
-    except Exception:
-        done = False
-    if not done:
+    if not holds(is_done):
         pytest.skip(f"This example needs Task {task}.")
+
+
+def with_getters(thing, **answers):
+    """Make an object's getters right, so that a slip in one is not blamed on another method."""
+    for name, answer in answers.items():
+        for getter in (f"get_{name}", f"get{name.capitalize()}"):
+            setattr(thing, getter, lambda answer=answer: answer)
+    return thing
 
 
 def lines_of(text):
@@ -26,16 +43,58 @@ def lines_of(text):
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-@pytest.mark.criterion("team")
-def test_a_team_remembers_who_it_is():
+def team_after(wins, losses):
     team = Team("Narwhals", 1987, "Icefjord")
-    assert team.get_name() == "Narwhals"
+    for _ in range(wins):
+        team.won_game()
+    for _ in range(losses):
+        team.lost_game()
+    return team
+
+
+def record_of(team):
+    return team.get_wins(), team.get_losses()
+
+
+def games_are_counted():
+    """Whether the getters, the text or the percent show that 3 wins and 2 losses were counted."""
+    team = team_after(3, 2)
+    if holds(lambda: record_of(team) == (3, 2)):
+        return True
+    if holds(lambda: re.findall(r"-?\d+", team.to_string().replace("1987", "")) == ["3", "2"]):
+        return True
+    # Counting each game twice gives the right percent too, but then the getters agree with it.
+    getters_agree = holds(lambda: team.get_wins() / sum(record_of(team)) == 0.6)
+    return holds(lambda: team.get_win_percent() == pytest.approx(0.6)) and not getters_agree
+
+
+def is_shared(method):
+    """Whether a team's answer changes when a second team is made and plays."""
+    team = team_after(1, 1)
+    before = getattr(team, method)()
+    other = Team("Geckos", 2003, "Sunrock")
+    other.won_game()
+    other.won_game()
+    other.lost_game()
+    return isinstance(before, str | int | float) and getattr(team, method)() != before
+
+
+def has_its_own_record():
+    return not holds(lambda: is_shared("get_wins") or is_shared("get_losses"))
+
+
+@pytest.mark.criterion("team")
+def test_a_team_hands_each_fact_back_as_it_was_given():
+    team = Team("ice Narwhals", 1987, "old Icefjord")
+    assert team.get_name() == "ice Narwhals"
     assert team.get_year() == 1987
-    assert team.get_city() == "Icefjord"
+    assert team.get_city() == "old Icefjord"
 
 
 @pytest.mark.criterion("team")
 def test_a_new_team_has_played_no_games():
+    if not holds(lambda: record_of(team_after(0, 0)) == (0, 0)):
+        wait_for("1B", has_its_own_record)
     team = Team("Narwhals", 1987, "Icefjord")
     assert team.get_wins() == 0
     assert team.get_losses() == 0
@@ -43,52 +102,47 @@ def test_a_new_team_has_played_no_games():
 
 
 @pytest.mark.criterion("team")
-def test_the_text_shows_the_record_so_far():
-    team = Team("Narwhals", 1987, "Icefjord")
-
-    def play_five_games():
-        for game in [team.won_game] * 3 + [team.lost_game] * 2:
-            game()
-        return True
-
-    wait_for("1B", play_five_games)
-    wins, losses = team.get_wins(), team.get_losses()
-    wait_for("1B", lambda: wins > 1 and losses > 1)
-    assert team.to_string() == f"1987 Narwhals: {wins} wins, {losses} losses"
+def test_the_getters_and_the_text_show_the_record_so_far():
+    wait_for("1B", lambda: has_its_own_record() and games_are_counted())
+    team = team_after(3, 2)
+    assert team.get_wins() == 3
+    assert team.get_losses() == 2
+    assert team.to_string() == "1987 Narwhals: 3 wins, 2 losses"
 
 
 @pytest.mark.criterion("team_record")
-def test_a_win_raises_the_share_of_wins():
-    team = Team("Narwhals", 1987, "Icefjord")
-    team.lost_game()
-    before = team.get_win_percent()
-    team.won_game()
-    after = team.get_win_percent()
-    assert isinstance(after, float), f"get_win_percent() returned {after!r}, expected a float"
-    assert before < after, f"After one more win, get_win_percent() went from {before} to {after}"
+def test_two_teams_share_nothing():
+    team_after(1, 1)
+    for method in ["get_name", "get_year", "get_city", "get_wins", "get_losses", "get_win_percent"]:
+        assert not holds(lambda method=method: is_shared(method)), (
+            f"One team's {method}() changed when a second team was made and played"
+        )
 
 
 @pytest.mark.criterion("team_record")
-def test_three_wins_in_four_games():
-    team = Team("Narwhals", 1987, "Icefjord")
-    wait_for("1A", lambda: team.get_wins() == team.get_losses() == 0)
-    assert team.get_win_percent() == 0.0
-    team.won_game()
-    team.lost_game()
-    team.won_game()
-    wait_for("1A", lambda: team.get_wins() >= team.get_losses())
-    assert team.get_win_percent() == pytest.approx(2 / 3, rel=1e-9)
-    team.won_game()
-    assert team.get_win_percent() == 0.75
+def test_each_game_is_counted_once():
+    if not games_are_counted():
+        wait_for("1A", lambda: record_of(team_after(0, 0)) == (0, 0))
+        wins, losses = record_of(team_after(3, 2))
+        pytest.fail(f"After 3 won_game() and 2 lost_game(), it has {wins} wins and {losses} losses")
 
 
 @pytest.mark.criterion("team_record")
-def test_two_teams_keep_their_own_records():
-    home = Team("Narwhals", 1987, "Icefjord")
-    away = Team("Geckos", 1987, "Sunrock")
-    before = away.get_win_percent()
-    home.won_game()
-    assert away.get_win_percent() == before, "A win of one team changed another team's record"
+@pytest.mark.parametrize(
+    ("wins", "losses", "share"),
+    [(3, 1, 0.75), (0, 0, 0.0), (2, 1, 2 / 3), (2, 0, 1.0), (0, 2, 0.0)],
+)
+def test_the_win_percent_is_the_share_of_games_won(wins, losses, share):
+    def is_right(team):
+        return team.get_win_percent() == team.get_win_percent() == pytest.approx(share, rel=1e-9)
+
+    if not holds(lambda: is_right(team_after(wins, losses))):
+        wait_for("1A", lambda: not holds(lambda: record_of(team_after(0, 0)) > (0, 0)))
+        team = team_after(wins, losses)
+        if not holds(lambda: is_right(with_getters(team, wins=wins, losses=losses))):
+            team = team_after(wins, losses)
+            assert team.get_win_percent() == share
+            assert team.get_win_percent() == share  # Asking changes nothing.
 
 
 @pytest.mark.criterion("card")
@@ -97,13 +151,22 @@ def test_a_card_has_a_rank_a_suit_and_a_value():
     king = Card("K", "C")
     assert card.get_rank() == "10"
     assert card.get_suit() == "D"
-    assert card.get_value() == 10
-    assert Card("A", "H").get_value() == 1
     assert king.get_value() == 10
+    assert Card("Q", "S").get_value() == 10
+    assert Card("J", "S").get_value() == 10
+    assert Card("A", "H").get_value() == 1
+    for number in range(2, 11):
+        assert Card(str(number), "H").get_value() == number
 
 
 @pytest.mark.criterion("card")
-@pytest.mark.parametrize(("rank", "suit"), [("14", "S"), ("8", "Z"), ("8", "")])
+@pytest.mark.parametrize(
+    ("rank", "suit"),
+    [
+        *[("14", "S"), ("1", "S"), ("0", "S"), ("q", "S"), ("JQ", "S"), ("", "S"), (7, "S")],
+        *[("8", "Z"), ("8", "s"), ("8", "Spades"), ("8", "")],
+    ],
+)
 def test_an_illegal_card_is_refused(rank, suit):
     try:
         Card(rank, suit)
@@ -113,38 +176,81 @@ def test_an_illegal_card_is_refused(rank, suit):
 
 
 @pytest.mark.criterion("card_strings")
-def test_a_card_has_a_long_and_a_short_name():
-    assert Card("J", "H").to_string() == "Jack of Hearts"
-    assert Card("Q", "D").to_string() == "Queen of Diamonds"
-    assert Card("A", "C").to_string() == "Ace of Clubs"
-    assert Card("J", "H").short_string() == "JH"
+@pytest.mark.parametrize(
+    ("rank", "suit", "value", "name"),
+    [
+        ("J", "H", 10, "Jack of Hearts"),
+        ("Q", "D", 10, "Queen of Diamonds"),
+        ("K", "S", 10, "King of Spades"),
+        ("A", "C", 1, "Ace of Clubs"),
+        ("10", "S", 10, "10 of Spades"),
+        ("4", "D", 4, "4 of Diamonds"),
+    ],
+)
+def test_a_card_has_a_long_and_a_short_name(rank, suit, value, name):
+    if rank != "J":  # The first card is always tried, to show why no card can be made.
+        wait_for("2A", lambda: Card(rank, suit) is not None)
+    helped = Card(rank, suit)
+    holds(lambda: with_getters(helped, rank=rank, suit=suit, value=value))
+    if not holds(lambda: (helped.to_string(), helped.short_string()) == (name, rank + suit)):
+        card = Card(rank, suit)
+        assert card.to_string() == name
+        assert card.short_string() == rank + suit
 
 
-@pytest.mark.criterion("card_strings")
-def test_a_number_stays_as_it_is_in_both_names():
-    wait_for("2A", lambda: Card("10", "S").get_value() == 10)
-    assert Card("10", "S").to_string() == "10 of Spades"
-    assert Card("10", "S").short_string() == "10S"
+def shown(deck):
+    return " ".join(lines_of(deck.to_string())).split()
+
+
+def deck_after(deals):
+    deck = Deck()
+    for _ in range(deals):
+        deck.deal_card()
+    return deck
+
+
+def has(count, deck):
+    """Whether the length or the text says that the deck has so many cards."""
+    return holds(lambda: deck.get_length() == count) or holds(lambda: len(shown(deck)) == count)
 
 
 @pytest.mark.criterion("deck")
 def test_a_new_deck_shows_52_different_cards_in_four_lines():
     deck = Deck()
     assert deck.get_length() == 52
-    text = deck.to_string()
-    per_line = [len(line.split()) for line in lines_of(text)]
+    per_line = [len(line.split()) for line in lines_of(deck.to_string())]
     assert per_line == [13, 13, 13, 13], f"The deck's lines hold {per_line} cards, not 13 each"
-    assert len(set(text.split())) == 52, "The deck shows the same card more than once"
+    assert len(set(shown(deck))) == 52, "The deck shows the same card more than once"
+    assert "10C" in shown(deck), "to_string() should show the short strings, such as 10C"
 
 
 @pytest.mark.criterion("deck")
-def test_a_deck_is_shuffled():
+def test_a_new_deck_is_shuffled_and_has_its_own_cards():
     deck = Deck()
-    before = deck.to_string()
-    assert Deck().to_string() != before, "Two new decks have their cards in the same order"
-    assert deck.to_string() == before, "Making a second deck changed the first"
-    deck.shuffle()
-    assert deck.to_string() != before, "shuffle() left the cards in the same order"
+    before = shown(deck)
+    assert shown(Deck()) != before, "Two new decks have their cards in the same order"
+    assert shown(deck) == before, "Making a second deck changed the first"
+
+
+@pytest.mark.criterion("deck")
+def test_shuffling_mixes_all_the_cards_and_differently_each_time():
+    deck, moves = Deck(), []
+    for _ in range(16):
+        before = shown(deck)
+        deck.shuffle()
+        after = shown(deck)
+        assert after != before, "shuffle() left the cards in the same order"
+        assert sorted(after) == sorted(before), "shuffle() lost or added cards"
+        moves.append(tuple(before.index(card) for card in after))  # Where each card came from.
+    assert len(set(moves)) == 16, "shuffle() does not mix the cards differently on every call"
+    parted = sum(abs(left - right) != 1 for move in moves for left, right in pairwise(move))
+    assert parted > 16 * 36, "shuffle() hardly mixes the cards: many keep their neighbours"
+    moved = sum(abs(place - origin) for move in moves for place, origin in enumerate(move))
+    assert moved > 16 * 52 * 9, "shuffle() hardly mixes the cards: they stay near their places"
+    for place in range(52):
+        assert any(move[place] != place for move in moves), (
+            f"shuffle() never moves the card at index {place}"
+        )
 
 
 @pytest.mark.criterion("deck")
@@ -156,13 +262,25 @@ def test_regenerating_gives_52_cards_and_no_more():
 
 
 @pytest.mark.criterion("deck")
-def test_the_length_and_the_text_agree_after_a_deal():
-    deck = Deck()
-    wait_for("3B", lambda: deck.deal_card() is not None)
-    wait_for("3B", lambda: deck.get_length() == 51 or len(deck.to_string().split()) == 51)
-    assert deck.get_length() == 51
-    shown = len(deck.to_string().split())
-    assert shown == 51, f"After one deal, to_string() shows {shown} cards, expected 51"
+def test_a_deck_with_cards_gone_is_counted_shown_shuffled_and_regenerated():
+    wait_for("3B", lambda: has(38, deck_after(14)))
+    deck = deck_after(14)
+    assert deck.get_length() == 38
+    per_line = [len(line.split()) for line in lines_of(deck.to_string())]
+    assert per_line == [13, 13, 12], f"With 14 dealt, the lines hold {per_line}, not [13, 13, 12]"
+    left = shown(deck)
+    deck.shuffle()
+    assert sorted(shown(deck)) == sorted(left), "With 14 dealt, shuffle() gave other cards"
+    deck.regenerate()
+    assert deck.get_length() == 52
+
+
+@pytest.mark.criterion("deck")
+def test_an_empty_deck_shows_no_cards():
+    wait_for("3B", lambda: has(38, deck_after(14)) and has(0, deck_after(52)))
+    deck = deck_after(52)
+    assert deck.get_length() == 0
+    assert shown(deck) == [], "to_string() of an empty deck should show no cards"
 
 
 @pytest.mark.criterion("deck_dealing")
@@ -172,31 +290,35 @@ def test_dealing_gives_a_card():
 
 
 @pytest.mark.criterion("deck_dealing")
-def test_dealing_takes_the_last_card():
+def test_dealing_removes_one_card():
+    wait_for("3A", lambda: Deck().get_length() == len(shown(Deck())) == 52)
+    deck = deck_after(1)
+    assert has(51, deck), f"After one deal_card(), {deck.get_length()} cards are left, expected 51"
+
+
+@pytest.mark.criterion("deck_dealing")
+def test_cards_are_dealt_from_the_last_to_the_first():
     deck = Deck()
-    wait_for("3A", lambda: [len(line.split()) for line in lines_of(deck.to_string())] == [13] * 4)
-    wait_for("3A", lambda: deck.to_string() == deck.to_string() != Deck().to_string())
-    before = deck.to_string().split()
-    dealt = deck.deal_card().short_string()
-    assert dealt == before[-1], (
-        f"deal_card() gave {dealt}, expected the last card that to_string() showed: {before[-1]}"
+    wait_for("3A", lambda: len(shown(deck)) == 52 and shown(deck) == shown(deck))
+    before = shown(deck)
+    dealt = [deck.deal_card().short_string() for _ in range(5)]
+    assert dealt != before[:5], "deal_card() gave the first card that to_string() showed"
+    wait_for("3A", lambda: shown(Deck()) != shown(Deck()))
+    wait_for("3A", lambda: [*map(len, map(str.split, lines_of(deck.to_string())))][:3] == [13] * 3)
+    assert dealt == before[::-1][:5], (
+        f"to_string() ended in {' '.join(before[-5:])}, but deal_card() gave {' '.join(dealt)}"
     )
-    wait_for("3A", lambda: deck.get_length() == len(deck.to_string().split()))
-    assert deck.get_length() == 51
 
 
 @pytest.mark.criterion("deck_dealing")
 def test_the_53rd_card_comes_from_a_regenerated_deck():
-    deck = Deck()
-    wait_for("3A", lambda: deck.get_length() == 52)
-    spare = Deck()
-    spare.deal_card()
+    spare = deck_after(1)
+    wait_for("3A", lambda: Deck().get_length() == 52 and spare.get_length() == 51)
     wait_for("3A", lambda: spare.regenerate() or spare.get_length() == 52)
-    for _ in range(52):
-        deck.deal_card()
-    wait_for("3A", lambda: deck.get_length() == len(deck.to_string().split()))
+    deck = deck_after(52)
+    assert has(0, deck), f"After 52 deals, {deck.get_length()} cards are left, expected 0"
     deck.deal_card()
-    assert deck.get_length() == 51
+    assert has(51, deck), f"After 53 deals, {deck.get_length()} cards are left, expected 51"
 
 
 @pytest.mark.criterion("hand")
@@ -224,3 +346,24 @@ def test_each_hand_has_its_own_cards():
     first.add_card(Card("4", "H"))
     assert second.get_length() == 0, "A card added to one hand turned up in another hand"
     assert first.get_length() == 1
+
+
+@pytest.mark.criterion("hand")
+def test_a_new_hand_is_empty():
+    hand = BlackjackHand("Tobias")
+    assert hand.get_score() == 0
+    lines = lines_of(hand.to_string())
+    expected = ["Tobias's hand contains 0 cards", "Blackjack value: 0"]
+    assert lines == expected, f"to_string() gave the lines {lines}, expected {expected}"
+
+
+@pytest.mark.criterion("hand")
+def test_a_hand_takes_the_same_card_twice_and_goes_above_21():
+    hand, nine = BlackjackHand("Tobias"), Card("9", "H")
+    for card in [nine, nine, Card("A", "D"), Card("K", "S"), Card("2", "C"), Card("3", "C")]:
+        hand.add_card(card)
+    assert hand.get_length() == 6
+    assert hand.get_score() == 34
+    assert lines_of(hand.to_string())[1:3] == ["9 of Hearts"] * 2, (
+        "to_string() should show the 9 of Hearts twice, right below its heading"
+    )

@@ -4,7 +4,7 @@ Your own tests go in test_mine.py.
 """
 
 from collections import Counter, deque
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from io import StringIO
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ FOUR_OF_DIAMONDS = Card(Face.FOUR, Suit.DIAMOND)
 TEN_OF_CLUBS = Card(Face.TEN, Suit.CLUB)
 QUEEN_OF_HEARTS = Card(Face.QUEEN, Suit.HEART)
 INVALID_CARD = Card(Face.INVALID, Suit.CLUB)
+ORDERED = [Card(Face(number // 4 + 1), Suit(number % 4)) for number in range(52)]
 
 
 @pytest.mark.criterion("output")
@@ -29,6 +30,14 @@ def test_cards_are_separated_by_spaces():
     assert len(cards) == 3, "format_cards took cards out of the deque that it was given"
 
 
+@pytest.mark.criterion("output")
+def test_every_card_is_written_even_an_invalid_or_a_repeated_one():
+    cards = deque([TEN_OF_CLUBS, INVALID_CARD, TEN_OF_CLUBS])
+    text = format_cards(cards)
+    if text != "1C 0C 1C ":
+        assert text == "1C 0C 1C"
+
+
 @pytest.mark.criterion("generate")
 def test_a_deck_goes_face_by_face():
     deck = gen_deck_of_cards()
@@ -36,6 +45,7 @@ def test_a_deck_goes_face_by_face():
     assert len(deck) == 52, f"the deck has {len(deck)} cards, but should have 52"
     assert str(list(deck)[:5]) == "[AC, AS, AD, AH, 2C]", "the deck should start AC AS AD AH 2C"
     assert deck[-1] == Card(Face.KING, Suit.HEART), "the deck should end with KH"
+    assert list(deck) == ORDERED, "the deck should go from the aces to the kings, each C S D H"
     assert gen_deck_of_cards() is not deck, "each call should make a new deck"
 
 
@@ -50,11 +60,23 @@ def test_shuffling_changes_the_order_and_nothing_else():
     neighbours = {*pairwise(cards), *pairwise(reversed(cards))}
     new_neighbours = [set(pairwise(deck)) - neighbours for deck in decks]
     assert sum(map(len, new_neighbours)) > 16 * 36, "shuffle_cards hardly mixes the cards"
-    assert decks[0] != decks[1], "two calls of shuffle_cards gave the same order"
+    moved = sum(abs(cards.index(card) - at) for deck in decks for at, card in enumerate(deck))
+    assert moved > 16 * 52 * 9, "shuffle_cards hardly mixes the cards: they stay near their places"
+    assert len(set(map(tuple, decks))) == 16, "two calls of shuffle_cards gave the same order"
+
+
+@pytest.mark.criterion("shuffle")
+@pytest.mark.parametrize(
+    "cards", [[ACE_OF_HEARTS], [TEN_OF_CLUBS, INVALID_CARD, TEN_OF_CLUBS, QUEEN_OF_HEARTS]]
+)
+def test_a_few_cards_can_be_shuffled_and_a_repeated_one_stays(cards):
+    deck = deque(cards)
+    shuffle_cards(deck)
+    assert Counter(deck) == Counter(cards), f"shuffling {cards} left {list(deck)} in the deque"
 
 
 @pytest.mark.criterion("draw")
-@pytest.mark.parametrize(("num", "drawn"), [(2, 2), (0, 0), (5, 3)])
+@pytest.mark.parametrize(("num", "drawn"), [(2, 2), (1, 1), (3, 3), (0, 0), (5, 3)])
 def test_drawing_moves_cards_from_the_front_of_the_deck(num, drawn):
     cards = [QUEEN_OF_HEARTS, TEN_OF_CLUBS, FOUR_OF_DIAMONDS]
     deck = deque(cards)
@@ -64,10 +86,25 @@ def test_drawing_moves_cards_from_the_front_of_the_deck(num, drawn):
     assert list(deck) == cards[drawn:], f"drawing {num} of {cards} should leave {cards[drawn:]}"
 
 
+@pytest.mark.criterion("draw")
+def test_an_empty_deck_gives_an_empty_hand():
+    hand = draw(2, deque())
+    if hand not in ([], ()):
+        assert hand == deque()
+
+
+@pytest.mark.criterion("score")
+@pytest.mark.parametrize("face", [face for face in Face if face != Face.ACE])
+def test_any_other_card_counts_the_same_in_both_scores_each_time_it_is_there(face):
+    total = 2 * min(face.value, 10)
+    assert calc_score(deque([Card(face, Suit.SPADE)] * 2)) == (total, total)
+
+
 @pytest.mark.criterion("score")
 def test_aces_count_1_in_the_low_score_and_11_in_the_high_score():
     assert calc_score(deque([QUEEN_OF_HEARTS, TEN_OF_CLUBS, FOUR_OF_DIAMONDS])) == (24, 24)
     assert calc_score(deque([FOUR_OF_DIAMONDS, ACE_OF_HEARTS])) == (5, 15)
+    assert calc_score(deque([ACE_OF_SPADES])) == (1, 11)
     assert calc_score(deque([INVALID_CARD, FOUR_OF_DIAMONDS])) == (4, 4)
     hand = deque([ACE_OF_HEARTS, ACE_OF_SPADES, TEN_OF_CLUBS])
     assert calc_score(hand) == (12, 32)
@@ -75,7 +112,7 @@ def test_aces_count_1_in_the_low_score_and_11_in_the_high_score():
 
 
 def printed_by_main():
-    with redirect_stdout(StringIO()) as output:
+    with redirect_stdout(StringIO()) as output, suppress(SystemExit):
         main()
     return output.getvalue()
 
@@ -89,7 +126,7 @@ def last_line_for(hand):
 
 @pytest.mark.criterion("main")
 def test_main_deals_the_first_three_cards_of_a_shuffled_deck():
-    runs = [printed_by_main() for _ in range(100)]  # Enough for some hands to hold an ace.
+    runs = [printed_by_main() for _ in range(300)]  # Enough for some hands to hold two aces.
     for text in runs:
         lines = [" ".join(line.split()) for line in text.strip().splitlines()]
         assert lines and lines[0].startswith("Deck: "), "main() should start by printing 'Deck: '"
@@ -110,3 +147,5 @@ def test_main_deals_the_first_three_cards_of_a_shuffled_deck():
             f"for the hand {' '.join(deck[:3])}, main() printed '{lines[-1]}', expected '{ending}'"
         )
     assert runs[0] != runs[1], "two calls of main() printed the same deck"
+    first, second = (text.split()[1:53] for text in runs[:2])
+    assert len(set(pairwise(first)) & set(pairwise(second))) < 45, "main() hardly mixes the deck"

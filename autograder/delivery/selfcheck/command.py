@@ -12,10 +12,11 @@ from autograder.base.errors import UsageError, sentence_for
 from autograder.base.packing import write_whole, zip_bytes
 from autograder.base.phrases import counted
 from autograder.base.records import Submission
+from autograder.delivery.selfcheck.checking import check_in
 from autograder.delivery.selfcheck.hints import criteria_named, next_hints
 from autograder.delivery.selfcheck.progress_text import tally
 from autograder.delivery.selfcheck.screen import progress_lines
-from autograder.delivery.selfcheck.standing import Progress, check_in, exercise_in
+from autograder.delivery.selfcheck.standing import Progress, exercise_in
 from autograder.delivery.selfcheck.work import Work
 from autograder.judging.pool import Pool
 
@@ -63,6 +64,8 @@ class _Session:
         self._console = Console(sys.stdout)
 
     def check(self) -> int:
+        if sys.stdout.isatty():  # An endless loop takes some seconds to stop.
+            self._console.show([Line("Checking ...", "dim")])
         return self._show(self._progress())
 
     def watch(self) -> int:

@@ -8,78 +8,42 @@ import atexit
 import importlib.util
 import json
 import os
-import re
 import runpy
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from uuid import uuid4
 
-# Not a parser, since a cell with a syntax error must give way to its correction too.
-_DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)", re.MULTILINE)
-_ASSIGNED = re.compile(r"^(\w[\w, ]*?) *(?::[^=\n]+)?=[^=]", re.MULTILINE)
-_IMPORT = re.compile(r"^(?:from|import) .*", re.MULTILINE)
+_WORKING = "Checking ... Code that never finishes is stopped after some seconds, so please wait."
 _LAUNCH = (
     "import sys; sys.path[0] = sys.argv[1];"
     " from autograder.delivery.selfcheck.inline_answer import main; main(sys.argv[1])"
 )
 
 
-@dataclass(frozen=True)
-class Run:
-    number: int  # What Jupyter shows beside the cell.
-    source: str
-    cell_id: str | None = None  # Unknown before the set-up, and in some editors.
-
-
-def current(runs: Sequence[Run]) -> list[Run]:
-    """The latest version of each cell, in the order in which they were last run."""
-    kept: list[Run] = []
-    for run in reversed(runs):
-        if not any(_replaces(later, run) for later in kept) and _may_stay(run, kept):
-            kept.append(run)
-    return kept[::-1]
-
-
-def _replaces(later: Run, run: Run) -> bool:
-    if later.cell_id and run.cell_id:
-        return later.cell_id == run.cell_id
-    if run.source.partition("\n")[0] != later.source.partition("\n")[0]:
-        return False
-    return not set(_DEFINED.findall(run.source)).isdisjoint(_DEFINED.findall(later.source))
-
-
-def _may_stay(run: Run, later: Sequence[Run]) -> bool:
-    """Without an id, a cell counts while it holds the last of some definition or import."""
-    return bool(run.cell_id or _provided(run).difference(*map(_provided, later)))
-
-
-@cache
-def _provided(run: Run) -> frozenset[str]:
-    patterns = (_DEFINED, _ASSIGNED, _IMPORT)
-    return frozenset(found for pattern in patterns for found in pattern.findall(run.source))
-
-
 class Log:
-    """All that a kernel has run."""
+    """All that a kernel has run: the number beside each cell, its text, its id and the time."""
 
     def __init__(self, shell: Any) -> None:
         self._shell = shell
-        self.runs = [Run(*each) for each in enumerate(shell.history_manager.input_hist_raw)]
+        history = enumerate(shell.history_manager.input_hist_raw)
+        self.runs: list[tuple[int, str, str | None, float]] = [(*e, None, 0) for e in history]
         shell.events.register("pre_run_cell", self._add)
 
     def _add(self, info: Any) -> None:
         request = getattr(self._shell, "parent_header", None) or {}
         deleted = request.get("metadata", {}).get("deletedCells") or ()
-        self.runs = [run for run in self.runs if run.cell_id not in deleted]
+        self.runs = [run for run in self.runs if run[2] not in deleted]
         if info.store_history:
             number = len(self._shell.history_manager.input_hist_raw)
-            self.runs.append(Run(number, info.raw_cell, getattr(info, "cell_id", None)))
+            self.runs.append((number, info.raw_cell, getattr(info, "cell_id", None), time.time()))
 
 
 class CheckFailed(AssertionError):
@@ -94,14 +58,11 @@ class SelfCheck:
 
     def __call__(self, task: str | int = "") -> None:
         """Show the stars of one task, such as "2C", or of all tasks."""
-        self._show(self._ask(task))
+        self._check(task, must_pass=False)
 
     def require(self, task: str) -> None:
         """The same, but an error if an example fails. `nbgrader validate` looks for errors."""
-        answer = self._ask(task)
-        if not answer["passed"]:
-            raise CheckFailed(answer["text"])
-        self._show(answer)
+        self._check(task, must_pass=True)
 
     def run(self, module: str) -> None:
         """Run a given module as a program, with your latest code."""
@@ -110,18 +71,39 @@ class SelfCheck:
                 sys.modules.pop(name, None)
         runpy.run_module(module, run_name="__main__")
 
-    def _show(self, answer: dict[str, Any]) -> None:
-        self._shell.display_pub.publish({"text/html": answer["html"], "text/plain": answer["text"]})
+    def _check(self, task: str | int, must_pass: bool) -> None:
+        show = partial(self._shell.display_pub.publish, transient={"display_id": uuid4().hex})
+        show({"text/plain": _WORKING})
+        shown = {"text/plain": ""}
+        try:
+            answer = self._ask(task)
+            if must_pass and not answer["passed"]:
+                raise CheckFailed(answer["text"])
+            shown = {"text/html": answer["html"], "text/plain": answer["text"]}
+        finally:
+            show(shown, update=True)
+
+    def _notebook(self) -> str:
+        """The saved file: the one that the editor names, or else the only one with this set-up."""
+        folder = Path(self._shell.starting_dir)
+        for variable in ("__vsc_ipynb_file__", "__session__"):
+            path = folder / Path(str(self._shell.user_ns.get(variable, ""))).name
+            if path.is_file():
+                return str(path)
+        (exercise,) = (self._checker / "exercises").iterdir()
+        set_up = f"({exercise.name!r}, stubs=".encode()
+        with suppress(OSError, ValueError):
+            (path,) = (each for each in folder.glob("*.ipynb") if set_up in each.read_bytes())
+            return str(path)
+        return ""
 
     def _ask(self, task: str | int) -> dict[str, Any]:
         if problem := next(self._problems(), ""):
             raise CheckFailed(problem)
-        # nbgrader runs each saved cell once, so none is an old version of another.
-        runs = self._log.runs if "NBGRADER_EXECUTION" in os.environ else current(self._log.runs)
-        cells = [(run.number, run.source) for run in runs]
+        request = {"task": str(task), "runs": self._log.runs, "notebook": self._notebook()}
         process = subprocess.run(
             [sys.executable, "-c", _LAUNCH, str(self._checker)],
-            input=json.dumps({"task": str(task), "cells": cells}).encode(),
+            input=json.dumps(request).encode(),
             capture_output=True,
             cwd=self._checker.parent,
         )

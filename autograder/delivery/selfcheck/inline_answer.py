@@ -1,6 +1,7 @@
 """The process behind a notebook's check cell: cells come in, and HTML and text go out."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,38 +11,56 @@ from typing import Any
 
 from autograder.base import result_text
 from autograder.base.errors import UsageError
+from autograder.base.records import Submission
 from autograder.delivery.selfcheck import progress_text as text
-from autograder.delivery.selfcheck.standing import Standing, State, exercise_in, self_check
+from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.kernel_cells import Run, Saved, current, differences, provided
+from autograder.delivery.selfcheck.standing import Standing, State, exercise_in
 from autograder.exercise.model import Exercise
+from autograder.judging.pool import Pool
 from autograder.source.cells import notebook_source
 
 _COLOURS = {State.EARNED: "#2e9e4f", State.LOST: "#d9534f"}
+_AMBER = "#e0a030"
+_MOST_WARNINGS = 4
 _BOX = "border-left:4px solid {};margin:6px 0;padding:2px 12px"
 
 
 def main(checker: str) -> None:
     request = json.load(sys.stdin)
+    runs, saved = [Run(*each) for each in request["runs"]], Saved.read(request["notebook"])
     try:
-        print(json.dumps(answer(exercise_in(Path(checker)), request["cells"], request["task"])))
+        exercise = exercise_in(Path(checker))
+        # nbgrader runs each saved cell once, so none is an old version of another.
+        if "NBGRADER_EXECUTION" in os.environ:
+            saved = Saved()
+        else:
+            runs = current(runs, saved)
+        print(json.dumps(answer(exercise, runs, request["task"], saved)))
     except UsageError as error:
         sys.exit(str(error))
 
 
-def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> dict[str, Any]:
+def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> dict[str, Any]:
     """How a task stands, or with no `task`, how all do."""
     tasks = {each.id: each.task_or_id for each in exercise.criteria}
     chosen = [name for name, own in tasks.items() if task.lower() in ("", own.lower())]
     if not chosen:
         choices = ", ".join(dict.fromkeys(tasks.values()))
         raise UsageError(f"There is no task {result_text.printable(task, 40)}; choose {choices}.")
-    progress = self_check(exercise, [notebook_source(f"{exercise.name}.ipynb", cells)])
+    source = notebook_source(f"{exercise.name}.ipynb", ((run.number, run.source) for run in runs))
+    with Pool(exercise, 1) as pool:
+        progress = check_in(pool, exercise, Submission("you", "you", (source,)))
     shown = [each for each in progress.standings if each.criterion.id in chosen]
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]
     if progress.notes and not task:
         ending += [f"{text.NOTES}:", *text.note_lines(progress)]
-    ending += [f"All tasks: {text.tally(progress)}.", *text.caveats(shown)]
-    lines = [line for each in shown for line in _lines(exercise, each)]
-    boxes = "".join(_box(exercise, each, with_hints=bool(task)) for each in shown)
+    ending += [f"All tasks: {text.tally(progress)}{text.waiting_count(progress)}."]
+    ending += [*text.caveats(shown)]
+    warnings = _warnings(exercise, runs, saved, shown if task else ())
+    lines = [*warnings, *(line for each in shown for line in _lines(exercise, each))]
+    boxes = "".join(f'<div style="{_BOX.format(_AMBER)}">{_prose(e)}</div>' for e in warnings)
+    boxes += "".join(_box(exercise, each, with_hints=bool(task)) for each in shown)
     footer = "".join(f'<div style="opacity:.75">{_prose(line)}</div>' for line in ending)
     return {
         "passed": all(each.looks_earned for each in shown),
@@ -49,6 +68,24 @@ def answer(exercise: Exercise, cells: Sequence[tuple[int, str]], task: str) -> d
         # The classes keep MathJax from reading a student's `$` as a formula.
         "html": f'<div class="tex2jax_ignore mathjax_ignore">{boxes}{footer}</div>',
     }
+
+
+def _warnings(
+    exercise: Exercise, runs: Sequence[Run], saved: Saved, task: Sequence[Standing]
+) -> list[str]:
+    """Under one task, a cell that was never run matters only if it defines what that task needs."""
+    criteria = [c for e in task for c in (e.criterion, *exercise.prerequisites(e.criterion))]
+    needed = {name for criterion in criteria for name in criterion.targets}
+    has_tests = any(criterion.kind.judges_own_tests for criterion in criteria)
+
+    def matters(cell: Run) -> bool:
+        names = provided(cell.source)
+        targets = {target.name for target in map(exercise.target_for, names) if target}
+        return bool(needed & targets) or (has_tests and any(n.startswith("test") for n in names))
+
+    found = differences(exercise, runs, saved)
+    warnings = [words for words, cell, was_run in found if was_run or not task or matters(cell)]
+    return [result_text.printable(words) for words in warnings[:_MOST_WARNINGS]]
 
 
 def _heading(standing: Standing) -> str:

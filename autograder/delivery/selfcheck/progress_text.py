@@ -1,6 +1,6 @@
 """The self-check's words, the same in a terminal and in a notebook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from autograder.base import result_text
@@ -18,6 +18,10 @@ def task_name(criterion: Criterion) -> str:
     return f"Task {criterion.task}" if criterion.task else criterion.id
 
 
+def _tasks(criteria: Iterable[Criterion]) -> str:
+    return " and ".join(dict.fromkeys(map(task_name, criteria)))
+
+
 def tally(progress: Progress) -> str:
     required = [each for each in progress.standings if not each.criterion.is_bonus]
     bonus = sum(each.looks_earned for each in progress.standings if each.criterion.is_bonus)
@@ -26,12 +30,21 @@ def tally(progress: Progress) -> str:
     return f"{earned} of {counted(len(required), 'star')}{extra}"
 
 
+def waiting_count(progress: Progress) -> str:
+    """To follow the tally, which is not the whole truth while stars are waiting."""
+    count = sum(bool(each.waiting_on) for each in progress.standings)
+    return f", and {count} waiting" if count else ""
+
+
 def label(exercise: Exercise, standing: Standing) -> str:
     """What follows a star's title, in brackets; nothing for a plain earned star."""
     criterion = standing.criterion
     words = ["bonus"] * criterion.is_bonus
     if standing.state is State.WAITING:
-        words.append(f"waiting on {next(map(task_name, standing.waiting_on), 'a solved task')}")
+        words.append(f"waiting on {_tasks(standing.waiting_on) or 'a solved task'}")
+    elif standing.looks_earned and standing.result.stand_ins:
+        earlier = map(exercise.criterion, standing.result.stand_ins)
+        words.append(f"tried with Python's own functions for {_tasks(earlier)}")
     elif standing.state is State.LOST:
         is_plain = standing.result.outcome is Outcome.FAILED
         words.append("not earned yet" if is_plain else result_text.verdict(standing.result))
@@ -51,7 +64,7 @@ def by_hand_line(criterion: Criterion) -> str:
 
 def details(standing: Standing) -> list[str]:
     """What happened. These lines quote the student's code and its values."""
-    if standing.waiting_on:
+    if standing.waiting_on or standing.looks_earned:
         return []
     if standing.state is State.NOT_JUDGED:
         return result_text.printable_lines(standing.result.message)
@@ -72,5 +85,10 @@ def note_lines(progress: Progress) -> list[str]:
 def caveats(standings: Sequence[Standing]) -> Iterator[str]:
     """What these stars do not promise."""
     yield "This check runs only the examples. The hidden tests try more inputs."
+    if causes := _tasks(cause for each in standings for cause in each.waiting_on):
+        yield (
+            f"Waiting: a task that uses {causes} may fail only because of that, so mend that first."
+            " The grader tries it with right code in that place, and may give its star even now."
+        )
     if any(each.state is State.PROVISIONAL for each in standings):
         yield "Provisional: your tests ran on your own code. The grader tries right code too."

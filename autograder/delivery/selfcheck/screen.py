@@ -14,7 +14,8 @@ def progress_lines(exercise: Exercise, progress: Progress, stars: str) -> Iterat
     if all(each.state is State.NOT_JUDGED for each in progress.standings):
         yield Line(f"Your work could not be checked. {progress.problem}", "yellow")
         return
-    yield from (Line(f"{exercise.title}: {text.tally(progress)} so far", "bold"), Line())
+    score = f"{text.tally(progress)} so far{text.waiting_count(progress)}"
+    yield from (Line(f"{exercise.title}: {score}", "bold"), Line())
     width = max(len(text.task_name(each.criterion)) for each in progress.standings)
     for each in progress.standings:
         name = f"{text.task_name(each.criterion):<{width}}"

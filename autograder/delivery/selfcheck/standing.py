@@ -1,22 +1,21 @@
 """Where each star stands, as far as the examples can tell without the reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.records import CriterionResult, Finding, Grade, Outcome, SourceFile, Submission
+from autograder.base.records import CriterionResult, Finding, Grade, Outcome
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.rubric import read_exercise
-from autograder.judging.pool import Pool
 
 
 class State(str, Enum):
     EARNED = "earned"
     LOST = "lost"
     NOT_STARTED = "not started"
-    WAITING = "waiting"  # It fails, but so does an earlier task: `grade` may still award it.
+    WAITING = "waiting"  # It fails, but uses an earlier task that fails: `grade` may award it.
     PROVISIONAL = "provisional"  # Own tests, passed or not: `grade` tries them on right code.
     NOT_JUDGED = "not judged"
 
@@ -62,34 +61,29 @@ def exercise_in(checker: Path) -> Exercise:
     raise UsageError(f"{checker} is not complete: unzip the whole handout again.")
 
 
-def self_check(exercise: Exercise, files: Sequence[SourceFile]) -> Progress:
-    """Run the examples and the rules of a handout's exercise on the student's files."""
-    with Pool(exercise, 1) as pool:
-        return check_in(pool, exercise, Submission("you", "you", tuple(files)))
+def progress_of(
+    exercise: Exercise, grade: Grade, on_their_own: Mapping[str, CriterionResult] | None = None
+) -> Progress:
+    """`on_their_own` are the results that do not depend on an earlier task that fails."""
+    own = on_their_own or {}
+    results = {result.id: result for result in grade.criteria} | dict(own)
 
+    def waits_on(later: Criterion) -> tuple[Criterion, ...]:
+        if later.id in own or results[later.id].earned is not False:
+            return ()
+        failed = (each for each in exercise.prerequisites(later) if not results[each.id].earned)
+        return tuple(each for each in failed if not waits_on(each))
 
-def check_in(pool: Pool, exercise: Exercise, submission: Submission) -> Progress:
-    """The same in a pool that is already running, which is much quicker the second time."""
-    ((_, grade),) = pool.grade([submission])
-    return progress_of(exercise, grade)
-
-
-def progress_of(exercise: Exercise, grade: Grade) -> Progress:
-    results = {result.id: result for result in grade.criteria}
     tasks = [criterion.task_or_id for criterion in exercise.criteria]
     in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task_or_id))
     by_hand = tuple(each for each in in_order if each.kind.is_manual)
-    standings = tuple(_standing(exercise, c, results) for c in in_order if c not in by_hand)
-    return Progress(standings, grade.notes, grade.problem, by_hand)
+    standings = (_standing(c, results[c.id], waits_on(c)) for c in in_order if c not in by_hand)
+    return Progress(tuple(standings), grade.notes, grade.problem, by_hand)
 
 
 def _standing(
-    exercise: Exercise, criterion: Criterion, results: Mapping[str, CriterionResult]
+    criterion: Criterion, result: CriterionResult, waiting_on: tuple[Criterion, ...]
 ) -> Standing:
-    def failed_before(later: Criterion) -> list[Criterion]:
-        return [each for each in exercise.prerequisites(later) if not results[each.id].earned]
-
-    result = results[criterion.id]
     is_started = result.outcome is not Outcome.NOT_STARTED
     if result.earned is None:
         state = State.NOT_JUDGED
@@ -97,11 +91,8 @@ def _standing(
         state = State.PROVISIONAL if is_started else State.NOT_STARTED
     elif result.earned:
         state = State.EARNED
-    elif failed := failed_before(criterion):
-        causes = tuple(each for each in failed if not failed_before(each))
-        return Standing(criterion, result, State.WAITING, causes)
-    elif is_started:
-        state = State.LOST
+    elif waiting_on or (criterion.kind.waits_for_a_task and not is_started):
+        state = State.WAITING
     else:
-        state = State.WAITING if criterion.kind.waits_for_a_task else State.NOT_STARTED
-    return Standing(criterion, result, state)
+        state = State.LOST if is_started else State.NOT_STARTED
+    return Standing(criterion, result, state, waiting_on)

@@ -1,28 +1,27 @@
-"""The self-check is never harsher than `grade`, which loses exactly a mistake's `lost`."""
+"""The self-check agrees with `grade`, which loses exactly a known mistake's `lost`."""
 
 from dataclasses import replace
 
 import pytest
 
 from autograder.base.records import Submission
-from autograder.delivery.selfcheck.standing import State, progress_of
+from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.standing import State
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.judging.pool import Pool
 from tests.delivery.handout.student import NAMES, exercise
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
-def test_what_the_check_marks_as_lost_is_lost(name):
+def test_what_the_check_marks_as_lost_is_lost_and_what_is_lost_does_not_look_earned(name):
     reference = read_reference(exercise(name))
-    mistakes = {each.diagnosis.id: each for each in read_mistakes(exercise(name))}
-    works = [Submission(key, key, each.apply(reference)) for key, each in mistakes.items()]
     handed_out = replace(exercise(name), solutions=None)
-    with Pool(handed_out, 2) as pool:
-        marked = {
-            (grade.id, each.criterion.id)
-            for _, grade in pool.grade(works)
-            for each in progress_of(handed_out, grade).standings
-            if each.state in (State.LOST, State.NOT_STARTED, State.NOT_JUDGED)
-        }
-    assert marked
-    assert marked <= {(key, star) for key, each in mistakes.items() for star in each.lost}
+    with Pool(handed_out, 1) as pool:
+        for mistake in read_mistakes(exercise(name)):
+            work = Submission("you", "you", mistake.apply(reference))
+            standings = check_in(pool, handed_out, work).standings
+            still_open = {e.criterion.id: e.state for e in standings if not e.looks_earned}
+            unsure = (State.WAITING, State.PROVISIONAL)
+            marked = {star for star, state in still_open.items() if state not in unsure}
+            assert marked <= set(mistake.lost) <= set(still_open), mistake.diagnosis.id

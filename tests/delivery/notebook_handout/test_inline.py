@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from autograder.base.errors import UsageError
 from autograder.delivery.handout.notebook import notebook_bytes
-from autograder.delivery.selfcheck.inline import Run, current
 from autograder.delivery.selfcheck.inline_answer import answer
+from autograder.delivery.selfcheck.kernel_cells import Run, Saved, current
 from autograder.exercise.rubric import read_exercise
 from tests.delivery.notebook_handout.notebooks import answered, without_the_kit, works
 from tests.kit import KIT
@@ -21,10 +21,10 @@ TWENTY_ONE = read_exercise(KIT.exercise("twenty_one").folder, None)
 @given(
     st.lists(st.tuples(st.sampled_from(["x = 1", "x += 1", "def f(): 0"]), st.sampled_from("abc")))
 )
-def test_a_cell_with_an_id_counts_as_it_was_last_run(history):
+def test_a_cell_with_an_id_counts_once_as_it_was_last_run(history):
     runs = [Run(number, *each) for number, each in enumerate(history)]
     last = {run.cell_id: run for run in runs}
-    assert current(runs) == sorted(last.values(), key=lambda run: run.number)
+    assert sorted(current(runs, Saved()), key=runs.index) == sorted(last.values(), key=runs.index)
 
 
 @pytest.mark.parametrize(
@@ -37,17 +37,20 @@ def test_a_cell_with_an_id_counts_as_it_was_last_run(history):
         (["# a.py\ndef f(): 0\nx = f()", "# a.py\ndef g(): 0\nx = g()"], [0, 1]),
         (["low, high = 1, 11", "low, high = 1, 10", "low == 1"], [1]),
         (["import random", "total: int = 0", "total += 1", "print(total)"], [0, 1]),
+        (["A = 1", "B = A", "A = 1"], [2, 1]),
+        (["B = A", "A = 1", "B = A"], [1, 2]),
+        (["class T: a = 1", "class T(T): b = 2"], [0, 1]),
         (["import random\ndef f(): 0", "def f(): 1"], [0, 1]),
     ],
 )
 def test_without_ids_a_cell_counts_while_it_holds_a_last_definition(sources, kept):
     runs = [Run(*each) for each in enumerate(sources)]
-    assert [run.number for run in current(runs)] == kept
+    assert [run.number for run in current(runs, Saved())] == kept
 
 
 def test_a_students_text_stays_text():
     code = "def values(card):\n    raise ValueError('<img src=x> `<b>` $a$ \\x1b[2J')"
-    shown = answer(TWENTY_ONE, [(7, code)], "2b")
+    shown = answer(TWENTY_ONE, [Run(7, code)], "2b", Saved())
     tags, parser = set(), HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.add(tag)
     parser.feed(shown["html"])
@@ -61,7 +64,7 @@ def test_a_students_text_stays_text():
 
 def test_an_unknown_task_is_refused():
     with pytest.raises(UsageError, match="There is no task 9; choose 1, 2A"):
-        answer(TWENTY_ONE, [], "9")
+        answer(TWENTY_ONE, [], "9", Saved())
 
 
 def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_path):

@@ -1,0 +1,164 @@
+"""From all that a kernel has run, the cells that the grader will find, in the notebook's order."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from autograder.exercise.model import Exercise
+from autograder.source.bindings import Definition, bindings, names_read
+from autograder.source.cells import notebook_source
+from autograder.source.pieces import Parsed, parse
+
+_DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)", re.MULTILINE)
+_SAVED_ID = re.compile(r"[\w-]+")  # VS Code gives a kernel an address instead.
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    number: int  # What Jupyter shows beside the cell.
+    source: str
+    cell_id: str | None = None  # Unknown before the set-up, and in some editors.
+    time: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """The code cells of the notebook's file."""
+
+    cells: tuple[Run, ...] = ()  # Numbered from the top.
+    time: float = 0
+
+    @classmethod
+    def read(cls, path: str) -> "Saved":
+        try:
+            cells = json.loads(Path(path).read_bytes())["cells"]
+            code = (cell for cell in cells if cell["cell_type"] == "code")
+            runs = (Run(n, "".join(c["source"]).rstrip(), c.get("id")) for n, c in enumerate(code))
+            return cls(tuple(runs), Path(path).stat().st_mtime)
+        except (OSError, ValueError, LookupError, TypeError):  # The check works without it.
+            return cls()
+
+    def cell_of(self, run: Run) -> Run | None:
+        """By its id, its text or its definitions: some editors give a kernel other ids, or none."""
+        if _SAVED_ID.fullmatch(run.cell_id or "") and any(cell.cell_id for cell in self.cells):
+            return next((cell for cell in self.cells if cell.cell_id == run.cell_id), None)
+        same = [cell for cell in self.cells if cell.source == run.source]
+        alike = [cell for cell in self.cells if _looks_edited(cell.source, run.source)]
+        return next(iter(same + alike), None)
+
+
+def current(runs: Sequence[Run], saved: Saved) -> list[Run]:
+    """The latest version of each cell. Running a cell again does not move it."""
+    runs = [replace(run, source=run.source.rstrip()) for run in runs if _is_work(run)]
+    has_ids = not {c.cell_id for c in saved.cells}.isdisjoint({r.cell_id for r in runs} - {None})
+    kept: dict[Run, int] = {}  # Each with the number of the cell's first run.
+    for run in reversed(runs):
+        cell = saved.cell_of(run)
+        if later := next((each for each in kept if _is_same_cell(each, run, saved)), None):
+            kept[later] = run.number
+        elif run.cell_id:
+            if cell or not (has_ids and saved.time > run.time):  # Or else it was deleted.
+                kept[run] = run.number
+        elif cell or provided(run.source).difference(*map(_superseded_by, kept)):
+            kept[run] = run.number
+    first_run = sorted(kept, key=kept.__getitem__)
+    places = {run: cell.number for run in first_run if (cell := saved.cell_of(run))}
+    from_top = iter(sorted(places, key=places.__getitem__))
+    return _after_what_they_use([next(from_top) if r in places else r for r in first_run], places)
+
+
+def differences(
+    exercise: Exercise, runs: Sequence[Run], saved: Saved
+) -> Iterator[tuple[str, Run, bool]]:
+    """Where the file and the kernel differ: what to do, the cell, and whether it was ever run."""
+    latest = {run: saved.cell_of(run) for run in runs}
+    for run, cell in latest.items():
+        if cell and cell.source != run.source and saved.time > run.time:
+            yield f"Cell [{run.number}] was edited after it was run. Run it again.", cell, True
+        elif cell.source != run.source if cell else saved.cells and provided(run.source):
+            advice = "The grader sees only the saved notebook: save before you hand in."
+            yield f"Cell [{run.number}] was run, but is not saved yet. {advice}", run, True
+    given = {line.strip() for stub in exercise.stubs for line in stub.text.split("\n")}
+    given.add("raise NotImplementedError()")  # As nbgrader writes it.
+    for cell in saved.cells:
+        code = [each for line in cell.source.split("\n") if (each := line.strip())[:1] not in "#"]
+        is_run = cell in latest.values() or any(run.source == cell.source for run in runs)
+        is_python = _parsed(cell.source).statements or _parsed(cell.source).broken
+        if is_python and _is_work(cell) and not (is_run or given.issuperset(code)):
+            yield f"The cell with `{code[0][:60]}` has not been run yet. Run it.", cell, False
+
+
+def _is_work(run: Run) -> bool:
+    """An emptied cell counts too: it takes the place of what the cell held."""
+    return not run.source.lstrip().startswith(("# Self-check", "self_check"))
+
+
+def _is_same_cell(later: Run, run: Run, saved: Saved) -> bool:
+    if later.cell_id and run.cell_id:
+        return later.cell_id == run.cell_id
+    if (cell := saved.cell_of(run)) and (other := saved.cell_of(later)):
+        return cell == other
+    return run.source == later.source or _looks_edited(run.source, later.source)
+
+
+def _superseded_by(run: Run) -> frozenset[str]:
+    """`class Team(Team)` needs the earlier definition, and does not take its place."""
+    return provided(run.source) - _read(run.source)
+
+
+def _looks_edited(old: str, new: str) -> bool:
+    starts_alike = old.partition("\n")[0] == new.partition("\n")[0]
+    before, after = (set(_DEFINED.findall(text)) or provided(text) for text in (old, new))
+    return starts_alike and not before.isdisjoint(after)
+
+
+def _after_what_they_use(runs: list[Run], places: dict[Run, int]) -> list[Run]:
+    """Where the file does not tell a cell's place, it has to be below the names that it needs."""
+    ordered: list[Run] = []
+    seen = set()
+
+    def place(run: Run) -> None:
+        if run not in seen:
+            seen.add(run)
+            for name in sorted(_read(run.source)):
+                home = next((each for each in runs if name in provided(each.source)), run)
+                if not (run in places and home in places):
+                    place(home)
+            ordered.append(run)
+
+    for run in runs:
+        place(run)
+    return ordered
+
+
+@cache
+def _parsed(source: str) -> Parsed:
+    return parse(notebook_source("", [(1, source)]))
+
+
+@cache
+def _read(source: str) -> frozenset[str]:
+    """The names from other cells that a cell needs while it runs."""
+    names, own = set[str](), set[str]()
+    for statement in _parsed(source).statements:
+        parts: list[ast.AST] = [statement]
+        if isinstance(statement, Definition):
+            parts = [*statement.decorator_list, *getattr(statement, "bases", ())]
+        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+            parts = [statement.value] if statement.value else []
+        elif isinstance(statement, ast.Import | ast.ImportFrom):
+            parts = []
+        names |= set[str]().union(*map(names_read, parts)) - own
+        own |= {name for name, _ in bindings(statement)}
+    return frozenset(names)
+
+
+@cache
+def provided(source: str) -> frozenset[str]:
+    parsed = _parsed(source)
+    names = {name for statement in parsed.statements for name, _ in bindings(statement)}
+    return frozenset(names.union(*(broken.names for broken in parsed.broken)))
