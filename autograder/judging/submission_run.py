@@ -189,5 +189,5 @@ class SubmissionRun:
             stars.result_for(criterion, failure.outcome, failure.message),
             diagnosis=diagnosis,
             next_step=criterion.hints[0] if criterion.hints and diagnosis is None else "",
-            findings=tuple(filter(None, findings[:MAX_FINDINGS] or [failure.finding])),
+            findings=tuple(filter(None, findings[:MAX_FINDINGS] or (failure.finding,))),
         )

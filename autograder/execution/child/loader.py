@@ -164,19 +164,22 @@ class Loader:
         bindings = statement["bindings"]
         supplied = [b for b in bindings if b["is_superseded"] or b["target"] in self._provided]
         needs_running = not supplied or len(supplied) < len(statement["names"])
-        if needs_running and self._execute(statement, namespace):
+        is_run = needs_running or any(map(self._wants_own, supplied))
+        if is_run and self._execute(statement, namespace):
             for binding in bindings:
                 if binding not in supplied:
                     self._take(binding, namespace)
+            for binding in filter(self._wants_own, supplied):
+                own = namespace.get(binding["spelling"])
+                self._give_way(binding, own, self._provided[binding["target"]])
         for binding in supplied:
-            value = self._wherever(binding["target"])
-            is_replaced_class = isinstance(value, type) and binding["target"] in self._provided
-            wants_own = binding["may_be_shared"] or binding["target"] in self._own
-            if (is_replaced_class or wants_own) and (
-                needs_running or self._execute(statement, namespace)
-            ):
-                self._give_way(binding, namespace.get(binding["spelling"]), value)
-            namespace[binding["spelling"]] = value
+            namespace[binding["spelling"]] = self._wherever(binding["target"])
+
+    def _wants_own(self, binding: Binding) -> bool:
+        """Whether a replaced definition is run all the same: see `_give_way`."""
+        target = binding["target"]
+        is_wanted = binding["may_be_shared"] or target in self._own
+        return target in self._provided and (is_wanted or isinstance(self._provided[target], type))
 
     def _give_way(self, binding: Binding, own: Any, provided: Any) -> None:
         if isinstance(provided, type):

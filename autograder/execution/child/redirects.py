@@ -35,7 +35,7 @@ class Redirects:
             )
         if type(value) is functools.partial:
             return copy.copy(value)
-        kind = type(value)
+        kind: Any = type(value)
         is_own = callable(value) and kind.__class__ is type and self._is_students(kind.__module__)
         if is_own and hasattr(value, "__dict__") and kind.__new__ is object.__new__:
             twin = object.__new__(kind)
