@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 import stat
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -34,7 +35,8 @@ class Launcher:
         self.scratch, self._private, self._cpu_seconds = scratch, private, cpu_seconds
         self._fork_server = 0
         self.off: tuple[str, ...] | None = None  # Known once a process has been started.
-        if hasattr(os, "fork") and "fork" not in switched_off():
+        # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
+        if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
             self._start_fork_server(inherited)
         self.watchdog = Watchdog(scratch)
         self.always_runs_tests = bool(
@@ -121,7 +123,8 @@ class Launcher:
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         private = [str(path) for path in self._private]
         settings = {"scratch": str(self.scratch), "private": private, "runs_tests": runs_tests}
-        self.off = tuple(process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"])
+        off = process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"]
+        self.off = tuple(dict.fromkeys([*(self.off or ()), *off]))
         return process
 
 

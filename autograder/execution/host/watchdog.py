@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from dataclasses import dataclass
 
@@ -36,7 +37,10 @@ def activity_of(pid: int) -> Activity | None:
         return None
 
 
-def _is_machine_busy() -> bool:
+def _is_clock_in_doubt() -> bool:
+    """For a process whose activity is unknown. On Linux, that is trouble in itself."""
+    if sys.platform == "linux":
+        return True
     return hasattr(os, "getloadavg") and os.getloadavg()[0] > 2 * (os.cpu_count() or 1)
 
 
@@ -86,7 +90,7 @@ class Watchdog:
             allowance.waited += TICK_SECONDS
             allowance.charged += TICK_SECONDS
         if allowance.waited > max(WAITING * allowance.seconds, 5):
-            is_unsure = "T" in activity.states if activity else _is_machine_busy()
+            is_unsure = "T" in activity.states if activity else _is_clock_in_doubt()
             return "starved" if is_unsure else "time"
         if allowance.used > 2 * allowance.seconds + 1:
             return "time"

@@ -5,12 +5,14 @@ import importlib
 import json
 import os
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from autograder.execution.interpreter import start_python
 from autograder.execution.sandbox import installation, protections, resource_limits
 from autograder.execution.sandbox.protections import Sandbox
 from autograder.execution.sandbox.trial_process import holds_in_child, refused
@@ -23,16 +25,21 @@ _SYSTEM = (
 )
 # Homebrew and MacPorts keep the libraries of extension modules outside Python's own folder.
 _PACKAGE_MANAGERS = r"^/(opt/homebrew|usr/local|opt/local)/.*\.dylib$"
-_HARMLESS_SYSCTLS = ("hw.", "kern.os", "kern.hostname", "kern.usrstack", "kern.version")
+_HARMLESS_SYSCTLS = (
+    *("hw.", "machdep.cpu.", "sysctl.proc_"),
+    *("kern.os", "kern.hostname", "kern.usrstack", "kern.version", "kern.maxfilesperproc"),
+)
 
 
 def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int) -> Sandbox:
     limit = partial(resource_limits.apply, cpu_seconds)
     readable = [*installation.readable(private), *map(Path, _SYSTEM)]
     text = profile(scratch, readable, [*private, *installation.other_graders()])
-    with tempfile.NamedTemporaryFile() as outside:
-        works = holds_in_child(partial(_behaves, text, scratch, outside.name))
-    if works:
+    # The default place for a temporary file is the scratch folder itself, where all is allowed.
+    with tempfile.NamedTemporaryFile(dir=scratch.parent) as outside:
+        trial = start_python(__name__, "try_profile", scratch)  # A fork could crash.
+        trial.communicate(json.dumps([text, outside.name]).encode())
+    if trial.returncode == 0:
         return Sandbox(
             (protections.MEMORY, protections.ORPHANS),
             (limit, partial(_apply, text)),
@@ -52,6 +59,7 @@ def profile(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> 
             "(version 1)",
             "(deny default)",
             "(allow file-read-metadata)",
+            '(allow file-read-data (literal "/"))',  # The loader of libraries opens this folder.
             # Named one by one, as kern.procargs2 would show the environment of other processes.
             f"(allow sysctl-read {sysctls})",
             "(deny process-info*)",
@@ -75,6 +83,12 @@ def _apply(text: str) -> None:
     reason = ctypes.c_char_p()
     if ctypes.CDLL(None).sandbox_init(os.fsencode(text), ctypes.c_uint64(0), ctypes.byref(reason)):
         raise OSError(f"Seatbelt refused the profile: {reason.value!r}")
+
+
+def try_profile() -> None:
+    """The start of a throw-away process in the scratch folder, with the profile as its input."""
+    text, outside = json.load(sys.stdin)
+    sys.exit(0 if _behaves(text, Path.cwd(), outside) else 1)
 
 
 def _behaves(text: str, scratch: Path, outside: str) -> bool:

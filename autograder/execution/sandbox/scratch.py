@@ -1,5 +1,6 @@
 """The bound on the scratch folder as a whole. The kernel limits only the size of each file."""
 
+import errno
 import os
 from pathlib import Path
 
@@ -26,8 +27,9 @@ def is_overfull(scratch: Path) -> bool:
                         return True
         except (FileNotFoundError, NotADirectoryError):
             continue  # Student code is still running, and has just removed it.
-        except OSError:
-            return True  # What cannot be measured could hide any amount.
+        except OSError as error:
+            # What cannot be measured could hide any amount, unless the machine is to blame.
+            return error.errno not in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
     return False
 
 

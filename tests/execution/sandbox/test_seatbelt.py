@@ -1,8 +1,14 @@
 """The text of the macOS profile."""
 
+import json
+import os
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from autograder.execution.sandbox import protections
 
 macos = pytest.importorskip("autograder.execution.sandbox.macos", reason="needs a Unix")
 
@@ -23,3 +29,14 @@ def test_the_deeper_of_two_paths_decides():
 def test_a_folders_name_cannot_add_a_rule():
     text = macos.profile(Path('/é")) (allow default) \\'), [], [])
     assert text.endswith('(subpath "/é\\")) (allow default) \\\\"))')
+
+
+def test_the_trial_forks_nothing_and_tries_a_file_outside_the_scratch_folder(tmp_path, monkeypatch):
+    scratch, orders = tmp_path / "scratch", []
+    scratch.mkdir()
+    trial = SimpleNamespace(communicate=orders.append, returncode=0)
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))  # As in a student's process.
+    monkeypatch.setattr(macos, "start_python", lambda *_: trial)
+    monkeypatch.delattr(os, "fork")
+    assert macos.prepare(scratch, [], 30).off == (protections.MEMORY, protections.ORPHANS)
+    assert Path(json.loads(orders[0])[1]).parent == tmp_path
