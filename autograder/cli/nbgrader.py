@@ -21,7 +21,12 @@ def run(options: argparse.Namespace) -> int:
     added = add_to_course(exercise, options.course, options.kit)
     for path in added.written:
         say(f"Wrote {path}")
-    if not added.written:
+    if added.is_kept:
+        say(
+            f"{added.notebook} was written by another version of the grader, and is kept as it is:"
+            " it is still graded. For today's sheet and self-check, move its folder away first."
+        )
+    elif not added.written:
         say(f"{added.notebook} is up to date.")
     if not added.has_safeguards:
         say(f"The course's settings were left alone. Consider adding these to {CONFIG}:")

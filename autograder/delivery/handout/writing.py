@@ -1,7 +1,9 @@
 """Put a handout on disk. An earlier one is brought up to date, but nobody's changes are lost."""
 
 import os
+import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.base.errors import UsageError
@@ -46,6 +48,9 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) 
         )
     for path in untouched.difference(wanted):
         path.unlink()
+        shutil.rmtree(path.with_name("__pycache__"), ignore_errors=True)
+        with suppress(OSError):  # Unless something is left in it.
+            os.removedirs(path.parent)
     # The manifest comes last, so that a run that was cut short can be repeated.
     for path in sorted(to_write, key=lambda path: path == folder / MANIFEST):
         path.parent.mkdir(parents=True, exist_ok=True)

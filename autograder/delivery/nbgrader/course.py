@@ -1,12 +1,16 @@
 """Add an assignment to a course's folder, and overwrite nothing there."""
 
+import json
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.packing import write_whole
+from autograder.delivery.handout.engine import engine_files
 from autograder.delivery.handout.files import CHECKER_FILE, packed_checker
 from autograder.delivery.nbgrader.course_settings import CONFIG, new_config, read_settings
+from autograder.delivery.nbgrader.hidden_cells import OWN_PREFIX
 from autograder.delivery.nbgrader.source import source_bytes
 from autograder.exercise.model import Exercise
 
@@ -16,6 +20,7 @@ class Added:
     notebook: Path
     written: tuple[Path, ...]  # Nothing if the very same files were there already.
     has_safeguards: bool
+    is_kept: bool = False  # Another version of the grader wrote it.
 
 
 def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> Added:
@@ -31,6 +36,9 @@ def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> 
     signs = (course / CONFIG, course / "gradebook.db", course / "source")
     if is_new := not any(sign.exists() for sign in signs):
         files[course / CONFIG] = new_config(course).encode()
+    if _is_by_another_version(exercise, notebook):
+        # It may be released already, and nbgrader cannot change the cells of a released notebook.
+        return Added(notebook, (), settings.has_safeguards, is_kept=True)
     present = [path for path in files if path.exists() or path.is_symlink()]
     for path in present:
         if not path.is_file() or path.read_bytes() != files[path]:
@@ -44,3 +52,16 @@ def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> 
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, files[path])
     return Added(notebook, written, is_new or settings.has_safeguards)
+
+
+def _is_by_another_version(exercise: Exercise, notebook: Path) -> bool:
+    """Whether the assignment has a cell for each star, and a self-check that is not today's."""
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        ids = {cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in cells}
+        with zipfile.ZipFile(notebook.with_name(CHECKER_FILE)) as archive:
+            packed = {(name, archive.read(name)) for name in archive.namelist()}
+    except Exception:  # Somebody else's files can fail in many ways, and each means the same here.
+        return False
+    needed = {f"{OWN_PREFIX}start", *(criterion.id for criterion in exercise.criteria)}
+    return needed <= ids and not packed.issuperset(engine_files())
