@@ -35,7 +35,6 @@ class Roster:
         self._by_key = Index(people, lambda p: [self._key(p.key)])
         self._by_word = Index(people, lambda p: folded_words(p.name))
         self._by_group = Index(people, lambda p: [p.group.replace("_", " ")])
-        self._by_folded_group = Index(people, lambda p: [tuple(folded_words(p.group))])
         self._by_squashed_group = Index(people, lambda p: [squashed(p.group)])
         self._assignments = _assignment_prefixes(work, exercise)
 
@@ -66,10 +65,11 @@ class Roster:
         if origin.site not in ("", "moodle") or not self._has_groups:
             return ()
         name = work.student if origin.site_id else origin.group or work.student
-        return (
-            self._by_group.find(name.replace("_", " "))
-            or self._by_folded_group.find(tuple(folded_words(name)))
-            or self._by_squashed_group.find(squashed(name))
+        parts = folded_words(name)
+        # Moodle drops some signs from a folder's name, such as the one in `A/B`, and adds none.
+        alike = self._by_squashed_group.find(squashed(name))
+        return self._by_group.find(name.replace("_", " ")) or tuple(
+            person for person in alike if len(folded_words(person.group)) >= len(parts)
         )
 
     def _is_folder_of(self, work: Work, person: Person) -> bool:

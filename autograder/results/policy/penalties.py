@@ -57,6 +57,9 @@ class Policy:
                 "No penalty, as no time of handing in is known (give those of late work under"
                 f" [handed_in] in the policy): {_list(untimed)}."
             )
+        penalised = [grade for grade in grades if grade.penalty and grade.id not in self.extensions]
+        if extended := [grade.name for grade in penalised if _has_status(grade, "extension")]:
+            yield f"Penalised, with an extension in Moodle but not in the policy: {_list(extended)}."
         if self.absent:
             yield f"Named in the policy, without a submission: {_list(self.absent)}."
         late = [grade for grade in grades if grade.penalty != 0 or grade.origin.late]
@@ -76,7 +79,7 @@ class Policy:
             return self._moments(origin.attempt, origin.zone)
         if texts := {person.handed_in for person in grade.people} - {""}:
             return max(self._moments(text) for text in sorted(texts))
-        if origin.late:
+        if origin.late or _has_status(grade, "late"):
             raise _UnknownTime("The course site marks the work as late, but gives no time.")
         if origin.site == "brightspace":  # Its names always hold a time.
             raise _UnknownTime(f"The time in `{printable(origin.prefix, 200)}` cannot be read.")
@@ -128,6 +131,10 @@ class Policy:
             f" = {number(grade.score)}" if grade.points >= grade.penalty else ", but at least 0"
         )
         return f"{cost} Score: {number(grade.points)} - {penalty}{result}."
+
+
+def _has_status(grade: Grade, word: str) -> bool:
+    return any(word in person.status.casefold().split() for person in grade.people)
 
 
 def _list(names: Sequence[str]) -> str:

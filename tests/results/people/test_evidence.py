@@ -57,6 +57,15 @@ def test_the_worksheet_of_another_assignment_swaps_no_grades():
     assert rows("moodle", people, *work) == [[], []]
 
 
+@pytest.mark.parametrize(
+    ("folder", "group", "found"),
+    [("AB", "A/B", [0]), ("A B", "A_B", [0]), ("Lab 1.1", "Lab 11", [])],
+)
+def test_a_groups_folder_may_have_lost_signs(folder, group, found):
+    people = [{"name": "Ada Sample", "key": "12", "group": group}]
+    assert rows("moodle", people, (folder, Origin("moodle", "12"))) == [found]
+
+
 def test_a_number_says_nothing_in_another_namespace():
     people = [{"name": "Ada Sample", "key": "57", "login": "57"}]
     for site in ("gradescope", "brightspace", "moodle"):

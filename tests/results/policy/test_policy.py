@@ -133,6 +133,14 @@ def test_late_work_without_a_time_has_no_score_and_the_sites_own_penalty_is_ment
     assert ["Canvas may apply" in each for each in policy.warnings([late])] == [True]
 
 
+def test_what_moodles_status_says_of_lateness(read):
+    late = Person(0, status="Submitted for grading - 2 hours late")
+    assert read().apply(replace(work(), people=(late,))).score is None
+    extended = Person(0, status="Submitted - Extension granted until: Friday")
+    grade = read().apply(replace(work("2026-03-10T08:00:00"), people=(extended,)))
+    assert "extension in Moodle" in next(read().warnings([grade]))
+
+
 def test_work_with_no_sign_of_a_time_is_listed(read):
     grade = read().apply(work())
     (warning,) = read().warnings([grade])
