@@ -74,7 +74,14 @@ class Course:
         return self.policy.apply(grade) if self.policy else grade
 
     def dropped(self, earlier: Results) -> Iterator[str]:
-        """A warning if the folder's earlier results had penalties that this run leaves out."""
+        """Warnings of what the folder's earlier results had, and a forgotten option leaves out."""
+        matches = self.book.matches if self.book else ()
+        rows = {match.id: len(self.people.get(match.id, ())) for match in matches}
+        lost = [g.name for g in earlier.grades if g.id in rows and len(g.people) > rows[g.id]]
+        if lost:
+            yield printable(
+                f"Fewer gradebook rows than in the last run (see --people): {'; '.join(lost)}."
+            )
         names = [grade.name for grade in earlier.grades if grade.penalty != 0]
         if names and not self.policy:
             yield printable(

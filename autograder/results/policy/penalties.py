@@ -59,7 +59,7 @@ class Policy:
             )
         penalised = [grade for grade in grades if grade.penalty and grade.id not in self.extensions]
         if extended := [grade.name for grade in penalised if _has_status(grade, "extension")]:
-            yield f"Penalised, with an extension in Moodle but not in the policy: {_list(extended)}."
+            yield f"Penalised, as the policy lacks their extension in Moodle: {_list(extended)}."
         if self.absent:
             yield f"Named in the policy, without a submission: {_list(self.absent)}."
         late = [grade for grade in grades if grade.penalty != 0 or grade.origin.late]

@@ -67,10 +67,12 @@ def test_names_and_penalties_reach_every_output_and_stay_on_republishing(tmp_pat
     assert results.needs_attention
 
     before = {name: (out / name).read_bytes() for name in ("grades.csv", *results.uploads)}
-    for path in paths:
+    for path in paths[1:]:
         path.unlink()
+    book = paths[0].rename(tmp_path / "moved.csv")
     assert republish(out).grades == results.grades
     assert before == {name: (out / name).read_bytes() for name in before}
 
-    again = autograder.grade(download, out=out, jobs=1)
-    assert any("--policy" in each and "teamotter" in each for each in again.warnings)
+    again = autograder.grade(download, out=out, jobs=1, gradebook=book)
+    for option in ("--policy", "--people"):
+        assert any(option in each and "teamotter" in each for each in again.warnings)
