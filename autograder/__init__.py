@@ -41,7 +41,7 @@ __all__ = [
     "read_results",
 ]
 
-_HOMES = {
+_MODULES = {
     "UsageError": "base.errors",
     "find_reassignments": "api",
     "grade": "api",
@@ -55,7 +55,9 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     import importlib
 
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'base.records')}"), name)
+    return getattr(
+        importlib.import_module(f"{__name__}.{_MODULES.get(name, 'base.records')}"), name
+    )
 
 
 def __dir__() -> list[str]:

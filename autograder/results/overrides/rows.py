@@ -46,7 +46,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         is_above = row.number < table.header.number
         if is_above and cells["student"] and _is_a_mark(cells):
             raise UsageError(f"{where} stands above the headings: move it down.")
-        if _swallows_a_row(row, columns, table.separator):
+        if _has_unclosed_quote(row, columns, table.separator):
             raise UsageError(f"{where} has a quotation mark that is not closed.")
         if not is_above and columns_of(row, _HEADINGS) != columns:
             yield row.number, cells
@@ -72,7 +72,7 @@ def _is_a_mark(cells: Mapping[str, str]) -> bool:
     return bool(cells.get("criterion")) and (earned, points) != (None, None)
 
 
-def _swallows_a_row(row: Row, columns: Mapping[str, int], separator: str) -> bool:
+def _has_unclosed_quote(row: Row, columns: Mapping[str, int], separator: str) -> bool:
     """An unclosed quotation mark takes in the rows below it, which would then do nothing."""
     lines = (line for cell in row.texts for line in cell.split("\n")[1:])
     rows = (line.replace('"', "").split(separator) for line in lines)

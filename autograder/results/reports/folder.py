@@ -115,13 +115,13 @@ class OutputFolder:
             edited = [name for name in edited if not _is_state(name)]
             stale = sorted(intact.difference(names))
             # Publishing a mark is no new run, so what the last run changed still stands.
-            news = (
+            changed = (
                 [*self.earlier.changes]
                 if self.earlier and not is_new_run
                 else self._changes(results)
             )
-            news += [*map(self._keep_edited, edited), *_removals(stale)]
-            results = replace(results, changes=tuple(news))
+            changed += [*map(self._keep_edited, edited), *_removals(stale)]
+            results = replace(results, changes=tuple(changed))
             self._stage(GRADES, [spreadsheet.grades_csv(results).encode()])
             self._stage(REPORT, [pages.report_page(results).encode()])
             self._stage(RESULTS, map(str.encode, stored.results_json(results)))
@@ -170,16 +170,16 @@ class OutputFolder:
         if _is_state(name) or not os.path.lexists(path):
             return
         if path.is_symlink() or not path.is_file():
-            raise _in_the_way(path)
+            raise _not_replaceable(path)
         # On Windows, opening to write finds a file that Excel holds before the grading starts.
         with path.open("r+b" if sys.platform == "win32" else "rb") as file:
             if name not in self._written and not file.read(500).startswith(_OPENINGS):
-                raise _in_the_way(path)
+                raise _not_replaceable(path)
 
     def _make_folders(self, cleanup: ExitStack) -> None:
         for path in (self.out / STATE, self.out / FEEDBACK):
             if path.is_symlink() or (path.exists() and not path.is_dir()):
-                raise _in_the_way(path)
+                raise _not_replaceable(path)
             for folder in (*reversed(path.parents), path):
                 if not os.path.lexists(folder):
                     folder.mkdir(exist_ok=True)
@@ -187,7 +187,7 @@ class OutputFolder:
                 elif not folder.is_dir():
                     raise UsageError(f"Cannot write to {self.out}: {folder} is not a folder.")
         if (self.out / RUN).is_symlink():
-            raise _in_the_way(self.out / RUN)
+            raise _not_replaceable(self.out / RUN)
         for folder in (self.out, self.out / FEEDBACK):
             if not os.access(folder, os.W_OK | os.X_OK):
                 raise UsageError(f"Cannot write to {folder}: {os.strerror(errno.EACCES)}.")
@@ -246,7 +246,7 @@ def _removals(stale: list[str]) -> list[str]:
     ]
 
 
-def _in_the_way(path: Path) -> UsageError:
+def _not_replaceable(path: Path) -> UsageError:
     fault = "is a link" if path.is_symlink() else "was not written by `grade`"
     return UsageError(f"{path} {fault}: move it, or choose another --out.")
 

@@ -22,18 +22,18 @@ from autograder.results.reports.summary import (
 
 _MOST_ITEMS = 30
 _NAME_WIDTH = 32
-Marks = dict[bool | None, str]  # By `earned`.
+Symbols = dict[bool | None, str]  # By `earned`.
 _STYLES: dict[bool | None, Style] = {True: "green", False: "red", None: "yellow"}
 
 
 def show(results: Results, out: Path) -> None:
     console = Console(sys.stdout)
-    marks: Marks = {True: console.stars[0], False: console.stars[1], None: "?"}
+    symbols: Symbols = {True: console.stars[0], False: console.stars[1], None: "?"}
     if results.is_class or len(results.grades) != 1:
-        lines = [*_class_lines(results, marks)]
+        lines = [*_class_lines(results, symbols)]
         files = {"Report": REPORT, "Feedback": FEEDBACK}
     else:
-        lines = [*_student_lines(results.grades[0], results.title, marks)]
+        lines = [*_student_lines(results.grades[0], results.title, symbols)]
         files = {"Feedback": page_name(results.grades[0].id)}
     lines += _input_lines(results)
     lines += _section("Warnings", results.warnings, "bold yellow")
@@ -46,7 +46,7 @@ def show(results: Results, out: Path) -> None:
         console.show(lines)
 
 
-def _student_lines(grade: Grade, title: str, marks: Marks) -> Iterator[Line]:
+def _student_lines(grade: Grade, title: str, symbols: Symbols) -> Iterator[Line]:
     yield _prose(
         f"{result_text.printable(grade.name, 200)}, {title}: {result_text.score(grade)}", "bold"
     )
@@ -57,7 +57,7 @@ def _student_lines(grade: Grade, title: str, marks: Marks) -> Iterator[Line]:
     yield Line()
     for result in grade.criteria:
         title = result_text.labelled_title(result, grade.shows_points)
-        heading = f"{marks[result.earned]} {result.id}: {title}"
+        heading = f"{symbols[result.earned]} {result.id}: {title}"
         yield _prose(heading, _STYLES[result.earned])
         if result.earned is not None:  # The reason for the others stands once, above.
             yield from (_prose(f"    {line}") for line in result_text.explain(result))
@@ -70,7 +70,7 @@ def _student_lines(grade: Grade, title: str, marks: Marks) -> Iterator[Line]:
     yield from _rest(grade.notes)
 
 
-def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
+def _class_lines(results: Results, symbols: Symbols) -> Iterator[Line]:
     names = {
         key: result_text.printable(name, 200) for key, name in display_names(results.grades).items()
     }
@@ -89,7 +89,7 @@ def _class_lines(results: Results, marks: Marks) -> Iterator[Line]:
     for grade in results.grades:
         name = names[grade.id] + " " * (width - _width(names[grade.id]))
         style: Style = "yellow" if result_text.needs_more_than_marks(grade) else ""
-        yield Line(f"{name}  {_cells(grade, marks, score_width)}", style, wraps=False)
+        yield Line(f"{name}  {_cells(grade, symbols, score_width)}", style, wraps=False)
     mistakes = [
         f"{mistake.title} ({counted(len(mistake.grades), 'student')})"
         for mistake in common_mistakes(results.grades)[:3]
@@ -118,9 +118,9 @@ def _input_lines(results: Results) -> Iterator[Line]:
         yield _prose(f"  Skipped as {reason}: {result_text.printable(listing(paths))}")
 
 
-def _cells(grade: Grade, marks: Marks, score_width: int) -> str:
+def _cells(grade: Grade, symbols: Symbols, score_width: int) -> str:
     stars = "-" if grade.stars is None else f"{grade.stars}/{grade.possible}"
-    row = "".join(" +" * result.is_bonus + marks[result.earned] for result in grade.criteria)
+    row = "".join(" +" * result.is_bonus + symbols[result.earned] for result in grade.criteria)
     remarks = [f"section {result_text.printable(grade.section, 40)}"] * bool(grade.section)
     remarks += ["needs attention"] * result_text.needs_more_than_marks(grade)
     remarks += ["late"] * bool(grade.origin.late or grade.penalty)
