@@ -3,17 +3,22 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 
 from autograder.base.errors import UsageError
+from autograder.base.records import Outcome
 from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.delivery.gradescope.results import results_json
 from autograder.delivery.selfcheck.screen import progress_lines
 from autograder.delivery.selfcheck.standing import progress_of
 from autograder.exercise.kit import Kit
+from autograder.judging.failure_record import Failure
+from autograder.judging.partial_credit import count_tests
 from tests.kit import grade_all, run_grade
+from tests.results.reports.samples import criterion
 
 WORDS = Path(__file__).parents[1] / "compatibility/format_1/kit"
 STYLE = '\n[[criteria]]\nid = "style"\ntitle = "Clear names"\ncheck = "manual"\npoints = 2\n'
@@ -62,6 +67,19 @@ def test_points_are_in_proportion_to_the_tests_passed_and_the_star_needs_all(gra
         "not_started": (False, 0),
     }
     assert grades["always_hangs"].criteria[1].outcome == "timed_out"
+
+
+def test_partial_credit_gives_up_after_five_time_outs_and_says_so():
+    hang, tried = Failure(Outcome.TIMED_OUT, "It does not finish"), []
+
+    def run(test):
+        tried.append(test)
+        return hang if test % 2 else Outcome.PASSED
+
+    count = count_tests(range(100), run, SimpleNamespace(endless={}))
+    result = count.added_to(criterion("task1", "-"))
+    assert (len(tried), result.points) == (10, 0.05)
+    assert "the other 90 were not run" in result.findings[-1].message
 
 
 def test_a_manual_criterion_waits_and_is_no_problem(grades):
