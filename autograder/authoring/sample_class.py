@@ -12,8 +12,8 @@ from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import Mistake, read_mistakes, read_reference
-from autograder.exercise.model import Exercise
-from autograder.source.definitions import is_test_file, module_name
+from autograder.exercise.model import Exercise, is_test_file
+from autograder.source.definitions import module_name
 
 MAX_STUDENTS = 20_000
 _TRAITS = "Amber Brisk Calm Dapper Eager Frosty Gentle Hasty Jolly Lucky Mellow Nimble Plucky Quiet"

@@ -23,6 +23,17 @@ def loose(name: str) -> str:
     return name.replace(core, core.replace("_", "").lower(), 1)
 
 
+def is_test_module(name: str) -> bool:
+    """By the rule of kits, whose other modules may be called `tester.py` or `litmus_test.py`."""
+    return name.startswith("test_")
+
+
+def is_test_file(file: SourceFile) -> bool:
+    """By any of the names that students give their tests."""
+    name = Path(file.path).stem.lower()
+    return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """A top-level name of the stubs."""

@@ -11,7 +11,15 @@ from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK
 from autograder.exercise.constructs import read_constructs
-from autograder.exercise.model import DEFAULT_SECONDS, MOST_POINTS, Criterion, Exercise, Target
+from autograder.exercise.model import (
+    DEFAULT_SECONDS,
+    MOST_POINTS,
+    Criterion,
+    Exercise,
+    Target,
+    is_test_module,
+)
+from autograder.exercise.stubs import is_blank
 from autograder.exercise.tables import Table, read_text
 
 FORMAT = 1
@@ -113,7 +121,7 @@ def _spellings(table: Table, names: list[str]) -> dict[str, tuple[str, ...]]:
 
 def _targets(stub: SourceFile) -> Iterator[Target]:
     module = stub.path.removesuffix(".py")
-    if module.startswith("test_"):
+    if is_test_module(stub.path):
         return
     for node in ast.parse(stub.text).body:
         match node:
@@ -122,11 +130,10 @@ def _targets(stub: SourceFile) -> Iterator[Target]:
             case ast.ClassDef(name=name):
                 yield Target(name, module, "class")
             case (
-                ast.Assign(targets=[ast.Name(id=name)], value=value)
-                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+                ast.Assign(targets=[ast.Name(id=name)])
+                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr())
             ):
-                is_blank = isinstance(value, ast.Constant) and value.value is ...
-                yield Target(name, module, "function" if is_blank else "value")
+                yield Target(name, module, "function" if is_blank(node) else "value")
 
 
 def _names(stub: SourceFile) -> Iterator[str]:

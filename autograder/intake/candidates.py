@@ -8,7 +8,7 @@ from functools import lru_cache
 from autograder.base.errors import UsageError
 from autograder.base.name_folding import squashed
 from autograder.base.records import SourceFile
-from autograder.exercise.model import Exercise
+from autograder.exercise.model import Exercise, is_test_file, is_test_module
 from autograder.exercise.tables import read_text
 from autograder.intake.filenames import as_copy, is_common
 from autograder.source.definitions import answered
@@ -108,7 +108,7 @@ class Candidates:
                 return True
             names = _DEFINITION.findall(file.text)
             tasks = self.mentions([file]).union(*map(self._tasks_for, names))
-            if tasks and _stem(file) in self._stems and not _stem(file).startswith("test"):
+            if tasks and _stem(file) in self._stems and not is_test_file(file):
                 return True
             found |= tasks
         most = max(_per_exercise(found).values(), default=0)
@@ -159,7 +159,7 @@ class Candidates:
         signs = _per_exercise(self.mentions(files))
         names = {file.path.rpartition("/")[2] for file in files if file.text not in self._given}
         for exercise in self.exercises:
-            own = {stub.path for stub in exercise.stubs if not stub.path.startswith("test_")}
+            own = {stub.path for stub in exercise.stubs if not is_test_module(stub.path)}
             own |= {f"{exercise.name}.py", f"{exercise.name}.ipynb"}
             signs[exercise.name] += len(names & own)
         return +signs
@@ -177,7 +177,7 @@ def _per_exercise(tasks: set[Task]) -> Counter[str]:
 def _is_open(stub: SourceFile, exercise: Exercise) -> bool:
     """Whether work on a stub need define nothing: it is a script, or holds constants."""
     judged = {name for criterion in exercise.criteria for name in criterion.judges}
-    is_bare = not _DEFINITION.search(stub.text) and not stub.path.startswith("test_")
+    is_bare = not _DEFINITION.search(stub.text) and not is_test_module(stub.path)
     return is_bare or stub.path in judged
 
 

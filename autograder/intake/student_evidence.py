@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from autograder.exercise.model import is_test_module
 from autograder.intake.candidates import Candidates, Task
 from autograder.intake.contents import read_contents, sources_in
 from autograder.intake.filenames import (
@@ -38,7 +39,7 @@ def answer_twice(items: list[Item], candidates: Candidates) -> bool:
     is_workplace = any(_is_from_handout(item, candidates) for item in rivals)
     if is_workplace:
         rivals = [item for item in rivals if is_personal(item, candidates)]
-    owners = {owner_of(item): item for item in rivals if not item.name.startswith("test_")}
+    owners = {owner_of(item): item for item in rivals if not is_test_module(item.name)}
     if len(rivals) > 1 and len({item.name for item in rivals}) == 1:
         return True  # Namesakes, named from different folders.
     seen: list[tuple[set[Task], set[Task]]] = []
@@ -105,7 +106,9 @@ def person_of(item: Item, candidates: Candidates) -> str:
 
 
 def is_personal(item: Item, candidates: Candidates) -> bool:
-    return not item.name.startswith(("test_", "__")) and candidates.is_personal(owner_of(item))
+    return not (is_test_module(item.name) or item.name.startswith("__")) and candidates.is_personal(
+        owner_of(item)
+    )
 
 
 def _is_from_handout(item: Item, candidates: Candidates) -> bool:

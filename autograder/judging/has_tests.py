@@ -13,12 +13,11 @@ from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol import ways_to_break
-from autograder.exercise.model import Criterion
+from autograder.exercise.model import Criterion, is_test_file
 from autograder.judging import stars, weak_tests
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import where
 from autograder.judging.submission_run import SubmissionRun
-from autograder.source.definitions import is_test_file
 
 # Once this many tests have each used up their time, those after the next one are not tried.
 MAX_HUNG_TESTS = 12

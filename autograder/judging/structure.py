@@ -13,7 +13,7 @@ from autograder.execution.host.failures import Raised, raised
 from autograder.execution.host.proxies import target_of
 from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.protocol.wire import Message
-from autograder.source.bindings import names_read, needed_for
+from autograder.source.bindings import names_read
 
 Function = Callable[..., Any]
 
@@ -34,7 +34,7 @@ def assert_fold(function: Function, items: list[Any]) -> None:
     target, student = _judged(function), active_student()
     call = Call(function, [items])
     student.require(target)
-    statements = _statements_behind(target)
+    statements = student.program.statements_behind(target)
     # The source is read here, out of the student's reach. The run shows that it is no decoy.
     has_library_fold = _mention(statements, "reduce", "accumulate")
     asserts = _has_assertion(statements)
@@ -57,24 +57,20 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
     Give two collections of at least six items, with different totals.
     """
     target = _judged(function)
+    statements = active_student().program.statements_behind(target)
     try:
         call = Call(function, [argument])
         adds_up = _verdict("sum", target, call, arguments=[argument, other_argument])
     except Raised as failure:
         if failure.call is None or isinstance(failure, NotImplementedError):
             raise
-        adds_up = not _counts_in_a_loop(target)  # It cannot be watched to its end.
-    if not (adds_up and _mention(_statements_behind(target), "reduce", "accumulate", "sum")):
+        adds_up = not _counts_in_a_loop(statements)  # It cannot be watched to its end.
+    if not (adds_up and _mention(statements, "reduce", "accumulate", "sum")):
         raise RuleBroken(
             f"{function} does not add up with reduce, accumulate or sum",
             target,
             "Turn each item into its number, and let `sum` or `reduce` do the adding.",
         )
-
-
-def _statements_behind(target: str) -> list[ast.stmt]:
-    program = active_student().program
-    return needed_for([program.spelling(target)], program.statements)
 
 
 def _mention(statements: list[ast.stmt], *names: str) -> bool:
@@ -86,8 +82,8 @@ def _has_assertion(statements: list[ast.stmt]) -> bool:
     return any(isinstance(node, ast.Assert) for each in statements for node in ast.walk(each))
 
 
-def _counts_in_a_loop(target: str) -> bool:
-    nodes = (node for statement in _statements_behind(target) for node in ast.walk(statement))
+def _counts_in_a_loop(statements: list[ast.stmt]) -> bool:
+    nodes = (node for statement in statements for node in ast.walk(statement))
     loops = (node for node in nodes if isinstance(node, ast.For | ast.While))
     return any(isinstance(node, ast.AugAssign) for loop in loops for node in ast.walk(loop))
 

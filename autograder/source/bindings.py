@@ -5,7 +5,8 @@ import copy
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+from autograder.exercise.stubs import Definition as Definition
+
 _Block = ast.If | ast.Try | ast.With | ast.Match
 _Clause = ast.ExceptHandler | ast.match_case
 
@@ -47,29 +48,6 @@ def is_main_guard(node: ast.AST) -> bool:
 
 def without_docstring(node: Definition | ast.Module) -> list[ast.stmt]:
     return node.body[ast.get_docstring(node, clean=False) is not None :]
-
-
-def is_stub(node: ast.AST) -> bool:
-    """Whether a definition or an assigned value is still only a placeholder."""
-    if isinstance(node, ast.ClassDef):
-        methods = [inner for inner in node.body if isinstance(inner, Definition)]
-        if methods:
-            return all(map(is_stub, methods))
-        inherits = any(ast.unparse(base) != "object" for base in node.bases)
-        return not inherits and all(map(_does_nothing, node.body))
-    if isinstance(node, ast.FunctionDef):
-        is_dispatched = any("singledispatch" in names_read(each) for each in node.decorator_list)
-        return not is_dispatched and all(map(_does_nothing, node.body))
-    return isinstance(node, ast.Constant) and node.value in (..., None)
-
-
-def _does_nothing(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Pass() | ast.Expr(value=ast.Constant()):
-            return True
-        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
-            return name == "NotImplementedError"
-    return False
 
 
 def names_read(node: ast.AST) -> set[str]:

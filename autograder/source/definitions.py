@@ -8,8 +8,9 @@ from enum import IntEnum
 from pathlib import PurePosixPath
 
 from autograder.base.records import SourceFile
-from autograder.exercise.model import Exercise, Target, loose
-from autograder.source.bindings import Definition, bindings, is_stub, names_read
+from autograder.exercise.model import Exercise, Target, is_test_file, loose
+from autograder.exercise.stubs import is_stub
+from autograder.source.bindings import Definition, bindings, names_read
 from autograder.source.pieces import Broken, Parsed, parse
 
 _MAY_BE_CALLABLE = (
@@ -50,11 +51,6 @@ class Found:
 
 def module_name(file: SourceFile) -> str:
     return PurePosixPath(file.path).stem
-
-
-def is_test_file(file: SourceFile) -> bool:
-    name = module_name(file).lower()
-    return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
 
 
 def answered(file: SourceFile, exercise: Exercise) -> set[str]:

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from autograder.base.records import Finding, SourceFile, Submission
 from autograder.exercise.model import loose
-from autograder.source.bindings import Definition, bindings, is_stub, names_read, one_import_each
+from autograder.exercise.stubs import is_stub
+from autograder.source.bindings import Definition, bindings, names_read, needed_for, one_import_each
 from autograder.source.definitions import Found, State, answered, find, module_name
 from autograder.source.handed_out import Handout
 from autograder.source.pieces import Parsed, parse
@@ -42,6 +43,9 @@ class Program:
     @property
     def statements(self) -> list[ast.stmt]:
         return [statement for parsed in self.files for statement in parsed.statements]
+
+    def statements_behind(self, target: str) -> list[ast.stmt]:
+        return needed_for([self.spelling(target)], self.statements)
 
     def _is_own(self, file: SourceFile) -> bool:
         exercise = self.exercise

@@ -7,7 +7,7 @@ from autograder.base.phrases import counted
 from autograder.base.records import CriterionResult, Grade, SourceFile, Submission
 from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
-from autograder.exercise.model import Exercise
+from autograder.exercise.model import Exercise, is_test_module
 from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
 
@@ -23,7 +23,7 @@ def grade_each(pool: Pool, versions: Iterable[Files]) -> list[Grade]:
 
 def without_tests(files: Files) -> list[SourceFile]:
     """Judging a student's own tests is the slow part of a grade, and no suite needs them."""
-    return [file for file in files if not file.path.startswith("test_")]
+    return [file for file in files if not is_test_module(file.path)]
 
 
 def check_reference(pool: Pool, reference: Files) -> Verdict:

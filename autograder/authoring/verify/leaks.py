@@ -21,8 +21,9 @@ from autograder.delivery.handout.files import handout_files
 from autograder.delivery.handout.notebook import notebook_bytes
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise
+from autograder.exercise.stubs import is_stub
 from autograder.exercise.tables import read_text
-from autograder.source.bindings import is_stub, without_docstring
+from autograder.source.bindings import without_docstring
 
 CLAIM = "The handout, the notebook and the hints give nothing away"
 MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, belongs to everybody.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.base.records import SourceFile
-from autograder.exercise.model import Criterion, Exercise
+from autograder.exercise.model import Criterion, Exercise, is_test_module
 from autograder.exercise.sheet import is_about, read_sheet, split_sheet
 from autograder.source.bindings import (
     bindings,
@@ -105,7 +105,7 @@ def _judged(exercise: Exercise, module: SourceFile, task: str) -> Iterator[str]:
 
 def _default_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -> str:
     """For a module that no criterion judges: the student's tests, or helpers for any task."""
-    if not module.path.startswith("test_"):
+    if not is_test_module(module.path):
         return tasks[0]
     own_tests = (each.task_or_id for each in exercise.criteria if each.kind.judges_own_tests)
     return next(own_tests, tasks[-1])

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from autograder.delivery.nbgrader.course_settings import Marks
-from autograder.source.bindings import is_stub, without_docstring
+from autograder.exercise.stubs import is_stub
+from autograder.source.bindings import without_docstring
 
 Bodies = dict[ast.stmt, list[str]]  # The lines that take the place of each `raise`.
 

@@ -11,10 +11,11 @@ from types import CodeType
 from autograder.base.records import SourceFile
 from autograder.execution.host.visible_steps import with_visible_steps
 from autograder.execution.protocol.plan import Binding, Module, Plan, Statement
-from autograder.exercise.model import loose
+from autograder.exercise.model import is_test_file, loose
+from autograder.exercise.stubs import is_stub
 from autograder.source.annotations import compiler_flags, with_dispatch_types
-from autograder.source.bindings import bindings, is_stub, names_read
-from autograder.source.definitions import State, is_test_file, module_name
+from autograder.source.bindings import bindings, names_read
+from autograder.source.definitions import State, module_name
 from autograder.source.pieces import Broken, Parsed
 from autograder.source.program import Program
 

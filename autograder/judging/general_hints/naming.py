@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from autograder.execution.host.failures import Error
-from autograder.exercise.model import loose
+from autograder.exercise.model import is_test_file, loose
 from autograder.source.bindings import Definition, bindings, one_import_each
-from autograder.source.definitions import is_test_file
 from autograder.source.pieces import parse
 from autograder.source.program import Program
 

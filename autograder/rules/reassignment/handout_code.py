@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from autograder.base.records import SourceFile
+from autograder.exercise.stubs import is_blank, leaves_work
 from autograder.rules.reassignment.flow_graph import Binding, Scope
 from autograder.source.bindings import Definition
 from autograder.source.pieces import parse
@@ -55,7 +56,9 @@ class GivenCode:
         return (
             binding.name in self._index.stubs
             and not isinstance(node, ast.arg)
-            and (_is_blank(statement) or (_is_stub(statement) and self._has(statement, scope.name)))
+            and (
+                is_blank(statement) or (leaves_work(statement) and self._has(statement, scope.name))
+            )
         )
 
     def _has(self, statement: ast.stmt, owner: str) -> bool:
@@ -73,7 +76,7 @@ def _index(files: tuple[SourceFile, ...]) -> _Index:
             index.shapes.setdefault(_key(statement, owner), set()).add(_shape(statement))
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 index.imports.update(_import(statement, alias) for alias in statement.names)
-            elif _is_stub(statement):
+            elif leaves_work(statement):
                 index.stubs.update(_names(statement))
     return index
 
@@ -127,32 +130,4 @@ def _is_text(node: object) -> bool:
     match node:
         case ast.Expr(value=ast.Constant(value=str())):
             return True
-    return False
-
-
-def _is_blank(statement: ast.stmt) -> bool:
-    """`name = ...`, or a function that does nothing but raise `NotImplementedError`."""
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-        code = [part for part in statement.body if not _is_text(part)]
-        return len(code) == 1 and _is_unwritten(code[0])
-    value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
-    return isinstance(value, ast.Constant) and value.value is ...
-
-
-def _is_stub(statement: ast.stmt) -> bool:
-    """Whether a statement of the handout leaves something for the student to write."""
-    if not isinstance(statement, Definition):
-        return _is_blank(statement)
-    is_empty = all(
-        isinstance(part, ast.Pass)
-        or (isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant))
-        for part in statement.body
-    )
-    return is_empty or any(map(_is_unwritten, ast.walk(statement)))
-
-
-def _is_unwritten(node: ast.AST) -> bool:
-    match node:
-        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
-            return name == "NotImplementedError"
     return False
