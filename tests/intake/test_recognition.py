@@ -77,7 +77,7 @@ def test_a_class_with_wrong_files_from_input_to_results(tmp_path):
     dealing = reference("dealing")["dealing.py"]
     one_word = "def draw" + dealing.partition("def draw")[2].partition("\ndef ")[0]
     files = {
-        "ada/mine.py": f"from __future__ import annotations\n{one_word}",
+        "ada/mine.py": f"from collections import deque\nfrom card import Card\n{one_word}",
         "bob/turtle_art.py": "def draw(shape):\n    print(shape)\n",
         **under("cy", SOLVED),
         "dealing.py": dealing,
