@@ -1,10 +1,8 @@
 """Write points into a copy of nbgrader's `gradebook.db`, through nbgrader's own API."""
 
-import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +10,6 @@ from typing import Any
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Origin, Person, Submission, add_up
-from autograder.base.result_text import printable
 from autograder.exercise.model import Exercise
 from autograder.results.gradebooks.filled import (
     FeedbackPage,
@@ -21,6 +18,7 @@ from autograder.results.gradebooks.filled import (
     name_of_copy,
     to_enter,
 )
+from autograder.results.gradebooks.nbgrader_copy import open_copy
 from autograder.results.people.directory import NO_ROW
 from autograder.results.people.matching import Match, Named, match_all
 
@@ -42,7 +40,7 @@ class Database:
         if self.bonus_worth not in (0, 1):
             remarks.say("--bonus-worth is not used for nbgrader: a bonus gets its cell's points.")
         with tempfile.TemporaryDirectory() as folder:
-            with _open_copy(self.path, Path(folder)) as book:
+            with open_copy(self.path, Path(folder)) as book:
                 cells = self.star_cells(book, remarks)
                 book.db().expire_on_commit = False  # Nobody else writes here; reloading is slow.
                 # What is marked by hand can also be marked in the formgrader.
@@ -158,56 +156,12 @@ def open_database(
         raise UsageError(f"The submissions are for several assignments; give --column {choices}.")
     name = assignment or min(folders, default=exercise.name)
     database = Database(path, exercise, name, bonus_worth)
-    with tempfile.TemporaryDirectory() as folder, _open_copy(path, Path(folder)) as book:
+    with tempfile.TemporaryDirectory() as folder, open_copy(path, Path(folder)) as book:
         database.star_cells(book, Remarks())  # A rehearsal: it refuses now what it would later.
         times = {each.student_id: each.timestamp for each in book.assignment_submissions(name)}
         people = [_person(row, each, times.get(each.id)) for row, each in enumerate(book.students)]
     matches = match_all("nbgrader", people, submissions, exercise.name, named)
     return replace(database, people=people, matches=matches)
-
-
-@contextmanager
-def _open_copy(path: Path, folder: Path) -> Iterator[Any]:
-    """nbgrader's gradebook on `folder/copy.db`. Merely opening one writes to it."""
-    try:
-        from nbgrader.api import Gradebook
-        from sqlalchemy.event import listen
-    except ImportError as error:
-        raise UsageError(
-            f"Filling in {path.name} needs nbgrader; "
-            'install it with `pip install ".[notebooks]"` in the kit\'s folder.'
-        ) from error
-    copy = folder / "copy.db"
-    try:
-        for suffix in ("", "-wal", "-journal"):  # SQLite may hold recent changes beside the file.
-            if Path(f"{path}{suffix}").is_file():
-                shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-        with Gradebook(f"sqlite:///{copy}", _course_id(copy)) as book:
-            # nbgrader commits at every step, and a scratch copy need not wait for the disk.
-            listen(book.engine, "checkout", lambda db, *_: db.execute("PRAGMA synchronous=OFF"))
-            yield book
-    except UsageError:
-        raise
-    except Exception as error:  # On a damaged database, SQLAlchemy raises errors of every kind.
-        cause = printable(str(getattr(error, "orig", error)), 200)
-        raise UsageError(
-            f"{path.name} is not a database that nbgrader can use ({cause}); "
-            "if an older nbgrader made it, run `nbgrader db upgrade`."
-        ) from error
-
-
-def _course_id(database: Path) -> str:
-    """The course that the database is for. nbgrader would add any other that it is opened with."""
-    with closing(sqlite3.connect(database)) as connection:
-        (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-        if verdict != "ok":
-            raise sqlite3.DatabaseError("it is damaged")
-        course = connection.execute(
-            "SELECT id FROM course ORDER BY"
-            " (SELECT count(*) FROM assignment WHERE course_id = course.id) DESC,"
-            " id = 'default_course'"
-        ).fetchone()
-    return str(course[0]) if course else "default_course"
 
 
 def _person(row: int, student: Any, time: datetime | None = None) -> Person:
