@@ -47,15 +47,6 @@ def sites(tmp_path_factory):
     return sites
 
 
-def check(tmp_path, sites):
-    for number, site in enumerate(sites):
-        result, _ = grade_with_fault(tmp_path / str(number), site)
-        print(site, "=>", result if isinstance(result, Exception) else result.problem)
-        if not isinstance(result, Exception):
-            assert False not in [each.earned for each in result.criteria], site
-            assert result.needs_attention == bool(result.problem), site
-
-
 def test_a_failed_fork_or_data_file_names_its_cause_and_cure(tmp_path, sites):
     for operation, file, words in [
         ("fork", "start.py", "smaller --jobs"),
@@ -69,7 +60,11 @@ def test_a_failed_fork_or_data_file_names_its_cause_and_cure(tmp_path, sites):
 
 @pytest.mark.slow
 def test_no_fault_of_the_graders_costs_a_star(tmp_path, sites):
-    check(tmp_path, sites)
+    results = {site: grade_with_fault(tmp_path / str(n), site)[0] for n, site in enumerate(sites)}
+    grades = {site: each for site, each in results.items() if not isinstance(each, Exception)}
+    for site, graded in grades.items():
+        assert False not in [each.earned for each in graded.criteria], site
+        assert graded.needs_attention == bool(graded.problem), site
 
 
 WRITES = """import os

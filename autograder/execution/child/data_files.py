@@ -8,7 +8,7 @@ from pathlib import Path
 def write_data_files(files: Mapping[str, bytes]) -> None:
     """Each at its path and, where that name is free, at the top. Of two that clash, the later."""
     at_top = {Path(path).name: content for path, content in files.items()}
-    places = [*reversed(files.items()), *(each for each in at_top.items() if each[0] not in files)]
+    places = [*[*files.items()][::-1], *(each for each in at_top.items() if each[0] not in files)]
     for path, content in places:
         with suppress(FileExistsError, NotADirectoryError):  # A file has its folder's name.
             Path(path).parent.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from autograder.execution.child.origins import Origins
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.protocol.plan import Plan
-from autograder.execution.protocol.wire import Message, read_request, write_reply
+from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_request, write_reply
 
 _exit = os._exit
 
@@ -32,6 +32,8 @@ class Server:
             write_reply(self._replies, {"ready": True})
             while True:
                 self._answer(read_request(self._requests))
+        except OSError as error:
+            _exit(ERROR_STATUS + (error.errno or 0))
         finally:
             _exit(1)
 

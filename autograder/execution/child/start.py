@@ -14,7 +14,13 @@ from autograder.execution.child.own_tests import warm_up
 from autograder.execution.child.server import Server
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.processes import kill_group, silence
-from autograder.execution.protocol.wire import NUMBER, OFF_BYTES, read_request, write_reply
+from autograder.execution.protocol.wire import (
+    ERROR_STATUS,
+    NUMBER,
+    OFF_BYTES,
+    read_request,
+    write_reply,
+)
 
 _hidden_modules: list[object] = []
 
@@ -36,6 +42,8 @@ def run_fork_server(
                     control.close()
                     os.setsid()
                     _become_student(pipes[0], pipes[1], scratch, confinement, session)
+                except OSError as error:
+                    os._exit(ERROR_STATUS + (error.errno or 0))
                 finally:
                     os._exit(1)
             for pipe in pipes:

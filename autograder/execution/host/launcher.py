@@ -18,7 +18,7 @@ from autograder.execution.host.watchdog import Watchdog
 from autograder.execution.interpreter import start_python, switched_off
 from autograder.execution.processes import START_SECONDS, end, kill_group, silence
 from autograder.execution.protocol.time_limits import WAITING
-from autograder.execution.protocol.wire import NUMBER, OFF_BYTES
+from autograder.execution.protocol.wire import ERROR_STATUS, NUMBER, OFF_BYTES
 
 # By name, as only the new process may load it.
 _CHILD = "autograder.execution.child.start"
@@ -52,9 +52,10 @@ class Launcher:
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
         except (Ended, OSError) as error:
-            raise trouble.full_disk(self.scratch) or trouble.trouble_from(
-                _NO_START, error
-            ) from error
+            number = error.status - ERROR_STATUS if isinstance(error, Ended) else error.errno
+            cause = OSError(number, "") if number and number > 0 else RuntimeError("it ended")
+            full = trouble.full_disk(self.scratch)
+            raise full or trouble.trouble_from(_NO_START, cause) from error
         return process
 
     def close(self) -> None:

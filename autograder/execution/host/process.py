@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from autograder.execution.host import trouble
-from autograder.execution.protocol.wire import Message, read_reply, write_request
+from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_reply, write_request
 
 _BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"} | dict.fromkeys(
     ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"), "outside"
@@ -88,4 +88,4 @@ class Process:
                     "Raise `seconds` in the rubric (or ulimit -t), or mark this by hand",
                 )
             case reason:
-                return Ended(reason, status)
+                return trouble.machine_trouble(status - ERROR_STATUS) or Ended(reason, status)

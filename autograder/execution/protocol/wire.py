@@ -14,6 +14,8 @@ MAX_REPLY_BYTES = 8_000_000
 # On the socket to the process that forks: a process id or status, and the protections that are off.
 NUMBER = struct.Struct("!i")
 OFF_BYTES = 4096
+# A process that cannot say why it ends exits with this plus the number of the system's error.
+ERROR_STATUS = 100
 _LENGTH = struct.Struct("!I")
 
 
