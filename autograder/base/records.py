@@ -112,6 +112,18 @@ class Finding:
     kind: str = ""  # For a broken rule or a weak test: which fault it is.
 
 
+@dataclass(frozen=True, slots=True)
+class TraceRow:
+    """What one line did on the failing call. With no `code`, it stands for steps left out."""
+
+    effect: str
+    code: str = ""
+    file: str = ""
+    line: int = 0
+    line_name: str = ""  # As `SourceFile.line_name` gives it.
+    depth: int = 0  # How many calls below the failing one.
+
+
 class Outcome(str, Enum):
     PASSED = "passed"
     FAILED = "failed"
@@ -172,6 +184,7 @@ class CriterionResult:
     is_partial: bool = False
     tests_passed: int = 0  # These two are counted only for partial credit.
     tests_total: int = 0
+    trace: tuple[TraceRow, ...] = ()
 
     @property
     def points(self) -> float | None:

@@ -1,5 +1,6 @@
 """Name a known mistake when the student's code behaves like it."""
 
+import ast
 import importlib
 from collections import deque
 from functools import cached_property
@@ -8,14 +9,18 @@ from typing import Any
 import pytest
 
 from autograder.base.records import Diagnosis, Outcome
-from autograder.execution.host.active import active_student
-from autograder.execution.host.failures import Missing, Stopped
+from autograder.execution.host.failures import Stopped
 from autograder.execution.host.proxies import Name
-from autograder.exercise.mistakes import read_mistakes
+from autograder.execution.host.trouble import GraderTrouble
+from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
-from autograder.judging import general_hints, suite_helpers
-from autograder.judging.messages import Failure
+from autograder.judging import suite_helpers
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.general_hints import none_values
 from autograder.source.definitions import module_name
+from autograder.source.pieces import parse
+
+_UNANSWERED = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
 
 
 class Diagnoser:
@@ -25,22 +30,9 @@ class Diagnoser:
             (mistake, compile(mistake.when, "when", "eval")) for mistake in read_mistakes(exercise)
         ]
 
-    def diagnose(self, criterion: str, failure: Failure) -> Diagnosis | None:
-        student = active_student()
-        general = general_hints.diagnose(failure, student.program)
-        is_silent = isinstance(failure.cause, Stopped | Missing)
-        # A name that Python does not know is the cause, whichever mistake the crash resembles.
-        is_certain = isinstance(failure.cause, NameError) and general is not None
-        if is_silent or is_certain or failure.outcome is Outcome.NOT_STARTED:
-            return general
-        # A probe that hangs must not count against a criterion that is still to come.
-        endless = dict(student.endless)
-        try:
-            return self._known(criterion, failure) or general
-        finally:
-            student.endless = endless
-
-    def _known(self, criterion: str, failure: Failure) -> Diagnosis | None:
+    def known_mistake(self, criterion: str, failure: Failure) -> Diagnosis | None:
+        if failure.kind in _UNANSWERED or failure.outcome is Outcome.NOT_STARTED:
+            return None
         for mistake, signature in self._signatures:
             if criterion in mistake.lost:
                 scope = {"failure": failure, **self._scope, "criterion": criterion}
@@ -51,9 +43,32 @@ class Diagnoser:
                         return mistake.diagnosis
                 except (Exception, pytest.fail.Exception):
                     continue
-                except Stopped:
+                except (Stopped, GraderTrouble):
                     break
         return None
+
+    @cached_property
+    def gives_value(self) -> dict[str, bool]:
+        """By function, whether a call must give something else than `None`, where that is known."""
+        reference = read_reference(self._exercise)
+        known = {}
+        for top in (
+            each for f in reference or self._exercise.stubs for each in parse(f).statements
+        ):
+            owner = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
+            for node in top.body if isinstance(top, ast.ClassDef) else [top]:
+                if isinstance(node, ast.FunctionDef) and (reference or node.returns):
+                    said = ast.unparse(node.returns or node)
+                    if (
+                        not reference
+                        and said == "None"
+                        or reference
+                        and not none_values.gives_value(node)
+                    ):
+                        known[owner + node.name] = False
+                    elif "None" not in said and "Optional" not in said:
+                        known[owner + node.name] = True
+        return known
 
     @cached_property
     def _scope(self) -> dict[str, Any]:

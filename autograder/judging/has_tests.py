@@ -48,6 +48,7 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
         tries.append(judge_tests(run.student, criterion, right))
         return tries[-1][0]
 
+    run.explainer.before_loading(stand_ins)
     with run.student.loaded_with(stand_ins=stand_ins):
         return run.result(criterion, run.in_either_shape(attempt), tries[0][1])
 

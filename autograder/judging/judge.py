@@ -13,7 +13,7 @@ from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars, suites
 from autograder.judging.diagnosis import Diagnoser
-from autograder.judging.messages import Failure
+from autograder.judging.failure_record import Failure
 from autograder.judging.submission_run import SubmissionRun
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program

@@ -2,7 +2,9 @@
 
 import re
 import signal
+import sys
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pytest
@@ -13,11 +15,10 @@ from autograder.execution.host.calls import Call
 from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import Error, Missing, Place, Stopped
 from autograder.execution.host.proxies import Proxy, lead_up
+from autograder.exercise.kit import PACKAGE
 from autograder.judging.failure_record import Failure, Kind, record
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
-
-__all__ = ["Failure", "ending", "error_text", "explain", "finding_at", "where", "worded"]
 
 MAX_MESSAGE = 700
 _ENDINGS = {
@@ -60,8 +61,7 @@ def worded(failure: Failure, program: Program) -> Failure:
     elif isinstance(cause, RuleBroken):
         message, remark, advice = str(cause), str(cause), cause.advice
     else:
-        # An address would make the feedback differ from run to run.
-        message = re.sub(r"(?<=\w) at 0x[0-9a-fA-F]+", "", _wrong_value(failure))[:MAX_MESSAGE]
+        message = without_private_details(_wrong_value(failure))[:MAX_MESSAGE]
     finding = finding_at(place, remark, advice) if remark else None
     return replace(failure, message=message, finding=finding)
 
@@ -78,7 +78,21 @@ def error_text(error: Error) -> str:
     """Where the reference stands in, an exception's own words might carry it out."""
     if is_guarded():
         return error.base
-    return f"{error.name}: {error.text}" if error.text else error.name
+    return f"{error.name}: {without_private_details(error.text)}" if error.text else error.name
+
+
+def without_private_details(text: str) -> str:
+    """Addresses differ from run to run, and the grader's folders are no business of a student's."""
+    return _private_details().sub("", text)
+
+
+@cache
+def _private_details() -> re.Pattern[str]:
+    installed = {sys.prefix, sys.base_prefix, str(PACKAGE.parent)}
+    roots = [re.escape(each) for each in sorted(installed, key=len, reverse=True) if len(each) > 3]
+    roots.append(r"""(?:[A-Z]:)?[/\\](?:[^\s'"()]*[/\\])?grade-\w{8}""")  # A scratch folder.
+    folder = rf"""(?<![\w.])(?:{"|".join(roots)})(?:[^\s'"()]*[/\\]|(?=['"]))"""
+    return re.compile(rf"(?<=\w) at 0x[0-9a-fA-F]+|{folder}")
 
 
 def finding_at(place: Place | None, message: str, advice: str = "") -> Finding | None:

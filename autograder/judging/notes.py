@@ -1,32 +1,78 @@
 """Remarks on a submission that cost nothing."""
 
+import ast
+import re
 from collections.abc import Iterator
 
 from autograder.base.records import Finding
-from autograder.execution.host.failures import Place, Stopped
+from autograder.execution.host.compiled import Piece
+from autograder.execution.host.failures import Missing, Place, Stopped
 from autograder.execution.host.student_code import Student
+from autograder.exercise.model import is_test_file
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.general_hints import unreadable
+from autograder.judging.general_hints.naming import unknown_name
+from autograder.judging.general_hints.typos import is_typo
 from autograder.judging.messages import ending, error_text, finding_at
+from autograder.source.bindings import bindings
 from autograder.source.program import Program
 
 MAX_NOTES = 20
+_UNFOUND = (Kind.MISSING, Kind.WEAK_TESTS)
 
 
 def stray_statements(student: Student) -> Iterator[Finding | None]:
     """Top-level statements that failed, unless they define a target: those have a criterion."""
+    return (_note(place, what, piece) for piece, place, what in _failed(student))
+
+
+def statements_behind(failure: Failure, student: Student) -> dict[Finding | None, Finding]:
+    """The notes on those that did cost this star, each with the finding to take its place."""
+    name = unknown_name(failure.raised, student.program) if failure.raised else ""
+    name = name if failure.error == "NameError" else ""
+    causes = {}
+    for piece, place, what in _failed(student) if name or failure.kind in _UNFOUND else ():
+        if isinstance(piece.node, ast.stmt):
+            words = [bound for bound, _ in bindings(piece.node)]
+        else:
+            head = piece.file.text.split("\n")[piece.line - 1]
+            words = [*piece.node.names, *(re.findall(r"\w+", head) if not piece.node.names else ())]
+        if name:
+            is_here = failure.place is not None and failure.place.file is piece.file
+            is_named = any(each in (name, "*") or is_typo(each, name) for each in words)
+            is_cause = is_here and is_named
+        elif isinstance(failure.cause, Missing):
+            is_cause = any(is_typo(each, failure.cause.name) for each in words)
+        elif is_test_file(piece.file):  # A test that cannot be read, or lacks what it imports.
+            is_cause = any(
+                each.startswith("test") or f"uses {each}," in failure.message for each in words
+            )
+        else:
+            is_cause = False
+        if is_cause and (finding := finding_at(place, f"This statement {what}.")):
+            causes[_note(place, what, piece)] = finding
+    return causes
+
+
+def _failed(student: Student) -> Iterator[tuple[Piece, Place, str]]:
     troubles = student.loading.first_troubles or {}
     for step, piece in enumerate(student.loading.compiled.pieces):
         trouble = troubles.get(step)
-        if piece.targets or not (trouble or piece.broken):
+        if piece.targets:
             continue
-        line = piece.line
         if piece.broken:
-            line, what = piece.broken.line, f"has a syntax error ({piece.broken.message})"
+            what = f"has a syntax error ({piece.broken.message})"
+            yield piece, Place(piece.file, piece.broken.line), what
         elif isinstance(trouble, Stopped):
-            what = ending(trouble)
+            yield piece, Place(piece.file, piece.line), ending(trouble)
         elif trouble:
-            what = f"raised {error_text(trouble)}"
-        message = f"This statement {what}, so it was skipped. The code around it was graded."
-        yield finding_at(Place(piece.file, line), message)
+            yield piece, Place(piece.file, piece.line), f"raised {error_text(trouble)}"
+
+
+def _note(place: Place, what: str, piece: Piece) -> Finding | None:
+    message = f"This statement {what}, so it was skipped. The code around it was graded."
+    cause = next(unreadable.behind(place), None) if piece.broken else None
+    return finding_at(place, message, cause.diagnosis.hint if cause else "")
 
 
 def other_definitions(program: Program) -> Iterator[Finding | None]:

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.base.records import CriterionResult, Finding, Outcome
 from autograder.execution.host.student_code import Student
-from autograder.judging.messages import Failure
+from autograder.judging.failure_record import Failure
 
 MOST_TIME_OUTS = 5
 

@@ -17,8 +17,10 @@ from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.construct_rules import broken_rule
 from autograder.judging.diagnosis import Diagnoser
+from autograder.judging.explainer import Explainer
+from autograder.judging.failure_record import Failure
 from autograder.judging.lacks import lack_behind
-from autograder.judging.messages import Failure, explain
+from autograder.judging.messages import explain
 from autograder.judging.partial_credit import TestCount, count_tests
 from autograder.judging.suites import Suites
 
@@ -27,7 +29,8 @@ MAX_FINDINGS = 20
 
 class SubmissionRun:
     def __init__(self, student: Student, suites: Suites, diagnoser: Diagnoser) -> None:
-        self.student, self._suites, self._diagnoser = student, suites, diagnoser
+        self.student, self._suites = student, suites
+        self.explainer = Explainer(student, diagnoser)
         self.program, self.exercise = student.program, student.program.exercise
         self.has_reference = self.exercise.solutions is not None
         self.results: dict[str, CriterionResult] = {}
@@ -54,7 +57,7 @@ class SubmissionRun:
             *self.notes,
         ]
         criteria = tuple(self.results[criterion.id] for criterion in self.exercise.criteria)
-        return Grade(
+        grade = Grade(
             submission.id,
             submission.student,
             self.exercise.name,
@@ -63,6 +66,7 @@ class SubmissionRun:
             tuple(islice(filter(None, dict.fromkeys(remarks)), notes.MAX_NOTES)),
             problem=next((r.message for r in criteria if r.outcome is Outcome.GRADER_ERROR), ""),
         )
+        return self.explainer.explained(grade)
 
     def _unless_trouble(
         self, criterion: Criterion, judge: Callable[[Criterion], CriterionResult]
@@ -154,7 +158,9 @@ class SubmissionRun:
 
     def _with_stand_ins(self, criterion: Criterion, first: Failure | None) -> CriterionResult:
         failed = self._failed_before(criterion)
-        with self.student.loaded_with(stand_ins=stars.stand_ins_for(criterion, failed)):
+        stand_ins = stars.stand_ins_for(criterion, failed)
+        self.explainer.before_loading(stand_ins)
+        with self.student.loaded_with(stand_ins=stand_ins):
             failure = self.in_either_shape(lambda: self.test(criterion))
             if failure and first and first.is_same_as(failure):
                 failure = first  # It ran without the reference, so its words can be shown.
@@ -179,15 +185,13 @@ class SubmissionRun:
     def result(
         self, criterion: Criterion, failure: Failure | None, findings: Sequence[Finding] = ()
     ) -> CriterionResult:
-        """The star, or the failure with its advice. `findings` replace the failure's own."""
+        """The star, or the failure, to be explained later. `findings` replace the failure's own."""
         if failure is None:
             return stars.result_for(criterion, Outcome.PASSED)
         if lack := lack_behind(failure, criterion, self.program, self.student.stand_ins):
             raise lack
-        diagnosis = self._diagnoser.diagnose(criterion.id, failure)
+        self.explainer.add(criterion, failure)
         return replace(
             stars.result_for(criterion, failure.outcome, failure.message),
-            diagnosis=diagnosis,
-            next_step=criterion.hints[0] if criterion.hints and diagnosis is None else "",
             findings=tuple(filter(None, findings[:MAX_FINDINGS] or (failure.finding,))),
         )

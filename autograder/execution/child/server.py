@@ -14,6 +14,7 @@ from autograder.execution.child.limits import Limits, reset_logging
 from autograder.execution.child.loader import Adopt, Loader
 from autograder.execution.child.origins import Origins
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
+from autograder.execution.child.tracer import Tracer
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_request, write_reply
@@ -91,6 +92,7 @@ class Server:
     def _receive(self, plan: Plan) -> None:
         self._plan = plan
         self._calls.receive(plan)
+        self._tracer = Tracer(plan)
         write_data_files(plan["attachments"])
 
     def _do_call(self, request: Message) -> Message:
@@ -118,6 +120,9 @@ class Server:
                 self._loader.values[request["target"]], self._loader.redirects
             )
         }
+
+    def _do_trace(self, request: Message) -> Message:
+        return self._tracer.answer(request)
 
     def _do_tests(self, request: Message) -> Message:
         assert self._session

@@ -1,124 +1,146 @@
-"""Why a name was not found. Each sign is a key of `WORDING`, with the details for its hint."""
+"""Why a name was not found."""
 
 import ast
 import builtins
-import difflib
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from autograder.execution.host.failures import Error
+from autograder.execution.host.failures import Error, Place
 from autograder.exercise.model import is_test_file, loose
+from autograder.judging.general_hints import unreadable
+from autograder.judging.general_hints.hint_texts import Hint, hint
+from autograder.judging.general_hints.typos import is_typo, meant
+from autograder.judging.tracing.call_trace import holds
 from autograder.source.bindings import Definition, bindings, one_import_each
 from autograder.source.pieces import parse
 from autograder.source.program import Program
 
 _USUAL_IMPORTS = {
-    "collections": "Counter defaultdict deque namedtuple",
+    "collections": "Counter OrderedDict defaultdict deque namedtuple",
+    "copy": "deepcopy",
     "dataclasses": "dataclass",
     "functools": "cache lru_cache partial reduce",
     "itertools": "accumulate combinations islice",
-    "math": "",
-    "operator": "",
+    "math": "ceil floor sqrt",
+    "operator": "itemgetter",
     "random": "randint randrange",
     "sys": "",
     "typing": "Any Callable Dict Iterable List Optional Sequence Tuple",
 }
 
 
-def misspelt_definition(
-    wanted: str, nearby: Iterable[str], program: Program
-) -> Iterator[tuple[str, ...]]:
-    exercise = program.exercise
-    if "__repr__" in nearby and "__str__" in exercise.accepted(wanted):
-        yield "misspelt_name", "__repr__", wanted
-    own = nearby or [name for each in program.statements for name, _ in bindings(each)]
+def unknown_name(error: Error, program: Program) -> str:
+    """Only a word of the student's own source is repeated, so nothing else can slip out."""
+    is_about_a_name = error.base in ("NameError", "UnboundLocalError", "AttributeError")
+    unknown = re.search(r"(?:name|variable|attribute) '(\w+)'", error.text)
+    return unknown[1] if is_about_a_name and unknown and unknown[1] in program.all_words else ""
+
+
+def misspelt_definition(wanted: str, nearby: Iterable[str], program: Program) -> Iterator[Hint]:
+    exercise, (owner, _, name) = program.exercise, wanted.rpartition(".")
+    if "__repr__" in nearby and "__str__" in exercise.accepted(name):
+        yield hint("misspelt_name", _defined_at("__repr__", program), "__repr__", name)
+    bound = [each for statement in program.statements for each, _ in bindings(statement)]
     expected = {loose(word) for file in exercise.stubs for word in re.findall(r"\w+", file.text)}
-    strangers = [name for name in own if loose(name) not in expected]
-    if near := _nearest(wanted, [name for name in strangers if not name.startswith("test")]):
-        yield "misspelt_name", near, wanted
+    strangers = [each for each in (nearby if owner else bound) if loose(each) not in expected]
+    if near := meant(name, [each for each in strangers if not each.startswith("test")]):
+        yield hint("misspelt_name", _defined_at(near, program), near, name)
 
 
-def misplaced_definition(wanted: str, program: Program) -> Iterator[tuple[str, ...]]:
+def misplaced_definition(wanted: str, program: Program) -> Iterator[Hint]:
     owner, _, name = wanted.rpartition(".")
-    for statement in program.statements:
-        for node in [statement] if owner else ast.walk(statement):
-            if not isinstance(node, Definition) or loose(node.name) != loose(name):
-                continue
-            if owner:
-                where = f"outside the class. Indent it as far as the other methods of `{owner}`"
-            else:
-                where = "inside another block, where no other code can find it. Unindent it"
-            if owner or node is not statement:
-                yield "misplaced_definition", node.name, where
+    for parsed in program.files:
+        for statement in parsed.statements:
+            for node in ast.walk(statement):
+                if not isinstance(node, Definition) or loose(node.name) != loose(name):
+                    continue
+                place = Place(parsed.file, node.lineno)
+                if not owner and node is not statement:
+                    yield hint("misplaced_definition", place, node.name)
+                elif owner and node is statement:
+                    yield hint("misplaced_definition.outside", place, node.name, owner)
+                elif isinstance(statement, ast.ClassDef) and loose(statement.name) == loose(owner):
+                    for outer in statement.body:
+                        is_inside = outer is not node and holds(outer, node.lineno)
+                        if is_inside and isinstance(outer, ast.FunctionDef):
+                            yield hint(
+                                "misplaced_definition.in_method", place, node.name, outer.name
+                            )
 
 
-def _nearest(word: str, choices: Iterable[str]) -> str:
-    by_form = {loose(choice): choice for choice in sorted(choices) if choice != word}
-    near = difflib.get_close_matches(loose(word), by_form, n=1, cutoff=0.78)
-    return by_form[near[0]] if near else ""
+def after_failed_statement(error: Error, place: Place | None, program: Program) -> Iterator[Hint]:
+    name = unknown_name(error, program)
+    for parsed in program.files:
+        for broken in (each for each in parsed.broken if name in each.names):
+            yield from unreadable.behind(Place(parsed.file, broken.line))
+            yield hint("broken_helper", None, name, broken.message, parsed.file.place(broken.line))
+        for statement in parsed.statements if place and parsed.file is place.file else ():
+            for bound, _ in bindings(statement) if place and holds(statement, place.line) else ():
+                if bound != name and is_typo(bound, name):
+                    yield hint("misspelt_name", place, bound, name)
+    if place:
+        yield from unreadable.behind(place)
+        yield hint("failed_statement", place, name)
 
 
-def behind_error(error: Error, program: Program) -> Iterator[tuple[str, ...]]:
+def behind_error(error: Error, program: Program) -> Iterator[Hint]:
     classes = [each for each in program.statements if isinstance(each, ast.ClassDef)]
     methods = [m for kind in classes for m in kind.body if isinstance(m, ast.FunctionDef)]
+    place = error.place
     for method in methods:
         first = method.args.args[0].arg if method.args.args else ""
-        is_blamed = f".{method.name}() takes" in error.text or error.text.startswith("name 'self'")
+        lacks_self = error.text.startswith("name 'self'") and place and holds(method, place.line)
+        is_blamed = lacks_self or f".{method.name}() takes" in error.text
         if is_blamed and first != "self" and not method.decorator_list:
-            start = f"def {method.name}(self, ...)"
-            yield "missing_self", f"A method's first parameter is the object itself: `{start}`."
+            yield hint("missing_self", None, method.name)
     if "() takes no arguments" in error.text:
-        yield from misspelt_definition("__init__", [method.name for method in methods], program)
-    if error.base == "UnboundLocalError" or "object is not callable" in error.text:
-        yield from _hidden_function(error, program)
-    unknown = re.search(r"(?:name|variable|attribute) '(\w+)'", error.text)
-    is_about_a_name = error.base in ("NameError", "UnboundLocalError", "AttributeError")
-    # Only a word of the student's own source is repeated, so nothing else can slip out.
-    if is_about_a_name and unknown and unknown[1] in program.all_words:
-        yield from _unknown_name(unknown[1], error, methods, program)
+        yield from misspelt_definition("class.__init__", [each.name for each in methods], program)
+    name = unknown_name(error, program)
+    if place and (error.base in ("UnboundLocalError", "NameError") or "not callable" in error.text):
+        yield from _hidden_function(name, place, program)
+    if name and error.base == "AttributeError":
+        for kind in (each for each in classes if error.text.startswith(f"'{each.name}' object")):
+            yield from _unknown_attribute(name, kind, program)
+    elif name and place:
+        for kind in (each for each in _around(place, program) if isinstance(each, ast.ClassDef)):
+            if name in _attributes(kind):
+                yield hint("missing_self.read", None, name)
+        if error.base == "NameError":
+            yield from _unknown_variable(name, place, program)
 
 
-def _hidden_function(error: Error, program: Program) -> Iterator[tuple[str, ...]]:
+def _hidden_function(unknown: str, place: Place, program: Program) -> Iterator[Hint]:
     """A function that is called in the failing line, and whose name a variable has taken."""
-    if (place := error.place) is None:
-        return
-    statements = next((each.statements for each in program.files if each.file is place.file), ())
-    near = [each for each in statements if _holds(each, place.line) or isinstance(each, ast.Assign)]
-    nodes = [node for statement in near for node in ast.walk(statement)]
+    statements = _statements_of(place, program)
+    scopes = [node for node in _around(place, program) if not isinstance(node, ast.ClassDef)]
+    outer = [] if unknown else [each for each in statements if isinstance(each, ast.Assign)]
+    nodes = [node for scope in (*scopes[:1], *outer) for node in ast.walk(scope)]
     variables = {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
-    functions = {each.name for each in program.statements if isinstance(each, Definition)}
+    variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    defined = (pair for statement in statements for pair in bindings(statement))
+    functions = {name for name, value in defined if isinstance(value, Definition | ast.alias)}
     for node in nodes:
         match node:
             case ast.Call(func=ast.Name(id=name), lineno=place.line) if name in variables:
-                if name in functions or hasattr(builtins, name):
-                    yield "hidden_function", name
+                if unknown in ("", name) and (name in functions or hasattr(builtins, name)):
+                    yield hint("hidden_function", None, name)
 
 
-def _unknown_name(
-    name: str, error: Error, methods: list[ast.FunctionDef], program: Program
-) -> Iterator[tuple[str, ...]]:
-    nodes = [node for method in methods for node in ast.walk(method)]
-    attributes = {node.attr for node in nodes if _is_stored(node) and hasattr(node, "attr")}
-    attributes |= {method.name for method in methods}
-    if error.base == "AttributeError":
-        starts = [n for m in methods if m.name == "__init__" for n in ast.walk(m) if _is_stored(n)]
-        if any(getattr(node, "id", "") == name for node in starts):
-            hint = (
-                f"A plain `{name} = ...` is gone when `__init__` ends: write `self.{name} = ...`."
-            )
-            yield "missing_self", hint
-        elif near := _nearest(name, attributes - {name} if name not in attributes else ()):
-            yield "misspelt_name", name, near
-        return
-    place = error.place
-    if name in attributes and place and any(_holds(m, place.line) for m in methods):
-        yield "missing_self", f"`{name}` belongs to the object, so write `self.{name}`."
-    if error.base != "NameError" or place is None:
-        return
+def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Iterator[Hint]:
+    starts = [each for each in kind.body if getattr(each, "name", "") == "__init__"]
+    nodes = [node for method in starts for node in ast.walk(method)]
+    if any(_is_stored(node) and getattr(node, "id", "") == name for node in nodes):
+        yield hint("missing_self.stored", None, name)
+    yield from misplaced_definition(f"{kind.name}.{name}", program)
+    if name not in _attributes(kind) and (near := meant(name, _attributes(kind))):
+        yield hint("misspelt_name", None, name, near)
+
+
+def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hint]:
     for parsed in program.files:
         for broken in (each for each in parsed.broken if name in each.names):
-            yield "broken_helper", name, broken.message, parsed.file.place(broken.line)
+            yield hint("broken_helper", None, name, broken.message, parsed.file.place(broken.line))
     homes = {
         parsed.file.path: statement
         for parsed in program.files
@@ -126,15 +148,62 @@ def _unknown_name(
         if any(n == name and not isinstance(v, ast.alias) for n, v in bindings(statement))
         and (parsed.file is place.file or not is_test_file(parsed.file))
     }
+    scopes = _around(place, program)
+    nodes = [
+        node for scope in scopes if not isinstance(scope, ast.ClassDef) for node in ast.walk(scope)
+    ]
+    visible = {each for top in _statements_of(place, program) for each, _ in bindings(top)}
+    visible |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    visible |= {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
+    visible |= {node.name for node in nodes if isinstance(node, Definition)}
     if own := homes.get(place.file.path):
-        if own.lineno > place.line and not place.file.cells:
-            yield "used_too_early", name
-    elif homes:
-        yield "missing_import", name, f"from {PurePosixPath(min(homes)).stem} import {name}"
-    elif line := _usual_import(name, program):
-        yield "missing_import", name, line
-    elif near := _nearest(name, (_bound_names(program) | {"True", "False", "None"}) - {name}):
-        yield "misspelt_name", name, near
+        if own.lineno > place.line and not place.file.cells and not scopes:
+            yield hint("used_too_early", None, name)
+    elif name not in visible:
+        near = meant(name, _likely(name, visible, nodes))
+        if homes and not near:
+            module = PurePosixPath(min(homes)).stem
+            yield hint("missing_import", None, name, f"from {module} import {name}")
+        elif line := _usual_import(name, program):
+            yield hint("missing_import", None, name, line)
+        elif near:
+            yield hint("misspelt_name", None, name, near)
+        elif scopes:
+            yield hint("unknown_name", place, name)
+
+
+def _likely(name: str, visible: set[str], nodes: list[ast.AST]) -> set[str]:
+    """What `name` may stand for. `item` is not `items`, unless that is never used otherwise."""
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and not _is_stored(node)}
+    is_called = any(isinstance(n, ast.Call) and getattr(n.func, "id", "") == name for n in nodes)
+    plurals = {f"{name}s", name.removesuffix("s")} & read
+    built_ins = {each for each in dir(builtins) if is_called and each.islower()}
+    return (visible - plurals) | built_ins | {"True", "False", "None"}
+
+
+def _attributes(kind: ast.ClassDef) -> set[str]:
+    stored = {getattr(node, "attr", "") for node in ast.walk(kind) if _is_stored(node)}
+    return stored - {""} | {each.name for each in kind.body if isinstance(each, ast.FunctionDef)}
+
+
+def _statements_of(place: Place, program: Program) -> tuple[ast.stmt, ...]:
+    return next((each.statements for each in program.files if each.file is place.file), ())
+
+
+def _around(place: Place, program: Program) -> list[ast.AST]:
+    """The classes and functions that hold a line, outermost first."""
+    tops = (each for each in _statements_of(place, program) if holds(each, place.line))
+    nodes = (node for top in tops for node in ast.walk(top))
+    return [n for n in nodes if isinstance(n, Definition | ast.Lambda) and holds(n, place.line)]
+
+
+def _defined_at(name: str, program: Program) -> Place | None:
+    for parsed in program.files:
+        for node in (node for each in parsed.statements for node in ast.walk(each)):
+            is_bound = isinstance(node, ast.Name) and _is_stored(node) and node.id == name
+            if is_bound or (isinstance(node, Definition) and node.name == name):
+                return Place(parsed.file, getattr(node, "lineno", 1))
+    return None
 
 
 def _usual_import(name: str, program: Program) -> str:
@@ -154,17 +223,3 @@ def _usual_import(name: str, program: Program) -> str:
 
 def _is_stored(node: ast.AST) -> bool:
     return isinstance(getattr(node, "ctx", None), ast.Store)
-
-
-def _holds(statement: ast.stmt, line: int) -> bool:
-    return statement.lineno <= line <= (statement.end_lineno or line)
-
-
-def _bound_names(program: Program) -> set[str]:
-    names = {name for statement in program.statements for name, _ in bindings(statement)}
-    for node in (node for statement in program.statements for node in ast.walk(statement)):
-        if isinstance(node, ast.arg):
-            names.add(node.arg)
-        elif isinstance(node, ast.Name) and _is_stored(node):
-            names.add(node.id)
-    return names

@@ -21,6 +21,7 @@ from autograder.base.records import (
     Override,
     Person,
     Results,
+    TraceRow,
 )
 from autograder.base.result_text import hint
 
@@ -53,7 +54,7 @@ def _members(values: dict[str, Any]) -> str:
     return json.dumps(values)[1:-1]
 
 
-def _flat(record: Origin | Finding | Override | Comment | Person) -> dict[str, Any]:
+def _flat(record: TraceRow | Origin | Finding | Override | Comment | Person) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
@@ -100,6 +101,7 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "mistake_title": diagnosis and diagnosis.title,
         "next_step": result.next_step,
         "findings": [_flat(finding) for finding in result.findings],
+        "trace": [_flat(row) for row in result.trace],
         "follow_through": result.by_follow_through,
         "stand_ins": result.stand_ins,
         "override": result.override and _flat(result.override),
@@ -168,6 +170,7 @@ def _read_criterion(values: dict[str, Any]) -> CriterionResult:
         diagnosis=None if values["mistake"] is None else diagnosis,
         next_step=values["next_step"],
         findings=tuple(Finding(**finding) for finding in values["findings"]),
+        trace=tuple(TraceRow(**row) for row in values.get("trace", ())),
         stand_ins=tuple(values["stand_ins"]),
         override=values["override"] and Override(**values["override"]),
         points_possible=values.get("points_possible", 1.0),

@@ -1,0 +1,175 @@
+"""Record the student's own lines during one call, with the variables that each changes."""
+
+import inspect
+import random
+import sys
+from collections import deque
+from itertools import islice
+from types import FrameType
+from typing import Any
+
+from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.wire import Message
+
+MAX_STEPS = 1000
+MAX_DEPTH = 40
+MAX_SIZE = 2_000_000
+SHOWN_ITEMS = 8
+SHOWN_LETTERS = 40
+_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}", deque: "[]"}
+_DATA = (type(None), bool, int, float, str, *_BRACKETS)
+_SAFE_MODULES = ("fractions", "decimal", "datetime")
+# Code that mentions one of these may go another way on each run, even with `random` seeded.
+_UNREPEATABLE = {"time", "now", "today", "urandom", "uuid4", "id", "Random", "SystemRandom"}
+_UNREPEATABLE |= {"perf_counter", "monotonic", "getpid", "secrets", "default_rng"}
+
+
+class EnoughSeen(BaseException):
+    """Ends a call that is known not to end by itself."""
+
+
+class Tracer:
+    """Answers three requests: `seed`, and later `start` and `stop` around the call."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._paths = {module["path"] for module in plan["modules"]}
+        self._printable = {*plan["given"], *_SAFE_MODULES}
+        self._texts: dict[int, tuple[object, str]] = {}
+
+    def answer(self, request: Message) -> Message:
+        if request["action"] == "seed":
+            random.seed(0)
+            self._random_state = random.getstate()
+        elif request["action"] == "start":
+            self._calls: list[Message] = []
+            self._open: list[int] = []
+            self._steps, self._is_cut, self._varies = 0, False, False
+            self._is_endless = request["is_endless"]
+            sys.settrace(self._on_call)
+        else:
+            sys.settrace(None)
+            varies = self._varies or random.getstate() != self._random_state
+            return {"calls": self._calls, "is_cut": self._is_cut, "varies": varies}
+        return {}
+
+    def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
+        code = frame.f_code
+        if code.co_filename not in self._paths or self._is_cut:
+            return None
+        self._varies |= not _UNREPEATABLE.isdisjoint(code.co_names)
+        is_function = code.co_flags & inspect.CO_OPTIMIZED and not code.co_name.endswith("comp>")
+        if not is_function or code.co_flags & inspect.CO_GENERATOR or not self._has_room():
+            return None
+        caller = self._open[-1] if self._open else None
+        known = self._variables(frame)
+        steps: list[list[Any]] = []
+        call: Message = {
+            "path": code.co_filename,
+            "name": code.co_name,
+            "line": code.co_firstlineno,
+            "caller": None if caller is None else [caller, len(self._calls[caller]["steps"]) - 1],
+            "variables": known,
+            "steps": steps,
+        }
+        self._open.append(len(self._calls))
+        self._calls.append(call)
+
+        def on_event(frame: FrameType, event: str, argument: Any) -> Any:
+            nonlocal known
+            if self._is_cut:
+                frame.f_trace_lines = False
+                if event == "return" and caller is None and not self._is_endless:
+                    call.update(result=self._value(argument), last_line=frame.f_lineno)
+            elif event == "exception":
+                if argument[0] is not StopIteration:
+                    call["raised"] = _is_from_stand_in(argument[2])
+            else:
+                before, known = known, self._variables(frame)
+                if steps:
+                    steps[-1][1] = {k: v for k, v in known.items() if before.get(k) != v}
+                if event == "return":
+                    self._open.pop()
+                    call["result"] = self._value(argument)
+                elif self._has_room():
+                    call.pop("raised", None)
+                    steps.append([frame.f_lineno, {}])
+            return on_event
+
+        return on_event
+
+    def _has_room(self) -> bool:
+        self._steps += 1
+        self._is_cut = self._steps > MAX_STEPS or len(self._open) > MAX_DEPTH
+        if self._is_cut and self._is_endless:
+            raise EnoughSeen
+        return not self._is_cut
+
+    def _variables(self, frame: FrameType) -> dict[str, tuple[str, str, int | None]]:
+        """The locals, the attributes of `self`, and the plain globals that the code names."""
+        outer = frame.f_globals
+        named = {name: outer[name] for name in frame.f_code.co_names if name in outer}
+        values = {name: value for name, value in named.items() if type(value) in _DATA}
+        values.update(frame.f_locals)
+        if "self" in values and type(values["self"]).__dictoffset__:
+            attributes = object.__getattribute__(values["self"], "__dict__")
+            values.update((f"self.{name}", value) for name, value in attributes.items())
+        return {name: self._value(value) for name, value in islice(values.items(), 40)}
+
+    def _value(self, value: Any) -> tuple[str, str, int | None]:
+        """Its text, its type, and its length or, for a whole number, itself."""
+        kind, size = type(value), None
+        if kind is int:
+            size = value if value.bit_length() < 64 else None
+            if value.bit_length() > MAX_SIZE:
+                self._steps = MAX_STEPS
+        elif kind in _BRACKETS or kind is str or kind is bytes:
+            size = len(value)
+            if size > MAX_SIZE:
+                self._steps = MAX_STEPS
+        is_error = isinstance(value, BaseException) or (
+            kind is type and issubclass(value, BaseException)
+        )
+        return self._text(value, 0), "exception" if is_error else kind.__name__, size
+
+    def _text(self, value: Any, depth: int) -> str:
+        """Runs none of the student's code, and shows no address. `…` marks what is left out."""
+        kind = type(value)
+        if kind is int:
+            return repr(value) if value.bit_length() < 130 else "<a huge number>"
+        if kind is str:
+            return repr(value[:SHOWN_LETTERS]) + "…" * (len(value) > SHOWN_LETTERS)
+        if kind in _BRACKETS:
+            return self._container(value, depth) if depth < 3 else "…"
+        if kind in _DATA or kind is range:
+            return repr(value)
+        if id(value) not in self._texts:
+            text = "<function>" if inspect.isroutine(value) else f"<{kind.__name__}>"
+            if inspect.isbuiltin(value) or kind is type:
+                text = value.__name__
+            elif kind.__module__ in self._printable and kind.__hash__:
+                text = repr(value)[:SHOWN_LETTERS]
+            self._texts[id(value)] = value, text  # Kept, so that its id stays its own.
+        return self._texts[id(value)][1]
+
+    def _container(self, value: Any, depth: int) -> str:
+        kind, most, depth = type(value), SHOWN_ITEMS >> (depth > 1), depth + 1
+        if kind is dict:
+            pairs = islice(value.items(), most)
+            items = [f"{self._text(key, depth)}: {self._text(each, depth)}" for key, each in pairs]
+        elif kind is set or kind is frozenset:
+            items = sorted(self._text(item, depth) for item in islice(value, 100))[:most]
+            if not items:
+                return "set()"
+        else:
+            items = [self._text(item, depth) for item in islice(value, most)]
+        if len(value) > most:
+            items.append(f"… {len(value)} in all")
+        opening, closing = _BRACKETS[kind][0], _BRACKETS[kind][1]
+        text = opening + ", ".join(items) + "," * (kind is tuple and len(value) == 1) + closing
+        return f"deque({text})" if kind is deque else text
+
+
+def _is_from_stand_in(traceback: Any) -> bool:
+    while traceback.tb_next:
+        traceback = traceback.tb_next
+    return str(traceback.tb_frame.f_globals.get("__name__")).startswith("stand_in_")

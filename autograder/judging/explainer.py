@@ -1,0 +1,136 @@
+"""Give each lost star its place, its trace and its hint.
+
+That runs the student's code again, so it waits until a process has no more verdicts to give.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+from autograder.base.records import CriterionResult, Diagnosis, Finding, Grade, Outcome
+from autograder.execution.host.student_code import Student
+from autograder.exercise.model import Criterion
+from autograder.judging import general_hints, notes
+from autograder.judging.diagnosis import Diagnoser
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES
+from autograder.judging.messages import finding_at
+from autograder.judging.tracing import places
+from autograder.judging.tracing.replay import Replay, replay
+from autograder.judging.tracing.step_table import step_table
+
+
+@dataclass(slots=True)
+class _Lost:
+    criterion: Criterion
+    failure: Failure
+    seconds: float
+    known: Diagnosis | None = None
+    replay: Replay | None = None
+
+
+class Explainer:
+    def __init__(self, student: Student, diagnoser: Diagnoser) -> None:
+        self._student, self._program, self._diagnoser = student, student.program, diagnoser
+        self._lost: dict[str, _Lost] = {}
+        self._to_do: list[tuple[frozenset[str], bool, _Lost]] = []  # Stand-ins; is it a replay?
+
+    def add(self, criterion: Criterion, failure: Failure) -> None:
+        lost = self._lost[criterion.id] = _Lost(criterion, failure, self._student.seconds)
+        # The failure may be that of an earlier try, without the present stand-ins.
+        self._to_do += [(self._student.stand_ins, False, lost), (failure.stand_ins, True, lost)]
+
+    def before_loading(self, stand_ins: frozenset[str]) -> None:
+        """Other stand-ins need another process. Using up this one first saves starting it again."""
+        loaded = self._student.loading.loaded
+        if loaded and loaded.setting.stand_ins != stand_ins:
+            self._run_again(loaded.setting.stand_ins)
+            self._student.close()
+
+    def explained(self, grade: Grade) -> Grade:
+        if self._to_do and (loaded := self._student.loading.loaded):
+            self._run_again(loaded.setting.stand_ins)
+        while self._to_do:
+            self._run_again(self._to_do[0][0])
+        results = {result.id: result for result in grade.criteria}
+        remarks = list(grade.notes)
+        for key, lost in self._lost.items():
+            if results[key].earned is False and results[key].message == lost.failure.message:
+                with self._student.loaded_with(stand_ins=lost.failure.stand_ins):
+                    causes = notes.statements_behind(lost.failure, self._student)
+                    found = list(causes.values())
+                    try:
+                        results[key] = self._result(results, lost, found)
+                    except Exception:  # A forged trace can hold anything, and changes no grade.
+                        results[key] = self._result(results, replace(lost, replay=None), found)
+                remarks = [note for note in remarks if note not in causes]
+        return replace(grade, criteria=tuple(results.values()), notes=tuple(remarks))
+
+    def _run_again(self, stand_ins: frozenset[str]) -> None:
+        student, to_do = self._student, self._to_do
+        self._to_do = [each for each in to_do if each[0] != stand_ins]
+        # What goes wrong here, and the time that it takes, must not count against a criterion.
+        endless, seconds, trouble = (
+            student.endless,
+            student.seconds,
+            student.loading.possible_trouble,
+        )
+        with student.loaded_with(stand_ins=stand_ins):
+            # Replays come last, as they seed `random`.
+            for _, is_replay, lost in sorted(
+                (e for e in to_do if e[0] == stand_ins), key=itemgetter(1)
+            ):
+                student.endless = {} if is_replay else dict(endless)
+                student.begin_criterion(lost.seconds)
+                if not is_replay:
+                    lost.known = self._diagnoser.known_mistake(lost.criterion.id, lost.failure)
+                elif lost.failure.function in self._suspects(lost):
+                    lost.replay = replay(student, lost.failure)
+        student.begin_criterion(seconds)
+        student.endless, student.loading.possible_trouble = endless, trouble
+
+    def _suspects(self, lost: _Lost) -> list[str]:
+        return places.suspects(lost.failure, lost.criterion, self._program)
+
+    def _result(
+        self, results: Mapping[str, CriterionResult], lost: _Lost, causes: list[Finding]
+    ) -> CriterionResult:
+        criterion, failure, program = lost.criterion, lost.failure, self._program
+        result = results[criterion.id]
+        trace = lost.replay.trace if lost.replay and lost.replay.is_faithful else None
+        gives_value = self._diagnoser.gives_value.get(failure.function)
+        hint = general_hints.diagnose(failure, program, lost.replay, causes, gives_value)
+        is_unknown_name = failure.error in ("NameError", "UnboundLocalError")
+        if lost.known and not (
+            hint and (is_unknown_name or hint.diagnosis.id in OUTRANK_KNOWN_MISTAKES)
+        ):
+            hint = general_hints.Hint(lost.known, None)
+        findings: list[Finding | None] = list(result.findings)
+        if trace:
+            # Where the reference stands in, values and even a run of lines might carry it out.
+            shows_values = not (failure.stand_ins or trace.varies)
+            earned = (each for each in program.exercise.criteria if results[each.id].earned)
+            right = {name for each in earned for name in each.judges} - set(criterion.judges)
+            failure = places.relocated(failure, trace, right, program)
+            mark = failure.finding
+            if not (mark or places.is_within(trace.root.steps[0], right, program)):
+                mark = places.where_it_ended(failure, trace, shows_values=shows_values)
+            findings = [mark, *(each for each in findings if each != lost.failure.finding)]
+            if shows_values:
+                result = replace(result, trace=step_table(trace, failure.error))
+        lines = {(each.file, each.line) for each in (*findings, *causes) if each and each.line}
+        if hint and hint.place and (hint.place.file.path, hint.place.line) not in lines:
+            findings.append(finding_at(hint.place, f"{hint.diagnosis.title}: see the hint."))
+        elif not lines and failure.outcome is not Outcome.NOT_STARTED:
+            findings += places.definitions(self._suspects(lost), program)
+        is_misplaced = failure.kind is Kind.MISSING and hint and hint.place
+        # The task's own advice is about getting its answer right, and says nothing of a crash.
+        is_advised = not hint and failure.outcome in (Outcome.FAILED, Outcome.NOT_STARTED)
+        return replace(
+            result,
+            outcome=Outcome.FAILED if is_misplaced else result.outcome,
+            message=failure.message,
+            diagnosis=hint and hint.diagnosis,
+            next_step=criterion.hints[0] if criterion.hints and is_advised else "",
+            findings=tuple(filter(None, dict.fromkeys([*findings, *causes]))),
+        )

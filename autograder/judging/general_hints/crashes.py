@@ -1,0 +1,219 @@
+"""Explain an exception from the values that its line had."""
+
+import ast
+import operator
+import re
+from collections import deque
+from collections.abc import Iterator, Mapping
+
+from autograder.judging.failure_record import Failure
+from autograder.judging.general_hints.hint_texts import Hint, hint, listed
+from autograder.judging.general_hints.typos import meant
+from autograder.judging.tracing.call_trace import Step, Trace, Value, variable
+from autograder.judging.tracing.places import definition_of
+from autograder.source.program import Program
+
+_SEQUENCES = ("list", "tuple", "str", "deque")
+_TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, deque)}
+_ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_INSTEAD = {
+    "list": {"add": "append", "push": "append", "find": "index", "delete": "remove"},
+    "set": {"append": "add"},
+}
+_ROUTINE = re.compile(r"'(builtin_function_or_method|method|function)'")
+
+
+def in_stand_in(failure: Failure, trace: Trace | None, program: Program) -> Iterator[Hint]:
+    names = sorted(map(program.spelling, failure.stand_ins))
+    lacking = re.match(r"'(\w+)' object has no attribute '(\w+)'", failure.error_text)
+    if lacking and lacking[1] in failure.stand_ins and failure.place:
+        own = program.found[lacking[1]].site.value if lacking[1] in program.found else None
+        nodes = ast.walk(own or ast.Pass())
+        if any(lacking[2] in (getattr(n, "attr", ""), getattr(n, "name", "")) for n in nodes):
+            yield hint("stand_in.lacks", failure.place, program.spelling(lacking[1]), lacking[2])
+    elif names and trace and trace.is_from_stand_in and failure.place:
+        yield hint("stand_in", failure.place, listed(names))
+
+
+def wrong_parameters(failure: Failure, program: Program) -> Iterator[Hint]:
+    """The call failed before any line of the function ran."""
+    found = definition_of(failure.function, program)
+    node = found and found[1]
+    if found and isinstance(node, ast.FunctionDef) and failure.raised and not failure.raised.place:
+        pattern = rf"\b{node.name}\(\) (takes|missing|got)"
+        if failure.error == "TypeError" and re.search(pattern, failure.error_text):
+            yield hint("wrong_parameters", found[0], node.name)
+
+
+def behind(failure: Failure, trace: Trace) -> Iterator[Hint]:
+    if not trace.stack or trace.is_cut:
+        return
+    step, text = trace.stack[-1], failure.error_text
+    if failure.error == "IndexError":
+        yield from _index(step)
+    elif failure.error == "KeyError":
+        yield from _key(step)
+    elif failure.error == "TypeError":
+        yield from _type(step, text)
+    elif failure.error == "AttributeError":
+        yield from _attribute(step, text)
+    elif failure.error == "UnboundLocalError":
+        yield from _unset(step, text)
+
+
+def number_of(expression: ast.AST, known: Mapping[str, Value]) -> int | None:
+    match expression:
+        case ast.Constant(value=int(number)):
+            return number
+        case ast.Call(func=ast.Name(id="len"), args=[sized]):
+            value = known.get(variable(sized))
+            return value.size if value and value.type != "int" else None
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return number_of(ast.BinOp(ast.Constant(0), ast.Sub(), operand), known)
+        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _ARITHMETIC:
+            a, b = number_of(left, known), number_of(right, known)
+            return None if a is None or b is None else int(_ARITHMETIC[type(sign)](a, b))
+    value = known.get(variable(expression))
+    return value.size if value and value.type == "int" else None
+
+
+def _known(step: Step) -> dict[str, Value]:
+    """A comprehension's variables are not traced, and hide others of their name."""
+    loops = (part for part in step.parts if isinstance(part, ast.comprehension))
+    own = {variable(node) for loop in loops for node in ast.walk(loop.target)}
+    return {name: value for name, value in step.before.items() if name not in own}
+
+
+def _index(step: Step) -> Iterator[Hint]:
+    known = _known(step)
+    for part in step.parts:
+        match part:
+            case (
+                ast.Subscript(value=owner, slice=position)
+                | ast.Call(func=ast.Attribute(value=owner, attr="pop"), args=[position])
+            ):
+                name, index = variable(owner), number_of(position, known)
+            case _:
+                continue
+        value = known.get(name)
+        if not value or value.type not in _SEQUENCES or value.size is None or index is None:
+            continue
+        if -value.size <= index < value.size:
+            continue
+        for loop in step.frame.loops:
+            head = [variable(getattr(loop.node, each, None)) for each in ("target", "iter")]
+            if step in loop.steps and variable(position) and head == [variable(position), name]:
+                yield hint("item_as_index", step.place, *head)
+        if value.size == 0:
+            yield hint("empty_sequence", step.place, name, ast.unparse(part))
+        elif index > 0 and index < 10**6:
+            items = f"{value.size} item{'s' * (value.size > 1)}"
+            yield hint(
+                "index_past_end", step.place, ast.unparse(part), index, name, items, value.size - 1
+            )
+        return
+
+
+def _key(step: Step) -> Iterator[Hint]:
+    """Only where the line builds on the key's own old value, as in counting."""
+    node = step.node
+    target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
+    lookups = {ast.unparse(part) for part in step.parts if isinstance(part, ast.Subscript)}
+    if isinstance(target, ast.Subscript) and len(lookups) == 1:
+        reads = sum(isinstance(part, ast.Subscript) for part in step.parts) > 1
+        value = step.value_of(target.value)
+        if value and value.type == "dict" and (reads or isinstance(node, ast.AugAssign)):
+            yield hint("missing_key", step.place, variable(target.value), ast.unparse(target.slice))
+
+
+def _type(step: Step, text: str) -> Iterator[Hint]:
+    known = _known(step)
+
+    def kind(node: ast.AST) -> str:
+        return known[variable(node)].type if variable(node) in known else ""
+
+    is_not_iterable = text.endswith("object is not iterable")
+    for part in step.parts:
+        match part:
+            case ast.For(iter=source) | ast.comprehension(iter=source) if is_not_iterable:
+                # A plain variable may be a number by a mistake elsewhere.
+                if not variable(source) and number_of(source, known) is not None:
+                    yield hint("loop_over_number", step.place, ast.unparse(source))
+            case (
+                ast.AugAssign(target=whole, op=ast.Add(), value=item)
+                | ast.BinOp(left=whole, op=ast.Add(), right=item)
+            ) if kind(whole) == "list" and kind(item) not in ("list", "tuple"):
+                is_single = variable(item) or (
+                    isinstance(item, ast.Subscript) and not isinstance(item.slice, ast.Slice)
+                )
+                is_refused = is_not_iterable and isinstance(part, ast.AugAssign)
+                if (
+                    is_single
+                    and "NoneType" not in text
+                    and (is_refused or "concatenate list" in text)
+                ):
+                    yield hint("item_added_to_list", step.place, ast.unparse(item))
+            case ast.Call(func=called) if text == f"'{kind(called)}' object is not callable":
+                if kind(called) in (*_SEQUENCES, "dict"):
+                    yield hint("wrong_brackets", step.place, variable(called), kind(called))
+            case ast.Subscript(value=ast.Attribute() as method) if _is_method(method, known):
+                if _ROUTINE.match(text) and method.attr in (
+                    "append",
+                    "remove",
+                    "index",
+                    "count",
+                    "pop",
+                    "get",
+                ):
+                    yield hint("wrong_brackets.method", step.place, ast.unparse(method))
+    if _ROUTINE.search(text):
+        called = [part.func for part in step.parts if isinstance(part, ast.Call)]
+        passed = [part.value for part in step.parts if isinstance(part, ast.keyword)]
+        for part in step.parts:
+            is_named = isinstance(part, ast.Attribute) and part not in called + passed
+            if isinstance(part, ast.Attribute) and is_named and _is_method(part, known):
+                yield hint("not_called.here", step.place, ast.unparse(part))
+    if re.search(r"indices must be integers.*(float|slice)|'float' .* as an integer", text):
+        floats = {
+            name
+            for name in map(variable, step.parts)
+            if name in known and known[name].type == "float"
+        }
+        makers = [each for each in step.frame.steps if not floats.isdisjoint(each.changes)]
+        if any(isinstance(part, ast.Div) for each in (step, *makers) for part in each.parts):
+            yield hint("float_index", step.place)
+
+
+def _is_method(node: ast.Attribute, known: Mapping[str, Value]) -> bool:
+    owner = known.get(variable(node.value))
+    kinds = [_TYPES.get(owner.type)] if owner else list(_TYPES.values())
+    return any(kind and callable(getattr(kind, node.attr, None)) for kind in kinds)
+
+
+def _attribute(step: Step, text: str) -> Iterator[Hint]:
+    for part in step.parts:
+        if not isinstance(part, ast.Attribute) or not (
+            value := _known(step).get(variable(part.value))
+        ):
+            continue
+        name, kind = part.attr, value.type
+        if kind not in _TYPES or not text.endswith(f"{kind}' object has no attribute '{name}'"):
+            continue
+        if near := meant(name, (each for each in dir(_TYPES[kind]) if each[0] != "_")):
+            yield hint("misspelt_name", step.place, name, near)
+        owner, advice = variable(part.value), ""
+        if name in _INSTEAD.get(kind, ()):
+            advice = f"Use `{_INSTEAD[kind][name]}`."
+        elif name in ("length", "size", "len"):
+            advice = f"Write `len({owner})`."
+        elif kind in ("tuple", "str") and hasattr(list, name):
+            advice = f"Lists have it: `list({owner})` makes a list of the same items."
+        if advice:
+            yield hint("no_such_method", step.place, owner, kind, name, advice)
+
+
+def _unset(step: Step, text: str) -> Iterator[Hint]:
+    for name in (each for each in map(variable, step.parts) if each and f"'{each}'" in text):
+        source = step.frame.file.text
+        is_global = re.search(rf"^{name}\s*=[^=]", source, re.MULTILINE)
+        yield hint("unset_variable.global" if is_global else "unset_variable", step.place, name)

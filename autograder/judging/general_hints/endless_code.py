@@ -1,0 +1,176 @@
+"""Tell from a trace that a loop or a recursion cannot end, and why. Slow code gets no hint."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.general_hints import loop_slips
+from autograder.judging.general_hints.crashes import number_of
+from autograder.judging.general_hints.hint_texts import Hint, hint, listed
+from autograder.judging.tracing.call_trace import Loop, Trace, Value, variable
+from autograder.judging.tracing.places import FEWEST_ROUNDS
+
+FEWEST_LEVELS = 10
+SMALL_INPUT = 100
+HUGE = 1_000_000
+_PURE = {"len", "abs", "min", "max", "sum", "int", "str", "sorted", "list", "set", "range", "print"}
+_PURE |= {"enumerate", "isinstance", "tuple", "round", "float", "any", "all", "zip", "reversed"}
+_CHOICES = (
+    ast.If,
+    ast.IfExp,
+    ast.BoolOp,
+    ast.For,
+    ast.While,
+    ast.Try,
+    ast.comprehension,
+    ast.Match,
+)
+
+
+def behind(failure: Failure, trace: Trace) -> Iterator[Hint]:
+    if failure.error == "RecursionError":
+        yield from _recursion(trace, is_too_deep=True)
+    if failure.kind is not Kind.STOPPED or trace.varies:
+        return
+    for step in trace.stack:
+        for loop in step.frame.loops:
+            if step in loop.steps and len(loop.rounds) >= FEWEST_ROUNDS:
+                yield from _loop(loop)
+    yield from _recursion(trace, is_too_deep=False)
+    if getattr(failure.cause, "reason", "") == "memory":
+        for step in trace.steps:
+            for name, value in step.changes.items():
+                if value.type != "int" and (value.size or 0) > HUGE:
+                    yield hint("growing_memory", step.place, _own_word(name, step.frame.file.text))
+
+
+def _recursion(trace: Trace, *, is_too_deep: bool) -> Iterator[Hint]:
+    for node, levels in Counter(step.frame.node for step in trace.stack).most_common(1):
+        steps = [step for step in trace.stack if step.frame.node is node]
+        if levels < FEWEST_LEVELS:
+            return
+        name, place = steps[0].frame.name, steps[-2].place
+        starts = [step.frame.start for step in steps]
+        is_direct = len({step.frame.node for step in trace.stack[-FEWEST_LEVELS:]}) == 1
+        if is_direct and not any(isinstance(each, _CHOICES) for each in ast.walk(node)):
+            yield hint("endless_recursion.no_case", place, name)
+        if starts[-1] in starts[:-1] and all(map(_is_whole, starts[-1].values())):
+            yield hint("endless_recursion.same", place, name)
+        # Right code goes too deep as well, but only on a large input.
+        sizes = [each.size for each in steps[0].frame.arguments.values()]
+        if is_too_deep and all(size is not None and abs(size) < SMALL_INPUT for size in sizes):
+            yield hint("endless_recursion", place, name)
+
+
+def _loop(loop: Loop) -> Iterator[Hint]:
+    node, place = loop.node, loop.start.place
+    late = Loop(node, loop.rounds[len(loop.rounds) // 2 : -1])
+    starts = [each[0].before for each in late.rounds]
+    growing = [name for name in starts[0] if _grows(name, starts)]
+    if isinstance(node, ast.For):
+        if (name := loop_slips.walked(loop)) in growing and _is_unconditional(loop, name):
+            step = loop_slips.resizing(late, name, shrinks=False)[0]
+            yield hint("changed_while_walked.grows", step.place, name)
+        return
+    source = place.file.text
+    more = f" `{_own_word(growing[0], source)}` grows all the while." if growing else ""
+    changing = _changing(late, starts)
+    choices = [each for each in ast.walk(node) if isinstance(each, ast.If | ast.IfExp | ast.While)]
+    has_exit = any(isinstance(each, ast.Break | ast.Return | ast.Raise) for each in ast.walk(node))
+    names = [name for name in _read(node.test) if name in starts[0]]
+    is_assigned = any(
+        name in _written(each, starts[0]) for each in ast.walk(node) for name in names
+    )
+    tests = [each.test for each in choices] if has_exit or is_assigned else [node.test]
+    if not any(_may_change(test, changing, starts[0]) for test in tests):
+        if not names:
+            yield hint("endless_loop.no_exit", place, more)
+        else:
+            verb = "stays" if len(names) == 1 else "stay"
+            yield hint("endless_loop", place, f"{listed(names)} {verb} the same", more)
+    match node.test:
+        case ast.Compare(left=left, comparators=[right]) if len(choices) == 1 and not has_exit:
+            sides = [(number_of(left, each), number_of(right, each)) for each in starts]
+            gaps = [abs(a - b) for a, b in sides if a is not None and b is not None]
+            steps = {after - before for before, after in pairwise(gaps)}
+            is_plain = not any(isinstance(each, ast.Mod | ast.FloorDiv) for each in ast.walk(node))
+            if len(gaps) == len(starts) and len(steps) == 1 and min(steps) >= 0 and is_plain:
+                yield hint("endless_loop.apart", place, ast.unparse(left), ast.unparse(right), more)
+
+
+def _changing(loop: Loop, starts: list[Mapping[str, Value]]) -> set[str]:
+    """The variables that differ between rounds, may do so unseen, or are made from such."""
+    first = starts[0]
+    changing = {name for each in starts for name in each if each[name] != first.get(name)}
+    changing |= {name for name, value in first.items() if "<" in value.text and name != "self"}
+    statements = [each for each in ast.walk(loop.node) if isinstance(each, ast.stmt)]
+    written = {each: _written(each, first) for each in statements}
+    changing |= {
+        n for names in written.values() for n in names if n in first and "…" in first[n].text
+    }
+    for _ in statements:
+        for statement, names in written.items():
+            source = getattr(statement, "value", None) or getattr(statement, "iter", None)
+            if names and source and _may_change(source, changing, first):
+                changing |= names
+    return changing
+
+
+def _may_change(expression: ast.AST, changing: set[str], known: Mapping[str, Value]) -> bool:
+    """A call of anything but a built-in, or a variable's own method, could give anything."""
+    for node in ast.walk(expression):
+        match node:
+            case ast.Call(func=ast.Name(id=name)) if name not in _PURE:
+                return True
+            case ast.Attribute(value=owner) if variable(node) not in known:
+                if variable(owner) == "self" or (
+                    isinstance(owner, ast.Name) and owner.id not in known
+                ):
+                    return True
+    return not changing.isdisjoint(_read(expression))
+
+
+def _read(expression: ast.AST) -> list[str]:
+    names = dict.fromkeys(map(variable, ast.walk(expression)))
+    return [name for name in names if name not in ("", "self")]
+
+
+def _written(statement: ast.AST, known: Mapping[str, Value]) -> set[str]:
+    """What it assigns, whole or in part, or calls a method of."""
+    if not isinstance(statement, ast.stmt):
+        return set()
+    targets = [*getattr(statement, "targets", ()), getattr(statement, "target", None)]
+    stored = (node for each in filter(None, targets) for node in ast.walk(each))
+    places = [node for node in stored if not isinstance(getattr(node, "ctx", None), ast.Load)]
+    value = getattr(statement, "value", None)
+    calls = [node.func for node in ast.walk(value or ast.Pass()) if isinstance(node, ast.Call)]
+    names = set()
+    for node in [*places, *(each for each in calls if isinstance(each, ast.Attribute))]:
+        while not variable(node) and hasattr(node, "value"):
+            node = node.value
+        names.add(variable(node))
+    return names & set(known)
+
+
+def _grows(name: str, starts: list[Mapping[str, Value]]) -> bool:
+    values = [each.get(name) for each in starts]
+    sizes = [each.size for each in values if each and each.size is not None and each.type != "int"]
+    return len(sizes) == len(values) > 1 and all(a < b for a, b in pairwise(sizes))
+
+
+def _is_unconditional(loop: Loop, name: str) -> bool:
+    """A search that adds to its own list, as long as it finds something new, does end."""
+    steps = loop_slips.resizing(loop, name, shrinks=False)
+    has_exit = any(isinstance(each, ast.Break | ast.Return) for each in ast.walk(loop.node))
+    return not has_exit and any(step.node in loop.node.body for step in steps)
+
+
+def _is_whole(value: Value) -> bool:
+    return "…" not in value.text and ("<" not in value.text or value.type == "function")
+
+
+def _own_word(name: str, source: str) -> str:
+    """Only a word of the student's own source is repeated, so nothing else can slip out."""
+    return name if name in source else "a value"

@@ -1,0 +1,113 @@
+"""Loops that end too soon, start their result again, or change what they walk."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from autograder.judging.failure_record import Failure
+from autograder.judging.general_hints.hint_texts import Hint, hint
+from autograder.judging.tracing.call_trace import Loop, Step, Trace, holds, variable
+
+
+def behind_answer(trace: Trace) -> Iterator[Hint]:
+    for loop in trace.loops:
+        yield from _ends_at_once(loop)
+        name = walked(loop)
+        size = loop.start.before[name].size if name else None
+        # It ran out of items early: its last round is the loop's own line alone.
+        if size and len(loop.rounds[-1]) == 1 and len(loop.rounds) <= size:
+            for step in resizing(loop, name, shrinks=True)[:1]:
+                yield hint("changed_while_walked", step.place, name)
+        yield from _starts_again(loop)
+
+
+def behind_error(failure: Failure, trace: Trace) -> Iterator[Hint]:
+    if not trace.stack:
+        return
+    last = trace.stack[-1]
+    for loop in (each for each in last.frame.loops if last in each.steps):
+        name = walked(loop)
+        if failure.error == "RuntimeError" and "during iteration" in failure.error_text and name:
+            for step in resizing(loop, name, shrinks=True) + resizing(loop, name, shrinks=False):
+                yield hint("changed_while_walked.size", step.place, name)
+        if failure.error == "IndexError" and isinstance(loop.node, ast.For):
+            indexed = {variable(getattr(each, "value", None)) for each in last.parts}
+            for part in ast.walk(loop.node.iter):
+                match part:
+                    case ast.Call(func=ast.Name(id="len"), args=[sized]):
+                        if (name := variable(sized)) and name in indexed:
+                            for step in resizing(loop, name, shrinks=True):
+                                yield hint("changed_while_walked.range", step.place, name)
+
+
+def walked(loop: Loop) -> str:
+    """The variable whose items a `for` goes through, unless the loop gives it another value."""
+    match getattr(loop.node, "iter", None):
+        case ast.Call(func=ast.Name(id="enumerate"), args=[source, *_]):
+            name = variable(source)
+        case ast.Call(func=ast.Attribute(value=source, attr="items" | "keys" | "values")):
+            name = variable(source)
+        case source:
+            name = variable(source)
+    targets = (each for step in loop.steps for each in getattr(step.node, "targets", ()))
+    value = loop.start.before.get(name)
+    is_mutable = value is not None and value.type in ("list", "dict", "set", "deque")
+    return name if is_mutable and name not in map(variable, targets) else ""
+
+
+def resizing(loop: Loop, name: str, *, shrinks: bool) -> list[Step]:
+    def change(step: Step) -> int:
+        old, new = step.before.get(name), step.changes.get(name)
+        return (new.size or 0) - (old.size or 0) if old and new else 0
+
+    return [step for step in loop.steps if change(step) and (change(step) < 0) == shrinks]
+
+
+def _ends_at_once(loop: Loop) -> Iterator[Hint]:
+    last = loop.rounds[0][-1]
+    nodes = [node for statement in loop.node.body for node in ast.walk(statement)]
+    if len(loop.rounds) > 1 or any(isinstance(node, ast.Continue) for node in nodes):
+        return
+    if isinstance(last.node, ast.Return | ast.Break) and _always_leaves(loop.node.body):
+        sizes = (loop.start.value_of(part) for part in loop.start.parts)
+        if any(value and abs(value.size or 0) > 1 for value in sizes):
+            word = "return" if isinstance(last.node, ast.Return) else "break"
+            exits = [node for node in nodes if isinstance(node, ast.Return | ast.Break)]
+            if all(type(node) is type(last.node) for node in exits):
+                final = replace(last.place, line=max(node.lineno for node in exits))
+                yield hint("return_in_loop", final, word)
+
+
+def _always_leaves(block: Sequence[ast.stmt]) -> bool:
+    return any(
+        isinstance(each, ast.Return | ast.Break | ast.Raise)
+        or (isinstance(each, ast.If) and _always_leaves(each.body) and _always_leaves(each.orelse))
+        for each in block
+    )
+
+
+def _starts_again(loop: Loop) -> Iterator[Hint]:
+    """An empty start in the loop's own body, for something that only the code after it uses."""
+    steps = loop.start.frame.steps
+    after = [
+        step
+        for step in steps[steps.index(loop.steps[-1]) :]
+        if not holds(loop.node, step.node.lineno)
+    ]
+    if len(loop.rounds) < 3 or len(loop.rounds[-1]) > 1:
+        return
+    for step in loop.rounds[1]:
+        match step.node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if (
+                step.node in loop.node.body
+            ):
+                is_empty = ast.unparse(value) in ("0", "[]", "{}", "''", "()", "set()", "list()")
+                changed = {
+                    key for each in loop.steps if each.node is not loop.node for key in each.changes
+                }
+                is_read = any(variable(part) == name for each in after for part in each.parts)
+                is_built = any(
+                    name in each.changes for each in loop.steps if each.node is not step.node
+                )
+                if is_empty and is_read and is_built and changed == {name}:
+                    yield hint("reset_in_loop", step.place, name)

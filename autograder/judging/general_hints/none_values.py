@@ -1,0 +1,195 @@
+"""Follow a `None` back to where it came from."""
+
+import ast
+from collections.abc import Iterator
+
+from autograder.execution.host.failures import Place
+from autograder.judging.failure_record import Failure
+from autograder.judging.general_hints.hint_texts import Hint, hint
+from autograder.judging.tracing.call_trace import Frame, Step, Trace, variable
+from autograder.judging.tracing.places import definition_of
+from autograder.source.program import Program
+
+_IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear", "shuffle"}
+_IN_PLACE |= {"add", "update", "discard", "appendleft", "rotate"}
+_INSTEAD = {
+    "sort": " Or use `sorted(...)`, which gives a new list.",
+    "reverse": " Or use `[::-1]`, which gives a new list.",
+}
+MOST_LINKS = 50
+
+
+def behind_answer(failure: Failure, trace: Trace | None, program: Program) -> Iterator[Hint]:
+    if trace and trace.root.result:
+        yield from _Search(failure, program).in_result(trace.root)
+    elif (found := definition_of(failure.function, program)) and "(" not in failure.function:
+        node = found[1]
+        if isinstance(node, ast.FunctionDef) and not node.decorator_list and not gives_value(node):
+            is_printed = _prints_answer(failure)
+            yield hint(
+                "prints_instead_of_returning" if is_printed else "forgotten_return", None, node.name
+            )
+
+
+def inside_answer(failure: Failure, trace: Trace, program: Program) -> Iterator[Hint]:
+    """The answer is a collection that holds a `None`, and should not."""
+    result = trace.root.result
+    if result and result.size and "None" in result.text and "None" not in repr(failure.expected):
+        search = _Search(failure, program)
+        for step in trace.steps:
+            for call in _used_calls(step):
+                yield from search.in_expression(call, step, is_none=False)
+
+
+def behind_error(failure: Failure, trace: Trace, program: Program) -> Iterator[Hint]:
+    if "NoneType" not in failure.error_text or not trace.stack or trace.is_cut:
+        return
+    search = _Search(failure, program)
+    # A `None` in a parameter came from the caller's line.
+    for step in reversed(trace.stack):
+        tests = [each for each in step.parts if isinstance(each, ast.Compare)]
+        harmless = [
+            e.left for e in tests if isinstance(e.ops[0], ast.Is | ast.IsNot | ast.Eq | ast.NotEq)
+        ]
+        written = getattr(step.node, "targets", ())
+        for part in step.parts:
+            if variable(part) and part not in harmless and part not in written:
+                yield from search.in_expression(part, step, is_none=False)
+        for call in _used_calls(step):
+            if call is not getattr(step.node, "value", None) or isinstance(
+                step.node, ast.AugAssign
+            ):
+                yield from search.in_expression(call, step, is_none=False)
+                yield from _missing_key(call, step)
+        for frame in step.calls:  # As when it is the `key` of `sorted`.
+            if _gave_none(frame) and not any(_name(each) == frame.name for each in step.parts):
+                yield from search.in_result(frame)
+        if not any(each.type == "NoneType" for each in step.frame.arguments.values()):
+            return
+
+
+def gives_value(function: ast.AST) -> bool:
+    """Whether it has a `return` with a value, or a `yield`."""
+    return any(
+        isinstance(node, ast.Yield | ast.YieldFrom)
+        or (isinstance(node, ast.Return) and node.value is not None)
+        or (not isinstance(node, ast.FunctionDef | ast.Lambda) and gives_value(node))
+        for node in ast.iter_child_nodes(function)
+    )
+
+
+class _Search:
+    def __init__(self, failure: Failure, program: Program) -> None:
+        self._failure, self._program, self._links = failure, program, 0
+
+    def in_result(self, frame: Frame) -> Iterator[Hint]:
+        if not frame.steps:
+            return
+        if step := frame.returned_at:
+            value = (
+                step.node.body
+                if isinstance(step.node, ast.Lambda)
+                else getattr(step.node, "value", step.node)
+            )
+            if value is None:
+                yield hint("forgotten_return.bare", step.place)
+            else:
+                yield from self.in_expression(value, step, is_none=True)
+            return
+        last = frame.steps[-1]
+        if not isinstance(last.node, ast.Expr | ast.Assign | ast.AugAssign | ast.Pass) and any(
+            isinstance(each, ast.Return)
+            and each.lineno == last.node.lineno
+            and not isinstance(each.value, ast.Constant)
+            and isinstance(last.node, ast.If)
+            for each in ast.walk(last.node)
+        ):
+            return  # With `if` and `return` on one line, the trace does not say which way it went.
+        called = _name(last.node.value) if isinstance(last.node, ast.Expr) else ""
+        if any(each.name == called and gives_value(each.node) for each in last.calls):
+            yield hint("dropped_result.call", last.place, called)
+        prints = any(_name(part) == "print" for step in frame.steps for part in step.parts)
+        is_meant = called == "print" or not gives_value(frame.node)
+        if prints and is_meant and _prints_answer(self._failure):
+            yield hint("prints_instead_of_returning", None)
+        yield hint("forgotten_return", last.place, frame.name)
+
+    def in_expression(self, node: ast.AST, step: Step, *, is_none: bool) -> Iterator[Hint]:
+        """With `is_none`, it is known to have been `None`. Otherwise it must be shown to be."""
+        self._links += 1
+        value = step.value_of(node)
+        if self._links > MOST_LINKS and is_none:
+            return
+        if isinstance(node, ast.Call):
+            owner = step.value_of(node.func.value) if isinstance(node.func, ast.Attribute) else None
+            own = [each for each in step.calls if each.name == _name(node)]
+            if gave_none := [each for each in own if _gave_none(each)]:
+                yield from self.in_result(gave_none[-1])
+            elif not own and (owner is None or owner.type in ("list", "dict", "set", "deque")):
+                yield from self._in_library_call(node, step.place, is_local=owner is not None)
+                if is_none:
+                    yield from _missing_key(node, step)
+        elif value and value.type == "NoneType":
+            yield from self._in_variable(variable(node), step)
+
+    def _in_variable(self, name: str, step: Step) -> Iterator[Hint]:
+        steps = step.frame.steps
+        for earlier in reversed(steps[: steps.index(step)]):
+            match earlier.node:
+                case ast.Assign(targets=[target], value=value) if variable(target) == name:
+                    if isinstance(value, ast.Constant):
+                        yield hint("none_never_replaced", earlier.place, name)
+                    yield from self.in_expression(value, earlier, is_none=True)
+                    return
+            if name in earlier.changes:
+                break
+        # An attribute may have got it in an earlier call.
+        for parsed in self._program.files if name.startswith("self.") else ():
+            for node in (node for each in parsed.statements for node in ast.walk(each)):
+                match node:
+                    case ast.Assign(targets=[target], value=ast.Call() as call):
+                        if variable(target) == name and parsed.file is step.frame.file:
+                            place = Place(parsed.file, node.lineno)
+                            yield from self._in_library_call(call, place, is_local=False)
+
+    def _in_library_call(self, call: ast.Call, place: Place, *, is_local: bool) -> Iterator[Hint]:
+        name, owner = _name(call), getattr(call.func, "value", None)
+        if name == "print":
+            yield hint("none_from_call.print", place)
+        # A bare name that is no variable is a module, and `numpy.sort` does give a value.
+        is_method = owner is not None and (is_local or not isinstance(owner, ast.Name))
+        is_own = not is_local and f"def {name}(" in place.file.text
+        is_shuffle = name == "shuffle" and (variable(owner) == "random" or not is_own)
+        if is_shuffle or (name in _IN_PLACE and is_method and not is_own):
+            shown = f"{ast.unparse(call.func)[:80]}({'...' * bool(call.args or call.keywords)})"
+            yield hint("none_from_call", place, shown, name, _INSTEAD.get(name, ""))
+
+
+def _missing_key(call: ast.Call, step: Step) -> Iterator[Hint]:
+    match call:
+        case ast.Call(func=ast.Attribute(value=owner, attr="get"), args=[_], keywords=[]):
+            value = step.value_of(owner)
+            if value and value.type == "dict" and "None" not in value.text:
+                yield hint("none_from_call.get", step.place, ast.unparse(call)[:80])
+
+
+def _used_calls(step: Step) -> list[ast.Call]:
+    ignored = step.node.value if isinstance(step.node, ast.Expr) else None
+    return [part for part in step.parts if isinstance(part, ast.Call) and part is not ignored]
+
+
+def _gave_none(frame: Frame) -> bool:
+    return bool(frame.result and frame.result.type == "NoneType" and frame.name != "__init__")
+
+
+def _name(call: ast.AST) -> str:
+    function = call.func if isinstance(call, ast.Call) else None
+    return getattr(function, "id", None) or getattr(function, "attr", "")
+
+
+def _prints_answer(failure: Failure) -> bool:
+    printed = failure.printed.strip()
+    if failure.expected is None or not printed:
+        return bool(printed)
+    answers = getattr(failure.expected, "shown", [failure.expected])
+    return any(printed.endswith(str(each).strip()) for each in answers)

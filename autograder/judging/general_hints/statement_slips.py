@@ -1,0 +1,100 @@
+"""Statements that ran on the failing call, and cannot do what they seem to."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from autograder.judging.failure_record import Failure
+from autograder.judging.general_hints.hint_texts import Hint, hint
+from autograder.judging.tracing.call_trace import Step, Trace, variable
+
+_GIVE_NEW_VALUES = {"sorted", "reversed", "list", "tuple", "set", "str", "int", "abs", "round"}
+_METHODS = {"list": list, "dict": dict, "set": set, "str": str}
+
+
+def behind_answer(trace: Trace) -> Iterator[Hint]:
+    for step in {step.node: step for step in trace.steps}.values():
+        yield from _does_nothing(step)
+        yield from _reversed_operator(step)
+        yield from _always_true(step)
+
+
+def returned_error(trace: Trace, failure: Failure) -> Iterator[Hint]:
+    is_wanted = isinstance(failure.expected, BaseException) or (
+        isinstance(failure.expected, type) and issubclass(failure.expected, BaseException)
+    )
+    root = trace.root
+    for frame in [root, *(call for call in trace.frames if call.name == "__init__")]:
+        step = frame.returned_at if frame.steps else None
+        if step and frame.result and frame.result.type == "exception" and not is_wanted:
+            yield hint("returns_error", step.place)
+
+
+def remembered(trace: Trace) -> Iterator[Hint]:
+    """The call gives another answer on freshly loaded code. What did it leave behind?"""
+    for frame in trace.frames:
+        arguments = frame.node.args
+        defaults = zip(reversed(arguments.args), reversed(arguments.defaults), strict=False)
+        mutable = {
+            each.arg
+            for each, value in defaults
+            if isinstance(value, ast.List | ast.Dict | ast.Set | ast.Call)
+        }
+        for step in frame.steps:
+            for name in filter(None, map(variable, step.parts)):
+                if name not in step.changes or name not in frame.start:
+                    continue
+                if name in mutable and frame is trace.root:
+                    yield hint("remembers_between_calls.default", step.place, name)
+                elif name not in frame.arguments and re.search(
+                    rf"^{name}\s*=[^=]", frame.file.text, re.MULTILINE
+                ):
+                    yield hint("remembers_between_calls", step.place, name)
+
+
+def _does_nothing(step: Step) -> Iterator[Hint]:
+    # In a `try`, an expression may be there to see whether it raises.
+    if not isinstance(step.node, ast.Expr) or step.changes:
+        return
+    if any(isinstance(node, ast.Try) for node in ast.walk(step.frame.node)):
+        return
+    value = step.node.value
+    shown = ast.unparse(value)
+    shown = shown if len(shown) <= 60 else f"{shown[:57]}..."
+    match value:
+        case ast.Compare(left=left, ops=[ast.Eq()]) if isinstance(
+            left, ast.Name | ast.Subscript | ast.Attribute
+        ):
+            yield hint("dropped_result.comparison", step.place, ast.unparse(left))
+        case ast.BinOp() | ast.Subscript() if not any(
+            isinstance(part, ast.Call) for part in step.parts
+        ):
+            yield hint("dropped_result", step.place, shown)
+        case ast.Call(func=ast.Name(id=name)) if name in _GIVE_NEW_VALUES:
+            has_effect = any(variable(part) == "print" for part in step.parts)
+            if name == "sorted" or not (has_effect or step.calls):
+                yield hint("dropped_result", step.place, shown)
+        case ast.Call(func=ast.Attribute(value=owner)):
+            if (known := step.value_of(owner)) and known.type == "str":
+                yield hint("dropped_result", step.place, shown)
+        case ast.Attribute(value=owner, attr=name):
+            known = step.value_of(owner)
+            is_own = f"def {name}(" in step.frame.file.text
+            if is_own or (known and hasattr(_METHODS.get(known.type), name)):
+                yield hint("not_called.here", step.place, shown)
+
+
+def _reversed_operator(step: Step) -> Iterator[Hint]:
+    # `x =- 1` is how some write minus one, but nobody writes a plus sign for its own sake.
+    if isinstance(step.node, ast.Assign) and any(isinstance(part, ast.UAdd) for part in step.parts):
+        line = step.frame.file.text.split("\n")[step.node.lineno - 1]
+        if re.match(r"[^=#]*=\+", line):
+            yield hint("reversed_operator", step.place, "+")
+
+
+def _always_true(step: Step) -> Iterator[Hint]:
+    match getattr(step.node, "test", None):
+        case ast.BoolOp(op=ast.Or(), values=[ast.Compare(left=left, ops=[ast.Eq()]), *others]):
+            for other in others:
+                if isinstance(other, ast.Constant) and other.value:
+                    yield hint("always_true", step.place, ast.unparse(left), ast.unparse(other))

@@ -1,0 +1,35 @@
+"""Syntax errors whose cause a beginner cannot see, or has not typed."""
+
+import re
+from collections.abc import Iterator
+
+from autograder.execution.host.failures import Place
+from autograder.judging.general_hints.hint_texts import Hint, hint
+
+_CHARACTERS = {
+    "\xa0\u2007\u202f": "a no-break space, which looks like a space and is not one",
+    "\u200b\u200c\u200d\u2060\ufeff": "a character that has no width, and so cannot be seen",
+    "“”‘’": "curly quotes, where Python needs straight ones",
+    "–—−": "a dash, where Python needs a minus sign",
+}
+_CONFLICT = re.compile(r"^<{7}( .*)?\n(.*\n)*?={7}\n(.*\n)*?>{7}", re.MULTILINE)
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|#.*""")
+
+
+def behind(place: Place) -> Iterator[Hint]:
+    text = place.file.text
+    lines = text.split("\n")
+    for conflict in _CONFLICT.finditer(text) if "\n>>>>>>>" in text and len(text) < 100_000 else ():
+        first = text.count("\n", 0, conflict.start()) + 1
+        # A mark at the margin leaves the `def` above it without a body.
+        above = len(text[: conflict.start()].rstrip().split("\n"))
+        if above <= place.line <= first + conflict[0].count("\n") + 1:
+            yield hint("merge_markers", Place(place.file, first))
+    line = lines[place.line - 1] if 0 < place.line <= len(lines) else ""
+    for characters, name in _CHARACTERS.items():
+        if not set(characters).isdisjoint(_QUOTED.sub("", line)):
+            yield hint("invisible_character", place, name)
+    earlier = (each for each in reversed(lines[: place.line - 1]) if each.strip())
+    margins = [each[: len(each) - len(each.lstrip(" \t"))] for each in (line, next(earlier, ""))]
+    if all(margins) and ("\t" in margins[0]) != ("\t" in margins[1]):
+        yield hint("mixed_indentation", place)

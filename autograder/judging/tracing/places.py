@@ -1,0 +1,117 @@
+"""Find the line of the student's that a lost star is about."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+
+from autograder.base.records import Finding
+from autograder.execution.host.failures import Place
+from autograder.exercise.model import Criterion, loose
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.messages import finding_at, where, without_private_details, worded
+from autograder.judging.tracing.call_trace import Step, Trace, holds
+from autograder.source.program import Program
+
+MOST_DEFINITIONS = 3
+FEWEST_ROUNDS = 6
+
+
+def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | None] | None:
+    """Of `parse` or `Deck.shuffle`. For a method that is not there, that of its class."""
+    target, _, method = function.partition("(")[0].partition(".")
+    if target not in program.found:
+        return None
+    site = program.found[target].site
+    spellings = {loose(each) for each in program.exercise.accepted(method)}
+    for node in reversed(site.value.body if isinstance(site.value, ast.ClassDef) else []):
+        if isinstance(node, ast.FunctionDef) and loose(node.name) in spellings:
+            return Place(site.file, node.lineno), node
+    return Place(site.file, site.line), site.value
+
+
+def suspects(failure: Failure, criterion: Criterion, program: Program) -> list[str]:
+    """The functions that the failure is about. A suite's own sentence may name them."""
+    if failure.kind is not Kind.ASSERTION and failure.function:
+        return [failure.function]
+    words = re.findall(r"\w+", failure.message)
+    names = {program.spelling(each).rpartition(".")[2]: each for each in criterion.judges}
+    if named := [names[word] for word in dict.fromkeys(words) if word in names]:
+        return named
+    is_judged = failure.function.partition("(")[0] in criterion.judges or any(
+        failure.function.startswith(f"{each}.") for each in criterion.judges
+    )
+    return [failure.function] if is_judged else list(criterion.judges)
+
+
+def definitions(functions: list[str], program: Program) -> Iterator[Finding | None]:
+    for function in functions[:MOST_DEFINITIONS]:
+        if found := definition_of(function, program):
+            name = program.spelling(function.partition("(")[0])
+            yield finding_at(found[0], f"This check is about `{name}`, which starts here.")
+
+
+def where_it_ended(failure: Failure, trace: Trace, *, shows_values: bool) -> Finding | None:
+    """For a call that came back: its `return`, its end, or the line that changed its argument."""
+    root = trace.root
+    if failure.kind is Kind.CHANGED_ARGUMENT:
+        for step in root.steps:
+            names = [name for name in root.arguments if name in step.changes]
+            rebound = [getattr(each, "id", "") for each in getattr(step.node, "targets", ())]
+            if names and names[0] not in rebound:
+                return finding_at(step.place, f"This line changes the caller's `{names[0]}`.")
+        return None
+    if root.result is None:
+        return None
+    if step := root.returned_at:
+        value = f"`{without_private_details(root.result.text)}`" if shows_values else "its answer"
+        return finding_at(step.place, f"The call returned {value} here.")
+    how = "raising an error" if failure.kind is Kind.NO_ERROR else "reaching a `return`"
+    if root.name == "__init__" or (failure.kind is Kind.ASSERTION and failure.printed):
+        return None
+    return finding_at(root.steps[-1].place, f"The call ended after this line, without {how}.")
+
+
+def relocated(failure: Failure, trace: Trace, right: Collection[str], program: Program) -> Failure:
+    """Move a failure to a better line than the one at which Python happened to be."""
+    if failure.kind is Kind.STOPPED:
+        loops = [each for step in trace.stack for each in step.frame.loops if step in each.steps]
+        loop = max(loops, key=lambda each: len(each.rounds), default=None)
+        if loop and len(loop.rounds) >= FEWEST_ROUNDS:
+            failure = worded(replace(failure, place=loop.start.place), program)
+            return replace(
+                failure, finding=finding_at(failure.place, "This loop was still running.")
+            )
+    if failure.kind is not Kind.ERROR or trace.is_cut:
+        return failure
+    # A function that has earned its star was most likely given something that it cannot take.
+    is_right = partial(is_within, functions=right, program=program)
+    for step, inner in zip(trace.stack, trace.stack[1:], strict=False):
+        if not is_right(step) and all(map(is_right, trace.stack[trace.stack.index(inner) :])):
+            moved = worded(replace(failure, place=step.place), program)
+            given = ", ".join(
+                f"`{name}` is {_article(value.type)}"
+                for name, value in inner.frame.arguments.items()
+            )
+            advice = (
+                f"It was raised inside `{inner.frame.name}`{where(inner.place)},"
+                " which passed its own checks. Look at what this line gives it"
+                f"{f': {given}' if given and not failure.stand_ins else ''}."
+            )
+            return replace(moved, finding=moved.finding and replace(moved.finding, advice=advice))
+    return failure
+
+
+def is_within(step: Step, functions: Collection[str], program: Program) -> bool:
+    found = filter(None, (definition_of(name, program) for name in functions))
+    return any(
+        place.file is step.frame.file
+        and isinstance(node, ast.FunctionDef)
+        and holds(node, step.node.lineno)
+        for place, node in found
+    )
+
+
+def _article(kind: str) -> str:
+    return "None" if kind == "NoneType" else f"{'an' if kind[:1] in 'aeiou' else 'a'} {kind}"

@@ -1,0 +1,121 @@
+"""A trace as a short table: the student's lines and what each did, with long loops folded."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+
+from autograder.base.phrases import counted
+from autograder.base.records import TraceRow
+from autograder.judging.messages import without_private_details
+from autograder.judging.tracing.call_trace import Frame, Step, Trace, Value, holds, loop_from
+
+FIRST_ROWS, LAST_ROWS = 11, 6
+MOST_ROUNDS = 4
+DEEPEST = 3
+LONGEST_CODE = 90
+LONGEST_EFFECT = 200
+
+
+def step_table(trace: Trace, error: str) -> tuple[TraceRow, ...]:
+    """`error` names the exception that ended the call, if one did."""
+    rows = list(_Table(trace, error).of_frame(trace.root, 0))
+    if trace.is_cut:
+        return (*rows[:FIRST_ROWS], TraceRow("and so on"))
+    if len(rows) > FIRST_ROWS + LAST_ROWS + 2:
+        rows[FIRST_ROWS:-LAST_ROWS] = [TraceRow("more steps")]
+    return tuple(rows)
+
+
+class _Table:
+    def __init__(self, trace: Trace, error: str) -> None:
+        self._trace, self._error = trace, error
+        self._lines: dict[str, list[str]] = {}
+
+    def of_frame(self, frame: Frame, depth: int) -> Iterator[TraceRow]:
+        named = {part.attr for step in frame.steps for part in step.parts if hasattr(part, "attr")}
+        held = {k: v for k, v in frame.start.items() if k.startswith("self.") and k[5:] in named}
+        is_lambda = isinstance(frame.node, ast.Lambda)
+        if not is_lambda or frame.arguments:
+            effect = _assignments(frame.arguments | held)
+            yield self._row(frame, frame.node.lineno, effect, depth, "lambda" * is_lambda)
+        yield from self._of_steps(frame.steps, depth)
+        if frame.result and not frame.returned_at and frame.name != "__init__":
+            yield TraceRow("ends without a return, so it gives None", depth=depth)
+
+    def _of_steps(self, steps: Sequence[Step], depth: int) -> Iterator[TraceRow]:
+        index = 0
+        while index < len(steps):
+            loop = loop_from(steps, index)
+            if loop is None:
+                yield from self._of_step(steps[index], depth)
+                index += 1
+                continue
+            # The last may be only the loop's own line, finding that it is done.
+            kept = 1 + (len(loop.rounds[-1]) == 1)
+            left_out = range(2, len(loop.rounds) - kept)
+            for number, (first, *rest) in enumerate(loop.rounds):
+                if number not in left_out or len(loop.rounds) - kept < MOST_ROUNDS:
+                    yield from self._of_step(first, depth)
+                    yield from self._of_steps(rest, depth)
+                elif number == 2:
+                    words = "many more rounds" if self._trace.is_cut else ""
+                    yield TraceRow(words or counted(len(left_out), "more round"), depth=depth)
+            index += len(loop.steps)
+
+    def _of_step(self, step: Step, depth: int) -> Iterator[TraceRow]:
+        yield self._row(step.frame, step.node.lineno, self._effect(step), depth)
+        calls = step.calls
+        for number, call in enumerate(calls):
+            is_all_the_work = len(calls) == len(step.frame.steps) == 1
+            if number in range(2, len(calls) - 1) and len(calls) > MOST_ROUNDS:
+                if number == 2:
+                    yield TraceRow(counted(len(calls) - 3, "more call"), depth=depth + 1)
+            elif call.steps and (call.result is None or is_all_the_work) and depth < DEEPEST:
+                yield from self.of_frame(call, depth + 1)
+            else:
+                code = f"{call.name}({', '.join(each.text for each in call.arguments.values())})"
+                gives = call.result and call.name != "__init__" and f"returns {call.result.text}"
+                yield self._row(call, call.node.lineno, gives or "", depth + 1, code)
+
+    def _effect(self, step: Step) -> str:
+        frame, node = step.frame, step.node
+        own = {
+            getattr(part, "id", "")
+            for each in step.parts
+            if isinstance(each, ast.comprehension)
+            for part in ast.walk(each.target)
+        }
+        changes = {k: v for k, v in step.changes.items() if k not in own and v.type != "function"}
+        effects = [_assignments(changes)]
+        is_last = step is frame.steps[-1]
+        if frame.result and step is frame.returned_at:
+            effects.append(f"returns {frame.result.text}")
+        elif is_last and frame.result is None:
+            is_innermost = self._trace.stack[-1:] == [step]
+            effects.append(f"raises {self._error}" * bool(self._error and is_innermost))
+        elif isinstance(node, ast.If | ast.While | ast.For) and node.body[0].lineno > node.lineno:
+            following = None if is_last else frame.steps[frame.steps.index(step) + 1]
+            enters = following is not None and holds(node.body[0], following.node.lineno)
+            if not isinstance(node, ast.For):
+                effects.append("true" if enters else "false")
+            elif not enters:
+                effects.append("no more items")
+            elif (name := ast.unparse(node.target)) in step.before and not changes:
+                effects.append(_assignments({name: step.before[name]}))
+        return "; ".join(filter(None, effects))
+
+    def _row(self, frame: Frame, line: int, effect: str, depth: int, code: str = "") -> TraceRow:
+        file = frame.file
+        if file.path not in self._lines:
+            self._lines[file.path] = file.text.split("\n")
+        code = _cut(code or self._lines[file.path][line - 1].strip(), LONGEST_CODE)
+        effect = _cut(effect, LONGEST_EFFECT)
+        code, effect = map(without_private_details, (code, effect))
+        return TraceRow(effect, code, file.path, line, file.line_name(line), depth)
+
+
+def _assignments(values: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name} = {value.text}" for name, value in values.items())
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
