@@ -132,7 +132,7 @@ class _Walk:
         if file.size > size_limits.MODULE_BYTES:
             return False
         self.read_bytes += file.size
-        return bool(re.search(r"(?m)^(?:def|class|from) \w", decode(file.read(file.size))[0]))
+        return bool(re.search(r"(?m)^(?:def|class|from) \w", decode(file.read(file.size))))
 
     def _check_limits(self, depth: int, archives: int) -> None:
         for count, limit, what in (

@@ -1,9 +1,11 @@
 """Files and folders, alike on disk and in an archive, and read only when asked."""
 
 import os
+import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -83,10 +85,10 @@ def tidy(name: str) -> str:
     """A name that UTF-8 can hold, with its accents composed and no control characters."""
     if name.isascii() and name.isprintable():
         return name
-    try:
-        name = decode(name.encode("utf-8", "surrogateescape"))[0]
-    except UnicodeEncodeError:
-        name = name.encode("utf-8", "replace").decode()
+    if re.search("[\udc80-\udcff]", name):  # These stand for bytes that the system could not read.
+        with suppress(UnicodeEncodeError):
+            name = decode(name.encode("utf-8", "surrogateescape"))
+    name = name.encode("utf-8", "replace").decode()
     letters = ("_" if unicodedata.category(each) == "Cc" else each for each in name)
     return unicodedata.normalize("NFC", "".join(letters))
 

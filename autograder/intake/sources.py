@@ -1,12 +1,11 @@
 """The bytes of a module or a notebook as a `SourceFile`."""
 
-import codecs
-import io
 import json
 import re
-import tokenize
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import decode_source
 from typing import Any
 
 from autograder.base.decoding import decode
@@ -61,14 +60,12 @@ def _text(data: bytes) -> str:
     for magic, kind in _DISGUISES.items():
         if data[:64].lstrip().lower().startswith(magic.lower()):
             raise Unreadable(f"is {kind} under a Python file's name")
-    text, codec = decode(data.removeprefix(codecs.BOM_UTF8))
-    if codec not in ("cp1252", "latin-1"):
-        return text
-    try:  # A `# coding:` line knows better.
-        declared = data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
-        return declared.encode().decode()  # Some codecs give what UTF-8 cannot hold.
-    except (SyntaxError, UnicodeError, LookupError):
-        return text
+    # As Python reads it, `# coding:` line and all; what Python refuses, as an editor would.
+    with suppress(SyntaxError, UnicodeError, LookupError):
+        if b"\0" not in data[:4]:
+            text = decode_source(re.sub(rb"\r\r\n|\r\n?", b"\n", data))
+            return text.encode().decode()  # Some codecs give what UTF-8 cannot hold.
+    return decode(data)
 
 
 def _code_cells(document: dict[str, Any]) -> Iterator[tuple[int, str]]:

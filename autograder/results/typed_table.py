@@ -18,7 +18,7 @@ def read_typed_table(
     path: Path, what: str, headings: Headings, needed: Collection[str], *or_else: Collection[str]
 ) -> tuple[Table, dict[str, int]] | None:
     """The table, and where each of its columns is. None for an empty file."""
-    text = decode(read_file(path, what, LARGEST_FILE))[0]
+    text = decode(read_file(path, what, LARGEST_FILE))
     if not text.strip():
         return None
     for table in readings(text, MOST_TITLE_ROWS):

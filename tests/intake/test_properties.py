@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.base.decoding import decode
+from autograder.base.decoding import decode, encoding_of
 from autograder.intake import read
 from autograder.intake.handins import HandIn
 from autograder.intake.ids import unique_ids
@@ -111,13 +111,18 @@ def test_ids_are_unique_and_safe_as_file_names(names):
     st.binary() | st.tuples(st.sampled_from([b"\xff\xfe", b"\xfe\xff"]), st.binary()).map(b"".join)
 )
 def test_decoded_text_is_written_back_as_the_same_bytes(data):
-    text, codec = decode(data)
-    assert text.encode(codec) == data
+    codec = encoding_of(data)
+    assert data.decode(codec).encode(codec) == data
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 @pytest.mark.parametrize("bom", ["", "\ufeff"])
 def test_unicode_is_read_with_or_without_a_bom(codec, bom):
     data = f"{bom}Name,Núñez,花子\r\n".encode(codec)
-    text, found = decode(data)
-    assert (text, text.encode(found)) == ("Name,Núñez,花子\r\n", data)
+    assert decode(data) == "Name,Núñez,花子\r\n"
+    assert f"{bom}{decode(data)}".encode(encoding_of(data)) == data
+
+
+def test_an_accent_far_into_a_file_decides_its_encoding():
+    text = "a,b\n" * 100_000 + "José\n"
+    assert decode(text.encode()) == decode(text.encode("cp1252")) == text

@@ -68,7 +68,7 @@ def _texts(place: str, content: bytes) -> Iterator[tuple[str, str]]:
             for name in archive.namelist():
                 yield from _texts(f"{name} in {place}", archive.read(name))
         return
-    text, _ = decode(content)
+    text = decode(content)
     with contextlib.suppress(ValueError, LookupError, TypeError):  # Unless it is no notebook.
         text = "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
     yield place, _PACKED_ZIP.sub("", text)

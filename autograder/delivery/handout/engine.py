@@ -10,6 +10,7 @@ from autograder.exercise.kit import PACKAGE
 
 # A module that is loaded later, or in another process, is named in a string.
 _MODULE_NAME = re.compile(rf"({PACKAGE.name}(?:\.\w+)+)(?::\w+)?")
+_REPLACED = {PACKAGE / "base/decoding.py": Path(__file__).with_name("plain_decoding.py")}
 
 
 @cache
@@ -19,7 +20,7 @@ def engine_files() -> tuple[tuple[str, bytes], ...]:
     sources: dict[Path, bytes] = {}
     while pending:
         if (path := pending.pop()) not in sources:
-            sources[path] = path.read_bytes()
+            sources[path] = _REPLACED.get(path, path).read_bytes()
             for module in _imports(ast.parse(sources[path])):
                 pending += _files_run_by(module)
     named = ((path.relative_to(PACKAGE.parent).as_posix(), text) for path, text in sources.items())

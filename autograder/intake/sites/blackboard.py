@@ -62,7 +62,7 @@ def read(items: list[Item]) -> Class | None:
 
 def _lines(receipt: File) -> list[str]:
     try:
-        return decode(receipt.read(size_limits.MODULE_BYTES))[0].splitlines()
+        return decode(receipt.read(size_limits.MODULE_BYTES)).splitlines()
     except Unreadable:
         return []
 

@@ -76,7 +76,7 @@ def _entries(index: File) -> dict[str, dict[str, Any]]:
     import yaml
 
     try:
-        document = _top_levels(decode(index.read(size_limits.READ_BYTES))[0])
+        document = _top_levels(decode(index.read(size_limits.READ_BYTES)))
     except (Unreadable, yaml.YAMLError):
         return {}
     entries = document.items() if isinstance(document, dict) else ()

@@ -96,7 +96,7 @@ def _hand_in(
         if item.name == _TIMESTAMP and isinstance(item, File):
             clutter[item.path] = SITE_FILE
             with suppress(Unreadable):
-                time, zone = iso_time(decode(item.read(size_limits.KB))[0])
+                time, zone = iso_time(decode(item.read(size_limits.KB)))
     return HandIn(
         student=student,
         items=tuple(item for item in items if item.name != _TIMESTAMP),

@@ -22,6 +22,7 @@ class Sheet:
     name: str  # Of the copy.
     table: Table
     codec: str
+    bom: str
     layout: Layout
     column: int
     maximum: Decimal
@@ -49,8 +50,9 @@ class Sheet:
                 changes[person.row] = self._new_cells(scored[match.id], person, remarks)
             if people:
                 entered.append((match, scored[match.id]))
+        text = self.bom + self.table.rewritten(changes)
         # Only a comment can bring characters that the codec lacks, and a comment is HTML.
-        files = [(self.name, self.table.rewritten(changes).encode(self.codec, "xmlcharrefreplace"))]
+        files = [(self.name, text.encode(self.codec, "xmlcharrefreplace"))]
         if layout.site == "moodle":
             people = [person for person in layout.people if person.row in changes]
             moodle_remarks.add_remarks(people, layout.graded_rows, remarks)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from autograder.base.decoding import decode
+from autograder.base.decoding import encoding_of
 from autograder.base.errors import UsageError
 from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
@@ -46,7 +46,9 @@ def open_gradebook(
     data = read_file(path, "a gradebook", LARGEST_FILE)
     if data.startswith(b"SQLite format 3\0"):
         return open_database(path, exercise, submissions, column, bonus_worth, named)
-    text, codec = decode(data)
+    codec = encoding_of(data)
+    whole = data.decode(codec, "replace")
+    text = whole.removeprefix("\ufeff")
     table, layout = _recognise(text, path.name, submissions)
     _check_rows(table, layout, submissions, path.name)
 
@@ -69,6 +71,7 @@ def open_gradebook(
         name_of_copy(path),
         table,
         codec,
+        whole.removesuffix(text),
         layout,
         chosen.index,
         maximum,
