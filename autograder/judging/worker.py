@@ -44,7 +44,8 @@ def main() -> NoReturn:
 
     try:
         launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], cpu_seconds)
-        signal.signal(signal.SIGTERM, leave)
+        for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
+            signal.signal(number, leave)
         root = exercise.solutions or exercise.folder
         # A suite's `tmp_path` would lie in the scratch folder, which each launch empties.
         Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir", "logging")

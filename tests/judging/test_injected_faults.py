@@ -67,6 +67,17 @@ def test_no_fault_of_the_graders_costs_a_star(tmp_path, sites):
         assert graded.needs_attention == bool(graded.problem), site
 
 
+@pytest.mark.parametrize("name", ["SIGKILL", pytest.param("SIGINT", marks=pytest.mark.slow)])
+def test_a_process_that_is_killed_each_time_costs_no_star(name, monkeypatch):
+    monkeypatch.setattr(pool, "ATTEMPTS", 1)
+    # Past Python's own `kill`, so that it looks like a signal from outside.
+    kill = f"ctypes.CDLL(None).kill(os.getpid(), signal.{name})"
+    work = changed(card_values=f"import ctypes, os, signal\ndef values(card): {kill}")
+    graded = grade_all({"ada": work})["ada"]
+    assert (lost(graded), criterion(graded, "task2b").earned) == ({"task2b"}, None)
+    assert "ended from outside" in graded.problem
+
+
 WRITES = """import os
 def values(card):
     try:

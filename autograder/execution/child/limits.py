@@ -18,7 +18,9 @@ from autograder.execution.protocol.wire import Message
 KEPT_OUTPUT_BYTES = 20_000
 MAX_PROMPTS = 200
 _kill = os.kill
-_ENDING_SIGNALS = {getattr(signal, f"SIG{name}", 0) or None for name in ("TERM", "HUP", "QUIT")}
+_ENDING_SIGNALS = {
+    n for n in signal.Signals if n.name[3:] in ("KILL", "TERM", "INT", "HUP", "QUIT")
+}
 
 
 class _Capped(io.RawIOBase):
@@ -48,6 +50,7 @@ class Limits:
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         vars(os)["kill"] = self._kill
         vars(signal)["raise_signal"] = partial(self._kill, os.getpid())
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # From outside, it is no error of the code's.
         sys.breakpointhook = lambda *arguments, **keywords: None
         self._timer = CpuTimer(stop)
 
@@ -71,8 +74,10 @@ class Limits:
 
     def _kill(self, pid: int, number: int) -> None:
         """Say so first, or it would pass for a kill from outside, which is the grader's trouble."""
-        is_fatal = number in _ENDING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL
-        if pid in (0, os.getpid()) and (is_fatal or number == getattr(signal, "SIGKILL", 9)):
+        is_own = pid in (0, os.getpid()) and number in _ENDING_SIGNALS
+        if is_own and signal.getsignal(number) in (signal.SIG_DFL, None):
+            if number == signal.SIGINT:
+                raise KeyboardInterrupt
             self._stop("killed", None)
         _kill(pid, number)
 
