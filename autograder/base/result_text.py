@@ -9,6 +9,7 @@ from autograder.base.records import Comment, CriterionResult, Finding, Grade, Ou
 LONGEST_TEXT = 2000
 MOST_LINES = 40
 MOST_FINDINGS = 20
+MOST_TRACE_LINES = 8
 NOT_JUDGED = "This could not be judged, so it is not a lost star. Your instructor will look at it."
 NOT_MARKED = "Your instructor marks this by hand."
 CODE_CHANGED = "The code has changed since then."
@@ -109,6 +110,9 @@ def hint(result: CriterionResult) -> str:
 
 
 def follow_through_remark(result: CriterionResult) -> str:
+    if result.stand_ins and result.earned is False and result.outcome is Outcome.CRASHED:
+        earlier = ", ".join(result.stand_ins)
+        return f"This was also tried with the grader's version of {earlier} in place of yours."
     if not (result.earned and result.by_follow_through):
         return ""
     return (
@@ -168,6 +172,29 @@ def finding_lines(finding: Finding) -> list[str]:
     first, *rest = printable_lines(finding.message) or [""]
     below = [*rest, *printable_lines(finding.advice)]
     return [f"{printable(place)}: {first}" if place else first, *(f"  {line}" for line in below)]
+
+
+def trace_lines(result: CriterionResult) -> list[str]:
+    """The end of the trace, for where there is no room for a table."""
+    rows = result.trace[-MOST_TRACE_LINES:]
+    if len(rows) < 3 or result.earned is not False:  # Two rows only repeat the message.
+        return []
+    codes = [printable(f"{'  ' * row.depth}{row.code}", 200) for row in rows]
+    names, width = max(len(row.line_name) for row in rows), min(44, max(map(len, codes)))
+    lines = [
+        f"  {row.line_name:<{names}}  {code:<{width}}  {printable(row.effect)}".rstrip()
+        if row.code
+        else f"  ... {printable(row.effect)}"
+        for row, code in zip(rows, codes, strict=True)
+    ]
+    return [f"What your code did{', at the end' * (rows != result.trace)}:", *lines]
+
+
+def unjudged_reasons(grade: Grade) -> list[str]:
+    """For the student. A grader error's findings are meant for them, and its message is not."""
+    return list(
+        dict.fromkeys(each.message for result in grade.unjudged for each in result.findings)
+    )
 
 
 def explain(result: CriterionResult) -> list[str]:

@@ -120,7 +120,9 @@ class Explainer:
                 result = replace(result, trace=step_table(trace, failure.error))
         lines = {(each.file, each.line) for each in (*findings, *causes) if each and each.line}
         if hint and hint.place and (hint.place.file.path, hint.place.line) not in lines:
-            findings.append(finding_at(hint.place, f"{hint.diagnosis.title}: see the hint."))
+            findings.append(finding_at(hint.place, f"{hint.diagnosis.title}."))
+        elif not lines and failure.kind is Kind.WEAK_TESTS:
+            findings += places.last_test(program)
         elif not lines and failure.outcome is not Outcome.NOT_STARTED:
             findings += places.definitions(self._suspects(lost), program)
         is_misplaced = failure.kind is Kind.MISSING and hint and hint.place

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.exercise.model import Criterion, Exercise
+from autograder.judging.messages import without_private_details
 
 
 def in_building_order(exercise: Exercise) -> list[Criterion]:
@@ -35,6 +36,7 @@ def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> Cri
     earned = None if outcome is Outcome.GRADER_ERROR else outcome is Outcome.PASSED
     if criterion.kind.is_manual:  # It waits for a person, whatever became of the others.
         earned, outcome = None, Outcome.MANUAL
+    is_unjudged = outcome is Outcome.GRADER_ERROR and message
     return CriterionResult(
         criterion.id,
         criterion.title,
@@ -42,6 +44,7 @@ def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> Cri
         outcome,
         criterion.is_bonus,
         message,
+        findings=(Finding(without_private_details(message)),) if is_unjudged else (),
         points_possible=criterion.points,
         is_partial=criterion.is_partial,
     )

@@ -4,6 +4,7 @@ import inspect
 import random
 import sys
 from collections import deque
+from collections.abc import Hashable
 from itertools import islice
 from types import FrameType
 from typing import Any
@@ -16,7 +17,14 @@ MAX_DEPTH = 40
 MAX_SIZE = 2_000_000
 SHOWN_ITEMS = 8
 SHOWN_LETTERS = 40
-_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}", deque: "[]"}
+_BRACKETS: dict[type, str] = {
+    list: "[]",
+    tuple: "()",
+    set: "{}",
+    frozenset: "{}",
+    dict: "{}",
+    deque: "[]",
+}
 _DATA = (type(None), bool, int, float, str, *_BRACKETS)
 _SAFE_MODULES = ("fractions", "decimal", "datetime")
 # Code that mentions one of these may go another way on each run, even with `random` seeded.
@@ -146,7 +154,7 @@ class Tracer:
             text = "<function>" if inspect.isroutine(value) else f"<{kind.__name__}>"
             if inspect.isbuiltin(value) or kind is type:
                 text = value.__name__
-            elif kind.__module__ in self._printable and kind.__hash__:
+            elif kind.__module__ in self._printable and isinstance(value, Hashable):
                 text = repr(value)[:SHOWN_LETTERS]
             self._texts[id(value)] = value, text  # Kept, so that its id stays its own.
         return self._texts[id(value)][1]

@@ -100,7 +100,8 @@ def _of_wrong_answer(
     elif is_compared:
         yield from _of_wrong_type(failure)
     # A test's own sentence may be about something else than its last call.
-    if trace and is_compared and not trace.is_cut:
+    is_about_the_call = is_compared or not str(failure.cause) or call.text in failure.message
+    if trace and is_about_the_call and not trace.is_cut:
         yield from none_values.inside_answer(failure, trace, program)
         yield from loop_slips.behind_answer(trace)
         yield from statement_slips.behind_answer(trace)

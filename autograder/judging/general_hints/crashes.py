@@ -167,10 +167,10 @@ def _type(step: Step, text: str) -> Iterator[Hint]:
                 ):
                     yield hint("wrong_brackets.method", step.place, ast.unparse(method))
     if _ROUTINE.search(text):
-        called = [part.func for part in step.parts if isinstance(part, ast.Call)]
+        callees = [part.func for part in step.parts if isinstance(part, ast.Call)]
         passed = [part.value for part in step.parts if isinstance(part, ast.keyword)]
         for part in step.parts:
-            is_named = isinstance(part, ast.Attribute) and part not in called + passed
+            is_named = isinstance(part, ast.Attribute) and part not in callees + passed
             if isinstance(part, ast.Attribute) and is_named and _is_method(part, known):
                 yield hint("not_called.here", step.place, ast.unparse(part))
     if re.search(r"indices must be integers.*(float|slice)|'float' .* as an integer", text):

@@ -85,9 +85,9 @@ def _loop(loop: Loop) -> Iterator[Hint]:
     )
     tests = [each.test for each in choices] if has_exit or is_assigned else [node.test]
     if not any(_may_change(test, changing, starts[0]) for test in tests):
-        if not names:
+        if isinstance(node.test, ast.Constant):
             yield hint("endless_loop.no_exit", place, more)
-        else:
+        elif names:
             verb = "stays" if len(names) == 1 else "stay"
             yield hint("endless_loop", place, f"{listed(names)} {verb} the same", more)
     match node.test:
@@ -98,6 +98,12 @@ def _loop(loop: Loop) -> Iterator[Hint]:
             is_plain = not any(isinstance(each, ast.Mod | ast.FloorDiv) for each in ast.walk(node))
             if len(gaps) == len(starts) and len(steps) == 1 and min(steps) >= 0 and is_plain:
                 yield hint("endless_loop.apart", place, ast.unparse(left), ast.unparse(right), more)
+    calls = [each for each in ast.walk(node) if isinstance(each, ast.Call)]
+    is_seen = all(map(_is_whole, starts[0].values())) and not any(
+        _may_change(each, set(), starts[0]) for each in calls
+    )
+    if is_seen and starts[0] in starts[1:]:
+        yield hint("endless_loop.repeats", place)
 
 
 def _changing(loop: Loop, starts: list[Mapping[str, Value]]) -> set[str]:

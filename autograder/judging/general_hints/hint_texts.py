@@ -100,7 +100,9 @@ WORDS = {
     "empty_sequence": "`{}` is empty at {line}, so there is no `{}`. Deal with the empty"
     " case first.",
     "endless_loop": "The loop at {line} never ends: {} from round to round, so its condition stays"
-    " true.{} Which line should change that, and does every round reach it?",
+    " true. Which line should change that, and does every round reach it?{}",
+    "endless_loop.repeats": "The loop at {line} never ends: its variables come back to values that"
+    " they had in an earlier round, so the same rounds repeat for ever.",
     "endless_loop.apart": "The loop at {line} never ends: from round to round, `{}` gets no nearer"
     " to `{}`, so its condition stays true.{}",
     "endless_loop.no_exit": "The loop at {line} never ends: its condition is always true, and no"

@@ -95,7 +95,7 @@ class Frame:
 
     @cached_property
     def loops(self) -> list[Loop]:
-        loops = []
+        loops: list[Loop] = []
         for index, step in enumerate(self.steps):
             if not (index and holds(step.node, self.steps[index - 1].node.lineno)):
                 loops += filter(None, [loop_from(self.steps, index)])
@@ -162,7 +162,7 @@ def _add_steps(frame: Frame, call: Message) -> list[Step]:
     """A statement that spans lines, or holds a comprehension, is one step however it is seen."""
     variables, seen = frame.start, []
     by_line = _statements(frame.node)
-    after_the_cut = [(call["last_line"], {})] if "last_line" in call else []
+    after_the_cut: list[Any] = [(call["last_line"], {})] if "last_line" in call else []
     for line, changes in [*call["steps"], *after_the_cut]:
         node = by_line.get(line, frame.node)
         is_own_round = isinstance(node, ast.While) and node.body[0].lineno == node.lineno

@@ -52,6 +52,13 @@ def definitions(functions: list[str], program: Program) -> Iterator[Finding | No
             yield finding_at(found[0], f"This check is about `{name}`, which starts here.")
 
 
+def last_test(program: Program) -> Iterator[Finding | None]:
+    for parsed in program.files:
+        for test in program.tests[parsed.file.path][-1:]:
+            message = "This is your last test. Add one for a function that has none yet."
+            yield finding_at(Place(parsed.file, test.lineno), message)
+
+
 def where_it_ended(failure: Failure, trace: Trace, *, shows_values: bool) -> Finding | None:
     """For a call that came back: its `return`, its end, or the line that changed its argument."""
     root = trace.root
@@ -64,9 +71,9 @@ def where_it_ended(failure: Failure, trace: Trace, *, shows_values: bool) -> Fin
         return None
     if root.result is None:
         return None
-    if step := root.returned_at:
+    if last := root.returned_at:
         value = f"`{without_private_details(root.result.text)}`" if shows_values else "its answer"
-        return finding_at(step.place, f"The call returned {value} here.")
+        return finding_at(last.place, f"The call returned {value} here.")
     how = "raising an error" if failure.kind is Kind.NO_ERROR else "reaching a `return`"
     if root.name == "__init__" or (failure.kind is Kind.ASSERTION and failure.printed):
         return None

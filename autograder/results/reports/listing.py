@@ -14,6 +14,7 @@ MOST_LINES = 3000
 MOST_CHARACTERS = 150_000
 MOST_FILES = 100
 LONGEST_LINE = 500
+DEEPEST_INDENT = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,13 @@ def _visible(line: str) -> str:
     return printable(line.expandtabs(8), LONGEST_LINE)
 
 
+def _hanging(line: str) -> str:
+    """The page's policy allows no inline style, so its style sheet lists the depths."""
+    text = line.removeprefix('<span class="s">')  # As inside a docstring.
+    spaces = len(text) - len(text.lstrip(" "))
+    return f' data-i="{min(spaces + -spaces % 4, DEEPEST_INDENT)}"' if spaces else ""
+
+
 def _highlighted(file: SourceFile, lines: list[str]) -> Iterator[str]:
     """Cell by cell, so that an unclosed quote does not colour the rest of a notebook."""
     starts = sorted({0, *(cell.first_line - 1 for cell in file.cells)})
@@ -103,7 +111,8 @@ def _blocks(
             offset, run = cell.first_line - 1 if cell else 0, []
         here = findings.get(number)
         marked = f' id="{anchored[here[0]]}" class="marked"' if here else ""
-        run.append(f'<div data-n="{number - offset}"{marked}>{rendered[number]}</div>')
+        line = rendered[number]
+        run.append(f'<div{_hanging(line)} data-n="{number - offset}"{marked}>{line}</div>')
         if here:
             yield Block(heading, "".join(run), tuple(here))
             heading, run = "", []

@@ -61,6 +61,9 @@ def _student_lines(grade: Grade, title: str, symbols: Symbols) -> Iterator[Line]
         yield _prose(heading, _STYLES[result.earned])
         if result.earned is not None:  # The reason for the others stands once, above.
             yield from (_prose(f"    {line}") for line in result_text.explain(result))
+            yield from (
+                Line(f"    {each}", "dim", wraps=False) for each in result_text.trace_lines(result)
+            )
     for comment in map(result_text.comment_as_finding, grade.comments):
         yield from (Line(), *map(_prose, result_text.finding_lines(comment)))
     if grade.notes:
