@@ -141,8 +141,9 @@ def _recursive_calls(reach: Reach) -> Iterator[tuple[Step, ast.AST]]:
     """The calls from which a chain of calls leads back to the function that makes them."""
     for unit, callees in reach.calls.items():
         for callee, step in callees.items() if isinstance(unit, Function) else ():
-            found = [callee]
-            for each in found:
-                found += [other for other in reach.calls.get(each, ()) if other not in found]
+            found, latest = {callee}, {callee}
+            while latest and unit not in found:
+                latest = {other for each in latest for other in reach.calls.get(each, ())} - found
+                found |= latest
             if unit in found and not isinstance(step.node, ast.Lambda):
                 yield step, unit

@@ -12,7 +12,7 @@ from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_
 
 _MOST_STEPS = 40
 _LITERALS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.JoinedStr | Comprehension
-_MAKERS = "list tuple set frozenset dict str sorted deque defaultdict Counter"
+_MAKERS = "list tuple set frozenset dict str sorted deque defaultdict open default_rng"
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +126,7 @@ class Meanings:
                 match callee.name.rpartition(".")[2], call.args:
                     case "__import__" | "import_module", [ast.Constant(str(name)), *_]:
                         yield self._module(name)
-                    case maker, _ if maker in _MAKERS.split():
+                    case maker, _ if maker in _MAKERS.split() or maker[:1].isupper():
                         yield CONTAINER
 
     def _parameter(self, node: ast.arg, scope: Scope) -> Iterator[Meaning]:
@@ -176,6 +176,7 @@ class Meanings:
             for node in own_nodes(method.body)
             if isinstance(node, ast.Assign) and getattr(node.targets[0], "attr", "") == name
             for meaning in self.of(node.value, method)
+            if not isinstance(meaning, Member)
         ]
 
     def ancestors(self, kind: Scope) -> list[Scope]:

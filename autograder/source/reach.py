@@ -4,21 +4,24 @@ import ast
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from io import TextIOBase
+from random import Random
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import loose
 from autograder.source.bindings import Definition, names_read
 from autograder.source.definitions import module_name
 from autograder.source.evaluation import SPECIAL_METHODS, Step, evaluated, parts_of
+from autograder.source.later_changes import later_changes
 from autograder.source.lookup import Lookup
 from autograder.source.meanings import Instance, Meaning, Meanings, Member, Outside, classes_in
 from autograder.source.program import Program
 from autograder.source.scopes import Bound, Function, Scope
-from autograder.source.shared_state import changed_names
 
 _ALIASES = ast.Name | ast.Attribute | ast.alias
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
-BUILT_IN_METHODS = {name for kind in (str, list, dict, set, deque) for name in dir(kind)}
+_COMMON_TYPES = (str, list, dict, set, deque, Random, TextIOBase)
+_COMMON_METHODS = {name for kind in _COMMON_TYPES for name in dir(kind)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,8 @@ class Reach:
         self.own_members: set[ast.AST] = set()  # Attributes taken for a method of the student's.
         self._pending: deque[tuple[ast.AST, list[Step]]] = deque()
         self._classes: list[Scope] = []
-        self._changed: set[tuple[Scope, str]] = set()
+        self._changes: dict[Scope, dict[Bound, list[Meaning]]] = {}
+        self._made: set[Scope] = set()  # The classes of which an object is made.
         self._replaced = self._defined_by(Meanings(Lookup(program, (), ())), stand_ins)
         for file in scripts:
             for statement in (module := self.lookup.modules[file]).body:
@@ -93,8 +97,7 @@ class Reach:
                 # After `total = sum`, it is the suite that calls `sum`.
                 step = Step(meaning.value, meaning.scope, is_called=True)
                 self.uses.append(Use(step, meaning.statement, self.meanings.of_bound(meaning)))
-        if found := self._program.found.get(target):
-            self._add_changes(self.lookup.modules[found.site.file], found.site.spelling)
+        self._link(None, self._changes_to(meanings))
 
     def _add_tests(self, module: Scope) -> None:
         for statement in module.body:
@@ -157,42 +160,19 @@ class Reach:
             self.uses.append(use := Use(step, unit, meanings))
             self._link(None if isinstance(node, Definition) else use, meanings)
             for kind in () if step.is_only_named else classes_in(meanings):
+                self._made.add(kind)
                 made = [m for name in _CONSTRUCTORS for m in self.meanings.in_class(kind, name)]
                 self._link(use if step.is_called else None, made)
                 for field in kind.body:  # A dataclass's defaults.
                     if isinstance(field, ast.AnnAssign):
                         self._add(Bound(kind, field, field.value))
-            for bound in meanings:
-                if isinstance(bound, Bound) and bound.scope.parent is None:
-                    for name in [n for n, each in bound.scope.names.items() if bound in each]:
-                        self._add_changes(bound.scope, name, use)
+            self._link(use, self._changes_to(meanings))
 
-    def _add_changes(self, module: Scope, name: str, use: Use | None = None) -> None:
-        """The top-level statements that fill in a value, or register a case of a function."""
-        if (module, name) in self._changed:
-            return
-        self._changed.add((module, name))
-        for statement in module.body:
-            if isinstance(statement, Definition):
-                owners = (each for mark in statement.decorator_list for each in ast.walk(mark))
-                if any(_registers_with(each, name) for each in owners):
-                    self._link(use, [module.inner(statement)])
-            elif name in changed_names(statement) or self._fills(statement, module, name):
-                self._link(use, [Bound(module, statement, None)])
-
-    def _fills(self, statement: ast.stmt, module: Scope, name: str) -> bool:
-        match statement:
-            case ast.Expr(value=ast.Call(func=callee, args=arguments)):
-                given = [getattr(each, "id", "") for each in arguments]
-                for function in self.meanings.of(callee, module):
-                    if isinstance(function, Scope) and isinstance(function.node, ast.FunctionDef):
-                        own = [each.arg for each in function.node.args.args]
-                        aliases = {p for p, each in zip(own, given, strict=False) if each == name}
-                        aliases |= set() if name in function.names else {name}
-                        declared = [n for n in function.body if isinstance(n, ast.Global)]
-                        rebound = (each for node in declared for each in node.names)
-                        return not aliases.isdisjoint([*changed_names(function.node), *rebound])
-        return False
+    def _changes_to(self, meanings: list[Meaning]) -> list[Meaning]:
+        bounds = [m for m in meanings if isinstance(m, Bound) and m.scope.parent is None]
+        for module in {bound.scope for bound in bounds}.difference(self._changes):
+            self._changes[module] = later_changes(module, self.meanings)
+        return [change for bound in bounds for change in self._changes[bound.scope].get(bound, ())]
 
     def _add_methods(self) -> None:
         """Those that are called on values of unknown type, or by Python itself."""
@@ -217,19 +197,19 @@ class Reach:
             return [each for each in dict.fromkeys(family) if name in each.names]
 
         everyone = owners([*reached, *judged])
-        is_clear = len(everyone) == 1 and name not in BUILT_IN_METHODS
+        is_clear = len(everyone) == 1 and name not in _COMMON_METHODS
         if self._is_generous or is_clear:
             chosen = everyone
         else:  # A method that passes a call on to its parts is not taken to call itself.
-            chosen = owners([kind for kind in reached if self._is_made(kind)])
-        for kind in chosen:
-            self._link(use if chosen is everyone else None, self.meanings.in_class(kind, name))
-        if chosen and name not in BUILT_IN_METHODS:
+            chosen = owners([kind for kind in reached if kind in self._made])
+        for member in (each for kind in chosen for each in self.meanings.in_class(kind, name)):
+            node = member.node if isinstance(member, Scope) else None
+            # Without a call, `other.size` is more likely data, unless `size` is a property.
+            is_run = use.step.is_called or bool(getattr(node, "decorator_list", ()))
+            is_call = self._is_generous or (is_clear and is_run)
+            self._link(use if is_call else None, [member])
+        if chosen and name not in _COMMON_METHODS:
             self.own_members.add(use.step.node)
-
-    def _is_made(self, kind: Scope) -> bool:
-        calls = (use for use in self.uses if isinstance(use.step.node, ast.Call))
-        return any(Instance(kind) in use.meanings for use in calls)
 
     def outside_names(self) -> Iterator[tuple[str, Use]]:
         """Each dotted name from a library, a given module or the built-ins that is used."""
@@ -240,13 +220,6 @@ class Reach:
                     yield from ((each.name, use) for each in names)
                 case ast.ImportFrom(module=str(module), names=names, level=0):
                     yield from ((f"{module}.{each.name}", use) for each in names)
-
-
-def _registers_with(node: ast.AST, name: str) -> bool:
-    match node:
-        case ast.Attribute(value=ast.Name(id=owner), attr="register" | "append"):
-            return owner == name
-    return False
 
 
 def _scripts(name: str, program: Program) -> list[SourceFile]:

@@ -4,12 +4,13 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile, Submission
-from autograder.delivery.selfcheck.standing import self_check
+from autograder.delivery.selfcheck.checking import check_in
 from autograder.exercise.constructs import Construct
 from autograder.exercise.kit import Kit
 from autograder.exercise.model import Criterion
 from autograder.exercise.rubric import read_exercise
 from autograder.exercise.tables import Table
+from autograder.judging.pool import Pool
 from autograder.rules.forbid_and_require import forbidden, missing
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
@@ -79,7 +80,9 @@ def test_rules_cost_their_own_star_in_the_grade_and_the_self_check(tmp_path):
         "values uses `sorted`, which this task does not allow (card_values.py, line 2)"
     )
     handout = read_exercise(kit.exercise("ruled").folder, None)
-    progress = self_check(handout, [SourceFile(*each) for each in sorts.items()])
+    work = Submission("you", "you", tuple(SourceFile(*each) for each in sorts.items()))
+    with Pool(handout, 1) as pool:
+        progress = check_in(pool, handout, work)
     assert progress.next_up.result.message == result.message
 
 
