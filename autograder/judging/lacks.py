@@ -42,7 +42,9 @@ def lack_behind(
         earlier = program.exercise.prerequisites(criterion)
         judged += [name for each in (criterion, *earlier) for name in each.targets]
     tests = criterion.kind.judges_own_tests
-    reach = Reach(program, judged, stand_ins, is_generous=True, tests=tests)
+    reach = Reach(
+        program, judged, stand_ins, is_generous=True, tests=tests, whole_classes=has_error
+    )
     named = set(re.findall(r"\w+", failure.error_text)) if has_error else set()
     is_undefined = failure.error == "NameError" and any(
         name in named and isinstance(module.names[name][-1].value, Definition | ast.alias)

@@ -170,12 +170,13 @@ class SubmissionRun:
     def in_either_shape(self, attempt: Callable[[], Failure | None]) -> Failure | None:
         """Code that fails on the stand-ins may expect the student's own kind of result."""
         failure, counts = attempt(), dict(self._counts)
-        # Only functions that answered wrongly are asked for their shape: the others may hang.
-        wrong = (each.id for each in self.results.values() if each.outcome is Outcome.FAILED)
+        # Only functions that came to an end are asked for their shape: the others may hang.
+        ended = (Outcome.FAILED, Outcome.CRASHED)
+        wrong = (each.id for each in self.results.values() if each.outcome in ended)
         targets = (name for each in wrong for name in self.exercise.criterion(each).targets)
         functions = {name for name in targets if self.exercise.targets[name].kind == "function"}
         shaped = self.student.stand_ins & functions
-        if failure and shaped and failure.outcome in (Outcome.FAILED, Outcome.CRASHED):
+        if failure and shaped and failure.outcome in ended:
             with self.student.loaded_with(shaped=shaped):
                 if attempt() is None:
                     return None

@@ -37,7 +37,8 @@ class Reach:
     """`judged` are as in a rubric: `parse`, `Deck`, `Deck.shuffle`, `LIMIT` or `greet.py`.
 
     Where it is not known whose method a call means, the reach holds every candidate if
-    `is_generous`, and otherwise only a likely one.
+    `is_generous`, and otherwise only a likely one. `tests` adds the student's tests, and
+    `whole_classes` the unused members of each class, any of which can stop it being defined.
     """
 
     def __init__(
@@ -48,9 +49,11 @@ class Reach:
         *,
         is_generous: bool = False,
         tests: bool = False,
+        whole_classes: bool = False,
     ) -> None:
         scripts = [file for name in judged for file in _scripts(name, program)]
         self._program, self._is_generous = program, is_generous
+        self._whole_classes = whole_classes
         self.lookup = Lookup(program, stand_ins, scripts)
         self.meanings = Meanings(self.lookup)
         self.uses: list[Use] = []
@@ -188,7 +191,8 @@ class Reach:
             for name in [n for each in self.meanings.ancestors(kind) for n in each.names]:
                 is_special = name.startswith("__") and name.endswith("__")
                 causes = SPECIAL_METHODS.get(name, ["Call"])
-                if is_special and name not in _CONSTRUCTORS and not words.isdisjoint(causes):
+                is_run = is_special and name not in _CONSTRUCTORS and not words.isdisjoint(causes)
+                if is_run or self._whole_classes:
                     self._link(None, self.meanings.in_class(kind, name))
 
     def _add_member(self, use: Use, name: str, reached: list[Scope], judged: list[Scope]) -> None:

@@ -12,6 +12,7 @@ _CHANGING = (
 )
 CHANGING_METHODS = frozenset(_CHANGING.split())
 _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", "__import__"}
+_MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
 
 
 def changed_names(code: ast.AST) -> Iterator[str]:
@@ -35,12 +36,19 @@ def changed_names(code: ast.AST) -> Iterator[str]:
 def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> bool:
     """Such as the built-ins, a library, a given module or a file. In doubt, it may."""
     run = [each for each in statements if not is_main_guard(each)]
-    if not _PATCHING.isdisjoint(words) or any(map(_is_run_for_its_effect, run)):
+    if words & (_PATCHING | _MAKING_FILES) or any(map(_is_run_for_its_effect, run)):
+        return True
+    if any(_sets_an_attribute(node) for each in run for node in ast.walk(each)):
         return True
     values = {name: value for each in run for name, value in bindings(each)}
     borrowed = ast.alias | ast.Name | ast.Attribute | ast.Subscript
     changed = (name for each in run for name in changed_names(each))
     return any(isinstance(values.get(name), borrowed) for name in changed)
+
+
+def _sets_an_attribute(node: ast.AST) -> bool:
+    is_set = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+    return is_set and getattr(getattr(node, "value", None), "id", "") != "self"
 
 
 def _is_run_for_its_effect(statement: ast.stmt) -> bool:

@@ -18,6 +18,11 @@ CASES = {
     "inside": (RIGHT.replace("    return", f"    import {ABSENT}\n    return"), INSTALL),
     "decorator": (f"from {ABSENT} import checked\n@checked\n{RIGHT}", INSTALL),
     "value": (f"import {ABSENT}\nMOST = {ABSENT}.one(21)\n{RIGHT.replace('21', 'MOST')}", INSTALL),
+    "unused_method": (
+        f"from {ABSENT} import checked\nclass Tools:\n    show = id\n    @checked\n"
+        f"    def other(self): pass\n{USES_IT.replace('tools', 'Tools')}",
+        INSTALL,
+    ),
     "unused": (f"import {ABSENT}\n{RIGHT}", True),
     "annotation": (f"import {ABSENT}\n{RIGHT.replace('value)', f'value: {ABSENT}.Int)')}", True),
     "wrong_anyway": (
