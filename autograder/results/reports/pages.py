@@ -12,6 +12,7 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from autograder.base import result_text
+from autograder.base.name_folding import squashed
 from autograder.base.phrases import counted, number
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import summary
@@ -32,9 +33,12 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
     comments = list(map(result_text.comment_as_finding, grade.comments))
     anchored = anchors(submission.files, [*comments, *findings, *grade.notes[:MOST_NOTES]])
     files = list(listings(submission.files, anchored))
+    # Only the id tells namesakes apart. It is left out where it merely repeats the name.
+    shown_id = grade.id * (squashed(grade.id) != squashed(grade.name))
     return _page(
         "feedback",
-        f"{result_text.printable(grade.name, 200)}: {title}",
+        f"{result_text.printable(grade.name, 200)}{shown_id and f' ({shown_id})'}: {title}",
+        shown_id=shown_id,
         grade=grade,
         title=title,
         problem=submission.problem,  # The grade's own may quote a hidden suite.
@@ -79,7 +83,7 @@ def _page(name: str, heading: str, script: str = "", **values: object) -> str:
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)};"
         " img-src data:; base-uri 'none'; form-action 'none'"
     )
-    body = _environment().get_template(f"{name}.html").render(values)
+    body = environment().get_template(f"{name}.html").render(values)
     return f"""{OPENING}
 <head>
 <meta charset="utf-8">
@@ -109,10 +113,10 @@ def _allowed(inline: str) -> str:
 
 
 @cache
-def _environment() -> "Environment":
+def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    environment = Environment(
+    jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         finalize=_shown,
@@ -121,11 +125,11 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(lines=_lines, prose=_prose)
-    environment.globals.update(
+    jinja.filters.update(lines=_lines, prose=_prose)
+    jinja.globals.update(
         text=result_text, counted=counted, number=number, marks={True: "★", False: "☆", None: "?"}
     )
-    return environment
+    return jinja
 
 
 def _shown(value: object) -> object:
