@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from autograder.base.records import Finding, Results, SourceFile
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool, all_cores
 from autograder.results.publishing.run_options import RunOptions
+from autograder.results.publishing.saved_answers import applying_to, read_answers
 from autograder.results.reports.progress import progress
 from autograder.rules import reassignment
 from autograder.source.pieces import parse
@@ -62,6 +64,7 @@ def grade(
         points=dict(points or {}),
         drop=(drop,) if isinstance(drop, str) else tuple(drop),
     )
+    options = options.with_call(sources, exercise, take_as, override_files, update)
     with ExitStack() as stack:
         folder = kept = None
         if update and out:
@@ -74,13 +77,19 @@ def grade(
         chosen_kit = Kit.at(options.kit)
         candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
         own_files = [*_paths(out or ()), *override_files, *options.course_files]
-        taken = intake.read(
+        read = partial(
+            intake.read,
             sources,
             candidates,
             take_as=take_as,
+            is_part=update,
             leave_out=own_files,
             other_exercises=chosen_kit.readable_exercises,
         )
+        saved = read_answers(Path(out)) if out else []
+        taken = read(answers=(guess := applying_to(saved, exercise, sources)))
+        if (answers := applying_to(saved, taken.exercise.name, sources)) != guess:
+            taken = read(answers=answers)
         submissions, task = taken.submissions, taken.exercise
         if kept:
             updating.check_same_rubric(kept.rubric, task)

@@ -185,6 +185,7 @@ class CriterionResult:
     tests_passed: int = 0  # These two are counted only for partial credit.
     tests_total: int = 0
     trace: tuple[TraceRow, ...] = ()
+    failure_key: str = ""  # Equal for submissions that lost it in the same way.
 
     @property
     def points(self) -> float | None:

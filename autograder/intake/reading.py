@@ -47,12 +47,13 @@ def read(
     take_as: Literal["single", "class"] | None = None,
     leave_out: Sequence[Path] = (),
     answers: Mapping[str, Answer] | None = None,
+    is_part: bool = False,
     other_exercises: Callable[[], Iterable[Exercise]] = tuple,
 ) -> Intake:
     """Read one submission or a class, for whichever of `exercises` the work is about.
 
-    `answers` settle the questions of an earlier reading, by their paths. Work for one of the
-    `other_exercises` needs attention.
+    `answers` settle the questions of an earlier reading, by their paths. If this `is_part` of
+    a class, they may be about the rest. Work for one of the `other_exercises` needs attention.
     """
     candidates = Candidates(exercises)
     named = from_paths(paths, leave_out)
@@ -80,6 +81,7 @@ def read(
     warnings = [
         f"Your answer about {path or what} no longer fits the input, and was not applied."
         for path in sorted(accounts.answers.keys() - accounts.used_answers)
+        if not is_part
     ]
     warnings += [
         each.message

@@ -12,6 +12,7 @@ from autograder.execution.host.student_code import Student
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, notes
 from autograder.judging.diagnosis import Diagnoser
+from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES
 from autograder.judging.messages import finding_at
@@ -132,6 +133,7 @@ class Explainer:
             result,
             outcome=Outcome.FAILED if is_misplaced else result.outcome,
             message=failure.message,
+            failure_key=failure_key(lost.failure),
             diagnosis=hint and hint.diagnosis,
             next_step=criterion.hints[0] if criterion.hints and is_advised else "",
             findings=tuple(filter(None, dict.fromkeys([*findings, *causes]))),

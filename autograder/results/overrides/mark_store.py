@@ -43,6 +43,16 @@ class MarkStore:
     def marks(self) -> list[Mark]:
         return [_parsed(mark) for exercise, mark in self._newest() if exercise == self._exercise]
 
+    def changes(self, since: int) -> list[tuple[int, tuple[str | int, ...], Mark | None]]:
+        """What happened after a version, in order: the action, the key, and its mark if any."""
+        query = "SELECT action, key, mark FROM marks INDEXED BY by_action"
+        query += " WHERE action > ? AND exercise = ? ORDER BY action, rowid"
+        with self._open() as database:
+            rows = database.execute(query, (since, self._exercise)).fetchall()
+        return [
+            (at, tuple(json.loads(key)), _parsed(mark) if mark else None) for at, key, mark in rows
+        ]
+
     def other_exercises(self) -> list[str]:
         return sorted({exercise for exercise, _ in self._newest()} - {self._exercise})
 

@@ -32,9 +32,12 @@ class Marking:
         """Whether somebody has been graded into the folder since."""
         return run_stamp(self.out) != self._stamp
 
-    def grades(self, ids: Iterable[str] | None = None) -> list[Grade]:
-        """With every mark that is saved, published or not."""
-        overrides = Overrides([*self.run.overrides, *self.store.marks()], self._worth)
+    def grades(
+        self, ids: Iterable[str] | None = None, marks: Iterable[Mark] | None = None
+    ) -> list[Grade]:
+        """With every mark that is saved, published or not. Giving `marks` saves reading them."""
+        saved = self.store.marks() if marks is None else marks
+        overrides = Overrides([*self.run.overrides, *saved], self._worth)
         return [
             self._course.applied(overrides.apply(self._verdicts[each], self.run.work[each]))
             for each in (self._verdicts if ids is None else ids)

@@ -1,6 +1,6 @@
 """The instructor's choices that turn verdicts into scores."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
@@ -23,17 +23,43 @@ class RunOptions:
     bonus_worth: float = 0.0
     points: Mapping[str, float] = field(default_factory=dict)  # In place of the rubric's, by id.
     drop: tuple[str, ...] = ()
+    # The arguments that repeat the last full run and each update since, all but `--out`.
+    calls: Sequence[Sequence[str]] = ()
 
     @property
     def course_files(self) -> list[Path]:
         return [path for kind in COURSE_FILES if (path := getattr(self, kind))]
+
+    def with_call(
+        self,
+        paths: Sequence[Path],
+        exercise: str | None,
+        take_as: str | None,
+        overrides: Sequence[Path],
+        update: bool,
+    ) -> "RunOptions":
+        flags: list[tuple[str, object]] = [
+            ("exercise", exercise),
+            *((name, getattr(self, name)) for name in ("kit", *COURSE_FILES, "column")),
+            ("bonus-worth", self.bonus_worth),
+            *(("overrides", path) for path in overrides),
+            *(("points", f"{name}={points}") for name, points in self.points.items()),
+            *(("drop", name) for name in self.drop),
+        ]
+        call = [str(path.absolute()) for path in paths]
+        call += [f"--{flag}" for flag in (take_as, update and "update") if flag]
+        for flag, value in flags:
+            if value:
+                call.append(f"--{flag}={value.absolute() if isinstance(value, Path) else value}")
+        return replace(self, calls=[call])
 
     def over(self, earlier: "RunOptions") -> "RunOptions":
         """For an update: what is not given again stays as it was."""
         given = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
         drop = (*(each for each in earlier.drop if each not in self.points), *self.drop)
         given.update(points={**earlier.points, **self.points}, drop=tuple(dict.fromkeys(drop)))
-        return replace(earlier, **given)
+        calls = [*(each for each in earlier.calls if each not in self.calls), *self.calls]
+        return replace(earlier, **{**given, "calls": calls})
 
     def open_course(self, exercise: Exercise, work: Iterable[Submission]) -> Course:
         return Course.open(

@@ -1,0 +1,16 @@
+"""What two submissions share when they fail in the same way."""
+
+from autograder.base.ledger import digest
+from autograder.execution.host.display import shorten
+from autograder.judging.failure_record import Failure
+
+
+def failure_key(failure: Failure) -> str:
+    """It leaves out line numbers and the student's own names, which a message may hold."""
+    facts = [failure.kind.value, failure.test, failure.function, failure.error, failure.rule]
+    if failure.call:
+        facts += [shorten(each, guarded=False) for each in (failure.arguments, failure.actual)]
+        facts.append(failure.printed)
+    elif not (failure.error or failure.rule or failure.place):
+        facts.append(failure.message)
+    return digest(ascii(facts).encode())[:16]
