@@ -180,12 +180,16 @@ def trace_lines(result: CriterionResult) -> list[str]:
     if len(rows) < 3 or result.earned is not False:  # Two rows only repeat the message.
         return []
     codes = [printable(f"{'  ' * row.depth}{row.code}", 200) for row in rows]
-    names, width = max(len(row.line_name) for row in rows), min(44, max(map(len, codes)))
+    home = result.trace[0].file
+    names = [
+        printable(f"{row.file}, " * (row.file not in ("", home)) + row.line_name) for row in rows
+    ]
+    margin, width = max(map(len, names)), min(44, max(map(len, codes)))
     lines = [
-        f"  {row.line_name:<{names}}  {code:<{width}}  {printable(row.effect)}".rstrip()
+        f"  {name:<{margin}}  {code:<{width}}  {printable(row.effect)}".rstrip()
         if row.code
         else f"  ... {printable(row.effect)}"
-        for row, code in zip(rows, codes, strict=True)
+        for row, name, code in zip(rows, names, codes, strict=True)
     ]
     return [f"What your code did{', at the end' * (rows != result.trace)}:", *lines]
 

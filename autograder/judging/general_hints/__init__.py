@@ -61,6 +61,8 @@ def _of_no_answer(
         if failure.call is None:
             yield from naming.misspelt_definition(getattr(cause, "subject", ""), (), program)
         yield hint("stub_left", None)
+    elif failure.rule in ("assert_with_comma", "assert_of_tuple"):
+        yield hint(failure.rule, None)
     elif failure.kind is Kind.CHANGED_ARGUMENT:
         yield hint("changed_argument", None)
     elif failure.error == "EOFError" or (isinstance(cause, Stopped) and cause.reason == "input"):

@@ -105,7 +105,10 @@ def _index(step: Step) -> Iterator[Hint]:
             if step in loop.steps and variable(position) and head == [variable(position), name]:
                 yield hint("item_as_index", step.place, *head)
         if value.size == 0:
-            yield hint("empty_sequence", step.place, name, ast.unparse(part))
+            advice = " Deal with the empty case first." * (step.frame.arguments.get(name) == value)
+            if isinstance(getattr(part, "ctx", None), ast.Store):
+                advice = " Assigning replaces an item that is there; `append` adds one."
+            yield hint("empty_sequence", step.place, name, ast.unparse(part), advice)
         elif index > 0 and index < 10**6:
             items = f"{value.size} item{'s' * (value.size > 1)}"
             yield hint(
@@ -173,7 +176,7 @@ def _type(step: Step, text: str) -> Iterator[Hint]:
             is_named = isinstance(part, ast.Attribute) and part not in callees + passed
             if isinstance(part, ast.Attribute) and is_named and _is_method(part, known):
                 yield hint("not_called.here", step.place, ast.unparse(part))
-    if re.search(r"indices must be integers.*(float|slice)|'float' .* as an integer", text):
+    if re.search(r"indices must be .* not float|^slice indices|'float' .* as an integer", text):
         floats = {
             name
             for name in map(variable, step.parts)

@@ -28,6 +28,8 @@ OUTRANK_KNOWN_MISTAKES = {"hidden_function", "misplaced_definition", "returns_er
 
 TITLES = {
     "always_true": "A condition is always true",
+    "assert_of_tuple": "An assert that cannot fail",
+    "assert_with_comma": "A comma in place of == in an assert",
     "asks_for_input": "A function asks for input",
     "broken_helper": "A syntax error in a helper",
     "changed_argument": "A function changes its argument",
@@ -78,6 +80,10 @@ TITLES = {
 WORDS = {
     "always_true": "In {line}, `or {1}` is a condition of its own, and `{1}` always counts as"
     " true. Write the comparison out on both sides of `or`, or use `{0} in (...)`.",
+    "assert_of_tuple": "`assert (a, b)` asks whether the pair is empty, and it never is. Write"
+    " `assert a == b`.",
+    "assert_with_comma": "`assert f(x), 2` only asks whether `f(x)` counts as true: the `2` is a"
+    " message to show if it does not. To compare, write `assert f(x) == 2`.",
     "asks_for_input": "Nobody types while the code is graded. Work with the function's parameters"
     " instead of `input()`.",
     "broken_helper": "`{}` does not exist, because its definition has a syntax error: {} ({}).",
@@ -97,8 +103,7 @@ WORDS = {
     " `None`. Put `return` in front of the call.",
     "dropped_result.comparison": "{Line} compares with `==`, and changes nothing. To give `{}` a"
     " value, write a single `=`.",
-    "empty_sequence": "`{}` is empty at {line}, so there is no `{}`. Deal with the empty"
-    " case first.",
+    "empty_sequence": "`{}` is empty at {line}, so there is no `{}`.{}",
     "endless_loop": "The loop at {line} never ends: {} from round to round, so its condition stays"
     " true. Which line should change that, and does every round reach it?{}",
     "endless_loop.repeats": "The loop at {line} never ends: its variables come back to values that"
@@ -190,8 +195,10 @@ WORDS = {
     " `int(...)` turns such a string into a number.",
     "stub_left": "This part is still the stub from the handout. Put your own code in place of its"
     " `raise NotImplementedError` or `...`.",
-    "syntax_error": "Python cannot read this definition. Look at that line and the one above it"
-    " for a missing colon, bracket or quote, and at their indentation.",
+    "syntax_error": "Python cannot read this definition. The slip is usually in that line or the"
+    " one above it: often a colon, a bracket, a quote or the indentation.",
+    "unknown_name.function": "{Line} calls `{}`, but no function of that name is defined or"
+    " imported where that line can see it.",
     "unknown_name": "Nothing that {line} can see gives `{}` a value. Look at the names of this"
     " function's parameters and variables: is it one of those that you meant?",
     "unset_variable": "On this call, no line that gives `{}` a value ran before {line} read it."

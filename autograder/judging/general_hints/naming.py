@@ -11,7 +11,7 @@ from autograder.exercise.model import is_test_file, loose
 from autograder.judging.general_hints import unreadable
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.general_hints.typos import is_typo, meant
-from autograder.judging.tracing.call_trace import holds
+from autograder.judging.tracing.call_trace import holds, variable
 from autograder.source.bindings import Definition, bindings, one_import_each
 from autograder.source.pieces import parse
 from autograder.source.program import Program
@@ -160,8 +160,13 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         if own.lineno > place.line and not place.file.cells and not scopes:
             yield hint("used_too_early", None, name)
     elif name not in visible:
-        near = meant(name, _likely(name, visible, nodes))
-        if homes and not near:
+        is_called = any(isinstance(n, ast.Call) and variable(n.func) == name for n in nodes)
+        functions = {each.name for each in program.statements if isinstance(each, Definition)}
+        built_ins = {each for each in dir(builtins) if each.islower()}
+        names = visible | built_ins if is_called else visible - functions if scopes else visible
+        near = meant(name, names - _unlikely(name, nodes) | {"True", "False", "None"})
+        is_shared = name in functions or name.isupper() or program.exercise.target_for(name)
+        if homes and is_shared and not near:
             module = PurePosixPath(min(homes)).stem
             yield hint("missing_import", None, name, f"from {module} import {name}")
         elif line := _usual_import(name, program):
@@ -169,16 +174,15 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         elif near:
             yield hint("misspelt_name", None, name, near)
         elif scopes:
-            yield hint("unknown_name", place, name)
+            yield hint("unknown_name.function" if is_called else "unknown_name", place, name)
 
 
-def _likely(name: str, visible: set[str], nodes: list[ast.AST]) -> set[str]:
-    """What `name` may stand for. `item` is not `items`, unless that is never used otherwise."""
+def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
+    """Names in use that only look like it: `item` is not `items`, nor `lst` `last`."""
     read = {node.id for node in nodes if isinstance(node, ast.Name) and not _is_stored(node)}
-    is_called = any(isinstance(n, ast.Call) and getattr(n.func, "id", "") == name for n in nodes)
-    plurals = {f"{name}s", name.removesuffix("s")} & read
-    built_ins = {each for each in dir(builtins) if is_called and each.islower()}
-    return (visible - plurals) | built_ins | {"True", "False", "None"}
+    if len(name) <= 3:
+        return read - {node.arg for node in nodes if isinstance(node, ast.arg)} | {f"{name}s"}
+    return read & {f"{name}s", f"{name}es", name.removesuffix("s"), name.removesuffix("es")}
 
 
 def _attributes(kind: ast.ClassDef) -> set[str]:

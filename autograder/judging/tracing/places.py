@@ -24,7 +24,7 @@ def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | Non
     if target not in program.found:
         return None
     site = program.found[target].site
-    spellings = {loose(each) for each in program.exercise.accepted(method)}
+    spellings = {loose(each) for each in program.exercise.accepted(method or "__init__")}
     for node in reversed(site.value.body if isinstance(site.value, ast.ClassDef) else []):
         if isinstance(node, ast.FunctionDef) and loose(node.name) in spellings:
             return Place(site.file, node.lineno), node
@@ -36,7 +36,8 @@ def suspects(failure: Failure, criterion: Criterion, program: Program) -> list[s
     if failure.kind is not Kind.ASSERTION and failure.function:
         return [failure.function]
     words = re.findall(r"\w+", failure.message)
-    names = {program.spelling(each).rpartition(".")[2]: each for each in criterion.judges}
+    judged = (each.removesuffix(".__init__") for each in criterion.judges)
+    names = {program.spelling(each).rpartition(".")[2]: each for each in judged}
     if named := [names[word] for word in dict.fromkeys(words) if word in names]:
         return named
     is_judged = failure.function.partition("(")[0] in criterion.judges or any(
@@ -92,6 +93,9 @@ def relocated(failure: Failure, trace: Trace, right: Collection[str], program: P
             )
     if failure.kind is not Kind.ERROR or trace.is_cut:
         return failure
+    has_no_line = failure.raised and not failure.raised.place and trace.root.result
+    if has_no_line and (last := trace.root.returned_at):
+        return worded(replace(failure, place=last.place), program)  # It refused what came back.
     # A function that has earned its star was most likely given something that it cannot take.
     is_right = partial(is_within, functions=right, program=program)
     for step, inner in zip(trace.stack, trace.stack[1:], strict=False):

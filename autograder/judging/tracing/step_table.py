@@ -33,10 +33,8 @@ class _Table:
     def of_frame(self, frame: Frame, depth: int) -> Iterator[TraceRow]:
         named = {part.attr for step in frame.steps for part in step.parts if hasattr(part, "attr")}
         held = {k: v for k, v in frame.start.items() if k.startswith("self.") and k[5:] in named}
-        is_lambda = isinstance(frame.node, ast.Lambda)
-        if not is_lambda or frame.arguments:
-            effect = _assignments(frame.arguments | held)
-            yield self._row(frame, frame.node.lineno, effect, depth, "lambda" * is_lambda)
+        if isinstance(frame.node, ast.FunctionDef):
+            yield self._row(frame, frame.node.lineno, _assignments(frame.arguments | held), depth)
         yield from self._of_steps(frame.steps, depth)
         if frame.result and not frame.returned_at and frame.name != "__init__":
             yield TraceRow("ends without a return, so it gives None", depth=depth)
@@ -65,7 +63,7 @@ class _Table:
         yield self._row(step.frame, step.node.lineno, self._effect(step), depth)
         calls = step.calls
         for number, call in enumerate(calls):
-            is_all_the_work = len(calls) == len(step.frame.steps) == 1
+            is_all_the_work = len(calls) == len(step.frame.steps) == 1 and call.name != "lambda"
             if number in range(2, len(calls) - 1) and len(calls) > MOST_ROUNDS:
                 if number == 2:
                     yield TraceRow(counted(len(calls) - 3, "more call"), depth=depth + 1)
@@ -73,6 +71,8 @@ class _Table:
                 yield from self.of_frame(call, depth + 1)
             else:
                 code = f"{call.name}({', '.join(each.text for each in call.arguments.values())})"
+                if call.name == "lambda":
+                    code = f"lambda, with {_assignments(call.arguments) or 'no arguments'}"
                 gives = call.result and call.name != "__init__" and f"returns {call.result.text}"
                 yield self._row(call, call.node.lineno, gives or "", depth + 1, code)
 
@@ -85,7 +85,7 @@ class _Table:
             for part in ast.walk(each.target)
         }
         changes = {k: v for k, v in step.changes.items() if k not in own and v.type != "function"}
-        effects = [_assignments(changes)]
+        effects = [_assignments(frame.arguments if isinstance(node, ast.Lambda) else changes)]
         is_last = step is frame.steps[-1]
         if frame.result and step is frame.returned_at:
             effects.append(f"returns {frame.result.text}")

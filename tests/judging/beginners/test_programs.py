@@ -10,13 +10,19 @@ from tests.kit import criterion, grade_all
 
 HERE = Path(__file__).parent
 KIT = Kit.at(HERE / "kit")
-_, *PARTS = re.split(r"^== (\w+):(.*)\n", (HERE / "programs.txt").read_text("utf-8"), flags=re.M)
-PROGRAMS = {
-    f"{task}_{number}": (task, hints.split(), code)
-    for number, (task, hints, code) in enumerate(
-        zip(*(PARTS[at::3] for at in range(3)), strict=True)
-    )
-}
+UNTYPED = {"{no-break space}": "\xa0", **{f"{{{mark}}}": mark * 7 for mark in "<=>"}}
+
+
+def read(name):
+    text = (HERE / f"{name}.txt").read_text("utf-8")
+    for written, meant in UNTYPED.items():
+        text = text.replace(written, meant)
+    _, *parts = re.split(r"^== (\w+):(.*)\n", text, flags=re.M)
+    entries = zip(parts[::3], map(str.split, parts[1::3]), parts[2::3], strict=True)
+    return {f"{name}_{number}": entry for number, entry in enumerate(entries)}
+
+
+PROGRAMS = read("programs") | read("look_alikes")
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +33,6 @@ def results():
 
 
 def test_each_program_loses_its_star_on_a_line_of_its_own(results):
-    assert len(results) >= 100
     assert [name for name, each in results.items() if each.earned is not False] == []
     assert [name for name, each in results.items() if not any(f.line for f in each.findings)] == []
 
@@ -39,7 +44,8 @@ def test_no_hint_is_false(results):
 
 def test_each_program_with_a_general_mistake_gets_a_hint(results):
     labelled = [name for name, (_, hints, _) in PROGRAMS.items() if hints]
-    assert len(labelled) >= len(PROGRAMS) / 2
+    assert len(read("programs")) == 100
+    assert sum(name.startswith("programs") for name in labelled) >= 50
     assert [name for name in labelled if not results[name].diagnosis] == []
 
 
