@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
@@ -23,6 +25,8 @@ class Pytest:
         self._body = body
         self._error: BaseException | None = None
         self._escaped: BaseException | None = None
+        self._fixtures: dict[str, Any] | None = None
+        self._reports: list[pytest.TestReport] = []
 
     @classmethod
     def run(cls, body: Callable[["Pytest"], None], root: Path, *without: str) -> None:
@@ -60,6 +64,42 @@ class Pytest:
             return error
         return self._error
 
+    def error_in_turn(
+        self, item: pytest.Item, following: pytest.Item | None
+    ) -> BaseException | None:
+        """As `error_of`, for a test that may have run before, and after any other.
+
+        An expected failure gives `pytest.skip.Exception`.
+        """
+        self.tear_down(keeping=item)
+        vars(item).pop("_instance", None)  # Or a test's `self` would be the same for everyone.
+        if item.parent and isinstance(item.parent, pytest.Class):
+            vars(item).update(_obj=None, addSubTest=self._add_sub_test, failfast=True)
+        self._reports = []
+        error = self.error_of(item, following)
+        if any(hasattr(report, "wasxfail") and report.skipped for report in self._reports):
+            return pytest.skip.Exception("It was expected to fail.")
+        return error
+
+    def tear_down(self, keeping: pytest.Item | None = None) -> None:
+        """End the fixtures of a wider scope, but for those that this test shares."""
+        with suppress(BaseException):
+            self._session._setupstate.teardown_exact(keeping)
+
+    def forget_collected(self) -> None:
+        """Drop the fixtures of the modules collected so far."""
+        self.tear_down()
+        manager = vars(self._session._fixturemanager)
+        if self._fixtures is None:
+            self._fixtures = {k: v for k, v in manager.items() if isinstance(v, dict | set)}
+        for name, table in self._fixtures.items():
+            is_set = isinstance(table, set)
+            manager[name] = table.copy() if is_set else {k: copy(v) for k, v in table.items()}
+
+    def _add_sub_test(self, case: object, sub_test: object, failure: Any) -> None:
+        if failure and self._error is None:
+            self._error = failure[1]
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
         self._session = session
@@ -83,7 +123,10 @@ class Pytest:
         if excinfo and self._error is None:
             self._error = excinfo.value
         outcome: Any = "failed" if excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, cast(Any, call.when))
+        when = cast(Any, call.when)
+        report = pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, when)
+        self._reports = [*self._reports[-2:], report]  # Other plugins still change them.
+        return report
 
 
 def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:

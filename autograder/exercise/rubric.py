@@ -21,6 +21,7 @@ from autograder.exercise.model import (
 )
 from autograder.exercise.stubs import is_blank
 from autograder.exercise.tables import Table, read_text
+from autograder.exercise.unstubbed import guessed_targets
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
@@ -46,10 +47,18 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     if rules := rubric.get("rules", str, ""):
         _module(rubric, "rules", rules, folder)
     _refuse_two_roles(rubric, examples.path)
-    if solutions:
-        for stub in stubs:
-            _module(rubric, "stubs", stub.path, solutions)
     names = [name for stub in stubs for name in dict.fromkeys(_names(stub))]
+    targets = {target.name: target for stub in stubs for target in _targets(stub)}
+    judged = {name for entry in rubric.entries("criteria") for name in entry.texts("judges")}
+    judged |= {name.partition(".")[0] for name in judged}
+    if solutions:
+        reference = [_module(rubric, "stubs", stub.path, solutions) for stub in stubs]
+        lacking = judged.intersection(n for file in reference for n in _names(file)) - set(names)
+        added = [each for file in reference for each in _targets(file) if each.name in lacking]
+    else:
+        lacking = {name for name in judged - set(names) if name.replace(".", "", 1).isidentifier()}
+        added = guessed_targets(sorted(n for n in lacking if "." not in n), stubs, examples)
+    names += sorted(lacking)
     return Exercise(
         name=name or folder.name,
         title=rubric.get("title", str),
@@ -60,7 +69,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
         given=given,
         examples=examples,
         rules=rules,
-        targets={target.name: target for stub in stubs for target in _targets(stub)},
+        targets=targets | {target.name: target for target in added},
         spellings=_spellings(spellings, names),
         seconds=_seconds(rubric) or DEFAULT_SECONDS,
     )
@@ -133,7 +142,8 @@ def _targets(stub: SourceFile) -> Iterator[Target]:
                 ast.Assign(targets=[ast.Name(id=name)])
                 | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr())
             ):
-                yield Target(name, module, "function" if is_blank(node) else "value")
+                is_function = is_blank(node) and not name.isupper()
+                yield Target(name, module, "function" if is_function else "value")
 
 
 def _names(stub: SourceFile) -> Iterator[str]:

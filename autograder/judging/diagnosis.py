@@ -41,7 +41,7 @@ class Diagnoser:
                 try:
                     if eval(signature, scope):
                         return mistake.diagnosis
-                except (Exception, pytest.fail.Exception):
+                except (Exception, SystemExit, pytest.fail.Exception):
                     continue
                 except (Stopped, GraderTrouble):
                     break
@@ -70,7 +70,7 @@ class Diagnoser:
                         known[owner + node.name] = True
         return known
 
-    @cached_property
+    @property
     def _scope(self) -> dict[str, Any]:
         scope: dict[str, Any] = {"deque": deque}
         for file in self._exercise.given:

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from autograder.base.records import Finding, Outcome
-from autograder.execution.host.active import active_student, has_active_student
+from autograder.execution.host.active import has_active_student
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import shorten
 from autograder.execution.host.failures import (
@@ -19,6 +19,7 @@ from autograder.execution.host.failures import (
     Stopped,
 )
 from autograder.execution.host.proxies import Handle, function_called
+from autograder.execution.host.student_code import active_student
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
 

@@ -5,7 +5,7 @@ import pytest
 from autograder.base.records import Grade, Submission
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.active import as_active_student
-from autograder.execution.host.failures import Missing, Raised
+from autograder.execution.host.failures import Missing, NeedsTogether, Raised
 from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student
@@ -26,7 +26,7 @@ class Judge:
         self.exercise, self.launcher = exercise, launcher
         self.is_worth_repeating = False  # The last grade met trouble that may pass.
         self.handout = Handout(exercise)
-        self.suites = suites.collect(exercise, session)
+        self.suites = suites.Suites(exercise, session)
         self.diagnoser = Diagnoser(exercise)
         reference = read_reference(exercise)
         self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))
@@ -69,15 +69,19 @@ class Judge:
                     fault = (
                         "breaks `forbid` or `require`" if is_rule else f"fails {criterion.suite}"
                     )
-                    self.suites.faults[criterion.id] = f"the reference {fault}"
-                    self.suites.details.append(f"{criterion.id}: {_for_the_author(failure)}")
+                    self.suites.faults.setdefault(criterion.id, f"the reference {fault}")
+                    line = self.suites.failed_line if failure.cause else ""
+                    self.suites.details.append(f"{criterion.id}: {_for_the_author(failure, line)}")
 
 
-def _for_the_author(failure: Failure) -> str:
+def _for_the_author(failure: Failure, line: str) -> str:
     """A student is spared an error in the suite's own code. Its author needs it."""
-    cause = failure.cause
+    cause, text = failure.cause, failure.message
+    if isinstance(cause, NeedsTogether):
+        return f"{line}: {cause}"
     if isinstance(cause, pytest.FixtureLookupError):
-        return f"there is no fixture {cause.argname}"
-    if isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
-        return f"{type(cause).__name__}: {cause}"
-    return failure.message
+        text = f"there is no fixture {cause.argname}"
+    elif isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
+        text = suites.for_the_author(cause)
+    advice = 'if plain pytest passes it, it needs `runs = "together"`'
+    return f"{text} ({line or 'the test'}; {advice})" if cause else text

@@ -7,10 +7,11 @@ from typing import Any
 
 import pytest
 
-from autograder.execution.host.active import active_student, has_active_student
+from autograder.execution.host.active import has_active_student
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import Raised, raised
 from autograder.execution.host.proxies import target_of
+from autograder.execution.host.student_code import active_student
 from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import names_read

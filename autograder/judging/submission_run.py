@@ -100,7 +100,7 @@ class SubmissionRun:
 
     def _run_tests(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails, or for partial credit, all."""
-        tests, passed = self._suites.tests[criterion.id], set()
+        tests, passed = self._suites.tests_of(criterion, self.student), set()
         if criterion.is_partial and self.has_reference:
             self._counts[criterion.id] = count_tests(tests, self._run_once, self.student)
         for item in tests:
@@ -119,8 +119,7 @@ class SubmissionRun:
         return self._tried[key]
 
     def _run(self, item: pytest.Item) -> Failure | Outcome:
-        self.student.last_call = None
-        error = self._suites.session.error_of(item)
+        error = self._suites.run(item, self.student)
         if isinstance(error, GraderTrouble):
             raise error
         if trouble.is_shortage(error) and not isinstance(error, Raised):

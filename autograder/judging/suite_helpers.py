@@ -8,10 +8,11 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.execution.host.active import active_student, show
+from autograder.execution.host.active import show
 from autograder.execution.host.calls import Batch, Call, Table
-from autograder.execution.host.failures import ChangedArgument, Mismatch, Raised, Stopped
+from autograder.execution.host.failures import ChangedArgument, Mismatch, Stopped
 from autograder.execution.host.proxies import Name, remote_part, target_of
+from autograder.execution.host.student_code import active_student
 from autograder.judging.shuffles import is_well_mixed
 from autograder.judging.structure import (
     assert_adds_up_by_fold,
@@ -78,7 +79,7 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
     """
     made = [call for batch in _batches(function, Table(list(calls), [])) for call in batch.calls()]
     if remote_part(function):
-        active_student().last_call = None  # A failed assertion may be about any of them.
+        active_student().forget_calls()  # A failed assertion may be about any of them.
     return made
 
 
@@ -107,10 +108,8 @@ def printed(function: Function, *arguments: Any) -> str:
 def _call_that_may_exit(function: Function, arguments: Iterable[Any], output: io.StringIO) -> Any:
     try:
         return function(*arguments)
-    except (SystemExit, Raised) as error:
-        if not output.getvalue() or (
-            isinstance(error, Raised) and error.error.base != "SystemExit"
-        ):
+    except SystemExit:
+        if not output.getvalue():
             raise
 
 
@@ -118,14 +117,14 @@ def works(check: Callable[[], object]) -> bool:
     """Whether `check()` gets through without an error, a hang or a crash, and is not False."""
     try:
         return check() is not False
-    except (Exception, Stopped):
+    except (Exception, SystemExit, Stopped):
         return False
 
 
 def raises(kind: type[BaseException], function: Function, *arguments: Any) -> bool:
     try:
         function(*arguments)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return isinstance(error, kind)
     return False
 
@@ -134,7 +133,7 @@ def result(function: Function, *arguments: Any) -> Any:
     """What a call returns, or None if it raises."""
     try:
         return function(*arguments)
-    except Exception:
+    except (Exception, SystemExit):
         return None
 
 

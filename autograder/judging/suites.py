@@ -1,52 +1,183 @@
-"""Collect an exercise's suites once, with proxies where they import the student's names."""
+"""Collect an exercise's suites once, and let each student meet them as they were then."""
 
-import ast
-import builtins
-import importlib
-import sys
-from dataclasses import dataclass
+import os
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 import pytest
 
-from autograder.execution.embedded_pytest import Pytest, share_fixtures
-from autograder.execution.host.failures import Mismatch, own_exceptions
+from autograder.execution.embedded_pytest import Pytest
+from autograder.execution.host.active import NoActiveStudent, without_active_student
+from autograder.execution.host.failures import NeedsTogether, Stopped, as_raised
 from autograder.execution.host.proxies import Name
-from autograder.exercise.model import Criterion, Exercise, loose
+from autograder.execution.host.student_code import Student
+from autograder.execution.host.suite_patches import suite_patches
+from autograder.exercise.model import Criterion, Exercise
+from autograder.judging.stub_modules import StubModules
+from autograder.judging.suite_import import SuiteImport
+from autograder.judging.unittest_failures import from_unittest
 from autograder.source.definitions import module_name
 
+WITHOUT_EFFECT = "A part of a suite has no effect."
 
-@dataclass(frozen=True, slots=True)
+
 class Suites:
-    session: Pytest
-    tests: dict[str, list[pytest.Item]]  # By criterion.
-    faults: dict[str, str]  # Why a criterion cannot be judged.
-    details: list[str]  # More about those, for the instructor alone.
-
-
-def collect(exercise: Exercise, session: Pytest) -> Suites:
     """The hidden suites or, in a handout, the examples; and after them the public rules."""
-    _install_proxies(exercise)
-    paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
-    items: dict[Path, list[pytest.Item]] = {}
-    suites = Suites(session, {}, {}, [])
-    for path in dict.fromkeys(path for each in paths.values() for path in each):
+
+    def __init__(self, exercise: Exercise, session: Pytest) -> None:
+        self._exercise, self._session = exercise, session
+        self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.
+        self.details: list[str] = []  # More about those, for the instructor alone.
+        self.warnings: dict[str, None] = {}
+        self.failed_line = ""  # Of the test that ran last.
+        self._paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
+        self._stubs = StubModules(exercise)
+        self._setting: object = None  # Those of the student who met the suites last.
+        self._process: object = None
+        self._bound_for: object = None
+        self._unbound: dict[str, BaseException] = {}
+        suite_patches().given = {module_name(file) for file in exercise.given}
+        suite_patches().on_unreachable = self._note_unreachable
+        files = list(dict.fromkeys(path for each in self._paths.values() for path in each))
+        folders = [folder for folder in (exercise.folder, exercise.solutions) if folder]
+        self._import = SuiteImport(files, folders, session)
+        self._collect()
+
+    def _collect(self) -> None:
+        needed = NoActiveStudent.count
+        self._import.run()
+        state = self._import.remember()
+        # With a student's values in it, or an iterator, a suite must be imported for each.
+        self._needs_student = NoActiveStudent.count > needed
+        is_shared = state.is_complete and state.captured.isdisjoint(self._stubs.values)
+        self._can_restore = is_shared and not self._needs_student
+        self._values = [
+            (vars(module), key, value)
+            for module in self._import.modules.values()
+            for key, value in vars(module).items()
+            if type(value) is Name and value in self._stubs.values and self._can_restore
+        ]
+        if not self._needs_student:
+            self._check()
+
+    def tests_of(self, criterion: Criterion, student: Student) -> list[pytest.Item]:
+        """The suites begin anew when the student's code does."""
+        if self._setting is not student.setting or self._process is not student.session:
+            self._begin_anew(student)
+        return self._tests(criterion.id)
+
+    def run(self, item: pytest.Item, student: Student) -> BaseException | None:
+        """What a test failed with, as one of the records of `failures.py` where there is one."""
+        patches, home = suite_patches(), os.getcwd()
         try:
-            items[path] = _collect_file(path, session)
-        except (Exception, SystemExit, pytest.fail.Exception, pytest.skip.Exception) as error:
-            items[path] = []
-            suites.details.append(f"{path.name}: {type(error).__name__}: {error}")
-    for criterion, own in paths.items():
-        suites.tests[criterion] = [i for path in own for i in items[path] if _is_for(i, criterion)]
-        # The public rules alone would award the star to work that no hidden test has seen.
-        needed = items[own[0]] if exercise.solutions else suites.tests[criterion]
-        if empty := [path for path in own if not items[path]]:
-            suites.faults[criterion] = f"{empty[0].name} is broken or holds no test"
-        elif not any(_is_for(item, criterion) for item in needed):
-            suites.faults[criterion] = f"{own[0].name} has no test marked for {criterion}"
-    return suites
+            self._bind_values(student)
+        except Stopped as stopped:
+            return stopped
+        student.forget_calls()
+        os.chdir(student.scratch)
+        patches.folder = os.getcwd()
+        try:
+            error = self._session.error_in_turn(item, self._following.get(item))
+        finally:
+            patches.folder, self._process = "", student.session
+            os.chdir(home)
+        if error is None:
+            return None
+        self.failed_line = self._import.line_of(error)
+        if type(error) is NameError and error.name in self._unbound:
+            return self._unbound[error.name]
+        return as_raised(error) or from_unittest(error, student.recent_calls)
+
+    def _begin_anew(self, student: Student) -> None:
+        with without_active_student():  # A fixture's last words were meant for the one before.
+            self._session.tear_down()
+        self._setting, self._bound_for = student.setting, None
+        if not self._can_restore or self._import.has_late_imports():
+            student.close()  # It knows the classes of the given modules as they were.
+        if self._can_restore:
+            self._import.restore()
+        else:
+            with suppress(Stopped):  # Its first test will say so.
+                student.loading.ensure(student.setting)
+            self._stubs.is_importing = True
+            self._import.run()
+            self._stubs.is_importing = False
+            if self._needs_student and self._exercise.solutions:  # The reference comes first.
+                self._needs_student = False
+                self._check()
+        self._process = student.session
+        runs = self._import.items.values()
+        self._following = {a: b for items in runs for a, b in zip(items, items[1:], strict=False)}
+
+    def _bind_values(self, student: Student) -> None:
+        """Give the suites the student's constants and exceptions themselves, and not proxies."""
+        if self._bound_for is (session := student.loaded.session):
+            return
+        if self._bound_for:  # What a fixture holds went with the last process.
+            self._session.tear_down()
+        self._unbound = {}
+        for table, key, name in self._values:
+            try:
+                table[key] = self._stubs.value_of(self._stubs.values[name], name._target)
+            except Exception as error:
+                table.pop(key, None)
+                self._unbound[key] = as_raised(error) or error
+        self._bound_for = session
+
+    def _tests(self, criterion: str) -> list[pytest.Item]:
+        tests = []
+        for path in self._paths[criterion]:
+            if path in self._import.errors:
+                tests += self._import.failing_with(self._import.errors[path], path)
+            tests += [item for item in self._import.items[path] if criterion in self._served(item)]
+        return tests
+
+    def _served(self, item: pytest.Item) -> list[str]:
+        """The criteria that a test counts for. It needs no mark if its file serves only one."""
+        users = [criterion for criterion, paths in self._paths.items() if item.path in paths]
+        if marked := [each for mark in item.iter_markers("criterion") for each in mark.args]:
+            return [criterion for criterion in users if criterion in marked]
+        return users if len(users) == 1 else []
+
+    def _check(self) -> None:
+        items = self._import.items
+        for path, error in self._import.errors.items():
+            line = self._import.line_of(error) or path.name
+            self.details.append(f"{line}: {for_the_author(error)}")
+        for criterion, own in self._paths.items():
+            # The public rules alone would award the star to work that no hidden test has seen.
+            needed = own[:1] if self._exercise.solutions else own
+            if empty := [path for path in own if not items[path]]:
+                self.faults[criterion] = f"{empty[0].name} is broken or holds no test"
+            elif not any(criterion in self._served(i) for path in needed for i in items[path]):
+                self.faults[criterion] = f"{own[0].name} has no test marked for {criterion}"
+        for unused in self._unused() if self._exercise.solutions else ():
+            self.warnings[f"{WITHOUT_EFFECT} {unused} counts for no criterion."] = None
+
+    def _unused(self) -> Iterator[str]:
+        assert self._exercise.solutions
+        for path, items in self._import.items.items():
+            names = (item.name.partition("[")[0] for item in items if not self._served(item))
+            yield from (f"{path.name}: {name}" for name in names)
+        stubs = {stub.path for stub in self._exercise.stubs}
+        for path in sorted(self._exercise.solutions.glob("*.py")):
+            is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test")
+            is_used = path in self._import.items or path.stem in self._import.modules
+            has_tests = is_named_so and re.search(rb"(?m)^\s*def test", path.read_bytes())
+            if has_tests and not is_used and path.name not in stubs:
+                yield path.name
+
+    def _note_unreachable(self, what: str) -> None:
+        line = self._import.line_among(traceback.walk_stack(None)) or "A decorator"
+        need = NeedsTogether(f"its patch of {what} cannot reach the student's code")
+        self.warnings[f"{WITHOUT_EFFECT} {line}: {need}"] = None
+
+
+def for_the_author(error: BaseException) -> str:
+    return str(error) if isinstance(error, NeedsTogether) else f"{type(error).__name__}: {error}"
 
 
 def _paths(exercise: Exercise, criterion: Criterion) -> list[Path]:
@@ -54,67 +185,3 @@ def _paths(exercise: Exercise, criterion: Criterion) -> list[Path]:
     if exercise.solutions is None:
         return [exercise.folder / exercise.examples.path, *rules]
     return [exercise.solutions / criterion.suite, *rules]
-
-
-def _is_for(item: pytest.Item, criterion: str) -> bool:
-    return any(criterion in mark.args for mark in item.iter_markers("criterion"))
-
-
-def _install_proxies(exercise: Exercise) -> None:
-    sys.dont_write_bytecode = True
-    sys.path += [str(folder) for folder in (exercise.folder, exercise.solutions) if folder]
-    for stub in exercise.stubs:
-        name = module_name(stub)
-        sys.modules[name] = module = ModuleType(name)
-        for target in exercise.targets.values():
-            if target.module == name:
-                setattr(module, target.name, Name(target.name))
-        for node in ast.parse(stub.text).body:
-            if isinstance(node, ast.ClassDef) and (base := _exception_base(node)):
-                own_exceptions[loose(node.name)] = type(node.name, (base,), {})
-                setattr(module, node.name, own_exceptions[loose(node.name)])
-    for given in exercise.given:
-        for node in ast.parse(given.text).body:
-            if isinstance(node, ast.ClassDef) and _exception_base(node):
-                home = importlib.import_module(module_name(given))
-                own_exceptions[loose(node.name)] = getattr(home, node.name)
-
-
-def _exception_base(node: ast.ClassDef) -> type[Exception] | None:
-    """`pytest.raises` needs a real class, so an exception's name cannot be a proxy."""
-    for name in map(ast.unparse, node.bases):
-        base = own_exceptions.get(loose(name)) or getattr(builtins, name, None)
-        if isinstance(base, type) and issubclass(base, Exception):
-            return base
-    return None
-
-
-def _collect_file(path: Path, session: Pytest) -> list[pytest.Item]:
-    module = _run(path)
-    if (conftest := path.with_name("conftest.py")).exists():
-        share_fixtures(_run(conftest), module)
-    return session.collect(module, path)
-
-
-def _run(path: Path) -> ModuleType:
-    sys.modules[f"suite_{path.stem}"] = module = ModuleType(f"suite_{path.stem}")
-    vars(module).update(__file__=str(path), __expect__=_expect)
-    tree = _Comparisons().visit(ast.parse(path.read_bytes(), str(path)))
-    exec(compile(ast.fix_missing_locations(tree), path, "exec", optimize=0), vars(module))
-    return module
-
-
-class _Comparisons(ast.NodeTransformer):
-    """Make a bare `assert a == b` keep both values, for the message."""
-
-    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
-        match node:
-            case ast.Assert(ast.Compare(actual, [ast.Eq()], [expected]), None):
-                call = ast.Call(ast.Name("__expect__", ast.Load()), [actual, expected], [])
-                return ast.copy_location(ast.Expr(call), node)
-        return node
-
-
-def _expect(actual: Any, expected: Any) -> None:
-    if not actual == expected:  # noqa: SIM201 - `==` is what the suite wrote.
-        raise Mismatch(actual, expected)

@@ -47,7 +47,7 @@ def main() -> NoReturn:
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)
         root = exercise.solutions or exercise.folder
-        # A suite's `tmp_path` would lie in the scratch folder, which each launch empties.
+        # `suite_fixtures.py` has a `tmp_path` that the student's code can reach.
         Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir", "logging")
     except (EOFError, BrokenPipeError):
         pass
@@ -73,7 +73,7 @@ def _serve(
     gc.freeze()
     while True:
         grade = judge.grade(pickle.loads(read_frame(orders)))
-        warnings = _warnings(launcher.off or (), judge.suites.details)
+        warnings = _warnings(launcher.off or (), judge.suites.details) + [*judge.suites.warnings]
         _send(reports, (grade, warnings, judge.is_worth_repeating))
 
 

@@ -1,85 +1,94 @@
-"""Make the calls that a suite asks for."""
+"""Make the calls that a suite asks for, and call back into the suite."""
 
-import builtins
 import marshal
 import time
-from collections.abc import Callable, Iterator
+from _thread import RLock
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import islice
-from types import ModuleType
-from typing import IO, Any, cast
+from types import GeneratorType
+from typing import IO, Any
 
-from autograder.execution.child.given_modules import given_module
+from autograder.execution.child.exporting import Exporter
 from autograder.execution.child.limits import Limits
 from autograder.execution.child.loader import Loader
-from autograder.execution.child.methods import members_of, spellings_of
+from autograder.execution.child.lookup import Lookup, NoSuchMethod
+from autograder.execution.child.patching import Patches
 from autograder.execution.child.tracebacks import describe
-from autograder.execution.protocol.codec import MUTABLE, Codec
-from autograder.execution.protocol.operations import OPERATIONS
+from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message, read_request, write_reply
 
 _clock = time.monotonic
-
-
-class NoSuchMethod(Exception):
-    pass
+_LAZY = (GeneratorType, map, filter, zip, reversed, type(iter([])), type(reversed([])))
 
 
 class Calls:
     def __init__(self, requests: IO[bytes], replies: IO[bytes], limits: Limits) -> None:
         self._requests, self._replies, self._limits = requests, replies, limits
-        self._handles: list[Any] = []
-        self._handle_of: dict[int, int] = {}
-        self._methods: dict[tuple[type, str], list[str]] = {}
+        self._patches = Patches()
+        self._turn = RLock()  # The student's threads call back one at a time.
+        self._is_in_batch = False
         self.index = 0  # Of the running call, in its batch.
 
     def receive(self, plan: Plan) -> None:
+        if not hasattr(self, "_plan"):
+            self._exporter = Exporter(plan, self._call_back)
+            self.codec: Codec = self._exporter.codec
         self._plan = plan
-        import_given = cast(Callable[[str], ModuleType], partial(given_module, plan=plan))
-        self.codec = Codec(plan["given"], import_given, self._export, self._adopt)
 
     def lead_to(self, loader: Loader) -> None:
-        self._loader = loader
+        exporter = self._exporter
+        exporter.lookup = Lookup(self._plan, loader, exporter.table, self._patches)
+        exporter.lookup.operations["plain"] = exporter.as_plain_data
+        exporter.targets = loader.values
         self.codec.judged_classes.update(v for v in loader.values.values() if isinstance(v, type))
 
     def call(self, request: Message) -> Message:
+        arguments, reply = self._open(request), Message()
+        self._is_in_batch = False
+        named = {name: arguments.pop() for name in reversed(request["keywords"])}
         try:
-            function = self._callee(request["callee"])
+            function = self._exporter.lookup.find(request["callee"])
+            result = function(*arguments, **dict(reversed(named.items())))
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
-        arguments = self.codec.decode(request["arguments"])
-        keywords = self.codec.decode(request["keywords"])
-        reply: Message = {}
-        try:
-            result = function(*arguments, **keywords)
         except MemoryError:
             raise
         except BaseException as error:
-            reply["raised"] = describe(error)
+            reply = self._raised(error)
         else:
-            reply["result"] = self.codec.encode(result)
-            if type(result) in MUTABLE:
-                reply["identity"] = self._handle(result)
+            reply["packet"] = self.codec.pack(result)
+            if type(result) in (str, bytes, int, float):  # These have no number of their own.
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
-        reply["changed"] = self.codec.changes(arguments, request["arguments"])
         reply["printed"] = self._limits.take_output()
         return reply
 
     def sweep(self, request: Message) -> Message:
+        first = self._open(request)
         try:
-            function = self._callee(request["callee"])
+            function = partial(self._exporter.lookup.find(request["callee"]), *first)
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
-        codec, limits = self.codec, self._limits
-        function = partial(function, *codec.decode(request["first"]))
+        reply: Message = {"results": [], "changed": {}, "printed": {}, "same": {}}
+        self._is_in_batch = True
+        try:
+            self._call_each(function, request, reply)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            return reply | self._raised(error)
+        finally:
+            self._is_in_batch = False
+        return reply | {"packet": self.codec.pack(None)}
+
+    def _call_each(self, function: Callable[..., Any], request: Message, reply: Message) -> None:
+        codec, limits, results = self.codec, self._limits, reply["results"]
         originals = marshal.loads(request["calls"])
-        calls = (
-            marshal.loads(request["calls"]) if request["is_literal"] else codec.decode(originals)
-        )
-        results: list[Any] = []
-        reply: Message = {"results": results, "changed": {}, "printed": {}}
+        is_literal = request["is_literal"]
+        calls = marshal.loads(request["calls"]) if is_literal else map(codec.decode, originals)
         restarted = _clock()
         for index, arguments in enumerate(calls):
             self.index = index
@@ -88,63 +97,66 @@ class Calls:
                 limits.restart()
                 restarted = _clock()
             try:
-                results.append(codec.encode(function(*arguments)))
-            except MemoryError:
-                raise
-            except BaseException as error:
-                if not (isinstance(error, SystemExit) and limits.output):
-                    return {**reply, "raised": describe(error)}
-                results.append(None)  # A program may end with `sys.exit()`.
+                result = function(*arguments)
+            except SystemExit:
+                if not limits.output:
+                    raise
+                result = None  # A program may end with `sys.exit()`.
+            results.append(encoded := codec.encode(result))
+            if type(encoded) in (list, dict):
+                reply["same"].update((index, i) for i, a in enumerate(arguments) if a is result)
             before = originals[index]
-            if arguments != before and (changed := codec.changes(arguments, before)):
-                reply["changed"][index] = changed
+            if not (is_literal and arguments == before) and codec.differs(arguments, before):
+                reply["changed"][index] = codec.encode(arguments)
             if limits.output:
                 kept = None if len(reply["printed"]) < 200 else 200
                 reply["printed"][index] = limits.take_output()[:kept]
-        return reply
 
-    def _callee(self, reference: list[Any]) -> Any:
-        owner, *method = reference
-        if owner is None:
-            return OPERATIONS[method[0]][0]
-        value = self._loader.values[owner] if isinstance(owner, str) else self._handles[owner]
-        if not method:
-            return value
-        kind = value if isinstance(value, type) else type(value)
-        if (kind, method[0]) not in self._methods:
-            self._methods[kind, method[0]] = spellings_of(method[0], kind, self._plan)
-        if spellings := self._methods[kind, method[0]]:
-            return getattr(value, spellings[0])
-        raise NoSuchMethod(list(members_of(kind))[:200])
+    def _open(self, request: Message) -> list[Any]:
+        """Bring this process up to date with the suite. Gives the values of the request."""
+        self.codec.libraries = request["libraries"]
+        values = self.codec.unpack(request["packet"])
+        if request.get("patches"):
+            for change in values.pop():
+                self._patches.mirror(*change)
+            self._patches.connect_keyboard()
+        return values
 
-    def _handle(self, value: Any) -> int:
-        if id(value) not in self._handle_of:
-            self._handle_of[id(value)] = len(self._handles)
-            self._handles.append(value)
-        return self._handle_of[id(value)]
+    def _raised(self, error: BaseException) -> Message:
+        described = describe(error)
+        error.__traceback__ = None  # It is kept, and so would be all that its frames hold.
+        with suppress(Exception):
+            return {"raised": described, "packet": self.codec.pack(error)}
+        return {"raised": described, "packet": self.codec.pack(None)}
 
-    def _export(self, value: Any) -> Message:
-        return {"handle": [self._handle(value), type(value).__name__, callable(value)]}
+    def _call_back(
+        self, number: int, method: str, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        if self.codec.is_busy:  # A set or a dict is being filled, and they differed over there.
+            return number if method == "__hash__" else False
+        values = [*arguments, *keywords.values()]
+        if method == "__call__":
+            values = [
+                list(islice(each, 10_000)) if type(each) in _LAZY else each for each in values
+            ]
+        with self._turn:
+            question = {"callback": number, "method": method, "keywords": list(keywords)}
+            printed = "" if self._is_in_batch else self._limits.take_output()
+            packet = self.codec.pack(*values)
+            write_reply(self._replies, {**question, "printed": printed, "packet": packet})
+            while "do" in (answer := read_request(self._requests)):
+                write_reply(self._replies, self._answer_within(answer))
+            (result,) = self.codec.unpack(answer["packet"])
+        if answer["raises"]:
+            raise result
+        return result
 
-    def _adopt(self, tag: str, content: Any) -> Any:
-        if tag == "builtin":
-            return getattr(builtins, content)
-        if tag == "callee":
-            return self._callee(content)
-        return lambda *arguments, **keywords: self._call_back(
-            content, *arguments, *keywords.values()
-        )
-
-    def _call_back(self, callback: int, *arguments: Any) -> Any:
-        lazy = (Iterator, range)
-        plain = [list(islice(a, 10_000)) if isinstance(a, lazy) else a for a in arguments]
-        write_reply(self._replies, {"callback": callback, "arguments": self.codec.encode(plain)})
-        answer = read_request(self._requests)
-        if "error" in answer:
-            raise TypeError(answer["error"])
-        self.codec.apply(answer["changed"], plain)
-        return (
-            plain[answer["argument"][0]]
-            if answer["argument"]
-            else self.codec.decode(answer["result"])
-        )
+    def _answer_within(self, request: Message) -> Message:
+        """The suite's function calls the student's code in its turn, on the outer call's time."""
+        outer = self.index, self._is_in_batch
+        try:
+            return {"call": self.call, "sweep": self.sweep}[request["do"]](request)
+        except Exception as error:
+            return {"raised": describe(error)}
+        finally:
+            self.index, self._is_in_batch = outer

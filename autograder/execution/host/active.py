@@ -1,39 +1,65 @@
 """The student whose code the suites' imported names lead to just now."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, Protocol
 
 from autograder.execution.host.display import shorten
+from autograder.source.program import Program
 
-if TYPE_CHECKING:
-    from autograder.execution.host.student_code import Student
 
-_students: list["Student"] = []
+class StudentCode(Protocol):
+    """What a proxy needs of a student's code."""
+
+    program: Program
+
+    @property
+    def stand_ins(self) -> frozenset[str]: ...
+    def require(self, target: str) -> None: ...
+    def require_session(self, session: object) -> None: ...
+    def call(self, callee: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any: ...
+    def close(self) -> None: ...
+
+
+class NoActiveStudent(LookupError):
+    count = 0  # A suite may catch it, but the count still tells that it needed a student.
+
+
+_students: list[StudentCode | None] = [None]
 
 
 @contextmanager
-def as_active_student(student: "Student") -> Iterator[None]:
+def as_active_student(student: StudentCode) -> Iterator[None]:
+    with closing(student), _leading_to(student):
+        yield
+
+
+def without_active_student() -> Any:
+    return _leading_to(None)
+
+
+@contextmanager
+def _leading_to(student: StudentCode | None) -> Iterator[None]:
     _students.append(student)
     try:
         yield
     finally:
         _students.pop()
-        student.close()
 
 
-def active_student() -> "Student":
-    if not _students:
-        raise LookupError("The student's code can be called only inside a test, under `grade`.")
+def active_code() -> StudentCode:
+    if _students[-1] is None:
+        NoActiveStudent.count += 1
+        raise NoActiveStudent("The student's code can be called only under `grade`.")
     return _students[-1]
 
 
 def has_active_student() -> bool:
-    return bool(_students)
+    return _students[-1] is not None
 
 
 def is_guarded() -> bool:
-    return bool(_students and _students[-1].stand_ins)
+    return bool(_students[-1] and _students[-1].stand_ins)
 
 
 def show(value: Any) -> str:

@@ -15,6 +15,15 @@ class _Short(reprlib.Repr):
         self.maxlist = self.maxtuple = self.maxdeque = self.maxset = 14
         self.maxstring = self.maxother = 200
 
+    def repr1(self, x: Any, level: int) -> str:
+        if hasattr(type(x), "_shown"):  # A proxy's `repr` would run the student's code.
+            return str(x._shown())[: self.maxother]
+        if isinstance(x, dict) and type(x) is not dict:
+            return self.repr_dict(x, level)
+        if isinstance(x, tuple) and hasattr(x, "_fields") and x.__module__.startswith("autograder"):
+            return self.repr_tuple(x, level)
+        return super().repr1(x, level)
+
     def repr_int(self, x: int, level: int) -> str:
         return repr(x) if abs(x) < 10**40 else "<a huge number>"
 

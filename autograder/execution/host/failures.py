@@ -24,11 +24,13 @@ class Error:
     base: str  # The nearest built-in type.
     text: str
     place: Place | None
-    own_kind: str = ""  # Its key in `own_exceptions`, if it has one.
 
 
-# By loose name, the exception classes of the stubs and the given modules, as the suites know them.
-own_exceptions: dict[str, type[Exception]] = {}
+class NeedsTogether(Exception):
+    """The suite does something that cannot cross to another process."""
+
+    def __str__(self) -> str:
+        return f'{self.args[0]}, so it needs `runs = "together"` in the rubric.'
 
 
 class Mismatch(AssertionError):
@@ -56,15 +58,23 @@ class Raised(Exception):
 
 def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
     """An exception that is also of the student's built-in type, so that `pytest.raises` works."""
-    exception = _raised_type(error.base, error.own_kind)(error.text)
+    exception = _raised_type(error.base)(error.text)
     exception.error, exception.call, exception.subject = error, call, subject
     return exception
 
 
+def mark_as_raised(exception: BaseException, failure: Raised) -> BaseException:
+    """The suite meets the student's exception itself. If it lets that escape, this is the cause."""
+    vars(exception)["__raised__"] = failure
+    return exception
+
+
+def as_raised(exception: BaseException) -> Raised | None:
+    return exception if isinstance(exception, Raised) else vars(exception).get("__raised__")
+
+
 @cache
-def _raised_type(name: str, own_kind: str) -> type[Raised]:
-    if own_kind:
-        return type(name, (Raised, own_exceptions[own_kind]), {"__init__": Exception.__init__})
+def _raised_type(name: str) -> type[Raised]:
     base = getattr(builtins, name, None)
     if not (isinstance(base, type) and issubclass(base, Exception)) or "Group" in name:
         return Raised

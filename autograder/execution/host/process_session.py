@@ -1,20 +1,17 @@
 """One process's lifetime: its conversation, and the objects that have crossed during it."""
 
 import builtins
-import importlib
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from autograder.execution.host.calls import Call
-from autograder.execution.host.failures import Error, Place, Stopped, own_exceptions
+from autograder.execution.host.crossing import Crossing
+from autograder.execution.host.failures import Error, Place, Stopped
 from autograder.execution.host.process import Ended, Process
-from autograder.execution.host.proxies import FunctionHandle, Handle, Proxy
+from autograder.execution.host.suite_patches import suite_patches
 from autograder.execution.host.trouble import GraderTrouble, machine_trouble
-from autograder.execution.protocol.codec import MUTABLE, Codec, refill
 from autograder.execution.protocol.wire import Message
-from autograder.exercise.model import loose
-from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
 MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
@@ -27,17 +24,10 @@ class ProcessSession:
     ) -> None:
         self._suspect = suspect
         self._process, self._program = process, program
-        self._callbacks: list[Callable[..., Any]] = []
-        self._handles: dict[int, Handle] = {}
-        self._mirrors: dict[int, Any] = {}
-        self.codec = Codec(
-            {module_name(file) for file in program.exercise.given},
-            importlib.import_module,
-            self._export,
-            self._adopt,
-        )
-        self.references_sent = 0
-        self.making: Call | None = None
+        self.crossing = Crossing(self, program)
+        self.codec = self.crossing.codec
+        self.printed: list[str] = []  # During the present call, before its callbacks.
+        self._patches: dict[Any, Any] = {}
         self.stopped: Stopped | None = None
 
     def close(self) -> None:
@@ -72,7 +62,7 @@ class ProcessSession:
                         return reply
             except Ended as ended:
                 raise self._stop(Stopped(ended.reason, ended.status, step=step)) from None
-            except GraderTrouble:
+            except (GraderTrouble, Stopped):
                 self.close()
                 raise
             finally:
@@ -84,14 +74,9 @@ class ProcessSession:
         """A reply of the wrong shape is the student's crash, and not the grader's."""
         try:
             yield
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            RecursionError,
-            OverflowError,
-        ) as error:
+        except (OverflowError, MemoryError) as error:
+            raise self._stop(Stopped("size")) from error
+        except Exception as error:
             raise self._stop(Stopped("crash")) from error
 
     def error(self, described: Message) -> Error:
@@ -99,8 +84,7 @@ class ProcessSession:
             self._suspect(trouble)
         name, base, text = (str(described[key]) for key in ("name", "base", "text"))
         base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
-        own = next((loose(k) for k in described["kinds"] if loose(k) in own_exceptions), "")
-        return Error(name[:60], base, text[:300], self.place(described["frames"]), own)
+        return Error(name[:60], base, text[:300], self.place(described["frames"]))
 
     def place(self, frames: list[Any]) -> Place | None:
         for path, line in reversed(frames):
@@ -109,12 +93,18 @@ class ProcessSession:
                 return Place(file, line)
         return None
 
-    def mirror(self, identity: int, value: Any) -> Any:
-        """The one local copy of a container, so that `is` tells what it would over there."""
-        known = self._mirrors.setdefault(identity, value)
-        if known is not value and isinstance(known, MUTABLE):
-            refill(known, value)
-        return known
+    def packed(self, values: Sequence[Any]) -> Message:
+        """The part of a request that carries values, and brings the process up to date."""
+        patches = suite_patches().news(self._patches)
+        packet = self.codec.pack(*values, *([list(patches.values())] if patches else []))
+        self._patches |= patches
+        return {"packet": packet, "patches": bool(patches), "libraries": self.codec.libraries}
+
+    def print_again(self, reply: Message) -> str:
+        """What the student's code printed appears in the suite's own output."""
+        if text := str(reply.get("printed", "")):
+            sys.stdout.write(text.encode(errors="replace").decode())
+        return text
 
     def _stop(self, stopped: Stopped) -> Stopped:
         self.stopped = stopped
@@ -122,34 +112,16 @@ class ProcessSession:
         return stopped
 
     def _answer(self, reply: Message) -> Message:
-        callback, arguments = (
-            self._callbacks[reply["callback"]],
-            self.codec.decode(reply["arguments"]),
-        )
+        """Do for the student's code what it asks of one of the suite's objects."""
+        values, names = self.codec.unpack(reply["packet"]), reply["keywords"]
+        keywords = dict(zip(names, values[len(values) - len(names) :], strict=True))
+        arguments = values[: len(values) - len(names)]
+        number, method = reply["callback"], reply["method"]
+        self.printed.append(self.print_again(reply))
         try:
-            result = callback(*arguments)
-            return {
-                "result": self.codec.encode(result),
-                "argument": [index for index, each in enumerate(arguments) if each is result],
-                "changed": self.codec.changes(arguments, reply["arguments"]),
-            }
-        except Exception:
-            return {"error": "a function that the grader passed in was given the wrong arguments"}
-
-    def _export(self, value: Any) -> Message:
-        self.references_sent += 1
-        if isinstance(value, Proxy):
-            return {"callee": value._reference()}
-        if not callable(value):
-            raise TypeError(f"A suite cannot pass a {type(value).__name__} to the student's code.")
-        if getattr(builtins, name := getattr(value, "__name__", ""), None) is value:
-            return {"builtin": name}
-        self._callbacks.append(value)
-        return {"callback": len(self._callbacks) - 1}
-
-    def _adopt(self, tag: str, content: Any) -> Handle:
-        number, kind, is_callable = content
-        if number not in self._handles:
-            handle = FunctionHandle if is_callable else Handle
-            self._handles[number] = handle(int(number), str(kind)[:40], self.making, self)
-        return self._handles[number]
+            result = self.crossing.lender.use(number, method, arguments, keywords)
+            return {"raises": False, "packet": self.codec.pack(result)}
+        except (Stopped, GraderTrouble):
+            raise
+        except BaseException as error:
+            return {"raises": True, "packet": self.codec.pack(error)}

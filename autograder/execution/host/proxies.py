@@ -5,48 +5,58 @@ Their own attributes start with an underscore, as any other name is one of the s
 
 import functools
 import re
-from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from autograder.execution.host.active import active_student, has_active_student, is_guarded
+from autograder.execution.host.active import active_code, has_active_student, is_guarded
 from autograder.execution.host.calls import Call
+from autograder.execution.host.failures import NeedsTogether
 from autograder.execution.protocol.operations import OPERATIONS
 
-MAX_ITERATED = 1000
+# Libraries ask any object for other special attributes, and the student has no say in those.
+_DESCRIBING = {"__name__", "__qualname__", "__members__", "__annotations__", "__slots__"}
+_OF_THE_CODE = {"__code__", "__mro__", "__abstractmethods__", "__defaults__", "__closure__"}
+_ASIDE = {"eq", "ne", "plain", "hash", "repr", "bool", "iter", "next", "take", "type", "isinstance"}
+_ASIDE |= {"global", "patch", "unpatch", "exit"}
 
 
 class Proxy:
+    def __init_subclass__(cls) -> None:
+        type.__setattr__(cls, "__doc__", property(_docstring))
+
     def __getattr__(self, name: str) -> Any:
-        is_special = name.startswith("__") and has_active_student() and _is_in_stubs(name)
-        if (name.startswith("_") and not is_special) or name == "pytestmark":
+        if name == "pytestmark" or (name.startswith("_") and not self._forwards(name)):
             raise AttributeError(name)
-        if not has_active_student() or _is_in_stubs(name):
+        return self._attribute(name)
+
+    def _forwards(self, name: str) -> bool:
+        return has_active_student() and (name in _DESCRIBING or is_in_stubs(name))
+
+    def _attribute(self, name: str) -> Any:
+        if is_in_stubs(name):
             return Method(self, name)
         value = Operation("getattr")(self, name)
-        return Method(self, name) if isinstance(value, FunctionHandle) else value
+        is_method = isinstance(value, Handle) and value._kind in ("function", "method")
+        return Method(self, name) if is_method else value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("_"):
-            object.__setattr__(self, name, value)
+        if isinstance(value, Method) and value._owner is self and value._name == name:
+            Operation("unpatch")(self, name)  # This is how `monkeypatch` puts a method back.
         else:
-            Operation("setattr")(self, name, value)
+            Operation("patch" if self._is_shared() else "setattr")(self, name, value)
 
-    def __iter__(self) -> Iterator[Any]:
-        iterator = Operation("iter")(self)
-        for _ in range(MAX_ITERATED):
-            if not (items := Operation("take")(iterator)):
-                return
-            yield items[0]
-        raise AssertionError(f"{self._label()} gave more than {MAX_ITERATED} items")
+    def __delattr__(self, name: str) -> None:
+        Operation("unpatch" if self._is_shared() else "delattr")(self, name)
 
-    def __next__(self) -> Any:
-        return next(iter(Operation("take")(self)))
+    def _is_shared(self) -> bool:
+        """A class or a module. To delete what was put there brings back what it replaced."""
+        return True
 
-    def __bool__(self) -> bool:
-        return not _is_in_stubs("__bool__", "__len__") or Operation("bool")(self) is True
+    def __mro_entries__(self, bases: object) -> Any:
+        raise NeedsTogether("it makes a subclass of the student's class")
 
-    def __str__(self) -> str:
+    def _shown(self) -> str:
+        """For a message, without asking the student's process."""
         return self._label()
 
     def _label(self) -> str:
@@ -62,56 +72,95 @@ class Proxy:
         raise NotImplementedError
 
 
-def _is_in_stubs(*methods: str) -> bool:
-    return has_active_student() and not active_student().program.handout.methods.isdisjoint(methods)
+def _docstring(proxy: Proxy) -> Any:
+    return Operation("getattr")(proxy, "__doc__") if has_active_student() else None
 
 
-def _forward(operation: str) -> Any:
-    return lambda self, *others: Operation(operation)(self, *others)
-
-
-for _name in ("len", "getitem", "setitem", "contains", "add", "sub", "mul", "lt", "le", "gt", "ge"):
-    setattr(Proxy, f"__{_name}__", _forward(_name))
+def is_in_stubs(*methods: str) -> bool:
+    return has_active_student() and not active_code().program.handout.methods.isdisjoint(methods)
 
 
 class Callable(Proxy):
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return active_student().call(self, arguments, keywords)
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return active_code().call(self, arguments, keywords)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, Proxy) and Operation("isinstance")(value, self) is True
+
+    def __subclasscheck__(self, kind: object) -> bool:
+        return isinstance(kind, Proxy) and Operation("issubclass")(kind, self) is True
 
 
 class Name(Callable):
-    """A target, whoever the student is."""
+    """A target or, with its `module`, any other top-level name; whoever the student is."""
 
-    def __init__(self, target: str) -> None:
-        self._target = target
+    _target: str
+    _module: str
+
+    def __new__(cls, target: str, module: str = "") -> Any:
+        return _one_name(target, module)
 
     def _reference(self) -> list[Any]:
-        active_student().require(self._target)
+        if self._module:
+            return [f"{self._module}.{self._target}"]
+        active_code().require(self._target)
         return [self._target]
+
+    def _forwards(self, name: str) -> bool:
+        return name == "__name__" or super()._forwards(name)
+
+    def _attribute(self, name: str) -> Any:
+        if name == "__name__" and not has_active_student():
+            return self._target
+        return super()._attribute(name)
 
     def _function(self) -> str:
         return self._target
 
     def _label(self) -> str:
-        return active_student().program.spelling(self._target)
+        return active_code().program.spelling(self._target)
 
-    def __instancecheck__(self, value: object) -> bool:
-        return isinstance(value, Handle) and Operation("isinstance")(value, self) is True
+    def _shown(self) -> str:
+        return self._target
 
     def __eq__(self, other: object) -> bool:
         """A constant of the stubs is compared by its value."""
-        is_constant = has_active_student() and not isinstance(other, Name)
-        return bool(Operation("value")(self) == other) if is_constant else self is other
+        if isinstance(other, Name) or not has_active_student():
+            return self is other
+        value = Operation("value")(self)
+        return value is other if isinstance(value, Callable) else bool(value == other)
 
     __hash__ = object.__hash__
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __copy__(self, *_: object) -> "Name":
+        return self
+
+    __deepcopy__ = __copy__
+
+    def __str__(self) -> str:
+        return self._label()
 
     def __repr__(self) -> str:
         return self._target
 
 
+@functools.cache
+def _one_name(target: str, module: str) -> Name:
+    """So that `is` holds between what the suite imported and what the student returns."""
+    name = object.__new__(Name)
+    vars(name).update(_target=target, _module=module)
+    return name
+
+
 class Method(Callable):
+    _owner: Proxy
+    _name: str
+
     def __init__(self, owner: Proxy, name: str) -> None:
-        self._owner, self._name = owner, name
+        vars(self).update(_owner=owner, _name=name)
 
     def _reference(self) -> list[Any]:
         return [*self._owner._reference(), self._name]
@@ -125,12 +174,17 @@ class Method(Callable):
     def __bool__(self) -> bool:
         raise TypeError(f"{self._name} is a method: call it")
 
+    def __str__(self) -> str:
+        return self._label()
+
 
 class Operation(Callable):
     """Python's own syntax, such as `a + b`, carried out in the student's process."""
 
+    _name: str
+
     def __init__(self, name: str) -> None:
-        self._name = name
+        vars(self)["_name"] = name
 
     def _reference(self) -> list[Any]:
         return [None, self._name]
@@ -141,33 +195,57 @@ class Operation(Callable):
     def _label(self) -> str:
         return self._name
 
+    def _is_aside(self) -> bool:
+        """Whether it only looks at a result, so that a message names the call before it."""
+        return self._name in _ASIDE
+
     def _written(self, arguments: list[str]) -> str:
         bare = [argument.strip("'") for argument in arguments]
-        return OPERATIONS[self._name][1].format(*arguments, bare=bare)
+        form = OPERATIONS[self._name][1] if self._name in OPERATIONS else "{bare[1]}"
+        return form.format(*arguments, "", bare=[*bare, ""])
 
 
 class Handle(Proxy):
-    """An object that stays in the student's process."""
+    """An object that stays in the student's process. `handle_classes.py` adds special methods."""
 
-    def __init__(self, number: int, kind: str, maker: Call | None, session: object) -> None:
-        self._number, self._kind, self._maker, self._session = number, kind, maker, session
-        self._history: list[Call] = []  # The calls that may have changed it.
+    _kind: str  # The name of its class.
+    _methods: frozenset[str]
+    _number: int
+    _maker: Call | None
+    _session: Any
+    _history: list[Call]  # The calls that may have changed it.
+    _text: str = ""  # Its own `repr`, if the suite has asked for that.
+
+    def __init__(self, number: int, maker: Call | None, session: object) -> None:
+        vars(self).update(_number=number, _maker=maker, _session=session, _history=[])
 
     def _reference(self) -> list[Any]:
-        active_student().require_session(self._session)
+        active_code().require_session(self._session)
         return [self._number]
+
+    def _forwards(self, name: str) -> bool:
+        is_private = not name.startswith(("__", "_pytest", "_fixture", "_mock", "_is_coroutine"))
+        return (is_private and has_active_student()) or super()._forwards(name)
+
+    def _attribute(self, name: str) -> Any:
+        if name in self._methods:
+            return Method(self, name)
+        if not is_in_stubs(name):
+            return super()._attribute(name)
+        try:  # It may be a method in another spelling, or an attribute in this class.
+            value = Operation("getattr")(self, name)
+        except AttributeError:
+            return Method(self, name)
+        return Method(self, name) if callable(value) else value
+
+    def _is_shared(self) -> bool:
+        return self._kind in ("module", "type", "ABCMeta")
 
     def _function(self) -> str:
         maker = self._maker.callee if self._maker else None
+        if isinstance(maker, Operation) and self._maker and maker._name == "global":
+            return str(self._maker.before[1])
         return maker._function() if isinstance(maker, Proxy) else self._kind
-
-    def __eq__(self, other: object) -> bool:
-        """The student's own `==` counts only where the exercise asks for one."""
-        if isinstance(other, Handle) and _is_in_stubs("__eq__"):
-            return Operation("eq")(self, other) is True
-        return self is other
-
-    __hash__ = object.__hash__
 
     def __str__(self) -> str:
         return str(Operation("str")(self))
@@ -182,16 +260,30 @@ class Handle(Proxy):
         is_new = self._maker and isinstance(self._maker.callee, Name)
         return re.split(r"_|(?<=[a-z])(?=[A-Z])", self._function())[-1].lower() if is_new else "it"
 
+    def _shown(self) -> str:
+        if is_guarded() and not is_lazy(self):
+            return "<an object>"
+        return self._text or f"<{self._kind} object>"
+
     def __repr__(self) -> str:
-        return f"<{self._kind} object>" if not is_guarded() or is_lazy(self) else "<an object>"
+        return self._shown()
 
 
 class FunctionHandle(Handle, Callable):
     def _function(self) -> str:
         return f"{super()._function()}(...)"
 
-    def __repr__(self) -> str:
+    def _shown(self) -> str:
         return "<a function>"
+
+
+def attribute_of(owner: Any, name: str) -> Any:
+    """`owner.name`, also where a proxy has an attribute of that name itself."""
+    if not isinstance(owner, Proxy):
+        return getattr(owner, name)
+    if name in _OF_THE_CODE:
+        raise NeedsTogether(f"it reads {name}")
+    return owner._attribute(name)
 
 
 def is_lazy(value: object) -> bool:
@@ -223,8 +315,12 @@ def _owner_of(call: Call) -> object:
 
 def note_in_history(call: Call) -> None:
     owner = _owner_of(call)
-    if isinstance(owner, Handle) and (call.result is None or type(call.result) is Handle):
+    if isinstance(owner, Handle) and (call.result is None or _is_object(call.result)):
         owner._history.append(call)
+
+
+def _is_object(value: object) -> bool:
+    return isinstance(value, Handle) and not isinstance(value, FunctionHandle)
 
 
 def lead_up(call: Call) -> str:

@@ -1,23 +1,34 @@
 """Call a student's code as if it were local."""
 
-import copy
-import sys
+import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from autograder.execution.host import batches, proxies
+from autograder.execution.host.active import active_code
 from autograder.execution.host.calls import Batch, Call, Table
-from autograder.execution.host.failures import Error, Missing, Place, Stopped, raised
+from autograder.execution.host.failures import (
+    Error,
+    Missing,
+    Place,
+    Stopped,
+    mark_as_raised,
+    raised,
+)
 from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.loading import Loaded, Loading, Setting
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
-from autograder.execution.protocol.codec import MUTABLE
+from autograder.execution.protocol.containers import MUTABLE, copied
 from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import State
 from autograder.source.program import Program
+
+_NOTHING: tuple[Any, ...] = ((), (None,), ())  # A packet with no news.
 
 
 class Student:
@@ -27,6 +38,8 @@ class Student:
         self.setting = Setting()
         self.seconds = program.exercise.most_seconds  # For one call.
         self.last_call: Call | None = None
+        self.recent_calls: deque[Call] = deque(maxlen=8)
+        self._turn = threading.RLock()  # A suite's threads call one at a time.
         # A function that ran out of time is not given the time again.
         self.endless: dict[tuple[str, frozenset[str], float], Stopped] = {}
         self._has_returned: set[str] = set()
@@ -38,6 +51,20 @@ class Student:
     @property
     def loaded(self) -> Loaded:
         return self.loading.ensure(self.setting)
+
+    @property
+    def session(self) -> ProcessSession | None:
+        """That of the running process, if there is one."""
+        loaded = self.loading.loaded
+        return loaded.session if loaded and not loaded.session.stopped else None
+
+    @property
+    def scratch(self) -> Path:
+        return self.loading.launcher.scratch
+
+    def forget_calls(self) -> None:
+        self.last_call = None
+        self.recent_calls.clear()
 
     def close(self) -> None:
         self.loading.close()
@@ -86,9 +113,7 @@ class Student:
             raise replace(session.stopped)
 
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
-        key = (function, self.stand_ins, self.seconds)
-        if key in self.endless:
-            raise replace(self.endless[key])
+        key = self._refuse_if_endless(function)
         try:
             reply = self.loaded.session.ask(request, self.seconds)
         except Stopped as stopped:
@@ -100,39 +125,62 @@ class Student:
             self._has_returned.add(function)
         return reply
 
+    def _refuse_if_endless(self, function: str) -> tuple[str, frozenset[str], float]:
+        key = (function, self.stand_ins, self.seconds)
+        if key in self.endless:
+            raise replace(self.endless[key])
+        return key
+
     def call(
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
-        reference, session = callee._reference(), self.loaded.session
-        before = [copy.copy(each) if isinstance(each, MUTABLE) else each for each in arguments]
-        call = self.last_call = session.making = Call(callee, before, keywords=keywords)
-        request = {
-            "do": "call",
-            "callee": reference,
-            "arguments": session.codec.encode(list(arguments)),
-            "keywords": session.codec.encode(keywords),
-        }
-        reply = self.ask(request, callee._function(), call)
-        self._check_method(reply, callee, session)
+        call = Call(callee, [*map(copied, arguments)], keywords=keywords and copied(keywords))
+        is_aside = isinstance(callee, proxies.Operation) and callee._is_aside()
+        with self._turn:
+            self._make(call, arguments, keywords, is_aside=is_aside)
+        if not is_aside:
+            proxies.note_in_history(call)
+        return call.result
+
+    def _make(
+        self, call: Call, arguments: Sequence[Any], keywords: dict[str, Any], *, is_aside: bool
+    ) -> None:
+        request = self._request("call", call.callee, [*arguments, *keywords.values()])
+        session = self.loaded.session
+        outer, session.printed, session.crossing.making = session.printed, [], call
+        try:
+            reply = self.ask(request | {"keywords": [*keywords]}, call.callee._function(), call)
+        finally:
+            earlier, session.printed = session.printed, outer
+            if not is_aside:
+                self.last_call = call
+                self.recent_calls.append(call)
+        self._check_method(reply, call.callee, session)
         with session.distrusting():
-            call.printed = str(reply.get("printed", ""))
-            if reply.get("changed"):
-                session.codec.apply(reply["changed"], arguments)
+            session.crossing.making = call
+            (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
+            if reply.get("packet", _NOTHING)[0] and any(isinstance(a, MUTABLE) for a in arguments):
                 call.changed = arguments
             error = session.error(reply["raised"]) if "raised" in reply else None
-            call.result = None if error else self._result(reply, arguments, session)
-        sys.stdout.write(call.printed.encode(errors="replace").decode())
+            if not error:
+                call.result = arguments[reply["argument"][0]] if reply.get("argument") else value
+        call.printed = "".join(earlier) + session.print_again(reply)
         if error:
-            raise raised(error, call)
-        proxies.note_in_history(call)
-        return call.result
+            raise _exception(value, error, call, session)
+
+    def _request(self, kind: str, callee: proxies.Callable, values: Sequence[Any]) -> Message:
+        """Once values are packed they must be sent, so all that can refuse comes first."""
+        reference = callee._reference()
+        self._refuse_if_endless(callee._function())
+        return {"do": kind, "callee": reference, **self.loaded.session.packed(values)}
 
     def sweep(
         self, callee: proxies.Callable, first: Sequence[Any], table: Table
     ) -> Iterator[Batch]:
         for batch in batches.split(callee, tuple(first), table):
-            reference, session = callee._reference(), self.loaded.session
-            request = {"do": "sweep", "callee": reference, **batches.payload(batch, table, session)}
+            callee._reference()
+            session = self.loaded.session
+            request = batches.payload(batch, table, session) | self._request("sweep", callee, first)
             try:
                 reply = self.ask(request, callee._function(), None)
             except Stopped as stopped:
@@ -141,18 +189,14 @@ class Student:
                 raise
             self._check_method(reply, callee, session)
             with session.distrusting():
-                error = batches.fill_in(batch, reply, session)
+                batches.fill_in(batch, reply, session)
+                (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
+                error = session.error(reply["raised"]) if "raised" in reply else None
             if batch.results:
                 self.last_call = batch.call(len(batch.results) - 1)
                 yield batch
             if error:
-                raise raised(error, batch.call(len(batch.results)))
-
-    def _result(self, reply: Message, arguments: Sequence[Any], session: ProcessSession) -> Any:
-        if reply.get("argument"):
-            return arguments[reply["argument"][0]]
-        value = session.codec.decode(reply["result"])
-        return session.mirror(reply["identity"], value) if "identity" in reply else value
+                raise _exception(value, error, batch.call(len(batch.results)), session)
 
     def _check_method(
         self, reply: Message, callee: proxies.Callable, session: ProcessSession
@@ -164,3 +208,15 @@ class Student:
             kind = owner._kind if isinstance(owner, proxies.Handle) else ""
             is_known = kind in self.program.all_words
             raise Missing(f"{kind}.{callee._name}" if is_known else callee._function(), names)
+
+
+def _exception(value: Any, error: Error, call: Call, session: ProcessSession) -> BaseException:
+    if not issubclass(type(value), BaseException):
+        return raised(error, call)
+    if session.crossing.is_own(value) and not isinstance(value, Exception):
+        return cast(BaseException, value)  # The suite's own `pytest.fail`, say, in a callback.
+    return mark_as_raised(value, raised(error, call))
+
+
+def active_student() -> Student:
+    return cast(Student, active_code())

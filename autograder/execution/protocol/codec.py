@@ -1,133 +1,255 @@
 """Values as plain data. A subclass crosses as its base type, so it cannot bring its own `==`."""
 
 import dataclasses
-import json
 import numbers
-from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
-from enum import Enum
-from functools import cache
+from operator import is_
 from types import ModuleType
 from typing import Any
 
-MAX_ITEMS = 100_000
-MAX_DEPTH = 30
-MUTABLE = (list, deque, set, dict)
-_CONTAINERS: dict[str, Any] = {
-    kind.__name__: kind for kind in (list, tuple, deque, set, frozenset, dict)
-}
+from autograder.execution.protocol import containers, library_values
+from autograder.execution.protocol.containers import LIST, Container, container_for
+from autograder.execution.protocol.given_records import GivenRecords
+from autograder.execution.protocol.library_values import OPTIONAL_LIBRARIES, LibraryValue
+from autograder.execution.protocol.sharing import Link, Links
+
+MAX_ITEMS = 20_000_000  # In one value, counting what it holds twice as often as it holds it.
+MAX_DEPTH = 120
 _SCALARS = frozenset({type(None), bool, int, float, str})
+_BIG = 2**1000  # JSON has a limit on digits.
+_CONSTANTS = {"...": ..., "NotImplemented": NotImplemented}
+# The containers met so far: of one copy, by id or number, or else all that the two sides share.
+_Seen = dict[int, Any] | Links
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(slots=True)
 class Codec:
+    """`encode` and `decode` make a copy. `pack` and `unpack` keep it in step with the original."""
+
     given: Collection[str]  # The modules whose enums and records cross by value.
     import_given: Callable[[str], ModuleType]
     export: Callable[[Any], Mapping[str, Any]]  # For all that is not plain data.
     adopt: Callable[[str, Any], Any]
+    libraries: Collection[str] = ()  # Those of the optional ones that the exercise names.
+    links: Links = dataclasses.field(default_factory=lambda: Links(1))
     # The classes that an exercise asks for. They keep their methods even if built on a list.
     judged_classes: set[type] = dataclasses.field(default_factory=set)
-    # The same few records cross thousands of times, so each is converted once.
-    _encoded: dict[tuple[Any, ...], Any] = dataclasses.field(default_factory=dict)
-    _decoded: dict[str, Any] = dataclasses.field(default_factory=dict)
+    is_busy: bool = False  # In the middle of a message, when nothing can be asked.
+    _records: GivenRecords = dataclasses.field(init=False)
+    _weight: int = 0
 
-    def encode(self, value: Any, depth: int = 0) -> Any:
+    def __post_init__(self) -> None:
+        self._records = GivenRecords(lambda m: self.import_given(m) if m in self.given else None)
+
+    def encode(self, value: Any) -> Any:
+        return self._encode(value, 0, {})
+
+    def decode(self, data: Any) -> Any:
+        was_busy, self.is_busy = self.is_busy, True
+        self._weight *= was_busy
+        try:
+            return self._decode(data, {})
+        finally:
+            self.is_busy = was_busy
+
+    def pack(self, *values: Any) -> list[Any]:
+        """Values, after the changes to all that crossed before, and what is no longer in use."""
+        links, count = self.links, self.links.count
+        self.is_busy = True
+        try:
+            changed = links.changed(self._news)
+            changes = [
+                [number, self._items(new, 0, links) if type(link.kind) is Container else new]
+                for number, link, new in changed
+            ]
+            data = [self._encode(value, 0, links) for value in values]
+        except BaseException:
+            links.drop_since(count)  # The other side will never hear of them.
+            raise
+        finally:
+            self.is_busy = False
+        for _, link, new in changed:
+            link.content = new
+        return [changes, data, links.drop_unused()]
+
+    def unpack(self, packed: Sequence[Any]) -> list[Any]:
+        (changes, data, unused), links = packed, self.links
+        self.is_busy, self._weight = True, 0
+        try:
+            for number, new in changes:
+                link = links.by_number[number]
+                if type(link.kind) is Container:
+                    link.kind.fill(link.value, self._decode_items(new, links))
+                else:
+                    link.kind.refill(link.value, self.decode(new))
+                link.content = self._content(link)
+            values = self._decode_items(data, links)
+        finally:
+            self.is_busy = False
+        for number in unused:
+            links.drop(number)
+        return values
+
+    def differs(self, arguments: list[Any], before: list[Any]) -> bool:
+        """Whether a copy of some arguments no longer is what it was when it crossed."""
+        now = self.encode(arguments)
+        return bool(now != before and _without_objects(now) != _without_objects(before))
+
+    def plain(self, value: Any, depth: int = 0, seen: _Seen | None = None) -> Any:
+        """Encode what a value holds, whatever its class. None if it is not plain data."""
         kind = type(value)
-        if kind is int:
-            return value if value.bit_length() < 1000 else {"big": hex(value)}
+        if container := container_for(kind):
+            return self._container(value, container, depth, {} if seen is None else seen)
+        if issubclass(kind, str):
+            return str.__str__(value)
+        if issubclass(kind, bytes):
+            return {"bytes": bytes.hex(value)}
+        if kind is range and not value[MAX_ITEMS:]:
+            return {"range": self.encode([value.start, value.stop, value.step])}
+        if (known := library_values.library_value_for(kind)) and self._crosses(known):
+            data = [known.type_name, self.encode(list(known.parts(value)))]
+            if known.refill and isinstance(seen, Links):
+                return {"value": [*data, seen.new(Link(value, known, {"value": data}))]}
+            return {"value": data}
+        if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
+            item = value.item()
+            return self.encode(float(item) if type(item) is kind else item)
+        if issubclass(kind, numbers.Integral):
+            return self.encode(int(value))
+        if issubclass(kind, numbers.Real) or (known and known.library == "decimal"):
+            return float(value)
+        return None
+
+    def _crosses(self, kind: LibraryValue) -> bool:
+        return kind.library in self.libraries or kind.library not in OPTIONAL_LIBRARIES
+
+    def _content(self, link: Link) -> Any:
+        is_container = type(link.kind) is Container
+        return link.kind.parts(link.value) if is_container else self.encode(link.value)
+
+    def _news(self, link: Link) -> Any:
+        old, new = link.content, self._content(link)
+        if type(new) is list:
+            return None if len(old) == len(new) and all(map(is_, old, new)) else new
+        return None if old == new else new
+
+    def _encode(self, value: Any, depth: int, seen: _Seen) -> Any:
+        kind = type(value)
         if kind in _SCALARS:
-            return value[:MAX_ITEMS] if kind is str else value
+            return value if kind is not int or -_BIG < value < _BIG else {"big": hex(value)}
+        if type(seen) is dict:
+            if id(value) in seen:  # Only now does it need a number.
+                _, items, number = seen[id(value)]
+                if not _is_numbered(items):
+                    items.insert(0, {"as": number})
+                return {"same": number}
+        elif isinstance(seen, Links) and id(value) in seen.numbers:
+            return {"same": seen.numbers[id(value)]}
         if kind in self.judged_classes:
             return self.export(value)
         if depth > MAX_DEPTH:
             return {"unseen": "a deeply nested value"}
-        if kind.__module__ in self.given and (parts := _parts(value)) is not None:
-            return self._encode_record(kind, parts, depth)
-        for name, base in _CONTAINERS.items():
-            if issubclass(kind, base):
-                if base.__len__(value) > MAX_ITEMS:
-                    return {"unseen": f"a {name} of {base.__len__(value)} items"}
-                source = map(list, dict.items(value)) if base is dict else base.__iter__(value)
-                items = [self.encode(item, depth + 1) for item in source]
-                return items if base is list else {name: items}
-        if kind is range:
-            return {"range": [value.start, value.stop, value.step]}
-        if issubclass(kind, str):
-            return self.encode(str.__str__(value))
-        if issubclass(kind, bytes | bytearray):
-            return {"bytes": value[:MAX_ITEMS].hex()}
-        if issubclass(kind, numbers.Integral):
-            return self.encode(int(value))
-        if issubclass(kind, numbers.Real) or kind.__module__ == "decimal":
-            return float(value)
-        if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
-            return self.encode(value.item())
-        return self.export(value)
+        if kind.__module__ in self.given and (data := self._records.encode(value, self.encode)):
+            return data
+        if value is ... or value is NotImplemented:
+            return {"constant": "..." if value is ... else "NotImplemented"}
+        data = self.plain(value, depth, seen)
+        return self.export(value) if data is None else data
 
-    def decode(self, data: Any) -> Any:
+    def _container(self, value: Any, container: Container, depth: int, seen: _Seen) -> Any:
+        parts = container.parts(value)
+        if len(parts) > MAX_ITEMS // 4:
+            return {"unseen": f"a {container.name} of {len(value)} items"}
+        # One that cannot be filled later exists over there only once its parts do.
+        inner = None if container.fill else self._items(parts, depth, seen)
+        items: list[Any] = []
+        if isinstance(seen, Links):
+            link = Link(value, container, parts if container.fill else None)
+            items.append({"as": seen.new(link)})
+        elif id(value) not in seen:
+            seen[id(value)] = value, items, len(seen)
+        items.extend(self._items(parts, depth, seen) if inner is None else inner)
+        return items if container is LIST else {container.name: items}
+
+    def _items(self, parts: list[Any], depth: int, seen: _Seen) -> list[Any]:
+        return [
+            part
+            if type(part) is int and -_BIG < part < _BIG
+            else self._encode(part, depth + 1, seen)
+            for part in parts
+        ]
+
+    def _decode(self, data: Any, seen: _Seen) -> Any:
         if type(data) is list:
-            return [item if type(item) in _SCALARS else self.decode(item) for item in data]
+            return self._decode_container(LIST, data, seen)
         if type(data) is not dict:
             return data
         ((tag, content),) = data.items()
-        if tag in _CONTAINERS:
-            return _CONTAINERS[tag](self.decode(content))
+        if tag == "given":
+            return self._records.decode(content, self.decode)
+        if tag in containers.BY_NAME:
+            return self._decode_container(containers.BY_NAME[tag], content, seen)
+        if tag == "same":
+            link = seen.by_number[content] if isinstance(seen, Links) else seen[content]
+            self._weight += link.weight
+            if self._weight > MAX_ITEMS:  # To print or hash it would never end.
+                raise OverflowError("the value is too large")
+            return link.value
+        if tag == "value" and self._crosses(known := library_values.BY_NAME[content[0]]):
+            value = known.made_of(self.decode(content[1]))
+            if content[2:] and known.refill and isinstance(seen, Links):
+                seen.add(content[2], Link(value, known, self.encode(value)))
+            return value
         if tag == "big":
             return int(content, 16)
-        if tag == "range" and len(span := range(*content)) <= MAX_ITEMS:
+        if tag == "range" and not (span := range(*self.decode(content)))[MAX_ITEMS:]:
             return span
         if tag == "bytes":
             return bytes.fromhex(content)
+        if tag == "constant":
+            return _CONSTANTS[content]
         if tag == "unseen":
             return Unseen(str(content)[:40])
-        if tag == "given":
-            return self._decode_record(content)
         return self.adopt(tag, content)
 
-    def changes(self, arguments: Sequence[Any], before: Sequence[Any]) -> dict[str, Any]:
-        """By position, each container that no longer is what it was when it crossed."""
-        after = (
-            (index, self.encode(argument))
-            for index, argument in enumerate(arguments)
-            if type(argument) in MUTABLE
-        )
-        return {str(index): data for index, data in after if data != before[index]}
+    def _decode_container(self, container: Container, items: list[Any], seen: _Seen) -> Any:
+        if not _is_numbered(items):
+            parts = self._decode_items(items, seen)
+            if container is LIST or not container.fill:
+                return parts if container is LIST else container.make(parts)
+            container.fill(value := container.make(), parts)
+            return value
+        remember = seen.add if isinstance(seen, Links) else seen.__setitem__
+        link, weight = Link(None, container), self._weight
+        if container.fill:
+            link.value = container.make()
+            remember(items[0]["as"], link)
+            container.fill(link.value, self._decode_items(items[1:], seen))
+            link.content = container.parts(link.value)
+        else:
+            link.value = container.make(self._decode_items(items[1:], seen))
+            remember(items[0]["as"], link)
+        link.weight = self._weight - weight
+        return link.value
 
-    def apply(self, changes: Mapping[str, Any], arguments: Sequence[Any]) -> None:
-        for index, data in changes.items():
-            if type(argument := arguments[int(index)]) in MUTABLE:
-                refill(argument, self.decode(data))
+    def _decode_items(self, items: list[Any], seen: _Seen) -> list[Any]:
+        self._weight += len(items)
+        return [item if type(item) in _SCALARS else self._decode(item, seen) for item in items]
 
-    def _encode_record(self, kind: type, parts: list[Any], depth: int) -> Any:
-        key = (kind, *map(id, parts))
-        if key in self._encoded:
-            return self._encoded[key][0]
-        fields = [kind.__module__, kind.__name__, self.encode(parts, depth + 1)]
-        data = {"given": json.dumps(fields)}
-        if _is_immutable(tuple(parts)):
-            self._encoded[key] = data, parts  # The parts are kept, so that their ids stay theirs.
-        return data
 
-    def _decode_record(self, text: str) -> Any:
-        if text in self._decoded:
-            return self._decoded[text]
-        record = self._rebuild(*json.loads(text))
-        if _is_immutable(record):
-            self._decoded[text] = record
-        return record
+def _without_objects(data: Any) -> Any:
+    """Each side has its own way to refer to an object, so those cannot be compared."""
+    if type(data) is list:
+        return [_without_objects(item) for item in data]
+    if type(data) is not dict:
+        return data if data == data else "nan"  # noqa: PLR0124 - a NaN is not equal to itself.
+    ((tag, content),) = data.items()
+    is_plain = tag in containers.BY_NAME or tag in ("given", "value", "big", "bytes", "range")
+    return {tag: _without_objects(content)} if is_plain else ...
 
-    def _rebuild(self, module: str, name: str, parts: Any) -> Any:
-        kind = getattr(self.import_given(module), name) if module in self.given else None
-        if not isinstance(kind, type) or kind.__module__ != module:
-            raise ValueError("not a class of a given module")
-        if issubclass(kind, Enum):
-            return kind[parts[0]]
-        if issubclass(kind, tuple):
-            return tuple.__new__(kind, self.decode(parts))
-        record: Any = object.__new__(kind)
-        for field, part in zip(dataclasses.fields(record), self.decode(parts), strict=True):
-            object.__setattr__(record, field.name, part)
-        return record
+
+def _is_numbered(items: list[Any]) -> bool:
+    return bool(items) and type(items[0]) is dict and "as" in items[0]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -138,32 +260,3 @@ class Unseen:
 
     def __repr__(self) -> str:
         return f"<{self.description}>"
-
-
-def _parts(value: Any) -> list[Any] | None:
-    if isinstance(value, Enum):
-        return [value._name_]
-    if isinstance(value, tuple):
-        return list(value)
-    names = _frozen_fields(value.__class__)
-    return None if names is None else [getattr(value, name) for name in names]
-
-
-@cache
-def _frozen_fields(kind: Any) -> tuple[str, ...] | None:
-    is_frozen = hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen
-    return tuple(field.name for field in dataclasses.fields(kind)) if is_frozen else None
-
-
-def _is_immutable(value: Any) -> bool:
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return True
-
-
-def refill(container: Any, content: Any) -> None:
-    """Give a mutable container the content that its copy has across the boundary."""
-    container.clear()
-    (container.update if isinstance(container, set | dict) else container.extend)(content)

@@ -10,7 +10,7 @@ import struct
 from typing import IO, Any
 
 Message = dict[str, Any]
-MAX_REPLY_BYTES = 8_000_000
+MAX_REPLY_BYTES = 64_000_000
 # On the socket to the process that forks: a process id or status, and the protections that are off.
 NUMBER = struct.Struct("!i")
 OFF_BYTES = 4096

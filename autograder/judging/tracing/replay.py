@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import shorten
-from autograder.execution.host.failures import Stopped
+from autograder.execution.host.failures import Stopped, as_raised
 from autograder.execution.host.proxies import Handle, Method, Name, Operation, Proxy
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
@@ -39,12 +39,13 @@ def replay(student: Student, failure: Failure) -> Replay | None:
         again: Failure | None = None
         try:
             result = callee(*arguments, **keywords)
-        except Exception as error:
-            result, again = None, record(error, failure.test, None, student.program)
+        except (Exception, SystemExit) as error:
+            raised = as_raised(error) or error
+            result, again = None, record(raised, failure.test, None, student.program)
         reply = student.ask({"do": "trace", "action": "stop"}, "", None)
         with session.distrusting():
             trace = read_trace(reply, student.program)
-    except (Exception, Stopped, GraderTrouble):
+    except (Exception, SystemExit, Stopped, GraderTrouble):
         return None
     if trace is None:
         return None

@@ -1,0 +1,112 @@
+"""The values and objects that have crossed to and from one process."""
+
+import importlib
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from autograder.execution.host.calls import Call
+from autograder.execution.host.handle_classes import handle_class
+from autograder.execution.host.lending import Lender
+from autograder.execution.host.proxies import Name, Operation, Proxy
+from autograder.execution.protocol.codec import Codec
+from autograder.execution.protocol.exception_values import ExceptionValues
+from autograder.execution.protocol.library_values import OPTIONAL_LIBRARIES
+from autograder.execution.protocol.object_table import ObjectTable
+from autograder.execution.protocol.operations import PLAIN_TYPES, SPECIAL_METHODS
+from autograder.execution.protocol.wire import Message
+from autograder.source.definitions import module_name
+from autograder.source.program import Program
+
+# Their exceptions skip a test or end a run, which is not for the student to decide.
+_STEERING = ("unittest", "_pytest", "pytest", "autograder", "bdb")
+
+
+class Crossing:
+    def __init__(self, session: object, program: Program) -> None:
+        self._session, self._exercise = session, program.exercise
+        self._given = frozenset(module_name(file) for file in program.exercise.given)
+        self._asked_for = SPECIAL_METHODS.intersection(program.handout.methods)
+        self._table = ObjectTable()
+        self._exceptions = ExceptionValues(self._table, self._known_class, self._mirror_class)
+        self._judged_exceptions: dict[str, type] = {}
+        libraries = _libraries_named(self._exercise.folder, self._exercise.solutions)
+        self.codec = Codec(
+            self._given, importlib.import_module, self._export, self._adopt, libraries
+        )
+        self.lender = Lender(self._table, self._exceptions, self.codec.encode, self._given)
+        self.references_sent = 0
+        self.making: Call | None = None
+
+    def is_own(self, error: BaseException) -> bool:
+        return self._table.their_number(error) is None
+
+    def _export(self, value: Any) -> Message:
+        self.references_sent += 1
+        if issubclass(type(value), Proxy):
+            return {"callee": value._reference()}
+        if (number := self._table.their_number(value)) is not None:
+            return {"yours": number}
+        return self.lender.export(value)
+
+    def _adopt(self, tag: str, content: Any) -> Any:
+        if tag == "yours":
+            return self._table.own[content]
+        if tag == "target":
+            return Name(self._exercise.targets[content].name)
+        if tag == "class":
+            module, name = content
+            kind = vars(sys.modules[module])[name] if module in self._given else PLAIN_TYPES[name]
+            if not isinstance(kind, type) or kind.__module__ != module:
+                raise ValueError("not a class of that module")
+            return kind
+        if tag.startswith("exception"):
+            return self._exceptions.adopt(tag, content, self.codec.decode)
+        number, description, hashed = content
+        if number not in self._table.mirrors:
+            kind = handle_class(description, self._asked_for, self._given)
+            self._table.add_mirror(number, kind(int(number), self.making, self._session))
+        vars(handle := self._table.mirrors[number])["_hash"] = hashed
+        return handle
+
+    def _known_class(self, module: str, name: str) -> type | None:
+        """Nothing is imported on the student's word: a suite can only name what it has imported."""
+        kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+        if kind is BaseException:
+            return Exception
+        if not (isinstance(kind, type) and issubclass(kind, Exception | SystemExit)):
+            return None
+        steers = any(base.__module__.partition(".")[0] in _STEERING for base in kind.__mro__)
+        return None if steers else kind
+
+    def _mirror_class(self, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> type:
+        """A stand-in's own copy of one of the exercise's exceptions is that exception."""
+        target = self._exercise.target_for(name)
+        key = target.name if target else ""
+        if not (key and key in self._judged_exceptions):
+            members = {**body, "__getattr__": _remote_attribute}
+            self._judged_exceptions[key] = _MadeOverThere(name, bases, members)
+        return self._judged_exceptions[key]
+
+
+class _MadeOverThere(type):
+    """The type of a student's exception class, whose own `__init__` must make the instances."""
+
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        return Operation("call")(cls, *arguments, **keywords)
+
+
+def _remote_attribute(error: BaseException, name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return Operation("getattr")(error, name)
+
+
+@cache
+def _libraries_named(*folders: Path | None) -> tuple[str, ...]:
+    files = (file for folder in folders if folder for file in folder.glob("*.py"))
+    lines = (line for file in files for line in file.read_bytes().splitlines() if b"import" in line)
+    words = set(re.findall(r"\w+", b" ".join(lines).decode(errors="replace")))
+    return tuple(OPTIONAL_LIBRARIES & (words | {"numpy"} if "pandas" in words else words))

@@ -1,0 +1,184 @@
+"""Notice what a suite does to libraries and to the environment, to do it over there as well.
+
+A patch of the student's own module, class or object needs none of this: a proxy passes it on.
+"""
+
+import builtins
+import functools
+import os
+import random
+import sys
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from autograder.execution.host.lending import is_library, library_name
+
+_ABSENT: Any = object()
+# Suites also assign to these directly.
+_ALWAYS_WATCHED = (
+    *((builtins, name) for name in ("input", "print", "open")),
+    *((sys, name) for name in ("stdin", "argv")),
+    *((time, name) for name in ("sleep", "time")),
+    *((random, name) for name in ("random", "randint", "randrange", "choice", "shuffle", "sample")),
+)
+# A generator's module, the functions that seed it, and those that get and set its state.
+_GENERATORS = {
+    "random": (("seed", "setstate"), "getstate", "setstate"),
+    "numpy.random": (("seed", "set_state"), "get_state", "set_state"),
+}
+_environment: Any = os.environ._data  # type: ignore[attr-defined]  # Quick to compare.
+_getcwd = os.getcwd
+
+
+class SuitePatches:
+    def __init__(self) -> None:
+        self.given: Collection[str] = ()
+        self.on_unreachable: Callable[[str], None] = lambda what: None
+        self.seeded: set[str] = set()  # The generators that were seeded since the last call.
+        self._watched: dict[tuple[str, str, str], tuple[Any, Any]] = {}
+        self._environment, self._environment_data = dict(os.environ), dict(_environment)
+        self.folder = ""  # In which tests start.
+
+    def watch_suites(self, *, uses_mock: bool) -> None:
+        """Call it before a suite is run, and again once it has imported its libraries."""
+        for owner, name in _ALWAYS_WATCHED:
+            self._watch(owner, name)
+        for module, (seeders, _, _) in _GENERATORS.items():
+            for name in seeders if module in sys.modules else ():
+                _notify(sys.modules[module], name, lambda *_, m=module, **k: self.seeded.add(m))
+        for name in ("setattr", "delattr"):
+            _notify(pytest.MonkeyPatch, name, self._before_monkeypatch)
+        for name in ("setitem", "delitem"):
+            _notify(pytest.MonkeyPatch, name, lambda _, dic, *a, **k: self._check_table(dic))
+        _notify(
+            pytest.MonkeyPatch, "syspath_prepend", lambda *a, **k: self.on_unreachable("sys.path")
+        )
+        if uses_mock:  # It is slow to import.
+            from unittest import mock
+
+            _notify(mock._patch, "get_original", lambda p: self._watch(p.getter(), p.attribute))
+            _notify(mock._patch_dict, "_patch_dict", lambda p: self._check_table(p.in_dict))
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that makes the libraries and the environment what they are now."""
+        seeded, environment, path = set(self.seeded), dict(os.environ), list(sys.path)
+        data, decimal = dict(_environment), sys.modules.get("decimal")
+        context = decimal.getcontext().copy() if decimal else None
+        values = {key: vars(at).get(key[2], _ABSENT) for key, (at, _) in self._watched.items()}
+        generators = [
+            (sys.modules[m], names) for m, names in _GENERATORS.items() if m in sys.modules
+        ]
+        states = [(getattr(m, names[2]), getattr(m, names[1])()) for m, names in generators]
+
+        def go_back() -> None:
+            for key, (owner, original) in self._watched.items():
+                if vars(owner).get(key[2], _ABSENT) is not (value := values.get(key, original)):
+                    delattr(owner, key[2]) if value is _ABSENT else setattr(owner, key[2], value)
+            if _environment != data:
+                os.environ.clear()
+                os.environ.update(environment)
+            for set_state, state in states:
+                set_state(state)
+            if decimal := sys.modules.get("decimal"):
+                decimal.setcontext((context or decimal.DefaultContext).copy())
+            self.seeded, sys.path[:] = set(seeded), path
+
+        return go_back
+
+    def news(self, sent: dict[Any, Any]) -> dict[Any, tuple[Any, ...]]:
+        """The changes that a process has not heard of. `sent` is what it has, by key."""
+        wanted: dict[Any, tuple[Any, ...]] = {}
+        for key, (owner, original) in self._watched.items():
+            if (value := owner.__dict__.get(key[2], _ABSENT)) is not original:
+                wanted[key] = () if value is _ABSENT else (value,)
+        changes = {key: ("attribute", *key) for key in sent if type(key) is tuple and sent[key][4:]}
+        for key, values in wanted.items():
+            changes.pop(key, None)
+            if [*map(id, values)] != [*map(id, sent.get(key, ())[4:])]:
+                changes[key] = ("attribute", *key, *values)
+        changes.update(self._surroundings(sent))
+        while self.seeded:
+            _, get_state, set_state = _GENERATORS[module := self.seeded.pop()]
+            changes[module] = ("call", module, set_state, getattr(sys.modules[module], get_state)())
+        return changes
+
+    def _surroundings(self, sent: dict[Any, Any]) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        with suppress(OSError):  # A new process begins with an empty scratch folder.
+            if self.folder and (folder := _getcwd()) != sent.get("folder", (self.folder,))[-1]:
+                yield "folder", ("call", "os", "chdir", folder)
+        before = {key[1:]: sent[key][-1] for key in sent if key[0] == "$"}
+        if before or _environment != self._environment_data:
+            now = dict(os.environ)
+            for name in {*now, *self._environment, *before}:
+                if now.get(name) != before.get(name, self._environment.get(name)):
+                    yield f"${name}", ("environment", name, now.get(name))
+
+    def _before_monkeypatch(
+        self, _: object, target: Any, name: Any = None, *a: Any, **k: Any
+    ) -> None:
+        if isinstance(target, str):
+            from _pytest.monkeypatch import derive_importpath
+
+            name, target = derive_importpath(target, False)
+        self._watch(target, name)
+
+    def _watch(self, owner: Any, name: str) -> None:
+        if owner is sys and name in ("stdout", "stderr"):
+            return  # What the student prints is printed again here.
+        if owner is sys and name in ("modules", "path"):
+            self.on_unreachable(f"sys.{name}")
+        elif type(owner).__module__.startswith("autograder") or owner is os and name == "environ":
+            return
+        elif place := library_name(owner, self.given):
+            self._watched.setdefault((*place, name), (owner, vars(owner).get(name, _ABSENT)))
+        elif type(owner) is ModuleType and "site-packages" in str(getattr(owner, "__file__", "")):
+            self._watched.setdefault(
+                (owner.__name__, "", name), (owner, vars(owner).get(name, _ABSENT))
+            )
+        elif holder := self._holder(owner):
+            self.on_unreachable(f"{holder}.{name}")
+
+    def _check_table(self, table: Any) -> None:
+        if isinstance(table, str):
+            from pkgutil import resolve_name
+
+            table = resolve_name(table)
+        if table is not os.environ and (holder := self._holder(table)):
+            self.on_unreachable(holder)
+
+    def _holder(self, value: Any) -> str:
+        """The name of an object in a library or a given module: each process has its own."""
+        for module_name, module in list(sys.modules.items()):
+            if is_library(module_name, self.given) and not module_name.startswith("unittest"):
+                if vars(module) is value:
+                    return module_name
+                for name, member in vars(module).items():
+                    if member is value and not name.startswith(("_", "last_")):
+                        return f"{module_name}.{name}"
+        return ""
+
+
+def _notify(owner: Any, name: str, listener: Callable[..., object]) -> None:
+    """Have `listener` called with the same arguments before each call of a function."""
+    function = getattr(owner, name)
+    if hasattr(function, "notifies"):
+        return
+
+    @functools.wraps(function)
+    def notifying(*arguments: Any, **keywords: Any) -> Any:
+        listener(*arguments, **keywords)
+        return function(*arguments, **keywords)
+
+    vars(notifying)["notifies"] = True
+    setattr(owner, name, notifying)
+
+
+@functools.cache
+def suite_patches() -> SuitePatches:
+    """There is one for the process, as there is one of each library."""
+    return SuitePatches()

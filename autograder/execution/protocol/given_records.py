@@ -1,0 +1,76 @@
+"""The enums, named tuples and frozen dataclasses of given modules, which both processes have."""
+
+import dataclasses
+import json
+from collections.abc import Callable
+from enum import Enum
+from functools import lru_cache
+from types import ModuleType
+from typing import Any
+
+
+class GivenRecords:
+    def __init__(self, find_module: Callable[[str], ModuleType | None]) -> None:
+        self._find_module = find_module
+        # The same few records cross thousands of times, so each is converted once.
+        self._encoded: dict[tuple[Any, ...], Any] = {}
+        self._decoded: dict[str, Any] = {}
+
+    def encode(self, value: Any, encode: Callable[[Any], Any]) -> Any:
+        """None if it is no record."""
+        kind, parts = type(value), _parts(value)
+        if parts is None:
+            return None
+        key = (kind, *map(id, parts))
+        if key in self._encoded:
+            return self._encoded[key][0]
+        data = {"given": json.dumps([kind.__module__, kind.__name__, encode(parts)])}
+        if _is_immutable(tuple(parts)):
+            self._encoded[key] = data, parts  # The parts are kept, so that their ids stay theirs.
+        return data
+
+    def decode(self, text: str, decode: Callable[[Any], Any]) -> Any:
+        if text in self._decoded:
+            return self._decoded[text]
+        module, name, parts = json.loads(text)
+        record = self._rebuild(module, name, decode(parts))
+        if _is_immutable(record):
+            self._decoded[text] = record
+        return record
+
+    def _rebuild(self, module: str, name: str, parts: Any) -> Any:
+        kind = getattr(self._find_module(module), name, None)
+        if not isinstance(kind, type) or kind.__module__ != module:
+            raise ValueError("not a class of a given module")
+        if issubclass(kind, Enum):
+            return kind[parts[0]]
+        if issubclass(kind, tuple):
+            return tuple.__new__(kind, parts)
+        record: Any = object.__new__(kind)
+        for field, part in zip(dataclasses.fields(record), parts, strict=True):
+            object.__setattr__(record, field.name, part)
+        return record
+
+
+def _parts(value: Any) -> list[Any] | None:
+    kind = type(value)
+    if issubclass(kind, Enum):
+        return [value._name_]
+    if issubclass(kind, tuple):
+        return list(value)
+    names = _frozen_fields(kind)
+    return None if names is None else [getattr(value, name) for name in names]
+
+
+@lru_cache(maxsize=256)
+def _frozen_fields(kind: Any) -> tuple[str, ...] | None:
+    is_frozen = hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen
+    return tuple(field.name for field in dataclasses.fields(kind)) if is_frozen else None
+
+
+def _is_immutable(value: Any) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True

@@ -1,0 +1,209 @@
+"""Remember all that a suite's modules hold after their import, and put it back.
+
+The walk follows every reference, up to the code of libraries. What it cannot put back, such as
+a generator, it reports: that suite is then imported again instead.
+"""
+
+import gc
+import random
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import cache, partial
+from itertools import chain
+from operator import is_
+from types import BuiltinFunctionType, CellType, FunctionType, MemberDescriptorType, ModuleType
+from typing import Any
+
+from autograder.execution.host.calls import Table
+from autograder.execution.host.proxies import Name, Proxy
+from autograder.execution.protocol.containers import container_for
+
+_SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+# Types written in C whose objects change only through what they refer to.
+_UNCHANGING = frozenset(
+    [
+        "object",
+        "int",
+        "float",
+        "complex",
+        "str",
+        "bytes",
+        "range",
+        "slice",
+        "tuple",
+        "frozenset",
+        "ellipsis",
+        "NotImplementedType",
+        "code",
+        "method",
+        "builtin_function_or_method",
+        "method_descriptor",
+        "wrapper_descriptor",
+        "method-wrapper",
+        "getset_descriptor",
+        "member_descriptor",
+        "classmethod_descriptor",
+        "property",
+        "staticmethod",
+        "classmethod",
+        "mappingproxy",
+        "dict_keys",
+        "dict_values",
+        "dict_items",
+        "partial",
+        "itemgetter",
+        "attrgetter",
+        "methodcaller",
+        "_tuplegetter",
+        "_abc_data",
+        "GenericAlias",
+        "UnionType",
+        "Generic",
+        "TypeVar",
+        "SimpleNamespace",
+        "Pattern",
+        "Struct",
+        "Decimal",
+        "date",
+        "time",
+        "datetime",
+        "timedelta",
+        "timezone",
+        "ZoneInfo",
+        "ufunc",
+    ]
+)
+_CACHED = type(cache(abs))
+_IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
+
+
+class SuiteState:
+    def __init__(self, modules: Collection[ModuleType], others: Iterable[Any]) -> None:
+        self._own = {module.__name__ for module in modules}
+        self._containers: list[Any] = []
+        self._steps: list[Callable[[], object]] = []
+        self.is_complete = True
+        self.captured: set[Name] = set()  # The student's names that are held by a value.
+        tables = [vars(module) for module in modules]
+        self._containers += tables
+        self._seen = {id(each): each for each in tables}
+        values = (v for table in tables for k, v in table.items() if not _is_machinery(k))
+        pending = [*others, *(value for value in values if type(value) is not Name)]
+        while pending:
+            if type(value := pending.pop()) not in _SCALARS and id(value) not in self._seen:
+                self._seen[id(value)] = value
+                pending += self._visit(value)
+        self._saved = [_parts(each) for each in self._containers]
+        self._seen.clear()
+
+    def restore(self) -> None:
+        for container, saved in zip(self._containers, self._saved, strict=True):
+            now = container if type(container) is list else _parts(container)
+            if len(now) != len(saved) or not all(map(is_, now, saved)):
+                _fill(container, saved)
+        for step in self._steps:
+            step()
+
+    def _visit(self, value: Any) -> Iterable[Any]:
+        """Note how to put one object back. Gives those that it refers to."""
+        kind = type(value)
+        if kind is list or kind is tuple:
+            self._containers += [value] * (kind is list)
+            return value  # type: ignore[no-any-return]
+        if kind is Name:
+            self.captured.add(value)
+        if issubclass(kind, Proxy | ModuleType | Table):  # A table's calls cross as copies.
+            return ()
+        if issubclass(kind, type):
+            return self._visit_class(value)
+        if kind.__module__.startswith("_pytest"):
+            return [getattr(value, "__wrapped__", None)]
+        if kind is FunctionType:
+            self._keep_attributes(value, ("__defaults__", "__kwdefaults__"))
+            is_own = value.__globals__.get("__name__") in self._own
+            shared = value.__defaults__, value.__kwdefaults__
+            return vars(value), value.__closure__, shared if is_own else None
+        if kind is CellType:
+            self._keep_attributes(value, ("cell_contents",))
+            return gc.get_referents(value)
+        if kind is _CACHED:
+            return self._visit_cache(value)
+        return self._visit_instance(value)
+
+    def _visit_class(self, kind: type) -> Iterable[Any]:
+        if kind.__module__ not in self._own:
+            return ()
+        self._steps.append(partial(_restore_class, kind, members := dict(vars(kind))))
+        return *kind.__bases__, type(kind), *(v for k, v in members.items() if k != "pytestmark")
+
+    def _visit_cache(self, function: Any) -> Iterable[Any]:
+        if function.__module__ not in self._own:
+            return ()
+        self.is_complete &= not function.cache_info().currsize
+        self._steps.append(function.cache_clear)
+        return [vars(function)]
+
+    def _visit_instance(self, value: Any) -> Iterable[Any]:
+        kind, native = type(value), _native_base(type(value))
+        if container := container_for(kind):
+            self._containers += [value] * bool(container.fill)
+        elif issubclass(kind, random.Random):
+            with suppress(NotImplementedError):  # `SystemRandom` has no state.
+                self._steps.append(partial(value.setstate, value.getstate()))
+        elif issubclass(kind, BaseException):
+            self._keep_attributes(value, ("args", "__traceback__", "__context__", "__cause__"))
+        elif native.__name__ not in _UNCHANGING:
+            self.is_complete = False
+            return ()
+        members = (vars(base).items() for base in kind.__mro__ if "__slots__" in vars(base))
+        slots = [n for n, m in chain(*members) if type(m) is MemberDescriptorType]
+        self._keep_attributes(value, slots)
+        attributes = object.__getattribute__(value, "__dict__") if kind.__dictoffset__ else None
+        return kind, attributes, *gc.get_referents(value), *(_parts(value) if container else ())
+
+    def _keep_attributes(self, owner: Any, names: Iterable[str]) -> None:
+        for name in names:
+            try:
+                value = object.__getattribute__(owner, name)
+                self._steps.append(partial(object.__setattr__, owner, name, value))
+            except (AttributeError, ValueError):  # An empty slot or cell.
+                self._steps.append(partial(_empty, owner, name))
+
+
+def _is_machinery(name: str) -> bool:
+    return name in ("__builtins__", "__spec__", "__loader__", "pytestmark")
+
+
+def _parts(container: Any) -> list[Any]:
+    kind = container_for(type(container))
+    assert kind
+    return kind.parts(container)
+
+
+def _fill(container: Any, parts: list[Any]) -> None:
+    kind = container_for(type(container))
+    assert kind and kind.fill
+    kind.fill(container, parts)
+
+
+def _native_base(kind: type) -> type:
+    """The nearest base that is written in C, and so may have state that Python does not show."""
+    return next(
+        base
+        for base in kind.__mro__
+        if base.__flags__ & (_IS_HEAP_TYPE | _IS_IMMUTABLE_TYPE) != _IS_HEAP_TYPE
+        or type(vars(base).get("__new__")) is BuiltinFunctionType
+    )
+
+
+def _restore_class(kind: type, members: dict[str, Any]) -> None:
+    for name in vars(kind).keys() - members.keys():
+        type.__delattr__(kind, name)
+    for name, member in members.items():
+        if vars(kind).get(name, kind) is not member:
+            type.__setattr__(kind, name, member)
+
+
+def _empty(owner: Any, name: str) -> None:
+    with suppress(AttributeError, ValueError):
+        object.__delattr__(owner, name)
