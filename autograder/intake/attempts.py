@@ -10,6 +10,7 @@ from autograder.intake.candidates import Candidates, Task
 from autograder.intake.contents import Code, Contents, read_contents
 from autograder.intake.filenames import as_copy
 from autograder.intake.handins import HandIn
+from autograder.intake.hidden_work import work_in_clutter
 from autograder.intake.items import File
 
 
@@ -46,6 +47,8 @@ def to_grade(hand_ins: Sequence[HandIn], candidates: Candidates) -> HandIn:
     newest, *older = by_time.values()
     latest = _read(_of_one_time(newest), candidates)
     earlier = [attempt for each in older for attempt in each]
+    if work_in_clutter(latest.contents, candidates):  # An earlier upload must not cover for it.
+        return latest.hand_in
     if latest.hand_in.origin.site == "brightspace":  # There, each upload may be a single file.
         return _noted(_with_earlier_uploads(latest, earlier), hand_ins)
     if any(_lacks_its_part(latest, each, candidates) for each in earlier):

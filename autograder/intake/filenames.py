@@ -55,6 +55,12 @@ _DATE = re.compile(
     r"(?i)20\d\d[-_.]\d\d?[-_.]\d\d?\b.*|\d\d?[-_.]\d\d?[-_.]20\d\d\b.*|"
     rf"\d\d?[ _-](?:{_MONTHS})|(?:{_MONTHS})[ _-]\d\d?"
 )
+# As in `submission_7`, `hw-24000001` and `hw-s12`, but not a year, a day, `q12` or `v12`.
+_ID = re.compile(
+    r"(?i)\Asubmission[ _-]?\d+\Z|"
+    r"(?<!\d)(?!20\d\d(?:[01]\d[0-3]\d)?(?!\d))\d{4}|"
+    r"(?<![a-z])(?![qv])[a-z]_?\d\d"
+)
 _RESUBMITTED = re.compile(
     r"(?i)(?<=.)[ _(-]+(?:(?:v|version|attempt) ?\d\d?|final|late|resubmi\w+|revised|updated)\)?\Z"
 )
@@ -134,9 +140,8 @@ def without_common_words(stem: str) -> str:
 def is_common(stem: str) -> bool:
     """Whether a name is made of words such as `src` or `task 2`, rather than a person's."""
     words = re.findall(r"[^\W\d_]{2,}|^[qv](?=\d)", stem.lower())
-    is_numbered_submission = re.fullmatch(r"submission[ _-]?\d+", stem.lower())
     return bool(_DATE.fullmatch(stem)) or (
         bool(words)
-        and not is_numbered_submission
+        and not _ID.search(stem)
         and all(word in _COMMON_WORDS or word in _CLASS_WORDS for word in words)
     )

@@ -109,7 +109,8 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) 
         owner = name if candidates.is_personal(name) else ""
         names = (other_name(each, owner) for each in found.names)
         people = sum(bool(each) and candidates.is_personal(each) for each in names)
-        return replace(found, is_certain=(is_twice and people > 1) or len(students) > SAMPLE)
+        is_certain = is_twice and (people > 1 or len(found.names) > 3)
+        return replace(found, is_certain=is_certain or len(students) > SAMPLE)
     if len(inner) == 1 and not has_work(set(items) - set(inner), candidates):
         return _merged(inner, items, candidates)
     return None

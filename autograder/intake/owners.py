@@ -1,6 +1,8 @@
 """In a plain folder of students, which items are one student's."""
 
+import os
 import posixpath
+import re
 from collections import defaultdict
 
 from autograder.base.name_folding import squashed
@@ -36,8 +38,9 @@ def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
     together: dict[object, list[Item]] = defaultdict(list)
     for item in items:
         together[item if is_container(item) else stem_of(item)].append(item)
-    stems = {stem_of(item) for item in items}
-    student = stems.pop() if len(stems) == 1 else person[1]
+    # The words that all names start with keep a surname such as `Friday`.
+    words = os.path.commonprefix([re.split(r"(?=[ _-])", stem_of(item)) for item in items])
+    student = max("".join(words), person[1], key=len)
     return [
         HandIn(student, tuple(own), place=own[0].name, person=person) for own in together.values()
     ]
