@@ -52,9 +52,9 @@ def may_be_students(student: str, branches: list[Branch], candidates: Candidates
             people[name] = branch
     if not is_personal:
         return len(people) > 1
-    # A student gives files all sorts of names, and may keep one copy of a folder.
+    # A student gives files all sorts of names.
     folders = [branch for branch in people.values() if not branch.is_file]
-    return len(people) > 3 or len(folders) > (1 if differ(folders) else 2)
+    return len(people) > 3 or len(folders) > 1
 
 
 def other_name(name: str, owner: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from autograder.base.output_names import GRADES, OUTPUTS, RESULTS
+from autograder.intake.filenames import is_common
 from autograder.intake.items import Folder, Item, is_code
 from autograder.intake.size_limits import Unreadable
 
@@ -23,7 +24,7 @@ _ENVIRONMENT_PARTS = {
 _ENVIRONMENT_NAME = re.compile(
     r"(?i)(?<![a-z])(?:my|py)?(?:v|virtual)?env(?:ironment)?(?![a-z])|conda\d*\b|\Apy(?:thon)?[\d.]*\Z"
 )
-_MACHINE_MADE = {*_SYSTEM_FOLDERS, *_PACKAGES, ".git", ".tox", "lib", "lib64", "include", "share"}
+_MACHINE_MADE = {*_SYSTEM_FOLDERS, *_PACKAGES, ".git", ".tox", "include", "share"}
 
 
 def with_reasons(items: Iterable[Item], depth: int = 3) -> Iterator[tuple[Item, str]]:
@@ -92,7 +93,10 @@ def _by_contents(folder: Folder, depth: int) -> str:
     elif is_output(names) and not has_more:
         return _OUTPUT
     visible = [item for item in items if not item.name.startswith(".")]
-    if visible and all(isinstance(item, Folder) for item in visible):
+    if not visible or not all(isinstance(item, Folder) for item in visible):
+        return ""
+    # `results/` is ours if it holds only the output folder, but `ada/` stays hers.
+    if is_common(folder.name) or any(item.is_left_out for item in visible):
         reasons = (reason for _, reason in with_reasons(visible, depth - 1))
         return _OUTPUT if all(reason == _OUTPUT for reason in reasons) else ""
     return ""

@@ -59,7 +59,7 @@ _DATE = re.compile(
 _ID = re.compile(
     r"(?i)\Asubmission[ _-]?\d+\Z|"
     r"(?<!\d)(?!20\d\d(?:[01]\d[0-3]\d)?(?!\d))\d{4}|"
-    r"(?<![a-z])(?![qv])[a-z]_?\d\d"
+    r"(?<![a-z])(?![qv])[a-z][ _]?\d\d"
 )
 _RESUBMITTED = re.compile(
     r"(?i)(?<=.)[ _(-]+(?:(?:v|version|attempt) ?\d\d?|final|late|resubmi\w+|revised|updated)\)?\Z"
@@ -115,6 +115,10 @@ def is_backup(name: str) -> bool:
 
 def names_a_class(name: str) -> bool:
     return name.lower() in _CLASS_WORDS
+
+
+def names_a_section(name: str) -> bool:
+    return bool(re.search(r"(?i)\A[a-z]\Z|\b(?:sec|tut|gr[ou]+p|class|cohort|batch)", name))
 
 
 def names_a_version(stem: str) -> bool:

@@ -10,7 +10,7 @@ from autograder.intake.archives import as_folder
 from autograder.intake.branches import other_name
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
-from autograder.intake.filenames import names_a_class
+from autograder.intake.filenames import names_a_class, names_a_section
 from autograder.intake.handins import PLAIN, Class, HandIn
 from autograder.intake.items import (
     Folder,
@@ -30,6 +30,7 @@ from autograder.intake.student_evidence import (
     is_personal,
     is_student,
     look_like_students,
+    owner_of,
 )
 
 _REACH = 60  # How many folders and archives are searched for a class inside.
@@ -88,18 +89,7 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) 
     if download := read_site(name, items, candidates):
         return download
     inner = _inner_classes(items, candidates, reach)
-    sections = {item: found for item, found in inner.items() if found.is_certain}
-    rest = [item for item in items if item not in sections]
-    if sections and (
-        any(_is_own_folder(item, candidates) for item in rest) or has_work(rest, candidates)
-    ):
-        # Beside other students, a folder with a person's name is one student's.
-        sections = {
-            item: found
-            for item, found in sections.items()
-            if not is_personal(item, candidates)
-            or len(found.names) > (_MOST_VERSIONS if found.layout == PLAIN else 1)
-        }
+    sections = _sections(inner, items, candidates)
     if sections:
         return _merged(sections, items, candidates)
     is_twice = answer_twice(items, candidates)
@@ -110,14 +100,39 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) 
         names = (other_name(each, owner) for each in found.names)
         people = sum(bool(each) and candidates.is_personal(each) for each in names)
         is_certain = is_twice and (people > 1 or len(found.names) > 3)
+        if owner and all(each.isdigit() and len(each) < 3 for each in found.names):
+            is_certain = False  # These may be the numbers of one student's attempts.
         return replace(found, is_certain=is_certain or len(students) > SAMPLE)
     if len(inner) == 1 and not has_work(set(items) - set(inner), candidates):
         return _merged(inner, items, candidates)
     return None
 
 
-def _is_own_folder(item: Item, candidates: Candidates) -> bool:
-    return is_container(item) and is_personal(item, candidates)
+def _sections(
+    inner: dict[Item, Class], items: list[Item], candidates: Candidates
+) -> dict[Item, Class]:
+    """The inner classes, less those that may be one student's folder of versions."""
+    sections = {item: found for item, found in inner.items() if found.is_certain}
+    rest = [item for item in items if item not in sections]
+    if not sections:
+        return {}
+    if any(is_container(item) and is_personal(item, candidates) for item in rest) or has_work(
+        rest, candidates
+    ):
+        return {
+            item: found
+            for item, found in sections.items()
+            if not is_personal(item, candidates)
+            or len(found.names) > (_MOST_VERSIONS if found.layout == PLAIN else 1)
+        }
+    are_students = len({owner_of(item) for item in sections}) > 1 and all(
+        found.layout == PLAIN
+        and len(found.names) < 4
+        and is_personal(item, candidates)
+        and not names_a_section(item.name)
+        for item, found in sections.items()
+    )
+    return {} if are_students else sections
 
 
 def _inner_classes(items: list[Item], candidates: Candidates, reach: int) -> dict[Item, Class]:

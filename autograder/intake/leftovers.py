@@ -9,7 +9,7 @@ from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import with_reasons
 from autograder.intake.contents import read_contents
 from autograder.intake.filenames import split
-from autograder.intake.hidden_work import answers_in
+from autograder.intake.hidden_work import answers_in, as_module
 from autograder.intake.items import Item, is_container
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import is_personal
@@ -42,7 +42,7 @@ def sign_of_work(item: Item, candidates: Candidates, *, is_clutter: bool) -> str
     if is_clutter:
         path = next((path for path, _ in answers_in([item], candidates)), None)
         return "" if path is None else "holds an answer" + f" in {path}" * (path != item.path)
-    contents = read_contents([item], candidates)
+    contents = read_contents([as_module(item) or item], candidates)
     own = [each.source for each in contents.code if not candidates.is_handed_out(each.source)]
     if any(candidates.answers([source]) for source in own):
         return "holds an answer"

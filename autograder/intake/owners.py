@@ -7,9 +7,10 @@ from collections import defaultdict
 
 from autograder.base.name_folding import squashed
 from autograder.intake.candidates import Candidates
+from autograder.intake.clutter import contents_of
 from autograder.intake.filenames import without_common_words
 from autograder.intake.handins import Class, HandIn
-from autograder.intake.items import Item, is_container, stem_of
+from autograder.intake.items import Folder, Item, is_container, stem_of
 from autograder.intake.student_evidence import owner_of, person_of
 
 
@@ -17,12 +18,18 @@ def by_student(items: list[Item], students: list[Item], candidates: Candidates) 
     """`ada.py`, `test_ada.py`, `ada_part2.py`, `ada.pdf` and `ada (2).zip` are all Ada's."""
     names: dict[tuple[str, str], str] = {}  # The first spelling of each name in each folder.
     owned: dict[tuple[str, str], list[Item]] = defaultdict(list)
-    known = set(students)
-    for item in sorted(
-        items, key=lambda item: (item not in known, not is_container(item), len(item.name))
-    ):
-        folder, name = posixpath.dirname(item.path), person_of(item, candidates)
+    test_folders = [item for item in items if isinstance(item, Folder) and item.name == "tests"]
+    known = set(students).difference(test_folders)
+    loose = [(posixpath.dirname(item.path), item) for item in items]
+    loose += [(posixpath.dirname(f.path), item) for f in test_folders for item in contents_of(f)]
+    loose.sort(
+        key=lambda each: (each[1] not in known, not is_container(each[1]), len(each[1].name))
+    )
+    for folder, item in loose:
+        name = person_of(item, candidates)
         key = (folder, squashed(name))
+        tested = (folder, re.sub(r"\Atest|tests?\Z", "", key[1]))  # As in `TestAda.py`.
+        key = tested if tested in names and not is_container(item) else key
         if item in known and not (key[1] and candidates.is_personal(name)):
             owned[item.path, stem_of(item)].append(item)
         elif item in known and is_container(item):

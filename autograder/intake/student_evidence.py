@@ -102,7 +102,9 @@ def person_of(item: Item, candidates: Candidates) -> str:
     """The same for `ada_folds.py`, `test_ada.py` and `ada report.pdf` too."""
     if is_container(item):
         return owner_of(item)
-    return without_common_words(candidates.without_stub_name(owner_of(item)))
+    numbered = re.match(r"(.+?_\d+)_\d{3,}_", item.name)  # As Canvas names a student's uploads.
+    name = numbered[1] if numbered else owner_of(item)
+    return without_common_words(candidates.without_stub_name(name))
 
 
 def is_personal(item: Item, candidates: Candidates) -> bool:

@@ -56,6 +56,7 @@ def versions(*names):
         {**TWO, "venv/pyvenv.cfg": "", "venv/bin/tool.py": "def parse(text):\n    return 1\n"},
         {**TWO, **under("marking/hw1", OUTPUT), **under(".ipynb_checkpoints", WORK)},
         {**TWO, **under("twenty_one", STUBS), "data/deck.csv": "", "roster.csv": ""},
+        {"ada.py": FOLDS, "bob.py": FOLDS, "TestBob.py": TESTS, "tests/test_ada.py": TESTS},
         {**under("first", TWO), **under("second", TWO)},
         {**under("lab", TWO), "lab.zip": zipped(TWO)},
     ],
@@ -65,6 +66,16 @@ def test_nobody_appears_who_is_not_in_the_class(tmp_path, files):
     intake = take(tmp_path / "in", files)
     assert (students(intake), open_questions(intake)) == (["ada", "bob"], [])
     assert set(problems(intake)) == ({"bob"} if "bob/essay.pdf" in files else set())
+
+
+@pytest.mark.parametrize(
+    ("adas", "bobs"),
+    [(["laptop", "uni"], ["home", "school"]), ("12", "12"), ("123456789", "1"), ("abcd", ".")],
+)
+def test_versions_that_could_be_students_are_a_question(tmp_path, adas, bobs):
+    intake = take(tmp_path, under("ada", versions(*adas)) | under("bob", versions(*bobs)))
+    assert students(intake) == ["ada", "bob"]
+    assert open_questions(intake)[0] == ("one_or_several", "ada")
 
 
 def test_loose_tests_go_with_their_module(tmp_path):
@@ -83,6 +94,9 @@ def test_loose_tests_go_with_their_module(tmp_path):
         ({"cy/pyvenv.cfg": "", "cy/Scripts/folds.py": FOLDS}, "in cy/Scripts/folds.py"),
         ({"cy/parsing.py": PARSING, "cy/.work/folds.py": FOLDS}, "in cy/.work/folds.py"),
         (under("cy", STUBS | under(".ipynb_checkpoints", WORK)), "among skipped files"),
+        (under("cy", {**STUBS, "pyvenv.cfg": "", "lib/folds.py": FOLDS}), "in cy/lib/folds.py"),
+        (under("cy", {**STUBS, "mine.txt": FOLDS}), "in cy/mine.txt"),
+        (under("cy/grades", OUTPUT), "but clutter: grades"),
         ({"cy/folds.py": bytes(12)}, "only NUL bytes"),
         ({"cy/folds.py": ""}, "Nothing is written in folds.py"),
         ({"cy.py": "\n"}, "Nothing is written in cy.py"),
@@ -103,7 +117,14 @@ def test_in_a_class_of_two_the_one_without_work_stays(tmp_path, bob):
 @pytest.mark.parametrize("site", DOWNLOADS)
 @pytest.mark.parametrize(
     "extra",
-    [under("cy by email", WORK), WORK, {"cy.rar": b"Rar!"}, {"cy.pdf": PDF}, {".cy/a.py": FOLDS}],
+    [
+        under("cy by email", WORK),
+        WORK,
+        {"cy.rar": b"Rar!"},
+        {"cy.pdf": PDF},
+        {"cy.txt": FOLDS},
+        {".cy/a.py": FOLDS},
+    ],
     ids=" ".join,
 )
 def test_work_beside_a_download_is_a_question(tmp_path, site, extra):
