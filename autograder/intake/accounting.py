@@ -94,7 +94,7 @@ class Accounts:
             elif own[1:]:
                 yield from (_Student([each], each.path) for each in own)
             else:
-                inside = layout.insist_on_class(list(own[0].items), self.candidates).hand_ins
+                inside = layout.as_class(list(own[0].items), self.candidates).hand_ins
                 is_split = all(each.path != path for each in inside)
                 yield from self._students(inside) if is_split else [_Student(own, path)]
 

@@ -17,7 +17,7 @@ Task = tuple[str, str]  # An exercise's name and a target's.
 
 _BINDING = re.compile(r"\n(?:(?:def|class) +(\w+)|(\w+) *[:=])")
 _DEFINITION = re.compile(r"(?m)^[ \t]*(?:async +def|def|class) +(\w+)")
-_VOTERS = 25
+_ENOUGH_WORKS = 25
 
 
 class Candidates:
@@ -126,26 +126,26 @@ class Candidates:
             for exercise in self.exercises
         )
 
-    def vote(self, works: Iterable[Sequence[SourceFile]]) -> Exercise | None:
+    def commonest_exercise(self, works: Iterable[Sequence[SourceFile]]) -> Exercise | None:
         """The exercise that most of the works are for; None if none of them tells."""
-        votes: Counter[str] = Counter()
+        counts: Counter[str] = Counter()
         for files in works:
-            scores = _per_exercise(self.answers(files)) or self._signs(files)
-            votes.update(_leaders(scores))
-            if votes.total() >= _VOTERS and len(_leaders(votes)) == 1:
+            scores = _per_exercise(self.answers(files)) or self._evidence(files)
+            counts.update(_highest(scores))
+            if counts.total() >= _ENOUGH_WORKS and len(_highest(counts)) == 1:
                 break
-        winners = _leaders(votes)
-        if len(winners) > 1:
+        commonest = _highest(counts)
+        if len(commonest) > 1:
             raise UsageError(
-                f"The work is as much for {' as for '.join(winners)}: choose one with --exercise."
+                f"The work is as much for {' as for '.join(commonest)}: choose one with --exercise."
             )
-        return next((each for each in self.exercises if each.name in winners), None)
+        return next((each for each in self.exercises if each.name in commonest), None)
 
     def other_than(self, exercise: Exercise, files: Sequence[SourceFile]) -> str | None:
         """The name of another exercise that the files are plainly for."""
-        signs = self._signs(files)
-        own = signs.pop(exercise.name, 0)
-        other, count = max(signs.items(), key=lambda pair: pair[1], default=(None, 0))
+        evidence = self._evidence(files)
+        own = evidence.pop(exercise.name, 0)
+        other, count = max(evidence.items(), key=lambda pair: pair[1], default=(None, 0))
         if count < 2:
             return None
         # Work for this exercise counts, whatever else came along. One shared name is no work.
@@ -155,14 +155,14 @@ class Candidates:
         is_own = answers[exercise.name] > (1 if own <= 2 and answers[other or ""] else 0)
         return None if is_own else other
 
-    def _signs(self, files: Sequence[SourceFile]) -> Counter[str]:
-        signs = _per_exercise(self.mentions(files))
+    def _evidence(self, files: Sequence[SourceFile]) -> Counter[str]:
+        evidence = _per_exercise(self.mentions(files))
         names = {file.path.rpartition("/")[2] for file in files if file.text not in self._given}
         for exercise in self.exercises:
             own = {stub.path for stub in exercise.stubs if not is_test_module(stub.path)}
             own |= {f"{exercise.name}.py", f"{exercise.name}.ipynb"}
-            signs[exercise.name] += len(names & own)
-        return +signs
+            evidence[exercise.name] += len(names & own)
+        return +evidence
 
     def _find_tasks(self, name: str) -> list[Task]:
         targets = ((exercise.name, exercise.target_for(name)) for exercise in self.exercises)
@@ -194,6 +194,6 @@ def _any_spelling(stem: str) -> str:
     return r"[\W_]?".join(map(re.escape, stem.split("_")))
 
 
-def _leaders(scores: Counter[str]) -> list[str]:
+def _highest(scores: Counter[str]) -> list[str]:
     best = max(scores.values(), default=0)
     return sorted(name for name, score in scores.items() if score == best)

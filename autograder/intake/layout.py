@@ -33,7 +33,7 @@ from autograder.intake.student_evidence import (
     owner_of,
 )
 
-_REACH = 60  # How many folders and archives are searched for a class inside.
+_MOST_SEARCHED = 60  # How many folders and archives are searched for a class inside.
 _MOST_VERSIONS = 7  # A folder with more answers to one task holds a class, whatever its name.
 
 
@@ -57,13 +57,13 @@ def by_owner(named: Mapping[Path, Item], candidates: Candidates) -> list[Item]:
 
 def find_class(named: list[Item], candidates: Candidates) -> Class | None:
     """The class that the paths on the command line hold, if they hold one."""
-    return _class_of("", named, candidates, _REACH * len(named))
+    return _class_of("", named, candidates, _MOST_SEARCHED * len(named))
 
 
-def insist_on_class(named: list[Item], candidates: Candidates) -> Class:
-    """Take the items for students, once the folders around them are peeled off."""
+def as_class(named: list[Item], candidates: Candidates) -> Class:
+    """Take the items for students, without the folders around them."""
     items = named
-    for level in range(_REACH):
+    for level in range(_MOST_SEARCHED):
         containers = list(filter(is_container, items))
         if len(containers) != 1 or any(map(is_code, items)):
             break
@@ -85,10 +85,10 @@ def sole_student(item: Item, candidates: Candidates) -> Item:
     return item
 
 
-def _class_of(name: str, items: list[Item], candidates: Candidates, reach: int) -> Class | None:
+def _class_of(name: str, items: list[Item], candidates: Candidates, allowance: int) -> Class | None:
     if download := read_site(name, items, candidates):
         return download
-    inner = _inner_classes(items, candidates, reach)
+    inner = _inner_classes(items, candidates, allowance)
     sections = _sections(inner, items, candidates)
     if sections:
         return _merged(sections, items, candidates)
@@ -135,12 +135,14 @@ def _sections(
     return {} if are_students else sections
 
 
-def _inner_classes(items: list[Item], candidates: Candidates, reach: int) -> dict[Item, Class]:
+def _inner_classes(items: list[Item], candidates: Candidates, allowance: int) -> dict[Item, Class]:
     containers = list(filter(is_container, items))
     classes = {}
-    for item in containers if len(containers) <= reach else ():
-        share = reach // len(containers) - 1
-        inside = _inside(item, is_download=share > _REACH // 2)  # Not one of several in a folder.
+    for item in containers if len(containers) <= allowance else ():
+        share = allowance // len(containers) - 1
+        inside = _inside(
+            item, is_download=share > _MOST_SEARCHED // 2
+        )  # Not one of several in a folder.
         if found := _class_of(stem_of(item), inside, candidates, share):
             classes[item] = found
     return classes

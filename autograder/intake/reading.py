@@ -63,7 +63,7 @@ def read(
     what = listing(item.name for item in items) or "the given paths"
     found = layout.find_class(items, candidates) if take_as != "single" else None
     if take_as == "class" and not found:
-        found = layout.insist_on_class(items, candidates)
+        found = layout.as_class(items, candidates)
     group = found or Class(_single(items, list(named), candidates))
     if not group.hand_ins:
         raise UsageError(f"There is nothing to grade in {what}: no Python file or notebook.")
@@ -131,9 +131,9 @@ def _exercise(submissions: list[Submission], what: str, candidates: Candidates) 
     exercises = candidates.exercises
     if len(exercises) == 1:
         return exercises[0]
-    # Only the first few vote, so mix them: neighbours by name may be alike.
+    # Only the first few are counted, so mix them: neighbours by name may be alike.
     mixed = sorted(submissions, key=lambda submission: zlib.crc32(submission.id.encode()))
-    if chosen := candidates.vote(submission.files for submission in mixed):
+    if chosen := candidates.commonest_exercise(submission.files for submission in mixed):
         return chosen
     if all(
         each.problem or not any(file.text.strip() for file in each.files) for each in submissions

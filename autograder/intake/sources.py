@@ -14,7 +14,7 @@ from autograder.intake import size_limits
 from autograder.intake.size_limits import TooLarge, Unreadable
 from autograder.source.cells import notebook_source
 
-_DISGUISES = {
+_OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text",
     b"PK\x03\x04": "a zip file or a Word document",
@@ -57,7 +57,7 @@ def read_notebook(stem: str, data: bytes) -> SourceFile:
 
 
 def _text(data: bytes) -> str:
-    for magic, kind in _DISGUISES.items():
+    for magic, kind in _OTHER_FORMATS.items():
         if data[:64].lstrip().lower().startswith(magic.lower()):
             raise Unreadable(f"is {kind} under a Python file's name")
     # As Python reads it, `# coding:` line and all; what Python refuses, as an editor would.

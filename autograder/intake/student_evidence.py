@@ -1,4 +1,4 @@
-"""The signs that a file or folder is a student's own, and not a part of somebody's work."""
+"""The evidence that a file or folder is a student's own, and not a part of somebody's work."""
 
 import re
 from collections.abc import Iterable
@@ -36,8 +36,8 @@ def answer_twice(items: list[Item], candidates: Candidates) -> bool:
     ]
     if all(names_a_version(candidates.without_stub_name(stem_of(item))) for item in rivals):
         return False
-    is_workplace = any(_is_from_handout(item, candidates) for item in rivals)
-    if is_workplace:
+    has_handout = any(_is_from_handout(item, candidates) for item in rivals)
+    if has_handout:
         rivals = [item for item in rivals if is_personal(item, candidates)]
     owners = {owner_of(item): item for item in rivals if not is_test_module(item.name)}
     if len(rivals) > 1 and len({item.name for item in rivals}) == 1:
@@ -49,7 +49,7 @@ def answer_twice(items: list[Item], candidates: Candidates) -> bool:
         # Files named for people count even if their stubs are untouched.
         is_named_file = is_code(item) and is_personal(item, candidates)
         stubs = candidates.mentions(sources) if is_named_file else set()
-        enough = 2 if is_workplace and is_code(item) else 1  # Two scripts may each have a `main`.
+        enough = 2 if has_handout and is_code(item) else 1  # Two scripts may each have a `main`.
         if any(len(answers & each) >= enough or len(stubs & bound) > 2 for each, bound in seen):
             return True
         seen.append((answers, stubs))

@@ -23,11 +23,11 @@ def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code
     for name, versions in copies.items():
         chosen: list[Code] = []
         for each in _latest_first(versions, candidates):
-            winner = next((one for one in chosen if _replaces(one, each, candidates)), None)
-            if winner is None:
+            later = next((one for one in chosen if _replaces(one, each, candidates)), None)
+            if later is None:
                 chosen.append(each)
-            elif winner.source.text != each.source.text:
-                notes.append(f"Graded {winner.sent_as}, and not its other version {each.sent_as}.")
+            elif later.source.text != each.source.text:
+                notes.append(f"Graded {later.sent_as}, and not its other version {each.sent_as}.")
         for each in chosen:
             is_alone = sum(one.folders == each.folders for one in chosen) == 1
             kept.append(_renamed(each, name) if is_alone else each)
