@@ -1,6 +1,7 @@
 """A criterion's `forbid` and `require`, as failures."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from autograder.base.records import Finding, Outcome
 from autograder.exercise.model import Criterion
@@ -16,6 +17,7 @@ def broken_rule(
     findings: list[Finding] = []
     if criterion.forbid:
         findings = forbid_and_require.forbidden(program, criterion, stand_ins)
+    pointer = "It is on this line." if findings else "The code starts here."
     if not findings and criterion.require:
         findings = forbid_and_require.missing(program, criterion)
         if findings and failure and failure.outcome is not Outcome.FAILED:
@@ -24,4 +26,5 @@ def broken_rule(
         return None
     first = findings[0]
     message = f"{first.message} ({first.place})" if first.place else first.message
-    return Failure(Outcome.FAILED, message, finding=first, kind=Kind.RULE)
+    finding = replace(first, message=pointer) if first.place else None
+    return Failure(Outcome.FAILED, message, finding=finding, kind=Kind.RULE)
