@@ -187,6 +187,8 @@ class _Trial:
         if unknown and unknown[1] in self._student.program.all_words:
             return f"{name} uses {unknown[1]}, which is not defined or imported"
         how = "fails" if run["objected"] is True else f"raises {error.base}"
+        if self._student.program.exercise.solutions is None:  # The self-check has no right code.
+            return f"{name} {how} on your own code: either the test or the function is wrong"
         return f"{name} {how} on right code"
 
     def _in_checks(self, error: dict[str, Any]) -> Iterator[bool]:
