@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         Outcome,
         Override,
         Results,
+        TraceRow,
     )
     from autograder.results.reports.stored import read_results
 
@@ -34,6 +35,7 @@ __all__ = [
     "Outcome",
     "Override",
     "Results",
+    "TraceRow",
     "UsageError",
     "find_reassignments",
     "grade",

@@ -8,15 +8,17 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from autograder.base.records import CriterionResult, Diagnosis, Finding, Grade, Outcome
+from autograder.execution.host.active import show
 from autograder.execution.host.student_code import Student
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, notes
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind
-from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES
+from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES, Hint
 from autograder.judging.messages import finding_at
 from autograder.judging.tracing import places
+from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.replay import Replay, replay
 from autograder.judging.tracing.step_table import step_table
 
@@ -97,44 +99,63 @@ class Explainer:
         self, results: Mapping[str, CriterionResult], lost: _Lost, causes: list[Finding]
     ) -> CriterionResult:
         criterion, failure, program = lost.criterion, lost.failure, self._program
-        result = results[criterion.id]
-        trace = lost.replay.trace if lost.replay and lost.replay.is_faithful else None
-        gives_value = self._diagnoser.gives_value.get(failure.function)
-        hint = general_hints.diagnose(failure, program, lost.replay, causes, gives_value)
-        is_unknown_name = failure.error in ("NameError", "UnboundLocalError")
-        if lost.known and not (
-            hint and (is_unknown_name or hint.diagnosis.id in OUTRANK_KNOWN_MISTAKES)
-        ):
-            hint = general_hints.Hint(lost.known, None)
-        findings: list[Finding | None] = list(result.findings)
-        if trace:
-            # Where the reference stands in, values and even a run of lines might carry it out.
-            shows_values = not (failure.stand_ins or trace.varies)
+        result, hint = results[criterion.id], self._hint(lost, causes)
+        if lost.replay and lost.replay.is_faithful:
             earned = (each for each in program.exercise.criteria if results[each.id].earned)
             right = {name for each in earned for name in each.judges} - set(criterion.judges)
-            failure = places.relocated(failure, trace, right, program)
-            mark = failure.finding
-            if not (mark or places.is_within(trace.root.steps[0], right, program)):
-                mark = places.where_it_ended(failure, trace, shows_values=shows_values)
-            findings = [mark, *(each for each in findings if each != lost.failure.finding)]
-            if shows_values:
-                result = replace(result, trace=step_table(trace, failure.error))
-        lines = {(each.file, each.line) for each in (*findings, *causes) if each and each.line}
+            result = self._with_trace(result, failure, lost.replay.trace, right)
+        findings: list[Finding | None] = [*result.findings, *causes]
+        lines = {(each.file, each.line) for each in findings if each and each.line}
         if hint and hint.place and (hint.place.file.path, hint.place.line) not in lines:
             findings.append(finding_at(hint.place, f"{hint.diagnosis.title}."))
-        elif not lines and failure.kind is Kind.WEAK_TESTS:
-            findings += places.last_test(program)
-        elif not lines and failure.outcome is not Outcome.NOT_STARTED:
-            findings += places.definitions(self._suspects(lost), program)
+        elif not lines:
+            findings += places.without_trace(failure, criterion, program)
         is_misplaced = failure.kind is Kind.MISSING and hint and hint.place
         # The task's own advice is about getting its answer right, and says nothing of a crash.
         is_advised = not hint and failure.outcome in (Outcome.FAILED, Outcome.NOT_STARTED)
         return replace(
             result,
             outcome=Outcome.FAILED if is_misplaced else result.outcome,
-            message=failure.message,
-            failure_key=failure_key(lost.failure),
+            failure_key=failure_key(failure),
             diagnosis=hint and hint.diagnosis,
             next_step=criterion.hints[0] if criterion.hints and is_advised else "",
-            findings=tuple(filter(None, dict.fromkeys([*findings, *causes]))),
+            findings=tuple(filter(None, dict.fromkeys(findings))),
         )
+
+    def _hint(self, lost: _Lost, causes: list[Finding]) -> Hint | None:
+        failure = lost.failure
+        gives_value = self._diagnoser.gives_value.get(failure.function)
+        hint = general_hints.diagnose(failure, self._program, lost.replay, causes, gives_value)
+        is_unknown_name = failure.error in ("NameError", "UnboundLocalError")
+        if hint and (is_unknown_name or hint.diagnosis.id in OUTRANK_KNOWN_MISTAKES):
+            return hint
+        return Hint(lost.known, None) if lost.known else hint
+
+    def _with_trace(
+        self, result: CriterionResult, failure: Failure, trace: Trace, right: set[str]
+    ) -> CriterionResult:
+        """`right` are the functions that earned their own stars."""
+        # Where the reference stands in, values and even a run of lines might carry it out.
+        shows_values = not (failure.stand_ins or trace.varies or _hides_input(failure))
+        moved = places.relocated(failure, trace, right, self._program)
+        mark = moved.finding
+        if not (mark or places.is_within(trace.root.steps[0], right, self._program)):
+            gives_value = self._diagnoser.gives_value.get(failure.function)
+            mark = places.where_it_ended(failure, trace, shows_values, gives_value)
+        others = (each for each in result.findings if each != failure.finding)
+        return replace(
+            result,
+            message=moved.message,
+            findings=tuple(filter(None, [mark, *others])),
+            trace=step_table(trace, failure.error) if shows_values else (),
+        )
+
+
+def _hides_input(failure: Failure) -> bool:
+    """A test that words its own message decides which of its inputs a student sees."""
+    if failure.kind is not Kind.ASSERTION or not failure.call:
+        return False
+    given = [*failure.arguments, *(failure.call.keywords or {}).values()]
+    return failure.call.text not in failure.message and not all(
+        show(each) in failure.message for each in given
+    )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from autograder.authoring.verify.verdict import Verdict
 from autograder.base.phrases import counted
-from autograder.base.records import CriterionResult, Grade, SourceFile, Submission
+from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile, Submission
 from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise, is_test_module
@@ -12,6 +12,7 @@ from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
 
 Files = Sequence[SourceFile]
+_ATTEMPTED = (Outcome.FAILED, Outcome.CRASHED, Outcome.TIMED_OUT)
 
 
 def grade_each(pool: Pool, versions: Iterable[Files]) -> list[Grade]:
@@ -56,7 +57,13 @@ def check_mistakes(
         if fault := _wrong_stars(mistake, grade) or _wrong_hint(mistake, grade, mistakes):
             problems.append(f"mistakes.toml: `{mistake.diagnosis.id}` {fault}")
     claim = f"Each known mistake loses its stars and gets its hint ({len(mistakes)} tried)"
-    return Verdict(claim, tuple(problems))
+    remarks = (
+        f"On `{mistake.diagnosis.id}`, the feedback for `{result.id}` names no line."
+        for mistake, grade in zip(usable, grades, strict=True)
+        for result in grade.criteria
+        if result.outcome in _ATTEMPTED and not any(each.line for each in result.findings)
+    )
+    return Verdict(claim, tuple(problems), tuple(remarks))
 
 
 def check_self_check(

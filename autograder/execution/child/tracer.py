@@ -3,10 +3,11 @@
 import inspect
 import random
 import sys
+import traceback
 from collections import deque
 from collections.abc import Hashable
 from itertools import islice
-from types import FrameType
+from types import FrameType, TracebackType
 from typing import Any
 
 from autograder.execution.protocol.plan import Plan
@@ -177,7 +178,6 @@ class Tracer:
         return f"deque({text})" if kind is deque else text
 
 
-def _is_from_stand_in(traceback: Any) -> bool:
-    while traceback.tb_next:
-        traceback = traceback.tb_next
-    return str(traceback.tb_frame.f_globals.get("__name__")).startswith("stand_in_")
+def _is_from_stand_in(error_path: TracebackType) -> bool:
+    names = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error_path))
+    return any(str(name).startswith("stand_in_") for name in names)

@@ -24,8 +24,6 @@ from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.replay import Replay
 from autograder.source.program import Program
 
-__all__ = ["Hint", "diagnose"]
-
 _LAZY = re.compile(r"map|filter|generator|zip|reversed|\w+iterator")
 
 

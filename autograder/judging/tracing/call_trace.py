@@ -145,7 +145,9 @@ def read_trace(reply: Message, program: Program) -> Trace | None:
         (steps_of[caller[0]][caller[1]].calls if caller else roots).append(frame)
     if not roots or not roots[-1].steps:
         return None
-    is_from_stand_in = any(call.get("raised") is True for call in reply["calls"])
+    is_from_stand_in = [call["raised"] for call in reply["calls"] if "raised" in call][-1:] == [
+        True
+    ]
     return Trace(frames, roots[-1], bool(reply["is_cut"]), bool(reply["varies"]), is_from_stand_in)
 
 

@@ -46,21 +46,28 @@ def suspects(failure: Failure, criterion: Criterion, program: Program) -> list[s
     return [failure.function] if is_judged else list(criterion.judges)
 
 
-def definitions(functions: list[str], program: Program) -> Iterator[Finding | None]:
-    for function in functions[:MOST_DEFINITIONS]:
-        if found := definition_of(function, program):
-            name = program.spelling(function.partition("(")[0])
-            yield finding_at(found[0], f"This check is about `{name}`, which starts here.")
+def without_trace(
+    failure: Failure, criterion: Criterion, program: Program
+) -> Iterator[Finding | None]:
+    """With no better line, the one at which the work that is judged begins."""
+    if failure.kind is Kind.WEAK_TESTS:
+        for parsed in program.files:
+            for test in program.tests[parsed.file.path][-1:]:
+                message = "This is your last test. Add one for a function that has none yet."
+                yield finding_at(Place(parsed.file, test.lineno), message)
+    elif failure.kind is Kind.NOT_WRITTEN:
+        if program.exercise.solutions:  # The self-check lists what is not started in one line each.
+            yield finding_at(failure.place, "Your code for this star goes here.")
+    elif failure.kind is not Kind.MISSING:
+        for function in suspects(failure, criterion, program)[:MOST_DEFINITIONS]:
+            if found := definition_of(function, program):
+                name = program.spelling(function.partition("(")[0])
+                yield finding_at(found[0], f"This check is about `{name}`, which starts here.")
 
 
-def last_test(program: Program) -> Iterator[Finding | None]:
-    for parsed in program.files:
-        for test in program.tests[parsed.file.path][-1:]:
-            message = "This is your last test. Add one for a function that has none yet."
-            yield finding_at(Place(parsed.file, test.lineno), message)
-
-
-def where_it_ended(failure: Failure, trace: Trace, *, shows_values: bool) -> Finding | None:
+def where_it_ended(
+    failure: Failure, trace: Trace, shows_values: bool, gives_value: bool | None
+) -> Finding | None:
     """For a call that came back: its `return`, its end, or the line that changed its argument."""
     root = trace.root
     if failure.kind is Kind.CHANGED_ARGUMENT:
@@ -75,8 +82,13 @@ def where_it_ended(failure: Failure, trace: Trace, *, shows_values: bool) -> Fin
     if last := root.returned_at:
         value = f"`{without_private_details(root.result.text)}`" if shows_values else "its answer"
         return finding_at(last.place, f"The call returned {value} here.")
-    how = "raising an error" if failure.kind is Kind.NO_ERROR else "reaching a `return`"
-    if root.name == "__init__" or (failure.kind is Kind.ASSERTION and failure.printed):
+    if failure.kind is Kind.NO_ERROR:
+        how = "raising an error"
+    elif gives_value or (
+        gives_value is None and failure.kind is Kind.WRONG_VALUE and failure.actual is None
+    ):
+        how = "reaching a `return`"
+    else:
         return None
     return finding_at(root.steps[-1].place, f"The call ended after this line, without {how}.")
 

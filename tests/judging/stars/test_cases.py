@@ -49,5 +49,8 @@ def test_a_case_loses_exactly_its_stars(name, student):
     diagnoses = {result.diagnosis.id for result in grade.criteria if result.diagnosis}
     if "mistake" in case:
         assert case["mistake"] in diagnoses if case["mistake"] else not diagnoses, messages
+    for result in grade.criteria:
+        if result.outcome in ("failed", "crashed", "timed_out"):
+            assert any(finding.line for finding in result.findings), result.message
     if not case["lost"]:
         assert not diagnoses
