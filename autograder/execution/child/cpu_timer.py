@@ -95,7 +95,10 @@ class CpuTimer:
                     and (is_last or loop[3] is not None)
                 ]
         watched = [frame for frame, loops in self._unfinished.items() if loops]
-        if not watched or sys.gettrace() or not (is_last or _runs_alone()):
+        may_compare = not is_last and _runs_alone()
+        if watched and may_compare and _jumps_to_itself(watched[0]):
+            self._never_ends(watched[0], self._unfinished[watched[0]][-1])
+        if not watched or sys.gettrace() or not (is_last or may_compare):
             if not is_last:
                 self._unfinished = {}
             return False
@@ -103,8 +106,6 @@ class CpuTimer:
             self._states = {(f, loop): Counter() for f in watched for loop in self._unfinished[f]}
         for frame in watched:
             frame.f_trace = self._trace
-            if not is_last and _jumps_to_itself(frame):
-                self._never_ends(frame, self._unfinished[frame][-1])
         self._is_looking = True
         sys.settrace(_no_new_frames)
         return True
