@@ -13,6 +13,7 @@ from autograder.execution.host import trouble
 from autograder.execution.host.failures import Raised
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.protocol.time_limits import IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.construct_rules import broken_rule
@@ -25,6 +26,7 @@ from autograder.judging.partial_credit import TestCount, count_tests
 from autograder.judging.suites import Suites
 
 MAX_FINDINGS = 20
+_FirstTry = Failure | GraderTrouble | None
 
 
 class SubmissionRun:
@@ -36,7 +38,7 @@ class SubmissionRun:
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
         self._counts: dict[str, TestCount] = {}
-        self._again: list[tuple[Criterion, Failure | None]] = []  # For a try with stand-ins.
+        self._again: list[tuple[Criterion, _FirstTry]] = []  # For a try with stand-ins.
         self.is_worth_repeating = False  # There was trouble that may pass.
         self.notes: list[Finding | None] = [*self.program.notes]
 
@@ -140,10 +142,18 @@ class SubmissionRun:
             self._again += [(criterion, None)] if self.has_reference else []
             message = "Not tried, as it builds on a task that does not finish"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
-        if (failure := self.test(criterion)) and failed and self.has_reference:
-            self._again.append((criterion, failure))
-            return stars.result_for(criterion, failure.outcome)
-        return self.result(criterion, failure)
+        if not (failed and self.has_reference):
+            return self.result(criterion, self.test(criterion))
+        self.student.begin_criterion(self.student.seconds, IN_ALL_ON_FAILED)
+        try:
+            failure = self.test(criterion)
+        except GraderTrouble as error:  # The earlier task may be the cause.
+            self._again.append((criterion, error))
+            raise
+        if failure is None:
+            return self.result(criterion, None)
+        self._again.append((criterion, failure))
+        return stars.result_for(criterion, failure.outcome)
 
     def _failed_before(self, criterion: Criterion) -> list[Criterion]:
         earlier = self.exercise.prerequisites(criterion)
@@ -155,13 +165,15 @@ class SubmissionRun:
             return None
         return explain(self.student.not_started(names[0]), "", None, self.program)
 
-    def _with_stand_ins(self, criterion: Criterion, first: Failure | None) -> CriterionResult:
+    def _with_stand_ins(self, criterion: Criterion, first: _FirstTry) -> CriterionResult:
         failed = self._failed_before(criterion)
         stand_ins = stars.stand_ins_for(criterion, failed)
         self.explainer.before_loading(stand_ins)
         with self.student.loaded_with(stand_ins=stand_ins):
             failure = self.in_either_shape(lambda: self.test(criterion))
-            if failure and first and first.is_same_as(failure):
+            if failure and isinstance(first, GraderTrouble):
+                raise first  # It might have passed on the student's code alone.
+            if failure and isinstance(first, Failure) and first.is_same_as(failure):
                 failure = first  # It ran without the reference, so its words can be shown.
             result = self.result(criterion, failure)
         return replace(result, stand_ins=tuple(each.id for each in failed))

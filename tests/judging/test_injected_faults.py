@@ -74,8 +74,7 @@ def test_a_process_that_is_killed_each_time_costs_no_star(name, monkeypatch):
     kill = f"ctypes.CDLL(None).kill(os.getpid(), signal.{name})"
     work = changed(card_values=f"import ctypes, os, signal\ndef values(card): {kill}")
     graded = grade_all({"ada": work})["ada"]
-    assert [criterion(graded, each).earned for each in ("task1", "task2b")] == [True, None]
-    assert False not in [each.earned for each in graded.criteria]
+    assert (lost(graded), criterion(graded, "task2b").earned) == ({"task2b"}, None)
     assert "ended from outside" in graded.problem
 
 

@@ -24,6 +24,7 @@ from autograder.execution.host.loading import Loaded, Loading, Setting
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.protocol.containers import MUTABLE, copied
+from autograder.execution.protocol.time_limits import IN_ALL
 from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import State
 from autograder.source.program import Program
@@ -69,11 +70,11 @@ class Student:
     def close(self) -> None:
         self.loading.close()
 
-    def begin_criterion(self, seconds: float) -> None:
+    def begin_criterion(self, seconds: float, in_all: int = IN_ALL) -> None:
         """A function that hangs only on some inputs may still do what another criterion needs."""
         self.endless = {k: v for k, v in self.endless.items() if k[0] not in self._has_returned}
         self.seconds = seconds
-        self.loading.launcher.watchdog.begin_criterion(self.program.exercise.most_seconds)
+        self.loading.launcher.watchdog.allow_in_all(in_all * self.program.exercise.most_seconds)
 
     @contextmanager
     def loaded_with(self, **changes: Any) -> Iterator[None]:

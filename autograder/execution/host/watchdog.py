@@ -14,7 +14,7 @@ from time import sleep
 from autograder.execution import sandbox
 from autograder.execution.host.process import Allowance, Process
 from autograder.execution.processes import stat_fields
-from autograder.execution.protocol.time_limits import IN_ALL, WAITING
+from autograder.execution.protocol.time_limits import WAITING
 
 TICK_SECONDS = 0.1
 # What one call may take on the clock, as a multiple of `seconds`, however little it gets to run.
@@ -56,8 +56,8 @@ class Watchdog:
         self._seconds_left = float("inf")
         threading.Thread(target=self._watch, args=(os.getppid(),), daemon=True).start()
 
-    def begin_criterion(self, seconds: float) -> None:
-        self._seconds_left = IN_ALL * seconds
+    def allow_in_all(self, seconds: float) -> None:
+        self._seconds_left = seconds
 
     def _watch(self, parent: int) -> None:
         # Ticks are counted, not timed, so a suspended laptop uses up nobody's allowance.

@@ -8,3 +8,4 @@ SHARED_SECONDS = 0.1
 # As multiples of `seconds`: how long one call may wait, and what a criterion's calls may take.
 WAITING = 10 if HAS_TIMERS else 2.5
 IN_ALL = 30
+IN_ALL_ON_FAILED = 2  # On top of a task that failed, where the reference can stand in instead.
