@@ -55,6 +55,8 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]
     if progress.notes and not task:
         ending += [f"{text.NOTES}:", *text.note_lines(progress)]
+    if any(each.state is State.NOT_STARTED for each in shown):
+        ending.append("Once you have written a task, run its cell and then this one.")
     ending += [f"All tasks: {text.tally(progress)}{text.waiting_count(progress)}."]
     ending += [*text.caveats(shown)]
     warnings = _warnings(exercise, runs, saved, shown if task else ())

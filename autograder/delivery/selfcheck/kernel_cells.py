@@ -76,12 +76,16 @@ def differences(
 ) -> Iterator[tuple[str, Run, bool]]:
     """Where the file and the kernel differ: what to do, the cell, and whether it was ever run."""
     latest = {run: saved.cell_of(run) for run in runs}
+    unsaved = []
     for run, cell in latest.items():
         if cell and cell.source != run.source and saved.time > run.time:
             yield f"Cell [{run.number}] was edited after it was run. Run it again.", cell, True
         elif cell.source != run.source if cell else saved.cells and provided(run.source):
-            advice = "The grader sees only the saved notebook: save before you hand in."
-            yield f"Cell [{run.number}] was run, but is not saved yet. {advice}", run, True
+            unsaved.append(run)
+    if unsaved:
+        numbers = ", ".join(f"[{run.number}]" for run in unsaved)
+        advice = "The grader sees only the saved notebook, so save before you hand in."
+        yield f"Run, but not saved yet: cell {numbers}. {advice}", unsaved[0], True
     given = {line.strip() for stub in exercise.stubs for line in stub.text.split("\n")}
     given.add("raise NotImplementedError()")  # As nbgrader writes it.
     for cell in saved.cells:

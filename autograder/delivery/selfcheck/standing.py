@@ -72,7 +72,10 @@ def progress_of(
         if later.id in own or results[later.id].earned is not False:
             return ()
         failed = (each for each in exercise.prerequisites(later) if not results[each.id].earned)
-        return tuple(each for each in failed if not waits_on(each))
+        causes = [each for each in failed if not waits_on(each)]
+        # A task may be left for later, as not all that build on it need it.
+        started = [each for each in causes if results[each.id].outcome is not Outcome.NOT_STARTED]
+        return tuple(started or causes)
 
     tasks = [criterion.task_or_id for criterion in exercise.criteria]
     in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task_or_id))

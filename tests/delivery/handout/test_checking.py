@@ -76,9 +76,10 @@ def test_a_task_that_is_not_started_says_so(check):
 
 
 def test_waiting_is_counted_and_explained(check):
-    states, page = check("twenty_one", card_values="def values(card):\n    return [2]\n")
-    assert states == {"task2b": State.LOST} | dict.fromkeys(LATER, State.WAITING)
-    assert "4 of 10 stars so far, and 6 waiting" in page
+    wrong = "def values(card):\n    return [2]\n"
+    states, page = check("twenty_one", card_values=wrong, parsing=stubs()["parsing.py"])
+    assert {star for star, state in states.items() if state is State.WAITING} == LATER
+    assert "3 of 10 stars so far, and 6 waiting" in page
     assert "Waiting: a task that uses Task 2B may fail only because of that" in page
 
 

@@ -100,7 +100,7 @@ def test_the_kernel_and_the_saved_file_are_compared(editor):
     editor.cells |= {"team": WRONG_TEAM, "later": "class Deck:\n    size = 52"}
     editor.save()
     editor.run("team", TEAM)
-    assert "was run, but is not saved yet" in editor.check("1A")
+    assert "Run, but not saved yet: cell [" in editor.check("1A")
 
     editor.cells["team"] = WRONG_TEAM
     editor.save()
