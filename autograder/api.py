@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from autograder import intake
 from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.records import Finding, Results, SourceFile
 from autograder.exercise.kit import Kit
+from autograder.intake import reading
+from autograder.intake.wildcards import expand_wildcards
 from autograder.judging.pool import Pool, all_cores
 from autograder.results.publishing.run_options import RunOptions
 from autograder.results.publishing.saved_answers import applying_to, read_answers
@@ -45,7 +46,7 @@ def grade(
 
     The options are those of the `grade` command. A wrong call raises `UsageError`.
     """
-    sources, override_files = intake.expand_wildcards(_paths(paths)), _paths(overrides or ())
+    sources, override_files = expand_wildcards(_paths(paths)), _paths(overrides or ())
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
     if take_as not in (None, "single", "class"):
@@ -78,7 +79,7 @@ def grade(
         candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
         own_files = [*_paths(out or ()), *override_files, *options.course_files]
         read = partial(
-            intake.read,
+            reading.read,
             sources,
             candidates,
             take_as=take_as,

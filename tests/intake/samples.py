@@ -1,6 +1,6 @@
 """Small pieces of work for the built-in exercises, and a short way to read them."""
 
-from autograder.intake import read
+from autograder.intake.reading import read
 from tests.folders import write_files
 from tests.kit import KIT, reference, stubs
 

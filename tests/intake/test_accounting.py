@@ -4,7 +4,7 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.input_ledger import Answer
-from autograder.intake import expand_wildcards
+from autograder.intake.wildcards import expand_wildcards
 from tests.folders import write_files
 from tests.intake.downloads import notebook, under, zipped
 from tests.intake.samples import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.intake import read
+from autograder.intake.reading import read
 from tests.intake import downloads
 from tests.intake.downloads import under, zipped
 from tests.intake.samples import (

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from autograder.base.records import Results
-from autograder.intake import read
+from autograder.intake.reading import read
 from tests.folders import write_files
 from tests.intake import downloads
 from tests.intake.downloads import MESSES, SITES, under, zipped

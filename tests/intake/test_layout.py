@@ -6,7 +6,7 @@ import pytest
 
 from autograder import grade
 from autograder.base.errors import UsageError
-from autograder.intake import read
+from autograder.intake.reading import read
 from tests.folders import write_files
 from tests.intake.downloads import notebook, under, zipped
 from tests.intake.samples import (

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.base.decoding import decode, encoding_of
-from autograder.intake import read
 from autograder.intake.handins import HandIn
 from autograder.intake.ids import unique_ids
+from autograder.intake.reading import read
 from autograder.source.cells import notebook_source
 from tests.folders import write_files
 from tests.intake.downloads import notebook, zipped

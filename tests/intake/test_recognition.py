@@ -8,7 +8,7 @@ import pytest
 
 from autograder import grade
 from autograder.base.records import SourceFile
-from autograder.intake import read
+from autograder.intake.reading import read
 from autograder.results.reports.stored import read_results
 from tests.folders import write_files
 from tests.intake.downloads import under

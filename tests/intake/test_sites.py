@@ -4,7 +4,7 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin
-from autograder.intake import read
+from autograder.intake.reading import read
 from tests.intake import downloads
 from tests.intake.samples import (
     EXERCISES,

@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-from autograder import intake
 from autograder.base import result_text
 from autograder.base.errors import UsageError
 from autograder.base.records import Submission
@@ -11,6 +10,7 @@ from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.delivery.gradescope.results import results_json
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
+from autograder.intake import reading
 from autograder.judging.pool import Pool
 
 
@@ -30,7 +30,7 @@ def main(root: Path) -> None:
 
 def _read(folder: Path, exercise: Exercise) -> Submission:
     try:
-        return intake.read([folder], [exercise], take_as="single").submissions[0]
+        return reading.read([folder], [exercise], take_as="single").submissions[0]
     except UsageError:
         problem = "No Python file or notebook was found in your submission."
         return Submission("submission", "submission", problem=problem)

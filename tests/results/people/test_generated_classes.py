@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from autograder import intake
 from autograder.exercise.kit import Kit
+from autograder.intake import reading
 from tests.results.gradebooks.books import fill, graded, saved
 
 EXERCISES = [Kit.at(None).exercise("dealing")]
@@ -130,7 +130,7 @@ def run_class(folder, seed, download, site, is_tidy):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"def format_cards(cards):\n    return {student.stars}\n")
     sources = sorted(folder.glob("*/*")) if download == "name" else [folder]
-    work = intake.read(sources, EXERCISES, take_as="class").submissions
+    work = reading.read(sources, EXERCISES, take_as="class").submissions
     grades = [graded(w.student, int(w.files[0].text[-2]), w.origin, id=w.id) for w in work]
     if site == "moodle" and not is_tidy and seed % 2:  # The worksheet of another assignment.
         named = Counter(plain(s.name) for s in students)
