@@ -144,6 +144,8 @@ def _targets(stub: SourceFile) -> Iterator[Target]:
             ):
                 is_function = is_blank(node) and not name.isupper()
                 yield Target(name, module, "function" if is_function else "value")
+            case ast.Assign(targets=[ast.Tuple(elts=names)]):
+                yield from (Target(n.id, module, "value") for n in names if isinstance(n, ast.Name))
 
 
 def _names(stub: SourceFile) -> Iterator[str]:

@@ -94,11 +94,20 @@ class SuiteState:
                 self._seen[id(value)] = value
                 pending += self._visit(value)
         self._saved = [_parts(each) for each in self._containers]
+        self._lengths = [*map(len, self._containers)]
+        self._lists = [each for each in self._containers if type(each) is list]
+        self._items = [*chain.from_iterable(self._lists)]
         self._seen.clear()
 
     def restore(self) -> None:
+        # Most are lists that nobody changed, and those are checked all at once.
+        are_lists_kept = self._lengths == [*map(len, self._containers)] and all(
+            map(is_, chain.from_iterable(self._lists), self._items)
+        )
         for container, saved in zip(self._containers, self._saved, strict=True):
-            now = container if type(container) is list else _parts(container)
+            if are_lists_kept and type(container) is list:
+                continue
+            now = _parts(container)
             if len(now) != len(saved) or not all(map(is_, now, saved)):
                 _fill(container, saved)
         for step in self._steps:

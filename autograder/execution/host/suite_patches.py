@@ -32,6 +32,8 @@ _GENERATORS = {
     "numpy.random": (("seed", "set_state"), "get_state", "set_state"),
 }
 _environment: Any = os.environ._data  # type: ignore[attr-defined]  # Quick to compare.
+_CURRENT_TEST = "PYTEST_CURRENT_TEST"  # pytest sets it, and a hidden test's name stays hidden.
+_CURRENT_TEST_KEY = os.environ.encodekey(_CURRENT_TEST)
 _getcwd = os.getcwd
 
 
@@ -41,7 +43,8 @@ class SuitePatches:
         self.on_unreachable: Callable[[str], None] = lambda what: None
         self.seeded: set[str] = set()  # The generators that were seeded since the last call.
         self._watched: dict[tuple[str, str, str], tuple[Any, Any]] = {}
-        self._environment, self._environment_data = dict(os.environ), dict(_environment)
+        self._environment = dict(os.environ)
+        self._environment_data = _environment | {_CURRENT_TEST_KEY: None}
         self.folder = ""  # In which tests start.
 
     def watch_suites(self, *, uses_mock: bool) -> None:
@@ -112,9 +115,9 @@ class SuitePatches:
             if self.folder and (folder := _getcwd()) != sent.get("folder", (self.folder,))[-1]:
                 yield "folder", ("call", "os", "chdir", folder)
         before = {key[1:]: sent[key][-1] for key in sent if key[0] == "$"}
-        if before or _environment != self._environment_data:
+        if before or _environment | {_CURRENT_TEST_KEY: None} != self._environment_data:
             now = dict(os.environ)
-            for name in {*now, *self._environment, *before}:
+            for name in {*now, *self._environment, *before} - {_CURRENT_TEST}:
                 if now.get(name) != before.get(name, self._environment.get(name)):
                     yield f"${name}", ("environment", name, now.get(name))
 
