@@ -77,7 +77,8 @@ class Pytest:
             vars(item).update(_obj=None, addSubTest=self._add_sub_test, failfast=True)
         self._reports = []
         error = self.error_of(item, following)
-        if any(hasattr(report, "wasxfail") and report.skipped for report in self._reports):
+        is_marked = any(hasattr(each, "wasxfail") and each.skipped for each in self._reports)
+        if is_marked or isinstance(error, pytest.xfail.Exception):
             return pytest.skip.Exception("It was expected to fail.")
         return error
 

@@ -15,7 +15,7 @@ from autograder.source.bindings import bindings
 from autograder.source.definitions import module_name
 
 
-class MissingName(Missing, AttributeError):
+class MissingName(Missing, AttributeError):  # type: ignore[misc]
     """`hasattr` and `mock.patch` take it as they would from a real module."""
 
 

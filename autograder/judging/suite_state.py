@@ -153,7 +153,7 @@ class SuiteState:
         return [vars(function)]
 
     def _visit_instance(self, value: Any) -> Iterable[Any]:
-        kind, native = type(value), _native_base(type(value))
+        kind: type = type(value)
         if container := container_for(kind):
             self._containers += [value] * bool(container.fill)
         elif issubclass(kind, random.Random):
@@ -161,7 +161,7 @@ class SuiteState:
                 self._steps.append(partial(value.setstate, value.getstate()))
         elif issubclass(kind, BaseException):
             self._keep_attributes(value, ("args", "__traceback__", "__context__", "__cause__"))
-        elif native.__name__ not in _UNCHANGING:
+        elif _native_base(kind).__name__ not in _UNCHANGING:
             self.is_complete = False
             return ()
         members = (vars(base).items() for base in kind.__mro__ if "__slots__" in vars(base))
@@ -184,15 +184,16 @@ def _is_machinery(name: str) -> bool:
 
 
 def _parts(container: Any) -> list[Any]:
-    kind = container_for(type(container))
-    assert kind
-    return kind.parts(container)
+    return _container(container).parts(container)
 
 
 def _fill(container: Any, parts: list[Any]) -> None:
-    kind = container_for(type(container))
-    assert kind and kind.fill
-    kind.fill(container, parts)
+    _container(container).fill(container, parts)
+
+
+def _container(value: object) -> Any:
+    kind: type = type(value)
+    return container_for(kind)
 
 
 def _native_base(kind: type) -> type:

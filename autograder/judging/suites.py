@@ -16,9 +16,9 @@ from autograder.execution.host.proxies import Name
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.suite_patches import suite_patches
 from autograder.exercise.model import Criterion, Exercise
+from autograder.judging.failed_assertions import explained
 from autograder.judging.stub_modules import StubModules
 from autograder.judging.suite_import import SuiteImport
-from autograder.judging.unittest_failures import from_unittest
 from autograder.source.definitions import module_name
 
 WITHOUT_EFFECT = "A part of a suite has no effect."
@@ -89,7 +89,7 @@ class Suites:
         self.failed_line = self._import.line_of(error)
         if type(error) is NameError and error.name in self._unbound:
             return self._unbound[error.name]
-        return as_raised(error) or from_unittest(error, student.recent_calls)
+        return as_raised(error) or explained(error, student.recent_calls, item.name)
 
     def _begin_anew(self, student: Student) -> None:
         with without_active_student():  # A fixture's last words were meant for the one before.

@@ -22,7 +22,8 @@ from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message, read_request, write_reply
 
 _clock = time.monotonic
-_LAZY = (GeneratorType, map, filter, zip, reversed, type(iter([])), type(reversed([])))
+# A function of the suite gets these as lists, since it cannot know that it may not index them.
+_LAZY = (GeneratorType, map, filter, zip, reversed, type(iter([0])), type(reversed([0])))
 
 
 class Calls:
@@ -87,7 +88,7 @@ class Calls:
     def _call_each(self, function: Callable[..., Any], request: Message, reply: Message) -> None:
         codec, limits, results = self.codec, self._limits, reply["results"]
         originals = marshal.loads(request["calls"])
-        is_literal = request["is_literal"]
+        is_literal, has_objects = request["is_literal"], request["has_objects"]
         calls = marshal.loads(request["calls"]) if is_literal else map(codec.decode, originals)
         restarted = _clock()
         for index, arguments in enumerate(calls):
@@ -106,8 +107,9 @@ class Calls:
             if type(encoded) in (list, dict):
                 reply["same"].update((index, i) for i, a in enumerate(arguments) if a is result)
             before = originals[index]
-            if not (is_literal and arguments == before) and codec.differs(arguments, before):
-                reply["changed"][index] = codec.encode(arguments)
+            is_kept = not arguments or (is_literal and arguments == before)
+            if not is_kept and (now := codec.changed(arguments, before, has_objects=has_objects)):
+                reply["changed"][index] = now
             if limits.output:
                 kept = None if len(reply["printed"]) < 200 else 200
                 reply["printed"][index] = limits.take_output()[:kept]

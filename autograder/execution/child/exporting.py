@@ -112,7 +112,7 @@ class Exporter:
             return self.table.mirrors[number]
         if tag == "named":
             module, path = details
-            mirror = reduce(getattr, filter(None, path.split(".")), self._module(module))
+            mirror: Any = reduce(getattr, filter(None, path.split(".")), self._module(module))
         elif tag == "function":
             mirror = suite_function(self._ask, number, *details)
         else:

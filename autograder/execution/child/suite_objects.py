@@ -19,7 +19,7 @@ def suite_function(ask: Ask, number: int, name: str) -> Callable[..., Any]:
 
 def suite_object(ask: Ask, number: int, name: str, methods: list[str], kind: type | None) -> Any:
     """`kind` is its real class, if this process has it too."""
-    mirror = object.__new__(_class_for(name, tuple(methods), kind))
+    mirror: Any = object.__new__(_class_for(name, tuple(methods), kind))
     object.__setattr__(mirror, "__suite__", lambda *question: ask(number, *question))
     return mirror
 

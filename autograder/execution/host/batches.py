@@ -25,9 +25,9 @@ def payload(batch: Batch, table: Table, session: ProcessSession) -> Message:
         crossing, arguments = session.crossing, list(map(list, batch.arguments))
         references = crossing.references_sent
         encoded = [session.codec.encode(each) for each in arguments]
-        has_references = crossing.references_sent != references
         calls = {"calls": marshal.dumps(encoded), "is_literal": _is_literal(encoded)}
-        if not has_references:
+        calls["has_objects"] = crossing.references_sent != references
+        if not calls["has_objects"]:
             table.payloads[batch.start] = calls
     return calls
 

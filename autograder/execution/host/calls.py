@@ -15,6 +15,7 @@ class Call:
     printed: str = ""
     changed: Sequence[Any] | None = None
     keywords: Mapping[str, Any] | None = None
+    error_name: str = ""  # Of what it raised.
 
     @property
     def arguments(self) -> Sequence[Any]:

@@ -8,7 +8,6 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Collection
-from functools import reduce
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
 from typing import Any
@@ -47,7 +46,7 @@ class Lender:
             return self._export_exception(value)
         if name := library_name(value, self._given):
             return {"named": [self._table.number(value), *name]}  # It runs over there.
-        if hasattr(kind, "__fspath__") and not _is_mock(value):
+        if not _is_mock(value) and hasattr(kind, "__fspath__"):
             return dict(self._encode(Path(os.fsdecode(value))))
         if kind in (FrameType, CodeType, TracebackType) or _is_machinery(value):
             return {"unseen": f"a {kind.__name__}"}
@@ -70,7 +69,7 @@ class Lender:
             raise TypeError(f"{method} stays with the suite")
         if method != "__call__":
             return _special_method(value, method)(*arguments)
-        if keywords and not _takes(value, arguments, keywords):
+        if keywords and type(value) is FunctionType and not _takes(value, arguments, keywords):
             return value(*arguments, *keywords.values())  # The student cannot know its names.
         return value(*arguments, **keywords)
 
@@ -92,9 +91,9 @@ def library_name(value: Any, given: Collection[str]) -> tuple[str, str] | None:
     if not (isinstance(module, str) and is_library(module, given)):
         return None
     for path in (getattr(value, "__qualname__", ""), getattr(value, "__name__", "")):
-        found = reduce(
-            lambda at, name: getattr(at, name, None), path.split("."), sys.modules[module]
-        )
+        found: Any = sys.modules[module]
+        for name in path.split("."):
+            found = getattr(found, name, None)
         if found is value:
             return module, path
     return None
@@ -138,6 +137,4 @@ def _takes(function: Any, arguments: list[Any], keywords: dict[str, Any]) -> boo
         inspect.signature(function).bind(*arguments, **keywords)
     except TypeError:
         return False
-    except ValueError:  # Some built-in functions have no signature.
-        pass
     return True

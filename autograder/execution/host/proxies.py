@@ -97,7 +97,7 @@ class Name(Callable):
     _target: str
     _module: str
 
-    def __new__(cls, target: str, module: str = "") -> Any:
+    def __new__(cls, target: str, module: str = "") -> "Name":
         return _one_name(target, module)
 
     def _reference(self) -> list[Any]:

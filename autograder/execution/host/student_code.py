@@ -167,6 +167,7 @@ class Student:
                 call.result = arguments[reply["argument"][0]] if reply.get("argument") else value
         call.printed = "".join(earlier) + session.print_again(reply)
         if error:
+            call.error_name = error.base if self.stand_ins else error.name
             raise _exception(value, error, call, session)
 
     def _request(self, kind: str, callee: proxies.Callable, values: Sequence[Any]) -> Message:

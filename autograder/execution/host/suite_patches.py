@@ -51,6 +51,10 @@ class SuitePatches:
         """Call it before a suite is run, and again once it has imported its libraries."""
         for owner, name in _ALWAYS_WATCHED:
             self._watch(owner, name)
+        for given in filter(None, map(sys.modules.get, self.given)):
+            for name in vars(given):
+                if name.isupper():  # A constant.
+                    self._watch(given, name)
         for module, (seeders, _, _) in _GENERATORS.items():
             for name in seeders if module in sys.modules else ():
                 _notify(sys.modules[module], name, lambda *_, m=module, **k: self.seeded.add(m))
@@ -99,7 +103,9 @@ class SuitePatches:
         for key, (owner, original) in self._watched.items():
             if (value := owner.__dict__.get(key[2], _ABSENT)) is not original:
                 wanted[key] = () if value is _ABSENT else (value,)
-        changes = {key: ("attribute", *key) for key in sent if type(key) is tuple and sent[key][4:]}
+        changes: dict[Any, tuple[Any, ...]] = {
+            key: ("attribute", *key) for key in sent if type(key) is tuple and sent[key][4:]
+        }
         for key, values in wanted.items():
             changes.pop(key, None)
             if [*map(id, values)] != [*map(id, sent.get(key, ())[4:])]:
@@ -137,12 +143,9 @@ class SuitePatches:
             self.on_unreachable(f"sys.{name}")
         elif type(owner).__module__.startswith("autograder") or owner is os and name == "environ":
             return
-        elif place := library_name(owner, self.given):
-            self._watched.setdefault((*place, name), (owner, vars(owner).get(name, _ABSENT)))
-        elif type(owner) is ModuleType and "site-packages" in str(getattr(owner, "__file__", "")):
-            self._watched.setdefault(
-                (owner.__name__, "", name), (owner, vars(owner).get(name, _ABSENT))
-            )
+        elif place := library_name(owner, self.given) or _installed(owner):
+            if self._watched.get((*place, name), (None,))[0] is not owner:
+                self._watched[(*place, name)] = owner, vars(owner).get(name, _ABSENT)
         elif holder := self._holder(owner):
             self.on_unreachable(f"{holder}.{name}")
 
@@ -164,6 +167,11 @@ class SuitePatches:
                     if member is value and not name.startswith(("_", "last_")):
                         return f"{module_name}.{name}"
         return ""
+
+
+def _installed(owner: Any) -> tuple[str, str] | None:
+    is_so = type(owner) is ModuleType and "site-packages" in str(getattr(owner, "__file__", ""))
+    return (owner.__name__, "") if is_so else None
 
 
 def _notify(owner: Any, name: str, listener: Callable[..., object]) -> None:

@@ -79,6 +79,7 @@ class Codec:
             for number, new in changes:
                 link = links.by_number[number]
                 if type(link.kind) is Container:
+                    assert link.kind.fill
                     link.kind.fill(link.value, self._decode_items(new, links))
                 else:
                     link.kind.refill(link.value, self.decode(new))
@@ -90,14 +91,16 @@ class Codec:
             links.drop(number)
         return values
 
-    def differs(self, arguments: list[Any], before: list[Any]) -> bool:
-        """Whether a copy of some arguments no longer is what it was when it crossed."""
+    def changed(self, arguments: list[Any], before: list[Any], *, has_objects: bool) -> Any:
+        """A copy of some arguments, encoded, if it no longer is what it was when it crossed."""
         now = self.encode(arguments)
-        return bool(now != before and _without_objects(now) != _without_objects(before))
+        if now == before or (has_objects and _without_objects(now) == _without_objects(before)):
+            return None
+        return now
 
     def plain(self, value: Any, depth: int = 0, seen: _Seen | None = None) -> Any:
         """Encode what a value holds, whatever its class. None if it is not plain data."""
-        kind = type(value)
+        kind: type = type(value)
         if container := container_for(kind):
             return self._container(value, container, depth, {} if seen is None else seen)
         if issubclass(kind, str):
@@ -137,6 +140,8 @@ class Codec:
         kind = type(value)
         if kind in _SCALARS:
             return value if kind is not int or -_BIG < value < _BIG else {"big": hex(value)}
+        if data := self._records.arrived.get(id(value)):
+            return data
         if type(seen) is dict:
             if id(value) in seen:  # Only now does it need a number.
                 _, items, number = seen[id(value)]
@@ -242,7 +247,7 @@ def _without_objects(data: Any) -> Any:
     if type(data) is list:
         return [_without_objects(item) for item in data]
     if type(data) is not dict:
-        return data if data == data else "nan"  # noqa: PLR0124 - a NaN is not equal to itself.
+        return data
     ((tag, content),) = data.items()
     is_plain = tag in containers.BY_NAME or tag in ("given", "value", "big", "bytes", "range")
     return {tag: _without_objects(content)} if is_plain else ...

@@ -15,6 +15,7 @@ class GivenRecords:
         # The same few records cross thousands of times, so each is converted once.
         self._encoded: dict[tuple[Any, ...], Any] = {}
         self._decoded: dict[str, Any] = {}
+        self.arrived: dict[int, Any] = {}  # By id, the encoding of each that was decoded.
 
     def encode(self, value: Any, encode: Callable[[Any], Any]) -> Any:
         """None if it is no record."""
@@ -35,7 +36,7 @@ class GivenRecords:
         module, name, parts = json.loads(text)
         record = self._rebuild(module, name, decode(parts))
         if _is_immutable(record):
-            self._decoded[text] = record
+            self._decoded[text], self.arrived[id(record)] = record, {"given": text}
         return record
 
     def _rebuild(self, module: str, name: str, parts: Any) -> Any:
@@ -53,7 +54,7 @@ class GivenRecords:
 
 
 def _parts(value: Any) -> list[Any] | None:
-    kind = type(value)
+    kind: type = type(value)
     if issubclass(kind, Enum):
         return [value._name_]
     if issubclass(kind, tuple):

@@ -87,4 +87,4 @@ SPECIAL_METHODS = frozenset(
 def special_methods_of(kind: type) -> list[str]:
     """Those that a class has, beyond what every object has."""
     members = {name: m for base in kind.__mro__[-2::-1] for name, m in vars(base).items()}
-    return sorted(name for name in SPECIAL_METHODS.intersection(members) if members[name])
+    return sorted(n for n in SPECIAL_METHODS.intersection(members) if members[n] is not None)
