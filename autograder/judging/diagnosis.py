@@ -3,6 +3,7 @@
 import ast
 import importlib
 from collections import deque
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -74,6 +75,7 @@ class Diagnoser:
     def _scope(self) -> dict[str, Any]:
         scope: dict[str, Any] = {"deque": deque}
         for file in self._exercise.given:
-            scope |= vars(importlib.import_module(module_name(file)))
+            with suppress(Exception):  # It may import what this student has not written.
+                scope |= vars(importlib.import_module(module_name(file)))
         scope |= {name: getattr(suite_helpers, name) for name in suite_helpers.__all__}
         return scope | {name: Name(name) for name in self._exercise.targets}
