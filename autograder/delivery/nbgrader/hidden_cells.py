@@ -11,7 +11,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-import autograder
 from autograder.base import result_text, slow_imports
 from autograder.base.records import Results
 from autograder.exercise.kit import Kit
@@ -83,8 +82,10 @@ def _launch(
         stars = {criterion.id for criterion in criteria if not criterion.kind.is_manual}
         _take_over(json.loads(content)["cells"], stars)
     others = sorted(path for path in notebook.parent.iterdir() if path.suffix != ".ipynb")
+    from autograder import api  # Slow to import.
+
     return futures.ThreadPoolExecutor(1).submit(
-        autograder.grade, [notebook, *others], exercise, kit=kit, take_as="single"
+        api.grade, [notebook, *others], exercise, kit=kit, take_as="single"
     )
 
 
