@@ -46,9 +46,12 @@ def test_nothing_of_the_solutions_is_handed_out(name):
 def test_the_engine_is_the_graders_own_source_and_only_what_is_needed():
     files = unpacked(exercise("dealing"))
     engine = {p.removeprefix("_checker/"): files[p] for p in files if "/autograder/" in p}
+    plain = KIT.root / "autograder/delivery/handout/plain_decoding.py"  # It needs no library.
+    assert engine.pop("autograder/base/decoding.py") == plain.read_bytes()
     assert all((KIT.root / path).read_bytes() == text for path, text in engine.items())
     assert "autograder/rules/reassignment/walk.py" in engine
     assert not {"autograder/api.py", "autograder/results/reports/pages.py"} & set(engine)
+    assert not [path for path in engine if path.startswith("autograder/intake/sites/")]
 
 
 @pytest.mark.parametrize("name", NAMES)
