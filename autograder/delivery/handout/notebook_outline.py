@@ -60,8 +60,8 @@ def code_by_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -
     tree = ast.parse(module.text)
     docstring = ast.get_docstring(tree)
     statements = without_docstring(tree)
-    homes = _homes(exercise, module, statements, tasks)
-    first = min(homes.values(), key=tasks.index, default=_default_task(exercise, module, tasks))
+    task_of = _task_of_each(exercise, module, statements, tasks)
+    first = min(task_of.values(), key=tasks.index, default=_default_task(exercise, module, tasks))
     heading = f"{module.path}\n{docstring or ''}".splitlines()
     cells = {first: "".join(f"# {line}".rstrip() + "\n" for line in heading)}
     lines = module.text.split("\n")
@@ -70,30 +70,30 @@ def code_by_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -
         text = "".join(f"{line}\n" for line in lines[done : statement.end_lineno])
         done = statement.end_lineno
         if not _is_for_files_only(exercise, statement):
-            task = homes.get(statement, first)
+            task = task_of.get(statement, first)
             cells[task] = cells.get(task, f"# {module.path}\n") + text
     cells[first] += "\n".join(lines[done:])  # Comments that end the file.
     return {task: text.rstrip() for task, text in cells.items()}
 
 
-def _homes(
+def _task_of_each(
     exercise: Exercise, module: SourceFile, statements: list[ast.stmt], tasks: Sequence[str]
 ) -> dict[ast.stmt, str]:
     """A target goes with its first task, and a helper with the first task that uses it."""
     code = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
     judged = {task: set(_judged(exercise, module, task)) for task in tasks}
-    homes: dict[ast.stmt, str] = {}
+    task_of: dict[ast.stmt, str] = {}
     for task in tasks:
         for statement in code:
             if any(name in judged[task] for name, _ in bindings(statement)):
-                homes.setdefault(statement, task)
+                task_of.setdefault(statement, task)
     for task in tasks:
         for statement in needed_for(judged[task], code):
-            homes.setdefault(statement, task)
-    below = max(homes.values(), key=tasks.index, default="")
+            task_of.setdefault(statement, task)
+    below = max(task_of.values(), key=tasks.index, default="")
     for statement in reversed(code if below else []):
-        below = homes.setdefault(statement, below)
-    return homes
+        below = task_of.setdefault(statement, below)
+    return task_of
 
 
 def _judged(exercise: Exercise, module: SourceFile, task: str) -> Iterator[str]:

@@ -33,8 +33,8 @@ def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> 
         settings.folder / CHECKER_FILE: packed_checker(exercise),
     }
     # A course that is in use without a config file would change by getting one.
-    signs = (course / CONFIG, course / "gradebook.db", course / "source")
-    if is_new := not any(sign.exists() for sign in signs):
+    course_files = (course / CONFIG, course / "gradebook.db", course / "source")
+    if is_new := not any(path.exists() for path in course_files):
         files[course / CONFIG] = new_config(course).encode()
     if _is_by_another_version(exercise, notebook):
         # It may be released already, and nbgrader cannot change the cells of a released notebook.

@@ -16,7 +16,7 @@ from autograder.base.records import Results
 from autograder.exercise.kit import Kit
 
 OWN_PREFIX = "kit-"  # Of the ids of our cells that are not stars.
-PATIENCE = 25  # Seconds. nbgrader interrupts a cell after 30.
+WAIT_SECONDS = 25  # nbgrader interrupts a cell after 30.
 
 _runs: list["futures.Future[Results]"] = []
 
@@ -39,7 +39,7 @@ def start(exercise: str, kit: str | None = None) -> None:
 
 
 def wait() -> None:
-    futures.wait(_runs, PATIENCE)
+    futures.wait(_runs, WAIT_SECONDS)
 
 
 def star(criterion: str, exercise: str, kit: str | None = None) -> float:
@@ -80,7 +80,7 @@ def _launch(
         slow_imports.skip_unused()
         criteria = Kit.at(kit).exercise(exercise).criteria
         stars = {criterion.id for criterion in criteria if not criterion.kind.is_manual}
-        _take_over(json.loads(content)["cells"], stars)
+        _skip_student_cells(json.loads(content)["cells"], stars)
     others = sorted(path for path in notebook.parent.iterdir() if path.suffix != ".ipynb")
     from autograder import api  # Slow to import.
 
@@ -101,7 +101,7 @@ def _notebook(exercise: str) -> Path:
     return renamed[0]
 
 
-def _take_over(cells: list[dict[str, Any]], stars: set[str]) -> None:
+def _skip_student_cells(cells: list[dict[str, Any]], stars: set[str]) -> None:
     """Keep the student's cells from running here, where they could end or alter the kernel."""
     tests, others = {}, set()
     for cell in cells:

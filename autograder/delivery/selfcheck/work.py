@@ -25,7 +25,7 @@ class Work:
         self._exercise, self._candidates = exercise, Candidates([exercise])
         self._reads_notebooks = find_spec("nbformat") is not None
         self._unread_notebooks: dict[str, None] = {}
-        self._items = tuple(map(self._sifted, from_paths([folder], ()).values()))
+        self._items = tuple(map(self._only_work, from_paths([folder], ()).values()))
 
     def read(self) -> Submission:
         """The folder as it is now."""
@@ -60,11 +60,11 @@ class Work:
             if path.removesuffix(".py") in sys.stdlib_module_names and path not in handed_out:
                 yield f"Rename {path}: when you run your code, it hides Python's own {path}."
 
-    def _sifted(self, item: Item) -> Item:
+    def _only_work(self, item: Item) -> Item:
         if not isinstance(item, Folder):
             return item
         children = item.children
-        return Folder(item.name, lambda: [*map(self._sifted, filter(self._is_work, children()))])
+        return Folder(item.name, lambda: [*map(self._only_work, filter(self._is_work, children()))])
 
     def _is_work(self, item: Item) -> bool:
         """A zip is the handout or an earlier hand-in, and a PDF is no reason to stop checking."""
