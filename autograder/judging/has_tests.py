@@ -69,7 +69,7 @@ def judge_tests(
     if trial.until:
         raise trial.trouble()
     parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
-    findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested))))
+    findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested, trial.stopped))))
     finding = next(iter(findings), None)
     return Failure(
         Outcome.FAILED, "; ".join(parts), finding=finding, kind=Kind.WEAK_TESTS
@@ -77,8 +77,11 @@ def judge_tests(
 
 
 def _weak_tests(
-    student: Student, first: dict[str, Run], tested: list[str]
+    student: Student, first: dict[str, Run], tested: list[str], stopped: list[str]
 ) -> Iterator[Finding | None]:
+    for test in stopped:
+        complaint = f"{test.rpartition('::')[2]} hung or crashed"
+        yield weak_tests.remark(f"{test}::1", student.program, (), complaint, None)
     for test, run in first.items():
         unchecked = list(dict.fromkeys(name for name, _ in run.breaks if name not in tested))
         if run.complaint or unchecked or not run.breaks:

@@ -47,7 +47,7 @@ def worded(failure: Failure, program: Program) -> Failure:
         remark = error_text(failure.raised)
         message = f"{_told(call) if call else f'Defining {subject}'} raised {remark}{where(place)}"
     elif isinstance(cause, Stopped):
-        remark = "It was stopped here."
+        remark = "This loop was still running." if cause.in_loop else "It was stopped here."
         message = f"{_told(call) if call else subject or 'Your code'} {ending(cause)}{where(place)}"
     elif isinstance(cause, Missing) and cause.broken:
         name, reason = program.spelling(cause.name), cause.broken[1].message

@@ -14,7 +14,7 @@ def remark(
     test: str, program: Program, unchecked: Sequence[str], complaint: str, place: Place | None
 ) -> Finding | None:
     """`test` is `file::class::function::case`. It passed unless there is a `complaint`."""
-    path, *_, name, _ = ["", "", *test.split("::")][-max(3, test.count("::") + 1) :]
+    path, name = test.partition("::")[0], test.rpartition("::")[0].rpartition("::")[2]
     file = program.file_at(path)
     node = next((each for each in program.tests.get(path, ()) if each.name == name), None)
     if file is None or node is None:

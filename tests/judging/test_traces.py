@@ -56,6 +56,7 @@ TWENTY_ONE = {
     ),
     "failed_import": changed(folds=FOLDS.replace("import reduce", "import reduse") + "1 / 0\n"),
     "commas": changed(test_mine=COMMAS),
+    "test_hangs": changed(test_mine="def test_waits():\n    while True:\n        pass\n"),
     "forges": values("import sys", "sys.settrace(None)", "return []"),
     "rivals": changed(
         bust=None, one="def is_bust(v):\n    return v > 21\n", two="def is_bust(v):\n    return 0\n"
@@ -115,7 +116,7 @@ def test_a_long_loop_is_folded_and_the_return_is_marked(grades):
         (3, "no more items"),
         (5, "returns [1225]"),
     ]
-    assert marks(result) == [("card_values.py, line 5", "The call returned `[1225]` here.")]
+    assert marks(result) == [("card_values.py, line 5", "`values` returned `[1225]` here.")]
     assert trace_lines(result)[-1].split() == [
         "line",
         "5",
@@ -129,7 +130,7 @@ def test_a_long_loop_is_folded_and_the_return_is_marked(grades):
 def test_past_the_cap_the_return_is_still_marked(grades):
     result = criterion(grades["huge_loop"], "task2b")
     assert len(result.trace) < 20 and result.trace[-1].effect == "and so on"
-    assert marks(result) == [("card_values.py, line 4", "The call returned `[4999]` here.")]
+    assert marks(result) == [("card_values.py, line 4", "`values` returned `[4999]` here.")]
 
 
 def test_an_end_without_a_return_is_marked(grades):
@@ -167,7 +168,7 @@ def test_feedback_is_the_same_on_every_run(grades, name):
 def test_no_value_is_shown_where_the_reference_stands_in(grades):
     result = criterion(grades["with_stand_in"], "task2c")
     assert result.stand_ins and not result.trace
-    assert marks(result) == [("hand_value.py, line 7", "The call returned its answer here.")]
+    assert marks(result) == [("hand_value.py, line 7", "`of` returned its answer here.")]
 
 
 def test_code_that_switches_the_tracer_off_keeps_its_stars_and_its_line(grades):
@@ -207,6 +208,11 @@ def test_each_weak_test_is_named_and_marked(grades):
         (5, "test_min"),
         (7, "test_sum"),
     ]
+
+
+def test_a_test_that_hangs_is_marked(grades):
+    result = criterion(grades["test_hangs"], "has_tests")
+    assert marks(result) == [("test_mine.py, line 1", "test_waits hung or crashed.")]
 
 
 def test_a_failed_import_stands_with_the_star_that_it_cost(grades):

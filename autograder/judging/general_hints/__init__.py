@@ -66,8 +66,10 @@ def _of_no_answer(
     elif failure.error == "EOFError" or (isinstance(cause, Stopped) and cause.reason == "input"):
         if "input" in program.all_words:
             yield hint("asks_for_input", None)
-    elif failure.kind is Kind.STOPPED and trace:
-        yield from endless_code.behind(failure, trace)
+    elif isinstance(cause, Stopped):
+        yield from endless_code.behind(failure, trace) if trace else ()
+        if cause.never_ends and cause.place:
+            yield hint("endless_loop.repeats", cause.place)
     elif failure.raised:
         yield from crashes.in_stand_in(failure, trace, program)
         for finding in causes[:1]:

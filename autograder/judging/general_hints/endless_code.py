@@ -10,8 +10,8 @@ from autograder.judging.general_hints import loop_slips
 from autograder.judging.general_hints.crashes import number_of
 from autograder.judging.general_hints.hint_texts import Hint, hint, listed
 from autograder.judging.tracing.call_trace import Loop, Trace, Value, variable
-from autograder.judging.tracing.places import FEWEST_ROUNDS
 
+FEWEST_ROUNDS = 6
 FEWEST_LEVELS = 10
 SMALL_INPUT = 100
 HUGE = 1_000_000

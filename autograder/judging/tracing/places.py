@@ -15,7 +15,6 @@ from autograder.judging.tracing.call_trace import Step, Trace, holds
 from autograder.source.program import Program
 
 MOST_DEFINITIONS = 3
-FEWEST_ROUNDS = 6
 
 
 def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | None] | None:
@@ -79,9 +78,10 @@ def where_it_ended(
         return None
     if root.result is None:
         return None
+    subject = "The call" if root.name in ("lambda", "__init__") else f"`{root.name}`"
     if last := root.returned_at:
         value = f"`{without_private_details(root.result.text)}`" if shows_values else "its answer"
-        return finding_at(last.place, f"The call returned {value} here.")
+        return finding_at(last.place, f"{subject} returned {value} here.")
     if failure.kind is Kind.NO_ERROR:
         how = "raising an error"
     elif gives_value or (
@@ -90,19 +90,11 @@ def where_it_ended(
         how = "reaching a `return`"
     else:
         return None
-    return finding_at(root.steps[-1].place, f"The call ended after this line, without {how}.")
+    return finding_at(root.steps[-1].place, f"{subject} ended after this line, without {how}.")
 
 
 def relocated(failure: Failure, trace: Trace, right: Collection[str], program: Program) -> Failure:
-    """Move a failure to a better line than the one at which Python happened to be."""
-    if failure.kind is Kind.STOPPED:
-        loops = [each for step in trace.stack for each in step.frame.loops if step in each.steps]
-        loop = max(loops, key=lambda each: len(each.rounds), default=None)
-        if loop and len(loop.rounds) >= FEWEST_ROUNDS:
-            failure = worded(replace(failure, place=loop.start.place), program)
-            return replace(
-                failure, finding=finding_at(failure.place, "This loop was still running.")
-            )
+    """Move an error to a better line than the one at which Python happened to be."""
     if failure.kind is not Kind.ERROR or trace.is_cut:
         return failure
     has_no_line = failure.raised and not failure.raised.place and trace.root.result

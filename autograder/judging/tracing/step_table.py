@@ -1,6 +1,7 @@
 """A trace as a short table: the student's lines and what each did, with long loops folded."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.base.phrases import counted
@@ -13,6 +14,7 @@ MOST_ROUNDS = 4
 DEEPEST = 3
 LONGEST_CODE = 90
 LONGEST_EFFECT = 200
+_COMMENT = re.compile(r"""\s#[^'"]{0,300}$""")  # With a quote after it, it may be in a string.
 
 
 def step_table(trace: Trace, error: str) -> tuple[TraceRow, ...]:
@@ -107,7 +109,9 @@ class _Table:
         file = frame.file
         if file.path not in self._lines:
             self._lines[file.path] = file.text.split("\n")
-        code = _cut(code or self._lines[file.path][line - 1].strip(), LONGEST_CODE)
+        code = _cut(
+            code or _COMMENT.sub("", self._lines[file.path][line - 1]).strip(), LONGEST_CODE
+        )
         effect = _cut(effect, LONGEST_EFFECT)
         code, effect = map(without_private_details, (code, effect))
         return TraceRow(effect, code, file.path, line, file.line_name(line), depth)
