@@ -91,7 +91,7 @@ class SlowRun:
     def __init__(self, tmp_path):
         self.mark, self.out = tmp_path / "tmp", tmp_path / "out"
         self.mark.mkdir()
-        slow = changed(bust="while True: pass\n" + reference()["bust.py"])
+        slow = changed(bust="for _ in range(10**15): pass\n" + reference()["bust.py"])
         self.arguments = [
             write_class(tmp_path / "class", {"a": slow, "b": slow}),
             "--out",

@@ -121,10 +121,10 @@ def _of_wrong_type(failure: Failure) -> Iterator[Hint]:
         yield hint("string_for_number", None)
 
 
-def _as_numbers(value: Any) -> Any:
+def _as_numbers(value: Any, depth: int = 0) -> Any:
     """With its digits turned into numbers, or None if it has none."""
-    if type(value) in (list, tuple):
-        numbers = [_as_numbers(each) for each in value]
+    if type(value) in (list, tuple) and depth < 3:  # A list may hold itself.
+        numbers = [_as_numbers(each, depth + 1) for each in value]
         pairs = zip(numbers, value, strict=True)
         has_digits = any(each is not None for each in numbers)
         return (
