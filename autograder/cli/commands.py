@@ -17,6 +17,7 @@ from autograder.cli import WRONG_CALL
 
 COMMANDS = {
     "demo": "make a sample class, and grade it",
+    "review": "mark by hand in a browser",
     "handout": "write what students receive",
     "verify": "audit an exercise",
     "new": "start an exercise of your own",

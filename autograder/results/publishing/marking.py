@@ -19,7 +19,7 @@ class Marking:
     """It holds the run as it was read: make a new one once it `is_outdated`."""
 
     def __init__(self, out: Path) -> None:
-        self.out, self._stamp = out, run_stamp(out)
+        self.out, self.stamp = out, run_stamp(out)
         self.run = read_run(out)
         self.exercise = self.run.options.weighted(self.run.rubric)
         self.store = MarkStore(out, self.exercise.name)
@@ -30,7 +30,7 @@ class Marking:
     @property
     def is_outdated(self) -> bool:
         """Whether somebody has been graded into the folder since."""
-        return run_stamp(self.out) != self._stamp
+        return run_stamp(self.out) != self.stamp
 
     def grades(
         self, ids: Iterable[str] | None = None, marks: Iterable[Mark] | None = None

@@ -1,0 +1,56 @@
+"""Add the marks of an assistant's overrides file to those of the folder."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.results.overrides import read_overrides
+from autograder.results.overrides.mark import Mark
+from autograder.results.review.marked_class import MarkedClass, key_for
+
+
+@dataclass(slots=True)
+class Import:
+    new: list[Mark] = field(default_factory=list)
+    known: int = 0
+    conflicts: dict[str, Mark] = field(default_factory=dict)  # Theirs, by a key for forms.
+
+
+def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Import:
+    """`files` are names with contents. No mark of the folder or of an earlier file is replaced."""
+    found = Import()
+    present = {mark.key: mark for mark in marked.marking.run.overrides}
+    present |= {key: mark for marks in marked.marks.values() for key, mark in marks.items()}
+    for name, content in files:
+        for mark in _marks_in(marked, name, content):
+            criterion, ours = marked.criteria.get(mark.criterion), present.get(mark.key)
+            worth = criterion.points if criterion else mark.out_of
+            if ours and ours.decision(worth) != mark.decision(worth):
+                found.conflicts[key_for(name, str(mark))] = mark
+                continue
+            if ours and mark.reason not in ("", ours.reason):
+                mark = replace(mark, earned=None, points=None)  # They agree: keep both reasons.
+            if mark.key in present:
+                found.known += 1
+            else:
+                present[mark.key] = mark
+                found.new.append(mark)
+    return found
+
+
+def _marks_in(marked: MarkedClass, name: str, content: bytes) -> list[Mark]:
+    run = marked.marking.run
+    students = [replace(each.work, people=each.grade.people) for each in marked.by_id.values()]
+    rubric = replace(run.options, drop=()).weighted(run.rubric)
+    with tempfile.TemporaryDirectory(prefix="grade-") as scratch:
+        path = Path(scratch, "marks.csv")
+        path.write_bytes(content)
+        try:
+            marks = read_overrides(path, students, rubric).marks
+        except UsageError as error:
+            raise UsageError(
+                f"{str(error).replace(str(path), name)} Nothing was imported."
+            ) from None
+    return [replace(mark, source=name).given_to(run.work[mark.student]) for mark in marks]

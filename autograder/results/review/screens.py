@@ -1,0 +1,170 @@
+"""The pages of the app. They change nothing."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from flask import Blueprint, Response, abort, g, request, url_for
+from jinja2 import Environment, FileSystemLoader
+
+from autograder.base.output_names import inside, page_name
+from autograder.results.reports import pages
+from autograder.results.review import questions, reuse
+from autograder.results.review.failure_groups import failure_groups
+from autograder.results.review.marked_class import MarkedClass, Student, key_for
+from autograder.results.review.selection import FILTERS, groups_of, sections_of
+from autograder.results.review.work_view import WorkView
+
+screens = Blueprint("screens", __name__)
+MOST_LISTED = 41  # Of a long list, only the neighbours of the current one are sent.
+T = TypeVar("T")
+
+
+@screens.get("/")
+def attention() -> str:
+    marked: MarkedClass = g.marked
+    everyone = g.selection.everyone(marked)
+    warnings, uploads = g.folder.warnings_and_uploads()
+    return _page(
+        "attention",
+        asked=list(questions.questions_of(marked.marking).values()),
+        in_words=questions.in_words,
+        commands=questions.regrading_commands(marked.marking),
+        everyone=everyone,
+        problems=[each for each in everyone if each.has_problem],
+        outdated=[each for each in everyone if each.outdated],
+        results_by_criterion={
+            key: [each.results[key] for each in everyone] for key in marked.criteria
+        },
+        warnings=warnings,
+        uploads=uploads,
+    )
+
+
+@screens.get("/mark")
+def by_student() -> str:
+    marked: MarkedClass = g.marked
+    selection, wanted = g.selection, marked.by_key.get(request.args.get("student", ""))
+    chosen = selection.students(marked)
+    # One who has just been marked stays in view, even among the unmarked.
+    listed = [each for each in chosen if each is wanted or selection.shows(each)]
+    at = next((at for at, each in enumerate(listed) if each is wanted), 0)
+    return _marking_page(
+        "by_student",
+        listed[at] if listed else None,
+        total=len(chosen),
+        done=sum(each.results[selection.criterion].override is not None for each in chosen),
+        **_around(listed, at),
+    )
+
+
+@screens.get("/groups")
+def by_failure() -> str:
+    students = filter(g.selection.shows, g.selection.students(g.marked))
+    groups = failure_groups(students, g.selection.criterion)
+    wanted = request.args.get("student", "")
+    places = {member.key: at for at, group in enumerate(groups) for member in group.members}
+    at = places.get(wanted, 0)
+    members = groups[at].members if groups else []
+    example = g.marked.by_key[wanted] if wanted in places else next(iter(members), None)
+    return _marking_page(
+        "by_failure",
+        example,
+        members=members,
+        shared_comments=reuse.comments_of(g.marked, members, g.selection),
+        **_around(groups, at),
+    )
+
+
+@screens.get("/exchange")
+def exchange() -> str:
+    marked: MarkedClass = g.marked
+    conflicts = [
+        (key, marked.by_id[mark.student], mark)
+        for key, mark in g.folder.conflicts.items()
+        if mark.student in marked.by_id and mark.criterion in marked.criteria
+    ]
+    return _page("exchange", count=sum(map(len, marked.marks.values())), conflicts=conflicts)
+
+
+@screens.get("/export")
+def export() -> Response:
+    headers = {"Content-Disposition": "attachment; filename=marks.csv"}
+    return Response(g.marked.marking.export(), headers=headers, mimetype="text/csv")
+
+
+@screens.get("/feedback")
+def feedback() -> Response:
+    student = g.marked.by_key.get(request.args.get("student")) or abort(404)
+    page = inside(g.folder.out, page_name(student.grade.id)).read_bytes()
+    # The page's own policy narrows this to its one style sheet.
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+    return Response(page, headers={"Content-Security-Policy": policy})
+
+
+@screens.get("/state")
+def state() -> dict[str, str]:
+    return dict(g.folder.state)
+
+
+def _around(items: Sequence[T], at: int) -> dict[str, object]:
+    start = max(0, min(at - MOST_LISTED // 2, len(items) - MOST_LISTED))
+    return {"items": items, "at": at, "start": start, "near": items[start : start + MOST_LISTED]}
+
+
+def _marking_page(name: str, student: Student | None, **values: object) -> str:
+    marked, selection = g.marked, g.selection
+    groups = groups_of(marked)
+    if selection.hide:  # A group's name is the name of its work.
+        groups = {key: f"Group {number}" for number, key in enumerate(sorted(groups), 1)}
+    return _page(
+        name,
+        view=student and WorkView(marked, student, bool(selection.hide)),
+        criterion=marked.criteria[selection.criterion],
+        filters={key: label for key, (label, _) in FILTERS.items()},
+        sections=sections_of(marked),
+        groups=groups,
+        used_marks=reuse.used_marks(marked, selection),
+        used_comments=reuse.used_comments(marked, selection),
+        **values,
+    )
+
+
+def _page(name: str, **values: object) -> str:
+    marked, selection = g.marked, g.selection
+    asked = questions.questions_of(marked.marking).values()
+    unowned = [
+        e for e in asked if e.question and e.question.needs_answer and not e.question.submission
+    ]
+    current = {key: value for key, value in asdict(selection).items() if value}
+
+    def link(screen: str = name, **changes: str | None) -> str:
+        values = {key: value for key, value in (current | changes).items() if value}
+        return url_for(f"screens.{screen}", **values)  # type: ignore[arg-type]
+
+    def shown(student: Student, value: T) -> T:
+        return marked.hider(student).record(value) if selection.hide else value
+
+    return (_environment().get_template(f"{name}.html")).render(
+        values,
+        screen=name,
+        marked=marked,
+        selection=selection,
+        state=g.folder.state,
+        out=str(g.folder.out.absolute()),
+        waiting=len(unowned) + sum(each.has_problem for each in marked.in_name_order),
+        link=link,
+        shown=shown,
+        url_for=url_for,
+        key_for=key_for,
+    )
+
+
+@cache
+def _environment() -> Environment:
+    """That of the report, which shows every value as plain text."""
+    return pages.environment().overlay(
+        loader=FileSystemLoader(Path(__file__).with_name("templates"))
+    )

@@ -1,0 +1,50 @@
+"""Listen on the loopback address until interrupted, and then finish publishing."""
+
+import errno
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from autograder.base.errors import UsageError
+from autograder.results.review.open_folder import OpenFolder
+from autograder.results.review.web_app import make_app
+
+LOOPBACK = "127.0.0.1"
+
+
+class _Unlogged(WSGIRequestHandler):
+    def log(self, type: str, message: str, *args: object) -> None:
+        """A line for each request would bury the address."""
+
+
+def serve(out: Path, port: int, on_ready: Callable[[str], None]) -> None:
+    """Port 0 is any free one. `on_ready` is given the address."""
+    with _listening(port) as listener:
+        folder = OpenFolder(out)
+        port, token = listener.getsockname()[1], secrets.token_hex(24)
+        app = make_app(folder, token, port)
+        server = make_server(
+            LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
+        )
+        with server, suppress(KeyboardInterrupt):
+            on_ready(f"http://{LOOPBACK}:{port}/?token={token}")
+            server.serve_forever()
+    folder.close()
+
+
+def _listening(port: int) -> socket.socket:
+    """Made here because Werkzeug would end the process if the port is taken."""
+    if not 0 <= port <= 65535:
+        raise UsageError("--port must be from 0 to 65535.")
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
+        raise UsageError(
+            f"Cannot listen on port {port} ({cause}): choose another --port, or leave it out."
+        ) from error

@@ -1,0 +1,196 @@
+// Mouse and keyboard. A key presses the control that names it in `data-key`, so both do the same.
+"use strict";
+const MOST_SUGGESTIONS = 5;
+const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=file])";
+let typedAhead = [];
+
+const go = (address) => inTurn(() => show(address, { isNewEntry: true }));
+
+function centre(element) {
+  const pane = element?.closest("#list, #code");
+  if (pane) pane.scrollTop = element.offsetTop - pane.clientHeight / 3;
+}
+
+function arrange({ isSame, focused } = {}) {
+  centre(document.querySelector("#list [aria-current]"));
+  if (!isSame) centre(document.querySelector(".line.marked"));
+  const again = focused && byId(focused);
+  (again && !again.matches(TEXT_FIELD) ? again : byId("code"))?.focus({ preventScroll: true });
+}
+
+function applyFilters(changed) {
+  const form = byId("filters");
+  const address = new URL(form.dataset.url, location);
+  for (const [name, value] of new FormData(form)) address.searchParams.set(name, value);
+  if (changed === "criterion") address.searchParams.set("student", form.dataset.student);
+  go(address);
+}
+
+function openComment({ line, after, text = "", replaces = "" } = {}) {
+  const form = byId("comment");
+  const [file, number] = line ? line.id.slice(1).split("-") : ["", ""];
+  const draft = form.elements.replaces.value ? "" : form.elements.text.value;
+  const values = { file, line: number, replaces, text: text || draft };
+  for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
+  (after ?? line ?? byId("add-comment").parentElement).after(form);
+  form.hidden = false;
+  suggest();
+  form.elements.text.focus();
+  form.scrollIntoView({ block: "nearest" });
+}
+
+function closeComment() {
+  byId("comment").hidden = true;
+  byId("text").value = "";
+  byId("code").focus({ preventScroll: true });
+}
+
+function suggest() {
+  const words = byId("text").value.toLowerCase().split(/\s+/);
+  let found = 0;
+  for (const button of all("#used-comments button")) {
+    const fits = words.every((word) => button.value.toLowerCase().includes(word));
+    button.hidden = !fits || button.value === byId("text").value || ++found > MOST_SUGGESTIONS;
+  }
+}
+
+function pickLine() {
+  const top = byId("code").scrollTop;
+  const inView = all(".line").filter((line) => line.offsetTop >= top);
+  const marked = inView.find((line) => line.matches(".marked"));
+  (marked ?? inView[0])?.firstElementChild.focus();
+}
+
+const CLICKS = {
+  "#undo": () => inTurn(undo),
+  "#help": () => byId("keys").showModal(),
+  "#close-keys": () => byId("keys").close(),
+  "#add-comment": () => openComment(),
+  "#pick-line": pickLine,
+  "#cancel": closeComment,
+  ".line button": (button) => openComment({ line: button.parentElement }),
+  "[data-edit]": (button) => {
+    const remarks = button.closest(".remarks");
+    let line = remarks;
+    while (line && !line.matches(".line")) line = line.previousElementSibling;
+    const after = remarks ?? button.closest(".comment");
+    openComment({ line, after, text: button.dataset.text, replaces: button.dataset.edit });
+  },
+  "#used-comments button": (button) => {
+    byId("text").value = button.value;
+    byId("text").focus();
+    suggest();
+  },
+  "a[href^='#']": (link) => {
+    const target = byId(link.hash.slice(1));
+    if (target) byId("code").scrollTop = target.offsetTop - (target.matches("h2") ? 0 : 60);
+    byId("code").scrollIntoView({ block: "nearest" });
+  },
+  "a[href]:not([download], [target])": (link) => go(link.href),
+};
+
+addEventListener("click", (event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  for (const [selector, act] of Object.entries(CLICKS)) {
+    const control = event.target.closest(selector);
+    if (!control) continue;
+    event.preventDefault();
+    return act(control);
+  }
+});
+
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  if (form.id === "filters") return applyFilters();
+  const body = new FormData(form, event.submitter);
+  // A second click may come after the page has gone on to the next student.
+  const meant = byId("app").dataset.student;
+  inTurn(() => meant === byId("app").dataset.student && submit(form, body));
+});
+
+addEventListener("change", ({ target }) => {
+  if (target.matches("#filters select")) applyFilters(target.name);
+  if (target.id === "tick-all") for (const box of all("#targets input")) box.checked = target.checked;
+});
+
+addEventListener("input", ({ target }) => target.id === "text" && suggest());
+
+function move(selector, step) {
+  const stops = all(selector);
+  const at = Math.max(0, Math.min(stops.length - 1, stops.indexOf(document.activeElement) + step));
+  stops[at].focus();
+  return true;
+}
+
+// Gives whether the key meant something here; otherwise it is the browser's.
+function press({ key, shiftKey, repeat }) {
+  const field = document.activeElement;
+  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15 }[key];
+  if (key === "Escape") {
+    if (field.closest("#comment")) closeComment();
+    else (byId("code") ?? document.body).focus({ preventScroll: true });
+    field.blur();
+    return true;
+  }
+  if (step && field.matches(".line button")) return move(".line button", step);
+  const isAtEnd = field.id === "text" && step === 1 && field.selectionEnd === field.value.length;
+  if (isAtEnd || (step && field.closest("#used-comments"))) {
+    return move("#text, #used-comments button:not([hidden])", step);
+  }
+  if (field.matches(TEXT_FIELD)) {
+    if (key !== "Enter" || shiftKey) return false;
+    if (field.id === "reason" && !byId("points").value) byId("points").focus();
+    else field.form.requestSubmit(field.form.querySelector("button:not([type=button])"));
+    return true;
+  }
+  if (field.closest("#comment")) return false;
+  if (/^\d$/.test(key) && byId("mark") && !document.querySelector("[data-digits]")) {
+    byId("points").focus();
+    byId("points").value = key;
+    return true;
+  }
+  const control = all("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
+  // A key that is held down may leaf through the class, but not mark it.
+  if (!control || (repeat && !"jk".includes(key))) return false;
+  if (control.matches("input")) {
+    control.focus();
+    control.select();
+  } else {
+    control.click();
+  }
+  return true;
+}
+
+addEventListener("keydown", (event) => {
+  const isShortcut = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
+  if (isShortcut || event.isComposing || byId("keys").open || event.key === "Tab") return;
+  if (unfinished && !event.repeat) typedAhead.push(event);
+  if (unfinished || press(event)) event.preventDefault();
+});
+
+// Keys that came while a step was under way count as if they had come after it.
+addEventListener("idle", () => {
+  while (typedAhead.length && !unfinished) {
+    const event = typedAhead.shift();
+    const field = document.activeElement;
+    if (press(event)) continue;
+    if (!field.matches(TEXT_FIELD)) {
+      if (event.key === "Enter") field.click();
+    } else if (event.key === "Backspace") {
+      document.execCommand("delete");
+    } else if ([...event.key].length === 1 || event.key === "Enter") {
+      document.execCommand("insertText", false, event.key === "Enter" ? "\n" : event.key);
+    }
+  }
+});
+addEventListener("refused", () => (typedAhead = []));
+addEventListener("shown", (event) => arrange(event.detail));
+// What was typed is given back when it could not be saved.
+addEventListener("outdated", ({ detail: body }) => {
+  if (body.get("reason") && byId("reason")) byId("reason").value = body.get("reason");
+  if (body.get("text") && byId("comment")) {
+    openComment({ line: byId(`f${body.get("file")}-${body.get("line")}`), text: body.get("text") });
+  }
+});
+arrange();

@@ -1,0 +1,90 @@
+"""One student's work as a screen shows it: the code, with findings and comments on their lines."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from autograder.base.records import Comment, Finding, SourceFile
+from autograder.base.result_text import MOST_FINDINGS, printable
+from autograder.results.overrides.applying import Overrides
+from autograder.results.overrides.mark import Mark
+from autograder.results.reports.highlight import highlight
+from autograder.results.reports.listing import LONGEST_LINE, MOST_FILES, MOST_LINES
+from autograder.results.review.marked_class import MarkedClass, Student, key_for
+
+
+@dataclass(frozen=True, slots=True)
+class ShownComment:
+    comment: Comment
+    key: str  # Empty for one from an overrides file, which is changed there.
+    can_edit: bool
+
+
+@dataclass(slots=True)
+class Remarks:
+    findings: list[tuple[str, Finding]] = field(default_factory=list)  # With the criterion's id.
+    comments: list[ShownComment] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    label: int  # In a notebook, counted from the start of the cell.
+    heading: str
+    html: Markup
+    remarks: Remarks | None
+
+
+def comment_key(mark: Mark) -> str:
+    return key_for(*map(str, mark.key[1:]))
+
+
+class WorkView:
+    def __init__(self, marked: MarkedClass, student: Student, hide: bool) -> None:
+        self.student, self.grade = student, student.grade
+        files = student.work.files[:MOST_FILES]
+        keys = {
+            comment: comment_key(mark)
+            for mark in marked.marks[student.grade.id].values()
+            if mark.is_comment
+            for comment in Overrides([mark], {}).apply(student.grade, student.work).comments
+        }
+        if hide:
+            self.grade, files = marked.hider(student).record((student.grade, files))
+        self.results = {result.id: result for result in self.grade.criteria}
+        self.comments = [
+            ShownComment(shown, keys.get(real, ""), shown.text == real.text)
+            for real, shown in zip(student.grade.comments, self.grade.comments, strict=True)
+        ]
+        self._remarks: defaultdict[tuple[str, int], Remarks] = defaultdict(Remarks)
+        about = [(r.id, each) for r in self.grade.criteria for each in r.findings[:MOST_FINDINGS]]
+        for criterion, finding in [*about, *(("", note) for note in self.grade.notes)]:
+            self._remarks[finding.file, finding.line].findings.append((criterion, finding))
+        for each in self.comments:
+            self._remarks[each.comment.file, each.comment.line].comments.append(each)
+        self.file_numbers = {file.path: number for number, file in enumerate(files)}
+        self.files = list(self._listed(files))
+
+    def _listed(self, files: Sequence[SourceFile]) -> Iterator[tuple[str, list[Line], int]]:
+        """Each file's path, its lines, and how many are left out."""
+        room = MOST_LINES
+        for file in files:
+            texts = file.text.removesuffix("\n").split("\n")
+            # Half of what is left, so that one huge file leaves room for the others.
+            lines = list(self._lines(file, texts[: room // 2]))
+            room -= len(lines)
+            yield file.path, lines, len(texts) - len(lines)
+
+    def _lines(self, file: SourceFile, texts: list[str]) -> Iterator[Line]:
+        headings = {1: ""} | {cell.first_line: f"Cell {cell.number}" for cell in file.cells}
+        starts = sorted(headings)
+        for start, end in zip(starts, [*starts[1:], len(texts) + 1], strict=True):
+            part = [
+                printable(text.expandtabs(8), LONGEST_LINE) for text in texts[start - 1 : end - 1]
+            ]
+            for step, html in enumerate(highlight("\n".join(part)) if part else ()):
+                remarks = self._remarks.get((file.path, start + step))
+                heading = "" if step else headings[start]
+                yield Line(start + step, step + 1, heading, Markup(html), remarks)
