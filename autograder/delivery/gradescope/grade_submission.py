@@ -25,7 +25,9 @@ def main(root: Path) -> None:
     if grade.needs_attention:
         remarks.append(f"Needs attention: {result_text.attention_reason(grade)}")
     print(*map(result_text.printable, remarks), sep="\n", file=sys.stderr)
-    sys.stdout.write(results_json(grade, exercise, settings, submission.problem))
+    # Intake's reasons are about the student's own files, and so may be shown.
+    reason = grade.problem if grade.problem in (submission.problem, submission.doubt) else ""
+    sys.stdout.write(results_json(grade, exercise, settings, reason))
 
 
 def _read(folder: Path, exercise: Exercise) -> Submission:
