@@ -19,7 +19,8 @@ class CheckKind:
 DEFAULT_CHECK = "suite"
 CHECKS = {
     DEFAULT_CHECK: CheckKind(
-        keys=("suite", "judges", "builds_on", "partial", "forbid", "require"), has_suite=True
+        keys=("suite", "tests", "judges", "builds_on", "partial", "forbid", "require"),
+        has_suite=True,
     ),
     "manual": CheckKind("autograder.judging.manual:judge", is_manual=True),
     "no_reassignment": CheckKind(

@@ -1,7 +1,8 @@
 """An exercise, as its rubric and its stubs describe it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -34,6 +35,12 @@ def is_test_file(file: SourceFile) -> bool:
     return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
 
 
+def names_test(entry: str, test: str) -> bool:
+    """Whether an entry of `tests` means this pytest id: by its name, its class, or both."""
+    parts = test.partition("::")[2].partition("[")[0].split("::")
+    return any(fnmatchcase(name, entry) for name in (*parts, "::".join(parts)))
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """A top-level name of the stubs."""
@@ -60,6 +67,7 @@ class Criterion:
     is_partial: bool = False  # Points in proportion to the tests passed.
     forbid: tuple[Construct, ...] = ()
     require: tuple[Construct, ...] = ()
+    tests: tuple[str, ...] = ()  # Which of its suite's tests count, for a suite without marks.
 
     @property
     def kind(self) -> CheckKind:
@@ -113,6 +121,20 @@ class Exercise:
 
     def criterion(self, criterion_id: str) -> Criterion:
         return next(criterion for criterion in self.criteria if criterion.id == criterion_id)
+
+    def served_by(self, file: str, test: str, marks: Collection[str]) -> list[str]:
+        """The criteria that a test counts for, given its file's name, its pytest id and its marks.
+
+        One that neither a mark nor `tests` assigns needs its file to have just one criterion left.
+        """
+        is_public = file == self.rules or self.solutions is None
+        users = [each for each in self.criteria if each.suite and (is_public or each.suite == file)]
+        entries = {each.id: () if is_public else each.tests for each in users}
+        named = {id for id, own in entries.items() if any(names_test(e, test) for e in own)}
+        if named or marks:
+            return [id for id in entries if id in named or id in marks]
+        left = [id for id, own in entries.items() if not own]
+        return left if len(left) == 1 else []
 
     @cached_property
     def most_seconds(self) -> float:

@@ -221,6 +221,7 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
         is_partial=entry.get("partial", bool, False),
         forbid=forbid,
         require=require,
+        tests=entry.texts("tests"),
     )
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")

@@ -136,11 +136,8 @@ class Suites:
         return tests
 
     def _served(self, item: pytest.Item) -> list[str]:
-        """The criteria that a test counts for. It needs no mark if its file serves only one."""
-        users = [criterion for criterion, paths in self._paths.items() if item.path in paths]
-        if marked := [each for mark in item.iter_markers("criterion") for each in mark.args]:
-            return [criterion for criterion in users if criterion in marked]
-        return users if len(users) == 1 else []
+        marks = [each for mark in item.iter_markers("criterion") for each in mark.args]
+        return self._exercise.served_by(item.path.name, item.nodeid, marks)
 
     def _check(self) -> None:
         items = self._import.items

@@ -9,7 +9,7 @@ from autograder.source.bindings import without_docstring
 from autograder.source.definitions import module_name
 from autograder.source.pieces import parse
 
-_DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
+DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
 
 
 class Handout:
@@ -34,9 +34,10 @@ class Handout:
             and not any("property" in ast.unparse(each) for each in method.decorator_list)
         }
         self.data_files = {
-            path.name: path.read_bytes()
-            for path in exercise.folder.iterdir()
-            if path.suffix in _DATA_SUFFIXES and path.is_file()
+            name: path.read_bytes()
+            for path in sorted(exercise.folder.rglob("*"))
+            if path.suffix in DATA_SUFFIXES and path.is_file()
+            if not _is_clutter(name := path.relative_to(exercise.folder).as_posix())
         }
         # A folder of the kit itself can be graded, and then its suites are nobody's work.
         folder = exercise.solutions
@@ -57,6 +58,10 @@ class Handout:
                 test.body = [statement for statement in test.body if statement not in checks]
                 own.append(test)
         return own
+
+
+def _is_clutter(path: str) -> bool:
+    return "/." in f"/{path}" or "site-packages/" in path
 
 
 def _tests(statements: Iterable[ast.stmt]) -> Iterator[ast.FunctionDef]:

@@ -17,7 +17,7 @@ import pytest
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
 from autograder.execution.processes import silence
-from autograder.exercise.model import Exercise
+from autograder.exercise.model import Exercise, names_test
 from autograder.exercise.sheet import SHEET, example_blocks
 from autograder.source.bindings import Definition, bindings
 from autograder.source.definitions import module_name
@@ -105,7 +105,8 @@ class _Doctests(doctest.DocTestRunner):
 def _run_pytest(exercise: Exercise, scratch: Path, log: Log) -> None:
     """Run the example tests. The other suites are only collected, to see their marks."""
     named = {each.suite for each in exercise.criteria if each.suite}
-    found = {path.name for path in (scratch / "hidden").glob("test_*.py")}
+    patterns = ("test_*.py", "*_test.py")
+    found = {path.name for each in patterns for path in (scratch / "hidden").glob(each)}
     hidden = sorted(named | found - {stub.path for stub in exercise.stubs})
     paths = [name for name in (exercise.examples.path, exercise.rules) if name]
     paths += [str(scratch / "hidden" / name) for name in hidden]
@@ -124,6 +125,12 @@ class _Tests:
         for item in items:
             for complaint in self._about_marks(item):
                 self._log("unused", f"{item.path.name}: {item.name.partition('[')[0]} {complaint}.")
+        for criterion in self._exercise.criteria:
+            own = [i.nodeid for i in items if i.nodeid.startswith(f"hidden/{criterion.suite}::")]
+            for entry in criterion.tests if own else ():
+                if not any(names_test(entry, test) for test in own):
+                    where = f"rubric.toml: key `tests` of `{criterion.id}`"
+                    self._log("unused", f"{where} names `{entry}`, which {criterion.suite} lacks.")
         examples = f"public/{self._exercise.examples.path}::"
         items[:] = [item for item in items if item.nodeid.startswith(examples)]
 
@@ -144,8 +151,12 @@ class _Tests:
         suites = {each.id: each.suite for each in self._exercise.criteria if each.suite}
         ids = [str(each) for mark in item.iter_markers("criterion") for each in mark.args]
         is_hidden = item.nodeid.startswith("hidden/")
-        if not ids and (is_hidden or item.path.name == self._exercise.rules):
-            yield "has no `@pytest.mark.criterion(...)`, so the grader never runs it"
+        is_graded = is_hidden or item.path.name == self._exercise.rules
+        if is_graded and not (ids or self._exercise.served_by(item.path.name, item.nodeid, ())):
+            yield (
+                "has no `@pytest.mark.criterion(...)` and no `tests` key names it,"
+                " so the grader never runs it"
+            )
         for each in ids:
             if each not in suites:
                 near = suggestion(each, suites)

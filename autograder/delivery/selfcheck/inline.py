@@ -135,11 +135,13 @@ def set_up(
     shell = sys.modules["IPython"].get_ipython()
     checker = Path(__file__).parents[3]
     atexit.register(shutil.rmtree, checker.parent, ignore_errors=True)
-    for name in (*(f"{module}.py" for module in given), *data):
-        shutil.copy(checker / "exercises" / exercise / name, checker.parent)
+    files = checker / "exercises" / exercise
+    for module in given:
+        shutil.copy(files / f"{module}.py", checker.parent)
     for name in data:  # Beside the notebook too, where the student's `open` looks.
         if not os.path.lexists(name):
-            shutil.copy(checker.parent / name, name)
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(files / name, name)
     sys.path.insert(0, str(checker.parent))
     for name in stubs:  # So `from deck import Deck` finds what a cell has defined.
         sys.modules[name] = shell.user_module
