@@ -8,7 +8,7 @@ import zlib
 _IS_UTF_8 = 0x800
 # macOS writes UTF-8 and does not say so, and Windows writes its code pages.
 _ENCODINGS = (
-    *("utf-8", "cp850", "cp1252", "cp866", "cp1251", "cp737"),
+    *("utf-8", "cp850", "cp852", "cp1252", "cp866", "cp1251", "cp737"),
     *("cp932", "gb18030", "cp949", "big5"),
 )
 
@@ -37,4 +37,7 @@ def _name(member: zipfile.ZipInfo) -> str | bytes:
 def _encoding(names: bytes) -> str:
     import chardet
 
-    return chardet.detect(names, include_encodings=_ENCODINGS)["encoding"] or "cp850"
+    # In cp852 the byte for ñ is Ą, which no name has after a small letter.
+    unlike = ["cp852"] if re.search(rb"[a-z\xa0-\xa3]\xa4", names) else None
+    found = chardet.detect(names, include_encodings=_ENCODINGS, exclude_encodings=unlike)
+    return found["encoding"] or "cp850"
