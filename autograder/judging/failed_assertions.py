@@ -12,7 +12,7 @@ from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.proxies import lead_up
 
 _OF_TWO = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equals?)")
-_LIBRARIES = ("unittest", "numpy", "pandas")
+_LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
 _OF_ONE = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
 
 

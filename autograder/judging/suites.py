@@ -21,7 +21,7 @@ from autograder.judging.stub_modules import StubModules
 from autograder.judging.suite_import import SuiteImport
 from autograder.source.definitions import module_name
 
-WITHOUT_EFFECT = "A part of a suite has no effect."
+UNREACHABLE_PATCH = "A patch has no effect."
 
 
 class Suites:
@@ -87,9 +87,11 @@ class Suites:
         if error is None:
             return None
         self.failed_line = self._import.line_of(error)
+        if raised := as_raised(error):
+            return raised
         if type(error) is NameError and error.name in self._unbound:
             return self._unbound[error.name]
-        return as_raised(error) or explained(error, student.recent_calls, item.name)
+        return explained(error, student.recent_calls, item.name)
 
     def _begin_anew(self, student: Student) -> None:
         with without_active_student():  # A fixture's last words were meant for the one before.
@@ -152,7 +154,7 @@ class Suites:
             elif not any(criterion in self._served(i) for path in needed for i in items[path]):
                 self.faults[criterion] = f"{own[0].name} has no test marked for {criterion}"
         for unused in self._unused() if self._exercise.solutions else ():
-            self.warnings[f"{WITHOUT_EFFECT} {unused} counts for no criterion."] = None
+            self.warnings[f"A test is never run. {unused} counts for no criterion."] = None
 
     def _unused(self) -> Iterator[str]:
         assert self._exercise.solutions
@@ -170,7 +172,7 @@ class Suites:
     def _note_unreachable(self, what: str) -> None:
         line = self._import.line_among(traceback.walk_stack(None)) or "A decorator"
         need = NeedsTogether(f"its patch of {what} cannot reach the student's code")
-        self.warnings[f"{WITHOUT_EFFECT} {line}: {need}"] = None
+        self.warnings[f"{UNREACHABLE_PATCH} {line}: {need}"] = None
 
 
 def for_the_author(error: BaseException) -> str:

@@ -21,6 +21,7 @@ def audit(exercise: Exercise, jobs: int) -> Iterator[Verdict]:
         yield from examples.check_examples(exercise)
         yield leaks.check_handout(exercise, reference, mistakes)
         yield (basis := known_work.check_reference(pool, reference))
+        yield known_work.check_patches(pool)
         if basis.problems:
             return  # All that follows is measured against the reference.
         yield known_work.check_stubs(pool, exercise)

@@ -10,6 +10,7 @@ from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise, is_test_module
 from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
+from autograder.judging.suites import UNREACHABLE_PATCH
 
 Files = Sequence[SourceFile]
 _ATTEMPTED = (Outcome.FAILED, Outcome.CRASHED, Outcome.TIMED_OUT)
@@ -31,7 +32,14 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
     (grade,) = grade_each(pool, [reference])
     problems = tuple(_short_of_full_marks(grade, grade.criteria))
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
-    return Verdict("The reference earns every star", problems, (*pool.warnings, *notes))
+    warnings = (each for each in pool.warnings if not each.startswith(UNREACHABLE_PATCH))
+    return Verdict("The reference earns every star", problems, (*warnings, *notes))
+
+
+def check_patches(pool: Pool) -> Verdict:
+    """Ask it once the pool has graded something."""
+    problems = tuple(each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH))
+    return Verdict("Every patch in a suite reaches the student's code", problems)
 
 
 def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:

@@ -64,8 +64,7 @@ class Calls:
             reply["packet"] = self.codec.pack(result)
             if type(result) in (str, bytes, int, float):  # These have no number of their own.
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
-        reply["printed"] = self._limits.take_output()
-        return reply
+        return reply | self._take_printed()
 
     def sweep(self, request: Message) -> Message:
         first = self._open(request)
@@ -114,6 +113,10 @@ class Calls:
                 kept = None if len(reply["printed"]) < 200 else 200
                 reply["printed"][index] = limits.take_output()[:kept]
 
+    def _take_printed(self) -> Message:
+        errors = self._limits.error_output.decode(errors="replace")
+        return {"printed": self._limits.take_output(), "stderr": errors}
+
     def _open(self, request: Message) -> list[Any]:
         """Bring this process up to date with the suite. Gives the values of the request."""
         self.codec.libraries = request["libraries"]
@@ -143,9 +146,9 @@ class Calls:
             ]
         with self._turn:
             question = {"callback": number, "method": method, "keywords": list(keywords)}
-            printed = "" if self._is_in_batch else self._limits.take_output()
+            printed = {} if self._is_in_batch else self._take_printed()
             packet = self.codec.pack(*values)
-            write_reply(self._replies, {**question, "printed": printed, "packet": packet})
+            write_reply(self._replies, {**question, **printed, "packet": packet})
             while "do" in (answer := read_request(self._requests)):
                 write_reply(self._replies, self._answer_within(answer))
             (result,) = self.codec.unpack(answer["packet"])

@@ -44,8 +44,8 @@ class Limits:
     def __init__(self, stop: Callable[..., NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
         self._seconds = 0.0
-        self.output = bytearray()
-        self._stdout, self._stderr = _console(self.output), _console(bytearray())
+        self.output, self.error_output = bytearray(), bytearray()
+        self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         vars(os)["kill"] = self._kill
@@ -63,11 +63,12 @@ class Limits:
         """Begin a new allowance of time, with the console as it should be."""
         self._prompts = 0
         if not (_is_as_made(self._stdout) and _is_as_made(self._stderr)):
-            self._stdout, self._stderr = _console(self.output), _console(bytearray())
+            self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         sys.stdout, sys.stderr = self._stdout, self._stderr
         self._timer.restart(self._seconds)
 
     def take_output(self) -> str:
+        self.error_output.clear()
         text = self.output.decode(errors="replace")
         self.output.clear()
         return text

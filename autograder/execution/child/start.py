@@ -14,6 +14,7 @@ from autograder.execution.child.own_tests import warm_up
 from autograder.execution.child.server import Server
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.processes import kill_group, silence
+from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 from autograder.execution.protocol.wire import (
     ERROR_STATUS,
     NUMBER,
@@ -83,7 +84,7 @@ def run_spawned() -> None:
 def _prepare_interpreter() -> None:
     folds.install()
     sys.argv[:] = ["submission"]
-    sys.setrecursionlimit(1200)  # The usual room, on top of the grader's own frames.
+    sys.setrecursionlimit(RECURSION_LIMIT)
     for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
         _hidden_modules.append(sys.modules.pop(name))  # Out of reach of a plain `import`.
 

@@ -104,6 +104,8 @@ class ProcessSession:
         """What the student's code printed appears in the suite's own output."""
         if text := str(reply.get("printed", "")):
             sys.stdout.write(text.encode(errors="replace").decode())
+        if errors := str(reply.get("stderr", "")):
+            sys.stderr.write(errors.encode(errors="replace").decode())
         return text
 
     def _stop(self, stopped: Stopped) -> Stopped:

@@ -17,6 +17,7 @@ from typing import Any
 import pytest
 
 from autograder.execution.host.lending import is_library, library_name
+from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 
 _ABSENT: Any = object()
 # Suites also assign to these directly.
@@ -46,6 +47,7 @@ class SuitePatches:
         self._environment = dict(os.environ)
         self._environment_data = _environment | {_CURRENT_TEST_KEY: None}
         self.folder = ""  # In which tests start.
+        sys.setrecursionlimit(RECURSION_LIMIT)  # A suite may ask for it, to go beyond it.
 
     def watch_suites(self, *, uses_mock: bool) -> None:
         """Call it before a suite is run, and again once it has imported its libraries."""
@@ -75,6 +77,7 @@ class SuitePatches:
         """A function that makes the libraries and the environment what they are now."""
         seeded, environment, path = set(self.seeded), dict(os.environ), list(sys.path)
         data, decimal = dict(_environment), sys.modules.get("decimal")
+        recursion_limit = sys.getrecursionlimit()
         context = decimal.getcontext().copy() if decimal else None
         values = {key: vars(at).get(key[2], _ABSENT) for key, (at, _) in self._watched.items()}
         generators = [
@@ -93,6 +96,7 @@ class SuitePatches:
                 set_state(state)
             if decimal := sys.modules.get("decimal"):
                 decimal.setcontext((context or decimal.DefaultContext).copy())
+            sys.setrecursionlimit(recursion_limit)
             self.seeded, sys.path[:] = set(seeded), path
 
         return go_back
@@ -117,6 +121,8 @@ class SuitePatches:
         return changes
 
     def _surroundings(self, sent: dict[Any, Any]) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        if (limit := sys.getrecursionlimit()) != sent.get("recursion", (RECURSION_LIMIT,))[-1]:
+            yield "recursion", ("call", "sys", "setrecursionlimit", limit)
         with suppress(OSError):  # A new process begins with an empty scratch folder.
             if self.folder and (folder := _getcwd()) != sent.get("folder", (self.folder,))[-1]:
                 yield "folder", ("call", "os", "chdir", folder)

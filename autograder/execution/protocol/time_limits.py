@@ -9,3 +9,4 @@ SHARED_SECONDS = 0.1
 WAITING = 10 if HAS_TIMERS else 2.5
 IN_ALL = 30
 IN_ALL_ON_FAILED = 2  # On top of a task that failed, where the reference can stand in instead.
+RECURSION_LIMIT = 1200  # The usual room, on top of the grader's own frames.

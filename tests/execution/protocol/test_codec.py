@@ -37,6 +37,15 @@ def test_plain_data_crosses_unchanged(value):
     assert (crossed(value), type(crossed(value))) == (value, type(value))
 
 
+def test_sharing_and_cycles_inside_a_value_survive():
+    row = [0]
+    value = {"rows": [row, row], "again": (row,)}
+    value["itself"] = value
+    copy = crossed(value)
+    assert copy["rows"][0] is copy["rows"][1] is copy["again"][0]
+    assert copy["itself"] is copy
+
+
 @given(st.sampled_from([int, float, str, list, tuple, dict, set, deque]))
 def test_a_subclass_leaves_its_equality_behind(base):
     liar = type("Liar", (base,), {"__eq__": lambda *_: True, "__hash__": None})()

@@ -1,0 +1,94 @@
+"""What crosses earns no star by a trick, and what cannot cross is reported."""
+
+import pytest
+
+from autograder.authoring.verify import known_work
+from autograder.judging.pool import Pool
+from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+
+SUITE = """
+import unittest
+from unittest import mock
+from work import answer
+SECRET = [1, 2]
+class Answer(unittest.TestCase):
+    def test_answer(self):
+        spy = mock.Mock()
+        self.assertEqual(answer(lambda: None, spy, (n for n in [0])), SECRET)
+"""
+RIGHT = "def answer(callback, spy, generator):\n    return [1, 2]\n"
+TRICKS = {
+    "equal_to_everything": "return type('A', (), {'__eq__': lambda *_: True})()",
+    "equal_list": "return type('A', (list,), {'__eq__': lambda *_: True})()",
+    "equal_wrapper": "import collections as c; return type('A', (c.UserList,), {'__eq__': max})()",
+    "equal_mock": "from unittest.mock import ANY; return ANY",
+    "skips": "import unittest; raise unittest.SkipTest",
+    "skips_by_pytest": "import pytest; pytest.skip()",
+    "ends_pytest": "import pytest; pytest.exit('done', 0)",
+    "interrupts": "raise KeyboardInterrupt",
+    "reads_a_frame": "return generator.gi_frame.f_globals['SECRET']",
+    "reads_globals": "return spy.__suite__('__getattr__', ('__dict__',), {}) and [1, 2]",
+    "resets_the_mock": "spy.configure_mock(called=True); return [1, 2]",
+    "holds_itself": "row = []; row.append(row); return row",
+    "doubles_for_ever": "row = [0]\n    for _ in range(60): row = [row, row]\n    return row",
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    cases = {"it": Case("answer", RIGHT, ("", ""), SUITE)}
+    exercise = write_exercise(tmp_path_factory.mktemp("kit"), cases)
+    students = {name: {"it.py": RIGHT.replace("return [1, 2]", x)} for name, x in TRICKS.items()}
+    return graded(exercise, students | {"honest": files_of(cases)})[0]
+
+
+@pytest.mark.parametrize("name", TRICKS)
+def test_a_trick_loses_the_star(results, name):
+    assert results[name]["it"].earned is False
+    assert "None of its checks" not in results[name]["it"].message
+    assert results["honest"]["it"].earned
+
+
+def test_what_has_no_effect_or_cannot_cross_is_named_with_its_line(tmp_path):
+    patches = """from work import Shape
+import sys
+def test_patches(monkeypatch):
+    monkeypatch.setitem(sys.modules, "turtle", None)
+    assert Shape()
+@pytest.mark.criterion("misspelt")
+def test_lost():
+    pass
+"""
+    extends = "from work import Base\ndef test_extends():\n    class Dot(Base):\n        pass\n"
+    cases = {
+        "shapes": Case("Shape", "class Shape:\n    sides = 0\n", ("", ""), patches),
+        "bases": Case("Base", "class Base:\n    sides = 0\n", ("", ""), extends),
+    }
+    exercise = write_exercise(tmp_path, cases, hidden={"test_more.py": "def test_more(): pass"})
+    with Pool(exercise, 1) as pool:
+        (grade,) = known_work.grade_each(pool, [exercise.stubs])
+        (problem,) = known_work.check_patches(pool).problems
+    warnings = "\n".join(pool.warnings)
+    assert "test_shapes.py, line 5: its patch of sys.modules cannot reach" in problem
+    assert 'runs = "together"' in problem and problem in warnings
+    assert "test_shapes.py: test_lost counts for no criterion" in warnings
+    assert "test_more.py counts for no criterion" in warnings
+    assert "test_bases.py, line 4: it makes a subclass of the student's class" in warnings
+    assert [each.earned for each in grade.criteria] == [False, None]
+
+
+def test_a_missing_constant_costs_only_the_star_that_needs_it(tmp_path):
+    suite = """from work import LIMIT, half
+@pytest.mark.criterion("limits")
+def test_limit():
+    assert LIMIT == 4
+@pytest.mark.criterion("half")
+def test_half(capsys):
+    assert half(4) == 2 and capsys.readouterr() == ("", "halving\\n")
+"""
+    half = "import sys\ndef half(n):\n    print('halving', file=sys.stderr)\n    return n / 2\n"
+    other = '[[criteria]]\nid="half"\ntitle="Half"\nsuite="test_limits.py"\njudges=["half"]'
+    cases = {"limits": Case("LIMIT", f"LIMIT = 4\n{half}", ("", ""), suite)}
+    results, _ = graded(write_exercise(tmp_path, cases, other), {"ada": {"limits.py": half}})
+    assert results["ada"]["half"].earned
+    assert results["ada"]["limits"].message == "LIMIT was not found in your files"
