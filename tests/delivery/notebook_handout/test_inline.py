@@ -74,7 +74,7 @@ def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_pat
     finished = answered(blank, exercise, works(exercise)["reference"][0])
     code = [cell.source for cell in finished.cells if cell.cell_type == "code"]
     set_up, *answers = [each for each in code if "\nself_check(" not in each]
-    play = answers.pop().replace("# self_check", "self_check")
+    play = "\n".join([answers.pop(), answers.pop()]).replace("# self_check", "self_check")
     sources = [
         answers[0].replace("return self.", "return not self."),  # Before the set-up.
         set_up,
@@ -82,8 +82,7 @@ def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_pat
         *answers,
         set_up,
         "self_check()",
-        "import builtins\nbuiltins.input = lambda question: 'n'",
-        play,
+        f"import builtins\nbuiltins.input = lambda question: 'n'\n{play}",  # It lasts one cell.
         "import autograder",
     ]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
@@ -96,7 +95,8 @@ def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_pat
     outputs = [cell.outputs for cell in notebook.cells]
     assert "☆ Task 1A" in outputs[2][0].data["text/plain"]
     assert "returned False, expected" in outputs[2][0].data["text/html"]
-    assert "8 of 8 stars" in outputs[-4][0].data["text/plain"]
-    assert "Player's hand contains 2 cards" in "".join(each.text for each in outputs[-2])
+    assert "8 of 8 stars" in outputs[-3][0].data["text/plain"]
+    played = "".join(each.get("text") or each.evalue for each in outputs[-2])
+    assert "Player's hand contains 2 cards" in played and "Player ['" in played, played
     assert outputs[-1][0].ename == "ModuleNotFoundError"
     assert list(tmp_path.glob("*.*")) == []
