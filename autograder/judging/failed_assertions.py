@@ -9,7 +9,7 @@ from typing import Any
 from autograder.execution.host.active import is_guarded
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import Mismatch
-from autograder.execution.host.proxies import lead_up
+from autograder.execution.host.object_history import lead_up
 
 _OF_TWO = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equals?)")
 _LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")

@@ -14,7 +14,8 @@ from autograder.execution.host.active import is_guarded, show
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import Error, Missing, Place, Stopped
-from autograder.execution.host.proxies import Proxy, lead_up
+from autograder.execution.host.object_history import lead_up
+from autograder.execution.host.proxies import Proxy
 from autograder.exercise.kit import PACKAGE
 from autograder.judging.failure_record import Failure, Kind, record
 from autograder.judging.structure import RuleBroken

@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.execution.host import proxies
 from autograder.execution.host.calls import Batch, Table
+from autograder.execution.host.object_history import note_in_history
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.protocol.wire import Message
 
@@ -56,4 +57,4 @@ def fill_in(batch: Batch, reply: Message, session: ProcessSession) -> None:
         results[int(index)] = batch.call(int(index)).arguments[len(batch.first) + place]
     if isinstance(batch.callee, proxies.Method):
         for call in batch.calls():
-            proxies.note_in_history(call)
+            note_in_history(call)

@@ -21,6 +21,7 @@ from autograder.execution.host.failures import (
 )
 from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.loading import Loaded, Loading, Setting
+from autograder.execution.host.object_history import note_in_history
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.protocol.containers import MUTABLE, copied
@@ -140,7 +141,7 @@ class Student:
         with self._turn:
             self._make(call, arguments, keywords, is_aside=is_aside)
         if not is_aside:
-            proxies.note_in_history(call)
+            note_in_history(call)
         return call.result
 
     def _make(
