@@ -14,7 +14,9 @@ from autograder.base.name_folding import rotations, squashed
 from autograder.base.records import Grade, Submission
 
 HIDDEN = "▒▒▒"
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+|\d+")
+# A number, or letters up to where camel case starts another word.
+_WORD = re.compile(r"\d+|[^\W\d_](?:(?!(?<=[^A-Z])[A-Z])[^\W\d_]|[\u0300-\u036f])*")
+_MOST_WORDS_IN_A_NAME = 4
 _SAMPLE = 40
 _folded = lru_cache(20_000)(squashed)
 T = TypeVar("T")
@@ -48,6 +50,7 @@ class NameHider:
         self._own = {w for each in parts for w in each if len(w) > (3 if w.isdigit() else 1)}
         self._joined = {form for each in parts if each[1:] for form in rotations(each)}
         self._joined |= self._own
+        self._lengths = set(map(len, self._joined))
         self._own -= common.words
         self._long = [form for form in self._joined - common.words if len(form) > 7]
         self._paths: dict[str, str] = {}
@@ -67,11 +70,13 @@ class NameHider:
             for at, word in enumerate(words)
             if word in self._own or any(form in word for form in self._long)
         }
-        for at, (first, second) in enumerate(zip(words, words[1:], strict=False)):
-            # Canvas knows "Ada Sample" only as `sampleada`.
-            is_name = first + second in self._joined or second + first in self._joined
-            if is_name and not (first + second).isdigit():
-                hidden |= {at, at + 1}
+        # Canvas knows "Ada Sample" only as `sampleada`, so try neighbours run together.
+        for count in range(2, _MOST_WORDS_IN_A_NAME + 1):
+            for at in range(len(words) - count + 1):
+                run = words[at : at + count]
+                is_possible = sum(map(len, run)) in self._lengths and not "".join(run).isdigit()
+                if is_possible and not self._joined.isdisjoint(rotations(run)):
+                    hidden.update(range(at, at + count))
         pieces, end = [], 0
         for at in sorted(hidden):
             pieces += [text[end : matches[at].start()], HIDDEN]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest
 from autograder.base.name_folding import folded_words, squashed
-from autograder.base.output_names import RESULTS
+from autograder.base.output_names import MARKS, RESULTS
 from autograder.base.records import Grade, Submission
 from autograder.base.result_text import needs_more_than_marks
 from autograder.results.overrides.mark import Mark, code_version
@@ -23,6 +23,11 @@ from autograder.results.review.hidden_names import NameHider, Vocabulary
 def key_for(*texts: str) -> str:
     """What an address or a form says in place of a name or a student's text."""
     return digest(ascii(texts).encode())[:12]
+
+
+def _locked(out: Path) -> AbstractContextManager[object]:
+    """The lock also mends what a kill left. `grade` waits for it only where there are marks."""
+    return OutputFolder(out, wait=0) if (out / MARKS).exists() else nullcontext()
 
 
 @dataclass
@@ -86,14 +91,14 @@ class MarkedClass:
     @classmethod
     def open(cls, out: Path) -> "MarkedClass":
         if (out / RESULTS).is_file():
-            with suppress(UsageError), OutputFolder(out, wait=0):  # It mends what a kill left.
+            with suppress(UsageError), _locked(out):
                 return cls(Marking(out))
         return cls(Marking(out))
 
     def refreshed(self) -> "MarkedClass":
         """With what other tabs and runs have done. A run that is at work is not waited for."""
         if self.marking.is_outdated:
-            with suppress(UsageError), OutputFolder(self.marking.out, wait=0):
+            with suppress(UsageError), _locked(self.marking.out):
                 if self.marking.is_outdated:  # Else publishing was only moving its files.
                     return MarkedClass(Marking(self.marking.out))
         if changed := self._read_marks() & self.by_id.keys():

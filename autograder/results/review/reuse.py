@@ -11,14 +11,12 @@ MOST_MARKS, MOST_COMMENTS = 12, 200
 
 def used_marks(marked: MarkedClass, selection: Selection) -> list[tuple[float, str]]:
     """Points with their reason, in the order of first use, so that each keeps its key."""
-    used = [
-        (points, text)
+    used = {
+        (points, text): count
         for (criterion, points, text), count in marked.uses.items()
         if count and text and points is not None and criterion == selection.criterion
-    ]
-    most_used = sorted(used, key=lambda each: -marked.uses[(selection.criterion, *each)])[
-        :MOST_MARKS
-    ]
+    }
+    most_used = dict(Counter(used).most_common(MOST_MARKS))
     allowed = _allowed(marked, selection, [text for _, text in most_used])
     return [each for each in used if each in most_used and each[1] in allowed]
 

@@ -4,10 +4,11 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+from autograder.cli import main
 from autograder.results.review.marked_class import key_for
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
-from tests.kit import GRADE, copy_of_kit
+from tests.kit import GRADE
 
 ORIGIN = "http://127.0.0.1:8000"
 STYLE = '\n[[criteria]]\nid = "style"\ntitle = "Clear names"\ncheck = "manual"\npoints = 4\n'
@@ -70,7 +71,7 @@ def reviewing(out):
 def tab_at(browser, address, **options):
     """A script's error, a breach of the policy or a request to another address fails the test."""
     context = browser.new_context(**options)
-    tab, faults, origin = context.new_page(), [], address.partition("/?")[0]
+    tab, faults, origin = context.new_page(), [], address[: address.rindex("/") + 1]
     tab.on("pageerror", faults.append)
     tab.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
     tab.on("request", lambda each: each.url.startswith(origin) or faults.append(each.url))
@@ -91,6 +92,17 @@ def keys(tab, typed):
 
 
 def kit_with_style(root):
-    rubric = copy_of_kit(root, "twenty_one", "twenty_one") / "exercises/twenty_one/rubric.toml"
-    rubric.write_text(rubric.read_text(encoding="utf-8") + STYLE, encoding="utf-8")
+    """The starter exercise, which is quick to grade, with `style` in the place of `has_tests`."""
+    assert main(["new", "words", "--kit", str(root)]) == 0
+    rubric = root / "exercises/words/rubric.toml"
+    text = rubric.read_text(encoding="utf-8").rpartition("[[criteria]]")[0]
+    rubric.write_text(text + STYLE, encoding="utf-8")
     return root
+
+
+def words_py(name, vowels="aeiouAEIOU"):
+    return (
+        f"# By {name}\ndef count_vowels(word):\n"
+        f"    return sum(letter in {vowels!r} for letter in word)\n\n"
+        "def most_vowels(words):\n    return max(words, key=count_vowels)\n"
+    )

@@ -3,17 +3,35 @@
 const MOST_SUGGESTIONS = 5;
 const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=file])";
 let typedAhead = [];
+let lastLine = "";
 
-const go = (address) => inTurn(() => show(address, { isNewEntry: true }));
+const go = (address) => hasDraft() || inTurn(() => show(address, { isNewEntry: true }));
+
+function hasDraft() {
+  if (!byId("text")?.value.trim()) return false;
+  tell("Save or cancel your comment first.", true);
+  byId("text").focus();
+  return true;
+}
 
 function centre(element) {
   const pane = element?.closest("#list, #code");
   if (pane) pane.scrollTop = element.offsetTop - pane.clientHeight / 3;
 }
 
-function arrange({ isSame, focused } = {}) {
+function arrange({ isSame, focused, file } = {}) {
+  for (const code of all(".line pre")) {
+    const indentation = Math.min(24, code.textContent.match(/^ */)[0].length);
+    code.style.setProperty("--hang", `${indentation + 2}ch`);
+  }
   centre(document.querySelector("#list [aria-current]"));
-  if (!isSame) centre(document.querySelector(".line.marked"));
+  if (!isSame) {
+    // Where the criterion fails, or else the file that was being read for the last student.
+    const heading = all("#code h2").find((each) => each.textContent === file);
+    if (heading) byId("code").scrollTop = heading.parentElement.offsetTop;
+    centre(document.querySelector(".line.marked"));
+    lastLine = "";
+  }
   const again = focused && byId(focused);
   (again && !again.matches(TEXT_FIELD) ? again : byId("code"))?.focus({ preventScroll: true });
 }
@@ -29,6 +47,7 @@ function applyFilters(changed) {
 function openComment({ line, after, text = "", replaces = "" } = {}) {
   const form = byId("comment");
   const [file, number] = line ? line.id.slice(1).split("-") : ["", ""];
+  lastLine = line?.id ?? lastLine;
   const draft = form.elements.replaces.value ? "" : form.elements.text.value;
   const values = { file, line: number, replaces, text: text || draft };
   for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
@@ -55,14 +74,15 @@ function suggest() {
 }
 
 function pickLine() {
-  const top = byId("code").scrollTop;
-  const inView = all(".line").filter((line) => line.offsetTop >= top);
-  const marked = inView.find((line) => line.matches(".marked"));
-  (marked ?? inView[0])?.firstElementChild.focus();
+  const { scrollTop, clientHeight } = byId("code");
+  const isInView = ({ offsetTop }) => offsetTop > scrollTop + 20 && offsetTop < scrollTop + clientHeight;
+  const lines = all(".line").filter(isInView);
+  const best = lines.find(({ id }) => id === lastLine) ?? lines.find((line) => line.matches(".marked"));
+  (best ?? lines[0])?.firstElementChild.focus({ preventScroll: true });
 }
 
 const CLICKS = {
-  "#undo": () => inTurn(undo),
+  "#undo": () => hasDraft() || inTurn(undo),
   "#help": () => byId("keys").showModal(),
   "#close-keys": () => byId("keys").close(),
   "#add-comment": () => openComment(),
@@ -83,7 +103,7 @@ const CLICKS = {
   },
   "a[href^='#']": (link) => {
     const target = byId(link.hash.slice(1));
-    if (target) byId("code").scrollTop = target.offsetTop - (target.matches("h2") ? 0 : 60);
+    if (target) byId("code").scrollTop = target.offsetTop - (target.matches("section") ? 0 : 60);
     byId("code").scrollIntoView({ block: "nearest" });
   },
   "a[href]:not([download], [target])": (link) => go(link.href),
@@ -91,6 +111,8 @@ const CLICKS = {
 
 addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // The second half of a double click would mark the next student.
+  if (event.detail > 1 && event.target.closest("[data-goes-on] button")) return event.preventDefault();
   for (const [selector, act] of Object.entries(CLICKS)) {
     const control = event.target.closest(selector);
     if (!control) continue;
@@ -103,8 +125,9 @@ addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
   if (form.id === "filters") return applyFilters();
+  if (form.id !== "comment" && hasDraft()) return;
   const body = new FormData(form, event.submitter);
-  // A second click may come after the page has gone on to the next student.
+  // By its turn, an earlier step may have gone on to the next student.
   const meant = byId("app").dataset.student;
   inTurn(() => meant === byId("app").dataset.student && submit(form, body));
 });
@@ -188,7 +211,6 @@ addEventListener("refused", () => (typedAhead = []));
 addEventListener("shown", (event) => arrange(event.detail));
 // What was typed is given back when it could not be saved.
 addEventListener("outdated", ({ detail: body }) => {
-  if (body.get("reason") && byId("reason")) byId("reason").value = body.get("reason");
   if (body.get("text") && byId("comment")) {
     openComment({ line: byId(`f${body.get("file")}-${body.get("line")}`), text: body.get("text") });
   }

@@ -27,6 +27,13 @@ function tell(text, isError = false) {
   if (isError) dispatchEvent(new Event("refused"));
 }
 
+const isTyped = (field) => field.value !== field.defaultValue;
+
+function fileInView() {
+  const above = all("#code > section").filter((file) => file.offsetTop <= byId("code").scrollTop + 1);
+  return above.at(-1)?.firstElementChild.textContent;
+}
+
 function addressOf(path) {
   return new URL(`/${path}${here().search}`, location);
 }
@@ -40,6 +47,8 @@ async function show(address, { isNewEntry = false } = {}) {
   const scrolls = all("[data-scrolls]").map((pane) => [pane.id, pane.scrollTop]);
   const unfolded = all("details[id][open]").map((details) => details.id);
   const unticked = new Set(all("#targets [type=checkbox]:not(:checked)").map((box) => box.value));
+  const typed = all("#mark input").filter(isTyped);
+  const file = fileInView();
   const wasGroup = byId("targets")?.dataset.group;
   old.replaceWith(page.getElementById("app"));
   const now = byId("app").dataset;
@@ -49,12 +58,13 @@ async function show(address, { isNewEntry = false } = {}) {
   document.title = page.title;
   byId("status").textContent = now.status;
   history[isNewEntry ? "pushState" : "replaceState"](null, "", now.here);
+  for (const { id, value } of isSame ? typed : []) if (byId(id)) byId(id).value = value;
   for (const id of unfolded) byId(id)?.setAttribute("open", "");
   if (isSameGroup) for (const box of all("#targets input")) box.checked = !unticked.has(box.value);
   for (const [id, top] of scrolls) {
     if (byId(id) && (isSame || (isSameGroup && id === "rubric"))) byId(id).scrollTop = top;
   }
-  dispatchEvent(new CustomEvent("shown", { detail: { isSame, focused } }));
+  dispatchEvent(new CustomEvent("shown", { detail: { isSame, focused, file } }));
 }
 
 async function post(path, body) {
@@ -77,6 +87,7 @@ async function submit(form, body) {
   const reply = await post(form.getAttribute("action"), body);
   const isSaved = reply.status === 200;
   if (reply.action) undoable.write([...undoable.read(), [reply.action, here().href]]);
+  if (isSaved) form.reset();
   const goesOn = isSaved && "goesOn" in form.dataset;
   const next = goesOn && byId("next").href;
   if (isSaved || reply.status === 409) await show(next || here(), { isNewEntry: Boolean(next) });
@@ -105,7 +116,6 @@ function withNamesAsNow(place) {
 
 // Follow other tabs and new runs, but never while something is being typed or chosen.
 function isAtWork() {
-  const isTyped = (field) => field.value !== field.defaultValue;
   const fields = all("#app :is(input, textarea):not([type=checkbox], [type=hidden])");
   const isInField = document.activeElement.matches("input, textarea, select, .line button");
   return unfinished > 0 || isInField || fields.some(isTyped) || byId("comment")?.hidden === false;

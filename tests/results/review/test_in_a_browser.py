@@ -1,0 +1,145 @@
+"""Marking as an instructor does it, in Chromium."""
+
+import csv
+from dataclasses import replace
+
+import pytest
+
+import autograder
+from autograder.base.records import SourceFile, Submission
+from autograder.exercise.kit import Kit
+from autograder.results.publishing.marking import Marking
+from autograder.results.publishing.publisher import Publisher
+from autograder.results.publishing.run_options import RunOptions
+from autograder.results.reports.folder import OutputFolder
+from tests.browser import browser  # noqa: F401
+from tests.folders import write_files
+from tests.results.publishing.runs import CODE, page_of, publish, work
+from tests.results.review.reviewing import (
+    keys,
+    kit_with_style,
+    reviewing,
+    settled,
+    tab_at,
+    words_py,
+)
+
+HOSTILE = "</title></textarea>\"'><script>document.title=1</script><img src=x>{{7*7}}"
+
+
+def style_points(out):
+    return [grade.criteria[2].points for grade in Marking(out).grades()]
+
+
+def click(tab, selector, **options):
+    tab.click(selector, **options)
+    settled(tab)
+
+
+def test_keyboard_mouse_undo_and_a_second_tab(browser, tmp_path):  # noqa: F811
+    publish(tmp_path, *map(work, ("ada", "bob", "cy", "di")))
+    with reviewing(tmp_path) as (_, address), tab_at(browser, address) as tab:
+        keys(tab, "m2rToo terse\n0.5\nap7\n")
+        assert style_points(tmp_path) == [2, 0.5, 0.5, None]
+        assert tab.inner_text("#message") == "Give style from 0 to 2 points."
+        tab.keyboard.press("Escape")
+        keys(tab, "u")
+        tab.reload()
+        click(tab, "#undo")
+        assert (tab.inner_text("h1").strip(), style_points(tmp_path)) == ("Bob", [2, *[None] * 3])
+        click(tab, "[aria-label='Give 1 of 2 points']", click_count=2, delay=150)
+        assert style_points(tmp_path) == [2, 1, None, None]
+
+        tab.click("[aria-label='Comment on line 2']")
+        keys(tab, "Why zero?")
+        click(tab, "#next")
+        assert "Save or cancel" in tab.inner_text("#message")
+        click(tab, "text=Save comment")
+        keys(tab, "jcwhy")
+        tab.keyboard.press("ArrowDown")
+        keys(tab, "\n\n")
+        comments = [[(c.text, c.line) for c in g.comments] for g in Marking(tmp_path).grades()]
+        assert comments == [[], [], [("Why zero?", 2)], [("Why zero?", 0)]]
+
+        tab.fill("#points", "2")
+        with tab_at(browser, tab.url) as other:
+            keys(other, "n")
+            tab.press("#points", "Enter")
+            settled(tab)
+            assert "another tab" in tab.inner_text("#message") and style_points(tmp_path)[3] == 0
+            click(tab, "#mark .primary")
+            other.wait_for_selector("#verdict:has-text('2/2')")
+
+        keys(tab, "i")
+        tab.go_back()
+        tab.wait_for_selector("h1:has-text('Student')")
+        settled(tab)
+        assert "Ada" not in tab.content() and "hide=1" in tab.url
+
+
+def test_a_students_text_stays_text_and_fits_a_phone(browser, tmp_path):  # noqa: F811
+    text = f"{HOSTILE}\u202e{'w' * 200}"
+    publish(tmp_path, Submission("eve", text, (SourceFile(text, f"{text}\n{CODE}"),)))
+    phone = {"width": 360, "height": 700}
+    with reviewing(tmp_path) as (_, address), tab_at(browser, address, viewport=phone) as tab:
+        keys(tab, "ml\n")
+        tab.fill("#text", text)
+        keys(tab, "\n")
+        assert HOSTILE in tab.inner_text("#code .comment") and HOSTILE in tab.inner_text(".line")
+        for key in ("", "[g", "t", "e"):
+            keys(tab, key)
+            assert tab.locator("body img, body script").count() == 0
+            assert "\u202e" not in tab.inner_text("body")
+            assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def copied_class(folder, out, kit, size, gradebook):
+    """Grade two students, and publish their verdicts for all. Every tenth forgets the capitals."""
+    names = [f"s{number:04}" for number in range(size)]
+    code = {n: words_py(n, "aeiou" + "AEIOU" * (not n.endswith("0"))) for n in names}
+    write_files(folder, {f"{name}/words.py": text for name, text in code.items()})
+    rows = (f'"Sample, {n}",{at},{n},Section {at % 4},\n' for at, n in enumerate(names, 4000))
+    head = "Student,ID,SIS Login ID,Section,Words (7)\n    Points Possible,,,,6\n"
+    gradebook.write_text(head + "".join(rows), encoding="utf-8")
+    two = autograder.grade([folder / name for name in names[:2]], kit=kit, jobs=1, take_as="class")
+    grades = tuple(replace(two.grades[not n.endswith("0")], id=n, student=n) for n in names)
+    submissions = [Submission(n, n, (SourceFile("words.py", code[n]),)) for n in names]
+    options = RunOptions(kit=kit, gradebook=gradebook)
+    with OutputFolder(out) as output:
+        publisher = Publisher(Kit.at(kit).exercise("words"), submissions, options, (), output)
+        publisher.finish(replace(two, grades=grades))
+    return names
+
+
+@pytest.mark.slow
+def test_a_class_of_200_keeps_every_mark_through_a_kill_and_a_regrade(browser, tmp_path):  # noqa: F811
+    kit, out, book = kit_with_style(tmp_path / "kit"), tmp_path / "out", tmp_path / "book.csv"
+    names = copied_class(tmp_path / "class", out, kit, 200, book)
+    points = [number * 7 % 5 for number in range(200)]
+    with reviewing(out) as (server, address), tab_at(browser, address) as tab:
+        keys(tab, "ml")
+        tab.keyboard.press("ArrowDown")
+        keys(tab, "\nA good name\n")
+        keys(tab, "".join(map(str, points)))
+        assert "200 of 200" in tab.inner_text("#progress")
+        keys(tab, "]gcRemember the capitals\nh")
+        assert tab.inner_text("#message").startswith("20 students: 0.5 of 1 point")
+        server.kill()
+        server.wait()
+        keys(tab, "y")
+        assert "Not done" in tab.inner_text("#message")
+
+    results = autograder.grade(tmp_path / "class", out=out, kit=kit, gradebook=book)
+
+    assert not results.needs_attention
+    rows = list(csv.reader((out / "book.csv").read_text(encoding="utf-8-sig").splitlines()))[2:]
+    for name, given, row in zip(names, points, rows, strict=True):
+        page, is_in_group = page_of(out, name), name.endswith("0")
+        assert f"instructor gave {given} of 4 points" in page
+        assert ("Remember the capitals" in page) == ("gave 0.5 of 1" in page) == is_in_group
+        assert ("A good name" in page) == (name == names[0])
+        assert (row[2], float(row[-1])) == (name, given + 2 - is_in_group / 2)
+    assert [(each.line, each.code_changed) for each in results.grades[0].comments] == [
+        (2, False),
+        (3, False),
+    ]
