@@ -74,6 +74,15 @@ class StubModules:
             raise Missing(name) from None
 
 
+def check_importable(module: str, *names: str) -> None:
+    """Any name can be imported from a stub's module. This tells whether the student has it."""
+    for name in names if isinstance(sys.modules.get(module), _StubModule) else ():
+        try:
+            Operation("global")(module, name)
+        except AttributeError:
+            raise ImportError(f"cannot import name {name!r} from {module!r}") from None
+
+
 class _StubModule(ModuleType):
     def __setattr__(self, name: str, value: Any) -> None:
         Operation("patch")(self.__name__, name, value)

@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.proxies import Handle, Operation, Proxy, attribute_of
+from autograder.judging.stub_modules import check_importable
 
 
 @cache
@@ -25,6 +26,14 @@ class _Rewriter(ast.NodeTransformer):
                 return ast.copy_location(ast.Expr(_call("__expect__", actual, expected)), node)
         return node
 
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        """An import that may fail, for an optional task, must fail where the name is missing."""
+        self.generic_visit(node)
+        handling = (inner for handler in node.handlers for inner in ast.walk(handler))
+        if node.handlers and not any(isinstance(inner, ast.Raise) for inner in handling):
+            node.body = [step for each in node.body for step in (*_checks_before(each), each)]
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         match node:
@@ -40,6 +49,14 @@ class _Rewriter(ast.NodeTransformer):
         if name.startswith("__") and not name.endswith("__"):  # Python renames it in a class.
             return node
         return ast.copy_location(_call("__attribute__", node.value, ast.Constant(name)), node)
+
+
+def _checks_before(statement: ast.stmt) -> list[ast.stmt]:
+    if not isinstance(statement, ast.ImportFrom):
+        return []
+    names = [statement.module, *(each.name for each in statement.names if each.name != "*")]
+    check = ast.Expr(_call("__importable__", *map(ast.Constant, names)))
+    return [ast.copy_location(check, statement)]
 
 
 def _call(function: str, *arguments: ast.expr) -> ast.Call:
@@ -67,4 +84,9 @@ def _attribute(owner: Any, name: str) -> Any:
     return attribute_of(owner, name)
 
 
-HELPERS = {"__expect__": _expect, "__inspect__": _inspect, "__attribute__": _attribute}
+HELPERS = {
+    "__importable__": check_importable,
+    "__expect__": _expect,
+    "__inspect__": _inspect,
+    "__attribute__": _attribute,
+}

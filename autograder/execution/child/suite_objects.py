@@ -7,13 +7,14 @@ from typing import Any
 Ask = Callable[[int, str, tuple[Any, ...], dict[str, Any]], Any]  # Object, method, arguments.
 
 
-def suite_function(ask: Ask, number: int, name: str) -> Callable[..., Any]:
+def suite_function(ask: Ask, number: int, name: str, doc: str | None) -> Callable[..., Any]:
     """A real function, so that it becomes a method when it is put in a class."""
 
     def function(*arguments: Any, **keywords: Any) -> Any:
         return ask(number, "__call__", arguments, keywords)
 
     function.__name__ = function.__qualname__ = name
+    function.__doc__ = doc
     return function
 
 

@@ -52,7 +52,7 @@ class Lender:
             return {"unseen": f"a {kind.__name__}"}
         self._lent.add(number := self._table.number(value))
         if kind is FunctionType:
-            return {"function": [number, value.__name__]}
+            return {"function": [number, value.__name__, value.__doc__]}
         return {"object": [number, kind.__module__, kind.__name__, special_methods_of(kind)]}
 
     def use(self, number: int, method: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:

@@ -57,6 +57,7 @@ class SuitePatches:
             for name in vars(given):
                 if name.isupper():  # A constant.
                     self._watch(given, name)
+        getattr(sys.modules.get("numpy"), "random", None)  # It is imported on first use.
         for module, (seeders, _, _) in _GENERATORS.items():
             for name in seeders if module in sys.modules else ():
                 _notify(sys.modules[module], name, lambda *_, m=module, **k: self.seeded.add(m))

@@ -155,6 +155,13 @@ IMPORTED_AGAIN = {name: _case(name, *parts) for name, parts in USED_UP.items()} 
         ("LIMIT = 3", "LIMIT = 4"),
         """
         from work import LIMIT, Size, fits
+        try:
+            from work import extra
+        except ImportError:
+            extra = None
+        @pytest.mark.skipif(extra is None, reason="an optional task")
+        def test_extra():
+            assert extra()
         class TestSizes:
             DOUBLE = 2 * LIMIT
             @pytest.mark.parametrize(("size", "does"), [(Size.SMALL, True), (Size(9), False)])
