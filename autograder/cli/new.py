@@ -1,61 +1,52 @@
-"""Start an exercise of your own: a small working one, to change step by step."""
+"""Start an exercise of your own: a small working one, or one made from what you have.
+
+Exit status: 0 if it grades rightly, 1 if something must be mended first, 2 for a wrong call.
+"""
 
 import argparse
-import re
 import shlex
-import shutil
-from contextlib import ExitStack
-from pathlib import Path
 
+from autograder.authoring.new.remaining import Remaining
+from autograder.authoring.new.starting import start_exercise
 from autograder.base.console import say
 from autograder.base.errors import UsageError
-from autograder.exercise.kit import PACKAGE
-
-_PARTS = ("exercises", "solutions")
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
-_WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
+from autograder.base.phrases import counted
+from autograder.base.result_text import printable_lines
+from autograder.exercise.model import Exercise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="such as word_games")
+    parser.add_argument(
+        "--from",
+        dest="source",
+        metavar="SOURCE",
+        help="a folder with a solution and its tests, an nbgrader source notebook,"
+        " or the name of an exercise to copy",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     name, kit = options.name, options.kit
     if kit is None:
         raise UsageError("Say where the exercise goes with --kit DIR; the folder may be new.")
-    _refuse_a_bad_place(name, kit)
-    with ExitStack() as undo:  # Half an exercise would stand in the way of the next try.
-        for part in _PARTS:
-            (kit / part / name).mkdir(parents=True)
-            undo.callback(shutil.rmtree, kit / part / name, ignore_errors=True)
-            _fill(kit / part / name, PACKAGE / "authoring/starter" / part)
-        undo.pop_all()
+    if options.source is not None:
+        say("Drafting the exercise and auditing it; this may take half a minute.")
+    started = start_exercise(name, kit, options.source)
     say(f"What students receive:  {kit / 'exercises' / name}")
     say(f"What you keep:          {kit / 'solutions' / name}")
+    if started.remaining:
+        _show(started.exercise, started.remaining)
     say(f"After each change, run: grade verify {name} --kit {shlex.quote(str(kit))}")
-    return 0
+    return 1 if started.remaining and started.remaining.faults else 0
 
 
-def _refuse_a_bad_place(name: str, kit: Path) -> None:
-    if not _NAME.fullmatch(name):
-        raise UsageError(
-            f"{name!r} cannot name an exercise: start with a letter from a to z, and go on with"
-            " up to 59 letters, digits, _ or -."
-        )
-    if _WINDOWS_DEVICE.fullmatch(name):
-        raise UsageError(f"{name!r} cannot name an exercise: Windows allows no such folder.")
-    for folder in (kit, *(kit / part for part in _PARTS)):
-        if folder.exists() and not folder.is_dir():
-            raise UsageError(f"{folder} is a file, but the kit needs a folder there.")
-    for path in (path for part in _PARTS for path in (kit / part).glob("*")):
-        if path.name.lower() == name.lower():  # On macOS and Windows they are one folder.
-            raise UsageError(f"{path} exists already; choose another name.")
-
-
-def _fill(folder: Path, template: Path) -> None:
-    title = re.sub("[_-]+", " ", folder.name[0].upper() + folder.name[1:]).strip()
-    for path in filter(Path.is_file, template.iterdir()):
-        text = path.read_text(encoding="utf-8")
-        text = text.replace("{{name}}", folder.name).replace("{{title}}", title)
-        (folder / path.name).write_text(text, encoding="utf-8")
+def _show(exercise: Exercise, remaining: Remaining) -> None:
+    stars = counted(len(exercise.criteria), "star")
+    if remaining.faults:
+        say(f"The draft has {stars}, but cannot be used yet. Left for you, the faults first:")
+    else:
+        say(f"It grades {stars}: the solution passes, and the stubs earn nothing. Left for you:")
+    for number, step in enumerate((*remaining.faults, *remaining.steps), 1):
+        for index, line in enumerate(printable_lines(step)):
+            say(f"{'' if index else f'{number}.':>4} {line}")

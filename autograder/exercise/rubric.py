@@ -26,7 +26,7 @@ from autograder.exercise.unstubbed import guessed_targets
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
 # A file with such a name would hide the module from pytest, or from the student's own imports.
-_TAKEN = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
+TAKEN_NAMES = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
 
 
 def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exercise:
@@ -86,7 +86,7 @@ def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
     module = name.removesuffix(".py")
     if module == name or not module.isidentifier() or keyword.iskeyword(module):
         table.refuse(key, f"names {name}, which is not a module's file name such as `shapes.py`")
-    if module in _TAKEN:
+    if module in TAKEN_NAMES:
         table.refuse(key, f"names {name}, but Python or the grader has a module of that name")
     _require_file(table, key, name, folder)
     text = read_text(folder / name)

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from autograder.cli import main, new
+from autograder.authoring.new import starting
+from autograder.cli import main
 from tests.authoring.kits import Draft
 from tests.folders import contents
 
@@ -76,11 +77,10 @@ def test_the_kit_must_be_named_and_be_a_folder(tmp_path, capsys):
 
 
 def test_a_failed_write_leaves_no_half_exercise(tmp_path, monkeypatch):
-    def fill(folder, template):
-        (folder / "part.py").touch()
-        if template.name == "solutions":
-            raise OSError(28, "No space left on device")
+    def write_files(name, kit, files):
+        (kit / "exercises" / name / "part.py").touch()
+        raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(new, "_fill", fill)
+    monkeypatch.setattr(starting, "write_files", write_files)
     assert main(["new", "words", "--kit", str(tmp_path)]) == 2
     assert not list(tmp_path.glob("*/words"))

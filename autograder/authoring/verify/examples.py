@@ -25,7 +25,8 @@ def check_examples(exercise: Exercise) -> Iterator[Verdict]:
     false = [text for kind, text in events if kind == "false"]
     if ["done", ""] not in events:
         false.append(f"{tried[-1] if tried else 'Importing the reference'} {ending}.")
-    yield Verdict(f"The examples are true of the reference ({len(tried)} tried)", tuple(false))
+    claim = f"The examples are true of the reference ({len(tried)} tried)"
+    yield Verdict(claim, tuple(false), is_vital=False, advice="Mend the examples that are false:")
     if ["done", ""] in events:
         unused = tuple(dict.fromkeys(text for kind, text in events if kind == "unused"))
         yield Verdict("Every test counts for a criterion", unused)

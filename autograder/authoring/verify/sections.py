@@ -21,7 +21,7 @@ def check_sections(exercise: Exercise) -> Verdict:
         if not (criterion.hints or criterion.kind.is_manual):
             problems.append(f"rubric.toml: key `hints` {entry} is missing.")
     claim = "Every criterion has a section on the sheet, and hints"
-    return Verdict(claim, tuple(problems), tuple(_idle_prerequisites(exercise)))
+    return Verdict(claim, tuple(problems), tuple(_idle_prerequisites(exercise)), is_vital=False)
 
 
 def _idle_prerequisites(exercise: Exercise) -> Iterator[str]:

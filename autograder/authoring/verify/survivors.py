@@ -2,7 +2,9 @@
 
 import ast
 import re
+import time
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 
 from autograder.authoring.verify.equivalents import FILE, declaration, normalised
 from autograder.authoring.verify.known_work import Files, grade_each, without_tests
@@ -13,18 +15,30 @@ from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.source.definitions import module_name
 
+_BATCH = 4  # Between two looks at the clock. Each mutant may hang.
+
 
 def check_mutants(
-    pool: Pool, exercise: Exercise, reference: Files, reasons: Mapping[Change, str]
+    pool: Pool,
+    exercise: Exercise,
+    reference: Files,
+    reasons: Mapping[Change, str],
+    deadline: float | None = None,
 ) -> Verdict:
     files, stubs = without_tests(reference), {stub.path: stub for stub in exercise.stubs}
-    mutants = [mutant for file in files for mutant in mutants_of(file, stubs[file.path], exercise)]
+    untried = chain(*(mutants_of(file, stubs[file.path], exercise) for file in files))
     # Laid out as the mutants are, so that only the change can make a difference.
     files = [SourceFile(file.path, ast.unparse(ast.parse(file.text))) for file in files]
     # Most are caught with only the modules that they need, which is far quicker to grade.
     needs = {file.path: _needed_by(file, files) for file in files}
-    suspects = _uncaught(pool, exercise, mutants, needs)
-    uncaught = _uncaught(pool, exercise, list(suspects), dict.fromkeys(needs, files))
+    mutants: list[Mutant] = []
+    uncaught: dict[Mutant, Grade] = {}
+    while batch := list(islice(untried, _BATCH if deadline else None)):
+        if deadline and time.monotonic() > deadline:
+            break
+        suspects = _uncaught(pool, exercise, batch, needs)
+        uncaught |= _uncaught(pool, exercise, list(suspects), dict.fromkeys(needs, files))
+        mutants += batch
     survivors = [mutant for mutant, grade in uncaught.items() if not grade.needs_attention]
     problems = [
         f"Could not be judged: {_shown(mutant)}\n{grade.problem}"
@@ -43,12 +57,13 @@ def check_mutants(
     problems += [
         f"{FILE}: take out the entry for `{change.new}` in {change.file}; {why}."
         for change in reasons
-        if (why := _why_stale(change, mutants, survivors))
+        if not batch and (why := _why_stale(change, mutants, survivors))
     ]
     tally = f"{len(mutants) - len(uncaught)} of {len(mutants)}"
-    return Verdict(
-        f"The suites catch the reference's mutants ({tally})", tuple(problems), tuple(remarks)
-    )
+    claim = f"The suites catch the reference's mutants ({tally})"
+    so_far = " tried so far" if batch else ""
+    advice = f"Add tests: they catch {tally} small changes to the solution{so_far}."
+    return Verdict(claim, tuple(problems), tuple(remarks), is_vital=False, advice=advice)
 
 
 def _uncaught(

@@ -10,3 +10,5 @@ class Verdict:
     claim: str
     problems: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    is_vital: bool = True  # Else the exercise can be used in spite of the problems.
+    advice: str = ""  # What `grade new` says above problems that are not vital.

@@ -1,0 +1,1 @@
+"""Start an exercise: from the starter, another exercise, a folder with tests, or a notebook."""

@@ -1,0 +1,139 @@
+"""Cut a stub from a solution. Only what is listed here is kept, so that no answer leaks."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from autograder.source.bindings import Definition, bindings, names_read, one_import_each
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+# These tell how a thing is called. Any other decorator, such as `cache`, is part of the answer.
+_INTERFACE = {"property", "setter", "deleter", "staticmethod", "classmethod", "dataclass"}
+_WITH_MEMBERS = {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", "TypedDict"}
+_LOGIC = (ast.Lambda, ast.comprehension, ast.IfExp)
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    needed: Collection[str]  # The top-level names that the tests import, use or patch.
+    judged: Collection[str]
+    mentioned: Collection[str]  # Every word of the tests, for private methods and attributes.
+    keeps_docstrings: bool = True
+
+
+def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
+    """`given` are the modules that students get, whose imports are no secret."""
+    tree = ast.parse(text)
+    statements = one_import_each(tree.body)
+    latest = {name: node for statement in statements for name, node in bindings(statement)}
+    imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
+    functions = {name for name, node in latest.items() if isinstance(node, Function)}
+    told = {word for node in ast.walk(tree) for word in _words_of_docstring(node)}
+    kept: dict[str, ast.stmt] = {}
+    wanted = {*cut.needed, *(name for name in told if name.isupper() and len(name) > 2)}
+    while fresh := [
+        n for n in latest if n in wanted and n not in kept and not _is_import(latest[n])
+    ]:
+        for name in fresh:
+            kept[name] = _blank(name, latest[name], cut, functions)
+            wanted |= names_read(kept[name]) - functions
+    head = [
+        each
+        for each in imports
+        if getattr(each, "module", None) in ("__future__", *given)
+        or any(name in wanted or name in given for name, _ in bindings(each))
+    ]
+    parts = [_docstring(tree)] if cut.keeps_docstrings else []
+    parts.append("\n".join(map(ast.unparse, head)))
+    stub = "\n\n".join(filter(None, parts))
+    for name in (name for name in latest if name in kept):
+        is_after_block = stub.rpartition("\n")[2].startswith(" ")
+        gap = "\n\n\n" if isinstance(kept[name], Definition) or is_after_block else "\n\n"
+        stub += gap + ast.unparse(ast.fix_missing_locations(kept[name]))
+    return f"{stub.strip()}\n".lstrip()
+
+
+def is_scaffolding(node: ast.AST) -> bool:
+    """A class with nothing to fill in, such as an exception or an enum."""
+    return isinstance(node, ast.ClassDef) and not any(isinstance(n, Function) for n in node.body)
+
+
+def _is_import(node: ast.AST) -> bool:
+    return isinstance(node, ast.alias)
+
+
+def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
+    if isinstance(node, Function):
+        return _blank_function(node, cut, functions)
+    if isinstance(node, ast.ClassDef):
+        return _blank_class(node, cut, functions)
+    assert isinstance(node, ast.expr)
+    is_answer = name in cut.needed or not _is_plain(node, functions)
+    # A blank `...` under a name in small letters stands for a function.
+    is_function = isinstance(node, ast.Lambda) or "partial" in names_read(node)
+    blank = ast.Constant(... if name.isupper() or is_function else None)
+    return ast.Assign([ast.Name(name, ast.Store())], blank if is_answer else node)
+
+
+def _is_plain(value: ast.expr, functions: set[str]) -> bool:
+    has_logic = any(isinstance(each, _LOGIC) for each in ast.walk(value))
+    is_part = isinstance(value, ast.Starred)
+    return not (has_logic or is_part) and functions.isdisjoint(names_read(value))
+
+
+def _blank_function(node: Function, cut: Cut, functions: set[str]) -> Function:
+    blank = copy.deepcopy(node)
+    blank.decorator_list = _interface(node)
+    blank.body = [*_kept_docstring(node, cut), ast.Raise(ast.Name("NotImplementedError"))]
+    for defaults in (blank.args.defaults, blank.args.kw_defaults):
+        for index, value in enumerate(defaults):
+            if value and not _is_plain(value, functions):
+                defaults[index] = ast.Constant(...)
+    return blank
+
+
+def _blank_class(node: ast.ClassDef, cut: Cut, functions: set[str]) -> ast.ClassDef:
+    blank = copy.copy(node)
+    blank.body = _kept_docstring(node, cut)
+    if is_scaffolding(node) and node.name in cut.judged:  # Declaring it is the task.
+        blank.bases, blank.keywords, blank.decorator_list = [], [], []
+    else:
+        blank.decorator_list = _interface(node)
+        blank.body += _members(node, cut, functions)
+    blank.body = blank.body or [ast.Pass()]
+    return blank
+
+
+def _members(node: ast.ClassDef, cut: Cut, functions: set[str]) -> Iterator[ast.stmt]:
+    is_record = any(names_read(each) & _WITH_MEMBERS for each in node.bases) or _interface(node)
+    for member in node.body:
+        name = next((name for name, _ in bindings(member)), "")
+        is_private = name.startswith("_") and not name.endswith("__")
+        if is_private and name not in cut.mentioned:
+            continue
+        if isinstance(member, Function):
+            yield _blank_function(member, cut, functions)
+        elif isinstance(member, ast.Assign | ast.AnnAssign):
+            is_shown = is_record or is_scaffolding(node)
+            if not member.value or (is_shown and _is_plain(member.value, functions)):
+                yield member
+            elif is_shown or name in cut.mentioned:
+                yield type(member)(**{**dict(ast.iter_fields(member)), "value": ast.Constant(...)})
+
+
+def _interface(node: Definition) -> list[ast.expr]:
+    return [each for each in node.decorator_list if names_read(each) & _INTERFACE]
+
+
+def _kept_docstring(node: Definition, cut: Cut) -> list[ast.stmt]:
+    return node.body[:1] if cut.keeps_docstrings and ast.get_docstring(node) else []
+
+
+def _docstring(tree: ast.Module) -> str:
+    return ast.unparse(ast.Module(tree.body[:1], [])) if ast.get_docstring(tree) else ""
+
+
+def _words_of_docstring(node: ast.AST) -> list[str]:
+    text = ast.get_docstring(node) if isinstance(node, ast.Module | Definition) else None
+    return "".join(c if c.isalnum() or c == "_" else " " for c in text or "").split()

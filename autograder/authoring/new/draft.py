@@ -1,0 +1,135 @@
+"""An exercise as it is worked out from somebody's files, and the texts that are made of it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autograder.base.phrases import number
+from autograder.exercise.sheet import SHEET
+
+EXAMPLES = "test_examples.py"
+_HOW_TO_WORK = """\
+## How to work
+
+You need Python 3.10 or later, and pytest: `python -m pip install pytest`.
+Write your code in {stubs}. Then, in a terminal in this folder:
+
+| Command | What it does |
+|---|---|
+| `python check.py` | Shows which stars look earned, and what to work on next |
+| `python check.py --zip` | Packs the files to hand in |
+
+The grader has more tests than the self-check."""
+
+
+@dataclass
+class DraftCriterion:
+    id: str
+    title: str
+    suite: str = ""  # Without one, a person marks it.
+    task: str = ""
+    tests: list[str] = field(default_factory=list)
+    judges: list[str] = field(default_factory=list)
+    uses: set[str] = field(default_factory=set)  # The solution's names that its tests mention.
+    builds_on: list[str] = field(default_factory=list)
+    points: float = 1
+    text: str = ""  # For the sheet.
+    example: str = ""  # Statements, with their imports, that students may see.
+
+
+@dataclass
+class Draft:
+    title: str
+    introduction: str = ""
+    stubs: list[str] = field(default_factory=list)
+    given: list[str] = field(default_factory=list)
+    criteria: list[DraftCriterion] = field(default_factory=list)
+    public: dict[str, str | bytes] = field(default_factory=dict)
+    hidden: dict[str, str | bytes] = field(default_factory=dict)
+    marks: set[str] = field(default_factory=set)  # The suites' own pytest marks.
+    settings: dict[str, object] = field(default_factory=dict)  # For the top of the rubric.
+    to_check: list[str] = field(default_factory=list)  # Guesses that a person should look at.
+
+    def add(self, criterion: DraftCriterion) -> None:
+        """Under an id that is free, and that nbgrader accepts too."""
+        taken = {each.id.lower() for each in self.criteria}
+        wanted = re.sub(r"[^A-Za-z0-9_-]+", "_", criterion.id).strip("_-") or "task"
+        ids = (wanted, *(f"{wanted}_{n}" for n in range(2, len(taken) + 2)))
+        criterion.id = next(each for each in ids if each.lower() not in taken)
+        criterion.task = criterion.task or str(len(self.criteria) + 1)
+        self.criteria.append(criterion)
+
+    def files(self, name: str) -> dict[str, dict[str, str | bytes]]:
+        """By the part of the kit."""
+        made = {"rubric.toml": _rubric(self), SHEET: _sheet(self), EXAMPLES: _examples(self)}
+        marks = "".join(f"\n    {mark}" for mark in sorted({"criterion", *self.marks}))
+        ini = f"[pytest]\npythonpath = . ../../exercises/{name}\nmarkers ={marks}\n"
+        return {"exercises": self.public | made, "solutions": self.hidden | {"pytest.ini": ini}}
+
+
+def title_for(name: str) -> str:
+    return re.sub("[_-]+", " ", name[0].upper() + name[1:]).strip()
+
+
+def below_a_section(markdown: str) -> str:
+    """With its headings moved down, so that they start no section of the sheet."""
+    heading = r"(?ms)^ *(```+|~~~+).*?^ *\1|^#{1,2}(?= )"
+    return re.sub(heading, lambda found: found[0] if found[1] else "###", markdown).strip()
+
+
+def _rubric(draft: Draft) -> str:
+    top = {"title": draft.title, "stubs": draft.stubs, "given": draft.given, **draft.settings}
+    lines = [*_keys(top)]
+    for each in draft.criteria:
+        lines += ["", "[[criteria]]", *_keys({"id": each.id, "task": each.task})]
+        lines += _keys({"title": each.title, "check": "" if each.suite else "manual"})
+        lines += _keys({"suite": each.suite, "tests": each.tests, "judges": each.judges})
+        lines += _keys({"builds_on": each.builds_on})
+        lines += [f"points = {number(each.points)}"] if each.points != 1 else []
+        lines += ["hints = []"] if each.suite else []
+    return "\n".join([*lines, ""])
+
+
+def _keys(values: dict[str, object]) -> Iterator[str]:
+    for key, value in values.items():
+        if value:
+            line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            is_long = len(line) > 100 and isinstance(value, list)
+            yield f"{key} = {json.dumps(value, ensure_ascii=False, indent=4)}" if is_long else line
+
+
+def _sheet(draft: Draft) -> str:
+    stubs = ", ".join(f"`{each}`" for each in draft.stubs)
+    parts = [f"# {draft.title}", below_a_section(draft.introduction)]
+    parts.append(_HOW_TO_WORK.format(stubs=stubs))
+    tasks: set[str] = set()
+    for each in draft.criteria:
+        parts += [f"## Task {each.task}: {each.title}"] * (each.task not in tasks)
+        parts.append(below_a_section(each.text))
+        tasks.add(each.task)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _examples(draft: Draft) -> str:
+    parts = ['"""An example for each task."""\n\nimport pytest']
+    for each in draft.criteria:
+        if each.suite:
+            code = each.example or _presence_test(draft, each)
+            name = each.id.replace("-", "_")
+            code = code.replace("def test_example(", f"def test_{name}_example(", 1)
+            parts.append(f'@pytest.mark.criterion("{each.id}")\n{code}')
+    return "\n\n\n".join(parts) + "\n"
+
+
+def _presence_test(draft: Draft, criterion: DraftCriterion) -> str:
+    """The self-check itself tells work that is not started, if the criterion has some test."""
+    lines = ["def test_example():", "    # This task has no example yet: only the grader tests it."]
+    if (name := criterion.judges[0]).endswith(".py"):
+        return "\n".join([*lines, "    pass"])
+    home = next(
+        (each for each in draft.stubs if re.search(rf"\b{name}\b", str(draft.public[each]))),
+        draft.stubs[0],
+    )
+    imported = f"    from {home.removesuffix('.py')} import {name}"
+    return "\n".join([*lines, imported, "", f"    assert {name} is not ... and {name} is not None"])

@@ -1,0 +1,90 @@
+"""An exercise's modules lie side by side. Make imports that go through a package work there."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+_FORWARDER = '''\
+"""The tests import {name}.py by this path."""
+
+import sys
+
+import {name}
+
+sys.modules[__name__] = {name}
+'''
+
+
+class FlatImports:
+    """`modules` and `packages` are the last parts of their names; `folders` hold them."""
+
+    def __init__(self, modules: Collection[str], folders: Collection[str]) -> None:
+        self._modules, self._folders = modules, folders
+
+    def rewritten(self, text: str, *, only_if_needed: bool = False) -> str:
+        """With `only_if_needed`, an import stays as it is if a forwarding module can serve it."""
+        lines = text.split("\n")
+        for node in sorted(_imports(text), key=lambda each: each.lineno, reverse=True):
+            if only_if_needed and self._can_forward(node):
+                continue
+            new = "; ".join(self._flat(node, alias) for alias in node.names)
+            if new != "; ".join(_plain(node, alias) for alias in node.names):
+                last = node.end_lineno or node.lineno
+                before = lines[node.lineno - 1].encode()[: node.col_offset].decode()
+                after = lines[last - 1].encode()[node.end_col_offset :].decode()
+                new = new if before.strip() else new.replace("; ", f"\n{before}")
+                lines[node.lineno - 1 : last] = [before + new + after]
+        return "\n".join(lines)
+
+    def forwarders(self, text: str) -> Iterator[tuple[str, str]]:
+        """The files that let this text's imports stay as they are."""
+        for node in filter(self._can_forward, _imports(text)):
+            for dotted in self.dotted_names(node):
+                *folders, name = dotted.split(".")
+                if folders and name in self._modules and self._is_local(dotted):
+                    yield f"{'/'.join(folders)}/{name}.py", _FORWARDER.format(name=name)
+                    for depth in range(1, len(folders) + 1):
+                        yield f"{'/'.join(folders[:depth])}/__init__.py", ""
+
+    def dotted_names(self, node: ast.Import | ast.ImportFrom) -> list[str]:
+        names = [alias.name for alias in node.names]
+        if isinstance(node, ast.Import):
+            return names
+        base = node.module or ""
+        is_module = base.rpartition(".")[2] in self._modules
+        return [base] if is_module else [base, *(f"{base}.{name}" for name in names)]
+
+    def _is_local(self, dotted: str) -> bool:
+        return dotted.partition(".")[0] in self._folders
+
+    def _can_forward(self, node: ast.Import | ast.ImportFrom) -> bool:
+        """Not where a package and a module have one name, as in `from shop.shop import buy`."""
+        names = self.dotted_names(node)
+        clashes = any("." in each and each.partition(".")[0] in self._modules for each in names)
+        return not (getattr(node, "level", 0) or clashes or self._is_module_twice(node))
+
+    def _is_module_twice(self, node: ast.Import | ast.ImportFrom) -> bool:
+        """As in `from shop import shop`."""
+        module = getattr(node, "module", None)
+        return module in self._folders and any(module == each.name for each in node.names)
+
+    def _flat(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
+        renamed = f" as {alias.asname}" if alias.asname else ""
+        if isinstance(node, ast.Import):
+            last = alias.name.rpartition(".")[2]
+            is_own = self._is_local(alias.name) and last in self._modules and alias.asname
+            return f"import {last}{renamed}" if is_own else _plain(node, alias)
+        last = (node.module or "").rpartition(".")[2]
+        if node.level or self._is_local(node.module or ""):
+            if alias.name in self._modules and (last in self._folders or not last):
+                return f"import {alias.name}{renamed}"
+            if last in self._modules:
+                return f"from {last} import {alias.name}{renamed}"
+        return _plain(node, alias)
+
+
+def _plain(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
+    return ast.unparse(type(node)(**{**dict(ast.iter_fields(node)), "names": [alias]}))
+
+
+def _imports(text: str) -> list[ast.Import | ast.ImportFrom]:
+    return [n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Import | ast.ImportFrom)]

@@ -1,0 +1,64 @@
+"""Decide which of a folder's data files students get, and which only the tests read."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from autograder.authoring.new.draft import Draft
+from autograder.authoring.new.folder_roles import Module, Roles
+from autograder.base.phrases import listing
+from autograder.source.bindings import names_read
+from autograder.source.handed_out import DATA_SUFFIXES
+
+_RESULT = re.compile(r"(?i)expect|answer|solution|golden|output|result|hidden|secret")
+_NO_DATA = re.compile(r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock)|requirements.*|licen[cs]e.*")
+
+
+def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
+    testers = [*roles.suites, *roles.conftests, *roles.helpers]
+    programs = [*roles.solutions.values(), *roles.stubs.values(), *roles.given]
+    in_tests, in_programs = (set(_paths_in(each, True)) for each in (testers, programs))
+    from_here = set(_paths_in(testers, False))  # The tests run in the student's folder.
+    public = []
+    for path in roles.others:
+        is_named = path.name in (each.name for each in in_tests | in_programs)
+        if _NO_DATA.fullmatch(path.name) and not is_named:
+            continue
+        beside_tests = _seen_from(testers, path)
+        tested_parts = {part for each in in_tests for part in each.parts}
+        is_input = from_here & {path, beside_tests} and not _RESULT.search(str(path))
+        if is_input or path.name in (each.name for each in in_programs):
+            named = (each for each in in_programs | from_here if each == path)
+            place = str(next(named, beside_tests if is_input else _seen_from(programs, path)))
+            draft.public[place] = (folder / path).read_bytes()
+            public.append(place)
+        if path.name in tested_parts or tested_parts.intersection(beside_tests.parts[:-1]):
+            draft.hidden[str(beside_tests)] = (folder / path).read_bytes()
+    if public:
+        draft.to_check.append(f"Students get the data in {listing(public)}.")
+    if unread := [each for each in public if PurePosixPath(each).suffix not in DATA_SUFFIXES]:
+        endings = ", ".join(DATA_SUFFIXES)
+        draft.to_check.append(f"Graded code can open only {endings}: rename {listing(unread)}.")
+
+
+def _seen_from(modules: Iterable[Module], path: PurePosixPath) -> PurePosixPath:
+    """Its path from the nearest of these modules, which all move to the top."""
+    homes = [each.path.parent for each in modules if path.is_relative_to(each.path.parent)]
+    return path.relative_to(max(homes, key=lambda home: len(home.parts), default=PurePosixPath()))
+
+
+def _paths_in(modules: Iterable[Module], with_parts: bool) -> Iterator[PurePosixPath]:
+    """Each text that may be a path. A part is what is joined to some other folder."""
+    for module in modules:
+        nodes = list(ast.walk(module.tree))
+        joins = [each for each in nodes if isinstance(each, ast.BinOp) or _is_join(each)]
+        parts = set() if with_parts else {inner for each in joins for inner in ast.walk(each)}
+        for node in nodes:
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in parts:
+                yield PurePosixPath(node.value)
+
+
+def _is_join(node: ast.AST) -> bool:
+    joins = {"join", "joinpath", "with_name"}
+    return isinstance(node, ast.Call) and not joins.isdisjoint(names_read(node.func))

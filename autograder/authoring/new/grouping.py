@@ -1,0 +1,87 @@
+"""Make criteria of a suite's tests: one for each test class, or else for each tested name."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from autograder.authoring.new.cutting import is_scaffolding
+from autograder.authoring.new.draft import DraftCriterion, title_for
+from autograder.authoring.new.solution_names import Solution
+from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
+from autograder.base.phrases import listing
+from autograder.exercise.model import loose
+from autograder.source.bindings import Definition
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    criterion: DraftCriterion
+    tests: Sequence[OutlinedTest]
+
+
+def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[Group]:
+    groups = [g for suite, each in outlines.items() for g in _groups(suite, each.tests, solution)]
+    owned = {name for group in groups for name in group.criterion.judges}
+    for criterion in (group.criterion for group in groups):
+        # A name that is only used on the way must be somebody's task too.
+        extra = [name for name in solution.nodes if name in criterion.uses and name not in owned]
+        extra = [name for name in extra if not is_scaffolding(solution.nodes[name])]
+        criterion.judges += extra
+        owned.update(extra)
+    return groups
+
+
+def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> Iterator[Group]:
+    subjects = {test: _subject(test, solution) for test in tests}
+    classes = {test.owner or test.node for test in tests if _class_of(test)}
+    public = [name for name in solution.nodes if not name.startswith("_")]
+    last = next(filter(None, subjects.values()), "")
+    members: dict[str, list[OutlinedTest]] = {}
+    for test in tests:  # One that uses nothing that can be seen goes with the one before it.
+        last = subjects[test] = subjects[test] or last
+        members.setdefault(_class_of(test) * (len(classes) > 1) or last, []).append(test)
+    for key, own in members.items():
+        judges = list(dict.fromkeys(filter(None, map(subjects.get, own))))
+        judges = judges or public or [f"{next(iter(solution.trees))}.py"]
+        name = _plain(key if key not in judges and key else judges[0])
+        title = listing(f"`{each}`" for each in judges) if key in (*judges, "") else title_for(name)
+        criterion = DraftCriterion(name, title.replace("`", ""), suite, judges=judges)
+        criterion.uses = {name for test in own for name in test.uses}
+        if len(members) > 1:
+            criterion.tests = list(dict.fromkeys(_entry(test, key, tests) for test in own))
+        yield Group(criterion, own)
+
+
+def _class_of(test: OutlinedTest) -> str:
+    owner = test.owner or test.node
+    return owner.name if isinstance(owner, ast.ClassDef) else ""
+
+
+def _entry(test: OutlinedTest, key: str, everyone: Sequence[OutlinedTest]) -> str:
+    """The shortest that the rubric's `tests` can call it."""
+    if key == _class_of(test):
+        return key
+    is_unique = sum(other.node.name == test.node.name for other in everyone) == 1
+    return test.node.name if is_unique else test.id if test.owner else f"::{test.id}"
+
+
+def _subject(test: OutlinedTest, solution: Solution) -> str:
+    """What a test is about: the name in its own name, or else the one that needs the others."""
+    order = [*solution.nodes, *sorted(test.uses)]
+
+    def rank(name: str) -> tuple[object, ...]:
+        node = solution.nodes.get(name)
+        is_work = not (node and is_scaffolding(node))
+        is_named = loose(name.strip("_")) in loose(test.id)
+        needs = len(solution.reached_by(name) & test.uses)
+        is_code = isinstance(node, Definition)
+        return is_work, is_code, is_named * len(name), needs, order.index(name)
+
+    return max(test.uses, key=rank, default="")
+
+
+def _plain(name: str) -> str:
+    """`deposit_limits` for `TestDepositLimits`."""
+    core = re.sub(r"^Tests?_?(?=[A-Z0-9_])|(?<=.)Test(s|Case)?$|\.py$", "", name)
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", core).lower().strip("_") or "task"

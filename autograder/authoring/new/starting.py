@@ -1,0 +1,87 @@
+"""Write a new exercise into a kit, from whichever source is named."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.authoring.new.draft import Draft, title_for
+from autograder.authoring.new.from_folder import draft_from_folder
+from autograder.authoring.new.from_notebook import draft_from_notebook
+from autograder.authoring.new.kit_folders import (
+    PARTS,
+    Files,
+    new_folders,
+    refuse_a_bad_place,
+    write_files,
+)
+from autograder.authoring.new.remaining import Remaining, what_remains
+from autograder.authoring.new.trying import settle_by_trying
+from autograder.base.errors import UsageError
+from autograder.base.phrases import listing
+from autograder.delivery.handout.files import files_in
+from autograder.exercise.kit import PACKAGE, Kit
+from autograder.exercise.model import Exercise
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    exercise: Exercise
+    remaining: Remaining | None = None  # None for the starter, which is known to be sound.
+
+
+def start_exercise(name: str, kit: Path, source: str | None) -> Started:
+    refuse_a_bad_place(name, kit)
+    made = _starter(name) if source is None else _read(source, name, kit)
+    with new_folders(name, kit):
+        write_files(name, kit, made.files(name) if isinstance(made, Draft) else made)
+        if isinstance(made, Draft):
+            settle_by_trying(made, name, kit)
+        exercise = Kit.at(kit).exercise(name)
+        if source is None:
+            return Started(exercise)
+        to_check = made.to_check if isinstance(made, Draft) else []
+        return Started(exercise, what_remains(exercise, to_check))
+
+
+def _read(source: str, name: str, kit: Path) -> Draft | Files:
+    path, shipped = Path(source).expanduser(), Kit.at()
+    if source and (path / "rubric.toml").is_file():
+        return _copy(Kit.at(path.resolve().parents[1]).exercise(path.resolve().name), name)
+    if source and path.is_dir():
+        notebooks = sorted(path.glob("*.ipynb"))
+        if not notebooks or any(path.rglob("*test*.py")):
+            return draft_from_folder(path, title_for(name))
+        if len(notebooks) > 1:
+            choices = listing(each.name for each in notebooks)
+            raise UsageError(f"An exercise is made of one notebook: name one of {choices}.")
+        path = notebooks[0]
+    if path.is_file():
+        if path.suffix.lower() != ".ipynb":
+            raise UsageError(f"{path} is no notebook: name the folder with the solution and tests.")
+        return draft_from_notebook(path, name)
+    for each in (Kit(kit), shipped):
+        if source in each.names:
+            return _copy(each.exercise(source), name)
+    raise UsageError(
+        f"{source!r} is no folder, no notebook, and none of {', '.join(shipped.names)}."
+    )
+
+
+def _copy(exercise: Exercise, name: str) -> Files:
+    assert exercise.solutions
+    files = {
+        part: {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
+        for part, folder in zip(PARTS, (exercise.folder, exercise.solutions), strict=True)
+    }
+    if ini := files["solutions"].get("pytest.ini"):
+        old, new = (f"exercises/{each}".encode() for each in (exercise.name, name))
+        files["solutions"]["pytest.ini"] = ini.replace(old, new)
+    return files
+
+
+def _starter(name: str) -> Files:
+    def filled(path: Path) -> str:
+        text = path.read_text(encoding="utf-8")
+        return text.replace("{{name}}", name).replace("{{title}}", title_for(name))
+
+    starter = PACKAGE / "authoring/starter"
+    return {part: {each.name: filled(each) for each in files_in(starter / part)} for part in PARTS}

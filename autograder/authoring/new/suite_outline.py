@@ -1,0 +1,158 @@
+"""The tests of a file, and which of the solution's names each one uses. Nothing is run."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.authoring.new.cutting import Function
+from autograder.authoring.new.solution_names import Solution
+from autograder.source.bindings import Definition, bindings
+
+_TAKES_A_NAME = {"getattr", "hasattr", "setattr", "delattr", "object", "patch"}
+_TAKES_A_MODULE = {"import_module", "__import__", "run_module", "importorskip"}
+
+
+@dataclass(frozen=True, slots=True)
+class OutlinedTest:
+    owner: ast.ClassDef | None
+    node: Definition  # A class that inherits tests is not looked into.
+    uses: frozenset[str]
+
+    @property
+    def id(self) -> str:
+        return f"{self.owner.name}::{self.node.name}" if self.owner else self.node.name
+
+
+class SuiteOutline:
+    """`helpers` are its conftest.py and the modules that only tests import."""
+
+    def __init__(
+        self,
+        tree: ast.Module,
+        helpers: Sequence[ast.Module],
+        solution: Solution,
+        packages: Collection[str],
+    ) -> None:
+        self.tree, self._solution, self._packages = tree, solution, packages
+        self._everything = ast.Module([s for each in (*helpers, tree) for s in each.body], [])
+        self._own = {
+            name: node
+            for statement in self._everything.body
+            for name, node in bindings(statement)
+            if not isinstance(node, ast.alias)
+        }
+        self._imported: dict[str, str] = {}  # Each local name, to the solution's.
+        self._has_whole_module = False
+        for node in ast.walk(self._everything):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                self._note_import(node)
+        self._has_whole_module |= not solution.trees.keys().isdisjoint(
+            modules_run(self._everything)
+        )
+        self.needed = {*self._imported.values(), *self._mentions(self._everything)}
+        self.tests = list(self._tests())
+
+    def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
+        homes, trees = self._solution.homes, self._solution.trees
+        for alias in node.names:
+            if alias.name == "*":
+                self._imported |= {name: name for name in _free_words(self._everything) & {*homes}}
+            elif alias.name in homes and _origin(node) in (*trees, *self._packages):
+                self._imported[alias.asname or alias.name] = alias.name
+            self._has_whole_module |= alias.name.rpartition(".")[2] in trees
+            self._has_whole_module |= alias.name in self._packages
+
+    def _mentions(self, code: ast.AST) -> Iterator[str]:
+        homes = self._solution.homes
+        for node in ast.walk(code):
+            match node:
+                case ast.Name(name) if name in self._imported:
+                    yield self._imported[name]
+                case ast.Attribute(attr=name) if self._has_whole_module and name in homes:
+                    yield name
+                case ast.Call(ast.Name(call) | ast.Attribute(attr=call)) if call in _TAKES_A_NAME:
+                    words = (word for text in _texts(node) for word in text.split("."))
+                    yield from (word for word in words if word in homes)
+
+    def _uses(self, *start: ast.AST) -> frozenset[str]:
+        """Also by way of fixtures, helpers and tables."""
+        code, seen = list(start), set[str]()
+        for each in code:  # It grows on the way.
+            fresh = (_words(each) & self._own.keys()) - seen
+            seen |= fresh
+            code += [self._own[name] for name in fresh]
+        run = {f"{module}.py" for each in code for module in modules_run(each)}
+        names = frozenset(name for each in code for name in self._mentions(each))
+        return names or frozenset(each for each in run if each[:-3] in self._solution.trees)
+
+    def _tests(self) -> Iterator[OutlinedTest]:
+        for node in self.tree.body:
+            if _is_test(node):
+                assert isinstance(node, Function)
+                yield OutlinedTest(None, node, self._uses(node))
+            elif isinstance(node, ast.ClassDef) and self._is_collected(node):
+                inherits = any("TestCase" not in ast.unparse(base) for base in node.bases)
+                if inherits or any(isinstance(each, ast.ClassDef) for each in node.body):
+                    yield OutlinedTest(None, node, self._uses(node))
+                    continue
+                shared = [each for each in node.body if not _is_test(each)] + node.decorator_list
+                for test in (each for each in node.body if isinstance(each, Function)):
+                    if _is_test(test):
+                        yield OutlinedTest(node, test, self._uses(test, *shared))
+
+    def _is_collected(self, node: ast.ClassDef) -> bool:
+        line = [node]
+        for each in line:  # It grows on the way.
+            bases = (self._own.get(ast.unparse(base)) for base in each.bases)
+            line += [base for base in bases if isinstance(base, ast.ClassDef) and base not in line]
+        is_case = any("TestCase" in ast.unparse(base) for each in line for base in each.bases)
+        has_tests = any(_is_test(inner) for each in line for inner in ast.walk(each))
+        return has_tests and (is_case or node.name.startswith("Test"))
+
+
+def has_tests(tree: ast.Module) -> bool:
+    classes = (node.body for node in tree.body if isinstance(node, ast.ClassDef))
+    return any(_is_test(node) for body in (tree.body, *classes) for node in body)
+
+
+def modules_run(code: ast.AST) -> set[str]:
+    """Those named in quotes, as in `run_script("greet.py")` or `import_module("greet")`."""
+    found = {m[1] for text in _texts(code) if (m := re.fullmatch(r"(?:\S*/)?(\w+)\.py", text))}
+    for node in ast.walk(code):
+        match node:
+            case ast.Call(ast.Name(call) | ast.Attribute(attr=call)) if call in _TAKES_A_MODULE:
+                found |= {text.rpartition(".")[2] for text in _texts(node)}
+            case ast.FunctionDef():
+                imports = (each for each in ast.walk(node) if isinstance(each, ast.Import))
+                found |= {alias.name for each in imports for alias in each.names}
+    return found
+
+
+def _origin(node: ast.Import | ast.ImportFrom) -> str:
+    return (getattr(node, "module", None) or "").rpartition(".")[2]
+
+
+def _free_words(code: ast.AST) -> set[str]:
+    names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
+    return {n.id for n in names} - {n.id for n in names if isinstance(n.ctx, ast.Store)}
+
+
+def _is_test(node: ast.AST) -> bool:
+    if not isinstance(node, Function) or not node.name.startswith("test"):
+        return False
+    return not any("fixture" in _words(each) for each in node.decorator_list)
+
+
+def _texts(code: ast.AST) -> Iterator[str]:
+    nodes = (node.value for node in ast.walk(code) if isinstance(node, ast.Constant))
+    return (value for value in nodes if isinstance(value, str))
+
+
+def _words(code: ast.AST) -> set[str]:
+    words = set()
+    for node in ast.walk(code):
+        match node:
+            case ast.Name(word) | ast.arg(word) | ast.Attribute(attr=word):
+                words.add(word)
+    return words

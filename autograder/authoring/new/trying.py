@@ -1,0 +1,55 @@
+"""Settle what only a run can tell: `runs`, `seconds`, and which examples stand alone."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.authoring.new.draft import Draft
+from autograder.authoring.new.kit_folders import write_files
+from autograder.authoring.verify.known_work import grade_each
+from autograder.base.phrases import listing
+from autograder.exercise.kit import Kit
+from autograder.exercise.mistakes import read_reference
+from autograder.exercise.model import DEFAULT_SECONDS
+from autograder.judging.pool import Pool
+from autograder.judging.suites import UNREACHABLE_PATCH
+
+MORE_SECONDS = 10
+
+
+def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
+    """The safest settings under which the reference does best."""
+
+    def faults(settings: dict[str, object], as_handed_out: bool = False) -> list[str]:
+        draft.settings = settings
+        write_files(name, kit, draft.files(name))
+        exercise = Kit.at(kit).exercise(name)
+        with Pool(replace(exercise, solutions=None) if as_handed_out else exercise, 1) as pool:
+            (grade,) = grade_each(pool, [read_reference(exercise)])
+        lost = [each.id for each in grade.criteria if not each.earned]
+        unreached = [each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH)]
+        return lost + unreached
+
+    tried: list[tuple[int, dict[str, object]]] = []
+    modes: list[dict[str, object]] = [{}, {"runs": "together"}]
+    for settings in modes:
+        if all(count for count, _ in tried):
+            start = time.monotonic()
+            tried.append((len(faults(settings)), settings))
+            if (
+                tried[-1][0] and time.monotonic() - start > DEFAULT_SECONDS
+            ):  # Time may have run out.
+                patient = settings | {"seconds": MORE_SECONDS}
+                tried.append((len(faults(patient)), patient))
+    best = min(tried, key=lambda each: each[0])[1]
+    failing = faults(best, as_handed_out=True)
+    for criterion in draft.criteria:
+        criterion.example *= criterion.id not in failing
+    write_files(name, kit, draft.files(name))
+    if "runs" in best:
+        draft.to_check.append(
+            'The tests need `runs = "together"`, where a determined student could read them or'
+            " forge a verdict. To see which line needs it, take that key out and run grade verify."
+        )
+    if bare := [each.id for each in draft.criteria if each.suite and not each.example]:
+        draft.to_check.append(f"Write an example for {listing(bare)} in test_examples.py.")
