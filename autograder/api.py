@@ -22,6 +22,12 @@ from autograder.source.pieces import parse
 
 PathLike = str | os.PathLike[str]
 
+RUNS_TOGETHER = (
+    'This exercise has runs = "together": its tests ran inside each student\'s process, where a'
+    " determined student could read them or forge their verdict. The reference, other students'"
+    " work and this computer stay protected."
+)
+
 
 def grade(
     paths: PathLike | Iterable[PathLike],
@@ -122,7 +128,7 @@ def grade(
             is_class=taken.is_class,
             strays=taken.strays,
             ledger=taken.ledger,
-            warnings=(*taken.warnings, *pool.warnings),
+            warnings=(*taken.warnings, *pool.warnings, *[RUNS_TOGETHER] * task.runs_together),
         )
         return publisher.finish(results)
 

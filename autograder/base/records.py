@@ -124,6 +124,16 @@ class TraceRow:
     depth: int = 0  # How many calls below the failing one.
 
 
+@dataclass(frozen=True, slots=True)
+class DialogueLine:
+    """A line of a script's run, as a terminal shows it: what was printed, and then `typed`."""
+
+    text: str
+    role: str = ""  # command, error, remark, differs or expected; empty for ordinary output.
+    typed: str = ""
+    column: int = -1  # In the last two, the first character that is not the same.
+
+
 class Outcome(str, Enum):
     PASSED = "passed"
     FAILED = "failed"
@@ -185,6 +195,7 @@ class CriterionResult:
     tests_passed: int = 0  # These two are counted only for partial credit.
     tests_total: int = 0
     trace: tuple[TraceRow, ...] = ()
+    dialogue: tuple[DialogueLine, ...] = ()
     failure_key: str = ""  # Equal for submissions that lost it in the same way.
 
     @property

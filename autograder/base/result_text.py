@@ -174,8 +174,25 @@ def finding_lines(finding: Finding) -> list[str]:
     return [f"{printable(place)}: {first}" if place else first, *(f"  {line}" for line in below)]
 
 
+def dialogue_lines(result: CriterionResult) -> list[str]:
+    """A script's run, with a mark under the first character that differs."""
+    if not result.dialogue or result.earned is not False:
+        return []
+    margins = {"differs": "printed:", "expected": "expected:"}
+    width = 10 * any(line.role in margins for line in result.dialogue)
+    lines = ["The run, as a terminal shows it:"]
+    for line in result.dialogue:
+        text = printable(line.text + line.typed, 400)
+        lines.append(f"  {margins.get(line.role, ''):<{width}}{text}".rstrip())
+        if line.role == "expected":
+            lines.append(f"  {'':<{width + line.column}}^ first difference")
+    return lines
+
+
 def trace_lines(result: CriterionResult) -> list[str]:
     """The end of the trace, for where there is no room for a table."""
+    if result.dialogue:
+        return dialogue_lines(result)
     rows = result.trace[-MOST_TRACE_LINES:]
     if len(rows) < 3 or result.earned is not False:  # Two rows only repeat the message.
         return []

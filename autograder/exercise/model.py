@@ -57,7 +57,7 @@ class Criterion:
     check: str = DEFAULT_CHECK
     task: str = ""  # Its number or name on the sheet.
     suite: str = ""
-    judges: tuple[str, ...] = ()  # Such as `parse`, `Deck` or `Deck.shuffle`.
+    judges: tuple[str, ...] = ()  # Such as `parse`, `Deck`, `Deck.shuffle` or `greet.py`.
     builds_on: tuple[str, ...] = ()
     is_bonus: bool = False
     hints: tuple[str, ...] = ()  # From the gentlest to the most telling.
@@ -81,7 +81,13 @@ class Criterion:
     @property
     def targets(self) -> tuple[str, ...]:
         """The top-level names behind `judges`: a method stands for its class."""
-        return tuple(dict.fromkeys(name.partition(".")[0] for name in self.judges))
+        names = (name for name in self.judges if name not in self.scripts)
+        return tuple(dict.fromkeys(name.partition(".")[0] for name in names))
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        """The whole files among `judges`."""
+        return tuple(name for name in self.judges if name.endswith(".py"))
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,11 @@ class Exercise:
     targets: Mapping[str, Target]
     spellings: Mapping[str, tuple[str, ...]]
     seconds: float = DEFAULT_SECONDS  # CPU time for one call.
+    runs_together: bool = False  # Its suites run in the student's process.
+
+    @cached_property
+    def scripts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for each in self.criteria for name in each.scripts))
 
     @cached_property
     def handout_files(self) -> tuple[SourceFile, ...]:

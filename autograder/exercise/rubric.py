@@ -25,6 +25,7 @@ from autograder.exercise.unstubbed import guessed_targets
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
+_MODES = (("runs", "apart"), ("runs", "together"))
 # A file with such a name would hide the module from pytest, or from the student's own imports.
 TAKEN_NAMES = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
 
@@ -33,11 +34,13 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     rubric = Table.read(folder / "rubric.toml")
     if rubric.get("format", int, FORMAT) != FORMAT:
         rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
-    rubric.allow_only("format", "title", *_FILE_KEYS, "seconds", "spellings", "criteria")
+    rubric.allow_only("format", "title", *_FILE_KEYS, "runs", "seconds", "spellings", "criteria")
+    if (runs := rubric.get("runs", str, "apart")) not in ("apart", "together"):
+        rubric.refuse("runs", 'must be "apart" or "together"')
     spellings = rubric.table("spellings")
     for table in (spellings, *rubric.entries("criteria")):
         for key, value in table.values.items():
-            if key in _FILE_KEYS and ".py" in str(value):
+            if (key in _FILE_KEYS and ".py" in str(value)) or (key, value) in _MODES:
                 table.refuse(key, "belongs at the top of the file, above the first [table]")
     stubs = tuple(_module(rubric, "stubs", path, folder) for path in rubric.texts("stubs"))
     if not stubs:
@@ -50,21 +53,26 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     names = [name for stub in stubs for name in dict.fromkeys(_names(stub))]
     targets = {target.name: target for stub in stubs for target in _targets(stub)}
     judged = {name for entry in rubric.entries("criteria") for name in entry.texts("judges")}
-    judged |= {name.partition(".")[0] for name in judged}
+    judged |= {name.partition(".")[0] for name in judged if not name.endswith(".py")}
     if solutions:
         reference = [_module(rubric, "stubs", stub.path, solutions) for stub in stubs]
         lacking = judged.intersection(n for file in reference for n in _names(file)) - set(names)
         added = [each for file in reference for each in _targets(file) if each.name in lacking]
     else:
         lacking = {name for name in judged - set(names) if name.replace(".", "", 1).isidentifier()}
+        lacking = {name for name in lacking if not name.endswith(".py")}
         added = guessed_targets(sorted(n for n in lacking if "." not in n), stubs, examples)
     names += sorted(lacking)
+    files = [stub.path for stub in stubs if not is_test_module(stub.path)]
+    criteria = _criteria(rubric, names + files, solutions)
+    # A script's names are its own affair, unless a criterion judges them too.
+    targets = {n: t for n, t in targets.items() if f"{t.module}.py" not in judged or n in judged}
     return Exercise(
         name=name or folder.name,
         title=rubric.get("title", str),
         folder=folder,
         solutions=solutions,
-        criteria=_criteria(rubric, names, solutions),
+        criteria=criteria,
         stubs=stubs,
         given=given,
         examples=examples,
@@ -72,6 +80,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
         targets=targets | {target.name: target for target in added},
         spellings=_spellings(spellings, names),
         seconds=_seconds(rubric) or DEFAULT_SECONDS,
+        runs_together=runs == "together",
     )
 
 
@@ -226,12 +235,12 @@ def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criter
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")
     if kind.has_suite and not criterion.judges:
-        entry.refuse("judges", "must name at least one function, class or method")
+        entry.refuse("judges", "must name at least one function, class, method or script")
     for name in criterion.judges:
         if name not in names:
             near = suggestion(name, names)
             entry.refuse("judges", f"names `{name}`, which no stub defines{near}")
-        if names.count(name.partition(".")[0]) > 1:
+        if name not in criterion.scripts and names.count(name.partition(".")[0]) > 1:
             entry.refuse("judges", f"names `{name}`, which more than one stub defines")
     if criterion.suite and solutions:
         _require_file(entry, "suite", criterion.suite, solutions)

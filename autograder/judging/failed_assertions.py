@@ -10,10 +10,9 @@ from autograder.execution.host.active import is_guarded
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.object_history import lead_up
+from autograder.execution.protocol.unittest_checks import compared_by_unittest, failed_check
 
-_OF_TWO = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equals?)")
 _LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
-_OF_ONE = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
 
 
 def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseException:
@@ -21,10 +20,10 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
     if type(error) is not AssertionError:
         return error
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    inside = [frame for frame in frames if _module_of(frame) == "unittest.case"]
-    checks = [each for each in inside if each.f_code.co_name.startswith(("assert", "__exit__"))]
-    if checks and (failure := _from_unittest(str(error), checks[0], recent)):
-        return failure
+    if values := compared_by_unittest(error, recent[-1].result if recent else ...):
+        return _mismatch(values, recent)
+    if failed_check(error) and (unraised := re.match(r"(\w+) not raised", str(error))):
+        return AssertionError(f"DID NOT RAISE {unraised[1]}")
     text = str(error).strip()
     is_the_library_s = bool(frames) and _module_of(frames[-1]).partition(".")[0] in _LIBRARIES
     if is_the_library_s and (is_guarded() or text in ("False is not true", "True is not false")):
@@ -40,26 +39,11 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
     return AssertionError(text) if text else AssertionError()
 
 
-def _from_unittest(text: str, check: FrameType, recent: Sequence[Call]) -> AssertionError | None:
-    name = check.f_code.co_name
-    values = [check.f_locals.get(each) for each in check.f_code.co_varnames[1:3]]
-    if _OF_TWO.fullmatch(name) and not (name == "assertIs" and _are_alike(*values)):
-        return _mismatch(values, recent)
-    if name in _OF_ONE and recent and recent[-1].result is values[0]:
-        return Mismatch(values[0], _OF_ONE[name], recent[-1])
-    unraised = re.match(r"(\w+) not raised", text)
-    return AssertionError(f"DID NOT RAISE {unraised[1]}") if unraised else None
-
-
 def _module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
-def _are_alike(one: Any, other: Any) -> bool:
-    return type(one) is type(other) and type(one) in (list, dict, set) and one == other
-
-
-def _mismatch(values: list[Any], recent: Sequence[Call]) -> Mismatch:
+def _mismatch(values: tuple[Any, Any], recent: Sequence[Call]) -> Mismatch:
     """`unittest` does not say which value is the student's, but one is a call's result."""
     for actual, expected in (values, values[::-1]):
         calls = reversed(recent) if actual is not None else list(recent)[-1:]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from autograder.base.records import Finding, Outcome
+from autograder.base.records import DialogueLine, Finding, Outcome
 from autograder.execution.host.active import has_active_student
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import shorten
@@ -55,6 +55,7 @@ class Failure:
     raised: Error | None = None
     place: Place | None = None
     stand_ins: frozenset[str] = frozenset()
+    dialogue: tuple[DialogueLine, ...] = ()
 
     @property
     def arguments(self) -> tuple[Any, ...]:

@@ -11,10 +11,14 @@ from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
-from autograder.judging import notes, stars, suites
+from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_record import Failure
-from autograder.judging.submission_run import SubmissionRun
+from autograder.judging.submission_run import AnySuites, SubmissionRun
+from autograder.judging.suite_roles import for_the_author
+from autograder.judging.suites import Suites
+from autograder.judging.together.reported_failures import NeedsApart
+from autograder.judging.together.together_suites import TogetherSuites
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
 
@@ -26,7 +30,11 @@ class Judge:
         self.exercise, self.launcher = exercise, launcher
         self.is_worth_repeating = False  # The last grade met trouble that may pass.
         self.handout = Handout(exercise)
-        self.suites = suites.Suites(exercise, session)
+        self.suites: AnySuites = (
+            TogetherSuites(exercise, launcher.scratch)
+            if exercise.runs_together
+            else Suites(exercise, session)
+        )
         self.diagnoser = Diagnoser(exercise)
         reference = read_reference(exercise)
         self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))
@@ -71,17 +79,20 @@ class Judge:
                     )
                     self.suites.faults.setdefault(criterion.id, f"the reference {fault}")
                     line = self.suites.failed_line if failure.cause else ""
-                    self.suites.details.append(f"{criterion.id}: {_for_the_author(failure, line)}")
+                    detail = _for_the_author(failure, line, self.exercise)
+                    self.suites.details.append(f"{criterion.id}: {detail}")
 
 
-def _for_the_author(failure: Failure, line: str) -> str:
+def _for_the_author(failure: Failure, line: str, exercise: Exercise) -> str:
     """A student is spared an error in the suite's own code. Its author needs it."""
     cause, text = failure.cause, failure.message
-    if isinstance(cause, NeedsTogether):
+    if isinstance(cause, NeedsTogether | NeedsApart):
         return f"{line}: {cause}"
     if isinstance(cause, pytest.FixtureLookupError):
         text = f"there is no fixture {cause.argname}"
     elif isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
-        text = suites.for_the_author(cause)
+        text = for_the_author(cause)
     advice = 'if plain pytest passes it, it needs `runs = "together"`'
+    if exercise.runs_together:
+        return f"{text} ({line})" if line else text
     return f"{text} ({line or 'the test'}; {advice})" if cause else text

@@ -58,7 +58,7 @@ def _failed(student: Student) -> Iterator[tuple[Piece, Place, str]]:
     troubles = student.loading.first_troubles or {}
     for step, piece in enumerate(student.loading.compiled.pieces):
         trouble = troubles.get(step)
-        if piece.targets:
+        if piece.targets or student.program.is_script(piece.file):
             continue
         if piece.broken:
             what = f"has a syntax error ({piece.broken.message})"

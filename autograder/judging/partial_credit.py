@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import pytest
-
 from autograder.base.records import CriterionResult, Finding, Outcome
 from autograder.execution.host.student_code import Student
 from autograder.judging.failure_record import Failure
@@ -30,7 +28,7 @@ class TestCount:
 
 
 def count_tests(
-    tests: Sequence[pytest.Item], run: Callable[[pytest.Item], Failure | Outcome], student: Student
+    tests: Sequence[object], run: Callable[[object], Failure | Outcome], student: Student
 ) -> TestCount:
     outcomes: list[Outcome] = []
     time_outs = 0

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pkgutil import resolve_name
+from typing import Any
 
 import pytest
 
@@ -23,14 +24,21 @@ from autograder.judging.failure_record import Failure
 from autograder.judging.lacks import lack_behind
 from autograder.judging.messages import explain
 from autograder.judging.partial_credit import TestCount, count_tests
+from autograder.judging.scripts.script_failures import (
+    script_in_doubt,
+    untouched_script,
+    with_dialogue,
+)
 from autograder.judging.suites import Suites
+from autograder.judging.together.together_suites import TogetherSuites
 
 MAX_FINDINGS = 20
+AnySuites = Suites | TogetherSuites
 _FirstTry = Failure | GraderTrouble | None
 
 
 class SubmissionRun:
-    def __init__(self, student: Student, suites: Suites, diagnoser: Diagnoser) -> None:
+    def __init__(self, student: Student, suites: AnySuites, diagnoser: Diagnoser) -> None:
         self.student, self._suites = student, suites
         self.explainer = Explainer(student, diagnoser)
         self.program, self.exercise = student.program, student.program.exercise
@@ -87,6 +95,8 @@ class SubmissionRun:
     def doubt(self, criterion: Criterion, outcome: Outcome) -> GraderTrouble | None:
         """Trouble that may be why this star was lost."""
         runs_code = criterion.kind.has_suite or criterion.kind.judges_own_tests
+        if question := script_in_doubt(criterion, self.program):
+            return question
         if not runs_code or outcome is Outcome.NOT_STARTED:
             return None
         loading = self.student.loading
@@ -114,13 +124,13 @@ class SubmissionRun:
             return None
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
 
-    def _run_once(self, item: pytest.Item) -> Failure | Outcome:
+    def _run_once(self, item: Any) -> Failure | Outcome:
         key = (item, self.student.stand_ins, self.student.setting.shaped, self.student.seconds)
         if key not in self._tried:
             self._tried[key] = self._run(item)
         return self._tried[key]
 
-    def _run(self, item: pytest.Item) -> Failure | Outcome:
+    def _run(self, item: Any) -> Failure | Outcome:
         error = self._suites.run(item, self.student)
         if isinstance(error, GraderTrouble):
             raise error
@@ -128,7 +138,8 @@ class SubmissionRun:
             raise trouble.trouble_from("a test could not be run", error)
         if error is None or isinstance(error, pytest.skip.Exception):
             return Outcome.NOT_STARTED if error else Outcome.PASSED
-        return explain(error, item.name, self.student.last_call, self.program)
+        failure = explain(error, item.name, self.student.last_call, self.program)
+        return with_dialogue(failure, self.student)
 
     def _on_its_own(self, criterion: Criterion) -> CriterionResult:
         """Try a criterion on the student's code alone, and note if it deserves another try."""
@@ -161,8 +172,10 @@ class SubmissionRun:
 
     def _untouched(self, criterion: Criterion) -> Failure | None:
         names = [t for t in criterion.targets if self.exercise.targets[t].kind != "value"]
-        if not names or any(map(self.program.is_started, names)):
+        if any(map(self.program.is_started, names)):
             return None
+        if criterion.scripts or not names:
+            return untouched_script(criterion, self.program)
         return explain(self.student.not_started(names[0]), "", None, self.program)
 
     def _with_stand_ins(self, criterion: Criterion, first: _FirstTry) -> CriterionResult:
@@ -205,5 +218,6 @@ class SubmissionRun:
         self.explainer.add(criterion, failure)
         return replace(
             stars.result_for(criterion, failure.outcome, failure.message),
+            dialogue=failure.dialogue,
             findings=tuple(filter(None, findings[:MAX_FINDINGS] or (failure.finding,))),
         )

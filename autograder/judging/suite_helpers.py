@@ -13,6 +13,8 @@ from autograder.execution.host.calls import Batch, Call, Table
 from autograder.execution.host.failures import ChangedArgument, Mismatch, Stopped
 from autograder.execution.host.proxies import Name, remote_part, target_of
 from autograder.execution.host.student_code import active_student
+from autograder.execution.protocol.script_runs import ScriptRun
+from autograder.judging.scripts.script_helper import run_script
 from autograder.judging.shuffles import is_well_mixed
 from autograder.judging.structure import (
     assert_adds_up_by_fold,
@@ -36,6 +38,8 @@ __all__ = [
     "replaced",
     "result",
     "run_all",
+    "run_script",
+    "ScriptRun",
     "sequence",
     "show",
     "table",

@@ -1,39 +1,38 @@
 """Collect an exercise's suites once, and let each student meet them as they were then."""
 
 import os
-import re
 import traceback
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.active import NoActiveStudent, without_active_student
-from autograder.execution.host.failures import NeedsTogether, Stopped, as_raised
+from autograder.execution.host.failures import (
+    Mismatch,
+    Missing,
+    NeedsTogether,
+    Stopped,
+    as_raised,
+)
 from autograder.execution.host.proxies import Name
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.suite_patches import suite_patches
+from autograder.execution.protocol import script_runs
 from autograder.exercise.model import Criterion, Exercise
 from autograder.judging.failed_assertions import explained
 from autograder.judging.stub_modules import StubModules
 from autograder.judging.suite_import import SuiteImport
+from autograder.judging.suite_roles import SuiteRoles, for_the_author
 from autograder.source.definitions import module_name
 
 UNREACHABLE_PATCH = "A patch has no effect."
 
 
-class Suites:
-    """The hidden suites or, in a handout, the examples; and after them the public rules."""
-
+class Suites(SuiteRoles):
     def __init__(self, exercise: Exercise, session: Pytest) -> None:
-        self._exercise, self._session = exercise, session
-        self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.
-        self.details: list[str] = []  # More about those, for the instructor alone.
-        self.warnings: dict[str, None] = {}
-        self.failed_line = ""  # Of the test that ran last.
-        self._paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
+        super().__init__(exercise)
+        self._session = session
         self._stubs = StubModules(exercise)
         self._setting: object = None  # Those of the student who met the suites last.
         self._process: object = None
@@ -41,9 +40,8 @@ class Suites:
         self._unbound: dict[str, BaseException] = {}
         suite_patches().given = {module_name(file) for file in exercise.given}
         suite_patches().on_unreachable = self._note_unreachable
-        files = list(dict.fromkeys(path for each in self._paths.values() for path in each))
         folders = [folder for folder in (exercise.folder, exercise.solutions) if folder]
-        self._import = SuiteImport(files, folders, session)
+        self._import = SuiteImport(self.files, folders, session)
         self._collect()
 
     def _collect(self) -> None:
@@ -77,6 +75,7 @@ class Suites:
         except Stopped as stopped:
             return stopped
         student.forget_calls()
+        script_runs.forget()
         os.chdir(student.scratch)
         patches.folder = os.getcwd()
         try:
@@ -91,7 +90,11 @@ class Suites:
             return raised
         if type(error) is NameError and error.name in self._unbound:
             return self._unbound[error.name]
-        return explained(error, student.recent_calls, item.name)
+        failure = explained(error, student.recent_calls, item.name)
+        if student.last_call is None and not isinstance(failure, Missing | Stopped):
+            compared = (failure.actual, failure.expected) if type(failure) is Mismatch else None
+            vars(failure)["script"] = script_runs.script_facts(error, compared)
+        return failure
 
     def _begin_anew(self, student: Student) -> None:
         with without_active_student():  # A fixture's last words were meant for the one before.
@@ -146,41 +149,10 @@ class Suites:
         for path, error in self._import.errors.items():
             line = self._import.line_of(error) or path.name
             self.details.append(f"{line}: {for_the_author(error)}")
-        for criterion, own in self._paths.items():
-            # The public rules alone would award the star to work that no hidden test has seen.
-            needed = own[:1] if self._exercise.solutions else own
-            if empty := [path for path in own if not items[path]]:
-                self.faults[criterion] = f"{empty[0].name} is broken or holds no test"
-            elif not any(criterion in self._served(i) for path in needed for i in items[path]):
-                self.faults[criterion] = f"{own[0].name} has no test marked for {criterion}"
-        for unused in self._unused() if self._exercise.solutions else ():
-            self.warnings[f"A test is never run. {unused} counts for no criterion."] = None
-
-    def _unused(self) -> Iterator[str]:
-        assert self._exercise.solutions
-        for path, items in self._import.items.items():
-            names = (item.name.partition("[")[0] for item in items if not self._served(item))
-            yield from (f"{path.name}: {name}" for name in names)
-        stubs = {stub.path for stub in self._exercise.stubs}
-        for path in sorted(self._exercise.solutions.glob("*.py")):
-            is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test")
-            is_used = path in self._import.items or path.stem in self._import.modules
-            has_tests = is_named_so and re.search(rb"(?m)^\s*def test", path.read_bytes())
-            if has_tests and not is_used and path.name not in stubs:
-                yield path.name
+        tests = {path: [(i.name, self._served(i)) for i in own] for path, own in items.items()}
+        self.check(tests, self._import.modules)
 
     def _note_unreachable(self, what: str) -> None:
         line = self._import.line_among(traceback.walk_stack(None)) or "A decorator"
         need = NeedsTogether(f"its patch of {what} cannot reach the student's code")
         self.warnings[f"{UNREACHABLE_PATCH} {line}: {need}"] = None
-
-
-def for_the_author(error: BaseException) -> str:
-    return str(error) if isinstance(error, NeedsTogether) else f"{type(error).__name__}: {error}"
-
-
-def _paths(exercise: Exercise, criterion: Criterion) -> list[Path]:
-    rules = [exercise.folder / exercise.rules] if exercise.rules else []
-    if exercise.solutions is None:
-        return [exercise.folder / exercise.examples.path, *rules]
-    return [exercise.solutions / criterion.suite, *rules]

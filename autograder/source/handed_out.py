@@ -44,6 +44,8 @@ class Handout:
         hidden = {folder / each.suite for each in exercise.criteria if folder and each.suite}
         examples = (f.text for f in exercise.handout_files if f.path == exercise.examples.path)
         self.suite_texts = {*examples, *map(read_text, hidden)}
+        suites = [*exercise.folder.glob("*.py"), *(folder.glob("*.py") if folder else ())]
+        self.runs_scripts = any(b"run_script" in path.read_bytes() for path in suites)
         handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
 

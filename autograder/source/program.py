@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from autograder.base.records import Finding, SourceFile, Submission
 from autograder.exercise.model import loose
@@ -12,6 +13,7 @@ from autograder.source.bindings import Definition, bindings, names_read, needed_
 from autograder.source.definitions import Found, State, answered, find, module_name
 from autograder.source.handed_out import Handout
 from autograder.source.pieces import Parsed, parse
+from autograder.source.scripts import Script, find_scripts
 
 
 class Program:
@@ -30,6 +32,14 @@ class Program:
         self.found: dict[str, Found] = find(self.files, self.exercise, choice)
         self.words = {parsed.file.path: _words(parsed.file.text) for parsed in self.files}
         self.all_words: set[str] = set().union(*self.words.values())
+
+    @cached_property
+    def scripts(self) -> dict[str, Script]:
+        return find_scripts(self.as_written, self.exercise)
+
+    def is_script(self, file: SourceFile) -> bool:
+        """Whether the rubric judges it as a whole."""
+        return any(self.scripts[name].file is file for name in self.exercise.scripts)
 
     def is_started(self, target: str) -> bool:
         return target in self.found and self.found[target].site.state is not State.STUB

@@ -10,7 +10,6 @@ from random import Random
 from autograder.base.records import SourceFile
 from autograder.exercise.model import loose
 from autograder.source.bindings import Definition, names_read
-from autograder.source.definitions import module_name
 from autograder.source.evaluation import SPECIAL_METHODS, Step, evaluated, parts_of
 from autograder.source.later_changes import later_changes
 from autograder.source.lookup import Lookup
@@ -229,8 +228,5 @@ class Reach:
 def _scripts(name: str, program: Program) -> list[SourceFile]:
     if not name.endswith(".py"):
         return []
-    if name in program.found:
-        return [program.found[name].site.file]
-    return [
-        each.file for each in program.files if loose(module_name(each.file)) == loose(name[:-3])
-    ]
+    file = program.scripts[name].file if name in program.scripts else None
+    return [file] if file else []

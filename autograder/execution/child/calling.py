@@ -66,6 +66,12 @@ class Calls:
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
         return reply | self._take_printed()
 
+    def under_patches(self, request: Message, action: Callable[[Message], Any]) -> Message:
+        """Do something else than a call, with the suite's patches and its seed in place."""
+        self._open(request)
+        self._is_in_batch = False
+        return {"run": action(request), "packet": self.codec.pack(None)}
+
     def sweep(self, request: Message) -> Message:
         first = self._open(request)
         try:

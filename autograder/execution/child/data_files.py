@@ -10,6 +10,11 @@ def write_data_files(files: Mapping[str, bytes]) -> None:
     at_top = {Path(path).name: content for path, content in files.items()}
     places = [*[*files.items()][::-1], *(each for each in at_top.items() if each[0] not in files)]
     for path, content in places:
+        write_files({path: content})
+
+
+def write_files(files: Mapping[str, bytes]) -> None:
+    for path, content in files.items():
         with suppress(FileExistsError, NotADirectoryError):  # A file has its folder's name.
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             if not Path(path).is_dir():

@@ -72,5 +72,18 @@ class LiveBuiltins(dict[str, Any]):
 
 def new_module(name: str, import_module: Callable[..., Any]) -> ModuleType:
     module = ModuleType(name)
-    vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_module}
+    if builtins.__import__ is _import_as_its_module_does:
+        vars(module).update(__builtins__=vars(builtins), __importer__=import_module)
+    else:
+        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_module}
     return module
+
+
+def share_builtins() -> None:
+    """Give new modules the real built-ins, so that a suite in this process can patch them."""
+    vars(builtins)["__import__"] = _import_as_its_module_does
+
+
+def _import_as_its_module_does(name: str, globals: Any = None, *rest: Any, **named: Any) -> Any:
+    own = globals.get("__importer__") if type(globals) is dict else None
+    return (own or _real_import)(name, globals, *rest, **named)

@@ -17,7 +17,7 @@ from autograder.execution.protocol.wire import Message
 
 KEPT_OUTPUT_BYTES = 20_000
 MAX_PROMPTS = 200
-_kill = os.kill
+_kill, _sleep = os.kill, time.sleep
 _ENDING_SIGNALS = {
     n for n in signal.Signals if n.name[3:] in ("KILL", "TERM", "INT", "HUP", "QUIT")
 }
@@ -44,6 +44,7 @@ class Limits:
     def __init__(self, stop: Callable[..., NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
         self._seconds = 0.0
+        self._no_keyboard: object = None
         self.output, self.error_output = bytearray(), bytearray()
         self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         vars(time)["sleep"] = lambda seconds: None
@@ -67,6 +68,11 @@ class Limits:
         sys.stdout, sys.stderr = self._stdout, self._stderr
         self._timer.restart(self._seconds)
 
+    def allow_waiting(self) -> None:
+        """For a suite in this process, which may wait for a thread, or type into `sys.stdin`."""
+        vars(time)["sleep"] = _sleep
+        self._no_keyboard = sys.stdin
+
     def take_output(self) -> str:
         self.error_output.clear()
         text = self.output.decode(errors="replace")
@@ -83,6 +89,10 @@ class Limits:
         _kill(pid, number)
 
     def _input(self, prompt: object = "") -> str:
+        if self._no_keyboard not in (None, sys.stdin):
+            sys.stdout.write(str(prompt))
+            if line := sys.stdin.readline():
+                return str(line.removesuffix("\n"))
         self._prompts += 1
         if self._prompts > MAX_PROMPTS:
             self._stop("input", sys._getframe())

@@ -52,7 +52,7 @@ class Loader:
         self._by_name: dict[str, list[int]] = {}
         for index, source in enumerate(plan["modules"]):
             self._by_name.setdefault(loose(source["name"]), []).append(index)
-        self._import = importer(self._find, self._is_reserved, self._find_package)
+        self._import = importer(self.find, self._is_reserved, self._find_package)
         self.values = dict(self._provided)
         self.errors: dict[int, BaseException] = {}
 
@@ -88,7 +88,7 @@ class Loader:
         index = self._packages.named(name.split(".") if name else [], level, folder)
         return None if index is None else self.module(index)
 
-    def _find(self, name: str) -> ModuleType | None:
+    def find(self, name: str) -> ModuleType | None:
         if name in self._plan["given"]:
             return given_module(name, self._plan, self._import)
         if matches := self._by_name.get(loose(name)):
@@ -113,7 +113,7 @@ class Loader:
         module = new_module(f"student_{name}" if self._is_reserved(name) else name, self._import)
         if module.__name__.startswith("__") or name in self._plan["given"]:
             module.__name__ = f"student_{name}"
-        if "builtins" in self._plan["words"]:
+        if "builtins" in self._plan["words"] and not self._plan["runs_together"]:
             vars(module)["__builtins__"] = LiveBuiltins(vars(module)["__builtins__"])
         sys.modules[module.__name__] = module
         vars(module).update(
@@ -126,7 +126,7 @@ class Loader:
         target = self._plan["targets"].get(name, "")
         if self._exists(target) and loose(self._plan["homes"][target]) == loose(module):
             return self._wherever(target)
-        if module == "__init__" and not name.startswith("__") and (inner := self._find(name)):
+        if module == "__init__" and not name.startswith("__") and (inner := self.find(name)):
             return inner
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 

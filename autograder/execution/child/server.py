@@ -1,18 +1,23 @@
 """Answer the trusted side's requests, one at a time."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import islice
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import IO, Any, NoReturn
 
 from autograder.execution.child import folds, own_tests, stand_ins
 from autograder.execution.child.broken_versions import Breaker
 from autograder.execution.child.calling import Calls
 from autograder.execution.child.data_files import write_data_files
+from autograder.execution.child.imports import share_builtins
 from autograder.execution.child.limits import Limits, reset_logging
 from autograder.execution.child.loader import Adopt, Loader
 from autograder.execution.child.origins import Origins
+from autograder.execution.child.student_scripts import Scripts
+from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.embedded_pytest import Pytest
@@ -23,14 +28,23 @@ _exit = os._exit
 
 
 class Server:
-    def __init__(self, requests: IO[bytes], replies: IO[bytes], session: Pytest | None) -> None:
+    def __init__(
+        self,
+        requests: IO[bytes],
+        replies: IO[bytes],
+        session: Pytest | None,
+        helpers: ModuleType | None = None,
+    ) -> None:
+        """`helpers` is `autograder.testing`, for a suite that runs in this process."""
+        self._helpers = helpers
+        self._doing: dict[str, Callable[[], Message]] = {}
         self._requests, self._replies, self._session = requests, replies, session
         self._limits = Limits(self._stop)
         self._calls = Calls(requests, replies, self._limits)
 
-    def serve(self) -> NoReturn:
+    def serve(self, first: Message | None = None) -> NoReturn:
         try:
-            write_reply(self._replies, {"ready": True})
+            write_reply(self._replies, first or {"ready": True})
             while True:
                 self._answer(read_request(self._requests))
         except OSError as error:
@@ -55,7 +69,9 @@ class Server:
     ) -> NoReturn:
         """End the process, since student code may catch any exception."""
         try:
-            where = {"frames": frames or frames_at(frame), "index": self._calls.index}
+            where: Message = {"frames": frames or frames_at(frame), "index": self._calls.index}
+            with suppress(Exception):
+                where["doing"] = {k: v for tell in self._doing.values() for k, v in tell().items()}
             write_reply(self._replies, {"stopped": reason, **where, **facts})
         finally:
             _exit(1)
@@ -86,11 +102,16 @@ class Server:
             own_tests.modules_with_tests(plan, loader) if purpose == "tests" else {}
         )
         self._calls.lead_to(loader)
+        self._scripts = Scripts(plan, loader, request["stand_ins"], self._stop)
+        self._doing["script"] = self._scripts.doing
         errors = [[index, describe(error)] for index, error in islice(loader.errors.items(), 200)]
         return {"defined": list(loader.values), "errors": errors}
 
     def _receive(self, plan: Plan) -> None:
         self._plan = plan
+        if plan["runs_together"]:
+            share_builtins()
+            self._limits.allow_waiting()
         self._calls.receive(plan)
         self._tracer = Tracer(plan)
         write_data_files(plan["attachments"])
@@ -100,6 +121,19 @@ class Server:
 
     def _do_sweep(self, request: Message) -> Message:
         return self._calls.sweep(request)
+
+    def _do_script(self, request: Message) -> Message:
+        return self._calls.under_patches(request, self._scripts.run)
+
+    def _do_suite(self, request: Message) -> Message:
+        assert self._helpers
+        self._suite = SuiteSession(request, self._plan, self._loader, self._announce)
+        self._suite.offer(self._helpers, self._scripts)
+        self._doing["suite"] = self._suite.doing
+        return self._suite.start(self.serve)
+
+    def _do_test(self, request: Message) -> Message:
+        return self._suite.run(request["index"])
 
     def _do_fold(self, request: Message) -> Message:
         function = partial(self._loader.call_afresh, request["target"])

@@ -1,11 +1,13 @@
 """How a student's process comes to be: forked from a clean parent, or else spawned."""
 
 import gc
+import importlib
 import os
 import socket
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
 from autograder.execution import sandbox
@@ -23,7 +25,8 @@ from autograder.execution.protocol.wire import (
     write_reply,
 )
 
-_hidden_modules: list[object] = []
+_hidden_modules: dict[str, ModuleType] = {}
+_HELPERS = "autograder.testing"
 
 
 def run_fork_server(
@@ -33,7 +36,7 @@ def run_fork_server(
     confinement = sandbox.prepare(scratch, private, cpu_seconds)
 
     def serve(session: Pytest) -> None:
-        _prepare_interpreter()
+        _prepare_interpreter(session)
         warm_up(session, scratch)
         control.sendall(NUMBER.pack(0) + "\n".join(confinement.off).encode().ljust(OFF_BYTES))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
@@ -72,7 +75,7 @@ def run_spawned() -> None:
     silence(0, 1, 2)
 
     def serve(session: Pytest | None) -> None:
-        _prepare_interpreter()
+        _prepare_interpreter(session)
         _become_student(requests, replies, scratch, confinement, session)
 
     if settings["runs_tests"]:
@@ -81,12 +84,14 @@ def run_spawned() -> None:
         serve(None)
 
 
-def _prepare_interpreter() -> None:
+def _prepare_interpreter(session: Pytest | None) -> None:
+    if session:  # For a suite that runs here. The sandbox will hide the grader's files.
+        importlib.import_module(_HELPERS)
     folds.install()
     sys.argv[:] = ["submission"]
     sys.setrecursionlimit(RECURSION_LIMIT)
     for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
-        _hidden_modules.append(sys.modules.pop(name))  # Out of reach of a plain `import`.
+        _hidden_modules[name] = sys.modules.pop(name)  # Out of reach of a plain `import`.
 
 
 def _become_student(
@@ -94,4 +99,6 @@ def _become_student(
 ) -> NoReturn:
     os.chdir(scratch)
     confinement.enter()
-    Server(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), session).serve()
+    Server(
+        os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), session, _hidden_modules.get(_HELPERS)
+    ).serve()

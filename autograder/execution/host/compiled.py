@@ -18,6 +18,7 @@ from autograder.source.bindings import bindings, names_read
 from autograder.source.definitions import State, module_name
 from autograder.source.pieces import Broken, Parsed
 from autograder.source.program import Program
+from autograder.source.scripts import importable, loaded_part
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,22 @@ class Compiled:
                 for method in found.site.value.body
                 if isinstance(method, ast.FunctionDef) and is_stub(method)
             ],
+            runs_together=exercise.runs_together,
+            texts={},
+            scripts={},
         )
+        if exercise.runs_together or program.handout.runs_scripts:
+            self._add_sources()
+
+    def _add_sources(self) -> None:
+        files = [parsed.file for parsed in self._program.files]
+        given = [SourceFile(f"<given>/{e.path}", e.text) for e in self._program.exercise.given]
+        self.plan["texts"] = {file.path: file.text for file in (*files, *given)}
+        self.plan["scripts"] = {
+            name: (script.file.path, importable(script.file, files, given))
+            for name, script in self._program.scripts.items()
+            if script.file
+        }
 
     def piece_of(self, target: str) -> int:
         """The id of the statement that defines a target."""
@@ -83,10 +99,16 @@ class Compiled:
         file = parsed.file
         flags = compiler_flags(file.text, self._program.all_words)
         nodes: list[ast.stmt | Broken] = [*parsed.broken, *parsed.statements]
+        statements = [self._statement(node, file, flags) for node in nodes]
+        if self._program.is_script(file):
+            judged = [found.site.spelling for found in self._program.found.values()]
+            loaded = loaded_part(parsed.statements, judged)
+            for node, statement in zip(nodes, statements, strict=True):
+                statement["code"] = statement["code"] if node in loaded else None
         return Module(
             name=module_name(file),
             path=file.path,
-            statements=[self._statement(node, file, flags) for node in nodes],
+            statements=statements,
             is_notebook=bool(file.cells) or "\n# In[" in file.text or "by Colab" in file.text[:200],
             is_needed=self._is_needed(file),
             has_tests=bool(self._program.tests[file.path]),
@@ -139,7 +161,8 @@ class Compiled:
             return True
         if is_test_file(file) or name in sys.stdlib_module_names:
             return False
-        return any(name in words for path, words in program.words.items() if path != file.path)
+        others = (e.file for e in program.files if e.file is not file)
+        return any(name in program.words[e.path] and not program.is_script(e) for e in others)
 
     def _open_names(self, file: SourceFile) -> dict[str, str]:
         """The targets that this module should have defined itself, as the student spells them."""

@@ -1,7 +1,7 @@
 """The ways in which a call of the student's code can go wrong, as exceptions for the suites."""
 
 import builtins
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -105,6 +105,7 @@ class Stopped(BaseException):
     index: int | None = None  # The call of a batch, where that is known.
     in_loop: bool = False  # `place` is the first line of the loop that did not end.
     never_ends: bool = False  # That loop's whole state repeated, so it was stopped early.
+    doing: dict[str, Any] = field(default_factory=dict)  # Its own word on a test or a script.
 
     @property
     def used_its_time(self) -> bool:

@@ -70,7 +70,11 @@ class Loading:
 
     def reload(self, setting: Setting) -> Loaded:
         loaded = self.loaded
-        if loaded and (loaded.session.stopped or not self._can_share(loaded.setting, setting)):
+        if loaded and (
+            loaded.session.stopped
+            or loaded.session.has_suite
+            or not self._can_share(loaded.setting, setting)
+        ):
             self.close()
         while len(self._stoppers) < MAX_STOPPED:
             try:
@@ -166,7 +170,9 @@ class Loading:
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, setting: Setting) -> ProcessSession:
-        process = self.launcher.launch(runs_tests=setting.purpose == "tests")
+        process = self.launcher.launch(
+            runs_tests=setting.purpose == "tests" or self._program.exercise.runs_together
+        )
         return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
 
 

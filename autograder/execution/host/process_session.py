@@ -28,6 +28,7 @@ class ProcessSession:
         self.codec = self.crossing.codec
         self.printed: list[str] = []  # During the present call, before its callbacks.
         self._patches: dict[Any, Any] = {}
+        self.has_suite = False  # A suite has run in the process itself.
         self.stopped: Stopped | None = None
 
     def close(self) -> None:
@@ -57,6 +58,7 @@ class ProcessSession:
                             "in_loop" in reply,
                             "never_ends" in reply,
                         )
+                        stopped.doing = dict(reply.get("doing", {}))
                         raise self._stop(stopped)
                     else:
                         return reply

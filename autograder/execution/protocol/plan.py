@@ -4,6 +4,7 @@ from types import CodeType
 from typing import TypedDict
 
 STEP_HOOK = "__step__"
+CALL_HOOK, EXPECT_HOOK = "__watch__", "__expect__"  # For a suite in the student's process.
 
 
 class Binding(TypedDict):
@@ -42,3 +43,7 @@ class Plan(TypedDict):
     spellings: dict[str, tuple[str, ...]]
     words: list[str]
     stub_methods: list[tuple[str, int]]  # File and line.
+    runs_together: bool
+    # These two only where a suite may run a script or read the source.
+    texts: dict[str, str]  # By path.
+    scripts: dict[str, tuple[str, dict[str, str]]]  # A stub's name to its path and its imports.

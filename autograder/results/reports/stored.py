@@ -14,6 +14,7 @@ from autograder.base.records import (
     Comment,
     CriterionResult,
     Diagnosis,
+    DialogueLine,
     Finding,
     Grade,
     Origin,
@@ -54,7 +55,9 @@ def _members(values: dict[str, Any]) -> str:
     return json.dumps(values)[1:-1]
 
 
-def _flat(record: TraceRow | Origin | Finding | Override | Comment | Person) -> dict[str, Any]:
+def _flat(
+    record: DialogueLine | TraceRow | Origin | Finding | Override | Comment | Person,
+) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
@@ -102,6 +105,7 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "next_step": result.next_step,
         "findings": [_flat(finding) for finding in result.findings],
         "trace": [_flat(row) for row in result.trace],
+        "dialogue": [_flat(line) for line in result.dialogue],
         "failure_key": result.failure_key,
         "follow_through": result.by_follow_through,
         "stand_ins": result.stand_ins,
@@ -172,6 +176,7 @@ def _read_criterion(values: dict[str, Any]) -> CriterionResult:
         next_step=values["next_step"],
         findings=tuple(Finding(**finding) for finding in values["findings"]),
         trace=tuple(TraceRow(**row) for row in values.get("trace", ())),
+        dialogue=tuple(DialogueLine(**line) for line in values.get("dialogue", ())),
         failure_key=values.get("failure_key", ""),
         stand_ins=tuple(values["stand_ins"]),
         override=values["override"] and Override(**values["override"]),

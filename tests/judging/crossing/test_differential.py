@@ -8,7 +8,8 @@ from tests.judging.crossing import oracle
 from tests.judging.crossing.reach_cases import ORDINARY
 from tests.judging.crossing.state_cases import GIVEN, HELPERS, IMPORTED_AGAIN, RESTORED
 
-MODES = {"apart": ""}  # Each way to run a suite, with the lines of the rubric that ask for it.
+# Each way to run a suite, with the lines of the rubric that ask for it.
+MODES = {"apart": "", "together": 'runs = "together"'}
 
 # A function of the student's is a few of these steps, and then one of the endings.
 STEPS = [

@@ -1,0 +1,189 @@
+"""Run a script as `python file` would, and leave the process as it was."""
+
+import ast
+import atexit
+import builtins
+import gc
+import io
+import json
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, NoReturn
+
+from autograder.execution.child.script_terminal import Terminal
+from autograder.execution.child.tracebacks import describe
+from autograder.execution.protocol.wire import Message
+
+_exit = os._exit
+
+
+class ScriptRunner:
+    """One run. `request` has the script's `name` and `path`, `typed`, `args` and `folder`.
+
+    `texts` holds the sources by path, and `modules` says which path each import leads to.
+    The `stand_ins`, by spelling, take the place of the student's own definitions.
+    """
+
+    def __init__(
+        self,
+        request: Message,
+        texts: Mapping[str, str],
+        modules: Mapping[str, str],
+        stand_ins: Mapping[str, Any],
+        give_up: Callable[[], NoReturn],
+    ) -> None:
+        self._request, self._texts, self._modules = request, texts, modules
+        self._stand_ins = stand_ins
+        self._terminal = Terminal(request["typed"], {request["path"], *texts}, give_up)
+        self._at_exit: list[Callable[[], object]] = []
+        self._raised: Message | None = None
+
+    def account(self, status: int = 1) -> Message:
+        """Also of a run that is being stopped."""
+        facts = {key: self._request[key] for key in ("name", "path", "typed", "args")}
+        return facts | self._terminal.account() | {"status": status, "raised": self._raised}
+
+    def run(self, names: Mapping[str, Any]) -> Message:
+        main = ModuleType("__main__")
+        vars(main).update(names, __file__=self._request["file"], __builtins__=builtins)
+        with ExitStack() as undo:
+            self._prepare(main, undo)
+            threads = set(threading.enumerate())
+            status = self._status(main)
+            for thread in set(threading.enumerate()) - threads:
+                if not thread.daemon:
+                    thread.join()
+            while self._at_exit:
+                with suppress(Exception, SystemExit):
+                    self._at_exit.pop()()
+            with suppress(Exception):
+                sys.stdout.flush()
+            # A file that was never closed is written when the program ends.
+            own = (sys.modules.get(name) for name in self._modules)
+            for module in (main, *filter(None, own)):
+                vars(module).clear()
+            gc.collect(1)
+        return self.account(status)
+
+    def _status(self, main: ModuleType) -> int:
+        try:
+            self._execute(self._request["path"], vars(main))
+        except MemoryError:
+            raise
+        except SystemExit as ending:
+            if ending.code is None or isinstance(ending.code, int):
+                return (ending.code or 0) & 255
+            self._terminal.complain(f"{ending.code}\n")
+        except BaseException as error:
+            self._raised = describe(error)
+            if isinstance(error, SyntaxError) and error.filename in self._texts:
+                self._raised.update(text=error.msg, frames=[(error.filename, error.lineno or 1)])
+                self._raised["is_unreadable"] = True
+            self._terminal.ran_out |= isinstance(error, EOFError) and self._terminal.ends > 0
+            text = self._raised["text"]
+            self._terminal.complain(f"{type(error).__name__}{': ' * bool(text)}{text}\n")
+        else:
+            return 0
+        return 1
+
+    def _prepare(self, main: ModuleType, undo: ExitStack) -> None:
+        def put(owner: Any, name: str, value: Any) -> None:
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+
+        def keep(table: Any, keys: Any = None) -> None:
+            before = {key: table.get(key, undo) for key in keys or table}
+            undo.callback(_restore, table, before, undo, is_whole=keys is None)
+
+        keep(vars(builtins))
+        keep(os.environ)
+        keep(sys.modules, ["__main__", *self._modules])
+        for name in self._modules:
+            sys.modules.pop(name, None)
+        sys.modules["__main__"] = main
+        undo.callback(os.chdir, os.getcwd())
+        os.chdir(self._request["folder"])
+        undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
+        undo.callback(logging.root.setLevel, logging.root.level)
+        undo.callback(_reset_decimal)
+        put(logging.root, "handlers", [])
+        put(sys, "argv", [self._request["name"], *self._request["args"]])
+        put(sys, "path", [*sys.path])
+        put(sys, "meta_path", [self, *sys.meta_path])
+        for name, stream in self._terminal.streams().items():
+            put(sys, name, stream)
+            put(sys, f"__{name}__", stream)
+        put(builtins, "input", self._terminal.input)
+        put(os, "_exit", sys.exit)
+        put(atexit, "register", self._register)
+
+    def _register(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if function.__module__ in ("__main__", "builtins", *self._modules):
+            self._at_exit.append(lambda: function(*arguments, **keywords))
+        return function
+
+    def _execute(self, path: str, names: dict[str, Any]) -> None:
+        text = self._texts[path]
+        code = compile(text, path, "exec", dont_inherit=True, optimize=0)
+        if not self._stand_ins:
+            exec(code, names)
+            return
+        flags = code.co_flags & _FUTURE_ANNOTATIONS
+        for statement in ast.parse(text).body:
+            exec(compile(ast.Module([statement], []), path, "exec", flags, True), names)
+            names.update((name, new) for name, new in self._stand_ins.items() if name in names)
+        names.update(self._stand_ins)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name not in self._modules:
+            return None
+        is_package = any(other.startswith(f"{name}.") for other in self._modules)
+        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if path := self._modules[module.__name__]:  # A folder needs no `__init__.py`.
+            beside = os.path.dirname(self._request["file"])
+            module.__file__ = os.path.join(beside, path.rpartition("/")[2])
+            self._execute(path, vars(module))
+
+
+_FUTURE_ANNOTATIONS = __import__("__future__").annotations.compiler_flag
+
+
+def _restore(table: Any, before: dict[str, Any], absent: object, *, is_whole: bool) -> None:
+    for key in {*before, *(table if is_whole else ())}:
+        if (value := before.get(key, absent)) is absent:
+            table.pop(key, None)
+        elif table.get(key) is not value:
+            table[key] = value
+
+
+def _reset_decimal() -> None:
+    if decimal := sys.modules.get("decimal"):
+        decimal.setcontext(decimal.DefaultContext.copy())
+
+
+def main() -> None:
+    """Under plain pytest, in a process of its own. The script's imports come from its folder."""
+    request, reply = json.loads(sys.stdin.buffer.read()), os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+
+    def finish(account: Message | None = None) -> NoReturn:
+        json.dump(account or runner.account(), reply)
+        reply.flush()
+        _exit(0)
+
+    with io.open_code(request["file"]) as file:
+        texts: dict[str, Any] = {request["path"]: file.read()}
+    sys.path.insert(0, os.path.dirname(request["file"]))
+    runner = ScriptRunner(request, texts, {}, {}, finish)
+    finish(runner.run({}))

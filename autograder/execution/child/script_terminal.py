@@ -1,0 +1,111 @@
+"""A script's keyboard and screen, which keep the dialogue in the order in which it took place."""
+
+import codecs
+import io
+import sys
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from types import FrameType
+from typing import Any, NoReturn
+
+from autograder.execution.protocol.script_runs import END, ERROR, MOST_OUTPUT, OUT, TYPED
+from autograder.execution.protocol.wire import Message
+
+MOST_ENDS = 100  # Reading on after the end of the input so often shows that it will never stop.
+MOST_PLACES = 3000
+
+
+class Terminal:
+    def __init__(
+        self, typed: Iterable[str], paths: Collection[str], give_up: Callable[[], NoReturn]
+    ) -> None:
+        self._lines = deque(f"{line}\n".encode() for line in typed)
+        self._paths, self._give_up = paths, give_up
+        self._events: list[tuple[str, list[str], str, int]] = []  # With the student's line.
+        self._room, self._rest = MOST_OUTPUT, b""
+        self.ends, self.ran_out = 0, False
+
+    def streams(self) -> dict[str, Any]:
+        screens = {"stdout": _Screen(self, OUT), "stderr": _Screen(self, ERROR)}
+        streams = {
+            name: io.TextIOWrapper(screen, "utf-8", "replace", "\n", write_through=True)
+            for name, screen in screens.items()
+        }
+        return streams | {"stdin": io.TextIOWrapper(io.BufferedReader(_Keyboard(self)), "utf-8")}
+
+    def input(self, prompt: object = "", /) -> str:
+        sys.stdout.write(str(prompt))
+        sys.stdout.flush()
+        if not (line := sys.stdin.readline()):
+            raise EOFError("EOF when reading a line")
+        return str(line.removesuffix("\n"))
+
+    def complain(self, text: str) -> None:
+        self.note(ERROR, text)
+
+    def account(self) -> Message:
+        events = [[kind, "".join(parts), path, line] for kind, parts, path, line in self._events]
+        return {"events": events, "ran_out": self.ran_out, "is_cut": self._room < 0}
+
+    def note(self, kind: str, text: str) -> None:
+        self._room -= len(text) if kind != TYPED else 0
+        if self._room < 0 or not (text or kind == END):
+            return
+        place = self._place() if len(self._events) < MOST_PLACES or kind == END else ("", 0)
+        if self._events and self._events[-1][0] == kind and self._events[-1][2:] == place:
+            self._events[-1][1].append(text)
+        else:
+            self._events.append((kind, [text], *place))
+
+    def read(self, most: int) -> bytes:
+        """One line at a time, as from a keyboard."""
+        if not self._rest and self._lines:
+            self._rest = self._lines.popleft()
+            self.note(TYPED, self._rest.decode())
+        elif not self._rest:
+            self.ends += 1
+            self.note(END, "")
+            if self.ends > MOST_ENDS:
+                self.ran_out = True
+                self._give_up()
+        data, self._rest = self._rest[:most], self._rest[most:]
+        return data
+
+    def _place(self) -> tuple[str, int]:
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_code.co_filename not in self._paths:
+            frame = frame.f_back
+        return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
+
+
+class _Screen(io.RawIOBase):
+    name = "<console>"
+
+    def __init__(self, terminal: Terminal, kind: str) -> None:
+        self._terminal, self._kind = terminal, kind
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+
+    def close(self) -> None:
+        """A student's own wrapper of `sys.stdout.buffer` calls this when it is thrown away."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._terminal.note(self._kind, self._decode(data))
+        return len(data)
+
+
+class _Keyboard(io.RawIOBase):
+    name = "<stdin>"
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._terminal.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,0 +1,37 @@
+"""Run the student's scripts, in whichever files they were found."""
+
+import os
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NoReturn
+
+from autograder.execution.child.loader import Loader
+from autograder.execution.child.notebook_names import notebook_names
+from autograder.execution.child.script_runner import ScriptRunner
+from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.wire import Message
+
+
+class Scripts:
+    def __init__(
+        self, plan: Plan, loader: Loader, stand_ins: Collection[str], stop: Callable[..., NoReturn]
+    ) -> None:
+        self._plan, self._give_up, self._folder = plan, partial(stop, "input", None), os.getcwd()
+        meant = plan["targets"].items() if stand_ins else ()
+        self._stand_ins = {word: loader.values[name] for word, name in meant if name in stand_ins}
+        self._running: ScriptRunner | None = None
+
+    def run(self, request: Message) -> Message:
+        path, modules = self._plan["scripts"][request["name"]]
+        place = {"path": path, "file": os.path.join(self._folder, request["name"])}
+        texts = self._plan["texts"]
+        self._running = ScriptRunner(
+            request | place, texts, modules, self._stand_ins, self._give_up
+        )
+        account = self._running.run(notebook_names() if path.endswith(".ipynb") else {})
+        self._running = None
+        return account
+
+    def doing(self) -> Message:
+        """For when the process is stopped."""
+        return {"script": {"run": self._running.account()}} if self._running else {}

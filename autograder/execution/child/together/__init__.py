@@ -1,0 +1,1 @@
+"""Run a suite in the student's own process, as plain pytest would."""

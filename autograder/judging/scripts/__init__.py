@@ -1,0 +1,1 @@
+"""Judge a program that is run as `python file`."""

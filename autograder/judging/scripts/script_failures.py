@@ -1,0 +1,156 @@
+"""Word a test that failed on a script, and give it the dialogue and the student's line."""
+
+import shlex
+from dataclasses import replace
+
+from autograder.base.phrases import listing
+from autograder.base.records import Outcome
+from autograder.execution.host.active import is_guarded
+from autograder.execution.host.display import shorten
+from autograder.execution.host.failures import Missing, Place, Stopped
+from autograder.execution.host.student_code import Student
+from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.protocol.script_runs import END, OUT, checked_run, text_of
+from autograder.execution.protocol.wire import Message
+from autograder.exercise.model import Criterion
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.messages import (
+    MAX_MESSAGE,
+    ending,
+    error_text,
+    finding_at,
+    where,
+    without_private_details,
+)
+from autograder.judging.scripts.dialogue import Dialogue, difference
+from autograder.source.program import Program
+
+_RAN_OUT = "asked for more input than was typed"
+_WANTS = {"contains": "contain", "endswith": "end with", "lacks": "not contain"}
+
+
+def untouched_script(criterion: Criterion, program: Program) -> Failure | None:
+    """The failure of a criterion none of whose scripts is begun."""
+    scripts = {name: program.scripts[name] for name in criterion.scripts}
+    if not scripts or any(each.is_started for each in scripts.values()):
+        return None
+    name = criterion.scripts[0]
+    if scripts[name].file is None:
+        return Failure(Outcome.NOT_STARTED, f"{name} was not found in your files")
+    return Failure(Outcome.NOT_STARTED, f"{name} is not written yet")
+
+
+def script_in_doubt(criterion: Criterion, program: Program) -> GraderTrouble | None:
+    for name in criterion.scripts:
+        if question := program.scripts[name].question:
+            return GraderTrouble(question, f"Name the right file {name}, or mark this by hand")
+    return None
+
+
+def with_dialogue(failure: Failure, student: Student) -> Failure:
+    """A failure that has nothing to do with a script is given back as it is."""
+    cause = failure.cause
+    if isinstance(cause, Missing) and cause.name.endswith(".py"):
+        return replace(failure, message=f"{cause.name} was not found in your files")
+    facts = cause.doing.get("script") if isinstance(cause, Stopped) else vars(cause).get("script")
+    if not facts:
+        return failure
+    try:
+        return _about_the_run(replace(failure, call=None, function=""), facts, student)
+    except Exception:  # The account may be forged, and changes no verdict.
+        return failure
+
+
+def _about_the_run(failure: Failure, facts: Message, student: Student) -> Failure:
+    run, cause = checked_run(facts["run"]), failure.cause
+    output, how, wanted = text_of(run, OUT), facts.get("how", ""), facts.get("wanted")
+    differs = None
+    if isinstance(wanted, str) and how != "lacks" and not run["raised"]:
+        differs = difference(output, how, wanted, facts.get("span", (0, 0)))
+    dialogue = Dialogue(run, differs)
+    place, remark = _last_place(run, student, differs.offset if differs else None), ""
+    failure = replace(failure, outcome=Outcome.FAILED, kind=Kind.ASSERTION, raised=None)
+    failure = replace(failure, actual=output, expected=wanted)
+    if run["ran_out"]:
+        ends = (event[2:] for event in run["events"] if event[0] == END)
+        place = _place([next(ends)], student)
+        what, remark = f"{_RAN_OUT}{where(place)}", "No typed line was left for this."
+    elif isinstance(cause, Stopped):
+        place = cause.place
+        remark = "This loop was still running." if cause.in_loop else "It was stopped here."
+        what = f"{ending(cause)}{where(place)}"
+        outcome = Outcome.TIMED_OUT if cause.is_endless else Outcome.CRASHED
+        failure = replace(failure, outcome=outcome, kind=Kind.STOPPED)
+    elif run["raised"]:
+        error = student.loaded.session.error(run["raised"])
+        place, remark = error.place, error_text(error)
+        what = f"raised {remark}{where(place)}"
+        failure = replace(failure, outcome=Outcome.CRASHED, kind=Kind.ERROR, raised=error)
+        if run["raised"].get("is_unreadable"):
+            what = f"has a syntax error: {error.text}{where(place)}"
+            failure = replace(failure, kind=Kind.SYNTAX_ERROR, raised=None)
+        elif error.base == "NotImplementedError":
+            what = f"is not written yet{where(place)}"
+            failure = replace(failure, outcome=Outcome.NOT_STARTED, kind=Kind.NOT_WRITTEN)
+    elif differs:
+        got, expected = (repr(text) if text else "nothing more" for text in dialogue.excerpts())
+        what = f"printed {got if output else 'nothing'}, expected {expected}"
+        is_inside = differs.offset < len(output)
+        remark = "The output first differs here." if is_inside else "The output ended after this."
+        failure = replace(failure, kind=Kind.WRONG_VALUE)
+    else:
+        what, remark = _objection(facts, run, failure.test), "This is the last line that printed."
+    command = shlex.join(["python", run["name"], *run["args"]])
+    command = without_private_details(command.replace(f"{student.scratch.resolve()}/", ""))[:200]
+    typed = f", with {listing(shorten(e, guarded=False) for e in run['typed'])} typed,"
+    subject = f"`{command}`{typed * bool(run['typed'])}"
+    lines = tuple(
+        replace(line, text=without_private_details(line.text)) for line in dialogue.shown(command)
+    )
+    if is_guarded():  # What it printed, or claims to have, might carry the reference out.
+        script = run["name"] if run["name"] in student.program.scripts else "The script"
+        subject, lines = script, ()
+        what = what if run["ran_out"] or isinstance(cause, Stopped) else "does not pass its check"
+    if failure.kind is Kind.SYNTAX_ERROR:
+        subject, lines = place.file.path if place else subject, ()
+    return replace(
+        failure,
+        message=without_private_details(f"{subject} {what}")[:MAX_MESSAGE],
+        place=place,
+        finding=finding_at(place, remark),
+        dialogue=lines,
+    )
+
+
+def _objection(facts: Message, run: Message, test: str) -> str:
+    requirement = test.removeprefix("test_").replace("_", " ")
+    if "objection" in facts:
+        return str(facts["objection"])
+    if facts.get("how") == "status":
+        return f"ended with exit status {run['status']}, expected {facts['wanted']}"
+    if facts.get("how") in _WANTS:
+        wanted = shorten(facts["wanted"], guarded=False)
+        return f"ran, and its output should {_WANTS[facts['how']]} {wanted}"
+    if facts.get("said"):
+        return f"ran, but: {facts['said']}"
+    if "values" in facts:
+        return "ran. Checking that {}: got {}, expected {}".format(requirement, *facts["values"])
+    return f"ran, but the task says: {requirement}"
+
+
+def _last_place(run: Message, student: Student, offset: int | None) -> Place | None:
+    """The line that printed the character at `offset`, or else the last that printed any."""
+    frames, end = [], 0
+    for _, text, path, line in (event for event in run["events"] if event[0] == OUT):
+        frames.append((path, line))
+        if offset is not None and offset < (end := end + len(text)):
+            break
+    return _place(frames[-1:], student)
+
+
+def _place(frames: list[tuple[str, int]], student: Student) -> Place | None:
+    for path, line in frames:
+        file = student.program.file_at(path)
+        if file and type(line) is int and 0 < line <= file.text.count("\n") + 1:
+            return Place(file, line)
+    return None

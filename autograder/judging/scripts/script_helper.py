@@ -1,0 +1,67 @@
+"""`run_script`, in the student's process under `grade`, and in a new one under plain pytest."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+
+from autograder.execution.host.active import has_active_student
+from autograder.execution.host.failures import Missing
+from autograder.execution.host.student_code import active_student
+from autograder.execution.protocol.script_runs import ScriptRun, checked_run, run_through
+from autograder.execution.protocol.wire import Message
+
+PLAIN_SECONDS = 30
+_RUNNER = "autograder.execution.child.script_runner"
+
+
+def run_script(
+    file: str | os.PathLike[str],
+    typed: Iterable[object] = (),
+    args: Iterable[object] = (),
+    files: Mapping[str, str | bytes] | None = None,
+) -> ScriptRun:
+    """Run the student's file as `python file args...` would, with the lines `typed` as its input.
+
+    It runs in the current folder. With `files`, it runs in a new one that holds those, by name,
+    and the data files. A script that fails for want of more input fails the test.
+    """
+    if not has_active_student():
+        beside = Path(sys._getframe(1).f_code.co_filename).resolve().parent
+        return run_through(partial(_in_a_new_process, beside / file), file, typed, args, files)
+    active_student().loading.ensure(active_student().setting)  # A launch empties the folder.
+    return run_through(_in_the_student_s_process, file, typed, args, files)
+
+
+def _in_the_student_s_process(request: Message) -> Message:
+    student, name = active_student(), request["name"]
+    if name not in student.program.scripts:
+        raise LookupError(f"run_script needs the name of a stub, and {name} is none.")
+    if student.program.scripts[name].file is None:
+        raise Missing(name)
+    session = student.loaded.session
+    student.forget_calls()
+    reply = student.ask({"do": "script", **request, **session.packed([])}, "", None)
+    with session.distrusting():
+        session.codec.unpack(reply["packet"])
+        return checked_run(reply["run"])
+
+
+def _in_a_new_process(path: Path, request: Message) -> Message:
+    near = (Path(folder, path.name) for folder in (os.getcwd(), *sys.path))
+    path = next(filter(Path.is_file, (path, *near)), path).resolve(strict=True)
+    home = str(Path(__file__).parents[3])  # In a handout, this is inside an archive.
+    code = f"import sys; sys.path[0] = {home!a}; from {_RUNNER} import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", code],
+        input=json.dumps(request | {"file": str(path), "path": str(path)}).encode(),
+        capture_output=True,
+        timeout=PLAIN_SECONDS,
+        check=True,
+    )
+    run = checked_run(json.loads(done.stdout))
+    print("".join(event[1] for event in run["events"]), file=sys.stderr)  # pytest shows it.
+    return run

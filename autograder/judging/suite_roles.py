@@ -1,0 +1,59 @@
+"""Which files and tests judge each criterion, and what is wrong with them, wherever they run."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from autograder.execution.host.failures import NeedsTogether
+from autograder.exercise.model import Criterion, Exercise
+
+Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.
+
+
+class SuiteRoles:
+    """The hidden suites or, in a handout, the examples; and after them the public rules."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.
+        self.details: list[str] = []  # More about those, for the instructor alone.
+        self.warnings: dict[str, None] = {}
+        self.failed_line = ""  # Of the test that ran last.
+        self._paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
+        self.files = list(dict.fromkeys(path for each in self._paths.values() for path in each))
+
+    def check(self, tests: Collected, helpers: Collection[str]) -> None:
+        """`helpers` are the names of the modules that the suites imported."""
+        for criterion, own in self._paths.items():
+            # The public rules alone would award the star to work that no hidden test has seen.
+            needed = own[:1] if self._exercise.solutions else own
+            if empty := [path for path in own if not tests[path]]:
+                self.faults[criterion] = f"{empty[0].name} is broken or holds no test"
+            elif not any(criterion in served for path in needed for _, served in tests[path]):
+                self.faults[criterion] = f"{own[0].name} has no test marked for {criterion}"
+        for unused in self._unused(tests, helpers) if self._exercise.solutions else ():
+            self.warnings[f"A test is never run. {unused} counts for no criterion."] = None
+
+    def _unused(self, tests: Collected, helpers: Collection[str]) -> Iterator[str]:
+        assert self._exercise.solutions
+        for path, own in tests.items():
+            names = (name.partition("[")[0] for name, served in own if not served)
+            yield from (f"{path.name}: {name}" for name in names)
+        stubs = {stub.path for stub in self._exercise.stubs}
+        for path in sorted(self._exercise.solutions.glob("*.py")):
+            is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test")
+            is_used = path in tests or path.stem in helpers
+            has_tests = is_named_so and re.search(rb"(?m)^\s*def test", path.read_bytes())
+            if has_tests and not is_used and path.name not in stubs:
+                yield path.name
+
+
+def for_the_author(error: BaseException) -> str:
+    return str(error) if isinstance(error, NeedsTogether) else f"{type(error).__name__}: {error}"
+
+
+def _paths(exercise: Exercise, criterion: Criterion) -> list[Path]:
+    rules = [exercise.folder / exercise.rules] if exercise.rules else []
+    if exercise.solutions is None:
+        return [exercise.folder / exercise.examples.path, *rules]
+    return [exercise.solutions / criterion.suite, *rules]

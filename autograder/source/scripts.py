@@ -1,0 +1,120 @@
+"""Find which of a student's files is a script that the rubric judges."""
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from autograder.base.name_folding import squashed
+from autograder.base.phrases import listing
+from autograder.base.records import SourceFile
+from autograder.exercise.model import Exercise, is_test_file
+from autograder.source.bindings import Definition, bindings, names_read, needed_for
+from autograder.source.definitions import module_name
+from autograder.source.pieces import Parsed, parse
+
+_OF_A_RUN = {"input", "stdin", "argv", "print", "exit", "quit", "parse_args"}
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """With a `question`, a `file` is a guess, which may earn a star but never lose one."""
+
+    file: SourceFile | None = None
+    is_started: bool = False
+    question: str = ""
+
+
+def find_scripts(files: Sequence[Parsed], exercise: Exercise) -> dict[str, Script]:
+    """By the name of each stub."""
+    handed_out = {_code(parse(file)) for file in exercise.handout_files}
+    texts = {file.text for file in exercise.handout_files}
+    changed = (each for each in files if each.file.text not in texts)
+    written = [each for each in changed if each.broken or _code(each) not in ("", *handed_out)]
+    stems = {squashed(module_name(file)) for file in exercise.handout_files}
+    imported = {word for each in files for word in _imported(each)}
+    spare = [
+        each.file
+        for each in written
+        if squashed(module_name(each.file)) not in stems
+        and module_name(each.file) not in imported
+        and not is_test_file(each.file)
+        and (each.broken or any(map(_acts, each.statements)))
+    ]
+    scripts = {}
+    for name in (stub.path for stub in exercise.stubs):
+        stem = squashed(name.removesuffix(".py"))
+        named = [each for each in files if squashed(module_name(each.file)) == stem]
+        own = [each.file for each in named if each in written]
+        exact = [file for file in own if PurePosixPath(file.path).name == name]
+        alike = [file for file in spare if _stems_in(file, stems) == [stem]]
+        if claims := exact or own or alike:
+            scripts[name] = _one_of(claims, name)
+        elif others := [file for file in spare if not _stems_in(file, stems)]:
+            is_sure = len(exercise.stubs) == 1 and not named
+            scripts[name] = _one_of(others, name, is_sure=is_sure)
+        else:
+            scripts[name] = Script(named[0].file if named else None)
+    return scripts
+
+
+def _one_of(files: list[SourceFile], name: str, *, is_sure: bool = True) -> Script:
+    if len({file.text for file in files}) > 1:
+        return Script(None, True, f"any of {listing(file.path for file in files)} may be {name}")
+    return Script(files[0], True, "" if is_sure else f"{files[0].path} may or may not be {name}")
+
+
+def _stems_in(file: SourceFile, stems: set[str]) -> list[str]:
+    """`greet` for `ada_greet_final.py`. Of `sum` and `sum_all`, the longer."""
+    inside = [stem for stem in stems if stem in squashed(module_name(file))]
+    return [stem for stem in inside if not any(stem in other != stem for other in inside)]
+
+
+def _code(parsed: Parsed) -> str:
+    """Without comments and docstrings, since a name at the top starts no work."""
+    return "\n".join(
+        ast.dump(each)
+        for each in parsed.statements
+        if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+    )
+
+
+def _acts(statement: ast.stmt) -> bool:
+    nodes = () if isinstance(statement, Definition) else ast.walk(statement)
+    return any(isinstance(node, ast.Call | ast.While) for node in nodes)
+
+
+def _imported(parsed: Parsed) -> Iterator[str]:
+    for node in (node for statement in parsed.statements for node in ast.walk(statement)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [getattr(node, "module", None) or "", *(each.name for each in node.names)]
+            yield from (part for name in names for part in name.split("."))
+
+
+def loaded_part(statements: Sequence[ast.stmt], judged: Sequence[str]) -> set[ast.stmt]:
+    """What runs when a suite imports from a script: its definitions, and what these need."""
+    definitions = (each for each in statements if isinstance(each, Definition))
+    needed = needed_for([*judged, *(n for d in definitions for n, _ in bindings(d))], statements)
+    quiet = (each for each in needed if _OF_A_RUN.isdisjoint(names_read(each)))
+    return {*quiet, *(each for each in statements if not _acts(each))}
+
+
+def importable(
+    script: SourceFile, files: Sequence[SourceFile], given: Sequence[SourceFile]
+) -> dict[str, str]:
+    """By dotted name, the path of each module that a script can import; "" for a bare folder.
+
+    A file that does not lie beside the script is still found by its own name.
+    """
+    home = PurePosixPath(script.path).parent
+    modules = {module_name(file): file.path for file in files if module_name(file) != "__init__"}
+    for path in sorted(PurePosixPath(file.path) for file in files):
+        if path.is_relative_to(home):
+            parts = [*path.relative_to(home).with_suffix("").parts]
+            for depth in range(1, len(parts)):
+                modules.setdefault(".".join(parts[:depth]), "")
+            modules[".".join(parts[:-1] if parts[-1] == "__init__" else parts)] = str(path)
+    modules |= {module_name(file): file.path for file in given}
+    taken = {*sys.stdlib_module_names, "", "__main__"}
+    return {name: path for name, path in modules.items() if name.partition(".")[0] not in taken}
