@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from autograder.source.bindings import Definition, bindings, names_read, one_import_each
@@ -45,13 +45,26 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
         or any(name in wanted or name in given for name, _ in bindings(each))
     ]
     parts = [_docstring(tree)] if cut.keeps_docstrings else []
-    parts.append("\n".join(map(ast.unparse, head)))
+    parts.append("\n".join(map(ast.unparse, merged(head))))
     stub = "\n\n".join(filter(None, parts))
     for name in (name for name in latest if name in kept):
         is_after_block = stub.rpartition("\n")[2].startswith(" ")
         gap = "\n\n\n" if isinstance(kept[name], Definition) or is_after_block else "\n\n"
         stub += gap + ast.unparse(ast.fix_missing_locations(kept[name]))
     return f"{stub.strip()}\n".lstrip()
+
+
+def merged(imports: Iterable[ast.Import | ast.ImportFrom]) -> list[ast.stmt]:
+    """Each once, and with one line for each module."""
+    names: dict[str, dict[str, None]] = {}
+    for each in imports:
+        for alias in map(ast.unparse, each.names):
+            if isinstance(each, ast.Import) or alias == "*":
+                names[ast.unparse(each)] = {}
+            else:
+                start = f"from {'.' * each.level}{each.module or ''} import "
+                names.setdefault(start, {})[alias] = None
+    return ast.parse("\n".join(start + ", ".join(own) for start, own in names.items())).body
 
 
 def is_scaffolding(node: ast.AST) -> bool:

@@ -12,7 +12,7 @@ EXAMPLES = "test_examples.py"
 _HOW_TO_WORK = """\
 ## How to work
 
-You need Python 3.10 or later, and pytest: `python -m pip install pytest`.
+You need Python 3.10 or later, and pytest: `python -m pip install {packages}`.
 Write your code in {stubs}. Then, in a terminal in this folder:
 
 | Command | What it does |
@@ -48,6 +48,7 @@ class Draft:
     public: dict[str, str | bytes] = field(default_factory=dict)
     hidden: dict[str, str | bytes] = field(default_factory=dict)
     marks: set[str] = field(default_factory=set)  # The suites' own pytest marks.
+    packages: list[str] = field(default_factory=list)  # That students need, besides pytest.
     settings: dict[str, object] = field(default_factory=dict)  # For the top of the rubric.
     to_check: list[str] = field(default_factory=list)  # Guesses that a person should look at.
 
@@ -102,7 +103,7 @@ def _keys(values: dict[str, object]) -> Iterator[str]:
 def _sheet(draft: Draft) -> str:
     stubs = ", ".join(f"`{each}`" for each in draft.stubs)
     parts = [f"# {draft.title}", below_a_section(draft.introduction)]
-    parts.append(_HOW_TO_WORK.format(stubs=stubs))
+    parts.append(_HOW_TO_WORK.format(stubs=stubs, packages=" ".join(["pytest", *draft.packages])))
     tasks: set[str] = set()
     for each in draft.criteria:
         parts += [f"## Task {each.task}: {each.title}"] * (each.task not in tasks)

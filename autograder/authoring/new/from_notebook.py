@@ -95,7 +95,8 @@ class _Notebook:
 
     def _add_criteria(self, solution: Solution) -> None:
         draft, suite = self._draft, f"test_{self._module}.py"
-        tests, stars, prose, latest, task, is_new = [], {}, [], list[str](), 0, True
+        tests, stars, prose, latest = list[str](), set[str](), list[str](), list[str]()
+        task, is_new = 0, True  # The test cells below one solution are one task.
         for cell in self._cells:
             prose += self._prose(cell)
             if cell.is_code and cell.is_solution:
@@ -108,11 +109,9 @@ class _Notebook:
             criterion.text, prose, is_new = "\n\n".join(prose), [], cell.is_manual
             draft.add(criterion)
             if cell.is_manual:
-                notes = f"{draft.hidden.get('marking.md', '# For marking by hand')}"
-                draft.hidden["marking.md"] = f"{notes}\n\n## {criterion.id}\n\n{cell.text}\n"
                 continue
             top, body = cell_tests.split_stars(self._body(cell, self._code[cell]))
-            stars |= dict.fromkeys(map(ast.unparse, top))
+            stars.update(map(ast.unparse, top))
             name = criterion.id.replace("-", "_")
             tests.append(as_test(body, name=name))
             criterion.suite, criterion.tests = suite, [f"test_{name}"]
@@ -124,9 +123,11 @@ class _Notebook:
             if not criterion.judges:
                 raise UsageError(f"The test in cell {cell.number} comes before any solution.")
         draft.criteria[-1].text += "\n\n" + "\n\n".join(prose)
-        draft.hidden[suite] = _joined(["\n".join(stars), *tests])
+        draft.hidden[suite] = _joined(["\n".join(sorted(stars)), *tests])
         solution.link([each for each in draft.criteria if each.suite])
         if manual := [each.id for each in draft.criteria if not each.suite]:
+            answers = (f"## {c.id}\n\n{c.text}" for c in self._cells if c.is_manual)
+            draft.hidden["marking.md"] = _joined(["# For marking by hand", *answers])
             draft.to_check.append(
                 f"You mark {listing(manual)} by hand; your answers are in marking.md."
                 " Say on the sheet where students write theirs."

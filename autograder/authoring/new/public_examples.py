@@ -7,7 +7,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
-from autograder.authoring.new.cutting import Function
+from autograder.authoring.new.cutting import Function, merged
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest
 from autograder.source.bindings import (
@@ -28,7 +28,9 @@ _LOGIC = (ast.Lambda, ast.comprehension, ast.For, ast.While, ast.If, ast.BinOp, 
 def as_test(body: Sequence[ast.stmt], arguments: Sequence[str] = (), name: str = "example") -> str:
     (function,) = ast.parse(f"def test_{name}({', '.join(arguments)}): pass").body
     assert isinstance(function, ast.FunctionDef)
-    function.body = list(body) or function.body
+    imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
+    rest = [each for each in body if each not in imports]
+    function.body = [*merged(imports), *rest] or function.body
     return ast.unparse(ast.fix_missing_locations(function))
 
 

@@ -28,7 +28,6 @@ class Solution:
 
     def link(self, criteria: Sequence[DraftCriterion]) -> None:
         """Fill in `builds_on`, from what the solution and the tests use."""
-        owners = {name: each for each in reversed(criteria) for name in each.judges}
         by_id = {each.id: each for each in criteria}
 
         def leads_to(start: DraftCriterion, goal: DraftCriterion) -> bool:
@@ -38,8 +37,7 @@ class Solution:
             own = {*criterion.judges, *criterion.uses}
             used = own.union(*map(self.reached_by, own)) - set(criterion.judges)
             for other in criteria:
-                is_used = any(owners.get(name) is other for name in used)
-                if is_used and not leads_to(other, criterion):
+                if used.intersection(other.judges) and not leads_to(other, criterion):
                     criterion.builds_on.append(other.id)
 
     def described(self, names: Iterable[str], stubs: "Solution") -> str:

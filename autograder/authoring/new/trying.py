@@ -11,6 +11,7 @@ from autograder.base.phrases import listing
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import DEFAULT_SECONDS
+from autograder.exercise.needed_packages import needed_packages
 from autograder.judging.pool import Pool
 from autograder.judging.suites import UNREACHABLE_PATCH
 
@@ -30,6 +31,7 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
         unreached = [each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH)]
         return lost + unreached
 
+    draft.packages = needed_packages(kit / "exercises" / name, kit / "solutions" / name)
     tried: list[tuple[int, dict[str, object]]] = []
     modes: list[dict[str, object]] = [{}, {"runs": "together"}]
     for settings in modes:

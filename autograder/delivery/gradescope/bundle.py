@@ -1,7 +1,6 @@
 """The zip to upload: two scripts, this package, and one exercise as the package's built-in kit."""
 
 import importlib.metadata
-import re
 import zipfile
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from autograder.delivery.handout.files import files_in
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
+from autograder.exercise.needed_packages import needed_packages, package_of
 from autograder.exercise.tables import Table, read_text
 from autograder.results.gradebooks.number_format import check_bonus_worth
 
@@ -78,11 +78,15 @@ def _requirements(exercise: Exercise) -> list[str]:
     lines = [
         line
         for line in _dependencies()
-        if "extra ==" not in line and re.split(r"[^\w.-]", line.lower())[0] not in _NOT_NEEDED
+        if "extra ==" not in line and package_of(line) not in _NOT_NEEDED
     ]
     if exercise.solutions and (own := exercise.solutions / "requirements.txt").is_file():
         lines += read_text(own).splitlines()
-    return lines
+    named, needed = (
+        set(map(package_of, lines)),
+        needed_packages(exercise.folder, exercise.solutions),
+    )
+    return lines + [each for each in needed if package_of(each) not in named]
 
 
 def _dependencies() -> list[str]:
