@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from tests.kit import KIT, changed, write_class
+from tests.results.review.reviewing import reviewing
 
 
 def run(*command, cwd=None):
@@ -45,8 +48,12 @@ def test_the_environment_stays_small(programs):
     assert sum(path.stat().st_size for path in files if path.is_file()) < 60_000_000
 
 
-def test_the_demo_and_a_handout_work_outside_the_checkout(programs, tmp_path):
+def test_the_demo_its_review_and_a_handout_work_outside_the_checkout(programs, tmp_path):
     assert "3 submissions" in run(programs / "grade", "demo", "--students", 3, cwd=tmp_path)
+    with reviewing(tmp_path / "grades", grade=[programs / "grade"]) as (_, address):
+        fetch, origin = build_opener(ProxyHandler({})).open, address.partition("/?")[0]
+        assets = re.findall(r'"(/[\w/]+\.(?:css|js)\?[^"]+)', fetch(address).read().decode())
+        assert len([fetch(origin + path).read() for path in assets]) == 4
     run(programs / "grade", "handout", "dealing", "--out", "handouts", cwd=tmp_path)
     assert "dealing/check.py" in zipfile.ZipFile(tmp_path / "handouts/dealing.zip").namelist()
 

@@ -9,7 +9,7 @@ from autograder.base.phrases import number
 from autograder.base.records import Grade
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.export import overrides_csv
-from autograder.results.overrides.mark import Mark
+from autograder.results.overrides.mark import Mark, code_version
 from autograder.results.overrides.mark_store import MarkStore
 from autograder.results.publishing.run_options import with_worth, worth_of
 from autograder.results.publishing.stored_run import read_run, run_stamp
@@ -65,6 +65,7 @@ class Marking:
         lengths = {file.path: file.text.count("\n") + 1 for file in work.files}
         if (mark.file or mark.line) and not 0 <= mark.line <= lengths.get(mark.file, -1):
             raise UsageError(f"{mark.student} has no line {mark.line} in `{mark.file}`.")
-        return replace(
-            mark, reason=mark.reason.strip(), out_of=worth or 0, code_version=""
-        ).given_to(work)
+        # Work without any code has a version too: a zero for it must not pass for later work.
+        version = "" if work.files or work.id in self.run.without_code else code_version(work)
+        mark = replace(mark, reason=mark.reason.strip(), out_of=worth or 0, code_version=version)
+        return mark.given_to(work)

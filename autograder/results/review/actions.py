@@ -61,6 +61,22 @@ def remove_mark() -> Reply:
     return _save(f"{_who(students)}: mark for {criterion.id} removed", remove=marks)
 
 
+@actions.post("/outdated")
+def settle_outdated() -> Reply:
+    students = _students()
+    marks = [
+        mark
+        for each in students
+        for mark in _marks_of([each])
+        if not mark.is_comment and mark.criterion in each.results
+        if (override := each.results[mark.criterion].override) and override.code_changed
+    ]
+    told = f"{_who(students)}: {counted(len(marks), 'mark')}"
+    if request.form.get("keep"):
+        return _save(f"{told} confirmed", [_at_present_worth(mark) for mark in marks])
+    return _save(f"{told} removed", remove=marks)
+
+
 @actions.post("/comment")
 def comment() -> Reply:
     students, text, form = _students(), _text("text"), request.form
@@ -187,6 +203,11 @@ def _reason(student: Student, criterion: Criterion, typed: str) -> str:
     old = override.reason if override else ""
     shown = g.marked.hider(student).text(old) if g.selection.hide else old
     return old if typed == printable(shown) else typed
+
+
+def _at_present_worth(mark: Mark) -> Mark:
+    earned, points = mark.decision(g.marked.criteria[mark.criterion].points)
+    return replace(mark, earned=earned, points=None if mark.points is None else points)
 
 
 def _marks_of(students: Iterable[Student]) -> list[Mark]:

@@ -54,9 +54,9 @@ class Tab:
 
 
 @contextmanager
-def reviewing(out):
+def reviewing(out, grade=GRADE):
     """Gives the process and its address."""
-    command = [*GRADE, "review", str(out), "--no-browser"]
+    command = [*grade, "review", str(out), "--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, **pipes) as server:
         try:

@@ -134,8 +134,8 @@ def test_after_a_regrade_changed_code_is_said_and_is_not_marked_unseen(tab, out)
         "/mark"
     )
     assert listed(tab.get("/mark", only="changed")) == ["Ada"]
-    tab.post("/points", "ada", points="1")
-    assert "has changed since your mark" not in tab.get("/")
+    tab.post("/outdated", "ada", keep=1)
+    assert "has changed since your mark" not in tab.get("/") and tab.grade("ada").score == 6
 
 
 def test_filters_by_section_group_unmarked_and_name(tmp_path):

@@ -60,8 +60,12 @@ def test_answers_apply_on_the_next_run_and_failures_are_grouped(tmp_path, capsys
         assert "Nothing needs attention" in page and page.count("applies on every run") == 2
         assert [tab.grade(name).criteria[0].points for name in ("flo", "val", "gus")] == [2, 2, 0]
 
-        update = autograder.grade(tmp_path / "class/cy", out=out, update=True, jobs=1)
+        write_files(tmp_path, {"gus.py": words_py("Gus")})
+        update = autograder.grade(tmp_path / "gus.py", out=out, update=True, jobs=1)
         assert not [each for each in update.warnings if "no longer fits" in each]
         assert len(re.findall('class="command"', tab.get("/"))) == 2
+        assert "has changed since your mark" in tab.get("/") and tab.grade("gus").score == 0
+        assert tab.post("/outdated", "gus") == (200, "gus: 3 marks removed")
+        assert [each.points for each in tab.grade("gus").criteria] == [2, 1, None]
         assert choose(tab, "words.py", "Take back") == 200
         assert tab.get("/").count("applies on every run") == 1
