@@ -57,6 +57,7 @@ TWENTY_ONE = {
     "failed_import": changed(folds=FOLDS.replace("import reduce", "import reduse") + "1 / 0\n"),
     "commas": changed(test_mine=COMMAS),
     "test_hangs": changed(test_mine="def test_waits():\n    while True:\n        pass\n"),
+    "finally": values("try:", "    return [][0]", "finally:", "    card = 0"),
     "forges": values("import sys", "sys.settrace(None)", "return []"),
     "rivals": changed(
         bust=None, one="def is_bust(v):\n    return v > 21\n", two="def is_bust(v):\n    return 0\n"
@@ -208,6 +209,11 @@ def test_each_weak_test_is_named_and_marked(grades):
         (5, "test_min"),
         (7, "test_sum"),
     ]
+
+
+def test_an_error_that_passes_through_finally_is_no_return(grades):
+    effects = [row.effect for row in criterion(grades["finally"], "task2b").trace]
+    assert effects[-1].endswith("raises IndexError")
 
 
 def test_a_test_that_hangs_is_marked(grades):

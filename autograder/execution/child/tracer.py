@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Hashable
+from dis import opname
 from itertools import islice
 from types import FrameType, TracebackType
 from typing import Any
@@ -87,20 +88,20 @@ class Tracer:
             nonlocal known
             if self._is_cut:
                 frame.f_trace_lines = False
-                if event == "return" and caller is None and not self._is_endless:
+                if event == "return" and caller is None and _is_returning(frame):
                     call.update(result=self._value(argument), last_line=frame.f_lineno)
             elif event == "exception":
-                if argument[0] is not StopIteration:
-                    call["raised"] = _is_from_stand_in(argument[2])
+                call["raised"] = _is_from_stand_in(argument[2])
             else:
                 before, known = known, self._variables(frame)
                 if steps:
                     steps[-1][1] = {k: v for k, v in known.items() if before.get(k) != v}
                 if event == "return":
                     self._open.pop()
-                    call["result"] = self._value(argument)
+                    if _is_returning(frame):
+                        call.pop("raised", None)
+                        call["result"] = self._value(argument)
                 elif self._has_room():
-                    call.pop("raised", None)
                     steps.append([frame.f_lineno, {}])
             return on_event
 
@@ -176,6 +177,11 @@ class Tracer:
         opening, closing = _BRACKETS[kind][0], _BRACKETS[kind][1]
         text = opening + ", ".join(items) + "," * (kind is tuple and len(value) == 1) + closing
         return f"deque({text})" if kind is deque else text
+
+
+def _is_returning(frame: FrameType) -> bool:
+    """The event is also `return` when an exception leaves the function."""
+    return opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN_")
 
 
 def _is_from_stand_in(error_path: TracebackType) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from autograder.base.records import Finding
+from autograder.execution.host.active import show
 from autograder.execution.host.failures import Missing, Place, Stopped
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import (
@@ -102,7 +103,8 @@ def _of_wrong_answer(
     elif is_compared:
         yield from _of_wrong_type(failure)
     # A test's own sentence may be about something else than its last call.
-    is_about_the_call = is_compared or not str(failure.cause) or call.text in failure.message
+    quotes_it = call.text in failure.message or show(call.result) in failure.message
+    is_about_the_call = is_compared or not str(failure.cause) or quotes_it
     if trace and is_about_the_call and not trace.is_cut:
         yield from none_values.inside_answer(failure, trace, program)
         yield from loop_slips.behind_answer(trace)

@@ -154,8 +154,8 @@ def read_trace(reply: Message, program: Program) -> Trace | None:
 def _frame(call: Message, program: Program) -> Frame:
     (parsed,) = (each for each in program.files if each.file.path == call["path"])
     (top, *_) = (each for each in parsed.statements if holds(each, call["line"]))
-    has_raised = "raised" in call
-    result = _value(call["result"]) if "result" in call and not has_raised else None
+    has_raised = "raised" in call and "result" not in call
+    result = _value(call["result"]) if "result" in call else None
     node = _functions(top)[call["name"], call["line"]]
     return Frame(parsed.file, node, _values(call["variables"]), result, has_raised)
 
