@@ -7,6 +7,9 @@ import sys
 import sysconfig
 from pathlib import Path
 
+if sys.platform == "win32":
+    from autograder.execution.win32 import job_objects
+
 _KEPT_VARIABLES = (
     "AUTOGRADER_WITHOUT",
     "DYLD_LIBRARY_PATH",
@@ -41,16 +44,26 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
         "OPENBLAS_NUM_THREADS": "1",  # Or importing numpy reserves memory for every core.
         "MPLBACKEND": "Agg",
     }
-    return subprocess.Popen(
-        [sys.executable, "-c", code, *_import_path()],
+    python, flags = sys.executable, 0
+    if sys.platform == "win32":
+        flags = subprocess.DETACHED_PROCESS  # The user's console, and its Ctrl-C, are out of reach.
+        if sys.prefix != sys.base_prefix:
+            # A venv's python.exe would start the real one as its child. `multiprocessing` too
+            # goes round it in this way.
+            environment["__PYVENV_LAUNCHER__"], python = python, vars(sys)["_base_executable"]
+    process = subprocess.Popen(
+        [python, "-c", code, *_import_path()],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         cwd=scratch,
         env=environment,
         start_new_session=True,  # Ctrl-C is for the main process, which then stops the others.
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        creationflags=flags,
     )
+    if sys.platform == "win32":
+        job_objects.keep(process.pid)
+    return process
 
 
 def _import_path() -> list[str]:

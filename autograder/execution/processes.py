@@ -3,12 +3,16 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from io import FileIO
 from typing import Any
+
+if sys.platform == "win32":
+    from autograder.execution.win32 import job_objects
 
 START_SECONDS = 120
 _ENDING_SECONDS = 20
@@ -32,7 +36,7 @@ def end(process: subprocess.Popen[Any], grace: float = 0) -> int:
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
             process.wait(grace)
-    if process.returncode is None or (grace and process.returncode and os.name == "posix"):
+    if process.returncode is None or (grace and process.returncode) or os.name == "nt":
         kill_group(process.pid)
     status = process.wait()
     for stream in filter(None, (process.stdin, process.stdout)):
@@ -42,8 +46,8 @@ def end(process: subprocess.Popen[Any], grace: float = 0) -> int:
 
 
 def kill_group(pid: int) -> None:
-    if os.name == "nt":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+    if sys.platform == "win32":
+        job_objects.end(pid)
         return
     for kill in (os.killpg, os.kill):  # It may not have a group of its own yet.
         with suppress(ProcessLookupError, PermissionError):

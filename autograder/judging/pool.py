@@ -150,7 +150,8 @@ class Pool:
 def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> _Report:
     assert worker.stdin and worker.stdout
     try:
-        with contextlib.suppress(BrokenPipeError):  # It may have left its reason before it went.
+        # It may have left its reason before it went. Windows calls a broken pipe "invalid".
+        with contextlib.suppress(OSError if os.name == "nt" else BrokenPipeError):
             write_frame(worker.stdin, pickle.dumps(submission))
         answer: _Report | BaseException = pickle.loads(read_frame(worker.stdout))
     except (EOFError, ValueError) as error:

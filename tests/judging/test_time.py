@@ -8,12 +8,10 @@ import pytest
 from autograder import Outcome
 from autograder.base.errors import UsageError
 from autograder.base.records import Attachment, SourceFile, Submission
-from autograder.execution.protocol.time_limits import HAS_TIMERS
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool
 from tests.kit import KIT, changed, copy_of_kit, criterion, lost, reference
 
-pytestmark = pytest.mark.skipif(not HAS_TIMERS, reason="needs timers for CPU time")
 QUICK = replace(KIT.exercise("twenty_one"), seconds=0.1)
 RIGHT = "return [1, 11] if card == 11 else [card]"
 BURN = (

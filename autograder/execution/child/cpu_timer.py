@@ -1,7 +1,6 @@
 """Stop a call when its CPU time is up, or sooner if a loop's whole state repeats."""
 
 import dis
-import signal
 import sys
 import traceback
 from collections import Counter
@@ -9,13 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any, NoReturn
 
+from autograder.execution.child.cpu_alarm import CpuAlarm
 from autograder.execution.child.loop_state import state_of
 from autograder.execution.protocol.loops import Loop
 
 FIRST_LOOK_SECONDS = 0.05  # A quicker call is never looked at.
 _LOOK_SECONDS, _LAST_LOOK_SECONDS = 0.015, 0.06
 _MAX_ROUNDS = 300
-_setitimer = getattr(signal, "setitimer", None)
 
 
 class CpuTimer:
@@ -29,14 +28,11 @@ class CpuTimer:
         self._unfinished: dict[FrameType, list[Loop]] = {}  # Innermost frame first.
         self._states: dict[tuple[FrameType, Loop], Counter[object] | None] = {}
         self._is_looking = False
-        if _setitimer:
-            signal.signal(signal.SIGVTALRM, self._ring)
+        self._alarm = CpuAlarm(self._ring)
 
     def restart(self, seconds: float) -> None:
-        if _setitimer:
-            _setitimer(signal.ITIMER_VIRTUAL, FIRST_LOOK_SECONDS)
-            # This one kills a loop inside C code, where no handler gets to run.
-            _setitimer(signal.ITIMER_PROF, seconds * 1.5 + 0.3)
+        self._alarm.ring_in(FIRST_LOOK_SECONDS)
+        self._alarm.kill_in(seconds * 1.5 + 0.3)
         self._seconds, self._steps = seconds, None
         if self._is_looking:
             self._end_look()
@@ -45,10 +41,10 @@ class CpuTimer:
         steps = self._steps = self._steps or self._schedule()
         self._frame = frame
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, next(steps))
+            self._alarm.ring_in(next(steps))
         except (RecursionError, StopIteration):  # The code is at the limit of its depth.
             self._steps = self._time_up()
-            signal.setitimer(signal.ITIMER_VIRTUAL, self._seconds)
+            self._alarm.ring_in(self._seconds)
         finally:
             self._frame = None
 
@@ -95,7 +91,7 @@ class CpuTimer:
                     and (is_last or loop[3] is not None)
                 ]
         watched = [frame for frame, loops in self._unfinished.items() if loops]
-        may_compare = not is_last and _runs_alone()
+        may_compare = not is_last and self._alarm.is_only_interruption()
         if watched and may_compare and _jumps_to_itself(watched[0]):
             self._never_ends(watched[0], self._unfinished[watched[0]][-1])
         if not watched or sys.gettrace() or not (is_last or may_compare):
@@ -152,8 +148,3 @@ def _jumps_to_itself(frame: FrameType) -> bool:
 
 def _no_new_frames(frame: FrameType, event: str, argument: Any) -> None:
     return None
-
-
-def _runs_alone() -> bool:
-    """Whether no other thread, and no alarm of the student's, could end the loop."""
-    return len(sys._current_frames()) == 1 and not any(signal.getitimer(signal.ITIMER_REAL))

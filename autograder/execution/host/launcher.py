@@ -133,6 +133,8 @@ def remove_tree(path: str | Path) -> None:
     """Remove what a student left, whatever its permissions, and follow no link."""
     if os.path.islink(path) or not os.path.isdir(path):
         with contextlib.suppress(OSError):
+            if os.name == "nt":  # A file that is read-only cannot be removed there.
+                os.chmod(path, stat.S_IWRITE)
             os.unlink(path)
         return
     pending = [Path(path)]
@@ -145,4 +147,6 @@ def remove_tree(path: str | Path) -> None:
                     # Moved up, so that no depth of folders is too much for `rmtree`.
                     os.chmod(entry.path, stat.S_IRWXU)
                     pending.append(Path(entry.path).rename(Path(path, f"{entry.inode()}.{number}")))
+                elif os.name == "nt":
+                    remove_tree(entry.path)
     shutil.rmtree(path, ignore_errors=True)

@@ -1,6 +1,7 @@
 """A student's process as the worker sees it: requests, replies, and how it ended."""
 
 import contextlib
+import os
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,10 @@ _BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"} | dict.fromkeys(
     ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"), "outside"
 )
 _BY_STATUS = {-getattr(signal, k): reason for k, reason in _BY_SIGNAL.items() if hasattr(signal, k)}
+# Windows has statuses in place of signals: a job's CPU time is up, a bad address, a full stack,
+# and `abort`.
+_BY_STATUS |= dict.fromkeys((1816, 0xC0000044) if os.name == "nt" else (), "slow")
+_AS_SIGNAL = {0xC0000005: -signal.SIGSEGV, 0xC00000FD: -signal.SIGSEGV, 0xC0000409: -signal.SIGABRT}
 
 
 class Ended(Exception):
@@ -77,6 +82,7 @@ class Process:
 
     def _ended(self, *, garbled: bool) -> BaseException:
         status = self.close()
+        status = _AS_SIGNAL.get(status, status)
         match self.verdict or ("crash" if garbled else _BY_STATUS.get(status, "crash")):
             case "outside":
                 return trouble.killed()

@@ -16,6 +16,9 @@ from autograder.execution.host.process import Allowance, Process
 from autograder.execution.processes import stat_fields
 from autograder.execution.protocol.time_limits import WAITING
 
+if sys.platform == "win32":
+    from autograder.execution.win32.process_list import figures_of
+
 TICK_SECONDS = 0.1
 # What one call may take on the clock, as a multiple of `seconds`, however little it gets to run.
 _STARVED = 300
@@ -24,12 +27,16 @@ _STARVED = 300
 @dataclass(frozen=True, slots=True)
 class Activity:
     cpu_seconds: float
-    states: frozenset[str]  # Of its threads: S waits, T is paused, R runs or waits for a core.
+    # Of its threads, if known: S waits, T is paused, R runs or waits for a core.
+    states: frozenset[str]
 
 
 def activity_of(pid: int) -> Activity | None:
     """None where the system does not tell."""
     try:
+        if sys.platform == "win32":
+            figures = figures_of(pid)
+            return Activity(figures.cpu_seconds, frozenset(figures.states))
         threads = [stat_fields(f"{pid}/task/{each}") for each in listdir(f"/proc/{pid}/task")]
         ticks = sum(map(int, stat_fields(pid)[11:13]))
         return Activity(ticks / os.sysconf("SC_CLK_TCK"), frozenset(each[0] for each in threads))
@@ -38,10 +45,8 @@ def activity_of(pid: int) -> Activity | None:
 
 
 def _is_clock_in_doubt() -> bool:
-    """For a process whose activity is unknown. On Linux, that is trouble in itself."""
-    if sys.platform == "linux":
-        return True
-    return hasattr(os, "getloadavg") and os.getloadavg()[0] > 2 * (os.cpu_count() or 1)
+    """For a process whose activity is unknown. Except on macOS, that is trouble in itself."""
+    return sys.platform != "darwin" or os.getloadavg()[0] > 2 * (os.cpu_count() or 1)
 
 
 class Watchdog:
@@ -62,7 +67,7 @@ class Watchdog:
     def _watch(self, parent: int) -> None:
         # Ticks are counted, not timed, so a suspended laptop uses up nobody's allowance.
         before: Allowance | None = None
-        while getppid() == parent:
+        while sys.platform == "win32" or getppid() == parent:  # There, its job ends it.
             sleep(TICK_SECONDS)
             process = self.watched
             if process is None or (allowance := process.allowance) is None:
@@ -78,6 +83,7 @@ class Watchdog:
     def _verdict(self, process: Process, allowance: Allowance) -> str:
         activity = activity_of(process.pid)
         allowance.elapsed += TICK_SECONDS
+        is_waiting = True
         if activity:
             used, process.cpu_seconds = (
                 activity.cpu_seconds - process.cpu_seconds,
@@ -86,7 +92,9 @@ class Watchdog:
             allowance.charged += used
             if allowance.elapsed > TICK_SECONDS:  # Else earlier calls may have used it.
                 allowance.used += used
-        if not activity or (activity.states <= {"S", "T"} and not _is_own_turn()):
+            is_idle = activity.states <= {"S", "T"} if activity.states else not used
+            is_waiting = is_idle and not _is_own_turn()
+        if is_waiting:
             allowance.waited += TICK_SECONDS
             allowance.charged += TICK_SECONDS
         if allowance.waited > max(WAITING * allowance.seconds, 5):
@@ -104,6 +112,8 @@ class Watchdog:
 def _is_own_turn() -> bool:
     """Whether this process has yet to answer, so that the other waits through no fault of its."""
     try:
+        if sys.platform == "win32":
+            return figures_of(getpid()).states[0] != "S"
         return stat_fields(f"self/task/{getpid()}")[0] != "S"
     except (OSError, IndexError):
         return False

@@ -30,4 +30,8 @@ def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sa
             from autograder.execution.sandbox import macos
 
             return macos.prepare(scratch, private, cpu_seconds)
+        if sys.platform == "win32":
+            from autograder.execution.sandbox import windows
+
+            return windows.prepare(cpu_seconds)
     return Sandbox(off=EVERYTHING, steps=())

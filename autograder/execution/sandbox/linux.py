@@ -80,7 +80,7 @@ def _copy_contents_only() -> None:
 def _limit_by_present_use() -> None:
     pages = int(_fields(_OWN_SIZES)[0])
     resource_limits.cap(
-        resource.RLIMIT_AS, pages * resource.getpagesize() + resource_limits.MEMORY_BYTES
+        resource.RLIMIT_AS, pages * resource.getpagesize() + protections.MEMORY_BYTES
     )
     # This limit counts all of a user's threads, so leave room for those that already run.
     tasks = int(_fields(_LOAD)[3].partition(b"/")[2])

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+MEMORY_BYTES = 512 * 2**20  # On top of what the process starts with.
+
 # Each completes the warning "These protections are off: ...".
 READING = "the ban on reading other files"
 WRITING = "the ban on changing other files"

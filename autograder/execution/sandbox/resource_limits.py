@@ -3,7 +3,6 @@
 import errno
 import resource
 
-MEMORY_BYTES = 512 * 2**20
 FILE_BYTES = 8 * 2**20
 OPEN_FILES = 128
 TASKS = 512

@@ -137,9 +137,9 @@ print(*sandbox.off, sep="\\n")
 
 @pytest.mark.skipif(sys.platform != "linux", reason="imitates other systems on Linux")
 class TestOtherSystems:
-    def test_windows_needs_no_unix_module_and_lists_everything(self, tmp_path):
+    def test_an_unknown_system_needs_no_unix_module_and_lists_everything(self, tmp_path):
         missing = ["ctypes", "fcntl", "resource", "termios"]
-        assert run_as_on("win32", tmp_path, missing) == list(protections.EVERYTHING)
+        assert run_as_on("other", tmp_path, missing) == list(protections.EVERYTHING)
 
     def test_macos_falls_back_to_limits_when_seatbelt_fails_its_trial(self, tmp_path):
         off = run_as_on("darwin", tmp_path, [])

@@ -1,0 +1,1 @@
+"""What the grader asks of Windows itself. Import these modules only there."""
