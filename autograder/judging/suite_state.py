@@ -184,7 +184,8 @@ def _is_machinery(name: str) -> bool:
 
 
 def _parts(container: Any) -> list[Any]:
-    return _container(container).parts(container)
+    parts: list[Any] = _container(container).parts(container)
+    return parts
 
 
 def _fill(container: Any, parts: list[Any]) -> None:

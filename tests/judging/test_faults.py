@@ -31,7 +31,7 @@ BROKEN_SUITES = {
     "syntax_error": "def test_it(:\n",
     "import_error": "import no_such_module\n",
     "no_test": "",
-    "no_mark": "def test_it():\n    assert True\n",
+    "wrong_mark": A_TEST.replace("task1", "task9") + "assert True",
     "fails_the_reference": A_TEST + "1 / 0",
     "skips_everything": A_TEST + "pytest.skip()",
 }

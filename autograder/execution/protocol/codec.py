@@ -100,7 +100,7 @@ class Codec:
 
     def plain(self, value: Any, depth: int = 0, seen: _Seen | None = None) -> Any:
         """Encode what a value holds, whatever its class. None if it is not plain data."""
-        kind: type = type(value)
+        kind: Any = type(value)
         if container := container_for(kind):
             return self._container(value, container, depth, {} if seen is None else seen)
         if issubclass(kind, str):

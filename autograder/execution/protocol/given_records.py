@@ -54,7 +54,7 @@ class GivenRecords:
 
 
 def _parts(value: Any) -> list[Any] | None:
-    kind: type = type(value)
+    kind: Any = type(value)
     if issubclass(kind, Enum):
         return [value._name_]
     if issubclass(kind, tuple):
