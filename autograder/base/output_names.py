@@ -6,7 +6,8 @@ from pathlib import Path
 RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
 MARKS = "marks.db"  # Those of `grade review`. In plain sight, since no run can make them again.
 ANSWERS = "review-answers.json"  # Which student, which version.
-OUTPUTS = frozenset({RESULTS, GRADES, REPORT, FEEDBACK, MARKS, ANSWERS})
+SIMILAR = "similar.html"
+OUTPUTS = frozenset({RESULTS, GRADES, REPORT, SIMILAR, FEEDBACK, MARKS, ANSWERS})
 
 
 def page_name(grade_id: str) -> str:

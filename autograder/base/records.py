@@ -330,6 +330,14 @@ def _count(results: list[CriterionResult]) -> int | None:
 
 
 @dataclass(frozen=True, slots=True)
+class SimilarPair:
+    """Two submissions that share code which is rare in their class. It proves nothing."""
+
+    ids: tuple[str, str]
+    score: float  # Up to 1.
+
+
+@dataclass(frozen=True, slots=True)
 class Results:
     """One run of the grader over a class, or over one submission."""
 
@@ -343,6 +351,7 @@ class Results:
     gradebook_has_gaps: bool = False  # Some grade could not be entered; `warnings` say whose.
     uploads: tuple[str, ...] = ()  # The files in the output folder that go to the course site.
     ledger: InputLedger = InputLedger()
+    similar: tuple[SimilarPair, ...] = ()  # Most alike first.
 
     @property
     def needs_attention(self) -> bool:

@@ -14,7 +14,12 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.publishing import updating
 from autograder.results.publishing.run_options import RunOptions, with_worth, worth_of
 from autograder.results.publishing.stored_run import StoredRun, read_run
-from autograder.results.reports.folder import OutputFolder
+from autograder.results.publishing.verdict_reuse import Reuse
+from autograder.results.reports.folder import RUN, OutputFolder
+from autograder.results.reports.similar_page import similar_page
+from autograder.results.similarity.matches import LEAST_CLASS, Match
+
+_FINGERPRINTS = f"{RUN}/fingerprints.txt"
 
 
 def republish(out: Path, wait: float = 0) -> Results:
@@ -35,9 +40,10 @@ class Publisher:
         overrides: Sequence[Path],
         folder: OutputFolder | None,
         kept: StoredRun | None = None,
+        reuse: Reuse | None = None,
     ) -> None:
         self._rubric, self._folder, self._kept = rubric, folder, kept
-        self._options = options
+        self._options, self._reuse = options, reuse
         self._new = {submission.id for submission in submissions}
         self._work = {**(kept.work if kept else {}), **{each.id: each for each in submissions}}
         self._exercise = options.weighted(rubric)
@@ -51,11 +57,15 @@ class Publisher:
         self._shown = (
             {g.id: g for g in earlier.grades if g.id not in self._new} if kept and earlier else {}
         )
+        if folder and earlier and reuse:
+            reused = (grade for grade in earlier.grades if grade.id in reuse.verdicts)
+            self._shown |= {g.id: g for g in reused if folder.is_intact(page_name(g.id))}
         self.notices = kept.notices if kept and not submissions else ()
         if self._earlier and submissions:
             self.notices = (
                 *mark_warnings.dropped(self._earlier, self._overrides),
                 *self._course.dropped(self._earlier),
+                *(reuse.outdated(self._work.keys() - self._new) if reuse else ()),
             )
 
     def add(self, verdict: Grade) -> Grade:
@@ -78,25 +88,43 @@ class Publisher:
         grades = tuple(map(self.add, verdicts.grades))
         without_code = tuple(e for e in kept.without_code if e not in self._new) if kept else ()
         self.notices += tuple(self._of_an_old_folder(grades, set(without_code)))
+        matches = kept.matches if kept and not self._new else self._compare()
         if folder and (self._new or not (kept and kept.is_stored)):
             work = {grade.id: self._work[grade.id] for grade in grades}
             overrides = Overrides(self._from_files, self._worth).marks
             run = StoredRun(
                 self._rubric, verdicts, work, self._options, overrides, self.notices, without_code
             )
-            run.save(folder)
+            replace(run, matches=matches).save(folder)
+            if self._reuse:
+                self._reuse.save(work)
         elif folder:
             folder.keep_state()
         unapplied = mark_warnings.not_applied(self._overrides, grades)
         warnings = (*self.notices, *unapplied, *self._other_marks, *verdicts.warnings)
-        results = replace(verdicts, grades=grades, warnings=warnings)
+        similar = tuple(match.pair for match in matches)
+        results = replace(verdicts, grades=grades, warnings=warnings, similar=similar)
         results = self._course.with_warnings(results)
         if folder is None:
             return results
         results, files = self._course.finish(results, folder.feedback_page)
         for name, content in files:
             folder.add_file(name, content)
+        if matches:
+            folder.add_similar(similar_page(results, matches, self._work))
         return folder.commit(results, is_new_run=bool(self._new))
+
+    def _compare(self) -> Sequence[Match]:
+        if len(self._work) < LEAST_CLASS:
+            return ()
+        from autograder.results.similarity.comparison import Comparison
+
+        earlier = (self._reuse.version, self._reuse.read(_FINGERPRINTS)) if self._reuse else ()
+        comparison = Comparison(self._rubric, *earlier)
+        matches = comparison.matches(map(self._course.identified, self._work.values()))
+        if self._folder:
+            self._folder.add_state(_FINGERPRINTS, comparison.to_store())
+        return matches
 
     def _read(self, paths: Sequence[Path]) -> list[Mark]:
         """The marks of these files, after those that an update keeps from other files."""

@@ -1,8 +1,8 @@
 """What the output folder keeps of a run, so that it can be published again without grading."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,9 @@ from autograder.results.overrides.mark_warnings import marks_shown_in
 from autograder.results.publishing.run_options import COURSE_FILES, RunOptions
 from autograder.results.reports.folder import RUN, OutputFolder, written_files
 from autograder.results.reports.stored import read_results, results_json
+from autograder.results.similarity.matches import Match, read_match
 
-_SETTINGS, _VERDICTS, _WORK = (
+_SETTINGS, VERDICTS, _WORK = (
     f"{RUN}/{name}" for name in ("run.json", "verdicts.json", "work.jsonl")
 )
 _OF_A_CRITERION = ("id", "title", "check", "task", "is_bonus", "points", "is_partial")
@@ -33,6 +34,7 @@ class StoredRun:
     notices: tuple[str, ...] = ()  # Warnings that hold until somebody is graded again.
     without_code: tuple[str, ...] = ()  # The ids of those graded by a version that kept no code.
     is_stored: bool = True  # False if it was made from `results.json` alone.
+    matches: Sequence[Match] = ()  # Of similar work.
 
     def save(self, folder: OutputFolder) -> None:
         options = asdict(self.options)
@@ -48,10 +50,11 @@ class StoredRun:
             "overrides": list(map(asdict, self.overrides)),
             "notices": self.notices,
             "without_code": self.without_code,
+            "matches": [(astuple(pair), excerpts) for pair, excerpts in self.matches],
         }
         text = json.dumps(settings, default=lambda path: str(path.absolute()))
         folder.add_state(_SETTINGS, [text.encode()])
-        folder.add_state(_VERDICTS, map(str.encode, results_json(self.verdicts)))
+        folder.add_state(VERDICTS, map(str.encode, results_json(self.verdicts)))
         folder.add_state(_WORK, map(_work_line, self.work.values()))
 
 
@@ -63,7 +66,7 @@ def read_run(out: Path) -> StoredRun:
         return _from_results(read_results(out / RESULTS))
     try:
         settings = json.loads((out / _SETTINGS).read_bytes())
-        verdicts = read_results(out / _VERDICTS)
+        verdicts = read_results(out / VERDICTS)
         return StoredRun(
             _rubric(verdicts, [Criterion(**each) for each in settings["criteria"]]),
             verdicts,
@@ -72,6 +75,7 @@ def read_run(out: Path) -> StoredRun:
             tuple(Mark(**each) for each in settings["overrides"]),
             tuple(settings["notices"]),
             tuple(settings["without_code"]),
+            matches=tuple(map(read_match, settings.get("matches", ()))),
         )
     except (OSError, ValueError, KeyError, TypeError, UsageError) as error:
         raise UsageError(
@@ -82,7 +86,7 @@ def read_run(out: Path) -> StoredRun:
 def run_stamp(out: Path) -> list[str | None]:
     """It changes when the stored run does."""
     written = written_files(out)
-    return [written.get(name) for name in (_SETTINGS, _VERDICTS, _WORK)]
+    return [written.get(name) for name in (_SETTINGS, VERDICTS, _WORK)]
 
 
 def _work_line(work: Submission) -> bytes:

@@ -21,6 +21,7 @@ from autograder.base.output_names import (
     OUTPUTS,
     REPORT,
     RESULTS,
+    SIMILAR,
     inside,
     page_name,
 )
@@ -79,6 +80,17 @@ class OutputFolder:
             self._kept.add(name)
         return name in self._staged or name in self._kept
 
+    def is_intact(self, name: str) -> bool:
+        """Whether a file is as the last run wrote it."""
+        with suppress(OSError):
+            return self._written.get(name, "") == digest_of(inside(self.out, name))
+        return False
+
+    def read_state(self, name: str) -> bytes:
+        """Nothing, if it is missing or damaged."""
+        with self._clear_errors():
+            return inside(self.out, name).read_bytes() if self.is_intact(name) else b""
+
     def keep_state(self) -> None:
         self._kept.update(filter(_is_state, self._written))
 
@@ -92,6 +104,9 @@ class OutputFolder:
 
     def add_feedback(self, grade: Grade, submission: Submission, title: str) -> None:
         self._stage(page_name(grade.id), [pages.feedback_page(grade, submission, title).encode()])
+
+    def add_similar(self, page: str) -> None:
+        self._stage(SIMILAR, [page.encode()])
 
     def feedback_page(self, grade_id: str) -> bytes:
         with self._clear_errors():

@@ -2,7 +2,7 @@
 
 import html
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from autograder.base.records import Finding, SourceFile
@@ -71,6 +71,16 @@ def listings(files: Sequence[SourceFile], anchored: dict[Finding, str]) -> Itera
                 rendered[number] = html.escape(_visible(lines[number - 1]))
         blocks = tuple(_blocks(file, rendered, findings, anchored))
         yield Listing(file.path, blocks, len(lines) - len(rendered))
+
+
+def excerpt_html(file: SourceFile, first: int, last: int, marked: Collection[int]) -> str:
+    lines = map(_visible, file.text.split("\n")[first - 1 : last])
+    rows = []
+    for number, line in enumerate(highlight("\n".join(lines)), first):
+        cell, mark = file.cell_at(number), ' class="marked"' * (number in marked)
+        shown = number - cell.first_line + 1 if cell else number
+        rows.append(f'<div{_hanging(line)} data-n="{shown}"{mark}>{line}</div>')
+    return "".join(rows)
 
 
 def _visible(line: str) -> str:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import statistics
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +36,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
     files = list(listings(submission.files, anchored))
     # Only the id tells namesakes apart. It is left out where it merely repeats the name.
     shown_id = grade.id * (squashed(grade.id) != squashed(grade.name))
-    return _page(
+    return page(
         "feedback",
         f"{result_text.printable(grade.name, 200)}{shown_id and f' ({shown_id})'}: {title}",
         shown_id=shown_id,
@@ -53,17 +54,12 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
 def report_page(results: Results) -> str:
     grades = results.grades
     stars = [grade.stars for grade in grades if grade.stars is not None]
-    return _page(
+    return page(
         "report",
         f"{results.title}: class report",
         script=_asset("report.js"),
         results=results,
-        links={
-            key: Markup('<a href="feedback/{}.html">{}</a>').format(
-                quote(key, errors="replace"), result_text.printable(name, 200)
-            )
-            for key, name in summary.display_names(grades).items()
-        },
+        links=feedback_links(grades),
         waiting=[grade for grade in grades if result_text.needs_more_than_marks(grade)],
         to_mark=summary.to_mark(grades),
         shows_points=summary.shows_points(grades),
@@ -77,8 +73,19 @@ def report_page(results: Results) -> str:
     )
 
 
-def _page(name: str, heading: str, script: str = "", **values: object) -> str:
-    style = _asset("page.css") + _asset(f"{name}.css")
+def feedback_links(grades: Sequence[Grade]) -> dict[str, Markup]:
+    return {
+        key: Markup('<a href="feedback/{}.html">{}</a>').format(
+            quote(key, errors="replace"), result_text.printable(name, 200)
+        )
+        for key, name in summary.display_names(grades).items()
+    }
+
+
+def page(
+    name: str, heading: str, script: str = "", styles: Sequence[str] = (), **values: object
+) -> str:
+    style = "".join(_asset(f"{each}.css") for each in ("page", *styles, name))
     policy = (
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)};"
         " img-src data:; base-uri 'none'; form-action 'none'"

@@ -22,6 +22,7 @@ from autograder.base.records import (
     Override,
     Person,
     Results,
+    SimilarPair,
     TraceRow,
 )
 from autograder.base.result_text import hint
@@ -42,6 +43,7 @@ def results_json(results: Results) -> Iterator[str]:
         "changes": results.changes,
         "gradebook_has_gaps": results.gradebook_has_gaps,
         "uploads": results.uploads,
+        "similar": list(map(asdict, results.similar)),
     }
     yield f'{OPENING},\n {_members(run)},\n "submissions": ['
     for number, grade in enumerate(results.grades):
@@ -133,6 +135,7 @@ def read_results(path: str | os.PathLike[str]) -> Results:
             changes=tuple(run["changes"]),
             gradebook_has_gaps=run["gradebook_has_gaps"],
             uploads=tuple(run.get("uploads", ())),
+            similar=tuple(SimilarPair(tuple(p["ids"]), p["score"]) for p in run.get("similar", ())),
         )
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.base import result_text
 from autograder.base.console import Console, Line, Style
-from autograder.base.output_names import FEEDBACK, GRADES, REPORT, RESULTS, page_name
+from autograder.base.output_names import FEEDBACK, GRADES, REPORT, RESULTS, SIMILAR, page_name
 from autograder.base.phrases import counted, listing, number
 from autograder.base.records import Grade, Results
 from autograder.results.reports.summary import (
@@ -39,6 +39,7 @@ def show(results: Results, out: Path) -> None:
     lines += _section("Warnings", results.warnings, "bold yellow")
     lines += _section("Changed since the last run", results.changes)
     lines.append(Line())
+    files |= {"Similar": SIMILAR} if results.similar else {}
     files |= {"Grades": GRADES, "Results": RESULTS}
     for label, name in [*files.items(), *(("Upload", name) for name in results.uploads)]:
         lines.append(Line(f"{label + ':':<10}{out / name}", wraps=False))

@@ -1,0 +1,1 @@
+"""Pairs of submissions that share code which is rare in their class."""

@@ -1,0 +1,112 @@
+"""Compare a class, and find the parts that match in each pair that is listed."""
+
+import base64
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+
+from autograder.base.ledger import digest
+from autograder.base.records import SimilarPair, SourceFile, Submission
+from autograder.exercise.mistakes import read_reference
+from autograder.exercise.model import Exercise
+from autograder.results.similarity.fingerprints import Fingerprinter, Part
+from autograder.results.similarity.matches import Excerpt, Match
+from autograder.results.similarity.ranking import ranked_pairs
+
+MOST_HASHES = 2000  # Of one submission. Past that, the same sample is taken of everyone's.
+MOST_PARTS = 40  # That are shown of one pair.
+_FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_EXAMPLE = re.compile(r"^ *>>> (.*)", re.MULTILINE)
+
+
+class Comparison:
+    def __init__(self, exercise: Exercise, version: str = "", stored: bytes = b"") -> None:
+        """`stored` is an earlier `to_store()`, and is used only for the same `version`."""
+        self._exercise, self._version = exercise, version
+        self._fingerprinter = Fingerprinter(exercise)
+        handed_out = (self._fingerprinter.parts([f], with_given=True) for f in _handout(exercise))
+        self._given = {each for parts in handed_out for each in _hashes(parts)}
+        self._earlier = dict(line.split(b":") for line in stored.splitlines())
+        self._known: dict[bytes, array[int]] = {}
+
+    def matches(self, submissions: Iterable[Submission]) -> tuple[Match, ...]:
+        """Most alike first. Their `people` tell who is in one group."""
+        work = sorted(submissions, key=lambda each: each.id)
+        groups = list(map(_groups, work))
+        pairs = ranked_pairs(
+            [self._fingerprint(each.files) for each in work],
+            self._fingerprint(read_reference(self._exercise)),
+            lambda one, other: not groups[one].isdisjoint(groups[other]),
+        )
+        listed = {position for pair in pairs for position in pair[1:]}
+        parts = {each: self._fingerprinter.parts(work[each].files) for each in listed}
+        return tuple(
+            Match(
+                SimilarPair((work[one].id, work[other].id), round(score, 2)),
+                tuple(self._side_by_side(parts[one], parts[other])),
+            )
+            for score, one, other in pairs
+        )
+
+    def to_store(self) -> Iterator[bytes]:
+        return (b"%b:%b\n" % (key, base64.b64encode(each)) for key, each in self._known.items())
+
+    def _fingerprint(self, files: Sequence[SourceFile]) -> Sequence[int]:
+        key = digest(f"{self._version}{files!a}".encode()).encode()
+        if key in self._earlier:
+            self._known[key] = array("q", base64.b64decode(self._earlier.pop(key)))
+        elif key not in self._known:
+            own = _hashes(self._fingerprinter.parts(files)) - self._given
+            self._known[key] = array("q", sorted(own)[:MOST_HASHES])
+        return self._known[key]
+
+    def _side_by_side(
+        self, ours: Sequence[Part], theirs: Sequence[Part]
+    ) -> Iterator[tuple[Excerpt, Excerpt]]:
+        """Each part beside the one that it shares most with, the largest match first."""
+        left, right = map(self._largest, (ours, theirs))
+        shared = {(a, b): left[a] & right[b] for a, b in product(left, right)}
+        surplus = {(a, b): len(left[a] ^ right[b]) for a, b in shared}
+        for a, b in sorted(shared, key=lambda pair: (-len(shared[pair]), surplus[pair])):
+            if (
+                a in left
+                and b in right
+                and 4 * len(shared[a, b]) >= min(len(left[a]), len(right[b]))
+            ):
+                del left[a], right[b]
+                yield _excerpt(ours[a], shared[a, b]), _excerpt(theirs[b], shared[a, b])
+
+    def _largest(self, parts: Sequence[Part]) -> dict[int, set[int]]:
+        own = enumerate(_hashes([part]) - self._given for part in parts)
+        largest = sorted(own, key=lambda each: -len(each[1]))[:MOST_PARTS]
+        return {position: hashes for position, hashes in largest if hashes}
+
+
+def _hashes(parts: Iterable[Part]) -> set[int]:
+    return {each for part in parts for each, _ in part.hashes}
+
+
+def _excerpt(part: Part, shared: set[int]) -> Excerpt:
+    """A statement is marked if at least half of its hashes are shared."""
+    balance: dict[tuple[int, int], int] = {}
+    for each, lines in part.hashes:
+        balance[lines] = balance.get(lines, 0) + (1 if each in shared else -1)
+    marked = {n for (first, last), b in balance.items() if b >= 0 for n in range(first, last + 1)}
+    return Excerpt(part.file, part.first, part.last, sorted(marked))
+
+
+def _handout(exercise: Exercise) -> Iterator[SourceFile]:
+    """Its files, and the code on its task sheet."""
+    yield from exercise.handout_files
+    with suppress(OSError):
+        sheet = (exercise.folder / "README.md").read_text("utf-8", "replace")
+        yield from (SourceFile("sheet.py", code) for code in _FENCED.findall(sheet))
+        yield SourceFile("sheet.py", "\n".join(_EXAMPLE.findall(sheet)))
+
+
+def _groups(work: Submission) -> set[object]:
+    """Two submissions are one group's if they have one of these in common."""
+    names = {work.origin.group, *(person.group for person in work.people)} - {""}
+    return {*names, *work.people}

@@ -1,0 +1,87 @@
+"""Tell the statements that have no effect, since anybody can add those to a copy."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+_WITHOUT_SHAPE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Delete)
+_EFFECTS = (ast.Call, ast.Yield, ast.YieldFrom, ast.Await)
+_ENDINGS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+
+
+def names_needed(statements: Iterable[ast.stmt], needed: Iterable[str] = ()) -> set[str]:
+    """The names whose value reaches more than the assignments of other names."""
+    pending: list[str] = [*needed]
+    sources: defaultdict[str, list[str]] = defaultdict(list)
+    nodes: list[tuple[object, list[str]]] = [(each, pending) for each in statements]
+    for node, reads in nodes:  # Not `ast.walk`, which takes as long as parsing does.
+        if type(node) is ast.Name:
+            reads.append(node.id)
+        elif type(node) is list:
+            nodes += [(each, reads) for each in node]
+        elif isinstance(node, ast.AST) and type(node) is not ast.Constant:
+            if assignment := _plain_assignment(node):
+                nodes.append((assignment[1], sources[assignment[0]]))
+            elif type(node) is ast.Global or type(node) is ast.Nonlocal:
+                pending += node.names
+            elif not (type(node) is ast.Expr and type(node.value) is ast.Name):
+                nodes += [
+                    (value, reads) for field in node._fields if (value := vars(node).get(field))
+                ]
+    found = set()
+    while pending:
+        found.add(name := pending.pop())
+        pending += sources.pop(name, ())
+    return found
+
+
+def living(statements: Iterable[ast.stmt], needed: set[str] | None) -> Iterator[ast.stmt]:
+    """A block as it runs. With None for `needed`, as in a class, every name is."""
+    for statement in statements:
+        if isinstance(statement, ast.If) and (truth := _truth(statement.test)) is not None:
+            yield from living(statement.body if truth else statement.orelse, needed)
+        elif not _is_dead(statement, needed):
+            yield statement
+            if isinstance(statement, _ENDINGS):
+                return
+
+
+def _is_dead(statement: ast.stmt, needed: set[str] | None) -> bool:
+    if assignment := _plain_assignment(statement):
+        name, value = assignment
+        is_same = isinstance(value, ast.Name) and value.id == name
+        return (needed is not None and name not in needed) or (
+            is_same and not isinstance(statement, ast.AugAssign)
+        )
+    match statement:
+        case ast.Expr(value):
+            return not any(isinstance(node, _EFFECTS) for node in ast.walk(value))
+        case ast.Assert(test):
+            return _truth(test) is True
+        case ast.While(test) if _truth(test) is False:
+            return True
+        case ast.If() | ast.For() | ast.While():
+            return not any(living([*statement.body, *statement.orelse], needed))
+        case ast.AnnAssign(value=None):
+            return needed is not None
+    return isinstance(statement, _WITHOUT_SHAPE)
+
+
+def _plain_assignment(node: ast.AST) -> tuple[str, ast.expr] | None:
+    if type(node) is ast.Assign:
+        target = node.targets[0] if len(node.targets) == 1 else None
+    elif type(node) is ast.AugAssign or type(node) is ast.AnnAssign:
+        target = node.target
+    else:
+        return None
+    return (target.id, node.value) if type(target) is ast.Name and node.value else None
+
+
+def _truth(test: ast.expr) -> bool | None:
+    """None unless the test is a constant, or asks whether this is the main program."""
+    match test:
+        case ast.Constant(value):
+            return bool(value)
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()]):
+            return True
+    return None

@@ -1,0 +1,27 @@
+"""What is kept of a similar pair, so that its page can be made without comparing again."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from autograder.base.records import SimilarPair
+
+LEAST_CLASS = 3  # With fewer submissions, nothing tells rare from common.
+
+
+class Excerpt(NamedTuple):
+    file: int  # Its position in the submission.
+    first: int
+    last: int
+    marked: Sequence[int]  # The lines that match.
+
+
+class Match(NamedTuple):
+    pair: SimilarPair
+    excerpts: Sequence[tuple[Excerpt, Excerpt]]
+
+
+def read_match(stored: Any) -> Match:
+    """From what `json` made of one."""
+    (ids, score), excerpts = stored
+    sides = tuple((Excerpt(*left), Excerpt(*right)) for left, right in excerpts)
+    return Match(SimilarPair(tuple(ids), score), sides)
