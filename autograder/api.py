@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from autograder.base.console import say
 from autograder.base.errors import UsageError
+from autograder.base.output_names import RESULTS
+from autograder.base.phrases import counted
 from autograder.base.records import Finding, Results, SourceFile
 from autograder.exercise.kit import Kit
+from autograder.exercise.model import Exercise
 from autograder.intake import reading
 from autograder.intake.wildcards import expand_wildcards
 from autograder.judging.pool import Pool, all_cores
@@ -19,6 +22,10 @@ from autograder.results.publishing.saved_answers import applying_to, read_answer
 from autograder.results.reports.progress import progress
 from autograder.rules import reassignment
 from autograder.source.pieces import parse
+
+if TYPE_CHECKING:
+    from autograder.results.publishing.verdict_reuse import Reuse
+    from autograder.results.reports.folder import OutputFolder
 
 PathLike = str | os.PathLike[str]
 
@@ -46,6 +53,7 @@ def grade(
     points: Mapping[str, float] | None = None,
     drop: str | Iterable[str] = (),
     update: bool = False,
+    fresh: bool = False,
     show_progress: bool = False,
 ) -> Results:
     """Grade one submission or a class. Files are written only if `out` names a folder.
@@ -101,23 +109,32 @@ def grade(
         if kept:
             updating.check_same_rubric(kept.rubric, task)
             submissions = tuple(updating.recognised(submissions, kept))
-        jobs = min(jobs or all_cores(), len(submissions))
+        reuse = None
+        if out and (folder or os.path.isfile(Path(out, RESULTS))):
+            reuse = _reuse(folder or _opened(stack, Path(out)), task, fresh)
+        verdicts = reuse.find(submissions) if reuse else {}
+        pending = [each for each in submissions if each.id not in verdicts]
+        jobs = min(jobs or all_cores(), sum(not each.problem for each in pending))
         pool = stack.enter_context(Pool(task, jobs, [*sources, *own_files]))
 
         # Slow to import, so while the workers start.
         from autograder.results.publishing.publisher import Publisher
-        from autograder.results.reports.folder import OutputFolder
 
-        if out and not folder:
-            folder = stack.enter_context(OutputFolder(Path(out)))
-        publisher = Publisher(task, submissions, options, override_files, folder, kept)
+        if out:
+            reuse = reuse or _reuse(_opened(stack, Path(out)), task, fresh)
+            folder = reuse.folder
+        publisher = Publisher(task, submissions, options, override_files, folder, kept, reuse)
         if show_progress:
             for notice in publisher.notices:
                 say(f"Warning: {notice}")
             say(taken.description)
-        verdicts = {}
-        with progress(len(submissions) if show_progress else 0) as advance:
-            for _, verdict in pool.grade(submissions):
+            if verdicts:
+                count = f"{len(verdicts):,} of {counted(len(submissions), 'verdict')}"
+                say(f"Reused {count}, for work that has not changed (--fresh grades everyone).")
+        with progress(len(pending) if show_progress else 0) as advance:
+            for submission, verdict in pool.grade(pending):
+                if reuse:
+                    reuse.note(submission, pool.repeatable.get(submission.id))
                 verdicts[verdict.id] = verdict
                 publisher.add(verdict)
                 advance()
@@ -131,6 +148,19 @@ def grade(
             warnings=(*taken.warnings, *pool.warnings, *[RUNS_TOGETHER] * task.runs_together),
         )
         return publisher.finish(results)
+
+
+def _opened(stack: ExitStack, out: Path) -> "OutputFolder":
+    from autograder.results.reports.folder import OutputFolder
+
+    return stack.enter_context(OutputFolder(out))
+
+
+def _reuse(folder: "OutputFolder", exercise: Exercise, fresh: bool) -> "Reuse":
+    from autograder.judging.conditions import exercise_version, grader_version
+    from autograder.results.publishing.verdict_reuse import Reuse
+
+    return Reuse(folder, exercise_version(exercise), grader_version(), fresh)
 
 
 def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:

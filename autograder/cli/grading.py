@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         told = f"take the input as {meaning}"
         kind.add_argument(f"--{name}", action="store_const", dest="take_as", const=name, help=told)
     add("--update", action="store_true", help="regrade these students, and keep the others in DIR")
+    add("--fresh", action="store_true", help="grade everyone, and reuse no verdict in DIR")
     repeated = partial(add, action="append", default=[])
     repeated("--overrides", type=Path, metavar="FILE", help="a CSV of marks; may be repeated")
     repeated("--points", type=_weight, metavar="ID=N", help="reweight a criterion; may be repeated")

@@ -26,6 +26,10 @@ def switched_off() -> set[str]:
     return {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}
 
 
+def kept_variables() -> dict[str, str]:
+    return {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+
+
 def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[bytes]:
     """Run a function of the grader, with pipes for its standard input and output."""
     # Importing makes many objects and no garbage, so the collector would only cost time.
@@ -33,7 +37,7 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
         "import gc, sys; sys.path[:] = sys.argv[1:]; gc.disable();"
         f" from {module} import {function}; gc.freeze(); gc.enable(); {function}()"
     )
-    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    environment = kept_variables()
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch))
     environment |= {
         "PYTHONUSERBASE": site.getuserbase(),
@@ -52,7 +56,7 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
             # goes round it in this way.
             environment["__PYVENV_LAUNCHER__"], python = python, vars(sys)["_base_executable"]
     process = subprocess.Popen(
-        [python, "-c", code, *_import_path()],
+        [python, "-c", code, *import_path()],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -66,7 +70,7 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
     return process
 
 
-def _import_path() -> list[str]:
+def import_path() -> list[str]:
     """This process's path, less the folders in which a student's `random.py` may lie."""
     script = Path(sys.argv[0] if sys.argv else "").resolve().parent
     # Under `python -m ipykernel_launcher`, say, the script's folder is site-packages itself.

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import TracebackType
 
 from autograder.base.errors import UsageError
-from autograder.base.records import Grade, Submission
+from autograder.base.records import Grade, Outcome, Submission
 from autograder.execution.host.trouble import GraderTrouble, killed, trouble_from
 from autograder.execution.interpreter import start_python
 from autograder.execution.processes import end
@@ -23,7 +23,9 @@ from autograder.exercise.model import Exercise
 from autograder.judging.stars import ungraded
 
 ATTEMPTS = 3
-_Report = tuple[Grade, list[str], bool]  # With warnings, and whether to try again.
+# With warnings, whether to try again, and whether there was a time-out or trouble on the way.
+_Report = tuple[Grade, list[str], bool, bool]
+_UNCERTAIN = (Outcome.TIMED_OUT, Outcome.GRADER_ERROR)
 _Order = tuple[Submission, "queue.SimpleQueue[tuple[Submission, Grade] | BaseException]"]
 
 
@@ -43,6 +45,8 @@ class Pool:
         self._lock, self._is_closed = threading.Lock(), False
         self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(jobs)]
         self.warnings: dict[str, None] = {}  # In order, each once.
+        # The ids of those that would get the same grade again, each with its warnings.
+        self.repeatable: dict[str, list[str]] = {}
 
     def __enter__(self) -> "Pool":
         for number, thread in enumerate(self._threads):
@@ -109,9 +113,11 @@ class Pool:
         for _ in range(ATTEMPTS):
             try:
                 worker = worker or self._start()
-                grade, warnings, is_worth_repeating = _exchange(worker, submission)
+                grade, warnings, is_worth_repeating, had_incident = _exchange(worker, submission)
                 if not is_worth_repeating:
                     self.warnings.update(dict.fromkeys(warnings))
+                    if not (had_incident or any(r.outcome in _UNCERTAIN for r in grade.criteria)):
+                        self.repeatable[submission.id] = warnings
                     return worker, grade
             except GraderTrouble as error:
                 grade, warnings = ungraded(submission, self._exercise, str(error)), []

@@ -15,7 +15,7 @@ from typing import IO, Any, NoReturn
 from autograder.base.errors import UsageError
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.launcher import Launcher, remove_tree
-from autograder.execution.host.trouble import GraderTrouble, trouble_from
+from autograder.execution.host.trouble import GraderTrouble, incidents, trouble_from
 from autograder.execution.processes import silence
 from autograder.execution.protocol.time_limits import IN_ALL
 from autograder.execution.protocol.wire import read_frame, write_frame
@@ -72,9 +72,10 @@ def _serve(
     judge = Judge(exercise, session, launcher)
     gc.freeze()
     while True:
+        incidents.clear()
         grade = judge.grade(pickle.loads(read_frame(orders)))
         warnings = _warnings(launcher.off or (), judge.suites.details) + [*judge.suites.warnings]
-        _send(reports, (grade, warnings, judge.is_worth_repeating))
+        _send(reports, (grade, warnings, judge.is_worth_repeating, bool(incidents)))
 
 
 def _warnings(off: Sequence[str], broken: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
+from autograder.execution.host.trouble import incidents
 from autograder.source.pieces import Broken
 
 
@@ -106,6 +107,10 @@ class Stopped(BaseException):
     in_loop: bool = False  # `place` is the first line of the loop that did not end.
     never_ends: bool = False  # That loop's whole state repeated, so it was stopped early.
     doing: dict[str, Any] = field(default_factory=dict)  # Its own word on a test or a script.
+
+    def __post_init__(self) -> None:
+        if self.reason in ("time", "memory", "disk", "killed"):
+            incidents.add(self.reason)
 
     @property
     def used_its_time(self) -> bool:

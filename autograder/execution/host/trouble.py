@@ -27,6 +27,10 @@ _OWN_CURES = {
 }
 _LITTLE_ROOM_BYTES = 256 * 2**10
 
+# What has happened in this worker that might not happen on another try. It is noted where it
+# arises, since a verdict need not show it: a stray statement that hung costs no star.
+incidents: set[str] = set()
+
 
 @dataclass(eq=False)
 class GraderTrouble(BaseException):
@@ -35,6 +39,9 @@ class GraderTrouble(BaseException):
     cause: str
     cure: str = AGAIN
     is_passing: bool = False  # Another try, with new processes, may well succeed.
+
+    def __post_init__(self) -> None:
+        incidents.add("trouble")
 
     def __str__(self) -> str:
         return f"The grader could not judge this: {self.cause}. {self.cure}."

@@ -9,7 +9,25 @@ from autograder.execution.interpreter import switched_off
 from autograder.execution.sandbox.protections import EVERYTHING, Sandbox
 from autograder.execution.sandbox.scratch import is_overfull
 
-__all__ = ["Sandbox", "is_overfull", "prepare"]
+__all__ = ["Sandbox", "conditions", "is_overfull", "prepare"]
+
+
+def conditions() -> list[object]:
+    """What decides which protections `prepare` can give, found without starting a process."""
+    if sys.platform == "win32":
+        return [sys.getwindowsversion()]
+    import resource
+
+    kinds = sorted(name for name in vars(resource) if name.startswith("RLIMIT_"))
+    # These two follow the machine's memory, and so may differ after a restart.
+    kinds = [name for name in kinds if name not in ("RLIMIT_NPROC", "RLIMIT_SIGPENDING")]
+    limits = [resource.getrlimit(getattr(resource, name)) for name in kinds]
+    facts: list[object] = [os.uname()[2:], os.geteuid(), limits]
+    if sys.platform == "linux":
+        from autograder.execution.sandbox import landlock, seccomp
+
+        facts += [landlock.version(), seccomp.available(), os.path.exists("/proc/self")]
+    return facts
 
 
 def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sandbox:

@@ -28,7 +28,7 @@ class Reuse:
     def __init__(
         self, folder: OutputFolder, exercise_version: str, grader_version: str, fresh: bool
     ) -> None:
-        self._folder, self._exercise_version, self._fresh = folder, exercise_version, fresh
+        self.folder, self._exercise_version, self._fresh = folder, exercise_version, fresh
         self.version = exercise_version + grader_version
         self.verdicts: dict[str, Grade] = {}  # Those that are reused, by id.
         self._bases: dict[str, Basis] = {}
@@ -41,7 +41,7 @@ class Reuse:
         bases = {} if self._fresh else self._bases
         if same := {s.id for s in submissions if s.id in bases and bases[s.id].key == self._key(s)}:
             with suppress(UsageError):
-                stored = read_results(self._folder.out / VERDICTS).grades
+                stored = read_results(self.folder.out / VERDICTS).grades
                 self.verdicts = {grade.id: grade for grade in stored if grade.id in same}
         return dict(self.verdicts)
 
@@ -68,11 +68,11 @@ class Reuse:
 
     def read(self, name: str) -> bytes:
         """Other work that the last run stored, or nothing."""
-        return b"" if self._fresh else self._folder.read_state(name)
+        return b"" if self._fresh else self.folder.read_state(name)
 
     def save(self, ids: Iterable[str]) -> None:
         bases = [(name, *self._bases[name]) for name in ids if name in self._bases]
-        self._folder.add_state(_BASES, [json.dumps(bases).encode()])
+        self.folder.add_state(_BASES, [json.dumps(bases).encode()])
 
     def _key(self, submission: Submission) -> str:
         return digest(f"{self.version}{submission!a}".encode())

@@ -1,0 +1,73 @@
+"""Digests of all that can change a verdict, besides the submission."""
+
+import os
+import site
+import sys
+import sysconfig
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.machinery import all_suffixes
+from pathlib import Path
+
+from autograder.base.ledger import digest
+from autograder.execution import sandbox
+from autograder.execution.interpreter import import_path, kept_variables
+from autograder.exercise.kit import PACKAGE
+from autograder.exercise.model import Exercise
+
+_TOOLS_OWN = {"__pycache__", ".pytest_cache", ".ipynb_checkpoints", ".git", ".venv", ".DS_Store"}
+_IMPORTED = (*all_suffixes(), ".pth", ".zip", ".egg", ".egg-link", ".egg-info", ".dist-info")
+
+
+def exercise_version(exercise: Exercise) -> str:
+    """By content, so that a kit which was moved or checked out again is the same."""
+    folders = filter(None, (exercise.folder, exercise.solutions))
+    return _digest([exercise.name, *map(_contents, folders)])
+
+
+def grader_version() -> str:
+    """The grader's code, Python, the installed packages and the system's protections."""
+    python = (sys.version, sys.prefix, kept_variables(), time.tzname)
+    installed = [list(_installed(Path(folder))) for folder in import_path()]
+    return _digest([_contents(PACKAGE, "kit"), python, installed, sandbox.conditions()])
+
+
+def _digest(facts: object) -> str:
+    return digest(ascii(facts).encode())
+
+
+def _contents(root: Path, *left_out: str) -> dict[str, str]:
+    contents = {}
+    for path in _files(root, *left_out):
+        with suppress(OSError):  # What cannot be read decides nothing.
+            contents[path.relative_to(root).as_posix()] = digest(path.read_bytes())
+    return contents
+
+
+def _files(root: Path, *left_out: str) -> Iterator[Path]:
+    seen = set()
+    for folder, folders, names in os.walk(root, followlinks=True):
+        real = os.path.realpath(folder)
+        if real in seen or ".autograder" in folders:  # A circle of links, or an output folder.
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(set(folders).difference(_TOOLS_OWN, left_out))
+        yield from filter(os.path.isfile, (Path(folder, n) for n in sorted({*names} - _TOOLS_OWN)))
+
+
+def _installed(folder: Path) -> Iterator[tuple[str, int, int]]:
+    """An installer leaves its trace at the top. Elsewhere, packages are edited by hand."""
+    managed = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
+    is_managed = str(folder) in map(os.path.realpath, managed)
+    paths = [folder]
+    with suppress(OSError):
+        entries = [folder / name for name in sorted(os.listdir(folder))]
+        paths = [entry for entry in entries if entry.name.endswith(_IMPORTED)]
+        for entry in entries:
+            if entry != PACKAGE and os.path.exists(start := entry / "__init__.py"):
+                paths += [start] if is_managed else _files(entry)
+    for path in paths:
+        with suppress(OSError):
+            yield str(path), (status := path.stat()).st_size, status.st_mtime_ns
