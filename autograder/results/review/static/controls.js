@@ -16,7 +16,7 @@ function hasDraft() {
 
 function centre(element) {
   const pane = element?.closest("#list, #code");
-  if (pane) pane.scrollTop = element.offsetTop - pane.clientHeight / 3;
+  if (pane) pane.scrollTop = element.offsetTop - pane.clientHeight / 2;
 }
 
 function arrange({ isSame, focused, file } = {}) {
