@@ -82,17 +82,22 @@ def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
     if isinstance(node, ast.ClassDef):
         return _blank_class(node, cut, functions)
     assert isinstance(node, ast.expr)
-    is_answer = name in cut.needed or not _is_plain(node, functions)
+    is_answer = name in cut.judged or not is_plain(node, functions)
     # A blank `...` under a name in small letters stands for a function.
     is_function = isinstance(node, ast.Lambda) or "partial" in names_read(node)
     blank = ast.Constant(... if name.isupper() or is_function else None)
     return ast.Assign([ast.Name(name, ast.Store())], blank if is_answer else node)
 
 
-def _is_plain(value: ast.expr, functions: set[str]) -> bool:
-    has_logic = any(isinstance(each, _LOGIC) for each in ast.walk(value))
+def is_plain(value: ast.expr, functions: set[str]) -> bool:
+    has_logic = any(isinstance(each, _LOGIC) or _is_formula(each) for each in ast.walk(value))
     is_part = isinstance(value, ast.Starred)
     return not (has_logic or is_part) and functions.isdisjoint(names_read(value))
+
+
+def _is_formula(node: ast.AST) -> bool:
+    is_arithmetic = isinstance(node, ast.BinOp) and not isinstance(node.op, ast.BitOr)
+    return is_arithmetic and bool(names_read(node))
 
 
 def _blank_function(node: Function, cut: Cut, functions: set[str]) -> Function:
@@ -101,7 +106,7 @@ def _blank_function(node: Function, cut: Cut, functions: set[str]) -> Function:
     blank.body = [*_kept_docstring(node, cut), ast.Raise(ast.Name("NotImplementedError"))]
     for defaults in (blank.args.defaults, blank.args.kw_defaults):
         for index, value in enumerate(defaults):
-            if value and not _is_plain(value, functions):
+            if value and not is_plain(value, functions):
                 defaults[index] = ast.Constant(...)
     return blank
 
@@ -129,7 +134,7 @@ def _members(node: ast.ClassDef, cut: Cut, functions: set[str]) -> Iterator[ast.
             yield _blank_function(member, cut, functions)
         elif isinstance(member, ast.Assign | ast.AnnAssign):
             is_shown = is_record or is_scaffolding(node)
-            if not member.value or (is_shown and _is_plain(member.value, functions)):
+            if not member.value or (is_shown and is_plain(member.value, functions)):
                 yield member
             elif is_shown or name in cut.mentioned:
                 yield type(member)(**{**dict(ast.iter_fields(member)), "value": ast.Constant(...)})

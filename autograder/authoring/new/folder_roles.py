@@ -103,10 +103,12 @@ class _Sorter:
                 roles.solutions[name] = solution
                 is_sure = name in roles.stubs or self._has_suite(name) or solution.name != name
                 unsure += [] if is_sure else [name]
-        has_code = {n for n in unsure if not self._is_data(roles.solutions[n])}
-        support = [n for n in unsure if roles.stubs or _SUPPORT.search(n) or n not in has_code]
-        set_aside = support if len(support) < len(roles.solutions) else []
-        spare = [roles.solutions.pop(name) for name in set_aside]
+        spare = []
+        data = [name for name in unsure if self._is_data(roles.solutions[name])]
+        support = [n for n in unsure if n not in data and (roles.stubs or _SUPPORT.search(n))]
+        for set_aside in (data, support):
+            if len(set_aside) < len(roles.solutions):
+                spare += [roles.solutions.pop(name) for name in set_aside]
         self._add_what_solutions_import()
         roles.helpers += [each for each in spare if each not in roles.given]
 

@@ -20,6 +20,7 @@ from autograder.base.phrases import listing
 from autograder.exercise.rubric import TAKEN_NAMES
 
 _INSTRUCTIONS = (".docs/instructions.md", "instructions.md", "readme.md")
+_TO_WRITE = "# Write your code here.\n"
 _PYTESTS_MARKS = {"parametrize", "skip", "skipif", "xfail", "usefixtures", "filterwarnings"}
 
 
@@ -43,6 +44,9 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
         text = decode((folder / sheet).read_bytes()).replace("\r\n", "\n")
         draft.introduction = re.sub(r"\A\s*# .*", "", text)
         draft.to_check.append(f"The sheet starts with your {sheet}: is all of it for students?")
+    judged = {name for each in draft.criteria for name in each.judges}
+    if empty := [n for n in draft.stubs if draft.public[n] == _TO_WRITE and n not in judged]:
+        draft.to_check.append(f"Students get {listing(empty)} empty, as it may hold the answer.")
     if draft.given:
         draft.to_check.append(
             f"Students get {listing(draft.given)} finished. If that is part of the answer,"
@@ -123,7 +127,7 @@ def _add_criteria(
             cut = Cut({*needed, *reached}, judged, set(re.findall(r"\w+", code)))
             stub = cut_module(str(draft.hidden[f"{name}.py"]), cut, given)
         is_blank = len(ast.parse(stub).body) <= bool(ast.get_docstring(ast.parse(stub)))
-        draft.public[f"{name}.py"] = stub + "# Write your code here.\n" * is_blank
+        draft.public[f"{name}.py"] = stub + _TO_WRITE * (is_blank and name not in roles.stubs)
     stubs = Solution({name: str(draft.public[f"{name}.py"]) for name in roles.solutions})
     stubs.homes |= {name: solution.homes[name] for name in judged & solution.homes.keys()}
     told: set[str] = set()

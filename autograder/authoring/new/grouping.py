@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.authoring.new.cutting import is_scaffolding
+from autograder.authoring.new.cutting import Function, is_plain, is_scaffolding
 from autograder.authoring.new.draft import DraftCriterion, title_for
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
@@ -23,10 +23,19 @@ class Group:
 def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[Group]:
     groups = [g for suite, each in outlines.items() for g in _groups(suite, each.tests, solution)]
     owned = {name for group in groups for name in group.criterion.judges}
+    checked = {name for each in outlines.values() for name in each.checked}
+    code = {name for name, node in solution.nodes.items() if isinstance(node, Function)}
+
+    def is_task(name: str) -> bool:
+        """Else students get it: a test that compares with a blank `WIN` would prove nothing."""
+        if isinstance(node := solution.nodes[name], ast.expr):
+            return name in checked or not is_plain(node, code)
+        return not is_scaffolding(node)
+
     for criterion in (group.criterion for group in groups):
         # A name that is only used on the way must be somebody's task too.
-        extra = [name for name in solution.nodes if name in criterion.uses and name not in owned]
-        extra = [name for name in extra if not is_scaffolding(solution.nodes[name])]
+        used = criterion.uses.union(*map(solution.bases_of, criterion.uses)) - owned
+        extra = [name for name in solution.nodes if name in used and is_task(name)]
         criterion.judges += extra
         owned.update(extra)
     return groups
@@ -45,8 +54,8 @@ def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> It
         judges = list(dict.fromkeys(filter(None, map(subjects.get, own))))
         judges = judges or public or [f"{next(iter(solution.trees))}.py"]
         name = _plain(key if key not in judges and key else judges[0])
-        title = listing(f"`{each}`" for each in judges) if key in (*judges, "") else title_for(name)
-        criterion = DraftCriterion(name, title.replace("`", ""), suite, judges=judges)
+        title = listing(judges) if key in (*judges, "") else title_for(name)
+        criterion = DraftCriterion(name, title, suite, judges=judges)
         criterion.uses = {name for test in own for name in test.uses}
         if len(members) > 1:
             criterion.tests = list(dict.fromkeys(_entry(test, key, tests) for test in own))

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from autograder.authoring.new.cutting import Function, merged
 from autograder.authoring.new.solution_names import Solution
-from autograder.authoring.new.suite_outline import OutlinedTest
+from autograder.authoring.new.suite_outline import OutlinedTest, is_check
 from autograder.source.bindings import (
     Definition,
     bindings,
@@ -58,7 +58,7 @@ def from_tests(
     given: Collection[str],
 ) -> str:
     """The first plain check of a test, provided that other checks stay hidden."""
-    checks = sum(_is_check(node) for test in tests for node in ast.walk(test.node))
+    checks = sum(is_check(node) for test in tests for node in ast.walk(test.node))
     has_cases = any(_first_case(test.node) for test in tests)
     for test in tests if checks > 1 or has_cases else ():
         if isinstance(test.node, Function) and test.uses:
@@ -75,7 +75,7 @@ def _beginning(
     node = test.node
     assert isinstance(node, Function)
     steps = without_docstring(node)
-    end = next((n for n, step in enumerate(steps, 1) if any(map(_is_check, ast.walk(step)))), 0)
+    end = next((n for n, step in enumerate(steps, 1) if any(map(is_check, ast.walk(step)))), 0)
     before = _first_case(node)
     for member in test.owner.body if test.owner else ():
         if isinstance(member, Function) and member.name in ("setUp", "setup_method"):
@@ -142,10 +142,3 @@ def _imports(names: Collection[str], stubs: Solution) -> list[ast.stmt]:
 
 def _is_on_self(node: ast.Attribute) -> bool:
     return isinstance(node.value, ast.Name) and node.value.id == "self"
-
-
-def _is_check(node: ast.AST) -> bool:
-    match node:
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
-            return name.startswith("assert") or name == "raises"
-    return isinstance(node, ast.Assert)

@@ -26,6 +26,10 @@ class Solution:
         code = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
         return {each for s in needed_for([name], code) for each, _ in bindings(s)} - {name}
 
+    def bases_of(self, name: str) -> set[str]:
+        classes = (self.nodes.get(each) for each in (name, *self.reached_by(name)))
+        return {ast.unparse(base) for each in classes for base in getattr(each, "bases", ())}
+
     def link(self, criteria: Sequence[DraftCriterion]) -> None:
         """Fill in `builds_on`, from what the solution and the tests use."""
         by_id = {each.id: each for each in criteria}

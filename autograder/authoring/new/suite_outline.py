@@ -51,6 +51,7 @@ class SuiteOutline:
             modules_run(self._everything)
         )
         self.needed = {*self._imported.values(), *self._mentions(self._everything)}
+        self.checked = {n for each in self._direct_checks() for n in self._mentions(each)}
         self.tests = list(self._tests())
 
     def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
@@ -74,6 +75,14 @@ class SuiteOutline:
                 case ast.Call(ast.Name(call) | ast.Attribute(attr=call)) if call in _TAKES_A_NAME:
                     words = (word for text in _texts(node) for word in text.split("."))
                     yield from (word for word in words if word in homes)
+
+    def _direct_checks(self) -> Iterator[ast.AST]:
+        """Those like `assert LIMIT == 40`, in which no result of the student's code is held."""
+        homes, local = self._solution.homes, _stored(self.tree)
+        code = {n for n, node in self._solution.nodes.items() if isinstance(node, Definition)}
+        for node in filter(is_check, ast.walk(self.tree)):
+            if code.isdisjoint(self._mentions(node)) and not _words(node) & (local - {*homes}):
+                yield node
 
     def _uses(self, *start: ast.AST) -> frozenset[str]:
         """Also by way of fixtures, helpers and tables."""
@@ -134,8 +143,19 @@ def _origin(node: ast.Import | ast.ImportFrom) -> str:
 
 
 def _free_words(code: ast.AST) -> set[str]:
-    names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
-    return {n.id for n in names} - {n.id for n in names if isinstance(n.ctx, ast.Store)}
+    return {node.id for node in ast.walk(code) if isinstance(node, ast.Name)} - _stored(code)
+
+
+def _stored(code: ast.AST) -> set[str]:
+    nodes = (each for each in ast.walk(code) if isinstance(getattr(each, "ctx", 0), ast.Store))
+    return {word for each in nodes for word in _words(each)} - {"self"}
+
+
+def is_check(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+            return name.startswith("assert") or name == "raises"
+    return isinstance(node, ast.Assert)
 
 
 def _is_test(node: ast.AST) -> bool:

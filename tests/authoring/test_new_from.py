@@ -1,0 +1,153 @@
+"""`grade new --from`. Most of it is reading and cutting, which these tests do without a run."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from autograder import grade
+from autograder.authoring.new import remaining, starting
+from autograder.authoring.new.from_folder import draft_from_folder
+from autograder.authoring.new.from_notebook import draft_from_notebook
+from autograder.cli import main
+from tests.authoring.kits import Draft
+from tests.authoring.sources import BESIDE_THE_NOTEBOOK, FOLDERS, NOTEBOOK, cell, write_notebook
+from tests.folders import contents, write_files
+
+DOUBLE = "def double(n):\n    return 2 * n\n"
+TEST = "from work import double\n\ndef test_two():\n    assert double(2) == 4\n"
+
+
+@pytest.fixture(autouse=True)
+def no_mutants(monkeypatch):
+    monkeypatch.setattr(remaining, "SECONDS", 0)
+
+
+def new(tmp_path, source):
+    if isinstance(source, dict):
+        source = write_files(tmp_path / "source", source)
+    return main(["new", "ex", "--kit", str(tmp_path / "kit"), "--from", str(source)])
+
+
+def outline(draft):
+    return [
+        " ".join([f"{each.id}:", *each.judges, *["<"] * bool(each.builds_on), *each.builds_on])
+        for each in draft.criteria
+    ]
+
+
+def handed_out(draft):
+    return "\n".join(map(str, draft.files("ex")["exercises"].values()))
+
+
+def earned(tmp_path, files):
+    work = write_files(tmp_path / "work", files)
+    (graded,) = grade(work, kit=tmp_path / "kit", take_as="single", jobs=1).grades
+    return {each.id: each.earned for each in graded.criteria}
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_folder_gives_its_criteria_and_leaks_nothing(name, tmp_path):
+    case = FOLDERS[name]
+    draft = draft_from_folder(write_files(tmp_path, case["files"]), "Title")
+    assert outline(draft) == case["criteria"]
+    assert [each for each in case["secrets"] if each in handed_out(draft)] == []
+    if not any("now name modules" in each for each in draft.to_check):
+        originals = [text.encode() for text in case["files"].values()]
+        assert all(draft.hidden[each.suite] in originals for each in draft.criteria)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in FOLDERS if name != "flat"])
+def test_a_folder_gives_an_exercise_that_grades_rightly(name, tmp_path):
+    assert new(tmp_path, FOLDERS[name]["files"]) == 0
+
+
+def test_a_slip_costs_only_its_own_star_and_plain_pytest_runs_the_suite(tmp_path, capsys):
+    files = FOLDERS["flat"]["files"]
+    assert new(tmp_path, files) == 0
+    assert re.search(r"\d\. Write `hints` for is_prime", capsys.readouterr().out)
+    slip = {"mine.py": files["solution.py"].replace("n > 1 and", "n > 0 and")}
+    assert earned(tmp_path, slip) == {"is_prime": False, "primes_below": True, "limit": True}
+    command = [sys.executable, "-m", "pytest", "-q", "-Werror", "solutions/ex"]
+    assert subprocess.run(command, cwd=tmp_path / "kit", capture_output=True).returncode == 0
+
+
+def test_a_constant_that_tests_only_compare_with_is_given(tmp_path):
+    files = {
+        "work.py": "WIN = 'won'\nMOST = 21\n\ndef play():\n    return WIN\n",
+        "test_work.py": "from work import *\n\n"
+        "def test_play():\n    result = play()\n    assert result == WIN\n    assert MOST == 21\n",
+    }
+    stub = draft_from_folder(write_files(tmp_path, files), "Title").public["work.py"]
+    assert "WIN = 'won'" in stub and "MOST = ..." in stub
+
+
+def test_a_notebook_gives_its_points_and_keeps_its_secrets(tmp_path):
+    write_files(tmp_path, BESIDE_THE_NOTEBOOK)
+    draft = draft_from_notebook(write_notebook(tmp_path / "ps1.ipynb", NOTEBOOK), "ex")
+    assert outline(draft) == [
+        "mean-test: mean",
+        "cell-0a1b: best lead < mean-test",
+        "doubled: doubled",
+        "why:",
+        "plot:",
+    ]
+    assert [each.points for each in draft.criteria] == [2.5, 1, 1, 3, 2]
+    secrets = ("sum(values)", "7001", "sorted", "close", "2 * each", "outliers", "axes", "alone")
+    assert [each for each in secrets if each in handed_out(draft)] == []
+    assert "outliers" in draft.hidden["marking.md"] and "Draw it." in handed_out(draft)
+
+
+@pytest.mark.slow
+def test_a_notebooks_exercise_grades_notebooks(tmp_path):
+    write_files(tmp_path / "source", BESIDE_THE_NOTEBOOK)
+    assert new(tmp_path, write_notebook(tmp_path / "source/ps1.ipynb", NOTEBOOK)) == 0
+    work = (tmp_path / "source/ps1.ipynb").read_text().replace("sum(values) /", "sum(values) *")
+    stars = earned(tmp_path, {"ps1.ipynb": work})
+    assert list(stars.values()) == [False, True, True, None, None]
+
+
+@pytest.mark.slow
+def test_a_shipped_exercise_is_copied(tmp_path):
+    assert new(tmp_path, "dealing") == 0
+    copy = Draft(tmp_path / "kit", "ex")
+    assert copy.exercise.title == "Dealing" and "exercises/ex" in copy.read("solutions/pytest.ini")
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("poker", "none of classes, dealing, twenty_one"),
+        ({"work.py": DOUBLE}, "has no tests"),
+        ({"test_work.py": TEST}, "has no solution"),
+        ({"work.py": "def double(n):\n    pass\n", "test_work.py": TEST}, "is a stub"),
+        ({"work.py": "def double(n)\n", "test_work.py": TEST}, "work.py, line 1"),
+        ({"queue.py": DOUBLE, "test_a.py": TEST.replace("work", "queue")}, "Rename queue.py"),
+        ({"a.ipynb": "[1]"}, "not a notebook"),
+        ({"a.ipynb": "{}", "b.ipynb": "{}"}, "name one of a.ipynb, b.ipynb"),
+        ([cell("x = 1", "a", solution=True)], "no nbgrader test cell"),
+        ([cell("# YOUR CODE HERE", "a", solution=True), NOTEBOOK[9]], "source folder"),
+        ([cell("### BEGIN SOLUTION\nx = 1", "a", solution=True)], "without its END SOLUTION"),
+        ([cell("### AUTOTEST x", "a", grade=True)], "--source_with_tests"),
+    ],
+)
+def test_a_source_that_cannot_be_used_is_refused(source, cause, tmp_path, capsys):
+    if isinstance(source, list):
+        source = write_notebook(tmp_path / "a.ipynb", source)
+    assert new(tmp_path, source) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "kit").exists()
+
+
+def test_ctrl_c_leaves_nothing_behind(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(starting, "settle_by_trying", interrupt)
+    source = write_files(tmp_path / "source", {"work.py": DOUBLE, "test_work.py": TEST})
+    before = contents(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        starting.start_exercise("ex", tmp_path / "new/kit", str(source))
+    assert contents(tmp_path) == before and not (tmp_path / "new").exists()
