@@ -56,11 +56,12 @@ def sample_class(exercise: Exercise, students: int, seed: int) -> Iterator[tuple
         if chance.random() < 0.1:
             done = chance.randrange(len(files))
             files = [*files[:done], *exercise.stubs[done:]]
-        if chance.random() < 0.15:
+        if chance.random() < 0.15 and not exercise.scripts:
             files = _in_one_file(files, exercise)
         if chance.random() < 0.15:
             files = _in_camel_case(files, exercise)
         extra = '\n\ninput("Press Enter to finish")\n' if chance.random() < 0.08 else ""
+        extra *= files[0].path not in exercise.scripts
         signed = [SourceFile(file.path, f"# By {student}\n{file.text}") for file in files]
         yield student, [SourceFile(signed[0].path, signed[0].text + extra), *signed[1:]]
 

@@ -121,7 +121,7 @@ class Candidates:
                 (exercise.name, target) in answers
                 for criterion in exercise.criteria
                 if not criterion.is_bonus
-                for target in criterion.targets
+                for target in (*criterion.targets, *criterion.scripts)
             )
             for exercise in self.exercises
         )

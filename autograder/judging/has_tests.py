@@ -40,7 +40,9 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
     unstarted = {name for name in exercise.targets if not program.is_started(name)}
     doubtful = stars.not_known_right(exercise, run.results) | unstarted
     stand_ins = doubtful if run.has_reference else frozenset()
-    judged = (name for each in exercise.criteria for name in each.judges)
+    judged = (
+        name for each in exercise.criteria for name in each.judges if name not in each.scripts
+    )
     right = {name for name in judged if name.partition(".")[0] not in unstarted - stand_ins}
     tries: list[tuple[Failure | None, list[Finding]]] = []
 

@@ -228,5 +228,6 @@ class Reach:
 def _scripts(name: str, program: Program) -> list[SourceFile]:
     if not name.endswith(".py"):
         return []
-    file = program.scripts[name].file if name in program.scripts else None
-    return [file] if file else []
+    if name in program.scripts:
+        return [*filter(None, [program.scripts[name].file])]
+    return [each.file for each in program.files if each.file.path == name]

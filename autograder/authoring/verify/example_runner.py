@@ -21,6 +21,7 @@ from autograder.exercise.model import Exercise, names_test
 from autograder.exercise.sheet import SHEET, example_blocks
 from autograder.source.bindings import Definition, bindings
 from autograder.source.definitions import module_name
+from autograder.source.scripts import loaded_part
 
 Log = Callable[[str, str], None]
 
@@ -58,10 +59,21 @@ def _scope(exercise: Exercise) -> dict[str, Any]:
     """The names that a student has, so not the reference's own helpers."""
     scope: dict[str, Any] = {}
     for file in (*exercise.given, *exercise.stubs):
+        if file.path in exercise.scripts:
+            scope |= _definitions_of_script(file.path)
+            continue
         module = vars(importlib.import_module(module_name(file)))
         names = (name for node in ast.parse(file.text).body for name, _ in bindings(node))
         scope |= {name: module[name] for name in names if name in module}
     return scope | {"__name__": "__main__"}
+
+
+def _definitions_of_script(path: str) -> dict[str, Any]:
+    """To import it would be to run it."""
+    statements, names = ast.parse(Path(path).read_bytes()).body, {"__name__": Path(path).stem}
+    loaded = loaded_part(statements, ())
+    exec(compile(ast.Module([s for s in statements if s in loaded], []), path, "exec"), names)
+    return names
 
 
 def _docstrings(file: SourceFile) -> Iterator[tuple[int, str]]:

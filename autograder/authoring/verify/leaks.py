@@ -40,7 +40,8 @@ def check_handout(
     exercise: Exercise, reference: Sequence[SourceFile], mistakes: Sequence[Mistake]
 ) -> Verdict:
     try:
-        files = handout_files(exercise) | {"the notebook": notebook_bytes(exercise)}
+        files = handout_files(exercise)
+        files |= {} if exercise.scripts else {"the notebook": notebook_bytes(exercise)}
     except UsageError as error:
         return Verdict(CLAIM, (str(error),))
     texts = [(f"A hint of `{each.id}`", hint) for each in exercise.criteria for hint in each.hints]
@@ -80,6 +81,13 @@ def _texts(place: str, content: bytes) -> Iterator[tuple[str, str]]:
 def _answers(exercise: Exercise, reference: Sequence[SourceFile]) -> Iterator[_Secret]:
     """Not the reference's own tests: a copy of an example earns nothing anyway."""
     for file, stub in zip(without_tests(reference), without_tests(exercise.stubs), strict=True):
+        if file.path in exercise.scripts:
+            tree = ast.parse(file.text)
+            whole = "\n".join(map(ast.unparse, without_docstring(tree)))
+            start = tree.body[-len(without_docstring(tree))].lineno - 1 if whole else 0
+            written = _uncommented("\n".join(file.text.split("\n")[start:]))
+            if len(_tokens(whole).split()) >= MIN_TOKENS:
+                yield _Secret(f"the reference's {file.path}", (_tokens(written), _tokens(whole)))
         blanks = {name for name, node in parts(ast.parse(stub.text)) if _is_blank(node)}
         for name, node in student_parts(ast.parse(file.text), stub, exercise):
             code: Sequence[ast.AST] = [node] if name in blanks else []

@@ -63,7 +63,9 @@ def mutants_of(file: SourceFile, stub: SourceFile, exercise: Exercise) -> Iterat
     seen = {ast.unparse(tree)}
     for name, part in student_parts(tree, stub, exercise):
         within = name if isinstance(part, Definition) else name.rpartition(".")[0]
-        for node, context in _sites(part, part):
+        is_run = file.path in exercise.scripts and is_main_guard(part)
+        starts = part.body if is_run and isinstance(part, ast.If) else [part]
+        for node, context in (site for start in starts for site in _sites(start, start)):
             for replacement in _replacements(node):
                 if (text := ast.unparse(_with(tree, node, replacement))) not in seen:
                     seen.add(text)

@@ -72,7 +72,7 @@ def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, A
     number = f"Task {task}: " if task[:1].isdigit() else ""
     test: dict[str, Any] = {
         "name": result_text.printable(number + result_text.labelled_title(result)),
-        "output": "\n".join(result_text.explain(result)),
+        "output": "\n".join([*result_text.explain(result), *result_text.dialogue_lines(result)]),
         "output_format": "text",
         "visibility": settings.visibility,
         "tags": [result.id],

@@ -20,7 +20,7 @@ _CLUTTER = re.compile(
 _PYTEST_INI = f"""\
 [pytest]
 addopts = --tb=short --ignore={CHECKER}
-pythonpath = .
+pythonpath = .{{}}
 markers =
     criterion: the star that a test counts for
 """
@@ -34,7 +34,9 @@ def handout_files(exercise: Exercise) -> dict[str, bytes]:
             raise UsageError(f"Rename {exercise.folder / path}: the self-check needs that name.")
     own.pop(exercise.rules, None)  # Only the self-check can run it.
     launcher = Path(__file__).with_name("check.py").read_bytes()
-    added = {"check.py": launcher, "pytest.ini": _PYTEST_INI.encode()}
+    # Python imports from the checker's archive what the examples need of `autograder.testing`.
+    helpers = f" {CHECKER}/{CHECKER_FILE}" * ("autograder" in exercise.examples.text)
+    added = {"check.py": launcher, "pytest.ini": _PYTEST_INI.format(helpers).encode()}
     added[f"{CHECKER}/{CHECKER_FILE}"] = packed_checker(exercise)
     return dict(sorted((added | own).items()))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Criterion, Exercise, is_test_module
 from autograder.exercise.sheet import is_about, read_sheet, split_sheet
@@ -29,6 +30,11 @@ class Section:
 
 def outline(exercise: Exercise) -> list[Section]:
     """The introduction comes first. `How to work` is about files, and is left out."""
+    if exercise.scripts:
+        raise UsageError(
+            f"{exercise.name} cannot be a notebook: {exercise.scripts[0]} is judged as a program"
+            " that is run from its file, with typed input. Hand it out as files."
+        )
     introduction, *texts = split_sheet(read_sheet(exercise))
     sections = [Section(introduction or f"# {exercise.title}")]
     missing = list(dict.fromkeys(each.task_or_id for each in exercise.criteria))

@@ -73,7 +73,8 @@ def details(standing: Standing) -> list[str]:
     if standing.criterion.kind.findings_say_all and result.findings:
         result = replace(result, message="")  # It repeats the first finding.
     lines = result_text.explain(result)
-    return lines if len(lines) <= _MOST_DETAILS else [*lines[:_MOST_DETAILS], "... and more."]
+    more = ["... and more."] * (len(lines) > _MOST_DETAILS)
+    return [*lines[:_MOST_DETAILS], *more, *result_text.dialogue_lines(result)]
 
 
 def note_lines(progress: Progress) -> list[str]:
