@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import autograder
-from autograder.base.records import SourceFile, Submission
+from autograder.base.records import Cell, SourceFile, Submission
 from autograder.exercise.kit import Kit
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.publisher import Publisher
@@ -75,6 +75,30 @@ def test_keyboard_mouse_undo_and_a_second_tab(browser, tmp_path):  # noqa: F811
         tab.wait_for_selector("h1:has-text('Student')")
         settled(tab)
         assert "Ada" not in tab.content() and "hide=1" in tab.url
+
+
+def test_longer_numbers_notebook_lines_and_part_of_a_group(browser, tmp_path):  # noqa: F811
+    notebook = SourceFile("n.ipynb", CODE, (Cell(2, 1), Cell(5, 3)))
+    publish(tmp_path, Submission("ada", "Ada", (notebook,)), work("bob"), points={"task2": 20})
+    with reviewing(tmp_path) as (_, address), tab_at(browser, address) as tab:
+        keys(tab, "m1.2\n")
+        assert style_points(tmp_path) == [1.2, None]
+        tab.select_option("#criterion", "task2")
+        settled(tab)
+        keys(tab, "12\ng")
+        tab.uncheck("[aria-label='Include Bob']")
+        click(tab, "#targets >> text=Ada")
+        keys(tab, "ym")
+        tab.click("h3:text('Cell 5') + .line button")
+        keys(tab, "Hree\n")
+        tab.click("#code >> text=Edit")
+        tab.fill("#text", "Here")
+        keys(tab, "\n")
+    ada, bob = Marking(tmp_path).grades()
+    assert (ada.criteria[1].points, bob.criteria[1].points) == (20, 12)
+    assert [(each.text, each.place) for each in ada.comments] == [
+        ("Here", "n.ipynb, cell 5, line 1")
+    ]
 
 
 def test_a_students_text_stays_text_and_fits_a_phone(browser, tmp_path):  # noqa: F811

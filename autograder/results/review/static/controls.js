@@ -4,6 +4,7 @@ const MOST_SUGGESTIONS = 5;
 const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=file])";
 let typedAhead = [];
 let lastLine = "";
+let lastDigit = null; // If it was the last key, with the latest step before it.
 
 const go = (address) => hasDraft() || inTurn(() => show(address, { isNewEntry: true }));
 
@@ -110,6 +111,7 @@ const CLICKS = {
 };
 
 addEventListener("click", (event) => {
+  if (event.isTrusted) lastDigit = null;
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   // The second half of a double click would mark the next student.
   if (event.detail > 1 && event.target.closest("[data-goes-on] button")) return event.preventDefault();
@@ -146,9 +148,29 @@ function move(selector, step) {
   return true;
 }
 
+const latestStep = () => undoable.read().at(-1)?.[0];
+
+// Whoever types "2.5" does not mean 2 for this student and 5 for the next.
+function continueNumber({ key, stepBefore }) {
+  inTurn(async () => {
+    if (latestStep() !== stepBefore) await undo();
+    tell("Press Enter to end the number.");
+    startNumber(`${key}.`);
+  });
+  return true;
+}
+
+function startNumber(text) {
+  byId("points").focus();
+  byId("points").value = text;
+  return true;
+}
+
 // Gives whether the key meant something here; otherwise it is the browser's.
 function press({ key, shiftKey, repeat }) {
   const field = document.activeElement;
+  const digit = lastDigit;
+  lastDigit = null;
   const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15 }[key];
   if (key === "Escape") {
     if (field.closest("#comment")) closeComment();
@@ -168,10 +190,10 @@ function press({ key, shiftKey, repeat }) {
     return true;
   }
   if (field.closest("#comment")) return false;
-  if (/^\d$/.test(key) && byId("mark") && !document.querySelector("[data-digits]")) {
-    byId("points").focus();
-    byId("points").value = key;
-    return true;
+  if (byId("mark") && /^[.,]$/.test(key)) return digit ? continueNumber(digit) : startNumber("0.");
+  if (byId("mark") && /^\d$/.test(key)) {
+    if (!document.querySelector("[data-digits]")) return startNumber(key);
+    lastDigit = { key, stepBefore: latestStep() };
   }
   const control = all("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
   // A key that is held down may leaf through the class, but not mark it.
