@@ -25,6 +25,7 @@ from autograder.exercise.unstubbed import guessed_targets
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _MODES = (("runs", "apart"), ("runs", "together"))
 # A file with such a name would hide the module from pytest, or from the student's own imports.
 TAKEN_NAMES = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
@@ -143,7 +144,7 @@ def _targets(stub: SourceFile) -> Iterator[Target]:
         return
     for node in ast.parse(stub.text).body:
         match node:
-            case ast.FunctionDef(name=name):
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
                 yield Target(name, module, "function")
             case ast.ClassDef(name=name):
                 yield Target(name, module, "class")
@@ -162,7 +163,7 @@ def _names(stub: SourceFile) -> Iterator[str]:
     yield from (target.name for target in _targets(stub))
     for node in ast.parse(stub.text).body:
         if isinstance(node, ast.ClassDef):
-            methods = (method for method in node.body if isinstance(method, ast.FunctionDef))
+            methods = (method for method in node.body if isinstance(method, _FUNCTIONS))
             yield from (f"{node.name}.{method.name}" for method in methods)
 
 

@@ -13,7 +13,7 @@ def is_stub(node: ast.AST) -> bool:
             return all(map(is_stub, methods))
         inherits = any(ast.unparse(base) != "object" for base in node.bases)
         return not inherits and all(map(_does_nothing, node.body))
-    if isinstance(node, ast.FunctionDef):
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         is_dispatched = any("singledispatch" in ast.unparse(each) for each in node.decorator_list)
         return not is_dispatched and all(map(_does_nothing, node.body))
     return isinstance(node, ast.Constant) and node.value in (..., None)

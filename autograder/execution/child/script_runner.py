@@ -1,5 +1,7 @@
 """Run a script as `python file` would, and leave the process as it was."""
 
+import __future__
+
 import ast
 import atexit
 import builtins
@@ -101,7 +103,6 @@ class ScriptRunner:
             before = {key: table.get(key, undo) for key in keys or table}
             undo.callback(_restore, table, before, undo, is_whole=keys is None)
 
-        keep(vars(builtins))
         keep(os.environ)
         keep(sys.modules, ["__main__", *self._modules])
         for name in self._modules:
@@ -122,6 +123,7 @@ class ScriptRunner:
         put(builtins, "input", self._terminal.input)
         put(os, "_exit", sys.exit)
         put(atexit, "register", self._register)
+        keep(vars(builtins))  # Put back first, as the other steps need them.
 
     def _register(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if function.__module__ in ("__main__", "builtins", *self._modules):
@@ -134,7 +136,7 @@ class ScriptRunner:
         if not self._stand_ins:
             exec(code, names)
             return
-        flags = code.co_flags & _FUTURE_ANNOTATIONS
+        flags = code.co_flags & __future__.annotations.compiler_flag
         for statement in ast.parse(text).body:
             exec(compile(ast.Module([statement], []), path, "exec", flags, True), names)
             names.update((name, new) for name, new in self._stand_ins.items() if name in names)
@@ -154,9 +156,6 @@ class ScriptRunner:
             beside = os.path.dirname(self._request["file"])
             module.__file__ = os.path.join(beside, path.rpartition("/")[2])
             self._execute(path, vars(module))
-
-
-_FUTURE_ANNOTATIONS = __import__("__future__").annotations.compiler_flag
 
 
 def _restore(table: Any, before: dict[str, Any], absent: object, *, is_whole: bool) -> None:

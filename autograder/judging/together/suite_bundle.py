@@ -36,7 +36,6 @@ class SuiteBundle:
             name, path = pending.pop()
             if name not in self.files:
                 pending += self._add_module(name, path)
-        self.logs_calls = self.words.isdisjoint(_WATCHES_LIFETIMES)
         self.files = dict(self._data_files()) | self.files
         self.files |= {file.path: file.text.encode() for file in exercise.given}
         self.settings = _SETTINGS if _SETTINGS in self.files else ""
@@ -50,11 +49,14 @@ class SuiteBundle:
     def _add_module(self, name: str, path: Path) -> list[tuple[str, Path]]:
         """Gives the modules that it may import."""
         self.files[name] = path.read_bytes()
-        self.words.update(re.findall(r"\w+", self.files[name].decode(errors="replace")))
+        words = set(re.findall(r"\w+", self.files[name].decode(errors="replace")))
+        self.words |= words
         try:
             tree = ast.parse(self.files[name], name)
             imported = set(_imported(tree, name.split("/")[:-1]))
-            tree = ast.fix_missing_locations(_Hooks().visit(tree))
+            tree = ast.fix_missing_locations(
+                _Hooks(words.isdisjoint(_WATCHES_LIFETIMES)).visit(tree)
+            )
             place = self._scratch.resolve() / name
             self.code[name] = compile(tree, place, "exec", dont_inherit=True, optimize=0)
         except (SyntaxError, ValueError) as error:
@@ -110,10 +112,14 @@ def _imported(tree: ast.Module, package: list[str]) -> Iterator[str]:
 class _Hooks(ast.NodeTransformer):
     """Keep what a message needs: the calls, and both values of a bare `assert a == b`."""
 
+    def __init__(self, logs_calls: bool) -> None:
+        self._logs_calls = logs_calls
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        watched = ast.Call(ast.Name(CALL_HOOK, ast.Load()), [node.func], [])
-        node.func = ast.copy_location(watched, node.func)
+        if self._logs_calls:
+            watched = ast.Call(ast.Name(CALL_HOOK, ast.Load()), [node.func], [])
+            node.func = ast.copy_location(watched, node.func)
         return node
 
     def visit_Assert(self, node: ast.Assert) -> ast.stmt:

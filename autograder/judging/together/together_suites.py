@@ -118,7 +118,6 @@ class TogetherSuites(SuiteRoles):
             "copies": copies,
             "code": bundle.code,
             "settings": bundle.settings,
-            "logs_calls": bundle.logs_calls,
             # Importing a script runs it, as in Python, unless something in it is judged by name.
             "homes": {
                 home: wanted

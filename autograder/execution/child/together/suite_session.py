@@ -44,10 +44,10 @@ class SuiteSession:
         self._log = log = CallLog(loader.values, names - set(plan["given"]))
         suite = {code.co_filename for code in request["code"].values()}
         self._facts = FailureFacts(log, own, suite)
-        watch = log.watch if request["logs_calls"] else lambda function: function
-        self._modules = SuiteModules(request, {CALL_HOOK: watch, EXPECT_HOOK: expect})
+        self._modules = SuiteModules(request, {CALL_HOOK: log.watch, EXPECT_HOOK: expect})
         self._modules.install(plan, loader)
         self._errors: list[BaseException] = []
+        self._first_failure: Message | None = None
         self._skipped = self._is_in_call = False
 
     def offer(self, helpers: ModuleType, scripts: Scripts) -> None:
@@ -84,7 +84,7 @@ class SuiteSession:
             item.session._setupstate.teardown_exact(item)
         self._log.clear()
         script_runs.forget()
-        self._errors, self._skipped = [], False
+        self._errors, self._skipped, self._first_failure = [], False, None
         # Nobody reads pytest's own account of a failure, and it is slow to make.
         vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda *_, **k: ""))
         try:
@@ -94,7 +94,7 @@ class SuiteSession:
         if not self._skipped and (absent := next(_absent_names(item), None)):
             return {"failure": self._failure(NotThere(absent))}
         if self._errors:
-            return {"failure": self._failure(self._errors[0])}
+            return {"failure": self._first_failure or self._failure(self._errors[0])}
         return {"skipped": self._skipped}
 
     def doing(self) -> Message:
@@ -141,6 +141,8 @@ class SuiteSession:
         self._skipped |= report.skipped and not is_subtest
         if report.failed:
             self._errors.append(call.excinfo.value if call.excinfo else AssertionError())
+            if len(self._errors) == 1 and not isinstance(self._errors[0], MemoryError):
+                self._first_failure = self._failure(self._errors[0])  # Before any later call.
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_call(self) -> Iterator[None]:
