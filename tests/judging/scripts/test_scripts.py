@@ -2,8 +2,10 @@
 
 import pytest
 
+from autograder.base.records import Submission
 from autograder.base.result_text import dialogue_lines
 from autograder.judging.scripts.dialogue import Dialogue, difference
+from autograder.results.reports.pages import feedback_page
 from autograder.source.cells import notebook_source
 from autograder.testing import run_script
 from tests.judging.scripts.script_kit import RIGHT, STUBS, write_kit
@@ -95,6 +97,15 @@ def test_the_dialogue_echoes_typed_lines_and_shows_invisible_characters(grades):
         "            Next year: 37",
         "            (· is a space, ↵ is the end of a line)",
     ]
+
+
+def test_each_run_has_a_page_whether_or_not_anything_was_typed(grades):
+    pages = {
+        name: feedback_page(grade, Submission(name, name), "Scripts")
+        for name, grade in grades.items()
+    }
+    assert "<kbd>Ada</kbd>" in pages["space"] and "<mark>·</mark>" in pages["space"]
+    assert "$ python count.py in.txt" in pages["no_file"]
 
 
 def test_a_known_mistake_sees_the_output(grades):
