@@ -10,7 +10,9 @@ from autograder import grade
 from autograder.authoring.new import remaining, starting
 from autograder.authoring.new.from_folder import draft_from_folder
 from autograder.authoring.new.from_notebook import draft_from_notebook
+from autograder.authoring.verify.known_work import check_useless_work
 from autograder.cli import main
+from autograder.judging.pool import Pool
 from tests.authoring.kits import Draft
 from tests.authoring.sources import BESIDE_THE_NOTEBOOK, FOLDERS, NOTEBOOK, cell, write_notebook
 from tests.folders import contents, write_files
@@ -151,3 +153,27 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         starting.start_exercise("ex", tmp_path / "new/kit", str(source))
     assert contents(tmp_path) == before and not (tmp_path / "new").exists()
+
+
+@pytest.mark.slow
+def test_a_solution_that_fails_its_tests_is_the_first_thing_to_mend(tmp_path, capsys):
+    assert new(tmp_path, {"work.py": DOUBLE.replace("2", "3"), "test_work.py": TEST}) == 1
+    said = capsys.readouterr().out
+    assert "1. The solution must pass its own tests" in said and "test_work.py, line 4" in said
+    assert not Draft(tmp_path / "kit", "ex").exercise.runs_together
+
+
+@pytest.mark.slow
+def test_a_suite_that_cannot_run_apart_runs_together(tmp_path):
+    test = "import inspect\n" + TEST + "    assert '*' in inspect.getsource(double)\n"
+    assert new(tmp_path, {"work.py": DOUBLE, "test_work.py": test}) == 0
+    assert Draft(tmp_path / "kit", "ex").exercise.runs_together
+
+
+def test_the_audit_notices_a_suite_that_tests_the_reference(tmp_path):
+    draft = Draft.started(tmp_path)
+    by_path = "globals().update(__import__('runpy').run_path(__file__[:-13] + 'words.py'))"
+    draft.append("solutions/test_words.py", f"\n{by_path}\n")
+    with Pool(draft.exercise, 1) as pool:
+        (problem,) = check_useless_work(pool, draft.exercise).problems
+    assert problem.startswith("test_words.py passes code that does nothing")

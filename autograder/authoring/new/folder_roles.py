@@ -205,7 +205,7 @@ def _read(folder: Path, path: PurePosixPath) -> Module:
         return Module(path, content, text, ast.parse(text))
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None) or 1
-        raise UsageError(f"{folder / path}, line {line}, is not valid Python: {error}.") from error
+        raise UsageError(f"{folder / path}, line {line}, is not valid Python.") from error
 
 
 def _walk(folder: Path, found: list[Path]) -> list[Path]:

@@ -13,11 +13,13 @@ from autograder.authoring.new.folder_data import add_data_files
 from autograder.authoring.new.folder_roles import Module, Roles, roles_in
 from autograder.authoring.new.grouping import groups_of
 from autograder.authoring.new.solution_names import Solution
-from autograder.authoring.new.suite_outline import SuiteOutline
+from autograder.authoring.new.suite_outline import SuiteOutline, modules_run
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
+from autograder.exercise.kit import PACKAGE
 from autograder.exercise.rubric import TAKEN_NAMES
+from autograder.exercise.tables import read_text
 
 _INSTRUCTIONS = (".docs/instructions.md", "instructions.md", "readme.md")
 _TO_WRITE = "# Write your code here.\n"
@@ -36,9 +38,15 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
     draft.given = [f"{each.name}.py" for each in roles.given]
     draft.hidden |= {f"{name}.py": text for name, text in reference.items()}
     draft.public |= {f"{each.name}.py": flat.rewritten(each.text) for each in roles.given}
+    testers = [*roles.suites, *roles.conftests, *roles.helpers]
     suites = _add_tests(draft, roles, flat)
     _add_criteria(draft, roles, suites, Solution(reference), folders, flat)
     add_data_files(draft, roles, folder)
+    if any("subprocess" in each.text and modules_run(each.tree) & {*reference} for each in testers):
+        own = draft.hidden.get("conftest.py", "")
+        adapter = read_text(PACKAGE / "authoring/starter/subprocess_conftest.py")
+        draft.hidden["conftest.py"] = f"{decode(own) if isinstance(own, bytes) else own}\n{adapter}"
+        draft.to_check.append("In conftest.py, `subprocess.run` now runs the student's script.")
     known = {str(path).lower(): path for path in roles.others}
     if sheet := next((known[each] for each in _INSTRUCTIONS if each in known), None):
         text = decode((folder / sheet).read_bytes()).replace("\r\n", "\n")

@@ -30,7 +30,8 @@ def as_test(body: Sequence[ast.stmt], arguments: Sequence[str] = (), name: str =
     assert isinstance(function, ast.FunctionDef)
     imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
     rest = [each for each in body if each not in imports]
-    function.body = [*merged(imports), *rest] or function.body
+    told = rest[:1] if ast.get_docstring(ast.Module(rest, [])) else []
+    function.body = [*told, *merged(imports), *rest[len(told) :]] or function.body
     return ast.unparse(ast.fix_missing_locations(function))
 
 

@@ -1,5 +1,6 @@
 """Audit a new exercise in bounded time, and say what is left for a person."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from autograder.judging.pool import all_cores
 
 SECONDS = 10  # After these no more mutants are begun; `grade verify` tries them all.
 _MOST_SHOWN = 3
+_TRIED_ALREADY = re.compile(r"^A suite is broken\. |; if plain pytest passes it[^)]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +25,8 @@ def what_remains(exercise: Exercise, to_check: Sequence[str]) -> Remaining:
     verdicts = list(audit(exercise, min(all_cores(), 2), SECONDS))
     failed = [each for each in verdicts if each.problems]
     faults = tuple(_worded(each) for each in failed if each.is_vital)
-    return Remaining(faults, (*_steps(exercise, to_check), *_advice(verdicts)))
+    advice = (_worded(each) for each in failed if each.advice and not each.is_vital)
+    return Remaining(faults, (*_steps(exercise, to_check), *advice))
 
 
 def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
@@ -35,16 +38,10 @@ def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
         yield f"Write `hints` for {listing(bare)} in rubric.toml, and look at titles and points."
 
 
-def _advice(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    for verdict in verdicts:
-        if verdict.problems and verdict.advice:
-            yield _worded(verdict, verdict.advice)
-
-
-def _worded(verdict: Verdict, heading: str = "") -> str:
+def _worded(verdict: Verdict) -> str:
     # The warnings of a run name the line at which the reference fails.
     reasons = [each for each in verdict.remarks if "suite is broken" in each] or verdict.problems
-    lines = [each.partition("\n")[0] for each in reasons]
+    lines = [_TRIED_ALREADY.sub("", each.partition("\n")[0]) for each in reasons]
     more = [f"and {counted(len(lines) - _MOST_SHOWN, 'other')}"] * (len(lines) > _MOST_SHOWN)
-    heading = heading or f"Not true yet: {verdict.claim[0].lower()}{verdict.claim[1:]}."
+    heading = verdict.advice or f"Not true yet: {verdict.claim[0].lower()}{verdict.claim[1:]}."
     return "\n".join([heading, *(f"- {each}" for each in (*lines[:_MOST_SHOWN], *more))])

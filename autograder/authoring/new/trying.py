@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.authoring.new.draft import Draft
 from autograder.authoring.new.kit_folders import write_files
-from autograder.authoring.verify.known_work import grade_each
+from autograder.authoring.verify.known_work import check_useless_work, grade_each
 from autograder.base.phrases import listing
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
@@ -27,9 +27,10 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
         exercise = Kit.at(kit).exercise(name)
         with Pool(replace(exercise, solutions=None) if as_handed_out else exercise, 1) as pool:
             (grade,) = grade_each(pool, [read_reference(exercise)])
+            blind = () if as_handed_out else check_useless_work(pool, exercise).problems
         lost = [each.id for each in grade.criteria if not each.earned]
         unreached = [each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH)]
-        return lost + unreached
+        return [*lost, *unreached, *blind * len(exercise.criteria)]
 
     draft.packages = needed_packages(kit / "exercises" / name, kit / "solutions" / name)
     tried: list[tuple[int, dict[str, object]]] = []
@@ -43,12 +44,13 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
             ):  # Time may have run out.
                 patient = settings | {"seconds": MORE_SECONDS}
                 tried.append((len(faults(patient)), patient))
-    best = min(tried, key=lambda each: each[0])[1]
-    failing = faults(best, as_handed_out=True)
+    left, draft.settings = min(tried, key=lambda each: each[0])
+    # While the reference is wrong, an example that it fails may well be right.
+    failing = [] if left else faults(draft.settings, as_handed_out=True)
     for criterion in draft.criteria:
         criterion.example *= criterion.id not in failing
     write_files(name, kit, draft.files(name))
-    if "runs" in best:
+    if "runs" in draft.settings:
         draft.to_check.append(
             'The tests need `runs = "together"`, where a determined student could read them or'
             " forge a verdict. To see which line needs it, take that key out and run grade verify."

@@ -33,6 +33,7 @@ def audit(exercise: Exercise, jobs: int, seconds: float | None = None) -> Iterat
             return  # All that follows is measured against the reference.
         mistakes = mistakes[:_FEW_MISTAKES] if deadline else mistakes
         yield known_work.check_stubs(pool, exercise)
+        yield known_work.check_useless_work(pool, exercise)
         yield known_work.check_mistakes(pool, exercise, reference, mistakes)
         yield known_work.check_self_check(self_check, exercise, reference, mistakes)
         yield survivors.check_mutants(pool, exercise, reference, equivalents, deadline)

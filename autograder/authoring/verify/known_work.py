@@ -33,7 +33,8 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
     problems = tuple(_short_of_full_marks(grade, grade.criteria))
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
     warnings = (each for each in pool.warnings if not each.startswith(UNREACHABLE_PATCH))
-    return Verdict("The reference earns every star", problems, (*warnings, *notes))
+    advice = "The solution must pass its own tests, and here it does not:"
+    return Verdict("The reference earns every star", problems, (*warnings, *notes), advice=advice)
 
 
 def check_patches(pool: Pool) -> Verdict:
@@ -48,6 +49,24 @@ def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
         f"The stubs earn `{each.id}`." for each in grade.criteria if each.earned or each.points
     ]
     return Verdict("The stubs earn nothing", (*problems, *filter(None, [grade.problem])))
+
+
+def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
+    """A suite that opens a file by its path gets the reference, and would pass everybody."""
+    files = []
+    for stub in without_tests(exercise.stubs):
+        names = (t.name for t in exercise.targets.values() if f"{t.module}.py" == stub.path)
+        code = "".join(f"def {name}(*_, **__):\n    raise RuntimeError\n" for name in names)
+        files.append(SourceFile(stub.path, f"{code}print('Of no use.')\n"))
+    (grade,) = grade_each(pool, [files])
+    strict = {exercise.criterion(each.id).suite for each in grade.criteria if not each.earned}
+    problems = tuple(
+        f"{suite} passes code that does nothing. It must import the student's modules by name,"
+        " and run scripts with `run_script`: a path leads to the reference."
+        for suite in dict.fromkeys(each.suite for each in exercise.criteria if each.suite)
+        if suite not in strict
+    )
+    return Verdict("Every suite tests the student's code", problems)
 
 
 def check_mistakes(

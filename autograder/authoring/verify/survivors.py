@@ -83,9 +83,9 @@ def _uncaught(
         mutant: grade
         for mutant, grade in zip(mutants, grade_each(pool, versions), strict=True)
         if not any(
-            criterion.suite and before.earned and after.earned is False
-            for criterion, before, after in zip(
-                exercise.criteria, controls[mutant.file.path].criteria, grade.criteria, strict=True
+            exercise.criterion(after.id).suite and before.earned and after.earned is False
+            for before, after in zip(
+                controls[mutant.file.path].criteria, grade.criteria, strict=True
             )
         )
     }

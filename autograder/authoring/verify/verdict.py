@@ -11,4 +11,4 @@ class Verdict:
     problems: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     is_vital: bool = True  # Else the exercise can be used in spite of the problems.
-    advice: str = ""  # What `grade new` says above problems that are not vital.
+    advice: str = ""  # What `grade new` says above the problems.
