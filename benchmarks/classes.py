@@ -1,5 +1,6 @@
 """The classes that are graded, and their conversion to the forms that the peers need."""
 
+import random
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise, loose
 from autograder.source.definitions import module_name
+from benchmarks.own_wording import in_own_words
 
 Files = Sequence[SourceFile]
 Class = Mapping[str, Files]  # By student.
@@ -25,8 +27,13 @@ _SIBLING_IMPORT = re.compile(
 )
 
 
-def sample(students: int) -> Class:
-    return dict(sample_class(EXERCISE, students, SEED))
+def sample(students: int, exercise: Exercise = EXERCISE) -> Class:
+    """The class of `grade demo`, but no two submissions have the same code."""
+    chance = random.Random(SEED)
+    return {
+        student: [in_own_words(file, chance) for file in files]
+        for student, files in sample_class(exercise, students, SEED)
+    }
 
 
 def with_endless_loop(files: Files) -> Files:

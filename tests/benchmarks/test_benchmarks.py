@@ -1,12 +1,17 @@
+import ast
 import json
+import random
 import sys
 
 import nbformat
 import pytest
 
+import autograder
 from autograder.base.records import SourceFile
+from autograder.source.pieces import parse
 from benchmarks import classes, parts, tables
 from benchmarks.assertions import ASSERTIONS
+from benchmarks.own_wording import in_own_words
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Graded, Tool, nbgrader_source
 
@@ -47,6 +52,21 @@ def test_each_submission_fills_the_answer_cells_in_a_way_of_its_own():
     assert {len(cells) for cells in notebooks} == {len(classes.EXERCISE.stubs)}
     for cells in notebooks:
         assert not any(word in "".join(cells) for word in ("from folds", "isBust", "input("))
+
+
+def test_no_two_submissions_have_the_same_code():
+    def code(files):
+        return tuple(ast.dump(each) for file in files for each in parse(file).statements)
+
+    assert len({code(files) for files in classes.sample(60).values()}) == 60
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_own_words_leave_right_work_right(seed):
+    chance = random.Random(seed)
+    files = [in_own_words(file, chance) for file in classes.REFERENCE]
+    assert failed_in_a_notebook(files) == set()
+    assert not any(autograder.find_reassignments(file.text) for file in files)
 
 
 def test_the_nbgrader_source_is_a_notebook_with_a_point_for_each_task():
