@@ -3,12 +3,18 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from autograder import grade, testing
+from autograder.authoring.new import remaining
 from autograder.authoring.verify.equivalents import read_equivalents
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from tests.authoring.kits import PANTRY, Draft
+from tests.folders import write_files
+from tests.kit import write_class
 
 GUIDE = (Path(__file__).parents[2] / "docs/writing-exercises.md").read_text(encoding="utf-8")
+REFERENCE = (Path(__file__).parents[2] / "docs/exercise-reference.md").read_text(encoding="utf-8")
 
 ONE_FILE = """
 from units import GRAMS_IN
@@ -45,7 +51,7 @@ def test_it_is_graded_with_spellings_hints_and_follow_through(tmp_path):
 
 def test_the_guides_data_files_can_be_read(tmp_path):
     draft = Draft.started(tmp_path)
-    rubric, mistakes, equivalent = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
+    rubric, _, mistakes, equivalent = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
     draft.write("solutions/mistakes.toml", mistakes)
     draft.write("solutions/equivalent.toml", equivalent)
     (mistake,) = read_mistakes(draft.exercise)
@@ -56,4 +62,23 @@ def test_the_guides_data_files_can_be_read(tmp_path):
 
 
 def test_the_guide_names_every_helper():
-    assert [name for name in testing.__all__ if name.islower() and f"`{name}" not in GUIDE] == []
+    helpers = filter(str.islower, testing.__all__)
+    assert [name for name in helpers if f"`{name}" not in REFERENCE] == []
+
+
+@pytest.mark.slow
+def test_the_four_kinds_of_task_work_as_they_stand(tmp_path, monkeypatch):
+    pytest.importorskip("pandas")
+    monkeypatch.setattr(remaining, "SECONDS", 0)
+    files = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", GUIDE, re.DOTALL))
+    draft = Draft(tmp_path / "kit", "four")
+    assert draft.run("new", "four", "--from", write_files(tmp_path / "source", files)) == 0
+    assert not draft.exercise.runs_together
+    rules = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1]
+    draft.replace("exercises/rubric.toml", 'id = "power"\n', f'id = "power"\n{rules}')
+    right = {name: text for name, text in files.items() if not name.startswith("test_")}
+    wrong = {name: text.replace("sum", "max").replace("!", ".") for name, text in right.items()}
+    wrong["powers.py"] = "def power(base, n):\n    return base**n\n"
+    write_class(tmp_path / "class", {"right": right, "wrong": wrong})
+    grades = grade(tmp_path / "class", kit=draft.root, jobs=1).grades
+    assert [(each.stars, each.possible) for each in grades] == [(4, 4), (0, 4)]
