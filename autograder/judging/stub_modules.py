@@ -38,7 +38,7 @@ class StubModules:
             stub = stub + ast.parse((folder / f"{name}.py").read_bytes()).body
         own = (node for node in stub if not isinstance(node, ast.Import | ast.ImportFrom))
         names = {each.name for each in targets} | {n for node in own for n, _ in bindings(node)}
-        sys.modules[name] = module = _StubModule(name)
+        sys.modules[name] = module = StubModule(name)
         vars(module).update(
             __all__=sorted(each for each in names if not each.startswith("_")),
             __spec__=ModuleSpec(name, None),
@@ -76,14 +76,14 @@ class StubModules:
 
 def check_importable(module: str, *names: str) -> None:
     """Any name can be imported from a stub's module. This tells whether the student has it."""
-    for name in names if isinstance(sys.modules.get(module), _StubModule) else ():
+    for name in names if isinstance(sys.modules.get(module), StubModule) else ():
         try:
             Operation("global")(module, name)
         except AttributeError:
             raise ImportError(f"cannot import name {name!r} from {module!r}") from None
 
 
-class _StubModule(ModuleType):
+class StubModule(ModuleType):
     def __setattr__(self, name: str, value: Any) -> None:
         Operation("patch")(self.__name__, name, value)
 

@@ -6,7 +6,13 @@ import ast
 import copy
 
 # Code with these words reads its annotations, and would get text in place of types.
-_READERS = ({"__annotations__"}, {"get_annotations"}, {"fields", "type"}, {"annotation"})
+_READERS = (
+    {"__annotations__"},
+    {"get_annotations"},
+    {"fields", "type"},
+    {"annotation"},
+    {"return_annotation"},
+)
 
 
 def compiler_flags(text: str, words: set[str]) -> int:

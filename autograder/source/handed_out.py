@@ -1,6 +1,7 @@
 """Recognise in a submission what the students were given."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 
 from autograder.exercise.model import Exercise
@@ -45,7 +46,10 @@ class Handout:
         examples = (f.text for f in exercise.handout_files if f.path == exercise.examples.path)
         self.suite_texts = {*examples, *map(read_text, hidden)}
         suites = [*exercise.folder.glob("*.py"), *(folder.glob("*.py") if folder else ())]
-        self.runs_scripts = any(b"run_script" in path.read_bytes() for path in suites)
+        code = b" ".join(path.read_bytes() for path in suites).decode(errors="replace")
+        self.runs_scripts = "run_script" in code
+        # A suite in the student's process can see how their code was compiled.
+        self.suite_words = set(re.findall(r"\w+", code) if exercise.runs_together else ())
         handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
 

@@ -14,6 +14,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, NoReturn
@@ -121,6 +122,7 @@ class ScriptRunner:
             put(sys, name, stream)
             put(sys, f"__{name}__", stream)
         put(builtins, "input", self._terminal.input)
+        put(builtins, "open", partial(_open, builtins.open))
         put(os, "_exit", sys.exit)
         put(atexit, "register", self._register)
         keep(vars(builtins))  # Put back first, as the other steps need them.
@@ -156,6 +158,12 @@ class ScriptRunner:
             beside = os.path.dirname(self._request["file"])
             module.__file__ = os.path.join(beside, path.rpartition("/")[2])
             self._execute(path, vars(module))
+
+
+def _open(real: Callable[..., Any], /, file: Any, *arguments: Any, **keywords: Any) -> Any:
+    """`open(0)` is a short way to read the input."""
+    is_input = type(file) in (int, str) and file in (0, "/dev/stdin")
+    return sys.stdin if is_input else real(file, *arguments, **keywords)
 
 
 def _restore(table: Any, before: dict[str, Any], absent: object, *, is_whole: bool) -> None:

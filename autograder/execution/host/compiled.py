@@ -97,9 +97,13 @@ class Compiled:
 
     def _module(self, parsed: Parsed) -> Module:
         file = parsed.file
-        flags = compiler_flags(file.text, self._program.all_words)
+        words = self._program.all_words | self._program.handout.suite_words
+        flags = compiler_flags(file.text, words)
         nodes: list[ast.stmt | Broken] = [*parsed.broken, *parsed.statements]
         statements = [self._statement(node, file, flags) for node in nodes]
+        for node, statement in zip(nodes[1:], statements[1:], strict=True):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                statement["code"] = None  # On its own, a text would become the docstring.
         if self._program.is_script(file):
             judged = [found.site.spelling for found in self._program.found.values()]
             loaded = loaded_part(parsed.statements, judged)

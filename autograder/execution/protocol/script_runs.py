@@ -70,6 +70,7 @@ def _noting(base: type, how: str) -> Callable[..., Any]:
             frame = frame.f_back
         if isinstance(wanted, base) and not limits:
             kind = "status" if base is int else how.strip("_")
+            _latest.setdefault("run", self.run)  # It may come from a fixture of a wider scope.
             _latest["look"] = _Look(self.run, kind, base(wanted), answer, frame, frame.f_lineno)
         return answer
 

@@ -13,6 +13,7 @@ from autograder.execution.host.failures import Missing
 from autograder.execution.host.student_code import active_student
 from autograder.execution.protocol.script_runs import ScriptRun, checked_run, run_through
 from autograder.execution.protocol.wire import Message
+from autograder.judging.stub_modules import StubModule
 
 PLAIN_SECONDS = 30
 _RUNNER = "autograder.execution.child.script_runner"
@@ -29,11 +30,18 @@ def run_script(
     It runs in the current folder. With `files`, it runs in a new one that holds those, by name,
     and the data files. A script that fails for want of more input fails the test.
     """
-    if not has_active_student():
+    # While `grade` first imports a suite there is no student, and the reference must not answer.
+    if not (has_active_student() or StubModule in map(type, list(sys.modules.values()))):
         beside = Path(sys._getframe(1).f_code.co_filename).resolve().parent
         return run_through(partial(_in_a_new_process, beside / file), file, typed, args, files)
-    active_student().loading.ensure(active_student().setting)  # A launch empties the folder.
-    return run_through(_in_the_student_s_process, file, typed, args, files)
+    student, home = active_student(), Path.cwd()
+    student.loading.ensure(student.setting)  # A launch empties the scratch folder.
+    if not home.is_relative_to(student.scratch.resolve()):  # As when the suite is imported.
+        os.chdir(student.scratch)
+    try:
+        return run_through(_in_the_student_s_process, file, typed, args, files)
+    finally:
+        os.chdir(home)
 
 
 def _in_the_student_s_process(request: Message) -> Message:

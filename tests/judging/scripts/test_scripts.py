@@ -8,6 +8,7 @@ from autograder.judging.scripts.dialogue import Dialogue, difference
 from autograder.results.reports.pages import feedback_page
 from autograder.source.cells import notebook_source
 from autograder.testing import run_script
+from tests.judging.crossing import oracle
 from tests.judging.scripts.script_kit import RIGHT, STUBS, write_kit
 from tests.kit import criterion, grade_all, lost
 
@@ -106,6 +107,20 @@ def test_each_run_has_a_page_whether_or_not_anything_was_typed(grades):
     }
     assert "<kbd>Ada</kbd>" in pages["space"] and "<mark>·</mark>" in pages["space"]
     assert "$ python count.py in.txt" in pages["no_file"]
+
+
+def test_a_run_at_the_top_of_a_suite_is_the_student_s_and_not_the_reference_s(tmp_path):
+    suite = """
+    from autograder.testing import run_script
+    RUN = run_script("work.py", typed=[2, 3])
+    def test_adds():
+        assert RUN.output == "5\\n"
+    """
+    cases = {"adds": oracle.Case("adds.py", "print(sum(map(int, open(0))))", ("sum", "max"), suite)}
+    students = {"wrong": oracle.files_of(cases, cases), "right": oracle.files_of(cases)}
+    results, _ = oracle.graded(oracle.write_exercise(tmp_path, cases), students)
+    assert results["right"]["adds"].earned
+    assert results["wrong"]["adds"].message.endswith("printed '3\\n', expected '5\\n'")
 
 
 def test_a_known_mistake_sees_the_output(grades):

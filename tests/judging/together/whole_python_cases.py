@@ -54,6 +54,17 @@ CASES = {
             assert work.total.__code__.co_argcount == 1
         """,
     ),
+    "described": Case(
+        "one",
+        "'Top.'\n'Other.'\ndef one(x: int):\n    '>>> one(0)\\n1'\n    return 1\n",
+        ("x: int", "x: str"),
+        """
+        import doctest, inspect, work
+        def test_described():
+            assert work.__doc__ == "Top." and doctest.testmod(work) == (0, 1)
+            assert inspect.signature(work.one).parameters["x"].annotation is int
+        """,
+    ),
     "fixtures": Case(
         "report",
         """
