@@ -63,7 +63,7 @@ def mutants_of(file: SourceFile, stub: SourceFile, exercise: Exercise) -> Iterat
     seen = {ast.unparse(tree)}
     for name, part in student_parts(tree, stub, exercise):
         within = name if isinstance(part, Definition) else name.rpartition(".")[0]
-        is_run = file.path in exercise.scripts and is_main_guard(part)
+        is_run = is_main_guard(part) and any(file.path in c.judges for c in exercise.criteria)
         starts = part.body if is_run and isinstance(part, ast.If) else [part]
         for node, context in (site for start in starts for site in _sites(start, start)):
             for replacement in _replacements(node):
