@@ -83,11 +83,12 @@ class Accounts:
             is_separate = self._answered(path, _SEPARATE)
             if path not in self.answers and self._are_namesakes(own):
                 paths = [each.path for each in own]
-                message = f"{listing(paths)} are graded as namesakes, but may be one student's."
-                options = (*_versions(paths), _COMBINE, _SEPARATE)
-                self._questions.append(
-                    Question("one_or_several", path, message, options, "", False)
+                message = (
+                    f"{listing(paths)} are graded as namesakes, but may be one student's. "
+                    "Keep only one, or give them different names."
                 )
+                options = (*_versions(paths), _COMBINE, _SEPARATE)
+                self._questions.append(Question("one_or_several", path, message, options))
                 is_separate = True
             if not is_separate:
                 yield _Student(own, path)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from autograder.base.output_names import GRADES, OUTPUTS, RESULTS
+from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, RESULTS
+from autograder.intake.archives import as_folder
 from autograder.intake.filenames import is_common
 from autograder.intake.items import Folder, Item, is_code
 from autograder.intake.size_limits import Unreadable
@@ -42,10 +43,10 @@ def without_clutter(items: Iterable[Item]) -> list[Item]:
     return [item for item, reason in with_reasons(items) if not reason]
 
 
-def contents_of(folder: Folder) -> list[Item]:
+def contents_of(container: Item, *, is_download: bool = False) -> list[Item]:
     """For a first look: what cannot be read is reported once it is read as a submission."""
     try:
-        return without_clutter(folder.children())
+        return without_clutter(as_folder(container, is_download=is_download).children())
     except Unreadable:
         return []
 
@@ -91,7 +92,9 @@ def _by_contents(folder: Folder, depth: int) -> str:
         if names <= _ENVIRONMENT_PARTS or (_is_environment(names) and not has_more):
             return _ENVIRONMENT
     elif is_output(names) and not has_more:
-        return _OUTPUT
+        # With one page, and under a person's name, a student may have sent it for their work.
+        pages = (contents_of(item) for item in items if item.name == FEEDBACK)
+        return _OUTPUT if is_common(folder.name) or next(pages, [])[1:] else ""
     visible = [item for item in items if not item.name.startswith(".")]
     if not visible or not all(isinstance(item, Folder) for item in visible):
         return ""

@@ -29,16 +29,8 @@ _BACKUP = re.compile(
 )
 _BACKUP_FOLDER = re.compile(rf"(?:{_BACKUP_WORDS}|drafts?|build)[ _-]?\d*", re.IGNORECASE)
 
-_CLASS_WORDS = {
-    "class",
-    "submissions",
-    "submitted",
-    "students",
-    "download",
-    "downloads",
-    "in",
-    "inbox",
-}
+_CLASS_WORDS = {*"class submissions submitted students download downloads in inbox".split()}  # noqa: SIM905
+_PART_WORDS = {"late", "email", "emailed", "resubmissions", "resubmitted", "extensions", "section"}
 _VERSION_WORDS = frozenset(
     """
     again attempt corrected current draft evening final first fixed fourth fri friday last latest
@@ -65,6 +57,7 @@ _RESUBMITTED = re.compile(
     r"(?i)(?<=.)[ _(-]+(?:(?:v|version|attempt) ?\d\d?|final|late|resubmi\w+|revised|updated)\)?\Z"
 )
 _COMMON_WORDS = _VERSION_WORDS.union(
+    _PART_WORDS,
     """
     and answer answers app assets assignment assignments attempt backup bin bonus build cards code
     conftest copy data demo dist doc docs documentation draft ex example examples exercise
@@ -75,8 +68,8 @@ _COMMON_WORDS = _VERSION_WORDS.union(
     roster rubric run scratch screenshot screenshots script scripts setup sheet solution
     solutions source sources src starter step stubs submission syllabus task tasks temp template
     test testing tests the tmp tools unit untitled util utils v version versions week
-    work writeup archive by desktop documents email emailed grading late marking scheme section
-    """.split()  # noqa: SIM905
+    work writeup archive by desktop documents grading marking scheme
+    """.split(),  # noqa: SIM905
 )
 
 
@@ -114,7 +107,9 @@ def is_backup(name: str) -> bool:
 
 
 def names_a_class(name: str) -> bool:
-    return name.lower() in _CLASS_WORDS
+    """Whether a name is one such as `submissions`, `late work` or `Section 2`."""
+    is_part = _PART_WORDS.intersection(re.findall("[a-z]+", name.lower())) and is_common(name)
+    return bool(is_part) or name.lower() in _CLASS_WORDS
 
 
 def names_a_section(name: str) -> bool:

@@ -15,6 +15,7 @@ from autograder.intake.items import File, Folder, Item, is_code, is_container, s
 from autograder.intake.size_limits import Unreadable
 
 _EDITORS_COPIES = (".ipynb_checkpoints", ".history", ".virtual_documents")
+_TEXT_ENDINGS = ("", ".txt", ".text", ".md", ".bak", ".old", ".orig", ".save", ".tmp")
 _MOST_ITEMS = 1_000
 
 
@@ -36,7 +37,8 @@ def work_in_clutter(contents: Contents, candidates: Candidates) -> str:
 def as_module(item: Item) -> File | None:
     """A text file that holds Python, as `work.txt` may, under a module's name."""
     stem = stem_of(item)
-    if isinstance(item, File) and item.name[len(stem) :].lower() in ("", ".txt"):
+    is_text = item.name[len(stem) :].lower() in _TEXT_ENDINGS and stem.lower() != "readme"
+    if isinstance(item, File) and is_text:
         with suppress(Unreadable):
             if re.search(rb"(?m)^(?:def|class) \w", item.read(size_limits.MODULE_BYTES)):
                 return replace(item, name=f"{stem}.py")

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.intake.archives import as_folder
 from autograder.intake.branches import other_name
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
@@ -20,9 +19,8 @@ from autograder.intake.items import (
     stem_of,
     tidy,
 )
-from autograder.intake.owners import by_student, resembles_any
+from autograder.intake.owners import by_student, resembles_any, sole_student
 from autograder.intake.sites import read_site
-from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import (
     SAMPLE,
     answer_twice,
@@ -67,22 +65,13 @@ def as_class(named: list[Item], candidates: Candidates) -> Class:
         containers = list(filter(is_container, items))
         if len(containers) != 1 or any(map(is_code, items)):
             break
-        inside = _inside(containers[0], is_download=True)
+        inside = contents_of(containers[0], is_download=True)
         people = [item for item in inside if is_personal(item, candidates)]
         if not (inside and (level == 0 or people[1:] or names_a_class(stem_of(containers[0])))):
             break
         items = inside
     students = [item for item in items if is_student(item, candidates)]
     return by_student(items, students or list(filter(is_code, items)), candidates)
-
-
-def sole_student(item: Item, candidates: Candidates) -> Item:
-    """`submissions/ada` is Ada's, also when the path names `submissions`."""
-    if is_container(item) and names_a_class(stem_of(item)):
-        inside = _inside(item, is_download=True)
-        if len(inside) == 1 and is_personal(inside[0], candidates):
-            return inside[0]
-    return item
 
 
 def _class_of(name: str, items: list[Item], candidates: Candidates, allowance: int) -> Class | None:
@@ -140,19 +129,11 @@ def _inner_classes(items: list[Item], candidates: Candidates, allowance: int) ->
     classes = {}
     for item in containers if len(containers) <= allowance else ():
         share = allowance // len(containers) - 1
-        inside = _inside(
-            item, is_download=share > _MOST_SEARCHED // 2
-        )  # Not one of several in a folder.
+        is_alone = share > _MOST_SEARCHED // 2  # Not one of several in a folder.
+        inside = contents_of(item, is_download=is_alone)
         if found := _class_of(stem_of(item), inside, candidates, share):
             classes[item] = found
     return classes
-
-
-def _inside(item: Item, *, is_download: bool) -> list[Item]:
-    try:
-        return contents_of(as_folder(item, is_download=is_download))
-    except Unreadable:
-        return []
 
 
 def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidates) -> Class:
@@ -169,7 +150,7 @@ def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidat
             replace(each, place=prefix + each.place, person=people.get(each.student, each.person))
             for each in found.hand_ins
         ]
-    rest = [item for item in items if item not in inner]
+    rest = [sole_student(item, candidates) for item in items if item not in inner]
     students = [
         item
         for item in rest

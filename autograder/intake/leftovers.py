@@ -1,5 +1,6 @@
 """The items of the input that no hand-in holds."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
@@ -13,6 +14,8 @@ from autograder.intake.hidden_work import answers_in, as_module
 from autograder.intake.items import Item, is_container
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import is_personal
+
+_UNFINISHED = re.compile(r"\.(?:zip|py|ipynb)\.(?:icloud|crdownload|download|part)\Z")
 
 
 def leftovers(
@@ -39,6 +42,8 @@ def leftovers(
 
 def sign_of_work(item: Item, candidates: Candidates, *, is_clutter: bool) -> str:
     """Why an item may be somebody's work, as it follows the item's path; "" if nothing says so."""
+    if _UNFINISHED.search(item.name):
+        return "was not fully downloaded"
     if is_clutter:
         path = next((path for path, _ in answers_in([item], candidates)), None)
         return "" if path is None else "holds an answer" + f" in {path}" * (path != item.path)

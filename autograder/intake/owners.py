@@ -5,13 +5,22 @@ import posixpath
 import re
 from collections import defaultdict
 
-from autograder.base.name_folding import squashed
+from autograder.base.name_folding import squashed, words
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
-from autograder.intake.filenames import without_common_words
+from autograder.intake.filenames import names_a_class, without_common_words
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import Folder, Item, is_container, stem_of
-from autograder.intake.student_evidence import owner_of, person_of
+from autograder.intake.student_evidence import is_personal, owner_of, person_of
+
+
+def sole_student(item: Item, candidates: Candidates) -> Item:
+    """`submissions/ada` and `late/ada` are Ada's, also if nobody else is in that folder."""
+    if is_container(item) and names_a_class(stem_of(item)):
+        inside = contents_of(item, is_download=True)
+        if len(inside) == 1 and is_personal(inside[0], candidates):
+            return inside[0]
+    return item
 
 
 def by_student(items: list[Item], students: list[Item], candidates: Candidates) -> Class:
@@ -19,15 +28,17 @@ def by_student(items: list[Item], students: list[Item], candidates: Candidates) 
     names: dict[tuple[str, str], str] = {}  # The first spelling of each name in each folder.
     owned: dict[tuple[str, str], list[Item]] = defaultdict(list)
     test_folders = [item for item in items if isinstance(item, Folder) and item.name == "tests"]
-    known = set(students).difference(test_folders)
-    loose = [(posixpath.dirname(item.path), item) for item in items]
+    inner = {item: sole_student(item, candidates) for item in students if item not in test_folders}
+    known = set(inner.values())
+    loose = [(posixpath.dirname(item.path), inner.get(item, item)) for item in items]
     loose += [(posixpath.dirname(f.path), item) for f in test_folders for item in contents_of(f)]
     loose.sort(
         key=lambda each: (each[1] not in known, not is_container(each[1]), len(each[1].name))
     )
     for folder, item in loose:
         name = person_of(item, candidates)
-        key = (folder, squashed(name))
+        # Other accents make another name, and `team_1_2` is not `team_12`.
+        key = (folder, re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(name.casefold()))))
         tested = (folder, re.sub(r"\Atest|tests?\Z", "", key[1]))  # As in `TestAda.py`.
         key = tested if tested in names and not is_container(item) else key
         if item in known and not (key[1] and candidates.is_personal(name)):
@@ -46,8 +57,8 @@ def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
     for item in items:
         together[item if is_container(item) else stem_of(item)].append(item)
     # The words that all names start with keep a surname such as `Friday`.
-    words = os.path.commonprefix([re.split(r"(?=[ _-])", stem_of(item)) for item in items])
-    student = max("".join(words), person[1], key=len)
+    start = os.path.commonprefix([re.split(r"(?=[ _-])", stem_of(item)) for item in items])
+    student = max("".join(start), person[1], key=len)
     return [
         HandIn(student, tuple(own), place=own[0].name, person=person) for own in together.values()
     ]
@@ -55,7 +66,7 @@ def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
 
 def resembles_any(item: Item, hand_ins: list[HandIn], candidates: Candidates) -> bool:
     """Whether an item beside a class may be from one of its students, as `ada by email` may."""
-    words = without_common_words(candidates.without_stub_name(owner_of(item)))
-    parts = [squashed(word) for word in words.replace("_", " ").replace("-", " ").split()]
+    name = without_common_words(candidates.without_stub_name(owner_of(item)))
+    parts = [squashed(word) for word in name.replace("_", " ").replace("-", " ").split()]
     known = (squashed(f"{each.student} {each.origin.site_id}") for each in hand_ins)
-    return any(all(part in name for part in parts) for name in known)
+    return any(all(part in each for part in parts) for each in known)

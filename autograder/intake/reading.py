@@ -22,6 +22,7 @@ from autograder.intake.contents import Contents, read_contents
 from autograder.intake.filenames import split
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
+from autograder.intake.owners import sole_student
 from autograder.intake.recognition import Recognition
 
 
@@ -83,11 +84,6 @@ def read(
         for path in sorted(accounts.answers.keys() - accounts.used_answers)
         if not is_part
     ]
-    warnings += [
-        each.message
-        for each in ledger.questions
-        if each.kind == "one_or_several" and not each.needs_answer
-    ]
     return Intake(
         submissions=tuple(map(recognition.checked, submissions)),
         exercise=exercise,
@@ -121,7 +117,7 @@ def _single(items: list[Item], paths: list[Path], candidates: Candidates) -> lis
     ):
         return []
     if len(items) == 1:
-        item = layout.sole_student(items[0], candidates)
+        item = sole_student(items[0], candidates)
         return [HandIn(stem_of(item) or "submission", (item,))]
     parent = os.path.commonprefix([path.parent.parts for path in paths])
     return [HandIn(tidy(parent[-1]) if parent[1:] else "submission", tuple(items))]

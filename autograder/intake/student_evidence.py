@@ -25,6 +25,7 @@ from autograder.intake.items import (
 )
 
 SAMPLE = 20  # How many of a folder's items are read to tell what it is.
+_HANDOUT = re.compile("(?i)handout|starter|template|stubs")  # Untouched, it is nobody's.
 
 
 def answer_twice(items: list[Item], candidates: Candidates) -> bool:
@@ -81,7 +82,7 @@ def is_student(item: Item, candidates: Candidates) -> bool:
     if is_container(item):
         contents = read_contents([item], candidates)
         sources = [each.source for each in contents.code]
-        if sources and candidates.handout_stem(stem_of(item)):  # The handout itself is nobody's.
+        if sources and (candidates.handout_stem(stem_of(item)) or _HANDOUT.search(item.name)):
             return not all(map(candidates.is_handed_out, sources))
         has_document = any(split(file.name)[1] == "document" for _, file in contents.others)
         return bool(sources or has_document or contents.unreadable or contents.refusal)

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -16,6 +17,8 @@ from autograder.source.pieces import Broken, Parsed, parse
 _MAY_BE_CALLABLE = (
     Definition | ast.Lambda | ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Starred
 ) | (ast.IfExp | ast.BoolOp | ast.NamedExpr | ast.alias)
+# `folds_final.py` has as good a claim to a task as `folds.py`.
+_LATER = r"(?:\W*(?:final|fixed|new|corrected|updated|revised|latest|v?\d))*"
 
 
 class State(IntEnum):
@@ -134,7 +137,7 @@ def _rank(site: Site, target: Target) -> tuple[int, ...]:
         isinstance(site.value, ast.alias),
         site.spelling != target.name,
         loose(site.spelling) != loose(target.name),
-        loose(module_name(site.file)) != loose(target.module),
+        not re.fullmatch(re.escape(loose(target.module)) + _LATER, loose(module_name(site.file))),
         is_test_file(site.file),
     )
 

@@ -57,6 +57,11 @@ def versions(*names):
         {**TWO, **under("marking/hw1", OUTPUT), **under(".ipynb_checkpoints", WORK)},
         {**TWO, **under("twenty_one", STUBS), "data/deck.csv": "", "roster.csv": ""},
         {"ada.py": FOLDS, "bob.py": FOLDS, "TestBob.py": TESTS, "tests/test_ada.py": TESTS},
+        {**TWO, **under("handout", STUBS), "hw3_starter.zip": zipped(STUBS)},
+        {**TWO, **under("before regrading", {**OUTPUT, "feedback/bob.html": ""})},
+        under("ada", WORK) | under("late", BOB),
+        under("Section 1/ada", WORK) | under("Section 2", BOB),
+        under("ada", WORK) | {"by email/bob.py": FOLDS},
         {**under("first", TWO), **under("second", TWO)},
         {**under("lab", TWO), "lab.zip": zipped(TWO)},
     ],
@@ -96,6 +101,9 @@ def test_loose_tests_go_with_their_module(tmp_path):
         (under("cy", STUBS | under(".ipynb_checkpoints", WORK)), "among skipped files"),
         (under("cy", {**STUBS, "pyvenv.cfg": "", "lib/folds.py": FOLDS}), "in cy/lib/folds.py"),
         (under("cy", {**STUBS, "mine.txt": FOLDS}), "in cy/mine.txt"),
+        (under("cy", {**STUBS, "folds.py.bak": FOLDS}), "in cy/folds.py.bak"),
+        (under("cy", {**STUBS, "answers.md": FOLDS}), "in cy/answers.md"),
+        (under("cy", OUTPUT), "but clutter"),
         (under("cy/grades", OUTPUT), "but clutter: grades"),
         ({"cy/folds.py": bytes(12)}, "only NUL bytes"),
         ({"cy/folds.py": ""}, "Nothing is written in folds.py"),
@@ -123,6 +131,8 @@ def test_in_a_class_of_two_the_one_without_work_stays(tmp_path, bob):
         {"cy.rar": b"Rar!"},
         {"cy.pdf": PDF},
         {"cy.txt": FOLDS},
+        {".cy.zip.icloud": ""},
+        {"cy.zip.crdownload": ""},
         {".cy/a.py": FOLDS},
     ],
     ids=" ".join,
@@ -152,6 +162,25 @@ def test_work_outside_nbgraders_assignment_is_a_question(tmp_path):
 def test_late_students_in_a_folder_of_their_own_are_students(tmp_path):
     intake = take(tmp_path, TWO | under("late", versions("cy", "dee")))
     assert students(intake) == ["ada", "bob", "cy", "dee"]
+
+
+def test_one_student_in_a_folder_beside_a_class_is_a_student(tmp_path):
+    intake = take(tmp_path, under("Section 1", TWO) | under("late/cy", WORK))
+    assert (students(intake), open_questions(intake)) == (["ada", "bob", "cy"], [])
+
+
+@pytest.mark.parametrize("names", [["Hà", "Hạ"], ["team_1_2", "team_12"]])
+def test_names_that_are_only_alike_stay_apart_with_the_same_work(tmp_path, names):
+    assert sorted(students(take(tmp_path, {f"{n}.py": FOLDS for n in names}))) == sorted(names)
+
+
+def test_a_late_folder_may_hold_another_version(tmp_path):
+    intake = take(tmp_path, TWO | under("late work/bob", OTHER))
+    assert (students(intake), open_questions(intake)) == (
+        ["ada", "bob"],
+        [("which_version", "bob")],
+    )
+    assert only(take(tmp_path, {}, "late work")).id == "bob"
 
 
 def test_the_ledger_counts_the_files_and_names_the_clutter(tmp_path):
@@ -226,10 +255,12 @@ def test_a_version_within_a_folder_can_be_chosen(tmp_path):
     }
 
 
-def test_namesakes_side_by_side_are_both_graded_with_a_warning(tmp_path):
+def test_namesakes_side_by_side_are_both_graded_and_a_question(tmp_path):
     intake = take(tmp_path, TWO | {"ada.zip": zipped(OTHER)})
     assert (students(intake), problems(intake)) == (["ada", "ada", "bob"], {})
-    assert "may be one student's" in intake.warnings[0]
+    assert "may be one student's" in intake.ledger.unowned_work[0]
+    settled = take(tmp_path, {}, answers={"ada": Answer("separate")})
+    assert (settled.submissions, open_questions(settled)) == (intake.submissions, [])
 
 
 def test_wildcards_are_expanded_unless_the_path_exists(tmp_path):

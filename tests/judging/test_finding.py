@@ -178,7 +178,9 @@ CASES = {
 @pytest.fixture(scope="module")
 def grades():
     rivals = changed(bust=None, one=WRONG_BUST, two=FILES["bust.py"])
-    return grade_all({name: files for name, (files, _) in CASES.items()} | {"rivals": rivals})
+    later = changed(bust=WRONG_BUST, bust_final=FILES["bust.py"])
+    class_ = {name: files for name, (files, _) in CASES.items()}
+    return grade_all(class_ | {"rivals": rivals, "later": later})
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -186,6 +188,10 @@ def test_the_layout_changes_no_star(grades, name):
     grade = grades[name]
     messages = [result.message for result in grade.criteria if not result.earned]
     assert (lost(grade), grade.status) == (set(CASES[name][1].split()), "graded"), messages
+
+
+def test_a_file_named_as_a_later_version_is_a_rival(grades):
+    assert "bust.py, line 1 and in bust_final.py" in grades["later"].problem
 
 
 def test_rival_definitions_that_differ_in_stars_need_attention(grades):

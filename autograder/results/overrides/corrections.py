@@ -73,7 +73,8 @@ def read_overrides(
                 complaints.append("later rows were not checked")
                 break
             try:
-                mark = _mark(students.find(cells["student"]), cells, criteria, worth)
+                student = students.find(cells["student"], by_member=False)
+                mark = _mark(student, cells, criteria, worth)
                 marks.append(mark := replace(mark, source=source, row=row))
                 other, first = firsts.setdefault(mark.key, (path, mark))
                 if first.decision(mark.out_of) != mark.decision(mark.out_of):

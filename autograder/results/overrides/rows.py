@@ -48,6 +48,8 @@ def read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             raise UsageError(f"{where} stands above the headings: move it down.")
         if _has_unclosed_quote(row, columns, table.separator):
             raise UsageError(f"{where} has a quotation mark that is not closed.")
+        if _has_split_number(row, columns, table):
+            raise UsageError(f"{where} has a decimal comma under points: write 1.5, not 1,5.")
         if not is_above and columns_of(row, _HEADINGS) != columns:
             yield row.number, cells
 
@@ -80,6 +82,15 @@ def _has_unclosed_quote(row: Row, columns: Mapping[str, int], separator: str) ->
         _is_a_mark({column: cells[at].strip() for column, at in columns.items() if at < len(cells)})
         for cells in rows
     )
+
+
+def _has_split_number(row: Row, columns: Mapping[str, int], table: Table) -> bool:
+    """Typed without quotes, `0,5` is 0 points, and a 5 where no number belongs."""
+    if table.separator != "," or "points" not in columns:
+        return False
+    after = columns["points"] + 1
+    is_for_text = after in (columns.get("file"), columns.get("reason")) or not table.header[after]
+    return is_for_text and row[after - 1].isdigit() and row[after].isdigit()
 
 
 def _pick(row: Row, columns: Mapping[str, int], table: Table) -> dict[str, str]:

@@ -24,6 +24,7 @@ def read_policy(
     table = Table.read(path)
     table.allow_only(*KEYS, "extensions", "handed_in")
     zone = _zone(table)
+    due = _moment(table, "due", zone)
     absent: list[str] = []
 
     def times_by_id(key: str) -> dict[str, datetime]:
@@ -32,6 +33,8 @@ def read_policy(
             if name in KEYS:
                 entries.refuse(name, f"belongs above the line [{key}]")
             time = _moment(entries, name, zone)
+            if key == "extensions" and time < due:
+                entries.refuse(name, "is before `due`: correct it, or take it out")
             try:
                 if times.setdefault(student := students.find(name.strip()), time) != time:
                     entries.refuse(name, f"gives {student} a second, different time")
@@ -44,7 +47,7 @@ def read_policy(
     extensions, handed_in = times_by_id("extensions"), times_by_id("handed_in")
     grace = _number(table, "grace_minutes", MOST_DAYS * 24 * 60)
     return Policy(
-        due=_moment(table, "due", zone),
+        due=due,
         zone=zone,
         grace=timedelta(minutes=grace),
         per_day=_number(table, "penalty_per_day", 1, ", where 0.1 is a tenth of the points"),

@@ -1,6 +1,5 @@
 """`--update`: put the work of some students in the place of what the stored run has of them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,10 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from autograder.base.errors import UsageError
 from autograder.base.input_ledger import InputLedger
-from autograder.base.name_folding import folded_words, rotations, squashed
+from autograder.base.name_folding import words
 from autograder.base.phrases import listing
 from autograder.base.records import Results, Submission
 from autograder.exercise.model import Exercise
+from autograder.results.people import Students
 from autograder.results.publishing.stored_run import StoredRun, read_run
 from autograder.results.reports.folder import OutputFolder
 
@@ -42,25 +42,39 @@ def check_same_rubric(earlier: Exercise, rubric: Exercise) -> None:
 
 def recognised(submissions: Sequence[Submission], earlier: StoredRun) -> Iterator[Submission]:
     """An id says whose work is replaced. A name that is only alike is a question."""
-    others = earlier.work.keys() - {submission.id for submission in submissions}
-    by_name: defaultdict[str, list[Submission]] = defaultdict(list)
-    for known in map(earlier.work.__getitem__, sorted(others)):
-        for name in {squashed(known.student), squashed(known.id)} - {""}:
-            by_name[name].append(known)
+    ids = {submission.id for submission in submissions}
+    others = [known for known in earlier.work.values() if known.id not in ids]
+    students, modules = Students(others), {file.path for known in others for file in known.files}
     for new in submissions:
         if old := earlier.work.get(new.id):
             # A file sent by email says nothing of the student's place on the course site.
             is_plain = old.origin.site and not new.origin.site
             yield replace(new, student=old.student, origin=old.origin) if is_plain else new
             continue
-        forms = rotations(folded_words(new.student))
-        alike = [each for form in forms for each in by_name.get(form, ())]
-        if ids := _unique(a.id for a in alike if not (a.origin.site_id and new.origin.site_id)):
+        if new.origin.site_id:  # It tells namesakes apart, and stays when a name changes.
+            alike = [each.id for each in others if _site_key(each) == _site_key(new)]
+            named = students.called(new.student)
+            alike += [each for each in named if not earlier.work[each].origin.site_id]
+        else:
+            alike = [each for part in _parts(new.student) for each in students.called(part)]
+        if alike or new.id == earlier.rubric.name or f"{new.id}.py" in modules:
+            who = " or ".join(_unique(alike)[:10]) or "a student"
             raise UsageError(
-                f"--update cannot tell whether {new.student} is {' or '.join(ids[:10])}: name the"
-                " file or folder after that id to replace the work, or unlike it to add a student."
+                f"--update cannot tell whether {new.student} is {who}: name the file or folder"
+                " after the student's id to replace the work, or unlike it to add a student."
             )
         yield new
+
+
+def _site_key(work: Submission) -> tuple[str, str]:
+    return work.origin.site, work.origin.site_id
+
+
+def _parts(name: str) -> list[str]:
+    """A name, and each start and end of it: `bob (1)` and `folds_bob` may both be Bob's."""
+    parts = words(name)
+    cuts = (part for at in range(1, len(parts)) for part in (parts[:at], parts[at:]))
+    return [name, *map(" ".join, cuts)]
 
 
 def merged(earlier: Results, new: Results) -> Results:

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.base.records import Origin, Override, Submission
+from autograder.base.records import Origin, Override, Person, Submission
 from autograder.exercise.model import Criterion
 from autograder.results.overrides import read_overrides
 from autograder.results.typed_table import LARGEST_FILE
@@ -104,6 +104,8 @@ def test_every_bad_row_is_named(read):
         pytest.param(HEAD + 'zoe,task1,yes,"oops\nzoe,task2,no,x\n', "row 2 .* quot", id="quote"),
         pytest.param(HEAD + 'zoe,1,y,"oops\nzoe,bonus,n,"x"\n', "row 2 .* quot", id="quotes"),
         pytest.param("student,criterion,earned,earned\nzoe,1,y,n", "two columns", id="twice"),
+        pytest.param("student,criterion,points\nzoe,1,0,5", "decimal comma", id="comma"),
+        pytest.param("student,task,points,reason\nzoe,1,0,5,half", "decimal comma", id="commas"),
         pytest.param(b"PK\x03\x04...", "save it as CSV", id="workbook"),
         pytest.param("x" * (LARGEST_FILE + 1), "too large", id="huge"),
     ],
@@ -111,6 +113,13 @@ def test_every_bad_row_is_named(read):
 def test_an_unclear_file_is_refused_with_its_cause(read, content, cause):
     with pytest.raises(UsageError, match=cause):
         read(content)
+
+
+def test_a_mark_for_one_member_does_not_reach_the_whole_group(tmp_path):
+    group = Submission("otter", "otter", people=(Person(0, "Ada Sample"), Person(1, "Bob Sample")))
+    (tmp_path / "o.csv").write_text(HEAD + "Otter,task1,yes\nBob Sample,task2,no\n")
+    with pytest.raises(UsageError, match=r"csv, row 3 .* all of a group: write otter"):
+        read_overrides(tmp_path / "o.csv", [group], EXERCISE)
 
 
 def test_a_missing_file_is_refused(tmp_path):

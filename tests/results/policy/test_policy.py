@@ -172,6 +172,7 @@ def test_an_extension_may_name_somebody_on_the_roster_who_has_not_handed_in(read
         (POLICY.replace("= 3", "= 1.5"), "whole number"),
         (POLICY.replace("max_days", "max_day"), "did you mean `max_days`"),
         (POLICY + "[extensions]\ncy = 2026-03-12T23:59:00", "matches no student"),
+        (POLICY + "[extensions]\nada = 2025-03-12T23:59:00", "before `due`"),
         (POLICY + "[extensions]\na.b = 2026-03-12T23:59:00", "in quotes"),
         (POLICY + "[extensions]\nmax_days = 2", r"above the line \[extensions\]"),
         (POLICY + "[handed_in]\nada = 2026-03-12T01:00:00\nADA = 2026-03-13T01:00:00", "second"),

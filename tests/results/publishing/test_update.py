@@ -51,6 +51,18 @@ def test_emailed_work_replaces_a_download_by_its_id_and_never_by_a_likeness(tmp_
     assert (grade.student, grade.origin, grade.criteria[1].points) == ("sampleada", known.origin, 4)
 
 
+def test_an_update_adds_nobody_who_may_be_in_the_class_already(tmp_path):
+    ada = replace(work("ada-41"), student="ada", origin=Origin("canvas", "41"))
+    publish(tmp_path, ada, work("bob"))
+    renamed = replace(ada, id="newname-41", student="newname")
+    names = ("bob (1)", "bob_folds", "folds_bob", "41", ada.files[0].path.removesuffix(".py"))
+    for new in (renamed, *map(work, names)):
+        with pytest.raises(UsageError, match="cannot tell whether"):
+            publish(tmp_path, new, update=True)
+    namesake = replace(ada, id="ada-42", origin=Origin("canvas", "42"))
+    assert len(publish(tmp_path, namesake, work("bobby"), update=True).grades) == 4
+
+
 def test_other_criteria_need_a_whole_run():
     with pytest.raises(UsageError, match="changed in task1"):
         check_same_rubric(RUBRIC, replace(RUBRIC, criteria=RUBRIC.criteria[1:]))
