@@ -1,6 +1,7 @@
 """A grade in the form of Gradescope's `results.json`."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from autograder.base import result_text
@@ -70,6 +71,8 @@ def unjudged_json(exercise: Exercise, settings: Settings, reason: str) -> str:
 
 def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, Any]:
     number = f"Task {task}: " if task[:1].isdigit() else ""
+    if not result_text.is_judged(result):  # Its finding is the grader's own reason.
+        result = replace(result, findings=())
     test: dict[str, Any] = {
         "name": result_text.printable(number + result_text.labelled_title(result)),
         "output": "\n".join([*result_text.explain(result), *result_text.dialogue_lines(result)]),
