@@ -8,6 +8,7 @@ import zipfile
 import nbformat
 import pytest
 
+from autograder.authoring.verify.audit import audit
 from tests.authoring.kits import Draft
 from tests.delivery.notebook_handout.notebooks import cells_of, jupyter_environment
 from tests.folders import write_files
@@ -75,8 +76,8 @@ def answered(notebook):
     return notebook
 
 
-def test_the_audit_finds_it_sound(draft):
-    assert draft.run("verify", "--jobs", 1) == 0
+def test_the_audit_finds_no_fault(draft):
+    assert [each.problems for each in audit(draft.exercise, 1, seconds=0) if each.problems] == []
 
 
 def test_a_handout(draft, tmp_path):

@@ -1,5 +1,6 @@
 """`grade new --from`. Most of it is reading and cutting, which these tests do without a run."""
 
+import os
 import re
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tests.authoring.kits import Draft
 from tests.authoring.sources import BESIDE_THE_NOTEBOOK, FOLDERS, NOTEBOOK, cell, write_notebook
 from tests.folders import contents, write_files
 
+SOME = ["package_with_tests_folder", "a_script_run_as_a_process"]  # With THOROUGH set, all.
 DOUBLE = "def double(n):\n    return 2 * n\n"
 TEST = "from work import double\n\ndef test_two():\n    assert double(2) == 4\n"
 
@@ -61,7 +63,7 @@ def test_a_folder_gives_its_criteria_and_leaks_nothing(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in FOLDERS if name != "flat"])
+@pytest.mark.parametrize("name", FOLDERS if os.environ.get("THOROUGH") else SOME)
 def test_a_folder_gives_an_exercise_that_grades_rightly(name, tmp_path):
     assert new(tmp_path, FOLDERS[name]["files"]) == 0
 
@@ -111,8 +113,8 @@ def test_a_notebooks_exercise_grades_notebooks(tmp_path):
     assert list(stars.values()) == [False, True, True, None, None]
 
 
-@pytest.mark.slow
-def test_a_shipped_exercise_is_copied(tmp_path):
+def test_a_shipped_exercise_is_copied(tmp_path, monkeypatch):
+    monkeypatch.setattr(remaining, "audit", lambda *_: [])  # The original has its own.
     assert new(tmp_path, "dealing") == 0
     copy = Draft(tmp_path / "kit", "ex")
     assert copy.exercise.title == "Dealing" and "exercises/ex" in copy.read("solutions/pytest.ini")
@@ -170,6 +172,7 @@ def test_a_suite_that_cannot_run_apart_runs_together(tmp_path):
     assert Draft(tmp_path / "kit", "ex").exercise.runs_together
 
 
+@pytest.mark.slow
 def test_the_audit_notices_a_suite_that_tests_the_reference(tmp_path):
     draft = Draft.started(tmp_path)
     by_path = "globals().update(__import__('runpy').run_path(__file__[:-13] + 'words.py'))"

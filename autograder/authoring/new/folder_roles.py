@@ -18,6 +18,7 @@ MOST_FILES = 2_000
 _SKIPPED = re.compile(r"\.(?!meta$|docs$).*|__\w+__|.*\.egg-info|build|dist|node_modules|_checker")
 _SUITE = re.compile(r"(?i)test.*|.*[_-]tests?")
 _ANSWER = re.compile(r"(?i)solution|solved|example|exemplar|answer|reference|(\b|_)(sol|key)n?\b")
+_TO_DO = re.compile(r"(?i)#.*\b(todo|your code)\b")
 _SUPPORT = re.compile(r"(?i)helper|util|data|fixture|cases|common|support|provided|given")
 
 
@@ -67,7 +68,7 @@ class Roles:
 def roles_in(folder: Path) -> Roles:
     paths = sorted(PurePosixPath(each.relative_to(folder).as_posix()) for each in _walk(folder, []))
     roles = Roles(others=[path for path in paths if path.suffix != ".py"])
-    modules = [_read(folder, path) for path in paths if path.suffix == ".py"]
+    modules = _readable(folder, [path for path in paths if path.suffix == ".py"])
     roles.conftests = [each for each in modules if each.name == "conftest"]
     roles.suites = [m for m in modules if _SUITE.fullmatch(m.name) and has_tests(m.tree)]
     if not roles.suites:
@@ -98,7 +99,8 @@ class _Sorter:
                 names += [each for each in self._imports(namesakes[0]) if each not in names]
                 self._words |= names_read(namesakes[0].tree)
             elif solution := self._solution_for(name, namesakes, names):
-                if blank := [each for each in namesakes if _is_unfinished(each)]:
+                others = (each for each in namesakes if each is not solution)
+                if blank := [m for m in others if _is_unfinished(m) or _has_a_blank(m)]:
                     roles.stubs[name] = blank[0]
                 roles.solutions[name] = solution
                 is_sure = name in roles.stubs or self._has_suite(name) or solution.name != name
@@ -131,7 +133,8 @@ class _Sorter:
 
     def _solution_for(self, name: str, namesakes: list[Module], taken: list[str]) -> Module | None:
         """Of that name or, beside a stub or in its place, the one that has written the most."""
-        if finished := [each for each in namesakes if not _is_unfinished(each)]:
+        begun = [each for each in namesakes if not _is_unfinished(each)]
+        if finished := [each for each in begun if not _has_a_blank(each)]:
             return max(finished, key=self._merit)
         is_library = name in sys.stdlib_module_names or importlib.util.find_spec(name)
         if not namesakes and (is_library or not self._is_imported_from(name)):
@@ -140,6 +143,9 @@ class _Sorter:
         others = [m for m in self._modules if m.name not in taken and m not in used]
         others = [m for m in others if m.written & self._words or _ANSWER.search(str(m.path))]
         own = {word for each in namesakes for word in each.defined}
+        if begun:  # It gives way only to another version of itself.
+            rivals = [m for m in others if own <= m.defined.keys() and not _has_a_blank(m)]
+            return max(rivals or begun, key=self._merit)
         ranks = {m: (name in m.name, len(m.written & own), *self._merit(m)) for m in others}
         if not others and namesakes and not any(each.written for each in namesakes):
             raise UsageError(f"{namesakes[0].path} is a stub, and no file holds its solution.")
@@ -198,14 +204,26 @@ def _is_unfinished(module: Module) -> bool:
     return is_empty or blanks * 2 >= len(functions) > 0
 
 
-def _read(folder: Path, path: PurePosixPath) -> Module:
-    content = (folder / path).read_bytes()
-    try:
-        text = importlib.util.decode_source(content)
-        return Module(path, content, text, ast.parse(text))
-    except (SyntaxError, ValueError) as error:
-        line = getattr(error, "lineno", None) or 1
-        raise UsageError(f"{folder / path}, line {line}, is not valid Python.") from error
+def _has_a_blank(module: Module) -> bool:
+    functions = (each for each in ast.walk(module.tree) if isinstance(each, ast.FunctionDef))
+    return bool(_TO_DO.search(module.text)) or any(map(is_stub, functions))
+
+
+def _readable(folder: Path, paths: list[PurePosixPath]) -> list[Module]:
+    """A broken file matters only if it may be a part of the exercise."""
+    modules, broken = [], {}
+    for path in paths:
+        content = (folder / path).read_bytes()
+        try:
+            text = importlib.util.decode_source(content)
+            modules.append(Module(path, content, text, ast.parse(text)))
+        except (SyntaxError, ValueError) as error:
+            broken[path] = getattr(error, "lineno", None) or 1
+    words = {"conftest", *(word for each in modules for word in re.findall(r"\w+", each.text))}
+    for path, line in broken.items():
+        if path.stem in words or _SUITE.fullmatch(path.stem) or _ANSWER.search(str(path)):
+            raise UsageError(f"{folder / path}, line {line}, is not valid Python.")
+    return modules
 
 
 def _walk(folder: Path, found: list[Path]) -> list[Path]:

@@ -120,6 +120,9 @@ def _add_criteria(
 ) -> None:
     helpers = [each.tree for each in (*roles.helpers, *roles.conftests)]
     outlines = {n: SuiteOutline(m.tree, helpers, solution, folders) for n, m in suites.items()}
+    for stub_module in roles.stubs.values():
+        blanks = {name: ast.dump(node) for name, node in stub_module.defined.items()}
+        solution.given |= {n for n, v in solution.nodes.items() if blanks.get(n) == ast.dump(v)}
     groups = groups_of(outlines, solution)
     if not groups:
         raise UsageError(f"pytest would find no test in {listing(suites)}.")
@@ -127,8 +130,8 @@ def _add_criteria(
     needed = judged.union(*(each.needed for each in outlines.values()))
     code = "\n".join(each.text for each in (*suites.values(), *roles.helpers, *roles.conftests))
     given = [each.name for each in roles.given]
-    for name, each in roles.solutions.items():
-        if name in roles.stubs and roles.stubs[name] is not each:
+    for name in roles.solutions:
+        if name in roles.stubs:
             stub = flat.rewritten(roles.stubs[name].text)
         else:
             reached = re.findall(rf"\b{name}\.(\w+)", code)  # Such as a patched `random`.

@@ -11,7 +11,9 @@ from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
 from autograder.base.phrases import listing
 from autograder.exercise.model import loose
-from autograder.source.bindings import Definition
+from autograder.source.bindings import Definition, names_read
+
+_NEVER_PASSES = {"skip", "xfail", "expectedFailure"}  # Such a test cannot carry a star alone.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,7 @@ def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[
     for criterion in (group.criterion for group in groups):
         # A name that is only used on the way must be somebody's task too.
         used = criterion.uses.union(*map(solution.bases_of, criterion.uses)) - owned
-        extra = [name for name in solution.nodes if name in used and is_task(name)]
+        extra = [name for name in solution.nodes if name in used - solution.given and is_task(name)]
         criterion.judges += extra
         owned.update(extra)
     return groups
@@ -43,20 +45,23 @@ def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[
 
 def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> Iterator[Group]:
     subjects = {test: _subject(test, solution) for test in tests}
-    classes = {test.owner or test.node for test in tests if _class_of(test)}
+    classes = {_class_of(test) for test in tests if subjects[test]} - {""}
     public = [name for name in solution.nodes if not name.startswith("_")]
-    last = next(filter(None, subjects.values()), "")
+    by_class = classes if len(classes) > 1 else set()
+    keys = {
+        test: _class_of(test) if _class_of(test) in by_class else subjects[test] for test in tests
+    }
+    last = next(filter(None, keys.values()), "")
     members: dict[str, list[OutlinedTest]] = {}
     for test in tests:  # One that uses nothing that can be seen goes with the one before it.
-        last = subjects[test] = subjects[test] or last
-        members.setdefault(_class_of(test) * (len(classes) > 1) or last, []).append(test)
+        members.setdefault(last := keys[test] or last, []).append(test)
     for key, own in members.items():
         judges = list(dict.fromkeys(filter(None, map(subjects.get, own))))
         judges = judges or public or [f"{next(iter(solution.trees))}.py"]
         name = _plain(key if key not in judges and key else judges[0])
         title = listing(judges) if key in (*judges, "") else title_for(name)
         criterion = DraftCriterion(name, title, suite, judges=judges)
-        criterion.uses = {name for test in own for name in test.uses}
+        criterion.uses = {name for test in own if subjects[test] for name in test.uses}
         if len(members) > 1:
             criterion.tests = list(dict.fromkeys(_entry(test, key, tests) for test in own))
         yield Group(criterion, own)
@@ -87,7 +92,10 @@ def _subject(test: OutlinedTest, solution: Solution) -> str:
         is_code = isinstance(node, Definition)
         return is_work, is_code, is_named * len(name), needs, order.index(name)
 
-    return max(test.uses, key=rank, default="")
+    marks = [*test.node.decorator_list, *(test.owner.decorator_list if test.owner else ())]
+    if any(names_read(each) & _NEVER_PASSES for each in marks):
+        return ""
+    return max(test.uses - solution.given, key=rank, default="")
 
 
 def _plain(name: str) -> str:

@@ -19,6 +19,7 @@ class Solution:
             for name, node in (each for statement in tree.body for each in bindings(statement)):
                 if not isinstance(node, ast.alias) and not name.startswith("__"):
                     self.homes[name], self.nodes[name] = module, node
+        self.given: set[str] = set()  # What the author's own stubs have finished.
         self.reached_by = cache(self._reached_by)
 
     def _reached_by(self, name: str) -> set[str]:
