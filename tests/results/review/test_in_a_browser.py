@@ -77,6 +77,7 @@ def test_keyboard_mouse_undo_and_a_second_tab(browser, tmp_path):  # noqa: F811
         assert "Ada" not in tab.content() and "hide=1" in tab.url
 
 
+@pytest.mark.slow
 def test_longer_numbers_notebook_lines_and_part_of_a_group(browser, tmp_path):  # noqa: F811
     notebook = SourceFile("n.ipynb", CODE, (Cell(2, 1), Cell(5, 3)))
     publish(tmp_path, Submission("ada", "Ada", (notebook,)), work("bob"), points={"task2": 20})
@@ -101,6 +102,7 @@ def test_longer_numbers_notebook_lines_and_part_of_a_group(browser, tmp_path):  
     ]
 
 
+@pytest.mark.slow
 def test_a_students_text_stays_text_and_fits_a_phone(browser, tmp_path):  # noqa: F811
     text = f"{HOSTILE}\u202e{'w' * 200}"
     publish(tmp_path, Submission("eve", text, (SourceFile(text, f"{text}\n{CODE}"),)))
