@@ -78,6 +78,12 @@ def test_a_slip_costs_only_its_own_star_and_plain_pytest_runs_the_suite(tmp_path
     assert subprocess.run(command, cwd=tmp_path / "kit", capture_output=True).returncode == 0
 
 
+def test_a_kit_or_a_handout_in_the_folder_is_no_source(tmp_path):
+    made = ("exercises/a/rubric.toml", "solutions/a/test_work.py", "a/test_a.py", "a/_checker/x")
+    write_files(tmp_path, {"work.py": DOUBLE, "test_work.py": TEST} | dict.fromkeys(made, TEST))
+    assert outline(draft_from_folder(tmp_path, "Title")) == ["double: double"]
+
+
 def test_a_constant_that_tests_only_compare_with_is_given(tmp_path):
     files = {
         "work.py": "WIN = 'won'\nMOST = 21\n\ndef play():\n    return WIN\n",

@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from autograder.authoring.new.kit_folders import PARTS
 from autograder.authoring.new.suite_outline import has_tests, modules_run
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
+from autograder.delivery.handout.files import CHECKER
 from autograder.exercise.stubs import is_stub
 from autograder.source.bindings import Definition, bindings, names_read
 
 MOST_FILES = 2_000
-_SKIPPED = re.compile(r"\.(?!meta$|docs$).*|__\w+__|.*\.egg-info|build|dist|node_modules|_checker")
+_SKIPPED = re.compile(r"\.(?!meta$|docs$).*|__\w+__|.*\.egg-info|build|dist|node_modules")
 _SUITE = re.compile(r"(?i)test.*|.*[_-]tests?")
 _ANSWER = re.compile(r"(?i)solution|solved|example|exemplar|answer|reference|(\b|_)(sol|key)n?\b")
 _TO_DO = re.compile(r"(?i)#.*\b(todo|your code)\b")
@@ -228,7 +230,8 @@ def _readable(folder: Path, paths: list[PurePosixPath]) -> list[Module]:
 
 def _walk(folder: Path, found: list[Path]) -> list[Path]:
     for path in sorted(folder.iterdir()):
-        is_foreign = (path / "pyvenv.cfg").exists() or any(path.glob("exercises/*/rubric.toml"))
+        is_of_a_kit = path.name in PARTS and any(folder.glob("exercises/*/rubric.toml"))
+        is_foreign = is_of_a_kit or any((path / each).exists() for each in ("pyvenv.cfg", CHECKER))
         if path.is_dir() and not (_SKIPPED.fullmatch(path.name) or path.is_symlink() or is_foreign):
             _walk(path, found)
         elif path.is_file() and not path.name.startswith("."):
