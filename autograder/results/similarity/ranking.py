@@ -14,8 +14,9 @@ from itertools import pairwise
 from autograder.results.similarity.matches import LEAST_CLASS
 
 MOST_PAIRS = 50
-LEAST_SCORE = 0.5
-LEAST_EVIDENCE = 12  # In hashes that only the two have. A line of code gives about four.
+LEAST_SCORE = 0.55
+LEAST_SHARED = 20  # Hashes, however rare. A line of code gives about four.
+LEAST_EVIDENCE = 6  # In hashes that only the two have.
 _DOUBT = 6  # Counts as unshared, so that a long match ranks above a short one.
 _NEIGHBOURS = 12
 _LOOKED_AT = 600  # Holders of hashes, in the search for one submission's neighbours.
@@ -67,7 +68,7 @@ class _Index:
         # How many may share code before it counts as common: 2 of 6, 3 of 12, 6 of 100.
         self._most_rivals = max(1, int(math.log2(count / 1.5)))
         # A small class says little about what is rare, so it takes a longer match.
-        self._least_evidence = LEAST_EVIDENCE * (1 + 10 / count)
+        self._least_evidence = LEAST_EVIDENCE * (1 + 25 / count)
 
     def neighbours(self, one: int) -> list[int]:
         shared: dict[int, float] = defaultdict(float)
@@ -86,8 +87,8 @@ class _Index:
         weight, size = self._weight(shared), sum(map(self._sizes.__getitem__, shared))
         less, more = sorted(self._totals[each] - size for each in (one, other))
         # Adding code to a copy hides little, so the longer submission's surplus counts little.
-        unshared = 0.35 * less + 0.03 * (more - less) + _DOUBT
-        if weight < self._least_evidence or weight / (weight + unshared) < LEAST_SCORE:
+        unshared = 0.5 * less + 0.03 * (more - less) + _DOUBT
+        if size < LEAST_SHARED or weight / (weight + unshared) < LEAST_SCORE:
             return 0
         held = [self._weight(shared.intersection(self._traits[each])) for each in rivals]
         held = [*sorted(held, reverse=True), *[0] * self._most_rivals][: self._most_rivals]
