@@ -138,6 +138,7 @@ def grade(
                 verdicts[verdict.id] = verdict
                 publisher.add(verdict)
                 advance()
+        warnings = dict.fromkeys([*(reuse.warnings if reuse else ()), *pool.warnings])
         results = Results(
             exercise=task.name,
             title=task.title,
@@ -145,7 +146,7 @@ def grade(
             is_class=taken.is_class,
             strays=taken.strays,
             ledger=taken.ledger,
-            warnings=(*taken.warnings, *pool.warnings, *[RUNS_TOGETHER] * task.runs_together),
+            warnings=(*taken.warnings, *warnings, *[RUNS_TOGETHER] * task.runs_together),
         )
         return publisher.finish(results)
 
