@@ -7,11 +7,12 @@ from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
 from autograder.authoring.sample_class import MAX_STUDENTS
-from benchmarks import machine, parts, tables
+from benchmarks import machine, parts, tables, term_parts
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool
 
 USUAL_PARTS = ("peers", "cores", "cold", "loop")
+LONG_PARTS = ("scale", "regrade", "similar")
 SCALE_STUDENTS = 500
 LARGER = 10  # The class for two cores, so that starting up does not dominate.
 
@@ -48,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--students", type=int, default=40, metavar="N", help="the class's size (default: 40)")
     add("--repeats", type=int, default=5, metavar="N", help="runs for each median (default: 5)")
-    add("--only", nargs="+", choices=[*USUAL_PARTS, "scale"], default=USUAL_PARTS, help="parts")
+    add("--only", nargs="+", choices=[*USUAL_PARTS, *LONG_PARTS], default=USUAL_PARTS, help="parts")
     add("--peers", nargs="+", choices=list(PEERS), default=list(PEERS), help="tools to compare")
     add("--scale", action="store_true", help="also grade 500 and 5,000 submissions")
     return parser
@@ -77,6 +78,10 @@ def _measure(
                     figures += parts.cold_start(repeats, folder)
                 case "loop":
                     figures += parts.endless_loop(repeats, folder)
+                case "regrade":
+                    figures += term_parts.regrade(SCALE_STUDENTS, cores, folder)
+                case "similar":
+                    figures += term_parts.similar_work(10 * SCALE_STUDENTS, cores, folder)
                 case "scale":
                     figures += parts.scale(SCALE_STUDENTS, cores, folder)
     finally:

@@ -89,7 +89,7 @@ class _Hasher:
         self._defined = {each.name for each in everything if isinstance(each, _DEFINITIONS)}
         for statement in everything:
             self._note_import(statement)
-        needs = {
+        needs: dict[ast.stmt, set[str]] = {
             each: names_needed([each]) for each in everything if isinstance(each, _DEFINITIONS)
         }
         rest = (statement for statement in everything if statement not in needs)
