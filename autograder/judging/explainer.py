@@ -136,7 +136,8 @@ class Explainer:
     ) -> CriterionResult:
         """`right` are the functions that earned their own stars."""
         # Where the reference stands in, values and even a run of lines might carry it out.
-        shows_values = not (failure.stand_ins or trace.varies or _hides_input(failure))
+        shows_lines = not (failure.stand_ins or trace.varies)
+        shows_values = shows_lines and not _hides_input(failure)
         moved = places.relocated(failure, trace, right, self._program)
         mark = moved.finding
         if not (mark or places.is_within(trace.root.steps[0], right, self._program)):
@@ -147,7 +148,7 @@ class Explainer:
             result,
             message=moved.message,
             findings=tuple(filter(None, [mark, *others])),
-            trace=step_table(trace, failure.error) if shows_values else (),
+            trace=step_table(trace, failure.error, shows_values) if shows_lines else (),
         )
 
 

@@ -58,6 +58,13 @@ class Failure:
     dialogue: tuple[DialogueLine, ...] = ()
 
     @property
+    def is_compared(self) -> bool:
+        """Whether `actual` was compared with `expected`, in whosever words the test objected."""
+        return self.kind is Kind.WRONG_VALUE or (
+            self.kind is Kind.ASSERTION and self.expected is not None
+        )
+
+    @property
     def arguments(self) -> tuple[Any, ...]:
         return tuple(self.call.before) if self.call else ()
 
@@ -136,6 +143,9 @@ def _particulars(failure: Failure, program: Program) -> dict[str, Any]:
             return {"kind": Kind.CHANGED_ARGUMENT}
         case Mismatch():
             return {"kind": Kind.WRONG_VALUE, "actual": cause.actual, "expected": cause.expected}
+        case AssertionError(__context__=Mismatch() as compared) if failure.call:
+            if compared.actual is failure.actual:
+                return {"expected": compared.expected}
     # `pytest.raises` says which error it missed only in words.
     if failure.call and (unraised := re.search(r"DID NOT RAISE.*?(\w+)\W*$", str(cause))):
         return {"kind": Kind.NO_ERROR, "expected": unraised[1]}

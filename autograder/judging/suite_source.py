@@ -19,11 +19,16 @@ def compiled(path: Path) -> CodeType:
 
 class _Rewriter(ast.NodeTransformer):
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
-        """Make a bare `assert a == b` keep both values, for the message."""
+        """Make `assert a == b` keep both values, for the message and the hints."""
         self.generic_visit(node)
         match node:
-            case ast.Assert(ast.Compare(actual, [ast.Eq()], [expected]), None):
-                return ast.copy_location(ast.Expr(_call("__expect__", actual, expected)), node)
+            case ast.Assert(ast.Compare(actual, [ast.Eq()], [expected]), words):
+                check: ast.stmt = ast.Expr(_call("__expect__", actual, expected))
+                if words:  # The `Mismatch` becomes the context of the suite's own error.
+                    failing: list[ast.stmt] = [ast.Assert(ast.Constant(False), words)]
+                    handler = ast.ExceptHandler(ast.Name("__mismatch__", ast.Load()), None, failing)
+                    check = ast.Try([check], [handler], [], [])
+                return ast.copy_location(check, node)
         return node
 
     def visit_Try(self, node: ast.Try) -> ast.AST:
@@ -87,6 +92,7 @@ def _attribute(owner: Any, name: str) -> Any:
 HELPERS = {
     "__importable__": check_importable,
     "__expect__": _expect,
+    "__mismatch__": Mismatch,
     "__inspect__": _inspect,
     "__attribute__": _attribute,
 }

@@ -3,9 +3,7 @@
 Each hint needs evidence in the failure's record, its trace or the source. With none, none is given.
 """
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from autograder.base.records import Finding
 from autograder.execution.host.active import show
@@ -19,13 +17,12 @@ from autograder.judging.general_hints import (
     none_values,
     statement_slips,
     unreadable,
+    wrong_answers,
 )
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.replay import Replay
 from autograder.source.program import Program
-
-_LAZY = re.compile(r"map|filter|generator|zip|reversed|\w+iterator")
 
 
 def diagnose(
@@ -82,6 +79,8 @@ def _of_no_answer(
             yield from endless_code.behind(failure, trace)
             yield from none_values.behind_error(failure, trace, program)
             yield from loop_slips.behind_error(failure, trace)
+            if failure.error in ("IndexError", "UnboundLocalError", "ValueError"):
+                yield from statement_slips.other_empty(trace)
             yield from crashes.behind(failure, trace)
         yield from crashes.wrong_parameters(failure, program)
 
@@ -89,11 +88,13 @@ def _of_no_answer(
 def _of_wrong_answer(
     failure: Failure, program: Program, trace: Trace | None, gives_value: bool | None
 ) -> Iterator[Hint]:
-    call, is_compared = failure.call, failure.kind is Kind.WRONG_VALUE
+    call, is_compared = failure.call, failure.is_compared
     if call is None:
         return
     if trace:
+        yield from unreadable.conflict_at(trace.root.steps[0].place)
         yield from statement_slips.returned_error(trace, failure)
+        yield from statement_slips.other_empty(trace)
     is_wanted = is_compared if gives_value is None else gives_value
     if is_wanted and call.result is None and failure.actual is None:
         if failure.kind is not Kind.NO_ERROR:
@@ -101,36 +102,14 @@ def _of_wrong_answer(
     elif "<bound method " in (call.result if isinstance(call.result, str) else call.printed):
         yield hint("not_called", None)
     elif is_compared:
-        yield from _of_wrong_type(failure)
+        yield from wrong_answers.of_wrong_type(failure)
     # A test's own sentence may be about something else than its last call.
     quotes_it = call.text in failure.message or show(call.result) in failure.message
     is_about_the_call = is_compared or not str(failure.cause) or quotes_it
     if trace and is_about_the_call and not trace.is_cut:
         yield from none_values.inside_answer(failure, trace, program)
-        yield from loop_slips.behind_answer(trace)
         yield from statement_slips.behind_answer(trace)
-
-
-def _of_wrong_type(failure: Failure) -> Iterator[Hint]:
-    actual, expected = failure.actual, failure.expected
-    if failure.actual_type in ("method", "function", "builtin_function_or_method"):
-        yield hint("not_called", None)
-    elif _LAZY.fullmatch(failure.actual_type):
-        # What is expected may be a helper of the suite's that only looks like a collection.
-        if looks := re.match(r"deque|\[|\(", repr(expected)):
-            yield hint("lazy_result", None, {"[": "list", "(": "tuple"}.get(looks[0], "deque"))
-    elif (numbers := _as_numbers(actual)) is not None and expected == numbers:
-        yield hint("string_for_number", None)
-
-
-def _as_numbers(value: Any, depth: int = 0) -> Any:
-    """With its digits turned into numbers, or None if it has none."""
-    if type(value) in (list, tuple) and depth < 3:  # A list may hold itself.
-        numbers = [_as_numbers(each, depth + 1) for each in value]
-        pairs = zip(numbers, value, strict=True)
-        has_digits = any(each is not None for each in numbers)
-        return (
-            type(value)(old if new is None else new for new, old in pairs) if has_digits else None
-        )
-    is_number = isinstance(value, str) and re.fullmatch(r"-?\d{1,20}(\.\d+)?", value)
-    return float(value) if is_number else None
+        yield from loop_slips.behind_answer(trace)
+        if is_compared and failure.actual is call.result:
+            yield from wrong_answers.ignored_parameter(trace)
+            yield from wrong_answers.nearly_right(failure, trace)

@@ -1,6 +1,7 @@
 """Explain an exception from the values that its line had."""
 
 import ast
+import builtins
 import operator
 import re
 from collections import deque
@@ -20,6 +21,7 @@ _INSTEAD = {
     "list": {"add": "append", "push": "append", "find": "index", "delete": "remove"},
     "set": {"append": "add"},
 }
+_CALLABLE = re.compile(r"'(builtin_function_or_method|function|type)'")
 _ROUTINE = re.compile(r"'(builtin_function_or_method|method|function)'")
 
 
@@ -51,6 +53,8 @@ def behind(failure: Failure, trace: Trace) -> Iterator[Hint]:
     step, text = trace.stack[-1], failure.error_text
     if failure.error == "IndexError":
         yield from _index(step)
+    elif failure.error == "ValueError":
+        yield from _value(step, text)
     elif failure.error == "KeyError":
         yield from _key(step)
     elif failure.error == "TypeError":
@@ -111,10 +115,20 @@ def _index(step: Step) -> Iterator[Hint]:
             yield hint("empty_sequence", step.place, name, ast.unparse(part), advice)
         elif index > 0 and index < 10**6:
             items = f"{value.size} item{'s' * (value.size > 1)}"
-            yield hint(
-                "index_past_end", step.place, ast.unparse(part), index, name, items, value.size - 1
-            )
+            key = "index_past_end.pop" if isinstance(part, ast.Call) else "index_past_end"
+            yield hint(key, step.place, ast.unparse(part), index, name, items, value.size - 1)
         return
+
+
+def _value(step: Step, text: str) -> Iterator[Hint]:
+    for part in step.parts:
+        match part:
+            case ast.Call(ast.Name("max" | "min"), [items]) if "empty" in text:
+                if (value := _known(step).get(variable(items))) and value.size == 0:
+                    yield hint("empty_sequence", step.place, variable(items), ast.unparse(part), "")
+            case ast.Call(ast.Attribute(items, "remove"), [item]) if "list.remove" in text:
+                if sum(getattr(each, "attr", "") == "remove" for each in step.parts) == 1:
+                    yield hint("not_an_item", step.place, ast.unparse(item), ast.unparse(items))
 
 
 def _key(step: Step) -> Iterator[Hint]:
@@ -140,8 +154,18 @@ def _type(step: Step, text: str) -> Iterator[Hint]:
         match part:
             case ast.For(iter=source) | ast.comprehension(iter=source) if is_not_iterable:
                 # A plain variable may be a number by a mistake elsewhere.
-                if not variable(source) and number_of(source, known) is not None:
+                is_number = not variable(source) and number_of(source, known) is not None
+                if is_number or variable(getattr(source, "func", None)) == "len":
                     yield hint("loop_over_number", step.place, ast.unparse(source))
+                elif isinstance(source, ast.Name) and not kind(source) and _CALLABLE.match(text):
+                    yield hint("not_a_collection.function", step.place, source.id)
+            case (
+                ast.Subscript(value=whole)
+                | ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[whole])
+            ) if kind(whole) in ("int", "float") and re.search(
+                rf"'{kind(whole)}' (object is not subscriptable|is not)", text
+            ):
+                yield hint("not_a_collection", step.place, variable(whole))
             case (
                 ast.AugAssign(target=whole, op=ast.Add(), value=item)
                 | ast.BinOp(left=whole, op=ast.Add(), right=item)
@@ -156,8 +180,9 @@ def _type(step: Step, text: str) -> Iterator[Hint]:
                     and (is_refused or "concatenate list" in text)
                 ):
                     yield hint("item_added_to_list", step.place, ast.unparse(item))
-            case ast.Call(func=called) if text == f"'{kind(called)}' object is not callable":
-                if kind(called) in (*_SEQUENCES, "dict"):
+            case ast.Call(called, [given]) if text == f"'{kind(called)}' object is not callable":
+                is_swapped = not kind(given) and hasattr(builtins, variable(given))  # `items(max)`
+                if kind(called) in (*_SEQUENCES, "dict") and not is_swapped:
                     yield hint("wrong_brackets", step.place, variable(called), kind(called))
             case ast.Subscript(value=ast.Attribute() as method) if _is_method(method, known):
                 if _ROUTINE.match(text) and method.attr in (

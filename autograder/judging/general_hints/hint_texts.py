@@ -43,6 +43,7 @@ TITLES = {
     "forgotten_return": "A forgotten return",
     "growing_memory": "A value grows too large",
     "hidden_function": "A variable hides a function",
+    "ignored_parameter": "A parameter is not used",
     "index_past_end": "An index is past the end",
     "invisible_character": "A character that Python cannot read",
     "item_added_to_list": "An item is added to a list with +",
@@ -59,7 +60,11 @@ TITLES = {
     "no_such_method": "A method of another type",
     "none_from_call": "A call that gives None is used as a value",
     "none_never_replaced": "A variable is still None",
+    "not_a_collection": "A value with no items is used as a collection",
+    "not_an_item": "An item is removed that is not there",
     "not_called": "A function is named but not called",
+    "off_by_one": "One item too many or too few",
+    "other_empty": "An empty list is compared with an empty tuple",
     "prints_instead_of_returning": "Printing instead of returning",
     "remembers_between_calls": "A value is kept from one call to the next",
     "reset_in_loop": "A result starts again in each round",
@@ -74,6 +79,8 @@ TITLES = {
     "unset_variable": "A variable is read before it has a value",
     "used_too_early": "A name is used above its definition",
     "wrong_brackets": "The wrong kind of brackets",
+    "wrong_collection": "The right items in the wrong kind of collection",
+    "wrong_order": "The right items in the wrong order",
     "wrong_parameters": "The parameters do not fit the call",
 }
 
@@ -90,7 +97,7 @@ WORDS = {
     "changed_argument": "The caller's own value is different after the call. Leave it as it came:"
     " work on a copy, or build a new one, for example with `sorted(...)` or a comprehension.",
     "changed_while_walked": "{Line} takes items out of `{0}` while the loop walks it. The later"
-    " items move up, so the loop skips some. Walk a copy, `list({0})`, or build a new list.",
+    " items move up, so the loop can skip some. Leave `{0}` as it is, and build a new list.",
     "changed_while_walked.grows": "{Line} adds to `{0}` while the loop walks it, so the loop never"
     " runs out of items. Put the new items in a list of their own.",
     "changed_while_walked.range": "{Line} makes `{0}` shorter, but the loop's `range` was worked"
@@ -129,6 +136,12 @@ WORDS = {
     "growing_memory": "`{}` grows at {line} until the memory runs out.",
     "hidden_function": "You use `{0}` as the name of a variable, so it no longer means the"
     " function `{0}`. Give the variable another name.",
+    "ignored_parameter": "`{}` never uses its parameter `{}`, so it answers the same whatever that"
+    " is. Where should it come in?",
+    "ignored_parameter.replaced": "{Line} gives `{}` a new value before anything has read it, so"
+    " what the caller gave is lost. Use another name for the new variable.",
+    "index_past_end.pop": "`pop` takes a position, not an item. At {line}, `{0}` asks for position"
+    " {1}, but the last one in `{2}` is {4}. To take out an item by its value, use `remove`.",
     "index_past_end": "At {line}, `{0}` asks for index {1}, but `{2}` has only {3}. Indexes start"
     " at 0, so the last one is {4}.",
     "invisible_character": "{Line} holds {}, probably pasted from a web page or a document. Type"
@@ -168,19 +181,31 @@ WORDS = {
     " gives nothing back. Use the value itself, without `print`.",
     "none_never_replaced": "`{0}` is set to `None` at {line}, and on this call it still was `None`"
     " when it was used.",
+    "not_a_collection": "At {line}, `{0}` is a single number, but it is used as if it held items."
+    " Look at where `{0}` got its value.",
+    "not_a_collection.function": "At {line}, `{}` is the name of a function or a type, and has no"
+    " items to loop over. Which of your values did you mean?",
+    "not_an_item": "At {line}, `{0}` is not among the items of `{1}`, so `remove` cannot take it"
+    " out. Where did `{0}` get its value, and was it removed before?",
     "not_called": "Without brackets, a name stands for the function or method itself. Put `(...)`"
-    " after it to get its answer.",
+    " after it to call it.",
     "not_called.here": "{Line} names `{0}`, but does not call it. Put brackets after it: `{0}()`.",
+    "off_by_one": "The items are right, but there is one {1} than `{0}`. Where is `{0}` used to"
+    " count, and does that count stop at the right place?",
+    "other_empty": "`{0}` is an empty {1} here, and a list never equals a tuple, so `{0} == {2}` at"
+    " {line} is false. `len({0}) == 0` is true for both.",
     "prints_instead_of_returning": "The answer is printed, not returned, so the caller gets"
-    " `None`. Use `return` where you now use `print`.",
+    " `None`. Hand the finished answer back with `return`.",
     "remembers_between_calls": "`{0}` is made once, outside the function, so each call finds what"
     " the calls before it left there. Make `{0}` inside the function.",
     "remembers_between_calls.default": "The default value of `{0}` is made only once, so each call"
     " finds what the calls before it left there. Make it inside the function.",
     "reset_in_loop": "{Line} is inside the loop, so `{}` starts again in each round, and only the"
     " last round counts. Move that line above the loop.",
-    "return_in_loop": "Every way through the loop's body ends in `{}`, so the loop never gets to a"
-    " second round. Should the one at {line} wait until the loop has finished?",
+    "return_in_loop": "Every way through the loop's body ends in `return`, so the loop never gets"
+    " to a second round. Should the one at {line} wait until the loop has finished?",
+    "return_in_loop.break": "Every way through the loop's body ends in `break`, so the loop never"
+    " gets to a second round. Should the one at {line} run only in some rounds?",
     "returns_error": "{Line} hands the error back as if it were an answer. Write `raise` in place"
     " of `return`.",
     "reversed_operator": "{Line} has `={0}`, which Python reads as `= {0}...`, so the old value is"
@@ -193,8 +218,7 @@ WORDS = {
     " `{1}`. Use the methods that the sheet names.",
     "string_for_number": "The digits are right, but they are text, and `'7'` is not `7`."
     " `int(...)` turns such a string into a number.",
-    "stub_left": "This part is still the stub from the handout. Put your own code in place of its"
-    " `raise NotImplementedError` or `...`.",
+    "stub_left": "This part has no code of yours yet. Write it in place of the stub's body.",
     "syntax_error": "Python cannot read this definition. The slip is usually in that line or the"
     " one above it: often a colon, a bracket, a quote or the indentation.",
     "unknown_name.function": "{Line} calls `{}`, but no function of that name is defined or"
@@ -210,6 +234,12 @@ WORDS = {
     "wrong_brackets": "`{0}` is of type {1}, and round brackets would call it. To get an item,"
     " write `{0}[...]`.",
     "wrong_brackets.method": "`{0}` is called with round brackets, `{0}(...)`, not square ones.",
+    "wrong_collection": "The items are right, but they are in a {0}, and a {0} never equals a {1}."
+    " Build a {1} instead.",
+    "wrong_order": "The items are right, but in exactly the opposite order. Which end should come"
+    " first?",
+    "wrong_order.set": "The items are right, but a set does not keep their order, and {line} puts"
+    " them through one.",
     "wrong_parameters": "The parameters of `{}` do not fit the arguments that it is given here."
     " Compare its `def` line with the one in the task.",
 }

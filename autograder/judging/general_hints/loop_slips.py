@@ -64,26 +64,29 @@ def resizing(loop: Loop, name: str, *, shrinks: bool) -> list[Step]:
 
 
 def _ends_at_once(loop: Loop) -> Iterator[Hint]:
+    reached = _until_it_leaves(loop.node.body)
+    nodes = [node for statement in reached for node in ast.walk(statement)]
+    exits = [node for node in nodes if isinstance(node, ast.Return | ast.Break | ast.Continue)]
+    words = {type(node).__name__.lower() for node in exits}
     last = loop.rounds[0][-1]
-    nodes = [node for statement in loop.node.body for node in ast.walk(statement)]
-    if len(loop.rounds) > 1 or any(isinstance(node, ast.Continue) for node in nodes):
-        return
-    if isinstance(last.node, ast.Return | ast.Break) and _always_leaves(loop.node.body):
-        sizes = (loop.start.value_of(part) for part in loop.start.parts)
-        if any(value and abs(value.size or 0) > 1 for value in sizes):
-            word = "return" if isinstance(last.node, ast.Return) else "break"
-            exits = [node for node in nodes if isinstance(node, ast.Return | ast.Break)]
-            if all(type(node) is type(last.node) for node in exits):
-                final = replace(last.place, line=max(node.lineno for node in exits))
-                yield hint("return_in_loop", final, word)
+    has_left = last.node in exits or (last is last.frame.returned_at and last.node is loop.node)
+    sizes = (loop.start.value_of(part) for part in loop.start.parts)
+    has_more = any(value and abs(value.size or 0) > 1 for value in sizes)
+    if len(loop.rounds) == 1 and has_left and has_more and words in ({"return"}, {"break"}):
+        final = replace(last.place, line=max(node.lineno for node in exits))
+        yield hint("return_in_loop.break" if "break" in words else "return_in_loop", final)
 
 
-def _always_leaves(block: Sequence[ast.stmt]) -> bool:
-    return any(
-        isinstance(each, ast.Return | ast.Break | ast.Raise)
-        or (isinstance(each, ast.If) and _always_leaves(each.body) and _always_leaves(each.orelse))
-        for each in block
-    )
+def _until_it_leaves(block: Sequence[ast.stmt]) -> Sequence[ast.stmt]:
+    """The statements that can be reached, or none if some way leads through to the end."""
+    for count, each in enumerate(block, 1):
+        if isinstance(each, ast.Return | ast.Break | ast.Raise) or (
+            isinstance(each, ast.If)
+            and _until_it_leaves(each.body)
+            and _until_it_leaves(each.orelse)
+        ):
+            return block[:count]
+    return ()
 
 
 def _starts_again(loop: Loop) -> Iterator[Hint]:

@@ -129,18 +129,19 @@ class _Search:
                 yield from self._in_library_call(node, step.place, is_local=owner is not None)
                 if is_none:
                     yield from _missing_key(node, step)
+        elif isinstance(node, ast.IfExp) and isinstance(node.orelse, ast.List | ast.Tuple):
+            yield from self.in_expression(node.body, step, is_none=is_none)
         elif value and value.type == "NoneType":
             yield from self._in_variable(variable(node), step)
 
     def _in_variable(self, name: str, step: Step) -> Iterator[Hint]:
         steps = step.frame.steps
         for earlier in reversed(steps[: steps.index(step)]):
-            match earlier.node:
-                case ast.Assign(targets=[target], value=value) if variable(target) == name:
-                    if isinstance(value, ast.Constant):
-                        yield hint("none_never_replaced", earlier.place, name)
-                    yield from self.in_expression(value, earlier, is_none=True)
-                    return
+            if value := _assigned(earlier.node).get(name):
+                if isinstance(value, ast.Constant):
+                    yield hint("none_never_replaced", earlier.place, name)
+                yield from self.in_expression(value, earlier, is_none=True)
+                return
             if name in earlier.changes:
                 break
         # An attribute may have got it in an earlier call.
@@ -157,12 +158,21 @@ class _Search:
         if name == "print":
             yield hint("none_from_call.print", place)
         # A bare name that is no variable is a module, and `numpy.sort` does give a value.
-        is_method = owner is not None and (is_local or not isinstance(owner, ast.Name))
+        is_method = owner is not None and (is_local or getattr(owner, "id", "list") == "list")
         is_own = not is_local and f"def {name}(" in place.file.text
         is_shuffle = name == "shuffle" and (variable(owner) == "random" or not is_own)
         if is_shuffle or (name in _IN_PLACE and is_method and not is_own):
             shown = f"{ast.unparse(call.func)[:80]}({'...' * bool(call.args or call.keywords)})"
             yield hint("none_from_call", place, shown, name, _INSTEAD.get(name, ""))
+
+
+def _assigned(statement: ast.AST) -> dict[str, ast.expr | None]:
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            return dict(zip(map(variable, targets), values, strict=False))
+        case ast.Assign([target], value) | ast.AnnAssign(target, _, value):
+            return {variable(target): value}
+    return {}
 
 
 def _missing_key(call: ast.Call, step: Step) -> Iterator[Hint]:
@@ -174,8 +184,9 @@ def _missing_key(call: ast.Call, step: Step) -> Iterator[Hint]:
 
 
 def _used_calls(step: Step) -> list[ast.Call]:
+    """Inner calls come first, as they run: in `a.sort().pop()`, the `None` is that of `sort`."""
     ignored = step.node.value if isinstance(step.node, ast.Expr) else None
-    return [part for part in step.parts if isinstance(part, ast.Call) and part is not ignored]
+    return [part for part in step.parts[::-1] if isinstance(part, ast.Call) and part is not ignored]
 
 
 def _gave_none(frame: Frame) -> bool:

@@ -156,7 +156,10 @@ def _frame(call: Message, program: Program) -> Frame:
     (top, *_) = (each for each in parsed.statements if holds(each, call["line"]))
     has_raised = "raised" in call and "result" not in call
     result = _value(call["result"]) if "result" in call else None
-    node = _functions(top)[call["name"], call["line"]]
+    alike = _functions(top)[call["name"], call["line"]]
+    # Of the lambdas on one line, it is the innermost whose parameters are all there.
+    fitting = [f for f in alike if all(each.arg in call["variables"] for each in f.args.args)]
+    node = (fitting or alike)[-1]
     return Frame(parsed.file, node, _values(call["variables"]), result, has_raised)
 
 
@@ -188,9 +191,11 @@ def _value(value: Any) -> Value:
 
 
 @lru_cache(maxsize=64)
-def _functions(top: ast.stmt) -> dict[tuple[str, int], Function]:
-    nodes = (node for node in ast.walk(top) if isinstance(node, Function))
-    return {(getattr(node, "name", "<lambda>"), _first_line(node)): node for node in nodes}
+def _functions(top: ast.stmt) -> dict[tuple[str, int], list[Function]]:
+    found: dict[tuple[str, int], list[Function]] = {}
+    for node in (node for node in ast.walk(top) if isinstance(node, Function)):
+        found.setdefault((getattr(node, "name", "<lambda>"), _first_line(node)), []).append(node)
+    return found
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
 from autograder.execution.host.calls import Call
@@ -90,8 +91,9 @@ class _Rebuilder:
             return self._object(value)
         if type(value) in (list, tuple) and any(isinstance(each, Proxy) for each in value):
             return type(value)(map(self._anew, value))
-        if callable(value) and getattr(value, "__module__", "") != "builtins":
-            raise LookupError("a function of the suite's is not run again")
+        is_plain = isinstance(value, FunctionType) and not value.__closure__
+        if callable(value) and not is_plain and getattr(value, "__module__", "") != "builtins":
+            raise LookupError("it may remember its earlier calls")
         return copy.deepcopy(value)
 
     def _object(self, old: Handle) -> Any:

@@ -17,9 +17,9 @@ LONGEST_EFFECT = 200
 _COMMENT = re.compile(r"""\s#[^'"]{0,300}$""")  # With a quote after it, it may be in a string.
 
 
-def step_table(trace: Trace, error: str) -> tuple[TraceRow, ...]:
+def step_table(trace: Trace, error: str, shows_values: bool) -> tuple[TraceRow, ...]:
     """`error` names the exception that ended the call, if one did."""
-    rows = list(_Table(trace, error).of_frame(trace.root, 0))
+    rows = list(_Table(trace, error, shows_values).of_frame(trace.root, 0))
     if trace.is_cut:
         return (*rows[:FIRST_ROWS], TraceRow("and so on"))
     if len(rows) > FIRST_ROWS + LAST_ROWS + 2:
@@ -28,15 +28,17 @@ def step_table(trace: Trace, error: str) -> tuple[TraceRow, ...]:
 
 
 class _Table:
-    def __init__(self, trace: Trace, error: str) -> None:
-        self._trace, self._error = trace, error
+    def __init__(self, trace: Trace, error: str, shows_values: bool) -> None:
+        self._trace, self._error, self._shows_values = trace, error, shows_values
         self._lines: dict[str, list[str]] = {}
 
     def of_frame(self, frame: Frame, depth: int) -> Iterator[TraceRow]:
         named = {part.attr for step in frame.steps for part in step.parts if hasattr(part, "attr")}
         held = {k: v for k, v in frame.start.items() if k.startswith("self.") and k[5:] in named}
         if isinstance(frame.node, ast.FunctionDef):
-            yield self._row(frame, frame.node.lineno, _assignments(frame.arguments | held), depth)
+            yield self._row(
+                frame, frame.node.lineno, self._assignments(frame.arguments | held), depth
+            )
         yield from self._of_steps(frame.steps, depth)
         if frame.result and not frame.returned_at and frame.name != "__init__":
             yield TraceRow("ends without a return, so it gives None", depth=depth)
@@ -72,10 +74,11 @@ class _Table:
             elif call.steps and (call.result is None or is_all_the_work) and depth < DEEPEST:
                 yield from self.of_frame(call, depth + 1)
             else:
-                code = f"{call.name}({', '.join(each.text for each in call.arguments.values())})"
-                if call.name == "lambda":
-                    code = f"lambda, with {_assignments(call.arguments) or 'no arguments'}"
-                gives = call.result and call.name != "__init__" and f"returns {call.result.text}"
+                given = ", ".join(each.text for each in call.arguments.values())
+                code = f"{call.name}({given if self._shows_values else '...'})"
+                if call.name == "lambda" and self._shows_values:
+                    code = f"lambda, with {self._assignments(call.arguments) or 'no arguments'}"
+                gives = call.result and call.name != "__init__" and self._returns(call.result)
                 yield self._row(call, call.node.lineno, gives or "", depth + 1, code)
 
     def _effect(self, step: Step) -> str:
@@ -87,10 +90,10 @@ class _Table:
             for part in ast.walk(each.target)
         }
         changes = {k: v for k, v in step.changes.items() if k not in own and v.type != "function"}
-        effects = [_assignments(frame.arguments if isinstance(node, ast.Lambda) else changes)]
+        effects = [self._assignments(frame.arguments if isinstance(node, ast.Lambda) else changes)]
         is_last = step is frame.steps[-1]
         if frame.result and step is frame.returned_at:
-            effects.append(f"returns {frame.result.text}")
+            effects.append(self._returns(frame.result))
         elif is_last and frame.result is None:
             is_innermost = self._trace.stack[-1:] == [step]
             effects.append(f"raises {self._error}" * bool(self._error and is_innermost))
@@ -102,8 +105,15 @@ class _Table:
             elif not enters:
                 effects.append("no more items")
             elif (name := ast.unparse(node.target)) in step.before and not changes:
-                effects.append(_assignments({name: step.before[name]}))
+                effects.append(self._assignments({name: step.before[name]}))
         return "; ".join(filter(None, effects))
+
+    def _returns(self, result: Value) -> str:
+        return f"returns {result.text}" if self._shows_values else "returns"
+
+    def _assignments(self, values: Mapping[str, Value]) -> str:
+        pairs = (f"{name} = {value.text}" for name, value in values.items())
+        return ", ".join(pairs) if self._shows_values else ""
 
     def _row(self, frame: Frame, line: int, effect: str, depth: int, code: str = "") -> TraceRow:
         file = frame.file
@@ -115,10 +125,6 @@ class _Table:
         effect = _cut(effect, LONGEST_EFFECT)
         code, effect = map(without_private_details, (code, effect))
         return TraceRow(effect, code, file.path, line, file.line_name(line), depth)
-
-
-def _assignments(values: Mapping[str, Value]) -> str:
-    return ", ".join(f"{name} = {value.text}" for name, value in values.items())
 
 
 def _cut(text: str, limit: int) -> str:

@@ -1,0 +1,91 @@
+"""Answers that are nearly right, and parameters that have no part in the answer."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.judging.failure_record import Failure
+from autograder.judging.general_hints.hint_texts import Hint, hint
+from autograder.judging.tracing.call_trace import Trace, variable
+
+_LAZY = re.compile(r"map|filter|generator|zip|reversed|\w+iterator")
+
+
+def of_wrong_type(failure: Failure) -> Iterator[Hint]:
+    actual, expected = failure.actual, failure.expected
+    if failure.actual_type in ("method", "function", "builtin_function_or_method"):
+        yield hint("not_called", None)
+    elif _LAZY.fullmatch(failure.actual_type):
+        # What is expected may be a helper of the suite's that only looks like a collection.
+        if looks := re.match(r"deque|\[|\(", repr(expected)):
+            yield hint("lazy_result", None, {"[": "list", "(": "tuple"}.get(looks[0], "deque"))
+    elif (numbers := _as_numbers(actual)) is not None and expected == numbers:
+        yield hint("string_for_number", None)
+
+
+def nearly_right(failure: Failure, trace: Trace) -> Iterator[Hint]:
+    """Values are compared as text, so that no `__eq__` of the student's runs."""
+    kind, wanted = type(failure.actual), type(failure.expected)
+    if kind not in (list, tuple, set) or wanted not in (list, tuple):
+        return
+    actual, expected = ([*map(_text, each)] for each in (failure.actual, failure.expected))
+    if "" in actual or trace.varies:
+        return
+    has_the_items = sorted(actual) == sorted(expected)
+    if kind is not wanted:
+        if actual == expected or (kind is set and has_the_items):
+            yield hint("wrong_collection", None, kind.__name__, wanted.__name__)
+    elif has_the_items and actual != expected:
+        if actual == expected[::-1] and len(set(actual)) > 2:
+            yield hint("wrong_order", None)
+        match getattr((last := trace.root.steps[-1]).node, "value", None):
+            case ast.Call(ast.Name("list" | "tuple"), [ast.Call(ast.Name("set"))]):
+                yield hint("wrong_order.set", last.place)
+    elif len(expected) > 2 and (actual[:-1] == expected or actual == expected[:-1]):
+        for name, value in trace.root.arguments.items():
+            if value.type == "int" and value.size == len(expected):
+                yield hint("off_by_one", None, name, "more" if actual[:-1] == expected else "fewer")
+
+
+def ignored_parameter(trace: Trace) -> Iterator[Hint]:
+    root = trace.root
+    names = [node for node in ast.walk(root.node) if isinstance(node, ast.Name)]
+    read = {node.id for node in names if isinstance(node.ctx, ast.Load)}
+    read |= {variable(n.target) for n in ast.walk(root.node) if isinstance(n, ast.AugAssign)}
+    # A method may have to take what its siblings take, and `_name` is left unused on purpose.
+    if "self" in root.start or root.name == "lambda" or read & {"locals", "vars", "eval"}:
+        return
+    for name in (each for each in root.arguments if not each.startswith("_")):
+        uses = (step for step in root.steps if name in map(variable, ast.walk(step.node)))
+        if name not in read:
+            yield hint("ignored_parameter", None, root.name, name)
+        elif (first := next(uses, None)) and first.node in getattr(root.node, "body", ()):
+            match first.node:
+                case ast.Assign([ast.Name(target)], value) | ast.For(ast.Name(target), value):
+                    if (
+                        target == name
+                        and name in first.changes
+                        and name not in map(variable, ast.walk(value))
+                    ):
+                        yield hint("ignored_parameter.replaced", first.place, name)
+
+
+def _text(value: Any, depth: int = 0) -> str:
+    """Of plain data, and nothing for any other value."""
+    if type(value) in (list, tuple) and depth < 3:
+        return repr(value) if all(_text(each, depth + 1) for each in value) else ""
+    return repr(value) if type(value) in (int, float, bool, str) else ""
+
+
+def _as_numbers(value: Any, depth: int = 0) -> Any:
+    """With its digits turned into numbers, or None if it has none."""
+    if type(value) in (list, tuple) and depth < 3:  # A list may hold itself.
+        numbers = [_as_numbers(each, depth + 1) for each in value]
+        pairs = zip(numbers, value, strict=True)
+        has_digits = any(each is not None for each in numbers)
+        return (
+            type(value)(old if new is None else new for new, old in pairs) if has_digits else None
+        )
+    is_number = isinstance(value, str) and re.fullmatch(r"-?\d{1,20}(\.\d+)?", value)
+    return float(value) if is_number else None
