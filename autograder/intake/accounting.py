@@ -9,16 +9,16 @@ from autograder.base.input_ledger import Answer, Clutter, InputLedger, Question,
 from autograder.base.phrases import listing
 from autograder.base.records import Submission
 from autograder.intake import attempts, layout
-from autograder.intake.branches import differ, may_be_students, rival_branches
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import IGNORED, REPLACED
 from autograder.intake.contents import read_contents
 from autograder.intake.handins import Class, HandIn
-from autograder.intake.hidden_work import work_in_clutter
 from autograder.intake.ids import unique_ids
 from autograder.intake.items import Item, stem_of
-from autograder.intake.leftovers import leftovers, sign_of_work
+from autograder.intake.student_evidence import may_be_students
 from autograder.intake.submission import as_submission
+from autograder.intake.ungraded_work import sign_of_work, unclaimed, work_in_clutter
+from autograder.intake.versions import Version, rival_versions
 
 _COMBINE, _SEPARATE = Answer("combine"), Answer("separate")
 _OWNERS = (Answer("give_to"), Answer("own_student"), Answer("ignore"))
@@ -43,11 +43,11 @@ class Accounts:
     _clutter: dict[str, str] = field(default_factory=dict)
     _questions: list[Question] = field(default_factory=list)
 
-    def enter(self, roots: list[Item], found: Class) -> InputLedger:
+    def ledger_of(self, roots: list[Item], found: Class) -> InputLedger:
         students = list(self._students(found.hand_ins))
         claimed = {item.path for each in students for item in _items(each.hand_ins)}
         unowned = []
-        for item, reason in leftovers(roots, claimed, found.clutter):
+        for item, reason in unclaimed(roots, claimed, found.clutter):
             own = _Student([HandIn(stem_of(item), (item,), place=item.path)], item.path)
             if self._answered(item.path, Answer("own_student")):
                 students.append(own)
@@ -60,7 +60,7 @@ class Accounts:
                 del by_id[each_id]
         for own, reason in unowned:
             if not self._given_away(own, by_id):
-                self._enter_unowned(own.hand_ins[0].items[0], reason, own.path in found.clutter)
+                self._list_unowned(own.hand_ins[0].items[0], reason, own.path in found.clutter)
         for each_id in sorted(by_id, key=str.casefold):
             self.submissions.append(self._submission(each_id, by_id[each_id]))
         return InputLedger(
@@ -125,7 +125,7 @@ class Accounts:
             return True
         return False
 
-    def _enter_unowned(self, item: Item, reason: str, is_the_sites: bool) -> None:
+    def _list_unowned(self, item: Item, reason: str, is_the_sites: bool) -> None:
         sign = "" if is_the_sites else sign_of_work(item, self.candidates, is_clutter=bool(reason))
         if reason and not sign:
             self._clutter[item.path] = reason
@@ -142,25 +142,13 @@ class Accounts:
         hand_in, question = self._one_hand_in(student)
         ignored = {path for path, answer in self.answers.items() if answer.action == "ignore"}
         contents = read_contents(hand_in.items, self.candidates, hand_in.replaced | ignored)
-        branches = [] if question else rival_branches(contents.code, self.candidates)
-        paths = [branch.path for branch in branches]
+        rivals = [] if question else rival_versions(contents.code, self.candidates)
+        paths = [each.path for each in rivals]
         if chosen := self._chosen_version(student, paths):
             others = hand_in.replaced | ignored | set(paths) - {chosen}
             contents = read_contents(hand_in.items, self.candidates, others)
-        elif branches and not self._answered(student.path, _COMBINE):
-            is_plain = self.may_ask and not hand_in.origin.site
-            if is_plain and may_be_students(hand_in.student, branches, self.candidates):
-                names = listing(path.rpartition("/")[2] for path in paths)
-                message = (
-                    f"The same tasks are answered in {names}. If these are students, move them "
-                    "up to the others; if they are versions, keep only one."
-                )
-                options = (*_versions(paths), _COMBINE, _SEPARATE)
-                question = Question("one_or_several", student.path, message, options)
-            elif differ(branches):
-                message = f"There are several versions: {listing(paths)}."
-                options = _versions(paths)
-                question = Question("which_version", student.path, message, options, "", False)
+        elif rivals and not self._answered(student.path, _COMBINE):
+            question = self._question_about(rivals, hand_in, student.path)
         if question:
             self._questions.append(replace(question, submission=each_id))
         if question and question.needs_answer:
@@ -174,6 +162,22 @@ class Accounts:
             self._clutter[item.path] = IGNORED if is_ignored else reason
         self._work.append(StudentWork(each_id, student.path, contents.files))
         return as_submission(hand_in, contents, each_id, self.candidates)
+
+    def _question_about(self, rivals: list[Version], hand_in: HandIn, path: str) -> Question | None:
+        paths = [each.path for each in rivals]
+        is_plain = self.may_ask and not hand_in.origin.site
+        if is_plain and may_be_students(hand_in.student, rivals, self.candidates):
+            names = listing(map(posixpath.basename, paths))
+            message = (
+                f"The same tasks are answered in {names}. If these are students, move them "
+                "up to the others; if they are versions, keep only one."
+            )
+            options = (*_versions(paths), _COMBINE, _SEPARATE)
+            return Question("one_or_several", path, message, options)
+        if len({frozenset(source.text for source in each.sources) for each in rivals}) > 1:
+            message = f"There are several versions: {listing(paths)}."
+            return Question("which_version", path, message, _versions(paths), needs_answer=False)
+        return None
 
     def _one_hand_in(self, student: _Student) -> tuple[HandIn, Question | None]:
         versions = {each.path: each for each in student.hand_ins if each.items}

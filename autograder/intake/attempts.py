@@ -1,17 +1,15 @@
 """Make one hand-in of a student's attempts, uploads and copies, or say why that takes an answer."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from autograder.base.records import SourceFile
-from autograder.intake.candidates import Candidates, Task
+from autograder.intake.candidates import Candidates, Task, tests_in
 from autograder.intake.contents import Code, Contents, read_contents
 from autograder.intake.filenames import as_copy
 from autograder.intake.handins import HandIn
-from autograder.intake.hidden_work import work_in_clutter
 from autograder.intake.items import File
+from autograder.intake.ungraded_work import work_in_clutter
 
 
 class Undecided(Exception):
@@ -69,10 +67,6 @@ def _read(hand_in: HandIn, candidates: Candidates) -> _Attempt:
         for tests in [set() if candidates.is_handed_out(code.source) else tests_in(code.source)]
     ]
     return _Attempt(hand_in, contents, modules)
-
-
-def tests_in(source: SourceFile) -> set[str]:
-    return set(re.findall(r"(?m)^[ \t]*def +(test\w*)", source.text))
 
 
 def _name(code: Code, candidates: Candidates) -> str:
@@ -148,7 +142,7 @@ def _with_earlier_uploads(latest: _Attempt, earlier: list[_Attempt]) -> HandIn:
         new = [each for each in upload.modules if not _is_replaced(each, kept, is_redone)]
         others = {file.path: file.name for _, file in upload.contents.others}
         # What could not be read matters only if the work is nowhere else.
-        is_unread = bool(upload.contents.unreadable or upload.contents.refusal)
+        is_unread = upload.contents.is_partly_unread
         if new or (not tasks if is_unread else not data.issuperset(others.values())):
             used.append(upload.hand_in)
             replaced |= {each.code.file.path for each in upload.modules if each not in new}

@@ -169,6 +169,10 @@ class Candidates:
         return [(exercise, target.name) for exercise, target in targets if target]
 
 
+def tests_in(source: SourceFile) -> set[str]:
+    return set(re.findall(r"(?m)^[ \t]*def +(test\w*)", source.text))
+
+
 def _per_exercise(tasks: set[Task]) -> Counter[str]:
     # Any script may have a `main`.
     return Counter(exercise for exercise, target in tasks if target != "main")

@@ -11,9 +11,9 @@ from autograder.intake import size_limits
 from autograder.intake.archives import open_archive
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import REPLACED, SELF_CHECK, with_reasons
-from autograder.intake.filenames import as_copy, split
+from autograder.intake.filenames import Kind, as_copy, split
 from autograder.intake.items import File, Folder, Item
-from autograder.intake.size_limits import TooLarge, Unreadable
+from autograder.intake.size_limits import MB, TooLarge, Unreadable
 from autograder.intake.sources import read_module, read_notebook
 
 Folders = tuple[str, ...]
@@ -44,6 +44,19 @@ class Contents:
     def files(self) -> int:
         return len(self.code) + len(self.others) + len(self.unreadable)
 
+    @property
+    def sources(self) -> list[SourceFile]:
+        return [each.source for each in self.code]
+
+    @property
+    def is_partly_unread(self) -> bool:
+        return bool(self.unreadable or self.refusal)
+
+    def may_be_work(self, *kinds: Kind) -> bool:
+        """Whether there is code, something unread, or a file of one of these kinds."""
+        has_kind = any(split(file.name)[1] in kinds for _, file in self.others)
+        return bool(self.code or self.is_partly_unread or has_kind)
+
 
 def read_contents(
     items: Sequence[Item], candidates: Candidates, replaced: Collection[str] = ()
@@ -61,7 +74,7 @@ def read_contents(
 
 
 def sources_in(item: Item, candidates: Candidates) -> list[SourceFile]:
-    return [code.source for code in read_contents([item], candidates).code]
+    return read_contents([item], candidates).sources
 
 
 class _Refused(Exception):
@@ -140,16 +153,8 @@ class _Walk:
             (len(self.contents.code), size_limits.CODE_FILES, "Python files and notebooks"),
             (depth, size_limits.FOLDER_DEPTH, "folders inside one another"),
             (archives, size_limits.ARCHIVE_DEPTH, "archives inside one another"),
-            (
-                self.code_bytes / size_limits.MB,
-                size_limits.CODE_BYTES // size_limits.MB,
-                "MB of code",
-            ),
-            (
-                self.read_bytes / size_limits.MB,
-                size_limits.READ_BYTES // size_limits.MB,
-                "MB once unpacked",
-            ),
+            (self.code_bytes / MB, size_limits.CODE_BYTES // MB, "MB of code"),
+            (self.read_bytes / MB, size_limits.READ_BYTES // MB, "MB once unpacked"),
         ):
             if count > limit:
                 raise _Refused(f"The submission is over the limit of {limit:,} {what}")

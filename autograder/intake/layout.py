@@ -6,19 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.intake.branches import other_name
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
 from autograder.intake.filenames import names_a_class, names_a_section
 from autograder.intake.handins import PLAIN, Class, HandIn
-from autograder.intake.items import (
-    Folder,
-    Item,
-    is_code,
-    is_container,
-    stem_of,
-    tidy,
-)
+from autograder.intake.items import Folder, Item, is_code, is_container, stem_of, tidy
 from autograder.intake.owners import by_student, resembles_any, sole_student
 from autograder.intake.sites import read_site
 from autograder.intake.student_evidence import (
@@ -28,6 +20,7 @@ from autograder.intake.student_evidence import (
     is_personal,
     is_student,
     look_like_students,
+    other_name,
     owner_of,
 )
 

@@ -18,8 +18,7 @@ from autograder.intake import layout
 from autograder.intake.accounting import Accounts
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import without_clutter
-from autograder.intake.contents import Contents, read_contents
-from autograder.intake.filenames import split
+from autograder.intake.contents import read_contents
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
 from autograder.intake.owners import sole_student
@@ -71,7 +70,7 @@ def read(
     if group.doubt:
         raise UsageError(group.doubt)
     accounts = Accounts(candidates, answers or {}, may_ask=take_as != "single")
-    ledger, submissions = accounts.enter(roots, group), accounts.submissions
+    ledger, submissions = accounts.ledger_of(roots, group), accounts.submissions
     if not submissions:
         raise UsageError(f"There is nothing to grade in {what}: all of it is to be ignored.")
     exercise = _exercise(submissions, what, candidates)
@@ -99,22 +98,18 @@ def _check_output(inputs: list[Path], leave_out: Sequence[Path], candidates: Can
     for out in filter(os.path.isdir, leave_out):
         ((real, folder),) = from_paths([out], ()).items()
         if inputs != [real] and any(map(real.is_relative_to, inputs)):
-            contents = read_contents([folder], candidates)
             is_earlier_output = os.path.exists(out / RESULTS)
-            if _holds_work(contents) and not is_earlier_output:
+            if not is_earlier_output and _holds_work([folder], candidates):
                 raise UsageError(f"{out} may hold a student's work: choose another --out folder.")
 
 
-def _holds_work(contents: Contents) -> bool:
-    documents = any(split(file.name)[1] != "other" for _, file in contents.others)
-    return bool(contents.code or contents.unreadable or contents.refusal or documents)
+def _holds_work(items: list[Item], candidates: Candidates) -> bool:
+    return read_contents(items, candidates).may_be_work("document", "picture")
 
 
 def _single(items: list[Item], paths: list[Path], candidates: Candidates) -> list[HandIn]:
     """The items as one hand-in, or as none if they are only folders with no work of any kind."""
-    if all(isinstance(item, Folder) for item in items) and not _holds_work(
-        read_contents(items, candidates)
-    ):
+    if all(isinstance(item, Folder) for item in items) and not _holds_work(items, candidates):
         return []
     if len(items) == 1:
         item = sole_student(items[0], candidates)

@@ -11,7 +11,7 @@ from typing import Any
 from autograder.base.decoding import decode
 from autograder.base.records import SourceFile
 from autograder.intake import size_limits
-from autograder.intake.size_limits import TooLarge, Unreadable
+from autograder.intake.size_limits import MB, TooLarge, Unreadable
 from autograder.source.cells import notebook_source
 
 _OTHER_FORMATS = {
@@ -50,9 +50,7 @@ def read_notebook(stem: str, data: bytes) -> SourceFile:
     except Exception as error:  # nbformat takes the structure for granted, and fails anyhow.
         raise Unreadable("is a damaged notebook (its cells cannot be found)") from error
     if sum(len(source) for _, source in cells) > size_limits.MODULE_BYTES:
-        raise TooLarge(
-            f"has more code than the limit of {size_limits.MODULE_BYTES // size_limits.MB} MB"
-        )
+        raise TooLarge(f"has more code than the limit of {size_limits.MODULE_BYTES // MB} MB")
     return notebook_source(f"{stem}.ipynb", cells)
 
 

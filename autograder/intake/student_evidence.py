@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from autograder.base.name_folding import folded_words
 from autograder.exercise.model import is_test_module
 from autograder.intake.candidates import Candidates, Task
 from autograder.intake.contents import read_contents, sources_in
@@ -15,14 +16,8 @@ from autograder.intake.filenames import (
     without_common_words,
     without_version,
 )
-from autograder.intake.items import (
-    File,
-    Item,
-    is_code,
-    is_container,
-    kind_of,
-    stem_of,
-)
+from autograder.intake.items import File, Item, is_code, is_container, kind_of, stem_of
+from autograder.intake.versions import Version
 
 SAMPLE = 20  # How many of a folder's items are read to tell what it is.
 _HANDOUT = re.compile("(?i)handout|starter|template|stubs")  # Untouched, it is nobody's.
@@ -74,6 +69,28 @@ def look_like_students(name: str, items: list[Item], candidates: Candidates) -> 
     return owners.isdisjoint(re.findall(r"(?m)^(?:from|import) +\.*(\w+)", text))
 
 
+def may_be_students(student: str, versions: list[Version], candidates: Candidates) -> bool:
+    """Whether the versions are named as people are, and not as drafts of `student`'s work."""
+    is_a_person = candidates.is_personal(student)
+    people = {}
+    for version in versions:
+        stem = split(version.path.rpartition("/")[2])[0]
+        name = other_name(as_copy(stem).original, student if is_a_person else "")
+        if name and candidates.is_personal(name) and not is_backup(stem):
+            people[name] = version
+    if not is_a_person:
+        return len(people) > 1
+    # A student gives files all sorts of names.
+    folders = [version for version in people.values() if not version.is_file]
+    return len(people) > 3 or len(folders) > 1
+
+
+def other_name(name: str, owner: str) -> str:
+    """A name without its owner's: nothing is left of `ada`, and only `v2` of `ada_v2`."""
+    own = set(folded_words(owner))
+    return " ".join(word for word in folded_words(name) if word not in own)
+
+
 def is_student(item: Item, candidates: Candidates) -> bool:
     """In a class, whether an item is somebody's, unlike `syllabus.pdf` or a loose `folds.py`."""
     if is_personal(item, candidates):
@@ -81,11 +98,9 @@ def is_student(item: Item, candidates: Candidates) -> bool:
         return is_link or kind_of(item) not in ("picture", "other")
     if is_container(item):
         contents = read_contents([item], candidates)
-        sources = [each.source for each in contents.code]
-        if sources and (candidates.handout_stem(stem_of(item)) or _HANDOUT.search(item.name)):
-            return not all(map(candidates.is_handed_out, sources))
-        has_document = any(split(file.name)[1] == "document" for _, file in contents.others)
-        return bool(sources or has_document or contents.unreadable or contents.refusal)
+        if contents.code and (candidates.handout_stem(stem_of(item)) or _HANDOUT.search(item.name)):
+            return not all(map(candidates.is_handed_out, contents.sources))
+        return contents.may_be_work("document")
     return is_code(item) and not _is_from_handout(item, candidates) and has_work([item], candidates)
 
 

@@ -56,12 +56,11 @@ def _problem(contents: Contents, candidates: Candidates) -> str:
         if clutter := [item.name for item, _ in contents.clutter]:
             return f"Nothing was handed in but clutter: {listing(clutter)}."
         return "Nothing was handed in: there are no files."
-    sources = [each.source for each in contents.code]
     if not contents.unreadable:
-        if documents and not any(candidates.answers([source]) for source in sources):
+        if documents and not any(candidates.answers([source]) for source in contents.sources):
             return f"No Python file answers a task; the work may be in {listing(documents)}."
         return ""
-    answers = candidates.answers(sources)
+    answers = candidates.answers(contents.sources)
     read = {each.file.name for each in contents.code}
     lost = [path.rpartition("/")[2] for path in contents.unreadable]
     may_hold_work = any(

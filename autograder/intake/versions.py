@@ -1,15 +1,49 @@
-"""Give files their names back, and choose among the copies of one file."""
+"""The versions within one hand-in: which are rivals, and which copy of a file is the latest."""
 
+import os
 import re
-from collections import defaultdict
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from autograder.base.records import SourceFile
 from autograder.intake import size_limits
-from autograder.intake.candidates import Candidates
+from autograder.intake.candidates import Candidates, Task
 from autograder.intake.contents import Code
 from autograder.intake.filenames import Copy, as_copy, is_backup
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One of the folders or files within a hand-in that answer the same tasks."""
+
+    path: str
+    sources: tuple[SourceFile, ...]
+    is_file: bool
+
+
+def rival_versions(code: list[Code], candidates: Candidates) -> list[Version]:
+    own = [each for each in code if not candidates.is_handed_out(each.source)]
+    mentions = [candidates.mentions([each.source]) for each in own] if own[1:] else []
+    if not _repeated(mentions):  # As in nearly all work, which is so spared the parsing.
+        return []
+    own = [each for each in own if candidates.answers([each.source])]
+    shared = len(os.path.commonprefix([each.file.path.split("/")[:-1] for each in own]))
+    groups: dict[str, list[Code]] = defaultdict(list)
+    for each in own:
+        groups["/".join(each.file.path.split("/")[: shared + 1])].append(each)
+    versions = [
+        Version(path, tuple(each.source for each in group), group[0].file.path == path)
+        for path, group in groups.items()
+    ]
+    answers = [candidates.answers(version.sources) for version in versions]
+    repeated = _repeated(answers)
+    return [version for version, tasks in zip(versions, answers, strict=True) if tasks & repeated]
+
+
+def _repeated(tasks: list[set[Task]]) -> set[Task]:
+    counts = Counter(task for each in tasks for task in each if task[1] != "main")
+    return {task for task, count in counts.items() if count > 1}
 
 
 def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code], list[str]]:
@@ -30,14 +64,8 @@ def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code
                 notes.append(f"Graded {later.sent_as}, and not its other version {each.sent_as}.")
         for each in chosen:
             is_alone = sum(one.folders == each.folders for one in chosen) == 1
-            kept.append(_renamed(each, name) if is_alone else each)
+            kept.append(replace(each, source=replace(each.source, path=name)) if is_alone else each)
     return kept, notes
-
-
-def _renamed(code: Code, name: str) -> Code:
-    if name == code.source.path:
-        return code
-    return replace(code, source=replace(code.source, path=name))
 
 
 def _restore(stem: str, code: list[Code], candidates: Candidates) -> Copy:
@@ -64,17 +92,12 @@ def _is_imported(stem: str, code: list[Code]) -> bool:
 
 def _latest_first(versions: list[tuple[Code, int]], candidates: Candidates) -> list[Code]:
     """File times play no part: copying a folder changes them, and must change no grade."""
-    if len({each.source.text for each, _ in versions}) == 1:
-        has_work = {versions[0][0].source.text: True}
-    else:
-        has_work = {
-            each.source.text: bool(candidates.answers([each.source])) for each, _ in versions
-        }
+    are_alike = len({each.source.text for each, _ in versions}) == 1  # Then none is parsed.
 
     def recency(version: tuple[Code, int]) -> tuple[int, ...]:
         code, number = version
         return (
-            has_work[code.source.text],
+            are_alike or bool(candidates.answers([code.source])),
             not any(map(_is_set_aside, code.folders)),
             sum(as_copy(folder).number for folder in code.folders),
             code.file.upload,

@@ -1,8 +1,9 @@
 """A table that the instructor types: its columns are found by their headings, in any order."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
@@ -10,8 +11,30 @@ from autograder.results.delimited import Row, Table, read_file, readings
 
 LARGEST_FILE = 5_000_000
 MOST_TITLE_ROWS = 100
+MOST_COMPLAINTS = 50
 # Each column's accepted headings, the preferred first, in lower case and without spaces.
 Headings = Mapping[str, Sequence[str]]
+T = TypeVar("T")
+
+
+class BadRow(Exception):
+    """The rest of a sentence that starts with where a name or a value stands: "row 3 ..."."""
+
+
+def complaints_about(
+    path: Path, rows: Iterable[tuple[int, T]], take: Callable[[int, T], None]
+) -> str:
+    """Take each numbered row. Gives a sentence about those that raise `BadRow`, if any do."""
+    complaints: list[str] = []
+    for number, row in rows:
+        if len(complaints) == MOST_COMPLAINTS:
+            complaints.append("later rows were not checked")
+            break
+        try:
+            take(number, row)
+        except BadRow as complaint:
+            complaints.append(f"row {number} {complaint}")
+    return f"In {path}, {'; '.join(complaints)}." if complaints else ""
 
 
 def read_typed_table(

@@ -11,7 +11,7 @@ from autograder.intake import size_limits
 from autograder.intake.clutter import SITE_FILE
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
-from autograder.intake.sites.timestamps import iso_time
+from autograder.intake.sites.timestamps import time_and_zone
 from autograder.intake.size_limits import Unreadable
 
 # `attempt` may be translated.
@@ -85,7 +85,7 @@ def _hand_in(name: str, origin: Origin, time: str, attempt: _Attempt) -> HandIn:
         for original, item in attempt.uploads
     ]
     clock = time[11:].replace("-", ":")
-    when, zone = iso_time(f"{time[:10]} {clock} {_zone(attempt.receipt, clock)}")
+    when, zone = time_and_zone(f"{time[:10]} {clock} {_zone(attempt.receipt, clock)}")
     return HandIn(
         student=name,
         items=tuple(items),

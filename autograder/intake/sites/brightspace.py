@@ -31,12 +31,4 @@ def _attempt(parts: re.Match[str]) -> HandIn:
     user, prefix = parts["user"], parts["prefix"]
     time, number = iso_time(parts["time"]), parts["number"] or ""
     origin = Origin("brightspace", user, attempt=time, prefix=prefix, student_number=number)
-    return HandIn(
-        parts["name"],
-        (),
-        key=user,
-        place=prefix,
-        origin=origin,
-        label=parts["label"],
-        person=(user,),
-    )
+    return HandIn(parts["name"], (), user, prefix, origin, label=parts["label"], person=(user,))

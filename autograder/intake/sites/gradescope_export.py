@@ -10,7 +10,7 @@ from autograder.intake import size_limits
 from autograder.intake.clutter import SITE_FILE
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Item, tidy
-from autograder.intake.sites.timestamps import iso_time
+from autograder.intake.sites.timestamps import time_and_zone
 from autograder.intake.size_limits import Unreadable
 
 _METADATA = "submission_metadata.yml"
@@ -41,17 +41,10 @@ def _hand_ins(folder: str, items: tuple[Item, ...], entry: dict[str, Any]) -> It
     listed = entry.get(":submitters")
     submitters = [each for each in listed if isinstance(each, dict)] if type(listed) is list else []
     if not submitters:
-        note = f"{_METADATA} does not say who handed this in."
-        yield HandIn(
-            folder,
-            items,
-            place=folder,
-            origin=Origin("gradescope"),
-            notes=(note,),
-            person=(folder,),
-        )
+        notes = (f"{_METADATA} does not say who handed this in.",)
+        yield HandIn(folder, items, "", folder, Origin("gradescope"), notes, person=(folder,))
     names = [_text(each, ":name") or _text(each, ":email") or folder for each in submitters]
-    time, zone = iso_time(_text(entry, ":created_at"))
+    time, zone = time_and_zone(_text(entry, ":created_at"))
     for name, submitter in zip(names, submitters, strict=True):
         origin = Origin(
             "gradescope",

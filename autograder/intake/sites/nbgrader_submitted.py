@@ -14,7 +14,7 @@ from autograder.intake.clutter import SITE_FILE, contents_of
 from autograder.intake.contents import sources_in
 from autograder.intake.handins import Class, HandIn
 from autograder.intake.items import File, Folder, Item
-from autograder.intake.sites.timestamps import iso_time
+from autograder.intake.sites.timestamps import time_and_zone
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import has_work
 
@@ -96,7 +96,7 @@ def _hand_in(
         if item.name == _TIMESTAMP and isinstance(item, File):
             clutter[item.path] = SITE_FILE
             with suppress(Unreadable):
-                time, zone = iso_time(decode(item.read(size_limits.KB)))
+                time, zone = time_and_zone(decode(item.read(size_limits.KB)))
     return HandIn(
         student=student,
         items=tuple(item for item in items if item.name != _TIMESTAMP),

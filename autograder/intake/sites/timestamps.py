@@ -18,7 +18,7 @@ _ZONES = dict(
 )
 
 
-def iso_time(text: str) -> tuple[str, str]:
+def time_and_zone(text: str) -> tuple[str, str]:
     """`2026-03-09 21:14:05.123456 EST` in ISO 8601, and the zone's name if it gives no offset."""
     parts = _TIME.match(text.strip())
     if not parts:

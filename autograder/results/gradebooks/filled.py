@@ -1,9 +1,9 @@
 """What every kind of gradebook offers, and what it gives back."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from autograder.base.output_names import OUTPUTS
 from autograder.base.records import Grade, Person
@@ -22,16 +22,13 @@ class Filled:
     needs_attention: bool  # A graded submission was not entered, and nobody had excused it.
 
 
-class Gradebook(Protocol):
-    @property
-    def site(self) -> str: ...
+@dataclass(frozen=True, slots=True)
+class Gradebook(ABC):
+    site: str
+    people: Sequence[Person]
+    matches: Sequence[Match]
 
-    @property
-    def people(self) -> Sequence[Person]: ...
-
-    @property
-    def matches(self) -> Sequence[Match]: ...
-
+    @abstractmethod
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled: ...
 
 
@@ -64,10 +61,7 @@ class Remarks:
 
 
 def to_enter(
-    matches: Sequence[Match],
-    scored: Container[str],
-    people: Sequence[Person],
-    remarks: Remarks,
+    matches: Sequence[Match], scored: Container[str], people: Sequence[Person], remarks: Remarks
 ) -> list[Match]:
     """The matches that have both rows and a score. Everyone else is remarked on."""
     ready = []

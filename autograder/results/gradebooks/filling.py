@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from autograder.base.records import Grade, Person
 from autograder.results.delimited import Table
-from autograder.results.gradebooks import moodle_feedback, moodle_remarks
-from autograder.results.gradebooks.filled import FeedbackPage, Filled, Remarks, to_enter
+from autograder.results.gradebooks import moodle_feedback
+from autograder.results.gradebooks.filled import FeedbackPage, Filled, Gradebook, Remarks, to_enter
 from autograder.results.gradebooks.number_format import Notation, parse_number
 from autograder.results.gradebooks.table_layout import Layout
 from autograder.results.people.matching import Match
@@ -18,7 +18,7 @@ NO_GRADE_YET = {"", "-", "needs grading", "needs marking", "in progress"}
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(Gradebook):
     name: str  # Of the copy.
     table: Table
     codec: str
@@ -29,22 +29,13 @@ class Sheet:
     notation: Notation
     bonus_worth: float
     warnings: tuple[str, ...]
-    matches: Sequence[Match]
-
-    @property
-    def site(self) -> str:
-        return self.layout.site
-
-    @property
-    def people(self) -> Sequence[Person]:
-        return self.layout.people
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
         layout, remarks = self.layout, Remarks(self.warnings)
         scored = {grade.id: grade for grade in grades if not grade.needs_attention}
         changes: dict[int, dict[int, str]] = {}
         entered: list[tuple[Match, Grade]] = []
-        for match in to_enter(self.matches, scored, layout.people, remarks):
+        for match in to_enter(self.matches, scored, self.people, remarks):
             people = [person for person in match.people if self._takes_a_grade(person, remarks)]
             for person in people:
                 changes[person.row] = self._new_cells(scored[match.id], person, remarks)
@@ -53,10 +44,10 @@ class Sheet:
         text = self.bom + self.table.rewritten(changes)
         # Only a comment can bring characters that the codec lacks, and a comment is HTML.
         files = [(self.name, text.encode(self.codec, "xmlcharrefreplace"))]
-        if layout.site == "moodle":
-            people = [person for person in layout.people if person.row in changes]
-            moodle_remarks.add_remarks(people, layout.graded_rows, remarks)
-            files += moodle_feedback.zip_for_roster(entered, layout.people, feedback_page, remarks)
+        if self.site == "moodle":
+            people = [person for person in self.people if person.row in changes]
+            moodle_feedback.add_remarks(people, layout.graded_rows, remarks)
+            files += moodle_feedback.zip_for_roster(entered, self.people, feedback_page, remarks)
         return remarks.filled(*files)
 
     def _takes_a_grade(self, person: Person, remarks: Remarks) -> bool:
@@ -90,10 +81,10 @@ class Sheet:
         points = self.notation.rounded(self.maximum * score / (possible or 1))
         if score <= possible:
             return min(points, self.maximum)  # Rounding must not pass the maximum.
-        if self.layout.site == "moodle":
+        if self.site == "moodle":
             remarks.add("Capped at the maximum, as Moodle skips a higher grade", person.label)
             return self.maximum
-        if self.layout.site == "brightspace":
+        if self.site == "brightspace":
             remarks.add(
                 "Above the maximum, which Brightspace caps without Can Exceed", person.label
             )

@@ -1,8 +1,9 @@
-"""Feedback as Moodle takes it back: a comment in the worksheet, and a zip of files."""
+"""What goes back to Moodle with the grades: comments in the worksheet, and a zip of files."""
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
 
 from autograder.base.packing import zip_bytes
 from autograder.base.records import CriterionResult, Grade, Person
@@ -16,6 +17,16 @@ MOST_LINES, LONGEST_LINE = 5, 400  # For one star: a spreadsheet's cell holds 32
 
 # The part of a path from which Moodle reads whose file it is.
 FOLDER = re.compile(r"[^_/\\]*_(?P<number>[0-9]+)_assignsubmission_[a-z]+_?")
+
+DRAFT = re.compile(
+    "draft|entwurf|brouillon|borrador|esborrany|rascunho|bozza|concept|utkast|kladde|luonnos"
+    "|robocza|taslak|черновик|чернетка|zirriborro|nháp|草稿|下書き|초안",
+    re.IGNORECASE,
+)
+REGRADE = (
+    "Graded before in Moodle, which may skip them unless you tick the upload form's box"
+    ' "Allow updating records that have been modified more recently"'
+)
 
 
 def comment(grade: Grade, earlier: str) -> str:
@@ -72,6 +83,21 @@ def zip_for_roster(
             name = " ".join(re.findall(r"[^\W_]+", person.name)) or "Participant"
             folders[f"{name[:100]}_{person.key}_assignsubmission_file_"] = grade
     return [_zipped(folders, feedback_page)] if folders else []
+
+
+def add_remarks(entered: Sequence[Person], graded_rows: Container[int], remarks: Remarks) -> None:
+    """What the instructor should know before uploading the worksheet."""
+    # Lateness and the like follow the status, after a dash.
+    statuses = [person.status.partition(" - ")[0] for person in entered]
+    counts = Counter(status for status in statuses if not DRAFT.search(status))
+    for person, status in zip(entered, statuses, strict=True):
+        if DRAFT.search(status):
+            remarks.add("Entered, though Moodle has it as a draft, not submitted", person.label)
+        elif counts[status] * 2 <= counts.total():
+            cause = "Entered, though Moodle's status is not the usual one, and may mean a draft"
+            remarks.add(cause, f"{person.label}, {status}")
+        if person.row in graded_rows:
+            remarks.add(REGRADE, person.label)
 
 
 def _lost_star(result: CriterionResult) -> str:

@@ -14,6 +14,7 @@ from autograder.exercise.model import Exercise
 from autograder.results.gradebooks.filled import (
     FeedbackPage,
     Filled,
+    Gradebook,
     Remarks,
     name_of_copy,
     to_enter,
@@ -26,14 +27,11 @@ UNMARKED = "Not marked yet, so nbgrader's total is not final"
 
 
 @dataclass(frozen=True, slots=True)
-class Database:
+class Database(Gradebook):
     path: Path
     exercise: Exercise
     assignment: str
     bonus_worth: float
-    people: Sequence[Person] = ()
-    matches: Sequence[Match] = ()
-    site: str = "nbgrader"
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
         remarks = Remarks()
@@ -155,9 +153,9 @@ def open_database(
         choices = ", ".join(map(repr, sorted(folders)))
         raise UsageError(f"The submissions are for several assignments; give --column {choices}.")
     name = assignment or min(folders, default=exercise.name)
-    database = Database(path, exercise, name, bonus_worth)
+    database = Database("nbgrader", (), (), path, exercise, name, bonus_worth)
     with tempfile.TemporaryDirectory() as folder, open_copy(path, Path(folder)) as book:
-        database.star_cells(book, Remarks())  # A rehearsal: it refuses now what it would later.
+        database.star_cells(book, Remarks())  # To refuse now what `fill` would refuse.
         times = {each.student_id: each.timestamp for each in book.assignment_submissions(name)}
         people = [_person(row, each, times.get(each.id)) for row, each in enumerate(book.students)]
     matches = match_all("nbgrader", people, submissions, exercise.name, named)

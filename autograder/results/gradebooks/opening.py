@@ -17,12 +17,11 @@ from autograder.results.gradebooks import (
     canvas_export,
     moodle_worksheet,
 )
-from autograder.results.gradebooks.choosing import likely_column, named_column
 from autograder.results.gradebooks.filled import Gradebook, name_of_copy
 from autograder.results.gradebooks.filling import Sheet
 from autograder.results.gradebooks.nbgrader_database import open_database
 from autograder.results.gradebooks.number_format import Notation, check_bonus_worth, parse_number
-from autograder.results.gradebooks.table_layout import Column, Layout
+from autograder.results.gradebooks.table_layout import Column, Layout, likely_column, named_column
 from autograder.results.people.matching import Named, match_all
 
 LARGEST_FILE = 20 * 2**20
@@ -67,7 +66,11 @@ def open_gradebook(
 
     if table.above:
         warnings.append(f"Delete the lines above the header of {path.name} before you upload it.")
+    matches = match_all(layout.site, layout.people, submissions, exercise.name, named)
     return Sheet(
+        layout.site,
+        layout.people,
+        matches,
         name_of_copy(path),
         table,
         codec,
@@ -78,7 +81,6 @@ def open_gradebook(
         notation,
         bonus_worth,
         tuple(warnings),
-        match_all(layout.site, layout.people, submissions, exercise.name, named),
     )
 
 

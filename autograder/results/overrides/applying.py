@@ -19,23 +19,23 @@ class Overrides:
     """Of two marks for one criterion, the later wins. `worth` is by criterion id."""
 
     def __init__(self, marks: Iterable[Mark], worth: Mapping[str, float]) -> None:
-        self.corrections: dict[tuple[str | int, ...], Mark] = {}
+        self.by_key: dict[tuple[str | int, ...], Mark] = {}
         self.conflicts: list[tuple[Mark, Mark]] = []  # The one that lost, and the one that won.
         for mark in marks:
-            earlier, points = self.corrections.get(mark.key), worth.get(mark.criterion, 1)
+            earlier, points = self.by_key.get(mark.key), worth.get(mark.criterion, 1)
             if earlier and earlier.decision(points) != mark.decision(points):
                 self.conflicts.append((earlier, mark))
             elif earlier and earlier.reason not in ("", mark.reason):
                 comment = replace(earlier, earned=None, points=None)  # Its reason still holds.
-                self.corrections[comment.key] = comment
-            self.corrections[mark.key] = mark
+                self.by_key[comment.key] = comment
+            self.by_key[mark.key] = mark
         self._by_student: defaultdict[str, list[Mark]] = defaultdict(list)
-        for mark in self.corrections.values():
+        for mark in self.by_key.values():
             self._by_student[mark.student].append(mark)
 
     @property
     def marks(self) -> tuple[Mark, ...]:
-        return tuple(self.corrections.values())
+        return tuple(self.by_key.values())
 
     def apply(self, grade: Grade, work: Submission | None = None) -> Grade:
         marks = self._by_student.get(grade.id)

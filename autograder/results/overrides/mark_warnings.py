@@ -30,7 +30,7 @@ def dropped(earlier: Results, overrides: Overrides) -> list[str]:
     gone = [
         described(mark)
         for mark in marks_shown_in(earlier)
-        if mark.key not in overrides.corrections
+        if mark.key not in overrides.by_key
         and not (mark.is_comment and (mark.student, mark.criterion, mark.reason) in said)
     ]
     lead = f"This run drops {counted(len(gone), 'override')} of the earlier run"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.base.records import Person
-from autograder.results.people.directory import Found, People
+from autograder.results.people.directory import People
 from autograder.results.people.roster import Roster
 from autograder.results.people.students import Work
 
@@ -75,7 +75,7 @@ def _matches(roster: Roster, work: Work, named: Sequence[Person]) -> Iterator[Ma
         yield Match(work.id, label, own.people, own.problem, own.by_id)
         return
     # The table replaces a match by name. Whoever the site says handed it in keeps it too.
-    members: dict[Person, None] = dict.fromkeys(own.people if _is_by_id(own) else ())
+    members = dict.fromkeys(own.people if own.by_id and not own.problem else ())
     for person in named:
         found = roster.find_typed(person.name)
         if found.problem:
@@ -85,7 +85,3 @@ def _matches(roster: Roster, work: Work, named: Sequence[Person]) -> Iterator[Ma
             members[found.people[0]] = None
     if members:
         yield Match(work.id, label, tuple(members), by_id=True)
-
-
-def _is_by_id(found: Found) -> bool:
-    return found.by_id and not found.problem

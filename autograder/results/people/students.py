@@ -1,19 +1,20 @@
 """Which submission a name means, when the instructor has typed it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from autograder.base.phrases import suggestion
 from autograder.base.records import Grade, Person, Submission
 from autograder.base.result_text import printable
 from autograder.results.people.directory import Directory, People
+from autograder.results.typed_table import BadRow
 
 Work = Submission | Grade
 LONGEST_NAME = 300
 
 
-class UnclearName(Exception):
-    """The rest of a sentence that starts with where the name stands: "row 3 ..."."""
+class UnclearName(BadRow):
+    """It does not say which student or criterion is meant."""
 
 
 class UnknownName(UnclearName):
@@ -50,19 +51,30 @@ class Students:
 
     def find(self, name: str, noun: str = "student", *, by_member: bool = True) -> str:
         """The submission's id. An exact id always wins. `by_member`: a group's member will do."""
-        if not name:
-            raise UnclearName(f"names no {noun}")
-        # In grades.csv an apostrophe guards a name that looks like a formula.
-        unguarded = name.removeprefix("'")
-        for exact in (name, unguarded):
-            if exact in self._ids:
-                return exact
-        ids, quoted = self.called(unguarded), f"`{printable(name, 80)}`"
-        if len(ids) == 1:
-            if by_member or not self._members.issuperset(self._people_called(unguarded)):
-                return ids[0]
-            raise UnclearName(f"names {quoted}, but would hold for all of a group: write {ids[0]}")
-        if ids:
-            raise UnclearName(f"names {quoted}, which could be {' or '.join(ids[:10])}")
-        near = suggestion(name[:80], self._ids)
-        raise UnknownName(f"names {quoted}, which matches no {noun}{near}")
+        found = one_id(name, self._ids, self.called, noun)
+        people = (
+            () if by_member or not self._members else self._people_called(name.removeprefix("'"))
+        )
+        if people and self._members.issuperset(people):
+            raise UnclearName(
+                f"names {quoted(name)}, but would hold for all of a group: write {found}"
+            )
+        return found
+
+
+def one_id(name: str, ids: Collection[str], called: Callable[[str], list[str]], noun: str) -> str:
+    """The id itself, or else the only one that goes by this name."""
+    if not name:
+        raise UnclearName(f"names no {noun}")
+    unguarded = name.removeprefix("'")  # In grades.csv it guards a name that looks like a formula.
+    found = [exact for exact in (name, unguarded) if exact in ids][:1] or called(unguarded)
+    if found[1:]:
+        raise UnclearName(f"names {quoted(name)}, which could be {' or '.join(found[:10])}")
+    if not found:
+        near = suggestion(name[:80], ids)
+        raise UnknownName(f"names {quoted(name)}, which matches no {noun}{near}")
+    return found[0]
+
+
+def quoted(cell: str) -> str:
+    return f"`{printable(cell, 80)}`"

@@ -140,9 +140,7 @@ def test_an_override_shows_in_every_output(read, tmp_path):
 def test_a_real_name_finds_the_form_that_canvas_gives_it(tmp_path, name):
     (tmp_path / "o.csv").write_text(f"{HEAD}{name},task1,yes,Fine", encoding="utf-8")
     students = [*CLASS, Submission("7", "vanexampleada")]
-    assert list(read_overrides(tmp_path / "o.csv", students, EXERCISE).corrections) == [
-        ("7", "task1")
-    ]
+    assert list(read_overrides(tmp_path / "o.csv", students, EXERCISE).by_key) == [("7", "task1")]
 
 
 def test_namesakes_in_another_order_are_not_guessed(read):
