@@ -28,8 +28,9 @@ def in_own_words(file: SourceFile, chance: random.Random) -> SourceFile:
 
 
 def _locals(tree: ast.Module) -> list[str]:
-    """Those that are no global of the file as well."""
+    """Those that are neither a global of the file as well, nor a word in one of its texts."""
     inner, outer = set[str](), set(vars(builtins))
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     for statement in tree.body:
         is_function = isinstance(statement, ast.FunctionDef)
         for node in ast.walk(statement):
@@ -40,6 +41,8 @@ def _locals(tree: ast.Module) -> list[str]:
                     outer.add(name)
                 case ast.FunctionDef(name) | ast.alias(name) | ast.ImportFrom(str(name)):
                     outer.add(name)
+                case ast.Constant(str(text)) if node not in docstrings:
+                    outer.update(re.findall(r"\w+", text))
     return sorted(inner - outer)
 
 

@@ -4,11 +4,14 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
 import pytest
+
+from autograder.execution.plain_tests import FIXTURE_MARKS, error_of_calling, is_plain
 
 # They report, record or debug. Nobody reads that here, and each costs time on every test.
 _UNUSED_PLUGINS = (
@@ -76,11 +79,16 @@ class Pytest:
         if item.parent and isinstance(item.parent, pytest.Class):
             vars(item).update(_obj=None, addSubTest=self._add_sub_test, failfast=True)
         self._reports = []
-        error = self.error_of(item, following)
+        error = self._called(item, following) if is_plain(item) else self.error_of(item, following)
         is_marked = any(hasattr(each, "wasxfail") and each.skipped for each in self._reports)
         if is_marked or isinstance(error, pytest.xfail.Exception):
             return pytest.skip.Exception("It was expected to fail.")
         return error
+
+    def _called(self, item: Any, following: pytest.Item | None) -> BaseException | None:
+        error = error_of_calling(item.obj)
+        late = error_of_calling(partial(self._session._setupstate.teardown_exact, following))
+        return late if error is None else error
 
     def tear_down(self, keeping: pytest.Item | None = None) -> None:
         """End the fixtures of a wider scope, but for those that this test shares."""
@@ -132,9 +140,8 @@ class Pytest:
 
 def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
     """Give a module the fixtures of a `conftest.py`. Its hooks are never run."""
-    marks = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before pytest 8.4.
     for name, value in vars(conftest).items():
-        if callable(value) and any(hasattr(value, mark) for mark in marks):
+        if callable(value) and any(hasattr(value, mark) for mark in FIXTURE_MARKS):
             vars(module).setdefault(name, value)
 
 

@@ -31,7 +31,12 @@ def is_test_module(name: str) -> bool:
 
 def is_test_file(file: SourceFile) -> bool:
     """By any of the names that students give their tests."""
-    name = Path(file.path).stem.lower()
+    return _is_test_path(file.path)
+
+
+@lru_cache(maxsize=1024)
+def _is_test_path(path: str) -> bool:
+    name = Path(path).stem.lower()
     return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
 
 
@@ -81,7 +86,7 @@ class Criterion:
     @property
     def targets(self) -> tuple[str, ...]:
         """The top-level names behind `judges`: a method stands for its class."""
-        names = (name for name in self.judges if name not in self.scripts)
+        names = (name for name in self.judges if not name.endswith(".py"))
         return tuple(dict.fromkeys(name.partition(".")[0] for name in names))
 
     @property
@@ -158,6 +163,13 @@ class Exercise:
 
     def prerequisites(self, criterion: Criterion) -> tuple[Criterion, ...]:
         """All that a criterion builds on, directly or not, in the rubric's order."""
+        return self._prerequisites[criterion.id]
+
+    @cached_property
+    def _prerequisites(self) -> dict[str, tuple[Criterion, ...]]:
+        return {each.id: self._all_before(each) for each in self.criteria}
+
+    def _all_before(self, criterion: Criterion) -> tuple[Criterion, ...]:
         ids, pending = set[str](), list(criterion.builds_on)
         while pending:
             if (direct := pending.pop()) not in ids:

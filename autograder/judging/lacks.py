@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from autograder.execution.host.trouble import GraderTrouble
 from autograder.exercise.model import Criterion
@@ -16,10 +17,16 @@ from autograder.source.newer_names import NEWER_KEYWORDS, NEWER_NAMES
 from autograder.source.program import Program
 from autograder.source.reach import Reach, Use
 from autograder.source.scopes import Bound, Function
+from autograder.source.tree_nodes import all_nodes
 
 _LOOKING_UP = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError")
 # Such a failure shows by itself that the code ran, and what went wrong.
 _EVIDENT = (Kind.WRONG_VALUE, Kind.CHANGED_ARGUMENT, Kind.ERROR, Kind.STOPPED, Kind.NOT_WRITTEN)
+# For each newer thing, words that code cannot use it without.
+_NEWER_WORDS = [
+    *({*name.removeprefix("builtins").split(".")} - {""} for name in NEWER_NAMES),
+    *map(set, NEWER_KEYWORDS),
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,12 +73,14 @@ def _is_newer(target: str, program: Program) -> bool:
     return bool(found and getattr(found.site.statement, "needs_minor", 0))
 
 
+@lru_cache(maxsize=1)
 def _may_lack_something(program: Program) -> bool:
     """A quick look, as most code lacks nothing."""
-    newer = {name.rpartition(".")[2] for name in NEWER_NAMES} | {k for _, k in NEWER_KEYWORDS}
-    if newer & program.all_words or any(b.needs_minor for p in program.files for b in p.broken):
+    if any(b.needs_minor for p in program.files for b in p.broken):
         return True
-    nodes = (node for statement in program.statements for node in ast.walk(statement))
+    if any(words <= program.all_words for words in _NEWER_WORDS):
+        return True
+    nodes = all_nodes(*program.statements)
     imported = {
         name.partition(".")[0]
         for node in nodes

@@ -1,14 +1,12 @@
 """Put a failure into one sentence for a beginner."""
 
-import re
 import signal
-import sys
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import pytest
 
+from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
 from autograder.execution.host.active import is_guarded, show
 from autograder.execution.host.calls import Call
@@ -16,7 +14,6 @@ from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import Error, Missing, Place, Stopped
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.host.proxies import Proxy
-from autograder.exercise.kit import PACKAGE
 from autograder.judging.failure_record import Failure, Kind, record
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
@@ -80,20 +77,6 @@ def error_text(error: Error) -> str:
     if is_guarded():
         return error.base
     return f"{error.name}: {without_private_details(error.text)}" if error.text else error.name
-
-
-def without_private_details(text: str) -> str:
-    """Addresses differ from run to run, and the grader's folders are no business of a student's."""
-    return _private_details().sub("", text)
-
-
-@cache
-def _private_details() -> re.Pattern[str]:
-    installed = {sys.prefix, sys.base_prefix, str(PACKAGE.parent)}
-    roots = [re.escape(each) for each in sorted(installed, key=len, reverse=True) if len(each) > 3]
-    roots.append(r"""(?:[A-Z]:)?[/\\](?:[^\s'"()]*[/\\])?grade-\w{8}""")  # A scratch folder.
-    folder = rf"""(?<![\w.])(?:{"|".join(roots)})(?:[^\s'"()]*[/\\]|(?=['"]))"""
-    return re.compile(rf"(?<=\w) at 0x[0-9a-fA-F]+|{folder}")
 
 
 def finding_at(place: Place | None, message: str, advice: str = "") -> Finding | None:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from autograder.base.private_details import without_private_details
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.exercise.model import Criterion, Exercise
-from autograder.judging.messages import without_private_details
 
 
 def in_building_order(exercise: Exercise) -> list[Criterion]:

@@ -15,6 +15,7 @@ from autograder.execution.host.student_code import active_student
 from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import names_read
+from autograder.source.tree_nodes import all_nodes
 
 Function = Callable[..., Any]
 
@@ -80,13 +81,13 @@ def _mention(statements: list[ast.stmt], *names: str) -> bool:
 
 def _has_assertion(statements: list[ast.stmt]) -> bool:
     """Code that checks itself is watched in the "steps" form, which leaves its assertions out."""
-    return any(isinstance(node, ast.Assert) for each in statements for node in ast.walk(each))
+    return any(isinstance(node, ast.Assert) for each in statements for node in all_nodes(each))
 
 
 def _counts_in_a_loop(statements: list[ast.stmt]) -> bool:
-    nodes = (node for statement in statements for node in ast.walk(statement))
+    nodes = (node for statement in statements for node in all_nodes(statement))
     loops = (node for node in nodes if isinstance(node, ast.For | ast.While))
-    return any(isinstance(node, ast.AugAssign) for loop in loops for node in ast.walk(loop))
+    return any(isinstance(node, ast.AugAssign) for loop in loops for node in all_nodes(loop))
 
 
 def assert_made_by(function: Function, maker: Function) -> None:

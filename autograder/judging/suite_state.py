@@ -93,7 +93,8 @@ class SuiteState:
             if type(value := pending.pop()) not in _SCALARS and id(value) not in self._seen:
                 self._seen[id(value)] = value
                 pending += self._visit(value)
-        self._saved = [_parts(each) for each in self._containers]
+        self._saved = [(each, _parts(each)) for each in self._containers]
+        self._others = [pair for pair in self._saved if type(pair[0]) is not list]
         self._lengths = [*map(len, self._containers)]
         self._lists = [each for each in self._containers if type(each) is list]
         self._items = [*chain.from_iterable(self._lists)]
@@ -104,9 +105,7 @@ class SuiteState:
         are_lists_kept = self._lengths == [*map(len, self._containers)] and all(
             map(is_, chain.from_iterable(self._lists), self._items)
         )
-        for container, saved in zip(self._containers, self._saved, strict=True):
-            if are_lists_kept and type(container) is list:
-                continue
+        for container, saved in self._others if are_lists_kept else self._saved:
             now = _parts(container)
             if len(now) != len(saved) or not all(map(is_, now, saved)):
                 _fill(container, saved)

@@ -37,6 +37,7 @@ class Suites(SuiteRoles):
         self._setting: object = None  # Those of the student who met the suites last.
         self._process: object = None
         self._bound_for: object = None
+        self._chosen: dict[str, list[pytest.Item]] = {}  # By criterion.
         self._unbound: dict[str, BaseException] = {}
         suite_patches().given = {module_name(file) for file in exercise.given}
         suite_patches().on_unreachable = self._note_unreachable
@@ -65,7 +66,9 @@ class Suites(SuiteRoles):
         """The suites begin anew when the student's code does."""
         if self._setting is not student.setting or self._process is not student.session:
             self._begin_anew(student)
-        return self._tests(criterion.id)
+        if criterion.id not in self._chosen:
+            self._chosen[criterion.id] = self._tests(criterion.id)
+        return self._chosen[criterion.id]
 
     def run(self, item: pytest.Item, student: Student) -> BaseException | None:
         """What a test failed with, as one of the records of `failures.py` where there is one."""
@@ -107,7 +110,7 @@ class Suites(SuiteRoles):
         else:
             with suppress(Stopped):  # Its first test will say so.
                 student.loading.ensure(student.setting)
-            self._stubs.is_importing = True
+            self._stubs.is_importing, self._chosen = True, {}
             self._import.run()
             self._stubs.is_importing = False
             if self._needs_student and self._exercise.solutions:  # The reference comes first.
@@ -119,6 +122,8 @@ class Suites(SuiteRoles):
 
     def _bind_values(self, student: Student) -> None:
         """Give the suites the student's constants and exceptions themselves, and not proxies."""
+        if self._bound_for is student.session and student.loading.keeps_process(student.setting):
+            return  # A test that has the code loaded in its own way is spared another load.
         if self._bound_for is (session := student.loaded.session):
             return
         if self._bound_for:  # What a fixture holds went with the last process.

@@ -14,6 +14,7 @@ import typing
 from pathlib import PurePosixPath
 
 from autograder.exercise.model import loose
+from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
 # Packages that students use. Some look like a misspelling, and some are installed by another name.
@@ -40,10 +41,16 @@ _OFTEN_IMPORTED_FROM = (builtins, collections, functools, itertools, math, rando
 
 def lacks_module(name: str, program: Program) -> bool:
     """`name` is the first part of an import. It is not here, and may well be elsewhere."""
+    if (
+        not name
+        or _NEEDS.get(name, name) in sys.modules
+        or any(name == module_name(e.file) for e in program.files)
+    ):
+        return False
     files = (*(each.file for each in program.files), *program.exercise.handout_files)
     own = {part.removesuffix(".py") for file in files for part in PurePosixPath(file.path).parts}
     own |= {PurePosixPath(file.path).stem for file in files}
-    if not name or loose(name) in map(loose, own) or _is_installed(_NEEDS.get(name, name)):
+    if loose(name) in map(loose, own) or _is_installed(_NEEDS.get(name, name)):
         return False
     if name in _INSTALLED_AS or name in sys.stdlib_module_names:
         return True

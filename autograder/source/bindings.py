@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from autograder.exercise.stubs import Definition as Definition
+from autograder.source.tree_nodes import all_nodes
 
+_NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.alias: "name"}
 _Block = ast.If | ast.Try | ast.With | ast.Match
 _Clause = ast.ExceptHandler | ast.match_case
 
@@ -52,12 +54,11 @@ def without_docstring(node: Definition | ast.Module) -> list[ast.stmt]:
 
 def names_read(node: ast.AST) -> set[str]:
     """Every name mentioned, also after a dot or in an import."""
-    names = set()
-    for inner in ast.walk(node):
-        match inner:
-            case ast.Name(id=name) | ast.Attribute(attr=name) | ast.alias(name=name):
-                names.add(name)
-    return names
+    return {
+        getattr(each, _NAME_FIELDS[type(each)])
+        for each in all_nodes(node)
+        if type(each) in _NAME_FIELDS
+    }
 
 
 def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:

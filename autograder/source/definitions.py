@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from autograder.base.records import SourceFile
@@ -53,7 +54,12 @@ class Found:
 
 
 def module_name(file: SourceFile) -> str:
-    return PurePosixPath(file.path).stem
+    return _stem(file.path)
+
+
+@lru_cache(maxsize=1024)
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem
 
 
 def answered(file: SourceFile, exercise: Exercise) -> set[str]:
@@ -76,11 +82,12 @@ def find(files: Sequence[Parsed], exercise: Exercise, choice: int = 0) -> dict[s
     found = {}
     for name, sites in by_target.items():
         ranks = [_rank(site, exercise.targets[name]) for site in sites]
+        top = min(ranks)
         # Within one file the last binding is the one that Python keeps.
         best = {
             (site.file.path, site.spelling): site
             for site, rank in zip(sites, ranks, strict=True)
-            if rank == min(ranks)
+            if rank == top
         }
         claims = list(best.values())
         winner = claims.pop(min(choice, len(claims) - 1))

@@ -1,9 +1,10 @@
 """Whether running a student's code may change something that outlives its own modules."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from autograder.source.bindings import bindings, is_main_guard
+from autograder.source.tree_nodes import all_nodes
 
 # The methods of the built-in containers that change them.
 _CHANGING = (
@@ -12,12 +13,17 @@ _CHANGING = (
 )
 CHANGING_METHODS = frozenset(_CHANGING.split())
 _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", "__import__"}
+_MAY_CHANGE = {ast.Attribute, ast.Subscript, ast.AugAssign}
 _MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
 
 
 def changed_names(code: ast.AST) -> Iterator[str]:
     """The names whose values are changed in place, as by `a.b[c] = d` or `a.append(b)`."""
-    for node in ast.walk(code):
+    return _changed_by(all_nodes(code))
+
+
+def _changed_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
         match node:
             case ast.Attribute(value=owner) | ast.Subscript(value=owner):
                 is_method = isinstance(node, ast.Attribute) and node.attr in CHANGING_METHODS
@@ -38,12 +44,12 @@ def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> 
     run = [each for each in statements if not is_main_guard(each)]
     if words & (_PATCHING | _MAKING_FILES) or any(map(_is_run_for_its_effect, run)):
         return True
-    if any(_sets_an_attribute(node) for each in run for node in ast.walk(each)):
+    changing = [node for node in all_nodes(*run) if type(node) in _MAY_CHANGE]
+    if any(map(_sets_an_attribute, changing)):
         return True
     values = {name: value for each in run for name, value in bindings(each)}
     borrowed = ast.alias | ast.Name | ast.Attribute | ast.Subscript
-    changed = (name for each in run for name in changed_names(each))
-    return any(isinstance(values.get(name), borrowed) for name in changed)
+    return any(isinstance(values.get(name), borrowed) for name in _changed_by(changing))
 
 
 def _sets_an_attribute(node: ast.AST) -> bool:

@@ -108,8 +108,9 @@ class Calls:
                 if not limits.output:
                     raise
                 result = None  # A program may end with `sys.exit()`.
-            results.append(encoded := codec.encode(result))
-            if type(encoded) in (list, dict):
+            is_small = type(result) is int and result.bit_length() < 64
+            results.append(encoded := result if is_small else codec.encode(result))
+            if not is_small and type(encoded) in (list, dict):
                 reply["same"].update((index, i) for i, a in enumerate(arguments) if a is result)
             before = originals[index]
             is_kept = not arguments or (is_literal and arguments == before)

@@ -50,8 +50,10 @@ _watch: Watch | None = None
 def install() -> None:
     """Put observable versions in place of the library's folds, before any student imports them."""
 
-    def reduce(step: Step, /, *arguments: Any, **keywords: Any) -> Any:
-        return _reduce(_watch.begin(step) if _watch else step, *arguments, **keywords)
+    def reduce(*arguments: Any, **keywords: Any) -> Any:
+        if _watch and arguments:
+            arguments = (_watch.begin(arguments[0]), *arguments[1:])
+        return _reduce(*arguments, **keywords) if keywords else _reduce(*arguments)
 
     def accumulate(iterable: Any, func: Step | None = None, *, initial: Any = None) -> Any:
         step = _watch.begin(func or operator.add) if _watch else func

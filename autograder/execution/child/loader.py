@@ -162,6 +162,9 @@ class Loader:
 
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> None:
         bindings = statement["bindings"]
+        if not bindings:
+            self._execute(statement, namespace)
+            return
         supplied = [b for b in bindings if b["is_superseded"] or b["target"] in self._provided]
         needs_running = not supplied or len(supplied) < len(statement["names"])
         is_run = needs_running or any(map(self._wants_own, supplied))

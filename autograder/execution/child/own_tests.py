@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import pytest
 
@@ -14,6 +15,7 @@ from autograder.execution.child.case_sample import with_few_cases
 from autograder.execution.child.loader import Loader
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.embedded_pytest import Pytest, share_fixtures
+from autograder.execution.plain_tests import error_of_calling, plain_tests_of
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
@@ -46,8 +48,9 @@ def run_tests(
     session: Pytest,
     breaker: Breaker,
     announce: Callable[[str], None],
+    may_log: bool,
 ) -> Iterator[Message]:
-    collected = _collect(modules, request["own"], session)
+    collected = _collect(modules, request["own"], session, may_log)
     collected = itertools.takewhile(lambda each: each[0] != request["until"], collected)
     tests = {
         test: item for test, item in collected if test.rpartition("::")[0] not in request["skip"]
@@ -55,7 +58,7 @@ def run_tests(
     for (test, item), following in itertools.zip_longest(tests.items(), [*tests.values()][1:]):
         announce(test)
         breaker.called, breaker.broken = {}, tuple(request["broken"].get(test, ()))
-        error = session.error_of(item, following)
+        error = error_of_calling(item) if callable(item) else session.error_of(item, following)
         breaker.broken = ()
         yield {
             "test": test,
@@ -68,8 +71,16 @@ def run_tests(
 
 
 def _collect(
-    modules: dict[str, ModuleType], own: dict[str, list[str]], session: Pytest
-) -> Iterator[tuple[str, pytest.Item]]:
+    modules: dict[str, ModuleType], own: dict[str, list[str]], session: Pytest, may_log: bool
+) -> Iterator[tuple[str, Any]]:
+    """The bare functions if all are plain and log nothing, or else pytest's items."""
+    plain = {path: plain_tests_of(module) for path, module in modules.items()}
+    if not may_log and None not in plain.values():
+        for path, tests in plain.items():
+            for name, function in (tests or {}).items():
+                if name in own[path]:
+                    yield f"{path}::{name}::1", function
+        return
     folder = Path.cwd() / f"run{next(_collections)}"  # Keeps an earlier run's fixtures out.
     cases = Counter[str]()
     for number, (path, module) in enumerate(modules.items()):

@@ -1,7 +1,6 @@
 """Which of a student's `__init__.py` files an import means."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from autograder.execution.protocol.plan import Plan
 
@@ -13,7 +12,7 @@ class Packages:
 
     def __init__(self, plan: Plan) -> None:
         modules = plan["modules"]
-        self.folders = [PurePosixPath(each["path"]).parts[:-1] for each in modules]
+        self.folders = [tuple(each["path"].split("/")[:-1]) for each in modules]
         self._inits = {
             self.folders[index]: index
             for index, each in enumerate(modules)
@@ -25,6 +24,8 @@ class Packages:
 
     def around(self, index: int) -> list[int]:
         """The packages that Python runs before a module, the outermost first."""
+        if not self._inits:
+            return []
         folder = self.folders[index]
         outer = (folder[:depth] for depth in range(len(folder) + 1))
         return [self._inits[each] for each in outer if self._inits.get(each, index) != index]

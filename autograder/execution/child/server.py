@@ -160,7 +160,8 @@ class Server:
 
     def _do_tests(self, request: Message) -> Message:
         assert self._session
+        may_log = "logging" in self._plan["words"]
         runs = own_tests.run_tests(
-            request, self._test_modules, self._session, self._breaker, self._announce
+            request, self._test_modules, self._session, self._breaker, self._announce, may_log
         )
         return {"runs": list(runs)}

@@ -65,6 +65,8 @@ def _with_parameters(function: FunctionType, own: tuple[str, ...]) -> Callable[.
 
     @functools.wraps(function)
     def adapted(*arguments: Any, **keywords: Any) -> Any:
+        if not keywords and len(arguments) == len(names):
+            return function(*arguments)
         named = {name if name in names else renamed.get(name): v for name, v in keywords.items()}
         kept = arguments[: len(names)] if len(arguments) <= len(own) else arguments
         return function(*kept, **{name: value for name, value in named.items() if name})

@@ -49,6 +49,7 @@ class Compiled:
         self._targets = {name: name for name in exercise.targets} | {
             word: target.name for word in program.all_words if (target := exercise.target_for(word))
         }
+        self._homes = {name: target.module for name, target in exercise.targets.items()}
         self._bindings = _bindings_by_statement(program)
         paths = [parsed.file.path for parsed in program.files]
         with warnings.catch_warnings():
@@ -59,7 +60,7 @@ class Compiled:
             given={module_name(file): _compile_given(file) for file in exercise.given},
             attachments={each.path: each.content for each in program.attachments}
             | program.handout.data_files,
-            homes={name: target.module for name, target in exercise.targets.items()},
+            homes=self._homes,
             found_in={
                 name: paths.index(found.site.file.path) for name, found in program.found.items()
             },
@@ -152,7 +153,7 @@ class Compiled:
             case ast.FunctionDef(decorator_list=[], args=ast.arguments(defaults=[], kwonlyargs=[])):
                 return True
             case ast.ImportFrom(module=str(module)) | ast.Import(names=[ast.alias(name=module)]):
-                homes = (target.module for target in self._program.exercise.targets.values())
+                homes = self._homes.values()
                 return module.partition(".")[0] in sys.stdlib_module_names or module in homes
             case ast.Expr(value=ast.Constant()):
                 return True
@@ -171,15 +172,12 @@ class Compiled:
     def _open_names(self, file: SourceFile) -> dict[str, str]:
         """The targets that this module should have defined itself, as the student spells them."""
         program, name = self._program, loose(module_name(file))
-        homes = {loose(target.module) for target in program.exercise.targets.values()}
+        is_a_home = name in map(loose, self._homes.values())
         return {
             spelling: target
             for spelling, target in self._targets.items()
+            if name == loose(self._homes[target]) or not (is_a_home or target in program.found)
             if not hasattr(builtins, spelling)
-            and (
-                name == loose(program.exercise.targets[target].module)
-                or (name not in homes and target not in program.found)
-            )
         }
 
 

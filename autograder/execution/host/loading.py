@@ -64,17 +64,20 @@ class Loading:
 
     def ensure(self, setting: Setting) -> Loaded:
         loaded = self.loaded
-        if loaded and loaded.setting == setting and not loaded.session.stopped:
+        is_live = loaded and not loaded.session.stopped
+        if loaded and is_live and (loaded.setting is setting or loaded.setting == setting):
             return loaded
         return self.reload(setting)
 
-    def reload(self, setting: Setting) -> Loaded:
+    def keeps_process(self, setting: Setting) -> bool:
+        """Whether there is a process that the code can be loaded into again."""
         loaded = self.loaded
-        if loaded and (
-            loaded.session.stopped
-            or loaded.session.has_suite
-            or not self._can_share(loaded.setting, setting)
-        ):
+        if not loaded or loaded.session.stopped or loaded.session.has_suite:
+            return False
+        return self._can_share(loaded.setting, setting)
+
+    def reload(self, setting: Setting) -> Loaded:
+        if not self.keeps_process(setting):
             self.close()
         while len(self._stoppers) < MAX_STOPPED:
             try:

@@ -13,6 +13,7 @@ from autograder.judging.general_hints.typos import meant
 from autograder.judging.tracing.call_trace import Step, Trace, Value, variable
 from autograder.judging.tracing.places import definition_of
 from autograder.source.program import Program
+from autograder.source.tree_nodes import all_nodes
 
 _SEQUENCES = ("list", "tuple", "str", "deque")
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, deque)}
@@ -30,7 +31,7 @@ def in_stand_in(failure: Failure, trace: Trace | None, program: Program) -> Iter
     lacking = re.match(r"'(\w+)' object has no attribute '(\w+)'", failure.error_text)
     if lacking and lacking[1] in failure.stand_ins and failure.place:
         own = program.found[lacking[1]].site.value if lacking[1] in program.found else None
-        nodes = ast.walk(own or ast.Pass())
+        nodes = all_nodes(own or ast.Pass())
         if any(lacking[2] in (getattr(n, "attr", ""), getattr(n, "name", "")) for n in nodes):
             yield hint("stand_in.lacks", failure.place, program.spelling(lacking[1]), lacking[2])
     elif names and trace and trace.is_from_stand_in and failure.place:
@@ -84,7 +85,7 @@ def number_of(expression: ast.AST, known: Mapping[str, Value]) -> int | None:
 def _known(step: Step) -> dict[str, Value]:
     """A comprehension's variables are not traced, and hide others of their name."""
     loops = (part for part in step.parts if isinstance(part, ast.comprehension))
-    own = {variable(node) for loop in loops for node in ast.walk(loop.target)}
+    own = {variable(node) for loop in loops for node in all_nodes(loop.target)}
     return {name: value for name, value in step.before.items() if name not in own}
 
 

@@ -10,6 +10,7 @@ from autograder.judging.general_hints import loop_slips
 from autograder.judging.general_hints.crashes import number_of
 from autograder.judging.general_hints.hint_texts import Hint, hint, listed
 from autograder.judging.tracing.call_trace import Loop, Trace, Value, variable
+from autograder.source.tree_nodes import all_nodes
 
 FEWEST_ROUNDS = 6
 FEWEST_LEVELS = 10
@@ -54,7 +55,7 @@ def _recursion(trace: Trace, *, is_too_deep: bool) -> Iterator[Hint]:
         name, place = steps[0].frame.name, steps[-2].place
         starts = [step.frame.start for step in steps]
         is_direct = len({step.frame.node for step in trace.stack[-FEWEST_LEVELS:]}) == 1
-        if is_direct and not any(isinstance(each, _CHOICES) for each in ast.walk(node)):
+        if is_direct and not any(isinstance(each, _CHOICES) for each in all_nodes(node)):
             yield hint("endless_recursion.no_case", place, name)
         if starts[-1] in starts[:-1] and all(map(_is_whole, starts[-1].values())):
             yield hint("endless_recursion.same", place, name)
@@ -77,11 +78,11 @@ def _loop(loop: Loop) -> Iterator[Hint]:
     source = place.file.text
     more = f" `{_own_word(growing[0], source)}` grows all the while." if growing else ""
     changing = _changing(late, starts)
-    choices = [each for each in ast.walk(node) if isinstance(each, ast.If | ast.IfExp | ast.While)]
-    has_exit = any(isinstance(each, ast.Break | ast.Return | ast.Raise) for each in ast.walk(node))
+    choices = [each for each in all_nodes(node) if isinstance(each, ast.If | ast.IfExp | ast.While)]
+    has_exit = any(isinstance(each, ast.Break | ast.Return | ast.Raise) for each in all_nodes(node))
     names = [name for name in _read(node.test) if name in starts[0]]
     is_assigned = any(
-        name in _written(each, starts[0]) for each in ast.walk(node) for name in names
+        name in _written(each, starts[0]) for each in all_nodes(node) for name in names
     )
     tests = [each.test for each in choices] if has_exit or is_assigned else [node.test]
     if not any(_may_change(test, changing, starts[0]) for test in tests):
@@ -95,10 +96,10 @@ def _loop(loop: Loop) -> Iterator[Hint]:
             sides = [(number_of(left, each), number_of(right, each)) for each in starts]
             gaps = [abs(a - b) for a, b in sides if a is not None and b is not None]
             steps = {after - before for before, after in pairwise(gaps)}
-            is_plain = not any(isinstance(each, ast.Mod | ast.FloorDiv) for each in ast.walk(node))
+            is_plain = not any(isinstance(each, ast.Mod | ast.FloorDiv) for each in all_nodes(node))
             if len(gaps) == len(starts) and len(steps) == 1 and min(steps) >= 0 and is_plain:
                 yield hint("endless_loop.apart", place, ast.unparse(left), ast.unparse(right), more)
-    calls = [each for each in ast.walk(node) if isinstance(each, ast.Call)]
+    calls = [each for each in all_nodes(node) if isinstance(each, ast.Call)]
     is_seen = all(map(_is_whole, starts[0].values())) and not any(
         _may_change(each, set(), starts[0]) for each in calls
     )
@@ -111,7 +112,7 @@ def _changing(loop: Loop, starts: list[Mapping[str, Value]]) -> set[str]:
     first = starts[0]
     changing = {name for each in starts for name in each if each[name] != first.get(name)}
     changing |= {name for name, value in first.items() if "<" in value.text and name != "self"}
-    statements = [each for each in ast.walk(loop.node) if isinstance(each, ast.stmt)]
+    statements = [each for each in all_nodes(loop.node) if isinstance(each, ast.stmt)]
     written = {each: _written(each, first) for each in statements}
     changing |= {
         n for names in written.values() for n in names if n in first and "…" in first[n].text
@@ -126,7 +127,7 @@ def _changing(loop: Loop, starts: list[Mapping[str, Value]]) -> set[str]:
 
 def _may_change(expression: ast.AST, changing: set[str], known: Mapping[str, Value]) -> bool:
     """A call of anything but a built-in, or a variable's own method, could give anything."""
-    for node in ast.walk(expression):
+    for node in all_nodes(expression):
         match node:
             case ast.Call(func=ast.Name(id=name)) if name not in _PURE:
                 return True
@@ -139,7 +140,7 @@ def _may_change(expression: ast.AST, changing: set[str], known: Mapping[str, Val
 
 
 def _read(expression: ast.AST) -> list[str]:
-    names = dict.fromkeys(map(variable, ast.walk(expression)))
+    names = dict.fromkeys(map(variable, all_nodes(expression)))
     return [name for name in names if name not in ("", "self")]
 
 
@@ -148,10 +149,10 @@ def _written(statement: ast.AST, known: Mapping[str, Value]) -> set[str]:
     if not isinstance(statement, ast.stmt):
         return set()
     targets = [*getattr(statement, "targets", ()), getattr(statement, "target", None)]
-    stored = (node for each in filter(None, targets) for node in ast.walk(each))
+    stored = (node for each in filter(None, targets) for node in all_nodes(each))
     places = [node for node in stored if not isinstance(getattr(node, "ctx", None), ast.Load)]
     value = getattr(statement, "value", None)
-    calls = [node.func for node in ast.walk(value or ast.Pass()) if isinstance(node, ast.Call)]
+    calls = [node.func for node in all_nodes(value or ast.Pass()) if isinstance(node, ast.Call)]
     names = set()
     for node in [*places, *(each for each in calls if isinstance(each, ast.Attribute))]:
         while not variable(node) and hasattr(node, "value"):
@@ -169,7 +170,7 @@ def _grows(name: str, starts: list[Mapping[str, Value]]) -> bool:
 def _is_unconditional(loop: Loop, name: str) -> bool:
     """A search that adds to its own list, as long as it finds something new, does end."""
     steps = loop_slips.resizing(loop, name, shrinks=False)
-    has_exit = any(isinstance(each, ast.Break | ast.Return) for each in ast.walk(loop.node))
+    has_exit = any(isinstance(each, ast.Break | ast.Return) for each in all_nodes(loop.node))
     return not has_exit and any(step.node in loop.node.body for step in steps)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Loop, Step, Trace, holds, variable
+from autograder.source.tree_nodes import all_nodes
 
 
 def behind_answer(trace: Trace) -> Iterator[Hint]:
@@ -32,7 +33,7 @@ def behind_error(failure: Failure, trace: Trace) -> Iterator[Hint]:
                 yield hint("changed_while_walked.size", step.place, name)
         if failure.error == "IndexError" and isinstance(loop.node, ast.For):
             indexed = {variable(getattr(each, "value", None)) for each in last.parts}
-            for part in ast.walk(loop.node.iter):
+            for part in all_nodes(loop.node.iter):
                 match part:
                     case ast.Call(func=ast.Name(id="len"), args=[sized]):
                         if (name := variable(sized)) and name in indexed:
@@ -65,7 +66,7 @@ def resizing(loop: Loop, name: str, *, shrinks: bool) -> list[Step]:
 
 def _ends_at_once(loop: Loop) -> Iterator[Hint]:
     reached = _until_it_leaves(loop.node.body)
-    nodes = [node for statement in reached for node in ast.walk(statement)]
+    nodes = [node for statement in reached for node in all_nodes(statement)]
     exits = [node for node in nodes if isinstance(node, ast.Return | ast.Break | ast.Continue)]
     words = {type(node).__name__.lower() for node in exits}
     last = loop.rounds[0][-1]

@@ -15,6 +15,7 @@ from autograder.judging.tracing.call_trace import holds, variable
 from autograder.source.bindings import Definition, bindings, one_import_each
 from autograder.source.pieces import parse
 from autograder.source.program import Program
+from autograder.source.tree_nodes import all_nodes
 
 _USUAL_IMPORTS = {
     "collections": "Counter OrderedDict defaultdict deque namedtuple",
@@ -52,7 +53,7 @@ def misplaced_definition(wanted: str, program: Program) -> Iterator[Hint]:
     owner, _, name = wanted.rpartition(".")
     for parsed in program.files:
         for statement in parsed.statements:
-            for node in ast.walk(statement):
+            for node in all_nodes(statement):
                 if not isinstance(node, Definition) or loose(node.name) != loose(name):
                     continue
                 place = Place(parsed.file, node.lineno)
@@ -115,7 +116,7 @@ def _hidden_function(unknown: str, place: Place, program: Program) -> Iterator[H
     statements = _statements_of(place, program)
     scopes = [node for node in _around(place, program) if not isinstance(node, ast.ClassDef)]
     outer = [] if unknown else [each for each in statements if isinstance(each, ast.Assign)]
-    nodes = [node for scope in (*scopes[:1], *outer) for node in ast.walk(scope)]
+    nodes = [node for scope in (*scopes[:1], *outer) for node in all_nodes(scope)]
     variables = {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
     variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     defined = (pair for statement in statements for pair in bindings(statement))
@@ -129,7 +130,7 @@ def _hidden_function(unknown: str, place: Place, program: Program) -> Iterator[H
 
 def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Iterator[Hint]:
     starts = [each for each in kind.body if getattr(each, "name", "") == "__init__"]
-    nodes = [node for method in starts for node in ast.walk(method)]
+    nodes = [node for method in starts for node in all_nodes(method)]
     if any(_is_stored(node) and getattr(node, "id", "") == name for node in nodes):
         yield hint("missing_self.stored", None, name)
     yield from misplaced_definition(f"{kind.name}.{name}", program)
@@ -150,7 +151,7 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
     }
     scopes = _around(place, program)
     nodes = [
-        node for scope in scopes if not isinstance(scope, ast.ClassDef) for node in ast.walk(scope)
+        node for scope in scopes if not isinstance(scope, ast.ClassDef) for node in all_nodes(scope)
     ]
     visible = {each for top in _statements_of(place, program) for each, _ in bindings(top)}
     visible |= {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -186,7 +187,7 @@ def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
 
 
 def _attributes(kind: ast.ClassDef) -> set[str]:
-    stored = {getattr(node, "attr", "") for node in ast.walk(kind) if _is_stored(node)}
+    stored = {getattr(node, "attr", "") for node in all_nodes(kind) if _is_stored(node)}
     return stored - {""} | {each.name for each in kind.body if isinstance(each, ast.FunctionDef)}
 
 
@@ -197,13 +198,13 @@ def _statements_of(place: Place, program: Program) -> tuple[ast.stmt, ...]:
 def _around(place: Place, program: Program) -> list[ast.AST]:
     """The classes and functions that hold a line, outermost first."""
     tops = (each for each in _statements_of(place, program) if holds(each, place.line))
-    nodes = (node for top in tops for node in ast.walk(top))
+    nodes = (node for top in tops for node in all_nodes(top))
     return [n for n in nodes if isinstance(n, Definition | ast.Lambda) and holds(n, place.line)]
 
 
 def _defined_at(name: str, program: Program) -> Place | None:
     for parsed in program.files:
-        for node in (node for each in parsed.statements for node in ast.walk(each)):
+        for node in (node for each in parsed.statements for node in all_nodes(each)):
             is_bound = isinstance(node, ast.Name) and _is_stored(node) and node.id == name
             if is_bound or (isinstance(node, Definition) and node.name == name):
                 return Place(parsed.file, getattr(node, "lineno", 1))

@@ -9,6 +9,7 @@ from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Frame, Step, Trace, variable
 from autograder.judging.tracing.places import definition_of
 from autograder.source.program import Program
+from autograder.source.tree_nodes import all_nodes
 
 _IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear", "shuffle"}
 _IN_PLACE |= {"add", "update", "discard", "appendleft", "rotate"}
@@ -102,7 +103,7 @@ class _Search:
             and each.lineno == last.node.lineno
             and not isinstance(each.value, ast.Constant)
             and isinstance(last.node, ast.If)
-            for each in ast.walk(last.node)
+            for each in all_nodes(last.node)
         ):
             return  # With `if` and `return` on one line, the trace does not say which way it went.
         called = _name(last.node.value) if isinstance(last.node, ast.Expr) else ""
@@ -146,7 +147,7 @@ class _Search:
                 break
         # An attribute may have got it in an earlier call.
         for parsed in self._program.files if name.startswith("self.") else ():
-            for node in (node for each in parsed.statements for node in ast.walk(each)):
+            for node in (node for each in parsed.statements for node in all_nodes(each)):
                 match node:
                     case ast.Assign(targets=[target], value=ast.Call() as call):
                         if variable(target) == name and parsed.file is step.frame.file:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Step, Trace, variable
+from autograder.source.tree_nodes import all_nodes
 
 _GIVE_NEW_VALUES = {"sorted", "reversed", "list", "tuple", "set", "str", "int", "abs", "round"}
 _METHODS = {"list": list, "dict": dict, "set": set, "str": str}
@@ -76,7 +77,7 @@ def _does_nothing(step: Step) -> Iterator[Hint]:
     # In a `try`, an expression may be there to see whether it raises.
     if not isinstance(step.node, ast.Expr) or step.changes:
         return
-    if any(isinstance(node, ast.Try) for node in ast.walk(step.frame.node)):
+    if any(isinstance(node, ast.Try) for node in all_nodes(step.frame.node)):
         return
     value = step.node.value
     shown = ast.unparse(value)

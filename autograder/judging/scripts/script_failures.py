@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 
 from autograder.base.phrases import listing
+from autograder.base.private_details import without_private_details
 from autograder.base.records import Outcome
 from autograder.execution.host.active import is_guarded
 from autograder.execution.host.display import shorten
@@ -20,7 +21,6 @@ from autograder.judging.messages import (
     error_text,
     finding_at,
     where,
-    without_private_details,
 )
 from autograder.judging.scripts.dialogue import Dialogue, difference
 from autograder.source.program import Program

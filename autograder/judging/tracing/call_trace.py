@@ -10,6 +10,7 @@ from autograder.base.records import SourceFile
 from autograder.execution.host.failures import Place
 from autograder.execution.protocol.wire import Message
 from autograder.source.program import Program
+from autograder.source.tree_nodes import all_nodes
 
 MOST_ENTRIES = 1100
 LONGEST_VALUE = 160
@@ -79,7 +80,7 @@ class Frame:
 
     @property
     def arguments(self) -> dict[str, Value]:
-        names = (each.arg for each in ast.walk(self.node.args) if isinstance(each, ast.arg))
+        names = (each.arg for each in all_nodes(self.node.args) if isinstance(each, ast.arg))
         return {name: self.start[name] for name in names if name in self.start and name != "self"}
 
     @property
@@ -193,7 +194,7 @@ def _value(value: Any) -> Value:
 @lru_cache(maxsize=64)
 def _functions(top: ast.stmt) -> dict[tuple[str, int], list[Function]]:
     found: dict[tuple[str, int], list[Function]] = {}
-    for node in (node for node in ast.walk(top) if isinstance(node, Function)):
+    for node in (node for node in all_nodes(top) if isinstance(node, Function)):
         found.setdefault((getattr(node, "name", "<lambda>"), _first_line(node)), []).append(node)
     return found
 
@@ -202,7 +203,7 @@ def _functions(top: ast.stmt) -> dict[tuple[str, int], list[Function]]:
 def _statements(function: Function) -> dict[int, Statement]:
     """By line, the innermost statement, or of several that start on it the first."""
     by_line: dict[int, Statement] = {}
-    for node in ast.walk(function):
+    for node in all_nodes(function):
         if isinstance(node, ast.stmt | ast.ExceptHandler) and node is not function:
             for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
                 if line not in by_line or by_line[line].lineno != node.lineno:

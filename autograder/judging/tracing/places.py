@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
+from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
 from autograder.execution.host.failures import Place
 from autograder.exercise.model import Criterion, loose
 from autograder.judging.failure_record import Failure, Kind
-from autograder.judging.messages import finding_at, where, without_private_details, worded
+from autograder.judging.messages import finding_at, where, worded
 from autograder.judging.tracing.call_trace import Step, Trace, holds
 from autograder.source.program import Program
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.base.phrases import counted
+from autograder.base.private_details import without_private_details
 from autograder.base.records import TraceRow
-from autograder.judging.messages import without_private_details
 from autograder.judging.tracing.call_trace import Frame, Step, Trace, Value, holds, loop_from
+from autograder.source.tree_nodes import all_nodes
 
 FIRST_ROWS, LAST_ROWS = 11, 6
 MOST_ROUNDS = 4
@@ -87,7 +88,7 @@ class _Table:
             getattr(part, "id", "")
             for each in step.parts
             if isinstance(each, ast.comprehension)
-            for part in ast.walk(each.target)
+            for part in all_nodes(each.target)
         }
         changes = {k: v for k, v in step.changes.items() if k not in own and v.type != "function"}
         effects = [self._assignments(frame.arguments if isinstance(node, ast.Lambda) else changes)]

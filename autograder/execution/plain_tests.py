@@ -1,0 +1,62 @@
+"""Tests that need nothing of pytest but to be called. Its hooks would take longer than they do."""
+
+import inspect
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+
+import pytest
+
+FIXTURE_MARKS = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before 8.4.
+# By these names a module asks pytest for something.
+_SPECIAL = ("setup", "setUp", "teardown", "tearDown", "pytest_", "pytestmark", "__test__", "Test")
+
+
+def is_plain(item: pytest.Item) -> bool:
+    """Whether it is a module's function, with no fixture and no mark that pytest acts on."""
+    return (
+        type(item) is pytest.Function
+        and type(item.parent) is pytest.Module
+        and not item.fixturenames
+        and all(mark.name == "criterion" for mark in item.iter_markers())
+    )
+
+
+def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
+    """What pytest would collect, by name. None if that takes pytest itself."""
+    tests = {}
+    try:
+        for name, value in vars(module).items():
+            if name.startswith(_SPECIAL) or _is_marked(value):
+                return None
+            if name.startswith("test") and callable(value):
+                if not _is_bare(value):
+                    return None
+                tests[name] = value
+    except Exception:  # An object may answer any question with an error.
+        return None
+    return tests
+
+
+def _is_marked(value: object) -> bool:
+    """A fixture, a `unittest.TestCase`, or whatever says that it is a test."""
+    return any(hasattr(value, mark) for mark in (*FIXTURE_MARKS, "__test__", "assertEqual"))
+
+
+def _is_bare(test: object) -> bool:
+    if type(test) is not FunctionType or vars(test):
+        return False
+    code = test.__code__
+    is_lazy = code.co_flags & (
+        inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+    )
+    return not (code.co_argcount or code.co_kwonlyargcount or is_lazy)
+
+
+def error_of_calling(test: Callable[[], object]) -> BaseException | None:
+    try:
+        result = test()
+        if hasattr(result, "__await__") or hasattr(result, "__aiter__"):
+            pytest.fail("async def functions are not natively supported.")
+    except BaseException as error:
+        return error
+    return None
