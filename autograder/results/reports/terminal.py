@@ -112,7 +112,7 @@ def _class_lines(results: Results, symbols: Symbols) -> Iterator[Line]:
 
 def _input_lines(results: Results) -> Iterator[Line]:
     ledger = results.ledger
-    yield from _section("Work that belongs to nobody", ledger.unowned_work, "bold yellow")
+    yield from _section("Whose work is this?", ledger.unowned_work, "bold yellow")
     urgent = {question.path for question in ledger.open_questions}
     others = [path for path in results.strays if path not in urgent]
     yield from _section("Files that belong to nobody", others)
