@@ -8,16 +8,13 @@ from autograder.base.console import Console
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[], None]]:
+def progress(total: int) -> Iterator[Callable[[], object]]:
     """Give a function to call after each submission. Fewer than two get no bar."""
     if total < 2 or Console(sys.stderr).is_plain:
         yield lambda: None
         return
-    import rich.console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+    from tqdm import tqdm
 
-    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    console = rich.console.Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda: bar.advance(task)
+    shown = "Grading {bar:40} {n}/{total} {remaining}"
+    with tqdm(total=total, leave=False, bar_format=shown) as bar:
+        yield bar.update
