@@ -53,19 +53,13 @@ class Diagnoser:
         """By function, whether a call must give something else than `None`, where that is known."""
         reference = read_reference(self._exercise)
         known = {}
-        for top in (
-            each for f in reference or self._exercise.stubs for each in parse(f).statements
-        ):
+        files = reference or self._exercise.stubs
+        for top in (each for file in files for each in parse(file).statements):
             owner = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
             for node in top.body if isinstance(top, ast.ClassDef) else [top]:
                 if isinstance(node, ast.FunctionDef) and (reference or node.returns):
                     said = ast.unparse(node.returns or node)
-                    if (
-                        not reference
-                        and said == "None"
-                        or reference
-                        and not none_values.gives_value(node)
-                    ):
+                    if not (none_values.gives_value(node) if reference else said != "None"):
                         known[owner + node.name] = False
                     elif "None" not in said and "Optional" not in said:
                         known[owner + node.name] = True

@@ -70,37 +70,31 @@ class Explainer:
         return replace(grade, criteria=tuple(results.values()), notes=tuple(remarks))
 
     def _run_again(self, stand_ins: frozenset[str]) -> None:
-        student, to_do = self._student, self._to_do
+        student, program, to_do = self._student, self._program, self._to_do
         self._to_do = [each for each in to_do if each[0] != stand_ins]
         # What goes wrong here, and the time that it takes, must not count against a criterion.
-        endless, seconds, trouble = (
-            student.endless,
-            student.seconds,
-            student.loading.possible_trouble,
-        )
+        endless, seconds = student.endless, student.seconds
+        trouble = student.loading.possible_trouble
+        tasks = sorted((each for each in to_do if each[0] == stand_ins), key=itemgetter(1))
         with student.loaded_with(stand_ins=stand_ins):
-            # Replays come last, as they seed `random`.
-            for _, is_replay, lost in sorted(
-                (e for e in to_do if e[0] == stand_ins), key=itemgetter(1)
-            ):
+            for _, is_replay, lost in tasks:  # Replays come last, as they seed `random`.
                 student.endless = {} if is_replay else dict(endless)
                 student.begin_criterion(lost.seconds)
                 if not is_replay:
                     lost.known = self._diagnoser.known_mistake(lost.criterion.id, lost.failure)
-                elif lost.failure.function in self._suspects(lost):
+                elif lost.failure.function in places.involved(
+                    lost.failure, lost.criterion, program
+                ):
                     lost.replay = replay(student, lost.failure)
         student.begin_criterion(seconds)
         student.endless, student.loading.possible_trouble = endless, trouble
-
-    def _suspects(self, lost: _Lost) -> list[str]:
-        return places.suspects(lost.failure, lost.criterion, self._program)
 
     def _result(
         self, results: Mapping[str, CriterionResult], lost: _Lost, causes: list[Finding]
     ) -> CriterionResult:
         criterion, failure, program = lost.criterion, lost.failure, self._program
         result, hint = results[criterion.id], self._hint(lost, causes)
-        if lost.replay and lost.replay.is_faithful:
+        if lost.replay and lost.replay.fails_alike:
             earned = (each for each in program.exercise.criteria if results[each.id].earned)
             right = {name for each in earned for name in each.judges} - set(criterion.judges)
             result = self._with_trace(result, failure, lost.replay.trace, right)

@@ -19,14 +19,8 @@ MAX_DEPTH = 40
 MAX_SIZE = 2_000_000
 SHOWN_ITEMS = 8
 SHOWN_LETTERS = 40
-_BRACKETS: dict[type, str] = {
-    list: "[]",
-    tuple: "()",
-    set: "{}",
-    frozenset: "{}",
-    dict: "{}",
-    deque: "[]",
-}
+_BRACKETS: dict[type, str] = {list: "[]", deque: "[]", tuple: "()"}
+_BRACKETS |= {set: "{}", frozenset: "{}", dict: "{}"}
 _DATA = (type(None), bool, int, float, str, *_BRACKETS)
 _SAFE_MODULES = ("fractions", "decimal", "datetime")
 # Code that mentions one of these may go another way on each run, even with `random` seeded.

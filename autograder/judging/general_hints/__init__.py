@@ -12,10 +12,10 @@ from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import (
     crashes,
     endless_code,
-    loop_slips,
+    loop_mistakes,
     naming,
     none_values,
-    statement_slips,
+    statement_mistakes,
     unreadable,
     wrong_answers,
 )
@@ -33,13 +33,13 @@ def diagnose(
     gives_value: bool | None,
 ) -> Hint | None:
     """`causes` are failed statements behind it. `gives_value` says if the task wants an answer."""
-    trace = replay.trace if replay and replay.is_faithful else None
+    trace = replay.trace if replay and replay.fails_alike else None
     if failure.kind in (Kind.WRONG_VALUE, Kind.ASSERTION, Kind.NO_ERROR):
         hints = _of_wrong_answer(failure, program, trace, gives_value)
     else:
         hints = _of_no_answer(failure, program, trace, causes)
     if replay and not trace and failure.kind is Kind.WRONG_VALUE:
-        return next(statement_slips.remembered(replay.trace), None)
+        return next(statement_mistakes.remembered(replay.trace), None)
     return next(hints, None)
 
 
@@ -75,12 +75,12 @@ def _of_no_answer(
             yield from naming.after_failed_statement(failure.raised, place, program)
         yield from naming.behind_error(failure.raised, program)
         if trace:
-            yield from statement_slips.returned_error(trace, failure)
+            yield from statement_mistakes.returned_error(trace, failure)
             yield from endless_code.behind(failure, trace)
             yield from none_values.behind_error(failure, trace, program)
-            yield from loop_slips.behind_error(failure, trace)
+            yield from loop_mistakes.behind_error(failure, trace)
             if failure.error in ("IndexError", "UnboundLocalError", "ValueError"):
-                yield from statement_slips.other_empty(trace)
+                yield from statement_mistakes.other_empty(trace)
             yield from crashes.behind(failure, trace)
         yield from crashes.wrong_parameters(failure, program)
 
@@ -93,8 +93,8 @@ def _of_wrong_answer(
         return
     if trace:
         yield from unreadable.conflict_at(trace.root.steps[0].place)
-        yield from statement_slips.returned_error(trace, failure)
-        yield from statement_slips.other_empty(trace)
+        yield from statement_mistakes.returned_error(trace, failure)
+        yield from statement_mistakes.other_empty(trace)
     is_wanted = is_compared if gives_value is None else gives_value
     if is_wanted and call.result is None and failure.actual is None:
         if failure.kind is not Kind.NO_ERROR:
@@ -108,8 +108,8 @@ def _of_wrong_answer(
     is_about_the_call = is_compared or not str(failure.cause) or quotes_it
     if trace and is_about_the_call and not trace.is_cut:
         yield from none_values.inside_answer(failure, trace, program)
-        yield from statement_slips.behind_answer(trace)
-        yield from loop_slips.behind_answer(trace)
+        yield from statement_mistakes.behind_answer(trace)
+        yield from loop_mistakes.behind_answer(trace)
         if is_compared and failure.actual is call.result:
             yield from wrong_answers.ignored_parameter(trace)
             yield from wrong_answers.nearly_right(failure, trace)

@@ -22,6 +22,8 @@ _INSTEAD = {
     "list": {"add": "append", "push": "append", "find": "index", "delete": "remove"},
     "set": {"append": "add"},
 }
+_USUAL_METHODS = ("append", "remove", "index", "count", "pop", "get")
+_HAS_NO_ITEMS = re.compile(r"'(int|float)' (object is not subscriptable|is not)")
 _CALLABLE = re.compile(r"'(builtin_function_or_method|function|type)'")
 _ROUTINE = re.compile(r"'(builtin_function_or_method|method|function)'")
 
@@ -51,19 +53,8 @@ def wrong_parameters(failure: Failure, program: Program) -> Iterator[Hint]:
 def behind(failure: Failure, trace: Trace) -> Iterator[Hint]:
     if not trace.stack or trace.is_cut:
         return
-    step, text = trace.stack[-1], failure.error_text
-    if failure.error == "IndexError":
-        yield from _index(step)
-    elif failure.error == "ValueError":
-        yield from _value(step, text)
-    elif failure.error == "KeyError":
-        yield from _key(step)
-    elif failure.error == "TypeError":
-        yield from _type(step, text)
-    elif failure.error == "AttributeError":
-        yield from _attribute(step, text)
-    elif failure.error == "UnboundLocalError":
-        yield from _unset(step, text)
+    if explain := _BY_ERROR.get(failure.error):
+        yield from explain(trace.stack[-1], failure.error_text)
 
 
 def number_of(expression: ast.AST, known: Mapping[str, Value]) -> int | None:
@@ -82,15 +73,8 @@ def number_of(expression: ast.AST, known: Mapping[str, Value]) -> int | None:
     return value.size if value and value.type == "int" else None
 
 
-def _known(step: Step) -> dict[str, Value]:
-    """A comprehension's variables are not traced, and hide others of their name."""
-    loops = (part for part in step.parts if isinstance(part, ast.comprehension))
-    own = {variable(node) for loop in loops for node in all_nodes(loop.target)}
-    return {name: value for name, value in step.before.items() if name not in own}
-
-
-def _index(step: Step) -> Iterator[Hint]:
-    known = _known(step)
+def _index(step: Step, text: str) -> Iterator[Hint]:
+    known = step.known
     for part in step.parts:
         match part:
             case (
@@ -114,7 +98,7 @@ def _index(step: Step) -> Iterator[Hint]:
             if isinstance(getattr(part, "ctx", None), ast.Store):
                 advice = " Assigning replaces an item that is there; `append` adds one."
             yield hint("empty_sequence", step.place, name, ast.unparse(part), advice)
-        elif index > 0 and index < 10**6:
+        elif 0 < index < 10**6:
             items = f"{value.size} item{'s' * (value.size > 1)}"
             key = "index_past_end.pop" if isinstance(part, ast.Call) else "index_past_end"
             yield hint(key, step.place, ast.unparse(part), index, name, items, value.size - 1)
@@ -125,14 +109,14 @@ def _value(step: Step, text: str) -> Iterator[Hint]:
     for part in step.parts:
         match part:
             case ast.Call(ast.Name("max" | "min"), [items]) if "empty" in text:
-                if (value := _known(step).get(variable(items))) and value.size == 0:
+                if (value := step.known.get(variable(items))) and value.size == 0:
                     yield hint("empty_sequence", step.place, variable(items), ast.unparse(part), "")
             case ast.Call(ast.Attribute(items, "remove"), [item]) if "list.remove" in text:
                 if sum(getattr(each, "attr", "") == "remove" for each in step.parts) == 1:
                     yield hint("not_an_item", step.place, ast.unparse(item), ast.unparse(items))
 
 
-def _key(step: Step) -> Iterator[Hint]:
+def _key(step: Step, text: str) -> Iterator[Hint]:
     """Only where the line builds on the key's own old value, as in counting."""
     node = step.node
     target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
@@ -145,7 +129,7 @@ def _key(step: Step) -> Iterator[Hint]:
 
 
 def _type(step: Step, text: str) -> Iterator[Hint]:
-    known = _known(step)
+    known = step.known
 
     def kind(node: ast.AST) -> str:
         return known[variable(node)].type if variable(node) in known else ""
@@ -160,54 +144,33 @@ def _type(step: Step, text: str) -> Iterator[Hint]:
                     yield hint("loop_over_number", step.place, ast.unparse(source))
                 elif isinstance(source, ast.Name) and not kind(source) and _CALLABLE.match(text):
                     yield hint("not_a_collection.function", step.place, source.id)
-            case (
-                ast.Subscript(value=whole)
-                | ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[whole])
-            ) if kind(whole) in ("int", "float") and re.search(
-                rf"'{kind(whole)}' (object is not subscriptable|is not)", text
-            ):
+            case ast.Subscript(whole) | ast.Compare(_, [ast.In() | ast.NotIn()], [whole]) if (
+                refused := _HAS_NO_ITEMS.search(text)
+            ) and refused[1] == kind(whole):
                 yield hint("not_a_collection", step.place, variable(whole))
             case (
                 ast.AugAssign(target=whole, op=ast.Add(), value=item)
                 | ast.BinOp(left=whole, op=ast.Add(), right=item)
             ) if kind(whole) == "list" and kind(item) not in ("list", "tuple"):
-                is_single = variable(item) or (
-                    isinstance(item, ast.Subscript) and not isinstance(item.slice, ast.Slice)
-                )
-                is_refused = is_not_iterable and isinstance(part, ast.AugAssign)
-                if (
-                    is_single
-                    and "NoneType" not in text
-                    and (is_refused or "concatenate list" in text)
-                ):
+                is_indexed = isinstance(item, ast.Subscript) and type(item.slice) is not ast.Slice
+                is_refused = "concatenate list" in text or (is_not_iterable and part is step.node)
+                if (variable(item) or is_indexed) and is_refused and "NoneType" not in text:
                     yield hint("item_added_to_list", step.place, ast.unparse(item))
             case ast.Call(called, [given]) if text == f"'{kind(called)}' object is not callable":
                 is_swapped = not kind(given) and hasattr(builtins, variable(given))  # `items(max)`
                 if kind(called) in (*_SEQUENCES, "dict") and not is_swapped:
                     yield hint("wrong_brackets", step.place, variable(called), kind(called))
             case ast.Subscript(value=ast.Attribute() as method) if _is_method(method, known):
-                if _ROUTINE.match(text) and method.attr in (
-                    "append",
-                    "remove",
-                    "index",
-                    "count",
-                    "pop",
-                    "get",
-                ):
+                if _ROUTINE.match(text) and method.attr in _USUAL_METHODS:
                     yield hint("wrong_brackets.method", step.place, ast.unparse(method))
     if _ROUTINE.search(text):
-        callees = [part.func for part in step.parts if isinstance(part, ast.Call)]
-        passed = [part.value for part in step.parts if isinstance(part, ast.keyword)]
+        used = [part.func for part in step.parts if isinstance(part, ast.Call)]
+        used += [part.value for part in step.parts if isinstance(part, ast.keyword)]
         for part in step.parts:
-            is_named = isinstance(part, ast.Attribute) and part not in callees + passed
-            if isinstance(part, ast.Attribute) and is_named and _is_method(part, known):
+            if isinstance(part, ast.Attribute) and part not in used and _is_method(part, known):
                 yield hint("not_called.here", step.place, ast.unparse(part))
     if re.search(r"indices must be .* not float|^slice indices|'float' .* as an integer", text):
-        floats = {
-            name
-            for name in map(variable, step.parts)
-            if name in known and known[name].type == "float"
-        }
+        floats = {variable(part) for part in step.parts if kind(part) == "float"}
         makers = [each for each in step.frame.steps if not floats.isdisjoint(each.changes)]
         if any(isinstance(part, ast.Div) for each in (step, *makers) for part in each.parts):
             yield hint("float_index", step.place)
@@ -220,12 +183,9 @@ def _is_method(node: ast.Attribute, known: Mapping[str, Value]) -> bool:
 
 
 def _attribute(step: Step, text: str) -> Iterator[Hint]:
-    for part in step.parts:
-        if not isinstance(part, ast.Attribute) or not (
-            value := _known(step).get(variable(part.value))
-        ):
-            continue
-        name, kind = part.attr, value.type
+    for part in (each for each in step.parts if isinstance(each, ast.Attribute)):
+        value = step.known.get(variable(part.value))
+        name, kind = part.attr, value.type if value else ""
         if kind not in _TYPES or not text.endswith(f"{kind}' object has no attribute '{name}'"):
             continue
         if near := meant(name, (each for each in dir(_TYPES[kind]) if each[0] != "_")):
@@ -243,6 +203,9 @@ def _attribute(step: Step, text: str) -> Iterator[Hint]:
 
 def _unset(step: Step, text: str) -> Iterator[Hint]:
     for name in (each for each in map(variable, step.parts) if each and f"'{each}'" in text):
-        source = step.frame.file.text
-        is_global = re.search(rf"^{name}\s*=[^=]", source, re.MULTILINE)
+        is_global = step.frame.has_global(name)
         yield hint("unset_variable.global" if is_global else "unset_variable", step.place, name)
+
+
+_BY_ERROR = {"IndexError": _index, "KeyError": _key, "TypeError": _type, "ValueError": _value}
+_BY_ERROR |= {"AttributeError": _attribute, "UnboundLocalError": _unset}

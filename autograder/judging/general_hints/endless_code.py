@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from autograder.judging.failure_record import Failure, Kind
-from autograder.judging.general_hints import loop_slips
+from autograder.judging.general_hints import loop_mistakes
 from autograder.judging.general_hints.crashes import number_of
 from autograder.judging.general_hints.hint_texts import Hint, hint, listed
-from autograder.judging.tracing.call_trace import Loop, Trace, Value, variable
+from autograder.judging.tracing.call_trace import Loop, Trace, Value, contains, variable
 from autograder.source.tree_nodes import all_nodes
 
 FEWEST_ROUNDS = 6
@@ -18,16 +18,7 @@ SMALL_INPUT = 100
 HUGE = 1_000_000
 _PURE = {"len", "abs", "min", "max", "sum", "int", "str", "sorted", "list", "set", "range", "print"}
 _PURE |= {"enumerate", "isinstance", "tuple", "round", "float", "any", "all", "zip", "reversed"}
-_CHOICES = (
-    ast.If,
-    ast.IfExp,
-    ast.BoolOp,
-    ast.For,
-    ast.While,
-    ast.Try,
-    ast.comprehension,
-    ast.Match,
-)
+_CHOICES = ast.If, ast.IfExp, ast.BoolOp, ast.For, ast.While, ast.Try, ast.comprehension, ast.Match
 
 
 def behind(failure: Failure, trace: Trace) -> Iterator[Hint]:
@@ -55,7 +46,7 @@ def _recursion(trace: Trace, *, is_too_deep: bool) -> Iterator[Hint]:
         name, place = steps[0].frame.name, steps[-2].place
         starts = [step.frame.start for step in steps]
         is_direct = len({step.frame.node for step in trace.stack[-FEWEST_LEVELS:]}) == 1
-        if is_direct and not any(isinstance(each, _CHOICES) for each in all_nodes(node)):
+        if is_direct and not contains(node, *_CHOICES):
             yield hint("endless_recursion.no_case", place, name)
         if starts[-1] in starts[:-1] and all(map(_is_whole, starts[-1].values())):
             yield hint("endless_recursion.same", place, name)
@@ -71,19 +62,17 @@ def _loop(loop: Loop) -> Iterator[Hint]:
     starts = [each[0].before for each in late.rounds]
     growing = [name for name in starts[0] if _grows(name, starts)]
     if isinstance(node, ast.For):
-        if (name := loop_slips.walked(loop)) in growing and _is_unconditional(loop, name):
-            step = loop_slips.resizing(late, name, shrinks=False)[0]
+        if (name := loop_mistakes.walked(loop)) in growing and _is_unconditional(loop, name):
+            step = loop_mistakes.resizing(late, name, shrinks=False)[0]
             yield hint("changed_while_walked.grows", step.place, name)
         return
     source = place.file.text
     more = f" `{_own_word(growing[0], source)}` grows all the while." if growing else ""
     changing = _changing(late, starts)
     choices = [each for each in all_nodes(node) if isinstance(each, ast.If | ast.IfExp | ast.While)]
-    has_exit = any(isinstance(each, ast.Break | ast.Return | ast.Raise) for each in all_nodes(node))
+    has_exit = contains(node, ast.Break, ast.Return, ast.Raise)
     names = [name for name in _read(node.test) if name in starts[0]]
-    is_assigned = any(
-        name in _written(each, starts[0]) for each in all_nodes(node) for name in names
-    )
+    is_assigned = any(_written(each, starts[0]) & set(names) for each in all_nodes(node))
     tests = [each.test for each in choices] if has_exit or is_assigned else [node.test]
     if not any(_may_change(test, changing, starts[0]) for test in tests):
         if isinstance(node.test, ast.Constant):
@@ -96,7 +85,7 @@ def _loop(loop: Loop) -> Iterator[Hint]:
             sides = [(number_of(left, each), number_of(right, each)) for each in starts]
             gaps = [abs(a - b) for a, b in sides if a is not None and b is not None]
             steps = {after - before for before, after in pairwise(gaps)}
-            is_plain = not any(isinstance(each, ast.Mod | ast.FloorDiv) for each in all_nodes(node))
+            is_plain = not contains(node, ast.Mod, ast.FloorDiv)
             if len(gaps) == len(starts) and len(steps) == 1 and min(steps) >= 0 and is_plain:
                 yield hint("endless_loop.apart", place, ast.unparse(left), ast.unparse(right), more)
     calls = [each for each in all_nodes(node) if isinstance(each, ast.Call)]
@@ -111,12 +100,10 @@ def _changing(loop: Loop, starts: list[Mapping[str, Value]]) -> set[str]:
     """The variables that differ between rounds, may do so unseen, or are made from such."""
     first = starts[0]
     changing = {name for each in starts for name in each if each[name] != first.get(name)}
-    changing |= {name for name, value in first.items() if "<" in value.text and name != "self"}
+    changing |= {name for name, value in first.items() if value.is_opaque and name != "self"}
     statements = [each for each in all_nodes(loop.node) if isinstance(each, ast.stmt)]
     written = {each: _written(each, first) for each in statements}
-    changing |= {
-        n for names in written.values() for n in names if n in first and "…" in first[n].text
-    }
+    changing |= {name for names in written.values() for name in names if first[name].is_cut}
     for _ in statements:
         for statement, names in written.items():
             source = getattr(statement, "value", None) or getattr(statement, "iter", None)
@@ -132,9 +119,7 @@ def _may_change(expression: ast.AST, changing: set[str], known: Mapping[str, Val
             case ast.Call(func=ast.Name(id=name)) if name not in _PURE:
                 return True
             case ast.Attribute(value=owner) if variable(node) not in known:
-                if variable(owner) == "self" or (
-                    isinstance(owner, ast.Name) and owner.id not in known
-                ):
+                if isinstance(owner, ast.Name) and (owner.id == "self" or owner.id not in known):
                     return True
     return not changing.isdisjoint(_read(expression))
 
@@ -149,7 +134,7 @@ def _written(statement: ast.AST, known: Mapping[str, Value]) -> set[str]:
     if not isinstance(statement, ast.stmt):
         return set()
     targets = [*getattr(statement, "targets", ()), getattr(statement, "target", None)]
-    stored = (node for each in filter(None, targets) for node in all_nodes(each))
+    stored = all_nodes(*filter(None, targets))
     places = [node for node in stored if not isinstance(getattr(node, "ctx", None), ast.Load)]
     value = getattr(statement, "value", None)
     calls = [node.func for node in all_nodes(value or ast.Pass()) if isinstance(node, ast.Call)]
@@ -169,13 +154,13 @@ def _grows(name: str, starts: list[Mapping[str, Value]]) -> bool:
 
 def _is_unconditional(loop: Loop, name: str) -> bool:
     """A search that adds to its own list, as long as it finds something new, does end."""
-    steps = loop_slips.resizing(loop, name, shrinks=False)
-    has_exit = any(isinstance(each, ast.Break | ast.Return) for each in all_nodes(loop.node))
+    steps = loop_mistakes.resizing(loop, name, shrinks=False)
+    has_exit = contains(loop.node, ast.Break, ast.Return)
     return not has_exit and any(step.node in loop.node.body for step in steps)
 
 
 def _is_whole(value: Value) -> bool:
-    return "…" not in value.text and ("<" not in value.text or value.type == "function")
+    return not value.is_cut and (not value.is_opaque or value.type == "function")
 
 
 def _own_word(name: str, source: str) -> str:

@@ -44,43 +44,38 @@ def misspelt_definition(wanted: str, nearby: Iterable[str], program: Program) ->
         yield hint("misspelt_name", _defined_at("__repr__", program), "__repr__", name)
     bound = [each for statement in program.statements for each, _ in bindings(statement)]
     expected = {loose(word) for file in exercise.stubs for word in re.findall(r"\w+", file.text)}
-    strangers = [each for each in (nearby if owner else bound) if loose(each) not in expected]
-    if near := meant(name, [each for each in strangers if not each.startswith("test")]):
+    unexpected = [each for each in (nearby if owner else bound) if loose(each) not in expected]
+    if near := meant(name, [each for each in unexpected if not each.startswith("test")]):
         yield hint("misspelt_name", _defined_at(near, program), near, name)
 
 
 def misplaced_definition(wanted: str, program: Program) -> Iterator[Hint]:
     owner, _, name = wanted.rpartition(".")
-    for parsed in program.files:
-        for statement in parsed.statements:
-            for node in all_nodes(statement):
-                if not isinstance(node, Definition) or loose(node.name) != loose(name):
-                    continue
-                place = Place(parsed.file, node.lineno)
-                if not owner and node is not statement:
-                    yield hint("misplaced_definition", place, node.name)
-                elif owner and node is statement:
-                    yield hint("misplaced_definition.outside", place, node.name, owner)
-                elif isinstance(statement, ast.ClassDef) and loose(statement.name) == loose(owner):
-                    for outer in statement.body:
-                        is_inside = outer is not node and holds(outer, node.lineno)
-                        if is_inside and isinstance(outer, ast.FunctionDef):
-                            yield hint(
-                                "misplaced_definition.in_method", place, node.name, outer.name
-                            )
+    for file, top in ((each.file, top) for each in program.files for top in each.statements):
+        is_in_owner = isinstance(top, ast.ClassDef) and loose(top.name) == loose(owner)
+        for node in all_nodes(top):
+            if not isinstance(node, Definition) or loose(node.name) != loose(name):
+                continue
+            place = Place(file, node.lineno)
+            if not owner and node is not top:
+                yield hint("misplaced_definition", place, node.name)
+            elif owner and node is top:
+                yield hint("misplaced_definition.outside", place, node.name, owner)
+            for outer in getattr(top, "body", ()) if is_in_owner else ():
+                if isinstance(outer, ast.FunctionDef) and node in all_nodes(*outer.body):
+                    yield hint("misplaced_definition.in_method", place, node.name, outer.name)
 
 
 def after_failed_statement(error: Error, place: Place | None, program: Program) -> Iterator[Hint]:
     name = unknown_name(error, program)
-    for parsed in program.files:
-        for broken in (each for each in parsed.broken if name in each.names):
-            yield from unreadable.behind(Place(parsed.file, broken.line))
-            yield hint("broken_helper", None, name, broken.message, parsed.file.place(broken.line))
-        for statement in parsed.statements if place and parsed.file is place.file else ():
-            for bound, _ in bindings(statement) if place and holds(statement, place.line) else ():
+    for where, explanation in _broken_definitions(name, program):
+        yield from unreadable.behind(where)
+        yield explanation
+    if place:
+        for statement in (e for e in _statements_of(place, program) if holds(e, place.line)):
+            for bound, _ in bindings(statement):
                 if bound != name and is_typo(bound, name):
                     yield hint("misspelt_name", place, bound, name)
-    if place:
         yield from unreadable.behind(place)
         yield hint("failed_statement", place, name)
 
@@ -116,22 +111,19 @@ def _hidden_function(unknown: str, place: Place, program: Program) -> Iterator[H
     statements = _statements_of(place, program)
     scopes = [node for node in _around(place, program) if not isinstance(node, ast.ClassDef)]
     outer = [] if unknown else [each for each in statements if isinstance(each, ast.Assign)]
-    nodes = [node for scope in (*scopes[:1], *outer) for node in all_nodes(scope)]
-    variables = {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
-    variables |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    nodes = all_nodes(*scopes[:1], *outer)
     defined = (pair for statement in statements for pair in bindings(statement))
     functions = {name for name, value in defined if isinstance(value, Definition | ast.alias)}
     for node in nodes:
         match node:
-            case ast.Call(func=ast.Name(id=name), lineno=place.line) if name in variables:
+            case ast.Call(func=ast.Name(id=name), lineno=place.line) if name in _variables(nodes):
                 if unknown in ("", name) and (name in functions or hasattr(builtins, name)):
                     yield hint("hidden_function", None, name)
 
 
 def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Iterator[Hint]:
     starts = [each for each in kind.body if getattr(each, "name", "") == "__init__"]
-    nodes = [node for method in starts for node in all_nodes(method)]
-    if any(_is_stored(node) and getattr(node, "id", "") == name for node in nodes):
+    if any(_is_stored(node) and getattr(node, "id", "") == name for node in all_nodes(*starts)):
         yield hint("missing_self.stored", None, name)
     yield from misplaced_definition(f"{kind.name}.{name}", program)
     if name not in _attributes(kind) and (near := meant(name, _attributes(kind))):
@@ -139,10 +131,8 @@ def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Itera
 
 
 def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hint]:
-    for parsed in program.files:
-        for broken in (each for each in parsed.broken if name in each.names):
-            yield hint("broken_helper", None, name, broken.message, parsed.file.place(broken.line))
-    homes = {
+    yield from (explanation for _, explanation in _broken_definitions(name, program))
+    definitions = {
         parsed.file.path: statement
         for parsed in program.files
         for statement in parsed.statements
@@ -150,14 +140,10 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         and (parsed.file is place.file or not is_test_file(parsed.file))
     }
     scopes = _around(place, program)
-    nodes = [
-        node for scope in scopes if not isinstance(scope, ast.ClassDef) for node in all_nodes(scope)
-    ]
+    nodes = all_nodes(*(scope for scope in scopes if not isinstance(scope, ast.ClassDef)))
     visible = {each for top in _statements_of(place, program) for each, _ in bindings(top)}
-    visible |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    visible |= {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
-    visible |= {node.name for node in nodes if isinstance(node, Definition)}
-    if own := homes.get(place.file.path):
+    visible |= _variables(nodes) | {node.name for node in nodes if isinstance(node, Definition)}
+    if own := definitions.get(place.file.path):
         if own.lineno > place.line and not place.file.cells and not scopes:
             yield hint("used_too_early", None, name)
     elif name not in visible:
@@ -167,8 +153,8 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         names = visible | built_ins if is_called else visible - functions if scopes else visible
         near = meant(name, names - _unlikely(name, nodes) | {"True", "False", "None"})
         is_shared = name in functions or name.isupper() or program.exercise.target_for(name)
-        if homes and is_shared and not near:
-            module = PurePosixPath(min(homes)).stem
+        if definitions and is_shared and not near:
+            module = PurePosixPath(min(definitions)).stem
             yield hint("missing_import", None, name, f"from {module} import {name}")
         elif line := _usual_import(name, program):
             yield hint("missing_import", None, name, line)
@@ -176,6 +162,18 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
             yield hint("misspelt_name", None, name, near)
         elif scopes:
             yield hint("unknown_name.function" if is_called else "unknown_name", place, name)
+
+
+def _broken_definitions(name: str, program: Program) -> Iterator[tuple[Place, Hint]]:
+    for parsed in program.files:
+        for broken in (each for each in parsed.broken if name in each.names):
+            details = name, broken.message, parsed.file.place(broken.line)
+            yield Place(parsed.file, broken.line), hint("broken_helper", None, *details)
+
+
+def _variables(nodes: list[ast.AST]) -> set[str]:
+    stored = {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
 def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
@@ -198,7 +196,7 @@ def _statements_of(place: Place, program: Program) -> tuple[ast.stmt, ...]:
 def _around(place: Place, program: Program) -> list[ast.AST]:
     """The classes and functions that hold a line, outermost first."""
     tops = (each for each in _statements_of(place, program) if holds(each, place.line))
-    nodes = (node for top in tops for node in all_nodes(top))
+    nodes = all_nodes(*tops)
     return [n for n in nodes if isinstance(n, Definition | ast.Lambda) and holds(n, place.line)]
 
 

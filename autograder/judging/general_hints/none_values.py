@@ -17,6 +17,7 @@ _INSTEAD = {
     "sort": " Or use `sorted(...)`, which gives a new list.",
     "reverse": " Or use `[::-1]`, which gives a new list.",
 }
+_TAKE_NONE = ast.Is, ast.IsNot, ast.Eq, ast.NotEq
 MOST_LINKS = 50
 
 
@@ -26,10 +27,8 @@ def behind_answer(failure: Failure, trace: Trace | None, program: Program) -> It
     elif (found := definition_of(failure.function, program)) and "(" not in failure.function:
         node = found[1]
         if isinstance(node, ast.FunctionDef) and not node.decorator_list and not gives_value(node):
-            is_printed = _prints_answer(failure)
-            yield hint(
-                "prints_instead_of_returning" if is_printed else "forgotten_return", None, node.name
-            )
+            key = "prints_instead_of_returning" if _prints_answer(failure) else "forgotten_return"
+            yield hint(key, None, node.name)
 
 
 def inside_answer(failure: Failure, trace: Trace, program: Program) -> Iterator[Hint]:
@@ -49,17 +48,13 @@ def behind_error(failure: Failure, trace: Trace, program: Program) -> Iterator[H
     # A `None` in a parameter came from the caller's line.
     for step in reversed(trace.stack):
         tests = [each for each in step.parts if isinstance(each, ast.Compare)]
-        harmless = [
-            e.left for e in tests if isinstance(e.ops[0], ast.Is | ast.IsNot | ast.Eq | ast.NotEq)
-        ]
+        harmless = [each.left for each in tests if isinstance(each.ops[0], _TAKE_NONE)]
         written = getattr(step.node, "targets", ())
         for part in step.parts:
             if variable(part) and part not in harmless and part not in written:
                 yield from search.in_expression(part, step, is_none=False)
         for call in _used_calls(step):
-            if call is not getattr(step.node, "value", None) or isinstance(
-                step.node, ast.AugAssign
-            ):
+            if isinstance(step.node, ast.AugAssign) or call is not getattr(step.node, "value", 0):
                 yield from search.in_expression(call, step, is_none=False)
                 yield from _missing_key(call, step)
         for frame in step.calls:  # As when it is the `key` of `sorted`.
@@ -87,25 +82,18 @@ class _Search:
         if not frame.steps:
             return
         if step := frame.returned_at:
-            value = (
-                step.node.body
-                if isinstance(step.node, ast.Lambda)
-                else getattr(step.node, "value", step.node)
-            )
+            node = step.node
+            value = node.body if isinstance(node, ast.Lambda) else getattr(node, "value", node)
             if value is None:
                 yield hint("forgotten_return.bare", step.place)
             else:
                 yield from self.in_expression(value, step, is_none=True)
             return
         last = frame.steps[-1]
-        if not isinstance(last.node, ast.Expr | ast.Assign | ast.AugAssign | ast.Pass) and any(
-            isinstance(each, ast.Return)
-            and each.lineno == last.node.lineno
-            and not isinstance(each.value, ast.Constant)
-            and isinstance(last.node, ast.If)
-            for each in all_nodes(last.node)
-        ):
-            return  # With `if` and `return` on one line, the trace does not say which way it went.
+        for each in all_nodes(last.node) if isinstance(last.node, ast.If) else ():
+            is_beside = isinstance(each, ast.Return) and each.lineno == last.node.lineno
+            if is_beside and not isinstance(vars(each)["value"], ast.Constant):
+                return  # With `if` and `return` on one line, the trace does not say if it ran.
         called = _name(last.node.value) if isinstance(last.node, ast.Expr) else ""
         if any(each.name == called and gives_value(each.node) for each in last.calls):
             yield hint("dropped_result.call", last.place, called)

@@ -8,6 +8,7 @@ from typing import Any
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Trace, variable
+from autograder.source.tree_nodes import all_nodes
 
 _LAZY = re.compile(r"map|filter|generator|zip|reversed|\w+iterator")
 
@@ -50,25 +51,25 @@ def nearly_right(failure: Failure, trace: Trace) -> Iterator[Hint]:
 
 def ignored_parameter(trace: Trace) -> Iterator[Hint]:
     root = trace.root
-    names = [node for node in ast.walk(root.node) if isinstance(node, ast.Name)]
+    names = [node for node in all_nodes(root.node) if isinstance(node, ast.Name)]
     read = {node.id for node in names if isinstance(node.ctx, ast.Load)}
-    read |= {variable(n.target) for n in ast.walk(root.node) if isinstance(n, ast.AugAssign)}
+    read |= {variable(n.target) for n in all_nodes(root.node) if isinstance(n, ast.AugAssign)}
     # A method may have to take what its siblings take, and `_name` is left unused on purpose.
     if "self" in root.start or root.name == "lambda" or read & {"locals", "vars", "eval"}:
         return
     for name in (each for each in root.arguments if not each.startswith("_")):
-        uses = (step for step in root.steps if name in map(variable, ast.walk(step.node)))
         if name not in read:
             yield hint("ignored_parameter", None, root.name, name)
-        elif (first := next(uses, None)) and first.node in getattr(root.node, "body", ()):
+        first = next((step for step in root.steps if _mentions(step.node, name)), None)
+        if first and name in first.changes and first.node in getattr(root.node, "body", ()):
             match first.node:
                 case ast.Assign([ast.Name(target)], value) | ast.For(ast.Name(target), value):
-                    if (
-                        target == name
-                        and name in first.changes
-                        and name not in map(variable, ast.walk(value))
-                    ):
+                    if target == name and not _mentions(value, name):
                         yield hint("ignored_parameter.replaced", first.place, name)
+
+
+def _mentions(node: ast.AST, name: str) -> bool:
+    return name in map(variable, all_nodes(node))
 
 
 def _text(value: Any, depth: int = 0) -> str:

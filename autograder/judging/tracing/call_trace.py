@@ -1,6 +1,7 @@
 """What the tracer saw, joined to the student's syntax trees."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -23,6 +24,15 @@ class Value(NamedTuple):
     type: str
     size: int | None  # A length, or a whole number itself.
 
+    @property
+    def is_cut(self) -> bool:
+        return "…" in self.text
+
+    @property
+    def is_opaque(self) -> bool:
+        """It is, or holds, an object that is shown by its type alone."""
+        return "<" in self.text
+
 
 @dataclass(eq=False, slots=True)
 class Step:
@@ -42,6 +52,17 @@ class Step:
     def parts(self) -> list[ast.AST]:
         """Its syntax in reading order, without the statements that it holds."""
         return _parts(self.node)
+
+    @property
+    def untraced(self) -> set[str]:
+        """The variables of its comprehensions, which hide others of their name."""
+        targets = (part.target for part in self.parts if isinstance(part, ast.comprehension))
+        return set(map(variable, all_nodes(*targets)))
+
+    @property
+    def known(self) -> dict[str, Value]:
+        untraced = self.untraced
+        return {name: value for name, value in self.before.items() if name not in untraced}
 
     def value_of(self, expression: ast.AST) -> Value | None:
         return self.before.get(variable(expression))
@@ -93,6 +114,9 @@ class Frame:
             returns = (each for each in reversed(self.steps) if isinstance(each.node, ast.Return))
             return next(returns, None if isinstance(last.node, ast.With) else last)
         return None
+
+    def has_global(self, name: str) -> bool:
+        return bool(re.search(rf"^{name}\s*=[^=]", self.file.text, re.MULTILINE))
 
     @cached_property
     def loops(self) -> list[Loop]:
@@ -146,10 +170,9 @@ def read_trace(reply: Message, program: Program) -> Trace | None:
         (steps_of[caller[0]][caller[1]].calls if caller else roots).append(frame)
     if not roots or not roots[-1].steps:
         return None
-    is_from_stand_in = [call["raised"] for call in reply["calls"] if "raised" in call][-1:] == [
-        True
-    ]
-    return Trace(frames, roots[-1], bool(reply["is_cut"]), bool(reply["varies"]), is_from_stand_in)
+    raised = [call["raised"] for call in reply["calls"] if "raised" in call]
+    is_cut, varies = bool(reply["is_cut"]), bool(reply["varies"])
+    return Trace(frames, roots[-1], is_cut, varies, raised[-1:] == [True])
 
 
 def _frame(call: Message, program: Program) -> Frame:
@@ -222,6 +245,10 @@ def _parts(node: ast.AST) -> list[ast.AST]:
 
 def _first_line(node: Statement) -> int:
     return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+
+
+def contains(node: ast.AST, *kinds: type) -> bool:
+    return any(isinstance(each, kinds) for each in all_nodes(node))
 
 
 def holds(node: Statement, line: int) -> bool:

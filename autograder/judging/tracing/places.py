@@ -31,7 +31,7 @@ def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | Non
     return Place(site.file, site.line), site.value
 
 
-def suspects(failure: Failure, criterion: Criterion, program: Program) -> list[str]:
+def involved(failure: Failure, criterion: Criterion, program: Program) -> list[str]:
     """The functions that the failure is about. A suite's own sentence may name them."""
     if failure.kind is not Kind.ASSERTION and failure.function:
         return [failure.function]
@@ -59,7 +59,7 @@ def without_trace(
         if program.exercise.solutions:  # The self-check lists what is not started in one line each.
             yield finding_at(failure.place, "Your code for this star goes here.")
     elif failure.kind is not Kind.MISSING:
-        for function in suspects(failure, criterion, program)[:MOST_DEFINITIONS]:
+        for function in involved(failure, criterion, program)[:MOST_DEFINITIONS]:
             if found := definition_of(function, program):
                 name = program.spelling(function.partition("(")[0])
                 yield finding_at(found[0], f"This check is about `{name}`, which starts here.")

@@ -20,7 +20,7 @@ MOST_EARLIER_CALLS = 200
 @dataclass(frozen=True, slots=True)
 class Replay:
     trace: Trace
-    is_faithful: bool  # It went wrong in the same way. If not, it relied on earlier calls.
+    fails_alike: bool  # It went wrong in the same way. If not, it relied on earlier calls.
 
 
 def replay(student: Student, failure: Failure) -> Replay | None:

@@ -3,12 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from autograder.base.phrases import counted
 from autograder.base.private_details import without_private_details
 from autograder.base.records import TraceRow
 from autograder.judging.tracing.call_trace import Frame, Step, Trace, Value, holds, loop_from
-from autograder.source.tree_nodes import all_nodes
 
 FIRST_ROWS, LAST_ROWS = 11, 6
 MOST_ROUNDS = 4
@@ -31,7 +31,7 @@ def step_table(trace: Trace, error: str, shows_values: bool) -> tuple[TraceRow, 
 class _Table:
     def __init__(self, trace: Trace, error: str, shows_values: bool) -> None:
         self._trace, self._error, self._shows_values = trace, error, shows_values
-        self._lines: dict[str, list[str]] = {}
+        self._lines = cache(lambda text: text.split("\n"))
 
     def of_frame(self, frame: Frame, depth: int) -> Iterator[TraceRow]:
         named = {part.attr for step in frame.steps for part in step.parts if hasattr(part, "attr")}
@@ -84,12 +84,7 @@ class _Table:
 
     def _effect(self, step: Step) -> str:
         frame, node = step.frame, step.node
-        own = {
-            getattr(part, "id", "")
-            for each in step.parts
-            if isinstance(each, ast.comprehension)
-            for part in all_nodes(each.target)
-        }
+        own = step.untraced
         changes = {k: v for k, v in step.changes.items() if k not in own and v.type != "function"}
         effects = [self._assignments(frame.arguments if isinstance(node, ast.Lambda) else changes)]
         is_last = step is frame.steps[-1]
@@ -118,12 +113,8 @@ class _Table:
 
     def _row(self, frame: Frame, line: int, effect: str, depth: int, code: str = "") -> TraceRow:
         file = frame.file
-        if file.path not in self._lines:
-            self._lines[file.path] = file.text.split("\n")
-        code = _cut(
-            code or _COMMENT.sub("", self._lines[file.path][line - 1]).strip(), LONGEST_CODE
-        )
-        effect = _cut(effect, LONGEST_EFFECT)
+        code = code or _COMMENT.sub("", self._lines(file.text)[line - 1]).strip()
+        code, effect = _cut(code, LONGEST_CODE), _cut(effect, LONGEST_EFFECT)
         code, effect = map(without_private_details, (code, effect))
         return TraceRow(effect, code, file.path, line, file.line_name(line), depth)
 

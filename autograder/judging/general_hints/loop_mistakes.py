@@ -9,6 +9,8 @@ from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Loop, Step, Trace, holds, variable
 from autograder.source.tree_nodes import all_nodes
 
+_EMPTY = ("0", "[]", "{}", "''", "()", "set()", "list()")
+
 
 def behind_answer(trace: Trace) -> Iterator[Hint]:
     for loop in trace.loops:
@@ -65,8 +67,7 @@ def resizing(loop: Loop, name: str, *, shrinks: bool) -> list[Step]:
 
 
 def _ends_at_once(loop: Loop) -> Iterator[Hint]:
-    reached = _until_it_leaves(loop.node.body)
-    nodes = [node for statement in reached for node in all_nodes(statement)]
+    nodes = all_nodes(*_until_it_leaves(loop.node.body))
     exits = [node for node in nodes if isinstance(node, ast.Return | ast.Break | ast.Continue)]
     words = {type(node).__name__.lower() for node in exits}
     last = loop.rounds[0][-1]
@@ -93,25 +94,15 @@ def _until_it_leaves(block: Sequence[ast.stmt]) -> Sequence[ast.stmt]:
 def _starts_again(loop: Loop) -> Iterator[Hint]:
     """An empty start in the loop's own body, for something that only the code after it uses."""
     steps = loop.start.frame.steps
-    after = [
-        step
-        for step in steps[steps.index(loop.steps[-1]) :]
-        if not holds(loop.node, step.node.lineno)
-    ]
+    later = steps[steps.index(loop.steps[-1]) :]
+    after = [step for step in later if not holds(loop.node, step.node.lineno)]
     if len(loop.rounds) < 3 or len(loop.rounds[-1]) > 1:
         return
-    for step in loop.rounds[1]:
+    read = {variable(part) for step in after for part in step.parts}
+    changed = {name for step in loop.steps if step.node is not loop.node for name in step.changes}
+    for step in (each for each in loop.rounds[1] if each.node in loop.node.body):
         match step.node:
-            case ast.Assign(targets=[ast.Name(id=name)], value=value) if (
-                step.node in loop.node.body
-            ):
-                is_empty = ast.unparse(value) in ("0", "[]", "{}", "''", "()", "set()", "list()")
-                changed = {
-                    key for each in loop.steps if each.node is not loop.node for key in each.changes
-                }
-                is_read = any(variable(part) == name for each in after for part in each.parts)
-                is_built = any(
-                    name in each.changes for each in loop.steps if each.node is not step.node
-                )
-                if is_empty and is_read and is_built and changed == {name}:
+            case ast.Assign([ast.Name(name)], value) if ast.unparse(value) in _EMPTY:
+                others = (each for each in loop.steps if each.node is not step.node)
+                if name in read and changed == {name} and any(name in e.changes for e in others):
                     yield hint("reset_in_loop", step.place, name)

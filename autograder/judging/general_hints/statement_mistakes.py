@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
-from autograder.judging.tracing.call_trace import Step, Trace, variable
-from autograder.source.tree_nodes import all_nodes
+from autograder.judging.tracing.call_trace import Step, Trace, contains, variable
 
 _GIVE_NEW_VALUES = {"sorted", "reversed", "list", "tuple", "set", "str", "int", "abs", "round"}
+_MAKES_AN_OBJECT = ast.List, ast.Dict, ast.Set, ast.Call
 _METHODS = {"list": list, "dict": dict, "set": set, "str": str}
 
 
@@ -21,11 +21,9 @@ def behind_answer(trace: Trace) -> Iterator[Hint]:
 
 
 def returned_error(trace: Trace, failure: Failure) -> Iterator[Hint]:
-    is_wanted = isinstance(failure.expected, BaseException) or (
-        isinstance(failure.expected, type) and issubclass(failure.expected, BaseException)
-    )
-    root = trace.root
-    for frame in [root, *(call for call in trace.frames if call.name == "__init__")]:
+    kind = failure.expected if isinstance(failure.expected, type) else type(failure.expected)
+    is_wanted = issubclass(kind, BaseException)
+    for frame in [trace.root, *(call for call in trace.frames if call.name == "__init__")]:
         step = frame.returned_at if frame.steps else None
         if step and frame.result and frame.result.type == "exception" and not is_wanted:
             yield hint("returns_error", step.place)
@@ -43,10 +41,8 @@ def other_empty(trace: Trace) -> Iterator[Hint]:
             case ast.Compare(ast.Name(name), [ast.Eq()], [ast.List([]) | ast.Tuple([]) as empty]):
                 value, kind = step.before.get(name), type(empty).__name__.lower()
                 is_empty = value == root.arguments.get(name) and value and value.size == 0
-                is_only_test = (
-                    sum(ast.unparse(root.node).count(f"{name} == {each}") for each in ("()", "[]"))
-                    == 1
-                )
+                source = ast.unparse(root.node)
+                is_only_test = source.count(f"{name} == ()") + source.count(f"{name} == []") == 1
                 if value and is_empty and is_only_test and {value.type, kind} == {"list", "tuple"}:
                     yield hint("other_empty", step.place, name, value.type, ast.unparse(empty))
 
@@ -56,40 +52,28 @@ def remembered(trace: Trace) -> Iterator[Hint]:
     for frame in trace.frames:
         arguments = frame.node.args
         defaults = zip(reversed(arguments.args), reversed(arguments.defaults), strict=False)
-        mutable = {
-            each.arg
-            for each, value in defaults
-            if isinstance(value, ast.List | ast.Dict | ast.Set | ast.Call)
-        }
+        mutable = {each.arg for each, value in defaults if isinstance(value, _MAKES_AN_OBJECT)}
         for step in frame.steps:
             for name in filter(None, map(variable, step.parts)):
                 if name not in step.changes or name not in frame.start:
                     continue
                 if name in mutable and frame is trace.root:
                     yield hint("remembers_between_calls.default", step.place, name)
-                elif name not in frame.arguments and re.search(
-                    rf"^{name}\s*=[^=]", frame.file.text, re.MULTILINE
-                ):
+                elif name not in frame.arguments and frame.has_global(name):
                     yield hint("remembers_between_calls", step.place, name)
 
 
 def _does_nothing(step: Step) -> Iterator[Hint]:
     # In a `try`, an expression may be there to see whether it raises.
-    if not isinstance(step.node, ast.Expr) or step.changes:
-        return
-    if any(isinstance(node, ast.Try) for node in all_nodes(step.frame.node)):
+    if not isinstance(step.node, ast.Expr) or step.changes or contains(step.frame.node, ast.Try):
         return
     value = step.node.value
     shown = ast.unparse(value)
     shown = shown if len(shown) <= 60 else f"{shown[:57]}..."
     match value:
-        case ast.Compare(left=left, ops=[ast.Eq()]) if isinstance(
-            left, ast.Name | ast.Subscript | ast.Attribute
-        ):
+        case ast.Compare(ast.Name() | ast.Subscript() | ast.Attribute() as left, [ast.Eq()]):
             yield hint("dropped_result.comparison", step.place, ast.unparse(left))
-        case ast.BinOp() | ast.Subscript() if not any(
-            isinstance(part, ast.Call) for part in step.parts
-        ):
+        case ast.BinOp() | ast.Subscript() if not contains(value, ast.Call):
             yield hint("dropped_result", step.place, shown)
         case ast.Call(func=ast.Name(id=name)) if name in _GIVE_NEW_VALUES:
             has_effect = any(variable(part) == "print" for part in step.parts)
