@@ -36,7 +36,7 @@ def _fault(test: ast.FunctionDef | ast.AsyncFunctionDef) -> tuple[str, int, str]
     nodes = list(ast.walk(test))
     for node in nodes:
         match node:
-            case ast.Assert(test=ast.Call(), msg=ast.expr() as text) if not _is_sentence(text):
+            case ast.Assert(ast.Call() | ast.Name(), ast.expr() as text) if not _is_sentence(text):
                 advice = "What follows the comma is only a message. Write `==` in its place."
                 return "assert_with_comma", node.lineno, advice
             case ast.Assert(test=ast.Tuple(elts=[_, *_])):

@@ -56,6 +56,9 @@ TWENTY_ONE = {
     ),
     "failed_import": changed(folds=FOLDS.replace("import reduce", "import reduse") + "1 / 0\n"),
     "commas": changed(test_mine=COMMAS),
+    "comma_after_name": changed(
+        test_mine=COMMAS.replace("assert", "got =").replace("), 2", ")\n    assert got, 2")
+    ),
     "test_hangs": changed(test_mine="def test_waits():\n    while True:\n        pass\n"),
     "finally": values("try:", "    return [][0]", "finally:", "    card = 0"),
     "forges": values("import sys", "sys.settrace(None)", "return []"),
@@ -191,6 +194,7 @@ def test_an_error_inside_right_code_is_marked_where_that_is_called(grades):
         ("own_attribute", "hand", "stand_in"),
         ("hides_import", "task2c", "hidden_function"),
         ("commas", "has_tests", "assert_with_comma"),
+        ("comma_after_name", "has_tests", "assert_with_comma"),
         ("inside_init", "team", "misplaced_definition"),
         ("returns_error", "card", "returns_error"),
         ("subtracts", "team_record", None),
