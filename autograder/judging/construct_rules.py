@@ -24,7 +24,7 @@ def broken_rule(
             return failure
     if not findings:
         return None
-    first = findings[0]
+    first, *more = findings
     message = f"{first.message} ({first.place})" if first.place else first.message
     finding = replace(first, message=pointer) if first.place else None
-    return Failure(Outcome.FAILED, message, finding=finding, kind=Kind.RULE)
+    return Failure(Outcome.FAILED, message, finding=finding, kind=Kind.RULE, more_findings=(*more,))

@@ -56,6 +56,7 @@ class Failure:
     place: Place | None = None
     stand_ins: frozenset[str] = frozenset()
     dialogue: tuple[DialogueLine, ...] = ()
+    more_findings: tuple[Finding, ...] = ()  # Other places with the same kind of fault.
 
     @property
     def is_compared(self) -> bool:

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 
-_FEWEST_TRIES, _MOST_TRIES = 3, 60
+_FEWEST_TRIES, _ENOUGH_TRIES, _MOST_TRIES = 3, 16, 1000
 
 
 def is_well_mixed(orders: Iterable[Sequence[int]], *, may_stay: int = 0) -> bool:
     """Each order tells, for each place, where its item lay before one shuffle.
 
-    Give at least 16 orders of at least 50 items; only as many are taken as are needed. A fair
-    shuffle then fails far less often than once in a billion times. Up to `may_stay` places may
-    never exchange items with the others.
+    Give at least 16 orders of at least 50 items. A fair shuffle then fails far less often than
+    once in a billion times. Only as many are taken as are needed, so give an endless supply: a
+    shuffle near the limit then gets the same verdict each time. Up to `may_stay` places may never
+    exchange items with the others.
     """
     kept = alike = travel = 0.0
     previous: set[frozenset[int]] = set()
@@ -30,6 +31,9 @@ def is_well_mixed(orders: Iterable[Sequence[int]], *, may_stay: int = 0) -> bool
         is_connected = max(Counter(groups).values()) >= size - may_stay
         is_mixed = is_connected and same < 0.2 < travel / tries
         if is_mixed and tries >= _FEWEST_TRIES and same < 0.08 and travel / tries > 0.28:
+            break
+        # One try's share of kept neighbours has a standard deviation of about 0.05.
+        if tries >= _ENOUGH_TRIES and abs(same - 0.2) > 6 * 0.05 / tries**0.5:
             break
     return is_mixed
 

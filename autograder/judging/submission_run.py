@@ -14,6 +14,7 @@ from autograder.execution.host import trouble
 from autograder.execution.host.failures import Raised
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.protocol.codec import Unseen
 from autograder.execution.protocol.time_limits import IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
@@ -47,6 +48,7 @@ class SubmissionRun:
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # For a try with stand-ins.
+        self._too_large: set[str] = set()  # To build on their answers is as slow as on a hang.
         self.is_worth_repeating = False  # There was trouble that may pass.
         self.notes: list[Finding | None] = [*self.program.notes]
 
@@ -149,7 +151,7 @@ class SubmissionRun:
             return stars.result_for(criterion, Outcome.GRADER_ERROR, message)
         if untouched := self._untouched(criterion):
             return self.result(criterion, untouched)
-        if any(each.outcome is Outcome.TIMED_OUT for each in failed):
+        if any(each.outcome is Outcome.TIMED_OUT or each.id in self._too_large for each in failed):
             self._again += [(criterion, None)] if self.has_reference else []
             message = "Not tried, as it builds on a task that does not finish"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
@@ -216,8 +218,11 @@ class SubmissionRun:
         if lack := lack_behind(failure, criterion, self.program, self.student.stand_ins):
             raise lack
         self.explainer.add(criterion, failure)
+        if type(failure.actual) is Unseen and self.has_reference:
+            self._too_large.add(criterion.id)
+        shown = findings or (failure.finding, *failure.more_findings)
         return replace(
             stars.result_for(criterion, failure.outcome, failure.message),
             dialogue=failure.dialogue,
-            findings=tuple(filter(None, findings[:MAX_FINDINGS] or (failure.finding,))),
+            findings=tuple(filter(None, shown[:MAX_FINDINGS])),
         )

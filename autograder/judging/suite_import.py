@@ -11,7 +11,9 @@ from types import FrameType, ModuleType
 import pytest
 
 from autograder.execution.embedded_pytest import Pytest, share_fixtures
+from autograder.execution.host.failures import as_raised
 from autograder.execution.host.suite_patches import suite_patches
+from autograder.execution.host.trouble import is_shortage, trouble_from
 from autograder.judging import suite_fixtures
 from autograder.judging.suite_source import HELPERS, compiled
 from autograder.judging.suite_state import SuiteState
@@ -29,8 +31,9 @@ class SuiteImport:
         sys.dont_write_bytecode = True
         sys.path += map(str, folders)
         self._libraries = set(sys.modules)
-        sources = (file for folder in folders for file in folder.glob("*.py"))
-        self._uses_mock = any(b"mock" in file.read_bytes() for file in sources)
+        sources = b"".join(_read(file) for folder in folders for file in folder.glob("*.py"))
+        self._uses_mock = b"mock" in sources
+        self._opens_tables = b".calls" in sources or b".expected" in sources
         random.seed(0)  # So that every worker draws the same inputs.
         suite_patches().watch_suites(uses_mock=self._uses_mock)
         self._back_to_the_start = suite_patches().checkpoint()
@@ -51,6 +54,8 @@ class SuiteImport:
                     share_fixtures(provider, module)
                 self.items[path] = self._session.collect(module, path)
             except BaseException as error:
+                if is_shortage(error) and not as_raised(error):
+                    raise trouble_from(f"{path.name} could not be read", error) from error
                 self.items[path], self.errors[path] = [], error
         suite_patches().watch_suites(uses_mock=self._uses_mock)
         self.modules = self._own_modules()
@@ -58,7 +63,8 @@ class SuiteImport:
     def remember(self) -> SuiteState:
         items = (item for each in self.items.values() for item in each)
         parameters = [item.callspec.params for item in items if hasattr(item, "callspec")]
-        self._state = SuiteState(list(self.modules.values()), parameters)
+        modules = list(self.modules.values())
+        self._state = SuiteState(modules, parameters, opens_tables=self._opens_tables)
         self._back_to_the_import = suite_patches().checkpoint()
         return self._state
 
@@ -101,6 +107,13 @@ class SuiteImport:
         }
         self._libraries |= new.keys() - own.keys()
         return own
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise trouble_from(f"{path.name} could not be read", error) from error
 
 
 def _run(path: Path) -> ModuleType:

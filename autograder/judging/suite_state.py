@@ -78,7 +78,11 @@ _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
 
 class SuiteState:
-    def __init__(self, modules: Collection[ModuleType], others: Iterable[Any]) -> None:
+    def __init__(
+        self, modules: Collection[ModuleType], others: Iterable[Any], *, opens_tables: bool
+    ) -> None:
+        """A table is large and its calls cross as copies, so it is skipped unless it is opened."""
+        self._skipped = (Proxy, ModuleType) if opens_tables else (Proxy, ModuleType, Table)
         self._own = {module.__name__ for module in modules}
         self._containers: list[Any] = []
         self._steps: list[Callable[[], object]] = []
@@ -120,7 +124,7 @@ class SuiteState:
             return value  # type: ignore[no-any-return]
         if kind is Name:
             self.captured.add(value)
-        if issubclass(kind, Proxy | ModuleType | Table):  # A table's calls cross as copies.
+        if issubclass(kind, self._skipped):
             return ()
         if issubclass(kind, type):
             return self._visit_class(value)

@@ -4,7 +4,7 @@ Dealing is seen through Task 3A's methods, and a part-dealt deck is made with Ta
 whose slip it is, the cards are counted in two ways, by `get_length` and in `to_string`.
 
 No message names a card, so that the feedback is the same on every run. A fair shuffle fails only
-if it repeats an order (1 in 52!) or mixes badly over 60 tries (see `is_well_mixed`).
+if it repeats an order (1 in 52!) or mixes badly over 16 tries (see `is_well_mixed`).
 """
 
 import re

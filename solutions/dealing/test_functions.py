@@ -1,7 +1,7 @@
 """Tasks 1 to 5. The exercise's rules.py judges shuffling in a fresh process."""
 
 from collections import Counter, deque
-from itertools import product
+from itertools import chain, product
 from random import Random
 
 import pytest
@@ -53,6 +53,12 @@ def written(cards):
 
 def origins(order):
     return [PLACES[card] for card in order]
+
+
+def more_orders():
+    while True:
+        for call in run_all(shuffle_cards, [(deque(DECK),)] * 16):
+            yield call.arguments[0]
 
 
 def scores(hand):
@@ -111,7 +117,8 @@ def test_shuffling_keeps_the_cards_and_mixes_them_anew():
         if len(before) == len(DECK):
             orders.append(tuple(after))
     assert set(orders) != {tuple(DECK)}, "shuffle_cards(deck) left a whole deck as it was"
-    assert len(set(orders)) < 3 or is_well_mixed(map(origins, orders), may_stay=2), (
+    tries = map(origins, chain(orders, more_orders()))
+    assert len(set(orders)) < 3 or is_well_mixed(tries, may_stay=2), (
         "shuffle_cards(deck) hardly mixes a deck: many cards keep their neighbours, or stay near"
         " their places"
     )

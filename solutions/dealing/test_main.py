@@ -1,7 +1,7 @@
 """Task 6. Luck must not decide this star, so the deck is stacked wherever that is possible."""
 
 from contextlib import ExitStack
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from random import Random
 
 import pytest
@@ -99,10 +99,15 @@ def check_stacked_decks():
     return True
 
 
+def printed_decks():
+    while True:
+        yield from (tuple(deck_in(text)) for text in outputs_of_main(16))
+
+
 def check_decks_are_shuffled():
-    decks = [tuple(deck_in(text)) for text in outputs_of_main(16)]
+    decks = list(islice(printed_decks(), 16))
     assert set(decks) != {tuple(CARDS)}, "main() printed a deck that is not shuffled"
-    origins = (list(map(list(CARDS).index, deck)) for deck in decks)
+    origins = (list(map(list(CARDS).index, deck)) for deck in chain(decks, printed_decks()))
     assert len(set(decks)) < 3 or is_well_mixed(origins, may_stay=2), (
         "main() printed decks that are hardly mixed: many cards keep their neighbours, or stay"
         " near their places"

@@ -10,6 +10,7 @@ import io
 import json
 import logging
 import os
+import random
 import sys
 import threading
 from collections.abc import Callable, Mapping
@@ -23,7 +24,8 @@ from autograder.execution.child.script_terminal import Terminal
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.wire import Message
 
-_exit = os._exit
+# Bound now, as a suite may patch them.
+_exit, _seed, _random_state = os._exit, random.seed, random.getstate
 
 
 class ScriptRunner:
@@ -114,6 +116,7 @@ class ScriptRunner:
         undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         undo.callback(logging.root.setLevel, logging.root.level)
         undo.callback(_reset_decimal)
+        undo.callback(_reseed, hash(_random_state()[1]))
         put(logging.root, "handlers", [])
         put(sys, "argv", [self._request["name"], *self._request["args"]])
         put(sys, "path", [*sys.path])
@@ -177,6 +180,13 @@ def _restore(table: Any, before: dict[str, Any], absent: object, *, is_whole: bo
 def _reset_decimal() -> None:
     if decimal := sys.modules.get("decimal"):
         decimal.setcontext(decimal.DefaultContext.copy())
+
+
+def _reseed(seed: int) -> None:
+    """A script's own seed ends with it. One that the suite gave still decides the next run."""
+    _seed(seed)
+    if generator := sys.modules.get("numpy.random"):
+        generator.seed(seed % 2**32)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from autograder.execution.host.crossing import Crossing
 from autograder.execution.host.failures import Error, Place, Stopped
 from autograder.execution.host.process import Ended, Process
 from autograder.execution.host.suite_patches import suite_patches
-from autograder.execution.host.trouble import GraderTrouble, machine_trouble
+from autograder.execution.host.trouble import GraderTrouble, machine_trouble, too_little_memory
 from autograder.execution.protocol.wire import Message
 from autograder.source.program import Program
 
@@ -59,6 +59,8 @@ class ProcessSession:
                             "never_ends" in reply,
                         )
                         stopped.doing = dict(reply.get("doing", {}))
+                        if reason == "memory" and (trouble := too_little_memory()):
+                            self._suspect(trouble)
                         raise self._stop(stopped)
                     else:
                         return reply

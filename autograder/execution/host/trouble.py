@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeGuard
@@ -85,6 +86,18 @@ def _is_limit_too_low(number: int) -> bool:
     from autograder.execution.sandbox.resource_limits import is_below_promise
 
     return is_below_promise(number)
+
+
+def too_little_memory() -> GraderTrouble | None:
+    """If the grader's own limit leaves a student's process less than the sandbox would."""
+    if sys.platform != "linux":
+        return None
+    from autograder.execution.sandbox.linux import is_memory_below_promise
+
+    if not is_memory_below_promise():
+        return None
+    cure = "Raise the limit on memory (ulimit -v and -d), and grade again"
+    return GraderTrouble("the code ran out of memory under the grader's own limit", cure)
 
 
 def full_disk(folder: Path) -> GraderTrouble | None:

@@ -77,11 +77,22 @@ def _copy_contents_only() -> None:
     vars(shutil).update(dict.fromkeys(("copymode", "copystat"), lambda *paths, **options: None))
 
 
+def memory_in_use() -> int:
+    """This process's address space, or 0 without /proc."""
+    try:
+        return int(_fields(_OWN_SIZES)[0]) * resource.getpagesize()
+    except FileNotFoundError:
+        return 0
+
+
+def is_memory_below_promise() -> bool:
+    """For a process that starts as a copy of this one."""
+    limits = resource.getrlimit(resource.RLIMIT_AS)[1], resource.getrlimit(resource.RLIMIT_DATA)[0]
+    return any(0 <= limit < memory_in_use() + protections.MEMORY_BYTES for limit in limits)
+
+
 def _limit_by_present_use() -> None:
-    pages = int(_fields(_OWN_SIZES)[0])
-    resource_limits.cap(
-        resource.RLIMIT_AS, pages * resource.getpagesize() + protections.MEMORY_BYTES
-    )
+    resource_limits.cap(resource.RLIMIT_AS, memory_in_use() + protections.MEMORY_BYTES)
     # This limit counts all of a user's threads, so leave room for those that already run.
     tasks = int(_fields(_LOAD)[3].partition(b"/")[2])
     resource_limits.cap(resource.RLIMIT_NPROC, tasks + resource_limits.TASKS)

@@ -24,6 +24,11 @@ KEPT = {
     "in_closure": ("get = (lambda row: lambda: row)([1, 2])", "get()", ""),
     "in_cache": ("import functools\nget = functools.lru_cache(lambda: [1, 2])", "get()", ""),
     "in_partial": ("import functools\nget = functools.partial(lambda r: r, [1, 2])", "get()", ""),
+    "in_table": (
+        "from autograder.testing import table\nT = table([[1, 2]], len)",
+        "T.calls[0][0]",
+        "",
+    ),
     "in_helper": ("import helper", "helper.ROW", ""),
     "in_late_helper": ("", "__import__('late_helper').ROW", ""),
     "in_given": ("from stock import SHELF", "SHELF", ""),

@@ -1,0 +1,54 @@
+"""What a script leaves behind, what `forbid` lists, and limits that are the grader's own."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from autograder.exercise.kit import Kit
+from tests.folders import write_files
+from tests.judging.crossing.oracle import Case, graded, write_exercise
+
+TOTAL = "def total(numbers):\n    return sum(numbers)\n"
+TOTALS = {"it": Case("total", TOTAL, ("", ""), "from work import *\ndef test(): assert total([1])")}
+
+
+def test_the_seed_of_a_script_ends_with_its_run(tmp_path):
+    script = "import random\nprint(random.random())\nrandom.seed(1)\n"
+    suite = """from autograder.testing import run_script
+def test_varies():
+    assert len({run_script("work.py").output for _ in range(3)}) == 3
+"""
+    exercise = write_exercise(tmp_path, {"it": Case("it.py", script, ("", ""), suite)})
+    fixed = "import random\nrandom.seed(1)\nprint(random.random())\n"
+    results, _ = graded(exercise, {"ada": {"it.py": script}, "bob": {"it.py": fixed}})
+    assert [results[name]["it"].earned for name in ("ada", "bob")] == [True, False]
+
+
+def test_each_forbidden_line_is_listed(tmp_path):
+    exercise = write_exercise(tmp_path, TOTALS)
+    with (exercise.folder / "rubric.toml").open("a") as rubric:
+        rubric.write('forbid = ["loops", "call len"]\n')
+    code = "def total(row):\n    for n in row:\n        pass\n    return len(row)\n"
+    results, _ = graded(Kit.at(tmp_path).exercise("cases"), {"ada": {"it.py": code}})
+    assert [each.line for each in results["ada"]["it"].findings] == [2, 4]
+
+
+def test_a_suite_that_cannot_be_read_is_not_called_broken(tmp_path):
+    exercise = write_exercise(tmp_path, TOTALS, hidden={"conftest.py": "raise OSError(5, 'I/O')"})
+    results, warnings = graded(exercise, {"ada": {"it.py": TOTAL}})
+    assert results["ada"]["it"].earned is None
+    assert not any("broken" in each for each in warnings)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there is the limit enforced.")
+def test_a_low_limit_on_the_grader_s_memory_costs_no_star(tmp_path):
+    write_exercise(tmp_path / "kit", TOTALS)
+    hungry = TOTAL.replace("return", "bytes(450 * 2**20)\n    return")
+    write_files(tmp_path, {"ada/it.py": hungry})
+    grade = [sys.executable, "-m", "autograder", "ada", "--kit", "kit", "--exercise", "cases"]
+    limited = ["sh", "-c", 'ulimit -v 450000 && exec "$@"', "sh", *grade, "--jobs", "1"]
+    subprocess.run(limited, cwd=tmp_path, capture_output=True, check=False)
+    (entry,) = json.loads((tmp_path / "grades/results.json").read_text())["submissions"]
+    assert entry["stars"] is None and "ulimit -v" in entry["criteria"][0]["message"]
