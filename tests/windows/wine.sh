@@ -4,7 +4,7 @@
 #   bash tests/windows/wine.sh FOLDER [pytest arguments]
 #
 # Needs Wine (on Debian: apt-get install wine wine64), micromamba and pip. The first run fills
-# FOLDER, and later runs reuse it. Without arguments, every check in tests/windows runs.
+# FOLDER, and later runs reuse it. Without arguments, every check for Windows runs.
 set -euo pipefail
 mkdir -p "${1:?Name a folder for Wine and Python}"
 folder=$(realpath "$1")
@@ -14,6 +14,7 @@ cd "$(dirname "$0")/../.."
 export WINEPREFIX="$folder/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
 # Wine ignores a job's memory limit, and some of the cases fill all the memory that they get.
 ulimit -d 1500000
+unset PYTHONDONTWRITEBYTECODE # Each student process is a new Python, which would compile anew.
 # Python starts under Wine only if its standard streams are pipes.
 piped() { true | wine "$@" 2>&1 | cat; }
 environment="$WINEPREFIX/drive_c/Inés Sample/.venv"
@@ -33,5 +34,5 @@ if [ ! -e "$folder/ready" ]; then
 fi
 echo "Z:$PWD" >"$environment/Lib/site-packages/checkout.pth"
 
-[ $# -gt 0 ] || set -- tests/windows/try_*.py
+[ $# -gt 0 ] || set -- tests/execution/sandbox/test_windows.py tests/windows/try_*.py
 piped "$environment/Scripts/python.exe" -m pytest -p no:cacheprovider -ra "$@"
