@@ -41,4 +41,8 @@ jobs:
         run: |
           grade demo --students 8
           grade handout twenty_one --out handout
-      - run: python -m pytest tests/judging tests/source tests/rules/reassignment tests/delivery/handout
+      - name: Test what depends on the system
+        run: >-
+          python -m pytest -n auto --dist loadfile -ra
+          tests/base tests/execution tests/source tests/rules/reassignment tests/intake tests/judging
+          tests/results/gradebooks tests/results/publishing tests/delivery/handout

@@ -1,5 +1,6 @@
 """Time costs a star only where one call of the student's does not end."""
 
+import sys
 from dataclasses import replace
 from textwrap import indent
 
@@ -112,7 +113,10 @@ def test_calls_that_are_too_slow_only_together_are_left_to_the_instructor():
     "body",
     [
         "import threading\nthreading.Event().wait()",
-        "import signal\nsignal.pthread_sigmask(0, signal.valid_signals())\nwhile True: pass",
+        pytest.param(
+            "import signal\nsignal.pthread_sigmask(0, signal.valid_signals())\nwhile True: pass",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="Windows masks no signals"),
+        ),
     ],
 )
 def test_a_call_that_no_timer_ends_is_timed_out(body):

@@ -8,6 +8,8 @@ import venv
 from copy import deepcopy
 from pathlib import Path
 
+import pytest
+
 from autograder.delivery.handout.notebook_outline import code_by_task, outline
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from tests.folders import write_files
@@ -165,6 +167,8 @@ def jupyter_environment(folder):
 
 def without_the_kit(folder):
     """An environment whose `python3` kernel has all that is installed here, but for the grader."""
+    if sys.platform == "win32":
+        pytest.skip("needs links, and the folders of a Unix environment")
     venv.create(folder / "venv", symlinks=True)
     paths = {"base": folder / "venv", "platbase": folder / "venv"}
     packages = Path(sysconfig.get_path("purelib", "posix_prefix", paths))
