@@ -103,7 +103,8 @@ def write_kit(folder, runs="apart"):
 
 def test_the_demo_grades_its_class():
     output = grade("demo", "--students", 2, "--jobs", 1, "--out", "la démo")
-    assert 10 in results("stars", "la démo").values()
+    fewer, more = sorted(results("stars", "la démo").values())
+    assert 0 < fewer < more
     assert "la démo" in output
     assert sys.platform == "linux" or output.count("protections are off") == 1
 

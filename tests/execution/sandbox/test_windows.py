@@ -76,7 +76,7 @@ if not vars(values):
 
 def test_a_crash_is_called_one(pool):
     assert (
-        "crashed Python" in result_of(pool, "import faulthandler\nfaulthandler._sigsegv()").message
+        "crashed Python" in result_of(pool, "import faulthandler\nfaulthandler._read_null()").message
     )
 
 
