@@ -19,18 +19,18 @@ unset PYTHONDONTWRITEBYTECODE # Each student process is a new Python, which woul
 piped() { true | wine "$@" 2>&1 | cat; }
 environment="$WINEPREFIX/drive_c/Inés Sample/.venv"
 
-if [ ! -e "$folder/ready" ]; then
+if ! cmp -s pyproject.toml "$folder/installed.toml"; then
   piped winecfg -v win10
   # Python 3.12 crashes Wine 8.
   [ -d "$folder/python" ] ||
     micromamba create -qy -p "$folder/python" --platform win-64 -c conda-forge python=3.11
-  piped "$folder/python/python.exe" -m venv --without-pip 'C:\Inés Sample\.venv'
+  piped "$folder/python/python.exe" -m venv --clear --without-pip 'C:\Inés Sample\.venv'
   # pip judges "only on Windows" by the system that it runs on, so those two are named.
   python3 -m pip install -q --target "$environment/Lib/site-packages" --platform win_amd64 \
     --python-version 3.11 --only-binary :all: . colorama tzdata hypothesis
   # The checkout is what is tried, and not the copy that pip has just made.
   rm -r "$environment/Lib/site-packages/autograder"
-  touch "$folder/ready"
+  cp pyproject.toml "$folder/installed.toml"
 fi
 echo "Z:$PWD" >"$environment/Lib/site-packages/checkout.pth"
 
