@@ -75,9 +75,8 @@ if not vars(values):
 
 
 def test_a_crash_is_called_one(pool):
-    assert (
-        "crashed Python" in result_of(pool, "import faulthandler\nfaulthandler._read_null()").message
-    )
+    result = result_of(pool, "import faulthandler\nfaulthandler._read_null()")
+    assert "crashed Python" in result.message
 
 
 def test_a_read_only_file_is_not_left_for_the_next_student(pool):
