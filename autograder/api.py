@@ -20,7 +20,6 @@ from autograder.judging.pool import Pool, all_cores
 from autograder.results.publishing.run_options import RunOptions
 from autograder.results.publishing.saved_answers import applying_to, read_answers
 from autograder.results.reports.progress import progress
-from autograder.rules import reassignment
 from autograder.source.pieces import parse
 
 if TYPE_CHECKING:
@@ -170,6 +169,8 @@ def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 def find_reassignments(source: str) -> tuple[Finding, ...]:
     """Where a piece of Python source breaks the no-reassignment rule."""
+    from autograder.rules import reassignment
+
     parsed = parse(SourceFile("code.py", source))
     if parsed.broken:
         first = parsed.broken[0]

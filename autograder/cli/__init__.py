@@ -1,5 +1,6 @@
 """The `grade` command. This file imports little, so that Ctrl-C is answered from the start."""
 
+import gc
 import sys
 
 WRONG_CALL, INTERRUPTED = 2, 130
@@ -19,3 +20,6 @@ def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
 
         say(f"grade: Stopped. {stop}".strip(), error=True)
         return INTERRUPTED
+    finally:
+        if arguments is None:
+            gc.freeze()  # Or Python searches everything for garbage on its way out.

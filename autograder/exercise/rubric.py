@@ -3,8 +3,10 @@
 import ast
 import graphlib
 import keyword
+import os
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from autograder.base.phrases import suggestion
@@ -92,6 +94,11 @@ def _seconds(table: Table) -> float | None:
     return seconds
 
 
+@lru_cache(maxsize=32)
+def _tree(text: str) -> ast.Module:
+    return ast.parse(text)
+
+
 def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
     module = name.removesuffix(".py")
     if module == name or not module.isidentifier() or keyword.iskeyword(module):
@@ -101,7 +108,7 @@ def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
     _require_file(table, key, name, folder)
     text = read_text(folder / name)
     try:
-        ast.parse(text)
+        _tree(text)
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None) or 1
         table.refuse(key, f"names {name}, but {folder / name} has a syntax error on line {line}")
@@ -110,10 +117,10 @@ def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
 
 def _require_file(table: Table, key: str, name: str, folder: Path) -> None:
     """By its exact name, so that an exercise written on a Mac works on Linux too."""
+    if name.endswith(".py") and (folder / name).is_file() and name in os.listdir(folder):
+        return
     present = [path.name for path in folder.glob("*.py") if path.is_file()]
-    if name not in present:
-        near = suggestion(name, present)
-        table.refuse(key, f"names {name}, which is missing from {folder}{near}")
+    table.refuse(key, f"names {name}, which is missing from {folder}{suggestion(name, present)}")
 
 
 def _refuse_two_roles(rubric: Table, examples: str) -> None:
@@ -142,7 +149,7 @@ def _targets(stub: SourceFile) -> Iterator[Target]:
     module = stub.path.removesuffix(".py")
     if is_test_module(stub.path):
         return
-    for node in ast.parse(stub.text).body:
+    for node in _tree(stub.text).body:
         match node:
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
                 yield Target(name, module, "function")
@@ -161,7 +168,7 @@ def _targets(stub: SourceFile) -> Iterator[Target]:
 def _names(stub: SourceFile) -> Iterator[str]:
     """All that a criterion can judge."""
     yield from (target.name for target in _targets(stub))
-    for node in ast.parse(stub.text).body:
+    for node in _tree(stub.text).body:
         if isinstance(node, ast.ClassDef):
             methods = (method for method in node.body if isinstance(method, _FUNCTIONS))
             yield from (f"{node.name}.{method.name}" for method in methods)

@@ -29,7 +29,7 @@ def exercise_version(exercise: Exercise) -> str:
 def grader_version() -> str:
     """The grader's code, Python, the installed packages and the system's protections."""
     python = (sys.version, sys.prefix, kept_variables(), time.tzname)
-    installed = [list(_installed(Path(folder))) for folder in import_path()]
+    installed = [list(_installed(folder)) for folder in import_path()]
     return _digest([_contents(PACKAGE, "kit"), python, installed, sandbox.conditions()])
 
 
@@ -40,12 +40,12 @@ def _digest(facts: object) -> str:
 def _contents(root: Path, *left_out: str) -> dict[str, str]:
     contents = {}
     for path in _files(root, *left_out):
-        with suppress(OSError):  # What cannot be read decides nothing.
-            contents[path.relative_to(root).as_posix()] = digest(path.read_bytes())
+        with suppress(OSError), open(path, "rb", 0) as file:  # What cannot be read decides nothing.
+            contents[path.removeprefix(str(root))] = digest(file.read())
     return contents
 
 
-def _files(root: Path, *left_out: str) -> Iterator[Path]:
+def _files(root: Path | str, *left_out: str) -> Iterator[str]:
     seen = set()
     for folder, folders, names in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
@@ -54,20 +54,21 @@ def _files(root: Path, *left_out: str) -> Iterator[Path]:
             continue
         seen.add(real)
         folders[:] = sorted(set(folders).difference(_TOOLS_OWN, left_out))
-        yield from filter(os.path.isfile, (Path(folder, n) for n in sorted({*names} - _TOOLS_OWN)))
+        paths = (folder + os.sep + name for name in sorted({*names} - _TOOLS_OWN))
+        yield from filter(os.path.isfile, paths)
 
 
-def _installed(folder: Path) -> Iterator[tuple[str, int, int]]:
+def _installed(folder: str) -> Iterator[tuple[str, int, int]]:
     """An installer leaves its trace at the top. Elsewhere, packages are edited by hand."""
     managed = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-    is_managed = str(folder) in map(os.path.realpath, managed)
+    is_managed = folder in map(os.path.realpath, managed)
     paths = [folder]
     with suppress(OSError):
-        entries = [folder / name for name in sorted(os.listdir(folder))]
-        paths = [entry for entry in entries if entry.name.endswith(_IMPORTED)]
+        entries = [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+        paths = [entry for entry in entries if entry.endswith(_IMPORTED)]
         for entry in entries:
-            if entry != PACKAGE and os.path.exists(start := entry / "__init__.py"):
+            if entry != str(PACKAGE) and os.path.exists(start := f"{entry}{os.sep}__init__.py"):
                 paths += [start] if is_managed else _files(entry)
     for path in paths:
         with suppress(OSError):
-            yield str(path), (status := path.stat()).st_size, status.st_mtime_ns
+            yield path, (status := os.stat(path)).st_size, status.st_mtime_ns

@@ -34,9 +34,10 @@ class Diagnoser:
     def known_mistake(self, criterion: str, failure: Failure) -> Diagnosis | None:
         if failure.kind in _UNANSWERED or failure.outcome is Outcome.NOT_STARTED:
             return None
+        names = self._scope
         for mistake, signature in self._signatures:
             if criterion in mistake.lost:
-                scope = {"failure": failure, **self._scope, "criterion": criterion}
+                scope = {"failure": failure, **names, "criterion": criterion}
                 scope["message"] = failure.message
                 scope["finding"] = failure.finding.message if failure.finding else ""
                 try:

@@ -43,7 +43,9 @@ def main() -> NoReturn:
         os._exit(0)
 
     try:
-        launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], cpu_seconds)
+        pipes = [orders.fileno(), reports.fileno()]
+        launcher = Launcher(scratch, private, pipes, cpu_seconds, exercise.given)
+        gc.set_threshold(20_000)  # Little here is garbage in circles. The fork keeps Python's own.
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)
         root = exercise.solutions or exercise.folder

@@ -24,6 +24,7 @@ from autograder.execution.protocol.wire import Message, read_request, write_repl
 _clock = time.monotonic
 # A function of the suite gets these as lists, since it cannot know that it may not index them.
 _LAZY = (GeneratorType, map, filter, zip, reversed, type(iter([0])), type(reversed([0])))
+_UNNUMBERED = (str, bytes, int, float)  # Only its place tells that one is an argument itself.
 
 
 class Calls:
@@ -50,10 +51,12 @@ class Calls:
     def call(self, request: Message) -> Message:
         arguments, reply = self._open(request), Message()
         self._is_in_batch = False
-        named = {name: arguments.pop() for name in reversed(request["keywords"])}
+        names = request["keywords"]
+        named = dict(zip(names, arguments[-len(names) :], strict=True)) if names else {}
+        del arguments[len(arguments) - len(names) :]
         try:
             function = self._exporter.lookup.find(request["callee"])
-            result = function(*arguments, **dict(reversed(named.items())))
+            result = function(*arguments, **named)
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
         except MemoryError:
@@ -62,7 +65,7 @@ class Calls:
             reply = self._raised(error)
         else:
             reply["packet"] = self.codec.pack(result)
-            if type(result) in (str, bytes, int, float):  # These have no number of their own.
+            if arguments and type(result) in _UNNUMBERED:
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
         return reply | self._take_printed()
 
@@ -121,6 +124,8 @@ class Calls:
                 reply["printed"][index] = limits.take_output()[:kept]
 
     def _take_printed(self) -> Message:
+        if not (self._limits.output or self._limits.error_output):
+            return {}
         errors = self._limits.error_output.decode(errors="replace")
         return {"printed": self._limits.take_output(), "stderr": errors}
 

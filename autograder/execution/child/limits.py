@@ -74,10 +74,13 @@ class Limits:
         self._no_keyboard = sys.stdin
 
     def take_output(self) -> str:
-        self.error_output.clear()
         text = self.output.decode(errors="replace")
-        self.output.clear()
+        self.drop_output()
         return text
+
+    def drop_output(self) -> None:
+        self.output.clear()
+        self.error_output.clear()
 
     def _kill(self, pid: int, number: int) -> None:
         """Say so first, or it would pass for a kill from outside, which is the grader's trouble."""

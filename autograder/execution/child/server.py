@@ -61,7 +61,7 @@ class Server:
             self._stop("memory", None, frames_of(error))
         except BaseException as error:
             reply = {"raised": describe(error)}
-        self._limits.take_output()
+        self._limits.drop_output()
         write_reply(self._replies, reply)
 
     def _stop(

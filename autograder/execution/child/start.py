@@ -10,8 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
+from autograder.base.records import SourceFile
 from autograder.execution import sandbox
-from autograder.execution.child import folds
+from autograder.execution.child import folds, given_modules
 from autograder.execution.child.own_tests import warm_up
 from autograder.execution.child.server import Server
 from autograder.execution.embedded_pytest import Pytest
@@ -30,7 +31,11 @@ _HELPERS = "autograder.testing"
 
 
 def run_fork_server(
-    control: socket.socket, scratch: Path, private: Sequence[Path], cpu_seconds: int
+    control: socket.socket,
+    scratch: Path,
+    private: Sequence[Path],
+    cpu_seconds: int,
+    given: Sequence[SourceFile],
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
     confinement = sandbox.prepare(scratch, private, cpu_seconds)
@@ -38,6 +43,7 @@ def run_fork_server(
     def serve(session: Pytest) -> None:
         _prepare_interpreter(session)
         warm_up(session, scratch)
+        given_modules.run_ahead(given)
         control.sendall(NUMBER.pack(0) + "\n".join(confinement.off).encode().ljust(OFF_BYTES))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
         while pipes := socket.recv_fds(control, 1, 2)[1]:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from autograder.base.records import SourceFile
 from autograder.execution.host import trouble
 from autograder.execution.host.process import Ended, Process
 from autograder.execution.host.watchdog import Watchdog
@@ -29,7 +30,12 @@ class Launcher:
     """Create it before anything secret is loaded, as the fork server is a copy of this process."""
 
     def __init__(
-        self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], cpu_seconds: int
+        self,
+        scratch: Path,
+        private: Sequence[Path],
+        inherited: Sequence[int],
+        cpu_seconds: int,
+        given: Sequence[SourceFile],
     ) -> None:
         """`cpu_seconds` ends a process that outlives its watchdog."""
         self.scratch, self._private, self._cpu_seconds = scratch, private, cpu_seconds
@@ -37,7 +43,7 @@ class Launcher:
         self.off: tuple[str, ...] | None = None  # Known once a process has been started.
         # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
-            self._start_fork_server(inherited)
+            self._start_fork_server(inherited, given)
         self.watchdog = Watchdog(scratch)
         self.always_runs_tests = bool(
             self._fork_server
@@ -67,7 +73,7 @@ class Launcher:
         elif self.watchdog.watched:
             self.watchdog.watched.kill()
 
-    def _start_fork_server(self, inherited: Sequence[int]) -> None:
+    def _start_fork_server(self, inherited: Sequence[int], given: Sequence[SourceFile]) -> None:
         self._control, theirs = socket.socketpair()
         self._fork_server = os.fork()
         if self._fork_server == 0:
@@ -75,7 +81,7 @@ class Launcher:
                 self._control.close()
                 silence(*inherited)
                 importlib.import_module(_CHILD).run_fork_server(
-                    theirs, self.scratch, self._private, self._cpu_seconds
+                    theirs, self.scratch, self._private, self._cpu_seconds, given
                 )
             except (OSError, MemoryError) as error:
                 theirs.sendall(

@@ -12,7 +12,7 @@ from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, trouble_from
-from autograder.execution.protocol.loops import loops_in
+from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.wire import Message
 from autograder.source.bindings import Definition
 from autograder.source.program import Program
@@ -57,6 +57,10 @@ class Loading:
     def compiled(self) -> Compiled:
         return Compiled(self._program)
 
+    @cached_property
+    def _loops(self) -> dict[str, list[Loop]]:
+        return {each.file.path: list(loops_in(each.statements)) for each in self._program.files}
+
     def close(self) -> None:
         if self.loaded:
             self.loaded.session.close()
@@ -64,8 +68,7 @@ class Loading:
 
     def ensure(self, setting: Setting) -> Loaded:
         loaded = self.loaded
-        is_live = loaded and not loaded.session.stopped
-        if loaded and is_live and (loaded.setting is setting or loaded.setting == setting):
+        if loaded and loaded.setting == setting and not loaded.session.stopped:
             return loaded
         return self.reload(setting)
 
@@ -157,8 +160,7 @@ class Loading:
             "skip": [*skipped, *self._given_up()],
         }
         if old is None:
-            files = self._program.files
-            request["loops"] = {each.file.path: list(loops_in(each.statements)) for each in files}
+            request["loops"] = self._loops
         if setting.purpose == "steps":
             request["plan"] = Compiled(self._program, visible_steps=True).plan
         elif old is None or old.setting.purpose == "steps":

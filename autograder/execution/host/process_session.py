@@ -2,8 +2,7 @@
 
 import builtins
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from autograder.execution.host.crossing import Crossing
@@ -16,6 +15,21 @@ from autograder.source.program import Program
 
 MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
 _REASONS = ("time", "input", "memory", "size", "killed")
+
+
+class _Distrust:
+    """A class, since each call enters it twice, and `contextmanager` is slow."""
+
+    def __init__(self, stop: Callable[[Stopped], Stopped]) -> None:
+        self._stop = stop
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if kind and isinstance(error, Exception):
+            is_too_large = isinstance(error, OverflowError | MemoryError)
+            raise self._stop(Stopped("size" if is_too_large else "crash")) from error
 
 
 class ProcessSession:
@@ -73,15 +87,9 @@ class ProcessSession:
                 self._process.allowance = None if self.stopped else outer
         raise self._stop(Stopped("time", step=step))
 
-    @contextmanager
-    def distrusting(self) -> Iterator[None]:
+    def distrusting(self) -> "_Distrust":
         """A reply of the wrong shape is the student's crash, and not the grader's."""
-        try:
-            yield
-        except (OverflowError, MemoryError) as error:
-            raise self._stop(Stopped("size")) from error
-        except Exception as error:
-            raise self._stop(Stopped("crash")) from error
+        return _Distrust(self._stop)
 
     def error(self, described: Message) -> Error:
         if trouble := machine_trouble(described.get("errno")):
@@ -100,9 +108,11 @@ class ProcessSession:
     def packed(self, values: Sequence[Any]) -> Message:
         """The part of a request that carries values, and brings the process up to date."""
         patches = suite_patches().news(self._patches)
-        packet = self.codec.pack(*values, *([list(patches.values())] if patches else []))
+        if not patches:
+            return {"packet": self.codec.pack(*values), "libraries": self.codec.libraries}
+        packet = self.codec.pack(*values, list(patches.values()))
         self._patches |= patches
-        return {"packet": packet, "patches": bool(patches), "libraries": self.codec.libraries}
+        return {"packet": packet, "patches": True, "libraries": self.codec.libraries}
 
     def print_again(self, reply: Message) -> str:
         """What the student's code printed appears in the suite's own output."""

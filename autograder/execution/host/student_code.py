@@ -52,6 +52,9 @@ class Student:
 
     @property
     def loaded(self) -> Loaded:
+        loaded = self.loading.loaded
+        if loaded and loaded.setting is self.setting and not loaded.session.stopped:
+            return loaded
         return self.loading.ensure(self.setting)
 
     @property
@@ -115,23 +118,21 @@ class Student:
             raise replace(session.stopped)
 
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
-        key = self._refuse_if_endless(function)
+        self._refuse_if_endless(function)
         try:
             reply = self.loaded.session.ask(request, self.seconds)
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
             if stopped.reason == "time" and function and not self.setting.replaced:
-                self.endless[key] = stopped
+                self.endless[function, self.stand_ins, self.seconds] = stopped
             raise
         if "raised" not in reply:
             self._has_returned.add(function)
         return reply
 
-    def _refuse_if_endless(self, function: str) -> tuple[str, frozenset[str], float]:
-        key = (function, self.stand_ins, self.seconds)
-        if key in self.endless:
+    def _refuse_if_endless(self, function: str) -> None:
+        if self.endless and (key := (function, self.stand_ins, self.seconds)) in self.endless:
             raise replace(self.endless[key])
-        return key
 
     def call(
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
@@ -148,10 +149,10 @@ class Student:
         self, call: Call, arguments: Sequence[Any], keywords: dict[str, Any], *, is_aside: bool
     ) -> None:
         request = self._request("call", call.callee, [*arguments, *keywords.values()])
-        session = self.loaded.session
+        session, request["keywords"] = self.loaded.session, [*keywords]
         outer, session.printed, session.crossing.making = session.printed, [], call
         try:
-            reply = self.ask(request | {"keywords": [*keywords]}, call.callee._function(), call)
+            reply = self.ask(request, call.callee._function(), call)
         finally:
             earlier, session.printed = session.printed, outer
             if not is_aside:
@@ -166,7 +167,8 @@ class Student:
             error = session.error(reply["raised"]) if "raised" in reply else None
             if not error:
                 call.result = arguments[reply["argument"][0]] if reply.get("argument") else value
-        call.printed = "".join(earlier) + session.print_again(reply)
+        if earlier or "printed" in reply:
+            call.printed = "".join(earlier) + session.print_again(reply)
         if error:
             call.error_name = error.base if self.stand_ins else error.name
             raise _exception(value, error, call, session)
@@ -174,7 +176,8 @@ class Student:
     def _request(self, kind: str, callee: proxies.Callable, values: Sequence[Any]) -> Message:
         """Once values are packed they must be sent, so all that can refuse comes first."""
         reference = callee._reference()
-        self._refuse_if_endless(callee._function())
+        if self.endless:
+            self._refuse_if_endless(callee._function())
         return {"do": kind, "callee": reference, **self.loaded.session.packed(values)}
 
     def sweep(

@@ -104,6 +104,8 @@ class SuitePatches:
 
     def news(self, sent: dict[Any, Any]) -> dict[Any, tuple[Any, ...]]:
         """The changes that a process has not heard of. `sent` is what it has, by key."""
+        if not (sent or self.seeded) and self._is_untouched():
+            return {}
         wanted: dict[Any, tuple[Any, ...]] = {}
         for key, (owner, original) in self._watched.items():
             if (value := owner.__dict__.get(key[2], _ABSENT)) is not original:
@@ -120,6 +122,20 @@ class SuitePatches:
             _, get_state, set_state = _GENERATORS[module := self.seeded.pop()]
             changes[module] = ("call", module, set_state, getattr(sys.modules[module], get_state)())
         return changes
+
+    def _is_untouched(self) -> bool:
+        """A quick look before each call, as most suites patch nothing."""
+        for (_, _, name), (owner, original) in self._watched.items():
+            if owner.__dict__.get(name, _ABSENT) is not original:
+                return False
+        try:
+            return (
+                _environment | {_CURRENT_TEST_KEY: None} == self._environment_data
+                and sys.getrecursionlimit() == RECURSION_LIMIT
+                and (not self.folder or _getcwd() == self.folder)
+            )
+        except OSError:
+            return False
 
     def _surroundings(self, sent: dict[Any, Any]) -> Iterator[tuple[str, tuple[Any, ...]]]:
         if (limit := sys.getrecursionlimit()) != sent.get("recursion", (RECURSION_LIMIT,))[-1]:

@@ -55,14 +55,15 @@ class Codec:
     def pack(self, *values: Any) -> list[Any]:
         """Values, after the changes to all that crossed before, and what is no longer in use."""
         links, count = self.links, self.links.count
+        if not (values or links.by_number):
+            return [[], [], []]
         self.is_busy = True
         try:
-            changed = links.changed(self._news)
-            changes = [
-                [number, self._items(new, 0, links) if type(link.kind) is Container else new]
-                for number, link, new in changed
-            ]
-            data = [self._encode(value, 0, links) for value in values]
+            changed, changes = links.changed(self._news) if links.by_number else (), []
+            for number, link, new in changed:
+                is_container = type(link.kind) is Container
+                changes.append([number, self._items(new, 0, links) if is_container else new])
+            data = self._items(values, -1, links)
         except BaseException:
             links.drop_since(count)  # The other side will never hear of them.
             raise
@@ -70,7 +71,7 @@ class Codec:
             self.is_busy = False
         for _, link, new in changed:
             link.content = new
-        return [changes, data, links.drop_unused()]
+        return [changes, data, links.drop_unused() if links.by_number else []]
 
     def unpack(self, packed: Sequence[Any]) -> list[Any]:
         (changes, data, unused), links = packed, self.links
@@ -84,7 +85,7 @@ class Codec:
                 else:
                     link.kind.refill(link.value, self.decode(new))
                 link.content = self._content(link)
-            values = self._decode_items(data, links)
+            values = self._decode_items(data, links) if data else []
         finally:
             self.is_busy = False
         for number in unused:
@@ -117,6 +118,8 @@ class Codec:
         if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
             item = value.item()
             return self.encode(float(item) if type(item) is kind else item)
+        if not (hasattr(kind, "__float__") or hasattr(kind, "__int__")):
+            return None  # Asking `numbers` about a new class is slow.
         if issubclass(kind, numbers.Integral):
             return self.encode(int(value))
         if issubclass(kind, numbers.Real) or (known and known.library == "decimal"):
@@ -176,7 +179,7 @@ class Codec:
         items.extend(self._items(parts, depth, seen) if inner is None else inner)
         return items if container is LIST else {container.name: items}
 
-    def _items(self, parts: list[Any], depth: int, seen: _Seen) -> list[Any]:
+    def _items(self, parts: Sequence[Any], depth: int, seen: _Seen) -> list[Any]:
         return [
             part
             if type(part) is int and -_BIG < part < _BIG

@@ -25,15 +25,12 @@ def write_frame(stream: IO[bytes], payload: bytes) -> None:
 
 
 def read_frame(stream: IO[bytes], limit: int | None = None) -> bytes:
-    (length,) = _LENGTH.unpack(_read(stream, _LENGTH.size))
+    if len(head := stream.read(_LENGTH.size)) < _LENGTH.size:
+        raise EOFError
+    (length,) = _LENGTH.unpack(head)
     if limit and length > limit:
         raise ValueError("the message is too long")
-    return _read(stream, length)
-
-
-def _read(stream: IO[bytes], size: int) -> bytes:
-    data = stream.read(size)
-    if len(data) < size:
+    if len(data := stream.read(length)) < length:
         raise EOFError
     return data
 
@@ -49,6 +46,7 @@ def read_request(stream: IO[bytes]) -> Message:
 
 # Bound now, so that a student who patches `json` spoils no reply.
 _to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+_from_json = json.JSONDecoder().raw_decode
 
 
 def write_reply(stream: IO[bytes], reply: Message) -> None:
@@ -59,7 +57,7 @@ def write_reply(stream: IO[bytes], reply: Message) -> None:
 
 
 def read_reply(stream: IO[bytes]) -> Message:
-    reply = json.loads(read_frame(stream, MAX_REPLY_BYTES))
+    reply, _ = _from_json(read_frame(stream, MAX_REPLY_BYTES).decode())
     if not isinstance(reply, dict):
         raise ValueError("the message is not a table")
     return reply

@@ -123,6 +123,8 @@ def _allowed(inline: str) -> str:
 def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+    from autograder.results.reports.template_cache import TemplateCache
+
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -131,6 +133,7 @@ def environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=TemplateCache(__file__),
     )
     jinja.filters.update(lines=_lines, prose=_prose)
     jinja.globals.update(
