@@ -1,20 +1,16 @@
-"""What the tracer saw, joined to the student's syntax trees."""
+"""What the student's code did on one call: its frames, steps and loops."""
 
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.failures import Place
-from autograder.execution.protocol.wire import Message
-from autograder.source.program import Program
 from autograder.source.tree_nodes import all_nodes
 
-MOST_ENTRIES = 1100
-LONGEST_VALUE = 160
 Function = ast.FunctionDef | ast.Lambda
 Statement = ast.stmt | ast.ExceptHandler | ast.Lambda
 
@@ -155,85 +151,6 @@ class Trace:
         return stack
 
 
-def read_trace(reply: Message, program: Program) -> Trace | None:
-    """The reply is the student's to forge, so one of a wrong shape raises the usual errors."""
-    frames: list[Frame] = []
-    roots: list[Frame] = []
-    steps_of: list[list[Step]] = []  # By the tracer's own numbers.
-    room = MOST_ENTRIES
-    for call in reply["calls"][:MOST_ENTRIES]:
-        if (room := room - len(call["steps"])) < 0:
-            raise ValueError("too many steps")
-        frames.append(frame := _frame(call, program))
-        steps_of.append(_add_steps(frame, call))
-        caller = call["caller"]
-        (steps_of[caller[0]][caller[1]].calls if caller else roots).append(frame)
-    if not roots or not roots[-1].steps:
-        return None
-    raised = [call["raised"] for call in reply["calls"] if "raised" in call]
-    is_cut, varies = bool(reply["is_cut"]), bool(reply["varies"])
-    return Trace(frames, roots[-1], is_cut, varies, raised[-1:] == [True])
-
-
-def _frame(call: Message, program: Program) -> Frame:
-    (parsed,) = (each for each in program.files if each.file.path == call["path"])
-    (top, *_) = (each for each in parsed.statements if holds(each, call["line"]))
-    has_raised = "raised" in call and "result" not in call
-    result = _value(call["result"]) if "result" in call else None
-    alike = _functions(top)[call["name"], call["line"]]
-    # Of the lambdas on one line, it is the innermost whose parameters are all there.
-    fitting = [f for f in alike if all(each.arg in call["variables"] for each in f.args.args)]
-    node = (fitting or alike)[-1]
-    return Frame(parsed.file, node, _values(call["variables"]), result, has_raised)
-
-
-def _add_steps(frame: Frame, call: Message) -> list[Step]:
-    """A statement that spans lines, or holds a comprehension, is one step however it is seen."""
-    variables, seen = frame.start, []
-    by_line = _statements(frame.node)
-    after_the_cut: list[Any] = [(call["last_line"], {})] if "last_line" in call else []
-    for line, changes in [*call["steps"], *after_the_cut]:
-        node = by_line.get(line, frame.node)
-        is_own_round = isinstance(node, ast.While) and node.body[0].lineno == node.lineno
-        if not frame.steps or frame.steps[-1].node is not node or is_own_round:
-            frame.steps.append(Step(frame, node, variables))
-        if changed := _values(changes):
-            frame.steps[-1].changes |= changed
-            variables = {**variables, **changed}
-        seen.append(frame.steps[-1])
-    return seen
-
-
-def _values(values: Mapping[str, Any]) -> dict[str, Value]:
-    return {name[:60]: _value(value) for name, value in values.items()}
-
-
-def _value(value: Any) -> Value:
-    text, kind, size = value
-    text = str(text) if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
-    return Value(text, str(kind)[:40], size if type(size) is int else None)
-
-
-@lru_cache(maxsize=64)
-def _functions(top: ast.stmt) -> dict[tuple[str, int], list[Function]]:
-    found: dict[tuple[str, int], list[Function]] = {}
-    for node in (node for node in all_nodes(top) if isinstance(node, Function)):
-        found.setdefault((getattr(node, "name", "<lambda>"), _first_line(node)), []).append(node)
-    return found
-
-
-@lru_cache(maxsize=64)
-def _statements(function: Function) -> dict[int, Statement]:
-    """By line, the innermost statement, or of several that start on it the first."""
-    by_line: dict[int, Statement] = {}
-    for node in all_nodes(function):
-        if isinstance(node, ast.stmt | ast.ExceptHandler) and node is not function:
-            for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
-                if line not in by_line or by_line[line].lineno != node.lineno:
-                    by_line[line] = node
-    return by_line
-
-
 @lru_cache(maxsize=256)
 def _parts(node: ast.AST) -> list[ast.AST]:
     parts = [node]
@@ -243,7 +160,7 @@ def _parts(node: ast.AST) -> list[ast.AST]:
     return parts
 
 
-def _first_line(node: Statement) -> int:
+def first_line(node: Statement) -> int:
     return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
@@ -252,7 +169,7 @@ def contains(node: ast.AST, *kinds: type) -> bool:
 
 
 def holds(node: Statement, line: int) -> bool:
-    return _first_line(node) <= line <= (node.end_lineno or line)
+    return first_line(node) <= line <= (node.end_lineno or line)
 
 
 def loop_from(steps: Sequence[Step], index: int) -> Loop | None:

@@ -12,7 +12,8 @@ from autograder.execution.host.proxies import Handle, Method, Name, Operation, P
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
 from autograder.judging.failure_record import Failure, Kind, record
-from autograder.judging.tracing.call_trace import Trace, read_trace
+from autograder.judging.tracing.call_trace import Trace
+from autograder.judging.tracing.trace_reader import read_trace
 
 MOST_EARLIER_CALLS = 200
 
