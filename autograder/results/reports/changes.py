@@ -6,7 +6,12 @@ from autograder.base.records import Grade, Results
 from autograder.base.result_text import score
 from autograder.results.reports.summary import display_names
 
-_BECAME = {True: "gained", False: "lost", None: "no longer judged on"}
+_GAINED, _LOST, _NOT_EARNED, _UNJUDGED = _VERBS = (
+    "gained",
+    "lost",
+    "did not earn",
+    "no longer judged on",
+)
 
 
 def changes(earlier: Results, results: Results) -> Iterator[str]:
@@ -28,11 +33,11 @@ def changes(earlier: Results, results: Results) -> Iterator[str]:
 def _differences(old: Grade, new: Grade) -> Iterator[str]:
     was = {result.id: result.earned for result in old.criteria}
     changed = [result for result in new.criteria if result.earned != was.get(result.id)]
-    for earned, verb in _BECAME.items():
+    for verb in _VERBS:
         ids = [
             result.id + (" by override" if result.override else "")
             for result in changed
-            if result.earned is earned
+            if _verb(was.get(result.id), result.earned) == verb
         ]
         if ids:
             yield f"{verb} {', '.join(ids)}"
@@ -40,6 +45,12 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
     if ids := [r.id for r in new.criteria if r not in changed and r.points != points.get(r.id)]:
         yield f"other points on {', '.join(ids)}"
     if old.penalty != new.penalty:
-        yield "another penalty"
+        yield "the penalty changed"
     if dropped := sorted(was.keys() - {result.id for result in new.criteria}):
         yield f"no longer counting {', '.join(dropped)}"
+
+
+def _verb(was: bool | None, now: bool | None) -> str:
+    if now is None:
+        return _UNJUDGED
+    return _GAINED if now else _LOST if was else _NOT_EARNED

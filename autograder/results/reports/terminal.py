@@ -43,6 +43,11 @@ def show(results: Results, out: Path) -> None:
     files |= {"Grades": GRADES, "Results": RESULTS}
     for label, name in [*files.items(), *(("Upload", name) for name in results.uploads)]:
         lines.append(Line(f"{label + ':':<10}{out / name}", wraps=False))
+    if results.ledger.unowned_work or any(each.score is None for each in results.grades):
+        lines += [
+            Line(),
+            Line("To settle or mark what is open, run `grade review` on that folder."),
+        ]
     with suppress(OSError):  # The files are written, so the exit status stands.
         console.show(lines)
 

@@ -271,3 +271,9 @@ def test_a_run_holds_the_folder_until_it_is_killed_even_if_its_worker_lives_on(o
         holder.wait()
         write(out, EARLIER)
     assert snapshot(out) == before
+
+
+def test_a_star_that_was_never_held_is_not_called_lost(tmp_path):
+    write(tmp_path, results(grade("ada", "???")))
+    (change,) = write(tmp_path, results(grade("ada", "*-*"))).changes
+    assert change.endswith("(gained task1, bonus; did not earn task2)")

@@ -175,3 +175,9 @@ def test_a_closed_pipe_is_no_error_and_a_pipe_needs_no_rich():
         process.stdout.close()
         process.stdin.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(("stars", "is_open"), [("*-*", False), ("*?*", True)])
+def test_it_points_to_the_review_only_if_something_is_open(capsys, stars, is_open):
+    show(results(grade("ada", stars), grade("bob")), Path("grades"))
+    assert ("`grade review`" in capsys.readouterr().out) == is_open
