@@ -7,11 +7,11 @@ from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
 from autograder.authoring.sample_class import MAX_STUDENTS
-from benchmarks import machine, parts, tables, term_parts
+from benchmarks import machine, parts, tables, term_parts, time_shares
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool
 
-USUAL_PARTS = ("peers", "cores", "cold", "loop")
+USUAL_PARTS = ("peers", "cores", "cold", "loop", "exercises", "profile")
 LONG_PARTS = ("scale", "regrade", "similar")
 SCALE_STUDENTS = 500
 LARGER = 10  # The class for two cores, so that starting up does not dominate.
@@ -26,7 +26,8 @@ def main() -> int:
         parser.error(f"--students must be from 2 to {MAX_STUDENTS // LARGER}")
     if options.repeats < 1:
         parser.error("--repeats must be 1 or more")
-    chosen = list(dict.fromkeys([*options.only, *["scale"] * options.scale]))
+    named = [*USUAL_PARTS, *LONG_PARTS] if options.all else options.only
+    chosen = list(dict.fromkeys([*named, *["scale"] * options.scale]))
     peers = [tool for name, tool in PEERS.items() if name in options.peers and "peers" in chosen]
     tools = [OURS, *peers]
     try:
@@ -48,9 +49,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("--students", type=int, default=40, metavar="N", help="the class's size (default: 40)")
-    add("--repeats", type=int, default=5, metavar="N", help="runs for each median (default: 5)")
+    add("--repeats", type=int, default=3, metavar="N", help="runs for each median (default: 3)")
     add("--only", nargs="+", choices=[*USUAL_PARTS, *LONG_PARTS], default=USUAL_PARTS, help="parts")
     add("--peers", nargs="+", choices=list(PEERS), default=list(PEERS), help="tools to compare")
+    add("--all", action="store_true", help="run every part")
     add("--scale", action="store_true", help="also grade 500 and 5,000 submissions")
     return parser
 
@@ -68,16 +70,21 @@ def _measure(
             folder = scratch / part
             match part:
                 case "peers":
-                    graded = parts.same_class(tools, students, folder)
+                    graded = parts.same_class(tools, students, repeats, folder)
                     print(f"\n{tables.comparison(students, graded)}", flush=True)
                 case "cores" if cores < 2:
                     print("\nTwo cores were not measured: only one CPU is usable.")
                 case "cores":
                     figures += parts.two_cores(LARGER * students, repeats, folder)
                 case "cold":
-                    figures += parts.cold_start(repeats, folder)
+                    figures += parts.cold_start(3 * repeats, folder)
                 case "loop":
-                    figures += parts.endless_loop(repeats, folder)
+                    figures += parts.endless_loops(repeats, folder)
+                case "exercises":
+                    figures += parts.each_exercise(students, repeats, folder)
+                case "profile":
+                    shares = time_shares.profile(students, repeats, folder)
+                    print(f"\n{tables.profile(shares)}", flush=True)
                 case "regrade":
                     figures += term_parts.regrade(SCALE_STUDENTS, cores, folder)
                 case "similar":

@@ -36,9 +36,9 @@ def sample(students: int, exercise: Exercise = EXERCISE) -> Class:
     }
 
 
-def with_endless_loop(files: Files) -> Files:
+def with_endless_loop(files: Files, step: str = "pass") -> Files:
     """The loop is in Task 1's `sum_of`, which every function of a hand builds on."""
-    endless = "\n\ndef sum_of(numbers):\n    while True:\n        pass\n"
+    endless = f"\n\ndef sum_of(numbers):\n    n = 0\n    while n >= 0:\n        {step}\n"
     home = EXERCISE.targets["sum_of"].module
     return [
         replace(file, text=re.sub(r"\n\ndef sum_of\(.*\n(?: .*\n)+", endless, file.text))

@@ -3,11 +3,11 @@
 import itertools
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 
 from autograder import Outcome
+from autograder.exercise.kit import Kit
 from autograder.exercise.model import DEFAULT_SECONDS
 from benchmarks.assertions import ASSERTIONS
 from benchmarks.classes import (
@@ -18,9 +18,9 @@ from benchmarks.classes import (
     write_class,
     write_files,
 )
-from benchmarks.tables import Figure
+from benchmarks.tables import Figure, Timed
 from benchmarks.timing import PYTEST, BenchmarkError, run
-from benchmarks.tools import Graded, Tool, run_grade
+from benchmarks.tools import Tool, run_grade
 
 
 def warm_up(tool: Tool, folder: Path) -> None:
@@ -31,34 +31,52 @@ def warm_up(tool: Tool, folder: Path) -> None:
         raise BenchmarkError(f"{tool.title} does not pass the reference and fail the stubs.")
 
 
-def same_class(tools: Sequence[Tool], students: int, folder: Path) -> list[tuple[Tool, Graded]]:
-    """The first tool is quick, so one run of it could fall into a slow or a fast spell."""
+def same_class(tools: Sequence[Tool], students: int, repeats: int, folder: Path) -> list[Timed]:
+    """The first tool runs before and after each run of a peer, so that both meet the same spell."""
     work, numbers = sample(students), itertools.count()
+    seconds: dict[Tool, list[float]] = {tool: [] for tool in tools}
+    ratios: dict[Tool, list[float]] = {tool: [] for tool in tools}
+    verdicts = {}
 
-    def graded_by(tool: Tool) -> Graded:
+    def time_of(tool: Tool) -> float:
         print(f"  {tool.title}", file=sys.stderr)
         graded = tool.grade(work, folder / str(next(numbers)))
         if missing := set(itertools.product(work, ASSERTIONS)).difference(graded.verdicts):
             raise BenchmarkError(f"{tool.title} gave no verdict on {', '.join(min(missing))}.")
-        return graded
+        seconds[tool].append(graded.seconds)
+        verdicts[tool] = graded.verdicts
+        return graded.seconds
 
     first, *peers = tools
-    ours, theirs = [graded_by(first)], []
-    for peer in peers:
-        theirs.append((peer, graded_by(peer)))
-        ours.append(graded_by(first))
-    return [(first, replace(ours[0], seconds=fmean(each.seconds for each in ours))), *theirs]
+    before = time_of(first)
+    for number, peer in itertools.product(range(repeats), peers):
+        if not (number and peer.is_slow):
+            theirs, after = time_of(peer), time_of(first)
+            ratios[peer].append(theirs / fmean((before, after)))
+            before = after
+    return [Timed(tool, seconds[tool], ratios[tool], verdicts[tool]) for tool in tools]
+
+
+def each_exercise(students: int, repeats: int, folder: Path) -> list[Figure]:
+    figures = []
+    for exercise in Kit.at(None).exercises():
+        work = write_class(sample(students, exercise), folder / exercise.name / "class")
+        runs = (run_grade(work, work.with_name(f"out{n}"), students)[0] for n in range(repeats))
+        each = [1000 * done.seconds / students for done in runs]
+        what = f"A submission of `{exercise.name}`"
+        figures.append(Figure.of(what, f"In a class of {students}, on one core", each, " ms"))
+    return figures
 
 
 def two_cores(students: int, repeats: int, folder: Path) -> list[Figure]:
     work = write_class(sample(students), folder / "class")
-    pairs = [
-        [run_grade(work, folder / f"out{n}-{cores}", students, cores=cores)[0] for cores in (1, 2)]
-        for n in range(repeats)
-    ]
-    one, two = (median(each.seconds for each in runs) for runs in zip(*pairs, strict=True))
-    measured = f"{students:,} submissions: {one:.1f} s against {two:.1f} s, medians of {repeats}"
-    return [Figure("Two cores against one", measured, one / two, "×", at_least=1.7)]
+
+    def seconds(number: int, cores: int) -> float:
+        return run_grade(work, folder / f"out{number}-{cores}", students, cores=cores)[0].seconds
+
+    measured, ratios = _compared([(seconds(n, 1), seconds(n, 2)) for n in range(repeats)])
+    measured = f"{students:,} submissions: {measured}"
+    return [Figure.of("Two cores against one", measured, ratios, "×", at_least=1.7)]
 
 
 def cold_start(repeats: int, folder: Path) -> list[Figure]:
@@ -69,26 +87,33 @@ def cold_start(repeats: int, folder: Path) -> list[Figure]:
         (run_grade(work, folder / f"out{n}", 1)[0].seconds, run(PYTEST, copy).seconds)
         for n in range(repeats)
     ]
-    ours, bare = map(median, zip(*pairs, strict=True))
-    measured = f"{ours:.2f} s against {bare:.2f} s, medians of {repeats}"
-    return [Figure("One submission against bare pytest", measured, ours / bare, "×", at_most=3)]
+    return [Figure.of("One submission against bare pytest", *_compared(pairs), "×", at_most=3)]
 
 
-def endless_loop(repeats: int, folder: Path) -> list[Figure]:
+def _compared(pairs: Sequence[tuple[float, float]]) -> tuple[str, list[float]]:
+    one, other = map(median, zip(*pairs, strict=True))
+    return f"{one:.2f} s against {other:.2f} s", [a / b for a, b in pairs]
+
+
+def endless_loops(repeats: int, folder: Path) -> list[Figure]:
     finished = write_files(REFERENCE, folder / "finished")
-    endless = write_files(with_endless_loop(REFERENCE), folder / "endless")
-    costs = []
-    for n in range(repeats):
-        slow, results = run_grade(endless, folder / f"slow{n}", 1)
+
+    def cost(step: str, folder: Path) -> float:
+        endless = write_files(with_endless_loop(REFERENCE, step), folder / "endless")
+        slow, results = run_grade(endless, folder / "slow", 1)
         if results.grades[0].criteria[0].outcome is not Outcome.TIMED_OUT:
             raise BenchmarkError("The endless loop did not time out.")
-        costs.append(slow.seconds - run_grade(finished, folder / f"quick{n}", 1)[0].seconds)
-    cost = median(costs)
-    measured = f"{cost:.2f} s more with a limit of {DEFAULT_SECONDS:g} s, median of {repeats}"
+        return slow.seconds - run_grade(finished, folder / "quick", 1)[0].seconds
+
+    figures = []
     # One limit and the follow-through runs stay below 1.5; a second time-out cannot.
-    return [
-        Figure("An endless loop in Task 1", measured, cost / DEFAULT_SECONDS, " limits", None, 1.5)
-    ]
+    for kind, step, most in (("repeats", "pass", 0.25), ("keeps changing", "n += 1", 1.5)):
+        costs = [cost(step, folder / f"{kind} {n}") for n in range(repeats)]
+        measured = f"{median(costs):.2f} s more, with a limit of {DEFAULT_SECONDS:g} s"
+        limits = [each / DEFAULT_SECONDS for each in costs]
+        what = f"An endless loop whose state {kind}"
+        figures.append(Figure.of(what, measured, limits, " limits", at_most=most))
+    return figures
 
 
 def scale(students: int, cores: int, folder: Path) -> list[Figure]:

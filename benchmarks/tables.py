@@ -1,9 +1,10 @@
 """Measurements as Markdown, each beside its target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median
 
-from benchmarks.tools import Graded, Tool, Verdicts
+from benchmarks.tools import Tool, Verdicts
 
 # Rules that only `grade` checks account for a few verdicts. A peer that differs more is broken.
 LEAST_AGREEMENT = 0.85
@@ -17,6 +18,23 @@ class Figure:
     unit: str
     at_least: float | None = None
     at_most: float | None = None
+    runs: Sequence[float] = ()  # Of which `value` is the median.
+
+    @classmethod
+    def of(
+        cls, what: str, measured: str, runs: Sequence[float], unit: str, **target: float
+    ) -> "Figure":
+        return cls(what, measured, median(runs), unit, runs=runs, **target)
+
+
+@dataclass(frozen=True, slots=True)
+class Timed:
+    """A tool's runs on the class, and each one's time as a multiple of `grade`'s."""
+
+    tool: Tool
+    seconds: Sequence[float]
+    ratios: Sequence[float]
+    verdicts: Verdicts
 
 
 def agreement(ours: Verdicts, theirs: Verdicts) -> int:
@@ -24,22 +42,24 @@ def agreement(ours: Verdicts, theirs: Verdicts) -> int:
     return sum(theirs.get(key) == passed for key, passed in ours.items())
 
 
-def comparison(students: int, graded: Sequence[tuple[Tool, Graded]]) -> str:
+def comparison(students: int, timed: Sequence[Timed]) -> str:
     """The first tool is `grade`."""
-    (tool, ours), *peers = graded
+    ours, *peers = timed
 
-    def times(each: Graded) -> list[str]:
-        return [f"{each.seconds:.1f} s", f"{each.seconds / students * 1000:,.0f} ms"]
+    def times(each: Timed) -> list[str]:
+        seconds = median(each.seconds)
+        whole = f"{seconds:.1f} s{_spread(each.seconds, '.1f')}"
+        return [each.tool.title, whole, f"{seconds / students * 1000:,.0f} ms"]
 
-    rows = [[tool.title, *times(ours), "", "", ""]]
-    for peer, theirs in peers:
-        ratio, same = theirs.seconds / ours.seconds, agreement(ours.verdicts, theirs.verdicts)
+    rows = [[*times(ours), "", "", ""]]
+    for peer in peers:
+        ratio, same = median(peer.ratios), agreement(ours.verdicts, peer.verdicts)
         share = same / len(ours.verdicts)
-        judged = [f"{ratio:.2f}×", _against(ratio, "×", peer.at_least, None)]
+        target = _against(ratio, "×", peer.tool.at_least, None)
+        judged = [f"{ratio:.2f}×{_spread(peer.ratios)}", target]
         rows.append(
             [
-                peer.title,
-                *times(theirs),
+                *times(peer),
                 *(judged if share >= LEAST_AGREEMENT else ["not comparable", ""]),
                 f"{same} of {len(ours.verdicts)} ({share:.1%})",
             ]
@@ -48,12 +68,22 @@ def comparison(students: int, graded: Sequence[tuple[Tool, Graded]]) -> str:
     return _markdown(["Tool, on one core", f"Class of {students}", *header], rows)
 
 
+def profile(shares: Mapping[str, float]) -> str:
+    return _markdown(["Part", "Share"], ([part, f"{share:.0%}"] for part, share in shares.items()))
+
+
+def _spread(values: Sequence[float], form: str = ".2f") -> str:
+    if len(values) < 2:
+        return ""
+    return f" ({min(values):{form}} to {max(values):{form}} in {len(values)} runs)"
+
+
 def figures(measured: Iterable[Figure]) -> str:
     rows = [
         [
             each.what,
             each.measured,
-            f"{each.value:.2f}{each.unit}",
+            f"{each.value:.2f}{each.unit}{_spread(each.runs)}",
             _against(each.value, each.unit, each.at_least, each.at_most),
         ]
         for each in measured

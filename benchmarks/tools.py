@@ -149,11 +149,12 @@ class Tool:
     packages: tuple[str, ...]
     grade: Callable[[Class, Path], Graded]
     at_least: float | None = None  # The target: how many times as long as `grade` it takes.
+    is_slow: bool = False  # It grades the class only once, whatever `--repeats` says.
 
 
 OURS = Tool("`grade`", ("card-game-autograder", "pytest"), with_grade)
 PEERS = {
-    "pytest": Tool("pytest loop", ("pytest",), with_pytest, at_least=2),
-    "nbgrader": Tool("nbgrader", ("nbgrader", "ipykernel"), with_nbgrader, at_least=15),
-    "otter": Tool("Otter", ("otter-grader", "ipykernel"), with_otter),
+    "pytest": Tool("pytest loop", ("pytest",), with_pytest, at_least=4),
+    "nbgrader": Tool("nbgrader", ("nbgrader", "ipykernel"), with_nbgrader, at_least=20),
+    "otter": Tool("Otter", ("otter-grader", "ipykernel"), with_otter, is_slow=True),
 }

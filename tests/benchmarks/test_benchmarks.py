@@ -2,6 +2,7 @@ import ast
 import json
 import random
 import sys
+from itertools import product
 
 import nbformat
 import pytest
@@ -78,7 +79,7 @@ def test_the_nbgrader_source_is_a_notebook_with_a_point_for_each_task():
 
 def test_the_endless_loop_replaces_one_function():
     (file,) = set(classes.with_endless_loop(classes.REFERENCE)) - set(classes.REFERENCE)
-    assert file.text.endswith("def sum_of(numbers):\n    while True:\n        pass\n")
+    assert file.text.endswith("def sum_of(numbers):\n    n = 0\n    while n >= 0:\n        pass\n")
     assert file.text.count("def sum_of") == 1
 
 
@@ -97,20 +98,32 @@ def test_a_tool_that_does_not_grade_is_refused(tmp_path):
     with pytest.raises(BenchmarkError, match="Idle does not pass the reference"):
         parts.warm_up(idle, tmp_path)
     with pytest.raises(BenchmarkError, match="Idle gave no verdict"):
-        parts.same_class([idle], 2, tmp_path)
+        parts.same_class([idle], 2, 1, tmp_path)
+
+
+def test_a_peer_is_held_against_the_runs_before_and_after_it(tmp_path):
+    def tool(title, times, **options):
+        def grade(students, folder):
+            return Graded(times.pop(0), dict.fromkeys(product(students, ASSERTIONS), True))
+
+        return Tool(title, (), grade, **options)
+
+    tools = [tool("Ours", [1, 3, 1, 5]), tool("Peer", [8, 9]), tool("Slow", [20], is_slow=True)]
+    assert [each.ratios for each in parts.same_class(tools, 2, 2, tmp_path)] == [[], [4, 3], [10]]
 
 
 def test_the_comparison_gives_a_ratio_only_for_a_peer_that_agrees():
     graded = [
-        (OURS, Graded(1, VERDICTS)),
-        (PEERS["pytest"], Graded(2, VERDICTS)),
-        (PEERS["nbgrader"], Graded(14, dict.fromkeys(VERDICTS, True))),
-        (PEERS["otter"], Graded(0.5, dict.fromkeys(VERDICTS, False))),
+        tables.Timed(OURS, [1], [], VERDICTS),
+        tables.Timed(PEERS["pytest"], [4, 3, 6], [4, 3, 6], VERDICTS),
+        tables.Timed(PEERS["nbgrader"], [14], [14], dict.fromkeys(VERDICTS, True)),
+        tables.Timed(PEERS["otter"], [0.5], [0.5], dict.fromkeys(VERDICTS, False)),
     ]
     assert tables.comparison(10, graded).splitlines()[2:] == [
         "| `grade` | 1.0 s | 100 ms |  |  |  |",
-        "| pytest loop | 2.0 s | 200 ms | 2.00× | at least 2×: met | 8 of 8 (100.0%) |",
-        "| nbgrader | 14.0 s | 1,400 ms | 14.00× | at least 15×: **missed** | 7 of 8 (87.5%) |",
+        "| pytest loop | 4.0 s (3.0 to 6.0 in 3 runs) | 400 ms | 4.00× (3.00 to 6.00 in 3 runs)"
+        " | at least 4×: met | 8 of 8 (100.0%) |",
+        "| nbgrader | 14.0 s | 1,400 ms | 14.00× | at least 20×: **missed** | 7 of 8 (87.5%) |",
         "| Otter | 0.5 s | 50 ms | not comparable |  | 1 of 8 (12.5%) |",
     ]
 
