@@ -1,13 +1,12 @@
-"""The kinds of `check` that a rubric may name. All that differs between them is in this table."""
+"""The kinds of `check` that a rubric may name. One with no traits needs no entry here."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import iter_modules
 
 
 @dataclass(frozen=True, slots=True)
 class CheckKind:
-    # A function of a `SubmissionRun` and a `Criterion` that gives the `CriterionResult`, called
-    # after the suites. It is named, not imported, so that reading a rubric loads no judging.
-    judge: str = ""
     keys: tuple[str, ...] = ()  # What a criterion of this kind may set, beyond the common keys.
     has_suite: bool = False  # Its suite judges it, and other criteria may build on it.
     judges_own_tests: bool = False  # Provisional in the self-check, which has no reference.
@@ -17,16 +16,14 @@ class CheckKind:
 
 
 DEFAULT_CHECK = "suite"
-CHECKS = {
+# Listed, not imported, so that reading a rubric loads no judging.
+KINDS_FOLDER = Path(__file__).parents[1] / "judging" / "check_kinds"
+CHECKS = {module.name: CheckKind() for module in iter_modules([str(KINDS_FOLDER)])} | {
     DEFAULT_CHECK: CheckKind(
         keys=("suite", "tests", "judges", "builds_on", "partial", "forbid", "require"),
         has_suite=True,
     ),
-    "manual": CheckKind("autograder.judging.manual:judge", is_manual=True),
-    "no_reassignment": CheckKind(
-        "autograder.judging.no_reassignment:judge", waits_for_a_task=True, findings_say_all=True
-    ),
-    "has_tests": CheckKind(
-        "autograder.judging.has_tests:judge", keys=("at_least",), judges_own_tests=True
-    ),
+    "manual": CheckKind(is_manual=True),
+    "no_reassignment": CheckKind(waits_for_a_task=True, findings_say_all=True),
+    "has_tests": CheckKind(keys=("at_least",), judges_own_tests=True),
 }

@@ -58,8 +58,9 @@ class SubmissionRun:
         for criterion, first in self._again:
             self._unless_trouble(criterion, partial(self._with_stand_ins, first=first))
         for criterion in self.exercise.criteria:
-            if criterion.kind.judge:
-                self._unless_trouble(criterion, partial(resolve_name(criterion.kind.judge), self))
+            if not criterion.kind.has_suite:
+                judge = resolve_name(f"autograder.judging.check_kinds.{criterion.check}:judge")
+                self._unless_trouble(criterion, partial(judge, self))
         for criterion_id, count in self._counts.items():
             self.results[criterion_id] = count.added_to(self.results[criterion_id])
         remarks = [

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from autograder.exercise.checks import KINDS_FOLDER
 from autograder.exercise.kit import PACKAGE
 
 # A module that is loaded later, or in another process, is named in a string.
@@ -17,6 +18,7 @@ _REPLACED = {PACKAGE / "base/decoding.py": Path(__file__).with_name("plain_decod
 def engine_files() -> tuple[tuple[str, bytes], ...]:
     """The self-check, the helpers for suites and all that they import, from `autograder/` on."""
     pending = [*PACKAGE.glob("delivery/selfcheck/*.py"), PACKAGE / "testing.py"]
+    pending += KINDS_FOLDER.glob("*.py")
     sources: dict[Path, bytes] = {}
     while pending:
         if (path := pending.pop()) not in sources:
