@@ -12,10 +12,11 @@ import pytest
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.execution.host import trouble
 from autograder.execution.host.failures import Raised
+from autograder.execution.host.own_limits import limited_time
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol.codec import Unseen
-from autograder.execution.protocol.time_limits import IN_ALL_ON_FAILED
+from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.construct_rules import broken_rule
@@ -87,7 +88,8 @@ class SubmissionRun:
         """Every result is recorded here, so that the grader's trouble is never a lost star."""
         self.student.begin_criterion(self.exercise.seconds_for(criterion))
         try:
-            result = judge(criterion)
+            with limited_time(IN_ALL * self.exercise.most_seconds, self.student.close):
+                result = judge(criterion)
             if result.earned is False and (doubt := self.doubt(criterion, result.outcome)):
                 raise doubt
         except GraderTrouble as error:

@@ -15,6 +15,7 @@ from typing import IO, Any, NoReturn
 from autograder.base.errors import UsageError
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.launcher import Launcher, remove_tree
+from autograder.execution.host.own_limits import limit_memory
 from autograder.execution.host.trouble import GraderTrouble, incidents, trouble_from
 from autograder.execution.processes import silence
 from autograder.execution.protocol.time_limits import IN_ALL
@@ -73,6 +74,7 @@ def _serve(
 ) -> None:
     judge = Judge(exercise, session, launcher)
     gc.freeze()
+    limit_memory()
     while True:
         incidents.clear()
         grade = judge.grade(pickle.loads(read_frame(orders)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any, Protocol
 
 from autograder.execution.host.display import shorten
@@ -15,6 +16,8 @@ class StudentCode(Protocol):
 
     @property
     def stand_ins(self) -> frozenset[str]: ...
+    @property
+    def scratch(self) -> Path: ...
     def require(self, target: str) -> None: ...
     def require_session(self, session: object) -> None: ...
     def call(self, callee: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any: ...

@@ -3,11 +3,15 @@
 import importlib
 import re
 import sys
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+from autograder.execution.host.active import active_code
 from autograder.execution.host.calls import Call
+from autograder.execution.host.file_guard import confined_to
 from autograder.execution.host.handle_classes import handle_class
 from autograder.execution.host.lending import Lender
 from autograder.execution.host.proxies import Name, Operation, Proxy
@@ -22,6 +26,7 @@ from autograder.source.program import Program
 
 # Their exceptions skip a test or end a run, which is not for the student to decide.
 _STEERING = ("unittest", "_pytest", "pytest", "autograder", "bdb")
+_ABOUT_FILES = re.compile(r"open\b|\b(os|\w*path\w*|\w*file\w*|tmpdir|shutil|glob|subprocess)\b")
 
 
 class Crossing:
@@ -32,16 +37,23 @@ class Crossing:
         self._table = ObjectTable()
         self._exceptions = ExceptionValues(self._table, self._known_class, self._mirror_class)
         self._judged_exceptions: dict[str, type] = {}
-        libraries = _libraries_named(self._exercise.folder, self._exercise.solutions)
+        self._folders = tuple(filter(None, (self._exercise.folder, self._exercise.solutions)))
+        libraries, self._names_files = _named_in(self._folders)
         self.codec = Codec(
             self._given, importlib.import_module, self._export, self._adopt, libraries
         )
-        self.lender = Lender(self._table, self._exceptions, self.codec.encode, self._given)
+        self._lender = Lender(self._table, self._exceptions, self.codec.encode, self._given)
         self.references_sent = 0
         self.making: Call | None = None
 
     def is_own(self, error: BaseException) -> bool:
         return self._table.their_number(error) is None
+
+    def use(self, number: int, method: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        """Do for the student's code what it asks of one of the suite's objects."""
+        is_harmless = type(self._table.own.get(number)) is FunctionType and not self._names_files
+        with nullcontext() if is_harmless else confined_to(active_code().scratch, self._folders):
+            return self._lender.use(number, method, arguments, keywords)
 
     def _export(self, value: Any) -> Message:
         self.references_sent += 1
@@ -49,7 +61,7 @@ class Crossing:
             return {"callee": value._reference()}
         if (number := self._table.their_number(value)) is not None:
             return {"yours": number}
-        return self.lender.export(value)
+        return self._lender.export(value)
 
     def _adopt(self, tag: str, content: Any) -> Any:
         if tag == "yours":
@@ -105,8 +117,11 @@ def _remote_attribute(error: BaseException, name: str) -> Any:
 
 
 @cache
-def _libraries_named(*folders: Path | None) -> tuple[str, ...]:
-    files = (file for folder in folders if folder for file in folder.glob("*.py"))
-    lines = (line for file in files for line in file.read_bytes().splitlines() if b"import" in line)
-    words = set(re.findall(r"\w+", b" ".join(lines).decode(errors="replace")))
-    return tuple(OPTIONAL_LIBRARIES & (words | {"numpy"} if "pandas" in words else words))
+def _named_in(folders: tuple[Path, ...]) -> tuple[tuple[str, ...], bool]:
+    """The optional libraries that an exercise imports, and whether its code may touch files."""
+    files = (file for folder in folders for file in folder.glob("*.py"))
+    code = b"\n".join(file.read_bytes() for file in files).decode(errors="replace")
+    imports = " ".join(line for line in code.splitlines() if "import" in line)
+    words = set(re.findall(r"\w+", imports))
+    libraries = OPTIONAL_LIBRARIES & (words | {"numpy"} if "pandas" in words else words)
+    return tuple(libraries), bool(libraries or _ABOUT_FILES.search(code))

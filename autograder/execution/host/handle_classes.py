@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import GeneratorType
 from typing import Any
 
-from autograder.execution.host.active import has_active_student
+from autograder.execution.host.active import active_code, has_active_student
 from autograder.execution.host.proxies import (
     FunctionHandle,
     Handle,
@@ -22,15 +22,28 @@ from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHOD
 
 # An iterator is asked for one item at a time at first, and then for ever more, up to a limit.
 ONE_BY_ONE, MAX_ITERATED = 1000, 1_000_000
+_MEASURING = ("sub", "lt", "le", "gt", "ge")
 _LAZY_TYPES = {kind.__name__: kind for kind in (GeneratorType, map, filter, zip, enumerate)}
 
 
 def _forward(operation: str) -> Callable[..., Any]:
-    return lambda self, *others: Operation(operation)(self, *others)
+    return lambda self, *others: _operate(operation, self, *others)
 
 
 def _reflected(operation: str) -> Callable[..., Any]:
-    return lambda self, other: Operation(operation)(other, self)
+    return lambda self, other: _operate(operation, other, self)
+
+
+def _operate(operation: str, *values: Any) -> Any:
+    """An object that is close to every number is no better than one that equals everything."""
+    is_measured = operation in _MEASURING and any(type(each) in (int, float) for each in values)
+    if is_measured and any(map(_is_unasked_for, values)):
+        return NotImplemented
+    return Operation(operation)(*values)
+
+
+def _is_unasked_for(value: object) -> bool:
+    return isinstance(value, Handle) and not active_code().program.exercise.target_for(value._kind)
 
 
 def _next(handle: Handle) -> Any:

@@ -26,7 +26,8 @@ _ATTRIBUTES: dict[str, Any] = {
     "__setattr__": setattr,
     "__delattr__": delattr,
 }
-_MACHINERY = ("_pytest", "pluggy", "autograder")
+# The objects of the last three reach files, memory or code in ways that `file_guard` cannot see.
+_MACHINERY = ("_pytest", "pluggy", "autograder", "sqlite3", "ctypes", "pandas")
 
 
 class Lender:
@@ -107,7 +108,8 @@ def is_library(module: str, given: Collection[str]) -> bool:
 
 def _is_machinery(value: Any) -> bool:
     """A module of the suite counts too: it holds the expected answers."""
-    return type(value) is ModuleType or type(value).__module__.partition(".")[0] in _MACHINERY
+    packages = {str(base.__module__).partition(".")[0] for base in type(value).__mro__}
+    return type(value) is ModuleType or not packages.isdisjoint(_MACHINERY)
 
 
 def _is_mock(value: Any) -> bool:

@@ -128,14 +128,13 @@ class ProcessSession:
         return stopped
 
     def _answer(self, reply: Message) -> Message:
-        """Do for the student's code what it asks of one of the suite's objects."""
         values, names = self.codec.unpack(reply["packet"]), reply["keywords"]
         keywords = dict(zip(names, values[len(values) - len(names) :], strict=True))
         arguments = values[: len(values) - len(names)]
         number, method = reply["callback"], reply["method"]
         self.printed.append(self.print_again(reply))
         try:
-            result = self.crossing.lender.use(number, method, arguments, keywords)
+            result = self.crossing.use(number, method, arguments, keywords)
             return {"raises": False, "packet": self.codec.pack(result)}
         except (Stopped, GraderTrouble):
             raise

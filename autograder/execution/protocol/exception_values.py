@@ -90,6 +90,8 @@ def _built_in_base(kind: type) -> type:
 
 def _instance(kind: Any, arguments: tuple[Any, ...]) -> BaseException:
     """Only Python's own constructors are run: any other might do anything with the arguments."""
+    if not issubclass(kind, BaseException):
+        raise TypeError("not a class of exceptions")
     base: Any = _built_in_base(kind)
     error: BaseException = base.__new__(kind, *arguments)
     with suppress(TypeError):

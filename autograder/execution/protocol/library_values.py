@@ -86,7 +86,7 @@ _VALUES = (
         "fractions",
         "Fraction",
         attrgetter("numerator", "denominator"),
-        lambda library, above, below: library.Fraction(above, int(below)),
+        lambda library, above, below: library.Fraction(above, int.__int__(below)),
     ),
     LibraryValue("decimal", "Decimal", lambda value: [str(value)]),
     LibraryValue("datetime", "date", attrgetter(*_DAY)),

@@ -1,0 +1,48 @@
+"""Bound the trusted process too: it computes with whatever a student's code hands it."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from autograder.execution.host.trouble import GraderTrouble
+
+MEMORY_BYTES = 2 * 2**30  # On top of what it has once the suites are collected.
+
+
+def limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        from autograder.execution.sandbox.linux import memory_in_use
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        wanted = memory_in_use() + MEMORY_BYTES
+        if not 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_AS, (wanted, hard))
+
+
+@contextmanager
+def limited_time(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
+    """CPU time. What cannot be interrupted ends the process, after twice as long."""
+    if sys.platform == "win32":
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, _give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
+        if left < seconds:  # It may have been interrupted in the middle of a message.
+            tidy_up()
+
+
+def _give_up(*_: object) -> NoReturn:
+    raise GraderTrouble(
+        "the tests took too long over what the code gave them",
+        "Raise `seconds` in the rubric, or mark this by hand",
+    )

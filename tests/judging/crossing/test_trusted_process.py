@@ -1,0 +1,101 @@
+"""A student's code cannot turn the suite's own process against the grader."""
+
+import sys
+
+import pytest
+
+from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+
+SPY = """
+from work import first_line
+def test_opens_once(tmp_path, monkeypatch):
+    (path := tmp_path / "in.txt").write_text("a")
+    real, seen = open, []
+    monkeypatch.setattr("builtins.open", lambda *a: seen.append(a) or real(*a))
+    assert first_line(path) == "a" and seen
+"""
+CLOSE = """
+import unittest
+from work import root
+class Root(unittest.TestCase):
+    def test_root(self):
+        self.assertAlmostEqual(root(2), 1.41421356)
+        assert abs(root(9) - 3) < 0.001
+"""
+TWICE = "from work import twice\ndef test_twice():\n    assert twice(lambda n: 3**n, 1) == 27\n"
+CASES = {
+    "spy": Case("first_line", "def first_line(path):\n    return open(path).read()\n", (), SPY),
+    "close": Case("root", "def root(n):\n    return n**0.5\n", (), CLOSE),
+    "power": Case("twice", "def twice(f, n):\n    return f(f(n))\n", (), TWICE),
+}
+NEAR_ALL = """class Near:
+    __sub__ = __rsub__ = lambda *_: 0
+def root(n):
+    return Near()
+"""
+FORGER = """import json, os, struct
+def root(n):
+    reply = json.dumps({{"packet": [[], [{}], []]}}).encode()
+    for descriptor in range(3, 30):
+        try:
+            os.write(descriptor, struct.pack("!I", len(reply)) + reply)
+        except OSError:
+            pass
+"""
+FORGED = {
+    "no_exception": {"exception": [0, {"class": ["builtins", "list"]}, "", [[], {"dict": []}]]},
+    "slow_fraction": {"value": ["Fraction", [1, {"value": ["Decimal", ["1e999999999"]]}]]},
+    "pointers": {"value": ["ndarray", ["|O", [1], {"bytes": "41" * 8}]]},
+}
+if sys.platform == "linux":
+    FORGED["huge"] = {"value": ["bytearray", [3 * 2**30]]}
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    return tmp_path_factory.mktemp("kit")
+
+
+@pytest.fixture(scope="module")
+def results(kit):
+    hidden = {"libraries.py": "import decimal, fractions, numpy"}
+    exercise = write_exercise(kit, CASES, "seconds = 0.1", hidden)
+    reference, outside = str(exercise.solutions / "power.py"), str(kit / "outside")
+    start = "def first_line(path):\n    return "
+    changes = {
+        "reads": {"spy.py": f"{start}open({reference!r}).read()\n"},
+        "writes": {"spy.py": f"{start}open({outside!r}, 'w') and 'a'\n"},
+        "takes_a_pipe": {"spy.py": f"{start}open(4, 'wb', -1, None, None, None, False) and 'a'\n"},
+        "near_all": {"close.py": NEAR_ALL},
+        **{name: {"close.py": FORGER.format(value)} for name, value in FORGED.items()},
+    }
+    if sys.platform != "win32":
+        changes["hangs"] = {"power.py": "def twice(f, n):\n    return f(10**9)\n"}
+    students = {name: files_of(CASES) | files for name, files in changes.items()}
+    return graded(exercise, students | {"honest": files_of(CASES)})[0]
+
+
+def lost(results):
+    return {name for name, result in results.items() if not result.earned}
+
+
+def test_honest_work_earns_every_star_after_all_the_others(results):
+    assert not lost(results["honest"])
+
+
+@pytest.mark.parametrize("name", ["reads", "writes", "takes_a_pipe"])
+def test_a_wrapper_of_open_reaches_only_the_scratch_folder(results, kit, name):
+    assert "PermissionError" in results[name]["spy"].message
+    assert not (kit / "outside").exists()
+
+
+@pytest.mark.parametrize("name", ["near_all", *FORGED])
+def test_a_made_up_answer_costs_its_own_star(results, name):
+    assert results[name]["close"].earned is False
+    assert lost(results[name]) == {"close"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no timer for CPU time.")
+def test_a_callback_that_is_made_to_hang_is_a_question(results):
+    assert "the tests took too long" in results["hangs"]["power"].message
+    assert lost(results["hangs"]) == {"power"}
