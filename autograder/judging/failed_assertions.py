@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import Any
 
+import pytest
+
 from autograder.execution.host.active import is_guarded
 from autograder.execution.host.calls import Call
+from autograder.execution.host.display import MAX_GUARDED_LENGTH
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.protocol.unittest_checks import compared_by_unittest, failed_check
@@ -17,9 +20,13 @@ _LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
 
 def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseException:
     """`recent` are the test's last calls. Any other error is given back as it is."""
-    if type(error) is not AssertionError:
+    if type(error) not in (AssertionError, pytest.fail.Exception):
         return error
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if is_guarded() and _may_quote_the_reference(str(error), frames):
+        return error.__context__ if type(error.__context__) is Mismatch else AssertionError()
+    if type(error) is not AssertionError:
+        return error
     if values := compared_by_unittest(error, recent[-1].result if recent else ...):
         return _mismatch(values, recent)
     if failed_check(error) and (unraised := re.match(r"(\w+) not raised", str(error))):
@@ -37,6 +44,15 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
         requirement = test.removeprefix("test_").partition("[")[0].replace("_", " ")
         text = f"{call.text} raised {call.error_name}, but the task says: {requirement}"
     return AssertionError(text) if text else AssertionError()
+
+
+def _may_quote_the_reference(text: str, frames: Sequence[FrameType]) -> bool:
+    """A suite's own long message, with values in it that did not go through `show`."""
+    frame = next(each for each in reversed(frames) if _module_of(each) != "_pytest.outcomes")
+    if _module_of(frame).partition(".")[0] in (*_LIBRARIES, "autograder"):
+        return False
+    is_vetted = "show" in frame.f_globals or text in frame.f_code.co_consts
+    return len(text) > MAX_GUARDED_LENGTH and not is_vetted
 
 
 def _module_of(frame: FrameType) -> str:

@@ -26,7 +26,7 @@ from autograder.source.program import Program
 
 # Their exceptions skip a test or end a run, which is not for the student to decide.
 _STEERING = ("unittest", "_pytest", "pytest", "autograder", "bdb")
-_ABOUT_FILES = re.compile(r"open\b|\b(os|\w*path\w*|\w*file\w*|tmpdir|shutil|glob|subprocess)\b")
+_ABOUT_FILES = re.compile(r"open\b|\b(os|\w*path\w*|\w+file|tmpdir|shutil|glob|subprocess)\b")
 
 
 class Crossing:

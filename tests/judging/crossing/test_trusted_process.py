@@ -99,3 +99,17 @@ def test_a_made_up_answer_costs_its_own_star(results, name):
 def test_a_callback_that_is_made_to_hang_is_a_question(results):
     assert "the tests took too long" in results["hangs"]["power"].message
     assert lost(results["hangs"]) == {"power"}
+
+
+@pytest.mark.parametrize(
+    "check", ["assert twice() == 2, f'got {twice()}'", "twice() == 2 or pytest.fail(twice())"]
+)
+def test_a_suite_s_own_message_carries_no_long_text_out_of_a_stand_in_run(tmp_path, check):
+    right = "def one():\n    return 1\ndef twice():\n    return 2 * one()\n"
+    cases = {"it": Case("one", right, (), "from work import one\ndef test(): assert one() == 1")}
+    later = '[[criteria]]\nid="two"\ntitle="Two"\nsuite="test_two.py"\njudges=["twice"]\n'
+    hidden = {"test_two.py": f"import pytest\nfrom it import twice\ndef test():\n    {check}\n"}
+    exercise = write_exercise(tmp_path, cases, f'{later}builds_on=["it"]', hidden)
+    code = "def one():\n    return 0\ndef twice():\n    return 'zq' * 300 * (1 // one())\n"
+    result = graded(exercise, {"ada": {"it.py": code}})[0]["ada"]["two"]
+    assert result.earned is False and result.stand_ins and "zqzq" not in repr(result)
