@@ -25,9 +25,10 @@ if ! cmp -s pyproject.toml "$folder/installed.toml"; then
   [ -d "$folder/python" ] ||
     micromamba create -qy -p "$folder/python" --platform win-64 -c conda-forge python=3.11
   piped "$folder/python/python.exe" -m venv --clear --without-pip 'C:\Inés Sample\.venv'
-  # pip judges "only on Windows" by the system that it runs on, so those two are named.
+  # pip judges "only on Windows" by the system that it runs on, so colorama and tzdata are named.
+  # A newer rpds-py, which nbformat imports, needs a library that Wine 8 lacks.
   python3 -m pip install -q --target "$environment/Lib/site-packages" --platform win_amd64 \
-    --python-version 3.11 --only-binary :all: . colorama tzdata hypothesis
+    --python-version 3.11 --only-binary :all: . colorama tzdata hypothesis pypdf rpds-py==0.18.0
   # The checkout is what is tried, and not the copy that pip has just made.
   rm -r "$environment/Lib/site-packages/autograder"
   cp pyproject.toml "$folder/installed.toml"
