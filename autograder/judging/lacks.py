@@ -17,7 +17,7 @@ from autograder.source.newer_names import NEWER_KEYWORDS, NEWER_NAMES
 from autograder.source.program import Program
 from autograder.source.reach import Reach, Use
 from autograder.source.scopes import Bound, Function
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_statements
 
 _LOOKING_UP = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError")
 # Such a failure shows by itself that the code ran, and what went wrong.
@@ -80,7 +80,7 @@ def _may_lack_something(program: Program) -> bool:
         return True
     if any(words <= program.all_words for words in _NEWER_WORDS):
         return True
-    nodes = all_nodes(*program.statements)
+    nodes = all_statements(program.statements)
     imported = {
         name.partition(".")[0]
         for node in nodes

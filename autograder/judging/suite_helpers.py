@@ -67,11 +67,11 @@ def check_all(function: Function, cases: Table, *, may_change: bool = False) -> 
         wanted = cases.expected[batch.start : batch.start + len(batch.results)]
         if wanted == batch.results and (may_change or not batch.has_changes):
             continue
-        for call, expected in zip(batch.calls(), wanted, strict=True):
-            if expected != call.result:
-                raise Mismatch(call.result, expected, call)
-            if call.changed and not may_change:
-                raise ChangedArgument(call)
+        for index, (actual, expected) in enumerate(zip(batch.results, wanted, strict=True)):
+            if expected != actual:
+                raise Mismatch(actual, expected, batch.call(index))
+            if batch.has_changes and not may_change and batch.call(index).changed:
+                raise ChangedArgument(batch.call(index))
 
 
 def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:

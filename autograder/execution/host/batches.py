@@ -38,6 +38,10 @@ def _is_literal(encoded: Any) -> bool:
     return all(map(_is_literal, encoded)) if type(encoded) is list else type(encoded) is not dict
 
 
+def _is_flat(items: list[Any]) -> bool:
+    return {list, dict}.isdisjoint(map(type, items))
+
+
 def fill_in(batch: Batch, reply: Message, session: ProcessSession) -> None:
     """Read the results. If the reply has an error, it is that of the call after the last."""
     results = batch.results = list(reply.get("results", []))
@@ -45,7 +49,7 @@ def fill_in(batch: Batch, reply: Message, session: ProcessSession) -> None:
     if missing < 0 or bool(missing) != ("raised" in reply):
         raise ValueError("the results do not match the calls")
     for index, result in enumerate(results):
-        if type(result) in (list, dict):
+        if type(result) is dict or (type(result) is list and not _is_flat(result)):
             session.crossing.making = batch.call(index)
             results[index] = session.codec.decode(result)
     for index, output in reply.get("printed", {}).items():

@@ -8,6 +8,9 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
+# A record's text goes inside JSON, where every double quote would need an escape.
+_OTHER_QUOTES = str.maketrans("\"'", "'\"")
+
 
 class GivenRecords:
     def __init__(self, find_module: Callable[[str], ModuleType | None]) -> None:
@@ -25,7 +28,11 @@ class GivenRecords:
         key = (kind, *map(id, parts))
         if key in self._encoded:
             return self._encoded[key][0]
-        data = {"given": json.dumps([kind.__module__, kind.__name__, encode(parts)])}
+        if issubclass(kind, Enum):
+            content = str(parts[0])
+        else:
+            content = json.dumps(encode(parts), separators=(",", ":")).translate(_OTHER_QUOTES)
+        data = {"given": f"{kind.__module__}:{kind.__name__}:{content}"}
         if _is_immutable(tuple(parts)):
             self._encoded[key] = data, parts  # The parts are kept, so that their ids stay theirs.
         return data
@@ -33,18 +40,19 @@ class GivenRecords:
     def decode(self, text: str, decode: Callable[[Any], Any]) -> Any:
         if text in self._decoded:
             return self._decoded[text]
-        module, name, parts = json.loads(text)
-        record = self._rebuild(module, name, decode(parts))
+        module, name, content = text.split(":", 2)
+        record = self._rebuild(module, name, content, decode)
         if _is_immutable(record):
             self._decoded[text], self.arrived[id(record)] = record, {"given": text}
         return record
 
-    def _rebuild(self, module: str, name: str, parts: Any) -> Any:
+    def _rebuild(self, module: str, name: str, content: str, decode: Callable[[Any], Any]) -> Any:
         kind = getattr(self._find_module(module), name, None)
         if not isinstance(kind, type) or kind.__module__ != module:
             raise ValueError("not a class of a given module")
         if issubclass(kind, Enum):
-            return kind[parts[0]]
+            return kind[content]
+        parts = decode(json.loads(content.translate(_OTHER_QUOTES)))
         if issubclass(kind, tuple):
             return tuple.__new__(kind, parts)
         record: Any = object.__new__(kind)
