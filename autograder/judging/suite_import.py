@@ -31,7 +31,7 @@ class SuiteImport:
         sys.dont_write_bytecode = True
         sys.path += map(str, folders)
         self._libraries = set(sys.modules)
-        sources = b"".join(_read(file) for folder in folders for file in folder.glob("*.py"))
+        sources = b"".join(file.read_bytes() for folder in folders for file in folder.glob("*.py"))
         self._uses_mock = b"mock" in sources
         self._opens_tables = b".calls" in sources or b".expected" in sources
         random.seed(0)  # So that every worker draws the same inputs.
@@ -107,13 +107,6 @@ class SuiteImport:
         }
         self._libraries |= new.keys() - own.keys()
         return own
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise trouble_from(f"{path.name} could not be read", error) from error
 
 
 def _run(path: Path) -> ModuleType:

@@ -21,57 +21,13 @@ from autograder.execution.protocol.containers import container_for
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 # Types written in C whose objects change only through what they refer to.
 _UNCHANGING = frozenset(
-    [
-        "object",
-        "int",
-        "float",
-        "complex",
-        "str",
-        "bytes",
-        "range",
-        "slice",
-        "tuple",
-        "frozenset",
-        "ellipsis",
-        "NotImplementedType",
-        "code",
-        "method",
-        "builtin_function_or_method",
-        "method_descriptor",
-        "wrapper_descriptor",
-        "method-wrapper",
-        "getset_descriptor",
-        "member_descriptor",
-        "classmethod_descriptor",
-        "property",
-        "staticmethod",
-        "classmethod",
-        "mappingproxy",
-        "dict_keys",
-        "dict_values",
-        "dict_items",
-        "partial",
-        "itemgetter",
-        "attrgetter",
-        "methodcaller",
-        "_tuplegetter",
-        "_abc_data",
-        "GenericAlias",
-        "UnionType",
-        "Generic",
-        "TypeVar",
-        "SimpleNamespace",
-        "Pattern",
-        "Struct",
-        "Decimal",
-        "date",
-        "time",
-        "datetime",
-        "timedelta",
-        "timezone",
-        "ZoneInfo",
-        "ufunc",
-    ]
+    """object int float complex str bytes range slice tuple frozenset ellipsis NotImplementedType
+    code method builtin_function_or_method method_descriptor wrapper_descriptor method-wrapper
+    getset_descriptor member_descriptor classmethod_descriptor property staticmethod classmethod
+    mappingproxy dict_keys dict_values dict_items partial itemgetter attrgetter methodcaller
+    _tuplegetter _abc_data GenericAlias UnionType Generic TypeVar SimpleNamespace Pattern Struct
+    Decimal date time datetime timedelta timezone ZoneInfo ufunc
+    """.split()  # noqa: SIM905
 )
 _CACHED = type(cache(abs))
 _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8

@@ -46,10 +46,10 @@ class Handout:
         examples = (f.text for f in exercise.handout_files if f.path == exercise.examples.path)
         self.suite_texts = {*examples, *map(read_text, hidden)}
         suites = [*exercise.folder.glob("*.py"), *(folder.glob("*.py") if folder else ())]
-        code = b" ".join(path.read_bytes() for path in suites).decode(errors="replace")
-        self.runs_scripts = "run_script" in code
+        self.code = b"\n".join(path.read_bytes() for path in suites).decode(errors="replace")
+        self.runs_scripts = "run_script" in self.code
         # A suite in the student's process can see how their code was compiled.
-        self.suite_words = set(re.findall(r"\w+", code) if exercise.runs_together else ())
+        self.suite_words = set(re.findall(r"\w+", self.code) if exercise.runs_together else ())
         handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
 

@@ -5,7 +5,6 @@ import re
 import sys
 from contextlib import nullcontext
 from functools import cache
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -38,7 +37,7 @@ class Crossing:
         self._exceptions = ExceptionValues(self._table, self._known_class, self._mirror_class)
         self._judged_exceptions: dict[str, type] = {}
         self._folders = tuple(filter(None, (self._exercise.folder, self._exercise.solutions)))
-        libraries, self._names_files = _named_in(self._folders)
+        libraries, self._names_files = _named_in(program.handout.code)
         self.codec = Codec(
             self._given, importlib.import_module, self._export, self._adopt, libraries
         )
@@ -117,10 +116,8 @@ def _remote_attribute(error: BaseException, name: str) -> Any:
 
 
 @cache
-def _named_in(folders: tuple[Path, ...]) -> tuple[tuple[str, ...], bool]:
+def _named_in(code: str) -> tuple[tuple[str, ...], bool]:
     """The optional libraries that an exercise imports, and whether its code may touch files."""
-    files = (file for folder in folders for file in folder.glob("*.py"))
-    code = b"\n".join(file.read_bytes() for file in files).decode(errors="replace")
     imports = " ".join(line for line in code.splitlines() if "import" in line)
     words = set(re.findall(r"\w+", imports))
     libraries = OPTIONAL_LIBRARIES & (words | {"numpy"} if "pandas" in words else words)

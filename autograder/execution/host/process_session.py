@@ -65,17 +65,7 @@ class ProcessSession:
                     elif "callback" in reply:
                         reply = self._process.exchange(self._answer(reply))
                     elif "stopped" in reply:
-                        reason = _REASONS[_REASONS.index(reply["stopped"])]
-                        place, index = self.place(reply.get("frames", [])), reply.get("index")
-                        stopped = Stopped(reason, place=place, step=step, index=index)
-                        stopped.in_loop, stopped.never_ends = (
-                            "in_loop" in reply,
-                            "never_ends" in reply,
-                        )
-                        stopped.doing = dict(reply.get("doing", {}))
-                        if reason == "memory" and (trouble := too_little_memory()):
-                            self._suspect(trouble)
-                        raise self._stop(stopped)
+                        raise self._stop(self._reported_stop(reply, step))
                     else:
                         return reply
             except Ended as ended:
@@ -121,6 +111,15 @@ class ProcessSession:
         if errors := str(reply.get("stderr", "")):
             sys.stderr.write(errors.encode(errors="replace").decode())
         return text
+
+    def _reported_stop(self, reply: Message, step: int | str | None) -> Stopped:
+        reason = _REASONS[_REASONS.index(reply["stopped"])]
+        if reason == "memory" and (trouble := too_little_memory()):
+            self._suspect(trouble)
+        stopped = Stopped(reason, place=self.place(reply.get("frames", [])), step=step)
+        stopped.index, stopped.doing = reply.get("index"), dict(reply.get("doing", {}))
+        stopped.in_loop, stopped.never_ends = "in_loop" in reply, "never_ends" in reply
+        return stopped
 
     def _stop(self, stopped: Stopped) -> Stopped:
         self.stopped = stopped
