@@ -1,6 +1,7 @@
 """A class of handles for each class of the student's, with the special methods that it has."""
 
 import json
+import re
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -43,7 +44,13 @@ def _operate(operation: str, *values: Any) -> Any:
 
 
 def _is_unasked_for(value: object) -> bool:
-    return isinstance(value, Handle) and not active_code().program.exercise.target_for(value._kind)
+    """Whether it is of a class that no stub, given module or reference defines."""
+    if not isinstance(value, Handle):
+        return False
+    program = active_code().program
+    target = program.exercise.target_for(value._kind)
+    name = re.escape(target.name if target else value._kind)
+    return not re.search(rf"\bclass {name}\b", program.handout.code)
 
 
 def _next(handle: Handle) -> Any:

@@ -23,13 +23,16 @@ class Root(unittest.TestCase):
         assert abs(root(9) - 3) < 0.001
 """
 TWICE = "from work import twice\ndef test_twice():\n    assert twice(lambda n: 3**n, 1) == 27\n"
+MONEY = "class Money:\n    __lt__ = lambda _, n: n > 3\ndef price():\n    return Money()\n"
 CASES = {
     "spy": Case("first_line", "def first_line(path):\n    return open(path).read()\n", (), SPY),
     "close": Case("root", "def root(n):\n    return n**0.5\n", (), CLOSE),
+    "money": Case("price", MONEY, (), "from work import price\ndef test(): assert price() < 4"),
     "power": Case("twice", "def twice(f, n):\n    return f(f(n))\n", (), TWICE),
 }
 NEAR_ALL = """class Near:
     __sub__ = __rsub__ = lambda *_: 0
+Near.__name__ = "root"
 def root(n):
     return Near()
 """
