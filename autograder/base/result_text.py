@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from autograder.base.phrases import counted, in_points, number, out_of
-from autograder.base.records import Comment, CriterionResult, Finding, Grade, Outcome
+from autograder.base.records import Comment, CriterionResult, Finding, Grade, Outcome, Submission
 
 LONGEST_TEXT = 2000
 MOST_LINES = 40
@@ -211,11 +211,14 @@ def trace_lines(result: CriterionResult) -> list[str]:
     return [f"What your code did{', at the end' * (rows != result.trace)}:", *lines]
 
 
-def unjudged_reasons(grade: Grade) -> list[str]:
-    """For the student. A grader error's findings are meant for them, and its message is not."""
-    return list(
-        dict.fromkeys(each.message for result in grade.unjudged for each in result.findings)
-    )
+def unjudged_reasons(grade: Grade, work: Submission) -> list[str]:
+    """For the student: what intake said of their files, and the findings of each grader error.
+
+    The grade's own `problem`, and a grader error's message, may quote a hidden suite.
+    """
+    of_files = work.problem or work.doubt * (grade.problem == work.doubt)
+    findings = (each.message for result in grade.unjudged for each in result.findings)
+    return list(filter(None, dict.fromkeys([of_files, *findings])))
 
 
 def explain(result: CriterionResult) -> list[str]:

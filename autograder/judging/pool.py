@@ -39,7 +39,7 @@ class Pool:
     def __init__(self, exercise: Exercise, jobs: int, private: Sequence[Path] = ()) -> None:
         self._exercise = exercise
         kit = [exercise.solutions.parent] if exercise.solutions else []
-        self._private = [path.absolute() for path in (PACKAGE, *kit, *private) if path.exists()]
+        self._private = [path.absolute() for path in (PACKAGE, *kit, *private)]
         self._orders: queue.SimpleQueue[_Order | None] = queue.SimpleQueue()
         self._workers: dict[subprocess.Popen[bytes], Path] = {}
         self._lock, self._is_closed = threading.Lock(), False

@@ -36,7 +36,6 @@ def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> Cri
     earned = None if outcome is Outcome.GRADER_ERROR else outcome is Outcome.PASSED
     if criterion.kind.is_manual:  # It waits for a person, whatever became of the others.
         earned, outcome = None, Outcome.MANUAL
-    is_unjudged = outcome is Outcome.GRADER_ERROR and message
     return CriterionResult(
         criterion.id,
         criterion.title,
@@ -44,10 +43,15 @@ def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> Cri
         outcome,
         criterion.is_bonus,
         message,
-        findings=(Finding(without_private_details(message)),) if is_unjudged else (),
         points_possible=criterion.points,
         is_partial=criterion.is_partial,
     )
+
+
+def unjudged(criterion: Criterion, message: str, for_the_student: str) -> CriterionResult:
+    """`message` is for the instructor alone, so it may name a suite or quote an error."""
+    result = result_for(criterion, Outcome.GRADER_ERROR, message)
+    return replace(result, findings=(Finding(without_private_details(for_the_student)),))
 
 
 def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
@@ -80,7 +84,7 @@ def merge_readings(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> G
     criteria = tuple(
         results[0]
         if len({(result.earned, result.points) for result in results}) == 1
-        else result_for(criterion, Outcome.GRADER_ERROR, doubt)
+        else unjudged(criterion, doubt, doubt)
         for criterion, *results in zip(
             exercise.criteria, *(g.criteria for g in grades), strict=True
         )

@@ -14,7 +14,7 @@ from autograder.execution.host import trouble
 from autograder.execution.host.failures import Raised
 from autograder.execution.host.own_limits import limited_time
 from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble
 from autograder.execution.protocol.codec import Unseen
 from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
@@ -94,7 +94,7 @@ class SubmissionRun:
                 raise doubt
         except GraderTrouble as error:
             self.is_worth_repeating |= error.is_passing
-            result = stars.result_for(criterion, Outcome.GRADER_ERROR, str(error))
+            result = stars.unjudged(criterion, str(error), error.for_the_student)
         self.results[criterion.id] = result
 
     def doubt(self, criterion: Criterion, outcome: Outcome) -> GraderTrouble | None:
@@ -150,8 +150,8 @@ class SubmissionRun:
         """Try a criterion on the student's code alone, and note if it deserves another try."""
         failed = [self.results[each.id] for each in self._failed_before(criterion)]
         if fault := self._suites.faults.get(criterion.id):
-            message = f"The grader could not judge this: {fault}."
-            return stars.result_for(criterion, Outcome.GRADER_ERROR, message)
+            told = "its tests do not work, which is no fault of your work"
+            return stars.unjudged(criterion, f"{NOT_JUDGED}: {fault}.", f"{NOT_JUDGED}: {told}.")
         if untouched := self._untouched(criterion):
             return self.result(criterion, untouched)
         if any(each.outcome is Outcome.TIMED_OUT or each.id in self._too_large for each in failed):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -10,8 +11,11 @@ import pytest
 
 from autograder import Finding, Outcome, grade, make_sample_class
 from autograder.base.records import Submission
+from autograder.base.result_text import explain
+from autograder.execution.host.trouble import trouble_from
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool
+from autograder.results.reports.pages import feedback_page
 from tests.execution.processes import running, survivors, wait_until
 from tests.kit import (
     GRADE,
@@ -47,6 +51,20 @@ def test_a_broken_suite_is_a_grader_error_for_right_and_wrong_work(tmp_path, nam
         assert (result.outcome, result.earned) == (Outcome.GRADER_ERROR, None)
         assert (graded.status, graded.stars) == ("needs_attention", None)
         assert criterion(graded, "task2b").earned
+        told = feedback_page(graded, Submission(graded.id, graded.student), "Title")
+        told += "".join(line for each in graded.unjudged for line in explain(each))
+        assert "test_folds.py" in result.message and "test_folds" not in told
+        assert "its tests do not work" in told
+
+
+def test_an_errors_own_words_and_the_cure_are_for_the_instructor_alone():
+    trouble = pickle.loads(pickle.dumps(trouble_from("a step failed", KeyError("/home/secret"))))
+    assert trouble.for_the_student == "The grader could not judge this: a step failed."
+    assert str(trouble).endswith("a step failed (KeyError: '/home/secret'). Grade again.")
+
+
+def test_an_output_folder_that_is_yet_to_be_made_is_private_too(tmp_path):
+    assert tmp_path / "out" in Pool(KIT.exercise("dealing"), 0, [tmp_path / "out"])._private
 
 
 def test_a_submission_that_cannot_be_judged_keeps_its_notes():

@@ -5,6 +5,7 @@ import tempfile
 
 import pytest
 
+from autograder.base.records import Submission
 from autograder.base.result_text import explain, trace_lines, unjudged_reasons
 from autograder.source.cells import notebook_source
 from tests.kit import changed, criterion, grade_all, lost, reference
@@ -232,5 +233,5 @@ def test_a_failed_import_stands_with_the_star_that_it_cost(grades):
 
 
 def test_a_partly_judged_student_is_given_the_reason(grades):
-    (reason,) = unjudged_reasons(grades["rivals"])
+    (reason,) = unjudged_reasons(grades["rivals"], Submission("rivals", "rivals"))
     assert "one.py" in reason and "two.py" in reason

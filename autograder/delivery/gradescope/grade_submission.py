@@ -1,6 +1,7 @@
 """Grade the one submission: results to standard output, and remarks for the staff to the log."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.base import result_text
@@ -25,8 +26,9 @@ def main(root: Path) -> None:
     if grade.needs_attention:
         remarks.append(f"Needs attention: {result_text.attention_reason(grade)}")
     print(*map(result_text.printable, remarks), sep="\n", file=sys.stderr)
-    # Intake's reasons are about the student's own files, and so may be shown.
-    reason = grade.problem if grade.problem in (submission.problem, submission.doubt) else ""
+    is_visible = settings.visibility == "visible"  # Else why a star was not judged may tell of it.
+    shown = grade if is_visible else replace(grade, criteria=())
+    reason = "\n".join(result_text.unjudged_reasons(shown, submission))
     sys.stdout.write(results_json(grade, exercise, settings, reason))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeGuard
 
+NOT_JUDGED = "The grader could not judge this"
 AGAIN = "Grade again"
 _MAKE_ROOM = "Make room in the temporary folder, or set TMPDIR to another, and grade again"
 _FEWER_JOBS = "Close other programs, or use a smaller --jobs, and grade again"
@@ -40,15 +41,21 @@ class GraderTrouble(BaseException):
     cause: str
     cure: str = AGAIN
     is_passing: bool = False  # Another try, with new processes, may well succeed.
+    detail: str = ""  # An error's own words. Like the cure, they are for the instructor alone.
 
     def __post_init__(self) -> None:
         incidents.add("trouble")
 
     def __str__(self) -> str:
-        return f"The grader could not judge this: {self.cause}. {self.cure}."
+        detail = f" ({self.detail})" if self.detail else ""
+        return f"{NOT_JUDGED}: {self.cause}{detail}. {self.cure}."
 
-    def __reduce__(self) -> tuple[type, tuple[str, str, bool]]:
-        return GraderTrouble, (self.cause, self.cure, self.is_passing)
+    @property
+    def for_the_student(self) -> str:
+        return f"{NOT_JUDGED}: {self.cause}."
+
+    def __reduce__(self) -> tuple[type, tuple[str, str, bool, str]]:
+        return GraderTrouble, (self.cause, self.cure, self.is_passing, self.detail)
 
 
 def trouble_from(what: str, error: BaseException) -> GraderTrouble:
@@ -56,7 +63,7 @@ def trouble_from(what: str, error: BaseException) -> GraderTrouble:
     number = errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", None)
     why = os.strerror(number) if number else f"{type(error).__name__}: {error}"
     cure = (_CURES | _OWN_CURES).get(number or 0, AGAIN)
-    return GraderTrouble(f"{what} ({why})", cure, is_passing=True)
+    return GraderTrouble(what, cure, is_passing=True, detail=why)
 
 
 def is_shortage(error: object) -> TypeGuard[OSError | MemoryError]:

@@ -21,6 +21,6 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
     if any(task.earned for task in tasks):
         return stars.result_for(criterion, Outcome.PASSED)
     if unjudged := next((task for task in tasks if task.earned is None), None):
-        return stars.result_for(criterion, Outcome.GRADER_ERROR, unjudged.message)
+        return stars.unjudged(criterion, unjudged.message, unjudged.findings[0].message)
     message = "This star counts once at least one task is solved"
     return stars.result_for(criterion, Outcome.NOT_STARTED, message)

@@ -24,7 +24,7 @@ def overrides_csv(marks: Iterable[Mark], worth: Mapping[str, float]) -> bytes:
                 "" if mark.points is None else f"{points:.12g}",
                 formula_safe(mark.file),
                 mark.line or "",
-                mark.code_version,
+                formula_safe(mark.code_version),
                 "\n".join(map(formula_safe, mark.reason.splitlines())),
             ]
         )

@@ -122,7 +122,7 @@ class MarkStore:
                     database.execute(f"CREATE {table}")
                 yield database
                 database.execute("COMMIT")
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OverflowError) as error:
             raise UsageError(f"Cannot use the marks in {self._path}: {error}.") from error
 
 

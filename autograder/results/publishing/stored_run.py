@@ -94,18 +94,19 @@ def _work_line(work: Submission) -> bytes:
         (file.path, file.text, [(cell.number, cell.first_line) for cell in file.cells])
         for file in work.files
     ]
-    return json.dumps([work.id, work.problem, files]).encode() + b"\n"
+    return json.dumps([work.id, work.problem, work.doubt, files]).encode() + b"\n"
 
 
 def _read_work(path: Path, verdicts: Results) -> Iterator[Submission]:
     grades = {grade.id: grade for grade in verdicts.grades}
     with path.open("rb") as lines:
-        for work_id, problem, files in map(json.loads, lines):
+        for work_id, problem, doubt, files in map(json.loads, lines):
             sources = tuple(
                 SourceFile(name, text, tuple(Cell(*cell) for cell in cells))
                 for name, text, cells in files
             )
-            yield replace(_submission_of(grades.pop(work_id)), files=sources, problem=problem)
+            work = _submission_of(grades.pop(work_id))
+            yield replace(work, files=sources, problem=problem, doubt=doubt)
     if grades:
         raise ValueError("the file was cut short")
 

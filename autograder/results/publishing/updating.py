@@ -47,6 +47,7 @@ def recognised(submissions: Sequence[Submission], earlier: StoredRun) -> Iterato
     students, modules = Students(others), {file.path for known in others for file in known.files}
     for new in submissions:
         if old := earlier.work.get(new.id):
+            _refuse_a_namesake(new, others)
             # A file sent by email says nothing of the student's place on the course site.
             is_plain = old.origin.site and not new.origin.site
             yield replace(new, student=old.student, origin=old.origin) if is_plain else new
@@ -64,6 +65,17 @@ def recognised(submissions: Sequence[Submission], earlier: StoredRun) -> Iterato
                 " after the student's id to replace the work, or unlike it to add a student."
             )
         yield new
+
+
+def _refuse_a_namesake(new: Submission, others: Iterable[Submission]) -> None:
+    """Among plain files only the place tells namesakes apart, and an update has another place."""
+    for other in () if new.origin.site_id else others:
+        is_marked_id = other.id.rpartition("-")[0] == new.id and not other.origin.site_id
+        if is_marked_id and other.student == new.student:
+            raise UsageError(
+                f"--update cannot tell whether {new.student} is {new.id} or {other.id}: put the"
+                " work in its place in the class, and grade everyone, without --update."
+            )
 
 
 def _site_key(work: Submission) -> tuple[str, str]:

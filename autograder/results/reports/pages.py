@@ -42,7 +42,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
         shown_id=shown_id,
         grade=grade,
         title=title,
-        problem=submission.problem,  # The grade's own may quote a hidden suite.
+        reasons=result_text.unjudged_reasons(grade, submission),
         comments=comments,
         anchored=anchored,
         files=files,

@@ -12,6 +12,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of
 from autograder.base.output_names import inside
 
@@ -36,7 +37,7 @@ class Staging:
         return digest.hexdigest()
 
     def read(self, name: str) -> bytes:
-        return (inside(self._new, name)).read_bytes()
+        return inside(self._new, name).read_bytes()
 
     def publish(self, arriving: Mapping[str, str], leaving: Iterable[str], last: str) -> None:
         """Move in the `arriving` files (name: digest) and then `last`; take out `leaving`."""
@@ -55,9 +56,15 @@ class Staging:
     def close(self) -> None:
         """Undo an unfinished `publish`, and clear the area. It may itself be cut short."""
         if self._journal.exists():
-            journal = json.loads(self._journal.read_bytes())
-            if (self._new / journal["last"]).exists():
-                self._undo(journal["arriving"], journal["displaced"])
+            try:
+                journal = json.loads(self._journal.read_bytes())
+                if (self._new / journal["last"]).exists():
+                    self._undo(journal["arriving"], journal["displaced"])
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                raise UsageError(
+                    f"A run was cut short, and {self._journal} is damaged: move {self._area} away,"
+                    " and grade everyone again. Marks are not kept there."
+                ) from error
             self._journal.unlink()
         if self._area.exists():
             shutil.rmtree(self._area)
@@ -65,14 +72,12 @@ class Staging:
     def _undo(self, arriving: Mapping[str, str], displaced: Iterable[str]) -> None:
         for name, digest in arriving.items():
             if (
-                not (inside(self._new, name)).exists()
+                not inside(self._new, name).exists()
                 and digest_of(inside(self._folder, name)) == digest
             ):
                 _move(inside(self._folder, name), inside(self._new, name))
         for name in displaced:
-            if (inside(self._old, name)).exists() and not os.path.lexists(
-                inside(self._folder, name)
-            ):
+            if inside(self._old, name).exists() and not os.path.lexists(inside(self._folder, name)):
                 _move(inside(self._old, name), inside(self._folder, name))
 
 

@@ -7,7 +7,7 @@ from flask import Blueprint, g, request
 
 from autograder.base.errors import UsageError
 from autograder.base.phrases import counted, number, out_of
-from autograder.base.result_text import LONGEST_TEXT, MOST_LINES, printable
+from autograder.base.result_text import LONGEST_TEXT, MOST_LINES, is_judged, printable
 from autograder.exercise.model import Criterion
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.rows import number_in
@@ -50,6 +50,8 @@ def give_nothing() -> Reply:
         for each in students
         for result in each.grade.criteria
         if result.earned is None
+        # Work that was judged in part still waits for its marks by hand.
+        if not (result.is_manual and any(map(is_judged, each.grade.criteria)))
     ]
     return _save(f"{_who(students)}: no points for what was not judged", marks)
 

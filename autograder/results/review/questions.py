@@ -1,12 +1,13 @@
 """Which student, which version: the input's questions, and the answers that the folder keeps."""
 
+import re
 import shlex
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.base.input_ledger import Answer, Question
+from autograder.base.result_text import printable
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.saved_answers import (
     SavedAnswer,
@@ -16,6 +17,7 @@ from autograder.results.publishing.saved_answers import (
 )
 from autograder.results.review.marked_class import key_for
 
+_ACTS_INSIDE_QUOTES = re.compile(r'["“”„%!$`]')  # In cmd.exe or in PowerShell.
 _WORDING = {
     "give_to": "Add it to the work of {}",
     "own_student": "Grade it as a student of its own",
@@ -63,9 +65,19 @@ def remove_answer(marking: Marking, saved: SavedAnswer) -> None:
 
 
 def regrading_commands(marking: Marking) -> list[str]:
-    quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    """None at all if one cannot be pasted safely: a student may have named a path in it."""
     out = f"--out={marking.out.absolute()}"
-    return [quoted(["grade", *call, out]) for call in marking.run.options.calls]
+    commands = [command_line([*call, out]) for call in marking.run.options.calls]
+    return commands if all(commands) else []
+
+
+def command_line(arguments: list[str], is_windows: bool = sys.platform == "win32") -> str:
+    text = "".join(arguments)
+    if printable(text, len(text)) != text or (is_windows and _ACTS_INSIDE_QUOTES.search(text)):
+        return ""
+    if is_windows:  # A backslash at the end would take the quotation mark for text.
+        return "grade " + " ".join('"' + re.sub(r"\\$", "/", each) + '"' for each in arguments)
+    return shlex.join(["grade", *arguments])
 
 
 def _all_but(marking: Marking, one: SavedAnswer) -> list[SavedAnswer]:

@@ -9,11 +9,13 @@ import pytest
 import autograder
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin
+from autograder.judging.stars import ungraded
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.publisher import republish
 from autograder.results.publishing.updating import check_same_rubric
 from tests.kit import reference, run_grade, write_class
+from tests.results.publishing import runs
 from tests.results.publishing.runs import RUBRIC, overrides_file, page_of, publish, scores, work
 
 FORMAT_1 = Path(__file__).parents[2] / "compatibility/format_1"
@@ -87,3 +89,21 @@ def test_a_folder_of_format_1_can_be_marked_and_updated(tmp_path):
     ada, bo = autograder.read_results(out).grades
     assert (ada.criteria, ada.comments[0].text) == (earlier.grades[0].criteria, "Nice")
     assert bo.stars == 10
+
+
+def test_plain_work_does_not_replace_that_of_a_namesake(tmp_path):
+    namesake = replace(work("ada"), id="ada-0a1b2c")
+    publish(tmp_path, work("ada"), namesake, work("ada-lee"))
+    with pytest.raises(UsageError, match="is ada or ada-0a1b2c"):
+        publish(tmp_path, FIXED, update=True)
+    assert len(publish(tmp_path, FIXED, namesake, update=True).grades) == 3
+
+
+def test_the_doubt_about_a_file_stays_on_a_page_that_is_made_again(tmp_path, monkeypatch):
+    ada = replace(work("ada"), doubt="Is it the wrong file?")
+    monkeypatch.setattr(runs, "verdict", lambda each: ungraded(each, RUBRIC, each.doubt))
+    publish(tmp_path, ada)
+    assert ada.doubt in page_of(tmp_path, "ada")
+    Marking(tmp_path).save([Mark("ada", reason="See me.")])
+    republish(tmp_path)
+    assert ada.doubt in page_of(tmp_path, "ada") and "See me." in page_of(tmp_path, "ada")

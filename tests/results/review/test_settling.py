@@ -3,11 +3,15 @@
 import html
 import re
 import shlex
+from dataclasses import replace
 
 import autograder
+from autograder.base.records import Outcome
 from autograder.cli import main
 from autograder.results.review.failure_groups import failure_groups
+from autograder.results.review.questions import command_line
 from tests.folders import write_files
+from tests.results.publishing import runs
 from tests.results.review.reviewing import Tab, kit_with_style, words_py
 
 
@@ -69,3 +73,24 @@ def test_answers_apply_on_the_next_run_and_failures_are_grouped(tmp_path, capsys
         assert [each.points for each in tab.grade("gus").criteria] == [2, 1, None]
         assert choose(tab, "words.py", "Take back") == 200
         assert tab.get("/").count("applies on every run") == 1
+
+
+def test_no_points_leaves_the_marks_by_hand_of_partly_judged_work(tmp_path, monkeypatch):
+    def partly_judged(work, whole=runs.verdict):
+        first, *rest = whole(work).criteria
+        first = replace(first, earned=None, outcome=Outcome.GRADER_ERROR)
+        return replace(whole(work), criteria=(first, *rest))
+
+    monkeypatch.setattr(runs, "verdict", partly_judged)
+    runs.publish(tmp_path)
+    with Tab(tmp_path) as tab:
+        assert tab.post("/no-points", "ada")[0] == 200
+        assert [each.points for each in tab.grade("ada").criteria] == [0, 3, None, 1]
+
+
+def test_a_students_file_name_stays_text_in_a_command_or_the_command_is_left_out():
+    assert command_line(["C:\\late\\a&b.py", "D:\\"], True) == 'grade "C:\\late\\a&b.py" "D:/"'
+    assert shlex.split(command_line(["/late/$(a);'b.py"], False)) == ["grade", "/late/$(a);'b.py"]
+    for name in ("$(a).py", "%PATH%.py", "a”;b.py", "a`b.py"):
+        assert command_line([name], True) == ""
+    assert command_line(["a\nb.py"], False) == ""
