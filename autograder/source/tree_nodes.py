@@ -12,7 +12,8 @@ def all_nodes(*roots: ast.AST) -> list[ast.AST]:
     """Breadth first, like `ast.walk`, but without the `Load` or `Store` of each name."""
     nodes = list(roots)
     for node in nodes:
-        for field in _fields(node.__class__):
+        kind: type = type(node)
+        for field in _fields(kind):
             value = getattr(node, field, None)
             if type(value) is list:
                 for item in value:
