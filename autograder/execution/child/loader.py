@@ -48,6 +48,7 @@ class Loader:
         self.redirects = Redirects(self._is_students)
         self._modules: dict[int | str, ModuleType] = {}
         self._homes = {loose(home): home for home in plan["homes"].values()}
+        self._may_patch_builtins = "builtins" in plan["words"] and not plan["runs_together"]
         self._folder = os.getcwd()
         self._by_name: dict[str, list[int]] = {}
         for index, source in enumerate(plan["modules"]):
@@ -83,6 +84,8 @@ class Loader:
         return any(module.__name__ == name for module in self._modules.values())
 
     def _find_package(self, name: str, level: int, importing: Any) -> ModuleType | None:
+        if not self._packages.inits:
+            return None
         loaded = (index for index, module in self._modules.items() if vars(module) is importing)
         folder = self._packages.folders[at] if isinstance(at := next(loaded, None), int) else ()
         index = self._packages.named(name.split(".") if name else [], level, folder)
@@ -91,7 +94,9 @@ class Loader:
     def find(self, name: str) -> ModuleType | None:
         if name in self._plan["given"]:
             return given_module(name, self._plan, self._import)
-        if matches := self._by_name.get(loose(name)):
+        if len(matches := self._by_name.get(loose(name), ())) == 1:
+            return self.module(matches[0])
+        if matches:
             modules, with_work = self._plan["modules"], self._plan["found_in"].values()
             ranks = ((i not in with_work, modules[i]["name"] != name, i) for i in matches)
             return self.module(min(ranks)[-1])
@@ -113,7 +118,7 @@ class Loader:
         module = new_module(f"student_{name}" if self._is_reserved(name) else name, self._import)
         if module.__name__.startswith("__") or name in self._plan["given"]:
             module.__name__ = f"student_{name}"
-        if "builtins" in self._plan["words"] and not self._plan["runs_together"]:
+        if self._may_patch_builtins:
             vars(module)["__builtins__"] = LiveBuiltins(vars(module)["__builtins__"])
         sys.modules[module.__name__] = module
         vars(module).update(
@@ -149,7 +154,7 @@ class Loader:
             failed: list[Statement] = []
             for statement in pending:
                 self._run(statement, namespace)
-                if isinstance(self.errors.get(statement["id"]), NameError):
+                if self.errors and isinstance(self.errors.get(statement["id"]), NameError):
                     failed.append(statement)
                 elif failed and not any(each["is_superseded"] for each in statement["bindings"]):
                     names = set(statement["names"])

@@ -13,28 +13,28 @@ class Packages:
     def __init__(self, plan: Plan) -> None:
         modules = plan["modules"]
         self.folders = [tuple(each["path"].split("/")[:-1]) for each in modules]
-        self._inits = {
+        self.inits = {
             self.folders[index]: index
             for index, each in enumerate(modules)
             if each["name"] == "__init__" and each["statements"]
         }
-        for folder in list(self._inits):
+        for folder in list(self.inits):
             if folder and folder[-1] in plan["given"] and self.folders.count(folder) == 1:
-                del self._inits[folder]  # It is only the given module in another form.
+                del self.inits[folder]  # It is only the given module in another form.
 
     def around(self, index: int) -> list[int]:
         """The packages that Python runs before a module, the outermost first."""
-        if not self._inits:
+        if not self.inits:
             return []
         folder = self.folders[index]
         outer = (folder[:depth] for depth in range(len(folder) + 1))
-        return [self._inits[each] for each in outer if self._inits.get(each, index) != index]
+        return [self.inits[each] for each in outer if self.inits.get(each, index) != index]
 
     def named(self, parts: Sequence[str], level: int, importer: Folder) -> int | None:
         if level:
-            return self._inits.get((*importer[: max(len(importer) - level + 1, 0)], *parts))
+            return self.inits.get((*importer[: max(len(importer) - level + 1, 0)], *parts))
         # The folders above may not have been handed in, or may not be part of the name.
-        for folder, index in self._inits.items():
+        for folder, index in self.inits.items():
             shared = min(len(folder), len(parts))
             if shared and folder[-shared:] == tuple(parts[-shared:]):
                 return index

@@ -20,6 +20,8 @@ class Redirects:
 
     def original(self, value: Any) -> Any:
         """What a function was before it was redirected."""
+        if not self._originals:
+            return value
         is_method = isinstance(value, MethodType)  # Each look-up makes a new one.
         found = (c for each, c in self._originals if each is value or (is_method and value == each))
         return next(found, value)
