@@ -16,5 +16,5 @@ def progress(total: int) -> Iterator[Callable[[], object]]:
     from tqdm import tqdm
 
     shown = "Grading {bar:40} {n}/{total} {remaining}"
-    with tqdm(total=total, leave=False, bar_format=shown) as bar:
+    with tqdm(total=total, leave=False, mininterval=0, miniters=1, bar_format=shown) as bar:
         yield bar.update

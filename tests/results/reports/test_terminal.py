@@ -165,10 +165,10 @@ def test_say_is_one_safe_line(capsys):
     assert capsys.readouterr() == ("", "a\\n\\x1b[2J\n")
 
 
-def test_a_closed_pipe_is_no_error_and_a_pipe_needs_no_rich():
+def test_a_closed_pipe_is_no_error_and_a_pipe_needs_no_progress_bar():
     code = (
         "import sys; from autograder.base.console import say;"
-        "sys.stdin.read(); say('x'); say('y'); assert 'rich' not in sys.modules"
+        "sys.stdin.read(); say('x'); say('y'); assert 'tqdm' not in sys.modules"
     )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
