@@ -82,9 +82,10 @@ def grade(
     with ExitStack() as stack:
         folder = kept = None
         if update and out:
-            from autograder.results.publishing import updating
+            from autograder.results.publishing import stored_run, updating
 
-            folder, kept = stack.enter_context(updating.opened(Path(out)))
+            folder = _opened(stack, Path(out))  # First the lock, or another update could be lost.
+            kept = stored_run.read_run(Path(out))
             options, exercise = options.over(kept.options), exercise or kept.rubric.name
         if (column or bonus_worth) and not options.gradebook:
             raise UsageError("--column and --bonus-worth apply only together with --gradebook.")

@@ -55,7 +55,7 @@ class Console:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
             raise
 
-    def turn_page(self) -> None:
+    def clear_screen(self) -> None:
         self._stream.write("\x1b[H\x1b[2J" if self._has_escapes else f"\n{'=' * 60}\n")
 
     def _render(self, line: Line) -> str:

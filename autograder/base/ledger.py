@@ -10,6 +10,11 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def digest_of_facts(facts: object) -> str:
+    """For plain values and records, whose `repr` says all about them."""
+    return digest(ascii(facts).encode())
+
+
 def digest_of(path: Path) -> str | None:
     """None for anything but an ordinary file."""
     return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else None

@@ -1,12 +1,14 @@
 """What `grade` writes into its output folder."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
 MARKS = "marks.db"  # Those of `grade review`. In plain sight, since no run can make them again.
 ANSWERS = "review-answers.json"  # Which student, which version.
 SIMILAR = "similar.html"
+STATE = ".autograder"
+RUN = f"{STATE}/run"  # The stored run. It enters together with the outputs.
 OUTPUTS = frozenset({RESULTS, GRADES, REPORT, SIMILAR, FEEDBACK, MARKS, ANSWERS})
 
 
@@ -17,3 +19,13 @@ def page_name(grade_id: str) -> str:
 def inside(folder: Path, name: str) -> Path:
     """The name is UTF-8 on the disk whatever the locale, as the links to it are."""
     return folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
+
+
+def is_output_name(name: str) -> bool:
+    """Whether it stays directly in the folder or in `feedback/`, on every system."""
+    plain = name.removeprefix(f"{FEEDBACK}/")
+    return plain not in ("", "..") and "\0" not in plain and PureWindowsPath(plain).name == plain
+
+
+def is_state(name: str) -> bool:
+    return name.startswith(f"{RUN}/") and all(map(is_output_name, name.split("/")))

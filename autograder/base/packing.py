@@ -22,7 +22,10 @@ def zip_bytes(files: Mapping[str, bytes], executable: Collection[str] = ()) -> b
 def write_whole(path: Path, content: bytes) -> None:
     unfinished = path.with_name(f".{os.getpid()}.tmp")
     try:
-        unfinished.write_bytes(content)
+        with unfinished.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
         unfinished.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error

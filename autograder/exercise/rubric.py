@@ -1,12 +1,9 @@
 """Read `rubric.toml` and the stubs that it names into an `Exercise`."""
 
-import ast
 import graphlib
 import keyword
 import os
 import sys
-from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 
 from autograder.base.phrases import suggestion
@@ -18,16 +15,13 @@ from autograder.exercise.model import (
     MOST_POINTS,
     Criterion,
     Exercise,
-    Target,
     is_test_module,
 )
-from autograder.exercise.stubs import is_blank
 from autograder.exercise.tables import Table, read_text
-from autograder.exercise.unstubbed import guessed_targets
+from autograder.exercise.targets import guessed_targets, judgeable_names, targets_in, tree_of
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _MODES = (("runs", "apart"), ("runs", "together"))
 # A file with such a name would hide the module from pytest, or from the student's own imports.
 TAKEN_NAMES = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
@@ -53,14 +47,14 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     if rules := rubric.get("rules", str, ""):
         _module(rubric, "rules", rules, folder)
     _refuse_two_roles(rubric, examples.path)
-    names = [name for stub in stubs for name in dict.fromkeys(_names(stub))]
-    targets = {target.name: target for stub in stubs for target in _targets(stub)}
+    names = [name for stub in stubs for name in dict.fromkeys(judgeable_names(stub))]
+    targets = {target.name: target for stub in stubs for target in targets_in(stub)}
     judged = {name for entry in rubric.entries("criteria") for name in entry.texts("judges")}
     judged |= {name.partition(".")[0] for name in judged if not name.endswith(".py")}
     if solutions:
         reference = [_module(rubric, "stubs", stub.path, solutions) for stub in stubs]
-        lacking = judged.intersection(n for file in reference for n in _names(file)) - set(names)
-        added = [each for file in reference for each in _targets(file) if each.name in lacking]
+        lacking = judged & {n for file in reference for n in judgeable_names(file)} - set(names)
+        added = [each for file in reference for each in targets_in(file) if each.name in lacking]
     else:
         lacking = {name for name in judged - set(names) if name.replace(".", "", 1).isidentifier()}
         lacking = {name for name in lacking if not name.endswith(".py")}
@@ -94,11 +88,6 @@ def _seconds(table: Table) -> float | None:
     return seconds
 
 
-@lru_cache(maxsize=32)
-def _tree(text: str) -> ast.Module:
-    return ast.parse(text)
-
-
 def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
     module = name.removesuffix(".py")
     if module == name or not module.isidentifier() or keyword.iskeyword(module):
@@ -108,7 +97,7 @@ def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
     _require_file(table, key, name, folder)
     text = read_text(folder / name)
     try:
-        _tree(text)
+        tree_of(text)
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None) or 1
         table.refuse(key, f"names {name}, but {folder / name} has a syntax error on line {line}")
@@ -143,35 +132,6 @@ def _spellings(table: Table, names: list[str]) -> dict[str, tuple[str, ...]]:
             if other != name and other in names and name in names:
                 table.refuse(name, f"names `{other}`, which is a stub of its own")
     return {name: table.texts(name) for name in table.values}
-
-
-def _targets(stub: SourceFile) -> Iterator[Target]:
-    module = stub.path.removesuffix(".py")
-    if is_test_module(stub.path):
-        return
-    for node in _tree(stub.text).body:
-        match node:
-            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
-                yield Target(name, module, "function")
-            case ast.ClassDef(name=name):
-                yield Target(name, module, "class")
-            case (
-                ast.Assign(targets=[ast.Name(id=name)])
-                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr())
-            ):
-                is_function = is_blank(node) and not name.isupper()
-                yield Target(name, module, "function" if is_function else "value")
-            case ast.Assign(targets=[ast.Tuple(elts=names)]):
-                yield from (Target(n.id, module, "value") for n in names if isinstance(n, ast.Name))
-
-
-def _names(stub: SourceFile) -> Iterator[str]:
-    """All that a criterion can judge."""
-    yield from (target.name for target in _targets(stub))
-    for node in _tree(stub.text).body:
-        if isinstance(node, ast.ClassDef):
-            methods = (method for method in node.body if isinstance(method, _FUNCTIONS))
-            yield from (f"{node.name}.{method.name}" for method in methods)
 
 
 def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[Criterion, ...]:

@@ -2,7 +2,8 @@
 
 import ast
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+NamedFunction = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = NamedFunction | ast.ClassDef
 
 
 def is_stub(node: ast.AST) -> bool:
@@ -13,7 +14,7 @@ def is_stub(node: ast.AST) -> bool:
             return all(map(is_stub, methods))
         inherits = any(ast.unparse(base) != "object" for base in node.bases)
         return not inherits and all(map(_does_nothing, node.body))
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+    if isinstance(node, NamedFunction):
         is_dispatched = any("singledispatch" in ast.unparse(each) for each in node.decorator_list)
         return not is_dispatched and all(map(_does_nothing, node.body))
     return isinstance(node, ast.Constant) and node.value in (..., None)
@@ -21,7 +22,7 @@ def is_stub(node: ast.AST) -> bool:
 
 def is_blank(statement: ast.AST) -> bool:
     """`name = ...`, or a function that does nothing but raise `NotImplementedError`."""
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+    if isinstance(statement, NamedFunction):
         return all(map(_does_nothing, statement.body)) and any(map(_is_unwritten, statement.body))
     value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
     return isinstance(value, ast.Constant) and value.value is ...

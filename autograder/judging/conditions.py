@@ -10,7 +10,8 @@ from contextlib import suppress
 from importlib.machinery import all_suffixes
 from pathlib import Path
 
-from autograder.base.ledger import digest
+from autograder.base.ledger import digest, digest_of_facts
+from autograder.base.output_names import STATE
 from autograder.execution import sandbox
 from autograder.execution.interpreter import import_path, kept_variables
 from autograder.exercise.kit import PACKAGE
@@ -23,18 +24,14 @@ _IMPORTED = (*all_suffixes(), ".pth", ".zip", ".egg", ".egg-link", ".egg-info", 
 def exercise_version(exercise: Exercise) -> str:
     """By content, so that a kit which was moved or checked out again is the same."""
     folders = filter(None, (exercise.folder, exercise.solutions))
-    return _digest([exercise.name, *map(_contents, folders)])
+    return digest_of_facts([exercise.name, *map(_contents, folders)])
 
 
 def grader_version() -> str:
     """The grader's code, Python, the installed packages and the system's protections."""
     python = (sys.version, sys.prefix, kept_variables(), time.tzname)
     installed = [list(_installed(folder)) for folder in import_path()]
-    return _digest([_contents(PACKAGE, "kit"), python, installed, sandbox.conditions()])
-
-
-def _digest(facts: object) -> str:
-    return digest(ascii(facts).encode())
+    return digest_of_facts([_contents(PACKAGE, "kit"), python, installed, sandbox.conditions()])
 
 
 def _contents(root: Path, *left_out: str) -> dict[str, str]:
@@ -49,7 +46,7 @@ def _files(root: Path | str, *left_out: str) -> Iterator[str]:
     seen = set()
     for folder, folders, names in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
-        if real in seen or ".autograder" in folders:  # A circle of links, or an output folder.
+        if real in seen or STATE in folders:  # A circle of links, or an output folder.
             folders.clear()
             continue
         seen.add(real)

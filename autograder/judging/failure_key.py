@@ -1,6 +1,6 @@
 """What two submissions share when they fail in the same way."""
 
-from autograder.base.ledger import digest
+from autograder.base.ledger import digest_of_facts
 from autograder.execution.host.display import shorten
 from autograder.judging.failure_record import Failure
 
@@ -13,4 +13,4 @@ def failure_key(failure: Failure) -> str:
         facts.append(failure.printed)
     elif not (failure.error or failure.rule or failure.place):
         facts.append(failure.message)
-    return digest(ascii(facts).encode())[:16]
+    return digest_of_facts(facts)[:16]

@@ -48,6 +48,11 @@ def is_main_guard(node: ast.AST) -> bool:
     return False
 
 
+def first_line_of(node: ast.stmt | ast.expr) -> int:
+    """That of its first decorator, if it has one."""
+    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+
+
 def without_docstring(node: Definition | ast.Module) -> list[ast.stmt]:
     return node.body[ast.get_docstring(node, clean=False) is not None :]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.source.bindings import Definition
-from autograder.source.lookup import Lookup, imported_from
+from autograder.source.name_lookup import Lookup, imported_from
 from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_nodes, parameters
 
 _MOST_STEPS = 40

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from autograder.base.records import SourceFile
-from autograder.source.bindings import bindings
+from autograder.exercise.stubs import NamedFunction
+from autograder.source.bindings import bindings, first_line_of
 from autograder.source.boundaries import STATEMENT, statement_starts
 from autograder.source.newer_syntax import in_older_syntax
 
-# Past this many errors a file is junk: only what looks like a statement is still tried, and no
-# more errors are reported.
-_PATIENCE = 500
+# Past this many errors only what looks like a statement is still tried, and no more are reported.
+_MOST_ERRORS = 500
 _LONGEST_NEWER = 50_000  # Characters in one statement.
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
@@ -108,14 +108,14 @@ def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
     errors = 0
     for start, end in pairwise([*statement_starts(text), len(text)]):
         piece = text[start:end]
-        if errors < _PATIENCE or STATEMENT.match(piece):
+        if errors < _MOST_ERRORS or STATEMENT.match(piece):
             result = _attempt(piece, line)
             if isinstance(result, SyntaxError):
                 errors += 1
-                if errors <= _PATIENCE and (newer := _in_newer_syntax(piece, line, result)):
+                if errors <= _MOST_ERRORS and (newer := _in_newer_syntax(piece, line, result)):
                     pieces.append(newer)
-                elif errors <= _PATIENCE:
-                    _salvage(file, piece, line, result, pieces)
+                elif errors <= _MOST_ERRORS:
+                    _add_broken(file, piece, line, result, pieces)
             elif not (pieces and isinstance(pieces[-1], Broken) and piece.startswith("return")):
                 pieces.extend(result)
         line += piece.count("\n")
@@ -131,10 +131,10 @@ def _in_newer_syntax(text: str, line: int, error: SyntaxError) -> Broken | None:
     return Broken(at, f"it needs Python 3.{minor}", names, line, minor, tuple(statements))
 
 
-def _salvage(
+def _add_broken(
     file: SourceFile, text: str, line: int, error: SyntaxError, pieces: list[ast.stmt | Broken]
 ) -> None:
-    """Add a piece that does not parse to `pieces`, with the blame where it belongs."""
+    """Add a piece that does not parse to `pieces`, under the names that it makes unusable."""
     lines = text.rstrip().split("\n")
     at = min(max(error.lineno or 1, 1), len(lines)) - 1
     message = re.sub(
@@ -142,9 +142,8 @@ def _salvage(
     )
     broken = Broken(line + at, message, _intended_names(lines), line)
     last = pieces[-1] if pieces else None
-    if isinstance(last, ast.FunctionDef | ast.AsyncFunctionDef) and _interrupts(text, last):
-        first_line = min(node.lineno for node in (last, *last.decorator_list))
-        pieces[-1] = replace(broken, names=(last.name,), first_line=first_line)
+    if isinstance(last, NamedFunction) and _interrupts(text, last):
+        pieces[-1] = replace(broken, names=(last.name,), first_line=first_line_of(last))
     elif before := _complete_before(lines, at, line, error):
         pieces.extend(before)
         pieces.append(replace(broken, names=_intended_names(lines[at:]), first_line=line + at))
@@ -159,12 +158,12 @@ def _is_rest_of_body(text: str) -> bool:
     return not is_header and bool(_INDENTED_RESULT.search(text))
 
 
-def _interrupts(text: str, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+def _interrupts(text: str, function: NamedFunction) -> bool:
     """Whether `text` cut the function short: its first half must not pass for the whole."""
     return not _is_finished(function) and _is_rest_of_body(text)
 
 
-def _is_finished(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+def _is_finished(function: NamedFunction) -> bool:
     last = function.body[-1]
     while isinstance(last, ast.If) and last.orelse:
         last = last.orelse[-1]
@@ -181,7 +180,7 @@ def _complete_before(lines: list[str], at: int, line: int, error: SyntaxError) -
     last = before[-1]
     if not hasattr(last, "body"):
         return before
-    if not isinstance(last, ast.FunctionDef | ast.AsyncFunctionDef):
+    if not isinstance(last, NamedFunction):
         return []
     return before if _indent(lines[at]) < last.body[0].col_offset and _is_finished(last) else []
 

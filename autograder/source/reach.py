@@ -12,8 +12,8 @@ from autograder.exercise.model import loose
 from autograder.source.bindings import Definition, names_read
 from autograder.source.evaluation import SPECIAL_METHODS, Step, evaluated, parts_of
 from autograder.source.later_changes import later_changes
-from autograder.source.lookup import Lookup
 from autograder.source.meanings import Instance, Meaning, Meanings, Member, Outside, classes_in
+from autograder.source.name_lookup import Lookup
 from autograder.source.program import Program
 from autograder.source.scopes import Bound, Function, Scope
 

@@ -5,9 +5,9 @@ import copy
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings, names_read, one_import_each
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 # These tell how a thing is called. Any other decorator, such as `cache`, is part of the answer.
 _INTERFACE = {"property", "setter", "deleter", "staticmethod", "classmethod", "dataclass"}
 _WITH_MEMBERS = {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", "TypedDict"}
@@ -28,7 +28,7 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
     statements = one_import_each(tree.body)
     latest = {name: node for statement in statements for name, node in bindings(statement)}
     imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
-    functions = {name for name, node in latest.items() if isinstance(node, Function)}
+    functions = {name for name, node in latest.items() if isinstance(node, NamedFunction)}
     told = {word for node in ast.walk(tree) for word in _words_of_docstring(node)}
     kept: dict[str, ast.stmt] = {}
     wanted = {*cut.needed, *(name for name in told if name.isupper() and len(name) > 2)}
@@ -69,7 +69,8 @@ def merged(imports: Iterable[ast.Import | ast.ImportFrom]) -> list[ast.stmt]:
 
 def is_scaffolding(node: ast.AST) -> bool:
     """A class with nothing to fill in, such as an exception or an enum."""
-    return isinstance(node, ast.ClassDef) and not any(isinstance(n, Function) for n in node.body)
+    is_class = isinstance(node, ast.ClassDef)
+    return is_class and not any(isinstance(n, NamedFunction) for n in ast.iter_child_nodes(node))
 
 
 def _is_import(node: ast.AST) -> bool:
@@ -77,7 +78,7 @@ def _is_import(node: ast.AST) -> bool:
 
 
 def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
-    if isinstance(node, Function):
+    if isinstance(node, NamedFunction):
         return _blank_function(node, cut, functions)
     if isinstance(node, ast.ClassDef):
         return _blank_class(node, cut, functions)
@@ -100,7 +101,7 @@ def _is_formula(node: ast.AST) -> bool:
     return is_arithmetic and bool(names_read(node))
 
 
-def _blank_function(node: Function, cut: Cut, functions: set[str]) -> Function:
+def _blank_function(node: NamedFunction, cut: Cut, functions: set[str]) -> NamedFunction:
     blank = copy.deepcopy(node)
     blank.decorator_list = _interface(node)
     blank.body = [*_kept_docstring(node, cut), ast.Raise(ast.Name("NotImplementedError"))]
@@ -130,7 +131,7 @@ def _members(node: ast.ClassDef, cut: Cut, functions: set[str]) -> Iterator[ast.
         is_private = name.startswith("_") and not name.endswith("__")
         if is_private and name not in cut.mentioned:
             continue
-        if isinstance(member, Function):
+        if isinstance(member, NamedFunction):
             yield _blank_function(member, cut, functions)
         elif isinstance(member, ast.Assign | ast.AnnAssign):
             is_shown = is_record or is_scaffolding(node)

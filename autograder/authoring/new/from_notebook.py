@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.authoring.new import cell_tests
-from autograder.authoring.new.cutting import Cut, Function, cut_module
+from autograder.authoring.new.cutting import Cut, cut_module
 from autograder.authoring.new.draft import Draft, DraftCriterion, title_for
 from autograder.authoring.new.public_examples import as_test
 from autograder.authoring.new.solution_names import Solution
@@ -21,6 +21,7 @@ from autograder.authoring.new.source_cells import (
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.rubric import TAKEN_NAMES
+from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import bindings, names_read, needed_for
 
 _SECRET = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
@@ -81,7 +82,7 @@ class _Notebook:
         found = regions(text, "SOLUTION")
         if not found:
             return cut_module(text, cut) or _TO_WRITE
-        functions = [each for each in ast.walk(ast.parse(text)) if isinstance(each, Function)]
+        functions = [each for each in ast.walk(ast.parse(text)) if isinstance(each, NamedFunction)]
         for region in reversed(found):
             line, indent = text.count("\n", 0, region.start()) + 1, region[1]
             code = textwrap.dedent(region[2])

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.authoring.new.cutting import Function, is_plain, is_scaffolding
+from autograder.authoring.new.cutting import is_plain, is_scaffolding
 from autograder.authoring.new.draft import DraftCriterion, title_for
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
 from autograder.base.phrases import listing
 from autograder.exercise.model import loose
+from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, names_read
 
 _NEVER_PASSES = {"skip", "xfail", "expectedFailure"}  # Such a test cannot carry a star alone.
@@ -26,7 +27,7 @@ def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[
     groups = [g for suite, each in outlines.items() for g in _groups(suite, each.tests, solution)]
     owned = {name for group in groups for name in group.criterion.judges}
     checked = {name for each in outlines.values() for name in each.checked}
-    code = {name for name, node in solution.nodes.items() if isinstance(node, Function)}
+    code = {name for name, node in solution.nodes.items() if isinstance(node, NamedFunction)}
 
     def is_task(name: str) -> bool:
         """Else students get it: a test that compares with a blank `WIN` would prove nothing."""

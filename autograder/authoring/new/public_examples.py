@@ -7,9 +7,10 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
-from autograder.authoring.new.cutting import Function, merged
+from autograder.authoring.new.cutting import merged
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest, is_check
+from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import (
     Definition,
     bindings,
@@ -62,7 +63,7 @@ def from_tests(
     checks = sum(is_check(node) for test in tests for node in ast.walk(test.node))
     has_cases = any(_first_case(test.node) for test in tests)
     for test in tests if checks > 1 or has_cases else ():
-        if isinstance(test.node, Function) and test.uses:
+        if isinstance(test.node, NamedFunction) and test.uses:
             for body, fixtures in _beginning(test, suite):
                 if code := _standing_alone(body, suite, stubs, given):
                     return as_test(code, fixtures)
@@ -74,16 +75,16 @@ def _beginning(
 ) -> Iterator[tuple[list[ast.stmt], list[str]]]:
     """Up to its first check, with its set-up and its first case written out."""
     node = test.node
-    assert isinstance(node, Function)
+    assert isinstance(node, NamedFunction)
     steps = without_docstring(node)
     end = next((n for n, step in enumerate(steps, 1) if any(map(is_check, ast.walk(step)))), 0)
     before = _first_case(node)
     for member in test.owner.body if test.owner else ():
-        if isinstance(member, Function) and member.name in ("setUp", "setup_method"):
+        if isinstance(member, NamedFunction) and member.name in ("setUp", "setup_method"):
             before += without_docstring(member)
     arguments = [each.arg for each in node.args.args]
     for fixture in (
-        each for each in suite if isinstance(each, Function) and each.name in arguments
+        each for each in suite if isinstance(each, NamedFunction) and each.name in arguments
     ):
         match without_docstring(fixture):
             case [*first, ast.Return(ast.expr() as value)] if not fixture.args.args:

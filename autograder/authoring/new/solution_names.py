@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from autograder.authoring.new.cutting import Function
 from autograder.authoring.new.draft import DraftCriterion
+from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings, needed_for, without_docstring
 
 
@@ -56,7 +56,7 @@ class Solution:
             elif isinstance(node, Definition):
                 parts += [f"In {file}, write {_signature(node)}.", _text_of(node)]
                 for member in without_docstring(node):
-                    if isinstance(node, ast.ClassDef) and isinstance(member, Function):
+                    if isinstance(node, ast.ClassDef) and isinstance(member, NamedFunction):
                         parts.append(f"{_signature(member)}: {_text_of(member)}".rstrip(": "))
             else:
                 parts.append(f"In {file}, define `{name}`.")

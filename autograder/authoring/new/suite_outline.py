@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.authoring.new.cutting import Function
 from autograder.authoring.new.solution_names import Solution
+from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings
 
 _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "delattr", "object", "patch"}
@@ -98,7 +98,7 @@ class SuiteOutline:
     def _tests(self) -> Iterator[OutlinedTest]:
         for node in self.tree.body:
             if _is_test(node):
-                assert isinstance(node, Function)
+                assert isinstance(node, NamedFunction)
                 yield OutlinedTest(None, node, self._uses(node))
             elif isinstance(node, ast.ClassDef) and self._is_collected(node):
                 inherits = any("TestCase" not in ast.unparse(base) for base in node.bases)
@@ -106,7 +106,7 @@ class SuiteOutline:
                     yield OutlinedTest(None, node, self._uses(node))
                     continue
                 shared = [each for each in node.body if not _is_test(each)] + node.decorator_list
-                for test in (each for each in node.body if isinstance(each, Function)):
+                for test in (each for each in node.body if isinstance(each, NamedFunction)):
                     if _is_test(test):
                         yield OutlinedTest(node, test, self._uses(test, *shared))
 
@@ -159,7 +159,7 @@ def is_check(node: ast.AST) -> bool:
 
 
 def _is_test(node: ast.AST) -> bool:
-    if not isinstance(node, Function) or not node.name.startswith("test"):
+    if not isinstance(node, NamedFunction) or not node.name.startswith("test"):
         return False
     return not any("fixture" in _words(each) for each in node.decorator_list)
 

@@ -27,10 +27,10 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
         exercise = Kit.at(kit).exercise(name)
         with Pool(replace(exercise, solutions=None) if as_handed_out else exercise, 1) as pool:
             (grade,) = grade_each(pool, [read_reference(exercise)])
-            blind = () if as_handed_out else check_useless_work(pool, exercise).problems
+            passing_all = () if as_handed_out else check_useless_work(pool, exercise).problems
         lost = [each.id for each in grade.criteria if not each.earned]
         unreached = [each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH)]
-        return [*lost, *unreached, *blind * len(exercise.criteria)]
+        return [*lost, *unreached, *passing_all * len(exercise.criteria)]
 
     draft.packages = needed_packages(kit / "exercises" / name, kit / "solutions" / name)
     tried: list[tuple[int, dict[str, object]]] = []
@@ -39,11 +39,10 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
         if all(count for count, _ in tried):
             start = time.monotonic()
             tried.append((len(faults(settings)), settings))
-            if (
-                tried[-1][0] and time.monotonic() - start > DEFAULT_SECONDS
-            ):  # Time may have run out.
-                patient = settings | {"seconds": MORE_SECONDS}
-                tried.append((len(faults(patient)), patient))
+            may_have_timed_out = time.monotonic() - start > DEFAULT_SECONDS
+            if tried[-1][0] and may_have_timed_out:
+                with_more_time = settings | {"seconds": MORE_SECONDS}
+                tried.append((len(faults(with_more_time)), with_more_time))
     left, draft.settings = min(tried, key=lambda each: each[0])
     # While the reference is wrong, an example that it fails may well be right.
     failing = [] if left else faults(draft.settings, as_handed_out=True)

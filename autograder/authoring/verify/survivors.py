@@ -67,15 +67,15 @@ def check_mutants(
 
 
 def _uncaught(
-    pool: Pool, exercise: Exercise, mutants: Sequence[Mutant], company: Mapping[str, Files]
+    pool: Pool, exercise: Exercise, mutants: Sequence[Mutant], modules: Mapping[str, Files]
 ) -> dict[Mutant, Grade]:
-    """A mutant is caught if it loses a suite's star that its `company` earns without the change."""
+    """A mutant is caught if it loses a suite's star that its `modules` earn without the change."""
     paths = list(dict.fromkeys(mutant.file.path for mutant in mutants))
-    controls = dict(zip(paths, grade_each(pool, (company[path] for path in paths)), strict=True))
+    controls = dict(zip(paths, grade_each(pool, (modules[path] for path in paths)), strict=True))
     versions = (
         [
             mutant.file if file.path == mutant.file.path else file
-            for file in company[mutant.file.path]
+            for file in modules[mutant.file.path]
         ]
         for mutant in mutants
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autograder.delivery.nbgrader.course_settings import Marks
 from autograder.exercise.stubs import is_stub
-from autograder.source.bindings import without_docstring
+from autograder.source.bindings import first_line_of, without_docstring
 
 Bodies = dict[ast.stmt, list[str]]  # The lines that take the place of each `raise`.
 
@@ -78,7 +78,7 @@ def _text(statement: ast.stmt, lines: list[str]) -> list[str]:
 
 def _start(statement: ast.stmt, lines: list[str]) -> int:
     """The index of its first line, decorators and the comments inside a body included."""
-    start = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ()))) - 1
+    start = first_line_of(statement) - 1
     while statement.col_offset and lines[start - 1].lstrip().startswith("#"):
         start -= 1
     return start

@@ -11,6 +11,7 @@ from autograder.delivery.selfcheck.standing import Progress, progress_of
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.judging.stars import in_building_order, stand_ins_for
+from autograder.source.bindings import first_line_of
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
 
@@ -80,8 +81,7 @@ def _replaced(program: Program, targets: Collection[str]) -> tuple[SourceFile, .
         for site in {site.statement: site for site in found.copies}.values() if found else ():
             own, statement = lines[site.file.path], site.statement
             if isinstance(statement, ast.stmt):
-                decorators = getattr(statement, "decorator_list", ())
-                first = min(each.lineno for each in (statement, *decorators))
+                first = first_line_of(statement)
                 last = statement.end_lineno or first
             else:  # It does not parse: it goes on for as long as it is indented.
                 first, last = statement.first_line, statement.line

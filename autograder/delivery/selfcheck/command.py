@@ -77,7 +77,7 @@ class _Session:
                     checked = self._next_saved(checked)
                     status = NOT_DONE
                     progress = check_in(pool, self._exercise, checked)
-                    self._console.turn_page()
+                    self._console.clear_screen()
                     status = self._show(progress)
                     # Once more, as the top of the page may have left a small window.
                     now = f"{tally(progress)} at {time.strftime('%X')}"

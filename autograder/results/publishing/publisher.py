@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.base.output_names import MARKS, page_name
+from autograder.base.output_names import MARKS, RUN, page_name
 from autograder.base.phrases import listing
 from autograder.base.records import Grade, Results, Submission
 from autograder.exercise.model import Exercise
@@ -15,7 +15,7 @@ from autograder.results.publishing import updating
 from autograder.results.publishing.run_options import RunOptions, with_worth, worth_of
 from autograder.results.publishing.stored_run import StoredRun, read_run
 from autograder.results.publishing.verdict_reuse import Reuse
-from autograder.results.reports.folder import RUN, OutputFolder
+from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.similar_page import similar_page
 from autograder.results.similarity.matches import LEAST_CLASS, Match
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.input_ledger import Answer
 from autograder.base.output_names import ANSWERS
+from autograder.base.packing import write_whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +42,7 @@ def read_answers(out: Path) -> list[SavedAnswer]:
 
 
 def write_answers(out: Path, answers: Sequence[SavedAnswer]) -> None:
-    unfinished = out / f".{ANSWERS}.part"
-    with unfinished.open("w", encoding="ascii") as file:
-        json.dump(list(map(asdict, answers)), file, indent=1)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(out / ANSWERS)
+    write_whole(out / ANSWERS, json.dumps(list(map(asdict, answers)), indent=1).encode())
 
 
 def applying_to(

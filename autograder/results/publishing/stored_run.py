@@ -8,13 +8,13 @@ from typing import Any
 
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of
-from autograder.base.output_names import RESULTS, inside
+from autograder.base.output_names import RESULTS, RUN, inside
 from autograder.base.records import Cell, Grade, Results, SourceFile, Submission
 from autograder.exercise.model import Criterion, Exercise
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.mark_warnings import marks_shown_in
 from autograder.results.publishing.run_options import COURSE_FILES, RunOptions
-from autograder.results.reports.folder import RUN, OutputFolder, written_files
+from autograder.results.reports.folder import OutputFolder, written_files
 from autograder.results.reports.stored import read_results, results_json
 from autograder.results.similarity.matches import Match, read_match
 

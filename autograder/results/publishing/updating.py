@@ -1,9 +1,8 @@
 """`--update`: put the work of some students in the place of what the stored run has of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from autograder.base.errors import UsageError
 from autograder.base.input_ledger import InputLedger
@@ -12,15 +11,7 @@ from autograder.base.phrases import listing
 from autograder.base.records import Results, Submission
 from autograder.exercise.model import Exercise
 from autograder.results.people import Students
-from autograder.results.publishing.stored_run import StoredRun, read_run
-from autograder.results.reports.folder import OutputFolder
-
-
-@contextmanager
-def opened(out: Path) -> Iterator[tuple[OutputFolder, StoredRun]]:
-    """The run is read under the lock, or another update could be lost."""
-    with OutputFolder(out) as folder:
-        yield folder, read_run(out)
+from autograder.results.publishing.stored_run import StoredRun
 
 
 def check_same_rubric(earlier: Exercise, rubric: Exercise) -> None:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from autograder.base.errors import UsageError
-from autograder.base.ledger import digest
+from autograder.base.ledger import digest_of_facts
+from autograder.base.output_names import RUN
 from autograder.base.phrases import counted, listing
 from autograder.base.records import Grade, Submission
 from autograder.results.publishing.stored_run import VERDICTS
-from autograder.results.reports.folder import RUN, OutputFolder
+from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.stored import read_results
 
 _BASES = f"{RUN}/reuse.json"
@@ -75,4 +76,4 @@ class Reuse:
         self.folder.add_state(_BASES, [json.dumps(bases).encode()])
 
     def _key(self, submission: Submission) -> str:
-        return digest(f"{self.version}{submission!a}".encode())
+        return digest_of_facts((self.version, submission))

@@ -1,7 +1,8 @@
-"""Whose stars or points differ between two runs into one folder."""
+"""What differs between two runs into one folder."""
 
 from collections.abc import Iterator
 
+from autograder.base.output_names import FEEDBACK, RUN
 from autograder.base.records import Grade, Results
 from autograder.base.result_text import score
 from autograder.results.reports.summary import display_names
@@ -54,3 +55,12 @@ def _verb(was: bool | None, now: bool | None) -> str:
     if now is None:
         return _UNJUDGED
     return _GAINED if now else _LOST if was else _NOT_EARNED
+
+
+def removals(stale: list[str]) -> list[str]:
+    """A page that goes with its student needs no line of its own."""
+    return [
+        f"{name} from the earlier run was removed, since this run did not make it."
+        for name in stale
+        if not name.startswith((f"{FEEDBACK}/", f"{RUN}/"))
+    ]

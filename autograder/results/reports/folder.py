@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import filelock
 
@@ -21,17 +21,19 @@ from autograder.base.output_names import (
     OUTPUTS,
     REPORT,
     RESULTS,
+    RUN,
     SIMILAR,
+    STATE,
     inside,
+    is_output_name,
+    is_state,
     page_name,
 )
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import pages, spreadsheet, stored
-from autograder.results.reports.changes import changes
+from autograder.results.reports.changes import changes, removals
 from autograder.results.reports.staging import Staging
 
-STATE = ".autograder"
-RUN = f"{STATE}/run"  # The stored run. It enters together with the outputs.
 _PUBLISHING_SECONDS = 15
 _LOCK = f"{STATE}/lock"
 _LEDGER = f"{STATE}/written.json"  # The digest of each file that the last run wrote.
@@ -92,7 +94,7 @@ class OutputFolder:
             return inside(self.out, name).read_bytes() if self.is_intact(name) else b""
 
     def keep_state(self) -> None:
-        self._kept.update(filter(_is_state, self._written))
+        self._kept.update(filter(is_state, self._written))
 
     @cached_property
     def _has_own_results(self) -> bool:
@@ -127,15 +129,12 @@ class OutputFolder:
             present = {name: digest_of(inside(self.out, name)) for name in names | written}
             intact = {name for name, digest in written.items() if present[name] == digest}
             edited = [n for n in names if n in written and present[n] and n not in intact]
-            edited = [name for name in edited if not _is_state(name)]
+            edited = [name for name in edited if not is_state(name)]
             stale = sorted(intact.difference(names))
             # Publishing a mark is no new run, so what the last run changed still stands.
-            changed = (
-                [*self.earlier.changes]
-                if self.earlier and not is_new_run
-                else self._changes(results)
-            )
-            changed += [*map(self._keep_edited, edited), *_removals(stale)]
+            same_run = None if is_new_run else self.earlier
+            changed = [*same_run.changes] if same_run else self._changes(results)
+            changed += [*map(self._keep_edited, edited), *removals(stale)]
             results = replace(results, changes=tuple(changed))
             self._stage(GRADES, [spreadsheet.grades_csv(results).encode()])
             self._stage(REPORT, [pages.report_page(results).encode()])
@@ -170,11 +169,11 @@ class OutputFolder:
         stem, suffix = os.path.splitext(name)
         copies = (f"{stem}.edited-{number}{suffix}" for number in itertools.count(1))
         copy = next(each for each in copies if not os.path.lexists(inside(self.out, each)))
-        self._stage(copy, [(inside(self.out, name)).read_bytes()])
+        self._stage(copy, [inside(self.out, name).read_bytes()])
         return f"{name} had been edited, and is kept as {copy}."
 
     def _stage(self, name: str, pieces: Iterable[bytes]) -> None:
-        if not _is_output_name(name):
+        if not is_output_name(name):
             raise UsageError(f"{name!r} cannot be the name of a file in {self.out}.")
         with self._clear_errors():
             self._check_replaceable(name)
@@ -182,7 +181,7 @@ class OutputFolder:
 
     def _check_replaceable(self, name: str) -> None:
         path = inside(self.out, name)
-        if _is_state(name) or not os.path.lexists(path):
+        if is_state(name) or not os.path.lexists(path):
             return
         if path.is_symlink() or not path.is_file():
             raise _not_replaceable(path)
@@ -232,33 +231,10 @@ class OutputFolder:
         return f"Cannot write to {self.out}: {error.strerror or error}."
 
 
-def _is_output_name(name: str) -> bool:
-    """Whether it stays directly in the folder or in `feedback/`, on every system."""
-    plain = name.removeprefix(f"{FEEDBACK}/")
-    return plain not in ("", "..") and "\0" not in plain and PureWindowsPath(plain).name == plain
-
-
-def _is_state(name: str) -> bool:
-    return name.startswith(f"{RUN}/") and all(map(_is_output_name, name.split("/")))
-
-
 def written_files(out: Path) -> dict[str, str]:
     path = out / _LEDGER
     ledger = parse_ledger(path.read_bytes() if path.exists() else None)
-    return {
-        name: str(digest)
-        for name, digest in ledger.items()
-        if _is_output_name(name) or _is_state(name)
-    }
-
-
-def _removals(stale: list[str]) -> list[str]:
-    """A page that goes with its student needs no line of its own."""
-    return [
-        f"{name} from the earlier run was removed, since this run did not make it."
-        for name in stale
-        if not name.startswith((f"{FEEDBACK}/", f"{RUN}/"))
-    ]
+    return {n: str(digest) for n, digest in ledger.items() if is_output_name(n) or is_state(n)}
 
 
 def _not_replaceable(path: Path) -> UsageError:

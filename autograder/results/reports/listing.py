@@ -62,19 +62,19 @@ def listings(files: Sequence[SourceFile], anchored: dict[Finding, str]) -> Itera
             room -= min(len(line), LONGEST_LINE)
             if room < 0:
                 break
-            shown.append(_visible(line))
+            shown.append(visible_line(line))
         lines_left -= len(shown)
         characters_left -= sum(map(len, shown))
-        rendered = dict(enumerate(_highlighted(file, shown), 1))
+        rendered = dict(enumerate(highlighted_by_cell(file, shown), 1))
         for number in (line + step for line in findings for step in (-1, 0, 1)):
             if len(shown) < number <= len(lines):
-                rendered[number] = html.escape(_visible(lines[number - 1]))
+                rendered[number] = html.escape(visible_line(lines[number - 1]))
         blocks = tuple(_blocks(file, rendered, findings, anchored))
         yield Listing(file.path, blocks, len(lines) - len(rendered))
 
 
 def excerpt_html(file: SourceFile, first: int, last: int, marked: Collection[int]) -> str:
-    lines = map(_visible, file.text.split("\n")[first - 1 : last])
+    lines = map(visible_line, file.text.split("\n")[first - 1 : last])
     rows = []
     for number, line in enumerate(highlight("\n".join(lines)), first):
         cell, mark = file.cell_at(number), ' class="marked"' * (number in marked)
@@ -83,7 +83,7 @@ def excerpt_html(file: SourceFile, first: int, last: int, marked: Collection[int
     return "".join(rows)
 
 
-def _visible(line: str) -> str:
+def visible_line(line: str) -> str:
     return printable(line.expandtabs(8), LONGEST_LINE)
 
 
@@ -94,7 +94,7 @@ def _hanging(line: str) -> str:
     return f' data-i="{min(spaces + -spaces % 4, DEEPEST_INDENT)}"' if spaces else ""
 
 
-def _highlighted(file: SourceFile, lines: list[str]) -> Iterator[str]:
+def highlighted_by_cell(file: SourceFile, lines: list[str]) -> Iterator[str]:
     """Cell by cell, so that an unclosed quote does not colour the rest of a notebook."""
     starts = sorted({0, *(cell.first_line - 1 for cell in file.cells)})
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.ledger import digest
+from autograder.base.ledger import digest_of_facts
 from autograder.base.name_folding import folded_words, squashed
 from autograder.base.output_names import MARKS, RESULTS
 from autograder.base.records import Grade, Submission
@@ -22,7 +22,7 @@ from autograder.results.review.hidden_names import NameHider, Vocabulary
 
 def key_for(*texts: str) -> str:
     """What an address or a form says in place of a name or a student's text."""
-    return digest(ascii(texts).encode())[:12]
+    return digest_of_facts(texts)[:12]
 
 
 def _locked(out: Path) -> AbstractContextManager[object]:

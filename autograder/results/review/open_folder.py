@@ -14,7 +14,7 @@ from autograder.results.review.marked_class import MarkedClass, key_for
 
 class OpenFolder:
     def __init__(self, out: Path) -> None:
-        self.out, self.turn = out, threading.Lock()
+        self.out, self.lock = out, threading.Lock()
         self.marked = MarkedClass.open(out)
         self.publishing = BackgroundPublishing(out)
         self.conflicts: dict[str, Mark] = {}  # Imported marks that wait for a decision.
@@ -43,5 +43,5 @@ class OpenFolder:
         return self._published[1:]
 
     def close(self) -> None:
-        self.turn.acquire()  # For good: a mark saved from now on would not be published.
+        self.lock.acquire()  # For good: a mark saved from now on would not be published.
         self.publishing.finish()

@@ -47,7 +47,7 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
         values["token"] = token
 
     @app.before_request
-    def admit() -> None:
+    def check_request() -> None:
         host = request.headers.get("Host")
         origin = request.headers.get("Origin", f"http://{host}" * (request.method != "POST"))
         if host not in hosts or origin != f"http://{host}":
@@ -55,15 +55,15 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
         if not secrets.compare_digest(request.args.get("token", "").encode(), token.encode()):
             abort(403, "Open the whole address that `grade review` printed, with its token.")
         if request.blueprint:
-            g.has_turn = folder.turn.acquire()
+            g.holds_lock = folder.lock.acquire()
             g.folder = folder
             g.marked = folder.marked = folder.marked.refreshed()
             g.selection = Selection.read(request.args, g.marked)
 
     @app.teardown_request
-    def end_turn(error: BaseException | None) -> None:
-        if g.pop("has_turn", False):
-            folder.turn.release()
+    def release_lock(error: BaseException | None) -> None:
+        if g.pop("holds_lock", False):
+            folder.lock.release()
 
     @app.after_request
     def add_headers(response: Response) -> Response:

@@ -7,11 +7,15 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from autograder.base.records import Comment, Finding, SourceFile
-from autograder.base.result_text import MOST_FINDINGS, printable
+from autograder.base.result_text import MOST_FINDINGS
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
-from autograder.results.reports.highlight import highlight
-from autograder.results.reports.listing import LONGEST_LINE, MOST_FILES, MOST_LINES
+from autograder.results.reports.listing import (
+    MOST_FILES,
+    MOST_LINES,
+    highlighted_by_cell,
+    visible_line,
+)
 from autograder.results.review.marked_class import MarkedClass, Student, key_for
 
 
@@ -78,13 +82,9 @@ class WorkView:
             yield file.path, lines, len(texts) - len(lines)
 
     def _lines(self, file: SourceFile, texts: list[str]) -> Iterator[Line]:
-        headings = {1: ""} | {cell.first_line: f"Cell {cell.number}" for cell in file.cells}
-        starts = sorted(headings)
-        for start, end in zip(starts, [*starts[1:], len(texts) + 1], strict=True):
-            part = [
-                printable(text.expandtabs(8), LONGEST_LINE) for text in texts[start - 1 : end - 1]
-            ]
-            for step, html in enumerate(highlight("\n".join(part)) if part else ()):
-                remarks = self._remarks.get((file.path, start + step))
-                heading = "" if step else headings[start]
-                yield Line(start + step, step + 1, heading, Markup(html), remarks)
+        headings = {cell.first_line: f"Cell {cell.number}" for cell in file.cells}
+        start = 1
+        for number, html in enumerate(highlighted_by_cell(file, [*map(visible_line, texts)]), 1):
+            start = number if number in headings else start
+            remarks = self._remarks.get((file.path, number))
+            yield Line(number, number - start + 1, headings.get(number, ""), Markup(html), remarks)

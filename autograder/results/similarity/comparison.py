@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
-from autograder.base.ledger import digest
+from autograder.base.ledger import digest_of_facts
 from autograder.base.records import SimilarPair, SourceFile, Submission
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
@@ -54,7 +54,7 @@ class Comparison:
         return (b"%b:%b\n" % (key, base64.b64encode(each)) for key, each in self._known.items())
 
     def _fingerprint(self, files: Sequence[SourceFile]) -> Sequence[int]:
-        key = digest(f"{self._version}{files!a}".encode()).encode()
+        key = digest_of_facts((self._version, files)).encode()
         if key in self._earlier:
             self._known[key] = array("q", base64.b64decode(self._earlier.pop(key)))
         elif key not in self._known:

@@ -11,14 +11,13 @@ from functools import lru_cache
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, loose
 from autograder.results.similarity.dead_code import living, names_needed
+from autograder.source.bindings import Definition
 from autograder.source.pieces import parse
+from autograder.source.scopes import Comprehension
 
 MOST_CHARACTERS = 100_000  # Of one submission.
 _BUILT_IN = frozenset(vars(builtins)) - {"_"}
 _METHODS = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 # Each comparison as one of four, whether its sides are swapped, and whether it is negated.
 _COMPARISONS: dict[type, tuple[str, bool, bool]] = {
@@ -57,7 +56,7 @@ class Fingerprinter:
     def __init__(self, exercise: Exercise) -> None:
         self._given_texts = {file.text for file in exercise.handout_files}
         trees = (tree for file in exercise.handout_files for tree in parse(file).statements)
-        defined = (n.name for tree in trees for n in ast.walk(tree) if isinstance(n, _DEFINITIONS))
+        defined = (n.name for tree in trees for n in ast.walk(tree) if isinstance(n, Definition))
         # Names that the exercise fixes say something. The student's own say nothing.
         self._fixed = {
             loose(spelling): _word(name)
@@ -86,11 +85,11 @@ class _Hasher:
 
     def parts(self, trees: dict[int, list[ast.stmt]]) -> list[Part]:
         everything = [statement for tree in trees.values() for statement in tree]
-        self._defined = {each.name for each in everything if isinstance(each, _DEFINITIONS)}
+        self._defined = {each.name for each in everything if isinstance(each, Definition)}
         for statement in everything:
             self._note_import(statement)
         needs: dict[ast.stmt, set[str]] = {
-            each: names_needed([each]) for each in everything if isinstance(each, _DEFINITIONS)
+            each: names_needed([each]) for each in everything if isinstance(each, Definition)
         }
         rest = (statement for statement in everything if statement not in needs)
         needed = names_needed(rest, set[str]().union(*needs.values()))
@@ -126,7 +125,7 @@ class _Hasher:
             is_head_unknown = head is statement and hasattr(statement, "body")
             last = None if is_head_unknown else head.end_lineno
             self._lines = (statement.lineno, last or statement.lineno)
-            if isinstance(statement, _DEFINITIONS):
+            if isinstance(statement, Definition):
                 self._definition(statement, names, needed)
                 continue
             is_negated = False
@@ -147,12 +146,7 @@ class _Hasher:
                 if inner:
                     self._block(inner, names, needed, hash((shape, number ^ is_negated)))
 
-    def _definition(
-        self,
-        node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef,
-        names: Names,
-        needed: set[str] | None,
-    ) -> None:
+    def _definition(self, node: Definition, names: Names, needed: set[str] | None) -> None:
         self._defined.add(node.name)
         if isinstance(node, ast.ClassDef):
             self._block(node.body, dict(names), None, 0)
@@ -221,7 +215,7 @@ class _Hasher:
             case ast.List(items) | ast.Tuple(items) | ast.Set(items):
                 shape = [_word("items"), *self._hashes(items, names)]
             case _:
-                if isinstance(node, _COMPREHENSIONS):
+                if isinstance(node, Comprehension):
                     names = dict(names)
                     for clause in node.generators:
                         _bind(clause.target, names, _word("each"), again=True)
@@ -243,7 +237,7 @@ class _Hasher:
 def _runs(statements: Iterable[ast.stmt]) -> list[list[ast.stmt]]:
     runs: list[list[ast.stmt]] = []
     for statement in statements:
-        if not runs or any(isinstance(each, _DEFINITIONS) for each in (statement, runs[-1][-1])):
+        if not runs or any(isinstance(each, Definition) for each in (statement, runs[-1][-1])):
             runs.append([])
         runs[-1].append(statement)
     return runs

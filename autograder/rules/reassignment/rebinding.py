@@ -11,14 +11,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.base.records import SourceFile
+from autograder.exercise.stubs import Definition, NamedFunction
 from autograder.rules.reassignment.flow_graph import Binding, Block, Fault, Kind, Scope, Step
 from autograder.rules.reassignment.handout_code import GivenCode
 from autograder.rules.reassignment.mutation import last_name, meaning
 
 # Following bindings is quadratic at worst, so each file is allowed this many moves.
 MAX_MOVES = 1_000_000
-
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.alias)
 
 
 @dataclass(eq=False, slots=True)
@@ -34,7 +33,7 @@ _Uses = dict[Step, list[Binding | _Read]]
 
 
 @dataclass(slots=True)
-class _Trails:
+class _Paths:
     """Where the bindings of one name lead."""
 
     homes: dict[Binding, Block]
@@ -73,18 +72,18 @@ def rebindings(scopes: list[Scope], file: SourceFile, handout: GivenCode) -> Ite
             bindings = [use for row in uses.values() for use in row if isinstance(use, Binding)]
             # An attribute outlives every block.
             root = scope.steps[0].block
-            trails = _Trails({each: root if "." in name else each.block for each in bindings})
+            paths = _Paths({each: root if "." in name else each.block for each in bindings})
             for step, row in uses.items():
                 for index, use in enumerate(row):
                     if isinstance(use, Binding):
-                        moves += _follow(use, step, index + 1, uses, trails)
+                        moves += _follow(use, step, index + 1, uses, paths)
                     elif use.is_capture and not use.seen:
                         moves += len(bindings)
                     if moves > MAX_MOVES:
                         yield Fault(Kind.TOO_LARGE, name, bindings[0].line)
                         return
-            _capture_ahead(uses, bindings, trails, file)
-            for binding, fault in _faults(trails, scope, file).items():
+            _capture_ahead(uses, bindings, paths, file)
+            for binding, fault in _faults(paths, scope, file).items():
                 if not handout.gave_binding(binding, scope):
                     yield fault
 
@@ -135,7 +134,7 @@ def _is_plainly_local(uses: _Uses) -> bool:
     return True
 
 
-def _follow(binding: Binding, start: Step, index: int, uses: _Uses, trails: _Trails) -> int:
+def _follow(binding: Binding, start: Step, index: int, uses: _Uses, paths: _Paths) -> int:
     """Record all that `binding` reaches before it is replaced, and count the moves that took."""
     # A binding is doubtful on the way to an `except`: it is the other branch, unless it is read.
     pending: list[tuple[Step, int, Block | None, bool]] = [(start, index, None, False)]
@@ -159,22 +158,22 @@ def _follow(binding: Binding, start: Step, index: int, uses: _Uses, trails: _Tra
             use = row[position]
             if isinstance(use, Binding):
                 if not is_doubtful:
-                    trails.meetings.append((binding, use, repeated))
+                    paths.meetings.append((binding, use, repeated))
                 break
             if repeated and repeated.contains(use.block):
                 if use.is_delayed:
                     continue
-                trails.carried.setdefault(binding, use.line)
+                paths.carried.setdefault(binding, use.line)
             elif repeated or not binding.block.contains(use.block):
-                trails.escaped[binding] = max(use.line, trails.escaped.get(binding, 0))
-            trails.see(binding, use)
+                paths.escaped[binding] = max(use.line, paths.escaped.get(binding, 0))
+            paths.see(binding, use)
             is_doubtful = False
         else:
             pending += [(after, 0, repeated, is_doubtful) for after in step.successors]
     return moves
 
 
-def _capture_ahead(uses: _Uses, bindings: list[Binding], trails: _Trails, file: SourceFile) -> None:
+def _capture_ahead(uses: _Uses, bindings: list[Binding], paths: _Paths, file: SourceFile) -> None:
     """A function defined above a name's bindings reads those of the nearest block that has any."""
     for read in (use for row in uses.values() for use in row):
         if isinstance(read, _Read) and read.is_capture and not read.seen:
@@ -183,31 +182,31 @@ def _capture_ahead(uses: _Uses, bindings: list[Binding], trails: _Trails, file: 
                 block, cell = read.block.widened_to(ahead[0].block), file.cell_at(ahead[0].line)
                 for binding in ahead:
                     if block.contains(binding.block) and file.cell_at(binding.line) == cell:
-                        trails.see(binding, read)
-                        trails.escaped.setdefault(binding, read.line)
+                        paths.see(binding, read)
+                        paths.escaped.setdefault(binding, read.line)
 
 
-def _faults(trails: _Trails, scope: Scope, file: SourceFile) -> dict[Binding, Fault]:
+def _faults(paths: _Paths, scope: Scope, file: SourceFile) -> dict[Binding, Fault]:
     """At most one fault for each binding: the one that is easiest to act on."""
     clashes = [
         (earlier, later, repeated)
-        for earlier, later, repeated in trails.meetings
-        if _overlap(trails.home(earlier), trails.home(later), repeated)
+        for earlier, later, repeated in paths.meetings
+        if _overlap(paths.home(earlier), paths.home(later), repeated)
         and not _is_idiom(earlier, later, scope)
         and file.cell_at(earlier.line) == file.cell_at(later.line)
     ]
     faults: dict[Binding, Fault] = {}
     for earlier, later, repeated in sorted(clashes, key=lambda clash: clash[0].line):
         if not (repeated and repeated.contains(later.block)):
-            kind = _kind(earlier, later, trails)
+            kind = _kind(earlier, later, paths)
             faults[later] = Fault(kind, later.name, later.line, earlier.line)
-    for binding, line in trails.carried.items():
+    for binding, line in paths.carried.items():
         faults.setdefault(binding, Fault(Kind.CARRIED, binding.name, binding.line, line))
     for earlier, later, _ in sorted(clashes, key=lambda clash: clash[0] is not clash[1]):
         if "." in later.name:
             fault = Fault(Kind.ATTRIBUTE_IN_LOOP, later.name, later.line)
-        elif earlier is later and later in trails.escaped:
-            fault = Fault(Kind.ESCAPED, later.name, later.line, trails.escaped[later])
+        elif earlier is later and later in paths.escaped:
+            fault = Fault(Kind.ESCAPED, later.name, later.line, paths.escaped[later])
         else:
             fault = Fault(Kind.ACCUMULATED, later.name, later.line, earlier.line)
         faults.setdefault(later, fault)
@@ -220,12 +219,12 @@ def _overlap(first: Block, second: Block, repeated: Block | None) -> bool:
     return first.contains(second) or second.contains(first)
 
 
-def _kind(earlier: Binding, later: Binding, trails: _Trails) -> Kind:
+def _kind(earlier: Binding, later: Binding, paths: _Paths) -> Kind:
     if isinstance(later.statement, ast.For | ast.AsyncFor):
         return Kind.TARGET
-    if isinstance(later.node, _DEFINITIONS):
+    if isinstance(later.node, Definition | ast.alias):
         return Kind.REDEFINED
-    if later.block.in_loop and (later in trails.carried or not earlier.block.in_loop):
+    if later.block.in_loop and (later in paths.carried or not earlier.block.in_loop):
         return Kind.ACCUMULATED
     if isinstance(earlier.node, ast.arg):
         return Kind.PARAMETER
@@ -236,7 +235,7 @@ def _is_idiom(earlier: Binding, later: Binding, scope: Scope) -> bool:
     """The same import twice, `@overload`, `@x.setter` and `@f.register`."""
     if later.imported:
         return later.imported == earlier.imported
-    if not isinstance(later.node, ast.FunctionDef | ast.AsyncFunctionDef):
+    if not isinstance(later.node, NamedFunction):
         return False
     above = _decorators(earlier)
     if any(

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from autograder.rules.reassignment.cursor import Cursor, Visit
 from autograder.rules.reassignment.flow_graph import Capture
 from autograder.rules.reassignment.mutation import BUILT_INS, CHANGING_METHODS, last_name
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+from autograder.source.scopes import Function
 
 
 class NameVisitor(Cursor):

@@ -97,9 +97,6 @@ class Lookup:
         homes = (loose(each.module) for each in self.program.exercise.targets.values())
         return loose(dotted.rpartition(".")[2]) in homes
 
-    def is_folder(self, name: str) -> bool:
-        return any(name in PurePosixPath(file.path).parts[:-1] for file in self.modules)
-
 
 def imported_from(bound: Bound) -> str:
     statement = bound.statement
