@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from autograder.execution.child.cpu_timer import CpuTimer
+from autograder.execution.child.timing.cpu_timer import CpuTimer
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
 

@@ -8,15 +8,17 @@ from itertools import islice
 from types import FrameType, ModuleType
 from typing import IO, Any, NoReturn
 
-from autograder.execution.child import folds, own_tests, stand_ins
-from autograder.execution.child.broken_versions import Breaker
-from autograder.execution.child.calling import Calls
-from autograder.execution.child.data_files import write_data_files
-from autograder.execution.child.imports import share_builtins
+from autograder.execution.child import folds
+from autograder.execution.child.calls.calling import Calls
+from autograder.execution.child.checks import own_tests
+from autograder.execution.child.checks.broken_versions import Breaker
+from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.limits import Limits, reset_logging
-from autograder.execution.child.loader import Adopt, Loader
-from autograder.execution.child.origins import Origins
-from autograder.execution.child.student_scripts import Scripts
+from autograder.execution.child.loading import stand_ins
+from autograder.execution.child.loading.data_files import write_data_files
+from autograder.execution.child.loading.imports import share_builtins
+from autograder.execution.child.loading.loader import Adopt, Loader
+from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer

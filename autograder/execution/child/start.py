@@ -12,8 +12,9 @@ from typing import NoReturn
 
 from autograder.base.records import SourceFile
 from autograder.execution import sandbox
-from autograder.execution.child import folds, given_modules
-from autograder.execution.child.own_tests import warm_up
+from autograder.execution.child import folds
+from autograder.execution.child.checks.own_tests import warm_up
+from autograder.execution.child.loading import given_modules
 from autograder.execution.child.server import Server
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.processes import kill_group, silence

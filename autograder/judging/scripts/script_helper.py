@@ -16,7 +16,7 @@ from autograder.execution.protocol.wire import Message
 from autograder.judging.stub_modules import StubModule
 
 PLAIN_SECONDS = 30
-_RUNNER = "autograder.execution.child.script_runner"
+_RUNNER = "autograder.execution.child.scripts.script_runner"
 
 
 def run_script(

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from autograder.execution.child import cpu_timer
+from autograder.execution.child.timing import cpu_timer
 from autograder.execution.protocol.loops import loops_in
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs CPU timers")

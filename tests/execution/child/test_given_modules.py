@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from autograder.base.records import SourceFile
-from autograder.execution.child import given_modules
+from autograder.execution.child.loading import given_modules
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from collections import deque
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.execution.child.broken_versions import OTHER_CONTENT, OTHER_SHAPE, wrong
+from autograder.execution.child.checks.broken_versions import OTHER_CONTENT, OTHER_SHAPE, wrong
 from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.wire import read_reply, write_reply
 

@@ -11,9 +11,9 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
-from autograder.execution.child.given_modules import given_module
-from autograder.execution.child.loader import Loader
-from autograder.execution.child.methods import members_of, spellings_of
+from autograder.execution.child.loading.given_modules import given_module
+from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.loading.methods import members_of, spellings_of
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 

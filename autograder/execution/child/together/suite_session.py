@@ -11,9 +11,9 @@ from typing import Any
 
 import pytest
 
-from autograder.execution.child.data_files import write_files
-from autograder.execution.child.loader import Loader
-from autograder.execution.child.student_scripts import Scripts
+from autograder.execution.child.loading.data_files import write_files
+from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.together.call_log import CallLog
 from autograder.execution.child.together.failure_facts import FailureFacts, expect
 from autograder.execution.child.together.suite_modules import (

@@ -10,7 +10,7 @@ from itertools import islice
 from types import MemberDescriptorType
 from typing import Any
 
-from autograder.execution.child.methods import members_of, spellings_of
+from autograder.execution.child.loading.methods import members_of, spellings_of
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.ways_to_break import (
     ALL_ALIKE,

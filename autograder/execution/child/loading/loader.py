@@ -8,13 +8,18 @@ from types import ModuleType
 from typing import Any
 
 from autograder.execution.child.folds import own_step
-from autograder.execution.child.given_modules import given_module
-from autograder.execution.child.imports import LiveBuiltins, importer, is_installed, new_module
-from autograder.execution.child.notebook_names import notebook_names
-from autograder.execution.child.packages import Packages
-from autograder.execution.child.redirects import Redirects
-from autograder.execution.child.result_shapes import with_own_shape
-from autograder.execution.child.stand_ins import lend_helpers
+from autograder.execution.child.loading.given_modules import given_module
+from autograder.execution.child.loading.imports import (
+    LiveBuiltins,
+    importer,
+    is_installed,
+    new_module,
+)
+from autograder.execution.child.loading.notebook_names import notebook_names
+from autograder.execution.child.loading.packages import Packages
+from autograder.execution.child.loading.redirects import Redirects
+from autograder.execution.child.loading.result_shapes import with_own_shape
+from autograder.execution.child.loading.stand_ins import lend_helpers
 from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.exercise.model import loose
 

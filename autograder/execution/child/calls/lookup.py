@@ -3,9 +3,9 @@
 from types import ModuleType
 from typing import Any
 
-from autograder.execution.child.loader import Loader
-from autograder.execution.child.methods import members_of, spellings_of
-from autograder.execution.child.patching import Patches, student_modules
+from autograder.execution.child.calls.patching import Patches, student_modules
+from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.loading.methods import members_of, spellings_of
 from autograder.execution.protocol.object_table import ObjectTable
 from autograder.execution.protocol.operations import OPERATIONS
 from autograder.execution.protocol.plan import Plan

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any, NoReturn
 
-from autograder.execution.child.cpu_alarm import CpuAlarm
-from autograder.execution.child.loop_state import state_of
+from autograder.execution.child.timing.cpu_alarm import CpuAlarm
+from autograder.execution.child.timing.loop_state import state_of
 from autograder.execution.protocol.loops import Loop
 
 FIRST_LOOK_SECONDS = 0.05  # A quicker call is never looked at.

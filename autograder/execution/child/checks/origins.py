@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-from autograder.execution.child.redirects import Redirects
+from autograder.execution.child.loading.redirects import Redirects
 
 
 class Origins:

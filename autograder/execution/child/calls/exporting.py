@@ -11,10 +11,10 @@ from importlib import import_module
 from types import MappingProxyType, ModuleType, TracebackType
 from typing import Any
 
-from autograder.execution.child.given_modules import given_module
-from autograder.execution.child.lookup import Lookup
-from autograder.execution.child.methods import members_of
-from autograder.execution.child.suite_objects import Ask, suite_function, suite_object
+from autograder.execution.child.calls.lookup import Lookup
+from autograder.execution.child.calls.suite_objects import Ask, suite_function, suite_object
+from autograder.execution.child.loading.given_modules import given_module
+from autograder.execution.child.loading.methods import members_of
 from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.exception_values import (
     ExceptionValues,

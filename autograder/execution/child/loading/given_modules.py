@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from autograder.base.records import SourceFile
-from autograder.execution.child.imports import new_module
+from autograder.execution.child.loading.imports import new_module
 from autograder.execution.protocol.plan import Plan
 
 # What these give is the same in every process, and no limit on a student changes it.

@@ -10,9 +10,9 @@ from typing import Any
 
 import pytest
 
-from autograder.execution.child.broken_versions import Breaker
-from autograder.execution.child.case_sample import with_few_cases
-from autograder.execution.child.loader import Loader
+from autograder.execution.child.checks.broken_versions import Breaker
+from autograder.execution.child.checks.case_sample import with_few_cases
+from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.embedded_pytest import Pytest, share_fixtures
 from autograder.execution.plain_tests import error_of_calling, plain_tests_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from autograder.execution.child.given_modules import given_module
-from autograder.execution.child.imports import importer, is_installed, new_module
-from autograder.execution.child.methods import members_of
+from autograder.execution.child.loading.given_modules import given_module
+from autograder.execution.child.loading.imports import importer, is_installed, new_module
+from autograder.execution.child.loading.methods import members_of
 from autograder.execution.protocol.plan import Plan
 from autograder.exercise.model import loose
 

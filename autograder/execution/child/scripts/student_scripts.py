@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NoReturn
 
-from autograder.execution.child.loader import Loader
-from autograder.execution.child.notebook_names import notebook_names
-from autograder.execution.child.script_runner import ScriptRunner
+from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.loading.notebook_names import notebook_names
+from autograder.execution.child.scripts.script_runner import ScriptRunner
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 

@@ -10,11 +10,11 @@ from itertools import islice
 from types import GeneratorType
 from typing import IO, Any
 
-from autograder.execution.child.exporting import Exporter
+from autograder.execution.child.calls.exporting import Exporter
+from autograder.execution.child.calls.lookup import Lookup, NoSuchMethod
+from autograder.execution.child.calls.patching import Patches
 from autograder.execution.child.limits import Limits
-from autograder.execution.child.loader import Loader
-from autograder.execution.child.lookup import Lookup, NoSuchMethod
-from autograder.execution.child.patching import Patches
+from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan

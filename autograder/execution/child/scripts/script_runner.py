@@ -20,7 +20,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, NoReturn
 
-from autograder.execution.child.script_terminal import Terminal
+from autograder.execution.child.scripts.script_terminal import Terminal
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.wire import Message
 

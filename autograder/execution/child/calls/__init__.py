@@ -1,0 +1,1 @@
+"""Answer a suite that runs in the other process."""

@@ -1,0 +1,1 @@
+"""Load the student's modules, the given ones and the stand-ins."""

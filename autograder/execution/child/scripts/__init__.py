@@ -1,0 +1,1 @@
+"""Run a student's file as a whole program."""

@@ -1,0 +1,1 @@
+"""Stop code that does not end."""
