@@ -223,9 +223,9 @@ class SubmissionRun:
         self.explainer.add(criterion, failure)
         if type(failure.actual) is Unseen and self.has_reference:
             self._too_large.add(criterion.id)
-        shown = findings or (failure.finding, *failure.more_findings)
+        shown = findings or [*filter(None, [failure.finding]), *failure.more_findings]
         return replace(
             stars.result_for(criterion, failure.outcome, failure.message),
             dialogue=failure.dialogue,
-            findings=tuple(filter(None, shown[:MAX_FINDINGS])),
+            findings=tuple(shown[:MAX_FINDINGS]),
         )
