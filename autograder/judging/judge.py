@@ -12,11 +12,11 @@ from autograder.execution.host.student_code import Student
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars
+from autograder.judging.apart.suites import Suites
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_record import Failure
 from autograder.judging.submission_run import AnySuites, SubmissionRun
 from autograder.judging.suite_roles import for_the_author
-from autograder.judging.suites import Suites
 from autograder.judging.together.reported_failures import NeedsApart
 from autograder.judging.together.together_suites import TogetherSuites
 from autograder.source.handed_out import Handout

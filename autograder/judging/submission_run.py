@@ -19,6 +19,7 @@ from autograder.execution.protocol.codec import Unseen
 from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
+from autograder.judging.apart.suites import Suites
 from autograder.judging.construct_rules import broken_rule
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.explainer import Explainer
@@ -31,7 +32,6 @@ from autograder.judging.scripts.script_failures import (
     untouched_script,
     with_dialogue,
 )
-from autograder.judging.suites import Suites
 from autograder.judging.together.together_suites import TogetherSuites
 
 MAX_FINDINGS = 20

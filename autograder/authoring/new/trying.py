@@ -12,8 +12,8 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import DEFAULT_SECONDS
 from autograder.exercise.needed_packages import needed_packages
+from autograder.judging.apart.suites import UNREACHABLE_PATCH
 from autograder.judging.pool import Pool
-from autograder.judging.suites import UNREACHABLE_PATCH
 
 MORE_SECONDS = 10
 

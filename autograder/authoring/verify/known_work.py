@@ -8,9 +8,9 @@ from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile,
 from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise, is_test_module
+from autograder.judging.apart.suites import UNREACHABLE_PATCH
 from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
-from autograder.judging.suites import UNREACHABLE_PATCH
 
 Files = Sequence[SourceFile]
 _ATTEMPTED = (Outcome.FAILED, Outcome.CRASHED, Outcome.TIMED_OUT)

@@ -13,7 +13,7 @@ from autograder.execution.host.failures import Missing
 from autograder.execution.host.student_code import active_student
 from autograder.execution.protocol.script_runs import ScriptRun, checked_run, run_through
 from autograder.execution.protocol.wire import Message
-from autograder.judging.stub_modules import StubModule
+from autograder.judging.apart.stub_modules import StubModule
 
 PLAIN_SECONDS = 30
 _RUNNER = "autograder.execution.child.scripts.script_runner"

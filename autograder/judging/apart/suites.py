@@ -20,9 +20,9 @@ from autograder.execution.host.student_code import Student
 from autograder.execution.host.suite_patches import suite_patches
 from autograder.execution.protocol import script_runs
 from autograder.exercise.model import Criterion, Exercise
-from autograder.judging.failed_assertions import explained
-from autograder.judging.stub_modules import StubModules
-from autograder.judging.suite_import import SuiteImport
+from autograder.judging.apart.failed_assertions import explained
+from autograder.judging.apart.stub_modules import StubModules
+from autograder.judging.apart.suite_import import SuiteImport
 from autograder.judging.suite_roles import SuiteRoles, for_the_author
 from autograder.source.definitions import module_name
 

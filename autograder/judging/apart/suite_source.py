@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.proxies import Handle, Operation, Proxy, attribute_of
-from autograder.judging.stub_modules import check_importable
+from autograder.judging.apart.stub_modules import check_importable
 
 
 @cache
