@@ -127,7 +127,10 @@ class MarkStore:
 
 
 def _parsed(mark_json: str) -> Mark:
-    return Mark(**json.loads(mark_json))
+    try:
+        return Mark(**json.loads(mark_json))
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"{MARKS} holds a damaged mark: {mark_json[:200]}") from error
 
 
 def _conflict(key: str) -> MarkConflict:

@@ -31,10 +31,9 @@ def read_answers(out: Path) -> list[SavedAnswer]:
     if not os.path.isfile(path):
         return []
     try:
-        return [
-            SavedAnswer(**{**each, "answer": Answer(**each["answer"])})
-            for each in json.loads(path.read_bytes())
-        ]
+        stored = json.loads(path.read_bytes())
+        answers = (SavedAnswer(**{**each, "answer": Answer(**each["answer"])}) for each in stored)
+        return list(dict.fromkeys(answers))  # This also refuses a list in the place of a text.
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
             f"Cannot read the answers in {path}: move it away, and answer again in `grade review`."

@@ -62,9 +62,11 @@ def read_run(out: Path) -> StoredRun:
     """It needs no lock, but may raise `UsageError` at the moment when a run moves its files in."""
     if not (out / RESULTS).is_file():
         raise UsageError(f"{out} holds no results yet: grade the class into it first.")
-    if _SETTINGS not in written_files(out):
+    if _SETTINGS not in (written := written_files(out)):
         return _from_results(read_results(out / RESULTS))
     try:
+        if any(digest_of(out / name) != written[name] for name in (_SETTINGS, VERDICTS, _WORK)):
+            raise ValueError("a file is not as it was written")
         settings = json.loads((out / _SETTINGS).read_bytes())
         verdicts = read_results(out / VERDICTS)
         return StoredRun(
@@ -105,10 +107,8 @@ def _read_work(path: Path, verdicts: Results) -> Iterator[Submission]:
                 SourceFile(name, text, tuple(Cell(*cell) for cell in cells))
                 for name, text, cells in files
             )
-            work = _submission_of(grades.pop(work_id))
+            work = _submission_of(grades[work_id])
             yield replace(work, files=sources, problem=problem, doubt=doubt)
-    if grades:
-        raise ValueError("the file was cut short")
 
 
 def _read_options(out: Path, values: dict[str, Any]) -> RunOptions:

@@ -122,8 +122,8 @@ def read_results(path: str | os.PathLike[str]) -> Results:
         run = json.loads(path.read_bytes(), object_hook=_record)
         if run["format"] != FORMAT:
             raise UsageError(f"{path} is in format {run['format']}; this grader reads {FORMAT}.")
-        if not all(isinstance(grade, Grade) for grade in run["submissions"]):
-            raise ValueError("a submission has no criteria")
+        if not all(map(_is_usable, run["submissions"])):
+            raise ValueError("a submission lacks a field, or has one of the wrong type")
         return Results(
             exercise=run["exercise"],
             title=run["title"],
@@ -139,8 +139,21 @@ def read_results(path: str | os.PathLike[str]) -> Results:
         )
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(f"{path} is damaged, or is no results.json that `grade` wrote.") from error
+
+
+def _is_usable(grade: object) -> bool:
+    """People edit this file by hand. These are the values that a later run works with."""
+    if not isinstance(grade, Grade):
+        return False
+    numbers = [grade.penalty or 0]
+    numbers += (n for each in grade.criteria for n in (each.points_possible, each.points or 0))
+    return (
+        type(grade.id) is type(grade.student) is str
+        and all(each.earned in (True, False, None) for each in grade.criteria)
+        and all(isinstance(each, int | float) for each in numbers)
+    )
 
 
 def _record(values: dict[str, Any]) -> object:
