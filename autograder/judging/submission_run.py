@@ -150,7 +150,7 @@ class SubmissionRun:
         """Try a criterion on the student's code alone, and note if it deserves another try."""
         failed = [self.results[each.id] for each in self._failed_before(criterion)]
         if fault := self._suites.faults.get(criterion.id):
-            told = "its tests do not work, which is no fault of your work"
+            told = "its hidden tests do not work, which is no fault of yours"
             return stars.unjudged(criterion, f"{NOT_JUDGED}: {fault}.", f"{NOT_JUDGED}: {told}.")
         if untouched := self._untouched(criterion):
             return self.result(criterion, untouched)

@@ -54,7 +54,7 @@ def test_a_broken_suite_is_a_grader_error_for_right_and_wrong_work(tmp_path, nam
         told = feedback_page(graded, Submission(graded.id, graded.student), "Title")
         told += "".join(line for each in graded.unjudged for line in explain(each))
         assert "test_folds.py" in result.message and "test_folds" not in told
-        assert "its tests do not work" in told
+        assert "its hidden tests do not work" in told
 
 
 def test_an_errors_own_words_and_the_cure_are_for_the_instructor_alone():
