@@ -99,7 +99,7 @@ class Loader:
     def find(self, name: str) -> ModuleType | None:
         if name in self._plan["given"]:
             return given_module(name, self._plan, self._import)
-        if len(matches := self._by_name.get(loose(name), ())) == 1:
+        if len(matches := self._by_name.get(loose(name), [])) == 1:
             return self.module(matches[0])
         if matches:
             modules, with_work = self._plan["modules"], self._plan["found_in"].values()
