@@ -16,7 +16,8 @@ _Shape = tuple[object, ...]
 
 @dataclass(frozen=True, slots=True)
 class _Index:
-    shapes: dict[tuple[str, type], set[_Shape]] = field(default_factory=dict)  # By `_key`.
+    statements: dict[tuple[str, type], list[ast.stmt]] = field(default_factory=dict)  # By `_key`.
+    shapes: dict[tuple[str, type], set[_Shape]] = field(default_factory=dict)  # Once asked for.
     imports: set[tuple[str, str]] = field(default_factory=set)  # The name bound, and to what.
     stubs: set[str] = field(default_factory=set)
 
@@ -62,10 +63,14 @@ class GivenCode:
         )
 
     def _has(self, statement: ast.stmt, owner: str) -> bool:
-        shapes = self._index.shapes.get(_key(statement, owner))
-        if shapes and statement not in self._shapes:
+        index, key = self._index, _key(statement, owner)
+        if key not in index.statements:
+            return False
+        if key not in index.shapes:
+            index.shapes[key] = set(map(_shape, index.statements[key]))
+        if statement not in self._shapes:
             self._shapes[statement] = _shape(statement)
-        return shapes is not None and self._shapes[statement] in shapes
+        return self._shapes[statement] in index.shapes[key]
 
 
 @lru_cache(maxsize=8)
@@ -73,7 +78,7 @@ def _index(files: tuple[SourceFile, ...]) -> _Index:
     index = _Index()
     for file in files:
         for statement, owner in _statements(parse(file).statements):
-            index.shapes.setdefault(_key(statement, owner), set()).add(_shape(statement))
+            index.statements.setdefault(_key(statement, owner), []).append(statement)
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 index.imports.update(_import(statement, alias) for alias in statement.names)
             elif leaves_work(statement):
@@ -89,7 +94,8 @@ def _statements(top: tuple[ast.stmt, ...]) -> Iterator[tuple[ast.stmt, str]]:
         if isinstance(node, ast.stmt):
             yield node, owner
         inner = f"{owner}.{node.name}".strip(".") if isinstance(node, Definition) else owner
-        pending += [(child, inner) for child in ast.iter_child_nodes(node)]
+        children = ast.iter_child_nodes(node)
+        pending += [(child, inner) for child in children if not isinstance(child, ast.expr)]
 
 
 def _key(statement: ast.stmt, owner: str) -> tuple[str, type]:
