@@ -22,9 +22,8 @@ def zip_bytes(files: Mapping[str, bytes], executable: Collection[str] = ()) -> b
 def write_whole(path: Path, content: bytes) -> None:
     unfinished = path.with_name(f".{os.getpid()}.tmp")
     try:
-        with unfinished.open("wb") as file:
-            file.write(content)
-            file.flush()
+        unfinished.write_bytes(content)
+        with unfinished.open("r+b") as file:
             os.fsync(file.fileno())
         unfinished.replace(path)
     except OSError as error:
