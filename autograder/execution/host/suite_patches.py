@@ -44,6 +44,7 @@ class SuitePatches:
         self.on_unreachable: Callable[[str], None] = lambda what: None
         self.seeded: set[str] = set()  # The generators that were seeded since the last call.
         self._watched: dict[tuple[str, str, str], tuple[Any, Any]] = {}
+        self._originals: list[tuple[Any, str, Any]] = []  # The same, in the form that is quickest.
         self._environment = dict(os.environ)
         self._environment_data = _environment | {_CURRENT_TEST_KEY: None}
         self.folder = ""  # In which tests start.
@@ -125,8 +126,8 @@ class SuitePatches:
 
     def _is_untouched(self) -> bool:
         """A quick look before each call, as most suites patch nothing."""
-        for (_, _, name), (owner, original) in self._watched.items():
-            if owner.__dict__.get(name, _ABSENT) is not original:
+        for table, name, original in self._originals:
+            if table.get(name, _ABSENT) is not original:
                 return False
         try:
             return (
@@ -169,6 +170,7 @@ class SuitePatches:
         elif place := library_name(owner, self.given) or _installed(owner):
             if self._watched.get((*place, name), (None,))[0] is not owner:
                 self._watched[(*place, name)] = owner, vars(owner).get(name, _ABSENT)
+                self._originals = [(vars(at), k[2], v) for k, (at, v) in self._watched.items()]
         elif holder := self._holder(owner):
             self.on_unreachable(f"{holder}.{name}")
 

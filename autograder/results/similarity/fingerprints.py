@@ -14,6 +14,7 @@ from autograder.results.similarity.dead_code import living, names_needed
 from autograder.source.bindings import Definition
 from autograder.source.pieces import parse
 from autograder.source.scopes import Comprehension
+from autograder.source.tree_nodes import all_statements
 
 MOST_CHARACTERS = 100_000  # Of one submission.
 _BUILT_IN = frozenset(vars(builtins)) - {"_"}
@@ -54,9 +55,9 @@ def _word(text: str) -> int:
 
 class Fingerprinter:
     def __init__(self, exercise: Exercise) -> None:
-        self._given_texts = {file.text for file in exercise.handout_files}
-        trees = (tree for file in exercise.handout_files for tree in parse(file).statements)
-        defined = (n.name for tree in trees for n in ast.walk(tree) if isinstance(n, Definition))
+        self._given = {file.text: parse(file) for file in exercise.handout_files}
+        trees = (tree for parsed in self._given.values() for tree in parsed.statements)
+        defined = (node.name for node in all_statements(trees) if isinstance(node, Definition))
         # Names that the exercise fixes say something. The student's own say nothing.
         self._fixed = {
             loose(spelling): _word(name)
@@ -68,9 +69,9 @@ class Fingerprinter:
     def parts(self, files: Sequence[SourceFile], with_given: bool = False) -> list[Part]:
         room, trees = MOST_CHARACTERS, {}
         for index, file in sorted(enumerate(files), key=lambda each: len(each[1].text)):
-            if (with_given or file.text not in self._given_texts) and len(file.text) <= room:
+            if (with_given or file.text not in self._given) and len(file.text) <= room:
                 room -= len(file.text)
-                trees[index] = parse(file).readable
+                trees[index] = (self._given.get(file.text) or parse(file)).readable
         return _Hasher(self._fixed).parts(dict(sorted(trees.items())))
 
 
