@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.base.input_ledger import InputLedger, Question
 from autograder.base.records import (
     Cell,
     Diagnosis,
@@ -182,3 +183,10 @@ def test_a_dark_screen_still_prints_on_white(page, tmp_path, name):
     assert page.evaluate(background) == "rgb(20, 24, 26)"
     page.emulate_media(media="print")
     assert page.evaluate(background) == "rgb(255, 255, 255)"
+
+
+def test_a_file_of_nobodys_is_listed_once(tmp_path):
+    ledger = InputLedger(questions=(Question("which_student", "sent.py", "Whose is sent.py?", ()),))
+    write(tmp_path, results(grade("ada"), strays=("sent.py", "roster.csv"), ledger=ledger))
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert (report.count("sent.py"), report.count("roster.csv")) == (1, 1)
