@@ -21,6 +21,7 @@ def test_the_reference_earns_everything_and_the_stubs_nothing(exercise):
 
 
 @pytest.mark.parametrize("exercise", KIT.names)
+@pytest.mark.slow
 def test_the_reference_earns_full_marks_every_time(exercise):
     times = 200 if os.environ.get("CI") else 10
     grades = grade_all({str(number): reference(exercise) for number in range(times)}, exercise)

@@ -13,6 +13,8 @@ import pytest
 from tests.kit import KIT, changed, write_class
 from tests.results.review.reviewing import reviewing
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, cwd=None):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=cwd)

@@ -34,6 +34,7 @@ def clean_stars(works, tmp_path_factory):
 
 
 @pytest.mark.parametrize("site", downloads.SITES)
+@pytest.mark.slow
 def test_a_messy_download_earns_the_stars_of_the_clean_class(works, clean_stars, tmp_path, site):
     results = autograder.grade(downloads.write(site, works, tmp_path))
     assert {grade.origin.site_id or grade.student: stars(grade) for grade in results.grades} == {

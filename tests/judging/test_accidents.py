@@ -67,6 +67,8 @@ STRAYS = {
     "closes_the_console": "import sys\nsys.stdout.close()\n1 / 0",
 }
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):

@@ -74,6 +74,7 @@ def test_a_submission_that_cannot_be_judged_keeps_its_notes():
     assert (graded.stars, graded.notes) == (None, (Finding("Attempt 2 of 2."),))
 
 
+@pytest.mark.slow
 def test_the_grades_do_not_depend_on_the_number_of_jobs_or_on_load(tmp_path):
     make_sample_class(tmp_path, 16)
     alone = grade(tmp_path, jobs=1)
@@ -89,6 +90,7 @@ def test_the_grades_do_not_depend_on_the_number_of_jobs_or_on_load(tmp_path):
 
 
 @pytest.mark.parametrize("exercise", KIT.names)
+@pytest.mark.slow
 def test_a_system_without_fork_or_sandbox_gives_the_same_stars(tmp_path, monkeypatch, exercise):
     make_sample_class(tmp_path, 4, exercise)
     if exercise == "twenty_one":
@@ -153,6 +155,7 @@ def _cpu_ticks(pid):
 
 @on_linux
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.slow
 def test_an_interrupted_run_leaves_no_process_and_can_be_run_again(tmp_path, name):
     run = SlowRun(tmp_path)
     run.process.send_signal(getattr(signal, name))
@@ -167,6 +170,7 @@ def test_an_interrupted_run_leaves_no_process_and_can_be_run_again(tmp_path, nam
 
 @on_linux
 @pytest.mark.parametrize("victim", ["worker", "fork_server", "student"])
+@pytest.mark.slow
 def test_a_process_killed_from_outside_is_retried(tmp_path, victim):
     run = SlowRun(tmp_path)
     os.kill(getattr(run, victim), signal.SIGKILL)
@@ -178,6 +182,7 @@ def test_a_process_killed_from_outside_is_retried(tmp_path, victim):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_second_run_into_the_same_folder_is_refused(tmp_path):
     run = SlowRun(tmp_path)
     run.process.send_signal(signal.SIGSTOP)

@@ -114,6 +114,7 @@ def test_cells_fit_a_projector_and_each_answer_follows_a_question(path):
 
 
 @every_notebook
+@pytest.mark.slow
 def test_it_runs_in_a_real_kernel_and_each_cell_is_safe_to_run_twice(path, load):
     notebook = read(path)
     notebook.cells = [

@@ -16,7 +16,10 @@ from tests.delivery.gradescope.spec import checked, failed, is_unjudged
 from tests.execution.sandbox.world import needs_root
 from tests.kit import changed, reference, write_class
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
+]
 WEAK = {"AUTOGRADER_WITHOUT": "landlock,seccomp"}
 
 

@@ -18,6 +18,7 @@ def row(output, title):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_from_no_stars_to_the_same_full_marks_as_grade(name, unzip):
     student = unzip(name)
     possible = sum(not each.is_bonus for each in student.exercise.criteria)

@@ -31,6 +31,8 @@ api = pytest.importorskip("nbgrader.api")
 
 MISTAKES = None if os.environ.get("THOROUGH") else 10 if os.environ.get("CI") else 3
 
+pytestmark = pytest.mark.slow
+
 
 class Course:
     def __init__(self, folder, *names, kit=None):

@@ -16,6 +16,8 @@ pytest.importorskip("jupyterlab")
 
 PATIENCE = 180  # Seconds, for a busy machine.
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def lab(tmp_path):

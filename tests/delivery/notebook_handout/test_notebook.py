@@ -50,6 +50,7 @@ def test_the_packed_self_check_holds_nothing_of_the_solutions(name):
 
 
 @pytest.mark.parametrize("name", KIT.names)
+@pytest.mark.slow
 def test_a_notebook_earns_the_stars_of_the_same_work_in_files(name, tmp_path):
     exercise = KIT.exercise(name)
     blank, expected = handout(exercise), {"stubs": {each.id for each in exercise.criteria}}

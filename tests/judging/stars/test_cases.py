@@ -18,7 +18,11 @@ from tests.kit import grade_all, lost
 FILES = {
     path.stem: Table.read(path).values for path in sorted(Path(__file__).parent.glob("*.toml"))
 }
-CASES = [(name, case) for name, spec in FILES.items() for case in spec["cases"]]
+CASES = [
+    pytest.param(name, case, marks=[pytest.mark.slow] * (spec["exercise"] == "classes"))
+    for name, spec in FILES.items()
+    for case in spec["cases"]
+]
 
 
 def files_of(base, case):

@@ -74,6 +74,7 @@ def database(course_database, tmp_path):
     return shutil.copyfile(course_database, tmp_path / "gradebook.db")
 
 
+@pytest.mark.slow
 def test_nbgraders_export_and_formgrader_show_thirty_students_stars(database, tmp_path):
     from nbgrader.apps.api import NbGraderAPI
     from nbgrader.coursedir import CourseDirectory

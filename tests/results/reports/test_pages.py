@@ -128,6 +128,7 @@ def test_the_table_sorts_and_filters(page, tmp_path):
     assert names(page) == ["Cy"]
 
 
+@pytest.mark.slow
 def test_the_report_works_with_2000_students(page, tmp_path):
     grades = (grade(f"s{number}", "*-*" if number % 2 else "***") for number in range(2000))
     write(tmp_path, results(*grades), files=())
