@@ -13,7 +13,7 @@ from tests.kit import KIT, lost
 PARTS = [
     pytest.param(name, student, id=f"part{part}-{name}-{student}")
     for part in range(10)
-    for name, student in CASES[part::10]
+    for name, student in (case.values for case in CASES[part::10])
 ]
 
 

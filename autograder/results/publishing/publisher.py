@@ -13,7 +13,7 @@ from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing import updating
 from autograder.results.publishing.run_options import RunOptions, with_worth, worth_of
-from autograder.results.publishing.stored_run import StoredRun, read_run
+from autograder.results.publishing.stored_run import StoredRun, earlier_calls, read_run
 from autograder.results.publishing.verdict_reuse import Reuse
 from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.similar_page import similar_page
@@ -65,6 +65,7 @@ class Publisher:
             self.notices = (
                 *mark_warnings.dropped(self._earlier, self._overrides),
                 *self._course.dropped(self._earlier),
+                *options.updates_left_out(earlier_calls(folder.out) if folder and not kept else ()),
                 *(reuse.outdated(self._work.keys() - self._new) if reuse else ()),
             )
 

@@ -1,6 +1,6 @@
 """The instructor's choices that turn verdicts into scores."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
@@ -60,6 +60,17 @@ class RunOptions:
         given.update(points={**earlier.points, **self.points}, drop=tuple(dict.fromkeys(drop)))
         calls = [*(each for each in earlier.calls if each not in self.calls), *self.calls]
         return replace(earlier, **{**given, "calls": calls})
+
+    def updates_left_out(self, earlier_calls: Sequence[Sequence[str]]) -> Iterator[str]:
+        """A warning, if this full run does not read the work that earlier updates brought."""
+        read = [Path(word) for call in self.calls for word in call if not word.startswith("--")]
+        updates = (call for call in earlier_calls if "--update" in call)
+        paths = (Path(word) for call in updates for word in call if not word.startswith("--"))
+        if names := [path.name for path in paths if not any(map(path.is_relative_to, read))]:
+            yield (
+                f"This run leaves out the work that --update had added ({', '.join(names)}):"
+                " to keep it, pass it with --update again."
+            )
 
     def open_course(self, exercise: Exercise, work: Iterable[Submission]) -> Course:
         return Course.open(

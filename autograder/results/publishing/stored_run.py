@@ -85,6 +85,15 @@ def read_run(out: Path) -> StoredRun:
         ) from error
 
 
+def earlier_calls(out: Path) -> Sequence[Sequence[str]]:
+    """The stored run's `calls`, without the cost of reading its work. Empty if it is damaged."""
+    try:
+        calls = json.loads((out / _SETTINGS).read_bytes())["options"]["calls"]
+        return [list(map(str, call)) for call in calls]
+    except (OSError, ValueError, KeyError, TypeError):
+        return ()
+
+
 def run_stamp(out: Path) -> list[str | None]:
     """It changes when the stored run does."""
     written = written_files(out)

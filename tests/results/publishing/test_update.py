@@ -107,3 +107,13 @@ def test_the_doubt_about_a_file_stays_on_a_page_that_is_made_again(tmp_path, mon
     Marking(tmp_path).save([Mark("ada", reason="See me.")])
     republish(tmp_path)
     assert ada.doubt in page_of(tmp_path, "ada") and "See me." in page_of(tmp_path, "ada")
+
+
+def test_a_full_run_warns_when_it_leaves_out_the_work_of_an_update(tmp_path):
+    out, folder = tmp_path / "out", tmp_path / "in"
+    late = write_class(tmp_path / "late", {"cy": {"notes.pdf": "%PDF-"}}) / "cy"
+    write_class(folder, {name: {"notes.pdf": "%PDF-"} for name in ("ada", "bob")})
+    autograder.grade(folder, "dealing", out=out)
+    autograder.grade(folder / "ada", out=out, update=True)
+    autograder.grade(late, out=out, update=True)
+    assert "--update had added (cy)" in autograder.grade(folder, "dealing", out=out).warnings[0]
