@@ -17,7 +17,7 @@ from types import (
     MemberDescriptorType,
     MethodType,
 )
-from typing import Any
+from typing import Any, cast
 
 MAX_VALUES = 5000
 _ABSENT = object()
@@ -107,7 +107,7 @@ def _inside_function(function: FunctionType, used: set[str]) -> list[Any]:
         return []
     words = list(_words(function.__code__))
     used.update(words)
-    scopes = function.__globals__, function.__builtins__  # type: ignore[attr-defined]
+    scopes = function.__globals__, cast(Any, function).__builtins__
     return [
         *(_look_up(word, *scopes) for word in words),
         *(cell.cell_contents for cell in function.__closure__ or ()),
