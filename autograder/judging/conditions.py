@@ -5,7 +5,7 @@ import site
 import sys
 import sysconfig
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.machinery import all_suffixes
 from pathlib import Path
@@ -31,12 +31,13 @@ def grader_version() -> str:
     """The grader's code, Python, the installed packages and the system's protections."""
     python = (sys.version, sys.prefix, kept_variables(), time.tzname)
     installed = [list(_installed(folder)) for folder in import_path()]
-    return digest_of_facts([_contents(PACKAGE, "kit"), python, installed, sandbox.conditions()])
+    own = list(_stamps(_files(PACKAGE, "kit")))
+    return digest_of_facts([own, python, installed, sandbox.conditions()])
 
 
-def _contents(root: Path, *left_out: str) -> dict[str, str]:
+def _contents(root: Path) -> dict[str, str]:
     contents = {}
-    for path in _files(root, *left_out):
+    for path in _files(root):
         with suppress(OSError), open(path, "rb", 0) as file:  # What cannot be read decides nothing.
             contents[path.removeprefix(str(root))] = digest(file.read())
     return contents
@@ -66,6 +67,11 @@ def _installed(folder: str) -> Iterator[tuple[str, int, int]]:
         for entry in entries:
             if entry != str(PACKAGE) and os.path.exists(start := f"{entry}{os.sep}__init__.py"):
                 paths += [start] if is_managed else _files(entry)
+    return _stamps(paths)
+
+
+def _stamps(paths: Iterable[str]) -> Iterator[tuple[str, int, int]]:
+    """By size and time, as Python itself tells that a module has changed."""
     for path in paths:
         with suppress(OSError):
             yield path, (status := os.stat(path)).st_size, status.st_mtime_ns

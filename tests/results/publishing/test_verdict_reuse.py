@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -76,6 +77,15 @@ def test_changed_tests_are_graded_again_and_an_update_says_who_was_not(run, tmp_
     assert any("graded on an older version (ada)" in each for each in run.results.warnings)
     assert run() == ["ada"]
     assert not any("older version" in each for each in run.results.warnings)
+
+
+def test_an_edit_of_the_grader_is_part_of_the_version(tmp_path, monkeypatch):
+    monkeypatch.setattr(conditions, "PACKAGE", tmp_path)
+    (module := tmp_path / "stars.py").write_text("MOST = 1")
+    os.utime(module, (1e9, 1e9))
+    before = conditions.grader_version()
+    module.write_text("MOST = 2")
+    assert conditions.grader_version() != before
 
 
 def test_packages_and_protections_are_part_of_the_version(tmp_path, monkeypatch):
