@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # These letters have no accent that Unicode could take off.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -19,6 +20,7 @@ def folded_words(name: str) -> list[str]:
     return words(bare.translate(_PLAIN_LETTERS))
 
 
+@lru_cache(maxsize=1024)
 def squashed(name: str) -> str:
     return "".join(folded_words(name))
 

@@ -1,6 +1,7 @@
 """What a file's name says: its kind, whether it is a copy, and whether it may be a person's."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["module", "notebook", "archive", "document", "picture", "other"]
@@ -73,6 +74,7 @@ _COMMON_WORDS = _VERSION_WORDS.union(
 )
 
 
+@lru_cache(maxsize=1024)  # A class has the same few file names over and over.
 def split(name: str) -> tuple[str, Kind]:
     """A file's name without its ending, and its kind: `folds.py.txt` is the module `folds`."""
     ending = _ENDING.search(name.rstrip(), 1)
@@ -86,6 +88,7 @@ class Copy(NamedTuple):
     number: int  # Higher is later; a backup is -1.
 
 
+@lru_cache(maxsize=1024)
 def as_copy(stem: str, *, bare_numbers: bool = False) -> Copy:
     """Undo the marks of copying: `folds (2)` is copy 2 of `folds`."""
     number = 0
@@ -136,6 +139,7 @@ def without_common_words(stem: str) -> str:
     return re.sub(r"([^\W\d_]+)(?:[ _-]?\d\d?(?!\d))?", kept, stem).strip(" _-.()") or stem
 
 
+@lru_cache(maxsize=1024)
 def is_common(stem: str) -> bool:
     """Whether a name is made of words such as `src` or `task 2`, rather than a person's."""
     words = re.findall(r"[^\W\d_]{2,}|^[qv](?=\d)", stem.lower())

@@ -13,7 +13,7 @@ def all_nodes(*roots: ast.AST) -> list[ast.AST]:
     nodes = list(roots)
     for node in nodes:
         kind: type = type(node)
-        for field in _fields(kind):
+        for field in child_fields(kind):
             value = getattr(node, field, None)
             if type(value) is list:
                 for item in value:
@@ -25,7 +25,7 @@ def all_nodes(*roots: ast.AST) -> list[ast.AST]:
 
 
 @cache
-def _fields(kind: type[ast.AST]) -> list[str]:
+def child_fields(kind: type[ast.AST]) -> list[str]:
     return [] if kind is ast.Constant else [f for f in kind._fields if f not in _NO_NODES]
 
 

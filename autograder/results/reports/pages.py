@@ -5,7 +5,7 @@ import hashlib
 import re
 import statistics
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -151,5 +151,6 @@ def _lines(value: str) -> Markup:
     return escape("\n".join(result_text.printable_lines(value)))
 
 
+@lru_cache(maxsize=256)  # Titles and hints are the same on many pages.
 def _prose(value: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(_lines(value))))

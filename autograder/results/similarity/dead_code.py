@@ -4,6 +4,8 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from autograder.source.tree_nodes import all_nodes, child_fields
+
 _WITHOUT_SHAPE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Delete)
 _EFFECTS = (ast.Call, ast.Yield, ast.YieldFrom, ast.Await)
 _ENDINGS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
@@ -25,9 +27,10 @@ def names_needed(statements: Iterable[ast.stmt], needed: Iterable[str] = ()) -> 
             elif type(node) is ast.Global or type(node) is ast.Nonlocal:
                 pending += node.names
             elif not (type(node) is ast.Expr and type(node.value) is ast.Name):
-                nodes += [
-                    (value, reads) for field in node._fields if (value := vars(node).get(field))
-                ]
+                kind: type = type(node)
+                for field in child_fields(kind):
+                    if value := getattr(node, field, None):
+                        nodes.append((value, reads))
     found = set()
     while pending:
         found.add(name := pending.pop())
@@ -55,7 +58,7 @@ def _is_dead(statement: ast.stmt, needed: set[str] | None) -> bool:
         )
     match statement:
         case ast.Expr(value):
-            return not any(isinstance(node, _EFFECTS) for node in ast.walk(value))
+            return not any(isinstance(node, _EFFECTS) for node in all_nodes(value))
         case ast.Assert(test):
             return _truth(test) is True
         case ast.While(test) if _truth(test) is False:
