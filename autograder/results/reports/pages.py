@@ -123,7 +123,7 @@ def _allowed(inline: str) -> str:
 def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    from autograder.results.reports.template_cache import TemplateCache
+    from autograder.results.reports.compiled_templates import TemplateCache
 
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),

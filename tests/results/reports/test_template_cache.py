@@ -2,7 +2,7 @@ import sys
 
 import jinja2
 
-from autograder.results.reports.template_cache import TemplateCache
+from autograder.results.reports.compiled_templates import TemplateCache
 
 
 def rendered(module, text):
