@@ -25,6 +25,11 @@ def call(name: str, *arguments: int | bytes) -> int:
     return result
 
 
+def look_up(name: str) -> None:
+    """Find a function before the fork. ctypes remembers it, so no fork has to search again."""
+    getattr(_libc, name)
+
+
 def prctl(option: int, value: int, extra: int | bytes = 0) -> None:
     call("prctl", option, value, extra, 0, 0)
 

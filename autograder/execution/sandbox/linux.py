@@ -31,6 +31,7 @@ def prepare(
     has_proc = os.path.exists(_OWN_SIZES) and os.path.exists(_LOAD)
     user = identity.choose(scratch, prefer_nobody=not (abi and has_seccomp))
     libc.share_one_heap()
+    libc.look_up("capset")
 
     steps: list[Callable[[], object]] = [_limit_by_present_use] if has_proc else []
     steps += [user.assume, _seal]

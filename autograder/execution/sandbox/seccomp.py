@@ -101,8 +101,8 @@ def build(machine: str, *, allow_truncate: bool) -> bytes:
 
 def apply(program: bytes) -> None:
     own = program.replace(struct.pack("=I", _OWN_PID), struct.pack("=I", os.getpid()))
-    buffer = ctypes.create_string_buffer(own)
-    header = struct.pack("HP", len(own) // _INSTRUCTION.size, ctypes.addressof(buffer))
+    # Not `create_string_buffer`, which would make a new class in each process.
+    header = struct.pack("H0P", len(own) // _INSTRUCTION.size) + bytes(ctypes.c_char_p(own))
     libc.prctl(libc.PR_SET_SECCOMP, _FILTER_MODE, header)
 
 
