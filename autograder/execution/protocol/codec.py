@@ -180,10 +180,11 @@ class Codec:
         return items if container is LIST else {container.name: items}
 
     def _items(self, parts: Sequence[Any], depth: int, seen: _Seen) -> list[Any]:
+        arrived = self._records.arrived
         return [
             part
             if type(part) is int and -_BIG < part < _BIG
-            else self._encode(part, depth + 1, seen)
+            else (arrived and arrived.get(id(part))) or self._encode(part, depth + 1, seen)
             for part in parts
         ]
 

@@ -9,7 +9,9 @@ from types import ModuleType
 from typing import Any
 
 # A record's text goes inside JSON, where every double quote would need an escape.
-_OTHER_QUOTES = str.maketrans("\"'", "'\"")
+# The table has all of ASCII, since `translate` is slow for a character that it lacks.
+_OTHER_QUOTES = {code: code for code in range(128)} | str.maketrans("\"'", "'\"")
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class GivenRecords:
@@ -26,12 +28,12 @@ class GivenRecords:
         if parts is None:
             return None
         key = (kind, *map(id, parts))
-        if key in self._encoded:
-            return self._encoded[key][0]
+        if known := self._encoded.get(key):
+            return known[0]
         if issubclass(kind, Enum):
             content = str(parts[0])
         else:
-            content = json.dumps(encode(parts), separators=(",", ":")).translate(_OTHER_QUOTES)
+            content = _to_json(encode(parts)).translate(_OTHER_QUOTES)
         data = {"given": f"{kind.__module__}:{kind.__name__}:{content}"}
         if _is_immutable(tuple(parts)):
             self._encoded[key] = data, parts  # The parts are kept, so that their ids stay theirs.
@@ -56,8 +58,9 @@ class GivenRecords:
         if issubclass(kind, tuple):
             return tuple.__new__(kind, parts)
         record: Any = object.__new__(kind)
-        for field, part in zip(dataclasses.fields(record), parts, strict=True):
-            object.__setattr__(record, field.name, part)
+        names = _frozen_fields(record.__class__) or [e.name for e in dataclasses.fields(record)]
+        for field, part in zip(names, parts, strict=True):
+            object.__setattr__(record, field, part)
         return record
 
 
