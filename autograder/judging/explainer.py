@@ -110,7 +110,7 @@ class Explainer:
         return replace(
             result,
             outcome=Outcome.FAILED if is_misplaced else result.outcome,
-            failure_key=failure_key(failure),
+            failure_key=failure_key(failure, lost.replay),
             diagnosis=hint and hint.diagnosis,
             next_step=criterion.hints[0] if criterion.hints and is_advised else "",
             findings=tuple(filter(None, dict.fromkeys(findings))),

@@ -3,12 +3,15 @@
 from autograder.base.ledger import digest_of_facts
 from autograder.execution.host.display import shorten
 from autograder.judging.failure_record import Failure
+from autograder.judging.tracing.replay import Replay
 
 
-def failure_key(failure: Failure) -> str:
+def failure_key(failure: Failure, replay: Replay | None) -> str:
     """It leaves out line numbers and the student's own names, which a message may hold."""
     facts = [failure.kind.value, failure.test, failure.function, failure.error, failure.rule]
-    if failure.call:
+    if replay and (replay.trace.varies or not replay.fails_alike):
+        pass  # Its values, such as a shuffled deck, differ from run to run.
+    elif failure.call:
         facts += [shorten(each, guarded=False) for each in (failure.arguments, failure.actual)]
         facts.append(failure.printed)
     elif not (failure.error or failure.rule or failure.place):
