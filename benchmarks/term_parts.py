@@ -25,7 +25,7 @@ def regrade(students: int, cores: int, folder: Path) -> list[Figure]:
 def similar_work(students: int, cores: int, folder: Path) -> list[Figure]:
     """A tenth of the class is graded, and stands for the whole."""
     size = students // 10
-    work = write_class(varied_class(size, 5, seed=21), folder / "class")
+    work = write_class(varied_class(size, 0, seed=21), folder / "class")
     grading = 10 * run_grade(work, folder / "out", size, cores=cores)[0].seconds
     (_, among_100), (seconds, _) = _compared(100), _compared(students)
     measured = f"{seconds:.1f} s against {grading:.0f} s of grading"
