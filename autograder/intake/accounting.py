@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from autograder.base.input_ledger import Answer, Clutter, InputLedger, Question, StudentWork
 from autograder.base.phrases import listing
@@ -24,8 +25,7 @@ _COMBINE, _SEPARATE = Answer("combine"), Answer("separate")
 _OWNERS = (Answer("give_to"), Answer("own_student"), Answer("ignore"))
 
 
-@dataclass(slots=True)
-class _Student:
+class _Student(NamedTuple):
     """All of one person's hand-ins. Exactly one submission is made of them."""
 
     hand_ins: list[HandIn]

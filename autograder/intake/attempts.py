@@ -1,8 +1,9 @@
 """Make one hand-in of a student's attempts, uploads and copies, or say why that takes an answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from autograder.intake.candidates import Candidates, Task, tests_in
 from autograder.intake.contents import Code, Contents, read_contents
@@ -16,16 +17,14 @@ class Undecided(Exception):
     """Which work to grade is for the instructor to say. The message gives the cause."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Module:
+class _Module(NamedTuple):
     code: Code
     name: str  # The same for copies of one file.
     tasks: set[Task]
     tests: set[str]
 
 
-@dataclass(frozen=True, slots=True)
-class _Attempt:
+class _Attempt(NamedTuple):
     hand_in: HandIn
     contents: Contents
     modules: list[_Module]

@@ -130,8 +130,10 @@ class Candidates:
         """The exercise that most of the works are for; None if none of them tells."""
         counts: Counter[str] = Counter()
         for files in works:
-            scores = _per_exercise(self.answers(files)) or self._evidence(files)
-            counts.update(_highest(scores))
+            evidence = self._evidence(files)
+            if len(evidence.keys() | self._concerned(files)) > 1 or not evidence:
+                evidence = _per_exercise(self.answers(files)) or evidence  # It takes parsing.
+            counts.update(_highest(evidence))
             if counts.total() >= _ENOUGH_WORKS and len(_highest(counts)) == 1:
                 break
         commonest = _highest(counts)
@@ -164,6 +166,11 @@ class Candidates:
             evidence[exercise.name] += len(names & own)
         return +evidence
 
+    def _concerned(self, files: Sequence[SourceFile]) -> set[str]:
+        """The exercises that `answers` could name."""
+        scripts = (self._open_stubs.get(_stem(file)) for file in files)
+        return {exercise for exercise, _ in (*self.mentions(files), *filter(None, scripts))}
+
     def _find_tasks(self, name: str) -> list[Task]:
         targets = ((exercise.name, exercise.target_for(name)) for exercise in self.exercises)
         return [(exercise, target.name) for exercise, target in targets if target]
@@ -191,7 +198,7 @@ def _stem(file: SourceFile) -> str:
 
 
 def _opening(text: str) -> tuple[str, ...]:
-    return tuple(text[:400].split()[:20])
+    return tuple(text[:400].split(maxsplit=20)[:20])
 
 
 def _any_spelling(stem: str) -> str:

@@ -1,7 +1,7 @@
 """What comes along with a student's work and is no part of it, each with its reason."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, RESULTS
 from autograder.intake.archives import as_folder
@@ -28,11 +28,16 @@ _ENVIRONMENT_NAME = re.compile(
 _MACHINE_MADE = {*_SYSTEM_FOLDERS, *_PACKAGES, ".git", ".tox", "include", "share"}
 
 
-def with_reasons(items: Iterable[Item], depth: int = 3) -> Iterator[tuple[Item, str]]:
-    """A folder's items, each with the reason why it is clutter, or with "" if it is none."""
+def with_reasons(
+    items: Iterable[Item], depth: int = 3, but: Collection[str] = ()
+) -> Iterator[tuple[Item, str]]:
+    """A folder's items, each with the reason why it is clutter, or with "" if it is none.
+
+    The paths in `but` are left out.
+    """
     listed = list(items)
     names = {item.name.lower() for item in listed}
-    for item in listed:
+    for item in (item for item in listed if item.path not in but):
         reason = _by_name(item, names)
         if not reason and depth and isinstance(item, Folder):
             reason = _by_contents(item, depth)
@@ -86,7 +91,7 @@ def _by_contents(folder: Folder, depth: int) -> str:
     except Unreadable:
         return ""
     names = {item.name.lower() for item in items}
-    rest = [item for item in items if not _by_name(item, names)]
+    rest = (item for item in items if not _by_name(item, names))
     has_more = any(is_code(item) or isinstance(item, Folder) for item in rest)
     if _ENVIRONMENT_NAME.search(folder.name) and names:
         if names <= _ENVIRONMENT_PARTS or (_is_environment(names) and not has_more):

@@ -1,9 +1,9 @@
 """Walk through one student's files and archives, within the limits."""
 
 import re
-import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from autograder.base.decoding import decode
 from autograder.base.records import SourceFile
@@ -19,8 +19,7 @@ from autograder.intake.sources import read_module, read_notebook
 Folders = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Code:
+class Code(NamedTuple):
     """A module or notebook where it was found. `source.path` is only its name."""
 
     folders: Folders
@@ -95,7 +94,9 @@ class _Walk:
             self.contents.clutter.append((item, REPLACED))
             return
         self.items += 1
-        self._check_limits(len(folders), archives)
+        _check(self.items, size_limits.ITEMS, "files and folders")
+        _check(len(folders), size_limits.FOLDER_DEPTH, "folders inside one another")
+        _check(archives, size_limits.ARCHIVE_DEPTH, "archives inside one another")
         path = (*folders, item.name) if item.name else folders
         try:
             if isinstance(item, Folder):
@@ -110,7 +111,7 @@ class _Walk:
             raise _Refused(f"{item.name} {error}") from error
         except Unreadable as error:
             self.contents.unreadable["/".join(path) or "The folder"] = str(error)
-        self._check_limits(len(folders), archives)
+        self._check_sizes()
 
     def _visit_file(self, file: File, folders: Folders, archives: int) -> None:
         stem, kind = split(file.name)
@@ -119,6 +120,7 @@ class _Walk:
         if kind == "archive":
             folder, size = open_archive(file)
             self.read_bytes += size
+            self._check_sizes()
             self.visit(replace(folder, name=stem), folders, archives + 1)
         elif kind in ("module", "notebook"):
             limit = size_limits.MODULE_BYTES if kind == "module" else size_limits.NOTEBOOK_BYTES
@@ -129,9 +131,7 @@ class _Walk:
                 self.contents.clutter.append((file, SELF_CHECK))
             else:
                 self.code_bytes += len(source.text)
-                # A class hands back the same given files many times over.
-                shared = SourceFile(source.path, sys.intern(source.text), source.cells)
-                self.contents.code.append(Code(folders, file, shared))
+                self.contents.code.append(Code(folders, file, source))
         else:
             if not file.size:
                 file.read(0)  # A link says what it is.
@@ -147,14 +147,12 @@ class _Walk:
         self.read_bytes += file.size
         return bool(re.search(r"(?m)^(?:def|class|from) \w", decode(file.read(file.size))))
 
-    def _check_limits(self, depth: int, archives: int) -> None:
-        for count, limit, what in (
-            (self.items, size_limits.ITEMS, "files and folders"),
-            (len(self.contents.code), size_limits.CODE_FILES, "Python files and notebooks"),
-            (depth, size_limits.FOLDER_DEPTH, "folders inside one another"),
-            (archives, size_limits.ARCHIVE_DEPTH, "archives inside one another"),
-            (self.code_bytes / MB, size_limits.CODE_BYTES // MB, "MB of code"),
-            (self.read_bytes / MB, size_limits.READ_BYTES // MB, "MB once unpacked"),
-        ):
-            if count > limit:
-                raise _Refused(f"The submission is over the limit of {limit:,} {what}")
+    def _check_sizes(self) -> None:
+        _check(len(self.contents.code), size_limits.CODE_FILES, "Python files and notebooks")
+        _check(self.code_bytes / MB, size_limits.CODE_BYTES // MB, "MB of code")
+        _check(self.read_bytes / MB, size_limits.READ_BYTES // MB, "MB once unpacked")
+
+
+def _check(count: float, limit: int, what: str) -> None:
+    if count > limit:
+        raise _Refused(f"The submission is over the limit of {limit:,} {what}")

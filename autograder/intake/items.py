@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Literal, NoReturn
 
@@ -17,7 +18,9 @@ from autograder.intake.filenames import Kind, split
 from autograder.intake.size_limits import TooLarge, Unreadable
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+# Items are not frozen, since those are slow to make and a class has thousands. Only the listing
+# that makes one sets its fields.
+@dataclass(slots=True, eq=False)
 class File:
     name: str
     size: int
@@ -38,16 +41,18 @@ class File:
             raise Unreadable(f"cannot be read ({error.strerror})") from error
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Folder:
     name: str
-    entries: Callable[[], list["Item"]]
+    entries: Callable[[], list["Item"]]  # New ones at each call.
     path: str = ""
     is_left_out: bool = False
 
     def children(self) -> list["Item"]:
-        prefix = self.path and f"{self.path}/"
-        return [replace(item, path=prefix + item.name) for item in self.entries()]
+        prefix, items = self.path and f"{self.path}/", self.entries()
+        for item in items:
+            item.path = prefix + item.name
+        return items
 
 
 Item = File | Folder
@@ -107,8 +112,8 @@ def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, I
             raise UsageError(f"Cannot read {tidy(str(path))}: {error.strerror}.") from error
         name = tidy(os.path.basename(os.path.abspath(path)))
         item = _item(name, real, status, unwanted)
-        place = tidy("/".join(parts[shared:]))
-        items.setdefault(Path(real), replace(item, path=place, is_left_out=real in unwanted))
+        item.path, item.is_left_out = tidy("/".join(parts[shared:])), real in unwanted
+        items.setdefault(Path(real), item)
     if len(items) == 1:
         ((path, item),) = items.items()
         if isinstance(item, File) and item.is_left_out:
@@ -118,32 +123,28 @@ def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, I
 
 
 def _item(name: str, path: str, status: os.stat_result, unwanted: frozenset[str]) -> Item:
+    if stat.S_ISREG(status.st_mode):
+        return File(name, status.st_size, partial(_open, path), on_disk=True)
     # A Windows junction looks like a folder but for its tag.
     if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003:
         return link(name)
     if stat.S_ISDIR(status.st_mode):
         return Folder(name, partial(_children, path, unwanted))
-    if stat.S_ISREG(status.st_mode):
-        return File(name, status.st_size, partial(_open, path), on_disk=True)
     return special(name)
 
 
 def _open(path: str) -> IO[bytes]:
-    return open(path, "rb")
+    return open(path, "rb", 8192)  # With a size, Python need not ask whether it is a terminal.
 
 
 def _children(path: str, unwanted: frozenset[str]) -> list[Item]:
+    items = []
     try:
         with os.scandir(path) as entries:
-            items = {
-                each.path: _item(
-                    tidy(each.name), each.path, each.stat(follow_symlinks=False), unwanted
-                )
-                for each in sorted(entries, key=lambda entry: entry.name)
-            }
+            for each in sorted(entries, key=attrgetter("name")):
+                item = _item(tidy(each.name), each.path, each.stat(follow_symlinks=False), unwanted)
+                item.is_left_out = each.path in unwanted
+                items.append(item)
     except OSError as error:
         raise Unreadable(f"cannot be read ({error.strerror})") from error
-    return [
-        replace(item, is_left_out=True) if path in unwanted else item
-        for path, item in items.items()
-    ]
+    return items

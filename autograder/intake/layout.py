@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from autograder.intake.candidates import Candidates
@@ -41,9 +42,13 @@ def by_owner(named: Mapping[Path, Item], candidates: Candidates) -> list[Item]:
     for path, item in named.items():
         folders[path.parent].append(item)
     return [
-        Folder(tidy(path.name), own.copy, posixpath.dirname(own[0].path))
+        Folder(tidy(path.name), partial(_copies, own), posixpath.dirname(own[0].path))
         for path, own in folders.items()
     ]
+
+
+def _copies(items: list[Item]) -> list[Item]:
+    return [replace(item) for item in items]
 
 
 def find_class(named: list[Item], candidates: Candidates) -> Class | None:

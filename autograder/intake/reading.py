@@ -3,9 +3,8 @@
 import os
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from autograder.base.errors import UsageError
 from autograder.base.input_ledger import Answer, InputLedger
@@ -25,8 +24,7 @@ from autograder.intake.owners import sole_student
 from autograder.intake.recognition import Recognition
 
 
-@dataclass(frozen=True, slots=True)
-class Intake:
+class Intake(NamedTuple):
     submissions: tuple[Submission, ...]  # By id.
     exercise: Exercise
     is_class: bool

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
+from operator import or_
 
 from autograder.base.phrases import listing
 from autograder.base.records import Submission
@@ -26,7 +28,8 @@ class Recognition:
             return submission
         files, name = submission.files, self._exercise.name
         written = [file for file in files if not self._own.is_handed_out(file)]
-        is_plain = len(self._own.mentions(written)) > 2
+        so_far = accumulate((self._own.mentions([file]) for file in written), or_)
+        is_plain = any(len(tasks) > 2 for tasks in so_far)
         if not is_plain and (other := self._all.other_than(self._exercise, files)):
             return replace(submission, problem=f"This is work for {other}, not for {name}.")
         if empty := self._empty_stubs(submission):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,13 +16,14 @@ from autograder.intake.size_limits import MB, TooLarge, Unreadable
 from autograder.source.cells import notebook_source
 
 _OTHER_FORMATS = {
-    b"%PDF-": "a PDF",
+    b"%pdf-": "a PDF",
     b"{\\rtf": "rich text",
-    b"PK\x03\x04": "a zip file or a Word document",
+    b"pk\x03\x04": "a zip file or a Word document",
     b"<!doctype html": "a web page",
     b"<html": "a web page",
     b"version https://git-lfs": "a Git LFS pointer",
 }
+_OTHER_FORMAT = re.compile(rb"(?i)\s*(%b)" % b"|".join(map(re.escape, _OTHER_FORMATS)))
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"\s*:')
 
@@ -37,7 +39,8 @@ def read_module(stem: str, data: bytes) -> SourceFile:
     text = text.rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
     if len(_CONTROL.findall(text, 0, 1000)) > 10:  # A stray one is only a syntax error.
         raise Unreadable("is not a text file")
-    return SourceFile(f"{stem}.py", text)
+    # A class hands back the same given files many times over.
+    return SourceFile(f"{stem}.py", sys.intern(text))
 
 
 def read_notebook(stem: str, data: bytes) -> SourceFile:
@@ -55,12 +58,13 @@ def read_notebook(stem: str, data: bytes) -> SourceFile:
 
 
 def _text(data: bytes) -> str:
-    for magic, kind in _OTHER_FORMATS.items():
-        if data[:64].lstrip().lower().startswith(magic.lower()):
-            raise Unreadable(f"is {kind} under a Python file's name")
+    if other := _OTHER_FORMAT.match(data, 0, 64):
+        raise Unreadable(f"is {_OTHER_FORMATS[other[1].lower()]} under a Python file's name")
     # As Python reads it, `# coding:` line and all; what Python refuses, as an editor would.
     with suppress(SyntaxError, UnicodeError, LookupError):
         if b"\0" not in data[:4]:
+            if b"\r" not in data and b"coding" not in data:  # The same, ten times as fast.
+                return data.decode().removeprefix("\ufeff")
             text = decode_source(re.sub(rb"\r\r\n|\r\n?", b"\n", data))
             return text.encode().decode()  # Some codecs give what UTF-8 cannot hold.
     return decode(data)

@@ -24,9 +24,10 @@ def as_submission(
     hand_in: HandIn, contents: Contents, unique_id: str, candidates: Candidates
 ) -> Submission:
     problem = hand_in.problem or contents.refusal or _problem(contents, candidates)
-    blank = Submission(unique_id, hand_in.student, origin=hand_in.origin, notes=hand_in.notes)
     if problem:
-        return replace(blank, problem=problem)
+        return Submission(
+            unique_id, hand_in.student, origin=hand_in.origin, notes=hand_in.notes, problem=problem
+        )
     code, notes = latest_versions(contents.code, candidates)
     data = list(_named_data(contents, code))
     places = [each.folders for each in code] + [folders for folders, _, _ in data]
@@ -36,9 +37,11 @@ def as_submission(
         return "/".join((*folders[shared:], name))
 
     files = {path(each.folders, each.source.path): each.source for each in reversed(code)}
-    return replace(
-        blank,
-        files=tuple(replace(files[name], path=name) for name in sorted(files)),
+    return Submission(
+        unique_id,
+        hand_in.student,
+        origin=hand_in.origin,
+        files=tuple(f if f.path == n else replace(f, path=n) for n, f in sorted(files.items())),
         attachments=tuple(Attachment(path(folders, name), body) for folders, name, body in data),
         notes=(*hand_in.notes, *notes, *_unread(contents)),
     )

@@ -34,9 +34,7 @@ def unclaimed(
     }
     levels = [roots]
     while levels:
-        for item, reason in with_reasons(levels.pop()):
-            if item.path in claimed:
-                continue
+        for item, reason in with_reasons(levels.pop(), but=claimed):
             if item.path in above and item.path not in named and is_container(item):
                 with suppress(Unreadable):
                     levels.append(as_folder(item, is_download=True).children())

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.intake import size_limits
@@ -13,8 +14,7 @@ from autograder.intake.contents import Code
 from autograder.intake.filenames import Copy, as_copy, is_backup
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
+class Version(NamedTuple):
     """One of the folders or files within a hand-in that answer the same tasks."""
 
     path: str
@@ -42,8 +42,11 @@ def rival_versions(code: list[Code], candidates: Candidates) -> list[Version]:
 
 
 def _repeated(tasks: list[set[Task]]) -> set[Task]:
-    counts = Counter(task for each in tasks for task in each if task[1] != "main")
-    return {task for task, count in counts.items() if count > 1}
+    seen, repeated = set[Task](), set[Task]()
+    for each in tasks:
+        repeated |= seen & each
+        seen |= each
+    return {task for task in repeated if task[1] != "main"}
 
 
 def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code], list[str]]:
@@ -55,6 +58,9 @@ def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code
         copies[f"{original}.{ending}"].append((each, number))
     kept, notes = [], []
     for name, versions in copies.items():
+        if len(versions) == 1 and versions[0][0].source.path == name:  # As nearly every file is.
+            kept.append(versions[0][0])
+            continue
         chosen: list[Code] = []
         for each in _latest_first(versions, candidates):
             later = next((one for one in chosen if _replaces(one, each, candidates)), None)
@@ -64,7 +70,7 @@ def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code
                 notes.append(f"Graded {later.sent_as}, and not its other version {each.sent_as}.")
         for each in chosen:
             is_alone = sum(one.folders == each.folders for one in chosen) == 1
-            kept.append(replace(each, source=replace(each.source, path=name)) if is_alone else each)
+            kept.append(each._replace(source=replace(each.source, path=name)) if is_alone else each)
     return kept, notes
 
 
