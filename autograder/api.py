@@ -20,6 +20,7 @@ from autograder.judging.pool import Pool, all_cores
 from autograder.results.publishing.run_options import RunOptions
 from autograder.results.publishing.saved_answers import applying_to, read_answers
 from autograder.results.reports.progress import progress
+from autograder.results.reports.stored import exercise_in
 from autograder.source.pieces import parse
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+_MOST_EARLY = 4  # Workers. A regrade seldom needs more.
 RUNS_TOGETHER = (
     'This exercise has runs = "together": its tests ran inside each student\'s process, where a'
     " determined student could read them or forge their verdict. The reference, other students'"
@@ -92,6 +94,11 @@ def grade(
         chosen_kit = Kit.at(options.kit)
         candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
         own_files = [*_paths(out or ()), *override_files, *options.course_files]
+        private = [*sources, *own_files]
+        # For a regrade, workers start on the spare cores while the class is being read.
+        early, spare = stack.enter_context(ExitStack()), min(all_cores() - 1, jobs or _MOST_EARLY)
+        if expected := _last_exercise(out, candidates) if spare and not fresh else None:
+            pool = early.enter_context(Pool(expected, spare, private))
         read = partial(
             reading.read,
             sources,
@@ -115,7 +122,9 @@ def grade(
         verdicts = reuse.find(submissions) if reuse else {}
         pending = [each for each in submissions if each.id not in verdicts]
         jobs = min(jobs or all_cores(), sum(not each.problem for each in pending))
-        pool = stack.enter_context(Pool(task, jobs, [*sources, *own_files]))
+        if expected is not task or jobs > spare:
+            early.close()
+            pool = stack.enter_context(Pool(task, jobs, private))
 
         # Slow to import, so while the workers start.
         from autograder.results.publishing.publisher import Publisher
@@ -149,6 +158,11 @@ def grade(
             warnings=(*taken.warnings, *warnings, *[RUNS_TOGETHER] * task.runs_together),
         )
         return publisher.finish(results)
+
+
+def _last_exercise(out: PathLike | None, candidates: list[Exercise]) -> Exercise | None:
+    name = exercise_in(Path(out)) if out else ""
+    return next((each for each in candidates if each.name == name), None)
 
 
 def _opened(stack: ExitStack, out: Path) -> "OutputFolder":

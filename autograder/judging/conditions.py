@@ -37,7 +37,7 @@ def grader_version() -> str:
 
 def _contents(root: Path) -> dict[str, str]:
     contents = {}
-    for path in _files(root):
+    for path in filter(os.path.isfile, _files(root)):
         with suppress(OSError), open(path, "rb", 0) as file:  # What cannot be read decides nothing.
             contents[path.removeprefix(str(root))] = digest(file.read())
     return contents
@@ -46,14 +46,14 @@ def _contents(root: Path) -> dict[str, str]:
 def _files(root: Path | str, *left_out: str) -> Iterator[str]:
     seen = set()
     for folder, folders, names in os.walk(root, followlinks=True):
-        real = os.path.realpath(folder)
+        status = os.stat(folder)
+        real = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
         if real in seen or STATE in folders:  # A circle of links, or an output folder.
             folders.clear()
             continue
         seen.add(real)
         folders[:] = sorted(set(folders).difference(_TOOLS_OWN, left_out))
-        paths = (folder + os.sep + name for name in sorted({*names} - _TOOLS_OWN))
-        yield from filter(os.path.isfile, paths)
+        yield from (folder + os.sep + name for name in sorted({*names} - _TOOLS_OWN))
 
 
 def _installed(folder: str) -> Iterator[tuple[str, int, int]]:
@@ -62,7 +62,7 @@ def _installed(folder: str) -> Iterator[tuple[str, int, int]]:
     is_managed = folder in map(os.path.realpath, managed)
     paths = [folder]
     with suppress(OSError):
-        entries = [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+        entries = [folder + os.sep + name for name in sorted(os.listdir(folder))]
         paths = [entry for entry in entries if entry.endswith(_IMPORTED)]
         for entry in entries:
             if entry != str(PACKAGE) and os.path.exists(start := f"{entry}{os.sep}__init__.py"):

@@ -66,7 +66,8 @@ class Course:
         return course
 
     def identified(self, work: WorkT) -> WorkT:
-        return replace(work, people=tuple(self.people.get(work.id, ())))
+        people = tuple(self.people.get(work.id, ()))
+        return work if people == work.people else replace(work, people=people)
 
     def applied(self, grade: Grade) -> Grade:
         """With its people and its penalty. Marks come first, since the sum quotes the points."""

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.base.output_names import MARKS, RUN, page_name
 from autograder.base.phrases import listing
 from autograder.base.records import Grade, Results, Submission
 from autograder.exercise.model import Exercise
-from autograder.results.overrides import mark_warnings, read_overrides
+from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
-from autograder.results.publishing import updating
 from autograder.results.publishing.run_options import RunOptions, with_worth, worth_of
 from autograder.results.publishing.stored_run import StoredRun, earlier_calls, read_run
 from autograder.results.publishing.verdict_reuse import Reuse
 from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.similar_page import similar_page
 from autograder.results.similarity.matches import LEAST_CLASS, Match
+
+if TYPE_CHECKING:
+    from autograder.results.similarity.comparison import Comparison
 
 _FINGERPRINTS = f"{RUN}/fingerprints.txt"
 
@@ -72,6 +76,8 @@ class Publisher:
     def add(self, verdict: Grade) -> Grade:
         """Score a verdict and write its page, while others are still being graded."""
         work = self._work[verdict.id]
+        if self._new and self._comparison:
+            self._comparison.note(work)
         grade = self._course.applied(self._overrides.apply(with_worth(verdict, self._worth), work))
         if self._folder:
             if grade == self._shown.get(grade.id) and self._folder.keep(page_name(grade.id)):
@@ -84,7 +90,9 @@ class Publisher:
         """Publish the run, whose `grades` are the grader's own."""
         folder, kept = self._folder, self._kept
         if kept and self._new:
-            verdicts = updating.merged(kept.verdicts, verdicts)
+            from autograder.results.publishing.updating import merged
+
+            verdicts = merged(kept.verdicts, verdicts)
         self._overrides = self._with_review()  # Marking may have gone on meanwhile.
         grades = tuple(map(self.add, verdicts.grades))
         without_code = tuple(e for e in kept.without_code if e not in self._new) if kept else ()
@@ -115,13 +123,18 @@ class Publisher:
             folder.add_similar(similar_page(results, matches, self._work))
         return folder.commit(results, is_new_run=bool(self._new))
 
-    def _compare(self) -> Sequence[Match]:
+    @cached_property
+    def _comparison(self) -> "Comparison | None":
         if len(self._work) < LEAST_CLASS:
-            return ()
+            return None
         from autograder.results.similarity.comparison import Comparison
 
         earlier = (self._reuse.version, self._reuse.read(_FINGERPRINTS)) if self._reuse else ()
-        comparison = Comparison(self._rubric, *earlier)
+        return Comparison(self._rubric, *earlier)
+
+    def _compare(self) -> Sequence[Match]:
+        if not (comparison := self._comparison):
+            return ()
         matches = comparison.matches(map(self._course.identified, self._work.values()))
         if self._folder:
             self._folder.add_state(_FINGERPRINTS, comparison.to_store())
@@ -137,6 +150,8 @@ class Publisher:
         }
         if not paths:
             return list(kept.values())
+        from autograder.results.overrides.override_files import read_overrides
+
         students = [self._course.identified(each) for each in self._work.values()]
         rubric = replace(self._options, drop=()).weighted(self._rubric)
         given = read_overrides(paths, students, rubric).marks

@@ -117,4 +117,4 @@ def with_worth(grade: Grade, worth: Mapping[str, float]) -> Grade:
         for each in grade.criteria
         if each.id in worth
     )
-    return replace(grade, criteria=criteria)
+    return grade if criteria == grade.criteria else replace(grade, criteria=criteria)

@@ -25,7 +25,7 @@ def changes(earlier: Results, results: Results) -> Iterator[str]:
         old = before.pop(grade.id, None)
         if old is None:
             yield f"{names[grade.id]}: new, {score(grade)}"
-        elif differences := "; ".join(_differences(old, grade)):
+        elif old != grade and (differences := "; ".join(_differences(old, grade))):
             yield f"{names[grade.id]}: was {score(old)}, now {score(grade)} ({differences})"
     for old in before.values():
         yield f"{names[old.id]}: was {score(old)}, now not among the submissions"

@@ -78,9 +78,11 @@ class OutputFolder:
 
     def keep(self, name: str) -> bool:
         """Leave a file as it is, if it is there and `results.json` still says what it shows."""
-        if name not in self._staged and self._has_own_results and inside(self.out, name).is_file():
+        if name in self._staged or name in self._kept:
+            return True
+        if self._has_own_results and inside(self.out, name).is_file():
             self._kept.add(name)
-        return name in self._staged or name in self._kept
+        return name in self._kept
 
     def is_intact(self, name: str) -> bool:
         """Whether a file is as the last run wrote it."""

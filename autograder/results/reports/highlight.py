@@ -11,13 +11,14 @@ import re
 # An unclosed string runs to the end of its line or text, so no match ever has to backtrack.
 _TOKEN = re.compile(
     rf"""
+    (?=[\#'"]|\b\w) (?:  # Only to give up sooner where no token can start.
       (?P<c> \#.* )
     | (?P<s> (?:\b[bBfFrRtTuU]{{1,2}})?
         (?: (?P<triple>'{{3}}|"{{3}}) (?:[^'"\\]+|\\[\s\S]?|(?!(?P=triple))['"])* (?P=triple)?
           | (?P<quote>['"]) (?:[^'"\\\n]+|\\[\s\S]?|(?!(?P=quote))['"])* (?P=quote)? ) )
     | \b(?: (?P<f> (?:(?<=\bdef\ )|(?<=\bclass\ ))\w+ )
           | (?P<k> (?:{"|".join(keyword.kwlist)})\b )
-          | (?P<m> \d[\w.]* ) )
+          | (?P<m> \d[\w.]* ) ) )
     """,
     re.VERBOSE,
 )

@@ -3,7 +3,7 @@
 import html
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder.base.records import Finding, SourceFile
 from autograder.base.result_text import printable
@@ -17,8 +17,7 @@ LONGEST_LINE = 500
 DEEPEST_INDENT = 24
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     """A run of lines. Only its last line can have findings."""
 
     heading: str
@@ -26,8 +25,7 @@ class Block:
     findings: tuple[Finding, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(NamedTuple):
     path: str
     blocks: tuple[Block, ...]
     left_out: int

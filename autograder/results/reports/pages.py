@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import re
-import statistics
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -16,7 +15,7 @@ from autograder.base import result_text
 from autograder.base.name_folding import squashed
 from autograder.base.phrases import counted, number
 from autograder.base.records import Grade, Results, Submission
-from autograder.results.reports import summary
+from autograder.results.reports import report_rows, summary
 from autograder.results.reports.listing import anchors, listings
 
 if TYPE_CHECKING:
@@ -53,7 +52,8 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
 
 def report_page(results: Results) -> str:
     grades = results.grades
-    stars = [grade.stars for grade in grades if grade.stars is not None]
+    stars = sorted(stars for grade in grades if (stars := grade.stars) is not None)
+    middle = len(stars) // 2
     return page(
         "report",
         f"{results.title}: class report",
@@ -62,11 +62,13 @@ def report_page(results: Results) -> str:
         links=feedback_links(grades),
         waiting=[grade for grade in grades if result_text.needs_more_than_marks(grade)],
         to_mark=summary.to_mark(grades),
-        shows_points=summary.shows_points(grades),
-        mean_score=summary.mean_score(grades),
-        score_cell=summary.score_cell,
-        mean=f"{statistics.fmean(stars):.1f}" if stars else "–",
-        median=f"{statistics.median(stars):g}" if stars else "–",
+        shows_points=(shows_points := summary.shows_points(grades)),
+        mean_score=shows_points and summary.mean_score(grades),
+        cells=report_rows.cells,
+        mistakes_of=report_rows.mistakes_of,
+        worth_a_remark=report_rows.worth_a_remark,
+        mean=f"{sum(stars) / len(stars):.1f}" if stars else "–",
+        median=f"{(stars[middle] + stars[~middle]) / 2:g}" if stars else "–",
         counts=summary.star_counts(grades),
         rates=summary.pass_rates(grades),
         mistakes=summary.common_mistakes(grades),
@@ -75,8 +77,9 @@ def report_page(results: Results) -> str:
 
 def feedback_links(grades: Sequence[Grade]) -> dict[str, Markup]:
     return {
-        key: Markup('<a href="feedback/{}.html">{}</a>').format(
-            quote(key, errors="replace"), result_text.printable(name, 200)
+        key: Markup(
+            f'<a href="feedback/{quote(key, errors="replace")}.html">'
+            f"{escape(result_text.printable(name, 200))}</a>"
         )
         for key, name in summary.display_names(grades).items()
     }
@@ -136,9 +139,7 @@ def environment() -> "Environment":
         bytecode_cache=TemplateCache(__file__),
     )
     jinja.filters.update(lines=_lines, prose=_prose)
-    jinja.globals.update(
-        text=result_text, counted=counted, number=number, marks={True: "★", False: "☆", None: "?"}
-    )
+    jinja.globals.update(text=result_text, counted=counted, number=number, marks=report_rows.MARKS)
     return jinja
 
 

@@ -1,7 +1,7 @@
 """The instructor's page of similar pairs, with their matching parts side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -13,8 +13,7 @@ from autograder.results.similarity.matches import Excerpt, Match
 MOST_SHOWN = 80  # Lines of one part.
 
 
-@dataclass(frozen=True, slots=True)
-class _Side:
+class _Side(NamedTuple):
     place: str
     html: Markup
     left_out: int

@@ -28,7 +28,7 @@ class Staging:
     def write(self, name: str, pieces: Iterable[bytes]) -> str:
         """Stage a file, and return its digest."""
         path = inside(self._new, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        _make_folder_for(path)
         digest = hashlib.sha256()
         with path.open("wb") as file:
             for piece in pieces:
@@ -82,5 +82,10 @@ class Staging:
 
 
 def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder_for(target)
     os.replace(source, target)
+
+
+def _make_folder_for(path: Path) -> None:
+    if not os.path.isdir(folder := os.path.dirname(path)):
+        os.makedirs(folder, exist_ok=True)

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,9 @@ from autograder.base.result_text import hint
 
 FORMAT = 1
 OPENING = '{"format": 1, "generator": "card-game-autograder"'
+# A class has the same results over and over, and so has the stored run beside it.
+_REMEMBERED = 4096
+_CRITERION_LINE = re.compile(rb'\n    (\{"id": .*"override": null\})')
 
 
 def results_json(results: Results) -> Iterator[str]:
@@ -38,29 +43,35 @@ def results_json(results: Results) -> Iterator[str]:
         "title": results.title,
         "is_class": results.is_class,
         "strays": results.strays,
-        "input": {"counts": results.ledger.counts, **asdict(results.ledger)},
+        "input": {"counts": results.ledger.counts, **_flat(results.ledger)},
         "warnings": results.warnings,
         "changes": results.changes,
         "gradebook_has_gaps": results.gradebook_has_gaps,
         "uploads": results.uploads,
-        "similar": list(map(asdict, results.similar)),
+        "similar": results.similar,
     }
     yield f'{OPENING},\n {_members(run)},\n "submissions": ['
     for number, grade in enumerate(results.grades):
-        criteria = ",\n    ".join(json.dumps(_criterion(result)) for result in grade.criteria)
+        criteria = ",\n    ".join(map(_criterion_line, grade.criteria))
         yield ",\n" if number else "\n"
         yield f'  {{{_members(_submission(grade))},\n   "criteria": [\n    {criteria}]}}'
     yield "]}\n"
 
 
 def _members(values: dict[str, Any]) -> str:
-    return json.dumps(values)[1:-1]
+    return _encode(values)[1:-1]
 
 
-def _flat(
-    record: DialogueLine | TraceRow | Origin | Finding | Override | Comment | Person,
-) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
+def _flat(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
+_encode = json.JSONEncoder(default=_flat, check_circular=False).encode
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _criterion_line(result: CriterionResult) -> str:
+    return _encode(_criterion(result))
 
 
 def _submission(grade: Grade) -> dict[str, Any]:
@@ -77,13 +88,13 @@ def _submission(grade: Grade) -> dict[str, Any]:
         "penalty": grade.penalty,
         "score": grade.score,
         "penalty_reason": grade.penalty_reason,
-        "comments": [_flat(comment) for comment in grade.comments],
+        "comments": grade.comments,
         "name": grade.name,
         "section": grade.section,
-        "people": [_flat(person) for person in grade.people],
+        "people": grade.people,
         "problem": grade.problem,
-        "origin": _flat(grade.origin),
-        "notes": [_flat(note) for note in grade.notes],
+        "origin": grade.origin,
+        "notes": grade.notes,
     }
 
 
@@ -105,21 +116,29 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "mistake": diagnosis and diagnosis.id,
         "mistake_title": diagnosis and diagnosis.title,
         "next_step": result.next_step,
-        "findings": [_flat(finding) for finding in result.findings],
-        "trace": [_flat(row) for row in result.trace],
-        "dialogue": [_flat(line) for line in result.dialogue],
+        "findings": result.findings,
+        "trace": result.trace,
+        "dialogue": result.dialogue,
         "failure_key": result.failure_key,
         "follow_through": result.by_follow_through,
         "stand_ins": result.stand_ins,
-        "override": result.override and _flat(result.override),
+        "override": result.override,
     }
+
+
+def exercise_in(out: Path) -> str:
+    """A quick guess at the exercise of a folder's results, or nothing."""
+    with suppress(OSError, ValueError), (out / RESULTS).open("rb") as file:
+        if found := re.search(rb'"exercise": (".*?"),', file.read(500)):
+            return str(json.loads(found[1]))
+    return ""
 
 
 def read_results(path: str | os.PathLike[str]) -> Results:
     """Read a `results.json`, given itself or its folder."""
     path = Path(path, RESULTS) if os.path.isdir(path) else Path(path)
     try:
-        run = json.loads(path.read_bytes(), object_hook=_record)
+        run = _parsed(path.read_bytes())
         if run["format"] != FORMAT:
             raise UsageError(f"{path} is in format {run['format']}; this grader reads {FORMAT}.")
         if not all(map(_is_usable, run["submissions"])):
@@ -143,6 +162,21 @@ def read_results(path: str | os.PathLike[str]) -> Results:
         raise UsageError(f"{path} is damaged, or is no results.json that `grade` wrote.") from error
 
 
+def _parsed(content: bytes) -> Any:
+    """Equal lines are parsed once. That is only quicker: any other layout gives the same."""
+    with suppress(ValueError, TypeError, KeyError):
+        pieces = _CRITERION_LINE.split(content)
+        known = dict(enumerate(map(_criterion_in, pieces[1::2])))
+        pieces[1::2] = (b"%d" % number for number in known)  # `_record` puts them back.
+        return json.loads(b"".join(pieces), object_hook=partial(_record, known))
+    return json.loads(content, object_hook=partial(_record, {}))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _criterion_in(line: bytes) -> CriterionResult:
+    return _read_criterion(json.loads(line))
+
+
 def _is_usable(grade: object) -> bool:
     """People edit this file by hand. These are the values that a later run works with."""
     if not isinstance(grade, Grade):
@@ -156,19 +190,20 @@ def _is_usable(grade: object) -> bool:
     )
 
 
-def _record(values: dict[str, Any]) -> object:
+def _record(known: dict[int, CriterionResult], values: dict[str, Any]) -> object:
     """Make records while parsing: as dictionaries, a large class takes twice the memory."""
     if "outcome" in values:
         return _read_criterion(values)
     if "criteria" not in values:
         return values
-    if not all(isinstance(result, CriterionResult) for result in values["criteria"]):
-        raise ValueError("a criterion has no outcome")
+    criteria = (
+        each if type(each) is CriterionResult else known[each] for each in values["criteria"]
+    )
     return Grade(
         id=values["id"],
         student=values["student"],
         exercise=values["exercise"],
-        criteria=tuple(values["criteria"]),
+        criteria=tuple(criteria),
         origin=Origin(**values["origin"]),
         notes=tuple(Finding(**note) for note in values["notes"]),
         problem=values["problem"],

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder.base.phrases import counted, number
 from autograder.base.records import CriterionResult, Diagnosis, Grade
 
 
-@dataclass(frozen=True, slots=True)
-class PassRate:
+class PassRate(NamedTuple):
     criterion: CriterionResult
     earned: int
     judged: int
@@ -22,8 +21,7 @@ class PassRate:
         return min(99, max(1, round(100 * self.earned / self.judged)))
 
 
-@dataclass(frozen=True, slots=True)
-class CommonMistake:
+class CommonMistake(NamedTuple):
     title: str
     hint: str  # Empty where it differs from student to student.
     grades: tuple[Grade, ...]
@@ -50,9 +48,9 @@ def pass_rates(grades: Sequence[Grade]) -> list[PassRate]:
 
 
 def mean_score(grades: Sequence[Grade]) -> str:
-    """Empty where the stars say it all, or nobody has a score."""
+    """Empty if nobody has a score."""
     scores = [score for grade in grades if (score := grade.score) is not None]
-    return number(sum(scores) / len(scores)) if scores and shows_points(grades) else ""
+    return number(sum(scores) / len(scores)) if scores else ""
 
 
 def shows_points(grades: Sequence[Grade]) -> bool:

@@ -84,11 +84,11 @@ def _class_lines(results: Results, symbols: Symbols) -> Iterator[Line]:
         key: result_text.printable(name, 200) for key, name in display_names(results.grades).items()
     }
     width = min(_NAME_WIDTH, max(map(_width, ["Student", *names.values()])))
-    stars = [grade.stars for grade in results.grades if grade.stars is not None]
+    stars = [stars for grade in results.grades if (stars := grade.stars) is not None]
     mean = f", {sum(stars) / len(stars):.1f} stars on average" if stars else ""
-    if points := mean_score(results.grades):
-        mean += f", mean score {points}"
     scores = [score_cell(each) for each in results.grades] if shows_points(results.grades) else []
+    if scores and (points := mean_score(results.grades)):
+        mean += f", mean score {points}"
     score_width = max(map(len, ["Score", *scores])) + 2 if scores else 0
     yield _prose(f"{results.title}: {counted(len(results.grades), 'submission')}{mean}", "bold")
     yield Line()

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.results.overrides import read_overrides
 from autograder.results.overrides.mark import Mark
+from autograder.results.overrides.override_files import read_overrides
 from autograder.results.review.marked_class import MarkedClass, key_for
 
 

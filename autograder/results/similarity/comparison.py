@@ -30,13 +30,20 @@ class Comparison:
         self._given = {each for parts in handed_out for each in _hashes(parts)}
         self._earlier = dict(line.split(b":") for line in stored.splitlines())
         self._known: dict[bytes, array[int]] = {}
+        self._by_id: dict[str, Sequence[int]] = {}
+
+    def note(self, work: Submission) -> Sequence[int]:
+        """The slow part of `matches`, which may be done ahead."""
+        if work.id not in self._by_id:
+            self._by_id[work.id] = self._fingerprint(work.files)
+        return self._by_id[work.id]
 
     def matches(self, submissions: Iterable[Submission]) -> tuple[Match, ...]:
         """Most alike first. Their `people` tell who is in one group."""
         work = sorted(submissions, key=lambda each: each.id)
         groups = list(map(_groups, work))
         pairs = ranked_pairs(
-            [self._fingerprint(each.files) for each in work],
+            list(map(self.note, work)),
             self._fingerprint(read_reference(self._exercise)),
             lambda one, other: not groups[one].isdisjoint(groups[other]),
         )
@@ -51,7 +58,8 @@ class Comparison:
         )
 
     def to_store(self) -> Iterator[bytes]:
-        return (b"%b:%b\n" % (key, base64.b64encode(each)) for key, each in self._known.items())
+        known = sorted(self._known.items())
+        return (b"%b:%b\n" % (key, base64.b64encode(each)) for key, each in known)
 
     def _fingerprint(self, files: Sequence[SourceFile]) -> Sequence[int]:
         key = digest_of_facts((self._version, files)).encode()

@@ -3,11 +3,14 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from autograder.source.tree_nodes import all_nodes, child_fields
 
 _WITHOUT_SHAPE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Delete)
 _EFFECTS = (ast.Call, ast.Yield, ast.YieldFrom, ast.Await)
+_ASSIGNMENTS = {ast.Assign, ast.AugAssign, ast.AnnAssign}
+_LEAVES = {ast.Constant, str, type(None)}  # The last two stand in some lists of nodes.
 _ENDINGS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
@@ -15,22 +18,22 @@ def names_needed(statements: Iterable[ast.stmt], needed: Iterable[str] = ()) -> 
     """The names whose value reaches more than the assignments of other names."""
     pending: list[str] = [*needed]
     sources: defaultdict[str, list[str]] = defaultdict(list)
-    nodes: list[tuple[object, list[str]]] = [(each, pending) for each in statements]
+    nodes: list[tuple[Any, list[str]]] = [(each, pending) for each in statements]
     for node, reads in nodes:  # Not `ast.walk`, which takes as long as parsing does.
-        if type(node) is ast.Name:
+        kind: type = type(node)
+        if kind is ast.Name:
             reads.append(node.id)
-        elif type(node) is list:
-            nodes += [(each, reads) for each in node]
-        elif isinstance(node, ast.AST) and type(node) is not ast.Constant:
-            if assignment := _plain_assignment(node):
-                nodes.append((assignment[1], sources[assignment[0]]))
-            elif type(node) is ast.Global or type(node) is ast.Nonlocal:
-                pending += node.names
-            elif not (type(node) is ast.Expr and type(node.value) is ast.Name):
-                kind: type = type(node)
-                for field in child_fields(kind):
-                    if value := getattr(node, field, None):
-                        nodes.append((value, reads))
+        elif kind in _ASSIGNMENTS and (assignment := _plain_assignment(node)):
+            nodes.append((assignment[1], sources[assignment[0]]))
+        elif kind is ast.Global or kind is ast.Nonlocal:
+            pending += node.names
+        elif kind not in _LEAVES and not (kind is ast.Expr and type(node.value) is ast.Name):
+            for field in child_fields(kind):
+                if type(value := getattr(node, field, None)) is list:
+                    for each in value:
+                        nodes.append((each, reads))
+                elif isinstance(value, ast.AST):
+                    nodes.append((value, reads))
     found = set()
     while pending:
         found.add(name := pending.pop())

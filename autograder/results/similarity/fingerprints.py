@@ -5,11 +5,12 @@ import builtins
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, loose
+from autograder.exercise.targets import tree_of
 from autograder.results.similarity.dead_code import living, names_needed
 from autograder.source.bindings import Definition
 from autograder.source.pieces import parse
@@ -37,14 +38,13 @@ Lines = tuple[int, int]  # The first and the last of a statement, less its block
 Names = dict[str, int]  # What stands for each name in scope.
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     """A top-level definition, or the statements between two."""
 
     file: int
     first: int
     last: int
-    hashes: list[tuple[int, Lines]] = field(default_factory=list)
+    hashes: list[tuple[int, Lines]]
 
 
 @lru_cache(maxsize=8192)
@@ -55,8 +55,8 @@ def _word(text: str) -> int:
 
 class Fingerprinter:
     def __init__(self, exercise: Exercise) -> None:
-        self._given = {file.text: parse(file) for file in exercise.handout_files}
-        trees = (tree for parsed in self._given.values() for tree in parsed.statements)
+        self._given = {file.text: tree_of(file.text).body for file in exercise.handout_files}
+        trees = (tree for statements in self._given.values() for tree in statements)
         defined = (node.name for node in all_statements(trees) if isinstance(node, Definition))
         # Names that the exercise fixes say something. The student's own say nothing.
         self._fixed = {
@@ -71,7 +71,7 @@ class Fingerprinter:
         for index, file in sorted(enumerate(files), key=lambda each: len(each[1].text)):
             if (with_given or file.text not in self._given) and len(file.text) <= room:
                 room -= len(file.text)
-                trees[index] = (self._given.get(file.text) or parse(file)).readable
+                trees[index] = self._given.get(file.text) or parse(file).readable
         return _Hasher(self._fixed).parts(dict(sorted(trees.items())))
 
 
@@ -98,7 +98,7 @@ class _Hasher:
         parts, names = [], Names()
         # Definitions come last, so that they see the same global names in any order.
         for index, run in sorted(runs, key=lambda each: each[1][0] in needs):
-            parts.append(Part(index, run[0].lineno, run[-1].end_lineno or run[-1].lineno))
+            parts.append(Part(index, run[0].lineno, run[-1].end_lineno or run[-1].lineno, []))
             self._found = parts[-1].hashes
             with suppress(RecursionError):
                 self._block(run, names, needs.get(run[0], needed), 0)

@@ -39,9 +39,10 @@ def ranked_pairs(
     best: list[tuple[float, int, int]] = []
     for one in range(len(work)):
         neighbours = [each for each in index.neighbours(one) if are_apart(one, each)]
+        traits = set(index.traits[one])
         for other in (each for each in neighbours if each < len(work)):
             rivals = (each for each in neighbours if are_apart(other, each))
-            if (score := index.score(one, other, rivals)) >= LEAST_SCORE:
+            if (score := index.score(one, traits, other, rivals)) >= LEAST_SCORE:
                 best.append((score, min(one, other), max(one, other)))
     scores = {(one, other): score for score, one, other in sorted(best)}
     pairs = ((score, one, other) for (one, other), score in scores.items())
@@ -61,10 +62,10 @@ class _Index:
             size * _rarity(len(holders), count + 2)
             for size, holders in zip(self._sizes, self._holders, strict=True)
         ]
-        self._traits = [array("I") for _ in work]  # The rarest first.
+        self.traits = [array("I") for _ in work]  # The rarest first.
         for trait, holders in enumerate(self._holders):
             for holder in holders:
-                self._traits[holder].append(trait)
+                self.traits[holder].append(trait)
         # How many may share code before it counts as common: 2 of 6, 3 of 12, 6 of 100.
         self._most_rivals = max(1, int(math.log2(count / 1.5)))
         # A small class says little about what is rare, so it takes a longer match.
@@ -73,7 +74,7 @@ class _Index:
     def neighbours(self, one: int) -> list[int]:
         shared: dict[int, float] = defaultdict(float)
         room = _LOOKED_AT
-        for trait in self._traits[one]:
+        for trait in self.traits[one]:
             weight, holders = self._weights[trait], self._holders[trait][:room]
             for holder in holders:
                 shared[holder] += weight
@@ -82,15 +83,16 @@ class _Index:
         shared.pop(one, None)
         return sorted(shared, key=shared.__getitem__, reverse=True)[:_NEIGHBOURS]
 
-    def score(self, one: int, other: int, rivals: Iterator[int]) -> float:
-        shared = set(self._traits[one]).intersection(self._traits[other])
+    def score(self, one: int, traits: set[int], other: int, rivals: Iterator[int]) -> float:
+        """`traits` are those of `one`."""
+        shared = traits.intersection(self.traits[other])
         weight, size = self._weight(shared), sum(map(self._sizes.__getitem__, shared))
-        less, more = sorted(self._totals[each] - size for each in (one, other))
+        less, more = sorted((self._totals[one] - size, self._totals[other] - size))
         # Adding code to a copy hides little, so the longer submission's surplus counts little.
         unshared = 0.5 * less + 0.03 * (more - less) + _DOUBT
         if size < LEAST_SHARED or weight / (weight + unshared) < LEAST_SCORE:
             return 0
-        held = [self._weight(shared.intersection(self._traits[each])) for each in rivals]
+        held = [self._weight(shared.intersection(self.traits[each])) for each in rivals]
         held = [*sorted(held, reverse=True), *[0] * self._most_rivals][: self._most_rivals]
         held = held[1:] or held  # The nearest may be the third of a ring.
         evidence = weight - sum(held) / len(held)

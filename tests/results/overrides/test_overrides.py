@@ -5,7 +5,7 @@ import pytest
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Override, Person, Submission
 from autograder.exercise.model import Criterion
-from autograder.results.overrides import read_overrides
+from autograder.results.overrides.override_files import read_overrides
 from autograder.results.typed_table import LARGEST_FILE
 from tests.results.reports.samples import grade, results, write
 

@@ -79,6 +79,21 @@ def test_changed_tests_are_graded_again_and_an_update_says_who_was_not(run, tmp_
     assert not any("older version" in each for each in run.results.warnings)
 
 
+@pytest.mark.slow
+def test_a_regrade_is_the_same_with_a_worker_that_started_ahead(run, tmp_path, monkeypatch):
+    run()
+    monkeypatch.setattr("autograder.api.all_cores", lambda: 2)
+    pools, enter = [], Pool.__enter__
+    monkeypatch.setattr(Pool, "__enter__", lambda pool: pools.append(pool) or enter(pool))
+    with (tmp_path / "class/bob/dealing.py").open("a") as file:
+        file.write("# Checked.\n")
+    assert run() == ["bob"]
+    assert len(pools) == 1
+    ahead = outputs(tmp_path / "out")
+    assert run(fresh=True) == ["ada", "bob"]
+    assert outputs(tmp_path / "out") == ahead
+
+
 def test_an_edit_of_the_grader_is_part_of_the_version(tmp_path, monkeypatch):
     monkeypatch.setattr(conditions, "PACKAGE", tmp_path)
     (module := tmp_path / "stars.py").write_text("MOST = 1")
