@@ -13,6 +13,7 @@ from autograder.base.written_times import iso_time
 from autograder.results.policy.local_times import days_begun, moments, written
 
 ISO_TIME = re.compile("[-0-9]{10}T[0-9]{2}:")
+ENGLISH_STATUS = re.compile("(?i)submitted|draft|no submission|reopened")
 SITES_WITH_PENALTIES = {"canvas": "Canvas", "moodle": "Moodle", "nbgrader": "nbgrader"}
 
 
@@ -40,6 +41,13 @@ class Policy:
             if days != self._days_late(grade, times[-1]):
                 both = " or ".join(map(self._written, times))
                 raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
+            is_settled = grade.id in self.extensions or grade.id in self.handed_in
+            # In any language, an extension's date has a year, and a lateness has none.
+            if days and not is_settled and (status := _foreign_status(grade, r"\d{4}")):
+                raise _UnknownTime(
+                    f"Moodle's status, `{status}`, may grant an extension, which belongs under"
+                    " [extensions]. If it does not, the time of handing in has to be confirmed."
+                )
         except _UnknownTime as cause:
             matters = self.per_day or self.max_days is not None
             return replace(grade, penalty=None if matters else 0.0, penalty_reason=str(cause))
@@ -81,6 +89,8 @@ class Policy:
             return max(self._moments(text) for text in sorted(texts))
         if origin.late or _has_status(grade, "late"):
             raise _UnknownTime("The course site marks the work as late, but gives no time.")
+        if status := _foreign_status(grade, r"\d"):
+            raise _UnknownTime(f"Moodle's status, `{status}`, may mean late, and gives no time.")
         if origin.site == "brightspace":  # Its names always hold a time.
             raise _UnknownTime(f"The time in `{printable(origin.prefix, 200)}` cannot be read.")
         return []
@@ -135,6 +145,12 @@ class Policy:
 
 def _has_status(grade: Grade, word: str) -> bool:
     return any(word in person.status.casefold().split() for person in grade.people)
+
+
+def _foreign_status(grade: Grade, sign: str) -> str:
+    """A status that is not in English, and has the pattern `sign` in it; or else nothing."""
+    others = (each.status for each in grade.people if not ENGLISH_STATUS.match(each.status))
+    return next((printable(status, 200) for status in others if re.search(sign, status)), "")
 
 
 def _list(names: Sequence[str]) -> str:

@@ -141,6 +141,25 @@ def test_what_moodles_status_says_of_lateness(read):
     assert "extension in Moodle" in next(read().warnings([grade]))
 
 
+@pytest.mark.parametrize(
+    ("submitted", "late", "extended"),
+    [
+        ("Zur Bewertung abgegeben", "2 Stunden zu spät", "Verlängert bis: 13. März 2026, 23:59"),
+        ("Remis pour évaluation", "En retard de 2 heures", "Extension au 13 mars 2026, 23:59"),
+        ("評定のために提出済み", "2 時間 遅く提出", "延長: 2026年 03月 13日 23:59"),
+    ],
+)
+def test_a_moodle_status_in_another_language_is_a_question(read, submitted, late, extended):
+    def score(*status, time="2026-03-10T08:00:00", more=""):
+        people = (Person(0, status=" - ".join((submitted, *status)), handed_in=time),)
+        return read(POLICY + more).apply(replace(work(), people=people)).score
+
+    assert (score(time=""), score(late, time=""), score(late)) == (8, None, 7)
+    assert (score(extended), score(extended, time="2026-03-09T08:00:00")) == (None, 8)
+    assert score(extended, more="[extensions]\nada = 2026-03-13T23:59:00") == 8
+    assert score(extended, more="[handed_in]\nada = 2026-03-10T08:00:00") == 7
+
+
 def test_work_with_no_sign_of_a_time_is_listed(read):
     grade = read().apply(work())
     (warning,) = read().warnings([grade])
