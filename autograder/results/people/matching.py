@@ -50,7 +50,8 @@ def match_all(
             settled.append(match)
             continue
         if kept := tuple(person for person in match.people if keeps(match, person)):
-            settled.append(replace(match, people=kept))
+            label = kept[0].label if len(match.people) == 1 and kept[0].name else match.label
+            settled.append(replace(match, people=kept, label=label))
         if lost := tuple(person for person in match.people if person not in kept):
             settled.append(Match(match.id, match.label, lost, SHARED_ROW))
     return settled

@@ -116,3 +116,8 @@ def test_nobody_is_lost_no_row_is_shared_and_order_does_not_matter(site, rows, h
 def test_an_id_that_a_spreadsheet_saved_with_a_decimal_point():
     filled = fill(ROSTER.replace(",3,", ",3.0,"), [graded("samplesam", 7, Origin("canvas", "3"))])
     assert rows_filled(filled) == [3]
+
+
+def test_a_warning_gives_the_real_name_where_the_row_is_certain():
+    filled = fill(ROSTER, [graded("nunezines", None, Origin("canvas", "1"))])
+    assert warning(filled, "needs attention").endswith(": Núñez, Inés (inunez).")
