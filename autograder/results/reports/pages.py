@@ -40,6 +40,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
         f"{result_text.printable(grade.name, 200)}{shown_id and f' ({shown_id})'}: {title}",
         shown_id=shown_id,
         grade=grade,
+        stars=summary.bonus_last(grade),
         title=title,
         reasons=result_text.unjudged_reasons(grade, submission),
         comments=comments,

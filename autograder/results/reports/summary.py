@@ -32,6 +32,11 @@ def criteria_of(grades: Sequence[Grade]) -> list[CriterionResult]:
     return list({result.id: result for grade in grades for result in grade.criteria}.values())
 
 
+def bonus_last(grade: Grade) -> list[CriterionResult]:
+    """For a row of stars, in which all that follows a `+` reads as a bonus."""
+    return sorted(grade.criteria, key=lambda result: result.is_bonus)
+
+
 def star_counts(grades: Sequence[Grade]) -> list[int]:
     """How many earned 0 stars, 1 star, and so on."""
     counts = Counter(grade.stars for grade in grades)

@@ -12,6 +12,7 @@ from autograder.base.output_names import FEEDBACK, GRADES, REPORT, RESULTS, SIMI
 from autograder.base.phrases import counted, listing, number
 from autograder.base.records import Grade, Results
 from autograder.results.reports.summary import (
+    bonus_last,
     common_mistakes,
     display_names,
     mean_score,
@@ -129,7 +130,7 @@ def _input_lines(results: Results) -> Iterator[Line]:
 
 def _cells(grade: Grade, symbols: Symbols, score_width: int) -> str:
     stars = "-" if grade.stars is None else f"{grade.stars}/{grade.possible}"
-    row = "".join(" +" * result.is_bonus + symbols[result.earned] for result in grade.criteria)
+    row = "".join(" +" * result.is_bonus + symbols[result.earned] for result in bonus_last(grade))
     remarks = [f"section {result_text.printable(grade.section, 40)}"] * bool(grade.section)
     remarks += ["needs attention"] * result_text.needs_more_than_marks(grade)
     remarks += ["late"] * bool(grade.origin.late or grade.penalty)

@@ -181,3 +181,8 @@ def test_a_closed_pipe_is_no_error_and_a_pipe_needs_no_progress_bar():
 def test_it_points_to_the_review_only_if_something_is_open(capsys, stars, is_open):
     show(results(grade("ada", stars), grade("bob")), Path("grades"))
     assert ("`grade review`" in capsys.readouterr().out) == is_open
+
+
+def test_a_criterion_that_is_listed_after_the_bonus_does_not_look_like_one():
+    late = grade("ada", criteria=(criterion("task1"), criterion("bonus"), criterion("task2", "-")))
+    assert "★☆ +★\n" in shown(results(late)).replace("\r", "")
