@@ -40,7 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--bonus-worth",
         type=float,
-        default=0.0,
         metavar="STARS",
         help="how many stars a bonus star counts for in the gradebook (default: 0)",
     )

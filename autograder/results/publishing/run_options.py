@@ -20,7 +20,7 @@ class RunOptions:
     people: Path | None = None
     policy: Path | None = None
     column: str | None = None
-    bonus_worth: float = 0.0
+    bonus_worth: float | None = None
     points: Mapping[str, float] = field(default_factory=dict)  # In place of the rubric's, by id.
     drop: tuple[str, ...] = ()
     # The arguments that repeat the last full run and each update since, all but `--out`.
@@ -49,13 +49,14 @@ class RunOptions:
         call = [str(path.absolute()) for path in paths]
         call += [f"--{flag}" for flag in (take_as, update and "update") if flag]
         for flag, value in flags:
-            if value:
+            if value or value == 0:
                 call.append(f"--{flag}={value.absolute() if isinstance(value, Path) else value}")
         return replace(self, calls=[call])
 
     def over(self, earlier: "RunOptions") -> "RunOptions":
         """For an update: what is not given again stays as it was."""
-        given = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        given = {name: value for name, value in values.items() if value or value == 0}
         drop = (*(each for each in earlier.drop if each not in self.points), *self.drop)
         given.update(points={**earlier.points, **self.points}, drop=tuple(dict.fromkeys(drop)))
         calls = [*(each for each in earlier.calls if each not in self.calls), *self.calls]
@@ -80,7 +81,7 @@ class RunOptions:
             people=self.people,
             policy=self.policy,
             column=self.column,
-            bonus_worth=self.bonus_worth,
+            bonus_worth=self.bonus_worth or 0.0,
         )
 
     def weighted(self, rubric: Exercise) -> Exercise:

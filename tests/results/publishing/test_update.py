@@ -1,5 +1,6 @@
 """`--update`: some students are graded again, and the others stay as they were."""
 
+import argparse
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +10,12 @@ import pytest
 import autograder
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin
+from autograder.cli import grading
 from autograder.judging.stars import ungraded
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.publisher import republish
+from autograder.results.publishing.run_options import RunOptions
 from autograder.results.publishing.updating import check_same_rubric
 from tests.kit import reference, run_grade, write_class
 from tests.results.publishing import runs
@@ -117,3 +120,12 @@ def test_a_full_run_warns_when_it_leaves_out_the_work_of_an_update(tmp_path):
     autograder.grade(folder / "ada", out=out, update=True)
     autograder.grade(late, out=out, update=True)
     assert "--update had added (cy)" in autograder.grade(folder, "dealing", out=out).warnings[0]
+
+
+@pytest.mark.parametrize(("given", "worth"), [([], 1), (["--bonus-worth=0"], 0)])
+def test_an_update_keeps_the_worth_of_the_bonus_unless_it_is_given_even_as_0(given, worth):
+    grading.add_arguments(parser := argparse.ArgumentParser())
+    options = RunOptions(bonus_worth=parser.parse_args(["ada", *given]).bonus_worth)
+    options = options.with_call([], None, None, [], update=True).over(RunOptions(bonus_worth=1))
+    assert options.bonus_worth == worth
+    assert ("--bonus-worth=0.0" in options.calls[-1]) == bool(given)
