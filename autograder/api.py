@@ -48,7 +48,7 @@ def grade(
     overrides: PathLike | Iterable[PathLike] | None = None,
     gradebook: PathLike | None = None,
     column: str | None = None,
-    bonus_worth: float = 0.0,
+    bonus_worth: float | None = None,
     people: PathLike | None = None,
     policy: PathLike | None = None,
     points: Mapping[str, float] | None = None,
@@ -157,7 +157,7 @@ def grade(
             ledger=taken.ledger,
             warnings=(*taken.warnings, *warnings, *[RUNS_TOGETHER] * task.runs_together),
         )
-        return publisher.finish(results)
+        return publisher.finish(results, taken.versions)
 
 
 def _last_exercise(out: PathLike | None, candidates: list[Exercise]) -> Exercise | None:

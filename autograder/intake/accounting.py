@@ -2,13 +2,13 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from autograder.base.input_ledger import Answer, Clutter, InputLedger, Question, StudentWork
 from autograder.base.phrases import listing
-from autograder.base.records import Submission
+from autograder.base.records import SourceFile, Submission
 from autograder.intake import attempts, layout
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import IGNORED, REPLACED
@@ -38,6 +38,7 @@ class Accounts:
     answers: Mapping[str, Answer]
     may_ask: bool = True  # Whether a folder holds several students; not after `--single`.
     submissions: list[Submission] = field(default_factory=list)
+    versions: dict[str, Sequence[SourceFile]] = field(default_factory=dict)  # Asked about, by path.
     used_answers: set[str] = field(default_factory=set)
     _work: list[StudentWork] = field(default_factory=list)
     _clutter: dict[str, str] = field(default_factory=dict)
@@ -88,6 +89,7 @@ class Accounts:
                     "Keep only one, or give them different names."
                 )
                 options = (*_versions(paths), _COMBINE, _SEPARATE)
+                self._note_versions(own)
                 self._questions.append(Question("one_or_several", path, message, options))
                 is_separate = True
             if not is_separate:
@@ -165,6 +167,7 @@ class Accounts:
 
     def _question_about(self, rivals: list[Version], hand_in: HandIn, path: str) -> Question | None:
         paths = [each.path for each in rivals]
+        self.versions |= {each.path: each.sources for each in rivals}
         is_plain = self.may_ask and not hand_in.origin.site
         if is_plain and may_be_students(hand_in.student, rivals, self.candidates):
             names = listing(map(posixpath.basename, paths))
@@ -191,7 +194,12 @@ class Accounts:
         except attempts.Undecided as cause:
             message = f"{cause}; keep only one of: {'; '.join(versions)}."
             options = (*_versions(versions), _COMBINE, *[_SEPARATE] * (not everything.origin.site))
+            self._note_versions(versions.values())
             return everything, Question("which_version", student.path, message, options)
+
+    def _note_versions(self, hand_ins: Iterable[HandIn]) -> None:
+        for each in hand_ins:
+            self.versions[each.path] = read_contents(each.items, self.candidates).sources
 
     def _chosen_version(self, student: _Student, paths: Iterable[str]) -> str:
         chosen = (each for each in _versions(paths) if self._answered(student.path, each))

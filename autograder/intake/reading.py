@@ -11,7 +11,7 @@ from autograder.base.input_ledger import Answer, InputLedger
 from autograder.base.name_folding import squashed
 from autograder.base.output_names import RESULTS
 from autograder.base.phrases import counted, listing
-from autograder.base.records import Submission
+from autograder.base.records import SourceFile, Submission
 from autograder.exercise.model import Exercise
 from autograder.intake import layout
 from autograder.intake.accounting import Accounts
@@ -30,7 +30,8 @@ class Intake(NamedTuple):
     is_class: bool
     description: str  # One sentence: what the input was taken for.
     ledger: InputLedger
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...]
+    versions: Mapping[str, Sequence[SourceFile]]  # Those that the questions offer, by path.
 
     @property
     def strays(self) -> tuple[str, ...]:
@@ -88,6 +89,7 @@ def read(
         description=f"Read {what} as {taken_as}.",
         ledger=ledger,
         warnings=tuple(warnings),
+        versions=accounts.versions,
     )
 
 

@@ -1,6 +1,6 @@
 """The marks of `grade review`, in an SQLite file of the output folder.
 
-Nothing in it is ever deleted: an action adds a row for each mark that it sets or takes away, and
+No mark is ever deleted: an action adds a row for each mark that it sets or takes away, and
 the newest row of a key holds. No run writes here, so marks can be saved while one is at work.
 """
 
@@ -20,6 +20,7 @@ _TABLES = (
     "TABLE IF NOT EXISTS actions (number INTEGER PRIMARY KEY, exercise TEXT, can_undo INTEGER)",
     "TABLE IF NOT EXISTS marks (exercise TEXT, key TEXT, action INTEGER, mark TEXT,"
     " PRIMARY KEY (exercise, key, action))",
+    "TABLE IF NOT EXISTS undecided (exercise TEXT, mark TEXT, UNIQUE (exercise, mark))",
     "INDEX IF NOT EXISTS by_action ON marks (action)",
 )
 _LAST = 2**62
@@ -90,6 +91,22 @@ class MarkStore:
             database.execute("UPDATE actions SET can_undo = 0 WHERE number = ?", (number,))
             self._record(database, changes, can_undo=False)
         return list(dict.fromkeys(json.loads(key)[0] for key in changes))
+
+    def undecided(self) -> list[Mark]:
+        """Imported marks that differ from the folder's. They count for nothing while they wait."""
+        query = "SELECT mark FROM undecided WHERE exercise = ? ORDER BY rowid"
+        with self._open() as database:
+            return [_parsed(mark) for (mark,) in database.execute(query, (self._exercise,))]
+
+    def set_undecided(self, add: Iterable[Mark] = (), remove: Iterable[Mark] = ()) -> None:
+        with self._open(to_write=True) as database:
+            for query, marks in (
+                ("INSERT OR IGNORE INTO undecided VALUES (?, ?)", add),
+                ("DELETE FROM undecided WHERE exercise = ? AND mark = ?", remove),
+            ):
+                database.executemany(
+                    query, [(self._exercise, json.dumps(asdict(m))) for m in marks]
+                )
 
     def _newest(self) -> list[tuple[str, str]]:
         query = "SELECT exercise, mark, max(action) FROM marks GROUP BY exercise, key ORDER BY 3"

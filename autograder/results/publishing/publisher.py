@@ -14,7 +14,7 @@ from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.run_options import RunOptions, with_worth, worth_of
-from autograder.results.publishing.stored_run import StoredRun, earlier_calls, read_run
+from autograder.results.publishing.stored_run import StoredRun, Versions, earlier_calls, read_run
 from autograder.results.publishing.verdict_reuse import Reuse
 from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.similar_page import similar_page
@@ -86,7 +86,7 @@ class Publisher:
             self._shown[grade.id] = grade
         return grade
 
-    def finish(self, verdicts: Results) -> Results:
+    def finish(self, verdicts: Results, versions: Versions | None = None) -> Results:
         """Publish the run, whose `grades` are the grader's own."""
         folder, kept = self._folder, self._kept
         if kept and self._new:
@@ -104,7 +104,10 @@ class Publisher:
             run = StoredRun(
                 self._rubric, verdicts, work, self._options, overrides, self.notices, without_code
             )
-            replace(run, matches=matches).save(folder)
+            known = {**(kept.versions if kept else {}), **(versions or {})}
+            offered = (each.target for q in verdicts.ledger.questions for each in q.options)
+            versions = {path: known[path] for path in offered if path in known}
+            replace(run, matches=matches, versions=versions).save(folder)
             if self._reuse:
                 self._reuse.save(work)
         elif folder:

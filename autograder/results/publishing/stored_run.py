@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ _SETTINGS, VERDICTS, _WORK = (
     f"{RUN}/{name}" for name in ("run.json", "verdicts.json", "work.jsonl")
 )
 _OF_A_CRITERION = ("id", "title", "check", "task", "is_bonus", "points", "is_partial")
+Versions = Mapping[str, Sequence[SourceFile]]  # Those that the input's questions offer, by path.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,7 @@ class StoredRun:
     without_code: tuple[str, ...] = ()  # The ids of those graded by a version that kept no code.
     is_stored: bool = True  # False if it was made from `results.json` alone.
     matches: Sequence[Match] = ()  # Of similar work.
+    versions: Versions = field(default_factory=dict)
 
     def save(self, folder: OutputFolder) -> None:
         options = asdict(self.options)
@@ -51,6 +53,7 @@ class StoredRun:
             "notices": self.notices,
             "without_code": self.without_code,
             "matches": [(astuple(pair), excerpts) for pair, excerpts in self.matches],
+            "versions": {path: _plain_files(files) for path, files in self.versions.items()},
         }
         text = json.dumps(settings, default=lambda path: str(path.absolute()))
         folder.add_state(_SETTINGS, [text.encode()])
@@ -78,6 +81,7 @@ def read_run(out: Path) -> StoredRun:
             tuple(settings["notices"]),
             tuple(settings["without_code"]),
             matches=tuple(map(read_match, settings.get("matches", ()))),
+            versions={path: _files(each) for path, each in settings.get("versions", {}).items()},
         )
     except (OSError, ValueError, KeyError, TypeError, UsageError) as error:
         raise UsageError(
@@ -100,11 +104,18 @@ def run_stamp(out: Path) -> list[str | None]:
     return [written.get(name) for name in (_SETTINGS, VERDICTS, _WORK)]
 
 
+def _plain_files(files: Sequence[SourceFile]) -> list[object]:
+    return [(f.path, f.text, [(cell.number, cell.first_line) for cell in f.cells]) for f in files]
+
+
+def _files(plain: Any) -> tuple[SourceFile, ...]:
+    return tuple(
+        SourceFile(name, text, tuple(Cell(*cell) for cell in cells)) for name, text, cells in plain
+    )
+
+
 def _work_line(work: Submission) -> bytes:
-    files = [
-        (file.path, file.text, [(cell.number, cell.first_line) for cell in file.cells])
-        for file in work.files
-    ]
+    files = _plain_files(work.files)
     return json.dumps([work.id, work.problem, work.doubt, files]).encode() + b"\n"
 
 
@@ -112,12 +123,8 @@ def _read_work(path: Path, verdicts: Results) -> Iterator[Submission]:
     grades = {grade.id: grade for grade in verdicts.grades}
     with path.open("rb") as lines:
         for work_id, problem, doubt, files in map(json.loads, lines):
-            sources = tuple(
-                SourceFile(name, text, tuple(Cell(*cell) for cell in cells))
-                for name, text, cells in files
-            )
             work = _submission_of(grades[work_id])
-            yield replace(work, files=sources, problem=problem, doubt=doubt)
+            yield replace(work, files=_files(files), problem=problem, doubt=doubt)
 
 
 def _read_options(out: Path, values: dict[str, Any]) -> RunOptions:

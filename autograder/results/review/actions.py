@@ -12,7 +12,7 @@ from autograder.exercise.model import Criterion
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.rows import number_in
 from autograder.results.review import questions
-from autograder.results.review.importing import read_import
+from autograder.results.review.importing import conflicts_of, read_import
 from autograder.results.review.marked_class import Student, key_for
 from autograder.results.review.work_view import comment_key
 
@@ -133,19 +133,20 @@ def import_files() -> Reply:
             ) from None
         raise
     reply = _store(found.new) if found.new else {}
-    g.folder.conflicts |= found.conflicts
+    if found.conflicts:
+        g.marked.marking.store.set_undecided(add=found.conflicts)
     message = f"Imported {len(found.new):,} new, {found.known:,} already here"
     return {**reply, "message": f"{message}, {counted(len(found.conflicts), 'conflict')}"}
 
 
 @actions.post("/conflict")
 def settle_conflict() -> Reply:
-    key = request.form.get("conflict", "")
-    if key not in g.folder.conflicts:
+    theirs = conflicts_of(g.marked).get(request.form.get("conflict", ""))
+    if theirs is None:
         raise OutOfDate("That conflict was settled meanwhile.")
     takes = request.form.get("take") == "theirs"
-    reply = _store([g.folder.conflicts[key]], _seen()) if takes else {}
-    del g.folder.conflicts[key]
+    reply = _store([theirs], _seen()) if takes else {}
+    g.marked.marking.store.set_undecided(remove=[theirs])
     return {**reply, "message": "Their mark now counts" if takes else "The folder's mark stays"}
 
 

@@ -15,7 +15,7 @@ from autograder.results.review.marked_class import MarkedClass, key_for
 class Import:
     new: list[Mark] = field(default_factory=list)
     known: int = 0
-    conflicts: dict[str, Mark] = field(default_factory=dict)  # Theirs, by a key for forms.
+    conflicts: list[Mark] = field(default_factory=list)  # Theirs.
 
 
 def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Import:
@@ -28,7 +28,7 @@ def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Impo
             criterion, ours = marked.criteria.get(mark.criterion), present.get(mark.key)
             worth = criterion.points if criterion else mark.out_of
             if ours and ours.decision(worth) != mark.decision(worth):
-                found.conflicts[key_for(name, str(mark))] = mark
+                found.conflicts.append(mark)
                 continue
             if ours and mark.reason not in ("", ours.reason):
                 mark = replace(mark, earned=None, points=None)  # They agree: keep both reasons.
@@ -38,6 +38,11 @@ def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Impo
                 present[mark.key] = mark
                 found.new.append(mark)
     return found
+
+
+def conflicts_of(marked: MarkedClass) -> dict[str, Mark]:
+    """The imported marks that wait for a decision, by a key for forms."""
+    return {key_for(str(mark)): mark for mark in marked.marking.store.undecided()}
 
 
 def _marks_in(marked: MarkedClass, name: str, content: bytes) -> list[Mark]:

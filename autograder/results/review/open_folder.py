@@ -6,7 +6,6 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.output_names import MARKS, RESULTS
-from autograder.results.overrides.mark import Mark
 from autograder.results.reports.stored import read_results
 from autograder.results.review.background_publishing import BackgroundPublishing
 from autograder.results.review.marked_class import MarkedClass, key_for
@@ -17,7 +16,6 @@ class OpenFolder:
         self.out, self.lock = out, threading.Lock()
         self.marked = MarkedClass.open(out)
         self.publishing = BackgroundPublishing(out)
-        self.conflicts: dict[str, Mark] = {}  # Imported marks that wait for a decision.
         self._published: tuple[int, tuple[str, ...], tuple[str, ...]] = (0, (), ())
         if (out / MARKS).exists():  # A kill may have come between saving and publishing.
             self.publishing.ask()

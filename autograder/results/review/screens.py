@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,8 +13,10 @@ from autograder.base.output_names import inside, page_name
 from autograder.results.reports import pages
 from autograder.results.review import questions, reuse
 from autograder.results.review.failure_groups import failure_groups
+from autograder.results.review.importing import conflicts_of
 from autograder.results.review.marked_class import MarkedClass, Student, key_for
 from autograder.results.review.selection import FILTERS, groups_of, sections_of
+from autograder.results.review.version_view import compared
 from autograder.results.review.work_view import WorkView
 
 screens = Blueprint("screens", __name__)
@@ -31,6 +33,7 @@ def attention() -> str:
         "attention",
         asked=list(questions.questions_of(marked.marking).values()),
         in_words=questions.in_words,
+        compared=partial(compared, marked.marking.run.versions),
         commands=questions.regrading_commands(marked.marking),
         everyone=everyone,
         problems=[each for each in everyone if each.has_problem],
@@ -83,7 +86,7 @@ def exchange() -> str:
     marked: MarkedClass = g.marked
     conflicts = [
         (key, marked.by_id[mark.student], mark)
-        for key, mark in g.folder.conflicts.items()
+        for key, mark in conflicts_of(marked).items()
         if mark.student in marked.by_id and mark.criterion in marked.criteria
     ]
     return _page("exchange", count=sum(map(len, marked.marks.values())), conflicts=conflicts)

@@ -188,12 +188,16 @@ def test_an_assistants_export_is_imported_with_its_conflicts_named(tab, out, tmp
     assert tab.grade("ada").score == 6 and tab.grade("ada").comments[0].text == "Two\nlines"
     override = tab.grade("bob").criteria[2].override
     assert (override.reason, override.points, override.code_changed) == ("=Terse", 0.5, True)
-    page = tab.get("/exchange")
+    with Tab(out) as restarted:
+        restarted.post("/import", files=upload("ta.csv", exported))
+    with Tab(out) as restarted:
+        page = restarted.get("/exchange")
+    assert page.count('name="conflict"') == 1
     assert "Ada, style" in page and "ta.csv, row" in page
     tab.post(
         "/conflict", conflict=re.search(r'name="conflict" value="(\w+)', page)[1], take="theirs"
     )
-    assert tab.grade("ada").score == 4.5
+    assert tab.grade("ada").score == 4.5 and 'name="conflict"' not in tab.get("/exchange")
     message = tab.post("/import", files=upload("ta.csv", exported))[1]
     assert message == "Imported 0 new, 3 already here, 0 conflicts"
 
