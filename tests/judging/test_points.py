@@ -2,23 +2,20 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import nbformat
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.base.records import Outcome
 from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.delivery.gradescope.results import results_json
 from autograder.delivery.selfcheck.screen import progress_lines
 from autograder.delivery.selfcheck.standing import progress_of
 from autograder.exercise.kit import Kit
-from autograder.judging.failure_record import Failure
-from autograder.judging.partial_credit import count_tests
+from tests.judging.crossing.oracle import Case, graded, write_exercise
 from tests.kit import grade_all, run_grade
-from tests.results.reports.samples import criterion
 
 WORDS = Path(__file__).parents[1] / "compatibility/format_1/kit"
 STYLE = '\n[[criteria]]\nid = "style"\ntitle = "Clear names"\ncheck = "manual"\npoints = 2\n'
@@ -69,17 +66,19 @@ def test_points_are_in_proportion_to_the_tests_passed_and_the_star_needs_all(gra
     assert grades["always_hangs"].criteria[1].outcome == "timed_out"
 
 
-def test_partial_credit_gives_up_after_five_time_outs_and_says_so():
-    hang, tried = Failure(Outcome.TIMED_OUT, "It does not finish"), []
-
-    def run(test):
-        tried.append(test)
-        return hang if test % 2 else Outcome.PASSED
-
-    count = count_tests(range(100), run, SimpleNamespace(endless={}))
-    result = count.added_to(criterion("task1", "-"))
-    assert (len(tried), result.points) == (10, 0.05)
-    assert "the other 90 were not run" in result.findings[-1].message
+def test_time_outs_cost_only_their_own_tests_and_too_many_are_a_question(tmp_path):
+    suite = "from work import same\n@pytest.mark.parametrize('n', range(24))\n"
+    suite += "def test_same(n):\n    assert same(n) == n\n"
+    cases = {"it": Case("same", "def same(n):\n    return n\n", (), suite)}
+    exercise = write_exercise(tmp_path, cases, "seconds = 0.1")
+    (partial,) = (replace(each, is_partial=True, points=24) for each in exercise.criteria)
+    hangs = ASK + "def same(n):\n    i = 0\n    while n < {}: {}\n    return n\n"
+    work = {"six": (6, "i += 1"), "many": (22, "i += 1"), "stopped_early": (22, "ask()")}
+    students = {name: {"it.py": hangs.format(*how)} for name, how in work.items()}
+    results, _ = graded(replace(exercise, criteria=(partial,)), students)
+    assert (results["six"]["it"].points, results["stopped_early"]["it"].points) == (18, 2)
+    assert results["many"]["it"].outcome == "grader_error"
+    assert "the last 4 were not run" in results["many"]["it"].message
 
 
 def test_a_manual_criterion_waits_and_is_no_problem(grades):
