@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 
-_FEWEST_TRIES, _ENOUGH_TRIES, _MOST_TRIES = 3, 16, 1000
+_FEWEST_TRIES, _ENOUGH_TRIES, _MOST_TRIES = 3, 16, 3000
 
 
 def is_well_mixed(orders: Iterable[Sequence[int]], *, may_stay: int = 0) -> bool:
@@ -26,14 +26,15 @@ def is_well_mixed(orders: Iterable[Sequence[int]], *, may_stay: int = 0) -> bool
         travel += sum(abs(place - origin) for place, origin in enumerate(order)) / size**2
         previous, groups = neighbours, _joined(groups or list(range(size)), order)
         # A fair shuffle keeps 2 pairs of neighbours, and moves an item a third of the way.
-        # With 52 items, these limits are 16 standard deviations from that after 16 tries.
+        # How far inside each limit it is, in standard deviations of one try. The limits lie
+        # apart, so that a number of swaps is near at most one of them.
         same = max(kept, alike) / tries
+        margin = min((0.2 - same) / 0.055, (travel / tries - 0.18) / 0.032)
         is_connected = max(Counter(groups).values()) >= size - may_stay
-        is_mixed = is_connected and same < 0.2 < travel / tries
+        is_mixed = is_connected and margin > 0
         if is_mixed and tries >= _FEWEST_TRIES and same < 0.08 and travel / tries > 0.28:
             break
-        # One try's share of kept neighbours has a standard deviation of about 0.05.
-        if tries >= _ENOUGH_TRIES and abs(same - 0.2) > 6 * 0.05 / tries**0.5:
+        if tries >= _ENOUGH_TRIES and abs(margin) * tries**0.5 > 6:
             break
     return is_mixed
 
