@@ -4,10 +4,24 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.base.records import Finding, Outcome
+from autograder.execution.host.trouble import GraderTrouble
+from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.rules import forbid_and_require
+from autograder.source.bindings import names_read
+from autograder.source.pieces import parse
 from autograder.source.program import Program
+
+
+def _unread_code(program: Program, criterion: Criterion, stand_ins: Collection[str]) -> str:
+    """Nobody is asked where the reference runs text too, as a calculator may, or is not there."""
+    if not (criterion.forbid or criterion.require):
+        return ""
+    place = forbid_and_require.text_run_as_code(program, criterion, stand_ins)
+    reference = read_reference(program.exercise) if place else ()
+    words = {word for file in reference for s in parse(file).statements for word in names_read(s)}
+    return place if reference and words.isdisjoint(("eval", "exec")) else ""
 
 
 def broken_rule(
@@ -18,6 +32,13 @@ def broken_rule(
     if criterion.forbid:
         findings = forbid_and_require.forbidden(program, criterion, stand_ins)
     pointer = "It is on this line." if findings else "The code starts here."
+    if not findings and (unread := _unread_code(program, criterion, stand_ins)):
+        if failure and not criterion.is_partial:
+            return None  # The star is lost either way.
+        raise GraderTrouble(
+            f"{unread} runs code that cannot be checked against the task's rules",
+            "Read that code, and mark this by hand",
+        )
     if not findings and criterion.require:
         findings = forbid_and_require.missing(program, criterion)
         if findings and failure and failure.outcome is not Outcome.FAILED:

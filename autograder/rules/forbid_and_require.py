@@ -64,6 +64,24 @@ def missing(program: Program, criterion: Criterion) -> list[Finding]:
     return findings
 
 
+def text_run_as_code(program: Program, criterion: Criterion, stand_ins: Collection[str]) -> str:
+    """Where the judged code has `eval` or `exec` run a text that is not simply typed in."""
+    if program.all_words.isdisjoint(("eval", "exec")):
+        return ""
+    reach = Reach(program, criterion.judges, stand_ins)
+    harmless = {
+        node.func
+        for use in reach.uses
+        if isinstance(node := use.step.node, ast.Call) and node.args
+        if isinstance(text := node.args[0], ast.Call) and ast.unparse(text.func) == "input"
+    }
+    for name, use in reach.outside_names():
+        if name in ("builtins.eval", "builtins.exec") and use.step.node not in harmless:
+            place = use.step.scope.file.place(getattr(use.step.node, "lineno", 1))
+            return f"`{name.removeprefix('builtins.')}` in {place}"
+    return ""
+
+
 def _finding(message: str, file: SourceFile, line: int, advice: str) -> Finding:
     return Finding(message, file.path, line, file.place(line), advice)
 

@@ -14,7 +14,7 @@ from autograder.judging.pool import Pool
 from autograder.rules.forbid_and_require import forbidden, missing
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
-from tests.kit import KIT, changed, copy_of_kit, grade_all, lost, reference
+from tests.kit import KIT, changed, copy_of_kit, criterion, grade_all, lost, reference
 
 CASES = Table.read(Path(__file__).with_name("forbid_and_require.toml")).values
 HANDOUTS = {name: Handout(KIT.exercise(name)) for name in ("twenty_one", "classes")}
@@ -63,8 +63,8 @@ def test_a_method_is_judged_apart_from_the_rest_of_its_class():
 def kit_with(folder, **rules):
     rubric = copy_of_kit(folder, "twenty_one", "ruled") / "exercises/ruled/rubric.toml"
     text = rubric.read_text(encoding="utf-8")
-    for criterion, rule in rules.items():
-        text = text.replace(f'id = "{criterion}"\n', f'id = "{criterion}"\n{rule}\n')
+    for name, rule in rules.items():
+        text = text.replace(f'id = "{name}"\n', f'id = "{name}"\n{rule}\n')
     rubric.write_text(text, encoding="utf-8")
     return Kit.at(folder)
 
@@ -84,6 +84,26 @@ def test_rules_cost_their_own_star_in_the_grade_and_the_self_check(tmp_path):
     with Pool(handout, 1) as pool:
         progress = check_in(pool, handout, work)
     assert progress.next_up.result.message == result.message
+
+
+def test_text_that_is_run_as_code_is_a_question_unless_the_star_is_lost_anyway(tmp_path):
+    kit = kit_with(tmp_path, task2b='forbid = ["call sorted"]')
+    start = "def values(c):\n    both = {c, 1 if c == 11 else c}\n    "
+    work = {
+        "hides": "return eval('sorted(both)')",
+        "by_alias": "run = exec; run('1'); return list(both)",
+        "wrong": "return eval('[]')",
+        "seen": "return sorted(eval('both'))",
+        "typed": "return list(both) or eval(input())",
+        "own": "eval = list; return eval(both)",
+    }
+    students = {name: changed(card_values=f"{start}{line}\n") for name, line in work.items()}
+    results = {n: criterion(g, "task2b") for n, g in grade_all(students, "ruled", 1, kit).items()}
+    assert [results[name].earned for name in work] == [None, None, False, False, True, True]
+    assert "`eval` in card_values.py, line 3 runs code" in results["hides"].message
+    solution = kit.exercise("ruled").solutions / "card_values.py"
+    solution.write_text(f"{start}return eval('list(both)')\n", encoding="utf-8")
+    assert "task2b" not in lost(grade_all({"ada": students["by_alias"]}, "ruled", 1, kit)["ada"])
 
 
 def test_a_reference_that_breaks_a_rule_judges_nobody(tmp_path):
