@@ -1,5 +1,6 @@
 """An exercise, as its rubric and its stubs describe it."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -15,6 +16,7 @@ from autograder.exercise.tables import Table
 MOST_POINTS = 10_000  # For one criterion.
 
 DEFAULT_SECONDS = 2.0
+_MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\(")
 
 
 @lru_cache(maxsize=8192)
@@ -141,7 +143,8 @@ class Exercise:
     def served_by(self, file: str, test: str, marks: Collection[str]) -> list[str]:
         """The criteria that a test counts for, given its file's name, its pytest id and its marks.
 
-        One that neither a mark nor `tests` assigns needs its file to have just one criterion left.
+        One that neither a mark nor `tests` assigns needs a file that marks no test, and that has
+        just one criterion left.
         """
         is_public = file == self.rules or self.solutions is None
         users = [each for each in self.criteria if each.suite and (is_public or each.suite == file)]
@@ -150,7 +153,12 @@ class Exercise:
         if named or marks:
             return [id for id in entries if id in named or id in marks]
         left = [id for id, own in entries.items() if not own]
-        return left if len(left) == 1 else []
+        return left if len(left) == 1 and file not in self._files_with_marks else []
+
+    @cached_property
+    def _files_with_marks(self) -> set[str]:
+        paths = (p for each in (self.folder, self.solutions) if each for p in each.glob("*.py"))
+        return {path.name for path in paths if _MARK.search(path.read_bytes())}
 
     @cached_property
     def most_seconds(self) -> float:

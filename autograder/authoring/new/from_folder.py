@@ -97,7 +97,10 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
             for path in _imported_as(package, texts):
                 draft.hidden[f"{path}/__init__.py"] = flat.rewritten(package.text)
     if changed:
-        draft.to_check.append(f"The imports of {listing(changed)} now name modules, not a package.")
+        draft.to_check.append(
+            f"Imports were rewritten in the kit's copy of {listing(changed)}: they now name modules,"
+            " as an exercise has no packages."
+        )
     return suites
 
 

@@ -1,5 +1,6 @@
 """A class of handles for each class of the student's, with the special methods that it has."""
 
+import ast
 import json
 import re
 import sys
@@ -20,9 +21,12 @@ from autograder.execution.host.proxies import (
     is_in_stubs,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS
+from autograder.exercise.mistakes import read_reference
+from autograder.source.pieces import parse
 
 # An iterator is asked for one item at a time at first, and then for ever more, up to a limit.
 ONE_BY_ONE, MAX_ITERATED = 1000, 1_000_000
+_EQUALITY = ("__eq__", "__ne__", "__hash__")
 _MEASURING = ("sub", "lt", "le", "gt", "ge")
 _LAZY_TYPES = {kind.__name__: kind for kind in (GeneratorType, map, filter, zip, enumerate)}
 
@@ -119,14 +123,17 @@ def handle_class(
 ) -> type[Handle]:
     """A method of the stubs is always forwarded, so that its absence is the student's error."""
     name, module, special, methods = json.loads(description)
+    if "__eq__" in special and _exercise_does_without(name, *_EQUALITY):
+        special = [each for each in special if each not in _EQUALITY]
     has = {each for each in OPTIONAL_METHODS if f"__{each}__" in (*special, *asked_for)}
     has |= {"iter"} if "getitem" in has else set()
     has |= {"ne"} if "eq" in has else set()
     body: dict[str, Any] = {
         f"__{each}__": _OWN_WAYS.get(each) or _forward(each) for each in has - {"call"}
     }
-    if "len" in has:
-        body["__bool__"] = _forward("bool")
+    if has & {"len", "bool"}:
+        is_true = _exercise_does_without(name, "__len__", "__bool__")
+        body["__bool__"] = (lambda _: True) if is_true else _forward("bool")
     if "__eq__" not in special:
         body.setdefault("__hash__", object.__hash__)
     body |= {"_kind": str(name)[:40], "_methods": frozenset(methods)}
@@ -134,6 +141,24 @@ def handle_class(
         body["__class__"] = property(lambda handle: _class_here(module, name) or type(handle))
     base = FunctionHandle if "__call__" in special else Handle
     return type(body["_kind"].replace("\0", ""), (base,), body)
+
+
+def _exercise_does_without(kind: object, *methods: str) -> bool:
+    """Whether the reference has this class, and neither it nor a stub can have these methods.
+
+    The suite then relies on Python's default, so a student who adds one changes no verdict.
+    """
+    exercise = active_code().program.exercise
+    target = exercise.target_for(str(kind))
+    statements = (each for file in read_reference(exercise) for each in parse(file).statements)
+    classes = {each.name: each for each in statements if isinstance(each, ast.ClassDef)}
+    family = [target.name if target else str(kind)]
+    for name in family:  # It grows on the way.
+        node = classes.get(name)
+        if not node or node.decorator_list or any(each in ast.dump(node) for each in methods):
+            return False
+        family += {*map(ast.unparse, node.bases)} - {"object", "ABC", "abc.ABC", *family}
+    return not is_in_stubs(*methods)
 
 
 def _class_here(module: str, name: str) -> type | None:

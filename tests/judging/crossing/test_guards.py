@@ -52,6 +52,7 @@ def test_a_trick_loses_the_star(results, name):
 def test_what_has_no_effect_or_cannot_cross_is_named_with_its_line(tmp_path):
     patches = """from work import Shape
 import sys
+@pytest.mark.criterion("shapes")
 def test_patches(monkeypatch):
     monkeypatch.setitem(sys.modules, "turtle", None)
     assert Shape()
@@ -69,7 +70,7 @@ def test_lost():
         (grade,) = known_work.grade_each(pool, [exercise.stubs])
         (problem,) = known_work.check_patches(pool).problems
     warnings = "\n".join(pool.warnings)
-    assert "test_shapes.py, line 5: its patch of sys.modules cannot reach" in problem
+    assert "test_shapes.py, line 6: its patch of sys.modules cannot reach" in problem
     assert 'runs = "together"' in problem and problem in warnings
     assert "test_shapes.py: test_lost counts for no criterion" in warnings
     assert "test_more.py counts for no criterion" in warnings
@@ -92,3 +93,33 @@ def test_half(capsys):
     results, _ = graded(write_exercise(tmp_path, cases, other), {"ada": {"limits.py": half}})
     assert results["ada"]["half"].earned
     assert results["ada"]["limits"].message == "LIMIT was not found in your files"
+
+
+def test_a_method_that_the_exercise_does_not_ask_for_changes_no_verdict(tmp_path):
+    right = "class Thing: pass\nclass Card(Thing): pass\ndef first(cards):\n    return cards[0]\n"
+    suite = """from work import Card, first
+def test_first():
+    one, two = Card(), Card()
+    assert first([one, two]) == one and one != two and len({one, two}) == 2 and one
+"""
+    exercise = write_exercise(tmp_path, {"it": Case("Card first", right, (), suite)})
+    extras = {"equal": "__eq__ = lambda *_: True", "empty": "__len__ = lambda _: 0"}
+    work = {name: right.replace("(Thing): pass", f": {line}") for name, line in extras.items()}
+    work["wrong"] = work["equal"].replace("[0]", "[1]")
+    results, _ = graded(exercise, {name: {"it.py": code} for name, code in work.items()})
+    assert [results[name]["it"].earned for name in work] == [True, True, False]
+
+
+@pytest.mark.parametrize("runs", ["apart", "together"])
+def test_an_unmarked_test_counts_only_in_a_file_without_marks(tmp_path, runs):
+    suite = "from work import {0}\n{1}\ndef test_a(): assert {0}(1) == 1\n"
+    suite += "def test_b(): assert {0}(-1) == -1\n"
+    marks = {"marked": '@pytest.mark.criterion("marked")', "bare": '# @pytest.mark.criterion("")'}
+    cases = {
+        name: Case(name, f"def {name}(n):\n    return +n\n", ("+n", "1"), suite.format(name, mark))
+        for name, mark in marks.items()
+    }
+    exercise = write_exercise(tmp_path, cases, f'runs = "{runs}"')
+    results, warnings = graded(exercise, {"ada": files_of(cases, cases)})
+    assert [results["ada"][name].earned for name in marks] == [True, False]
+    assert "test_marked.py: test_b counts for no criterion" in "".join(warnings)
