@@ -44,11 +44,10 @@ class Explainer:
         self._to_do += [(self._student.stand_ins, False, lost), (failure.stand_ins, True, lost)]
 
     def before_loading(self, stand_ins: frozenset[str]) -> None:
-        """Other stand-ins need another process. Using up this one first saves starting it again."""
+        """Other stand-ins end this session. Using it up first saves starting it again."""
         loaded = self._student.loading.loaded
         if loaded and loaded.setting.stand_ins != stand_ins:
             self._run_again(loaded.setting.stand_ins)
-            self._student.close()
 
     def explained(self, grade: Grade) -> Grade:
         if self._to_do and (loaded := self._student.loading.loaded):

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import math
 import os
 import pickle
 import signal
@@ -18,7 +17,6 @@ from autograder.execution.host.launcher import Launcher, remove_tree
 from autograder.execution.host.own_limits import limit_memory
 from autograder.execution.host.trouble import GraderTrouble, incidents, trouble_from
 from autograder.execution.processes import silence
-from autograder.execution.protocol.time_limits import IN_ALL
 from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.model import Exercise
 from autograder.judging.judge import Judge
@@ -32,7 +30,6 @@ def main() -> NoReturn:
     os.chdir(scratch.anchor)
     _avoid_needless_switches()
     exercise, private = pickle.loads(read_frame(orders))
-    cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
     launcher: Launcher | None = None
 
     def leave(*_: Any) -> NoReturn:
@@ -44,8 +41,7 @@ def main() -> NoReturn:
         os._exit(0)
 
     try:
-        pipes = [orders.fileno(), reports.fileno()]
-        launcher = Launcher(scratch, private, pipes, cpu_seconds, exercise.given)
+        launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], exercise)
         gc.set_threshold(20_000)  # Little here is garbage in circles. The fork keeps Python's own.
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)

@@ -9,6 +9,7 @@ from autograder.exercise.tables import read_text
 from autograder.source.bindings import without_docstring
 from autograder.source.definitions import module_name
 from autograder.source.pieces import parse
+from autograder.source.shared_state import imported_modules
 
 DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
 
@@ -18,13 +19,10 @@ class Handout:
 
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
+        given = {node: module_name(f) for f in exercise.given for node in parse(f).statements}
+        self.given_imports = imported_modules(given)
         # Each class of a given module, to that module.
-        self.given_classes = {
-            node.name: module_name(file)
-            for file in exercise.given
-            for node in parse(file).statements
-            if isinstance(node, ast.ClassDef)
-        }
+        self.given_classes = {n.name: home for n, home in given.items() if type(n) is ast.ClassDef}
         self.methods = {
             method.name
             for file in exercise.stubs

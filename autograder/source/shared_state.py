@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from autograder.source.bindings import bindings, is_main_guard
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, all_statements
 
 # The methods of the built-in containers that change them.
 _CHANGING = (
@@ -15,6 +15,22 @@ CHANGING_METHODS = frozenset(_CHANGING.split())
 _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", "__import__"}
 _MAY_CHANGE = {ast.Attribute, ast.Subscript, ast.AugAssign}
 _MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
+# Calls leave nothing in these but the state of `random`, which is seeded anew.
+STATELESS_LIBRARIES = frozenset(
+    """__future__ abc collections copy dataclasses enum functools itertools math operator pytest
+    random re statistics string typing""".split()  # noqa: SIM905
+)
+
+
+def imported_modules(statements: Iterable[ast.stmt]) -> set[str]:
+    """The first name of each, wherever the import stands."""
+    names = set[str]()
+    for node in all_statements(statements):
+        if isinstance(node, ast.Import):
+            names.update(each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names.add(node.module or "")
+    return {name.partition(".")[0] for name in names}
 
 
 def changed_names(code: ast.AST) -> Iterator[str]:

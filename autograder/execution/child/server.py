@@ -1,6 +1,8 @@
 """Answer the trusted side's requests, one at a time."""
 
 import os
+import random
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,11 +12,12 @@ from typing import IO, Any, NoReturn
 
 from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
+from autograder.execution.child.calls.patching import student_modules
 from autograder.execution.child.checks import own_tests
 from autograder.execution.child.checks.broken_versions import Breaker
 from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.limits import Limits, reset_logging
-from autograder.execution.child.loading import stand_ins
+from autograder.execution.child.loading import given_modules, stand_ins
 from autograder.execution.child.loading.data_files import write_data_files
 from autograder.execution.child.loading.imports import share_builtins
 from autograder.execution.child.loading.loader import Adopt, Loader
@@ -108,6 +111,15 @@ class Server:
         self._doing["script"] = self._scripts.doing
         errors = [[index, describe(error)] for index, error in islice(loader.errors.items(), 200)]
         return {"defined": list(loader.values), "errors": errors}
+
+    def _do_forget(self, request: Message) -> Message:
+        """Be as good as a new process, for code that is known to have changed no library."""
+        for module in student_modules():
+            sys.modules.pop(module.__name__, None)
+        given_modules.forget()
+        self._calls = Calls(self._requests, self._replies, self._limits)
+        random.seed()
+        return {}
 
     def _receive(self, plan: Plan) -> None:
         self._plan = plan

@@ -37,13 +37,15 @@ def run_fork_server(
     private: Sequence[Path],
     cpu_seconds: int,
     given: Sequence[SourceFile],
+    runs_tests: bool,
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
     confinement = sandbox.prepare(scratch, private, cpu_seconds)
 
-    def serve(session: Pytest) -> None:
+    def serve(session: Pytest | None) -> None:
         _prepare_interpreter(session)
-        warm_up(session, scratch)
+        if session:
+            warm_up(session, scratch)
         given_modules.run_ahead(given)
         control.sendall(NUMBER.pack(0) + "\n".join(confinement.off).encode().ljust(OFF_BYTES))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
@@ -67,7 +69,7 @@ def run_fork_server(
                 status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             control.sendall(NUMBER.pack(status))
 
-    Pytest.run(serve, scratch)
+    Pytest.run(serve, scratch) if runs_tests else serve(None)
 
 
 def run_spawned() -> None:
@@ -85,10 +87,7 @@ def run_spawned() -> None:
         _prepare_interpreter(session)
         _become_student(requests, replies, scratch, confinement, session)
 
-    if settings["runs_tests"]:
-        Pytest.run(serve, scratch)
-    else:
-        serve(None)
+    Pytest.run(serve, scratch) if settings["runs_tests"] else serve(None)
 
 
 def _prepare_interpreter(session: Pytest | None) -> None:

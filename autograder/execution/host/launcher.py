@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import importlib
+import math
 import os
 import shutil
 import socket
@@ -18,8 +19,9 @@ from autograder.execution.host.process import Ended, Process
 from autograder.execution.host.watchdog import Watchdog
 from autograder.execution.interpreter import start_python, switched_off
 from autograder.execution.processes import START_SECONDS, end, kill_group, silence
-from autograder.execution.protocol.time_limits import WAITING
+from autograder.execution.protocol.time_limits import IN_ALL, WAITING
 from autograder.execution.protocol.wire import ERROR_STATUS, NUMBER, OFF_BYTES
+from autograder.exercise.model import Exercise
 
 # By name, as only the new process may load it.
 _CHILD = "autograder.execution.child.start"
@@ -30,30 +32,28 @@ class Launcher:
     """Create it before anything secret is loaded, as the fork server is a copy of this process."""
 
     def __init__(
-        self,
-        scratch: Path,
-        private: Sequence[Path],
-        inherited: Sequence[int],
-        cpu_seconds: int,
-        given: Sequence[SourceFile],
+        self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], exercise: Exercise
     ) -> None:
-        """`cpu_seconds` ends a process that outlives its watchdog."""
-        self.scratch, self._private, self._cpu_seconds = scratch, private, cpu_seconds
+        self.scratch, self._private = scratch, private
+        # This ends a process that outlives its watchdog.
+        self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
+        kinds = (criterion.kind for criterion in exercise.criteria)
+        self._runs_tests = exercise.runs_together or any(kind.judges_own_tests for kind in kinds)
         self._fork_server = 0
         self.off: tuple[str, ...] | None = None  # Known once a process has been started.
         # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
-            self._start_fork_server(inherited, given)
+            self._start_fork_server(inherited, exercise.given)
         self.watchdog = Watchdog(scratch)
-        self.always_runs_tests = bool(
-            self._fork_server
-        )  # The fork server has pytest running already.
 
-    def launch(self, *, runs_tests: bool) -> Process:
+    def launch(self, used: Process | None = None) -> Process:
+        """A `used` one, which has forgotten its code, serves in place of a new one."""
         try:
             for leftover in list(os.scandir(self.scratch)):
                 remove_tree(leftover.path)
-            process = self._fork() if self._fork_server else self._spawn(runs_tests)
+            if used:
+                return used
+            process = self._fork() if self._fork_server else self._spawn()
             self.watchdog.watched = process
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
@@ -81,7 +81,7 @@ class Launcher:
                 self._control.close()
                 silence(*inherited)
                 importlib.import_module(_CHILD).run_fork_server(
-                    theirs, self.scratch, self._private, self._cpu_seconds, given
+                    theirs, self.scratch, self._private, self._cpu_seconds, given, self._runs_tests
                 )
             except (OSError, MemoryError) as error:
                 theirs.sendall(
@@ -123,13 +123,13 @@ class Launcher:
                 return data
         raise trouble.killed()
 
-    def _spawn(self, runs_tests: bool) -> Process:
+    def _spawn(self) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)
         assert child.stdin and child.stdout
         kill = partial(kill_group, child.pid)
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         private = [str(path) for path in self._private]
-        settings = {"scratch": str(self.scratch), "private": private, "runs_tests": runs_tests}
+        settings = {"scratch": str(self.scratch), "private": private, "runs_tests": self._runs_tests}
         off = process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"]
         self.off = tuple(dict.fromkeys([*(self.off or ()), *off]))
         return process

@@ -1,6 +1,7 @@
 """Get a program loaded in a process, past any top-level statement that hangs or crashes."""
 
 import ast
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -9,14 +10,17 @@ from typing import Any, Literal
 from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
 from autograder.execution.host.launcher import Launcher
+from autograder.execution.host.process import Process
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, trouble_from
 from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.wire import Message
+from autograder.exercise.model import loose
 from autograder.source.bindings import Definition
+from autograder.source.definitions import module_name
 from autograder.source.program import Program
-from autograder.source.shared_state import may_change_shared_state
+from autograder.source.shared_state import STATELESS_LIBRARIES, imported_modules, may_change_shared_state
 
 # Once this many statements have each used up their time, others that may hang are not tried.
 MAX_HUNG = 8
@@ -74,19 +78,20 @@ class Loading:
 
     def keeps_process(self, setting: Setting) -> bool:
         """Whether there is a process that the code can be loaded into again."""
-        loaded = self.loaded
-        if not loaded or loaded.session.stopped or loaded.session.has_suite:
-            return False
-        return self._can_share(loaded.setting, setting)
+        return self._stand_ins_seen() == setting.stand_ins
 
     def reload(self, setting: Setting) -> Loaded:
-        if not self.keeps_process(setting):
+        used, seen = None, self._stand_ins_seen()
+        if seen != setting.stand_ins:
+            # A process that has seen a part of the reference never runs without that stand-in.
+            if self.loaded and seen is not None and seen < setting.stand_ins and self._is_harmless:
+                used = self.loaded.session.release()
             self.close()
         while len(self._stoppers) < MAX_STOPPED:
             try:
-                self.loaded = self._load(setting)
+                self.loaded = self._load(setting, used)
             except Stopped as stopped:
-                self.loaded = None
+                self.loaded = used = None
                 self._remember(stopped, setting)
                 continue
             if self.first_troubles is None and setting == Setting():
@@ -94,11 +99,22 @@ class Loading:
             return self.loaded
         raise GraderTrouble(f"{MAX_STOPPED} top-level statements hung or crashed", _BY_HAND)
 
-    def _can_share(self, old: Setting, new: Setting) -> bool:
-        """A process that has seen a part of the reference is never used for anything else."""
-        can_run_tests = old.purpose == "tests" or self.launcher.always_runs_tests
-        is_fit = old.stand_ins == new.stand_ins and (new.purpose != "tests" or can_run_tests)
-        return is_fit and self._can_run_twice
+    def _stand_ins_seen(self) -> frozenset[str] | None:
+        """By the present process. None if there is none that can load code again."""
+        loaded = self.loaded
+        if not loaded or loaded.session.stopped or loaded.session.has_suite:
+            return None
+        return loaded.setting.stand_ins if self._can_run_twice else None
+
+    @cached_property
+    def _is_harmless(self) -> bool:
+        """Whether even wrong code leaves every library as it was, for a try with stand-ins."""
+        program = self._program
+        files = (*(each.file for each in program.files), *program.exercise.stubs)
+        own = {loose(module_name(file)) for file in (*files, *program.exercise.given)}
+        own -= sys.stdlib_module_names
+        libraries = imported_modules(program.statements) | program.handout.given_imports
+        return all(name in STATELESS_LIBRARIES or loose(name) in own for name in libraries)
 
     @cached_property
     def _can_run_twice(self) -> bool:
@@ -142,9 +158,9 @@ class Loading:
             self.untried = GraderTrouble(cause, _BY_HAND)
         return given_up
 
-    def _load(self, setting: Setting) -> Loaded:
+    def _load(self, setting: Setting, used: Process | None) -> Loaded:
         old = self.loaded
-        session = old.session if old else self._new_session(setting)
+        session = old.session if old else self._new_session(used)
         skipped = self._skipped(setting)
         request: Message = {
             "do": "load",
@@ -174,10 +190,8 @@ class Loading:
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
-    def _new_session(self, setting: Setting) -> ProcessSession:
-        process = self.launcher.launch(
-            runs_tests=setting.purpose == "tests" or self._program.exercise.runs_together
-        )
+    def _new_session(self, used: Process | None) -> ProcessSession:
+        process = self.launcher.launch(used)
         return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
 
 

@@ -3,6 +3,7 @@
 import builtins
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from autograder.execution.host.crossing import Crossing
@@ -14,6 +15,7 @@ from autograder.execution.protocol.wire import Message
 from autograder.source.program import Program
 
 MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
+_FORGETTING_SECONDS = 1
 _REASONS = ("time", "input", "memory", "size", "killed")
 
 
@@ -46,8 +48,16 @@ class ProcessSession:
         self.stopped: Stopped | None = None
 
     def close(self) -> None:
-        self.stopped = self.stopped or Stopped("crash")
-        self._process.close()
+        self._stop(self.stopped or Stopped("crash"))
+
+    def release(self) -> Process | None:
+        """End the session but keep its process, unless a suite has changed a library in it."""
+        with suppress(Stopped):
+            if not self._patches and not self.ask({"do": "forget"}, _FORGETTING_SECONDS):
+                self.stopped = Stopped("crash")
+                return self._process
+        self.close()
+        return None
 
     def ask(self, request: Message, seconds: float) -> Message:
         step, message = None, request
@@ -122,8 +132,9 @@ class ProcessSession:
         return stopped
 
     def _stop(self, stopped: Stopped) -> Stopped:
-        self.stopped = stopped
-        self.close()
+        was_running, self.stopped = not self.stopped, stopped
+        if was_running:
+            self._process.close()
         return stopped
 
     def _answer(self, reply: Message) -> Message:

@@ -1,4 +1,4 @@
-"""The exercise's given modules. Each is run once per process, so its classes stay the same."""
+"""The exercise's given modules. Each is run once per session, so its classes stay the same."""
 
 import ast
 import builtins
@@ -43,12 +43,17 @@ def _only_defines(tree: ast.Module) -> bool:
     return imported <= _CONSTANT_LIBRARIES and not (names & _WITH_EFFECTS or loops)
 
 
+def forget() -> None:
+    while _loaded:
+        sys.modules.pop(_loaded.popitem()[0], None)
+
+
 def given_module(
     name: str, plan: Plan, import_module: Callable[..., Any] = builtins.__import__
 ) -> ModuleType | None:
     if name in plan["given"] and name not in _loaded:
         if name in _ready and not plan["runs_together"]:
-            _loaded[name] = sys.modules[name] = _ready[name]
+            _loaded[name] = sys.modules[name] = _ready.pop(name)
         else:
             _loaded[name] = sys.modules[name] = new_module(name, import_module)
             exec(plan["given"][name], vars(_loaded[name]))
