@@ -98,8 +98,8 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
                 draft.hidden[f"{path}/__init__.py"] = flat.rewritten(package.text)
     if changed:
         draft.to_check.append(
-            f"Imports were rewritten in the kit's copy of {listing(changed)}: they now name modules,"
-            " as an exercise has no packages."
+            f"Imports were rewritten in the kit's copy of {listing(changed)}: they now name"
+            " modules, as an exercise has no packages."
         )
     return suites
 

@@ -106,8 +106,8 @@ def _is_blank(node: ast.stmt) -> bool:
 
 def _telling_part(function: ast.FunctionDef) -> Sequence[ast.AST]:
     """Its body or, of a single `return`, the call that does the work. A getter tells nothing."""
-    match body := without_docstring(function):
-        case [] | [ast.Pass() | ast.Return(ast.Name() | ast.Attribute() | ast.Constant() | None)]:
+    match body := [] if is_stub(function) else without_docstring(function):
+        case [] | [ast.Return(ast.Name() | ast.Attribute() | ast.Constant() | None)]:
             return []
         case [ast.Return(ast.expr() as value)] if _does_the_work(value):
             return [value]
