@@ -5,18 +5,25 @@ Their own attributes start with an underscore, as any other name is one of the s
 
 import functools
 import re
+import sys
+from collections import deque
+from types import FunctionType
 from typing import Any
 
 from autograder.execution.host.active import active_code, has_active_student, is_guarded
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import NeedsTogether
-from autograder.execution.protocol.operations import OPERATIONS
+from autograder.execution.host.suite_patches import suite_patches
+from autograder.execution.protocol.operations import ARITHMETIC, OPERATIONS
 
 # Libraries ask any object for other special attributes, and the student has no say in those.
 _DESCRIBING = {"__name__", "__qualname__", "__members__", "__annotations__", "__slots__"}
 _OF_THE_CODE = {"__code__", "__mro__", "__abstractmethods__", "__defaults__", "__closure__"}
+_PLAIN = (list, tuple, dict, set, frozenset, deque, str, int, float)
+_LIBRARIES = {*sys.stdlib_module_names, "autograder", "numpy", "pandas"}
+_HARMLESS = ("__new__", "__init__", "__repr__", "__getnewargs__", "_generate_next_value_")
 _ASIDE = {"eq", "ne", "plain", "hash", "repr", "bool", "iter", "next", "take", "type", "isinstance"}
-_ASIDE |= {"global", "patch", "unpatch", "exit"}
+_ASIDE |= {"global", "patch", "unpatch", "exit", "member"}
 
 
 class Proxy:
@@ -34,9 +41,13 @@ class Proxy:
     def _attribute(self, name: str) -> Any:
         if is_in_stubs(name):
             return Method(self, name)
-        value = Operation("getattr")(self, name)
-        is_method = isinstance(value, Handle) and value._kind in ("function", "method")
-        return Method(self, name) if is_method else value
+        is_module = isinstance(self, Handle) and self._kind == "module"
+        value = Operation("member" if is_module else "getattr")(self, name)
+        if not isinstance(value, Handle):
+            return value
+        if isinstance(self, Name):  # It is `Day.MON` now, however it first came across.
+            vars(value)["_maker"] = Call(Operation("getattr"), [self, name])
+        return Method(self, name) if value._kind in ("function", "method") else value
 
     def __setattr__(self, name: str, value: Any) -> None:
         if isinstance(value, Method) and value._owner is self and value._name == name:
@@ -79,8 +90,23 @@ def is_in_stubs(*methods: str) -> bool:
     return has_active_student() and not active_code().program.handout.methods.isdisjoint(methods)
 
 
+@functools.lru_cache(maxsize=1024)
+def _overridden(kind: type) -> str:
+    """A method that a suite's subclass of plain data loses, as it crosses as its base type."""
+    if kind.__module__.partition(".")[0] in _LIBRARIES or not issubclass(kind, _PLAIN):
+        return ""
+    own = (name for name, member in vars(kind).items() if isinstance(member, FunctionType))
+    lost = (
+        n for n in own if n not in _HARMLESS and (n == "__missing__" or hasattr(kind.__base__, n))
+    )
+    return next((f"{kind.__name__}.{name}" for name in lost), "")
+
+
 class Callable(Proxy):
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        for each in (*arguments, *keywords.values()):
+            if method := _overridden(type(each)):
+                suite_patches().on_unreachable(method)
         return active_code().call(self, arguments, keywords)
 
     def __instancecheck__(self, value: object) -> bool:
@@ -250,9 +276,11 @@ class Handle(Proxy):
         return str(Operation("str")(self))
 
     def _label(self) -> str:
-        if self._maker and not self._history:
-            return self._maker.text
-        return self._variable()
+        if not self._maker or self._history:
+            return self._variable()
+        callee = self._maker.callee
+        is_formula = isinstance(callee, Operation) and callee._name in ARITHMETIC
+        return f"({self._maker.text})" if is_formula else self._maker.text
 
     def _variable(self) -> str:
         """A name for it in a message: `account` for a `BankAccount`."""

@@ -37,6 +37,7 @@ _FUNCTIONS: tuple[Callable[..., Any], ...] = (
 
 OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "getattr": (getattr, "{0}.{bare[1]}"),
+    "member": (getattr, "{0}.{bare[1]}"),  # Of a module, which a message need not name.
     "setattr": (setattr, "{0}.{bare[1]} = {2}"),
     "delattr": (delattr, "del {0}.{bare[1]}"),
     "getitem": (operator.getitem, "{0}[{1}]"),
@@ -48,7 +49,11 @@ OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "iter": (iter, "{0}"),
     "take": (lambda iterator, count: list(islice(iterator, count)), "next({0})"),
     "enter": (lambda manager: type(manager).__enter__(manager), "with {0}"),
-    "exit": (lambda manager, *how: type(manager).__exit__(manager, *how), "the end of with {0}"),
+    # A traceback does not cross, and `contextmanager` takes nothing else in its place.
+    "exit": (
+        lambda it, kind, error, _: type(it).__exit__(it, kind, error, None),
+        "the end of with {0}",
+    ),
     "neg": (operator.neg, "-{0}"),
     "pos": (operator.pos, "+{0}"),
     "invert": (operator.invert, "~{0}"),
