@@ -41,7 +41,11 @@ def hand_with(aces, points):
 
 
 def smallest_first(hands):
-    return [list(hand) for hand in sorted(set(map(tuple, hands)), key=lambda h: (len(h), h))]
+    return tuple(sorted(set(map(tuple, hands)), key=lambda hand: (len(hand), hand)))
+
+
+def table_of(hands, expected):
+    return table(map(list, hands), expected)
 
 
 SHORT_HANDS = [*product(CARDS), *product(CARDS, CARDS)]
@@ -61,11 +65,11 @@ CLOSE_HANDS = smallest_first(
     ]
 )
 
-HIGH, LOW = (table(HANDS, partial(total, strategy)) for strategy in (max, min))
-TOTALS = {strategy: table(FEW_HANDS, partial(total, strategy)) for strategy in (max, min, len, sum)}
+HIGH, LOW = (table_of(HANDS, partial(total, strategy)) for strategy in (max, min))
+TOTALS = {each: table_of(FEW_HANDS, partial(total, each)) for each in (max, min, len, sum)}
 BUST = table([*range(2, 41), 100, 132], lambda value: value > 21)
-BEST = table(CLOSE_HANDS, lambda hand: one_of(simple(hand), optimal(hand)))
-OPTIMAL = table(CLOSE_HANDS, optimal)
+BEST = table_of(CLOSE_HANDS, lambda hand: one_of(simple(hand), optimal(hand)))
+OPTIMAL = table_of(CLOSE_HANDS, optimal)
 
 
 def twice_the_smallest(card_values):
@@ -108,7 +112,7 @@ def test_each_card_counts_as_the_strategy_says():
 
     def check_one_by_one(strategy, hands):
         for hand in hands:
-            check_all(with_strategy(strategy), table([hand], partial(total, strategy)))
+            check_all(with_strategy(strategy), table_of([hand], partial(total, strategy)))
 
     def check_at_once(strategy):
         check_all(with_strategy(strategy), TOTALS[strategy])

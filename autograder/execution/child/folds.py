@@ -6,7 +6,7 @@ import functools
 import itertools
 import operator
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,26 +47,44 @@ class Watch:
 _watch: Watch | None = None
 
 
+def _watched_reduce(step: Step, /, *arguments: Any, **keywords: Any) -> Any:
+    return _reduce(_watch.begin(step) if _watch else step, *arguments, **keywords)
+
+
+def _watched_accumulate(iterable: Any, func: Step | None = None, *, initial: Any = None) -> Any:
+    step = _watch.begin(func or operator.add) if _watch else func
+    return _accumulate(iterable, step, initial=initial)
+
+
+def _watched_sum(iterable: Any, /, start: Any = 0) -> Any:
+    if _watch and _watch.counts_sum:
+        return _reduce(_watch.begin(operator.add), iterable, start)
+    return _sum(iterable, start)
+
+
+# A `partial` passes a call on with no Python code in between, and can be pointed elsewhere.
+_Switch = type("function", (functools.partial,), {})
+_SWITCHES = [
+    (module, functools.update_wrapper(_Switch(plain), plain, updated=()), plain, watched)
+    for module, plain, watched in (
+        (functools, _reduce, _watched_reduce),
+        (itertools, _accumulate, _watched_accumulate),
+        (builtins, _sum, _watched_sum),
+    )
+]
+
+
 def install() -> None:
     """Put observable versions in place of the library's folds, before any student imports them."""
+    for module, switch, plain, _ in _SWITCHES:
+        setattr(module, plain.__name__, switch)
 
-    def reduce(*arguments: Any, **keywords: Any) -> Any:
-        if _watch and arguments:
-            arguments = (_watch.begin(arguments[0]), *arguments[1:])
-        return _reduce(*arguments, **keywords) if keywords else _reduce(*arguments)
 
-    def accumulate(iterable: Any, func: Step | None = None, *, initial: Any = None) -> Any:
-        step = _watch.begin(func or operator.add) if _watch else func
-        return _accumulate(iterable, step, initial=initial)
-
-    def sum(iterable: Any, /, start: Any = 0) -> Any:
-        if _watch and _watch.counts_sum:
-            return _reduce(_watch.begin(operator.add), iterable, start)
-        return _sum(iterable, start)
-
-    vars(functools)["reduce"] = reduce
-    vars(itertools)["accumulate"] = accumulate
-    vars(builtins)["sum"] = sum
+def _set_watch(watch: Watch | None) -> None:
+    global _watch
+    _watch = watch
+    for _, switch, plain, watched in _SWITCHES:
+        switch.__setstate__((watched if watch else plain, (), {}, vars(switch)))
 
 
 def own_step(function: Any, is_curried: bool, /, *arguments: Any, **keywords: Any) -> Any:
@@ -135,12 +153,11 @@ def adds_up_by_fold(first: Callable[[], Any], second: Callable[[], Any]) -> bool
 def _watched(
     call: Callable[[], Any], jammed: Sequence[int] = (), *, counts_sum: bool = False
 ) -> tuple[Any, list[Fold]]:
-    global _watch
-    _watch = watch = Watch(jammed, counts_sum)
+    _set_watch(watch := Watch(jammed, counts_sum))
     try:
         return call(), watch.folds
     finally:
-        _watch = None
+        _set_watch(None)
 
 
 def _heeds(step: Step, firsts: list[Any], seconds: list[Any]) -> bool:
@@ -153,7 +170,7 @@ def _heeds(step: Step, firsts: list[Any], seconds: list[Any]) -> bool:
 
 def _only_collects(fold: Fold, items: list[Any]) -> bool:
     last = fold.results[-1] if fold.results else None
-    return isinstance(last, Iterable) and all(item in list(last) for item in items)
+    return hasattr(type(last), "__iter__") and all(item in list(last) for item in items)
 
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> str:

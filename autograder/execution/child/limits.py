@@ -8,7 +8,6 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NoReturn
 
 from autograder.execution.child.timing.cpu_timer import CpuTimer
@@ -17,7 +16,8 @@ from autograder.execution.protocol.wire import Message
 
 KEPT_OUTPUT_BYTES = 20_000
 MAX_PROMPTS = 200
-_kill, _sleep = os.kill, time.sleep
+_KEPT_SECONDS = 0.02  # Timers this young are not set again, which takes longer than most calls.
+_kill, _sleep, _clock = os.kill, time.sleep, time.monotonic
 _ENDING_SIGNALS = {
     n for n in signal.Signals if n.name[3:] in ("KILL", "TERM", "INT", "HUP", "QUIT")
 }
@@ -44,19 +44,21 @@ class Limits:
     def __init__(self, stop: Callable[..., NoReturn]) -> None:
         self._stop, self._prompts = stop, 0
         self._seconds = 0.0
+        self.shared_until = 0.0  # On the clock: a call that begins later needs a new allowance.
         self._no_keyboard: object = None
         self.output, self.error_output = bytearray(), bytearray()
         self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         vars(os)["kill"] = self._kill
-        vars(signal)["raise_signal"] = partial(self._kill, os.getpid())
+        vars(signal)["raise_signal"] = lambda number: self._kill(os.getpid(), number)
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # From outside, it is no error of the code's.
         sys.breakpointhook = lambda *arguments, **keywords: None
         self._timer = CpuTimer(stop)
 
     def begin(self, request: Message) -> None:
-        self._seconds = request["seconds"] + SHARED_SECONDS
+        if request["seconds"] != self._seconds:
+            self._seconds, self.shared_until = request["seconds"], 0
         self._timer.loops = request.get("loops", self._timer.loops)
         self.restart()
 
@@ -66,7 +68,10 @@ class Limits:
         if not (_is_as_made(self._stdout) and _is_as_made(self._stderr)):
             self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         sys.stdout, sys.stderr = self._stdout, self._stderr
-        self._timer.restart(self._seconds)
+        now = _clock()
+        if now > self.shared_until - SHARED_SECONDS + _KEPT_SECONDS:
+            self._timer.restart(self._seconds + SHARED_SECONDS)
+            self.shared_until = now + SHARED_SECONDS
 
     def allow_waiting(self) -> None:
         """For a suite in this process, which may wait for a thread, or type into `sys.stdin`."""

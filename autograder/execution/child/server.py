@@ -2,7 +2,6 @@
 
 import os
 import random
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,6 @@ from typing import IO, Any, NoReturn
 
 from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
-from autograder.execution.child.calls.patching import student_modules
 from autograder.execution.child.checks import own_tests
 from autograder.execution.child.checks.broken_versions import Breaker
 from autograder.execution.child.checks.origins import Origins
@@ -114,8 +112,7 @@ class Server:
 
     def _do_forget(self, request: Message) -> Message:
         """Be as good as a new process, for code that is known to have changed no library."""
-        for module in student_modules():
-            sys.modules.pop(module.__name__, None)
+        self._loader.unload()
         given_modules.forget()
         self._calls = Calls(self._requests, self._replies, self._limits)
         random.seed()

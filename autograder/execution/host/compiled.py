@@ -66,7 +66,7 @@ class Compiled:
             },
             targets=self._targets,
             spellings=dict(exercise.spellings),
-            words=sorted(program.all_words),
+            words=program.all_words,
             stub_methods=[
                 (found.site.file.path, method.lineno)
                 for found in program.found.values()

@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NoReturn
 
 from autograder.execution.host.trouble import GraderTrouble
@@ -29,7 +30,7 @@ def limited_time(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    signal.signal(signal.SIGVTALRM, _give_up)
+    _listen()
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
     signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
     try:
@@ -39,6 +40,12 @@ def limited_time(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
         left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
         if left < seconds:  # It may have been interrupted in the middle of a message.
             tidy_up()
+
+
+@cache
+def _listen() -> None:
+    if sys.platform != "win32":
+        signal.signal(signal.SIGVTALRM, _give_up)
 
 
 def _give_up(*_: object) -> NoReturn:

@@ -41,7 +41,7 @@ class Plan(TypedDict):
     found_in: dict[str, int]  # Target to the index of the module that defines it.
     targets: dict[str, str]  # Each way in which the student spells a target, to that target.
     spellings: dict[str, tuple[str, ...]]
-    words: list[str]
+    words: set[str]
     stub_methods: list[tuple[str, int]]  # File and line.
     runs_together: bool
     # These two only where a suite may run a script or read the source.

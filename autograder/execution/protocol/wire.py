@@ -7,6 +7,7 @@ Replies come from student code, so they are JSON of a capped size, and never pic
 import json
 import marshal
 import struct
+from _json import encode_basestring_ascii, make_encoder
 from typing import IO, Any
 
 Message = dict[str, Any]
@@ -45,12 +46,15 @@ def read_request(stream: IO[bytes]) -> Message:
 
 
 # Bound now, so that a student who patches `json` spoils no reply.
-_to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+# `JSONEncoder.encode` would build this anew for each message.
+_to_json = make_encoder(
+    None, json.JSONEncoder().default, encode_basestring_ascii, None, ":", ",", False, False, True
+)
 _from_json = json.JSONDecoder().raw_decode
 
 
 def write_reply(stream: IO[bytes], reply: Message) -> None:
-    payload = _to_json(reply).encode()
+    payload = "".join(_to_json(reply, 0)).encode()
     if len(payload) > MAX_REPLY_BYTES:
         payload = b'{"stopped":"size"}'
     write_frame(stream, payload)

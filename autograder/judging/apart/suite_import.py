@@ -31,6 +31,7 @@ class SuiteImport:
         sys.dont_write_bytecode = True
         sys.path += map(str, folders)
         self._libraries = set(sys.modules)
+        self._searched: object = None
         sources = b"".join(file.read_bytes() for folder in folders for file in folder.glob("*.py"))
         self._uses_mock = b"mock" in sources
         self._opens_tables = b".calls" in sources or b".expected" in sources
@@ -101,12 +102,14 @@ class SuiteImport:
         return str(file).startswith(self._folders)
 
     def _own_modules(self) -> dict[str, ModuleType]:
-        new = {name: sys.modules[name] for name in sys.modules.keys() - self._libraries}
-        own = {
-            n: m for n, m in new.items() if self._is_own(getattr(m, "__dict__", {}).get("__file__"))
-        }
-        self._libraries |= new.keys() - own.keys()
-        return own
+        """An import adds to the end of `sys.modules`, so most times there is no need to search."""
+        if self._searched != (mark := (len(sys.modules), next(reversed(sys.modules.items())))):
+            new = {name: sys.modules[name] for name in sys.modules.keys() - self._libraries}
+            files = {n: getattr(m, "__dict__", {}).get("__file__") for n, m in new.items()}
+            self._own = {name: new[name] for name in new if self._is_own(files[name])}
+            self._libraries |= new.keys() - self._own.keys()
+            self._searched = mark
+        return self._own
 
 
 def _run(path: Path) -> ModuleType:

@@ -18,7 +18,6 @@ from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan
-from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message, read_request, write_reply
 
 _clock = time.monotonic
@@ -98,28 +97,30 @@ class Calls:
         originals = marshal.loads(request["calls"])
         is_literal, has_objects = request["is_literal"], request["has_objects"]
         calls = marshal.loads(request["calls"]) if is_literal else map(codec.decode, originals)
-        restarted = _clock()
-        for index, arguments in enumerate(calls):
-            self.index = index
-            if _clock() - restarted > SHARED_SECONDS:  # The limit is for each call, not the batch.
-                write_reply(self._replies, {"at": index})
+        output = limits.output
+        for self.index, arguments in enumerate(calls):
+            if _clock() > limits.shared_until:  # The limit is for each call, not the batch.
+                write_reply(self._replies, {"at": self.index})
                 limits.restart()
-                restarted = _clock()
             try:
                 result = function(*arguments)
             except SystemExit:
-                if not limits.output:
+                if not output:
                     raise
                 result = None  # A program may end with `sys.exit()`.
-            is_small = type(result) is int and result.bit_length() < 64
-            results.append(encoded := result if is_small else codec.encode(result))
-            if not is_small and type(encoded) in (list, dict):
-                reply["same"].update((index, i) for i, a in enumerate(arguments) if a is result)
-            before = originals[index]
-            is_kept = not arguments or (is_literal and arguments == before)
-            if not is_kept and (now := codec.changed(arguments, before, has_objects=has_objects)):
+            index = len(results)
+            if type(result) is int and result.bit_length() < 64:
+                results.append(result)
+            else:
+                results.append(encoded := codec.encode(result))
+                if type(encoded) in (list, dict):
+                    reply["same"].update((index, i) for i, a in enumerate(arguments) if a is result)
+            is_kept = is_literal and arguments == originals[index] or not arguments
+            if not is_kept and (
+                now := codec.changed(arguments, originals[index], has_objects=has_objects)
+            ):
                 reply["changed"][index] = now
-            if limits.output:
+            if output:
                 kept = None if len(reply["printed"]) < 200 else 200
                 reply["printed"][index] = limits.take_output()[:kept]
 

@@ -25,7 +25,7 @@ def run_ahead(files: Iterable[SourceFile]) -> None:
         name = file.path.removesuffix(".py")
         with suppress(Exception):  # It will fail again for the student, and be reported there.
             if name not in sys.modules and _only_defines(tree := ast.parse(file.text)):
-                sys.modules[name] = module = new_module(name, builtins.__import__)
+                sys.modules[name] = module = new_module(name, builtins.__import__, {})
                 try:
                     code = compile(tree, f"<given>/{file.path}", "exec", dont_inherit=True)
                     exec(code, vars(module))
@@ -55,6 +55,6 @@ def given_module(
         if name in _ready and not plan["runs_together"]:
             _loaded[name] = sys.modules[name] = _ready.pop(name)
         else:
-            _loaded[name] = sys.modules[name] = new_module(name, import_module)
+            _loaded[name] = sys.modules[name] = new_module(name, import_module, {})
             exec(plan["given"][name], vars(_loaded[name]))
     return _loaded.get(name)

@@ -70,12 +70,17 @@ class LiveBuiltins(dict[str, Any]):
         return vars(builtins)[name] if is_live else super().__getitem__(name)
 
 
-def new_module(name: str, import_module: Callable[..., Any]) -> ModuleType:
+def new_module(
+    name: str, import_module: Callable[..., Any], built_ins: dict[str, Any]
+) -> ModuleType:
+    """`built_ins` is filled with a copy, which the modules of one `import_module` can share."""
     module = ModuleType(name)
     if builtins.__import__ is _import_as_its_module_does:
         vars(module).update(__builtins__=vars(builtins), __importer__=import_module)
-    else:
-        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_module}
+        return module
+    if len(built_ins) != len(vars(builtins)):  # A library may have added one.
+        built_ins.update(vars(builtins), __import__=import_module)
+    vars(module)["__builtins__"] = built_ins
     return module
 
 

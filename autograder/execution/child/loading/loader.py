@@ -53,7 +53,7 @@ class Loader:
         self.redirects = Redirects(self._is_students)
         self._modules: dict[int | str, ModuleType] = {}
         self._homes = {loose(home): home for home in plan["homes"].values()}
-        self._may_patch_builtins = "builtins" in plan["words"] and not plan["runs_together"]
+        self._built_ins = LiveBuiltins() if "builtins" in plan["words"] else {}
         self._folder = os.getcwd()
         self._by_name: dict[str, list[int]] = {}
         for index, source in enumerate(plan["modules"]):
@@ -120,17 +120,18 @@ class Loader:
         return self._modules[home]
 
     def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
-        module = new_module(f"student_{name}" if self._is_reserved(name) else name, self._import)
-        if module.__name__.startswith("__") or name in self._plan["given"]:
-            module.__name__ = f"student_{name}"
-        if self._may_patch_builtins:
-            vars(module)["__builtins__"] = LiveBuiltins(vars(module)["__builtins__"])
-        sys.modules[module.__name__] = module
-        vars(module).update(
-            {STEP_HOOK: own_step, "__getattr__": partial(self._member, name)},
-            **{word: self._provided[t] for word, t in open_names.items() if t in self._provided},
-        )
+        is_taken = name.startswith("__") or name in self._plan["given"] or self._is_reserved(name)
+        module = new_module(f"student_{name}" if is_taken else name, self._import, self._built_ins)
+        sys.modules[module.__name__], names = module, vars(module)
+        names[STEP_HOOK], names["__getattr__"] = own_step, partial(self._member, name)
+        for word, target in open_names.items():
+            if target in self._provided:
+                names[word] = self._provided[target]
         return module
+
+    def unload(self) -> None:
+        for module in self._modules.values():
+            sys.modules.pop(module.__name__, None)
 
     def _member(self, module: str, name: str) -> Any:
         target = self._plan["targets"].get(name, "")
@@ -172,12 +173,15 @@ class Loader:
 
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> None:
         bindings = statement["bindings"]
-        if not bindings:
-            self._execute(statement, namespace)
+        supplied = bindings and [
+            b for b in bindings if b["is_superseded"] or b["target"] in self._provided
+        ]
+        if not supplied:
+            if self._execute(statement, namespace):
+                for binding in bindings:
+                    self._take(binding, namespace)
             return
-        supplied = [b for b in bindings if b["is_superseded"] or b["target"] in self._provided]
-        needs_running = not supplied or len(supplied) < len(statement["names"])
-        is_run = needs_running or any(map(self._wants_own, supplied))
+        is_run = len(supplied) < len(statement["names"]) or any(map(self._wants_own, supplied))
         if is_run and self._execute(statement, namespace):
             for binding in bindings:
                 if binding not in supplied:

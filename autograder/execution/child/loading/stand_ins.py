@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
@@ -18,12 +18,15 @@ _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"
 _OPERATORS = {f"__{name}__" for name in _READING.split()}
 
 
-def build(targets: Iterable[str], code: Mapping[str, CodeType], plan: Plan) -> dict[str, Any]:
+def build(targets: Collection[str], code: Mapping[str, CodeType], plan: Plan) -> dict[str, Any]:
+    if not targets:
+        return {}
     modules: dict[str, ModuleType] = {}
+    built_ins: dict[str, Any] = {}
 
     def find(name: str) -> ModuleType | None:
         if name in code and name not in modules:
-            modules[name] = module = new_module(f"stand_in_{name}", import_module)
+            modules[name] = module = new_module(f"stand_in_{name}", import_module, built_ins)
             sys.modules[module.__name__] = module  # A dataclass looks its module up.
             exec(code[name], vars(module))
         return modules.get(name) or given_module(name, plan, import_module)
@@ -33,23 +36,22 @@ def build(targets: Iterable[str], code: Mapping[str, CodeType], plan: Plan) -> d
     for target, value in stand_ins.items():
         if isinstance(value, type):
             _add_spellings(value, plan)
-        elif isinstance(value, FunctionType) and (own := _own_code(target, plan)):
-            stand_ins[target] = _with_parameters(value, _parameters(own))
+        elif target in plan["found_in"] and type(value) is FunctionType:
+            stand_ins[target] = _with_parameters(value, _own_parameters(target, plan))
     return stand_ins
 
 
-def _own_code(target: str, plan: Plan) -> CodeType | None:
-    """The code of the student's own `def` of a target."""
-    codes = (
-        code
-        for module in plan["modules"]
-        for statement in module["statements"]
+def _own_parameters(target: str, plan: Plan) -> tuple[str, ...]:
+    """Those of the student's own `def` of a target."""
+    found = (
+        _parameters(code)
+        for statement in plan["modules"][plan["found_in"][target]]["statements"]
         for binding in statement["bindings"]
         if binding["target"] == target and binding["is_chosen"] and statement["code"]
         for code in statement["code"].co_consts
         if isinstance(code, CodeType) and code.co_name == binding["spelling"]
     )
-    return [None, *codes][-1]
+    return [(), *found][-1]
 
 
 def _parameters(code: CodeType) -> tuple[str, ...]:
