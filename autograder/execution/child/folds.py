@@ -64,26 +64,26 @@ def _watched_sum(iterable: Any, /, start: Any = 0) -> Any:
 
 # A `partial` passes a call on with no Python code in between, and can be pointed elsewhere.
 _Switch = type("function", (functools.partial,), {})
-_SWITCHES = [
-    (module, functools.update_wrapper(_Switch(plain), plain, updated=()), plain, watched)
-    for module, plain, watched in (
-        (functools, _reduce, _watched_reduce),
-        (itertools, _accumulate, _watched_accumulate),
-        (builtins, _sum, _watched_sum),
-    )
+_FOLDS: list[tuple[object, Any, Any]] = [
+    (functools, _reduce, _watched_reduce),
+    (itertools, _accumulate, _watched_accumulate),
+    (builtins, _sum, _watched_sum),
+]
+_SWITCHES: list[Any] = [
+    functools.update_wrapper(_Switch(plain), plain, updated=()) for _, plain, _ in _FOLDS
 ]
 
 
 def install() -> None:
     """Put observable versions in place of the library's folds, before any student imports them."""
-    for module, switch, plain, _ in _SWITCHES:
+    for switch, (module, plain, _) in zip(_SWITCHES, _FOLDS, strict=True):
         setattr(module, plain.__name__, switch)
 
 
 def _set_watch(watch: Watch | None) -> None:
     global _watch
     _watch = watch
-    for _, switch, plain, watched in _SWITCHES:
+    for switch, (_, plain, watched) in zip(_SWITCHES, _FOLDS, strict=True):
         switch.__setstate__((watched if watch else plain, (), {}, vars(switch)))
 
 
@@ -169,7 +169,7 @@ def _heeds(step: Step, firsts: list[Any], seconds: list[Any]) -> bool:
 
 
 def _only_collects(fold: Fold, items: list[Any]) -> bool:
-    last = fold.results[-1] if fold.results else None
+    last: Any = fold.results[-1] if fold.results else None
     return hasattr(type(last), "__iter__") and all(item in list(last) for item in items)
 
 

@@ -129,7 +129,11 @@ class Launcher:
         kill = partial(kill_group, child.pid)
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         private = [str(path) for path in self._private]
-        settings = {"scratch": str(self.scratch), "private": private, "runs_tests": self._runs_tests}
+        settings = {
+            "scratch": str(self.scratch),
+            "private": private,
+            "runs_tests": self._runs_tests,
+        }
         off = process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"]
         self.off = tuple(dict.fromkeys([*(self.off or ()), *off]))
         return process

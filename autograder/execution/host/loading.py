@@ -20,7 +20,11 @@ from autograder.exercise.model import loose
 from autograder.source.bindings import Definition
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
-from autograder.source.shared_state import STATELESS_LIBRARIES, imported_modules, may_change_shared_state
+from autograder.source.shared_state import (
+    STATELESS_LIBRARIES,
+    imported_modules,
+    may_change_shared_state,
+)
 
 # Once this many statements have each used up their time, others that may hang are not tried.
 MAX_HUNG = 8

@@ -104,9 +104,8 @@ def _overridden(kind: type) -> str:
 
 class Callable(Proxy):
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        for each in (*arguments, *keywords.values()):
-            if method := _overridden(type(each)):
-                suite_patches().on_unreachable(method)
+        for method in filter(None, map(_overridden, map(type, (*arguments, *keywords.values())))):
+            suite_patches().on_unreachable(method)
         return active_code().call(self, arguments, keywords)
 
     def __instancecheck__(self, value: object) -> bool:
