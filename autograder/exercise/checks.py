@@ -1,12 +1,11 @@
 """The kinds of `check` that a rubric may name. One with no traits needs no entry here."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import iter_modules
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class CheckKind:
+class CheckKind(NamedTuple):
     keys: tuple[str, ...] = ()  # What a criterion of this kind may set, beyond the common keys.
     has_suite: bool = False  # Its suite judges it, and other criteria may build on it.
     judges_own_tests: bool = False  # Provisional in the self-check, which has no reference.

@@ -4,8 +4,8 @@ import ast
 import re
 import sys
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from autograder.execution.host.trouble import GraderTrouble
 from autograder.exercise.model import Criterion
@@ -29,8 +29,7 @@ _NEWER_WORDS = [
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Lack:
+class Lack(NamedTuple):
     trouble: GraderTrouble
     words: frozenset[str]  # An error that it causes names one of these.
     is_at_load: bool = False  # A statement was skipped, so anything may follow.

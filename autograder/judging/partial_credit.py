@@ -1,7 +1,8 @@
 """Count the tests that a criterion passes, for points in proportion."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from autograder.base.records import CriterionResult, Outcome
 from autograder.execution.host.failures import Stopped
@@ -12,8 +13,7 @@ from autograder.judging.failure_record import Failure
 MOST_TIME_OUTS = 20  # One that is stopped early costs no time, and is not counted.
 
 
-@dataclass(frozen=True, slots=True)
-class TestCount:
+class TestCount(NamedTuple):
     passed: int
     total: int  # Skipped tests are left out.
 

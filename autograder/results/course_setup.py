@@ -1,9 +1,9 @@
 """What the course adds to verdicts: who is who, the policy, and the files for the course site."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from autograder.base.records import Grade, Person, Results, Submission
 from autograder.base.result_text import printable
@@ -17,8 +17,7 @@ WorkT = TypeVar("WorkT", Submission, Grade)
 Files = tuple[tuple[str, bytes], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Course:
+class Course(NamedTuple):
     people: Mapping[str, Sequence[Person]]  # By submission id.
     book: "Gradebook | None" = None
     policy: "Policy | None" = None
@@ -62,7 +61,7 @@ class Course:
             roster = Directory(course.book.people if course.book else (), keys_are_typed=True)
             students = Students(map(course.identified, submissions))
             rules = read_policy(policy, students, lambda name: roster.called(name, may_be_id=True))
-            course = replace(course, policy=rules)
+            course = course._replace(policy=rules)
         return course
 
     def identified(self, work: WorkT) -> WorkT:

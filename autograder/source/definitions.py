@@ -4,10 +4,10 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, Target, is_test_file, loose
@@ -28,8 +28,7 @@ class State(IntEnum):
     STUB = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     """A top-level statement that binds a target's name."""
 
     target: str
@@ -45,8 +44,7 @@ class Site:
         return statement.line if isinstance(statement, Broken) else statement.lineno
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(NamedTuple):
     site: Site
     copies: tuple[Site, ...]  # All that stand for the target, `site` too: stubs, aliases, copies.
     rivals: tuple[Site, ...]  # Other definitions with as good a claim.

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder.source.bindings import Definition
 from autograder.source.scopes import Comprehension, Function, Scope, parameters
@@ -33,8 +33,7 @@ SPECIAL_METHODS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     node: ast.AST
     scope: Scope
     is_called: bool = False

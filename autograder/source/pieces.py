@@ -7,8 +7,8 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import NamedFunction
@@ -26,8 +26,7 @@ _ASSIGNMENT = re.compile(r"\s*(\w[\w, ]*)(?::[^=]*)?=(?!=)")
 _INDENTED_RESULT = re.compile(r"^[ \t]+(?:return|yield)\b", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Broken:
+class Broken(NamedTuple):
     """A top-level statement that does not parse."""
 
     line: int  # Of the error, in the file's text.
@@ -38,8 +37,7 @@ class Broken:
     rewritten: tuple[ast.stmt, ...] = ()  # Then the same in this Python's syntax, only to be read.
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     """What parses of a file, with the line numbers of its text, and what does not."""
 
     file: SourceFile
@@ -143,10 +141,10 @@ def _add_broken(
     broken = Broken(line + at, message, _intended_names(lines), line)
     last = pieces[-1] if pieces else None
     if isinstance(last, NamedFunction) and _interrupts(text, last):
-        pieces[-1] = replace(broken, names=(last.name,), first_line=first_line_of(last))
+        pieces[-1] = broken._replace(names=(last.name,), first_line=first_line_of(last))
     elif before := _complete_before(lines, at, line, error):
         pieces.extend(before)
-        pieces.append(replace(broken, names=_intended_names(lines[at:]), first_line=line + at))
+        pieces.append(broken._replace(names=_intended_names(lines[at:]), first_line=line + at))
     elif broken.names or not isinstance(last, Broken) or not _is_rest_of_body(text):
         pieces.append(broken)
 

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from autograder.base.records import Finding, SourceFile, Submission
@@ -27,7 +26,7 @@ class Program:
             each.file.path: handout.own_tests(each.statements) for each in self.as_written
         }
         self.files = tuple(
-            replace(parsed, statements=tuple(self._runnable(parsed))) for parsed in self.as_written
+            parsed._replace(statements=tuple(self._runnable(parsed))) for parsed in self.as_written
         )
         self.found: dict[str, Found] = find(self.files, self.exercise, choice)
         self.words = {parsed.file.path: _words(parsed.file.text) for parsed in self.files}

@@ -3,9 +3,9 @@
 import ast
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from io import TextIOBase
 from random import Random
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import loose
@@ -23,8 +23,7 @@ _COMMON_TYPES = (str, list, dict, set, deque, Random, TextIOBase)
 _COMMON_METHODS = {name for kind in _COMMON_TYPES for name in dir(kind)}
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     """A node that is evaluated as part of `unit`: a definition, or a statement outside any."""
 
     step: Step

@@ -3,8 +3,8 @@
 import ast
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from autograder.base.name_folding import squashed
 from autograder.base.phrases import listing
@@ -17,8 +17,7 @@ from autograder.source.pieces import Parsed, parse
 _OF_A_RUN = {"input", "stdin", "argv", "print", "exit", "quit", "parse_args"}
 
 
-@dataclass(frozen=True, slots=True)
-class Script:
+class Script(NamedTuple):
     """With a `question`, a `file` is a guess, which may earn a star but never lose one."""
 
     file: SourceFile | None = None

@@ -4,9 +4,9 @@ import ast
 import builtins
 import sys
 import warnings
-from dataclasses import dataclass
 from functools import cache
 from types import CodeType
+from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.visible_steps import with_visible_steps
@@ -21,8 +21,7 @@ from autograder.source.program import Program
 from autograder.source.scripts import importable, loaded_part
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     """What the trusted side remembers of a statement."""
 
     file: SourceFile

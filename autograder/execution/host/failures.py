@@ -3,7 +3,7 @@
 import builtins
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
@@ -11,14 +11,12 @@ from autograder.execution.host.trouble import incidents
 from autograder.source.pieces import Broken
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     file: SourceFile
     line: int
 
 
-@dataclass(frozen=True, slots=True)
-class Error:
+class Error(NamedTuple):
     """An exception in the student's process. `place` is the innermost line of their own."""
 
     name: str

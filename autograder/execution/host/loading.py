@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
@@ -43,8 +43,7 @@ class Setting:
     maker: str = ""  # The function whose results are remembered.
 
 
-@dataclass(frozen=True, slots=True)
-class Loaded:
+class Loaded(NamedTuple):
     setting: Setting
     session: ProcessSession
     defined: frozenset[str]

@@ -4,12 +4,12 @@ import os
 import signal
 import sys
 import threading
-from dataclasses import dataclass
 
 # Bound now, as a suite may patch these while the watchdog's thread runs.
 from os import getpid, getppid, listdir
 from pathlib import Path
 from time import sleep
+from typing import NamedTuple
 
 from autograder.execution import sandbox
 from autograder.execution.host.process import Allowance, Process
@@ -24,8 +24,7 @@ TICK_SECONDS = 0.1
 _STARVED = 300
 
 
-@dataclass(frozen=True, slots=True)
-class Activity:
+class Activity(NamedTuple):
     cpu_seconds: float
     # Of its threads, if known: S waits, T is paused, R runs or waits for a core.
     states: frozenset[str]

@@ -2,16 +2,14 @@
 
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 MUTABLE = (list, deque, set, dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Container:
+class Container(NamedTuple):
     name: str
     parts: Callable[[Any], list[Any]]
     make: Callable[..., Any]  # From its parts or, if it can be filled, from nothing.

@@ -4,18 +4,16 @@ No library is imported before one of its values arrives.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 # Their values cross as such only in an exercise that names them. Elsewhere a number is a float.
 OPTIONAL_LIBRARIES = frozenset({"decimal", "fractions", "numpy", "pandas"})
 
 
-@dataclass(frozen=True, slots=True)
-class LibraryValue:
+class LibraryValue(NamedTuple):
     library: str
     type_name: str
     parts: Callable[[Any], Any]

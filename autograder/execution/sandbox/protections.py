@@ -1,7 +1,7 @@
 """What a sandbox is, and the names of the protections that a system may lack."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MEMORY_BYTES = 512 * 2**20  # On top of what the process starts with.
 
@@ -22,8 +22,7 @@ WRITING_AS_NOBODY = "the ban on writing where the user 'nobody' may write"
 METADATA = "the ban on changing the permissions and dates of other files"
 
 
-@dataclass(frozen=True, slots=True)
-class Sandbox:
+class Sandbox(NamedTuple):
     """Confinement that is ready to apply. `off` names what this system cannot give."""
 
     off: tuple[str, ...]

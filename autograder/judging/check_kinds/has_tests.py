@@ -3,9 +3,8 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.base.records import CriterionResult, Finding, Outcome
 from autograder.execution.host.failures import Error, Place, Stopped
@@ -26,8 +25,7 @@ MAX_ROUNDS = 60
 Break = tuple[str, str]  # A function, and the way in which it is broken.
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(NamedTuple):
     passed: bool
     objected: bool  # It failed at an assertion, and not by accident.
     breaks: tuple[Break, ...]  # The ways to break the functions that it called itself.

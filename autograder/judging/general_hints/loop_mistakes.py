@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
@@ -75,7 +74,7 @@ def _ends_at_once(loop: Loop) -> Iterator[Hint]:
     sizes = (loop.start.value_of(part) for part in loop.start.parts)
     has_more = any(value and abs(value.size or 0) > 1 for value in sizes)
     if len(loop.rounds) == 1 and has_left and has_more and words in ({"return"}, {"break"}):
-        final = replace(last.place, line=max(node.lineno for node in exits))
+        final = last.place._replace(line=max(node.lineno for node in exits))
         yield hint("return_in_loop.break" if "break" in words else "return_in_loop", final)
 
 

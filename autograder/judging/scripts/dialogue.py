@@ -4,6 +4,7 @@ import os
 import unicodedata
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from autograder.base.records import DialogueLine
 from autograder.execution.protocol.script_runs import END, ERROR, OUT, TYPED, text_of
@@ -15,8 +16,7 @@ _SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
 _MEANINGS = {"·": "a space", "→": "a tab", "↵": "the end of a line"}
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(NamedTuple):
     """From `offset` on, the output should have gone on with `wanted`."""
 
     offset: int

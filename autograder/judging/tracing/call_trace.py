@@ -64,8 +64,7 @@ class Step:
         return self.before.get(variable(expression))
 
 
-@dataclass(frozen=True, slots=True)
-class Loop:
+class Loop(NamedTuple):
     """One run of a loop. Each round starts with the loop's own line."""
 
     node: ast.For | ast.While

@@ -1,9 +1,8 @@
 """Make a failing call again, on freshly loaded code and under the tracer."""
 
 import copy
-from dataclasses import dataclass
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import shorten
@@ -18,8 +17,7 @@ from autograder.judging.tracing.trace_reader import read_trace
 MOST_EARLIER_CALLS = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Replay:
+class Replay(NamedTuple):
     trace: Trace
     fails_alike: bool  # It went wrong in the same way. If not, it relied on earlier calls.
 

@@ -6,7 +6,7 @@ handout's code, and `wording` says what was found.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from autograder.base.records import Finding, SourceFile
 from autograder.rules.reassignment.flow_graph import Kind
@@ -20,8 +20,7 @@ from autograder.source.pieces import Parsed
 __all__ = ["Report", "check"]
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+class Report(NamedTuple):
     """`findings` break the rule. `notes` are calls such as `.append`, and cost nothing."""
 
     findings: tuple[Finding, ...]

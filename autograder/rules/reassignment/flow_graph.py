@@ -6,6 +6,7 @@ import ast
 import sys
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Kind(Enum):
@@ -32,8 +33,7 @@ class Kind(Enum):
     METHOD = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
+class Fault(NamedTuple):
     """What happens to `name` at `line`. `other_line` is the earlier binding, or the read."""
 
     kind: Kind
@@ -91,8 +91,7 @@ class Binding:
     imported: str = ""  # The dotted name of what an import binds.
 
 
-@dataclass(frozen=True, slots=True)
-class Capture:
+class Capture(NamedTuple):
     """The outer names that a nested function or class reads, each with a line that does."""
 
     reads: dict[str, int]
@@ -126,8 +125,7 @@ class Scope:
         return []
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     """Code that may change something in place, to be judged once all names are known."""
 
     node: ast.AST
