@@ -70,6 +70,7 @@ TOTALS = {each: table_of(FEW_HANDS, partial(total, each)) for each in (max, min,
 BUST = table([*range(2, 41), 100, 132], lambda value: value > 21)
 BEST = table_of(CLOSE_HANDS, lambda hand: one_of(simple(hand), optimal(hand)))
 OPTIMAL = table_of(CLOSE_HANDS, optimal)
+TWO_ACES = table_of([(ACE, ACE)], optimal)  # The smallest hand on which `simple` is not optimal.
 
 
 def twice_the_smallest(card_values):
@@ -153,7 +154,7 @@ def test_the_best_value_is_optimistic_unless_that_is_bust():
 
 @pytest.mark.criterion("bonus")
 def test_one_of_the_two_functions_finds_the_optimal_value():
-    if works(lambda: check_all(determine_best_hand_value, OPTIMAL)):
+    if all(works(partial(check_all, determine_best_hand_value, t)) for t in (TWO_ACES, OPTIMAL)):
         return
     is_tried_in_place = not is_started(determine_optimal_hand_value) and works(
         lambda: determine_best_hand_value([ACE, ACE, 9]) == 21

@@ -19,6 +19,7 @@ from autograder.execution.child.loading import given_modules, stand_ins
 from autograder.execution.child.loading.data_files import write_data_files
 from autograder.execution.child.loading.imports import share_builtins
 from autograder.execution.child.loading.loader import Adopt, Loader
+from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
@@ -96,7 +97,7 @@ class Server:
         self._breaker = Breaker(request["judged"], plan)
         adopt: Adopt = self._breaker.adopt if purpose == "tests" else self._origins.adopt
         self._loader = loader = Loader(
-            plan, provided, adopt, request["skip"], self._announce, request["shaped"]
+            self._index, provided, adopt, request["skip"], self._announce, request["shaped"]
         )
         for index, module in enumerate(plan["modules"]):
             if module["is_needed"]:
@@ -115,11 +116,12 @@ class Server:
         self._loader.unload()
         given_modules.forget()
         self._calls = Calls(self._requests, self._replies, self._limits)
+        self._receive(self._plan)
         random.seed()
         return {}
 
     def _receive(self, plan: Plan) -> None:
-        self._plan = plan
+        self._plan, self._index = plan, ModuleIndex(plan)
         if plan["runs_together"]:
             share_builtins()
             self._limits.allow_waiting()

@@ -46,13 +46,16 @@ class Launcher:
             self._start_fork_server(inherited, exercise.given)
         self.watchdog = Watchdog(scratch)
 
-    def launch(self, used: Process | None = None) -> Process:
-        """A `used` one, which has forgotten its code, serves in place of a new one."""
+    def empty_scratch(self) -> None:
         try:
             for leftover in list(os.scandir(self.scratch)):
                 remove_tree(leftover.path)
-            if used:
-                return used
+        except OSError as error:
+            raise trouble.trouble_from("a folder could not be emptied", error) from error
+
+    def launch(self) -> Process:
+        self.empty_scratch()
+        try:
             process = self._fork() if self._fork_server else self._spawn()
             self.watchdog.watched = process
             process.allow(START_SECONDS / WAITING)

@@ -55,6 +55,7 @@ class Loading:
         self._program, self.launcher, self._reference = program, launcher, reference
         self._stoppers: list[tuple[int, frozenset[str], Stopped]] = []
         self.loaded: Loaded | None = None
+        self._plan_sent: object = None  # To the present process.
         self.first_troubles: dict[int, Error | Stopped] | None = None
         # These matter only if a star is lost, since they may be the reason.
         self.possible_trouble: GraderTrouble | None = None
@@ -63,6 +64,10 @@ class Loading:
     @cached_property
     def compiled(self) -> Compiled:
         return Compiled(self._program)
+
+    @cached_property
+    def _with_visible_steps(self) -> Compiled:
+        return Compiled(self._program, visible_steps=True)
 
     @cached_property
     def _loops(self) -> dict[str, list[Loop]]:
@@ -88,6 +93,7 @@ class Loading:
         if seen != setting.stand_ins:
             # A process that has seen a part of the reference never runs without that stand-in.
             if self.loaded and seen is not None and seen < setting.stand_ins and self._is_harmless:
+                self.launcher.empty_scratch()
                 used = self.loaded.session.release()
             self.close()
         while len(self._stoppers) < MAX_STOPPED:
@@ -178,12 +184,11 @@ class Loading:
             "judged": [name for each in self._program.exercise.criteria for name in each.judges],
             "skip": [*skipped, *self._given_up()],
         }
-        if old is None:
-            request["loops"] = self._loops
-        if setting.purpose == "steps":
-            request["plan"] = Compiled(self._program, visible_steps=True).plan
-        elif old is None or old.setting.purpose == "steps":
-            request["plan"] = self.compiled.plan
+        if not (old or used):
+            request["loops"], self._plan_sent = self._loops, None
+        compiled = self._with_visible_steps if setting.purpose == "steps" else self.compiled
+        if self._plan_sent is not compiled.plan:
+            request["plan"] = self._plan_sent = compiled.plan
         reply = session.ask(request, self._program.exercise.most_seconds)
         with session.distrusting():
             if number := reply.get("raised", {}).get("errno"):  # The student's are in "errors".
@@ -194,7 +199,7 @@ class Loading:
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, used: Process | None) -> ProcessSession:
-        process = self.launcher.launch(used)
+        process = used or self.launcher.launch()
         return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
 
 

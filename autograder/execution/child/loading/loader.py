@@ -15,12 +15,12 @@ from autograder.execution.child.loading.imports import (
     is_installed,
     new_module,
 )
+from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.loading.notebook_names import notebook_names
-from autograder.execution.child.loading.packages import Packages
 from autograder.execution.child.loading.redirects import Redirects
 from autograder.execution.child.loading.result_shapes import with_own_shape
 from autograder.execution.child.loading.stand_ins import lend_helpers
-from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
+from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Statement
 from autograder.exercise.model import loose
 
 Adopt = Callable[[str, Any], Any]
@@ -37,33 +37,29 @@ class Loader:
 
     def __init__(
         self,
-        plan: Plan,
+        index: ModuleIndex,
         provided: Mapping[str, Any],
         adopt: Adopt,
         skipped: Collection[int],
         announce: Callable[[int], None],
         shaped: Collection[str] = (),
     ) -> None:
-        self._plan, self._adopt, self._skipped, self._announce = plan, adopt, skipped, announce
+        self._index, self._plan = index, index.plan
+        self._adopt, self._skipped, self._announce = adopt, skipped, announce
         # The student's own functions behind the shaped stand-ins, once they are defined.
         self._own: dict[str, Any] = {t: None for t in shaped if not isinstance(provided[t], type)}
         reshaped = {t: with_own_shape(provided[t], partial(self._own.get, t)) for t in self._own}
         self._provided = {t: adopt(t, value) for t, value in {**provided, **reshaped}.items()}
-        self._packages = Packages(plan)
         self.redirects = Redirects(self._is_students)
         self._modules: dict[int | str, ModuleType] = {}
-        self._homes = {loose(home): home for home in plan["homes"].values()}
-        self._built_ins = LiveBuiltins() if "builtins" in plan["words"] else {}
+        self._built_ins = LiveBuiltins() if "builtins" in self._plan["words"] else {}
         self._folder = os.getcwd()
-        self._by_name: dict[str, list[int]] = {}
-        for index, source in enumerate(plan["modules"]):
-            self._by_name.setdefault(loose(source["name"]), []).append(index)
         self._import = importer(self.find, self._is_reserved, self._find_package)
         self.values = dict(self._provided)
         self.errors: dict[int, BaseException] = {}
 
     def module(self, index: int) -> ModuleType:
-        for package in self._packages.around(index):
+        for package in self._index.packages_around(index):
             self.module(package)
         if index not in self._modules:
             source = self._plan["modules"][index]
@@ -83,29 +79,30 @@ class Loader:
         return self.values[target](*arguments)
 
     def _is_reserved(self, name: str) -> bool:
-        return is_installed(name) and loose(name) not in self._homes
+        return is_installed(name) and loose(name) not in self._index.homes
 
     def _is_students(self, name: str) -> bool:
         return any(module.__name__ == name for module in self._modules.values())
 
     def _find_package(self, name: str, level: int, importing: Any) -> ModuleType | None:
-        if not self._packages.inits:
+        if not self._index.inits:
             return None
         loaded = (index for index, module in self._modules.items() if vars(module) is importing)
-        folder = self._packages.folders[at] if isinstance(at := next(loaded, None), int) else ()
-        index = self._packages.named(name.split(".") if name else [], level, folder)
+        folder = self._index.folders[at] if isinstance(at := next(loaded, None), int) else ()
+        index = self._index.package_named(name.split(".") if name else [], level, folder)
         return None if index is None else self.module(index)
 
     def find(self, name: str) -> ModuleType | None:
         if name in self._plan["given"]:
             return given_module(name, self._plan, self._import)
-        if len(matches := self._by_name.get(loose(name), [])) == 1:
+        if len(matches := self._index.by_name.get(loose(name), [])) == 1:
             return self.module(matches[0])
         if matches:
             modules, with_work = self._plan["modules"], self._plan["found_in"].values()
             ranks = ((i not in with_work, modules[i]["name"] != name, i) for i in matches)
             return self.module(min(ranks)[-1])
-        return self._absent_home(self._homes[loose(name)]) if loose(name) in self._homes else None
+        home = self._index.homes.get(loose(name))
+        return self._absent_home(home) if home else None
 
     def _absent_home(self, home: str) -> ModuleType:
         """A stub module that was not handed in still leads to its targets, wherever they are."""
