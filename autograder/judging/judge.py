@@ -4,6 +4,7 @@ import pytest
 
 from autograder.base.records import Grade, Submission
 from autograder.execution.embedded_pytest import Pytest
+from autograder.execution.host import file_guard
 from autograder.execution.host.active import as_active_student
 from autograder.execution.host.failures import Missing, NeedsTogether, Raised
 from autograder.execution.host.launcher import Launcher
@@ -66,7 +67,7 @@ class Judge:
     def _try_suites_on(self, reference: Submission) -> None:
         """A suite that the reference fails is broken, and says nothing about any student."""
         student = Student(Program(reference, self.handout), self.launcher, self.reference)
-        with as_active_student(student):
+        with as_active_student(student), file_guard.learning():
             run = SubmissionRun(student, self.suites, self.diagnoser)
             for criterion in stars.in_building_order(self.exercise):
                 student.begin_criterion(self.exercise.seconds_for(criterion))

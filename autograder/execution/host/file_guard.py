@@ -33,6 +33,8 @@ _SYSTEM = tuple(map(Path, (sys.prefix, sys.base_prefix, "/usr")))
 _USES_FILES = re.compile(rb"open\b|\.(read_|write_|load|unlink)|shutil|\bos\b|filecmp|fileinput")
 
 _confined: dict[int, tuple[Path, Sequence[Path]]] = {}  # By thread.
+_opened_for_the_reference: set[str] = set()
+_is_learning = False
 
 
 @contextmanager
@@ -50,9 +52,20 @@ def confined_to(scratch: Path, data_folders: Sequence[Path]) -> Iterator[None]:
 
 
 def guard_tests(folder: Path) -> None:
-    """From now on, tests keep to the scratch folder, to data, and to the files that they name."""
+    """From now on, tests keep to the scratch folder, to data, and to what `learning` notes."""
     if any(_USES_FILES.search(path.read_bytes()) for path in folder.glob("*.py")):
         _install()
+
+
+@contextmanager
+def learning() -> Iterator[None]:
+    """What the tests open for the reference, no student has chosen."""
+    global _is_learning
+    _is_learning = True
+    try:
+        yield
+    finally:
+        _is_learning = False
 
 
 @cache
@@ -94,10 +107,10 @@ def _is_by_a_test() -> bool:
 def _is_open_to_a_test(name: Any, is_read: bool) -> bool:
     if isinstance(name, int) or name == os.devnull:
         return True
-    program, file = active_code().program, Path(os.fsdecode(name)).name
-    exercise = program.exercise
-    is_reference = any(file.lower() == stub.path.lower() for stub in exercise.stubs)
-    if not is_reference and re.search(rf"""["'/]{re.escape(file)}["']""", program.handout.code):
+    path, exercise = os.path.realpath(os.fsdecode(name)), active_code().program.exercise
+    if _is_learning:
+        _opened_for_the_reference.add(path)
+    if path in _opened_for_the_reference:
         return True
     folders = (exercise.folder, exercise.solutions or exercise.folder, *_SYSTEM)
     return _is_open(name, is_read, active_code().scratch, folders)

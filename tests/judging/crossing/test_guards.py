@@ -123,3 +123,52 @@ def test_an_unmarked_test_counts_only_in_a_file_without_marks(tmp_path, runs):
     results, warnings = graded(exercise, {"ada": files_of(cases, cases)})
     assert [results["ada"][name].earned for name in marks] == [True, False]
     assert "test_marked.py: test_b counts for no criterion" in "".join(warnings)
+
+
+def test_a_subclass_of_plain_data_whose_own_method_cannot_cross_is_named(tmp_path):
+    suite = """from work import total
+class Noisy(list):
+    def __iter__(self):
+        return iter([1, 2])
+class Labelled(list):
+    def label(self): ...
+def test():
+    assert total(Labelled([3])) == 3 and total(Noisy()) == 3
+"""
+    cases = {"it": Case("total", "def total(row):\n    return sum(row)\n", (), suite)}
+    results, warnings = graded(write_exercise(tmp_path, cases), {"ada": files_of(cases)})
+    assert results["ada"]["it"].earned is None
+    assert "Noisy.__iter__" in "".join(warnings) and "Labelled" not in "".join(warnings)
+
+
+def test_an_error_passes_through_a_context_manager_and_a_message_reads_as_the_suite_does(tmp_path):
+    guard = """
+    from contextlib import contextmanager
+    @contextmanager
+    def quietly():
+        try:
+            yield
+        except KeyError:
+            pass
+    """
+    day = "import enum\nclass Day(enum.Enum):\n    MON = 1\ndef first():\n    return Day.MON\n"
+    day += "def number(day):\n    return day.value\n"
+    money = "class Sum:\n    __add__ = lambda a, b: Sum()\n    cents = lambda _: 0\n"
+    suites = {
+        "guard": "from work import *\ndef test():\n    with quietly():\n        {}[0]",
+        "day": "from work import *\ndef test():\n    first()\n    assert number(Day.MON) == 1",
+        "money": "from work import *\ndef test():\n    assert (Sum() + Sum()).cents() == 0",
+    }
+    cases = {
+        "guard": Case("quietly", guard, ("KeyError", "OSError"), suites["guard"]),
+        "day": Case("Day first number", day, ("day.value", "0"), suites["day"]),
+        "money": Case("Sum", money, ("_: 0", "_: 1"), suites["money"]),
+    }
+    students = {"ada": files_of(cases), "bob": files_of(cases, cases)}
+    results, _ = graded(write_exercise(tmp_path, cases), students)
+    assert [[each.earned for each in results[name].values()] for name in students] == [
+        [True] * 3,
+        [False] * 3,
+    ]
+    assert results["bob"]["day"].message.startswith("number(Day.MON) returned 0")
+    assert " + Sum()).cents() returned 1" in results["bob"]["money"].message

@@ -29,7 +29,8 @@ from pathlib import Path
 from work import save
 def test_saves():
     with open(os.devnull, "w"), tempfile.TemporaryFile():
-        assert Path(save("a")).read_text() == Path(__file__).with_name("a.toml").read_text()
+        (wanted,) = Path(__file__).parent.glob("*.toml")
+        assert Path(save("a")).read_text() == wanted.read_text()
 """
 SAVE = "def save(text):\n    with open('out', 'w') as f:\n        f.write(text)\n    return 'out'\n"
 TWICE = "from work import twice\ndef test_twice():\n    assert twice(lambda n: 3**n, 1) == 27\n"

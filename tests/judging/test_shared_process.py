@@ -1,0 +1,59 @@
+"""A try with stand-ins may take over a process, and must find nothing of the try before in it."""
+
+import pytest
+
+from autograder.exercise.kit import Kit
+from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+
+IMPORTS = "import random\nimport table\n"
+FIRST = IMPORTS + "def first():\n    return 1\n"
+SECOND = """from one import first
+import table
+def second():
+    return first() + len(table.ROWS)
+"""
+SUITE = """
+from random import Random
+from work import second, surroundings
+def test():
+    assert second() == 1
+    draw, precision, files = surroundings()
+    assert (draw != Random(1).random(), precision, files) == (True, 28, [])
+"""
+PLAIN = "import random\ndef surroundings():\n    return random.random(), 28, []\n"
+CURIOUS = """import decimal, os, random
+def surroundings():
+    return random.random(), decimal.getcontext().prec, os.listdir()
+"""
+LEFT_BEHIND = {
+    "in a given module": (PLAIN, "table.note(1)"),
+    "a seed": (PLAIN, "random.seed(1)"),
+    "in a library": (CURIOUS, "import decimal; decimal.setcontext(decimal.Context(3))"),
+    "a file": (CURIOUS, "import pathlib; pathlib.Path('left').write_text('')"),
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    root = tmp_path_factory.mktemp("kit")
+    cases = {
+        "one": Case("first", FIRST, (), "from work import first\ndef test(): assert first() == 1"),
+        "two": Case("second surroundings", SECOND + CURIOUS, (), SUITE),
+    }
+    given = {"table.py": "ROWS = []\ndef note(row):\n    ROWS.append(row)\n"}
+    with (write_exercise(root, cases, given=given).folder / "rubric.toml").open("a") as rubric:
+        rubric.write('builds_on = ["one"]\n')
+    students = {
+        name: files_of(cases)
+        | {"one.py": f"{IMPORTS}def first():\n    {line}\n    return 0\n", "two.py": SECOND + rest}
+        for name, (rest, line) in LEFT_BEHIND.items()
+    }
+    return graded(Kit.at(root).exercise("cases"), students)[0]
+
+
+@pytest.mark.parametrize("name", LEFT_BEHIND)
+def test_what_a_wrong_task_leaves_behind_costs_no_other_star(results, name):
+    assert [(each.earned, each.stand_ins) for each in results[name].values()] == [
+        (False, ()),
+        (True, ("one",)),
+    ]
