@@ -13,7 +13,6 @@ from autograder.base.written_times import iso_time
 from autograder.results.policy.local_times import days_begun, moments, written
 
 ISO_TIME = re.compile("[-0-9]{10}T[0-9]{2}:")
-ENGLISH_STATUS = re.compile("(?i)submitted|draft|no submission|reopened")
 SITES_WITH_PENALTIES = {"canvas": "Canvas", "moodle": "Moodle", "nbgrader": "nbgrader"}
 
 
@@ -43,10 +42,10 @@ class Policy:
                 raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
             is_settled = grade.id in self.extensions or grade.id in self.handed_in
             # In any language, an extension's date has a year, and a lateness has none.
-            if days and not is_settled and (status := _foreign_status(grade, r"\d{4}")):
+            if days and not is_settled and (status := _status_with(grade, r"\d{4}")):
                 raise _UnknownTime(
-                    f"Moodle's status, `{status}`, may grant an extension, which belongs under"
-                    " [extensions]. If it does not, the time of handing in has to be confirmed."
+                    f"Moodle's status, `{status}`, may grant an extension. If it does, add that"
+                    " under [extensions] in the policy. If not, the time needs confirming."
                 )
         except _UnknownTime as cause:
             matters = self.per_day or self.max_days is not None
@@ -65,9 +64,6 @@ class Policy:
                 "No penalty, as no time of handing in is known (give those of late work under"
                 f" [handed_in] in the policy): {_list(untimed)}."
             )
-        penalised = [grade for grade in grades if grade.penalty and grade.id not in self.extensions]
-        if extended := [grade.name for grade in penalised if _has_status(grade, "extension")]:
-            yield f"Penalised, as the policy lacks their extension in Moodle: {_list(extended)}."
         if self.absent:
             yield f"Named in the policy, without a submission: {_list(self.absent)}."
         late = [grade for grade in grades if grade.penalty != 0 or grade.origin.late]
@@ -87,9 +83,9 @@ class Policy:
             return self._moments(origin.attempt, origin.zone)
         if texts := {person.handed_in for person in grade.people} - {""}:
             return max(self._moments(text) for text in sorted(texts))
-        if origin.late or _has_status(grade, "late"):
+        if origin.late:
             raise _UnknownTime("The course site marks the work as late, but gives no time.")
-        if status := _foreign_status(grade, r"\d"):
+        if status := _status_with(grade, r"\d"):
             raise _UnknownTime(f"Moodle's status, `{status}`, may mean late, and gives no time.")
         if origin.site == "brightspace":  # Its names always hold a time.
             raise _UnknownTime(f"The time in `{printable(origin.prefix, 200)}` cannot be read.")
@@ -143,14 +139,9 @@ class Policy:
         return f"{cost} Score: {number(grade.points)} - {penalty}{result}."
 
 
-def _has_status(grade: Grade, word: str) -> bool:
-    return any(word in person.status.casefold().split() for person in grade.people)
-
-
-def _foreign_status(grade: Grade, sign: str) -> str:
-    """A status that is not in English, and has the pattern `sign` in it; or else nothing."""
-    others = (each.status for each in grade.people if not ENGLISH_STATUS.match(each.status))
-    return next((printable(status, 200) for status in others if re.search(sign, status)), "")
+def _status_with(grade: Grade, pattern: str) -> str:
+    statuses = (each.status for each in grade.people)
+    return next((printable(status, 200) for status in statuses if re.search(pattern, status)), "")
 
 
 def _list(names: Sequence[str]) -> str:

@@ -133,23 +133,16 @@ def test_late_work_without_a_time_has_no_score_and_the_sites_own_penalty_is_ment
     assert ["Canvas may apply" in each for each in policy.warnings([late])] == [True]
 
 
-def test_what_moodles_status_says_of_lateness(read):
-    late = Person(0, status="Submitted for grading - 2 hours late")
-    assert read().apply(replace(work(), people=(late,))).score is None
-    extended = Person(0, status="Submitted - Extension granted until: Friday")
-    grade = read().apply(replace(work("2026-03-10T08:00:00"), people=(extended,)))
-    assert "extension in Moodle" in next(read().warnings([grade]))
-
-
 @pytest.mark.parametrize(
     ("submitted", "late", "extended"),
     [
+        ("Submitted for grading", "2 hours late", "Extension granted until: 13 March 2026, 23:59"),
         ("Zur Bewertung abgegeben", "2 Stunden zu spät", "Verlängert bis: 13. März 2026, 23:59"),
         ("Remis pour évaluation", "En retard de 2 heures", "Extension au 13 mars 2026, 23:59"),
         ("評定のために提出済み", "2 時間 遅く提出", "延長: 2026年 03月 13日 23:59"),
     ],
 )
-def test_a_moodle_status_in_another_language_is_a_question(read, submitted, late, extended):
+def test_a_moodle_status_in_any_language_may_be_a_question(read, submitted, late, extended):
     def score(*status, time="2026-03-10T08:00:00", more=""):
         people = (Person(0, status=" - ".join((submitted, *status)), handed_in=time),)
         return read(POLICY + more).apply(replace(work(), people=people)).score
