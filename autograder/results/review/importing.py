@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.records import CriterionResult
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.override_files import read_overrides
 from autograder.results.review.marked_class import MarkedClass, key_for
@@ -42,7 +43,18 @@ def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Impo
 
 def conflicts_of(marked: MarkedClass) -> dict[str, Mark]:
     """The imported marks that wait for a decision, by a key for forms."""
-    return {key_for(str(mark)): mark for mark in marked.marking.store.undecided()}
+    return {
+        key_for(str(mark)): mark
+        for mark in marked.marking.store.undecided()
+        if mark.student in marked.by_id and mark.criterion in marked.criteria
+        if not _says_the_same(mark, marked.by_id[mark.student].results[mark.criterion])
+    }
+
+
+def _says_the_same(theirs: Mark, ours: CriterionResult) -> bool:
+    """The folder's mark may have changed since the import."""
+    agrees = theirs.decision(ours.points_possible) == (ours.earned, ours.points)
+    return agrees and theirs.reason in ("", ours.override and ours.override.reason)
 
 
 def _marks_in(marked: MarkedClass, name: str, content: bytes) -> list[Mark]:

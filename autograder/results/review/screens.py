@@ -83,13 +83,7 @@ def by_failure() -> str:
 
 @screens.get("/exchange")
 def exchange() -> str:
-    marked: MarkedClass = g.marked
-    conflicts = [
-        (key, marked.by_id[mark.student], mark)
-        for key, mark in conflicts_of(marked).items()
-        if mark.student in marked.by_id and mark.criterion in marked.criteria
-    ]
-    return _page("exchange", count=sum(map(len, marked.marks.values())), conflicts=conflicts)
+    return _page("exchange", count=sum(map(len, g.marked.marks.values())))
 
 
 @screens.get("/export")
@@ -158,6 +152,7 @@ def _page(name: str, **values: object) -> str:
         state=g.folder.state,
         out=str(g.folder.out.absolute()),
         waiting=len(unowned) + sum(each.has_problem for each in marked.in_name_order),
+        conflicts=conflicts_of(marked),
         link=link,
         shown=shown,
         url_for=url_for,

@@ -212,6 +212,15 @@ def test_two_files_that_disagree_conflict_and_a_bad_one_imports_nothing(tab):
     assert tab.post("/import", files=files(f"{HEAD}ada,style,,2"))[1].endswith("1 conflict")
 
 
+def test_a_conflict_needs_attention_until_the_two_marks_agree(tab):
+    tab.post("/points", "ada", "bob", points="2")
+    tab.post("/import", files=upload("ta.csv", f"{HEAD}ada,style,,1"))
+    assert "Needs attention" in tab.get("/") and "1 conflict with imported marks" in tab.get("/")
+    tab.post("/points", "ada", points="1")
+    assert "Nothing needs attention" in tab.get("/")
+    assert 'name="conflict"' not in tab.get("/exchange")
+
+
 def test_a_folder_with_only_its_outputs_opens_and_keeps_its_overrides(tmp_path):
     out = tmp_path / "out"
     publish(out, files=[overrides_file(tmp_path / "o.csv", "ada,task2,yes,,,,Explained")])

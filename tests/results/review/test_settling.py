@@ -58,6 +58,7 @@ def test_answers_apply_on_the_next_run_and_failures_are_grouped(tmp_path, capsys
         assert choose(tab, "belongs to no student", "Add it to", target="flo") == 200
         marked = map(html.unescape, re.findall("<mark>(.*?)</mark>", tab.get("/")))
         assert [re.search("'(.*)'", line)[1] for line in marked] == ["a", "aeiouAEIOU"]
+        assert "No answer is needed" not in tab.get("/")  # A star of Val's depends on it.
         assert choose(tab, "val/monday", "Grade val/monday") == 200
         tab.post("/no-points", "gus")
         (command,) = re.findall(r'class="command">(.*?)<', tab.get("/"))
