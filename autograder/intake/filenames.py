@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Kind = Literal["module", "notebook", "archive", "document", "picture", "other"]
+Kind = Literal["module", "notebook", "archive", "document", "picture", "page", "other"]
 
 _ENDINGS: dict[Kind, str] = {
     "notebook": r"ipynb(?:\.(?:ipynb|txt|json))*",
@@ -12,6 +12,7 @@ _ENDINGS: dict[Kind, str] = {
     "archive": r"(?:zip\.)*(?:zip|rar|7z|tgz|tar|(?:tar\.)?(?:gz|bz2|xz))",
     "document": r"pdf|docx?|odt|rtf|pages|pptx?",
     "picture": r"png|jpe?g|heic|gif|webp",
+    "page": r"html?|url|webloc|gdoc|lnk",  # A notebook's export, or a shortcut to the work.
     "other": r"[a-z][a-z0-9]{0,4}",
 }
 _ENDING = re.compile(
@@ -69,7 +70,7 @@ _COMMON_WORDS = _VERSION_WORDS.union(
     roster rubric run scratch screenshot screenshots script scripts setup sheet solution
     solutions source sources src starter step stubs submission syllabus task tasks temp template
     test testing tests the tmp tools unit untitled util utils v version versions week
-    work writeup archive by desktop documents grading marking scheme
+    work writeup archive by desktop documents folder index grading marking scheme
     """.split(),  # noqa: SIM905
 )
 

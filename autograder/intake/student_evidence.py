@@ -95,7 +95,7 @@ def is_student(item: Item, candidates: Candidates) -> bool:
     """In a class, whether an item is somebody's, unlike `syllabus.pdf` or a loose `folds.py`."""
     if is_personal(item, candidates):
         is_link = isinstance(item, File) and item.is_link
-        return is_link or kind_of(item) not in ("picture", "other")
+        return is_link or kind_of(item) not in ("picture", "page", "other")
     if is_container(item):
         contents = read_contents([item], candidates)
         if contents.code and (candidates.handout_stem(stem_of(item)) or _HANDOUT.search(item.name)):

@@ -50,7 +50,7 @@ def as_submission(
 def _problem(contents: Contents, candidates: Candidates) -> str:
     """Why the work cannot be judged: some of it may lie in a file that could not be read."""
     names = [file.name for _, file in contents.others]
-    documents = [name for name in names if split(name)[1] in ("document", "picture")]
+    documents = [name for name in names if split(name)[1] in ("document", "picture", "page")]
     if not contents.code:
         if contents.unreadable:
             return " ".join(_unread(contents))

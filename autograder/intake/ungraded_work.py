@@ -12,12 +12,13 @@ from autograder.intake.archives import as_folder
 from autograder.intake.candidates import Candidates, Task, tests_in
 from autograder.intake.clutter import REPLACED, SELF_CHECK, may_hide_work, with_reasons
 from autograder.intake.contents import Contents, read_contents, sources_in
+from autograder.intake.filenames import split
 from autograder.intake.items import File, Folder, Item, is_code, is_container, stem_of
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import is_personal
 
 _EDITORS_COPIES = (".ipynb_checkpoints", ".history", ".virtual_documents")
-_TEXT_ENDINGS = ("", ".txt", ".text", ".md", ".bak", ".old", ".orig", ".save", ".tmp")
+_PYTHON = re.compile(rb'(?m)(?P<py>^(?:def|class) \w)|(?P<ipynb>"cell_type")')
 _UNFINISHED = re.compile(r"\.(?:zip|py|ipynb)\.(?:icloud|crdownload|download|part)\Z")
 _MOST_ITEMS = 1_000
 
@@ -49,7 +50,7 @@ def sign_of_work(item: Item, candidates: Candidates, *, is_clutter: bool) -> str
     if is_clutter:
         path = next((path for path, _ in _answers_in([item], candidates)), None)
         return "" if path is None else "holds an answer" + f" in {path}" * (path != item.path)
-    contents = read_contents([_as_module(item) or item], candidates)
+    contents = read_contents([_as_code(item) or item], candidates)
     own = [each for each in contents.sources if not candidates.is_handed_out(each)]
     if any(candidates.answers([source]) for source in own):
         return "holds an answer"
@@ -57,14 +58,14 @@ def sign_of_work(item: Item, candidates: Candidates, *, is_clutter: bool) -> str
         return "holds tests"
     if contents.is_partly_unread:
         return "cannot be read"
-    has_files = contents.may_be_work("document") or (is_container(item) and contents.files)
+    has_files = contents.may_be_work("document", "page") or (is_container(item) and contents.files)
     return "may be a student's work" if has_files and is_personal(item, candidates) else ""
 
 
 def work_in_clutter(contents: Contents, candidates: Candidates) -> str:
     """A problem, if a skipped file answers a task that the others do not."""
     skipped = [item for item, reason in contents.clutter if reason not in (SELF_CHECK, REPLACED)]
-    skipped += filter(None, (_as_module(file) for _, file in contents.others))
+    skipped += filter(None, (_as_code(file) for _, file in contents.others))
     if not any(may_hide_work(item) and (is_container(item) or is_code(item)) for item in skipped):
         return ""
     answers = candidates.answers(contents.sources)
@@ -76,14 +77,13 @@ def work_in_clutter(contents: Contents, candidates: Candidates) -> str:
     return f"Some work lies among skipped files, in {listing(paths)}. {advice}" if paths else ""
 
 
-def _as_module(item: Item) -> File | None:
-    """A text file that holds Python, as `work.txt` may, under a module's name."""
-    stem = stem_of(item)
-    is_text = item.name[len(stem) :].lower() in _TEXT_ENDINGS and stem.lower() != "readme"
-    if isinstance(item, File) and is_text:
+def _as_code(item: Item) -> File | None:
+    """A file that holds Python, as `work.txt` or `work.ipnyb` may, with the ending that fits."""
+    stem, kind = split(item.name)
+    if isinstance(item, File) and kind in ("page", "other") and stem.lower() != "readme":
         with suppress(Unreadable):
-            if re.search(rb"(?m)^(?:def|class) \w", item.read(size_limits.MODULE_BYTES)):
-                return replace(item, name=f"{stem}.py")
+            if sign := _PYTHON.search(item.read(size_limits.MODULE_BYTES)):
+                return replace(item, name=f"{stem}.{sign.lastgroup}")
     return None
 
 

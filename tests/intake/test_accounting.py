@@ -90,6 +90,13 @@ def test_loose_tests_go_with_their_module(tmp_path):
     assert open_questions(intake) == [("which_student", "test_zed.py")]
 
 
+def test_loose_work_with_an_odd_ending_is_a_question_and_an_index_is_not(tmp_path):
+    odd = {"cy.phy": FOLDS, "di.ipnyb": notebook(FOLDS), "ed.html": "<html>"}
+    intake = take(tmp_path, TWO | odd | {"index.html": "<html>", "New folder/.keep": ""})
+    assert [each.id for each in intake.submissions] == ["ada", "bob"]
+    assert open_questions(intake) == [("which_student", name) for name in odd]
+
+
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
@@ -103,6 +110,10 @@ def test_loose_tests_go_with_their_module(tmp_path):
         (under("cy", {**STUBS, "mine.txt": FOLDS}), "in cy/mine.txt"),
         (under("cy", {**STUBS, "folds.py.bak": FOLDS}), "in cy/folds.py.bak"),
         (under("cy", {**STUBS, "answers.md": FOLDS}), "in cy/answers.md"),
+        (under("cy", {**STUBS, "folds.phy": FOLDS}), "in cy/folds.phy"),
+        (under("cy", {**STUBS, "work.ipnyb": notebook(FOLDS)}), "in cy/work.ipnyb"),
+        (under("cy", {**STUBS, "work.html": "<html>"}), "may be in work.html"),
+        (under("cy", {**STUBS, "folds.py.lnk": "L"}), "may be in folds.py.lnk"),
         (under("cy", OUTPUT), "but clutter"),
         (under("cy/grades", OUTPUT), "but clutter: grades"),
         ({"cy/folds.py": bytes(12)}, "only NUL bytes"),
