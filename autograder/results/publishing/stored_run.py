@@ -154,6 +154,8 @@ def _from_results(results: Results) -> StoredRun:
     ]
     grades = tuple(map(_unmarked, results.grades))
     verdicts = replace(results, grades=grades, changes=(), gradebook_has_gaps=False, uploads=())
+    if results.uploads:  # The warnings may be about a gradebook, which is filled in anew or not.
+        verdicts = replace(verdicts, warnings=())
     work = {grade.id: _submission_of(grade) for grade in grades}
     marks = tuple(marks_shown_in(results))
     rubric = _rubric(results, criteria)

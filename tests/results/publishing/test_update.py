@@ -1,6 +1,7 @@
 """`--update`: some students are graded again, and the others stay as they were."""
 
 import argparse
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -92,6 +93,14 @@ def test_a_folder_of_format_1_can_be_marked_and_updated(tmp_path):
     ada, bo = autograder.read_results(out).grades
     assert (ada.criteria, ada.comments[0].text) == (earlier.grades[0].criteria, "Nice")
     assert bo.stars == 10
+
+
+def test_what_an_old_folder_said_of_its_gradebook_is_not_said_again(tmp_path):
+    old = json.loads((FORMAT_1 / "results.json").read_text(encoding="utf-8"))
+    old |= {"uploads": ["book.csv"], "warnings": ["Not entered in the gradebook: bo."]}
+    (tmp_path / "results.json").write_text(json.dumps(old), encoding="utf-8")
+    (warning,) = republish(tmp_path).warnings
+    assert "pass --gradebook again" in warning
 
 
 def test_plain_work_does_not_replace_that_of_a_namesake(tmp_path):
