@@ -27,8 +27,8 @@ def rival_versions(code: list[Code], candidates: Candidates) -> list[Version]:
     mentions = [candidates.mentions([each.source]) for each in own] if own[1:] else []
     if not _repeated(mentions):  # As in nearly all work, which is so spared the parsing.
         return []
-    own = [each for each in own if candidates.answers([each.source])]
-    shared = len(os.path.commonprefix([each.file.path.split("/")[:-1] for each in own]))
+    answering = [each for each in own if candidates.answers([each.source])]
+    shared = len(os.path.commonprefix([each.file.path.split("/")[:-1] for each in answering]))
     groups: dict[str, list[Code]] = defaultdict(list)
     for each in own:
         groups["/".join(each.file.path.split("/")[: shared + 1])].append(each)

@@ -90,6 +90,11 @@ def test_loose_tests_go_with_their_module(tmp_path):
     assert open_questions(intake) == [("which_student", "test_zed.py")]
 
 
+def test_a_version_is_shown_with_its_tests(tmp_path):
+    intake = take(tmp_path, BOB | under("ada", versions("v1", "v2") | {"v2/test_mine.py": TESTS}))
+    assert [file.path for file in intake.versions["ada/v2"]] == ["folds.py", "test_mine.py"]
+
+
 def test_loose_work_with_an_odd_ending_is_a_question_and_an_index_is_not(tmp_path):
     odd = {"cy.phy": FOLDS, "di.ipnyb": notebook(FOLDS), "ed.html": "<html>"}
     intake = take(tmp_path, TWO | odd | {"index.html": "<html>", "New folder/.keep": ""})
