@@ -18,7 +18,8 @@ from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import is_personal
 
 _EDITORS_COPIES = (".ipynb_checkpoints", ".history", ".virtual_documents")
-_PYTHON = re.compile(rb'(?m)(?P<py>^(?:def|class) \w)|(?P<ipynb>"cell_type")')
+# Whatever the encoding, once the zeros are out. Decoding every data file would be slow.
+_PYTHON = re.compile(rb'(?m)(?P<py>^[\x80-\xff]*(?:def|class) \w)|(?P<ipynb>"cell_type")')
 _UNFINISHED = re.compile(r"\.(?:zip|py|ipynb)\.(?:icloud|crdownload|download|part)\Z")
 _MOST_ITEMS = 1_000
 
@@ -82,7 +83,7 @@ def _as_code(item: Item) -> File | None:
     stem, kind = split(item.name)
     if isinstance(item, File) and kind in ("page", "other") and stem.lower() != "readme":
         with suppress(Unreadable):
-            if sign := _PYTHON.search(item.read(size_limits.MODULE_BYTES)):
+            if sign := _PYTHON.search(item.read(size_limits.MODULE_BYTES).replace(b"\0", b"")):
                 return replace(item, name=f"{stem}.{sign.lastgroup}")
     return None
 

@@ -113,6 +113,7 @@ def test_loose_work_with_an_odd_ending_is_a_question_and_an_index_is_not(tmp_pat
         (under("cy", STUBS | under(".ipynb_checkpoints", WORK)), "among skipped files"),
         (under("cy", {**STUBS, "pyvenv.cfg": "", "lib/folds.py": FOLDS}), "in cy/lib/folds.py"),
         (under("cy", {**STUBS, "mine.txt": FOLDS}), "in cy/mine.txt"),
+        (under("cy", {**STUBS, "mine.txt": FOLDS.encode("utf-16")}), "in cy/mine.txt"),
         (under("cy", {**STUBS, "folds.py.bak": FOLDS}), "in cy/folds.py.bak"),
         (under("cy", {**STUBS, "answers.md": FOLDS}), "in cy/answers.md"),
         (under("cy", {**STUBS, "folds.phy": FOLDS}), "in cy/folds.phy"),

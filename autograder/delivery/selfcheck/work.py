@@ -74,4 +74,4 @@ class Work:
         if kind == "notebook" and not self._reads_notebooks:
             self._unread_notebooks[item.name] = None
             return False
-        return kind not in ("archive", "document", "picture")
+        return kind not in ("archive", "document", "picture", "page")

@@ -20,6 +20,7 @@ from autograder.results.people.directory import (
 from autograder.results.people.students import Work
 
 OTHER_NAME = "the row with that number has another name"
+MAY_BE_A_COUNT = "so short a number may only count the folders"
 # These sites' downloads and gradebooks share a key. Brightspace's do not.
 KEYED_SITES = {"canvas", "moodle", "blackboard", "nbgrader"}
 SHORTEST_STUDENT_NUMBER = 5
@@ -52,6 +53,9 @@ class Roster:
             if self._site == "moodle" and len(found) == 1 and not self._is_folder_of(work, *found):
                 return Found(found, OTHER_NAME)
             return Found.one_of(found, by_id=True)
+        is_count = self._site == "canvas" and not origin.site and len(work.student) < 3
+        if is_count and (found := self._by_key.find(self._key(work.student))):
+            return Found(found, MAY_BE_A_COUNT)
         by_evidence = self._directory.find(_evidence(work))
         if by_evidence.problem == NO_ROW and not origin.site:
             return Found.one_of(self._repository_owners(work.student))

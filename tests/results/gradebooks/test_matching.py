@@ -121,3 +121,9 @@ def test_an_id_that_a_spreadsheet_saved_with_a_decimal_point():
 def test_a_warning_gives_the_real_name_where_the_row_is_certain():
     filled = fill(ROSTER, [graded("nunezines", None, Origin("canvas", "1"))])
     assert warning(filled, "needs attention").endswith(": Núñez, Inés (inunez).")
+
+
+def test_folders_that_are_only_numbered_get_no_row_by_a_short_id():
+    filled = fill(ROSTER.replace(",4,", ",4101,"), [graded("2", 7), graded("4101", 7)])
+    assert rows_filled(filled) == [4] and filled.needs_attention
+    assert "may only count the folders" in "".join(filled.warnings)
