@@ -15,6 +15,7 @@ CHANGING_METHODS = frozenset(_CHANGING.split())
 _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", "__import__"}
 _MAY_CHANGE = {ast.Attribute, ast.Subscript, ast.AugAssign}
 _MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
+_LASTING = {*_PATCHING, *_MAKING_FILES, "__del__"}  # The last may run, and print, in a later load.
 # Calls leave nothing in these but the state of `random`, which is seeded anew.
 STATELESS_LIBRARIES = frozenset(
     """__future__ abc collections copy dataclasses enum functools itertools math operator pytest
@@ -58,7 +59,7 @@ def _changed_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
 def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> bool:
     """Such as the built-ins, a library, a given module or a file. In doubt, it may."""
     run = [each for each in statements if not is_main_guard(each)]
-    if words & (_PATCHING | _MAKING_FILES) or any(map(_is_run_for_its_effect, run)):
+    if words & _LASTING or any(map(_is_run_for_its_effect, run)):
         return True
     changing = [node for node in all_nodes(*run) if type(node) in _MAY_CHANGE]
     if any(map(_sets_an_attribute, changing)):

@@ -57,3 +57,26 @@ def test_what_a_wrong_task_leaves_behind_costs_no_other_star(results, name):
         (False, ()),
         (True, ("one",)),
     ]
+
+
+def test_an_object_of_the_try_before_says_no_goodbye_in_a_later_call(tmp_path):
+    pet = "class Pet:\n    legs = 4\n"
+    count = """from one import Pet
+def legs(pet):
+    return len([[] for _ in range(pet.legs // 4 * 500_000)]) and pet.legs
+"""
+    suite = """from one import Pet
+from two import legs
+def test(capsys):
+    assert (legs(Pet()), capsys.readouterr().out) == (4, "")
+"""
+    cases = {
+        "one": Case("Pet", pet, (), "from work import Pet\ndef test(): assert Pet().legs == 4"),
+        "two": Case("legs", count, (), suite),
+    }
+    with (write_exercise(tmp_path, cases).folder / "rubric.toml").open("a") as rubric:
+        rubric.write('builds_on = ["one"]\n')
+    wrong = "class Pet:\n    legs = 3\n    def __del__(self):\n        print('Bye')\n"
+    students = {"ada": files_of(cases) | {"one.py": wrong}}
+    results, _ = graded(Kit.at(tmp_path).exercise("cases"), students)
+    assert [each.earned for each in results["ada"].values()] == [False, True]
