@@ -16,7 +16,7 @@ from autograder.exercise.tables import Table
 MOST_POINTS = 10_000  # For one criterion.
 
 DEFAULT_SECONDS = 2.0
-_MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\(")
+_MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\b")
 
 
 @lru_cache(maxsize=8192)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from autograder.base.records import Finding, Outcome
 from autograder.execution.host.trouble import GraderTrouble
-from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.rules import forbid_and_require
@@ -19,7 +18,7 @@ def _unread_code(program: Program, criterion: Criterion, stand_ins: Collection[s
     if not (criterion.forbid or criterion.require):
         return ""
     place = forbid_and_require.text_run_as_code(program, criterion, stand_ins)
-    reference = read_reference(program.exercise) if place else ()
+    reference = program.handout.reference if place else ()
     words = {word for file in reference for s in parse(file).statements for word in names_read(s)}
     return place if reference and words.isdisjoint(("eval", "exec")) else ""
 

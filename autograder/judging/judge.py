@@ -10,7 +10,6 @@ from autograder.execution.host.failures import Missing, NeedsTogether, Raised
 from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student
-from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars
 from autograder.judging.apart.suites import Suites
@@ -37,7 +36,7 @@ class Judge:
             else Suites(exercise, session)
         )
         self.diagnoser = Diagnoser(exercise)
-        reference = read_reference(exercise)
+        reference = self.handout.reference
         self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))
         if reference:
             self._try_suites_on(Submission("reference", "reference", reference))

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 from autograder.source.bindings import without_docstring
@@ -19,6 +20,7 @@ class Handout:
 
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
+        self.reference = read_reference(exercise)  # Now, as a suite's callback may open no file.
         given = {node: module_name(f) for f in exercise.given for node in parse(f).statements}
         self.given_imports = imported_modules(given)
         # Each class of a given module, to that module.

@@ -63,7 +63,13 @@ def _watched_sum(iterable: Any, /, start: Any = 0) -> Any:
 
 
 # A `partial` passes a call on with no Python code in between, and can be pointed elsewhere.
-_Switch = type("function", (functools.partial,), {})
+# Like the real fold, it is its own copy, and does not become a method in a class.
+_Switch = type(
+    "function",
+    (functools.partial,),
+    {"__repr__": lambda it: repr(it.__wrapped__), "__reduce__": lambda it: it.__name__}
+    | ({"__get__": lambda it, *_: it} if hasattr(functools.partial, "__get__") else {}),
+)
 _FOLDS: list[tuple[object, Any, Any]] = [
     (functools, _reduce, _watched_reduce),
     (itertools, _accumulate, _watched_accumulate),

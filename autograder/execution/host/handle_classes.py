@@ -21,7 +21,6 @@ from autograder.execution.host.proxies import (
     is_in_stubs,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS
-from autograder.exercise.mistakes import read_reference
 from autograder.source.pieces import parse
 
 # An iterator is asked for one item at a time at first, and then for ever more, up to a limit.
@@ -148,9 +147,9 @@ def _exercise_does_without(kind: object, *methods: str) -> bool:
 
     The suite then relies on Python's default, so a student who adds one changes no verdict.
     """
-    exercise = active_code().program.exercise
-    target = exercise.target_for(str(kind))
-    statements = (each for file in read_reference(exercise) for each in parse(file).statements)
+    program = active_code().program
+    target = program.exercise.target_for(str(kind))
+    statements = (each for file in program.handout.reference for each in parse(file).statements)
     classes = {each.name: each for each in statements if isinstance(each, ast.ClassDef)}
     family = [target.name if target else str(kind)]
     for name in family:  # It grows on the way.

@@ -7,6 +7,7 @@ import functools
 import re
 import sys
 from collections import deque
+from enum import Enum
 from types import FunctionType
 from typing import Any
 
@@ -94,6 +95,9 @@ def is_in_stubs(*methods: str) -> bool:
 def _overridden(kind: type) -> str:
     """A method that a suite's subclass of plain data loses, as it crosses as its base type."""
     if kind.__module__.partition(".")[0] in _LIBRARIES or not issubclass(kind, _PLAIN):
+        return ""
+    is_given = active_code().program.handout.given_classes.get(kind.__name__) == kind.__module__
+    if is_given and issubclass(kind, Enum | tuple):  # Both processes have the class.
         return ""
     own = (name for name, member in vars(kind).items() if isinstance(member, FunctionType))
     lost = (

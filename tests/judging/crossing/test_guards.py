@@ -115,13 +115,14 @@ def test_an_unmarked_test_counts_only_in_a_file_without_marks(tmp_path, runs):
     suite = "from work import {0}\n{1}\ndef test_a(): assert {0}(1) == 1\n"
     suite += "def test_b(): assert {0}(-1) == -1\n"
     marks = {"marked": '@pytest.mark.criterion("marked")', "bare": '# @pytest.mark.criterion("")'}
+    marks["aliased"] = 'task = pytest.mark.criterion\n@task("aliased")'
     cases = {
         name: Case(name, f"def {name}(n):\n    return +n\n", ("+n", "1"), suite.format(name, mark))
         for name, mark in marks.items()
     }
     exercise = write_exercise(tmp_path, cases, f'runs = "{runs}"')
     results, warnings = graded(exercise, {"ada": files_of(cases, cases)})
-    assert [results["ada"][name].earned for name in marks] == [True, False]
+    assert [results["ada"][name].earned for name in marks] == [True, False, True]
     assert "test_marked.py: test_b counts for no criterion" in "".join(warnings)
 
 
@@ -172,3 +173,50 @@ def test_an_error_passes_through_a_context_manager_and_a_message_reads_as_the_su
     ]
     assert results["bob"]["day"].message.startswith("number(Day.MON) returned 0")
     assert " + Sum()).cents() returned 1" in results["bob"]["money"].message
+
+
+def test_a_class_with_its_own_equality_can_first_cross_within_a_callback(tmp_path):
+    right = "class Book:\n    pages = 3\ndef load(path, make):\n    return make()\n"
+    suite = """from work import Book, load
+def test(tmp_path):
+    assert load(tmp_path, lambda: Book()).pages == 3
+"""
+    exercise = write_exercise(tmp_path, {"it": Case("Book load", right, (), suite)})
+    work = f"import dataclasses\n@dataclasses.dataclass\n{right}"
+    assert graded(exercise, {"ada": {"it.py": work}})[0]["ada"]["it"].earned
+
+
+def test_the_enums_and_named_tuples_of_a_given_module_keep_their_methods(tmp_path):
+    given = """import enum, typing
+class Colour(str, enum.Enum):
+    RED = "red"
+    __str__ = lambda _: "r"
+class Point(typing.NamedTuple):
+    x: int
+    def __str__(self):
+        return "p"
+"""
+    suite = """from shapes import Colour, Point
+from work import text
+def test():
+    assert text(Colour.RED) + text(Point(1)) == "rp"
+"""
+    cases = {"it": Case("text", "def text(it):\n    return str(it)\n", (), suite)}
+    exercise = write_exercise(tmp_path, cases, given={"shapes.py": given})
+    results, warnings = graded(exercise, {"ada": files_of(cases)})
+    assert (results["ada"]["it"].earned, warnings) == (True, [])
+
+
+def test_the_watched_folds_pass_for_the_real_ones(tmp_path):
+    right = """import copy, functools, warnings
+class Tools:
+    total, fold = sum, functools.reduce
+def facts():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        answers = Tools().total([1, 2]), Tools().fold(max, [1, 2])
+    return *answers, copy.deepcopy({sum: 1})[sum], str(sum)
+"""
+    suite = "from work import facts\ndef test():\n    assert facts() == (3, 2, 1, str(sum))"
+    cases = {"it": Case("facts", right, (), suite)}
+    assert graded(write_exercise(tmp_path, cases), {"ada": files_of(cases)})[0]["ada"]["it"].earned
