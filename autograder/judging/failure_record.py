@@ -153,6 +153,12 @@ def _particulars(failure: Failure, program: Program) -> dict[str, Any]:
     return {}
 
 
+def check_named(test: str) -> str:
+    """A test's name is quoted, as it may be no sentence, or a false one: `test_is_prime`."""
+    words = test.removeprefix("test_").partition("[")[0].replace("_", " ")
+    return f'the check "{words}"'
+
+
 def defined_at(target: str, program: Program) -> Place | None:
     found = program.found.get(target)
     return Place(found.site.file, found.site.line) if found else None

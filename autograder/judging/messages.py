@@ -14,7 +14,7 @@ from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import Error, Missing, Place, Stopped
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.host.proxies import Proxy
-from autograder.judging.failure_record import Failure, Kind, record
+from autograder.judging.failure_record import Failure, Kind, check_named, record
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
 
@@ -86,7 +86,7 @@ def finding_at(place: Place | None, message: str, advice: str = "") -> Finding |
 
 
 def _told(call: Call) -> str:
-    return lead_up(call) + call.text
+    return without_private_details(lead_up(call) + call.text)
 
 
 def where(place: Place | None) -> str:
@@ -94,26 +94,28 @@ def where(place: Place | None) -> str:
 
 
 def _wrong_value(failure: Failure) -> str:
-    call, cause = failure.call, failure.cause
-    requirement = failure.test.removeprefix("test_").replace("_", " ")
+    call, cause, check = failure.call, failure.cause, check_named(failure.test)
     if call and failure.kind is Kind.CHANGED_ARGUMENT:
         after = ", ".join(map(show, call.arguments))
         return f"{_told(call)} changed its argument to {after}, and should leave it as it is"
     if failure.kind is Kind.WRONG_VALUE:
         actual = _actual(failure.actual, failure.expected)
         expected = shorten(failure.expected, guarded=False)
+        expected += ", which only looks the same" * (actual == expected)
         if call and call.result is failure.actual:
             return f"{_told(call)} returned {actual}, expected {expected}"
         after = f" after {call.text}" if call else ""
-        return f"Checking that {requirement}: got {actual}{after}, expected {expected}"
+        return f"In {check}: got {actual}{after}, expected {expected}"
     if call and failure.kind is Kind.NO_ERROR:
         return f"{_told(call)} raised no error, expected {failure.expected}"
     if isinstance(cause, AssertionError | pytest.fail.Exception) and str(cause):
         return str(cause)
     if call:
-        actual = kind_of(call.result) if is_guarded() else show(call.result)
-        return f"{_told(call)} returned {actual}, but the task says: {requirement}"
-    return f"It does not hold that {requirement}"
+        has_printed = call.result is None and call.printed
+        verb, value = ("printed", call.printed) if has_printed else ("returned", call.result)
+        actual = kind_of(value) if is_guarded() else show(value)
+        return f"{_told(call)} {verb} {actual}, which fails {check}"
+    return f"Your code fails {check}"
 
 
 def _actual(actual: Any, expected: Any) -> str:

@@ -14,6 +14,7 @@ from autograder.execution.host.display import MAX_GUARDED_LENGTH
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.protocol.unittest_checks import compared_by_unittest, failed_check
+from autograder.judging.failure_record import check_named
 
 _LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
 
@@ -41,8 +42,7 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
     if text:
         return AssertionError(f"{lead_up(call) or 'After '}{call.text}: {text}")
     if call.error_name:  # The test expected that, but it objects to the details.
-        requirement = test.removeprefix("test_").partition("[")[0].replace("_", " ")
-        text = f"{call.text} raised {call.error_name}, but the task says: {requirement}"
+        text = f"{call.text} raised {call.error_name}, which fails {check_named(test)}"
     return AssertionError(text) if text else AssertionError()
 
 

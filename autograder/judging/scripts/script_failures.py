@@ -14,7 +14,7 @@ from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol.script_runs import END, OUT, checked_run, text_of
 from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import Criterion
-from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.failure_record import Failure, Kind, check_named
 from autograder.judging.messages import (
     MAX_MESSAGE,
     ending,
@@ -123,7 +123,6 @@ def _about_the_run(failure: Failure, facts: Message, student: Student) -> Failur
 
 
 def _objection(facts: Message, run: Message, test: str) -> str:
-    requirement = test.removeprefix("test_").replace("_", " ")
     if "objection" in facts:
         return str(facts["objection"])
     if facts.get("how") == "status":
@@ -134,8 +133,8 @@ def _objection(facts: Message, run: Message, test: str) -> str:
     if facts.get("said"):
         return f"ran, but: {facts['said']}"
     if "values" in facts:
-        return "ran. Checking that {}: got {}, expected {}".format(requirement, *facts["values"])
-    return f"ran, but the task says: {requirement}"
+        return "ran. In {}: got {}, expected {}".format(check_named(test), *facts["values"])
+    return f"ran, but fails {check_named(test)}"
 
 
 def _last_place(run: Message, student: Student, offset: int | None) -> Place | None:

@@ -15,6 +15,7 @@ from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.proxies import Handle, Method, Name, function_called
 from autograder.execution.host.student_code import Student
 from autograder.execution.protocol.wire import Message
+from autograder.judging.failure_record import check_named
 
 _LITERALS = {"list", "tuple", "dict", "set", "str", "bytes", "int", "float", "bool", "NoneType"}
 
@@ -139,21 +140,19 @@ def failure_from(
 
 def _objection(error: Error, call: Call | None, test: str, *, is_own: bool) -> AssertionError:
     """`is_own` says that the suite's author wrote the text, and so has named the call."""
-    text, requirement = error.text, test.removeprefix("test_").partition("[")[0].replace("_", " ")
+    text, check = error.text, check_named(test)
     if unraised := re.match(r"DID NOT RAISE.*?(\w{1,40})\W*$|(\w{1,40}) not raised", text):
         kind = unraised[1] or unraised[2]
-        alone = f"Checking that {requirement}: no error was raised, expected {kind}"
+        alone = f"In {check}: no error was raised, expected {kind}"
         return AssertionError(f"DID NOT RAISE {kind}" if call else alone)
     if is_guarded() or text in ("False is not true", "True is not false"):
         text = ""
     elif error.name not in ("AssertionError", "Failed"):
         text, is_own = f"the check stopped at {error.name}: {text}", False
     if call and not text and call.error_name:  # The test expected that, but not its details.
-        text = f"{call.text} raised {call.error_name}, but the task says: {requirement}"
+        text = f"{call.text} raised {call.error_name}, which fails {check}"
     elif text and not is_own:
-        after = (
-            f"{lead_up(call) or 'After '}{call.text}" if call else f"Checking that {requirement}"
-        )
+        after = f"{lead_up(call) or 'After '}{call.text}" if call else f"In {check}"
         text = f"{after}: {text}"
     return AssertionError(text) if text else AssertionError()
 
