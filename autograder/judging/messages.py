@@ -111,10 +111,10 @@ def _wrong_value(failure: Failure) -> str:
     if isinstance(cause, AssertionError | pytest.fail.Exception) and str(cause):
         return str(cause)
     if call:
-        has_printed = call.result is None and call.printed
-        verb, value = ("printed", call.printed) if has_printed else ("returned", call.result)
-        actual = kind_of(value) if is_guarded() else show(value)
-        return f"{_told(call)} {verb} {actual}, which fails {check}"
+        actual = kind_of(call.result) if is_guarded() else show(call.result)
+        if call.result is None and call.printed and not is_guarded():
+            actual += f" and printed {show(without_private_details(call.printed))}"
+        return f"{_told(call)} returned {actual}, which fails {check}"
     return f"Your code fails {check}"
 
 

@@ -19,13 +19,19 @@ CASES = {
         "def greet():\n    print('Hi')\n",
         ("Hi", "Ho"),
         "greet()\n    assert 'Hi' in capsys.readouterr().out",
-        "greet() printed 'Ho\\n', which fails the check \"greet\"",
+        "greet() returned None and printed 'Ho\\n', which fails the check \"greet\"",
     ),
     "sign": (
         SIGN,
         ("'-'", "'minus'"),
         "assert [sign(-1), sign(1)] == ['-', '+']",
         "sign(-1) returned 'minus', expected '-'",
+    ),
+    "negate": (
+        "def negate(n):\n    return -n\n",
+        ("-n", "n"),
+        "TestCase().assertEqual((-1, 0), (negate(1), negate(0)))",
+        "negate(1) returned 1, expected -1",
     ),
     "fill": (
         BOX,
@@ -50,7 +56,8 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    suite = "from work import *\ndef test_{}(capsys, tmp_path):\n    {}\n"
+    suite = "from unittest import TestCase\nfrom work import *\n"
+    suite += "def test_{}(capsys, tmp_path):\n    {}\n"
     classes = {"fill": " Box", "twin": " Pair"}
     cases = {
         name: Case(name + classes.get(name, ""), right, slip, suite.format(name, body))

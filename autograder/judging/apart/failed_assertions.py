@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -13,6 +14,7 @@ from autograder.execution.host.calls import Call
 from autograder.execution.host.display import MAX_GUARDED_LENGTH
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.object_history import lead_up
+from autograder.execution.host.proxies import Name
 from autograder.execution.protocol.unittest_checks import compared_by_unittest, failed_check
 from autograder.judging.failure_record import check_named
 
@@ -21,6 +23,8 @@ _LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
 
 def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseException:
     """`recent` are the test's last calls. Any other error is given back as it is."""
+    if type(error) is Mismatch and not error.call:
+        return _first_wrong_item(error.actual, error.expected, recent) or error
     if type(error) not in (AssertionError, pytest.fail.Exception):
         return error
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
@@ -65,4 +69,16 @@ def _mismatch(values: tuple[Any, Any], recent: Sequence[Call]) -> Mismatch:
         calls = reversed(recent) if actual is not None else list(recent)[-1:]
         if call := next((each for each in calls if each.result is actual), None):
             return Mismatch(actual, expected, call)
+        if wrong := _first_wrong_item(actual, expected, recent):
+            return wrong
     return Mismatch(*values)
+
+
+def _first_wrong_item(actual: Any, expected: Any, recent: Sequence[Call]) -> Mismatch | None:
+    """In `[f(1), f(2)] == [a, b]` the last call may be right, and must not get the blame."""
+    if type(actual) is type(expected) in (list, tuple) and len(actual) == len(expected):
+        rows = [*zip(reversed(recent), actual[::-1], expected[::-1], strict=False)][::-1]
+        if all(isinstance(call.callee, Name) and call.result is item for call, item, _ in rows):
+            with suppress(Exception):  # The student's own `!=` may fail.
+                return next(Mismatch(a, b, call) for call, a, b in rows if a != b)
+    return None

@@ -6,9 +6,8 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from autograder.execution.host.active import active_code, has_active_student
 from autograder.execution.host.failures import Mismatch
-from autograder.execution.host.proxies import Handle, Name, Operation, Proxy, attribute_of
+from autograder.execution.host.proxies import Handle, Operation, Proxy, attribute_of
 from autograder.judging.apart.stub_modules import check_importable
 
 
@@ -73,19 +72,7 @@ def _expect(actual: Any, expected: Any) -> None:
     if not actual == expected:  # noqa: SIM201 - `==` is what the suite wrote.
         if isinstance(actual, Handle) and isinstance(expected, Handle):
             repr((actual, expected))  # Each remembers its own words for the message.
-        if type(actual) is type(expected) in (list, tuple) and len(actual) == len(expected):
-            _expect_of_each_call(actual, expected)
         raise Mismatch(actual, expected)
-
-
-def _expect_of_each_call(actual: Any, expected: Any) -> None:
-    """In `[f(1), f(2)] == [a, b]` the last call may be right, and must not get the blame."""
-    calls = [*active_code().recent_calls][-len(actual) :] if has_active_student() else []
-    rows = [*zip(calls, actual[-len(calls) :], expected[-len(calls) :], strict=False)]
-    if all(isinstance(call.callee, Name) and call.result is item for call, item, _ in rows):
-        for call, item, wanted in rows:
-            if item != wanted:
-                raise Mismatch(item, wanted, call)
 
 
 def _inspect(function: Any, subject: Any, *others: Any) -> Any:
