@@ -1,5 +1,6 @@
 """Take out of a message what is about this machine, and not about the work."""
 
+import os
 import re
 import sys
 from functools import cache
@@ -14,7 +15,13 @@ def without_private_details(text: str) -> str:
 @cache
 def _private_details() -> re.Pattern[str]:
     installed = {sys.prefix, sys.base_prefix, str(Path(__file__).resolve().parents[2])}
-    roots = [re.escape(each) for each in sorted(installed, key=len, reverse=True) if len(each) > 3]
-    roots.append(r"""(?:[A-Z]:)?[/\\](?:[^\s'"()]*[/\\])?grade-\w{8}""")  # A scratch folder.
-    folder = rf"""(?<![\w.])(?:{"|".join(roots)})(?:[^\s'"()]*[/\\]|(?=['"]))"""
+    # Of the system's own folders only Python's are meant: a task may well be about `/usr/bin`.
+    roots = [
+        re.escape(each) + r"/lib\w*/python" * (each in ("/usr", "/usr/local"))
+        for each in sorted(installed, key=len, reverse=True)
+        if len(each) > 3
+    ]
+    slash = r"[/\\]" if os.name == "nt" else "/"  # Elsewhere a backslash starts an escape.
+    roots.append(rf"""(?:[A-Z]:)?{slash}(?:[^\s'"()]*{slash})?grade-\w{{8}}""")  # A scratch folder.
+    folder = rf"""(?<![\w.])(?:{"|".join(roots)})(?:[^\s'"()]*{slash}|(?=['"]))"""
     return re.compile(rf"(?<=\w) at 0x[0-9a-fA-F]+|{folder}")
