@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import re
 from collections import deque
 from contextlib import suppress
 from functools import cached_property
@@ -22,6 +23,12 @@ from autograder.source.definitions import module_name
 from autograder.source.pieces import parse
 
 _UNANSWERED = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
+# An author's `when` may match these sentences as the first release worded them.
+_FIRST_WORDING = (
+    ('which fails the check "(.*?)"', r"but the task says: \1"),
+    ('^In the check "(.*?)"', r"Checking that \1"),
+    ('^Your code fails the check "(.*?)"', r"It does not hold that \1"),
+)
 
 
 class Diagnoser:
@@ -34,11 +41,12 @@ class Diagnoser:
     def known_mistake(self, criterion: str, failure: Failure) -> Diagnosis | None:
         if failure.kind in _UNANSWERED or failure.outcome is Outcome.NOT_STARTED:
             return None
-        names = self._scope
+        names, message = self._scope, failure.message
+        for now, first in _FIRST_WORDING if 'the check "' in message else ():
+            message = re.sub(now, first, message)
         for mistake, signature in self._signatures:
             if criterion in mistake.lost:
-                scope = {"failure": failure, **names, "criterion": criterion}
-                scope["message"] = failure.message
+                scope = {"failure": failure, **names, "criterion": criterion, "message": message}
                 scope["finding"] = failure.finding.message if failure.finding else ""
                 try:
                     if eval(signature, scope):

@@ -26,6 +26,30 @@ def test_varies():
     assert [results[name]["it"].earned for name in ("ada", "bob")] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("assert total([1])", "returned 0, but the task says: it adds"),
+        ("assert total([1]) + 1 == 2", "Checking that it adds: got 1"),
+    ],
+)
+def test_a_hint_that_matches_a_released_sentence_is_still_given(tmp_path, body, words):
+    suite = f"from work import total\ndef test_it_adds():\n    {body}\n"
+    mistake = f"""[[mistakes]]
+id = "zero"
+title = "Always 0"
+hint = "Add them."
+lost = ["it"]
+edit = [["it.py", "sum(numbers)", "0"]]
+when = "'{words}' in message"
+"""
+    cases = {"it": Case("total", TOTAL, (), suite)}
+    exercise = write_exercise(tmp_path, cases, hidden={"mistakes.toml": mistake})
+    results, _ = graded(exercise, {"ada": {"it.py": TOTAL.replace("sum(numbers)", "0")}})
+    result = results["ada"]["it"]
+    assert 'the check "it adds"' in result.message and result.diagnosis.id == "zero"
+
+
 def test_each_forbidden_line_is_listed(tmp_path):
     exercise = write_exercise(tmp_path, TOTALS)
     with (exercise.folder / "rubric.toml").open("a") as rubric:
