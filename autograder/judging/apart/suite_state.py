@@ -54,14 +54,14 @@ class SuiteState:
                 self._seen[id(value)] = value
                 pending += self._visit(value)
         self._saved = [(each, _parts(each)) for each in self._containers]
-        self._others = [pair for pair in self._saved if type(pair[0]) is not list]
+        self._others = [pair for pair in self._saved if pair[1] and type(pair[0]) is not list]
         self._lengths = [*map(len, self._containers)]
         self._lists = [each for each in self._containers if type(each) is list]
         self._items = [*chain.from_iterable(self._lists)]
         self._seen.clear()
 
     def restore(self) -> None:
-        # Most are lists that nobody changed, and those are checked all at once.
+        # Most are empty, or lists that nobody changed, and those are checked all at once.
         are_lists_kept = self._lengths == [*map(len, self._containers)] and all(
             map(is_, chain.from_iterable(self._lists), self._items)
         )
