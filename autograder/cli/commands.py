@@ -39,6 +39,10 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
 
+    def print_help(self, file: object = None) -> None:
+        with suppress(OSError):  # As from Python 3.11 on: nobody may be reading.
+            super().print_help()
+
 
 def run(arguments: list[str]) -> int:
     _open_closed_streams()

@@ -22,6 +22,7 @@ OPERATIONS = [
     (os, "mkdir chdir rename replace fsync", errno.ENOSPC),
     (os, "open scandir listdir read", errno.EMFILE),
     (io, "open", errno.ENOSPC),
+    (Path, "open", errno.ENOSPC),  # Python 3.10 binds `io.open` for it on import.
     (builtins, "open", errno.EIO),
     (socket, "socketpair send_fds recv_fds", errno.EMFILE),
     (subprocess, "_fork_exec", errno.EAGAIN),

@@ -100,7 +100,7 @@ SIGNALS = {
 }
 
 HOARDING = {
-    "make a file in memory": "os.memfd_create('hoard')",
+    "make a file in memory": "call('memfd_create', b'hoard', 0)",
     "map shared memory": "import mmap; mmap.mmap(-1, 4096)",
     "make System V memory": "call('shmctl', call('shmget', 0, 4096, 0o600), 0, 0)",
     "reserve disk space": "os.posix_fallocate(os.open('big', os.O_CREAT | os.O_RDWR), 0, 4096)",
