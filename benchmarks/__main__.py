@@ -86,7 +86,7 @@ def _measure(
                     shares = time_shares.profile(students, repeats, folder)
                     print(f"\n{tables.profile(shares)}", flush=True)
                 case "regrade":
-                    figures += term_parts.regrade(SCALE_STUDENTS, cores, folder)
+                    figures += term_parts.regrade(SCALE_STUDENTS, cores, repeats, folder)
                 case "similar":
                     figures += term_parts.similar_work(10 * SCALE_STUDENTS, cores, folder)
                 case "scale":

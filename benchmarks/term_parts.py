@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from statistics import median
 
 from autograder.base.records import Submission
 from autograder.results.similarity.comparison import Comparison
@@ -11,15 +12,17 @@ from benchmarks.tools import run_grade
 from benchmarks.varied_styles import varied_class
 
 
-def regrade(students: int, cores: int, folder: Path) -> list[Figure]:
+def regrade(students: int, cores: int, repeats: int, folder: Path) -> list[Figure]:
     work = write_class(sample(students), folder / "class")
     first, _ = run_grade(work, folder / "out", students, cores=cores)
-    with min(work.glob("*/*.py")).open("a", encoding="utf-8") as file:
-        file.write("\nHANDED_IN_AGAIN = True\n")
-    second, _ = run_grade(work, folder / "out", students, cores=cores)
-    measured = f"{second.seconds:.1f} s against {first.seconds:.1f} s"
-    share = 100 * second.seconds / first.seconds
-    return [Figure(f"One resubmission among {students:,}", measured, share, "%", at_most=10)]
+    again = []
+    for changed in sorted(work.glob("*/folds.py"))[:repeats]:
+        with changed.open("a", encoding="utf-8") as file:
+            file.write("\nHANDED_IN_AGAIN = True\n")
+        again.append(run_grade(work, folder / "out", students, cores=cores)[0].seconds)
+    measured = f"{median(again):.1f} s against {first.seconds:.1f} s"
+    shares = [100 * seconds / first.seconds for seconds in again]
+    return [Figure.of(f"One resubmission among {students:,}", measured, shares, "%", at_most=10)]
 
 
 def similar_work(students: int, cores: int, folder: Path) -> list[Figure]:

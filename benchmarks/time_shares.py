@@ -28,7 +28,7 @@ _PARTS = (
     ),
     (_START, r"<frozen importlib|judge\.py:__init__|kit\.py|conditions\.py|_start_fork_server"),
     ("Reading the submissions", r"/intake/"),
-    ("Comparing them", r"/similarity/"),
+    ("Comparing the submissions", r"/similarity/"),
     ("Writing the pages and tables", r"^main"),
     ("Hints and traces", r"explainer\.py"),
     (_TRIPS, r"student_code\.py:(call|sweep|ask)|process_session\.py"),
