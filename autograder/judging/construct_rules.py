@@ -9,7 +9,6 @@ from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.rules import forbid_and_require
 from autograder.source.bindings import names_read
-from autograder.source.pieces import parse
 from autograder.source.program import Program
 
 
@@ -18,9 +17,10 @@ def _unread_code(program: Program, criterion: Criterion, stand_ins: Collection[s
     if not (criterion.forbid or criterion.require):
         return ""
     place = forbid_and_require.text_run_as_code(program, criterion, stand_ins)
-    reference = program.handout.reference if place else ()
-    words = {word for file in reference for s in parse(file).statements for word in names_read(s)}
-    return place if reference and words.isdisjoint(("eval", "exec")) else ""
+    if not (place and program.handout.reference):
+        return ""
+    words = {word for each in program.handout.reference_statements for word in names_read(each)}
+    return place if words.isdisjoint(("eval", "exec")) else ""
 
 
 def broken_rule(

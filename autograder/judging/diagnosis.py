@@ -14,12 +14,12 @@ from autograder.base.records import Diagnosis, Outcome
 from autograder.execution.host.failures import Stopped
 from autograder.execution.host.proxies import Name
 from autograder.execution.host.trouble import GraderTrouble
-from autograder.exercise.mistakes import read_mistakes, read_reference
-from autograder.exercise.model import Exercise
+from autograder.exercise.mistakes import read_mistakes
 from autograder.judging import suite_helpers
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import none_values
 from autograder.source.definitions import module_name
+from autograder.source.handed_out import Handout
 from autograder.source.pieces import parse
 
 _UNANSWERED = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
@@ -32,11 +32,10 @@ _FIRST_WORDING = (
 
 
 class Diagnoser:
-    def __init__(self, exercise: Exercise) -> None:
-        self._exercise = exercise
-        self._signatures = [
-            (mistake, compile(mistake.when, "when", "eval")) for mistake in read_mistakes(exercise)
-        ]
+    def __init__(self, handout: Handout) -> None:
+        self._handout, self._exercise = handout, handout.exercise
+        mistakes = read_mistakes(self._exercise)
+        self._signatures = [(each, compile(each.when, "when", "eval")) for each in mistakes]
 
     def known_mistake(self, criterion: str, failure: Failure) -> Diagnosis | None:
         if failure.kind in _UNANSWERED or failure.outcome is Outcome.NOT_STARTED:
@@ -60,10 +59,9 @@ class Diagnoser:
     @cached_property
     def gives_value(self) -> dict[str, bool]:
         """By function, whether a call must give something else than `None`, where that is known."""
-        reference = read_reference(self._exercise)
-        known = {}
-        files = reference or self._exercise.stubs
-        for top in (each for file in files for each in parse(file).statements):
+        reference, known = self._handout.reference, {}
+        stubs = (each for file in self._exercise.stubs for each in parse(file).statements)
+        for top in self._handout.reference_statements if reference else stubs:
             owner = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
             for node in top.body if isinstance(top, ast.ClassDef) else [top]:
                 if isinstance(node, ast.FunctionDef) and (reference or node.returns):

@@ -35,7 +35,7 @@ class Judge:
             if exercise.runs_together
             else Suites(exercise, session)
         )
-        self.diagnoser = Diagnoser(exercise)
+        self.diagnoser = Diagnoser(self.handout)
         reference = self.handout.reference
         self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))
         if reference:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
@@ -52,6 +53,10 @@ class Handout:
         self.suite_words = set(re.findall(r"\w+", self.code) if exercise.runs_together else ())
         handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
+
+    @cached_property
+    def reference_statements(self) -> list[ast.stmt]:
+        return [node for file in self.reference for node in parse(file).statements]
 
     def own_tests(self, statements: Iterable[ast.stmt]) -> list[ast.FunctionDef]:
         """The tests that are more than an example. A copied example loses its assertions."""

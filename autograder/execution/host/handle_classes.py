@@ -21,7 +21,6 @@ from autograder.execution.host.proxies import (
     is_in_stubs,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS
-from autograder.source.pieces import parse
 
 # An iterator is asked for one item at a time at first, and then for ever more, up to a limit.
 ONE_BY_ONE, MAX_ITERATED = 1000, 1_000_000
@@ -149,7 +148,7 @@ def _exercise_does_without(kind: object, *methods: str) -> bool:
     """
     program = active_code().program
     target = program.exercise.target_for(str(kind))
-    statements = (each for file in program.handout.reference for each in parse(file).statements)
+    statements = program.handout.reference_statements
     classes = {each.name: each for each in statements if isinstance(each, ast.ClassDef)}
     family = [target.name if target else str(kind)]
     for name in family:  # It grows on the way.
