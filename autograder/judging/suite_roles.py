@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from autograder.execution.host.failures import NeedsTogether
-from autograder.execution.host.file_guard import guard_tests
 from autograder.exercise.model import Criterion, Exercise
 
 Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.
@@ -22,8 +21,6 @@ class SuiteRoles:
         self.failed_line = ""  # Of the test that ran last.
         self._paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
         self.files = list(dict.fromkeys(path for each in self._paths.values() for path in each))
-        if exercise.solutions and not exercise.runs_together:
-            guard_tests(exercise.solutions)
 
     def check(self, tests: Collected, helpers: Collection[str]) -> None:
         """`helpers` are the names of the modules that the suites imported."""

@@ -15,6 +15,7 @@ from autograder.execution.host.failures import (
     Stopped,
     as_raised,
 )
+from autograder.execution.host.file_guard import guard_tests
 from autograder.execution.host.proxies import Name
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.suite_patches import suite_patches
@@ -32,6 +33,8 @@ UNREACHABLE_PATCH = "A patch has no effect."
 class Suites(SuiteRoles):
     def __init__(self, exercise: Exercise, session: Pytest) -> None:
         super().__init__(exercise)
+        if exercise.solutions:
+            guard_tests(exercise.solutions)
         self._session = session
         self._stubs = StubModules(exercise)
         self._setting: object = None  # Those of the student who met the suites last.
