@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["module", "notebook", "archive", "document", "picture", "page", "other"]
+SHOWING_WORK = ("document", "picture", "page")  # These may show work, and cannot be run.
 
 _ENDINGS: dict[Kind, str] = {
     "notebook": r"ipynb(?:\.(?:ipynb|txt|json))*",

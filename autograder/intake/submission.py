@@ -10,7 +10,7 @@ from autograder.base.records import Attachment, Submission
 from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import Code, Contents, Folders, read_contents
-from autograder.intake.filenames import as_copy, split
+from autograder.intake.filenames import SHOWING_WORK, as_copy, split
 from autograder.intake.handins import HandIn
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.versions import latest_versions
@@ -50,7 +50,7 @@ def as_submission(
 def _problem(contents: Contents, candidates: Candidates) -> str:
     """Why the work cannot be judged: some of it may lie in a file that could not be read."""
     names = [file.name for _, file in contents.others]
-    documents = [name for name in names if split(name)[1] in ("document", "picture", "page")]
+    documents = [name for name in names if split(name)[1] in SHOWING_WORK]
     if not contents.code:
         if contents.unreadable:
             return " ".join(_unread(contents))

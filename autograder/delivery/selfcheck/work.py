@@ -13,7 +13,7 @@ from autograder.exercise.model import Exercise
 from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import read_contents
-from autograder.intake.filenames import split
+from autograder.intake.filenames import SHOWING_WORK, split
 from autograder.intake.handins import HandIn
 from autograder.intake.items import Folder, Item, from_paths
 from autograder.intake.size_limits import Unreadable
@@ -74,4 +74,4 @@ class Work:
         if kind == "notebook" and not self._reads_notebooks:
             self._unread_notebooks[item.name] = None
             return False
-        return kind not in ("archive", "document", "picture", "page")
+        return kind not in ("archive", *SHOWING_WORK)
