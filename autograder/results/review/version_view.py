@@ -1,6 +1,5 @@
 """What tells the versions of a question apart, for the instructor who has to choose one."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -29,10 +28,11 @@ class Version(NamedTuple):
 def compared(sources: Mapping[str, Sequence[SourceFile]], question: Question) -> list[Version]:
     """Lines are compared in pairs, so that one which was moved or taken out shows too."""
     paths = [each.target for each in question.options if each.target in sources][:MOST_VERSIONS]
-    counts = Counter(pair for p in paths for pair in {e for f in sources[p] for e in _pairs(f)})
-    shared = {pair for pair, count in counts.items() if count == len(paths)}
-    texts = [{line for file in sources[path] for _, line in _pairs(file)} for path in paths]
-    common = set.intersection(*texts) if texts else set()
+    if not paths:
+        return []
+    pairs = [{pair for file in sources[path] for pair in _pairs(file)} for path in paths]
+    shared = set.intersection(*pairs)
+    common = set.intersection(*({line for _, line in own} for own in pairs))
     versions = []
     for path in paths:
         lines = [line for file in sources[path] for line in _differences(file, shared, common)]
