@@ -55,10 +55,12 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize(("count", "is_mixed"), [(20, False), (22, False), (23, True), (26, True)])
+@pytest.mark.parametrize(
+    ("count", "is_mixed"), [(20, False), (22, False), (23, True), (25, True), (26, True)]
+)
 def test_a_shuffle_near_the_limit_gets_the_same_verdict_each_time(count, is_mixed):
     shuffle, random = swaps(count), Random(1)
-    for _ in range(8):
+    for _ in range(15):
         orders = (shuffle(list(range(52)), random) for _ in repeat(None))
         assert is_well_mixed(orders, may_stay=2) is is_mixed
 

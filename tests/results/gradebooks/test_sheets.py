@@ -51,7 +51,8 @@ def test_only_the_intended_cells_of_thirty_students_differ(site, style, encoding
     assert filled.files[0] == ("book.csv", saved(rows_of(site, CLASS, points, mark), **style))
     assert absent.first in warning(filled, "without a submission")
     assert broken.last not in warning(filled, "without a submission")
-    assert all(n in warning(filled, "needs attention") for n in (broken.first, broken.last))
+    name = f"{broken.last}, {broken.first}" if site == "canvas" else broken.name
+    assert name in warning(filled, "needs attention")
     assert not filled.needs_attention
 
 
