@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import pytest
 
-from autograder.execution.plain_tests import FIXTURE_MARKS, error_of_calling, is_plain
+from autograder.execution.plain_tests import error_of_calling
 
 # They report, record or debug. Nobody reads that here, and each costs time on every test.
 _UNUSED_PLUGINS = (
@@ -79,7 +79,7 @@ class Pytest:
         if item.parent and isinstance(item.parent, pytest.Class):
             vars(item).update(_obj=None, addSubTest=self._add_sub_test, failfast=True)
         self._reports = []
-        error = self._called(item, following) if is_plain(item) else self.error_of(item, following)
+        error = self._called(item, following) if _is_plain(item) else self.error_of(item, following)
         is_marked = any(hasattr(each, "wasxfail") and each.skipped for each in self._reports)
         if is_marked or isinstance(error, pytest.xfail.Exception):
             return pytest.skip.Exception("It was expected to fail.")
@@ -138,11 +138,14 @@ class Pytest:
         return report
 
 
-def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
-    """Give a module the fixtures of a `conftest.py`. Its hooks are never run."""
-    for name, value in vars(conftest).items():
-        if callable(value) and any(hasattr(value, mark) for mark in FIXTURE_MARKS):
-            vars(module).setdefault(name, value)
+def _is_plain(item: pytest.Item) -> bool:
+    """Whether it is a module's function, with no fixture and no mark that pytest acts on."""
+    return (
+        type(item) is pytest.Function
+        and type(item.parent) is pytest.Module
+        and not item.fixturenames
+        and all(mark.name == "criterion" for mark in item.iter_markers())
+    )
 
 
 def _items(node: pytest.Item | pytest.Collector) -> Iterator[pytest.Item]:

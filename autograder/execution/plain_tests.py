@@ -4,21 +4,16 @@ import inspect
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 
-import pytest
-
 FIXTURE_MARKS = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before 8.4.
 # By these names a module asks pytest for something.
 _SPECIAL = ("setup", "setUp", "teardown", "tearDown", "pytest_", "pytestmark", "__test__", "Test")
 
 
-def is_plain(item: pytest.Item) -> bool:
-    """Whether it is a module's function, with no fixture and no mark that pytest acts on."""
-    return (
-        type(item) is pytest.Function
-        and type(item.parent) is pytest.Module
-        and not item.fixturenames
-        and all(mark.name == "criterion" for mark in item.iter_markers())
-    )
+def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
+    """Give a module the fixtures of a `conftest.py`. Its hooks are never run."""
+    for name, value in vars(conftest).items():
+        if callable(value) and any(hasattr(value, mark) for mark in FIXTURE_MARKS):
+            vars(module).setdefault(name, value)
 
 
 def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
@@ -56,6 +51,8 @@ def error_of_calling(test: Callable[[], object]) -> BaseException | None:
     try:
         result = test()
         if hasattr(result, "__await__") or hasattr(result, "__aiter__"):
+            import pytest
+
             pytest.fail("async def functions are not natively supported.")
     except BaseException as error:
         return error

@@ -9,17 +9,17 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from autograder.base.errors import UsageError
-from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.launcher import Launcher, remove_tree
 from autograder.execution.host.own_limits import limit_memory
 from autograder.execution.host.trouble import GraderTrouble, incidents, trouble_from
 from autograder.execution.processes import silence
 from autograder.execution.protocol.wire import read_frame, write_frame
-from autograder.exercise.model import Exercise
-from autograder.judging.judge import Judge
+
+if TYPE_CHECKING:
+    from autograder.judging.judge import Judge
 
 
 def main() -> NoReturn:
@@ -41,13 +41,21 @@ def main() -> NoReturn:
         os._exit(0)
 
     try:
+        gc.disable()  # Importing makes no garbage.
         launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], exercise)
+        from autograder.execution.embedded_pytest import Pytest
+        from autograder.judging.judge import Judge
+
+        launcher.start()
+        gc.freeze()
+        gc.enable()
         gc.set_threshold(20_000)  # Little here is garbage in circles. The fork keeps Python's own.
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)
         root = exercise.solutions or exercise.folder
         # `suite_fixtures.py` has a `tmp_path` that the student's code can reach.
-        Pytest.run(partial(_serve, exercise, launcher, orders, reports), root, "tmpdir", "logging")
+        judge_in = partial(Judge, exercise, launcher=launcher)
+        Pytest.run(lambda s: _serve(judge_in(s), orders, reports), root, "tmpdir", "logging")
     except (EOFError, BrokenPipeError):
         pass
     except (UsageError, GraderTrouble) as error:
@@ -65,16 +73,13 @@ def _avoid_needless_switches() -> None:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
-def _serve(
-    exercise: Exercise, launcher: Launcher, orders: IO[bytes], reports: IO[bytes], session: Pytest
-) -> None:
-    judge = Judge(exercise, session, launcher)
+def _serve(judge: "Judge", orders: IO[bytes], reports: IO[bytes]) -> None:
     gc.freeze()
     limit_memory()
     while True:
         incidents.clear()
         grade = judge.grade(pickle.loads(read_frame(orders)))
-        warnings = _warnings(launcher.off or (), judge.suites.details) + [*judge.suites.warnings]
+        warnings = _warnings(judge.launcher.off, judge.suites.details) + [*judge.suites.warnings]
         _send(reports, (grade, warnings, judge.is_worth_repeating, bool(incidents)))
 
 

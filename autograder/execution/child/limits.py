@@ -2,7 +2,6 @@
 
 import builtins
 import io
-import logging
 import os
 import signal
 import sys
@@ -109,6 +108,8 @@ class Limits:
 
 def reset_logging() -> None:
     """Handlers from pytest or from an earlier load would swallow or repeat a logged line."""
+    if not (logging := sys.modules.get("logging")):
+        return
     for logger in (logging.root, *logging.root.manager.loggerDict.values()):
         if isinstance(logger, logging.Logger):
             logger.handlers.clear()

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from types import FrameType, ModuleType
-from typing import IO, Any, NoReturn
+from types import FrameType
+from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
@@ -21,28 +21,23 @@ from autograder.execution.child.loading.imports import share_builtins
 from autograder.execution.child.loading.loader import Adopt, Loader
 from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.scripts.student_scripts import Scripts
-from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
-from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_request, write_reply
+
+if TYPE_CHECKING:
+    from autograder.execution.child.checks.pytest_parts import PytestParts
 
 _exit = os._exit
 
 
 class Server:
     def __init__(
-        self,
-        requests: IO[bytes],
-        replies: IO[bytes],
-        session: Pytest | None,
-        helpers: ModuleType | None = None,
+        self, requests: IO[bytes], replies: IO[bytes], parts: "PytestParts | None"
     ) -> None:
-        """`helpers` is `autograder.testing`, for a suite that runs in this process."""
-        self._helpers = helpers
         self._doing: dict[str, Callable[[], Message]] = {}
-        self._requests, self._replies, self._session = requests, replies, session
+        self._requests, self._replies, self._pytest = requests, replies, parts
         self._limits = Limits(self._stop)
         self._calls = Calls(requests, replies, self._limits)
 
@@ -139,9 +134,9 @@ class Server:
         return self._calls.under_patches(request, self._scripts.run)
 
     def _do_suite(self, request: Message) -> Message:
-        assert self._helpers
-        self._suite = SuiteSession(request, self._plan, self._loader, self._announce)
-        self._suite.offer(self._helpers, self._scripts)
+        assert self._pytest
+        self._suite = self._pytest.suite_session(request, self._plan, self._loader, self._announce)
+        self._suite.offer(self._pytest.helpers, self._scripts)
         self._doing["suite"] = self._suite.doing
         return self._suite.start(self.serve)
 
@@ -172,9 +167,12 @@ class Server:
         return self._tracer.answer(request)
 
     def _do_tests(self, request: Message) -> Message:
-        assert self._session
+        modules, own = self._test_modules, request["own"]
         may_log = "logging" in self._plan["words"]
-        runs = own_tests.run_tests(
-            request, self._test_modules, self._session, self._breaker, self._announce, may_log
-        )
+        tests: Any = None if may_log else own_tests.plain_tests(modules, own)
+        if tests is None:
+            if not self._pytest:
+                return {"needs_pytest": True}
+            tests = self._pytest.own_tests(modules, own)
+        runs = own_tests.run_tests(request, tests, self._pytest, self._breaker, self._announce)
         return {"runs": list(runs)}

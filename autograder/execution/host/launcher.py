@@ -1,7 +1,6 @@
 """Start student processes, one at a time, each with an empty scratch folder."""
 
 import contextlib
-import errno
 import importlib
 import math
 import os
@@ -9,18 +8,19 @@ import shutil
 import socket
 import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from autograder.base.records import SourceFile
+from autograder.execution import sandbox
 from autograder.execution.host import trouble
+from autograder.execution.host.fork_server import ForkServer
 from autograder.execution.host.process import Ended, Process
 from autograder.execution.host.watchdog import Watchdog
 from autograder.execution.interpreter import start_python, switched_off
-from autograder.execution.processes import START_SECONDS, end, kill_group, silence
+from autograder.execution.processes import START_SECONDS, end, kill_group
 from autograder.execution.protocol.time_limits import IN_ALL, WAITING
-from autograder.execution.protocol.wire import ERROR_STATUS, NUMBER, OFF_BYTES
+from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.exercise.model import Exercise
 
 # By name, as only the new process may load it.
@@ -29,22 +29,30 @@ _NO_START = "a process for the student's code could not be started"
 
 
 class Launcher:
-    """Create it before anything secret is loaded, as the fork server is a copy of this process."""
+    """Create it before pytest is imported: a process without it is much quicker to fork."""
 
     def __init__(
         self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], exercise: Exercise
     ) -> None:
         self.scratch, self._private = scratch, private
+        self._inherited, self._exercise = inherited, exercise
         # This ends a process that outlives its watchdog.
         self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
-        kinds = (criterion.kind for criterion in exercise.criteria)
-        self._runs_tests = exercise.runs_together or any(kind.judges_own_tests for kind in kinds)
-        self._fork_server = 0
-        self.off: tuple[str, ...] | None = None  # Known once a process has been started.
+        self._fork_servers: dict[bool, ForkServer] = {}  # By whether they have pytest.
+        self.off: tuple[str, ...] = ()
+        self.watchdog = Watchdog(scratch)
         # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
-            self._start_fork_server(inherited, exercise.given)
-        self.watchdog = Watchdog(scratch)
+            with self._starting():
+                self._sandbox = sandbox.prepare(scratch, private, self._cpu_seconds)
+                self._add_fork_server(with_pytest=False)
+            self.off = self._sandbox.off
+
+    def start(self) -> None:
+        """Call it once pytest is imported, and before anything secret is loaded."""
+        if self._fork_servers:
+            self._add_fork_server(with_pytest=True)
+        self.watchdog.start()
 
     def empty_scratch(self) -> None:
         try:
@@ -53,92 +61,54 @@ class Launcher:
         except OSError as error:
             raise trouble.trouble_from("a folder could not be emptied", error) from error
 
-    def launch(self) -> Process:
+    def launch(self, *, with_pytest: bool) -> Process:
         self.empty_scratch()
-        try:
-            process = self._fork() if self._fork_server else self._spawn()
-            self.watchdog.watched = process
+        server = self._fork_servers.get(with_pytest)
+        with self._starting():
+            process = self.watchdog.watched = server.fork() if server else self._spawn(with_pytest)
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
+        return process
+
+    def close(self) -> None:
+        """Leave no process behind. Safe in a signal handler."""
+        if self.watchdog.watched and not self._fork_servers:
+            self.watchdog.watched.kill()
+        while self._fork_servers:
+            self._fork_servers.popitem()[1].close()
+
+    @contextlib.contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
         except (Ended, OSError) as error:
             number = error.status - ERROR_STATUS if isinstance(error, Ended) else error.errno
             cause = OSError(number, "") if number and number > 0 else RuntimeError("it ended")
             full = trouble.full_disk(self.scratch)
             raise full or trouble.trouble_from(_NO_START, cause) from error
-        return process
 
-    def close(self) -> None:
-        """Leave no process behind. Safe in a signal handler."""
-        if self._fork_server:
-            self._control.shutdown(socket.SHUT_RDWR)
-            os.waitpid(self._fork_server, 0)
-            self._fork_server = 0
-        elif self.watchdog.watched:
-            self.watchdog.watched.kill()
+    def _add_fork_server(self, *, with_pytest: bool) -> None:
+        def serve(control: socket.socket) -> None:
+            importlib.import_module(_CHILD).run_fork_server(
+                control, self._settings(with_pytest), self._sandbox, self._exercise.given
+            )
 
-    def _start_fork_server(self, inherited: Sequence[int], given: Sequence[SourceFile]) -> None:
-        self._control, theirs = socket.socketpair()
-        self._fork_server = os.fork()
-        if self._fork_server == 0:
-            try:
-                self._control.close()
-                silence(*inherited)
-                importlib.import_module(_CHILD).run_fork_server(
-                    theirs, self.scratch, self._private, self._cpu_seconds, given, self._runs_tests
-                )
-            except (OSError, MemoryError) as error:
-                theirs.sendall(
-                    NUMBER.pack(-(getattr(error, "errno", errno.ENOMEM) or errno.EACCES))
-                )
-            finally:
-                os._exit(0)
-        theirs.close()
+        others = [server.control.fileno() for server in self._fork_servers.values()]
+        self._fork_servers[with_pytest] = ForkServer(serve, [*self._inherited, *others])
 
-    def _fork(self) -> Process:
-        if self.off is None:
-            self._receive_number()
-            self.off = tuple(self._receive(OFF_BYTES).decode().rstrip().splitlines())
-        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
-        try:
-            socket.send_fds(self._control, [b"f"], [their_requests, their_replies])
-            pid = self._receive_number()
-        finally:  # Not before the answer: some systems lose a descriptor that is on its way.
-            os.close(their_requests)
-            os.close(their_replies)
-        return Process(pid, *streams, kill=partial(kill_group, pid), reap=self._reap)
+    def _settings(self, with_pytest: bool) -> Message:
+        kinds = (criterion.kind for criterion in self._exercise.criteria)
+        runs_tests = self._exercise.runs_together or any(kind.judges_own_tests for kind in kinds)
+        return {"scratch": str(self.scratch), "with_pytest": with_pytest, "runs_tests": runs_tests}
 
-    def _receive_number(self) -> int:
-        """A negative one is the number of the error with which the other process ended."""
-        (number,) = NUMBER.unpack(self._receive(NUMBER.size))
-        if number < 0:
-            raise OSError(-number, os.strerror(-number))
-        return int(number)
-
-    def _reap(self) -> int:
-        with contextlib.suppress(OSError):
-            self._control.sendall(b"r")
-        return int(NUMBER.unpack(self._receive(NUMBER.size))[0])
-
-    def _receive(self, size: int) -> bytes:
-        with contextlib.suppress(OSError):
-            if len(data := self._control.recv(size, socket.MSG_WAITALL)) == size:
-                return data
-        raise trouble.killed()
-
-    def _spawn(self) -> Process:
+    def _spawn(self, with_pytest: bool) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)
         assert child.stdin and child.stdout
         kill = partial(kill_group, child.pid)
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
-        private = [str(path) for path in self._private]
-        settings = {
-            "scratch": str(self.scratch),
-            "private": private,
-            "runs_tests": self._runs_tests,
-        }
-        off = process.exchange(settings | {"cpu_seconds": self._cpu_seconds})["off"]
-        self.off = tuple(dict.fromkeys([*(self.off or ()), *off]))
+        limits = {"private": [*map(str, self._private)], "cpu_seconds": self._cpu_seconds}
+        off = process.exchange(self._settings(with_pytest) | limits)["off"]
+        self.off = tuple(dict.fromkeys([*self.off, *off]))
         return process
 
 

@@ -115,15 +115,33 @@ class Loading:
             return None
         return loaded.setting.stand_ins if self._can_run_twice else None
 
+    def switch_to_pytest(self) -> bool:
+        """Use processes that have pytest from now on. False if that was so already."""
+        if self._has_pytest:
+            return False
+        self._has_pytest = True
+        self.close()
+        return True
+
     @cached_property
+    def _has_pytest(self) -> bool:
+        """Other libraries could notice that pytest's own imports are missing."""
+        is_together = self._program.exercise.runs_together
+        return is_together or not self._libraries <= STATELESS_LIBRARIES - {"pytest"}
+
+    @property
     def _is_harmless(self) -> bool:
         """Whether even wrong code leaves every library as it was, for a try with stand-ins."""
+        return self._libraries <= STATELESS_LIBRARIES
+
+    @cached_property
+    def _libraries(self) -> set[str]:
         program = self._program
         files = (*(each.file for each in program.files), *program.exercise.stubs)
         own = {loose(module_name(file)) for file in (*files, *program.exercise.given)}
         own -= sys.stdlib_module_names
-        libraries = imported_modules(program.statements) | program.handout.given_imports
-        return all(name in STATELESS_LIBRARIES or loose(name) in own for name in libraries)
+        imported = imported_modules(program.statements) | program.handout.given_imports
+        return {name for name in imported if name == "pytest" or loose(name) not in own}
 
     @cached_property
     def _can_run_twice(self) -> bool:
@@ -199,7 +217,7 @@ class Loading:
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, used: Process | None) -> ProcessSession:
-        process = used or self.launcher.launch()
+        process = used or self.launcher.launch(with_pytest=self._has_pytest)
         return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
 
 

@@ -58,6 +58,8 @@ class Watchdog:
         self.watched: Process | None = None
         self._scratch = scratch
         self._seconds_left = float("inf")
+
+    def start(self) -> None:
         threading.Thread(target=self._watch, args=(os.getppid(),), daemon=True).start()
 
     def allow_in_all(self, seconds: float) -> None:

@@ -12,9 +12,7 @@ from typing import IO, Any
 
 Message = dict[str, Any]
 MAX_REPLY_BYTES = 64_000_000
-# On the socket to the process that forks: a process id or status, and the protections that are off.
-NUMBER = struct.Struct("!i")
-OFF_BYTES = 4096
+NUMBER = struct.Struct("!i")  # On the socket to a fork server: a process id or a status.
 # A process that cannot say why it ends exits with this plus the number of the system's error.
 ERROR_STATUS = 100
 _LENGTH = struct.Struct("!I")

@@ -10,10 +10,11 @@ from types import FrameType, ModuleType
 
 import pytest
 
-from autograder.execution.embedded_pytest import Pytest, share_fixtures
+from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.failures import as_raised
 from autograder.execution.host.suite_patches import suite_patches
 from autograder.execution.host.trouble import is_shortage, trouble_from
+from autograder.execution.plain_tests import share_fixtures
 from autograder.judging.apart import suite_fixtures
 from autograder.judging.apart.suite_source import HELPERS, compiled
 from autograder.judging.apart.suite_state import SuiteState

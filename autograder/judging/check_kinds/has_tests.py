@@ -135,6 +135,8 @@ class _Trial:
             try:
                 session = student.loading.reload(student.setting).session
                 reply = student.ask(request, "", None)
+                if "needs_pytest" in reply and student.loading.switch_to_pytest():
+                    continue
                 with session.distrusting():
                     runs = reply.get("runs", [])
                     return {str(run["test"]): self._read(run, session) for run in runs}
