@@ -76,6 +76,6 @@ def _sets_an_attribute(node: ast.AST) -> bool:
 
 def _is_run_for_its_effect(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Name(id="print"))):
+        case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Name(id="print" | "input"))):
             return False
     return isinstance(statement, ast.Expr | ast.For | ast.While | ast.With | ast.If | ast.Try)

@@ -75,21 +75,21 @@ _FOLDS: list[tuple[object, Any, Any]] = [
     (itertools, _accumulate, _watched_accumulate),
     (builtins, _sum, _watched_sum),
 ]
-_SWITCHES: list[Any] = [
+SWITCHES: list[Any] = [
     functools.update_wrapper(_Switch(plain), plain, updated=()) for _, plain, _ in _FOLDS
 ]
 
 
 def install() -> None:
     """Put observable versions in place of the library's folds, before any student imports them."""
-    for switch, (module, plain, _) in zip(_SWITCHES, _FOLDS, strict=True):
+    for switch, (module, plain, _) in zip(SWITCHES, _FOLDS, strict=True):
         setattr(module, plain.__name__, switch)
 
 
 def _set_watch(watch: Watch | None) -> None:
     global _watch
     _watch = watch
-    for switch, (_, plain, watched) in zip(_SWITCHES, _FOLDS, strict=True):
+    for switch, (_, plain, watched) in zip(SWITCHES, _FOLDS, strict=True):
         switch.__setstate__((watched if watch else plain, (), {}, vars(switch)))
 
 

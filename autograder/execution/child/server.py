@@ -5,20 +5,17 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from types import FrameType
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
 from autograder.execution.child.checks import own_tests
-from autograder.execution.child.checks.broken_versions import Breaker
-from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.limits import Limits, reset_logging
-from autograder.execution.child.loading import given_modules, stand_ins
+from autograder.execution.child.loaded_code import LoadedCode
+from autograder.execution.child.loading import given_modules
 from autograder.execution.child.loading.data_files import write_data_files
 from autograder.execution.child.loading.imports import share_builtins
-from autograder.execution.child.loading.loader import Adopt, Loader
 from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
@@ -82,29 +79,19 @@ class Server:
     def _do_load(self, request: Message) -> Message:
         if "plan" in request:
             self._receive(request["plan"])
-        plan, purpose = self._plan, request["purpose"]
         reset_logging()
-        provided = stand_ins.build(request["stand_ins"], request["reference"], plan)
-        provided |= {
-            name: self._calls.codec.decode(fake) for name, fake in request["replaced"].items()
-        }
-        self._origins = Origins(request["maker"])
-        self._breaker = Breaker(request["judged"], plan)
-        adopt: Adopt = self._breaker.adopt if purpose == "tests" else self._origins.adopt
-        self._loader = loader = Loader(
-            self._index, provided, adopt, request["skip"], self._announce, request["shaped"]
-        )
-        for index, module in enumerate(plan["modules"]):
-            if module["is_needed"]:
-                loader.module(index)
-        self._test_modules = (
-            own_tests.modules_with_tests(plan, loader) if purpose == "tests" else {}
-        )
-        self._calls.lead_to(loader)
-        self._scripts = Scripts(plan, loader, request["stand_ins"], self._stop)
+        key = (request["purpose"], *request["stand_ins"], *request["skip"])
+        code = self._kept.get(key) if request["may_reuse"] else None
+        if not (code and code.take_up_again(self._calls.codec.links.numbers)):
+            fakes = {name: self._calls.codec.decode(e) for name, e in request["replaced"].items()}
+            code = LoadedCode(request, self._index, fakes, self._announce)
+        if request["may_reuse"]:
+            self._kept[key] = code
+        self._code, self._loader = code, code.loader
+        self._calls.lead_to(code.loader)
+        self._scripts = Scripts(self._plan, code.loader, request["stand_ins"], self._stop)
         self._doing["script"] = self._scripts.doing
-        errors = [[index, describe(error)] for index, error in islice(loader.errors.items(), 200)]
-        return {"defined": list(loader.values), "errors": errors}
+        return code.reply
 
     def _do_forget(self, request: Message) -> Message:
         """Be as good as a new process, for code that is known to have changed no library."""
@@ -117,6 +104,7 @@ class Server:
 
     def _receive(self, plan: Plan) -> None:
         self._plan, self._index = plan, ModuleIndex(plan)
+        self._kept: dict[tuple[Any, ...], LoadedCode] = {}
         if plan["runs_together"]:
             share_builtins()
             self._limits.allow_waiting()
@@ -158,7 +146,7 @@ class Server:
 
     def _do_origin(self, request: Message) -> Message:
         return {
-            "verdict": self._origins.made(
+            "verdict": self._code.origins.made(
                 self._loader.values[request["target"]], self._loader.redirects
             )
         }
@@ -167,12 +155,12 @@ class Server:
         return self._tracer.answer(request)
 
     def _do_tests(self, request: Message) -> Message:
-        modules, own = self._test_modules, request["own"]
+        modules, own = self._code.test_modules, request["own"]
         may_log = "logging" in self._plan["words"]
         tests: Any = None if may_log else own_tests.plain_tests(modules, own)
         if tests is None:
             if not self._pytest:
                 return {"needs_pytest": True}
             tests = self._pytest.own_tests(modules, own)
-        runs = own_tests.run_tests(request, tests, self._pytest, self._breaker, self._announce)
+        runs = own_tests.run_tests(request, tests, self._pytest, self._code.breaker, self._announce)
         return {"runs": list(runs)}

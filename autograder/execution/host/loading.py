@@ -189,9 +189,11 @@ class Loading:
         old = self.loaded
         session = old.session if old else self._new_session(used)
         skipped = self._skipped(setting)
+        is_plain = not (setting.replaced or setting.maker or setting.shaped or session.has_patches)
         request: Message = {
             "do": "load",
             "purpose": setting.purpose,
+            "may_reuse": is_plain and self._is_harmless and self._can_run_twice,
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
             "shaped": sorted(setting.shaped),

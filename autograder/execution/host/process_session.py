@@ -47,11 +47,16 @@ class ProcessSession:
         self.has_suite = False  # A suite has run in the process itself.
         self.stopped: Stopped | None = None
 
+    @property
+    def has_patches(self) -> bool:
+        """Whether a suite has changed a library in the process."""
+        return bool(self._patches)
+
     def close(self) -> None:
         self._stop(self.stopped or Stopped("crash"))
 
     def release(self) -> Process | None:
-        """End the session but keep its process, unless a suite has changed a library in it."""
+        """End the session but keep its process, unless that has patches."""
         with suppress(Stopped):
             if not self._patches and not self.ask({"do": "forget"}, _FORGETTING_SECONDS):
                 self.stopped = Stopped("crash")

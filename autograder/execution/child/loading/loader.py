@@ -51,7 +51,7 @@ class Loader:
         reshaped = {t: with_own_shape(provided[t], partial(self._own.get, t)) for t in self._own}
         self._provided = {t: adopt(t, value) for t, value in {**provided, **reshaped}.items()}
         self.redirects = Redirects(self._is_students)
-        self._modules: dict[int | str, ModuleType] = {}
+        self.modules: dict[int | str, ModuleType] = {}
         self._built_ins = LiveBuiltins() if "builtins" in self._plan["words"] else {}
         self._folder = os.getcwd()
         self._import = importer(self.find, self._is_reserved, self._find_package)
@@ -61,18 +61,18 @@ class Loader:
     def module(self, index: int) -> ModuleType:
         for package in self._index.packages_around(index):
             self.module(package)
-        if index not in self._modules:
+        if index not in self.modules:
             source = self._plan["modules"][index]
-            self._modules[index] = module = self._new_module(source["name"], source["open_names"])
+            self.modules[index] = module = self._new_module(source["name"], source["open_names"])
             module.__file__ = self._folder + os.sep + source["path"].rpartition("/")[2]
             if source["is_notebook"]:
                 vars(module)["__builtins__"].update(notebook_names())
             self._run_module(source, vars(module))
-        return self._modules[index]
+        return self.modules[index]
 
     def call_afresh(self, target: str, *arguments: Any) -> Any:
         """Call a target with `functools.cache` emptied, so that all its work can be watched."""
-        for module in self._modules.values():
+        for module in self.modules.values():
             for value in vars(module).values():
                 if isinstance(value, _CACHED):
                     value.cache_clear()
@@ -82,12 +82,12 @@ class Loader:
         return is_installed(name) and loose(name) not in self._index.homes
 
     def _is_students(self, name: str) -> bool:
-        return any(module.__name__ == name for module in self._modules.values())
+        return any(module.__name__ == name for module in self.modules.values())
 
     def _find_package(self, name: str, level: int, importing: Any) -> ModuleType | None:
         if not self._index.inits:
             return None
-        loaded = (index for index, module in self._modules.items() if vars(module) is importing)
+        loaded = (index for index, module in self.modules.items() if vars(module) is importing)
         folder = self._index.folders[at] if isinstance(at := next(loaded, None), int) else ()
         index = self._index.package_named(name.split(".") if name else [], level, folder)
         return None if index is None else self.module(index)
@@ -106,15 +106,15 @@ class Loader:
 
     def _absent_home(self, home: str) -> ModuleType:
         """A stub module that was not handed in still leads to its targets, wherever they are."""
-        if home not in self._modules:
+        if home not in self.modules:
             names = {
                 spelling: target
                 for spelling, target in self._plan["targets"].items()
                 if self._plan["homes"][target] == home and loose(spelling) == loose(target)
             }
-            self._modules[home] = module = self._new_module(home, names)
+            self.modules[home] = module = self._new_module(home, names)
             vars(module)["__all__"] = [name for name in names if self._exists(names[name])]
-        return self._modules[home]
+        return self.modules[home]
 
     def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
         is_taken = name.startswith("__") or name in self._plan["given"] or self._is_reserved(name)
@@ -127,7 +127,7 @@ class Loader:
         return module
 
     def unload(self) -> None:
-        for module in self._modules.values():
+        for module in self.modules.values():
             sys.modules.pop(module.__name__, None)
 
     def _member(self, module: str, name: str) -> Any:

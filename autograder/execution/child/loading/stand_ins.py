@@ -18,10 +18,15 @@ _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"
 _OPERATORS = {f"__{name}__" for name in _READING.split()}
 
 
-def build(targets: Collection[str], code: Mapping[str, CodeType], plan: Plan) -> dict[str, Any]:
+def build(
+    targets: Collection[str],
+    code: Mapping[str, CodeType],
+    plan: Plan,
+    modules: dict[str, ModuleType],
+) -> dict[str, Any]:
+    """`modules` is filled with those of the reference, as they are run."""
     if not targets:
         return {}
-    modules: dict[str, ModuleType] = {}
     built_ins: dict[str, Any] = {}
 
     def find(name: str) -> ModuleType | None:
