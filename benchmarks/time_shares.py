@@ -26,7 +26,7 @@ _PARTS = (
         _FORKS,
         r"start\.py:_become_student|^\w+ (\S+(logging|socket|random)\S+ )?\S+start\.py:serve",
     ),
-    (_START, r"<frozen importlib|judge\.py:__init__|kit\.py|conditions\.py|_start_fork_server"),
+    (_START, r"<frozen importlib|judge\.py:__init__|kit\.py|conditions\.py|_add_fork_server"),
     ("Reading the submissions", r"/intake/"),
     ("Comparing the submissions", r"/similarity/"),
     ("Writing the pages and tables", r"^main"),

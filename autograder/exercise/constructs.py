@@ -1,7 +1,6 @@
 """What a rubric's `forbid` and `require` may name."""
 
-from dataclasses import dataclass
-
+from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import suggestion
 from autograder.exercise.tables import Table
 
@@ -9,7 +8,7 @@ _ALONE = ("loops", "comprehensions", "recursion")
 _WITH_A_NAME = ("call", "import")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Construct:
     kind: str
     name: str = ""  # For `call` and `import`. It may be dotted.

@@ -1,10 +1,11 @@
 """The facts of a failed test. Messages are worded from them, and hints match them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 from typing import Any
 
+from autograder.base.frozen_record import frozen_record
 from autograder.base.records import DialogueLine, Finding, Outcome
 from autograder.execution.host.active import has_active_student
 from autograder.execution.host.calls import Call
@@ -40,7 +41,7 @@ class Kind(str, Enum):
     MISSING = "missing"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Failure:
     outcome: Outcome
     message: str = ""

@@ -1,14 +1,16 @@
 """What the instructor chose when making the zip."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
+
+from autograder.base.frozen_record import frozen_record
 
 FILE_NAME = "settings.json"
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Settings:
     exercise: str
     visibility: str = "visible"

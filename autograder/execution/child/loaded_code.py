@@ -43,8 +43,10 @@ class LoadedCode:
         self._modules = {m.__name__: m for m in (*reference.values(), *loader.modules.values())}
         self._snapshot = None
         if request["may_reuse"]:
-            fixed = (loader, self.breaker, *folds.SWITCHES)
-            roots = (reference, loader.modules, loader.values)
+            names = [vars(module) for module in (*reference.values(), *loader.modules.values())]
+            built_ins = (each.get("__builtins__") for each in names)
+            fixed = (loader, self.breaker, *folds.SWITCHES, *built_ins)
+            roots = [*names, reference, loader.modules, loader.values]
             self._snapshot = Snapshot(roots, self._modules, fixed)
 
     def take_up_again(self, shared: Collection[int]) -> bool:

@@ -3,10 +3,11 @@
 import ast
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
+from autograder.base.frozen_record import frozen_record
 from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
 from autograder.execution.host.launcher import Launcher
@@ -32,7 +33,7 @@ MAX_STOPPED = 100
 _BY_HAND = "Take them out of a copy of the work and grade that, or mark this by hand"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Setting:
     """How the student's code is to be loaded."""
 

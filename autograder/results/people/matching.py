@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Person
 from autograder.results.people.directory import People
 from autograder.results.people.roster import Roster
@@ -13,7 +14,7 @@ SHARED_ROW = "several submissions fit one row"
 Named = Mapping[str, Sequence[Person]]  # By submission id, those whom the table of people names.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Match:
     """A submission's rows. With a `problem`, they are only those that might be meant."""
 

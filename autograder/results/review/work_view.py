@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Comment, Finding, SourceFile
 from autograder.base.result_text import MOST_FINDINGS
 from autograder.results.overrides.applying import Overrides
@@ -19,7 +20,7 @@ from autograder.results.reports.listing import (
 from autograder.results.review.marked_class import MarkedClass, Student, key_for
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class ShownComment:
     comment: Comment
     key: str  # Empty for one from an overrides file, which is changed there.
@@ -32,7 +33,7 @@ class Remarks:
     comments: list[ShownComment] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class Line:
     number: int
     label: int  # In a notebook, counted from the start of the cell.

@@ -9,6 +9,7 @@ from operator import is_
 from types import (
     BuiltinFunctionType,
     CellType,
+    CodeType,
     FunctionType,
     GenericAlias,
     MethodType,
@@ -18,46 +19,48 @@ from types import (
 from typing import Any
 
 _MOST_VALUES = 5000
-_UNCHANGING = {type(None), bool, int, float, str, bytes, range, GenericAlias, UnionType}
-_CONTAINERS = {list, dict, tuple, frozenset, CellType, partial, MethodType}
+_UNCHANGING = {type(None), bool, int, float, str, bytes, range, CodeType, GenericAlias, UnionType}
+# The collector sees all that these hold, but for a dictionary's texts among its keys.
+_HOLDERS = {list, dict, tuple, frozenset, CellType, partial, MethodType, BuiltinFunctionType}
 
 
 class Snapshot:
-    def __init__(self, roots: Iterable[Any], own: Collection[str], fixed: Iterable[Any]) -> None:
+    def __init__(self, roots: list[Any], own: Collection[str], fixed: Iterable[Any]) -> None:
         """`own` names the modules that a load makes anew. What is `fixed` is not looked into."""
-        self._own, self._objects = own, list[Any]()
-        self._is_complete = self._find([*roots], set(map(id, fixed)))
-        self._parts = [*map(_parts, self._objects)] if self._is_complete else []
+        self._own, self._holders = own, list[Any]()
+        self._is_complete = self._find(roots, set(map(id, fixed)))
+        self._changeable = [each for each in self._holders if type(each) in (list, dict)]
+        self._sizes, self._parts = self._look() if self._is_complete else ([], [])
 
     def holds(self, shared: Collection[int]) -> bool:
         """Whether nothing has changed. What is `shared` with the suite, by id, may do so unseen."""
-        if not self._is_complete or any(id(each) in shared for each in self._objects):
+        if not self._is_complete or (shared and any(id(e) in shared for e in self._changeable)):
             return False
-        parts = [*map(_parts, self._objects)]
-        has_same_sizes = [*map(len, parts)] == [*map(len, self._parts)]
-        return has_same_sizes and all(map(is_, chain(*parts), chain(*self._parts)))
+        sizes, parts = self._look()
+        return sizes == self._sizes and all(map(is_, parts, self._parts))
 
-    def _find(self, pending: list[Any], seen: set[int]) -> bool:
+    def _look(self) -> tuple[list[int], list[Any]]:
+        parts = [*get_referents(*self._holders), *chain(*self._changeable)]
+        return [len(parts), *map(len, self._changeable)], parts
+
+    def _find(self, values: list[Any], seen: set[int]) -> bool:
         """False on anything that may have state of its own, such as an iterator or an instance."""
-        for value in pending:
-            if (kind := type(value)) in _UNCHANGING or id(value) in seen:
-                continue
-            seen.add(id(value))
-            if kind is FunctionType:
-                pending += value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)
-                self._objects.append(value)
-            elif kind in _CONTAINERS:
-                pending += _parts(value)
-                self._objects.append(value)
-            elif kind is ModuleType:
-                if value.__name__ in self._own:
-                    seen.add(id(vars(value).get("__builtins__")))
-                    pending.append(vars(value))
-            elif kind is BuiltinFunctionType:
-                pending.append(value.__self__)
-            elif not self._is_from_a_library(value):
-                return False
-            if len(pending) > _MOST_VALUES:
+        while values:
+            holders = []
+            for value in values:
+                if (kind := type(value)) in _UNCHANGING or id(value) in seen:
+                    continue
+                seen.add(id(value))
+                if kind is FunctionType:  # Its module counts only if it is one of the roots.
+                    seen.update((id(value.__globals__), id(value.__builtins__)))
+                    vars(value)  # The first look makes it, which would count as a change.
+                elif kind not in _HOLDERS:
+                    if kind is ModuleType or self._is_from_a_library(value):
+                        continue
+                    return False
+                holders.append(value)
+            self._holders += holders
+            if len(values := get_referents(*holders)) + len(seen) > _MOST_VALUES:
                 return False
         return True
 
@@ -66,7 +69,3 @@ class Snapshot:
             return type(value).__module__ in ("typing", "__future__")
         home = sys.modules.get(value.__module__) if value.__module__ not in self._own else None
         return getattr(home, value.__name__, None) is value
-
-
-def _parts(value: Any) -> list[Any]:
-    return [*value, *value.values()] if type(value) is dict else get_referents(value)

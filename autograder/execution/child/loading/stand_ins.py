@@ -3,10 +3,10 @@
 import functools
 import sys
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
+from autograder.base.frozen_record import frozen_record
 from autograder.execution.child.loading.given_modules import given_module
 from autograder.execution.child.loading.imports import importer, is_installed, new_module
 from autograder.execution.child.loading.methods import members_of
@@ -102,7 +102,7 @@ def lend_helpers(own: object, stand_in: type) -> None:
             setattr(stand_in, name, _Fallback(member) if isinstance(member, property) else member)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen_record
 class _Fallback:
     """A property that gives way where the reference keeps an attribute of that name."""
 
