@@ -14,8 +14,6 @@ from autograder.source.program import Program
 
 def _unread_code(program: Program, criterion: Criterion, stand_ins: Collection[str]) -> str:
     """Nobody is asked where the reference runs text too, as a calculator may, or is not there."""
-    if not (criterion.forbid or criterion.require):
-        return ""
     place = forbid_and_require.text_run_as_code(program, criterion, stand_ins)
     if not (place and program.handout.reference):
         return ""

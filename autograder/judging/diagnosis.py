@@ -20,7 +20,7 @@ from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import none_values
 from autograder.source.definitions import module_name
 from autograder.source.handed_out import Handout
-from autograder.source.pieces import parse
+from autograder.source.pieces import kit_statements
 
 _UNANSWERED = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
 # An author's `when` may match these sentences as the first release worded them.
@@ -60,7 +60,7 @@ class Diagnoser:
     def gives_value(self) -> dict[str, bool]:
         """By function, whether a call must give something else than `None`, where that is known."""
         reference, known = self._handout.reference, {}
-        stubs = (each for file in self._exercise.stubs for each in parse(file).statements)
+        stubs = (each for file in self._exercise.stubs for each in kit_statements(file))
         for top in self._handout.reference_statements if reference else stubs:
             owner = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
             for node in top.body if isinstance(top, ast.ClassDef) else [top]:

@@ -1,12 +1,14 @@
 """Judge submissions, with all that is the same for the whole class made ready once."""
 
+from typing import TYPE_CHECKING
+
 import pytest
 
 from autograder.base.records import Grade, Submission
 from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host import file_guard
 from autograder.execution.host.active import as_active_student
-from autograder.execution.host.failures import Missing, NeedsTogether, Raised
+from autograder.execution.host.failures import Missing, NeedsApart, NeedsTogether, Raised
 from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student
@@ -15,12 +17,13 @@ from autograder.judging import notes, stars
 from autograder.judging.apart.suites import Suites
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_record import Failure
-from autograder.judging.submission_run import AnySuites, SubmissionRun
+from autograder.judging.submission_run import SubmissionRun
 from autograder.judging.suite_roles import for_the_author
-from autograder.judging.together.reported_failures import NeedsApart
-from autograder.judging.together.together_suites import TogetherSuites
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
+
+if TYPE_CHECKING:
+    from autograder.judging.submission_run import AnySuites
 
 MAX_READINGS = 4
 
@@ -30,11 +33,13 @@ class Judge:
         self.exercise, self.launcher = exercise, launcher
         self.is_worth_repeating = False  # The last grade met trouble that may pass.
         self.handout = Handout(exercise)
-        self.suites: AnySuites = (
-            TogetherSuites(exercise, launcher.scratch)
-            if exercise.runs_together
-            else Suites(exercise, session)
-        )
+        self.suites: AnySuites
+        if exercise.runs_together:
+            from autograder.judging.together.together_suites import TogetherSuites
+
+            self.suites = TogetherSuites(exercise, launcher.scratch)
+        else:
+            self.suites = Suites(exercise, session)
         self.diagnoser = Diagnoser(self.handout)
         reference = self.handout.reference
         self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))

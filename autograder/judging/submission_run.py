@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -20,7 +20,6 @@ from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.apart.suites import Suites
-from autograder.judging.construct_rules import broken_rule
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.explainer import Explainer
 from autograder.judging.failure_record import Failure
@@ -32,15 +31,18 @@ from autograder.judging.scripts.script_failures import (
     untouched_script,
     with_dialogue,
 )
-from autograder.judging.together.together_suites import TogetherSuites
+
+if TYPE_CHECKING:
+    from autograder.judging.together.together_suites import TogetherSuites
+
+    AnySuites = Suites | TogetherSuites
 
 MAX_FINDINGS = 20
-AnySuites = Suites | TogetherSuites
 _FirstTry = Failure | GraderTrouble | None
 
 
 class SubmissionRun:
-    def __init__(self, student: Student, suites: AnySuites, diagnoser: Diagnoser) -> None:
+    def __init__(self, student: Student, suites: "AnySuites", diagnoser: Diagnoser) -> None:
         self.student, self._suites = student, suites
         self.explainer = Explainer(student, diagnoser)
         self.program, self.exercise = student.program, student.program.exercise
@@ -111,6 +113,10 @@ class SubmissionRun:
     def test(self, criterion: Criterion) -> Failure | None:
         """A criterion's tests, and then its `forbid` and `require`."""
         failure = self._run_tests(criterion)
+        if not (criterion.forbid or criterion.require):
+            return failure
+        from autograder.judging.construct_rules import broken_rule
+
         if broken := broken_rule(self.program, criterion, self.student.stand_ins, failure):
             self._counts.pop(criterion.id, None)  # The passed tests earn no points either.
         return broken or failure

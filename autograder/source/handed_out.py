@@ -10,7 +10,7 @@ from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 from autograder.source.bindings import without_docstring
 from autograder.source.definitions import module_name
-from autograder.source.pieces import parse
+from autograder.source.pieces import kit_statements
 from autograder.source.shared_state import imported_modules
 
 DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
@@ -22,14 +22,14 @@ class Handout:
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
         self.reference = read_reference(exercise)  # Now, as a suite's callback may open no file.
-        given = {node: module_name(f) for f in exercise.given for node in parse(f).statements}
+        given = {node: module_name(f) for f in exercise.given for node in kit_statements(f)}
         self.given_imports = imported_modules(given)
         # Each class of a given module, to that module.
         self.given_classes = {n.name: home for n, home in given.items() if type(n) is ast.ClassDef}
         self.methods = {
             method.name
             for file in exercise.stubs
-            for node in parse(file).statements
+            for node in kit_statements(file)
             if isinstance(node, ast.ClassDef)
             for method in node.body
             if isinstance(method, ast.FunctionDef)
@@ -51,12 +51,12 @@ class Handout:
         self.runs_scripts = "run_script" in self.code
         # A suite in the student's process can see how their code was compiled.
         self.suite_words = set(re.findall(r"\w+", self.code) if exercise.runs_together else ())
-        handed_out = (node for file in exercise.handout_files for node in parse(file).statements)
+        handed_out = (node for file in exercise.handout_files for node in kit_statements(file))
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
 
     @cached_property
     def reference_statements(self) -> list[ast.stmt]:
-        return [node for file in self.reference for node in parse(file).statements]
+        return [node for file in self.reference for node in kit_statements(file)]
 
     def own_tests(self, statements: Iterable[ast.stmt]) -> list[ast.FunctionDef]:
         """The tests that are more than an example. A copied example loses its assertions."""

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -64,6 +65,12 @@ def parse(file: SourceFile) -> Parsed:
         tuple(piece for piece in pieces if not isinstance(piece, Broken)),
         tuple(piece for piece in pieces if isinstance(piece, Broken)),
     )
+
+
+@lru_cache(maxsize=128)
+def kit_statements(file: SourceFile) -> tuple[ast.stmt, ...]:
+    """Of one of the kit's own files, which many parts read. Nobody may change them."""
+    return parse(file).statements
 
 
 def _units(file: SourceFile) -> Iterator[tuple[str, int]]:

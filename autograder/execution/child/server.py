@@ -17,24 +17,21 @@ from autograder.execution.child.loading import given_modules
 from autograder.execution.child.loading.data_files import write_data_files
 from autograder.execution.child.loading.imports import share_builtins
 from autograder.execution.child.loading.module_index import ModuleIndex
-from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_request, write_reply
 
 if TYPE_CHECKING:
-    from autograder.execution.child.checks.pytest_parts import PytestParts
+    from autograder.execution.child.extras import Extras
 
 _exit = os._exit
 
 
 class Server:
-    def __init__(
-        self, requests: IO[bytes], replies: IO[bytes], parts: "PytestParts | None"
-    ) -> None:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes], extras: "Extras | None") -> None:
         self._doing: dict[str, Callable[[], Message]] = {}
-        self._requests, self._replies, self._pytest = requests, replies, parts
+        self._requests, self._replies, self._extras = requests, replies, extras
         self._limits = Limits(self._stop)
         self._calls = Calls(requests, replies, self._limits)
 
@@ -89,8 +86,11 @@ class Server:
             self._kept[key] = code
         self._code, self._loader = code, code.loader
         self._calls.lead_to(code.loader)
-        self._scripts = Scripts(self._plan, code.loader, request["stand_ins"], self._stop)
-        self._doing["script"] = self._scripts.doing
+        if extras := self._extras:
+            self._scripts = extras.scripts(
+                self._plan, code.loader, request["stand_ins"], self._stop
+            )
+            self._doing["script"] = self._scripts.doing
         return code.reply
 
     def _do_forget(self, request: Message) -> Message:
@@ -122,9 +122,9 @@ class Server:
         return self._calls.under_patches(request, self._scripts.run)
 
     def _do_suite(self, request: Message) -> Message:
-        assert self._pytest
-        self._suite = self._pytest.suite_session(request, self._plan, self._loader, self._announce)
-        self._suite.offer(self._pytest.helpers, self._scripts)
+        assert self._extras
+        self._suite = self._extras.suite_session(request, self._plan, self._loader, self._announce)
+        self._suite.offer(self._extras.helpers, self._scripts)
         self._doing["suite"] = self._suite.doing
         return self._suite.start(self.serve)
 
@@ -159,8 +159,8 @@ class Server:
         may_log = "logging" in self._plan["words"]
         tests: Any = None if may_log else own_tests.plain_tests(modules, own)
         if tests is None:
-            if not self._pytest:
-                return {"needs_pytest": True}
-            tests = self._pytest.own_tests(modules, own)
-        runs = own_tests.run_tests(request, tests, self._pytest, self._code.breaker, self._announce)
+            if not self._extras:
+                return {"needs_extras": True}
+            tests = self._extras.own_tests(modules, own)
+        runs = own_tests.run_tests(request, tests, self._extras, self._code.breaker, self._announce)
         return {"runs": list(runs)}

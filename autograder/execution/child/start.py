@@ -26,7 +26,7 @@ from autograder.execution.protocol.wire import (
 )
 
 if TYPE_CHECKING:
-    from autograder.execution.child.checks.pytest_parts import PytestParts
+    from autograder.execution.child.extras import Extras
 
 _hidden_modules: dict[str, ModuleType] = {}
 
@@ -39,9 +39,9 @@ def run_fork_server(
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
 
-    def serve(parts: "PytestParts | None") -> None:
-        if parts:
-            parts.warm_up(Path(settings["scratch"]))
+    def serve(extras: "Extras | None") -> None:
+        if extras:
+            extras.warm_up(Path(settings["scratch"]))
         given_modules.run_ahead(given)
         control.sendall(NUMBER.pack(0))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
@@ -51,7 +51,7 @@ def run_fork_server(
                 try:
                     control.close()
                     os.setsid()
-                    _become_student(pipes[0], pipes[1], settings, confinement, parts)
+                    _become_student(pipes[0], pipes[1], settings, confinement, extras)
                 except OSError as error:
                     os._exit(ERROR_STATUS + (error.errno or 0))
                 finally:
@@ -83,24 +83,21 @@ def run_spawned() -> None:
     )
 
 
-def _in_prepared_interpreter(
-    body: Callable[["PytestParts | None"], None], settings: Message
-) -> None:
-    def prepared(parts: "PytestParts | None") -> None:
+def _in_prepared_interpreter(body: Callable[["Extras | None"], None], settings: Message) -> None:
+    def prepared(extras: "Extras | None") -> None:
         folds.install()
         sys.argv[:] = ["submission"]
         sys.setrecursionlimit(RECURSION_LIMIT)
         for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
             _hidden_modules[name] = sys.modules.pop(name)  # Out of reach of a plain `import`.
-        body(parts)
+        body(extras)
 
-    if settings["with_pytest"]:
-        from autograder.execution.child.checks.pytest_parts import PytestParts
+    if settings["with_extras"]:
+        from autograder.execution.child.extras import Extras
 
-        if settings["runs_tests"]:
-            PytestParts.run(prepared, Path(settings["scratch"]))
-            return
-    prepared(None)
+        Extras.run(prepared, Path(settings["scratch"]))
+    else:
+        prepared(None)
 
 
 def _become_student(
@@ -108,8 +105,8 @@ def _become_student(
     replies: int,
     settings: Message,
     confinement: sandbox.Sandbox,
-    parts: "PytestParts | None",
+    extras: "Extras | None",
 ) -> NoReturn:
     os.chdir(settings["scratch"])
     confinement.enter()
-    Server(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), parts).serve()
+    Server(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), extras).serve()

@@ -25,6 +25,11 @@ class Error(NamedTuple):
     place: Place | None
 
 
+class NeedsApart(Exception):
+    def __str__(self) -> str:
+        return f'`{self.args[0]}` needs a process of its own, so not `runs = "together"`.'
+
+
 class NeedsTogether(Exception):
     """The suite does something that cannot cross to another process."""
 

@@ -35,23 +35,23 @@ class Launcher:
         self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], exercise: Exercise
     ) -> None:
         self.scratch, self._private = scratch, private
-        self._inherited, self._exercise = inherited, exercise
+        self._inherited, self._given = inherited, exercise.given
         # This ends a process that outlives its watchdog.
         self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
-        self._fork_servers: dict[bool, ForkServer] = {}  # By whether they have pytest.
+        self._fork_servers: dict[bool, ForkServer] = {}  # By whether they have the extras.
         self.off: tuple[str, ...] = ()
         self.watchdog = Watchdog(scratch)
         # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
             with self._starting():
                 self._sandbox = sandbox.prepare(scratch, private, self._cpu_seconds)
-                self._add_fork_server(with_pytest=False)
+                self._add_fork_server(with_extras=False)
             self.off = self._sandbox.off
 
     def start(self) -> None:
         """Call it once pytest is imported, and before anything secret is loaded."""
         if self._fork_servers:
-            self._add_fork_server(with_pytest=True)
+            self._add_fork_server(with_extras=True)
         self.watchdog.start()
 
     def empty_scratch(self) -> None:
@@ -61,11 +61,12 @@ class Launcher:
         except OSError as error:
             raise trouble.trouble_from("a folder could not be emptied", error) from error
 
-    def launch(self, *, with_pytest: bool) -> Process:
+    def launch(self, *, with_extras: bool) -> Process:
+        """The extras are pytest, and the running of scripts."""
         self.empty_scratch()
-        server = self._fork_servers.get(with_pytest)
+        server = self._fork_servers.get(with_extras)
         with self._starting():
-            process = self.watchdog.watched = server.fork() if server else self._spawn(with_pytest)
+            process = self.watchdog.watched = server.fork() if server else self._spawn(with_extras)
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
         return process
@@ -87,27 +88,25 @@ class Launcher:
             full = trouble.full_disk(self.scratch)
             raise full or trouble.trouble_from(_NO_START, cause) from error
 
-    def _add_fork_server(self, *, with_pytest: bool) -> None:
+    def _add_fork_server(self, *, with_extras: bool) -> None:
         def serve(control: socket.socket) -> None:
             importlib.import_module(_CHILD).run_fork_server(
-                control, self._settings(with_pytest), self._sandbox, self._exercise.given
+                control, self._settings(with_extras), self._sandbox, self._given
             )
 
         others = [server.control.fileno() for server in self._fork_servers.values()]
-        self._fork_servers[with_pytest] = ForkServer(serve, [*self._inherited, *others])
+        self._fork_servers[with_extras] = ForkServer(serve, [*self._inherited, *others])
 
-    def _settings(self, with_pytest: bool) -> Message:
-        kinds = (criterion.kind for criterion in self._exercise.criteria)
-        runs_tests = self._exercise.runs_together or any(kind.judges_own_tests for kind in kinds)
-        return {"scratch": str(self.scratch), "with_pytest": with_pytest, "runs_tests": runs_tests}
+    def _settings(self, with_extras: bool) -> Message:
+        return {"scratch": str(self.scratch), "with_extras": with_extras}
 
-    def _spawn(self, with_pytest: bool) -> Process:
+    def _spawn(self, with_extras: bool) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)
         assert child.stdin and child.stdout
         kill = partial(kill_group, child.pid)
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         limits = {"private": [*map(str, self._private)], "cpu_seconds": self._cpu_seconds}
-        off = process.exchange(self._settings(with_pytest) | limits)["off"]
+        off = process.exchange(self._settings(with_extras) | limits)["off"]
         self.off = tuple(dict.fromkeys([*self.off, *off]))
         return process
 

@@ -116,19 +116,19 @@ class Loading:
             return None
         return loaded.setting.stand_ins if self._can_run_twice else None
 
-    def switch_to_pytest(self) -> bool:
+    def add_extras(self) -> bool:
         """Use processes that have pytest from now on. False if that was so already."""
-        if self._has_pytest:
+        if self._has_extras:
             return False
-        self._has_pytest = True
+        self._has_extras = True
         self.close()
         return True
 
     @cached_property
-    def _has_pytest(self) -> bool:
+    def _has_extras(self) -> bool:
         """Other libraries could notice that pytest's own imports are missing."""
-        is_together = self._program.exercise.runs_together
-        return is_together or not self._libraries <= STATELESS_LIBRARIES - {"pytest"}
+        is_asked_for = self._program.exercise.runs_together or self._program.handout.runs_scripts
+        return is_asked_for or not self._libraries <= STATELESS_LIBRARIES - {"pytest"}
 
     @property
     def _is_harmless(self) -> bool:
@@ -220,7 +220,7 @@ class Loading:
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, used: Process | None) -> ProcessSession:
-        process = used or self.launcher.launch(with_pytest=self._has_pytest)
+        process = used or self.launcher.launch(with_extras=self._has_extras)
         return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
 
 

@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Sequence
+from functools import cache
 from types import CodeType
 
 from autograder.base.records import SourceFile
 from autograder.source.bindings import needed_for, one_import_each
 from autograder.source.definitions import module_name
+from autograder.source.pieces import kit_statements
 
 
 class Reference:
@@ -14,7 +16,7 @@ class Reference:
         """A second file of the same name continues the first."""
         self._modules: dict[str, list[ast.stmt]] = {module_name(file): [] for file in files}
         for file in files:
-            self._modules[module_name(file)] += one_import_each(ast.parse(file.text).body)
+            self._modules[module_name(file)] += one_import_each(kit_statements(file))
         self._cuts: dict[frozenset[str], dict[str, CodeType]] = {}
 
     def code_for(self, targets: frozenset[str]) -> dict[str, CodeType]:
@@ -22,7 +24,7 @@ class Reference:
             everything = [statement for body in self._modules.values() for statement in body]
             kept = set(needed_for(targets, everything))
             self._cuts[targets] = {
-                module: _compile([each for each in body if each in kept or _is_future(each)])
+                module: _compile(*(each for each in body if each in kept or _is_future(each)))
                 for module, body in self._modules.items()
             }
         return self._cuts[targets]
@@ -32,5 +34,8 @@ def _is_future(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
 
 
-def _compile(statements: list[ast.stmt]) -> CodeType:
-    return compile(ast.Module(statements, []), "<reference>", "exec", dont_inherit=True, optimize=2)
+@cache
+def _compile(*statements: ast.stmt) -> CodeType:
+    return compile(
+        ast.Module([*statements], []), "<reference>", "exec", dont_inherit=True, optimize=2
+    )

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -10,9 +11,11 @@ from autograder.execution.host.active import has_active_student
 from autograder.execution.host.failures import Missing
 from autograder.execution.host.proxies import Name, Operation
 from autograder.execution.host.student_code import active_student
+from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.source.bindings import bindings
 from autograder.source.definitions import module_name
+from autograder.source.pieces import kit_statements
 
 
 class MissingName(Missing, AttributeError):  # type: ignore[misc]
@@ -25,18 +28,17 @@ class StubModules:
         self._fixed: set[str] = set()  # The functions and classes, for which one proxy will do.
         self.values: dict[Name, str] = {}  # The other names that suites imported, to their module.
         self.is_importing = False
+        finished = {file.path: kit_statements(file) for file in read_reference(exercise)}
         for stub in exercise.stubs:
-            self._install(module_name(stub), ast.parse(stub.text).body)
+            self._install(module_name(stub), kit_statements(stub), finished.get(stub.path, ()))
 
-    def _install(self, name: str, stub: list[ast.stmt]) -> None:
+    def _install(self, name: str, stub: Sequence[ast.stmt], finished: Sequence[ast.stmt]) -> None:
         targets = [each for each in self._exercise.targets.values() if each.module == name]
         self._fixed.update(each.name for each in targets if each.kind == "function")
         for node in stub:  # Any other class may be an exception, which must be a real class.
             if isinstance(node, ast.ClassDef) and not node.bases:
                 self._fixed.update(node.name for n in node.body if isinstance(n, ast.FunctionDef))
-        if folder := self._exercise.solutions:
-            stub = stub + ast.parse((folder / f"{name}.py").read_bytes()).body
-        own = (node for node in stub if not isinstance(node, ast.Import | ast.ImportFrom))
+        own = (e for e in (*stub, *finished) if not isinstance(e, ast.Import | ast.ImportFrom))
         names = {each.name for each in targets} | {n for node in own for n, _ in bindings(node)}
         sys.modules[name] = module = StubModule(name)
         vars(module).update(

@@ -135,7 +135,7 @@ class _Trial:
             try:
                 session = student.loading.reload(student.setting).session
                 reply = student.ask(request, "", None)
-                if "needs_pytest" in reply and student.loading.switch_to_pytest():
+                if "needs_extras" in reply and student.loading.add_extras():
                     continue
                 with session.distrusting():
                     runs = reply.get("runs", [])

@@ -9,7 +9,14 @@ from typing import Any, NoReturn
 
 from autograder.execution.host.active import is_guarded, show
 from autograder.execution.host.calls import Call
-from autograder.execution.host.failures import ChangedArgument, Error, Mismatch, Missing, raised
+from autograder.execution.host.failures import (
+    ChangedArgument,
+    Error,
+    Mismatch,
+    Missing,
+    NeedsApart,
+    raised,
+)
 from autograder.execution.host.object_history import lead_up, note_in_history
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.proxies import Handle, Method, Name, function_called
@@ -18,11 +25,6 @@ from autograder.execution.protocol.wire import Message
 from autograder.judging.failure_record import check_named
 
 _LITERALS = {"list", "tuple", "dict", "set", "str", "bytes", "int", "float", "bool", "NoneType"}
-
-
-class NeedsApart(Exception):
-    def __str__(self) -> str:
-        return f'`{self.args[0]}` needs a process of its own, so not `runs = "together"`.'
 
 
 class Described(Handle):

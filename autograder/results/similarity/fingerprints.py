@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, loose
-from autograder.exercise.targets import tree_of
 from autograder.results.similarity.dead_code import living, names_needed
 from autograder.source.bindings import Definition
-from autograder.source.pieces import parse
+from autograder.source.pieces import kit_statements, parse
 from autograder.source.scopes import Comprehension
 from autograder.source.tree_nodes import all_statements
 
@@ -55,7 +54,7 @@ def _word(text: str) -> int:
 
 class Fingerprinter:
     def __init__(self, exercise: Exercise) -> None:
-        self._given = {file.text: tree_of(file.text).body for file in exercise.handout_files}
+        self._given = {file.text: [*kit_statements(file)] for file in exercise.handout_files}
         trees = (tree for statements in self._given.values() for tree in statements)
         defined = (node.name for node in all_statements(trees) if isinstance(node, Definition))
         # Names that the exercise fixes say something. The student's own say nothing.

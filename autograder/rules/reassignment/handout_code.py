@@ -10,7 +10,7 @@ from autograder.base.records import SourceFile
 from autograder.exercise.stubs import is_blank, leaves_work
 from autograder.rules.reassignment.flow_graph import Binding, Scope
 from autograder.source.bindings import Definition
-from autograder.source.pieces import parse
+from autograder.source.pieces import kit_statements
 
 _Shape = tuple[object, ...]
 
@@ -78,7 +78,7 @@ class GivenCode:
 def _index(files: tuple[SourceFile, ...]) -> _Index:
     index = _Index()
     for file in files:
-        for statement, owner in _statements(parse(file).statements):
+        for statement, owner in _statements(kit_statements(file)):
             index.statements.setdefault(_key(statement, owner), []).append(statement)
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 index.imports.update(_import(statement, alias) for alias in statement.names)

@@ -77,13 +77,13 @@ class Calls:
     def sweep(self, request: Message) -> Message:
         first = self._open(request)
         try:
-            function = partial(self._exporter.lookup.find(request["callee"]), *first)
+            function = self._exporter.lookup.find(request["callee"])
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
         reply: Message = {"results": [], "changed": {}, "printed": {}, "same": {}}
         self._is_in_batch = True
         try:
-            self._call_each(function, request, reply)
+            self._call_each(partial(function, *first) if first else function, request, reply)
         except MemoryError:
             raise
         except BaseException as error:

@@ -1,4 +1,4 @@
-"""What a student's process does with pytest. Most work needs none of it, and runs without."""
+"""pytest and the running of scripts. Most work needs neither, and gets a process without them."""
 
 import importlib
 import inspect
@@ -11,25 +11,32 @@ from types import ModuleType
 import pytest
 
 from autograder.execution.child.checks.case_sample import with_few_cases
+from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.embedded_pytest import Pytest
 
 
-class PytestParts:
+class Extras:
     """Made before the sandbox hides the grader's files."""
 
-    suite_session = SuiteSession
+    suite_session, scripts = SuiteSession, Scripts
 
-    def __init__(self, session: Pytest) -> None:
-        self.session = session
-        self.helpers = importlib.import_module("autograder.testing")  # For a suite that runs here.
+    session: Pytest
+    helpers: ModuleType  # `autograder.testing`, for a suite that runs here.
+
+    def __init__(self) -> None:
         self._collections = itertools.count()
 
-    @classmethod
-    def run(cls, body: Callable[["PytestParts"], None], folder: Path) -> None:
-        Pytest.run(lambda session: body(cls(session)), folder)
+    def in_session(self, body: Callable[["Extras"], None], folder: Path, *, forks: bool) -> None:
+        def started(session: Pytest) -> None:
+            self.session, self.helpers = session, importlib.import_module("autograder.testing")
+            if forks:
+                self._warm_up(folder)
+            body(self)
 
-    def warm_up(self, folder: Path) -> None:
+        Pytest.run(started, folder)
+
+    def _warm_up(self, folder: Path) -> None:
         """Fill pytest's caches once, before the fork, and not again for each student."""
         module = ModuleType("warm_up")
         exec("def test_passes(): pass\ndef test_fails(): assert False", vars(module))
