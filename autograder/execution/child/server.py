@@ -162,5 +162,6 @@ class Server:
             if not self._extras:
                 return {"needs_extras": True}
             tests = self._extras.own_tests(modules, own)
-        runs = own_tests.run_tests(request, tests, self._extras, self._code.breaker, self._announce)
+        session = self._extras and self._extras.session
+        runs = own_tests.run_tests(request, tests, session, self._code.breaker, self._announce)
         return {"runs": list(runs)}

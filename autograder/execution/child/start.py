@@ -40,8 +40,6 @@ def run_fork_server(
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
 
     def serve(extras: "Extras | None") -> None:
-        if extras:
-            extras.warm_up(Path(settings["scratch"]))
         given_modules.run_ahead(given)
         control.sendall(NUMBER.pack(0))
         gc.freeze()  # The collector would touch, and so copy, every inherited page.
@@ -66,7 +64,7 @@ def run_fork_server(
                 status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             control.sendall(NUMBER.pack(status))
 
-    _in_prepared_interpreter(serve, settings)
+    _in_prepared_interpreter(serve, settings, forks=True)
 
 
 def run_spawned() -> None:
@@ -83,7 +81,9 @@ def run_spawned() -> None:
     )
 
 
-def _in_prepared_interpreter(body: Callable[["Extras | None"], None], settings: Message) -> None:
+def _in_prepared_interpreter(
+    body: Callable[["Extras | None"], None], settings: Message, *, forks: bool = False
+) -> None:
     def prepared(extras: "Extras | None") -> None:
         folds.install()
         sys.argv[:] = ["submission"]
@@ -92,12 +92,13 @@ def _in_prepared_interpreter(body: Callable[["Extras | None"], None], settings: 
             _hidden_modules[name] = sys.modules.pop(name)  # Out of reach of a plain `import`.
         body(extras)
 
-    if settings["with_extras"]:
-        from autograder.execution.child.extras import Extras
+    if not settings["with_extras"]:
+        return prepared(None)
+    from autograder.execution.child.extras import Extras
 
-        Extras.run(prepared, Path(settings["scratch"]))
-    else:
-        prepared(None)
+    if not settings["runs_tests"]:
+        return prepared(Extras())
+    return Extras().in_session(prepared, Path(settings["scratch"]), forks=forks)
 
 
 def _become_student(

@@ -35,7 +35,7 @@ class Launcher:
         self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], exercise: Exercise
     ) -> None:
         self.scratch, self._private = scratch, private
-        self._inherited, self._given = inherited, exercise.given
+        self._inherited, self._exercise = inherited, exercise
         # This ends a process that outlives its watchdog.
         self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
         self._fork_servers: dict[bool, ForkServer] = {}  # By whether they have the extras.
@@ -91,14 +91,16 @@ class Launcher:
     def _add_fork_server(self, *, with_extras: bool) -> None:
         def serve(control: socket.socket) -> None:
             importlib.import_module(_CHILD).run_fork_server(
-                control, self._settings(with_extras), self._sandbox, self._given
+                control, self._settings(with_extras), self._sandbox, self._exercise.given
             )
 
         others = [server.control.fileno() for server in self._fork_servers.values()]
         self._fork_servers[with_extras] = ForkServer(serve, [*self._inherited, *others])
 
     def _settings(self, with_extras: bool) -> Message:
-        return {"scratch": str(self.scratch), "with_extras": with_extras}
+        kinds = (criterion.kind for criterion in self._exercise.criteria)
+        runs_tests = self._exercise.runs_together or any(kind.judges_own_tests for kind in kinds)
+        return {"scratch": str(self.scratch), "with_extras": with_extras, "runs_tests": runs_tests}
 
     def _spawn(self, with_extras: bool) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)

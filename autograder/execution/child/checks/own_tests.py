@@ -14,7 +14,7 @@ from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
 if TYPE_CHECKING:
-    from autograder.execution.child.extras import Extras
+    from autograder.execution.embedded_pytest import Pytest
 
 
 def modules_with_tests(plan: Plan, loader: Loader) -> dict[str, ModuleType]:
@@ -46,7 +46,7 @@ def plain_tests(
 def run_tests(
     request: Message,
     collected: Iterable[tuple[str, Any]],
-    extras: "Extras | None",
+    session: "Pytest | None",
     breaker: Breaker,
     announce: Callable[[str], None],
 ) -> Iterator[Message]:
@@ -57,8 +57,8 @@ def run_tests(
     for (test, item), following in itertools.zip_longest(tests.items(), [*tests.values()][1:]):
         announce(test)
         breaker.called, breaker.broken = {}, tuple(request["broken"].get(test, ()))
-        if extras and not callable(item):
-            error = extras.session.error_of(item, following)
+        if session and not callable(item):
+            error = session.error_of(item, following)
         else:
             error = error_of_calling(item)
         breaker.broken = ()
