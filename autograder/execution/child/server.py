@@ -162,6 +162,6 @@ class Server:
             if not self._extras:
                 return {"needs_extras": True}
             tests = self._extras.own_tests(modules, own)
-        session = self._extras and self._extras.session
+        session = self._extras.session if self._extras else None
         runs = own_tests.run_tests(request, tests, session, self._code.breaker, self._announce)
         return {"runs": list(runs)}
