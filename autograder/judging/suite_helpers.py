@@ -11,7 +11,7 @@ from typing import Any
 from autograder.execution.host.active import show
 from autograder.execution.host.calls import Batch, Call, Table
 from autograder.execution.host.failures import ChangedArgument, Mismatch, Stopped
-from autograder.execution.host.proxies import Name, remote_part, target_of
+from autograder.execution.host.proxies import FunctionHandle, Name, remote_part, target_of
 from autograder.execution.host.student_code import active_student
 from autograder.execution.protocol.script_runs import ScriptRun
 from autograder.judging.scripts.script_helper import run_script
@@ -58,12 +58,15 @@ def table(inputs: Iterable[Any], expected: Function, *, spread: bool = False) ->
     return Table(calls, [expected(*copy.deepcopy(arguments)) for arguments in calls])
 
 
-def check_all(function: Function, cases: Table, *, may_change: bool = False) -> None:
+def check_all(
+    function: Function, cases: Table, *, may_change: bool = False, curried: bool = False
+) -> None:
     """Fail on the first case that gives another value, or that changes its argument.
 
-    `function` may be a `functools.partial` of the student's function.
+    `function` may be a `functools.partial` of the student's function. With `curried`, it is called
+    with just those arguments for each case, and the function that comes back gets the case's.
     """
-    for batch in _batches(function, cases):
+    for batch in (_curried_batches if curried else _batches)(function, cases):
         wanted = cases.expected[batch.start : batch.start + len(batch.results)]
         if wanted == batch.results and (may_change or not batch.has_changes):
             continue
@@ -100,6 +103,12 @@ def _batches(function: Function, cases: Table) -> Iterator[Batch]:
         batch.call(0).printed = output.getvalue()
         batch.call(0).changed = arguments if batch.has_changes else None
         yield batch
+
+
+def _curried_batches(maker: Function, cases: Table) -> Iterator[Batch]:
+    if (remote := remote_part(maker)) and isinstance(made := maker(), FunctionHandle):
+        return active_student().sweep(made, (), cases, maker=remote)
+    return _batches(lambda *arguments: maker()(*arguments), cases)
 
 
 def printed(function: Function, *arguments: Any) -> str:

@@ -111,19 +111,15 @@ def curried(strategy):
 def test_each_card_counts_as_the_strategy_says():
     with_strategy = uncurried if is_uncurried() else curried
 
-    def check_one_by_one(strategy, hands):
-        for hand in hands:
-            check_all(with_strategy(strategy), table_of([hand], partial(total, strategy)))
+    def check_one(strategy, hand):
+        check_all(with_strategy(strategy), table_of([hand], partial(total, strategy)))
 
-    def check_at_once(strategy):
-        check_all(with_strategy(strategy), TOTALS[strategy])
-
-    check_one_by_one(max, [[2]])
-    for strategy in TOTALS:
+    check_one(max, [2])
+    for strategy, totals in TOTALS.items():
         # A function that is right only the first time loses `currying`, not this star.
-        if not works(partial(check_at_once, strategy)):
-            check_one_by_one(strategy, FEW_HANDS)
-    check_one_by_one(twice_the_smallest, [[7, ACE]])
+        if not works(partial(check_all, with_strategy(strategy), totals)):
+            check_all(uncurried(strategy), totals, curried=with_strategy is curried)
+    check_one(twice_the_smallest, [7, ACE])
 
 
 @pytest.mark.criterion("task2c")

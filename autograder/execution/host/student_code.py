@@ -181,12 +181,19 @@ class Student:
         return {"do": kind, "callee": reference, **self.loaded.session.packed(values)}
 
     def sweep(
-        self, callee: proxies.Callable, first: Sequence[Any], table: Table
+        self,
+        callee: proxies.Callable,
+        first: Sequence[Any],
+        table: Table,
+        maker: tuple[proxies.Callable, Sequence[Any]] | None = None,
     ) -> Iterator[Batch]:
+        """`maker` is the call that returned `callee`, if it is to be made anew for each case."""
+        asked, values = maker or (callee, first)
         for batch in batches.split(callee, tuple(first), table):
             callee._reference()
             session = self.loaded.session
-            request = batches.payload(batch, table, session) | self._request("sweep", callee, first)
+            request = batches.payload(batch, table, session) | self._request("sweep", asked, values)
+            request["is_maker"] = bool(maker)
             try:
                 reply = self.ask(request, callee._function(), None)
             except Stopped as stopped:

@@ -80,10 +80,13 @@ class Calls:
             function = self._exporter.lookup.find(request["callee"])
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
+        function = partial(function, *first) if first else function
+        if request["is_maker"]:
+            function = partial(self._call_anew, function)
         reply: Message = {"results": [], "changed": {}, "printed": {}, "same": {}}
         self._is_in_batch = True
         try:
-            self._call_each(partial(function, *first) if first else function, request, reply)
+            self._call_each(function, request, reply)
         except MemoryError:
             raise
         except BaseException as error:
@@ -91,6 +94,11 @@ class Calls:
         finally:
             self._is_in_batch = False
         return reply | {"packet": self.codec.pack(None)}
+
+    def _call_anew(self, maker: Callable[[], Any], *arguments: Any) -> Any:
+        function = maker()
+        self._limits.drop_output()
+        return function(*arguments)
 
     def _call_each(self, function: Callable[..., Any], request: Message, reply: Message) -> None:
         codec, limits, results = self.codec, self._limits, reply["results"]
