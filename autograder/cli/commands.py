@@ -47,7 +47,7 @@ class _Parser(argparse.ArgumentParser):
 def run(arguments: list[str]) -> int:
     _open_closed_streams()
     slow_imports.skip_unused()
-    gc.set_threshold(50_000)  # Most objects here are modules and records, which stay.
+    gc.set_threshold(200_000)  # Most objects here are modules and records, which stay.
     try:
         return _run(arguments)
     except (UsageError, OSError) as error:

@@ -49,7 +49,7 @@ def main() -> NoReturn:
         launcher.start()
         gc.freeze()
         gc.enable()
-        gc.set_threshold(20_000)  # Little here is garbage in circles. The fork keeps Python's own.
+        gc.set_threshold(100_000)  # Little here is garbage in circles. The fork keeps Python's own.
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)
         root = exercise.solutions or exercise.folder

@@ -38,7 +38,7 @@ class ProcessSession:
     def __init__(
         self, process: Process, program: Program, suspect: Callable[[GraderTrouble], None]
     ) -> None:
-        self._suspect = suspect
+        self._suspect, self._distrust = suspect, _Distrust(self._stop)
         self._process, self._program = process, program
         self.crossing = Crossing(self, program)
         self.codec = self.crossing.codec
@@ -94,7 +94,7 @@ class ProcessSession:
 
     def distrusting(self) -> "_Distrust":
         """A reply of the wrong shape is the student's crash, and not the grader's."""
-        return _Distrust(self._stop)
+        return self._distrust
 
     def error(self, described: Message) -> Error:
         if trouble := machine_trouble(described.get("errno")):
