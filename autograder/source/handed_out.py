@@ -12,6 +12,7 @@ from autograder.source.bindings import without_docstring
 from autograder.source.definitions import module_name
 from autograder.source.pieces import kit_statements
 from autograder.source.shared_state import imported_modules
+from autograder.source.tree_nodes import Shape, shape_of
 
 DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
 
@@ -63,7 +64,7 @@ class Handout:
         own = []
         for test in _tests(statements):
             steps = _steps(test)
-            copied = set[str]().union(*(e for e in self._examples if e <= set(steps.values())))
+            copied = set[Shape]().union(*(e for e in self._examples if e <= set(steps.values())))
             if not copied.issuperset(steps.values()):
                 checks = {s for s in steps if steps[s] in copied and not _is_set_up(s)}
                 test.body = [statement for statement in test.body if statement not in checks]
@@ -83,9 +84,9 @@ def _tests(statements: Iterable[ast.stmt]) -> Iterator[ast.FunctionDef]:
             yield from _tests(statement.body)
 
 
-def _steps(test: ast.FunctionDef) -> dict[ast.stmt, str]:
+def _steps(test: ast.FunctionDef) -> dict[ast.stmt, Shape]:
     """A test's statements, whatever its name, layout, comments and docstring."""
-    return {statement: ast.dump(statement) for statement in without_docstring(test)}
+    return {statement: shape_of(statement) for statement in without_docstring(test)}
 
 
 def _is_set_up(statement: ast.stmt) -> bool:

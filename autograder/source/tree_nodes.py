@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable
 from functools import cache
 
+Shape = tuple[object, ...]
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _NO_NODES = {"ctx", "id", "attr", "arg", "module", "level", "asname", "kind", "type_comment"}
 
@@ -37,3 +38,18 @@ def all_statements(top: Iterable[ast.AST]) -> list[ast.AST]:
             for block in _BLOCKS:
                 nodes += getattr(node, block, ())
     return nodes
+
+
+def shape_of(node: ast.AST) -> Shape:
+    """Equal where `ast.dump` is."""
+    shape: list[object] = [node]
+    for index, item in enumerate(shape):
+        if isinstance(item, ast.AST):
+            shape[index] = type(item)
+            shape += [getattr(item, field, None) for field in item._fields]
+        elif type(item) is list:
+            shape[index] = len(item)
+            shape += item
+        else:
+            shape[index] = repr(item)
+    return tuple(shape)

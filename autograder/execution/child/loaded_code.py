@@ -29,7 +29,7 @@ class LoadedCode:
         plan, is_for_tests = index.plan, request["purpose"] == "tests"
         reference: dict[str, ModuleType] = {}
         provided = stand_ins.build(request["stand_ins"], request["reference"], plan, reference)
-        self.origins, self.breaker = Origins(request["maker"]), Breaker(request["judged"], plan)
+        self.origins, self.breaker = Origins(request["maker"]), Breaker(plan)
         adopt = self.breaker.adopt if is_for_tests else self.origins.adopt
         self.loader = loader = Loader(
             index, {**provided, **fakes}, adopt, request["skip"], announce, request["shaped"]

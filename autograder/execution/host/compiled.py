@@ -64,6 +64,7 @@ class Compiled:
                 name: paths.index(found.site.file.path) for name, found in program.found.items()
             },
             targets=self._targets,
+            judged=[name for each in exercise.criteria for name in each.judges],
             spellings=dict(exercise.spellings),
             words=program.all_words,
             stub_methods=[
@@ -143,7 +144,7 @@ class Compiled:
         )
 
     def _rewritten(self, node: ast.stmt) -> ast.stmt:
-        if {"singledispatch", "singledispatchmethod"} & self._program.all_words:
+        if not self._program.all_words.isdisjoint(("singledispatch", "singledispatchmethod")):
             node = with_dispatch_types(node)
         return with_visible_steps(node) if self._visible_steps else node
 

@@ -198,11 +198,10 @@ class Loading:
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
             "shaped": sorted(setting.shaped),
-            "reference": self._reference.code_for(setting.stand_ins) if setting.stand_ins else {},
+            "reference": self._reference.code_for(setting.stand_ins) if setting.stand_ins else b"",
             "replaced": {
                 name: session.codec.encode(fake) for name, fake in setting.replaced.items()
             },
-            "judged": [name for each in self._program.exercise.criteria for name in each.judges],
             "skip": [*skipped, *self._given_up()],
         }
         if not (old or used):

@@ -1,6 +1,7 @@
 """Cut out of the reference just what a stand-in needs, so that no other answer goes along."""
 
 import ast
+import marshal
 from collections.abc import Sequence
 from functools import cache
 from types import CodeType
@@ -17,16 +18,18 @@ class Reference:
         self._modules: dict[str, list[ast.stmt]] = {module_name(file): [] for file in files}
         for file in files:
             self._modules[module_name(file)] += one_import_each(kit_statements(file))
-        self._cuts: dict[frozenset[str], dict[str, CodeType]] = {}
+        self._cuts: dict[frozenset[str], bytes] = {}
 
-    def code_for(self, targets: frozenset[str]) -> dict[str, CodeType]:
+    def code_for(self, targets: frozenset[str]) -> bytes:
+        """Each module's code by its name, marshalled."""
         if targets not in self._cuts:
             everything = [statement for body in self._modules.values() for statement in body]
             kept = set(needed_for(targets, everything))
-            self._cuts[targets] = {
+            code = {
                 module: _compile(*(each for each in body if each in kept or _is_future(each)))
                 for module, body in self._modules.items()
             }
+            self._cuts[targets] = marshal.dumps(code)
         return self._cuts[targets]
 
 

@@ -34,7 +34,7 @@ _GENERATORS = {
 }
 _environment: Any = os.environ._data  # type: ignore[attr-defined]  # Quick to compare.
 _CURRENT_TEST = "PYTEST_CURRENT_TEST"  # pytest sets it, and a hidden test's name stays hidden.
-_CURRENT_TEST_KEY = os.environ.encodekey(_CURRENT_TEST)
+_NO_TEST = {os.environ.encodekey(_CURRENT_TEST): None}
 _getcwd = os.getcwd
 
 
@@ -46,7 +46,7 @@ class SuitePatches:
         self._watched: dict[tuple[str, str, str], tuple[Any, Any]] = {}
         self._originals: list[tuple[Any, str, Any]] = []  # The same, in the form that is quickest.
         self._environment = dict(os.environ)
-        self._environment_data = _environment | {_CURRENT_TEST_KEY: None}
+        self._environment_data = dict(_environment)
         self.folder = ""  # In which tests start.
         sys.setrecursionlimit(RECURSION_LIMIT)  # A suite may ask for it, to go beyond it.
 
@@ -131,12 +131,16 @@ class SuitePatches:
                 return False
         try:
             return (
-                _environment | {_CURRENT_TEST_KEY: None} == self._environment_data
+                self._has_own_environment()
                 and sys.getrecursionlimit() == RECURSION_LIMIT
                 and (not self.folder or _getcwd() == self.folder)
             )
         except OSError:
             return False
+
+    def _has_own_environment(self) -> bool:
+        own = self._environment_data
+        return bool(_environment == own or _environment | _NO_TEST == own | _NO_TEST)
 
     def _surroundings(self, sent: dict[Any, Any]) -> Iterator[tuple[str, tuple[Any, ...]]]:
         if (limit := sys.getrecursionlimit()) != sent.get("recursion", (RECURSION_LIMIT,))[-1]:
@@ -145,7 +149,7 @@ class SuitePatches:
             if self.folder and (folder := _getcwd()) != sent.get("folder", (self.folder,))[-1]:
                 yield "folder", ("call", "os", "chdir", folder)
         before = {key[1:]: sent[key][-1] for key in sent if key[0] == "$"}
-        if before or _environment | {_CURRENT_TEST_KEY: None} != self._environment_data:
+        if before or not self._has_own_environment():
             now = dict(os.environ)
             for name in {*now, *self._environment, *before} - {_CURRENT_TEST}:
                 if now.get(name) != before.get(name, self._environment.get(name)):

@@ -40,6 +40,7 @@ class Plan(TypedDict):
     homes: dict[str, str]  # Target to the module of its stub.
     found_in: dict[str, int]  # Target to the index of the module that defines it.
     targets: dict[str, str]  # Each way in which the student spells a target, to that target.
+    judged: list[str]  # The functions, classes and methods that criteria name.
     spellings: dict[str, tuple[str, ...]]
     words: set[str]
     stub_methods: list[tuple[str, int]]  # File and line.

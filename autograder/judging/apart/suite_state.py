@@ -54,18 +54,19 @@ class SuiteState:
                 self._seen[id(value)] = value
                 pending += self._visit(value)
         self._saved = [(each, _parts(each)) for each in self._containers]
-        self._others = [pair for pair in self._saved if pair[1] and type(pair[0]) is not list]
+        self._others = [pair for pair in self._saved if type(pair[0]) not in (list, dict)]
         self._lengths = [*map(len, self._containers)]
-        self._lists = [each for each in self._containers if type(each) is list]
-        self._items = [*chain.from_iterable(self._lists)]
+        self._plain = [each for each in self._containers if type(each) in (list, dict) and each]
+        self._plain += [each.values() for each in self._plain if type(each) is dict]
+        self._items = [*chain.from_iterable(self._plain)]
         self._seen.clear()
 
     def restore(self) -> None:
-        # Most are empty, or lists that nobody changed, and those are checked all at once.
-        are_lists_kept = self._lengths == [*map(len, self._containers)] and all(
-            map(is_, chain.from_iterable(self._lists), self._items)
+        # Most are empty, or plain ones that nobody changed, and those are checked all at once.
+        are_plain_kept = self._lengths == [*map(len, self._containers)] and all(
+            map(is_, chain.from_iterable(self._plain), self._items)
         )
-        for container, saved in self._others if are_lists_kept else self._saved:
+        for container, saved in self._others if are_plain_kept else self._saved:
             now = _parts(container)
             if len(now) != len(saved) or not all(map(is_, now, saved)):
                 _fill(container, saved)

@@ -5,7 +5,7 @@ import time
 from _thread import RLock
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from types import GeneratorType
 from typing import IO, Any
@@ -20,6 +20,7 @@ from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message, read_request, write_reply
 
+_kept_copy = lru_cache(maxsize=4)(marshal.loads)  # Tables often have the same calls.
 _clock = time.monotonic
 # A function of the suite gets these as lists, since it cannot know that it may not index them.
 _LAZY = (GeneratorType, map, filter, zip, reversed, type(iter([0])), type(reversed([0])))
@@ -102,7 +103,7 @@ class Calls:
 
     def _call_each(self, function: Callable[..., Any], request: Message, reply: Message) -> None:
         codec, limits, results = self.codec, self._limits, reply["results"]
-        originals = marshal.loads(request["calls"])
+        originals = _kept_copy(request["calls"])
         is_literal, has_objects = request["is_literal"], request["has_objects"]
         calls = marshal.loads(request["calls"]) if is_literal else map(codec.decode, originals)
         output = limits.output

@@ -3,7 +3,7 @@
 import copy
 import functools
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum
 from itertools import islice
@@ -27,8 +27,8 @@ from autograder.execution.protocol.ways_to_break import (
 class Breaker:
     """Wraps the judged functions, notes which ones a test calls itself, and breaks one."""
 
-    def __init__(self, judged: Collection[str], plan: Plan) -> None:
-        self._judged, self._plan = judged, plan
+    def __init__(self, plan: Plan) -> None:
+        self._judged, self._plan = plan["judged"], plan
         self._depth = 0
         self.broken: tuple[str, ...] = ()  # A function, and the way in which it is broken.
         self.called: dict[str, list[str]] = {}  # Each function, and the ways that it can break.

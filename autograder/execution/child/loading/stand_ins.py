@@ -1,6 +1,7 @@
 """Bring parts of the reference to life, answering to the student's spellings."""
 
 import functools
+import marshal
 import sys
 from collections.abc import Callable, Collection, Mapping
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
@@ -20,13 +21,14 @@ _OPERATORS = {f"__{name}__" for name in _READING.split()}
 
 def build(
     targets: Collection[str],
-    code: Mapping[str, CodeType],
+    reference: bytes,
     plan: Plan,
     modules: dict[str, ModuleType],
 ) -> dict[str, Any]:
     """`modules` is filled with those of the reference, as they are run."""
     if not targets:
         return {}
+    code: Mapping[str, CodeType] = marshal.loads(reference)
     built_ins: dict[str, Any] = {}
 
     def find(name: str) -> ModuleType | None:
