@@ -10,16 +10,16 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal, TextIO
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.result_text import printable
 
 Style = Literal["", "bold", "dim", "red", "green", "yellow", "bold yellow"]
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33"}
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Line:
     text: str = ""
     style: Style = ""

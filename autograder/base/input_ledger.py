@@ -3,21 +3,21 @@
 A path leads from the input down through folders and archives: `late.zip/ada/folds.py`.
 """
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import counted
 
 Action = Literal["give_to", "own_student", "ignore", "grade_version", "combine", "separate"]
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Answer:
     action: Action
     target: str = ""  # A submission's id for `give_to`, and a version's path for `grade_version`.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Question:
     kind: Literal["which_student", "which_version", "one_or_several"]
     path: str  # The key of its answer.
@@ -27,20 +27,20 @@ class Question:
     needs_answer: bool = True  # False if no grade is known to depend on it.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class StudentWork:
     submission: str
     path: str
     files: int
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Clutter:
     path: str
     reason: str
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class InputLedger:
     work: tuple[StudentWork, ...] = ()
     clutter: tuple[Clutter, ...] = ()

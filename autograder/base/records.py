@@ -1,13 +1,13 @@
 """The frozen records that flow from intake, through judging, to the reports."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import Enum
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.input_ledger import InputLedger
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Cell:
     """A notebook's code cell. `number` counts all cells from 1; `first_line` is in the text."""
 
@@ -15,7 +15,7 @@ class Cell:
     first_line: int
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class SourceFile:
     """A module, or the code cells of a notebook one after another, with `\\n` line ends."""
 
@@ -35,7 +35,7 @@ class SourceFile:
         return f"{self.path}, {self.line_name(line)}"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Attachment:
     """A small data file that the student's code may open."""
 
@@ -43,7 +43,7 @@ class Attachment:
     content: bytes
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Origin:
     """What the course site says about a submission."""
 
@@ -63,7 +63,7 @@ class Origin:
     upload: str = ""  # Canvas's whole name for one of the graded files.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Person:
     """A student as the gradebook, or else the table of people, knows them."""
 
@@ -85,7 +85,7 @@ class Person:
         return f"{self.name} ({known_as})" if self.name and known_as else self.name or known_as
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Submission:
     """One student's work. With a `problem` it cannot be judged, and needs attention."""
 
@@ -100,7 +100,7 @@ class Submission:
     doubt: str = ""  # Becomes the problem if no task is solved: it may be the wrong file.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Finding:
     """A remark about a line of a `SourceFile`'s text, or with no `file`, about the whole work."""
 
@@ -112,7 +112,7 @@ class Finding:
     kind: str = ""  # For a broken rule or a weak test: which fault it is.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class TraceRow:
     """What one line did on the failing call. With no `code`, it stands for steps left out."""
 
@@ -124,7 +124,7 @@ class TraceRow:
     depth: int = 0  # How many calls below the failing one.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class DialogueLine:
     """A line of a script's run, as a terminal shows it: what was printed, and then `typed`."""
 
@@ -144,7 +144,7 @@ class Outcome(str, Enum):
     MANUAL = "manual"  # The rubric leaves it to a person.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Diagnosis:
     """A known mistake that the student's code was seen to make. `hint` may quote `code`."""
 
@@ -153,7 +153,7 @@ class Diagnosis:
     hint: str
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Override:
     """The instructor's mark, and what the grader had decided."""
 
@@ -163,7 +163,7 @@ class Override:
     code_changed: bool = False  # The mark was given to an earlier version of the work.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Comment:
     """The instructor's remark on the work, on a criterion, or on a line of a `SourceFile`."""
 
@@ -175,7 +175,7 @@ class Comment:
     code_changed: bool = False  # It was made on an earlier version of the work.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class CriterionResult:
     """One star. `earned` is None when it could not be judged, or is not marked yet."""
 
@@ -226,7 +226,7 @@ class CriterionResult:
         return self.outcome is Outcome.PASSED and bool(self.stand_ins)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Grade:
     """What one submission earned, in the rubric's order."""
 
@@ -329,7 +329,7 @@ def _count(results: list[CriterionResult]) -> int | None:
     return sum(bool(result.earned) for result in results)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class SimilarPair:
     """Two submissions that share code which is rare in their class. It proves nothing."""
 
@@ -337,7 +337,7 @@ class SimilarPair:
     score: float  # Up to 1.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Results:
     """One run of the grader over a class, or over one submission."""
 

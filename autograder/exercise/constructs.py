@@ -1,6 +1,7 @@
 """What a rubric's `forbid` and `require` may name."""
 
-from autograder.base.frozen_record import frozen_record
+from dataclasses import dataclass
+
 from autograder.base.phrases import suggestion
 from autograder.exercise.tables import Table
 
@@ -8,7 +9,7 @@ _ALONE = ("loops", "comprehensions", "recursion")
 _WITH_A_NAME = ("call", "import")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Construct:
     kind: str
     name: str = ""  # For `call` and `import`. It may be dotted.

@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.exercise.model import Exercise
 from autograder.exercise.rubric import read_exercise
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Kit:
     root: Path
 

@@ -1,15 +1,15 @@
 """The reference solution, and the known mistakes that `mistakes.toml` makes of it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import suggestion
 from autograder.base.records import Diagnosis, SourceFile
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table, read_text
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Mistake:
     diagnosis: Diagnosis
     lost: tuple[str, ...]

@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
 from autograder.exercise.constructs import Construct
@@ -49,7 +48,7 @@ def names_test(entry: str, test: str) -> bool:
     return any(fnmatchcase(name, entry) for name in (*parts, "::".join(parts)))
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Target:
     """A top-level name of the stubs."""
 
@@ -58,7 +57,7 @@ class Target:
     kind: Literal["function", "class", "value"]
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Criterion:
     id: str
     title: str

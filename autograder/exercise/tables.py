@@ -2,11 +2,11 @@
 
 import re
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import suggestion
 
 if sys.version_info >= (3, 11):
@@ -33,7 +33,7 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Table:
     path: Path
     values: dict[str, Any]

@@ -1,15 +1,14 @@
 """Who handed in which files, before any of them is read."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Origin
 from autograder.intake.items import Item
 
 PLAIN = "a class"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class HandIn:
     """One attempt, upload or copy of a student's work."""
 
@@ -29,7 +28,7 @@ class HandIn:
         return min((item.path for item in self.items), default=self.place)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Class:
     hand_ins: list[HandIn]
     clutter: dict[str, str] = field(default_factory=dict)  # The layout's own: reasons by path.

@@ -1,11 +1,10 @@
 """The facts of a failed test. Messages are worded from them, and hints match them."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import DialogueLine, Finding, Outcome
 from autograder.execution.host.active import has_active_student
 from autograder.execution.host.calls import Call
@@ -41,7 +40,7 @@ class Kind(str, Enum):
     MISSING = "missing"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Failure:
     outcome: Outcome
     message: str = ""

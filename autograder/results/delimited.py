@@ -8,11 +8,11 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 
 SEPARATORS = ",;\t|"
 LONGEST_HEADER = 1000
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     end: int
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Row:
     cells: tuple[Cell, ...]
     number: int  # As a spreadsheet counts.
@@ -39,7 +39,7 @@ class Row:
         return [cell.text for cell in self.cells]
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Table:
     text: str
     separator: str

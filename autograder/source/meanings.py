@@ -4,8 +4,8 @@ import ast
 import builtins
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from autograder.base.frozen_record import frozen_record
 from autograder.source.bindings import Definition
 from autograder.source.name_lookup import Lookup, imported_from
 from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_nodes, parameters
@@ -15,19 +15,19 @@ _LITERALS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.JoinedStr | Comprehe
 _MAKERS = "list tuple set frozenset dict str sorted deque defaultdict open default_rng"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Instance:
     of: Scope
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Outside:
     """Not the student's: `builtins.sum`, `math`, or `.sort` of a built-in container."""
 
     name: str
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Member:
     """An attribute of a value of which nothing is known."""
 

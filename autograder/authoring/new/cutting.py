@@ -3,8 +3,8 @@
 import ast
 import copy
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 
-from autograder.base.frozen_record import frozen_record
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings, names_read, one_import_each
 
@@ -14,7 +14,7 @@ _WITH_MEMBERS = {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", 
 _LOGIC = (ast.Lambda, ast.comprehension, ast.IfExp)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Cut:
     needed: Collection[str]  # The top-level names that the tests import, use or patch.
     judged: Collection[str]

@@ -3,12 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from autograder.authoring.new.cutting import is_plain, is_scaffolding
 from autograder.authoring.new.draft import DraftCriterion, title_for
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import listing
 from autograder.exercise.model import loose
 from autograder.exercise.stubs import NamedFunction
@@ -17,7 +17,7 @@ from autograder.source.bindings import Definition, names_read
 _NEVER_PASSES = {"skip", "xfail", "expectedFailure"}  # Such a test cannot carry a star alone.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Group:
     criterion: DraftCriterion
     tests: Sequence[OutlinedTest]

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from autograder.authoring.verify.audit import audit
 from autograder.authoring.verify.verdict import Verdict
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import counted, listing
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import all_cores
@@ -15,7 +15,7 @@ _MOST_SHOWN = 3
 _TRIED_ALREADY = re.compile(r"^A suite is broken\. |; if plain pytest passes it[^)]*")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Remaining:
     faults: tuple[str, ...]  # It does not grade rightly until these are mended.
     steps: tuple[str, ...]

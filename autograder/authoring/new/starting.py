@@ -1,5 +1,6 @@
 """Write a new exercise into a kit, from whichever source is named."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.new.draft import Draft, title_for
@@ -15,14 +16,13 @@ from autograder.authoring.new.kit_folders import (
 from autograder.authoring.new.remaining import Remaining, what_remains
 from autograder.authoring.new.trying import settle_by_trying
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import listing
 from autograder.delivery.handout.files import files_in
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Started:
     exercise: Exercise
     remaining: Remaining | None = None  # None for the starter, which is known to be sound.

@@ -3,9 +3,9 @@
 import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 from autograder.authoring.new.solution_names import Solution
-from autograder.base.frozen_record import frozen_record
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings
 
@@ -13,7 +13,7 @@ _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "delattr", "object", "patch"}
 _TAKES_A_MODULE = {"import_module", "__import__", "run_module", "importorskip"}
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class OutlinedTest:
     owner: ast.ClassDef | None
     node: Definition  # A class that inherits tests is not looked into.

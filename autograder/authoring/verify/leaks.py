@@ -8,13 +8,13 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from autograder.authoring.verify.known_work import without_tests
 from autograder.authoring.verify.mutants import parts, student_parts
 from autograder.authoring.verify.verdict import Verdict
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import SourceFile
 from autograder.delivery.handout.engine import engine_files
 from autograder.delivery.handout.files import handout_files
@@ -30,7 +30,7 @@ MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, belongs to everybo
 _PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class _Secret:
     name: str
     forms: tuple[str, ...]  # As `_tokens` gives them.

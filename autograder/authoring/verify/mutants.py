@@ -3,8 +3,8 @@
 import ast
 import copy
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise
 from autograder.source.bindings import Definition, bindings, is_main_guard, without_docstring
@@ -41,7 +41,7 @@ _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 _UNGRADED_FIELDS = {"annotation", "returns", "decorator_list", "bases", "type_params"}
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Change:
     """Names a mutant without its line, so that the name outlasts edits around it."""
 
@@ -51,7 +51,7 @@ class Change:
     new: str
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Mutant:
     change: Change
     line: int

@@ -1,9 +1,9 @@
 """What one step of an audit found."""
 
-from autograder.base.frozen_record import frozen_record
+from dataclasses import dataclass
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """`claim` holds unless there are `problems`. `remarks` are worth seeing, but do no harm."""
 

@@ -1,16 +1,14 @@
 """What the instructor chose when making the zip."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-
-from autograder.base.frozen_record import frozen_record
 
 FILE_NAME = "settings.json"
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Settings:
     exercise: str
     visibility: str = "visible"

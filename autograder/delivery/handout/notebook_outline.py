@@ -3,10 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Criterion, Exercise, is_test_module
 from autograder.exercise.sheet import is_about, read_sheet, split_sheet
@@ -21,7 +20,7 @@ from autograder.source.definitions import module_name
 _HOW_TO_WORK = re.compile(r"(?i)## +how to work\b")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Section:
     text: str
     task: str = ""

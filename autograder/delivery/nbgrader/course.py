@@ -2,10 +2,10 @@
 
 import json
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.packing import write_whole
 from autograder.delivery.handout.engine import engine_files
 from autograder.delivery.handout.files import CHECKER_FILE, packed_checker
@@ -15,7 +15,7 @@ from autograder.delivery.nbgrader.source import source_bytes
 from autograder.exercise.model import Exercise
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Added:
     notebook: Path
     written: tuple[Path, ...]  # Nothing if the very same files were there already.

@@ -1,6 +1,7 @@
 """What a course's `nbgrader_config.py` says about where and how a source notebook is written."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,6 @@ from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.result_text import printable
 
 CONFIG = "nbgrader_config.py"
@@ -28,7 +28,7 @@ c.Autograde.sanitize_preprocessors.insert(2, unmark_copies)
 Marks = tuple[str, str]  # The lines that open and close a region.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Settings:
     folder: Path  # The assignment's, among the sources.
     solution: Marks

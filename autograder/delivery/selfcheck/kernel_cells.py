@@ -4,11 +4,10 @@ import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from autograder.base.frozen_record import frozen_record
 from autograder.exercise.model import Exercise
 from autograder.source.bindings import Definition, bindings, names_read
 from autograder.source.cells import notebook_source
@@ -18,7 +17,7 @@ _DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)", re.MULTILINE)
 _SAVED_ID = re.compile(r"[\w-]+")  # VS Code gives a kernel an address instead.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Run:
     number: int  # What Jupyter shows beside the cell.
     source: str
@@ -26,7 +25,7 @@ class Run:
     time: float = 0
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Saved:
     """The code cells of the notebook's file."""
 

@@ -1,11 +1,11 @@
 """Where each star stands, as far as the examples can tell without the reference."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.rubric import read_exercise
@@ -20,7 +20,7 @@ class State(str, Enum):
     NOT_JUDGED = "not judged"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Standing:
     criterion: Criterion
     result: CriterionResult
@@ -32,7 +32,7 @@ class Standing:
         return bool(self.result.earned)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Progress:
     standings: tuple[Standing, ...]  # In the sheet's order: the criteria of a task are together.
     notes: tuple[Finding, ...] = ()

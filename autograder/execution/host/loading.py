@@ -3,11 +3,10 @@
 import ast
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
-from autograder.base.frozen_record import frozen_record
 from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
 from autograder.execution.host.launcher import Launcher
@@ -33,7 +32,7 @@ MAX_STOPPED = 100
 _BY_HAND = "Take them out of a copy of the work and grade that, or mark this by hand"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Setting:
     """How the student's code is to be loaded."""
 

@@ -5,10 +5,10 @@ import struct
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from autograder.base.frozen_record import frozen_record
 from autograder.execution.sandbox import installation, libc
 from autograder.execution.sandbox.trial_process import holds_in_child, refused
 
@@ -19,7 +19,7 @@ _CAPABILITY_VERSION = 0x20080522
 _OPEN_ANY_FILE, _READ_ANY_FILE = 1 << 1, 1 << 2
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Identity:
     is_nobody: bool = False
     capabilities: int = 0

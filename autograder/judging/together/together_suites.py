@@ -1,11 +1,11 @@
 """What `suites.Suites` offers, for suites that are collected and run in the student's process."""
 
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-from autograder.base.frozen_record import frozen_record
 from autograder.execution.host.active import is_guarded
 from autograder.execution.host.failures import Stopped
 from autograder.execution.host.student_code import Student
@@ -19,7 +19,7 @@ from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class RemoteTest:
     """With no `index`, it stands for a file whose tests could not be collected."""
 

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.output_names import OUTPUTS
 from autograder.base.records import Grade, Person
 from autograder.base.result_text import printable
@@ -15,14 +15,14 @@ FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTM
 MOODLE_ZIP, CANVAS_ZIP = "moodle-feedback.zip", "canvas-feedback.zip"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Filled:
     files: tuple[tuple[str, bytes], ...]  # By name, for the output folder; the copy comes first.
     warnings: tuple[str, ...]
     needs_attention: bool  # A graded submission was not entered, and nobody had excused it.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Gradebook(ABC):
     site: str
     people: Sequence[Person]

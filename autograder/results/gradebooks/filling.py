@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Grade, Person
 from autograder.results.delimited import Table
 from autograder.results.gradebooks import moodle_feedback
@@ -17,7 +17,7 @@ EXCUSED = re.compile(r"ex|excused|exempt\w*|exent[oa]", re.IGNORECASE)
 NO_GRADE_YET = {"", "-", "needs grading", "needs marking", "in progress"}
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Sheet(Gradebook):
     name: str  # Of the copy.
     table: Table

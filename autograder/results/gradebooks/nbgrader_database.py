@@ -3,13 +3,12 @@
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Grade, Origin, Person, Submission, add_up
 from autograder.exercise.model import Exercise
 from autograder.results.gradebooks.filled import (
@@ -27,7 +26,7 @@ from autograder.results.people.matching import Match, Named, match_all
 UNMARKED = "Not marked yet, so nbgrader's total is not final"
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Database(Gradebook):
     path: Path
     exercise: Exercise

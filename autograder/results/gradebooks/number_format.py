@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 
 MOST_BONUS_WORTH = 100
 NUMBER = re.compile(
@@ -26,7 +26,7 @@ def parse_number(text: str) -> Decimal | None:
     return Decimal(re.sub("[^-0-9]", "", found["whole"]) + "." + (found["decimals"] or ""))
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Notation:
     mark: str = "."
     decimals: int = 0  # At least so many are written.

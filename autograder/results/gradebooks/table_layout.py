@@ -1,9 +1,9 @@
 """What a site's reader finds in a table: who is in which row, and which column takes the grades."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.name_folding import folded_words, squashed
 from autograder.base.records import Person, Submission
 from autograder.exercise.model import Exercise
@@ -13,7 +13,7 @@ from autograder.results.delimited import Row
 NUMBERING = {"assignment", "exercise", "homework", "hw", "lab", "project", "ps", "week", ""}
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Column:
     index: int
     title: str
@@ -22,7 +22,7 @@ class Column:
     problem: str = ""  # Why it cannot take points.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Layout:
     site: str
     people: tuple[Person, ...]

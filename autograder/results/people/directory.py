@@ -3,9 +3,9 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.name_folding import folded_words, plain_id, rotations, squashed, words
 from autograder.base.records import Person
 
@@ -19,7 +19,7 @@ MOST_WORDS = 12
 GARBLING_CODECS = ("cp437", "cp850", "cp866", "cp1252", "latin-1", "mac-roman")
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Evidence:
     """What is known of somebody. Each id is looked up among ids of its own kind only."""
 
@@ -30,7 +30,7 @@ class Evidence:
     may_be_id: bool = False  # A person typed the name, so it may as well be any of their ids.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Found:
     """With a `problem`, the people are only those that might be meant."""
 

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Person
 from autograder.results.people.directory import People
 from autograder.results.people.roster import Roster
@@ -14,7 +13,7 @@ SHARED_ROW = "several submissions fit one row"
 Named = Mapping[str, Sequence[Person]]  # By submission id, those whom the table of people names.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Match:
     """A submission's rows. With a `problem`, they are only those that might be meant."""
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone, tzinfo
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import counted, in_points, number
 from autograder.base.records import Grade, add_up
 from autograder.base.result_text import printable
@@ -21,7 +20,7 @@ class _UnknownTime(Exception):
     """A sentence that says why nobody can tell how late the work is."""
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Policy:
     due: datetime  # All its times are in UTC.
     zone: tzinfo | None = None

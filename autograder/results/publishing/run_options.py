@@ -1,11 +1,10 @@
 """The instructor's choices that turn verdicts into scores."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.phrases import suggestion
 from autograder.base.records import Grade, Submission
 from autograder.exercise.model import MOST_POINTS, Exercise
@@ -14,7 +13,7 @@ from autograder.results.course_setup import Course
 COURSE_FILES = ("gradebook", "people", "policy")  # The output folder keeps a copy of each.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class RunOptions:
     kit: Path | None = None
     gradebook: Path | None = None

@@ -3,17 +3,16 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.input_ledger import Answer
 from autograder.base.output_names import ANSWERS
 from autograder.base.packing import write_whole
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class SavedAnswer:
     exercise: str
     path: str

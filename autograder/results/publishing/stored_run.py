@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, astuple, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from autograder.base.errors import UsageError
-from autograder.base.frozen_record import frozen_record
 from autograder.base.ledger import digest_of
 from autograder.base.output_names import RESULTS, RUN, inside
 from autograder.base.records import Cell, Grade, Results, SourceFile, Submission
@@ -26,7 +25,7 @@ _OF_A_CRITERION = ("id", "title", "check", "task", "is_bonus", "points", "is_par
 Versions = Mapping[str, Sequence[SourceFile]]  # Those that the input's questions offer, by path.
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class StoredRun:
     rubric: Exercise  # Its name, title and criteria; the kit may have moved or changed since.
     verdicts: Results  # As the grader gave them: before weights, marks and penalties.

@@ -1,13 +1,13 @@
 """The submissions that lost a star in the same way."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import CriterionResult, Outcome
 from autograder.results.review.marked_class import Student, key_for
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class FailureGroup:
     key: str
     members: list[Student]

@@ -3,9 +3,9 @@
 import re
 import shlex
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.input_ledger import Answer, Question
 from autograder.base.result_text import printable
 from autograder.results.publishing.marking import Marking
@@ -28,7 +28,7 @@ _WORDING = {
 }
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Asked:
     key: str
     question: Question | None  # None once a run has applied the answer.

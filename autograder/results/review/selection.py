@@ -1,9 +1,8 @@
 """What a tab is looking at. All of it is in the address, so Back and a second tab just work."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.name_folding import folded_words
 from autograder.base.records import CriterionResult
 from autograder.results.review.marked_class import MarkedClass, Student, key_for
@@ -18,7 +17,7 @@ FILTERS: dict[str, tuple[str, Callable[[Student, CriterionResult], object]]] = {
 }
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Selection:
     criterion: str = ""
     section: str = ""  # This and `group` are keys.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import Comment, Finding, SourceFile
 from autograder.base.result_text import MOST_FINDINGS
 from autograder.results.overrides.applying import Overrides
@@ -20,7 +19,7 @@ from autograder.results.reports.listing import (
 from autograder.results.review.marked_class import MarkedClass, Student, key_for
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class ShownComment:
     comment: Comment
     key: str  # Empty for one from an overrides file, which is changed there.
@@ -33,7 +32,7 @@ class Remarks:
     comments: list[ShownComment] = field(default_factory=list)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class Line:
     number: int
     label: int  # In a notebook, counted from the start of the cell.

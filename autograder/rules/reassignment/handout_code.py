@@ -2,10 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autograder.base.frozen_record import frozen_record
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import is_blank, leaves_work
 from autograder.rules.reassignment.flow_graph import Binding, Scope
@@ -15,7 +14,7 @@ from autograder.source.pieces import kit_statements
 _Shape = tuple[object, ...]
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class _Index:
     statements: dict[tuple[str, type], list[ast.stmt]] = field(default_factory=dict)  # By `_key`.
     shapes: dict[tuple[str, type], set[_Shape]] = field(default_factory=dict)  # Once asked for.

@@ -4,10 +4,10 @@ import functools
 import marshal
 import sys
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from autograder.base.frozen_record import frozen_record
 from autograder.execution.child.loading.given_modules import given_module
 from autograder.execution.child.loading.imports import importer, is_installed, new_module
 from autograder.execution.child.loading.methods import members_of
@@ -104,7 +104,7 @@ def lend_helpers(own: object, stand_in: type) -> None:
             setattr(stand_in, name, _Fallback(member) if isinstance(member, property) else member)
 
 
-@frozen_record
+@dataclass(frozen=True, slots=True)
 class _Fallback:
     """A property that gives way where the reference keeps an attribute of that name."""
 
