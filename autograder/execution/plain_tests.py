@@ -1,12 +1,22 @@
 """Tests that need nothing of pytest but to be called. Its hooks would take longer than they do."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 
 FIXTURE_MARKS = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before 8.4.
 # By these names a module asks pytest for something.
-_SPECIAL = ("setup", "setUp", "teardown", "tearDown", "pytest_", "pytestmark", "__test__", "Test")
+SPECIAL_NAMES = (
+    "setup",
+    "setUp",
+    "teardown",
+    "tearDown",
+    "pytest_",
+    "pytestmark",
+    "__test__",
+    "Test",
+)
 
 
 def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
@@ -21,7 +31,7 @@ def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
     tests = {}
     try:
         for name, value in vars(module).items():
-            if name.startswith(_SPECIAL) or _is_marked(value):
+            if name.startswith(SPECIAL_NAMES) or _is_marked(value):
                 return None
             if name.startswith("test") and callable(value):
                 if not _is_bare(value):
@@ -57,3 +67,13 @@ def error_of_calling(test: Callable[[], object]) -> BaseException | None:
     except BaseException as error:
         return error
     return None
+
+
+class _NeverRaised(BaseException):
+    pass
+
+
+def pytest_outcome(function: str) -> type[BaseException]:
+    """What `pytest.fail` or `pytest.skip` raises, without importing pytest to ask."""
+    pytest = sys.modules.get("pytest")
+    return getattr(pytest, function).Exception if pytest else _NeverRaised  # type: ignore[no-any-return]

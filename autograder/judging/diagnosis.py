@@ -8,12 +8,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-import pytest
-
 from autograder.base.records import Diagnosis, Outcome
 from autograder.execution.host.failures import Stopped
 from autograder.execution.host.proxies import Name
 from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.plain_tests import pytest_outcome
 from autograder.exercise.mistakes import read_mistakes
 from autograder.judging import suite_helpers
 from autograder.judging.failure_record import Failure, Kind
@@ -50,7 +49,7 @@ class Diagnoser:
                 try:
                     if eval(signature, scope):
                         return mistake.diagnosis
-                except (Exception, SystemExit, pytest.fail.Exception):
+                except (Exception, SystemExit, pytest_outcome("fail")):
                     continue
                 except (Stopped, GraderTrouble):
                     break

@@ -2,10 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-import pytest
-
 from autograder.base.records import Grade, Submission
-from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host import file_guard
 from autograder.execution.host.active import as_active_student
 from autograder.execution.host.failures import Missing, NeedsApart, NeedsTogether, Raised
@@ -23,13 +20,14 @@ from autograder.source.handed_out import Handout
 from autograder.source.program import Program
 
 if TYPE_CHECKING:
+    from autograder.judging.apart.suite_import import Session
     from autograder.judging.submission_run import AnySuites
 
 MAX_READINGS = 4
 
 
 class Judge:
-    def __init__(self, exercise: Exercise, session: Pytest, launcher: Launcher) -> None:
+    def __init__(self, exercise: Exercise, session: "Session", launcher: Launcher) -> None:
         self.exercise, self.launcher = exercise, launcher
         self.is_worth_repeating = False  # The last grade met trouble that may pass.
         self.handout = Handout(exercise)
@@ -90,6 +88,8 @@ class Judge:
 
 def _for_the_author(failure: Failure, line: str, exercise: Exercise) -> str:
     """A student is spared an error in the suite's own code. Its author needs it."""
+    import pytest
+
     cause, text = failure.cause, failure.message
     if isinstance(cause, NeedsTogether | NeedsApart):
         return f"{line}: {cause}"

@@ -4,8 +4,6 @@ import signal
 from dataclasses import replace
 from typing import Any
 
-import pytest
-
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
 from autograder.execution.host.active import is_guarded, show
@@ -14,6 +12,7 @@ from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import Error, Missing, Place, Stopped
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.host.proxies import Proxy
+from autograder.execution.plain_tests import pytest_outcome
 from autograder.judging.failure_record import Failure, Kind, check_named, record
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
@@ -108,7 +107,7 @@ def _wrong_value(failure: Failure) -> str:
         return f"In {check}: got {actual}{after}, expected {expected}"
     if call and failure.kind is Kind.NO_ERROR:
         return f"{_told(call)} raised no error, expected {failure.expected}"
-    if isinstance(cause, AssertionError | pytest.fail.Exception) and str(cause):
+    if isinstance(cause, AssertionError | pytest_outcome("fail")) and str(cause):
         return str(cause)
     if call:
         actual = kind_of(call.result) if is_guarded() else show(call.result)

@@ -20,6 +20,7 @@ from autograder.execution.processes import end
 from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise
+from autograder.judging.apart.plain_suites import are_plain
 from autograder.judging.stars import ungraded
 
 ATTEMPTS = 3
@@ -37,7 +38,7 @@ class Pool:
     """Use it in a `with`. `private` are the paths, besides the kit, that no student may read."""
 
     def __init__(self, exercise: Exercise, jobs: int, private: Sequence[Path] = ()) -> None:
-        self._exercise = exercise
+        self._exercise, self._is_plain = exercise, bool(jobs) and are_plain(exercise)
         kit = [exercise.solutions.parent] if exercise.solutions else []
         self._private = [path.absolute() for path in (PACKAGE, *kit, *private)]
         self._orders: queue.SimpleQueue[_Order | None] = queue.SimpleQueue()
@@ -142,7 +143,7 @@ class Pool:
             self._workers[worker] = scratch
         assert worker.stdin
         with contextlib.suppress(OSError, ValueError):  # The first exchange will notice.
-            write_frame(worker.stdin, pickle.dumps((self._exercise, self._private)))
+            write_frame(worker.stdin, pickle.dumps((self._exercise, self._private, self._is_plain)))
         return worker
 
     def _retire(self, worker: subprocess.Popen[bytes]) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import pytest
-
 from autograder.execution.host.active import has_active_student
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import Raised, raised
@@ -120,6 +118,8 @@ def replaced(function: Function, fake: Function) -> Iterator[None]:
 
 def _judged(function: Function) -> str:
     if not has_active_student():
+        import pytest
+
         pytest.skip("Only `grade` can watch how a function is built.")
     return target_of(function)
 

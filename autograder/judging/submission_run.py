@@ -7,14 +7,13 @@ from itertools import islice
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-import pytest
-
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.execution.host import trouble
 from autograder.execution.host.failures import Raised
 from autograder.execution.host.own_limits import limited_time
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble
+from autograder.execution.plain_tests import pytest_outcome
 from autograder.execution.protocol.codec import Unseen
 from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
 from autograder.exercise.model import Criterion
@@ -147,7 +146,7 @@ class SubmissionRun:
             raise error
         if trouble.is_shortage(error) and not isinstance(error, Raised):
             raise trouble.trouble_from("a test could not be run", error)
-        if error is None or isinstance(error, pytest.skip.Exception):
+        if error is None or isinstance(error, pytest_outcome("skip")):
             return Outcome.NOT_STARTED if error else Outcome.PASSED
         failure = explain(error, item.name, self.student.last_call, self.program)
         return with_dialogue(failure, self.student)

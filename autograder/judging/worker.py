@@ -29,7 +29,7 @@ def main() -> NoReturn:
     scratch = Path.cwd()
     os.chdir(scratch.anchor)
     _avoid_needless_switches()
-    exercise, private = pickle.loads(read_frame(orders))
+    exercise, private, has_plain_suites = pickle.loads(read_frame(orders))
     launcher: Launcher | None = None
 
     def leave(*_: Any) -> NoReturn:
@@ -43,8 +43,11 @@ def main() -> NoReturn:
     try:
         gc.disable()  # Importing makes no garbage.
         launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], exercise)
-        from autograder.execution.embedded_pytest import Pytest
+        from autograder.judging.apart.plain_suites import PlainSession
         from autograder.judging.judge import Judge
+
+        if not has_plain_suites:  # Now, so that the second fork server has it too.
+            from autograder.execution.embedded_pytest import Pytest
 
         launcher.start()
         gc.freeze()
@@ -53,9 +56,11 @@ def main() -> NoReturn:
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)
         root = exercise.solutions or exercise.folder
-        # `suite_fixtures.py` has a `tmp_path` that the student's code can reach.
         judge_in = partial(Judge, exercise, launcher=launcher)
-        Pytest.run(lambda s: _serve(judge_in(s), orders, reports), root, "tmpdir", "logging")
+        if has_plain_suites:
+            _serve(judge_in(PlainSession()), orders, reports)
+        else:  # `suite_fixtures.py` has a `tmp_path` that the student's code can reach.
+            Pytest.run(lambda s: _serve(judge_in(s), orders, reports), root, "tmpdir", "logging")
     except (EOFError, BrokenPipeError):
         pass
     except (UsageError, GraderTrouble) as error:

@@ -49,7 +49,7 @@ class Launcher:
             self.off = self._sandbox.off
 
     def start(self) -> None:
-        """Call it once pytest is imported, and before anything secret is loaded."""
+        """Call it before anything secret is loaded, but after pytest if this process needs it."""
         if self._fork_servers:
             self._add_fork_server(with_extras=True)
         self.watchdog.start()

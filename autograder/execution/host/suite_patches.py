@@ -14,8 +14,6 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-import pytest
-
 from autograder.execution.host.lending import is_library, library_name
 from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 
@@ -62,18 +60,20 @@ class SuitePatches:
         for module, (seeders, _, _) in _GENERATORS.items():
             for name in seeders if module in sys.modules else ():
                 _notify(sys.modules[module], name, lambda *_, m=module, **k: self.seeded.add(m))
-        for name in ("setattr", "delattr"):
-            _notify(pytest.MonkeyPatch, name, self._before_monkeypatch)
-        for name in ("setitem", "delitem"):
-            _notify(pytest.MonkeyPatch, name, lambda _, dic, *a, **k: self._check_table(dic))
-        _notify(
-            pytest.MonkeyPatch, "syspath_prepend", lambda *a, **k: self.on_unreachable("sys.path")
-        )
+        if pytest := sys.modules.get("pytest"):
+            self._watch_monkeypatch(pytest.MonkeyPatch)
         if uses_mock:  # It is slow to import.
             from unittest import mock
 
             _notify(mock._patch, "get_original", lambda p: self._watch(p.getter(), p.attribute))
             _notify(mock._patch_dict, "_patch_dict", lambda p: self._check_table(p.in_dict))
+
+    def _watch_monkeypatch(self, kind: type) -> None:
+        for name in ("setattr", "delattr"):
+            _notify(kind, name, self._before_monkeypatch)
+        for name in ("setitem", "delitem"):
+            _notify(kind, name, lambda _, dic, *a, **k: self._check_table(dic))
+        _notify(kind, "syspath_prepend", lambda *a, **k: self.on_unreachable("sys.path"))
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that makes the libraries and the environment what they are now."""

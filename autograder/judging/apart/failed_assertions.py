@@ -7,14 +7,13 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-import pytest
-
 from autograder.execution.host.active import is_guarded
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import MAX_GUARDED_LENGTH
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.host.proxies import Name
+from autograder.execution.plain_tests import pytest_outcome
 from autograder.execution.protocol.unittest_checks import compared_by_unittest, failed_check
 from autograder.judging.failure_record import check_named
 
@@ -25,7 +24,7 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
     """`recent` are the test's last calls. Any other error is given back as it is."""
     if type(error) is Mismatch and not error.call:
         return _first_wrong_item(error.actual, error.expected, recent) or error
-    if type(error) not in (AssertionError, pytest.fail.Exception):
+    if type(error) not in (AssertionError, pytest_outcome("fail")):
         return error
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     if is_guarded() and _may_quote_the_reference(str(error), frames):

@@ -7,26 +7,31 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType, ModuleType
+from typing import TYPE_CHECKING
 
-import pytest
-
-from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.failures import as_raised
 from autograder.execution.host.suite_patches import suite_patches
 from autograder.execution.host.trouble import is_shortage, trouble_from
 from autograder.execution.plain_tests import share_fixtures
-from autograder.judging.apart import suite_fixtures
+from autograder.judging.apart.plain_suites import PlainSession
 from autograder.judging.apart.suite_source import HELPERS, compiled
 from autograder.judging.apart.suite_state import SuiteState
+
+if TYPE_CHECKING:
+    from pytest import Item
+
+    from autograder.execution.embedded_pytest import Pytest
+
+    Session = Pytest | PlainSession
 
 
 class SuiteImport:
     """`folders` hold the suites, their helpers and the given modules."""
 
-    def __init__(self, paths: list[Path], folders: list[Path], session: Pytest) -> None:
+    def __init__(self, paths: list[Path], folders: list[Path], session: "Session") -> None:
         self._paths, self._session = paths, session
         self._folders = tuple(f"{folder}{os.sep}" for folder in folders)
-        self.items: dict[Path, list[pytest.Item]] = {}
+        self.items: dict[Path, list[Item]] = {}
         self.errors: dict[Path, BaseException] = {}
         self.modules: dict[str, ModuleType] = {}
         sys.dont_write_bytecode = True
@@ -49,11 +54,8 @@ class SuiteImport:
         conftests: dict[Path, ModuleType] = {}
         for path in self._paths:
             try:
-                if (conftest := path.with_name("conftest.py")).exists():
-                    conftests[conftest] = conftests.get(conftest) or _run(conftest)
-                module = _run(path)
-                for provider in filter(None, (conftests.get(conftest), suite_fixtures)):
-                    share_fixtures(provider, module)
+                is_plain = isinstance(self._session, PlainSession)
+                module = _run(path, is_plain=True) if is_plain else _with_fixtures(path, conftests)
                 self.items[path] = self._session.collect(module, path)
             except BaseException as error:
                 if is_shortage(error) and not as_raised(error):
@@ -80,7 +82,7 @@ class SuiteImport:
         self._state.restore()
         self._back_to_the_import()
 
-    def failing_with(self, error: BaseException, path: Path) -> list[pytest.Item]:
+    def failing_with(self, error: BaseException, path: Path) -> list["Item"]:
         """In place of a file's tests, when the student's code broke its import."""
 
         def test_the_tests_can_be_set_up() -> None:
@@ -113,8 +115,21 @@ class SuiteImport:
         return self._own
 
 
-def _run(path: Path) -> ModuleType:
+def _with_fixtures(path: Path, conftests: dict[Path, ModuleType]) -> ModuleType:
+    from autograder.judging.apart import suite_fixtures
+
+    if (conftest := path.with_name("conftest.py")).exists():
+        conftests[conftest] = conftests.get(conftest) or _run(conftest)
+    module = _run(path)
+    for provider in filter(None, (conftests.get(conftest), suite_fixtures)):
+        share_fixtures(provider, module)
+    return module
+
+
+def _run(path: Path, *, is_plain: bool = False) -> ModuleType:
     sys.modules[f"suite_{path.stem}"] = module = ModuleType(f"suite_{path.stem}")
     vars(module).update(HELPERS, __file__=str(path))
-    exec(compiled(path), vars(module))
+    if is_plain:
+        vars(module)["pytest"] = PlainSession.in_place_of_pytest
+    exec(compiled(path, imports_pytest=not is_plain), vars(module))
     return module

@@ -8,12 +8,14 @@ from typing import Any
 
 from autograder.execution.host.failures import Mismatch
 from autograder.execution.host.proxies import Handle, Operation, Proxy, attribute_of
+from autograder.judging.apart.plain_suites import is_import_of_pytest
 from autograder.judging.apart.stub_modules import check_importable
 
 
 @cache
-def compiled(path: Path) -> CodeType:
+def compiled(path: Path, *, imports_pytest: bool) -> CodeType:
     tree = _Rewriter().visit(ast.parse(path.read_bytes(), str(path)))
+    tree.body = [each for each in tree.body if imports_pytest or not is_import_of_pytest(each)]
     return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True, optimize=0)
 
 

@@ -3,10 +3,8 @@
 import os
 import traceback
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-import pytest
-
-from autograder.execution.embedded_pytest import Pytest
 from autograder.execution.host.active import NoActiveStudent, without_active_student
 from autograder.execution.host.failures import (
     Mismatch,
@@ -27,11 +25,16 @@ from autograder.judging.apart.suite_import import SuiteImport
 from autograder.judging.suite_roles import SuiteRoles, for_the_author
 from autograder.source.definitions import module_name
 
+if TYPE_CHECKING:
+    from pytest import Item
+
+    from autograder.judging.apart.suite_import import Session
+
 UNREACHABLE_PATCH = "A patch has no effect."
 
 
 class Suites(SuiteRoles):
-    def __init__(self, exercise: Exercise, session: Pytest) -> None:
+    def __init__(self, exercise: Exercise, session: "Session") -> None:
         super().__init__(exercise)
         if exercise.solutions:
             guard_tests(exercise.solutions)
@@ -40,7 +43,7 @@ class Suites(SuiteRoles):
         self._setting: object = None  # Those of the student who met the suites last.
         self._process: object = None
         self._bound_for: object = None
-        self._chosen: dict[str, list[pytest.Item]] = {}  # By criterion.
+        self._chosen: dict[str, list[Item]] = {}  # By criterion.
         self._unbound: dict[str, BaseException] = {}
         suite_patches().given = {module_name(file) for file in exercise.given}
         suite_patches().on_unreachable = self._note_unreachable
@@ -65,7 +68,7 @@ class Suites(SuiteRoles):
         if not self._needs_student:
             self._check()
 
-    def tests_of(self, criterion: Criterion, student: Student) -> list[pytest.Item]:
+    def tests_of(self, criterion: Criterion, student: Student) -> list["Item"]:
         """The suites begin anew when the student's code does."""
         if self._setting is not student.setting or self._process is not student.session:
             self._begin_anew(student)
@@ -73,7 +76,7 @@ class Suites(SuiteRoles):
             self._chosen[criterion.id] = self._tests(criterion.id)
         return self._chosen[criterion.id]
 
-    def run(self, item: pytest.Item, student: Student) -> BaseException | None:
+    def run(self, item: "Item", student: Student) -> BaseException | None:
         """What a test failed with, as one of the records of `failures.py` where there is one."""
         patches, home = suite_patches(), os.getcwd()
         try:
@@ -140,7 +143,7 @@ class Suites(SuiteRoles):
                 self._unbound[key] = as_raised(error) or error
         self._bound_for = session
 
-    def _tests(self, criterion: str) -> list[pytest.Item]:
+    def _tests(self, criterion: str) -> list["Item"]:
         tests = []
         for path in self._paths[criterion]:
             if path in self._import.errors:
@@ -148,7 +151,7 @@ class Suites(SuiteRoles):
             tests += [item for item in self._import.items[path] if criterion in self._served(item)]
         return tests
 
-    def _served(self, item: pytest.Item) -> list[str]:
+    def _served(self, item: "Item") -> list[str]:
         marks = [each for mark in item.iter_markers("criterion") for each in mark.args]
         return self._exercise.served_by(item.path.name, item.nodeid, marks)
 

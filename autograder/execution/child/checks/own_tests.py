@@ -1,7 +1,6 @@
 """Run the student's own tests, on right and on broken versions."""
 
 import itertools
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,12 @@ from typing import TYPE_CHECKING, Any
 from autograder.execution.child.checks.broken_versions import Breaker
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.tracebacks import describe
-from autograder.execution.plain_tests import error_of_calling, plain_tests_of, share_fixtures
+from autograder.execution.plain_tests import (
+    error_of_calling,
+    plain_tests_of,
+    pytest_outcome,
+    share_fixtures,
+)
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
@@ -62,13 +66,11 @@ def run_tests(
         else:
             error = error_of_calling(item)
         breaker.broken = ()
-        pytest: Any = sys.modules.get("pytest")  # Only a test that uses it raises its exceptions.
-        failed, skipped = (pytest.fail.Exception, pytest.skip.Exception) if pytest else ((), ())
         yield {
             "test": test,
             "passed": error is None,
             "called": breaker.called,
-            "objected": isinstance(error, (AssertionError, failed)),
-            "skipped": isinstance(error, skipped),
+            "objected": isinstance(error, AssertionError | pytest_outcome("fail")),
+            "skipped": isinstance(error, pytest_outcome("skip")),
             "error": describe(error) if error else None,
         }
