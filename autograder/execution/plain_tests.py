@@ -76,4 +76,4 @@ class _NeverRaised(BaseException):
 def pytest_outcome(function: str) -> type[BaseException]:
     """What `pytest.fail` or `pytest.skip` raises, without importing pytest to ask."""
     pytest = sys.modules.get("pytest")
-    return getattr(pytest, function).Exception if pytest else _NeverRaised  # type: ignore[no-any-return]
+    return getattr(pytest, function).Exception if pytest else _NeverRaised

@@ -140,6 +140,17 @@ class Exercise:
     def criterion(self, criterion_id: str) -> Criterion:
         return next(criterion for criterion in self.criteria if criterion.id == criterion_id)
 
+    def suites_of(self, criterion: Criterion) -> list[Path]:
+        """Its hidden suite or, in a handout, the examples; and after that the public rules."""
+        rules = [self.folder / self.rules] if self.rules else []
+        if self.solutions is None:
+            return [self.folder / self.examples.path, *rules]
+        return [self.solutions / criterion.suite, *rules]
+
+    @property
+    def suite_files(self) -> list[Path]:
+        return list(dict.fromkeys(p for c in self.criteria if c.suite for p in self.suites_of(c)))
+
     def served_by(self, file: str, test: str, marks: Collection[str]) -> list[str]:
         """The criteria that a test counts for, given its file's name, its pytest id and its marks.
 

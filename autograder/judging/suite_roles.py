@@ -5,22 +5,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from autograder.execution.host.failures import NeedsTogether
-from autograder.exercise.model import Criterion, Exercise
+from autograder.exercise.model import Exercise
 
 Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.
 
 
 class SuiteRoles:
-    """The hidden suites or, in a handout, the examples; and after them the public rules."""
-
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.
         self.details: list[str] = []  # More about those, for the instructor alone.
         self.warnings: dict[str, None] = {}
         self.failed_line = ""  # Of the test that ran last.
-        self._paths = {each.id: _paths(exercise, each) for each in exercise.criteria if each.suite}
-        self.files = list(dict.fromkeys(path for each in self._paths.values() for path in each))
+        self._paths = {c.id: exercise.suites_of(c) for c in exercise.criteria if c.suite}
+        self.files = exercise.suite_files
 
     def check(self, tests: Collected, helpers: Collection[str]) -> None:
         """`helpers` are the names of the modules that the suites imported."""
@@ -50,10 +48,3 @@ class SuiteRoles:
 
 def for_the_author(error: BaseException) -> str:
     return str(error) if isinstance(error, NeedsTogether) else f"{type(error).__name__}: {error}"
-
-
-def _paths(exercise: Exercise, criterion: Criterion) -> list[Path]:
-    rules = [exercise.folder / exercise.rules] if exercise.rules else []
-    if exercise.solutions is None:
-        return [exercise.folder / exercise.examples.path, *rules]
-    return [exercise.solutions / criterion.suite, *rules]

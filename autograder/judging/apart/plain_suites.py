@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from autograder.execution.plain_tests import SPECIAL_NAMES, error_of_calling
 from autograder.exercise.model import Exercise
-from autograder.judging.suite_roles import SuiteRoles
 from autograder.source.bindings import bindings, names_read
 from autograder.source.shared_state import STATELESS_LIBRARIES
 from autograder.source.tree_nodes import all_nodes
@@ -26,7 +25,7 @@ def are_plain(exercise: Exercise) -> bool:
         return not exercise.runs_together and all(
             not path.with_name("conftest.py").exists()
             and all(_is_plain(each, modules) for each in ast.parse(path.read_bytes()).body)
-            for path in SuiteRoles(exercise).files
+            for path in exercise.suite_files
         )
     except (OSError, SyntaxError, ValueError):
         return False
