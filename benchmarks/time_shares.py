@@ -11,7 +11,7 @@ from autograder.exercise.kit import PACKAGE
 from benchmarks.classes import sample, write_class
 from benchmarks.timing import run
 
-_START = "Start-up: imports, the rubrics, two pytest sessions, trying the suites on the reference"
+_START = "Start-up: imports, the rubrics, trying the suites on the reference"
 _FORKS = "Forking and confining student processes"
 _TRIPS = "Round trips: packing values, and waking the other process"
 # A student's file has a relative path, and so has the reference's.

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.execution.sandbox import installation, libc
@@ -78,6 +79,7 @@ def _sample_of_installation() -> list[str]:
         for name, module in list(sys.modules.items())
         if "." not in name and not __name__.startswith(f"{name}.")
     ]
+    files.append(getattr(find_spec("pytest"), "origin", None) or "")  # It is imported later.
     prefixes = tuple(folders)
     return folders + [file for file in files if file.startswith(prefixes) and os.path.exists(file)]
 

@@ -1,0 +1,54 @@
+"""Only work that may need pytest gets a process that has it."""
+
+import pytest
+
+from autograder.exercise.kit import Kit
+from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+
+CODE = "def double(n):\n    return 2 * n\n"
+SUITE = "from work import double\ndef test(): assert double(2) == 4"
+HAS_TESTS = '[[criteria]]\nid = "tests"\ntitle = "Tests"\ncheck = "has_tests"\nat_least = 1\n'
+OWN_TESTS = {
+    "bare": "def test_it(): assert double(1) == 2",
+    "in a class": "class TestIt:\n def test_it(self): assert double(1) == 2",
+    "with a fixture": "def test_it(capsys): assert double(1) == 2",
+    "imported": "import pytest\ndef test_it(): assert double(1) == pytest.approx(2)",
+    "imported unseen": "def test_it(): double(1) == 2 or __import__('pytest').fail('No')",
+    "a library that pytest loads": "import urllib\ndef test_it():\n"
+    " assert urllib.parse and double(1) == 2",
+}
+SOCKETS = """
+import os, stat
+def double(n):
+    def is_socket(descriptor):
+        try:
+            return stat.S_ISSOCK(os.fstat(descriptor).st_mode)
+        except OSError:
+            return False
+    return 2 * n + sum(map(is_socket, range(100)))
+"""
+
+
+@pytest.fixture(scope="module", params=["", "fork"])
+def results(tmp_path_factory, request):
+    root, cases = tmp_path_factory.mktemp("kit"), {"one": Case("double", CODE, (), SUITE)}
+    folder = write_exercise(root, cases).folder
+    (folder / "rubric.toml").write_text((folder / "rubric.toml").read_text() + HAS_TESTS)
+    students = {
+        name: files_of(cases) | {"test_mine.py": f"from one import double\n{tests}\n"}
+        for name, tests in OWN_TESTS.items()
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUTOGRADER_WITHOUT", request.param)
+        return graded(Kit.at(root).exercise("cases"), students | {"sockets": {"one.py": SOCKETS}})[
+            0
+        ]
+
+
+@pytest.mark.parametrize("name", OWN_TESTS)
+def test_own_tests_count_however_they_ask_for_pytest(results, name):
+    assert [each.earned for each in results[name].values()] == [True, True]
+
+
+def test_no_fork_server_leaves_its_socket_to_a_student(results):
+    assert results["sockets"]["one"].earned
