@@ -12,7 +12,6 @@ from autograder.base.records import Diagnosis, Outcome
 from autograder.execution.host.failures import Stopped
 from autograder.execution.host.proxies import Name
 from autograder.execution.host.trouble import GraderTrouble
-from autograder.execution.plain_tests import pytest_outcome
 from autograder.exercise.mistakes import read_mistakes
 from autograder.judging import suite_helpers
 from autograder.judging.failure_record import Failure, Kind
@@ -49,10 +48,10 @@ class Diagnoser:
                 try:
                     if eval(signature, scope):
                         return mistake.diagnosis
-                except (Exception, SystemExit, pytest_outcome("fail")):
-                    continue
                 except (Stopped, GraderTrouble):
                     break
+                except BaseException:
+                    continue
         return None
 
     @cached_property

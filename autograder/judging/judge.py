@@ -1,5 +1,6 @@
 """Judge submissions, with all that is the same for the whole class made ready once."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from autograder.base.records import Grade, Submission
@@ -88,12 +89,11 @@ class Judge:
 
 def _for_the_author(failure: Failure, line: str, exercise: Exercise) -> str:
     """A student is spared an error in the suite's own code. Its author needs it."""
-    import pytest
-
+    pytest = sys.modules.get("pytest")
     cause, text = failure.cause, failure.message
     if isinstance(cause, NeedsTogether | NeedsApart):
         return f"{line}: {cause}"
-    if isinstance(cause, pytest.FixtureLookupError):
+    if pytest and isinstance(cause, pytest.FixtureLookupError):
         text = f"there is no fixture {cause.argname}"
     elif isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
         text = for_the_author(cause)

@@ -49,6 +49,10 @@ class LoadedCode:
             roots = [*names, reference, loader.modules, loader.values]
             self._snapshot = Snapshot(roots, self._modules, fixed)
 
+    @property
+    def is_worth_keeping(self) -> bool:
+        return bool(self._snapshot and self._snapshot.is_complete)
+
     def take_up_again(self, shared: Collection[int]) -> bool:
         """Serve in place of a new load, if that would make no difference."""
         if is_unchanged := bool(self._snapshot and self._snapshot.holds(shared)):

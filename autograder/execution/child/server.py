@@ -78,11 +78,11 @@ class Server:
             self._receive(request["plan"])
         reset_logging()
         key = (request["purpose"], *request["stand_ins"], *request["skip"])
-        code = self._kept.get(key) if request["may_reuse"] else None
+        code = self._kept.pop(key, None) if request["may_reuse"] else None
         if not (code and code.take_up_again(self._calls.codec.links.numbers)):
             fakes = {name: self._calls.codec.decode(e) for name, e in request["replaced"].items()}
             code = LoadedCode(request, self._index, fakes, self._announce)
-        if request["may_reuse"]:
+        if code.is_worth_keeping:
             self._kept[key] = code
         self._code, self._loader = code, code.loader
         self._calls.lead_to(code.loader)

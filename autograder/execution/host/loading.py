@@ -23,6 +23,7 @@ from autograder.source.program import Program
 from autograder.source.shared_state import (
     STATELESS_LIBRARIES,
     imported_modules,
+    is_a_prompt,
     may_change_shared_state,
 )
 
@@ -113,6 +114,8 @@ class Loading:
         loaded = self.loaded
         if not loaded or loaded.session.stopped or loaded.session.has_suite:
             return None
+        if loaded.session.has_patches and any(map(is_a_prompt, self._program.statements)):
+            return None  # It would take an answer that the suite has meant for a function.
         return loaded.setting.stand_ins if self._can_run_twice else None
 
     def add_extras(self) -> bool:
@@ -142,6 +145,11 @@ class Loading:
         own -= sys.stdlib_module_names
         imported = imported_modules(program.statements) | program.handout.given_imports
         return {name for name in imported if name == "pytest" or loose(name) not in own}
+
+    @cached_property
+    def _always_loads_alike(self) -> bool:
+        """A given module outlives a load, and the next one may find it changed."""
+        return self._is_harmless and self._can_run_twice and not self._program.exercise.given
 
     @cached_property
     def _can_run_twice(self) -> bool:
@@ -193,7 +201,7 @@ class Loading:
         request: Message = {
             "do": "load",
             "purpose": setting.purpose,
-            "may_reuse": is_plain and self._is_harmless and self._can_run_twice,
+            "may_reuse": is_plain and self._always_loads_alike,
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
             "shaped": sorted(setting.shaped),

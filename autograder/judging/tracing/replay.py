@@ -9,7 +9,6 @@ from autograder.execution.host.display import shorten
 from autograder.execution.host.failures import Stopped, as_raised
 from autograder.execution.host.proxies import Handle, Method, Name, Operation, Proxy
 from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import GraderTrouble
 from autograder.judging.failure_record import Failure, Kind, record
 from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.trace_reader import read_trace
@@ -45,7 +44,7 @@ def replay(student: Student, failure: Failure) -> Replay | None:
         reply = student.ask({"do": "trace", "action": "stop"}, "", None)
         with session.distrusting():
             trace = read_trace(reply, student.program)
-    except (Exception, SystemExit, Stopped, GraderTrouble):
+    except BaseException:  # Also `pytest.fail` or `pytest.skip` in one of the suite's callbacks.
         return None
     if trace is None:
         return None

@@ -20,6 +20,7 @@ from typing import Any
 
 _MOST_VALUES = 5000
 _UNCHANGING = {type(None), bool, int, float, str, bytes, range, CodeType, GenericAlias, UnionType}
+_SIZED = {str, bytes, list, dict, tuple, frozenset}
 # The collector sees all that these hold, but for a dictionary's texts among its keys.
 _HOLDERS = {list, dict, tuple, frozenset, CellType, partial, MethodType, BuiltinFunctionType}
 
@@ -28,13 +29,13 @@ class Snapshot:
     def __init__(self, roots: list[Any], own: Collection[str], fixed: Iterable[Any]) -> None:
         """`own` names the modules that a load makes anew. What is `fixed` is not looked into."""
         self._own, self._holders = own, list[Any]()
-        self._is_complete = self._find(roots, set(map(id, fixed)))
+        self.is_complete = self._find(roots, set(map(id, fixed)))
         self._changeable = [each for each in self._holders if type(each) in (list, dict)]
-        self._sizes, self._parts = self._look() if self._is_complete else ([], [])
+        self._sizes, self._parts = self._look() if self.is_complete else ([], [])
 
     def holds(self, shared: Collection[int]) -> bool:
         """Whether nothing has changed. What is `shared` with the suite, by id, may do so unseen."""
-        if not self._is_complete or (shared and any(id(e) in shared for e in self._changeable)):
+        if not self.is_complete or (shared and any(id(e) in shared for e in self._changeable)):
             return False
         sizes, parts = self._look()
         return sizes == self._sizes and all(map(is_, parts, self._parts))
@@ -48,7 +49,9 @@ class Snapshot:
         while values:
             holders = []
             for value in values:
-                if (kind := type(value)) in _UNCHANGING or id(value) in seen:
+                if (kind := type(value)) in _SIZED and len(value) > _MOST_VALUES:
+                    return False  # To look into it, or to keep it, would take the student's memory.
+                if kind in _UNCHANGING or id(value) in seen:
                     continue
                 seen.add(id(value))
                 if kind is FunctionType:  # Its module counts only if it is one of the roots.

@@ -1,0 +1,54 @@
+"""A suite that has the code loaded again must find it as a new load would leave it."""
+
+import pytest
+
+from tests.judging.crossing.oracle import Case, graded, write_exercise
+
+RIGHT = "def base():\n    return 0\ndef total():\n    return base() + 1\n"
+SUITE = """
+from autograder.testing import replaced
+from work import base, total
+def test():
+    assert total() == 1
+    with replaced(base, lambda: 10):
+        assert total() == 11
+    assert total() == 1
+"""
+COUNTER = "COUNT = [0]\ndef count():\n    COUNT[0] += 1\n    return COUNT[0]\n"
+BASE = "def base():\n    return 0\ndef total():\n"
+
+
+def earned(folder, code, suite=SUITE, right=RIGHT, given=None):
+    exercise = write_exercise(folder, {"one": Case("base total", right, (), suite)}, given=given)
+    return graded(exercise, {"ada": {"one.py": code}})[0]["ada"]["one"].earned
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "    global n\n    n += 1\n    return base() + n\nn = 0",
+        "    return base() + next(numbers)\nnumbers = iter([1, 2])",
+        "    return base() + LARGE[0]\nLARGE = [1] * 40_000_000",
+    ],
+)
+def test_state_is_gone_after_another_load(tmp_path, rest):
+    assert earned(tmp_path, BASE + rest)
+
+
+def test_a_load_sees_a_given_module_as_it_is_now(tmp_path):
+    code = f"from counter import count\nFIRST = count()\n{BASE}    return base() + count() - FIRST"
+    assert earned(tmp_path, code, given={"counter.py": COUNTER})
+
+
+def test_a_stray_prompt_takes_no_answer_that_is_meant_for_a_function(tmp_path):
+    right = f"{BASE}    return base() + int(input())\n"
+    typing = "def test(monkeypatch):\n    lines = iter('111')\n"
+    typing += "    monkeypatch.setattr('builtins.input', lambda *_: next(lines))\n"
+    assert earned(tmp_path, f"{right}input('Enter')", SUITE.replace("def test():\n", typing), right)
+
+
+@pytest.mark.parametrize("ending", ["pytest.fail('Too soon')", "pytest.exit('Too soon')"])
+def test_a_callback_that_ends_the_test_costs_only_the_star(tmp_path, ending):
+    suite = f"from work import total\ndef test(): assert total(lambda: {ending}) == 1"
+    right = "def base(): pass\ndef total(later):\n    return 1\n"
+    assert earned(tmp_path, right.replace("return", "later(); return"), suite, right) is False
