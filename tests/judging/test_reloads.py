@@ -28,11 +28,15 @@ def earned(folder, code, suite=SUITE, right=RIGHT, given=None):
     [
         "    global n\n    n += 1\n    return base() + n\nn = 0",
         "    return base() + next(numbers)\nnumbers = iter([1, 2])",
-        "    return base() + LARGE[0]\nLARGE = [1] * 40_000_000",
     ],
 )
 def test_state_is_gone_after_another_load(tmp_path, rest):
     assert earned(tmp_path, BASE + rest)
+
+
+def test_a_large_table_has_the_memory_to_itself(tmp_path):
+    code = f"{BASE}    return LARGE[0]\nLARGE = [1] * 40_000_000"
+    assert earned(tmp_path, code, "from work import total\ndef test(): assert total() == 1")
 
 
 def test_a_load_sees_a_given_module_as_it_is_now(tmp_path):
