@@ -1,6 +1,7 @@
 """What two submissions share when they fail in the same way."""
 
 from autograder.base.ledger import digest_of_facts
+from autograder.base.private_details import without_private_details
 from autograder.execution.host.display import shorten
 from autograder.judging.failure_record import Failure
 from autograder.judging.tracing.replay import Replay
@@ -12,8 +13,8 @@ def failure_key(failure: Failure, replay: Replay | None) -> str:
     if replay and (replay.trace.varies or not replay.fails_alike):
         pass  # Its values, such as a shuffled deck, differ from run to run.
     elif failure.call:
-        facts += [shorten(each, guarded=False) for each in (failure.arguments, failure.actual)]
-        facts.append(failure.printed)
+        values = (shorten(each, guarded=False) for each in (failure.arguments, failure.actual))
+        facts += map(without_private_details, (*values, failure.printed))
     elif not (failure.error or failure.rule or failure.place):
         facts.append(failure.message)
     return digest_of_facts(facts)[:16]
