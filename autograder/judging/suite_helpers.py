@@ -66,7 +66,23 @@ def check_all(
     `function` may be a `functools.partial` of the student's function. With `curried`, it is called
     with just those arguments for each case, and the function that comes back gets the case's.
     """
-    for batch in (_curried_batches if curried else _batches)(function, cases):
+    if not curried:
+        _check(_batches(function, cases), cases, may_change)
+    elif not works(lambda: _check_curried_in_bulk(function, cases, may_change)):
+        # One by one, the first wrong case is found even if a later one ends the process.
+        for call, expected in zip(cases.calls, cases.expected, strict=True):
+            check_all(function(), Table([call], [expected]), may_change=may_change)
+
+
+def _check_curried_in_bulk(maker: Function, cases: Table, may_change: bool) -> bool:
+    if not ((remote := remote_part(maker)) and isinstance(made := maker(), FunctionHandle)):
+        return False
+    _check(active_student().sweep(made, (), cases, maker=remote), cases, may_change)
+    return True
+
+
+def _check(batches: Iterable[Batch], cases: Table, may_change: bool) -> None:
+    for batch in batches:
         wanted = cases.expected[batch.start : batch.start + len(batch.results)]
         if wanted == batch.results and (may_change or not batch.has_changes):
             continue
@@ -103,12 +119,6 @@ def _batches(function: Function, cases: Table) -> Iterator[Batch]:
         batch.call(0).printed = output.getvalue()
         batch.call(0).changed = arguments if batch.has_changes else None
         yield batch
-
-
-def _curried_batches(maker: Function, cases: Table) -> Iterator[Batch]:
-    if (remote := remote_part(maker)) and isinstance(made := maker(), FunctionHandle):
-        return active_student().sweep(made, (), cases, maker=remote)
-    return _batches(lambda *arguments: maker()(*arguments), cases)
 
 
 def printed(function: Function, *arguments: Any) -> str:

@@ -116,9 +116,14 @@ def test_each_card_counts_as_the_strategy_says():
 
     check_one(max, [2])
     for strategy, totals in TOTALS.items():
-        # A function that is right only the first time loses `currying`, not this star.
-        if not works(partial(check_all, with_strategy(strategy), totals)):
-            check_all(uncurried(strategy), totals, curried=with_strategy is curried)
+        if works(partial(check_all, with_strategy(strategy), totals)):
+            continue
+        if with_strategy is curried:
+            # A function that is right only the first time loses `currying`, not this star.
+            check_all(partial(determine_hand_value, strategy), totals, curried=True)
+        else:
+            for hand in FEW_HANDS:
+                check_one(strategy, hand)
     check_one(twice_the_smallest, [7, ACE])
 
 

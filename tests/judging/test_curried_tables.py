@@ -15,6 +15,9 @@ def test():
 STUDENTS = {
     "right once": "def adder(n):\n    left = [n]\n    return lambda m: left.pop() + m\n",
     "wrong late": "def adder(n):\n    return lambda m: n + min(m, 19)\n",
+    "named": "def adder(n):\n    return add\ndef add(m):\n    return 10 + min(m, 19)\n",
+    "stops later": "import os\ndef adder(n):\n"
+    "    return lambda m: n + min(m, 19) if m < 21 else os._exit(0)\n",
 }
 
 
@@ -24,7 +27,8 @@ def test_each_case_meets_a_function_that_was_just_made(tmp_path, runs):
         tmp_path, {"one": Case("adder", RIGHT, (), SUITE)}, f'runs = "{runs}"'
     )
     results, warnings = graded(exercise, {name: {"one.py": e} for name, e in STUDENTS.items()})
-    assert [results[name]["one"].earned for name in STUDENTS] == [True, False]
-    told = "adder(10)(20) returned" if runs == "apart" else "got"
-    assert f"{told} 29, expected 30" in results["wrong late"]["one"].message
+    assert [results[name]["one"].earned for name in STUDENTS] == [True, False, False, False]
+    told = "(20) returned" if runs == "apart" else "got"
+    for name in ("wrong late", "named", "stops later"):
+        assert results[name]["one"].message.endswith(f"{told} 29, expected 30")
     assert not warnings
