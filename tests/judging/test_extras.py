@@ -2,12 +2,17 @@
 
 import pytest
 
-from autograder.exercise.kit import Kit
-from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+from tests.judging.crossing.oracle import (
+    HAS_TESTS,
+    Case,
+    files_of,
+    graded,
+    with_more_rubric,
+    write_exercise,
+)
 
 CODE = "def double(n):\n    return 2 * n\n"
 SUITE = "from work import double\ndef test(): assert double(2) == 4"
-HAS_TESTS = '[[criteria]]\nid = "tests"\ntitle = "Tests"\ncheck = "has_tests"\nat_least = 1\n'
 OWN_TESTS = {
     "bare": "def test_it(): assert double(1) == 2",
     "in a class": "class TestIt:\n def test_it(self): assert double(1) == 2",
@@ -32,17 +37,14 @@ def double(n):
 @pytest.fixture(scope="module", params=["", "fork"])
 def results(tmp_path_factory, request):
     root, cases = tmp_path_factory.mktemp("kit"), {"one": Case("double", CODE, (), SUITE)}
-    folder = write_exercise(root, cases).folder
-    (folder / "rubric.toml").write_text((folder / "rubric.toml").read_text() + HAS_TESTS)
+    exercise = with_more_rubric(write_exercise(root, cases), HAS_TESTS)
     students = {
         name: files_of(cases) | {"test_mine.py": f"from one import double\n{tests}\n"}
         for name, tests in OWN_TESTS.items()
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AUTOGRADER_WITHOUT", request.param)
-        return graded(Kit.at(root).exercise("cases"), students | {"sockets": {"one.py": SOCKETS}})[
-            0
-        ]
+        return graded(exercise, students | {"sockets": {"one.py": SOCKETS}})[0]
 
 
 @pytest.mark.parametrize("name", OWN_TESTS)

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.exercise.kit import Kit
 from autograder.judging.apart.plain_suites import are_plain
-from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+from tests.judging.crossing.oracle import Case, files_of, graded, with_more_rubric, write_exercise
 
 RIGHT = "def double(n):\n    return 2 * n\n"
 PLAIN = "from work import double\ndef test_one(): assert double(1) == 2\n"
@@ -54,3 +54,10 @@ def test_the_results_are_the_same_with_pytest(tmp_path):
     )
     assert without == with_pytest
     assert [without[0][name]["one"].earned for name in students] == [True, False, False]
+
+
+def test_a_forbidden_module_is_not_blamed_for_another_modules_name(tmp_path):
+    rule = 'forbid = ["import decimal"]'
+    exercise = with_more_rubric(write_exercise(tmp_path, {"one": case("")}), rule)
+    code = "from decimal import *\nfrom statistics import *\n" + RIGHT.replace("* n", "* mean([n])")
+    assert graded(exercise, {"ada": {"one.py": code}})[0]["ada"]["one"].earned

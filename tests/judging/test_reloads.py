@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.judging.crossing.oracle import Case, graded, write_exercise
+from tests.judging.crossing.oracle import HAS_TESTS, Case, graded, with_more_rubric, write_exercise
 
 RIGHT = "def base():\n    return 0\ndef total():\n    return base() + 1\n"
 SUITE = """
@@ -56,3 +56,28 @@ def test_a_callback_that_ends_the_test_costs_only_the_star(tmp_path, ending):
     suite = f"from work import total\ndef test(): assert total(lambda: {ending}) == 1"
     right = "def base(): pass\ndef total(later):\n    return 1\n"
     assert earned(tmp_path, right.replace("return", "later(); return"), suite, right) is False
+
+
+SEEDED = "import random\ndef seeded():\n    random.seed(1)\nSEEDED = seeded()\n"
+IN_A_FILE = """from pathlib import Path
+def count():
+    Path(str(len(list(Path().iterdir())))).write_text("")
+    return len(list(Path().iterdir()))
+"""
+FIRST_ONLY = {
+    "a given module": ("from counter import count\n", "count()", {"counter.py": COUNTER}),
+    "a file": (IN_A_FILE, "count()", {}),
+    "a library": ("import sys\n", "vars(sys).setdefault('n', [1]).pop()", {}),
+    "a seed": (SEEDED, "int(random.random() == random.Random(1).random())", {}),
+}
+
+
+@pytest.mark.parametrize("prompt", ["", "input('Enter')"])
+@pytest.mark.parametrize("name", FIRST_ONLY)
+def test_each_run_of_own_tests_starts_as_a_new_process_would(tmp_path, name, prompt):
+    top, one, given = FIRST_ONLY[name]
+    cases = {"one": Case("base total", RIGHT, (), SUITE)}
+    exercise = with_more_rubric(write_exercise(tmp_path, cases, given=given), HAS_TESTS)
+    tests = f"from one import total\n{top}def test_it(): assert total() == {one}\n"
+    results, _ = graded(exercise, {"ada": {"one.py": RIGHT + prompt, "test_mine.py": tests}})
+    assert results["ada"]["tests"].earned

@@ -2,8 +2,7 @@
 
 import pytest
 
-from autograder.exercise.kit import Kit
-from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
+from tests.judging.crossing.oracle import Case, files_of, graded, with_more_rubric, write_exercise
 
 IMPORTS = "import random\nimport table\n"
 FIRST = IMPORTS + "def first():\n    return 1\n"
@@ -41,14 +40,13 @@ def results(tmp_path_factory):
         "two": Case("second surroundings", SECOND + CURIOUS, (), SUITE),
     }
     given = {"table.py": "ROWS = []\ndef note(row):\n    ROWS.append(row)\n"}
-    with (write_exercise(root, cases, given=given).folder / "rubric.toml").open("a") as rubric:
-        rubric.write('builds_on = ["one"]\n')
+    exercise = with_more_rubric(write_exercise(root, cases, given=given), 'builds_on = ["one"]')
     students = {
         name: files_of(cases)
         | {"one.py": f"{IMPORTS}def first():\n    {line}\n    return 0\n", "two.py": SECOND + rest}
         for name, (rest, line) in LEFT_BEHIND.items()
     }
-    return graded(Kit.at(root).exercise("cases"), students)[0]
+    return graded(exercise, students)[0]
 
 
 @pytest.mark.parametrize("name", LEFT_BEHIND)
@@ -74,9 +72,8 @@ def test(capsys):
         "one": Case("Pet", pet, (), "from work import Pet\ndef test(): assert Pet().legs == 4"),
         "two": Case("legs", count, (), suite),
     }
-    with (write_exercise(tmp_path, cases).folder / "rubric.toml").open("a") as rubric:
-        rubric.write('builds_on = ["one"]\n')
+    exercise = with_more_rubric(write_exercise(tmp_path, cases), 'builds_on = ["one"]')
     wrong = "class Pet:\n    legs = 3\n    def __del__(self):\n        print('Bye')\n"
     students = {"ada": files_of(cases) | {"one.py": wrong}}
-    results, _ = graded(Kit.at(tmp_path).exercise("cases"), students)
+    results, _ = graded(exercise, students)
     assert [each.earned for each in results["ada"].values()] == [False, True]

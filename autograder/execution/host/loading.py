@@ -91,9 +91,11 @@ class Loading:
 
     def reload(self, setting: Setting) -> Loaded:
         used, seen = None, self._stand_ins_seen()
-        if seen != setting.stand_ins:
+        # Each run of the student's tests must meet given modules, libraries and files as new.
+        needs_clearing = setting.purpose == "tests" and not self._always_loads_alike
+        if seen != setting.stand_ins or needs_clearing:
             # A process that has seen a part of the reference never runs without that stand-in.
-            if self.loaded and seen is not None and seen < setting.stand_ins and self._is_harmless:
+            if self.loaded and seen is not None and seen <= setting.stand_ins and self._is_harmless:
                 self.launcher.empty_scratch()
                 used = self.loaded.session.release()
             self.close()
@@ -148,8 +150,9 @@ class Loading:
 
     @cached_property
     def _always_loads_alike(self) -> bool:
-        """A given module outlives a load, and the next one may find it changed."""
-        return self._is_harmless and self._can_run_twice and not self._program.exercise.given
+        """A given module and the state of `random` outlive a load, and may change in one."""
+        has_outside_state = self._program.exercise.given or "random" in self._libraries
+        return self._is_harmless and self._can_run_twice and not has_outside_state
 
     @cached_property
     def _can_run_twice(self) -> bool:

@@ -21,8 +21,11 @@ _NOT_PLAIN = (ast.Global, ast.Yield, ast.YieldFrom, ast.ClassDef, ast.NamedExpr)
 def are_plain(exercise: Exercise) -> bool:
     """In doubt, they are not. It reads the suites, so no process may fork a student after it."""
     modules = {file.path.removesuffix(".py") for file in exercise.stubs} | {"autograder.testing"}
+    # These rules know what `from X import *` gives only of modules that pytest has brought in.
+    if exercise.runs_together or any(each.forbid or each.require for each in exercise.criteria):
+        return False
     try:
-        return not exercise.runs_together and all(
+        return all(
             not path.with_name("conftest.py").exists()
             and all(_is_plain(each, modules) for each in ast.parse(path.read_bytes()).body)
             for path in exercise.suite_files

@@ -12,6 +12,8 @@ from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool
 from tests.folders import write_files
 
+HAS_TESTS = '[[criteria]]\nid = "tests"\ntitle = "Tests"\ncheck = "has_tests"\nat_least = 1'
+
 
 @dataclass(frozen=True)
 class Case:
@@ -59,6 +61,12 @@ def write_exercise(root, cases, rubric="", hidden=None, given=None):
     write_files(root / "exercises/cases", stubs | public | given)
     write_files(root / "solutions/cases", files_of(cases) | suites_of(cases) | (hidden or {}))
     return Kit.at(root).exercise("cases")
+
+
+def with_more_rubric(exercise, text):
+    with (exercise.folder / "rubric.toml").open("a") as rubric:
+        rubric.write(f"{text}\n")
+    return Kit.at(exercise.folder.parents[1]).exercise(exercise.name)
 
 
 def graded(exercise, students, jobs=1):
