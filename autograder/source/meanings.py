@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from autograder.source.bindings import Definition
 from autograder.source.name_lookup import Lookup, imported_from
+from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_nodes, parameters
 
 _MOST_STEPS = 40
@@ -100,6 +101,7 @@ class Meanings:
         stars = [each for each in stars if not self.lookup.module(each)]
         # Nothing is imported to find out: a student's choice of module must not run here.
         known = [each for each in stars if hasattr(sys.modules.get(each), name)]
+        known = known or [each for each in stars if f"{each}.{name}" in NEWER_NAMES]
         if name == "__builtins__":
             yield Outside("builtins")
         elif hasattr(builtins, name) and not known:

@@ -1,5 +1,7 @@
 """Suites of bare functions are run without pytest, and get the verdicts that it would give."""
 
+import sys
+
 import pytest
 
 from autograder.exercise.kit import Kit
@@ -61,3 +63,12 @@ def test_a_forbidden_module_is_not_blamed_for_another_modules_name(tmp_path):
     exercise = with_more_rubric(write_exercise(tmp_path, {"one": case("")}), rule)
     code = "from decimal import *\nfrom statistics import *\n" + RIGHT.replace("* n", "* mean([n])")
     assert graded(exercise, {"ada": {"one.py": code}})[0]["ada"]["one"].earned
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="This Python has itertools.batched")
+@pytest.mark.parametrize("other", ["decimal", "fractions"])
+def test_a_newer_name_is_recognised_among_several_star_imports(tmp_path, other):
+    code = f"from {other} import *\nfrom itertools import *\n"
+    code += RIGHT.replace("2 * n", "sum(*batched([n, n], 2))")
+    results, _ = graded(write_exercise(tmp_path, {"one": case("")}), {"ada": {"one.py": code}})
+    assert "itertools.batched is newer" in results["ada"]["one"].message
