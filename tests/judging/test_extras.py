@@ -54,3 +54,12 @@ def test_own_tests_count_however_they_ask_for_pytest(results, name):
 
 def test_no_fork_server_leaves_its_socket_to_a_student(results):
     assert results["sockets"]["one"].earned
+
+
+def test_a_stand_in_finds_the_libraries_that_pytest_loads(tmp_path):
+    right = "import importlib\n" + CODE.replace("return", "return importlib.metadata and")
+    exercise = write_exercise(tmp_path, {"one": Case("double", right, (), SUITE)})
+    tests = f"from one import double\n{OWN_TESTS['bare']}\n"
+    work = {"one.py": CODE.replace("2 *", "3 *"), "test_mine.py": tests}
+    results, _ = graded(with_more_rubric(exercise, HAS_TESTS), {"ada": work})
+    assert [each.earned for each in results["ada"].values()] == [False, True]

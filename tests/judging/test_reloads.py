@@ -68,16 +68,18 @@ FIRST_ONLY = {
     "a given module": ("from counter import count\n", "count()", {"counter.py": COUNTER}),
     "a file": (IN_A_FILE, "count()", {}),
     "a library": ("import sys\n", "vars(sys).setdefault('n', [1]).pop()", {}),
+    "tmp_path": ("import random\n", "int(tmp_path.is_dir())", {}),
     "a seed": (SEEDED, "int(random.random() == random.Random(1).random())", {}),
 }
 
 
 @pytest.mark.parametrize("prompt", ["", "input('Enter')"])
 @pytest.mark.parametrize("name", FIRST_ONLY)
-def test_each_run_of_own_tests_starts_as_a_new_process_would(tmp_path, name, prompt):
+def test_own_tests_that_pass_in_a_new_process_earn_their_star(tmp_path, name, prompt):
     top, one, given = FIRST_ONLY[name]
     cases = {"one": Case("base total", RIGHT, (), SUITE)}
     exercise = with_more_rubric(write_exercise(tmp_path, cases, given=given), HAS_TESTS)
-    tests = f"from one import total\n{top}def test_it(): assert total() == {one}\n"
+    fixture = "tmp_path" if "tmp_path" in one else ""
+    tests = f"from one import total\n{top}def test_it({fixture}): assert total() == {one}\n"
     results, _ = graded(exercise, {"ada": {"one.py": RIGHT + prompt, "test_mine.py": tests}})
     assert results["ada"]["tests"].earned

@@ -91,11 +91,9 @@ class Loading:
 
     def reload(self, setting: Setting) -> Loaded:
         used, seen = None, self._stand_ins_seen()
-        # Each run of the student's tests must meet given modules, libraries and files as new.
-        needs_clearing = setting.purpose == "tests" and not self._always_loads_alike
-        if seen != setting.stand_ins or needs_clearing:
+        if seen != setting.stand_ins:
             # A process that has seen a part of the reference never runs without that stand-in.
-            if self.loaded and seen is not None and seen <= setting.stand_ins and self._is_harmless:
+            if self.loaded and seen is not None and seen < setting.stand_ins and self._is_harmless:
                 self.launcher.empty_scratch()
                 used = self.loaded.session.release()
             self.close()
@@ -132,7 +130,8 @@ class Loading:
     def _has_extras(self) -> bool:
         """Other libraries could notice that pytest's own imports are missing."""
         is_asked_for = self._program.exercise.runs_together or self._program.handout.runs_scripts
-        return is_asked_for or not self._libraries <= STATELESS_LIBRARIES - {"pytest"}
+        libraries = self._libraries | self._libraries_among(self._reference.imports)
+        return is_asked_for or not libraries <= STATELESS_LIBRARIES - {"pytest"}
 
     @property
     def _is_harmless(self) -> bool:
@@ -142,14 +141,18 @@ class Loading:
     @cached_property
     def _libraries(self) -> set[str]:
         program = self._program
+        imported = imported_modules(program.statements) | program.handout.given_imports
+        return self._libraries_among(imported)
+
+    def _libraries_among(self, imported: set[str]) -> set[str]:
+        program = self._program
         files = (*(each.file for each in program.files), *program.exercise.stubs)
         own = {loose(module_name(file)) for file in (*files, *program.exercise.given)}
         own -= sys.stdlib_module_names
-        imported = imported_modules(program.statements) | program.handout.given_imports
         return {name for name in imported if name == "pytest" or loose(name) not in own}
 
     @cached_property
-    def _always_loads_alike(self) -> bool:
+    def always_loads_alike(self) -> bool:
         """A given module and the state of `random` outlive a load, and may change in one."""
         has_outside_state = self._program.exercise.given or "random" in self._libraries
         return self._is_harmless and self._can_run_twice and not has_outside_state
@@ -204,7 +207,7 @@ class Loading:
         request: Message = {
             "do": "load",
             "purpose": setting.purpose,
-            "may_reuse": is_plain and self._always_loads_alike,
+            "may_reuse": is_plain and self.always_loads_alike,
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
             "shaped": sorted(setting.shaped),

@@ -10,6 +10,7 @@ from autograder.base.records import SourceFile
 from autograder.source.bindings import needed_for, one_import_each
 from autograder.source.definitions import module_name
 from autograder.source.pieces import kit_statements
+from autograder.source.shared_state import imported_modules
 
 
 class Reference:
@@ -18,13 +19,14 @@ class Reference:
         self._modules: dict[str, list[ast.stmt]] = {module_name(file): [] for file in files}
         for file in files:
             self._modules[module_name(file)] += one_import_each(kit_statements(file))
+        self._statements = [statement for body in self._modules.values() for statement in body]
+        self.imports = imported_modules(self._statements)
         self._cuts: dict[frozenset[str], bytes] = {}
 
     def code_for(self, targets: frozenset[str]) -> bytes:
         """Each module's code by its name, marshalled."""
         if targets not in self._cuts:
-            everything = [statement for body in self._modules.values() for statement in body]
-            kept = set(needed_for(targets, everything))
+            kept = set(needed_for(targets, self._statements))
             code = {
                 module: _compile(*(each for each in body if each in kept or _is_future(each)))
                 for module, body in self._modules.items()

@@ -61,11 +61,15 @@ def judge_tests(
         message = "No test of your own was found: a test is a function whose name starts with test_"
         return Failure(Outcome.NOT_STARTED, message, kind=Kind.MISSING), []
     with student.loaded_with(purpose="tests"):
-        trial = _Trial(student, right)
-        first = trial.run({})
-        tested = trial.tested_functions(first, criterion.at_least)
-    if len(tested) >= criterion.at_least:
-        return None, []
+        for starts_anew in (False, True):
+            trial = _Trial(student, right, starts_anew=starts_anew)
+            first = trial.run({})
+            tested = trial.tested_functions(first, criterion.at_least)
+            if len(tested) >= criterion.at_least:
+                return None, []
+            # A test may have failed on what an earlier run left in a module or in a file.
+            if trial.stopped or not trial.failed_unbroken or student.loading.always_loads_alike:
+                break
     if trial.until:
         raise trial.trouble()
     parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
@@ -89,8 +93,10 @@ def _weak_tests(
 
 
 class _Trial:
-    def __init__(self, student: Student, right: Collection[str]) -> None:
-        self._student, self._right = student, right
+    def __init__(self, student: Student, right: Collection[str], *, starts_anew: bool) -> None:
+        """With `starts_anew`, each run has a new process, which is slower."""
+        self._student, self._right, self._starts_anew = student, right, starts_anew
+        self.failed_unbroken = False
         self._names = {test.name for tests in student.program.tests.values() for test in tests}
         self.stopped: list[str] = []
         self.until = ""  # The test from which on none is tried.
@@ -132,14 +138,17 @@ class _Trial:
                 "skip": skip,
                 "until": self.until,
             }
+            if self._starts_anew:
+                student.close()
             try:
                 session = student.loading.reload(student.setting).session
                 reply = student.ask(request, "", None)
                 if "needs_extras" in reply and student.loading.add_extras():
                     continue
                 with session.distrusting():
-                    runs = reply.get("runs", [])
-                    return {str(run["test"]): self._read(run, session) for run in runs}
+                    runs = {str(e["test"]): self._read(e, session) for e in reply.get("runs", [])}
+                self.failed_unbroken |= not (broken or all(run.passed for run in runs.values()))
+                return runs
             except Stopped as stopped:
                 if not isinstance(stopped.step, str):
                     return {}
