@@ -12,7 +12,7 @@ from autograder.execution.host.proxies import target_of
 from autograder.execution.host.student_code import active_student
 from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.protocol.wire import Message
-from autograder.source.bindings import names_read
+from autograder.source.bindings import names_used
 from autograder.source.tree_nodes import all_nodes
 
 Function = Callable[..., Any]
@@ -74,7 +74,7 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
 
 
 def _mention(statements: list[ast.stmt], *names: str) -> bool:
-    return any(not names_read(statement).isdisjoint(names) for statement in statements)
+    return any(not names_used(statement).isdisjoint(names) for statement in statements)
 
 
 def _has_assertion(statements: list[ast.stmt]) -> bool:

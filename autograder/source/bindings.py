@@ -72,12 +72,12 @@ def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast
     wanted, chosen = set(names), set[ast.stmt]()
     while fresh := [s for s in built if s not in chosen and not wanted.isdisjoint(built[s])]:
         chosen.update(fresh)
-        wanted.update(*map(_names_used, fresh))
+        wanted.update(*map(names_used, fresh))
     return [statement for statement in statements if statement in chosen]
 
 
 # Each check of form asks about all of a submission's statements.
-_names_used = lru_cache(maxsize=256)(names_read)
+names_used = lru_cache(maxsize=256)(names_read)
 
 
 @lru_cache(maxsize=1024)

@@ -110,7 +110,8 @@ def _handout(exercise: Exercise) -> Iterator[SourceFile]:
     yield from exercise.handout_files
     with suppress(OSError):
         sheet = (exercise.folder / "README.md").read_text("utf-8", "replace")
-        yield from (SourceFile("sheet.py", code) for code in _FENCED.findall(sheet))
+        blocks = (code for code in _FENCED.findall(sheet) if not code.startswith(">>>"))
+        yield from (SourceFile("sheet.py", code) for code in blocks)
         yield SourceFile("sheet.py", "\n".join(_EXAMPLE.findall(sheet)))
 
 
