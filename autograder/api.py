@@ -145,7 +145,8 @@ def grade(
                 if reuse:
                     reuse.note(submission, pool.repeatable.get(submission.id))
                 verdicts[verdict.id] = verdict
-                publisher.add(verdict)
+                if all_cores() > 1:  # On one core, pages are quicker in one go at the end.
+                    publisher.add(verdict)
                 advance()
         warnings = dict.fromkeys([*(reuse.warnings if reuse else ()), *pool.warnings])
         results = Results(

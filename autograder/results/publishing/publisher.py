@@ -93,11 +93,11 @@ class Publisher:
             from autograder.results.publishing.updating import merged
 
             verdicts = merged(kept.verdicts, verdicts)
+        matches = kept.matches if kept and not self._new else self._compare()
         self._overrides = self._with_review()  # Marking may have gone on meanwhile.
         grades = tuple(map(self.add, verdicts.grades))
         without_code = tuple(e for e in kept.without_code if e not in self._new) if kept else ()
         self.notices += tuple(self._of_an_old_folder(grades, set(without_code)))
-        matches = kept.matches if kept and not self._new else self._compare()
         if folder and (self._new or not (kept and kept.is_stored)):
             work = {grade.id: self._work[grade.id] for grade in grades}
             overrides = Overrides(self._from_files, self._worth).marks
