@@ -94,6 +94,16 @@ def test_a_regrade_is_the_same_with_a_worker_that_started_ahead(run, tmp_path, m
     assert outputs(tmp_path / "out") == ahead
 
 
+def test_one_core_writes_the_same_outputs_as_two(run, tmp_path, monkeypatch):
+    written = []
+    for cores in (1, 2):
+        monkeypatch.setattr("autograder.api.all_cores", lambda cores=cores: cores)
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        assert run() == ["ada", "bob"]
+        written.append(outputs(tmp_path / "out"))
+    assert "ada.html" in written[0] and written[0] == written[1]
+
+
 def test_an_edit_of_the_grader_is_part_of_the_version(tmp_path, monkeypatch):
     monkeypatch.setattr(conditions, "PACKAGE", tmp_path)
     (module := tmp_path / "stars.py").write_text("MOST = 1")
