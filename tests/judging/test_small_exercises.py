@@ -6,9 +6,8 @@ import sys
 
 import pytest
 
-from autograder.exercise.kit import Kit
 from tests.folders import write_files
-from tests.judging.crossing.oracle import Case, graded, write_exercise
+from tests.judging.crossing.oracle import Case, graded, with_more_rubric, write_exercise
 
 TOTAL = "def total(numbers):\n    return sum(numbers)\n"
 TOTALS = {"it": Case("total", TOTAL, ("", ""), "from work import *\ndef test(): assert total([1])")}
@@ -51,11 +50,9 @@ when = "'{words}' in message"
 
 
 def test_each_forbidden_line_is_listed(tmp_path):
-    exercise = write_exercise(tmp_path, TOTALS)
-    with (exercise.folder / "rubric.toml").open("a") as rubric:
-        rubric.write('forbid = ["loops", "call len"]\n')
+    exercise = with_more_rubric(write_exercise(tmp_path, TOTALS), 'forbid = ["loops", "call len"]')
     code = "def total(row):\n    for n in row:\n        pass\n    return len(row)\n"
-    results, _ = graded(Kit.at(tmp_path).exercise("cases"), {"ada": {"it.py": code}})
+    results, _ = graded(exercise, {"ada": {"it.py": code}})
     assert [each.line for each in results["ada"]["it"].findings] == [2, 4]
 
 
