@@ -95,8 +95,9 @@ def grade(
         candidates = [chosen_kit.exercise(exercise)] if exercise else chosen_kit.exercises()
         own_files = [*_paths(out or ()), *override_files, *options.course_files]
         private = [*sources, *own_files]
+        cores = all_cores()
         # For a regrade, workers start on the spare cores while the class is being read.
-        early, spare = stack.enter_context(ExitStack()), min(all_cores() - 1, jobs or _MOST_EARLY)
+        early, spare = stack.enter_context(ExitStack()), min(cores - 1, jobs or _MOST_EARLY)
         if expected := _last_exercise(out, candidates) if spare and not fresh else None:
             pool = early.enter_context(Pool(expected, spare, private))
         read = partial(
@@ -121,7 +122,7 @@ def grade(
             reuse = _reuse(folder or _opened(stack, Path(out)), task, fresh)
         verdicts = reuse.find(submissions) if reuse else {}
         pending = [each for each in submissions if each.id not in verdicts]
-        jobs = min(jobs or all_cores(), sum(not each.problem for each in pending))
+        jobs = min(jobs or cores, sum(not each.problem for each in pending))
         if expected is not task or jobs > spare:
             early.close()
             pool = stack.enter_context(Pool(task, jobs, private))
@@ -145,7 +146,7 @@ def grade(
                 if reuse:
                     reuse.note(submission, pool.repeatable.get(submission.id))
                 verdicts[verdict.id] = verdict
-                if all_cores() > 1:  # On one core, pages are quicker in one go at the end.
+                if cores > 1:  # On one core, pages are quicker in one go at the end.
                     publisher.add(verdict)
                 advance()
         warnings = dict.fromkeys([*(reuse.warnings if reuse else ()), *pool.warnings])

@@ -145,11 +145,15 @@ class Loading:
         return self._libraries_among(imported)
 
     def _libraries_among(self, imported: set[str]) -> set[str]:
+        return {name for name in imported if name == "pytest" or loose(name) not in self._own_names}
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """Of the submission's and the exercise's modules."""
         program = self._program
         files = (*(each.file for each in program.files), *program.exercise.stubs)
         own = {loose(module_name(file)) for file in (*files, *program.exercise.given)}
-        own -= sys.stdlib_module_names
-        return {name for name in imported if name == "pytest" or loose(name) not in own}
+        return own - sys.stdlib_module_names
 
     @cached_property
     def always_loads_alike(self) -> bool:
