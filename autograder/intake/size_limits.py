@@ -17,6 +17,7 @@ DOWNLOAD_INDEX_BYTES = 256 * MB
 # A data file past these is left behind, and the submission is still graded.
 ATTACHMENT_BYTES = 1 * MB
 ATTACHMENTS = 20
+NOTEBOOK_OUTPUT_BYTES = 5 * MB  # Of one notebook's plots and tables, the pages show no more.
 
 
 class Unreadable(Exception):
