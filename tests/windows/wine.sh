@@ -35,5 +35,5 @@ if ! cmp -s pyproject.toml "$folder/installed.toml"; then
 fi
 echo "Z:$PWD" >"$environment/Lib/site-packages/checkout.pth"
 
-[ $# -gt 0 ] || set -- tests/execution/sandbox/test_windows.py tests/windows/try_*.py
-piped "$environment/Scripts/python.exe" -m pytest -p no:cacheprovider -ra "$@"
+[ $# -gt 0 ] || set -- tests/execution/sandbox/test_{windows,without_the_kernel}.py tests/windows/try_*.py
+piped "$environment/Scripts/python.exe" -m pytest --all -p no:cacheprovider -ra "$@"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.execution.interpreter import switched_off
-from autograder.execution.sandbox.protections import EVERYTHING, Sandbox
+from autograder.execution.sandbox.protections import CHECKED_BY_PYTHON, EVERYTHING, Sandbox
 from autograder.execution.sandbox.scratch import is_overfull
 
 __all__ = ["Sandbox", "conditions", "is_overfull", "prepare"]
@@ -39,6 +39,17 @@ def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sa
     without = switched_off()
     scratch = scratch.resolve(strict=True)
     private = [Path(os.path.realpath(path)) for path in private]
+    system = _of_the_system(scratch, private, without, cpu_seconds)
+    if "audit" in without or CHECKED_BY_PYTHON.isdisjoint(system.off):
+        return system
+    from autograder.execution.sandbox.audit_hook import AuditHook
+
+    return Sandbox(system.off, (*system.steps, AuditHook(scratch, private).install))
+
+
+def _of_the_system(
+    scratch: Path, private: Sequence[Path], without: set[str], cpu_seconds: int
+) -> Sandbox:
     if "sandbox" not in without:
         if sys.platform == "linux":
             from autograder.execution.sandbox import linux
@@ -51,5 +62,5 @@ def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sa
         if sys.platform == "win32":
             from autograder.execution.sandbox import windows
 
-            return windows.prepare(cpu_seconds)
+            return windows.prepare(scratch, cpu_seconds)
     return Sandbox(off=EVERYTHING, steps=())

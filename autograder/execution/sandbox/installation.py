@@ -40,7 +40,10 @@ def readable(private: Sequence[Path]) -> list[Path]:
         if not any(map(target.is_relative_to, private))
     ]
     bundled_zones = Path(sys.base_prefix, "share", "zoneinfo")
-    return _existing([*modules, *linked, *_library_folders(), bundled_zones, *_SYSTEM_DATA])
+    windows_modules = Path(sys.base_prefix, "DLLs")
+    return _existing(
+        [*modules, *linked, *_library_folders(), bundled_zones, windows_modules, *_SYSTEM_DATA]
+    )
 
 
 def other_graders() -> list[Path]:
@@ -54,6 +57,7 @@ def other_graders() -> list[Path]:
         if entry.name.startswith("python")
         for packages in ("site-packages", "dist-packages")
     )
+    copies += _existing([Path(sys.base_prefix, "lib", "site-packages", package)])  # On Windows.
     return [copy for copy in copies if copy.parent not in ours]
 
 

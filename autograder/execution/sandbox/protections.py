@@ -1,7 +1,9 @@
 """What a sandbox is, and the names of the protections that a system may lack."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+from autograder.execution.interpreter import switched_off
 
 MEMORY_BYTES = 512 * 2**20  # On top of what the process starts with.
 
@@ -20,6 +22,21 @@ EVERYTHING = (READING, WRITING, NETWORK, PROCESSES, SIGNALS, MEMORY, FILE_SIZE, 
 READING_AS_NOBODY = "the ban on reading files that the user 'nobody' may read"
 WRITING_AS_NOBODY = "the ban on writing where the user 'nobody' may write"
 METADATA = "the ban on changing the permissions and dates of other files"
+
+# Where the system lacks one of these, `audit_hook.py` stands in as far as Python can.
+CHECKED_BY_PYTHON = frozenset(
+    {READING, WRITING, NETWORK, PROCESSES, READING_AS_NOBODY, WRITING_AS_NOBODY, METADATA}
+)
+
+
+def warning_about(off: Sequence[str]) -> str:
+    warning = f"On this system these protections are off: {'; '.join(off)}."
+    if CHECKED_BY_PYTHON.isdisjoint(off) or "audit" in switched_off():
+        return warning
+    return (
+        f"{warning} Python's own checks still refuse other files, the network and new processes."
+        " They stop accidents, but not code that is written to get past them."
+    )
 
 
 class Sandbox(NamedTuple):

@@ -1,22 +1,29 @@
-"""The sandbox on Windows: a Job Object. It sets limits, and guards neither files nor network."""
+"""The sandbox on Windows: a Job Object for the limits, and low integrity against writing."""
 
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from autograder.execution.sandbox import protections
 from autograder.execution.sandbox.protections import Sandbox
-from autograder.execution.win32 import job_objects, process_list
+from autograder.execution.win32 import integrity, job_objects, process_list
 
 assert sys.platform == "win32"
 
 
-def prepare(cpu_seconds: int) -> Sandbox:
-    holding = [protections.ORPHANS]  # `start_python` sees to that.
-    if not process_list.IS_WINE:  # Wine accepts a job's limits, and then ignores them.
-        holding += [protections.MEMORY, protections.PROCESSES]
+def prepare(scratch: Path, cpu_seconds: int) -> Sandbox:
+    steps: list[Callable[[], object]] = [partial(_limit, cpu_seconds)]
+    holding = [protections.MEMORY, protections.PROCESSES]
+    if integrity.label_as_low(scratch):
+        steps.append(integrity.lower_this_process)
+        holding += [protections.WRITING, protections.SIGNALS]
+    if process_list.IS_WINE:  # Wine accepts limits and labels, and then ignores them.
+        holding = []
+    holding.append(protections.ORPHANS)  # `start_python` sees to that.
     off = tuple(name for name in protections.EVERYTHING if name not in holding)
-    return Sandbox(off, (partial(_limit, cpu_seconds),))
+    return Sandbox(off, tuple(steps))
 
 
 def _limit(cpu_seconds: int) -> None:

@@ -37,7 +37,7 @@ def test_student_code_cannot(user, attempt):
 
 @as_each_user
 def test_the_same_attempts_succeed_without_the_sandbox(user):
-    report = play(FORBIDDEN, user=user, without="fork, sandbox")
+    report = play(FORBIDDEN, user=user, without="fork, sandbox, audit")
     assert report.results == dict.fromkeys(FORBIDDEN, "ok")
     assert report.off == list(EVERYTHING)
 

@@ -46,7 +46,7 @@ assert sets.raw == bytes(24)
 @pytest.mark.parametrize("without", ["landlock", "seccomp", "landlock,seccomp"])
 def test_whatever_gets_through_is_named_as_off(user, without):
     forbidden = {name: FORBIDDEN[name] for name in FORBIDDEN if name not in attempts.HOARDING}
-    report = play(HONEST | forbidden, user=user, without=without)
+    report = play(HONEST | forbidden, user=user, without=f"{without},audit")
     assert {name: report.results[name] for name in HONEST} == dict.fromkeys(HONEST, "ok")
     succeeded = {name for name in forbidden if report.results[name] == "ok"}
     assert succeeded
@@ -74,7 +74,7 @@ def test_without_landlock_root_hands_over_to_nobody(without):
 def test_a_private_folder_that_nobody_can_enter_is_reported(mode):
     report = play(
         {"read": FORBIDDEN["read a neighbour's work"]},
-        without="landlock",
+        without="landlock,audit",
         setup=f"{CLOSE_PRIVATE}\nos.chmod('submissions', {mode})",
         python=python_for_everyone(),
     )
