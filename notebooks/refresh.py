@@ -9,12 +9,12 @@ from nbclient import NotebookClient
 HERE = Path(__file__).resolve().parent
 
 
-def run(notebook: nbformat.NotebookNode) -> None:
+def run(notebook: nbformat.NotebookNode, folder: Path) -> None:
     """Run a notebook from top to bottom in a new kernel."""
     NotebookClient(
         notebook,
         timeout=300,
-        resources={"metadata": {"path": HERE}},
+        resources={"metadata": {"path": folder}},
         record_timing=False,
         coalesce_streams=True,
     ).execute()
@@ -22,8 +22,10 @@ def run(notebook: nbformat.NotebookNode) -> None:
 
 
 if __name__ == "__main__":
-    for path in sys.argv[1:] or sorted(HERE.glob("*.ipynb")):
+    for path in sys.argv[1:] or sorted(
+        [*HERE.glob("*.ipynb"), *HERE.glob("after_deadline/*.ipynb")]
+    ):
         walkthrough = nbformat.read(path, as_version=4)
-        run(walkthrough)
+        run(walkthrough, Path(path).parent)
         nbformat.write(walkthrough, path)
         print(f"Refreshed {Path(path).name}")

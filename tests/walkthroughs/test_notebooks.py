@@ -6,7 +6,7 @@ import json
 import re
 import runpy
 import shutil
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -17,13 +17,14 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 
 FOLDER = Path(__file__).resolve().parents[2] / "notebooks"
-NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
-FOR_CLASS = [path for path in NOTEBOOKS if "instructors" not in path.name]
+FOR_CLASS = sorted(FOLDER.glob("[1-4]*.ipynb"))
+WITH_ANSWERS = sorted(FOLDER.glob("after_deadline/*.ipynb"))
+NOTEBOOKS = [*sorted(FOLDER.glob("*.ipynb")), *WITH_ANSWERS]
 EXERCISES = Kit.at(None).exercises()
-HEADING = "## After the deadline"
 
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 every_class = pytest.mark.parametrize("path", FOR_CLASS, ids=lambda path: path.stem)
+every_answer = pytest.mark.parametrize("path", WITH_ANSWERS, ids=lambda path: path.stem)
 
 
 def read(path):
@@ -32,10 +33,6 @@ def read(path):
 
 def code_of(cells):
     return [cell for cell in cells if cell.cell_type == "code"]
-
-
-def class_part(path):
-    return list(takewhile(lambda cell: not cell.source.startswith(HEADING), read(path).cells))
 
 
 def python_of(cell):
@@ -83,10 +80,10 @@ def given_away(cells):
         yield from own_shapes.intersection(shapes(reference))
 
 
-def test_the_readme_lists_the_five_walkthroughs():
-    listed = re.findall(r"\((\w+\.ipynb)\)", (FOLDER / "README.md").read_text(encoding="utf-8"))
-    assert listed == [path.name for path in NOTEBOOKS]
-    assert len(listed) == 5
+def test_the_readme_lists_every_walkthrough():
+    listed = re.findall(r"\(([\w/]+\.ipynb)\)", (FOLDER / "README.md").read_text(encoding="utf-8"))
+    assert listed == [path.relative_to(FOLDER).as_posix() for path in NOTEBOOKS]
+    assert len(listed) == 9
 
 
 @every_notebook
@@ -95,7 +92,8 @@ def test_it_is_valid_and_reads_well_unrun(path):
     cells = code_of(read(path).cells)
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     outputs = [output for cell in cells for output in cell.outputs]
-    assert sum("image/svg+xml" in output.get("data", {}) for output in outputs) >= 2
+    pictures = sum("image/svg+xml" in output.get("data", {}) for output in outputs)
+    assert pictures >= (1 if path in WITH_ANSWERS else 2)
     for output in outputs:
         assert output.output_type != "error"
         assert output.get("name") != "stderr"
@@ -120,7 +118,7 @@ def test_it_runs_in_a_real_kernel_and_each_cell_is_safe_to_run_twice(path, load)
     notebook.cells = [
         nbformat.v4.new_code_cell(cell.source) for cell in code_of(notebook.cells) for _ in "12"
     ]
-    load("refresh").run(notebook)
+    load("refresh").run(notebook, path.parent)
     for first, second in zip(notebook.cells[::2], notebook.cells[1::2], strict=True):
         assert visible_text(first) == visible_text(second)
         assert all(output.get("name") != "stderr" for output in first.outputs), first.outputs
@@ -128,21 +126,8 @@ def test_it_runs_in_a_real_kernel_and_each_cell_is_safe_to_run_twice(path, load)
         assert not any("widget" in kind for o in first.outputs for kind in o.get("data", {}))
 
 
-@every_class
-def test_the_part_for_after_the_deadline_is_marked_and_folded(path):
-    cells, before = read(path).cells, len(class_part(path))
-    assert cells[before].metadata["jp-MarkdownHeadingCollapsed"]
-    assert not any(re.match(r"##? ", cell.source) for cell in cells[before + 1 : -1])
-    # "Run All" ends on the last cell, and would unfold the answers if it were among them.
-    assert cells[-1].source.startswith("## ")
-    tagged = [
-        at for at, cell in enumerate(cells) if "after-deadline" in cell.metadata.get("tags", [])
-    ]
-    assert tagged == list(range(before, len(cells) - 1))
-
-
-@every_class
-def test_no_model_answer_shows_once_a_rehearsal_has_unfolded_that_part(path):
+@every_answer
+def test_each_model_answer_stays_behind_a_click(path):
     cells = read(path).cells
     for output in (output for cell in code_of(cells) for output in cell.outputs):
         if markup := output.get("data", {}).get("text/html"):
@@ -158,13 +143,13 @@ def test_no_workaround_for_the_grader_and_no_raw_backtick_is_shown(path):
 
 
 @every_class
-def test_the_class_part_shows_no_graded_answer(path):
-    cells = class_part(path)
+def test_a_class_notebook_holds_no_graded_answer(path):
+    cells = read(path).cells
     assert not list(given_away(cells))
     assert not any(re.search("use_reference|solutions/", cell.source) for cell in cells)
 
 
-@every_class
+@every_answer
 def test_the_search_for_answers_finds_those_after_the_deadline(path):
     assert list(given_away(read(path).cells))
 
@@ -182,8 +167,8 @@ def test_no_module_beside_the_notebooks_copies_an_answer():
 
 
 @pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.name)
-def test_handing_in_the_class_parts_earns_no_star(exercise, tmp_path):
-    cells = [cell for path in FOR_CLASS for cell in code_of(class_part(path))]
+def test_handing_in_the_class_notebooks_earns_no_star(exercise, tmp_path):
+    cells = [cell for path in FOR_CLASS for cell in code_of(read(path).cells)]
     (tmp_path / "notes.py").write_text("\n\n".join(map(python_of, cells)), encoding="utf-8")
     (tmp_path / exercise.stubs[0].path).write_text(exercise.stubs[0].text, encoding="utf-8")
     (grade,) = autograder.grade(tmp_path, exercise.name, take_as="single").grades
