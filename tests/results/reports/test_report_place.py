@@ -87,3 +87,18 @@ def test_the_pages_of_namesakes_differ(page, report):
         assert f"ada-{number}" in page.inner_text("header")
         seen.append(page.title())
     assert seen == ["Ada Sample (ada-41): Sample", "Ada Sample (ada-42): Sample"]
+
+
+def test_the_first_stop_of_the_keyboard_leads_to_the_search(page, report):
+    page.goto(report)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "search"
+
+
+def test_a_print_names_its_filter(page, report):
+    page.goto(report)
+    page.select_option("#only", label="Needs attention")
+    page.fill("#search", "ada")
+    text = "".join(each.extract_text() for each in PdfReader(io.BytesIO(page.pdf())).pages)
+    assert "Needs attention · Search: “ada”" in text

@@ -38,6 +38,9 @@ function filter() {
   showAll.hidden = shown === found;
   showAll.textContent = `Show the other ${found - shown}`;
   document.getElementById("shown").value = `${shown} of ${rows.length} shown`;
+  const words = search.value.trim();
+  const filters = [only.value && only.selectedOptions[0].text, words && `Search: “${words}”`];
+  document.getElementById("filter").textContent = filters.filter(Boolean).join(" · ");
 }
 
 function sortKey(cell) {
@@ -98,6 +101,11 @@ for (const heading of headings) {
     filter();
   });
 }
+document.getElementById("find").addEventListener("click", (event) => {
+  event.preventDefault();
+  document.getElementById("students").scrollIntoView();
+  search.focus();
+});
 search.addEventListener("input", filter);
 only.addEventListener("change", filter);
 showAll.addEventListener("click", liftLimit);
