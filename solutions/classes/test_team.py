@@ -46,8 +46,9 @@ def moments():
 
 
 def text_for(name, year, wins, losses):
-    won = [f"{wins} wins", *["1 win"] * (wins == 1)]
-    lost = [f"{losses} losses", *["1 loss"] * (losses == 1)]
+    """The counts may come from the getters, but the sheet writes them as whole numbers."""
+    won = [f"{int(wins)} wins", *["1 win"] * (wins == 1)]
+    lost = [f"{int(losses)} losses", *["1 loss"] * (losses == 1)]
     return one_of(*(f"{year} {name}: {left}, {right}" for left in won for right in lost))
 
 

@@ -13,7 +13,7 @@ random = Random(2)
 ROWS = [
     *([card] for card in NUMBER_OF),
     *([first, second] for first in ("2", "10", "K", "A") for second in NUMBER_OF),
-    *(random.choices(list(NUMBER_OF), k=size) for size in range(3, 14)),
+    *(random.choices(list(NUMBER_OF), k=size) for size in range(3, 17)),
 ]
 PARSED_CARDS = table(NUMBER_OF, NUMBER_OF.get)
 PARSED_ROWS = table(ROWS, lambda cards: sequence(map(NUMBER_OF.get, cards)))

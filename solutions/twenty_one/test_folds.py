@@ -9,12 +9,14 @@ from folds import max_of, min_of, sum_of
 from autograder.testing import check_all, table
 
 random = Random(1)
-HUGE = 10**18
+HUGE = 10**19 - 1  # The largest number that the sheet allows.
 NUMBERS = (
     *(numbers for size in (1, 2, 3) for numbers in product((1, 2, -2, -1, 0), repeat=size)),
     *(random.choices(range(-99, 100), k=size) for size in (*range(4, 16), 30, 60)),
     # A start value that is merely far away, such as -9999, is wrong on these.
-    *([sign * size, sign * 2 * size] for size in (10**3, 10**6, HUGE) for sign in (1, -1)),
+    *([sign * size, sign * 2 * size] for size in (10**3, 10**6) for sign in (1, -1)),
+    *([sign * HUGE] for sign in (1, -1)),
+    *([sign * (HUGE - 1), sign * HUGE] for sign in (1, -1)),
 )
 LARGEST, SMALLEST, TOTALS = (table(map(list, NUMBERS), each) for each in (max, min, sum))
 

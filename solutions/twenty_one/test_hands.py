@@ -52,6 +52,9 @@ SHORT_HANDS = [*product(CARDS), *product(CARDS, CARDS)]
 LONGER_HANDS = [
     *(random.choices([*CARDS, ACE, ACE], k=size) for size in range(3, 11) for _ in range(2)),
     *([ACE] * size for size in (3, 4, 5, 11)),
+    # The sheet's largest hands.
+    [2] * 16,
+    [10] * 5 + [ACE] * 11,
 ]
 HANDS = smallest_first(SHORT_HANDS + LONGER_HANDS)
 FEW_HANDS = smallest_first([*product(CARDS), *product((2, 10, ACE), repeat=2), *LONGER_HANDS])
@@ -67,7 +70,7 @@ CLOSE_HANDS = smallest_first(
 
 HIGH, LOW = (table_of(HANDS, partial(total, strategy)) for strategy in (max, min))
 TOTALS = {each: table_of(FEW_HANDS, partial(total, each)) for each in (max, min, len, sum)}
-BUST = table([*range(2, 41), 100, 132], lambda value: value > 21)
+BUST = table([*range(2, 41), 100, 171], lambda value: value > 21)
 BEST = table_of(CLOSE_HANDS, lambda hand: one_of(simple(hand), optimal(hand)))
 OPTIMAL = table_of(CLOSE_HANDS, optimal)
 TWO_ACES = table_of([(ACE, ACE)], optimal)  # The smallest hand on which `simple` is not optimal.
