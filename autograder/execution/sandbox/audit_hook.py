@@ -51,7 +51,7 @@ _ALWAYS_REFUSED = (
 
 class AuditHook:
     def __init__(self, scratch: Path, private: Sequence[Path]) -> None:
-        self._writable = _names([scratch, os.devnull])
+        self._writable = _names([scratch])
         self._readable = self._writable | _names(installation.readable(private))
         self._hidden = _names([*private, *installation.other_graders()])
         self._listeners: WeakSet[socket.socket] = WeakSet()
@@ -82,6 +82,8 @@ class AuditHook:
 
     def _open(self, _: str, arguments: Sequence[Any]) -> None:
         path, _mode, flags = arguments
+        if isinstance(path, int) or fsdecode(path) == os.devnull:
+            return
         # A folder's descriptor would let later operations name its files without a full path.
         self._require(path, self._writable if flags & _WRITES or isdir(path) else self._readable)
 
