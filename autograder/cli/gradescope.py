@@ -17,8 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--visibility",
         choices=VISIBILITIES,
-        default="visible",
-        help="when students see their stars and feedback (default: visible, at once)",
+        default="",
+        help="when students see the results of the hidden tests (default: after_published)."
+        " Until then they see those of the examples",
     )
     add(
         "--bonus-worth",
@@ -37,6 +38,8 @@ def run(options: argparse.Namespace) -> int:
     points = add_up(c.points for c in exercise.criteria if not (c.is_bonus or c in by_hand))
     say(f"Wrote {options.out}. It holds the solutions, so keep it from students.")
     say(f"Upload it under Configure Autograder, and set the autograder's points to {points:g}.")
+    if not (options.visibility or settings.shows_all_at_once(exercise)):
+        say("Students see the examples' results at once, and the hidden ones when you publish.")
     for each in by_hand:
         say(f"Enable manual grading, and add a question for {each.id}, worth {each.points:g}.")
     if not settings.bonus_worth and any(each.is_bonus for each in exercise.criteria):

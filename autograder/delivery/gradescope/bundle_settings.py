@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from autograder.exercise.model import Criterion, Exercise
+
 FILE_NAME = "settings.json"
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
@@ -11,7 +13,7 @@ VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 @dataclass(frozen=True, slots=True)
 class Settings:
     exercise: str
-    visibility: str = "visible"
+    visibility: str = ""  # For every criterion, whatever the rubric says.
     bonus_worth: float = 0.0
     # Inside Gradescope's defaults of 10 minutes and 768 MB, past which it shows no feedback.
     most_seconds: float = 420
@@ -20,6 +22,13 @@ class Settings:
     @classmethod
     def read(cls, source: Path) -> "Settings":
         return cls(**json.loads((source / FILE_NAME).read_bytes()))
+
+    def visibility_of(self, criterion: Criterion) -> str:
+        """By default a student cannot mend one hidden case after another by submitting again."""
+        return self.visibility or "after_published"
+
+    def shows_all_at_once(self, exercise: Exercise) -> bool:
+        return all(self.visibility_of(each) == "visible" for each in exercise.criteria)
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), indent=2) + "\n"

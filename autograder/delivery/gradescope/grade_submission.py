@@ -9,6 +9,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Submission
 from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.delivery.gradescope.results import results_json
+from autograder.delivery.selfcheck.checking import check_in
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
 from autograder.intake import reading
@@ -26,10 +27,15 @@ def main(root: Path) -> None:
     if grade.needs_attention:
         remarks.append(f"Needs attention: {result_text.attention_reason(grade)}")
     print(*map(result_text.printable, remarks), sep="\n", file=sys.stderr)
-    is_visible = settings.visibility == "visible"  # Else why a star was not judged may tell of it.
+    is_visible, examples = settings.shows_all_at_once(exercise), None
+    if not (is_visible or submission.problem or settings.visibility == "hidden"):
+        as_handed_out = replace(exercise, solutions=None)
+        with Pool(as_handed_out, 1, closed) as pool:
+            examples = check_in(pool, as_handed_out, submission)
+    # Why a star was not judged may tell of its hidden tests.
     shown = grade if is_visible else replace(grade, criteria=())
     reason = "\n".join(result_text.unjudged_reasons(shown, submission))
-    sys.stdout.write(results_json(grade, exercise, settings, reason))
+    sys.stdout.write(results_json(grade, exercise, settings, reason, examples))
 
 
 def _read(folder: Path, exercise: Exercise) -> Submission:

@@ -1,37 +1,55 @@
 """A grade in the form of Gradescope's `results.json`."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from autograder.base import result_text
 from autograder.base.records import CriterionResult, Grade, Submission
 from autograder.delivery.gradescope.bundle_settings import Settings
-from autograder.exercise.model import Exercise
+from autograder.delivery.selfcheck import progress_text
+from autograder.delivery.selfcheck.standing import Progress, State
+from autograder.exercise.model import Criterion, Exercise
 from autograder.judging.stars import ungraded, without_manual
 
 # The grader's own reason may quote a hidden suite, so only the staff's log has it.
 NO_VERDICT = "The grader could not reach a verdict. That does not mean that your work is wrong."
 
+_EXAMPLES_ONLY = (
+    'The results named "Examples" are those of the self-check, and are not your grade. The hidden'
+    " tests try more inputs. Your instructor releases their results."
+)
 _NOT_A_GRADE = (
     "The score shown is not your grade: Gradescope needs a number, and what was not judged is not"
     " a lost star. If you can put this right, submit again. Otherwise tell your instructor."
 )
 
 
-def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: str = "") -> str:
-    """`reason` is what the student may be told about a grade that needs attention."""
-    tasks = {criterion.id: criterion.task for criterion in exercise.criteria}
-    tests = [_test(result, tasks[result.id], settings) for result in grade.criteria]
+def results_json(
+    grade: Grade,
+    exercise: Exercise,
+    settings: Settings,
+    reason: str = "",
+    examples: Progress | None = None,
+) -> str:
+    """`reason` is what the student may be told about a grade that needs attention.
+
+    `examples` is the self-check of the same work, to be shown while the grade is held back.
+    """
+    tests = [_test(result, exercise.criterion(result.id), settings) for result in grade.criteria]
     by_hand = [result.title for result in grade.unmarked]
     grade = without_manual(grade)  # The staff mark these in Gradescope, apart from this score.
-    is_visible = settings.visibility == "visible"
+    is_visible = settings.shows_all_at_once(exercise)
     # The spec does not promise that `visibility` hides the top-level output.
     lines = (
         [result_text.printable(f"{exercise.title}: {result_text.score(grade)}")]
         if is_visible
         else []
     )
+    if examples:
+        tests = [*_example_tests(exercise, examples, settings), *tests]
+        lines.append(_EXAMPLES_ONLY)
     if grade.needs_attention:
         notice = [
             "NEEDS ATTENTION",
@@ -47,16 +65,17 @@ def results_json(grade: Grade, exercise: Exercise, settings: Settings, reason: s
         lines.append(
             result_text.printable(f"Marked by hand, on top of this: {'; '.join(by_hand)}.")
         )
-    if grade.notes:
+    # The student's code words its notes, and where it ran with the hidden tests, it may quote them.
+    if notes := grade.notes if is_visible else examples.notes if examples else ():
         lines.append("Notes, which cost nothing:")
-        lines += [line for note in grade.notes for line in result_text.finding_lines(note)]
+        lines += [line for note in notes for line in result_text.finding_lines(note)]
     results = {
         "score": round(sum(test.get("score", 0) for test in tests), 6),
         "output": "\n".join(lines),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
-        "visibility": settings.visibility,
+        "visibility": "hidden" if settings.visibility == "hidden" else "visible",
         "stdout_visibility": "hidden",
         "extra_data": {"status": grade.status},
         "tests": tests,
@@ -69,15 +88,35 @@ def unjudged_json(exercise: Exercise, settings: Settings, reason: str) -> str:
     return results_json(grade, exercise, settings, reason)
 
 
-def _test(result: CriterionResult, task: str, settings: Settings) -> dict[str, Any]:
-    number = f"Task {task}: " if task[:1].isdigit() else ""
+def _example_tests(
+    exercise: Exercise, examples: Progress, settings: Settings
+) -> Iterator[dict[str, Any]]:
+    """They have no score, and so add nothing to the total."""
+    for standing in examples.standings:
+        criterion = standing.criterion
+        if settings.visibility_of(criterion) != "visible":
+            name = f"Examples. {_task_of(criterion)}{criterion.title}"
+            status = {"status": "passed" if standing.looks_earned else "failed"}
+            yield {
+                "name": result_text.printable(name + progress_text.label(exercise, standing)),
+                "output": "\n".join(progress_text.details(standing)),
+                "visibility": "visible",
+                "tags": ["examples"],
+            } | (status if standing.looks_earned or standing.state is State.LOST else {})
+
+
+def _task_of(criterion: Criterion) -> str:
+    return f"Task {criterion.task}: " if criterion.task[:1].isdigit() else ""
+
+
+def _test(result: CriterionResult, criterion: Criterion, settings: Settings) -> dict[str, Any]:
     if not result_text.is_judged(result):  # Its finding is the grader's own reason.
         result = replace(result, findings=())
     test: dict[str, Any] = {
-        "name": result_text.printable(number + result_text.labelled_title(result)),
+        "name": result_text.printable(_task_of(criterion) + result_text.labelled_title(result)),
         "output": "\n".join([*result_text.explain(result), *result_text.dialogue_lines(result)]),
         "output_format": "text",
-        "visibility": settings.visibility,
+        "visibility": settings.visibility_of(criterion),
         "tags": [result.id],
     }
     if result.points is None:

@@ -28,7 +28,11 @@ def checked(text):
 
 
 def failed(results):
-    return {test["tags"][0] for test in results["tests"] if test.get("status") == "failed"}
+    return {test["tags"][0] for test in scored(results) if test.get("status") == "failed"}
+
+
+def scored(results):
+    return [test for test in results["tests"] if "score" in test]
 
 
 def is_unjudged(results):

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from autograder.base.records import Finding, Grade, Outcome
 from autograder.delivery.gradescope.bundle_settings import VISIBILITIES, Settings
 from autograder.delivery.gradescope.results import results_json, unjudged_json
+from autograder.delivery.selfcheck.standing import progress_of
 from autograder.judging.stars import result_for
-from tests.delivery.gradescope.spec import checked, failed, is_unjudged
+from tests.delivery.gradescope.spec import checked, failed, is_unjudged, scored
 from tests.kit import KIT
 
 EXERCISE = KIT.exercise("twenty_one")
@@ -34,7 +35,7 @@ def results_of(grade, **settings):
 )
 def test_any_grade_gives_one_test_per_star_and_the_sum_of_its_stars(outcomes, worth, message):
     grade = replace(graded(message, **outcomes), notes=(Finding(message),))
-    results = results_of(grade, bonus_worth=worth)
+    results = results_of(grade, bonus_worth=worth, visibility="visible")
     assert [test["tags"] for test in results["tests"]] == [[each] for each in IDS]
     assert failed(results) == {each.id for each in grade.criteria if each.earned is False}
     earned = [worth if each.is_bonus else 1 for each in grade.criteria if each.earned]
@@ -62,8 +63,21 @@ def test_a_grader_error_is_no_failed_test_and_keeps_its_details_from_students():
 @pytest.mark.parametrize("visibility", VISIBILITIES[1:])
 def test_delayed_results_give_no_star_away(visibility):
     results = results_of(graded("wrong", task1=Outcome.FAILED), visibility=visibility)
-    assert {each["visibility"] for each in (results, *results["tests"])} == {visibility}
+    assert {each["visibility"] for each in results["tests"]} == {visibility}
     assert results["output"] == ""
+
+
+def test_by_default_only_the_examples_show_before_grades_are_published():
+    hidden = graded("max_of([-2, -1]) is secret", task1=Outcome.FAILED)
+    hidden = replace(hidden, notes=(Finding("A secret note"),))
+    examples = progress_of(EXERCISE, graded("parse('A') returned 1", task2a=Outcome.FAILED))
+    results = checked(results_json(hidden, EXERCISE, Settings(EXERCISE.name), "", examples))
+    assert {test["visibility"] for test in scored(results)} == {"after_published"}
+    at_once = [test for test in results["tests"] if test["visibility"] == "visible"]
+    assert [test["output"] for test in at_once if test["status"] == "failed"] == [
+        "parse('A') returned 1"
+    ]
+    assert "secret" not in str([at_once, results["output"]]) and results["score"] == 9
 
 
 def test_a_student_learns_at_once_that_nothing_was_graded():

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from autograder.cli import main
-from tests.delivery.gradescope.spec import checked, failed, is_unjudged
+from tests.delivery.gradescope.spec import checked, failed, is_unjudged, scored
 from tests.execution.sandbox.world import needs_root
 from tests.kit import changed, reference, write_class
 
@@ -20,7 +20,7 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
 ]
-WEAK = {"AUTOGRADER_WITHOUT": "landlock,seccomp"}
+WEAK = {"AUTOGRADER_WITHOUT": "landlock,seccomp,audit"}
 
 
 @pytest.fixture(scope="module")
@@ -83,8 +83,10 @@ def running_in(root):
 
 def test_the_reference_earns_every_point(root):
     results = run(root, reference())
-    assert results["score"] == 10.5 and len(results["tests"]) == 11
-    assert not failed(results)
+    assert results["score"] == 10.5 and len(scored(results)) == 11
+    at_once = [test for test in results["tests"] if test["visibility"] == "visible"]
+    assert len(at_once) == 11 and not any("score" in test for test in at_once)
+    assert {test["status"] for test in results["tests"]} == {"passed"}
 
 
 def test_a_mistake_costs_its_own_star_and_its_text_stays_text(root):
@@ -98,7 +100,7 @@ def test_a_notebook_is_graded(root):
     cell = {"cell_type": "code", "source": code, "metadata": {}, "outputs": []}
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}
     results = run(root, {"work.ipynb": json.dumps(notebook)}, **WEAK)
-    assert [test["score"] for test in results["tests"][:3]] == [1, 1, 0]
+    assert [test["score"] for test in scored(results)[:3]] == [1, 1, 0]
 
 
 def test_an_endless_loop_costs_its_own_star(root):
