@@ -111,7 +111,11 @@ class Exercise:
     targets: Mapping[str, Target]
     spellings: Mapping[str, tuple[str, ...]]
     seconds: float = DEFAULT_SECONDS  # CPU time for one call.
-    runs_together: bool = False  # Its suites run in the student's process.
+    runs: str = ""  # "apart" or "together", if the rubric demands one way to run the suites.
+
+    @property
+    def runs_together(self) -> bool:
+        return self.runs == "together"
 
     @cached_property
     def scripts(self) -> tuple[str, ...]:

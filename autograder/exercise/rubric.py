@@ -32,7 +32,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     if rubric.get("format", int, FORMAT) != FORMAT:
         rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
     rubric.allow_only("format", "title", *_FILE_KEYS, "runs", "seconds", "spellings", "criteria")
-    if (runs := rubric.get("runs", str, "apart")) not in ("apart", "together"):
+    if (runs := rubric.get("runs", str, "")) not in ("", "apart", "together"):
         rubric.refuse("runs", 'must be "apart" or "together"')
     spellings = rubric.table("spellings")
     for table in (spellings, *rubric.entries("criteria")):
@@ -77,7 +77,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
         targets=targets | {target.name: target for target in added},
         spellings=_spellings(spellings, names),
         seconds=_seconds(rubric) or DEFAULT_SECONDS,
-        runs_together=runs == "together",
+        runs=runs,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.base.records import Finding, Outcome
-from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.runner import GraderTrouble
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.rules import forbid_and_require

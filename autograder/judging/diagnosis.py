@@ -2,16 +2,13 @@
 
 import ast
 import importlib
-import re
 from collections import deque
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from autograder.base.records import Diagnosis, Outcome
-from autograder.execution.host.failures import Stopped
-from autograder.execution.host.proxies import Name
-from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.runner import GraderTrouble, Name, Stopped
 from autograder.exercise.mistakes import read_mistakes
 from autograder.judging import suite_helpers
 from autograder.judging.failure_record import Failure, Kind
@@ -21,12 +18,6 @@ from autograder.source.handed_out import Handout
 from autograder.source.pieces import kit_statements
 
 _UNANSWERED = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
-# An author's `when` may match these sentences as the first release worded them.
-_FIRST_WORDING = (
-    ('which fails the check "(.*?)"', r"but the task says: \1"),
-    ('^In the check "(.*?)"', r"Checking that \1"),
-    ('^Your code fails the check "(.*?)"', r"It does not hold that \1"),
-)
 
 
 class Diagnoser:
@@ -39,8 +30,6 @@ class Diagnoser:
         if failure.kind in _UNANSWERED or failure.outcome is Outcome.NOT_STARTED:
             return None
         names, message = self._scope, failure.message
-        for now, first in _FIRST_WORDING if 'the check "' in message else ():
-            message = re.sub(now, first, message)
         for mistake, signature in self._signatures:
             if criterion in mistake.lost:
                 scope = {"failure": failure, **names, "criterion": criterion, "message": message}

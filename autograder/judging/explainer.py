@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from autograder.base.records import CriterionResult, Diagnosis, Finding, Grade, Outcome
-from autograder.execution.host.active import show
-from autograder.execution.host.student_code import Student
+from autograder.execution.runner import Student, show
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, notes
 from autograder.judging.diagnosis import Diagnoser

@@ -2,7 +2,7 @@
 
 from autograder.base.ledger import digest_of_facts
 from autograder.base.private_details import without_private_details
-from autograder.execution.host.display import shorten
+from autograder.execution.runner import shorten
 from autograder.judging.failure_record import Failure
 from autograder.judging.tracing.replay import Replay
 

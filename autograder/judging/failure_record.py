@@ -6,20 +6,21 @@ from enum import Enum
 from typing import Any
 
 from autograder.base.records import DialogueLine, Finding, Outcome
-from autograder.execution.host.active import has_active_student
-from autograder.execution.host.calls import Call
-from autograder.execution.host.display import shorten
-from autograder.execution.host.failures import (
+from autograder.execution.runner import (
+    Call,
     ChangedArgument,
     Error,
+    Handle,
     Mismatch,
     Missing,
     Place,
     Raised,
     Stopped,
+    active_student,
+    function_called,
+    has_active_student,
+    shorten,
 )
-from autograder.execution.host.proxies import Handle, function_called
-from autograder.execution.host.student_code import active_student
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
 

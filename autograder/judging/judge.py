@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING
 
 from autograder.base.records import Grade, Submission
 from autograder.execution.host import file_guard
-from autograder.execution.host.active import as_active_student
-from autograder.execution.host.failures import Missing, NeedsApart, NeedsTogether, Raised
 from autograder.execution.host.launcher import Launcher
-from autograder.execution.host.reference_code import Reference
-from autograder.execution.host.student_code import Student
+from autograder.execution.runner import (
+    Missing,
+    NeedsApart,
+    NeedsTogether,
+    Raised,
+    Reference,
+    Student,
+    as_active_student,
+)
 from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars
 from autograder.judging.apart.suites import Suites

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.runner import GraderTrouble
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.source.absent_modules import cure_for, lacks_module

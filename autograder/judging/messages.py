@@ -6,13 +6,20 @@ from typing import Any
 
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
-from autograder.execution.host.active import is_guarded, show
-from autograder.execution.host.calls import Call
-from autograder.execution.host.display import kind_of, shorten
-from autograder.execution.host.failures import Error, Missing, Place, Stopped
-from autograder.execution.host.object_history import lead_up
-from autograder.execution.host.proxies import Proxy
-from autograder.execution.plain_tests import pytest_outcome
+from autograder.execution.runner import (
+    Call,
+    Error,
+    Missing,
+    Place,
+    Proxy,
+    Stopped,
+    is_guarded,
+    kind_of,
+    lead_up,
+    pytest_outcome,
+    shorten,
+    show,
+)
 from autograder.judging.failure_record import Failure, Kind, check_named, record
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator
 
 from autograder.base.records import Finding
-from autograder.execution.host.compiled import Piece
-from autograder.execution.host.failures import Missing, Place, Stopped
-from autograder.execution.host.student_code import Student
+from autograder.execution.runner import Missing, Piece, Place, Stopped, Student
 from autograder.exercise.model import is_test_file
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import unreadable

@@ -5,9 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.base.records import CriterionResult, Outcome
-from autograder.execution.host.failures import Stopped
-from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import GraderTrouble
+from autograder.execution.runner import GraderTrouble, Stopped, Student
 from autograder.judging.failure_record import Failure
 
 MOST_TIME_OUTS = 20  # One that is stopped early costs no time, and is not counted.

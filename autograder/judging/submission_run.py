@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.execution.host import trouble
-from autograder.execution.host.failures import Raised
 from autograder.execution.host.own_limits import limited_time
-from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble
-from autograder.execution.plain_tests import pytest_outcome
-from autograder.execution.protocol.codec import Unseen
-from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
+from autograder.execution.runner import (
+    IN_ALL,
+    IN_ALL_ON_FAILED,
+    NOT_JUDGED,
+    GraderTrouble,
+    Raised,
+    Student,
+    Unseen,
+    pytest_outcome,
+)
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
 from autograder.judging.apart.suites import Suites

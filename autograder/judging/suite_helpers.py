@@ -8,12 +8,21 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.execution.host.active import show
-from autograder.execution.host.calls import Batch, Call, Table
-from autograder.execution.host.failures import ChangedArgument, Mismatch, Stopped
-from autograder.execution.host.proxies import FunctionHandle, Name, remote_part, target_of
-from autograder.execution.host.student_code import active_student
-from autograder.execution.protocol.script_runs import ScriptRun
+from autograder.execution.runner import (
+    Batch,
+    Call,
+    ChangedArgument,
+    FunctionHandle,
+    Mismatch,
+    Name,
+    ScriptRun,
+    Stopped,
+    Table,
+    active_student,
+    remote_part,
+    show,
+    target_of,
+)
 from autograder.judging.scripts.script_helper import run_script
 from autograder.judging.shuffles import is_well_mixed
 from autograder.judging.structure import (

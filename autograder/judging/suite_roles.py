@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from autograder.execution.host.failures import NeedsTogether
+from autograder.execution.runner import NeedsTogether
 from autograder.exercise.model import Exercise
 
 Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.base.records import Finding
-from autograder.execution.host.failures import Place
+from autograder.execution.runner import Place
 from autograder.judging.messages import finding_at
 from autograder.source.program import Program
 

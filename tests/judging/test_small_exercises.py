@@ -28,11 +28,11 @@ def test_varies():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("assert total([1])", "returned 0, but the task says: it adds"),
-        ("assert total([1]) + 1 == 2", "Checking that it adds: got 1"),
+        ("assert total([1])", "returned 0, which fails the check"),
+        ("assert total([1]) + 1 == 2", "got 1 after total"),
     ],
 )
-def test_a_hint_that_matches_a_released_sentence_is_still_given(tmp_path, body, words):
+def test_a_hint_can_match_the_sentence_that_the_student_reads(tmp_path, body, words):
     suite = f"from work import total\ndef test_it_adds():\n    {body}\n"
     mistake = f"""[[mistakes]]
 id = "zero"

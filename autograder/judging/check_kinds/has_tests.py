@@ -7,11 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.base.records import CriterionResult, Finding, Outcome
-from autograder.execution.host.failures import Error, Place, Stopped
 from autograder.execution.host.process_session import ProcessSession
-from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol import ways_to_break
+from autograder.execution.runner import Error, GraderTrouble, Place, Stopped, Student
 from autograder.exercise.model import Criterion, is_test_file
 from autograder.judging import stars, weak_tests
 from autograder.judging.failure_record import Failure, Kind

@@ -6,8 +6,7 @@ Each hint needs evidence in the failure's record, its trace or the source. With 
 from collections.abc import Iterator, Sequence
 
 from autograder.base.records import Finding
-from autograder.execution.host.active import show
-from autograder.execution.host.failures import Missing, Place, Stopped
+from autograder.execution.runner import Missing, Place, Stopped, show
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import (
     crashes,

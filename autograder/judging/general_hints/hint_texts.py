@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from autograder.base.records import Diagnosis
-from autograder.execution.host.failures import Place
+from autograder.execution.runner import Place
 
 
 class Hint(NamedTuple):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from autograder.execution.host.failures import Error, Place
+from autograder.execution.runner import Error, Place
 from autograder.exercise.model import is_test_file, loose
 from autograder.judging.general_hints import unreadable
 from autograder.judging.general_hints.hint_texts import Hint, hint

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from autograder.execution.host.failures import Place
+from autograder.execution.runner import Place
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Frame, Step, Trace, variable

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from autograder.execution.host.failures import Place
+from autograder.execution.runner import Place
 from autograder.judging.general_hints.hint_texts import Hint, hint
 
 _CHARACTERS = {

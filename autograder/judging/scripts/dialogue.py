@@ -7,8 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from autograder.base.records import DialogueLine
-from autograder.execution.protocol.script_runs import END, ERROR, OUT, TYPED, text_of
-from autograder.execution.protocol.wire import Message
+from autograder.execution.runner import END, ERROR, OUT, TYPED, Message, text_of
 
 BEFORE, AFTER = 12, 3  # Lines around the one that differs.
 WIDTH = 70

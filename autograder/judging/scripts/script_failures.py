@@ -6,13 +6,20 @@ from dataclasses import replace
 from autograder.base.phrases import listing
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Outcome
-from autograder.execution.host.active import is_guarded
-from autograder.execution.host.display import shorten
-from autograder.execution.host.failures import Missing, Place, Stopped
-from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import GraderTrouble
-from autograder.execution.protocol.script_runs import END, OUT, checked_run, text_of
-from autograder.execution.protocol.wire import Message
+from autograder.execution.runner import (
+    END,
+    OUT,
+    GraderTrouble,
+    Message,
+    Missing,
+    Place,
+    Stopped,
+    Student,
+    checked_run,
+    is_guarded,
+    shorten,
+    text_of,
+)
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind, check_named
 from autograder.judging.messages import (

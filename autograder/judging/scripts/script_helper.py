@@ -8,11 +8,15 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from autograder.execution.host.active import has_active_student
-from autograder.execution.host.failures import Missing
-from autograder.execution.host.student_code import active_student
-from autograder.execution.protocol.script_runs import ScriptRun, checked_run, run_through
-from autograder.execution.protocol.wire import Message
+from autograder.execution.runner import (
+    Message,
+    Missing,
+    ScriptRun,
+    active_student,
+    checked_run,
+    has_active_student,
+    run_through,
+)
 from autograder.judging.apart.stub_modules import StubModule
 
 PLAIN_SECONDS = 30

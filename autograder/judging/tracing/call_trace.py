@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from autograder.base.records import SourceFile
-from autograder.execution.host.failures import Place
+from autograder.execution.runner import Place
 from autograder.source.tree_nodes import all_nodes
 
 Function = ast.FunctionDef | ast.Lambda

@@ -8,7 +8,7 @@ from functools import partial
 
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
-from autograder.execution.host.failures import Place
+from autograder.execution.runner import Place
 from autograder.exercise.model import Criterion, loose
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import finding_at, where, worded

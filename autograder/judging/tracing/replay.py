@@ -4,11 +4,18 @@ import copy
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from autograder.execution.host.calls import Call
-from autograder.execution.host.display import shorten
-from autograder.execution.host.failures import Stopped, as_raised
-from autograder.execution.host.proxies import Handle, Method, Name, Operation, Proxy
-from autograder.execution.host.student_code import Student
+from autograder.execution.runner import (
+    Call,
+    Handle,
+    Method,
+    Name,
+    Operation,
+    Proxy,
+    Stopped,
+    Student,
+    as_raised,
+    shorten,
+)
 from autograder.judging.failure_record import Failure, Kind, record
 from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.trace_reader import read_trace

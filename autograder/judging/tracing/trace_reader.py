@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from autograder.execution.protocol.wire import Message
+from autograder.execution.runner import Message
 from autograder.judging.tracing.call_trace import (
     Frame,
     Function,
