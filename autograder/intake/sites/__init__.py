@@ -9,6 +9,7 @@ from autograder.intake.sites import (
     blackboard,
     brightspace,
     canvas,
+    canvas_fetch,
     gradescope_export,
     moodle,
     nbgrader_submitted,
@@ -17,7 +18,8 @@ from autograder.intake.sites import (
 
 def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     """The class in the folder `name`, if a site laid its items out."""
-    if found := gradescope_export.read(items) or nbgrader_submitted.read(name, items, candidates):
+    indexed = canvas_fetch.read(items) or gradescope_export.read(items)
+    if found := indexed or nbgrader_submitted.read(name, items, candidates):
         return found
     for read in (moodle.read, blackboard.read, brightspace.read, canvas.read):
         if not (found := read(items)):

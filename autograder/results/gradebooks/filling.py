@@ -15,6 +15,7 @@ from autograder.results.people.matching import Match
 
 EXCUSED = re.compile(r"ex|excused|exempt\w*|exent[oa]", re.IGNORECASE)
 NO_GRADE_YET = {"", "-", "needs grading", "needs marking", "in progress"}
+Changes = dict[int, dict[int, str]]  # New texts, by row and column.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +32,21 @@ class Sheet(Gradebook):
     warnings: tuple[str, ...]
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
-        layout, remarks = self.layout, Remarks(self.warnings)
+        remarks = Remarks(self.warnings)
+        changes, entered = self.entries(grades, remarks)
+        files = [(self.name, self.copy_with(changes))]
+        if self.site == "moodle":
+            people = [person for person in self.people if person.row in changes]
+            moodle_feedback.add_remarks(people, self.layout.graded_rows, remarks)
+            files += moodle_feedback.zip_for_roster(entered, self.people, feedback_page, remarks)
+        return remarks.filled(*files)
+
+    def entries(
+        self, grades: Sequence[Grade], remarks: Remarks
+    ) -> tuple[Changes, list[tuple[Match, Grade]]]:
+        """The new cells, and the grades that they come from."""
         scored = {grade.id: grade for grade in grades if not grade.needs_attention}
-        changes: dict[int, dict[int, str]] = {}
+        changes: Changes = {}
         entered: list[tuple[Match, Grade]] = []
         for match in to_enter(self.matches, scored, self.people, remarks):
             people = [person for person in match.people if self._takes_a_grade(person, remarks)]
@@ -41,18 +54,18 @@ class Sheet(Gradebook):
                 changes[person.row] = self._new_cells(scored[match.id], person, remarks)
             if people:
                 entered.append((match, scored[match.id]))
-        text = self.bom + self.table.rewritten(changes)
+        return changes, entered
+
+    def copy_with(self, changes: Changes) -> bytes:
         # Only a comment can bring characters that the codec lacks, and a comment is HTML.
-        files = [(self.name, text.encode(self.codec, "xmlcharrefreplace"))]
-        if self.site == "moodle":
-            people = [person for person in self.people if person.row in changes]
-            moodle_feedback.add_remarks(people, layout.graded_rows, remarks)
-            files += moodle_feedback.zip_for_roster(entered, self.people, feedback_page, remarks)
-        return remarks.filled(*files)
+        return (self.bom + self.table.rewritten(changes)).encode(self.codec, "xmlcharrefreplace")
+
+    def is_excused(self, person: Person) -> bool:
+        return bool(EXCUSED.fullmatch(self.table.rows[person.row][self.column]))
 
     def _takes_a_grade(self, person: Person, remarks: Remarks) -> bool:
         old = self.table.rows[person.row][self.column]
-        if EXCUSED.fullmatch(old):
+        if self.is_excused(person):
             remarks.add("Excused in the gradebook, and left so", person.label)
         elif old.upper() == "N/A":
             remarks.not_entered("the cell says N/A (not assigned, or anonymous)", person.label)

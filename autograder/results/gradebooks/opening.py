@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.base.decoding import encoding_of
 from autograder.base.errors import UsageError
@@ -22,13 +23,21 @@ from autograder.results.gradebooks.filling import Sheet
 from autograder.results.gradebooks.nbgrader_database import open_database
 from autograder.results.gradebooks.number_format import Notation, check_bonus_worth, parse_number
 from autograder.results.gradebooks.table_layout import Column, Layout, likely_column, named_column
-from autograder.results.people.matching import Named, match_all
+from autograder.results.people.matching import Match, Named, match_all
 
 LARGEST_FILE = 20 * 2**20
 MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
 
 READERS = (canvas_export.read, brightspace_export.read, blackboard_grade_center.read)
+
+
+class SheetFile(NamedTuple):
+    path: Path
+    codec: str
+    bom: str
+    table: Table
+    layout: Layout
 
 
 def open_gradebook(
@@ -45,13 +54,30 @@ def open_gradebook(
     data = read_file(path, "a gradebook", LARGEST_FILE)
     if data.startswith(b"SQLite format 3\0"):
         return open_database(path, exercise, submissions, column, bonus_worth, named)
+    file = read_sheet(path, data, submissions)
+    matches = match_all(file.layout.site, file.layout.people, submissions, exercise.name, named)
+    return sheet_for(file, exercise, submissions, matches, column, bonus_worth)
+
+
+def read_sheet(path: Path, data: bytes, submissions: Sequence[Submission] = ()) -> SheetFile:
     codec = encoding_of(data)
     whole = data.decode(codec, "replace")
     text = whole.removeprefix("\ufeff")
     table, layout = _recognise(text, path.name, submissions)
     _check_rows(table, layout, submissions, path.name)
+    return SheetFile(path, codec, whole.removesuffix(text), table, layout)
 
-    warnings = []
+
+def sheet_for(
+    file: SheetFile,
+    exercise: Exercise,
+    submissions: Sequence[Submission],
+    matches: Sequence[Match],
+    column: str | None,
+    bonus_worth: float,
+) -> Sheet:
+    """The column of one exercise."""
+    path, table, layout, warnings = file.path, file.table, file.layout, []
     if column is None:
         chosen, is_named = likely_column(
             exercise, submissions, layout.columns, table.header, path.name
@@ -66,15 +92,14 @@ def open_gradebook(
 
     if table.above:
         warnings.append(f"Delete the lines above the header of {path.name} before you upload it.")
-    matches = match_all(layout.site, layout.people, submissions, exercise.name, named)
     return Sheet(
         layout.site,
         layout.people,
         matches,
         name_of_copy(path),
         table,
-        codec,
-        whole.removesuffix(text),
+        file.codec,
+        file.bom,
         layout,
         chosen.index,
         maximum,

@@ -30,30 +30,31 @@ class Policy:
     extensions: Mapping[str, datetime] = field(default_factory=dict)  # By submission id.
     handed_in: Mapping[str, datetime] = field(default_factory=dict)
     absent: tuple[str, ...] = ()  # Named in the file, and on the roster without a submission.
+    slip_days: Mapping[str, int] = field(default_factory=dict)  # Late days that cost nothing.
+
+    def days_late(self, grade: Grade) -> int | None:
+        """Before any slip days. None if nobody can tell."""
+        with suppress(_UnknownTime):
+            return self._lateness(grade)[1]
+        return None
 
     def apply(self, grade: Grade) -> Grade:
         try:
-            times = self._times(grade)
-            if not times:
-                return replace(grade, penalty=0.0, penalty_reason="")
-            days = self._days_late(grade, times[0])
-            if days != self._days_late(grade, times[-1]):
-                both = " or ".join(map(self._written, times))
-                raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
-            is_settled = grade.id in self.extensions or grade.id in self.handed_in
-            # In any language, an extension's date has a year, and a lateness has none.
-            if days and not is_settled and (status := _status_with(grade, r"\d{4}")):
-                raise _UnknownTime(
-                    f"Moodle's status, `{status}`, may grant an extension. If it does, add that"
-                    " under [extensions] in the policy. If not, the time needs confirming."
-                )
+            time, days = self._lateness(grade)
         except _UnknownTime as cause:
             matters = self.per_day or self.max_days is not None
             return replace(grade, penalty=None if matters else 0.0, penalty_reason=str(cause))
+        if time is None:
+            return replace(grade, penalty=0.0, penalty_reason="")
+        free = min(days, self.slip_days.get(grade.id, 0))
+        days -= free
         share = 1.0 if self._is_too_late(days) else min(1.0, days * self.per_day)
         grade = replace(grade, penalty=add_up([share * grade.points_possible]))
-        reason = f"{self._dates(grade, times[0])} {self._sum(grade, days)}"
-        return replace(grade, penalty_reason=reason)
+        cost = self._sum(grade, days)
+        if free:
+            rest = f". Beyond that, {cost}" if days else ", so there is no penalty."
+            cost = f"{counted(free, 'slip day')} used{rest}"
+        return replace(grade, penalty_reason=f"{self._dates(grade, time)} {cost}")
 
     def warnings(self, grades: Sequence[Grade], gradebook_site: str = "") -> Iterator[str]:
         """For grades to which the policy has been applied."""
@@ -73,6 +74,24 @@ class Policy:
                 f"{SITES_WITH_PENALTIES[site]} may apply a late penalty of its own as well:"
                 " turn that off, or late work is penalised twice."
             )
+
+    def _lateness(self, grade: Grade) -> tuple[datetime | None, int]:
+        """When the work was handed in, if anything says, and how many days late that is."""
+        times = self._times(grade)
+        if not times:
+            return None, 0
+        days = self._days_late(grade, times[0])
+        if days != self._days_late(grade, times[-1]):
+            both = " or ".join(map(self._written, times))
+            raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
+        is_settled = grade.id in self.extensions or grade.id in self.handed_in
+        # In any language, an extension's date has a year, and a lateness has none.
+        if days and not is_settled and (status := _status_with(grade, r"\d{4}")):
+            raise _UnknownTime(
+                f"Moodle's status, `{status}`, may grant an extension. If it does, add that"
+                " under [extensions] in the policy. If not, the time needs confirming."
+            )
+        return times[0], days
 
     def _times(self, grade: Grade) -> list[datetime]:
         """When the work may have been handed in; empty if nothing says, or hints at lateness."""

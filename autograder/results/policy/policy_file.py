@@ -1,7 +1,9 @@
 """Read a policy's TOML file. Each complaint names the key, and the cure."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
@@ -22,9 +24,11 @@ def read_policy(
 ) -> Policy:
     """A name that fits no submission is a slip, unless the gradebook knows it."""
     table = Table.read(path)
+    if table.values.get("from_term") is True:
+        return _from_term(table)
     table.allow_only(*KEYS, "extensions", "handed_in")
-    zone = _zone(table)
-    due = _moment(table, "due", zone)
+    zone = read_zone(table)
+    due = read_moment(table, "due", zone)
     absent: list[str] = []
 
     def times_by_id(key: str) -> dict[str, datetime]:
@@ -32,7 +36,7 @@ def read_policy(
         for name in entries.values:
             if name in KEYS:
                 entries.refuse(name, f"belongs above the line [{key}]")
-            time = _moment(entries, name, zone)
+            time = read_moment(entries, name, zone)
             if key == "extensions" and time < due:
                 entries.refuse(name, "is before `due`: correct it, or take it out")
             try:
@@ -45,20 +49,53 @@ def read_policy(
         return times
 
     extensions, handed_in = times_by_id("extensions"), times_by_id("handed_in")
-    grace = _number(table, "grace_minutes", MOST_DAYS * 24 * 60)
-    return Policy(
-        due=due,
-        zone=zone,
-        grace=timedelta(minutes=grace),
-        per_day=_number(table, "penalty_per_day", 1, ", where 0.1 is a tenth of the points"),
-        max_days=_max_days(table),
+    return replace(
+        read_rules(table, due),
         extensions=extensions,
         handed_in=handed_in,
         absent=tuple(dict.fromkeys(absent)),
     )
 
 
-def _zone(table: Table) -> tzinfo | None:
+def read_rules(table: Table, due: datetime) -> Policy:
+    """What holds for every student."""
+    return Policy(
+        due=due,
+        zone=read_zone(table),
+        grace=timedelta(minutes=read_number(table, "grace_minutes", MOST_DAYS * 24 * 60)),
+        per_day=read_number(table, "penalty_per_day", 1, ", where 0.1 is a tenth of the points"),
+        max_days=read_count(table, "max_days") if "max_days" in table.values else None,
+    )
+
+
+def policy_for_term(policy: Policy) -> str:
+    """The file that `grade term` gives to a homework's folder. It names submissions by id."""
+    lines = [
+        "from_term = true  # Made by `grade term`: edit the term's file instead.",
+        f"due = {policy.due.isoformat()}",
+        f"grace_minutes = {policy.grace / timedelta(minutes=1)}",
+        f"penalty_per_day = {policy.per_day}",
+        *[f'timezone = "{policy.zone}"'] * (policy.zone is not None),
+        *[f"max_days = {policy.max_days}"] * (policy.max_days is not None),
+    ]
+    for key in ("extensions", "handed_in", "slip_days"):
+        entries = sorted(getattr(policy, key).items())
+        lines += [f"[{key}]", *(f"{json.dumps(n, ensure_ascii=False)} = {v}" for n, v in entries)]
+    return "\n".join(lines) + "\n"
+
+
+def _from_term(table: Table) -> Policy:
+    """The term has checked the names. One that has since left the class does no harm."""
+    extensions, handed_in, slip = map(table.table, ("extensions", "handed_in", "slip_days"))
+    return replace(
+        read_rules(table, read_moment(table, "due", None)),
+        extensions={key: read_moment(extensions, key, None) for key in extensions.values},
+        handed_in={key: read_moment(handed_in, key, None) for key in handed_in.values},
+        slip_days={key: read_count(slip, key) for key in slip.values},
+    )
+
+
+def read_zone(table: Table) -> tzinfo | None:
     if "timezone" not in table.values:
         return None
     name = table.get("timezone", str).strip()
@@ -70,7 +107,7 @@ def _zone(table: Table) -> tzinfo | None:
     return table.refuse("timezone", f'must be "UTC" or a place, such as "Europe/Berlin"{near}')
 
 
-def _moment(table: Table, key: str, zone: tzinfo | None) -> datetime:
+def read_moment(table: Table, key: str, zone: tzinfo | None) -> datetime:
     time = table.values.get(key)
     if time is None:
         table.refuse(key, "is missing")
@@ -92,7 +129,7 @@ def _moment(table: Table, key: str, zone: tzinfo | None) -> datetime:
     return meant[0]
 
 
-def _number(table: Table, key: str, most: int, advice: str = "") -> float:
+def read_number(table: Table, key: str, most: int, advice: str = "") -> float:
     value = table.values.get(key, 0)
     if type(value) not in (int, float) or not 0 <= value <= most:
         unquoted = ", without quotes" * isinstance(value, str)
@@ -100,10 +137,8 @@ def _number(table: Table, key: str, most: int, advice: str = "") -> float:
     return float(value)
 
 
-def _max_days(table: Table) -> int | None:
-    if "max_days" not in table.values:
-        return None
-    days = _number(table, "max_days", MOST_DAYS)
-    if not days.is_integer():
-        table.refuse("max_days", "must be a whole number")
-    return int(days)
+def read_count(table: Table, key: str) -> int:
+    count = read_number(table, key, MOST_DAYS)
+    if not count.is_integer():
+        table.refuse(key, "must be a whole number")
+    return int(count)

@@ -1,0 +1,1 @@
+"""Several homeworks for one class, and Canvas's API."""
