@@ -14,17 +14,27 @@ Action = Literal["give_to", "own_student", "ignore", "grade_version", "combine",
 @dataclass(frozen=True, slots=True)
 class Answer:
     action: Action
-    target: str = ""  # A submission's id for `give_to`, and a version's path for `grade_version`.
+    # A submission's id for `give_to`, a name for `own_student`, a path for `grade_version`.
+    target: str = ""
+    content: str = ""  # The digest of that version, by which it is found under another path.
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     kind: Literal["which_student", "which_version", "one_or_several"]
-    path: str  # The key of its answer.
+    path: str
     message: str
     options: tuple[Answer, ...]
     submission: str = ""  # The id of the submission that it is about, if there is one.
     needs_answer: bool = True  # False if no grade is known to depend on it.
+    key: str = ""  # A digest of the content that it asks about. Its answer is kept under this.
+    answer: Answer | None = None  # The one that this reading applied.
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Question":
+        options = tuple(Answer(**each) for each in values["options"])
+        answer = Answer(**values["answer"]) if values.get("answer") else None
+        return cls(**{**values, "options": options, "answer": answer})
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +55,7 @@ class InputLedger:
     work: tuple[StudentWork, ...] = ()
     clutter: tuple[Clutter, ...] = ()
     questions: tuple[Question, ...] = ()
+    answered: tuple[Question, ...] = ()
 
     @property
     def files_of_students(self) -> int:
@@ -93,8 +104,6 @@ class InputLedger:
         return cls(
             tuple(StudentWork(**each) for each in values.get("work", ())),
             tuple(Clutter(**each) for each in values.get("clutter", ())),
-            tuple(
-                Question(**{**each, "options": tuple(Answer(**one) for one in each["options"])})
-                for each in values.get("questions", ())
-            ),
+            tuple(map(Question.from_dict, values.get("questions", ()))),
+            tuple(map(Question.from_dict, values.get("answered", ()))),
         )

@@ -144,7 +144,8 @@ def without_common_words(stem: str) -> str:
 @lru_cache(maxsize=1024)
 def is_common(stem: str) -> bool:
     """Whether a name is made of words such as `src` or `task 2`, rather than a person's."""
-    words = re.findall(r"[^\W\d_]{2,}|^[qv](?=\d)", stem.lower())
+    # A single letter says nothing, but a single character, such as 李, may be a name.
+    words = re.findall(r"[^\W\d_]{2,}|[^\W\0-\u2e7f]|^[qv](?=\d)", stem.lower())
     return bool(_DATE.fullmatch(stem)) or (
         bool(words)
         and not _ID.search(stem)

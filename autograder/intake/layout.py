@@ -23,6 +23,7 @@ from autograder.intake.student_evidence import (
     look_like_students,
     other_name,
     owner_of,
+    students_among,
 )
 
 _MOST_SEARCHED = 60  # How many folders and archives are searched for a class inside.
@@ -68,7 +69,7 @@ def as_class(named: list[Item], candidates: Candidates) -> Class:
         if not (inside and (level == 0 or people[1:] or names_a_class(stem_of(containers[0])))):
             break
         items = inside
-    students = [item for item in items if is_student(item, candidates)]
+    students = students_among(items, candidates)
     return by_student(items, students or list(filter(is_code, items)), candidates)
 
 
@@ -80,8 +81,8 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, allowance: i
     if sections:
         return _merged(sections, items, candidates)
     is_twice = answer_twice(items, candidates)
-    if is_twice or look_like_students(name, items, candidates):
-        students = [item for item in items if is_student(item, candidates)]
+    may_be_class = is_twice or look_like_students(name, items, candidates)
+    if may_be_class and (students := students_among(items, candidates)):
         found = by_student(items, students, candidates)
         owner = name if candidates.is_personal(name) else ""
         names = (other_name(each, owner) for each in found.names)

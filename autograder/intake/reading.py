@@ -51,8 +51,8 @@ def read(
 ) -> Intake:
     """Read one submission or a class, for whichever of `exercises` the work is about.
 
-    `answers` settle the questions of an earlier reading, by their paths. If this `is_part` of
-    a class, they may be about the rest. Work for one of the `other_exercises` needs attention.
+    `answers` settle the questions of an earlier reading, by their keys. Work for one of the
+    `other_exercises` needs attention.
     """
     candidates = Candidates(exercises)
     named = from_paths(paths, leave_out)
@@ -70,25 +70,18 @@ def read(
         raise UsageError(group.doubt)
     accounts = Accounts(candidates, answers or {}, may_ask=take_as != "single")
     ledger, submissions = accounts.ledger_of(roots, group), accounts.submissions
-    if not submissions:
-        raise UsageError(f"There is nothing to grade in {what}: all of it is to be ignored.")
     exercise = _exercise(submissions, what, candidates)
     recognition = Recognition(exercise, lambda: [*exercises, *other_exercises()])
     is_class = found is not None or len(submissions) > 1
     count = counted(len(submissions), "submission")
     taken_as = f"{group.layout} of {count}" if is_class else "one submission"
-    warnings = [
-        f"Your answer about {path or what} no longer fits the input, and was not applied."
-        for path in sorted(accounts.answers.keys() - accounts.used_answers)
-        if not is_part
-    ]
     return Intake(
         submissions=tuple(map(recognition.checked, submissions)),
         exercise=exercise,
         is_class=is_class,
         description=f"Read {what} as {taken_as}.",
         ledger=ledger,
-        warnings=tuple(warnings),
+        warnings=(),
         versions=accounts.versions,
     )
 

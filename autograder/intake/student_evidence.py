@@ -91,8 +91,20 @@ def other_name(name: str, owner: str) -> str:
     return " ".join(word for word in folded_words(name) if word not in own)
 
 
+def students_among(items: list[Item], candidates: Candidates) -> list[Item]:
+    """Files such as `team_1.py` are students only where most of the class is numbered so."""
+    named = [item for item in items if is_student(item, candidates)]
+    numbered = [
+        item
+        for item in items
+        if is_code(item) and not is_personal(item, candidates) and re.search(r"\d", owner_of(item))
+        if not _is_from_handout(item, candidates) and has_work([item], candidates)
+    ]
+    return named + numbered if len(numbered) > max(1, len(named)) else named
+
+
 def is_student(item: Item, candidates: Candidates) -> bool:
-    """In a class, whether an item is somebody's, unlike `syllabus.pdf` or a loose `folds.py`."""
+    """In a class, whether an item is somebody's, unlike `syllabus.pdf` or a loose `homework.py`."""
     if is_personal(item, candidates):
         is_link = isinstance(item, File) and item.is_link
         return is_link or kind_of(item) not in ("picture", "page", "other")
@@ -101,7 +113,7 @@ def is_student(item: Item, candidates: Candidates) -> bool:
         if contents.code and (candidates.handout_stem(stem_of(item)) or _HANDOUT.search(item.name)):
             return not all(map(candidates.is_handed_out, contents.sources))
         return contents.may_be_work("document")
-    return is_code(item) and not _is_from_handout(item, candidates) and has_work([item], candidates)
+    return False
 
 
 def has_work(items: Iterable[Item], candidates: Candidates) -> bool:

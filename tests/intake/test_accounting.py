@@ -216,30 +216,66 @@ def test_the_output_may_not_go_where_work_lies(tmp_path, out):
     assert open_questions(intake) or "ada/src/folds.py" in problems(intake)["ada"]
 
 
+@pytest.mark.parametrize("name", ["homework.py", "solution.py", "hw3 final.ipynb", "Untitled.py"])
+@pytest.mark.parametrize("others", [TWO, {"ada.py": FOLDS, "bob.py": FOLDS}])
+def test_a_loose_file_that_names_nobody_is_a_question(tmp_path, name, others):
+    intake = take(tmp_path, others | {name: notebook(FOLDS) if "ipynb" in name else FOLDS})
+    assert (students(intake), open_questions(intake)) == (["ada", "bob"], [("which_student", name)])
+
+
+def test_files_that_name_nobody_are_versions_unless_they_are_a_whole_class(tmp_path):
+    intake = take(tmp_path / "ada", {"homework.py": FOLDS, "solution.py": OTHER_FOLDS})
+    assert (only(intake).id, intake.ledger.questions[0].kind) == ("ada", "which_version")
+    intake = take(tmp_path / "in", {f"solution{number}.py": FOLDS for number in range(1, 6)})
+    assert (len(intake.submissions), open_questions(intake)) == (5, [])
+
+
 def test_the_instructor_says_whose_an_item_is(tmp_path):
-    files = DOWNLOADS["canvas"] | {"extra.py": PARSING}
+    (question,) = take(tmp_path, DOWNLOADS["canvas"] | {"extra.py": PARSING}).ledger.questions
 
     def answered(*answer):
-        intake = take(tmp_path, files, answers={"extra.py": Answer(*answer)})
-        return intake, (open_questions(intake), intake.warnings)
+        intake = take(tmp_path, {}, answers={question.key: Answer(*answer)})
+        return intake, (open_questions(intake), [each.path for each in intake.ledger.answered])
 
+    settled = ([], ["extra.py"])
     intake, left = answered("give_to", "ada-11")
-    assert (list(texts(intake.submissions[0])), left) == (["extra.py", "folds.py"], ([], ()))
-    intake, left = answered("own_student")
-    assert (students(intake), left) == (["ada", "bob", "extra"], ([], ()))
+    assert (list(texts(intake.submissions[0])), left) == (["extra.py", "folds.py"], settled)
+    intake, left = answered("own_student", "Cy Sample")
+    assert (students(intake), left) == (["ada", "bob", "Cy Sample"], settled)
     intake, left = answered("ignore")
-    assert (intake.ledger.clutter[0].path, left) == ("extra.py", ([], ()))
-    _, (questions, warnings) = answered("give_to", "nobody")
-    assert questions and "was not applied" in warnings[0]
+    assert (intake.ledger.clutter[0].path, left) == ("extra.py", settled)
+    assert answered("give_to", "nobody")[1] == ([("which_student", "extra.py")], [])
+
+
+def test_an_answer_follows_the_content_and_not_the_name(tmp_path):
+    (question,) = take(tmp_path / "first", TWO | WORK).ledger.questions
+    answers = {question.key: Answer("ignore")}
+    renamed = take(tmp_path / "renamed", TWO | {"homework.py": FOLDS}, answers=answers)
+    assert (open_questions(renamed), texts(renamed.submissions[0])) == ([], WORK)
+    changed = take(tmp_path / "changed", TWO | OTHER, answers=answers)
+    assert open_questions(changed) == [("which_student", "folds.py")]
+    twice = take(tmp_path / "twice", TWO | WORK | {"homework.py": FOLDS}, answers=answers)
+    assert open_questions(twice) == [("which_student", "homework.py")]
+    assert texts(only(take(tmp_path / "cy", WORK, answers=answers))) == WORK
+
+
+def test_a_chosen_version_is_found_by_its_content_and_only_for_its_student(tmp_path):
+    first = {"v1/folds.py": FOLDS, "v2/folds.py": OTHER_FOLDS}
+    adas, bobs = take(tmp_path, under("ada", first) | under("bob", first)).ledger.questions
+    answers = {adas.key: adas.options[0]}
+    swapped = take(tmp_path, under("ada/v2", WORK) | under("ada/v1", OTHER), answers=answers)
+    assert (texts(swapped.submissions[0]), swapped.ledger.questions) == (WORK, (bobs,))
+    resubmitted = take(tmp_path, {"ada/v1/folds.py": f"{FOLDS}# new"}, answers=answers)
+    assert (len(resubmitted.ledger.questions), resubmitted.ledger.answered) == (2, ())
 
 
 def test_work_that_is_given_to_a_student_may_be_another_version(tmp_path):
-    files = DOWNLOADS["canvas"] | under("a mail", OTHER)
-    answers = {"a mail": Answer("give_to", "ada-11")}
-    (question,) = take(tmp_path, files, answers=answers).ledger.open_questions
+    (whose,) = take(tmp_path, DOWNLOADS["canvas"] | under("a mail", OTHER)).ledger.questions
+    answers = {whose.key: Answer("give_to", "ada-11")}
+    (question,) = take(tmp_path, {}, answers=answers).ledger.open_questions
     assert (question.kind, question.submission) == ("which_version", "ada-11")
-    answers[question.path] = Answer("grade_version", "a mail")
-    ada, _ = take(tmp_path, files, answers=answers).submissions
+    answers[question.key] = next(each for each in question.options if each.target == "a mail")
+    ada, _ = take(tmp_path, {}, answers=answers).submissions
     assert (texts(ada), ada.origin.site_id) == (OTHER, "11")
 
 
@@ -254,8 +290,8 @@ def test_each_option_settles_its_question(tmp_path, files, kind, names):
     (question,) = take(tmp_path, BOB | files).ledger.open_questions
     assert question.kind == kind
     for option in question.options:
-        intake = take(tmp_path, {}, answers={question.path: option})
-        assert (open_questions(intake), problems(intake), intake.warnings) == ([], {}, ())
+        intake = take(tmp_path, {}, answers={question.key: option})
+        assert (open_questions(intake), problems(intake)) == ([], {})
         if option.action == "grade_version":
             chosen = files[f"{option.target}/folds.py"]
             assert texts(intake.submissions[1]) == {"folds.py": chosen}
@@ -266,7 +302,7 @@ def test_a_version_within_a_folder_can_be_chosen(tmp_path):
     files = versions("monday", "friday")
     (question,) = take(tmp_path / "ada", files).ledger.questions
     assert not question.needs_answer
-    answers = {question.path: Answer("grade_version", "friday")}
+    answers = {question.key: next(each for each in question.options if each.target == "friday")}
     assert texts(only(take(tmp_path / "ada", {}, answers=answers))) == {
         "folds.py": files["friday/folds.py"]
     }
@@ -276,7 +312,7 @@ def test_namesakes_side_by_side_are_both_graded_and_a_question(tmp_path):
     intake = take(tmp_path, TWO | {"ada.zip": zipped(OTHER)})
     assert (students(intake), problems(intake)) == (["ada", "ada", "bob"], {})
     assert "may be one student's" in intake.ledger.unowned_work[0]
-    settled = take(tmp_path, {}, answers={"ada": Answer("separate")})
+    settled = take(tmp_path, {}, answers={intake.ledger.questions[0].key: Answer("separate")})
     assert (settled.submissions, open_questions(settled)) == (intake.submissions, [])
 
 

@@ -91,7 +91,8 @@ def test_folders_with_common_names_are_a_class_if_they_answer_one_task(tmp_path)
         "modules/folds.py": FOLDS,
         "notebook.ipynb": notebook(FOLDS),
     }
-    assert students(take(tmp_path, files)) == ["modules", "notebook", "solution"]
+    intake = take(tmp_path, files)
+    assert (students(intake), intake.strays) == (["modules", "solution"], ("notebook.ipynb",))
 
 
 def test_sections_are_one_class(tmp_path):
