@@ -78,6 +78,7 @@ class Person:
     section: str = ""
     handed_in: str = ""  # The time, as the gradebook writes it.
     status: str = ""  # Moodle's words for a draft, or for late work.
+    due: str = ""  # Moodle's due date for this student; `-` if only others have one.
 
     @property
     def label(self) -> str:

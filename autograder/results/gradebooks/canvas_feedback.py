@@ -13,11 +13,16 @@ MOST_NOTES = 30
 def canvas_zip(grades: Sequence[Grade], title: str) -> tuple[str, bytes] | None:
     """The student sees the file under the name of their own upload, so it is plain text."""
     files = {
-        grade.origin.upload: "".join(f"{line}\n" for line in _lines(grade, title)).encode()
+        _name(grade.origin.upload): "".join(f"{line}\n" for line in _lines(grade, title)).encode()
         for grade in grades
         if grade.origin.site == "canvas" and grade.origin.upload and not grade.needs_attention
     }
     return (CANVAS_ZIP, zip_bytes(files)) if files else None
+
+
+def _name(upload: str) -> str:
+    """Canvas goes by the ids alone, but ignores a name whose last part starts with `link`."""
+    return f"{upload}_feedback.txt" if upload.rpartition("_")[2].startswith("link") else upload
 
 
 def _lines(grade: Grade, title: str) -> Iterator[str]:

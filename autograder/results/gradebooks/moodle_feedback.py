@@ -27,6 +27,10 @@ REGRADE = (
     "Graded before in Moodle, which may skip them unless you tick the upload form's box"
     ' "Allow updating records that have been modified more recently"'
 )
+SKIPPED_ZERO = (
+    "Some versions of Moodle skip an uploaded grade of 0. After the upload, check these students"
+    " in Moodle and type in their 0"
+)
 
 
 def comment(grade: Grade, earlier: str) -> str:

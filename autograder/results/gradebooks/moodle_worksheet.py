@@ -1,8 +1,8 @@
 """The grading worksheet of a Moodle assignment.
 
 Its headers are in the teacher's language, so columns are also found by their order: identifier,
-[name, ids], status, [group, ...], grade, maximum, [workflow], can be changed,
-[last modified (submission), ...], last modified (grade), [comments].
+[name, ids], status, [opens, due, cut-off], [group, ...], grade, maximum, [workflow],
+can be changed, [last modified (submission), ...], last modified (grade), [comments].
 """
 
 import re
@@ -16,6 +16,7 @@ from autograder.results.gradebooks.table_layout import Column, Headers, Layout
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
 LAST_MODIFIED = re.compile(r".+[(（].+[)）]")
+DATE = re.compile(r"\d{4}.*\d[:.h ]+\d\d")  # A year, and then a time of day.
 SCALE = re.compile(r"\n| {3}")  # Its steps are on lines, which newer sites turn into spaces.
 STATUS = ("Status", "Statut", "Estado", "Estat", "Stato", "Статус", "Egoera", "Trạng thái")
 GROUP = re.compile("group|groupe|grupp?[aeo]?|groep|skupina|ryhma|группа|グループ|小组")
@@ -43,7 +44,9 @@ def read(table: Table, submissions: Sequence[Submission]) -> Layout | None:
         return None
 
     group = _group_column(headers[:grade], list(rows.values()), submissions)
-    status = find(*STATUS) or (group or grade) - 1 or None
+    due = find("Due date") or _due_column(list(rows.values()), before=grade)
+    status = find(*STATUS) or (due - 2 if due else (group or grade) - 1) or None
+    no_date = "-" * any(row[due].strip("-") for row in rows.values())
     times = [index for index in dates if index > grade]
     handed_in = find("Last modified (submission)") or (times[0] if times[1:] else None)
     changeable = find("Grade can be changed")
@@ -62,6 +65,7 @@ def read(table: Table, submissions: Sequence[Submission]) -> Layout | None:
             alias=row[identifier],
             handed_in=row[handed_in].strip("-"),
             status=row[status],
+            due=row[due].strip("-") or no_date,
         )
         for index, row in rows.items()
     ]
@@ -99,6 +103,16 @@ def _group_column(
 
 def _folder(name: str) -> str:
     return squashed(name) or name  # A group's name may be all signs.
+
+
+def _due_column(rows: Sequence[Row], before: int) -> int | None:
+    """The second of the three columns of dates that an override for some students adds."""
+    for first in range(2, before - 2):
+        cells = {row[first + step].strip("-") for row in rows for step in range(3)} - {""}
+        follows_status = all(row[first - 1].strip("-") for row in rows)
+        if cells and follows_status and all(DATE.search(cell) for cell in cells):
+            return first + 1
+    return None
 
 
 def _name_column(rows: Sequence[Row], status: int | None) -> int | None:

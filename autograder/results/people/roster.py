@@ -34,7 +34,6 @@ class Roster:
         self._directory = Directory(people, keys_are_typed=site == "canvas")
         self._has_groups = any(person.group for person in people)
         self._by_key = Index(people, lambda p: [self._key(p.key)])
-        self._by_word = Index(people, lambda p: folded_words(p.name))
         self._by_group = Index(people, lambda p: [p.group.replace("_", " ")])
         self._by_squashed_group = Index(people, lambda p: [squashed(p.group)])
         self._assignments = _assignment_prefixes(work, exercise)
@@ -93,9 +92,9 @@ class Roster:
             return False
         if not person.name:
             return True
-        # A name may change between two downloads. A word that classmates share says nothing.
-        on_folder, in_row = folded_words(name), folded_words(person.name)
-        if on_folder[:1] == in_row[:1] and self._by_word.find(*in_row[:1]) == (person,):
+        # A name may gain a word between two downloads. A shared first name alone proves nothing.
+        shorter, longer = sorted((set(folded_words(each)) for each in (name, person.name)), key=len)
+        if len(shorter) > 1 and shorter <= longer:
             return True
         is_latin = squashed(person.name).isascii()
         return is_latin and _ascii(name) == _ascii(person.name) != ""  # It lost its accents.

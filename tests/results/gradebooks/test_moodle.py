@@ -118,7 +118,7 @@ def test_translated_headers(header, participant, yes, no):
     assert "7 of 10" in cells(filled, headers[-1], ";")[0]
 
 
-@pytest.mark.parametrize("name", ["Participant", "InÃ©s NÃºÃ±ez", "Inés Okafor"])
+@pytest.mark.parametrize("name", ["Participant", "InÃ©s NÃºÃ±ez", "Inés Núñez-Okafor"])
 def test_a_blind_garbled_or_changed_name_goes_by_its_number(name):
     assert cells(fill(WORKSHEET, [from_folder(name, 731)]), "Grade")[0] == "7.00"
 

@@ -101,3 +101,13 @@ def test_canvas_gets_plain_text_under_the_names_of_its_download(publish):
         text = archive.read(UPLOAD).decode()
     assert text.startswith("Feedback on Twenty-one for Sample, Ada: 9 of 10 stars\n")
     assert "[ ] task10: Task 10 works" in text and r"returned \x1b[0m" in text and "Neat." in text
+
+
+@pytest.mark.parametrize("name", ["linkedlist.py", "my_links.py"])
+def test_feedback_for_canvas_has_no_name_that_it_takes_for_a_link(publish, name):
+    ada = graded("sampleada", 9, Origin("canvas", "1", upload=f"sampleada_1_88_{name}"))
+    with zipfile.ZipFile(
+        io.BytesIO(publish("", grades=[ada])[1]["canvas-feedback.zip"])
+    ) as archive:
+        (parts,) = [each.split("_") for each in archive.namelist()]
+    assert parts[:3] == ["sampleada", "1", "88"] and not parts[-1].startswith("link")
