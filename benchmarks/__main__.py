@@ -8,10 +8,11 @@ from pathlib import Path
 
 from autograder.authoring.sample_class import MAX_STUDENTS
 from benchmarks import machine, parts, tables, term_parts, time_shares
+from benchmarks.each_exercise import ROWS, each_exercise
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool
 
-USUAL_PARTS = ("peers", "cores", "cold", "loop", "exercises", "profile")
+USUAL_PARTS = ("peers", "cores", "cold", "check", "loop", "exercises", "profile")
 LONG_PARTS = ("scale", "regrade", "similar")
 SCALE_STUDENTS = 500
 LARGER = 10  # The class for two cores, so that starting up does not dominate.
@@ -36,7 +37,7 @@ def main() -> int:
         parser.error(f"{error.name} is not installed; run `pip install -e '.[bench]'`")
     try:
         with tempfile.TemporaryDirectory(prefix="benchmark-") as scratch:
-            _measure(chosen, tools, options.students, options.repeats, Path(scratch))
+            _measure(chosen, tools, options, Path(scratch))
     except (BenchmarkError, OSError) as error:
         print(f"benchmarks: {error}", file=sys.stderr)
         return 1
@@ -52,14 +53,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--repeats", type=int, default=3, metavar="N", help="runs for each median (default: 3)")
     add("--only", nargs="+", choices=[*USUAL_PARTS, *LONG_PARTS], default=USUAL_PARTS, help="parts")
     add("--peers", nargs="+", choices=list(PEERS), default=list(PEERS), help="tools to compare")
+    add("--exercises", nargs="+", choices=list(ROWS), default=list(ROWS), help="rows to time")
     add("--all", action="store_true", help="run every part")
     add("--scale", action="store_true", help="also grade 500 and 5,000 submissions")
     return parser
 
 
 def _measure(
-    chosen: list[str], tools: list[Tool], students: int, repeats: int, scratch: Path
+    chosen: list[str], tools: list[Tool], options: argparse.Namespace, scratch: Path
 ) -> None:
+    students, repeats = options.students, options.repeats
     print("Warming up", file=sys.stderr)
     for number, tool in enumerate(tools):
         parts.warm_up(tool, scratch / f"warm{number}")
@@ -78,10 +81,12 @@ def _measure(
                     figures += parts.two_cores(LARGER * students, repeats, folder)
                 case "cold":
                     figures += parts.cold_start(3 * repeats, folder)
+                case "check":
+                    figures += parts.self_check(3 * repeats, folder)
                 case "loop":
                     figures += parts.endless_loops(repeats, folder)
                 case "exercises":
-                    figures += parts.each_exercise(students, repeats, folder)
+                    figures += each_exercise(options.exercises, students, repeats, folder)
                 case "profile":
                     shares = time_shares.profile(students, repeats, folder)
                     print(f"\n{tables.profile(shares)}", flush=True)

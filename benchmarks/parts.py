@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import fmean, median
 
 from autograder import Outcome
-from autograder.exercise.kit import Kit
 from autograder.exercise.model import DEFAULT_SECONDS
 from benchmarks.assertions import ASSERTIONS
 from benchmarks.classes import (
@@ -19,7 +18,7 @@ from benchmarks.classes import (
     write_files,
 )
 from benchmarks.tables import Figure, Timed
-from benchmarks.timing import PYTEST, BenchmarkError, run
+from benchmarks.timing import PYTEST, SCRIPTS, BenchmarkError, run
 from benchmarks.tools import Tool, run_grade
 
 
@@ -57,17 +56,6 @@ def same_class(tools: Sequence[Tool], students: int, repeats: int, folder: Path)
     return [Timed(tool, seconds[tool], ratios[tool], verdicts[tool]) for tool in tools]
 
 
-def each_exercise(students: int, repeats: int, folder: Path) -> list[Figure]:
-    figures = []
-    for exercise in Kit.at(None).exercises():
-        work = write_class(sample(students, exercise), folder / exercise.name / "class")
-        runs = (run_grade(work, work.with_name(f"out{n}"), students)[0] for n in range(repeats))
-        each = [1000 * done.seconds / students for done in runs]
-        what = f"A submission of `{exercise.name}`"
-        figures.append(Figure.of(what, f"In a class of {students}, on one core", each, " ms"))
-    return figures
-
-
 def two_cores(students: int, repeats: int, folder: Path) -> list[Figure]:
     work = write_class(sample(students), folder / "class")
 
@@ -88,6 +76,18 @@ def cold_start(repeats: int, folder: Path) -> list[Figure]:
         for n in range(repeats)
     ]
     return [Figure.of("One submission against bare pytest", *_compared(pairs), "×", at_most=3)]
+
+
+def self_check(repeats: int, folder: Path) -> list[Figure]:
+    """A student's `python check.py`, against `python -m pytest` on the same examples."""
+    folder.mkdir()
+    run([SCRIPTS / "grade", "handout", EXERCISE.name, "--out", folder], folder)
+    work = write_files(REFERENCE, folder / EXERCISE.name)
+    commands = ([sys.executable, "check.py"], PYTEST)
+    _, *pairs = [
+        (run(commands[0], work).seconds, run(commands[1], work).seconds) for _ in range(repeats + 1)
+    ]
+    return [Figure.of("The self-check against bare pytest", *_compared(pairs), "×")]
 
 
 def _compared(pairs: Sequence[tuple[float, float]]) -> tuple[str, list[float]]:

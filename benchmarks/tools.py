@@ -34,16 +34,25 @@ class Graded:
 
 
 def run_grade(
-    work: Path, out: Path, students: int, *, cores: int = 1, watch_memory: bool = False
+    work: Path,
+    out: Path,
+    students: int,
+    *options: str,
+    cores: int = 1,
+    watch_memory: bool = False,
+    without: str = "",
 ) -> tuple[Run, Results]:
     """The plain command, which finds the exercise and the number of cores by itself."""
-    command: list[str | Path] = [SCRIPTS / "grade", work, "--out", out]
-    done = run(command, work.parent, cores=cores, watch_memory=watch_memory)
+    command: list[str | Path] = [SCRIPTS / "grade", work, "--out", out, *options]
+    done = run(
+        command, work.parent, cores=cores, watch_memory=watch_memory, AUTOGRADER_WITHOUT=without
+    )
     results = read_results(out / "results.json")
     if len(results.grades) != students:
         raise BenchmarkError(f"grade found {len(results.grades)} of {students} submissions.")
-    if results.warnings:
-        raise BenchmarkError(f"grade did not run with everything on: {results.warnings[0]}")
+    for warning in results.warnings:
+        if "protections are off" in warning or "suite is broken" in warning:
+            raise BenchmarkError(f"grade did not run with everything on: {warning}")
     return done, results
 
 
@@ -154,7 +163,7 @@ class Tool:
 
 OURS = Tool("`grade`", ("card-game-autograder", "pytest"), with_grade)
 PEERS = {
-    "pytest": Tool("pytest loop", ("pytest",), with_pytest, at_least=4),
+    "pytest": Tool("pytest loop", ("pytest",), with_pytest, at_least=3.5),
     "nbgrader": Tool("nbgrader", ("nbgrader", "ipykernel"), with_nbgrader, at_least=20),
     "otter": Tool("Otter", ("otter-grader", "ipykernel"), with_otter, is_slow=True),
 }

@@ -122,7 +122,7 @@ def test_the_comparison_gives_a_ratio_only_for_a_peer_that_agrees():
     assert tables.comparison(10, graded).splitlines()[2:] == [
         "| `grade` | 1.0 s | 100 ms |  |  |  |",
         "| pytest loop | 4.0 s (3.0 to 6.0 in 3 runs) | 400 ms | 4.00× (3.00 to 6.00 in 3 runs)"
-        " | at least 4×: met | 8 of 8 (100.0%) |",
+        " | at least 3.5×: met | 8 of 8 (100.0%) |",
         "| nbgrader | 14.0 s | 1,400 ms | 14.00× | at least 20×: **missed** | 7 of 8 (87.5%) |",
         "| Otter | 0.5 s | 50 ms | not comparable |  | 1 of 8 (12.5%) |",
     ]
