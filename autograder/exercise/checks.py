@@ -15,6 +15,7 @@ class CheckKind(NamedTuple):
 
 
 DEFAULT_CHECK = "suite"
+CELL_CHECK = "cell"  # The default in a notebook: the test cell with the criterion's id judges it.
 # Listed, not imported, so that reading a rubric loads no judging.
 KINDS_FOLDER = Path(__file__).parents[1] / "judging" / "check_kinds"
 CHECKS = {module.name: CheckKind() for module in iter_modules([str(KINDS_FOLDER)])} | {
@@ -22,6 +23,7 @@ CHECKS = {module.name: CheckKind() for module in iter_modules([str(KINDS_FOLDER)
         keys=("suite", "tests", "judges", "builds_on", "partial", "forbid", "require"),
         has_suite=True,
     ),
+    CELL_CHECK: CheckKind(),
     "manual": CheckKind(is_manual=True),
     "no_reassignment": CheckKind(waits_for_a_task=True, findings_say_all=True),
     "has_tests": CheckKind(keys=("at_least",), judges_own_tests=True),

@@ -11,6 +11,7 @@ from typing import Literal
 from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
 from autograder.exercise.constructs import Construct
+from autograder.exercise.notebook import Notebook
 from autograder.exercise.tables import Table
 
 MOST_POINTS = 10_000  # For one criterion.
@@ -112,6 +113,7 @@ class Exercise:
     spellings: Mapping[str, tuple[str, ...]]
     seconds: float = DEFAULT_SECONDS  # CPU time for one call.
     runs: str = ""  # "apart" or "together", if the rubric demands one way to run the suites.
+    notebook: Notebook | None = None  # With one, it has no stubs, targets or suites.
 
     @property
     def runs_together(self) -> bool:

@@ -4,11 +4,12 @@ import graphlib
 import keyword
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.base.phrases import suggestion
 from autograder.base.records import SourceFile
-from autograder.exercise.checks import CHECKS, DEFAULT_CHECK
+from autograder.exercise.checks import CELL_CHECK, CHECKS, DEFAULT_CHECK
 from autograder.exercise.constructs import read_constructs
 from autograder.exercise.model import (
     DEFAULT_SECONDS,
@@ -17,6 +18,8 @@ from autograder.exercise.model import (
     Exercise,
     is_test_module,
 )
+from autograder.exercise.notebook import CELL_SECONDS, read_notebook
+from autograder.exercise.notebook_cells import Role
 from autograder.exercise.tables import Table, read_text
 from autograder.exercise.targets import guessed_targets, judgeable_names, targets_in, tree_of
 
@@ -31,6 +34,8 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     rubric = Table.read(folder / "rubric.toml")
     if rubric.get("format", int, FORMAT) != FORMAT:
         rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
+    if "notebook" in rubric.values:
+        return _notebook_exercise(rubric, folder, solutions, name or folder.name)
     rubric.allow_only("format", "title", *_FILE_KEYS, "runs", "seconds", "spellings", "criteria")
     if (runs := rubric.get("runs", str, "")) not in ("", "apart", "together"):
         rubric.refuse("runs", 'must be "apart" or "together"')
@@ -78,6 +83,38 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
         spellings=_spellings(spellings, names),
         seconds=_seconds(rubric) or DEFAULT_SECONDS,
         runs=runs,
+    )
+
+
+def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None, name: str) -> Exercise:
+    rubric.allow_only("format", "title", "notebook", "seconds", "markers", "criteria")
+    notebook = read_notebook(rubric, folder, solutions)
+    tests = [cell.name for cell in notebook.cells if cell.role is Role.TEST]
+    criteria = {}
+    for entry in rubric.tables("criteria"):
+        criterion = _criterion(entry, [], solutions, (CELL_CHECK, "manual"))
+        if criterion.check == CELL_CHECK and criterion.id not in tests:
+            near = suggestion(criterion.id, tests)
+            entry.refuse("id", f"is the `grade_id` of no test cell in {notebook.path.name}{near}")
+        criteria[criterion.id] = criterion
+    for cell in notebook.cells:
+        if cell.is_graded and cell.name not in criteria:
+            rubric.refuse("criteria", f"has no entry for the graded cell `{cell.name}`")
+    _require_points(rubric, [*criteria.values()])
+    return Exercise(
+        name=name,
+        title=rubric.get("title", str),
+        folder=folder,
+        solutions=solutions,
+        criteria=tuple(criteria.values()),
+        stubs=(),
+        given=(),
+        examples=SourceFile("test_examples.py", ""),
+        rules="",
+        targets={},
+        spellings={},
+        seconds=_seconds(rubric) or CELL_SECONDS,
+        notebook=notebook,
     )
 
 
@@ -136,14 +173,12 @@ def _spellings(table: Table, names: list[str]) -> dict[str, tuple[str, ...]]:
 
 def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[Criterion, ...]:
     entries = {entry.get("id", str): entry for entry in rubric.tables("criteria")}
-    criteria = tuple(_criterion(entry, names, solutions) for entry in entries.values())
+    checks = [*dict.fromkeys([DEFAULT_CHECK, *(each for each in CHECKS if each != CELL_CHECK)])]
+    criteria = tuple(_criterion(entry, names, solutions, checks) for entry in entries.values())
     with_suite = [criterion.id for criterion in criteria if criterion.suite]
     if not with_suite:
         rubric.refuse("criteria", "must list at least one criterion with a suite")
-    if all(criterion.is_bonus for criterion in criteria):
-        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
-    if not any(criterion.points for criterion in criteria if not criterion.is_bonus):
-        rubric.refuse("criteria", "must list at least one criterion that is worth some `points`")
+    _require_points(rubric, criteria)
     for criterion in criteria:
         if criterion.suite in rubric.texts("stubs"):
             entries[criterion.id].refuse("suite", f"names {criterion.suite}, which is a stub")
@@ -161,6 +196,13 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
     return criteria
 
 
+def _require_points(rubric: Table, criteria: Sequence[Criterion]) -> None:
+    if all(criterion.is_bonus for criterion in criteria):
+        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
+    if not any(criterion.points for criterion in criteria if not criterion.is_bonus):
+        rubric.refuse("criteria", "must list at least one criterion that is worth some `points`")
+
+
 def _points(entry: Table) -> float:
     points = entry.values.get("points", 1)
     if type(points) not in (int, float) or not 0 <= points <= MOST_POINTS:
@@ -168,10 +210,13 @@ def _points(entry: Table) -> float:
     return float(points)
 
 
-def _criterion(entry: Table, names: list[str], solutions: Path | None) -> Criterion:
-    check = entry.get("check", str, DEFAULT_CHECK)
-    if check not in CHECKS:
-        entry.refuse("check", f"must be one of {', '.join(CHECKS)}")
+def _criterion(
+    entry: Table, names: list[str], solutions: Path | None, checks: Sequence[str]
+) -> Criterion:
+    """The first of `checks` is the default."""
+    check = entry.get("check", str, checks[0])
+    if check not in checks:
+        entry.refuse("check", f"must be one of {', '.join(checks)}")
     kind = CHECKS[check]
     for other in CHECKS:
         for key in entry.values:

@@ -1,0 +1,74 @@
+"""The notebook of an exercise that is handed out, judged and marked as that notebook."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.exercise.notebook_cells import Document, NotebookCell, cells_of
+from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, released
+from autograder.exercise.tables import Table, read_text
+
+CELL_SECONDS = 10.0
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w.]+|\*)")
+_CHECK = re.compile(r"(?im)^[^#\n]*(assert|raise|check|test|verify|\b(eq|ok)_\()")
+
+
+@dataclass(frozen=True, slots=True)
+class Notebook:
+    """It holds nothing secret, since a student's process starts as a copy of one that has it."""
+
+    path: Path  # Among the solutions, or in a handout the released one.
+    is_released: bool
+    markers: Markers  # The course's own.
+    cells: tuple[NotebookCell, ...]  # As students get them.
+    imports: tuple[str, ...]  # Such as `matplotlib.pyplot`.
+
+    def source(self) -> Document:
+        """With the solutions and hidden tests, except in a handout."""
+        return _read(self.path)
+
+    def release(self) -> Document:
+        return self.source() if self.is_released else released(self.source(), self.markers)
+
+    def cell(self, name: str) -> NotebookCell | None:
+        return next((cell for cell in self.cells if cell.name == name), None)
+
+    def has_example(self, name: str) -> bool:
+        """Whether the part of a test cell that students see checks anything."""
+        cell = self.cell(name)
+        return cell is not None and (not cell.has_hidden_tests or bool(_CHECK.search(cell.text)))
+
+
+def read_notebook(rubric: Table, folder: Path, solutions: Path | None) -> Notebook:
+    name, table = rubric.get("notebook", str), rubric.table("markers")
+    if not name.endswith(".ipynb") or Path(name).name != name:
+        rubric.refuse("notebook", "must be a file's name, such as `homework.ipynb`")
+    table.allow_only(*USUAL_MARKERS)
+    markers = {kind: table.texts(kind) for kind in table.values}
+    for kind in (kind for kind, pair in markers.items() if len(pair) != 2):
+        table.refuse(kind, "must be two texts: for the first line of a region, and for the last")
+    path = (solutions or folder) / name
+    document = _read(path)
+    try:
+        cells = cells_of(released(document, markers) if solutions else document)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}.") from error
+    names = [cell.name for cell in cells if cell.name or cell.is_graded]
+    for cell in cells:
+        if cell.is_graded and (not cell.name or names.count(cell.name) > 1):
+            raise UsageError(f"{path}: cell {cell.number} needs a `grade_id` of its own.")
+    code = "\n".join(cell.text for cell in cells_of(document) if cell.is_code)
+    imports = {".".join(filter(None, found)) for found in _IMPORT.findall(code)}
+    return Notebook(path, solutions is None, markers, cells, tuple(sorted(imports)))
+
+
+def _read(path: Path) -> Document:
+    try:
+        document: Document = {"metadata": {}} | json.loads(read_text(path))
+        document["cells"] = [{"metadata": {}} | cell for cell in document["cells"]]
+        cells_of(document)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UsageError(f"{path} is not a notebook that Jupyter can open.") from error
+    return document

@@ -1,0 +1,104 @@
+"""Find the author's cells in a student's copy of the notebook."""
+
+import difflib
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from autograder.base.records import SourceFile
+from autograder.exercise.notebook_cells import NotebookCell, Role, cells_of
+
+_SHORTEST_ID = 8  # Jupyter's ids are random. Shorter ones may only count the cells.
+_CELL_BREAK = re.compile(r"(?m)^(?=# In\[.*\]:|# %%)")
+
+
+class Match(NamedTuple):
+    """With no `own` the student deleted the cell, and with no `authors` they added it."""
+
+    own: NotebookCell | None
+    authors: NotebookCell | None
+
+
+def cells_in(file: SourceFile) -> tuple[NotebookCell, ...]:
+    """A script counts as a notebook too, since Jupyter can save one as a script."""
+    if file.document:
+        return cells_of(json.loads(file.document))
+    parts = enumerate(_CELL_BREAK.split(file.text), 1)
+    return tuple(NotebookCell(number, "code", text) for number, text in parts)
+
+
+def matched(released: Sequence[NotebookCell], own: Sequence[NotebookCell]) -> list[Match]:
+    """The student's cells in their order, and each lost cell of the author's where it belongs."""
+    found = _by_name(released, own)
+    unfound = {cell.id: cell for cell in released if len(cell.id) >= _SHORTEST_ID}
+    for cell in found.values():
+        unfound.pop(cell.id, None)
+    found |= {cell: unfound.pop(cell.id) for cell in own if cell.id in unfound and not cell.name}
+    found |= _by_text(released, own, found)
+    matches = [Match(cell, found.get(cell)) for cell in own]
+    present = set(found.values())
+    for cell in released:
+        if cell not in present:
+            matches.insert(_place_for(cell, matches), Match(None, cell))
+    return matches
+
+
+def answer_to(name: str, matches: Sequence[Match]) -> list[NotebookCell]:
+    """What the student wrote for a cell: their copies of it, and the cells added below it."""
+    answer: list[NotebookCell] = []
+    added: list[NotebookCell] = []
+    is_below = False
+    for own, authors in matches:
+        if authors is None:
+            (answer if is_below else added).extend(filter(None, [own]))
+            continue
+        is_below = authors.name == name
+        if is_below and not authors.is_authors:
+            answer += [own] if own else added
+        added = []
+    return answer
+
+
+def is_same_text(one: NotebookCell, other: NotebookCell) -> bool:
+    return one.text.split() == other.text.split()
+
+
+def _by_name(
+    released: Sequence[NotebookCell], own: Sequence[NotebookCell]
+) -> dict[NotebookCell, NotebookCell]:
+    found = {}
+    for authors in (cell for cell in released if cell.name):
+        copies = [cell for cell in own if cell.name == authors.name]
+        if authors.is_authors:  # A copy that was made over into something else is the student's.
+            copies = [cell for cell in copies if is_same_text(cell, authors)] or copies[-1:]
+        found |= dict.fromkeys(copies, authors)
+    return found
+
+
+def _by_text(
+    released: Sequence[NotebookCell],
+    own: Sequence[NotebookCell],
+    found: dict[NotebookCell, NotebookCell],
+) -> dict[NotebookCell, NotebookCell]:
+    """For cells without metadata: those that are unchanged, and still in order."""
+    taken = set(found.values())
+
+    def key(cell: NotebookCell) -> object:
+        return (cell.kind, *cell.text.split()) if cell.text.strip() else object()
+
+    theirs = [cell if cell in taken else key(cell) for cell in released]
+    ours = [found.get(cell) or key(cell) for cell in own]
+    blocks = difflib.SequenceMatcher(None, theirs, ours, autojunk=False).get_matching_blocks()
+    return {own[b + n]: released[a + n] for a, b, size in blocks for n in range(size)}
+
+
+def _place_for(lost: NotebookCell, matches: list[Match]) -> int:
+    """Below the cell before it. An answer or a test is also below what the student added there."""
+    before = [n for n, (_, cell) in enumerate(matches) if cell and cell.number == lost.number - 1]
+    place = before[-1] + 1 if before else 0
+    while (lost.is_answer or lost.role is Role.TEST) and place < len(matches):
+        if (cell := matches[place].authors) and cell.number > lost.number:
+            break
+        place += 1
+    return place
