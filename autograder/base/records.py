@@ -22,6 +22,7 @@ class SourceFile:
     path: str  # Relative, with "/" and the restored name; ends in ".py" or ".ipynb".
     text: str
     cells: tuple[Cell, ...] = ()
+    document: str = ""  # A notebook as JSON: all its cells, with their metadata and outputs.
 
     def cell_at(self, line: int) -> Cell | None:
         return next((cell for cell in reversed(self.cells) if cell.first_line <= line), None)
@@ -198,6 +199,7 @@ class CriterionResult:
     trace: tuple[TraceRow, ...] = ()
     dialogue: tuple[DialogueLine, ...] = ()
     failure_key: str = ""  # Equal for submissions that lost it in the same way.
+    share: float = 0  # Of the points, where a test that was not passed says how much it gives.
 
     @property
     def points(self) -> float | None:
@@ -208,8 +210,10 @@ class CriterionResult:
             return self.override.points
         if self.earned:
             return self.points_possible
-        if self.override or not self.tests_total:
+        if self.override:
             return 0.0
+        if not self.tests_total:
+            return add_up([self.points_possible * self.share])
         return add_up([self.points_possible * self.tests_passed / self.tests_total])
 
     @property

@@ -110,6 +110,7 @@ def _criterion(result: CriterionResult) -> dict[str, Any]:
         "partial": result.is_partial,
         "tests_passed": result.tests_passed,
         "tests_total": result.tests_total,
+        "share": result.share,
         "title": result.title,
         "is_bonus": result.is_bonus,
         "hint": diagnosis.hint if diagnosis else hint(result),
@@ -235,4 +236,5 @@ def _read_criterion(values: dict[str, Any]) -> CriterionResult:
         is_partial=values.get("partial", False),
         tests_passed=values.get("tests_passed", 0),
         tests_total=values.get("tests_total", 0),
+        share=values.get("share", 0),
     )
