@@ -80,6 +80,8 @@ class Sheet(Gradebook):
         old, points = row[self.column], self._points(grade, person, remarks)
         if parse_number(old) != points:
             new = cells[self.column] = self.notation.write(points)
+            if self.site == "moodle" and not points:
+                remarks.add(moodle_feedback.SKIPPED_ZERO, person.label)
             if old.casefold() not in NO_GRADE_YET:
                 remarks.add("Replaced an earlier grade", f"{person.label}, {old} by {new}")
         if (comments := self.layout.comments) is not None:

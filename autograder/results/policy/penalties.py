@@ -54,7 +54,7 @@ class Policy:
         if free:
             rest = f". Beyond that, {cost}" if days else ", so there is no penalty."
             cost = f"{counted(free, 'slip day')} used{rest}"
-        return replace(grade, penalty_reason=f"{self._dates(grade, time)} {cost}")
+        return replace(grade, penalty_reason=f"{self._dates(self._due(grade, time), time)} {cost}")
 
     def warnings(self, grades: Sequence[Grade], gradebook_site: str = "") -> Iterator[str]:
         """For grades to which the policy has been applied."""
@@ -80,8 +80,9 @@ class Policy:
         times = self._times(grade)
         if not times:
             return None, 0
-        days = self._days_late(grade, times[0])
-        if days != self._days_late(grade, times[-1]):
+        due = self._due(grade, times[-1])
+        days = self._days_late(due, times[0])
+        if days != self._days_late(due, times[-1]):
             both = " or ".join(map(self._written, times))
             raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
         is_settled = grade.id in self.extensions or grade.id in self.handed_in
@@ -110,6 +111,23 @@ class Policy:
             raise _UnknownTime(f"The time in `{printable(origin.prefix, 200)}` cannot be read.")
         return []
 
+    def _due(self, grade: Grade, handed_in: datetime) -> datetime:
+        """A later date that Moodle showed to the student is an extension."""
+        if grade.id in self.extensions or not self._days_late(self.due, handed_in):
+            return self.extensions.get(grade.id, self.due)
+        dates = [self.due]
+        for text in sorted({person.due for person in grade.people} - {""}):
+            try:
+                dates += self._moments(text)
+            except _UnknownTime:
+                if grade.id not in self.handed_in:
+                    raise _UnknownTime(
+                        f"Moodle's due date for this student, `{printable(text, 200)}`, may be an"
+                        " extension. If it is, add that under [extensions] in the policy. If not,"
+                        " the time needs confirming."
+                    ) from None
+        return max(dates)
+
     def _moments(self, text: str, zone_name: str = "") -> list[datetime]:
         told = printable(f"{text} {zone_name}".strip(), 200)
         with suppress(ValueError, OverflowError):
@@ -121,8 +139,7 @@ class Policy:
             raise _UnknownTime(f"The time of handing in, {told}, is no time in {self.zone}.")
         raise _UnknownTime(f"The time of handing in, {told}, cannot be read with certainty.")
 
-    def _days_late(self, grade: Grade, time: datetime) -> int:
-        due = self.extensions.get(grade.id, self.due)
+    def _days_late(self, due: datetime, time: datetime) -> int:
         return days_begun(due + self.grace, time, self.zone or timezone.utc)
 
     def _is_too_late(self, days: int) -> bool:
@@ -131,12 +148,11 @@ class Policy:
     def _written(self, moment: datetime) -> str:
         return written(moment, self.zone or timezone.utc)
 
-    def _dates(self, grade: Grade, time: datetime) -> str:
-        due = self._written(self.extensions.get(grade.id, self.due))
-        extended = " by extension" * (grade.id in self.extensions)
+    def _dates(self, due: datetime, time: datetime) -> str:
+        extended = " by extension" * (due != self.due)
         minutes = self.grace / timedelta(minutes=1)
         grace = f", with {number(minutes)} minute{'s' * (minutes != 1)} of grace" * bool(minutes)
-        return f"Handed in {self._written(time)}; due {due}{extended}{grace}."
+        return f"Handed in {self._written(time)}; due {self._written(due)}{extended}{grace}."
 
     def _sum(self, grade: Grade, days: int) -> str:
         if not days:

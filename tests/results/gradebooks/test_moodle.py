@@ -8,9 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.base.records import Origin
-from autograder.results.gradebooks import feedback_zip
+from autograder.results.gradebooks import feedback_zip, open_gradebook
 from autograder.results.gradebooks.moodle_feedback import CLOSING, OPENING, comment
-from tests.results.gradebooks.books import CLASS, cells, fill, graded, page, rows_of, saved, warning
+from tests.results.gradebooks.books import (
+    CLASS,
+    EXERCISE,
+    cells,
+    fill,
+    graded,
+    page,
+    rows_of,
+    saved,
+    warning,
+)
 
 WORKSHEET = """Identifier,"Full name",Status,Grade,"Maximum Grade","Grade can be changed",\
 "Last modified (grade)","Feedback comments"
@@ -119,8 +129,40 @@ def test_translated_headers(header, participant, yes, no):
 
 
 @pytest.mark.parametrize("name", ["Participant", "InÃ©s NÃºÃ±ez", "Inés Núñez-Okafor"])
-def test_a_blind_garbled_or_changed_name_goes_by_its_number(name):
+def test_a_blind_garbled_or_longer_name_goes_by_its_number(name):
     assert cells(fill(WORKSHEET, [from_folder(name, 731)]), "Grade")[0] == "7.00"
+
+
+@pytest.mark.parametrize("name", ["Inés Okafor", "Inés", "Ana Núñez"])
+def test_a_row_that_shares_only_one_name_is_a_question(name):
+    filled = fill(WORKSHEET, [from_folder(name, 731)])
+    assert (cells(filled, "Grade")[0], filled.needs_attention) == ("", True)
+    assert name in warning(filled, "another name")
+
+
+def test_a_zero_that_moodle_may_skip_is_named_until_moodle_has_it():
+    grades = [from_folder("Inés Núñez", 731, 0), from_folder("Wen Sample", 733)]
+    filled = fill(WORKSHEET, grades)
+    assert cells(filled, "Grade")[0] == "0.00"
+    assert re.findall("Participant ...", warning(filled, "grade of 0")) == ["Participant 731"]
+    assert not any("grade of 0" in each for each in fill(filled.files[0][1], grades).warnings)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Identifier,Full name,ID number,Status,Allow submissions from,Due date,Cut-off date,Marker,"
+        "Grade,Maximum grade,Last modified (grade)",
+        "Tunniste,Nimi,Tunnus,Tila,Alkaen,Määräaika,Viimeistään,Arvioija,Arvosana,Enintään,M (a)",
+    ],
+)
+@pytest.mark.parametrize("none", ["", "-"])
+def test_each_students_due_date_is_read_in_any_language(tmp_path, header, none):
+    dates = ["9 maaliskuuta 2026 23:59", "16 maaliskuuta 2026 23:59", none]
+    rows = [f"P {at},N{at},,In,{none},{due},{none},,,10,-" for at, due in enumerate(dates)]
+    (tmp_path / "sheet.csv").write_text("\n".join([header, *rows]), encoding="utf-8")
+    people = open_gradebook(tmp_path / "sheet.csv", EXERCISE, []).people
+    assert [(each.status, each.due) for each in people] == [("In", d or "-") for d in dates]
 
 
 def test_a_blind_worksheet_has_no_names():

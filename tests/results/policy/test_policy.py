@@ -153,6 +153,25 @@ def test_a_moodle_status_in_any_language_may_be_a_question(read, submitted, late
     assert score(extended, more="[handed_in]\nada = 2026-03-10T08:00:00") == 7
 
 
+def test_a_later_due_date_in_moodle_is_an_extension(read):
+    def applied(due, time="Saturday, 14 March 2026, 8:02 PM", more=""):
+        people = (Person(0, handed_in=time, due=due),)
+        return read(POLICY + more).apply(replace(work(), people=people))
+
+    extended = applied("Monday, 16 March 2026, 11:59 PM")
+    assert extended.score == 8 and "2026-03-16 23:59 CET by extension" in extended.penalty_reason
+    assert applied("Friday, 13 March 2026, 11:59 PM").score == 7
+    assert applied("Monday, 9 March 2026, 11:59 PM").score == 0
+    assert applied("Monday, 2 March 2026, 11:59 PM", time="9 March 2026, 8:02 PM").score == 8
+    assert (
+        applied("16 March 2026, 23:59", more="[extensions]\nada = 2026-03-13T23:59:00").score == 7
+    )
+    for unclear in ("-", "04/07/2026 23:59"):
+        assert applied(unclear).score is None
+        assert applied(unclear, time="9 March 2026, 8:02 PM").score == 8
+        assert applied(unclear, more="[handed_in]\nada = 2026-03-10T08:00:00").score == 7
+
+
 def test_work_with_no_sign_of_a_time_is_listed(read):
     grade = read().apply(work())
     (warning,) = read().warnings([grade])
