@@ -8,7 +8,17 @@ from typing import Any, Literal
 
 from autograder.base.phrases import counted
 
-Action = Literal["give_to", "own_student", "ignore", "grade_version", "combine", "separate"]
+Action = Literal[
+    "give_to",
+    "own_student",
+    "ignore",
+    "grade_version",
+    "combine",
+    "separate",
+    "same_student",
+    "other_student",
+    "keep_time",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +31,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    kind: Literal["which_student", "which_version", "one_or_several"]
+    kind: Literal["which_student", "which_version", "one_or_several", "same_student", "which_time"]
     path: str
     message: str
     options: tuple[Answer, ...]
