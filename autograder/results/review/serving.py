@@ -4,6 +4,8 @@ import errno
 import os
 import secrets
 import socket
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +17,7 @@ from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
 
 LOOPBACK = "127.0.0.1"
+_PAUSE = 0.2  # Seconds between looks for an order to stop.
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -32,8 +35,14 @@ def serve(out: Path, port: int, on_ready: Callable[[str], None]) -> None:
             LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
         )
         with server, suppress(KeyboardInterrupt):
-            on_ready(f"http://{LOOPBACK}:{port}/?token={token}")
-            server.serve_forever()
+            # In this thread, Ctrl-C could close a connection under the request that is using it.
+            threading.Thread(target=server.serve_forever, args=[_PAUSE], daemon=True).start()
+            try:
+                on_ready(f"http://{LOOPBACK}:{port}/?token={token}")
+                while True:
+                    time.sleep(_PAUSE)
+            finally:
+                server.shutdown()
     folder.close()
 
 
