@@ -19,7 +19,7 @@ from autograder.results.gradebooks.number_format import check_bonus_worth
 DISTRIBUTION = "card-game-autograder"
 _SCRIPTS = ("setup.sh", "run_autograder")
 # For the pages, the terminal and class downloads, none of which Gradescope has.
-_NOT_NEEDED = ("filelock", "flask", "jinja2", "pyyaml", "tqdm")
+_NOT_NEEDED = ("filelock", "flask", "jinja2", "msgspec", "pyyaml", "tqdm")
 
 
 def write_bundle(exercise: Exercise, settings: Settings, out: Path) -> None:

@@ -1,0 +1,1 @@
+"""One run: read the work, judge it, score it and write the results."""
