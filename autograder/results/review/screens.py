@@ -147,6 +147,7 @@ def _page(name: str, **values: object) -> str:
     return (_environment().get_template(f"{name}.html")).render(
         values,
         screen=name,
+        root=request.script_root,
         marked=marked,
         selection=selection,
         state=g.folder.state,

@@ -77,6 +77,36 @@ def test_keyboard_mouse_undo_and_a_second_tab(browser, tmp_path):  # noqa: F811
         assert "Ada" not in tab.content() and "hide=1" in tab.url
 
 
+def test_what_was_typed_or_unticked_is_never_lost(browser, tmp_path):  # noqa: F811
+    publish(tmp_path, *map(work, ("ada", "bob", "cy", "di", "ed")))
+    with reviewing(tmp_path) as (_, address), tab_at(browser, address) as tab:
+        keys(tab, "mrToo terse")
+        tab.keyboard.press("Escape")
+        keys(tab, "1.5\n")
+        ada = Marking(tmp_path).grades()[0].criteria[2]
+        assert (ada.points, ada.override.reason) == (1.5, "Too terse")
+
+        tab.fill("#reason", "For Bob")
+        click(tab, "#next")
+        assert tab.input_value("#reason") == "" and "not saved" in tab.inner_text("#unsaved")
+        keys(tab, "cFor Cy")
+        tab.go_back()
+        tab.wait_for_selector("h1:has-text('Bob')")
+        assert tab.input_value("#reason") == "For Bob" and tab.is_hidden("#comment")
+        keys(tab, "2")
+        assert tab.input_value("#text") == "For Cy" and tab.is_hidden("#unsaved")
+        keys(tab, "\n")
+        _, bob, cy, *_ = Marking(tmp_path).grades()
+        assert (bob.criteria[2].override.reason, cy.comments[0].text) == ("For Bob", "For Cy")
+
+        keys(tab, "[g")
+        tab.uncheck("[aria-label='Include Bob']")
+        tab.uncheck("[aria-label='Include Di']")
+        keys(tab, "0.5\n")
+        marks = [grade.criteria[1].override for grade in Marking(tmp_path).grades()]
+        assert [each and each.points for each in marks] == [0.5, None, 0.5, None, 0.5]
+
+
 @pytest.mark.slow
 def test_longer_numbers_notebook_lines_and_part_of_a_group(browser, tmp_path):  # noqa: F811
     notebook = SourceFile("n.ipynb", CODE, (Cell(2, 1), Cell(5, 3)))

@@ -1,9 +1,9 @@
 // Mouse and keyboard. A key presses the control that names it in `data-key`, so both do the same.
 "use strict";
 const MOST_SUGGESTIONS = 5;
-const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=file])";
 let typedAhead = [];
 let lastLine = "";
+let wasButton = false; // What the last single click hit.
 let lastDigit = null; // If it was the last key, with the latest step before it.
 
 const go = (address) => hasDraft() || inTurn(() => show(address, { isNewEntry: true }));
@@ -35,33 +35,38 @@ function arrange({ isSame, focused, file } = {}) {
   }
   const again = focused && byId(focused);
   (again && !again.matches(TEXT_FIELD) ? again : byId("code"))?.focus({ preventScroll: true });
+  const comment = restoreDraft();
+  if (comment) openComment({ ...comment, line: byId(`f${comment.file}-${comment.line}`) });
 }
 
 function applyFilters(changed) {
   const form = byId("filters");
+  if (hasDraft()) return form.reset();
   const address = new URL(form.dataset.url, location);
   for (const [name, value] of new FormData(form)) address.searchParams.set(name, value);
   if (changed === "criterion") address.searchParams.set("student", form.dataset.student);
   go(address);
 }
 
-function openComment({ line, after, text = "", replaces = "" } = {}) {
+// A comment that is being written or edited moves to the line.
+function openComment({ line, after, ...given } = {}) {
   const form = byId("comment");
   const [file, number] = line ? line.id.slice(1).split("-") : ["", ""];
   lastLine = line?.id ?? lastLine;
-  const draft = form.elements.replaces.value ? "" : form.elements.text.value;
-  const values = { file, line: number, replaces, text: text || draft };
+  const values = { ...given, file, line: number };
   for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
   (after ?? line ?? byId("add-comment").parentElement).after(form);
   form.hidden = false;
   suggest();
+  noteDraft();
   form.elements.text.focus();
   form.scrollIntoView({ block: "nearest" });
 }
 
 function closeComment() {
   byId("comment").hidden = true;
-  byId("text").value = "";
+  byId("text").value = byId("comment").elements.replaces.value = "";
+  noteDraft();
   byId("code").focus({ preventScroll: true });
 }
 
@@ -86,11 +91,12 @@ const CLICKS = {
   "#undo": () => hasDraft() || inTurn(undo),
   "#help": () => byId("keys").showModal(),
   "#close-keys": () => byId("keys").close(),
-  "#add-comment": () => openComment(),
+  "#add-comment": () => (byId("comment").hidden ? openComment() : byId("text").focus()),
   "#pick-line": pickLine,
   "#cancel": closeComment,
   ".line button": (button) => openComment({ line: button.parentElement }),
   "[data-edit]": (button) => {
+    if (hasDraft()) return;
     const remarks = button.closest(".remarks");
     let line = remarks;
     while (line && !line.matches(".line")) line = line.previousElementSibling;
@@ -101,6 +107,7 @@ const CLICKS = {
     byId("text").value = button.value;
     byId("text").focus();
     suggest();
+    noteDraft();
   },
   "a[href^='#']": (link) => {
     const target = byId(link.hash.slice(1));
@@ -112,9 +119,11 @@ const CLICKS = {
 
 addEventListener("click", (event) => {
   if (event.isTrusted) lastDigit = null;
+  // The second half of a double click would hit whatever has taken the button's place.
+  const isOnButton = Boolean(event.target.closest("button"));
+  if (event.detail > 1 && (wasButton || isOnButton)) return event.preventDefault();
+  wasButton = isOnButton;
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-  // The second half of a double click would mark the next student.
-  if (event.detail > 1 && event.target.closest("[data-goes-on] button")) return event.preventDefault();
   for (const [selector, act] of Object.entries(CLICKS)) {
     const control = event.target.closest(selector);
     if (!control) continue;
@@ -128,15 +137,11 @@ addEventListener("submit", (event) => {
   const form = event.target;
   if (form.id === "filters") return applyFilters();
   if (form.id !== "comment" && hasDraft()) return;
-  const body = new FormData(form, event.submitter);
-  // By its turn, an earlier step may have gone on to the next student.
-  const meant = byId("app").dataset.student;
-  inTurn(() => meant === byId("app").dataset.student && submit(form, body));
+  submit(form, event.submitter);
 });
 
 addEventListener("change", ({ target }) => {
   if (target.matches("#filters select")) applyFilters(target.name);
-  if (target.id === "tick-all") for (const box of all("#targets input")) box.checked = target.checked;
 });
 
 addEventListener("input", ({ target }) => target.id === "text" && suggest());
@@ -148,10 +153,11 @@ function move(selector, step) {
   return true;
 }
 
-const latestStep = () => undoable.read().at(-1)?.[0];
+const latestStep = () => ownSteps.read().at(-1)?.number;
 
 // Whoever types "2.5" does not mean 2 for this student and 5 for the next.
 function continueNumber({ key, stepBefore }) {
+  byId("ask").close();
   inTurn(async () => {
     if (latestStep() !== stepBefore) await undo();
     tell("Press Enter to end the number.");
@@ -163,6 +169,7 @@ function continueNumber({ key, stepBefore }) {
 function startNumber(text) {
   byId("points").focus();
   byId("points").value = text;
+  noteDraft();
   return true;
 }
 
@@ -172,10 +179,18 @@ function press({ key, shiftKey, repeat }) {
   const digit = lastDigit;
   lastDigit = null;
   const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15 }[key];
+  if (digit && /^[.,]$/.test(key)) return continueNumber(digit);
+  if (document.querySelector("dialog[open]")) return false;
   if (key === "Escape") {
-    if (field.closest("#comment")) closeComment();
-    else (byId("code") ?? document.body).focus({ preventScroll: true });
-    field.blur();
+    if (field.id === "text" && field.value.trim()) {
+      tell("Press Esc again to discard the comment.");
+      byId("cancel").focus();
+    } else if (field.closest("#comment")) {
+      closeComment();
+    } else {
+      field.blur();
+      byId("code")?.focus({ preventScroll: true });
+    }
     return true;
   }
   if (step && field.matches(".line button")) return move(".line button", step);
@@ -190,8 +205,9 @@ function press({ key, shiftKey, repeat }) {
     return true;
   }
   if (field.closest("#comment")) return false;
-  if (byId("mark") && /^[.,]$/.test(key)) return digit ? continueNumber(digit) : startNumber("0.");
+  if (byId("mark") && /^[.,]$/.test(key)) return startNumber("0.");
   if (byId("mark") && /^\d$/.test(key)) {
+    if (hasDraft()) return true;
     if (!document.querySelector("[data-digits]")) return startNumber(key);
     lastDigit = { key, stepBefore: latestStep() };
   }
@@ -209,7 +225,7 @@ function press({ key, shiftKey, repeat }) {
 
 addEventListener("keydown", (event) => {
   const isShortcut = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
-  if (isShortcut || event.isComposing || byId("keys").open || event.key === "Tab") return;
+  if (isShortcut || event.isComposing || event.key === "Tab") return;
   if (unfinished && !event.repeat) typedAhead.push(event);
   if (unfinished || press(event)) event.preventDefault();
 });
@@ -221,7 +237,8 @@ addEventListener("idle", () => {
     const field = document.activeElement;
     if (press(event)) continue;
     if (!field.matches(TEXT_FIELD)) {
-      if (event.key === "Enter") field.click();
+      // Not in a dialog, which nobody had seen when the key was pressed.
+      if (event.key === "Enter" && !field.closest("dialog")) field.click();
     } else if (event.key === "Backspace") {
       document.execCommand("delete");
     } else if ([...event.key].length === 1 || event.key === "Enter") {
@@ -231,10 +248,4 @@ addEventListener("idle", () => {
 });
 addEventListener("refused", () => (typedAhead = []));
 addEventListener("shown", (event) => arrange(event.detail));
-// What was typed is given back when it could not be saved.
-addEventListener("outdated", ({ detail: body }) => {
-  if (body.get("text") && byId("comment")) {
-    openComment({ line: byId(`f${body.get("file")}-${body.get("line")}`), text: body.get("text") });
-  }
-});
 arrange();

@@ -3,8 +3,11 @@
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const here = () => new URL(byId("app").dataset.here, location);
+const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=file])";
 const UNREACHABLE = "Not done: grade review has stopped. Start it again, and open its new address.";
-const POLL_MILLISECONDS = 2000;
+const POLL_MILLISECONDS = { idle: 2000, grading: 300 };
+const MOST_STEPS = 1000;
+let nextPoll;
 let steps = Promise.resolve();
 let unfinished = 0;
 
@@ -27,7 +30,14 @@ function tell(text, isError = false) {
   if (isError) dispatchEvent(new Event("refused"));
 }
 
-const isTyped = (field) => field.value !== field.defaultValue;
+// A value of this tab's own, which outlasts a reload.
+function kept(name, initial) {
+  const key = `${here().searchParams.get("token")}${byId("app").dataset.root} ${name}`;
+  return {
+    read: () => JSON.parse(sessionStorage.getItem(key) ?? JSON.stringify(initial)),
+    write: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+  };
+}
 
 function fileInView() {
   const above = all("#code > section").filter((file) => file.offsetTop <= byId("code").scrollTop + 1);
@@ -35,7 +45,7 @@ function fileInView() {
 }
 
 function addressOf(path) {
-  return new URL(`/${path}${here().search}`, location);
+  return new URL(`${byId("app").dataset.root}/${path}${here().search}`, location);
 }
 
 async function show(address, { isNewEntry = false } = {}) {
@@ -46,8 +56,6 @@ async function show(address, { isNewEntry = false } = {}) {
   const focused = document.activeElement.id;
   const scrolls = all("[data-scrolls]").map((pane) => [pane.id, pane.scrollTop]);
   const unfolded = all("details[id][open]").map((details) => details.id);
-  const unticked = new Set(all("#targets [type=checkbox]:not(:checked)").map((box) => box.value));
-  const typed = all("#mark input").filter(isTyped);
   const file = fileInView();
   const wasGroup = byId("targets")?.dataset.group;
   old.replaceWith(page.getElementById("app"));
@@ -56,11 +64,9 @@ async function show(address, { isNewEntry = false } = {}) {
   const isSameGroup = wasGroup && wasGroup === byId("targets")?.dataset.group;
   if (old.dataset.here.includes("hide=") !== now.here.includes("hide=")) tell("");
   document.title = page.title;
-  byId("status").textContent = now.status;
+  showState(JSON.parse(now.state));
   history[isNewEntry ? "pushState" : "replaceState"](null, "", now.here);
-  for (const { id, value } of isSame ? typed : []) if (byId(id)) byId(id).value = value;
   for (const id of unfolded) byId(id)?.setAttribute("open", "");
-  if (isSameGroup) for (const box of all("#targets input")) box.checked = !unticked.has(box.value);
   for (const [id, top] of scrolls) {
     if (byId(id) && (isSame || (isSameGroup && id === "rubric"))) byId(id).scrollTop = top;
   }
@@ -72,39 +78,68 @@ async function post(path, body) {
   return { status: response.status, ...(await response.json()) };
 }
 
-// This tab's own steps, with where each was made. They outlast a reload.
-const undoable = {
-  read: () => JSON.parse(sessionStorage.getItem(here().searchParams.get("token")) ?? "[]"),
-  write: (list) =>
-    sessionStorage.setItem(here().searchParams.get("token"), JSON.stringify(list.slice(-1000))),
-};
+// This tab's own steps, each with where it was made and the reason that was typed for it.
+const ownSteps = kept("steps", []);
 
-async function submit(form, body) {
-  for (const [name, value] of all("#targets input").filter(isChosen).map((e) => [e.name, e.value])) {
-    body.append(name, value);
-  }
+// All is read at the click, so that it is what the page showed then.
+function submit(form, button) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const body = new FormData(form, button);
+  for (const { value } of all("#targets input").filter(isChosen)) body.append("student", value);
   body.set("seen", byId("app").dataset.seen);
+  const meant = draftKey();
+  // By its turn, an earlier step may have gone on to the next student.
+  inTurn(async () => {
+    try {
+      if (meant === draftKey()) await send(form, body);
+    } finally {
+      form.ariaBusy = null;
+    }
+  });
+}
+
+async function send(form, body) {
   const reply = await post(form.getAttribute("action"), body);
+  if (reply.question) return askFirst(reply.question, form, body);
   const isSaved = reply.status === 200;
-  if (reply.action) undoable.write([...undoable.read(), [reply.action, here().href]]);
-  if (isSaved) form.reset();
   const goesOn = isSaved && "goesOn" in form.dataset;
+  if (reply.action) {
+    const reason = goesOn ? drafts.read()[draftKey()]?.typed?.reason : undefined;
+    const step = { number: reply.action, place: here().href, draft: draftKey(), reason };
+    ownSteps.write([...ownSteps.read(), step].slice(-MOST_STEPS));
+  }
+  if (isSaved) {
+    // By its id, since an earlier step may have drawn the page again.
+    (byId(goesOn ? "mark" : form.getAttribute("id")) ?? form).reset();
+    noteDraft();
+  }
   const next = goesOn && byId("next").href;
   if (isSaved || reply.status === 409) await show(next || here(), { isNewEntry: Boolean(next) });
-  if (reply.status === 409) dispatchEvent(new CustomEvent("outdated", { detail: body }));
   tell(reply.message + (goesOn && !next ? ". That was the last one." : ""), !isSaved);
+}
+
+function askFirst(question, form, body) {
+  byId("question").textContent = question;
+  byId("ask").onclick = ({ target, detail }) => {
+    if (!target.matches("button") || detail > 1) return;
+    byId("ask").close();
+    body.set("own_marks", target.value);
+    if (target.value) inTurn(() => send(form, body));
+  };
+  byId("ask").showModal();
 }
 
 const isChosen = (input) => input.type === "hidden" || input.checked;
 
 async function undo() {
-  const list = undoable.read();
-  const [action, place] = list.pop() ?? ["", here()];
-  const question = "This tab has nothing to undo. Undo the latest change in the folder?";
-  if (!action && !confirm(question)) return;
-  const reply = await post("undo", new URLSearchParams({ action }));
-  undoable.write(list);
-  await show(withNamesAsNow(place));
+  const list = ownSteps.read();
+  const own = list.pop();
+  if (!own && !confirm("This tab has nothing to undo. Undo the latest change in the folder?")) return;
+  const reply = await post("undo", new URLSearchParams({ action: own?.number ?? "" }));
+  ownSteps.write(list);
+  if (own?.reason && reply.status === 200) changeDraft(own.draft, { typed: { reason: own.reason } });
+  await show(withNamesAsNow(own?.place ?? here()));
   tell(reply.message, reply.status !== 200);
 }
 
@@ -116,23 +151,39 @@ function withNamesAsNow(place) {
 
 // Follow other tabs and new runs, but never while something is being typed or chosen.
 function isAtWork() {
-  const fields = all("#app :is(input, textarea):not([type=checkbox], [type=hidden])");
-  const isInField = document.activeElement.matches("input, textarea, select, .line button");
-  return unfinished > 0 || isInField || fields.some(isTyped) || byId("comment")?.hidden === false;
+  const isInField = document.activeElement.matches(`${TEXT_FIELD}, select, .line button`);
+  const isOpen = document.querySelector("dialog[open], #comment:not([hidden])");
+  return unfinished > 0 || isInField || isOpen || byId("files")?.value;
+}
+
+function showState({ status, grading }) {
+  byId("status").textContent = status;
+  byId("grading").hidden = !grading;
+  const [done, total] = grading ?? [];
+  if (total) Object.assign(byId("grading"), { max: total, value: done });
+  else byId("grading").removeAttribute("value");
+  clearTimeout(nextPoll);
+  nextPoll = setTimeout(poll, POLL_MILLISECONDS[grading ? "grading" : "idle"]);
 }
 
 async function poll() {
+  if (document.hidden) return;
   try {
     const response = await fetch(addressOf("state"));
     if (!response.ok) throw new Error();
     const state = await response.json();
-    byId("status").textContent = state.status;
-    if (state.version !== byId("app").dataset.version && !isAtWork()) inTurn(() => show(here()));
+    showState(state);
+    const shown = JSON.parse(byId("app").dataset.state);
+    if (state.version !== shown.version && !isAtWork()) inTurn(() => show(here()));
   } catch {
-    byId("status").textContent = "Not connected. The marks that you gave are saved.";
+    showState({ status: "Not connected. The marks that you gave are saved." });
   }
 }
 
-setInterval(() => document.hidden || poll(), POLL_MILLISECONDS);
-addEventListener("visibilitychange", () => document.hidden || poll());
-addEventListener("popstate", () => inTurn(() => show(withNamesAsNow(location.href))));
+showState(JSON.parse(byId("app").dataset.state));
+addEventListener("visibilitychange", poll);
+addEventListener("popstate", () => {
+  const address = location.href; // A step that is under way may change it.
+  for (const dialog of all("dialog")) dialog.close();
+  inTurn(() => show(withNamesAsNow(address)));
+});
