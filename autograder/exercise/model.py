@@ -17,6 +17,7 @@ from autograder.exercise.tables import Table
 MOST_POINTS = 10_000  # For one criterion.
 
 DEFAULT_SECONDS = 2.0
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # As on Gradescope.
 _MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\b")
 
 
@@ -76,6 +77,9 @@ class Criterion:
     forbid: tuple[Construct, ...] = ()
     require: tuple[Construct, ...] = ()
     tests: tuple[str, ...] = ()  # Which of its suite's tests count, for a suite without marks.
+    visibility: str = ""  # When Gradescope shows its result, if not as for the others.
+    question: str = ""  # From a notebook, in Markdown. Filled in only in the results folder.
+    model_answer: str = ""  # Likewise.
 
     @property
     def kind(self) -> CheckKind:

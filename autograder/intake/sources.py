@@ -4,14 +4,15 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from importlib.util import decode_source
 from typing import Any
 
 from autograder.base.decoding import decode
 from autograder.base.records import SourceFile
 from autograder.intake import size_limits
+from autograder.intake.notebook_document import kept_cells
 from autograder.intake.size_limits import MB, TooLarge, Unreadable
 from autograder.source.cells import notebook_source
 
@@ -46,15 +47,16 @@ def read_module(stem: str, data: bytes) -> SourceFile:
 def read_notebook(stem: str, data: bytes) -> SourceFile:
     text = _text(data).rstrip("\0\x1a")
     try:
-        cells = list(_code_cells(json.loads(text, strict=False)))
+        kept = kept_cells(_stored_cells(json.loads(text, strict=False)))
     except json.JSONDecodeError as error:
         cause = f"its JSON breaks at line {error.lineno}" if text.strip() else "it is empty"
         raise Unreadable(f"is a damaged notebook ({cause})") from error
-    except Exception as error:  # nbformat takes the structure for granted, and fails anyhow.
+    except Exception as error:  # A wrong structure can fail in any way.
         raise Unreadable("is a damaged notebook (its cells cannot be found)") from error
+    cells = [(number, cell["source"]) for number, cell in enumerate(kept, 1) if _is_work(cell)]
     if sum(len(source) for _, source in cells) > size_limits.MODULE_BYTES:
         raise TooLarge(f"has more code than the limit of {size_limits.MODULE_BYTES // MB} MB")
-    return notebook_source(f"{stem}.ipynb", cells)
+    return replace(notebook_source(f"{stem}.ipynb", cells), document=json.dumps({"cells": kept}))
 
 
 def _text(data: bytes) -> str:
@@ -70,32 +72,21 @@ def _text(data: bytes) -> str:
     return decode(data)
 
 
-def _code_cells(document: dict[str, Any]) -> Iterator[tuple[int, str]]:
-    import nbformat
+def _stored_cells(document: dict[str, Any]) -> list[dict[str, Any]]:
+    if "cells" not in document:
+        import nbformat  # It is slow to import, and only older formats need it.
 
-    # Validation is left out, and so is all that only validation needs.
-    if "cells" in document:
-        bare = [_bare(cell) for cell in document["cells"]]
-        notebook = nbformat.v4.to_notebook_json({"metadata": {}, "cells": bare})  # type: ignore[no-untyped-call]
-    else:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
-            notebook = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
-    kinds = {cell.cell_type for cell in notebook.cells}
+            document = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
+    kinds = {cell.get("cell_type", "code") for cell in document["cells"]}
     if "code" not in kinds and kinds - {"markdown", "raw"}:
         raise ValueError("cells of unknown types")
-    for number, cell in enumerate(notebook.cells, 1):
-        marks = cell.metadata.get("nbgrader") or {}
-        if cell.cell_type == "code" and not (marks.get("grade") and not marks.get("solution")):
-            yield number, cell.source.encode("utf-8", "replace").decode()
+    return list(document["cells"])
 
 
-def _bare(cell: dict[str, Any]) -> dict[str, Any]:
-    metadata = cell.get("metadata")
-    marks = metadata.get("nbgrader") if isinstance(metadata, dict) else None
-    return {
-        "cell_type": cell.get("cell_type", "code"),
-        "source": cell.get("source") or "",
-        "metadata": {"nbgrader": marks if isinstance(marks, dict) else {}},
-    }
+def _is_work(cell: dict[str, Any]) -> bool:
+    """Code, but for nbgrader's test cells."""
+    marks = cell["metadata"]["nbgrader"]
+    return cell["cell_type"] == "code" and not (marks.get("grade") and not marks.get("solution"))

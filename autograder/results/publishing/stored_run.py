@@ -11,6 +11,7 @@ from autograder.base.ledger import digest_of
 from autograder.base.output_names import RESULTS, RUN, inside
 from autograder.base.records import Cell, Grade, Results, SourceFile, Submission
 from autograder.exercise.model import Criterion, Exercise
+from autograder.results.notebooks.questions import with_questions
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.mark_warnings import marks_shown_in
 from autograder.results.publishing.run_options import COURSE_FILES, RunOptions
@@ -21,7 +22,17 @@ from autograder.results.similarity.matches import Match, read_match
 _SETTINGS, VERDICTS, _WORK = (
     f"{RUN}/{name}" for name in ("run.json", "verdicts.json", "work.jsonl")
 )
-_OF_A_CRITERION = ("id", "title", "check", "task", "is_bonus", "points", "is_partial")
+_OF_A_CRITERION = (
+    "id",
+    "title",
+    "check",
+    "task",
+    "is_bonus",
+    "points",
+    "is_partial",
+    "question",
+    "model_answer",
+)
 Versions = Mapping[str, Sequence[SourceFile]]  # Those that the input's questions offer, by path.
 
 
@@ -46,7 +57,7 @@ class StoredRun:
         settings = {
             "criteria": [
                 {key: getattr(each, key) for key in _OF_A_CRITERION}
-                for each in self.rubric.criteria
+                for each in with_questions(self.rubric)
             ],
             "options": options,
             "overrides": list(map(asdict, self.overrides)),
@@ -105,12 +116,16 @@ def run_stamp(out: Path) -> list[str | None]:
 
 
 def _plain_files(files: Sequence[SourceFile]) -> list[object]:
-    return [(f.path, f.text, [(cell.number, cell.first_line) for cell in f.cells]) for f in files]
+    return [
+        (f.path, f.text, [(cell.number, cell.first_line) for cell in f.cells], f.document)
+        for f in files
+    ]
 
 
 def _files(plain: Any) -> tuple[SourceFile, ...]:
     return tuple(
-        SourceFile(name, text, tuple(Cell(*cell) for cell in cells)) for name, text, cells in plain
+        SourceFile(name, text, tuple(Cell(*cell) for cell in cells), *document)
+        for name, text, cells, *document in plain
     )
 
 

@@ -2,11 +2,12 @@
 
 import html
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from autograder.base.records import Finding, SourceFile
 from autograder.base.result_text import printable
+from autograder.results.notebooks.cells import between_lines
 from autograder.results.reports.highlight import highlight
 
 # Past these, a page shows only the lines that have findings, with their neighbours.
@@ -23,12 +24,14 @@ class Block(NamedTuple):
     heading: str
     html: str
     findings: tuple[Finding, ...]
+    below: str = ""  # HTML: a notebook's outputs and text, down to its next code cell.
 
 
 class Listing(NamedTuple):
     path: str
     blocks: tuple[Block, ...]
     left_out: int
+    above: str = ""  # HTML: a notebook's text above its first code cell.
 
 
 def anchors(files: Sequence[SourceFile], findings: Iterable[Finding]) -> dict[Finding, str]:
@@ -67,8 +70,9 @@ def listings(files: Sequence[SourceFile], anchored: dict[Finding, str]) -> Itera
         for number in (line + step for line in findings for step in (-1, 0, 1)):
             if len(shown) < number <= len(lines):
                 rendered[number] = html.escape(visible_line(lines[number - 1]))
-        blocks = tuple(_blocks(file, rendered, findings, anchored))
-        yield Listing(file.path, blocks, len(lines) - len(rendered))
+        cells = between_lines(file)
+        blocks = tuple(_blocks(file, rendered, findings, anchored, cells))
+        yield Listing(file.path, blocks, len(lines) - len(rendered), cells.get(0, ""))
 
 
 def excerpt_html(file: SourceFile, first: int, last: int, marked: Collection[int]) -> str:
@@ -105,6 +109,7 @@ def _blocks(
     rendered: dict[int, str],
     findings: dict[int, list[Finding]],
     anchored: dict[Finding, str],
+    cells: Mapping[int, str],
 ) -> Iterator[Block]:
     cell_starts = {cell.first_line for cell in file.cells}
     heading, offset = "", 0
@@ -121,8 +126,8 @@ def _blocks(
         marked = f' id="{anchored[here[0]]}" class="marked"' if here else ""
         line = rendered[number]
         run.append(f'<div{_hanging(line)} data-n="{number - offset}"{marked}>{line}</div>')
-        if here:
-            yield Block(heading, "".join(run), tuple(here))
+        if here or number in cells:
+            yield Block(heading, "".join(run), tuple(here or ()), cells.get(number, ""))
             heading, run = "", []
     if run:
         yield Block(heading, "".join(run), ())

@@ -35,9 +35,12 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
     files = list(listings(submission.files, anchored))
     # Only the id tells namesakes apart. It is left out where it merely repeats the name.
     shown_id = grade.id * (squashed(grade.id) != squashed(grade.name))
+    has_notebook = any(file.document for file in submission.files)
     return page(
         "feedback",
         f"{result_text.printable(grade.name, 200)}{shown_id and f' ({shown_id})'}: {title}",
+        styles=["notebook"] * has_notebook,
+        has_notebook=has_notebook,
         shown_id=shown_id,
         grade=grade,
         stars=summary.bonus_last(grade),

@@ -39,7 +39,8 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
 
     @app.get("/page.css")
     def page_style() -> Response:
-        return Response((TEMPLATES / "page.css").read_bytes(), mimetype="text/css")
+        shared = ((TEMPLATES / name).read_bytes() for name in ("page.css", "notebook.css"))
+        return Response(b"".join(shared), mimetype="text/css")
 
     @app.url_defaults
     def add_token(endpoint: str, values: dict[str, Any]) -> None:

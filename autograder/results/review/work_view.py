@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
 from autograder.base.records import Comment, Finding, SourceFile
 from autograder.base.result_text import MOST_FINDINGS
+from autograder.exercise.model import Criterion
+from autograder.results.notebooks.cells import between_lines, markdown_html
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.reports.listing import (
@@ -48,7 +50,9 @@ def comment_key(mark: Mark) -> str:
 class WorkView:
     def __init__(self, marked: MarkedClass, student: Student, hide: bool) -> None:
         self.student, self.grade = student, student.grade
-        files = student.work.files[:MOST_FILES]
+        self._originals = student.work.files[:MOST_FILES]
+        files = tuple(replace(file, document="") for file in self._originals)
+        self._hide = marked.hider(student).text if hide else str
         keys = {
             comment: comment_key(mark)
             for mark in marked.marks[student.grade.id].values()
@@ -70,6 +74,15 @@ class WorkView:
             self._remarks[each.comment.file, each.comment.line].comments.append(each)
         self.file_numbers = {file.path: number for number, file in enumerate(files)}
         self.files = list(self._listed(files))
+
+    def cells(self, file: int, criterion: Criterion) -> dict[int, Markup]:
+        """A notebook's text and outputs, by the line of code above them."""
+        return between_lines(self._originals[file], criterion, self._hide)
+
+    @staticmethod
+    def from_the_author(criterion: Criterion) -> list[tuple[str, Markup]]:
+        texts = {"Question": criterion.question, "Model answer": criterion.model_answer}
+        return [(label, markdown_html(text)) for label, text in texts.items() if text]
 
     def _listed(self, files: Sequence[SourceFile]) -> Iterator[tuple[str, list[Line], int]]:
         """Each file's path, its lines, and how many are left out."""
