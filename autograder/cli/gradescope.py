@@ -6,8 +6,9 @@ from pathlib import Path
 from autograder.base.console import say
 from autograder.base.records import add_up
 from autograder.delivery.gradescope.bundle import write_bundle
-from autograder.delivery.gradescope.bundle_settings import VISIBILITIES, Settings
+from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.exercise.kit import Kit
+from autograder.exercise.model import VISIBILITIES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

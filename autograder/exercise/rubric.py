@@ -14,6 +14,7 @@ from autograder.exercise.constructs import read_constructs
 from autograder.exercise.model import (
     DEFAULT_SECONDS,
     MOST_POINTS,
+    VISIBILITIES,
     Criterion,
     Exercise,
     is_test_module,
@@ -223,7 +224,7 @@ def _criterion(
             if key in CHECKS[other].keys and key not in kind.keys:
                 entry.refuse(key, f'goes only with check = "{other}"')
     common_keys = ("seconds", "id", "title", "task", "check", "bonus", "hints", "hint", "points")
-    entry.allow_only(*common_keys, *kind.keys)
+    entry.allow_only(*common_keys, "visibility", *kind.keys)
     if "hint" in entry.values and "hints" in entry.values:
         entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
     forbid, require = read_constructs(entry)
@@ -244,7 +245,10 @@ def _criterion(
         forbid=forbid,
         require=require,
         tests=entry.texts("tests"),
+        visibility=entry.get("visibility", str, ""),
     )
+    if criterion.visibility not in ("", *VISIBILITIES):
+        entry.refuse("visibility", f"must be one of {', '.join(VISIBILITIES)}")
     if criterion.at_least < 1:
         entry.refuse("at_least", "must be 1 or more")
     if kind.has_suite and not criterion.judges:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.base.phrases import number
+from autograder.exercise.kit import PACKAGE
 from autograder.exercise.sheet import SHEET
+from autograder.exercise.tables import read_text
 
 EXAMPLES = "test_examples.py"
 _HOW_TO_WORK = """\
@@ -34,6 +35,9 @@ class DraftCriterion:
     uses: set[str] = field(default_factory=set)  # The solution's names that its tests mention.
     builds_on: list[str] = field(default_factory=list)
     points: float = 1
+    is_partial: bool = False
+    visibility: str = ""  # On Gradescope.
+    task_title: str = ""  # For the sheet, if several criteria share its task.
     text: str = ""  # For the sheet.
     example: str = ""  # Statements, with their imports, that students may see.
 
@@ -51,6 +55,8 @@ class Draft:
     packages: list[str] = field(default_factory=list)  # That students need, besides pytest.
     settings: dict[str, object] = field(default_factory=dict)  # For the top of the rubric.
     to_check: list[str] = field(default_factory=list)  # Guesses that a person should look at.
+    faults: list[str] = field(default_factory=list)  # What the source has, and the draft lacks.
+    example_helpers: str = ""  # Code that the examples share.
 
     def add(self, criterion: DraftCriterion) -> None:
         """Under an id that is free, and that nbgrader accepts too."""
@@ -67,6 +73,10 @@ class Draft:
         marks = "".join(f"\n    {mark}" for mark in sorted({"criterion", *self.marks}))
         ini = f"[pytest]\npythonpath = . ../../exercises/{name}\nmarkers ={marks}\n"
         return {"exercises": self.public | made, "solutions": self.hidden | {"pytest.ini": ini}}
+
+
+def support_file(name: str) -> str:
+    return read_text(PACKAGE / "authoring/starter/support" / name)
 
 
 def title_for(name: str) -> str:
@@ -87,7 +97,8 @@ def _rubric(draft: Draft) -> str:
         lines += _keys({"title": each.title, "check": "" if each.suite else "manual"})
         lines += _keys({"suite": each.suite, "tests": each.tests, "judges": each.judges})
         lines += _keys({"builds_on": each.builds_on})
-        lines += [f"points = {number(each.points)}"] if each.points != 1 else []
+        lines += [f"points = {each.points:.12g}"] if each.points != 1 else []
+        lines += _keys({"partial": each.is_partial, "visibility": each.visibility})
         lines += ["hints = []"] if each.suite else []
     return "\n".join([*lines, ""])
 
@@ -106,21 +117,23 @@ def _sheet(draft: Draft) -> str:
     parts.append(_HOW_TO_WORK.format(stubs=stubs, packages=" ".join(["pytest", *draft.packages])))
     tasks: set[str] = set()
     for each in draft.criteria:
-        parts += [f"## Task {each.task}: {each.title}"] * (each.task not in tasks)
+        parts += [f"## Task {each.task}: {each.task_title or each.title}"] * (
+            each.task not in tasks
+        )
         parts.append(below_a_section(each.text))
         tasks.add(each.task)
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _examples(draft: Draft) -> str:
-    parts = ['"""An example for each task."""\n\nimport pytest']
+    parts = ['"""An example for each task."""\n\nimport pytest', draft.example_helpers.strip()]
     for each in draft.criteria:
         if each.suite:
             code = each.example or _presence_test(draft, each)
             name = each.id.replace("-", "_")
             code = code.replace("def test_example(", f"def test_{name}_example(", 1)
             parts.append(f'@pytest.mark.criterion("{each.id}")\n{code}')
-    return "\n\n\n".join(parts) + "\n"
+    return "\n\n\n".join(filter(None, parts)) + "\n"
 
 
 def _presence_test(draft: Draft, criterion: DraftCriterion) -> str:

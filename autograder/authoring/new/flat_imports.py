@@ -15,15 +15,20 @@ sys.modules[__name__] = {name}
 
 
 class FlatImports:
-    """`modules` and `packages` are the last parts of their names; `folders` hold them."""
+    """`modules` are the last parts of their names; `folders` hold them.
 
-    def __init__(self, modules: Collection[str], folders: Collection[str]) -> None:
-        self._modules, self._folders = modules, folders
+    What is `kept` stays at its dotted name, apart from a module that has the same last part.
+    """
+
+    def __init__(
+        self, modules: Collection[str], folders: Collection[str], kept: Collection[str] = ()
+    ) -> None:
+        self._modules, self._folders, self._kept = modules, folders, set(kept)
 
     def rewritten(self, text: str, *, only_if_needed: bool = False) -> str:
         """With `only_if_needed`, an import stays as it is if a forwarding module can serve it."""
         lines = text.split("\n")
-        for node in sorted(_imports(text), key=lambda each: each.lineno, reverse=True):
+        for node in sorted(self._imports(text), key=lambda each: each.lineno, reverse=True):
             if only_if_needed and self._can_forward(node):
                 continue
             new = "; ".join(self._flat(node, alias) for alias in node.names)
@@ -37,7 +42,7 @@ class FlatImports:
 
     def forwarders(self, text: str) -> Iterator[tuple[str, str]]:
         """The files that let this text's imports stay as they are."""
-        for node in filter(self._can_forward, _imports(text)):
+        for node in filter(self._can_forward, self._imports(text)):
             for dotted in self.dotted_names(node):
                 *folders, name = dotted.split(".")
                 if folders and name in self._modules and self._is_local(dotted):
@@ -52,6 +57,10 @@ class FlatImports:
         base = node.module or ""
         is_module = base.rpartition(".")[2] in self._modules
         return [base] if is_module else [base, *(f"{base}.{name}" for name in names)]
+
+    def _imports(self, text: str) -> list[ast.Import | ast.ImportFrom]:
+        nodes = (n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Import | ast.ImportFrom))
+        return [node for node in nodes if self._kept.isdisjoint(self.dotted_names(node))]
 
     def _is_local(self, dotted: str) -> bool:
         return dotted.partition(".")[0] in self._folders
@@ -84,7 +93,3 @@ class FlatImports:
 
 def _plain(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
     return ast.unparse(type(node)(**{**dict(ast.iter_fields(node)), "names": [alias]}))
-
-
-def _imports(text: str) -> list[ast.Import | ast.ImportFrom]:
-    return [n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Import | ast.ImportFrom)]

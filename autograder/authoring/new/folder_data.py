@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from autograder.authoring.new.draft import Draft
-from autograder.authoring.new.folder_roles import Module, Roles
+from autograder.authoring.new.folder_modules import Module
+from autograder.authoring.new.folder_roles import Roles
 from autograder.base.phrases import listing
 from autograder.source.bindings import names_read
 from autograder.source.handed_out import DATA_SUFFIXES
@@ -16,7 +17,7 @@ _NO_DATA = re.compile(r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock)|requirements.*|
 
 
 def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
-    testers = [*roles.suites, *roles.conftests, *roles.helpers]
+    testers = [*roles.suites, *roles.conftests, *roles.helpers, *roles.models.values()]
     programs = [*roles.solutions.values(), *roles.stubs.values(), *roles.given]
     in_tests, in_programs = (set(_paths_in(each, True)) for each in (testers, programs))
     from_here = set(_paths_in(testers, False))  # The tests run in the student's folder.

@@ -8,55 +8,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from autograder.authoring.new.kit_folders import PARTS
+from autograder.authoring.new.doctest_suites import docstrings_in, doctest_suites
+from autograder.authoring.new.folder_modules import ANSWER_NAME, SUITE_NAME, Module, read_folder
 from autograder.authoring.new.suite_outline import has_tests, modules_run
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
-from autograder.delivery.handout.files import CHECKER
-from autograder.exercise.stubs import is_stub
-from autograder.source.bindings import Definition, bindings, names_read
+from autograder.source.bindings import Definition, names_read
 
-MOST_FILES = 2_000
-_SKIPPED = re.compile(r"\.(?!meta$|docs$).*|__\w+__|.*\.egg-info|build|dist|node_modules")
-_SUITE = re.compile(r"(?i)test.*|.*[_-]tests?")
-_ANSWER = re.compile(r"(?i)solution|solved|example|exemplar|answer|reference|(\b|_)(sol|key)n?\b")
-_TO_DO = re.compile(r"(?i)#.*\b(todo|your code)\b")
 _SUPPORT = re.compile(r"(?i)helper|util|data|fixture|cases|common|support|provided|given")
-
-
-@dataclass(frozen=True, eq=False)
-class Module:
-    path: PurePosixPath  # Within the folder.
-    content: bytes
-    text: str
-    tree: ast.Module
-
-    @property
-    def parts(self) -> tuple[str, ...]:
-        is_package = self.path.stem == "__init__" and len(self.path.parts) > 1
-        return (self.path.parent if is_package else self.path.with_suffix("")).parts
-
-    @property
-    def name(self) -> str:
-        return self.parts[-1]
-
-    @property
-    def defined(self) -> dict[str, ast.AST]:
-        names = (each for statement in self.tree.body for each in bindings(statement))
-        return {name: node for name, node in names if not isinstance(node, ast.alias)}
-
-    @property
-    def written(self) -> set[str]:
-        return {name for name, node in self.defined.items() if not is_stub(node)}
-
-    @property
-    def only_forwards(self) -> bool:
-        """As the `__init__.py` of most packages."""
-        return self.path.stem == "__init__" and all(n.startswith("__") for n in self.defined)
 
 
 @dataclass
 class Roles:
+    modules: list[Module]  # All that the folder has.
+    others: list[PurePosixPath]  # Not Python.
+    has_doctests: bool = False  # Some of the suites were made of them.
     suites: list[Module] = field(default_factory=list)
     conftests: list[Module] = field(default_factory=list)
     solutions: dict[str, Module] = field(default_factory=dict)  # By the name that tests import.
@@ -64,17 +30,22 @@ class Roles:
     given: list[Module] = field(default_factory=list)
     helpers: list[Module] = field(default_factory=list)  # Of the tests alone.
     packages: list[Module] = field(default_factory=list)
-    others: list[PurePosixPath] = field(default_factory=list)  # Not Python.
+    models: dict[str, Module] = field(default_factory=dict)  # Answers that tests compare with.
 
 
 def roles_in(folder: Path) -> Roles:
-    paths = sorted(PurePosixPath(each.relative_to(folder).as_posix()) for each in _walk(folder, []))
-    roles = Roles(others=[path for path in paths if path.suffix != ".py"])
-    modules = _readable(folder, [path for path in paths if path.suffix == ".py"])
+    modules, others = read_folder(folder)
+    roles = Roles(modules, others)
     roles.conftests = [each for each in modules if each.name == "conftest"]
-    roles.suites = [m for m in modules if _SUITE.fullmatch(m.name) and has_tests(m.tree)]
+    roles.suites = [m for m in modules if SUITE_NAME.fullmatch(m.name) and has_tests(m.tree)]
+    runs_doctests = any(re.search("Doc(Test|File)Suite", each.text) for each in modules)
+    work = [each for each in modules if not SUITE_NAME.fullmatch(each.name)]
+    made = doctest_suites(folder, work, others, bool(roles.suites) and not runs_doctests)
+    roles.suites, roles.has_doctests = roles.suites + made, bool(made)
     if not roles.suites:
-        raise UsageError(f"{folder} has no tests in a file such as test_x.py or x_test.py.")
+        raise UsageError(
+            f"{folder} has no tests in a file such as test_x.py or x_test.py, and no doctests."
+        )
     rest = [each for each in modules if each not in (*roles.suites, *roles.conftests)]
     roles.packages = [each for each in rest if each.only_forwards]
     _Sorter(roles, [each for each in rest if not each.only_forwards]).sort()
@@ -89,6 +60,7 @@ class _Sorter:
         self._roles, self._modules = roles, modules
         self._testers = [*roles.suites, *roles.conftests]
         self._words = {word for each in self._testers for word in names_read(each.tree)}
+        roles.models = dict(self._model_answers())
 
     def sort(self) -> None:
         roles, unsure = self._roles, []
@@ -102,7 +74,7 @@ class _Sorter:
                 self._words |= names_read(namesakes[0].tree)
             elif solution := self._solution_for(name, namesakes, names):
                 others = (each for each in namesakes if each is not solution)
-                if blank := [m for m in others if _is_unfinished(m) or _has_a_blank(m)]:
+                if blank := [m for m in others if m.is_unfinished or m.has_a_blank]:
                     roles.stubs[name] = blank[0]
                 roles.solutions[name] = solution
                 is_sure = name in roles.stubs or self._has_suite(name) or solution.name != name
@@ -116,18 +88,45 @@ class _Sorter:
         self._add_what_solutions_import()
         roles.helpers += [each for each in spare if each not in roles.given]
 
+    def _model_answers(self) -> Iterator[tuple[str, Module]]:
+        """A suite that imports two versions of the work compares the student's with the other."""
+
+        def rank(dotted: str, module: Module) -> tuple[bool, ...]:
+            is_finished = not (module.has_a_blank or module.is_unfinished)
+            return bool(ANSWER_NAME.search(dotted)), is_finished, not self._has_suite(module.name)
+
+        for suite in self._roles.suites:
+            names = {*_dotted_imports(suite.tree), *modules_run(suite.tree)}
+            found = {name: module for name in sorted(names) if (module := self._module_at(name))}
+            missing = (n for n in names - found.keys() if n.isidentifier() and not _is_library(n))
+            is_one_missing = any(map(self._is_imported_from, missing))
+            for name, module in found.items():
+                lesser = [m for n, m in found.items() if rank(n, m) < rank(name, module)]
+                is_called_so = ANSWER_NAME.search(name) and not self._has_suite(name)
+                if any(m is module or m.is_a_version_of(module) for m in lesser) or (
+                    is_called_so and module.written & self._words and is_one_missing
+                ):
+                    yield name, module
+
+    def _module_at(self, dotted: str) -> Module | None:
+        parts = tuple(dotted.split("."))
+        found = (each for each in self._modules if each.parts[-len(parts) :] == parts)
+        return min(found, key=lambda each: len(each.parts), default=None)
+
     def _add_what_solutions_import(self) -> None:
         roles = self._roles
         importers = [*roles.stubs.values(), *roles.solutions.values()]
         for importer in importers:  # It grows on the way.
-            for name in self._imports(importer):
+            examples = "\n".join(text for _, text in docstrings_in(importer.tree))
+            in_examples = re.findall(r">>> (?:from|import) (\w+)", examples * roles.has_doctests)
+            for name in (*self._imports(importer), *in_examples):
                 found = [each for each in self._modules if each.name == name]
                 if not found or name in roles.solutions or any(m in importers for m in found):
                     continue
                 importers.append(module := found[0])
-                is_helpers = module in roles.helpers or _SUPPORT.search(name)
+                is_helpers = module in roles.helpers or name in in_examples or _SUPPORT.search(name)
                 holds_answers = module.written & self._words and not is_helpers
-                if name.startswith("_") or _ANSWER.search(str(module.path)) or holds_answers:
+                if name.startswith("_") or module.is_named_as_an_answer or holds_answers:
                     roles.solutions[name] = module
                 else:
                     roles.given.append(module)
@@ -135,18 +134,17 @@ class _Sorter:
 
     def _solution_for(self, name: str, namesakes: list[Module], taken: list[str]) -> Module | None:
         """Of that name or, beside a stub or in its place, the one that has written the most."""
-        begun = [each for each in namesakes if not _is_unfinished(each)]
-        if finished := [each for each in begun if not _has_a_blank(each)]:
+        begun = [each for each in namesakes if not each.is_unfinished]
+        if finished := [each for each in begun if not each.has_a_blank]:
             return max(finished, key=self._merit)
-        is_library = name in sys.stdlib_module_names or importlib.util.find_spec(name)
-        if not namesakes and (is_library or not self._is_imported_from(name)):
+        if not namesakes and (_is_library(name) or not self._is_imported_from(name)):
             return None
         used = self._roles.solutions.values()
         others = [m for m in self._modules if m.name not in taken and m not in used]
-        others = [m for m in others if m.written & self._words or _ANSWER.search(str(m.path))]
+        others = [m for m in others if m.written & self._words or m.is_named_as_an_answer]
         own = {word for each in namesakes for word in each.defined}
         if begun:  # It gives way only to another version of itself.
-            rivals = [m for m in others if own <= m.defined.keys() and not _has_a_blank(m)]
+            rivals = [m for m in others if own <= m.defined.keys() and not m.has_a_blank]
             return max(rivals or begun, key=self._merit)
         ranks = {m: (name in m.name, len(m.written & own), *self._merit(m)) for m in others}
         if not others and namesakes and not any(each.written for each in namesakes):
@@ -154,8 +152,7 @@ class _Sorter:
         return max(others, key=ranks.__getitem__, default=namesakes[0] if namesakes else None)
 
     def _merit(self, module: Module) -> tuple[int, ...]:
-        is_called_so = bool(_ANSWER.search(str(module.path)))
-        return is_called_so, len(module.written & self._words), -len(module.parts)
+        return module.is_named_as_an_answer, len(module.written & self._words), -len(module.parts)
 
     def _is_imported_from(self, name: str) -> bool:
         """Whether the tests ask it for something that a file here has, or are named after it."""
@@ -163,6 +160,8 @@ class _Sorter:
         froms = (n for n in nodes if isinstance(n, ast.ImportFrom) and n.module == name)
         asked = {alias.name for node in froms for alias in node.names}
         is_folder = any(name in each.parts[:-1] for each in self._modules)
+        nodes = (node for each in self._testers for node in ast.walk(each.tree))
+        asked |= {n.attr for n in nodes if isinstance(n, ast.Attribute) and _is_on(name, n)}
         is_here = any(asked & each.written for each in self._modules)
         return not is_folder and (is_here or self._has_suite(name))
 
@@ -179,6 +178,8 @@ class _Sorter:
         local = {each.name for each in self._modules}
         for node in ast.walk(module.tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
+                if not self._roles.models.keys().isdisjoint(_dotted_imports(node)):
+                    continue
                 names = [alias.name for alias in node.names]
                 if isinstance(node, ast.ImportFrom):
                     if (node.module or "").partition(".")[0] in sys.stdlib_module_names - local:
@@ -190,7 +191,7 @@ class _Sorter:
                         if package.name == last and package not in seen:
                             yield from self._imports(package, (*seen, package))
         if module in self._testers:
-            yield from sorted(modules_run(module.tree) & local)
+            yield from sorted(modules_run(module.tree) & local - self._roles.models.keys())
 
 
 def _serves_tests(module: Module) -> bool:
@@ -198,44 +199,19 @@ def _serves_tests(module: Module) -> bool:
     return is_among_tests or "pytest" in names_read(module.tree)
 
 
-def _is_unfinished(module: Module) -> bool:
-    code = [each for each in module.tree.body if not isinstance(each, ast.Expr)]
-    is_empty = not code and len(module.tree.body) <= bool(ast.get_docstring(module.tree))
-    functions = [each for each in module.defined.values() if isinstance(each, Definition)]
-    blanks = sum(map(is_stub, functions))
-    return is_empty or blanks * 2 >= len(functions) > 0
+def _is_on(name: str, node: ast.Attribute) -> bool:
+    return isinstance(node.value, ast.Name) and node.value.id == name
 
 
-def _has_a_blank(module: Module) -> bool:
-    functions = (each for each in ast.walk(module.tree) if isinstance(each, ast.FunctionDef))
-    return bool(_TO_DO.search(module.text)) or any(map(is_stub, functions))
+def _is_library(name: str) -> bool:
+    return name in sys.stdlib_module_names or bool(importlib.util.find_spec(name))
 
 
-def _readable(folder: Path, paths: list[PurePosixPath]) -> list[Module]:
-    """A broken file matters only if it may be a part of the exercise."""
-    modules, broken = [], {}
-    for path in paths:
-        content = (folder / path).read_bytes()
-        try:
-            text = importlib.util.decode_source(content)
-            modules.append(Module(path, content, text, ast.parse(text)))
-        except (SyntaxError, ValueError) as error:
-            broken[path] = getattr(error, "lineno", None) or 1
-    words = {"conftest", *(word for each in modules for word in re.findall(r"\w+", each.text))}
-    for path, line in broken.items():
-        if path.stem in words or _SUITE.fullmatch(path.stem) or _ANSWER.search(str(path)):
-            raise UsageError(f"{folder / path}, line {line}, is not valid Python.")
-    return modules
-
-
-def _walk(folder: Path, found: list[Path]) -> list[Path]:
-    for path in sorted(folder.iterdir()):
-        is_of_a_kit = path.name in PARTS and any(folder.glob("exercises/*/rubric.toml"))
-        is_foreign = is_of_a_kit or any((path / each).exists() for each in ("pyvenv.cfg", CHECKER))
-        if path.is_dir() and not (_SKIPPED.fullmatch(path.name) or path.is_symlink() or is_foreign):
-            _walk(path, found)
-        elif path.is_file() and not path.name.startswith("."):
-            found.append(path)
-        if len(found) > MOST_FILES:
-            raise UsageError(f"{folder} has over {MOST_FILES:,} files: name one exercise's folder.")
-    return found
+def _dotted_imports(code: ast.AST) -> Iterator[str]:
+    """Each name that may be a module's: `a` and `a.b` for `from a import b`."""
+    for node in ast.walk(code):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from filter(None, [node.module])
+            yield from (f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names)

@@ -5,21 +5,22 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from autograder.authoring.new import public_examples
+from autograder.authoring.new import gradescope_suites, public_examples
 from autograder.authoring.new.cutting import Cut, cut_module
-from autograder.authoring.new.draft import EXAMPLES, Draft
+from autograder.authoring.new.doctest_suites import flags_in
+from autograder.authoring.new.draft import EXAMPLES, Draft, support_file
 from autograder.authoring.new.flat_imports import FlatImports
 from autograder.authoring.new.folder_data import add_data_files
-from autograder.authoring.new.folder_roles import Module, Roles, roles_in
-from autograder.authoring.new.grouping import groups_of
+from autograder.authoring.new.folder_modules import Module
+from autograder.authoring.new.folder_roles import Roles, roles_in
+from autograder.authoring.new.grouping import Group, groups_of, judge_all_that_is_used
 from autograder.authoring.new.solution_names import Solution
-from autograder.authoring.new.suite_outline import SuiteOutline, modules_run
+from autograder.authoring.new.suite_outline import SuiteOutline
+from autograder.authoring.new.unknown_scoring import unknown_scoring
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
-from autograder.exercise.kit import PACKAGE
 from autograder.exercise.rubric import TAKEN_NAMES
-from autograder.exercise.tables import read_text
 
 _INSTRUCTIONS = (".docs/instructions.md", "instructions.md", "readme.md")
 _TO_WRITE = "# Write your code here.\n"
@@ -32,21 +33,17 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
     modules = [*roles.solutions.values(), *roles.given, *roles.helpers, *roles.packages]
     folders = {part for each in modules for part in each.path.parts[:-1]}
     names = {*roles.solutions, *(each.name for each in (*roles.given, *roles.helpers))}
-    flat = FlatImports(names, folders)
+    in_folders = [name for name in roles.models if "." in name]
+    flat = FlatImports(names | roles.models.keys() - {*in_folders}, folders, in_folders)
     reference = {name: flat.rewritten(each.text) for name, each in roles.solutions.items()}
     draft.stubs = [f"{name}.py" for name in reference]
     draft.given = [f"{each.name}.py" for each in roles.given]
     draft.hidden |= {f"{name}.py": text for name, text in reference.items()}
     draft.public |= {f"{each.name}.py": flat.rewritten(each.text) for each in roles.given}
-    testers = [*roles.suites, *roles.conftests, *roles.helpers]
     suites = _add_tests(draft, roles, flat)
-    _add_criteria(draft, roles, suites, Solution(reference), folders, flat)
     add_data_files(draft, roles, folder)
-    if any("subprocess" in each.text and modules_run(each.tree) & {*reference} for each in testers):
-        own = draft.hidden.get("conftest.py", "")
-        adapter = read_text(PACKAGE / "authoring/starter/subprocess_conftest.py")
-        draft.hidden["conftest.py"] = f"{decode(own) if isinstance(own, bytes) else own}\n{adapter}"
-        draft.to_check.append("In conftest.py, `subprocess.run` now runs the student's script.")
+    _add_criteria(draft, roles, suites, Solution(reference), folders, flat)
+    draft.faults += unknown_scoring(roles, folder)
     known = {str(path).lower(): path for path in roles.others}
     if sheet := next((known[each] for each in _INSTRUCTIONS if each in known), None):
         text = decode((folder / sheet).read_bytes()).replace("\r\n", "\n")
@@ -96,6 +93,11 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
         if package.name not in roles.solutions:
             for path in _imported_as(package, texts):
                 draft.hidden[f"{path}/__init__.py"] = flat.rewritten(package.text)
+    for dotted, model in roles.models.items():
+        path = PurePosixPath(*dotted.split("."))
+        draft.hidden |= {f"{above}/__init__.py": "" for above in path.parents[:-1]}
+        draft.hidden[f"{path}.py"] = model.content
+        draft.to_check.append(f"The tests compare with {model.path}, which stays hidden.")
     if changed:
         draft.to_check.append(
             f"Imports were rewritten in the kit's copy of {listing(changed)}: they now name"
@@ -126,9 +128,7 @@ def _add_criteria(
     for stub_module in roles.stubs.values():
         blanks = {name: ast.dump(node) for name, node in stub_module.defined.items()}
         solution.given |= {n for n, v in solution.nodes.items() if blanks.get(n) == ast.dump(v)}
-    groups = groups_of(outlines, solution)
-    if not groups:
-        raise UsageError(f"pytest would find no test in {listing(suites)}.")
+    groups = _groups(draft, roles, outlines, solution)
     judged = {name for group in groups for name in group.criterion.judges}
     needed = judged.union(*(each.needed for each in outlines.values()))
     code = "\n".join(each.text for each in (*suites.values(), *roles.helpers, *roles.conftests))
@@ -145,15 +145,39 @@ def _add_criteria(
     stubs = Solution({name: str(draft.public[f"{name}.py"]) for name in roles.solutions})
     stubs.homes |= {name: solution.homes[name] for name in judged & solution.homes.keys()}
     told: set[str] = set()
+    tasks: dict[str, str] = {}
     for group in groups:
-        draft.add(criterion := group.criterion)
+        criterion = group.criterion
+        is_new = criterion.task_title not in tasks
+        if criterion.task_title:
+            criterion.task = tasks.setdefault(criterion.task_title, str(len(tasks) + 1))
+        draft.add(criterion)
         criterion.text = solution.described([n for n in criterion.judges if n not in told], stubs)
-        criterion.text = criterion.text or f"More about `{criterion.judges[0]}`, from above."
+        if is_new and not criterion.text:
+            criterion.text = f"More about `{criterion.judges[0]}`, from above."
         statements = [s for tree in (*helpers, outlines[criterion.suite].tree) for s in tree.body]
-        is_first = told.isdisjoint(criterion.judges)
-        example = public_examples.from_docstrings(criterion.judges * is_first, stubs)
-        criterion.example = example or public_examples.from_tests(
-            group.tests, statements, stubs, given
-        )
+        names = criterion.judges * told.isdisjoint(criterion.judges)
+        if roles.has_doctests:
+            criterion.example = public_examples.from_doctests(names, stubs, flags_in(roles.modules))
+            draft.example_helpers = support_file("doctest_steps.py")
+        else:
+            tests = [] if roles.models else group.tests  # They may need the model answer.
+            example = public_examples.from_docstrings(names, stubs)
+            criterion.example = example or public_examples.from_tests(
+                tests, statements, stubs, given
+            )
         told.update(criterion.judges)
     solution.link(draft.criteria)
+
+
+def _groups(
+    draft: Draft, roles: Roles, outlines: dict[str, SuiteOutline], solution: Solution
+) -> list[Group]:
+    groups = []
+    if any("gradescope_utils" in each.text for each in (*roles.suites, *roles.helpers)):
+        gradescope_suites.add_stand_ins(draft)
+        groups = gradescope_suites.weighted_groups(draft, outlines, solution, roles.modules)
+    if not (groups := groups or groups_of(outlines, solution)):
+        raise UsageError(f"pytest would find no test in {listing(outlines)}.")
+    judge_all_that_is_used(groups, outlines, solution)
+    return groups

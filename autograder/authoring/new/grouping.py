@@ -24,7 +24,26 @@ class Group:
 
 
 def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[Group]:
-    groups = [g for suite, each in outlines.items() for g in _groups(suite, each.tests, solution)]
+    return [g for suite, each in outlines.items() for g in _groups(suite, each.tests, solution)]
+
+
+def group_of_one(suite: str, outline: SuiteOutline, test_id: str, solution: Solution) -> Group:
+    test = outline.test_at(test_id)
+    is_exact = isinstance(test.node, NamedFunction)
+    judges = [_subject(test, solution)] if is_exact else sorted(test.uses - solution.given)
+    judges = [*filter(None, judges)] or _everything(solution)
+    name = _plain(test_id.rpartition("::")[2].removeprefix("test"))
+    name = name if name[0].isalpha() else f"{_plain(judges[0])}_{name}"
+    entry = test_id if "::" in test_id else f"::{test_id}"
+    criterion = DraftCriterion(name, listing(judges), suite, tests=[entry], judges=judges)
+    criterion.uses = set(test.uses)
+    return Group(criterion, [test])
+
+
+def judge_all_that_is_used(
+    groups: Sequence[Group], outlines: Mapping[str, SuiteOutline], solution: Solution
+) -> None:
+    """A name that tests only use on the way must be somebody's task too."""
     owned = {name for group in groups for name in group.criterion.judges}
     checked = {name for each in outlines.values() for name in each.checked}
     code = {name for name, node in solution.nodes.items() if isinstance(node, NamedFunction)}
@@ -36,18 +55,16 @@ def groups_of(outlines: Mapping[str, SuiteOutline], solution: Solution) -> list[
         return not is_scaffolding(node)
 
     for criterion in (group.criterion for group in groups):
-        # A name that is only used on the way must be somebody's task too.
         used = criterion.uses.union(*map(solution.bases_of, criterion.uses)) - owned
         extra = [name for name in solution.nodes if name in used - solution.given and is_task(name)]
+        extra += sorted(name for name in used if name.endswith(".py"))
         criterion.judges += extra
         owned.update(extra)
-    return groups
 
 
 def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> Iterator[Group]:
     subjects = {test: _subject(test, solution) for test in tests}
     classes = {_class_of(test) for test in tests if subjects[test]} - {""}
-    public = [name for name in solution.nodes if not name.startswith("_")]
     by_class = classes if len(classes) > 1 else set()
     keys = {
         test: _class_of(test) if _class_of(test) in by_class else subjects[test] for test in tests
@@ -58,14 +75,27 @@ def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> It
         members.setdefault(last := keys[test] or last, []).append(test)
     for key, own in members.items():
         judges = list(dict.fromkeys(filter(None, map(subjects.get, own))))
-        judges = judges or public or [f"{next(iter(solution.trees))}.py"]
+        judges = judges or _everything(solution)
         name = _plain(key if key not in judges and key else judges[0])
         title = listing(judges) if key in (*judges, "") else title_for(name)
         criterion = DraftCriterion(name, title, suite, judges=judges)
         criterion.uses = {name for test in own if subjects[test] for name in test.uses}
+        criterion.is_partial = len(own) > 1 or any(map(_has_several_cases, own))
         if len(members) > 1:
             criterion.tests = list(dict.fromkeys(_entry(test, key, tests) for test in own))
         yield Group(criterion, own)
+
+
+def _everything(solution: Solution) -> list[str]:
+    """For a test of which it cannot be seen what it uses."""
+    public = [name for name in solution.nodes if not name.startswith("_")]
+    code = [name for name in public if isinstance(solution.nodes[name], Definition)]
+    tasks = [name for name in code or public if name not in solution.given]
+    return tasks or [f"{next(iter(solution.trees))}.py"]
+
+
+def _has_several_cases(test: OutlinedTest) -> bool:
+    return isinstance(test.node, ast.ClassDef) or "parametrize" in names_read(test.node)
 
 
 def _class_of(test: OutlinedTest) -> str:

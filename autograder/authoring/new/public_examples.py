@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from autograder.authoring.new.cutting import merged
+from autograder.authoring.new.doctest_suites import docstrings_in
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.suite_outline import OutlinedTest, is_check
 from autograder.exercise.stubs import NamedFunction
@@ -43,14 +44,26 @@ def from_docstrings(names: Sequence[str], stubs: Solution) -> str:
         with suppress(ValueError, SyntaxError):
             text = ast.get_docstring(node) if isinstance(node, Definition) else None
             for each in doctest.DocTestParser().get_examples(text or ""):
-                value = repr(ast.literal_eval(each.want.strip())) if each.want else ""
-                if "print" in names_read(ast.parse(each.source)):
+                code = ast.parse(each.source, mode="eval" if each.want else "exec")
+                if "print" in names_read(code):
                     break
+                value = repr(ast.literal_eval(each.want.strip())) if each.want else ""
                 lines.append(f"assert ({each.source}) == {value}" if value else each.source)
         if any(line.startswith("assert") for line in lines):
             body = ast.parse("\n".join(lines))
             return as_test([*_imports(names_read(body), stubs), *body.body])
     return ""
+
+
+def from_doctests(names: Sequence[str], stubs: Solution, flags: str) -> str:
+    """All of the stubs' examples, for homework that is graded by them."""
+    lines = [
+        f"import {stubs.homes[name]}\ncheck({text!r}, {stubs.homes[name]}{flags})"
+        for name in names
+        if name in stubs.nodes
+        for _, text in docstrings_in(stubs.nodes[name])
+    ]
+    return as_test(ast.parse("\n".join(lines)).body) if lines else ""
 
 
 def from_tests(

@@ -11,6 +11,8 @@ from autograder.source.bindings import Definition, bindings
 
 _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "delattr", "object", "patch"}
 _TAKES_A_MODULE = {"import_module", "__import__", "run_module", "importorskip"}
+# A file's name alone, or in a command. An f-string's piece may start after the interpreter.
+_SCRIPT = re.compile(r"^(?:\S*/)?(\w+)\.py$|(?:^|python[\d.]*)(?: -\w)* (?:\S*/)?(\w+)\.py\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,23 @@ class SuiteOutline:
         self.checked = {n for each in self._direct_checks() for n in self._mentions(each)}
         self.tests = list(self._tests())
 
+    def test_at(self, test_id: str) -> OutlinedTest:
+        """Also for a test that a class inherits or makes, of which only that class may be known."""
+        first, _, name = test_id.partition("::")
+        owner = self._own.get(first)
+        if not isinstance(owner, ast.ClassDef):
+            node = (
+                owner if isinstance(owner, NamedFunction) else ast.parse("class Made: pass").body[0]
+            )
+            assert isinstance(node, Definition)
+            return OutlinedTest(None, node, self._uses(node))
+        members = [each for parent in self._lineage(owner) for each in parent.body]
+        shared = [each for each in members if not is_test(each)]
+        for node in members:
+            if isinstance(node, NamedFunction) and node.name == name:
+                return OutlinedTest(owner, node, self._uses(node) or self._uses(node, *shared))
+        return OutlinedTest(None, owner, self._uses(owner))
+
     def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         homes, trees = self._solution.homes, self._solution.trees
         for alias in node.names:
@@ -72,6 +91,8 @@ class SuiteOutline:
                     yield self._imported[name]
                 case ast.Attribute(attr=name) if self._has_whole_module and name in homes:
                     yield name
+                case ast.Assign(value=ast.Constant(str(name))) if self._has_whole_module:
+                    yield from {name} & homes.keys()  # For a `getattr` further on.
                 case ast.Call(ast.Name(call) | ast.Attribute(attr=call)) if call in _TAKES_A_NAME:
                     words = (word for text in _texts(node) for word in text.split("."))
                     yield from (word for word in words if word in homes)
@@ -93,11 +114,13 @@ class SuiteOutline:
             code += [self._own[name] for name in fresh]
         run = {f"{module}.py" for each in code for module in modules_run(each)}
         names = frozenset(name for each in code for name in self._mentions(each))
-        return names or frozenset(each for each in run if each[:-3] in self._solution.trees)
+        scripts = frozenset(each for each in run if each[:-3] in self._solution.trees)
+        starts_one = any(_words(each) & {"subprocess", "run_script"} for each in code)
+        return names | scripts if starts_one or not names else names
 
     def _tests(self) -> Iterator[OutlinedTest]:
         for node in self.tree.body:
-            if _is_test(node):
+            if is_test(node):
                 assert isinstance(node, NamedFunction)
                 yield OutlinedTest(None, node, self._uses(node))
             elif isinstance(node, ast.ClassDef) and self._is_collected(node):
@@ -105,37 +128,47 @@ class SuiteOutline:
                 if inherits or any(isinstance(each, ast.ClassDef) for each in node.body):
                     yield OutlinedTest(None, node, self._uses(node))
                     continue
-                shared = [each for each in node.body if not _is_test(each)] + node.decorator_list
+                shared = [each for each in node.body if not is_test(each)] + node.decorator_list
                 for test in (each for each in node.body if isinstance(each, NamedFunction)):
-                    if _is_test(test):
+                    if is_test(test):
                         yield OutlinedTest(node, test, self._uses(test, *shared))
 
-    def _is_collected(self, node: ast.ClassDef) -> bool:
+    def _lineage(self, node: ast.ClassDef) -> list[ast.ClassDef]:
         line = [node]
         for each in line:  # It grows on the way.
             bases = (self._own.get(ast.unparse(base)) for base in each.bases)
             line += [base for base in bases if isinstance(base, ast.ClassDef) and base not in line]
+        return line
+
+    def _is_collected(self, node: ast.ClassDef) -> bool:
+        line = self._lineage(node)
         is_case = any("TestCase" in ast.unparse(base) for each in line for base in each.bases)
-        has_tests = any(_is_test(inner) for each in line for inner in ast.walk(each))
+        has_tests = any(is_test(inner) for each in line for inner in ast.walk(each))
         return has_tests and (is_case or node.name.startswith("Test"))
 
 
 def has_tests(tree: ast.Module) -> bool:
     classes = (node.body for node in tree.body if isinstance(node, ast.ClassDef))
-    return any(_is_test(node) for body in (tree.body, *classes) for node in body)
+    return any(is_test(node) for body in (tree.body, *classes) for node in body)
 
 
 def modules_run(code: ast.AST) -> set[str]:
-    """Those named in quotes, as in `run_script("greet.py")` or `import_module("greet")`."""
-    found = {m[1] for text in _texts(code) if (m := re.fullmatch(r"(?:\S*/)?(\w+)\.py", text))}
+    """Those named in quotes, as in `"python greet.py"` or `import_module("greet")`."""
+    texts = list(_texts(code))
+    found = set()
     for node in ast.walk(code):
         match node:
+            case ast.Call(ast.Name("check_submitted_files")):
+                for text in _texts(node):
+                    texts.remove(text)
+            case ast.List([_, ast.Constant("-m"), ast.Constant(str(module)), *_]):
+                found.add(module)
             case ast.Call(ast.Name(call) | ast.Attribute(attr=call)) if call in _TAKES_A_MODULE:
                 found |= {text.rpartition(".")[2] for text in _texts(node)}
             case ast.FunctionDef():
                 imports = (each for each in ast.walk(node) if isinstance(each, ast.Import))
                 found |= {alias.name for each in imports for alias in each.names}
-    return found
+    return found | {m[1] or m[2] for text in texts if (m := _SCRIPT.search(text))}
 
 
 def _origin(node: ast.Import | ast.ImportFrom) -> str:
@@ -158,7 +191,7 @@ def is_check(node: ast.AST) -> bool:
     return isinstance(node, ast.Assert)
 
 
-def _is_test(node: ast.AST) -> bool:
+def is_test(node: ast.AST) -> bool:
     if not isinstance(node, NamedFunction) or not node.name.startswith("test"):
         return False
     return not any("fixture" in _words(each) for each in node.decorator_list)

@@ -7,7 +7,6 @@ from pathlib import Path
 from autograder.exercise.model import Criterion, Exercise
 
 FILE_NAME = "settings.json"
-VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +24,7 @@ class Settings:
 
     def visibility_of(self, criterion: Criterion) -> str:
         """By default a student cannot mend one hidden case after another by submitting again."""
-        return self.visibility or "after_published"
+        return self.visibility or criterion.visibility or "after_published"
 
     def shows_all_at_once(self, exercise: Exercise) -> bool:
         return all(self.visibility_of(each) == "visible" for each in exercise.criteria)

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.base.records import Finding, Grade, Outcome
-from autograder.delivery.gradescope.bundle_settings import VISIBILITIES, Settings
+from autograder.delivery.gradescope.bundle_settings import Settings
 from autograder.delivery.gradescope.results import results_json, unjudged_json
 from autograder.delivery.selfcheck.standing import progress_of
+from autograder.exercise.model import VISIBILITIES
 from autograder.judging.stars import result_for
 from tests.delivery.gradescope.spec import checked, failed, is_unjudged, scored
 from tests.kit import KIT

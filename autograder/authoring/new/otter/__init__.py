@@ -1,0 +1,1 @@
+"""Otter master notebooks, rewritten as the nbgrader source notebooks that the import reads."""
