@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from autograder.authoring.new.draft import Draft
 from autograder.authoring.verify.audit import audit
 from autograder.authoring.verify.verdict import Verdict
 from autograder.base.phrases import counted, listing
@@ -21,12 +22,15 @@ class Remaining:
     steps: tuple[str, ...]
 
 
-def what_remains(exercise: Exercise, to_check: Sequence[str]) -> Remaining:
+def what_remains(exercise: Exercise, draft: Draft) -> Remaining:
     verdicts = list(audit(exercise, min(all_cores(), 2), SECONDS))
     failed = [each for each in verdicts if each.problems]
     faults = tuple(_worded(each) for each in failed if each.is_vital)
+    if draft.faults:
+        heading = "The import does not understand this, so tests or points may be missing:"
+        faults = ("\n".join([heading, *(f"- {each}" for each in draft.faults)]), *faults)
     advice = (_worded(each) for each in failed if each.advice and not each.is_vital)
-    return Remaining(faults, (*_steps(exercise, to_check), *advice))
+    return Remaining(faults, (*_steps(exercise, draft.to_check), *advice))
 
 
 def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Write a new exercise into a kit, from whichever source is named."""
 
+import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from autograder.base.phrases import listing
 from autograder.delivery.handout.files import files_in
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
+from autograder.exercise.tables import read_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +41,8 @@ def start_exercise(name: str, kit: Path, source: str | None) -> Started:
         exercise = Kit.at(kit).exercise(name)
         if source is None:
             return Started(exercise)
-        to_check = made.to_check if isinstance(made, Draft) else []
-        return Started(exercise, what_remains(exercise, to_check))
+        draft = made if isinstance(made, Draft) else Draft(name)
+        return Started(exercise, what_remains(exercise, draft))
 
 
 def _read(source: str, name: str, kit: Path) -> Draft | Files:
@@ -54,6 +57,11 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
             choices = listing(each.name for each in notebooks)
             raise UsageError(f"An exercise is made of one notebook: name one of {choices}.")
         path = notebooks[0]
+    if path.is_file() and path.suffix == ".py":  # Homework whose tests are its own doctests.
+        with tempfile.TemporaryDirectory(prefix="grade-") as folder:
+            if ">>>" not in read_text(Path(shutil.copy(path, folder))):
+                raise UsageError(f"{path} has no doctests: name the folder that holds its tests.")
+            return draft_from_folder(Path(folder), title_for(name))
     if path.is_file():
         if path.suffix.lower() != ".ipynb":
             raise UsageError(f"{path} is no notebook: name the folder with the solution and tests.")
