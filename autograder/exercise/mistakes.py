@@ -15,6 +15,7 @@ class Mistake:
     lost: tuple[str, ...]
     edits: tuple[tuple[str, str, str], ...]  # File, old text, new text.
     when: str  # A Python expression that is true of code with this mistake, however spelled.
+    explains: str = ""  # Another, which is true of the failures that this mistake causes.
 
     def applies_to(self, files: Iterable[SourceFile]) -> bool:
         texts = {file.path: file.text for file in files}
@@ -45,7 +46,7 @@ def read_mistakes(exercise: Exercise) -> tuple[Mistake, ...]:
 
 
 def _mistake(entry: Table, exercise: Exercise) -> Mistake:
-    entry.allow_only("id", "title", "hint", "lost", "edit", "when")
+    entry.allow_only("id", "title", "hint", "lost", "edit", "when", "explains")
     ids = [criterion.id for criterion in exercise.criteria]
     lost = entry.texts("lost")
     if not lost:
@@ -56,10 +57,15 @@ def _mistake(entry: Table, exercise: Exercise) -> Mistake:
     for edit in edits:
         if not (isinstance(edit, list) and [type(part) for part in edit] == [str] * 3):
             entry.refuse("edit", "must be a list of [file, old text, new text]")
-    when = f"({entry.get('when', str)}\n)"  # In brackets, so that it can span lines.
-    try:
-        compile(when, "when", "eval")
-    except (SyntaxError, ValueError) as error:  # On 3.10 a null byte is the second.
-        entry.refuse("when", f"is not a Python expression: {error.args[0]}")
     diagnosis = Diagnosis(entry.get("id", str), entry.get("title", str), entry.get("hint", str))
-    return Mistake(diagnosis, lost, tuple(map(tuple, edits)), when)
+    explains = _expression(entry, "explains") if "explains" in entry.values else ""
+    return Mistake(diagnosis, lost, tuple(map(tuple, edits)), _expression(entry, "when"), explains)
+
+
+def _expression(entry: Table, key: str) -> str:
+    text = f"({entry.get(key, str)}\n)"  # In brackets, so that it can span lines.
+    try:
+        compile(text, key, "eval")
+    except (SyntaxError, ValueError) as error:  # On 3.10 a null byte is the second.
+        entry.refuse(key, f"is not a Python expression: {error.args[0]}")
+    return text

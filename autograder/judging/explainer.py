@@ -3,11 +3,13 @@
 That runs the student's code again, so it waits until a process has no more verdicts to give.
 """
 
+import ast
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
-from autograder.base.records import CriterionResult, Diagnosis, Finding, Grade, Outcome
+from autograder.base.records import CriterionResult, Finding, Grade, Outcome
 from autograder.execution.runner import Student, show
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, notes
@@ -15,6 +17,7 @@ from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES, Hint
+from autograder.judging.known_mistakes import Found
 from autograder.judging.messages import finding_at
 from autograder.judging.tracing import places
 from autograder.judging.tracing.call_trace import Trace
@@ -27,7 +30,7 @@ class _Lost:
     criterion: Criterion
     failure: Failure
     seconds: float
-    known: Diagnosis | None = None
+    known: Found = Found()
     replay: Replay | None = None
 
 
@@ -78,11 +81,11 @@ class Explainer:
             for _, is_replay, lost in tasks:  # Replays come last, as they seed `random`.
                 student.endless = {} if is_replay else dict(endless)
                 student.begin_criterion(lost.seconds)
+                functions = places.involved(lost.failure, lost.criterion, program)
                 if not is_replay:
-                    lost.known = self._diagnoser.known_mistake(lost.criterion.id, lost.failure)
-                elif lost.failure.function in places.involved(
-                    lost.failure, lost.criterion, program
-                ):
+                    known = self._diagnoser.known_mistakes
+                    lost.known = known.find(lost.criterion.id, lost.failure, functions)
+                elif lost.failure.function in functions:
                     lost.replay = replay(student, lost.failure)
         student.begin_criterion(seconds)
         student.endless, student.loading.possible_trouble = endless, trouble
@@ -102,6 +105,7 @@ class Explainer:
             findings.append(finding_at(hint.place, f"{hint.diagnosis.title}."))
         elif not lines:
             findings += places.without_trace(failure, criterion, program)
+        findings.append(self._second_mistake(lost.known))
         is_misplaced = failure.kind is Kind.MISSING and hint and hint.place
         # The task's own advice is about getting its answer right, and says nothing of a crash.
         is_advised = not hint and failure.outcome in (Outcome.FAILED, Outcome.NOT_STARTED)
@@ -110,9 +114,27 @@ class Explainer:
             outcome=Outcome.FAILED if is_misplaced else result.outcome,
             failure_key=failure_key(failure, lost.replay),
             diagnosis=hint and hint.diagnosis,
-            next_step=criterion.hints[0] if criterion.hints and is_advised else "",
+            next_step=self._next_step(criterion, failure) if is_advised else "",
             findings=tuple(filter(None, dict.fromkeys(findings))),
         )
+
+    def _second_mistake(self, known: Found) -> Finding | None:
+        found = places.definition_of(known.second_is_in, self._program)
+        if not (known.second and found):
+            return None
+        message = f"A second mistake: {known.second.title}."
+        finding = finding_at(found[0], message, known.second.hint)
+        return finding and replace(finding, kind=known.second.id)
+
+    def _next_step(self, criterion: Criterion, failure: Failure) -> str:
+        """The rubric's first hint, unless the names in it belong to another of its functions."""
+        first = next(iter(criterion.hints), "")
+        quoted = set(re.findall(r"`(\w+)`", first))
+        found = places.definition_of(failure.function, self._program)
+        if quoted and found and found[1] and len(criterion.targets) > 1:
+            own = {failure.function, *re.findall(r"\w+", ast.unparse(found[1]))}
+            return first if quoted & own else ""
+        return first
 
     def _hint(self, lost: _Lost, causes: list[Finding]) -> Hint | None:
         failure = lost.failure
@@ -121,7 +143,7 @@ class Explainer:
         is_unknown_name = failure.error in ("NameError", "UnboundLocalError")
         if hint and (is_unknown_name or hint.diagnosis.id in OUTRANK_KNOWN_MISTAKES):
             return hint
-        return Hint(lost.known, None) if lost.known else hint
+        return Hint(lost.known.cause, None) if lost.known.cause else hint
 
     def _with_trace(
         self, result: CriterionResult, failure: Failure, trace: Trace, right: set[str]

@@ -100,7 +100,8 @@ def assert_made_by(function: Function, maker: Function) -> None:
                 f"{function} is not the result of calling {maker}, but a function of its own",
                 target,
                 f"Name the function that comes back, with no `def` or `lambda` around it:"
-                f" `{function} = {maker}(...)`.",
+                f" `{function} = {maker}(...)`. If `{maker}` takes all its arguments in one call,"
+                f" write `partial({maker}, ...)` instead.",
             )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from autograder.base.records import Finding
 from autograder.execution.runner import Place
+from autograder.judging.general_hints import forgotten_brackets
 from autograder.judging.messages import finding_at
 from autograder.source.program import Program
 
@@ -22,7 +23,10 @@ def remark(
     kind, line, advice = _fault(node)
     if complaint:
         return finding_at(place or Place(file, node.lineno), f"{complaint}.")
-    if unchecked:
+    if uncalled := forgotten_brackets.in_test(node, program):
+        kind, line, advice = "not_called", uncalled.lineno, ""
+        message = f"{name} names `{ast.unparse(uncalled)}`, but never calls it."
+    elif unchecked:
         message = f"{name} still passes when {', '.join(unchecked)} gives a wrong answer."
     else:
         kind, line, advice = "calls_nothing", node.lineno, ""

@@ -53,6 +53,9 @@ class Program:
     def statements(self) -> list[ast.stmt]:
         return [statement for parsed in self.files for statement in parsed.statements]
 
+    def statements_of(self, file: SourceFile) -> tuple[ast.stmt, ...]:
+        return next((each.statements for each in self.files if each.file is file), ())
+
     def statements_behind(self, target: str) -> list[ast.stmt]:
         return needed_for([self.spelling(target)], self.statements)
 

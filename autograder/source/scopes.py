@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.source.bindings import Definition, bindings, is_main_guard
+from autograder.source.tree_nodes import all_nodes
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -40,6 +41,12 @@ class Scope:
     @property
     def module(self) -> "Scope":
         return self.parent.module if self.parent else self
+
+    def outwards(self) -> Iterator["Scope"]:
+        """The scopes in which a name is looked for. A method does not see its class's names."""
+        yield self
+        outer = self.parent.outwards() if self.parent else ()
+        yield from (each for each in outer if not isinstance(each.node, ast.ClassDef))
 
     @property
     def body(self) -> list[ast.stmt]:
@@ -104,6 +111,16 @@ class Scope:
                     yield name, Bound(self, statement, None, (node.lineno, node.col_offset))
                 case ast.MatchStar(name=str(name)) | ast.MatchMapping(rest=str(name)):
                     yield name, Bound(self, statement, None)
+
+
+def scope_at(file: SourceFile, line: int, statements: Sequence[ast.stmt]) -> Scope:
+    """The innermost scope around a line of a file that holds these statements."""
+    scope = Scope(ast.Module([*statements], []), file, runs_as_script=True)
+    for node in all_nodes(*statements):
+        is_scope = isinstance(node, Definition | ast.Lambda | Comprehension)
+        if is_scope and vars(node)["lineno"] <= line <= vars(node)["end_lineno"]:
+            scope = scope.inner(node)
+    return scope
 
 
 def own_nodes(code: Sequence[ast.AST]) -> Iterator[ast.AST]:

@@ -243,6 +243,7 @@ def _next_round(untried: dict[str, list[Break]], settled: list[str]) -> dict[str
 
 def _shortfall(first: dict[str, Run], tested: list[str], enough: int) -> Iterator[str]:
     called = (name for run in first.values() if run.passed for name, _ in run.breaks)
+    called = (name for name in called if not name.endswith(".__init__"))  # Seldom what was meant.
     which = f" ({', '.join(tested)})" if tested else ""
     yield f"Your tests check {len(tested)} of the {enough} functions needed{which}"
     if unchecked := [name for name in dict.fromkeys(called) if name not in tested]:

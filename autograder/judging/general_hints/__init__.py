@@ -11,6 +11,8 @@ from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import (
     crashes,
     endless_code,
+    forgotten_brackets,
+    hidden_names,
     loop_mistakes,
     naming,
     none_values,
@@ -56,8 +58,10 @@ def _of_no_answer(
         if failure.call is None:
             yield from naming.misspelt_definition(getattr(cause, "subject", ""), (), program)
         yield hint("stub_left", None)
-    elif failure.rule in ("assert_with_comma", "assert_of_tuple"):
+    elif failure.rule in ("assert_with_comma", "assert_of_tuple", "not_called"):
         yield hint(failure.rule, None)
+    elif failure.kind is Kind.WEAK_TESTS:
+        yield from hidden_names.tests_of_one_name(program)
     elif failure.kind is Kind.CHANGED_ARGUMENT:
         yield hint("changed_argument", None)
     elif failure.error == "EOFError" or (isinstance(cause, Stopped) and cause.reason == "input"):
@@ -72,8 +76,10 @@ def _of_no_answer(
         for finding in causes[:1]:
             place = Place(failure.place.file, finding.line) if failure.place else None
             yield from naming.after_failed_statement(failure.raised, place, program)
+        yield from hidden_names.behind_error(failure, program)
         yield from naming.behind_error(failure.raised, program)
         if trace:
+            yield from forgotten_brackets.behind(trace, program)
             yield from statement_mistakes.returned_error(trace, failure)
             yield from endless_code.behind(failure, trace)
             yield from none_values.behind_error(failure, trace, program)
@@ -92,6 +98,7 @@ def _of_wrong_answer(
         return
     if trace:
         yield from unreadable.conflict_at(trace.root.steps[0].place)
+        yield from forgotten_brackets.behind(trace, program)
         yield from statement_mistakes.returned_error(trace, failure)
         yield from statement_mistakes.other_empty(trace)
     is_wanted = is_compared if gives_value is None else gives_value

@@ -24,7 +24,14 @@ def listed(names: list[str]) -> str:
 
 
 # These are the cause, whichever known mistake the code's behaviour resembles.
-OUTRANK_KNOWN_MISTAKES = {"hidden_function", "misplaced_definition", "returns_error", "stand_in"}
+OUTRANK_KNOWN_MISTAKES = {
+    "forgotten_brackets",
+    "hidden_function",
+    "hidden_method",
+    "misplaced_definition",
+    "returns_error",
+    "stand_in",
+}
 
 TITLES = {
     "always_true": "A condition is always true",
@@ -40,9 +47,11 @@ TITLES = {
     "endless_recursion": "Endless recursion",
     "failed_statement": "A statement that the code needs failed",
     "float_index": "A float is used as an index",
+    "forgotten_brackets": "The brackets of a call are missing",
     "forgotten_return": "A forgotten return",
     "growing_memory": "A value grows too large",
     "hidden_function": "A variable hides a function",
+    "hidden_method": "An attribute hides a method",
     "ignored_parameter": "A parameter is not used",
     "index_past_end": "An index is past the end",
     "invisible_character": "A character that Python cannot read",
@@ -73,8 +82,10 @@ TITLES = {
     "reversed_operator": "=+ in place of +=",
     "stand_in": "The code relies on more than the sheet promises",
     "string_for_number": "A string instead of a number",
+    "string_for_truth": "A string instead of True or False",
     "stub_left": "A stub is left as it was",
     "syntax_error": "A syntax error",
+    "tests_of_one_name": "Several tests share one name",
     "unknown_name": "A name has no value",
     "unset_variable": "A variable is read before it has a value",
     "used_too_early": "A name is used above its definition",
@@ -129,13 +140,17 @@ WORDS = {
     " right first.",
     "float_index": "`/` always gives a float, even when it comes out even, and {line} needs a whole"
     " number. Divide with `//`.",
+    "forgotten_brackets": "{Line} names `{0}`, but does not call it. Without brackets it stands for"
+    " the function itself, and not for its answer. Write `{0}(...)`.",
     "forgotten_return": "On this call `{}` reached its end without a `return`, so it gave `None`."
     " Does every path through it return the answer?",
     "forgotten_return.bare": "The `return` at {line} has nothing after it, so it gives `None`."
     " Write the answer after the word `return`.",
     "growing_memory": "`{}` grows at {line} until the memory runs out.",
-    "hidden_function": "You use `{0}` as the name of a variable, so it no longer means the"
+    "hidden_function": "{Line} makes `{0}` the name of a variable, so it no longer means {1}"
     " function `{0}`. Give the variable another name.",
+    "hidden_method": "{Line} stores a value as `self.{0}`, which hides the method `{0}`. Give the"
+    " attribute another name.",
     "ignored_parameter": "`{}` never uses its parameter `{}`, so it answers the same whatever that"
     " is. Where should it come in?",
     "ignored_parameter.replaced": "{Line} gives `{}` a new value before anything has read it, so"
@@ -218,9 +233,13 @@ WORDS = {
     " `{1}`. Use the methods that the sheet names.",
     "string_for_number": "The digits are right, but they are text, and `'7'` is not `7`."
     " `int(...)` turns such a string into a number.",
+    "string_for_truth": "In quotes, `'True'` and `'False'` are text. Write `True` and `False`"
+    " without quotes.",
     "stub_left": "This part has no code of yours yet. Write it in place of the stub's body.",
     "syntax_error": "Python cannot read this definition. The slip is usually in that line or the"
     " one above it: often a colon, a bracket, a quote or the indentation.",
+    "tests_of_one_name": "{} of your tests are called `{}`. Each replaces the one above it, so only"
+    " the last one runs. Give each test a name of its own.",
     "unknown_name.function": "{Line} calls `{}`, but no function of that name is defined or"
     " imported where that line can see it.",
     "unknown_name": "Nothing that {line} can see gives `{}` a value. Look at the names of this"

@@ -15,6 +15,7 @@ from autograder.judging.tracing.call_trace import holds, variable
 from autograder.source.bindings import Definition, bindings, one_import_each
 from autograder.source.pieces import parse
 from autograder.source.program import Program
+from autograder.source.scopes import Comprehension, scope_at
 from autograder.source.tree_nodes import all_nodes
 
 _USUAL_IMPORTS = {
@@ -72,7 +73,7 @@ def after_failed_statement(error: Error, place: Place | None, program: Program) 
         yield from unreadable.behind(where)
         yield explanation
     if place:
-        for statement in (e for e in _statements_of(place, program) if holds(e, place.line)):
+        for statement in (e for e in program.statements_of(place.file) if holds(e, place.line)):
             for bound, _ in bindings(statement):
                 if bound != name and is_typo(bound, name):
                     yield hint("misspelt_name", place, bound, name)
@@ -93,32 +94,15 @@ def behind_error(error: Error, program: Program) -> Iterator[Hint]:
     if "() takes no arguments" in error.text:
         yield from misspelt_definition("class.__init__", [each.name for each in methods], program)
     name = unknown_name(error, program)
-    if place and (error.base in ("UnboundLocalError", "NameError") or "not callable" in error.text):
-        yield from _hidden_function(name, place, program)
     if name and error.base == "AttributeError":
         for kind in (each for each in classes if error.text.startswith(f"'{each.name}' object")):
             yield from _unknown_attribute(name, kind, program)
     elif name and place:
-        for kind in (each for each in _around(place, program) if isinstance(each, ast.ClassDef)):
-            if name in _attributes(kind):
+        for kind in (each for each in classes if holds(each, place.line)):
+            if kind in program.statements_of(place.file) and name in _attributes(kind):
                 yield hint("missing_self.read", None, name)
         if error.base == "NameError":
             yield from _unknown_variable(name, place, program)
-
-
-def _hidden_function(unknown: str, place: Place, program: Program) -> Iterator[Hint]:
-    """A function that is called in the failing line, and whose name a variable has taken."""
-    statements = _statements_of(place, program)
-    scopes = [node for node in _around(place, program) if not isinstance(node, ast.ClassDef)]
-    outer = [] if unknown else [each for each in statements if isinstance(each, ast.Assign)]
-    nodes = all_nodes(*scopes[:1], *outer)
-    defined = (pair for statement in statements for pair in bindings(statement))
-    functions = {name for name, value in defined if isinstance(value, Definition | ast.alias)}
-    for node in nodes:
-        match node:
-            case ast.Call(func=ast.Name(id=name), lineno=place.line) if name in _variables(nodes):
-                if unknown in ("", name) and (name in functions or hasattr(builtins, name)):
-                    yield hint("hidden_function", None, name)
 
 
 def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Iterator[Hint]:
@@ -139,10 +123,10 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         if any(n == name and not isinstance(v, ast.alias) for n, v in bindings(statement))
         and (parsed.file is place.file or not is_test_file(parsed.file))
     }
-    scopes = _around(place, program)
-    nodes = all_nodes(*(scope for scope in scopes if not isinstance(scope, ast.ClassDef)))
-    visible = {each for top in _statements_of(place, program) for each, _ in bindings(top)}
-    visible |= _variables(nodes) | {node.name for node in nodes if isinstance(node, Definition)}
+    *inner, module = scope_at(place.file, place.line, program.statements_of(place.file)).outwards()
+    scopes = [each.node for each in inner if not isinstance(each.node, Comprehension)]
+    nodes = all_nodes(*scopes[-1:])
+    visible = {each for scope in (*inner, module) for each in scope.names}
     if own := definitions.get(place.file.path):
         if own.lineno > place.line and not place.file.cells and not scopes:
             yield hint("used_too_early", None, name)
@@ -171,11 +155,6 @@ def _broken_definitions(name: str, program: Program) -> Iterator[tuple[Place, Hi
             yield Place(parsed.file, broken.line), hint("broken_helper", None, *details)
 
 
-def _variables(nodes: list[ast.AST]) -> set[str]:
-    stored = {node.id for node in nodes if isinstance(node, ast.Name) and _is_stored(node)}
-    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
-
-
 def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
     """Names in use that only look like it: `item` is not `items`, nor `lst` `last`."""
     read = {node.id for node in nodes if isinstance(node, ast.Name) and not _is_stored(node)}
@@ -187,17 +166,6 @@ def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
 def _attributes(kind: ast.ClassDef) -> set[str]:
     stored = {getattr(node, "attr", "") for node in all_nodes(kind) if _is_stored(node)}
     return stored - {""} | {each.name for each in kind.body if isinstance(each, ast.FunctionDef)}
-
-
-def _statements_of(place: Place, program: Program) -> tuple[ast.stmt, ...]:
-    return next((each.statements for each in program.files if each.file is place.file), ())
-
-
-def _around(place: Place, program: Program) -> list[ast.AST]:
-    """The classes and functions that hold a line, outermost first."""
-    tops = (each for each in _statements_of(place, program) if holds(each, place.line))
-    nodes = all_nodes(*tops)
-    return [n for n in nodes if isinstance(n, Definition | ast.Lambda) and holds(n, place.line)]
 
 
 def _defined_at(name: str, program: Program) -> Place | None:

@@ -84,8 +84,7 @@ def _does_nothing(step: Step) -> Iterator[Hint]:
                 yield hint("dropped_result", step.place, shown)
         case ast.Attribute(value=owner, attr=name):
             known = step.value_of(owner)
-            is_own = f"def {name}(" in step.frame.file.text
-            if is_own or (known and hasattr(_METHODS.get(known.type), name)):
+            if known and hasattr(_METHODS.get(known.type), name):
                 yield hint("not_called.here", step.place, shown)
 
 

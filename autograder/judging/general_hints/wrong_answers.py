@@ -21,6 +21,8 @@ def of_wrong_type(failure: Failure) -> Iterator[Hint]:
         # What is expected may be a helper of the suite's that only looks like a collection.
         if looks := re.match(r"deque|\[|\(", repr(expected)):
             yield hint("lazy_result", None, {"[": "list", "(": "tuple"}.get(looks[0], "deque"))
+    elif isinstance(expected, bool) and type(actual) is str and actual.title() == str(expected):
+        yield hint("string_for_truth", None)
     elif (numbers := _as_numbers(actual)) is not None and expected == numbers:
         yield hint("string_for_number", None)
 
