@@ -38,7 +38,7 @@ class SourceFile:
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """A small data file that the student's code may open."""
+    """A data file that the student's code may open."""
 
     path: str
     content: bytes
@@ -100,6 +100,7 @@ class Submission:
     problem: str = ""
     people: tuple[Person, ...] = ()  # Whose work it is, once a gradebook or a table has said so.
     doubt: str = ""  # Becomes the problem if no task is solved: it may be the wrong file.
+    left_behind: tuple[str, ...] = ()  # Data files past the limits, which the code may need.
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """One student's hand-in as a `Submission`."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,9 +8,12 @@ from autograder.base.phrases import listing
 from autograder.base.records import Attachment, Submission
 from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
-from autograder.intake.contents import Code, Contents, Folders, read_contents
-from autograder.intake.filenames import SHOWING_WORK, as_copy, split
+from autograder.intake.clutter import contents_of
+from autograder.intake.contents import Contents, Folders, read_contents
+from autograder.intake.data_files import data_files
+from autograder.intake.filenames import SHOWING_WORK, split
 from autograder.intake.handins import HandIn
+from autograder.intake.items import File
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.versions import latest_versions
 
@@ -29,7 +31,9 @@ def as_submission(
             unique_id, hand_in.student, origin=hand_in.origin, notes=hand_in.notes, problem=problem
         )
     code, notes = latest_versions(contents.code, candidates)
-    data = list(_named_data(contents, code))
+    wanted = [*data_files(contents, "".join(each.source.text for each in code))]
+    data = [(folders, name, body) for folders, name, body in wanted if body is not None]
+    too_large = [name for _, name, body in wanted if body is None]
     places = [each.folders for each in code] + [folders for folders, _, _ in data]
     shared = len(os.path.commonprefix(places))
 
@@ -44,6 +48,13 @@ def as_submission(
         files=tuple(f if f.path == n else replace(f, path=n) for n, f in sorted(files.items())),
         attachments=tuple(Attachment(path(folders, name), body) for folders, name, body in data),
         notes=(*hand_in.notes, *notes, *_unread(contents)),
+        left_behind=tuple(name for name in too_large if not _is_handed_out(name, candidates)),
+    )
+
+
+def _is_handed_out(name: str, candidates: Candidates) -> bool:
+    return any(
+        path.name == name for each in candidates.exercises for path in each.folder.rglob("*")
     )
 
 
@@ -59,6 +70,10 @@ def _problem(contents: Contents, candidates: Candidates) -> str:
         if clutter := [item.name for item, _ in contents.clutter]:
             return f"Nothing was handed in but clutter: {listing(clutter)}."
         return "Nothing was handed in: there are no files."
+    if compiled := _only_compiled(contents, candidates):
+        return (
+            f"Work may be only in {listing(compiled[:3])}, which is compiled. Ask for the source."
+        )
     if not contents.unreadable:
         if documents and not any(candidates.answers([source]) for source in contents.sources):
             return f"No Python file answers a task; the work may be in {listing(documents)}."
@@ -79,16 +94,21 @@ def _unread(contents: Contents) -> list[str]:
     return causes if len(causes) <= 4 else [*causes[:3], f"{len(causes) - 3} more were not read."]
 
 
-def _named_data(contents: Contents, code: list[Code]) -> Iterator[tuple[Folders, str, bytes]]:
-    """The other files whose names end a string in the code."""
-    text = "".join(each.source.text for each in code) if contents.others else ""
-    count = 0
-    for folders, file in contents.others[: size_limits.CODE_FILES]:
-        stem, _ = split(file.name)
-        restored = as_copy(stem, bare_numbers=True).original + file.name[len(stem) :]
-        for name in dict.fromkeys((file.name, restored)):
-            if count < size_limits.ATTACHMENTS and (f'{name}"' in text or f"{name}'" in text):
-                with suppress(Unreadable):
-                    yield folders, name, file.read(size_limits.ATTACHMENT_BYTES)
-                    count += 1
-                break
+def _only_compiled(contents: Contents, candidates: Candidates) -> list[str]:
+    """The `.pyc` files that may hold work whose source was not handed in."""
+    loose = [file.name for _, file in contents.others if file.name.endswith(".pyc")]
+    caches = [item for item, _ in contents.clutter if item.name == "__pycache__"]
+    if not (loose or caches):
+        return []
+    if answers := candidates.answers(contents.sources):
+        return [] if candidates.is_complete(answers) else loose
+    # Python also caches an untouched stub, so its header must give a longer source than this one.
+    sizes = {each.source.path: each.file.size for each in contents.code}
+    for file in (each for cache in caches for each in contents_of(cache) if isinstance(each, File)):
+        stem = file.name.partition(".")[0]
+        with suppress(Unreadable):
+            header = file.read(size_limits.MODULE_BYTES)[:16] if candidates.is_stub(stem) else b""
+            has_size = header[4:8] == bytes(4)
+            if has_size and int.from_bytes(header[12:], "little") > sizes.get(f"{stem}.py", 0):
+                loose.append(f"__pycache__/{file.name}")
+    return loose

@@ -2,9 +2,10 @@
 
 import ast
 import builtins
-import sys
+import importlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from autograder.source.bindings import Definition
 from autograder.source.name_lookup import Lookup, imported_from
@@ -13,6 +14,11 @@ from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_
 
 _MOST_STEPS = 40
 _LITERALS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.JoinedStr | Comprehension
+# These are imported to see what `import *` binds. Any other module might do anything as it loads.
+_HARMLESS = (
+    "bisect cmath collections copy csv dataclasses datetime decimal enum fractions functools heapq"
+    " itertools json math operator os os.path pathlib random re statistics string sys time typing"
+)
 _MAKERS = "list tuple set frozenset dict str sorted deque defaultdict open default_rng"
 
 
@@ -99,15 +105,13 @@ class Meanings:
     def _unbound(self, name: str, scope: Scope) -> Iterator[Meaning]:
         stars = [imported_from(each) for each in scope.module.names.get("*", [])]
         stars = [each for each in stars if not self.lookup.module(each)]
-        # Nothing is imported to find out: a student's choice of module must not run here.
-        known = [each for each in stars if hasattr(sys.modules.get(each), name)]
-        known = known or [each for each in stars if f"{each}.{name}" in NEWER_NAMES]
+        known = [e for e in stars if name in _names_in(e) or f"{e}.{name}" in NEWER_NAMES]
         if name == "__builtins__":
             yield Outside("builtins")
         elif hasattr(builtins, name) and not known:
             yield Outside(f"builtins.{name}")
         else:
-            unknown = [each for each in stars if each not in sys.modules]
+            unknown = [each for each in stars if not _names_in(each)]
             yield from (Outside(f"{each}.{name}") for each in known or unknown or stars)
             yield from () if known or unknown else [Outside(f"builtins.{name}")]
 
@@ -189,6 +193,14 @@ class Meanings:
             bases = [m for base in each.node.bases for m in self.of(base, each.parent)]
             family += [base for base in classes_in(bases) if base not in family]
         return family
+
+
+@cache
+def _names_in(module: str) -> frozenset[str]:
+    if module not in _HARMLESS.split():
+        return frozenset()
+    library = importlib.import_module(module)
+    return frozenset(getattr(library, "__all__", None) or dir(library))
 
 
 def classes_in(meanings: list[Meaning]) -> list[Scope]:

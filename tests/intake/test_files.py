@@ -141,14 +141,43 @@ def test_a_check_or_rules_module_of_ones_own_is_kept(hand_in):
     assert texts(hand_in(files)) == files
 
 
-def test_small_data_files_that_the_code_names_come_along(hand_in):
-    code = f"{FOLDS}open('data/ranks.json'), open('huge.txt'), open('suits.csv')\n"
-    data = {"data/ranks.json": "{}", "suits-1.csv": "S", "huge.txt": "x" * 2**21, "other.txt": ""}
+def test_data_files_that_the_code_names_come_along_or_are_listed(hand_in):
+    code = f"{FOLDS}open('data/ranks.json'), open('big.txt'), open('huge.txt'), open('suits.csv')\n"
+    data = {"data/ranks.json": "{}", "suits-1.csv": "S", "other.txt": ""}
+    data |= {"big.txt": "x" * 2**21, "huge.txt": "x" * (2**23 + 1)}
     found = hand_in({f"work/{name}": text for name, text in {"folds.py": code, **data}.items()})
-    assert {each.path: each.content for each in found.attachments} == {
-        "data/ranks.json": b"{}",
-        "suits.csv": b"S",
+    sizes = {each.path: len(each.content) for each in found.attachments}
+    assert sizes == {"data/ranks.json": 2, "suits.csv": 1, "big.txt": 2**21}
+    assert found.left_behind == ("huge.txt",)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ['open(f"level{n}.txt")', "open(n + '.txt')", "open('level%d.txt' % n)", "os.listdir()"],
+)
+def test_a_data_file_whose_name_is_put_together_comes_along(hand_in, opening):
+    found = hand_in({"folds.py": f"{FOLDS}{opening}\n", "level1.txt": "1", "essay.pdf": PDF})
+    assert [each.path for each in found.attachments] == ["level1.txt"]
+
+
+def compiled_from(size):
+    return b"\xa7\r\r\n" + bytes(8) + size.to_bytes(4, "little")
+
+
+def test_work_that_may_be_only_in_a_compiled_file_needs_attention(tmp_path):
+    size, cached = len(STUBS["folds.py"].encode()), "__pycache__/folds.cpython-311.pyc"
+    works = {
+        "beside": {**STUBS, "folds.pyc": compiled_from(9)},
+        "cached": {**STUBS, cached: compiled_from(size + 200)},
+        "only_ran_the_stub": {**STUBS, cached: compiled_from(size)},
+        "has_the_source": {**SOLVED, "folds.pyc": compiled_from(9), cached: compiled_from(9999)},
     }
+    found = {n: only(take(tmp_path / n, files, take_as="single")) for n, files in works.items()}
+    assert {name for name in works if ".pyc, which is" in found[name].problem} == {
+        "beside",
+        "cached",
+    }
+    assert not (found["only_ran_the_stub"].problem or found["has_the_source"].problem)
 
 
 @pytest.mark.parametrize(
