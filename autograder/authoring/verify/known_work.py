@@ -9,6 +9,7 @@ from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise, is_test_module
 from autograder.judging.apart.suites import UNREACHABLE_PATCH
+from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES
 from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
 
@@ -146,8 +147,10 @@ def _wrong_stars(mistake: Mistake, grade: Grade) -> str:
 
 def _wrong_hint(mistake: Mistake, grade: Grade, mistakes: Sequence[Mistake]) -> str:
     given = [result.diagnosis for result in grade.criteria if result.diagnosis]
-    if mistake.diagnosis in given:
+    if mistake.diagnosis in given or any(each.id in OUTRANK_KNOWN_MISTAKES for each in given):
         return ""
+    if any(f.kind == mistake.diagnosis.id for result in grade.criteria for f in result.findings):
+        return "is shown as a second mistake: say with `explains` which failures it causes."
     if others := [other.diagnosis.id for other in mistakes if other.diagnosis in given]:
         return f"gets the hint of {_listed(others)} instead of its own: narrow that `when`."
     if mistake.when.strip("() \n") == "False":

@@ -26,7 +26,7 @@ You need Python 3.10 or later, and pytest. Shift+Enter runs a cell.
    `raise NotImplementedError` with your code, and run the cell. There is no need to import from
    another cell.
 3. Run the self-check under the task. It tries the examples on the cells that you have run, and
-   shows stars and hints. `cell 7` in a message is the one with `[7]` beside it.
+   shows stars and hints.
 4. At the end, save this notebook and hand it in. Every code cell counts, so delete experiments
    that you no longer want.
 

@@ -11,7 +11,7 @@ from autograder.delivery.selfcheck.standing import Progress, progress_of
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.judging.stars import in_building_order, stand_ins_for
-from autograder.source.bindings import first_line_of
+from autograder.source.bindings import bindings, first_line_of
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
 
@@ -47,6 +47,8 @@ def check_in(pool: Pool, exercise: Exercise, submission: Submission) -> Progress
             continue
         if any(map(program().is_started, criterion.targets)):
             doubtful = stand_ins_for(criterion, failed)
+            if doubtful & _used_but_unbound(program()):
+                continue  # As when a cell was not run. No stand-in could take that name's place.
             built_in = frozenset(name for name in doubtful if _built_in(exercise, name))
             result = result_without(built_in, criterion.id)
             is_apart = all(set(each.targets) <= doubtful for each in failed)
@@ -60,6 +62,11 @@ def check_in(pool: Pool, exercise: Exercise, submission: Submission) -> Progress
                 continue
         results[criterion.id] = on_their_own[criterion.id] = result
     return progress_of(exercise, grade, on_their_own)
+
+
+def _used_but_unbound(program: Program) -> set[str]:
+    bound = {name for statement in program.statements for name, _ in bindings(statement)}
+    return program.all_words - bound - program.found.keys()
 
 
 def _built_in(exercise: Exercise, target: str) -> str:

@@ -4,18 +4,26 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
 
 from autograder.base import result_text
 from autograder.base.errors import UsageError
-from autograder.base.records import Submission
+from autograder.base.records import Outcome, Submission
 from autograder.delivery.selfcheck import progress_text as text
 from autograder.delivery.selfcheck.checking import check_in
-from autograder.delivery.selfcheck.kernel_cells import Run, Saved, current, differences, provided
+from autograder.delivery.selfcheck.kernel_cells import (
+    Run,
+    Saved,
+    cell_name,
+    current,
+    differences,
+    provided,
+)
 from autograder.delivery.selfcheck.standing import Standing, State, exercise_in
+from autograder.delivery.selfcheck.unrun_cells import UnrunCells
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.source.cells import notebook_source
@@ -48,9 +56,11 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
     if not chosen:
         choices = ", ".join(dict.fromkeys(tasks.values()))
         raise UsageError(f"There is no task {result_text.printable(task, 40)}; choose {choices}.")
-    source = notebook_source(f"{exercise.name}.ipynb", ((run.number, run.source) for run in runs))
+    numbers, unrun = saved.numbers_of(runs), UnrunCells(exercise, runs, saved)
+    source = notebook_source(f"{exercise.name}.ipynb", ((numbers[run], run.source) for run in runs))
     with Pool(exercise, 1) as pool:
         progress = check_in(pool, exercise, Submission("you", "you", (source,)))
+    progress = unrun.applied_to(progress)
     shown = [each for each in progress.standings if each.criterion.id in chosen]
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]
     if progress.notes and not task:
@@ -59,8 +69,9 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
         ending.append("Once you have written a task, run its cell and then this one.")
     ending += [f"All tasks: {text.tally(progress)}{text.waiting_count(progress)}."]
     ending += [*text.caveats(shown)]
-    warnings = _warnings(exercise, runs, saved, shown if task else ())
+    warnings = _warnings(exercise, runs, saved, shown if task else (), unrun.to_run_for(shown))
     lines = [*warnings, *(line for each in shown for line in _lines(exercise, each))]
+    ending[:0] = _where_cells_are(numbers, "\n".join([*lines, *ending]))
     boxes = "".join(f'<div style="{_BOX.format(_AMBER)}">{_prose(e)}</div>' for e in warnings)
     boxes += "".join(_box(exercise, each, with_hints=bool(task)) for each in shown)
     footer = "".join(f'<div style="opacity:.75">{_prose(line)}</div>' for line in ending)
@@ -73,7 +84,11 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
 
 
 def _warnings(
-    exercise: Exercise, runs: Sequence[Run], saved: Saved, task: Sequence[Standing]
+    exercise: Exercise,
+    runs: Sequence[Run],
+    saved: Saved,
+    task: Sequence[Standing],
+    awaited: Sequence[Run],
 ) -> list[str]:
     """Under one task, a cell that was never run matters only if it defines what that task needs."""
     criteria = [c for e in task for c in (e.criterion, *exercise.prerequisites(e.criterion))]
@@ -86,8 +101,19 @@ def _warnings(
         return bool(needed & targets) or (has_tests and any(n.startswith("test") for n in names))
 
     found = differences(exercise, runs, saved)
-    warnings = [words for words, cell, was_run in found if was_run or not task or matters(cell)]
-    return [result_text.printable(words) for words in warnings[:_MOST_WARNINGS]]
+    warnings = [f"{cell_name(cell)} has not been run yet. Run it." for cell in awaited]
+    warnings += [words for words, cell, was_run in found if was_run or not task or matters(cell)]
+    return [*map(result_text.printable, dict.fromkeys(warnings))][:_MOST_WARNINGS]
+
+
+def _where_cells_are(numbers: Mapping[Run, int], said: str) -> list[str]:
+    """Cells are counted from the top, as in the feedback, and Jupyter does not show that count."""
+    named = set(map(int, re.findall(r"\b[Cc]ell (\d+), line", said)))
+    return [
+        f"Cell {number}, counted from the top, has [{run.number}] beside it."
+        for run, number in numbers.items()
+        if number in named and number != run.number
+    ]
 
 
 def _heading(standing: Standing) -> str:
@@ -109,7 +135,11 @@ def _box(exercise: Exercise, standing: Standing, with_hints: bool) -> str:
     colour = _COLOURS.get(State.EARNED if standing.looks_earned else standing.state, "#999")
     label = escape(text.label(exercise, standing))
     parts = [f"<div><b>{_prose(_heading(standing))}</b><i>{label}</i></div>"]
-    if facts := escape("\n".join(text.details(standing))):
+    # The first line of a crash quotes the student's own error, backticks and all.
+    quoted = standing.result.message if standing.result.outcome is Outcome.CRASHED else ""
+    quoted_lines = result_text.printable_lines(quoted)
+    lines = ((escape if e in quoted_lines else _prose)(e) for e in text.details(standing))
+    if facts := "\n".join(lines):
         parts.append(f'<pre style="white-space:pre-wrap;margin:4px 0">{facts}</pre>')
     hints = _hints(standing) if with_hints else ()
     for number, hint in enumerate(hints, 1):  # Each is folded inside the one before.

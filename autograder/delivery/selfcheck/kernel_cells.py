@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from autograder.exercise.model import Exercise
@@ -29,15 +30,15 @@ class Run:
 class Saved:
     """The code cells of the notebook's file."""
 
-    cells: tuple[Run, ...] = ()  # Numbered from the top.
+    cells: tuple[Run, ...] = ()  # Numbered as in the feedback: all cells count, from 1.
     time: float = 0
 
     @classmethod
     def read(cls, path: str) -> "Saved":
         try:
             cells = json.loads(Path(path).read_bytes())["cells"]
-            code = (cell for cell in cells if cell["cell_type"] == "code")
-            runs = (Run(n, "".join(c["source"]).rstrip(), c.get("id")) for n, c in enumerate(code))
+            code = (each for each in enumerate(cells, 1) if each[1]["cell_type"] == "code")
+            runs = (Run(n, "".join(c["source"]).rstrip(), c.get("id")) for n, c in code)
             return cls(tuple(runs), Path(path).stat().st_mtime)
         except (OSError, ValueError, LookupError, TypeError):  # The check works without it.
             return cls()
@@ -49,6 +50,22 @@ class Saved:
         same = [cell for cell in self.cells if cell.source == run.source]
         alike = [cell for cell in self.cells if _looks_edited(cell.source, run.source)]
         return next(iter(same + alike), None)
+
+    def numbers_of(self, runs: Sequence[Run]) -> dict[Run, int]:
+        """As the feedback will number them. Cells that are not saved yet come after the last."""
+        if not self.cells:
+            return {run: run.number for run in runs}
+        later = count(self.cells[-1].number + 1)
+        return {run: cell.number if (cell := self.cell_of(run)) else next(later) for run in runs}
+
+    def never_run(self, runs: Sequence[Run]) -> list[Run]:
+        were_run = {self.cell_of(run) for run in runs}
+        sources = {run.source for run in runs}
+        return [
+            cell
+            for cell in self.cells
+            if cell not in were_run and cell.source not in sources and _is_work(cell)
+        ]
 
 
 def current(runs: Sequence[Run], saved: Saved) -> list[Run]:
@@ -88,12 +105,21 @@ def differences(
         yield f"Run, but not saved yet: cell {numbers}. {advice}", unsaved[0], True
     given = {line.strip() for stub in exercise.stubs for line in stub.text.split("\n")}
     given.add("raise NotImplementedError()")  # As nbgrader writes it.
-    for cell in saved.cells:
-        code = [each for line in cell.source.split("\n") if (each := line.strip())[:1] not in "#"]
-        is_run = cell in latest.values() or any(run.source == cell.source for run in runs)
+    for cell in saved.never_run(runs):
         is_python = _parsed(cell.source).statements or _parsed(cell.source).broken
-        if is_python and _is_work(cell) and not (is_run or given.issuperset(code)):
-            yield f"The cell with `{code[0][:60]}` has not been run yet. Run it.", cell, False
+        if is_python and not given.issuperset(_code_lines(cell)):
+            yield f"{cell_name(cell)} has not been run yet. Run it.", cell, False
+
+
+def cell_name(cell: Run) -> str:
+    """A cell that was never run has no number beside it, so a line of it says which it is."""
+    lines = _code_lines(cell)
+    line = next((each for each in lines if _DEFINED.match(each)), lines[0])
+    return f"The cell with `{line[:60]}`"
+
+
+def _code_lines(cell: Run) -> list[str]:
+    return [each for line in cell.source.split("\n") if (each := line.strip())[:1] not in "#"]
 
 
 def _is_work(run: Run) -> bool:

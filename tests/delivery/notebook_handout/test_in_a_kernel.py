@@ -1,5 +1,6 @@
 """A student goes back and forth in a notebook, and the check says what `grade` would."""
 
+import re
 import time
 
 import nbformat
@@ -7,7 +8,7 @@ import pytest
 
 import autograder
 from autograder.delivery.handout.notebook import notebook_bytes
-from tests.delivery.notebook_handout.notebooks import jupyter_environment
+from tests.delivery.notebook_handout.notebooks import answered, jupyter_environment, works
 from tests.kit import KIT, criterion, reference
 
 manager = pytest.importorskip("jupyter_client.manager")
@@ -39,6 +40,7 @@ class Editor:
             assert reply["msg_type"] != "error" or name != "check", reply["content"]
             if "data" in reply["content"]:
                 shown.append(reply["content"]["data"]["text/plain"])
+                self.last_html = reply["content"]["data"].get("text/html")
 
     def check(self, task=""):
         return self.run("check", f"# Self-check\nself_check({task!r})")[-1]
@@ -115,3 +117,44 @@ def test_the_check_shows_that_it_is_working_during_an_endless_loop(editor):
     working, answer = editor.run("check", "self_check('1A')")
     assert working.startswith("Checking ...")
     assert "took too long" in answer
+
+
+def test_cells_are_numbered_as_in_the_feedback_and_hints_show_no_backticks(editor):
+    editor.cells["first"] = "size = 1"
+    editor.run("team", WRONG_TEAM)
+    editor.save()
+    (grade,) = autograder.grade(editor.path, "classes", jobs=1).grades
+    place = criterion(grade, "team").findings[0].place.partition(", ")[2]
+    said = editor.check("1A")
+    assert place.startswith("cell 3, line") and place in said
+    assert "Cell 3, counted from the top, has [" in said
+    assert "<code>get_city</code>" in editor.last_html and "`" not in editor.last_html
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["twenty_one", "classes"])
+def test_with_an_earlier_cell_left_unrun_no_star_of_the_graders_reads_as_lost(name, tmp_path):
+    exercise = KIT.exercise(name)
+    blank = nbformat.reads(notebook_bytes(exercise).decode(), 4)
+    notebook = answered(blank, exercise, works(exercise)["reference"][0])
+    set_up, *code = (cell for cell in notebook.cells if cell.cell_type == "code")
+    answers = [cell for cell in code if re.match(r"# \w+\.py\n", cell.source)]
+    started, client = manager.start_new_kernel(
+        startup_timeout=120, cwd=str(tmp_path), env=jupyter_environment(tmp_path)
+    )
+    try:
+        editor = Editor(client, tmp_path / "work.ipynb", sends_ids=True)
+        nbformat.write(notebook, editor.path)
+        (grade,) = autograder.grade(editor.path, name, jobs=1).grades
+        assert grade.stars == grade.possible
+        editor.run(set_up.id, set_up.source)
+        for unrun in answers[:-1]:
+            editor.run("forget", "get_ipython().self_check_log.runs.clear()")
+            for cell in (each for each in answers if each is not unrun):
+                editor.run(cell.id, cell.source)
+            said = editor.check()
+            assert not re.search(r"crashed|not earned yet|stand_ins", said), said
+            assert said.count("has not been run yet") == 1, said
+    finally:
+        client.stop_channels()
+        started.shutdown_kernel()

@@ -11,7 +11,9 @@ from autograder.base.errors import UsageError
 from autograder.delivery.handout.notebook import notebook_bytes
 from autograder.delivery.selfcheck.inline_answer import answer
 from autograder.delivery.selfcheck.kernel_cells import Run, Saved, current
+from autograder.exercise.mistakes import read_reference
 from autograder.exercise.rubric import read_exercise
+from benchmarks.classes import answer_cells
 from tests.delivery.notebook_handout.notebooks import answered, without_the_kit, works
 from tests.kit import KIT
 
@@ -100,3 +102,13 @@ def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_pat
     assert "Player's hand contains 2 cards" in played and "Player ['" in played, played
     assert outputs[-1][0].ename == "ModuleNotFoundError"
     assert list(tmp_path.glob("*.*")) == []
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_task_waits_on_a_cell_that_was_never_run(is_saved):
+    cells = answer_cells(read_reference(KIT.exercise("twenty_one")))
+    runs = [Run(number, cells[number].rstrip()) for number in range(1, 5)]
+    unrun = Run(0, TWENTY_ONE.stubs[0].text.rstrip())
+    said = answer(TWENTY_ONE, runs, "2C", Saved((unrun, *runs) * is_saved))["text"].split("\n")
+    assert said[0].startswith("The cell with `def max_of(") and said[0].endswith("Run it.")
+    assert [line.endswith("(waiting on Task 1)") for line in said[1:3]] == [True, True]
