@@ -26,7 +26,7 @@ def audit(exercise: Exercise, jobs: int, seconds: float | None = None) -> Iterat
     with Pool(exercise, jobs) as pool, Pool(as_handed_out, jobs) as self_check:
         yield sections.check_sections(exercise)
         yield from examples.check_examples(exercise)
-        yield leaks.check_handout(exercise, reference, mistakes)
+        yield leaks.check_handout(exercise, mistakes)
         yield (basis := known_work.check_reference(pool, reference))
         yield known_work.check_patches(pool)
         if basis.problems:

@@ -1,33 +1,37 @@
 """Search all that a student gets to see for what the instructor keeps."""
 
 import ast
-import base64
-import contextlib
-import io
-import json
 import re
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
+from autograder.authoring.verify.handout_texts import texts_in
 from autograder.authoring.verify.known_work import without_tests
 from autograder.authoring.verify.mutants import parts, student_parts
 from autograder.authoring.verify.verdict import Verdict
-from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
-from autograder.base.records import SourceFile
-from autograder.delivery.handout.engine import engine_files
 from autograder.delivery.handout.files import handout_files
 from autograder.delivery.handout.notebook import notebook_bytes
-from autograder.exercise.mistakes import Mistake
+from autograder.exercise.mistakes import Mistake, read_reference
 from autograder.exercise.model import Exercise
+from autograder.exercise.notebook_release import USUAL_MARKERS, cut_regions
 from autograder.exercise.stubs import is_stub
 from autograder.exercise.tables import read_text
 from autograder.source.bindings import without_docstring
 
 CLAIM = "The handout, the notebook and the hints give nothing away"
 MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, belongs to everybody.
-_PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")
+# What a stub may have between two markers.
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*|\s*(#.*|pass|raise NotImplementedError.*|(return|.*=) *(None|\.\.\.)?|your \w+ here)"
+)
+_OTTER_MARKS = {
+    r"[^#\s`] +# ?SOLUTION( NO PROMPT)? *$": "a line that is marked as the solution",
+    r"^# HIDDEN *$|^hidden: true|'hidden': True|test_case\(.*hidden=True": (
+        "a test that is marked as hidden"
+    ),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,51 +40,82 @@ class _Secret:
     forms: tuple[str, ...]  # As `_tokens` gives them.
 
 
-def check_handout(
-    exercise: Exercise, reference: Sequence[SourceFile], mistakes: Sequence[Mistake]
-) -> Verdict:
+def check_handout(exercise: Exercise, mistakes: Sequence[Mistake]) -> Verdict:
     try:
         files = handout_files(exercise)
-        files |= {} if exercise.scripts else {"the notebook": notebook_bytes(exercise)}
+        if not (exercise.scripts or exercise.notebook):
+            files["the notebook"] = notebook_bytes(exercise)
     except UsageError as error:
         return Verdict(CLAIM, (str(error),))
+    hints = {f"The hint of `{each.diagnosis.id}`": each.diagnosis.hint for each in mistakes}
+    return Verdict(CLAIM, tuple(_leaks(exercise, files, hints)))
+
+
+def refuse_leaks(exercise: Exercise) -> None:
+    """Every form of the handout is made of the same files."""
+    if leaks := "".join(f"\n- {each}" for each in _leaks(exercise, handout_files(exercise), {})):
+        raise UsageError(
+            f"Nothing was written, as students would get what you keep from them:{leaks}\n"
+            f"Take it out of {exercise.folder}. If they are meant to see it, add --allow-leaks."
+        )
+
+
+def _leaks(
+    exercise: Exercise, files: Mapping[str, bytes], hints: Mapping[str, str]
+) -> Iterator[str]:
     texts = [(f"A hint of `{each.id}`", hint) for each in exercise.criteria for hint in each.hints]
-    texts += [(f"The hint of `{each.diagnosis.id}`", each.diagnosis.hint) for each in mistakes]
+    texts += hints.items()
     # The checker's own copies of the exercise's files come last.
     for path in sorted(files, key=lambda path: (path.count("/"), path == "the notebook")):
-        texts += _texts(path, files[path])
-    searchable = [(place, _tokens(text), _tokens(_uncommented(text))) for place, text in texts]
-    problems = []
-    for secret in (*_answers(exercise, reference), *_hidden_files(exercise)):
-        for place, *readings in searchable:
-            if any(form in reading for form in secret.forms for reading in readings):
-                problems.append(f"{place} holds {secret.name}.")
+        texts += texts_in(path, files[path])
+    places: dict[str, str] = {}
+    for place, text in texts:
+        places.setdefault(text, place)
+    readings = cache(lambda text: (_tokens(text), _tokens(_uncommented(text))))
+    secrets = (_answers(exercise), _hidden_files(exercise), _cut_from_the_notebook(exercise))
+    found: set[str] = set()
+    for secret in (each for kind in secrets for each in kind) if exercise.solutions else ():
+        for text, place in places.items():
+            # The words are a quick test, which spares taking large data files apart.
+            likely = (f for f in secret.forms if all(map(text.__contains__, re.findall(r"\w+", f))))
+            if any(form in reading for form in likely for reading in readings(text)):
+                found.add(place)
+                yield f"{place} holds {secret.name}."
                 break
-    return Verdict(CLAIM, tuple(problems))
+    for text, place in places.items():
+        if place not in found and (mark := next(_marked_parts(text, exercise), "")):
+            found.add(place)
+            yield f"{place} holds {mark}."
 
 
-def _texts(place: str, content: bytes) -> Iterator[tuple[str, str]]:
-    """A file's text, or the texts that are packed inside it."""
-    if any(content == source for _, source in engine_files()):
-        return  # The grader was written without a look at this exercise.
-    if zipfile.is_zipfile(io.BytesIO(content)):
-        with contextlib.suppress(zipfile.BadZipFile, RuntimeError):
-            archive = zipfile.ZipFile(io.BytesIO(content))
-            for name in archive.namelist():
-                yield from _texts(f"{name} in {place}", archive.read(name))
-        return
-    text = decode(content)
-    with contextlib.suppress(ValueError, LookupError, TypeError):  # Unless it is no notebook.
-        text = "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
-    yield place, _PACKED_ZIP.sub("", text)
-    for packed in _PACKED_ZIP.findall(text):
-        with contextlib.suppress(ValueError):
-            yield from _texts(place, base64.b64decode(packed))
+def _marked_parts(text: str, exercise: Exercise) -> Iterator[str]:
+    own = exercise.notebook.markers.values() if exercise.notebook else ()
+    for begin, end in (*own, *USUAL_MARKERS.values()):
+        for part in text.split(begin)[1:]:
+            inside, has_end, _ = part.partition(end)
+            if has_end and not all(map(_PLACEHOLDER.fullmatch, inside.splitlines()[1:-1])):
+                yield f"a part that is marked {begin}"
+    for mark, meaning in (
+        _OTTER_MARKS.items() if "SOLUTION" in text or "hidden" in text.lower() else ()
+    ):
+        if re.search(mark, text, re.MULTILINE):
+            yield meaning
 
 
-def _answers(exercise: Exercise, reference: Sequence[SourceFile]) -> Iterator[_Secret]:
+def _cut_from_the_notebook(exercise: Exercise) -> Iterator[_Secret]:
+    """Not what the author shows elsewhere in it, as a hidden test may repeat a visible one."""
+    if notebook := exercise.notebook:
+        shown = _tokens(_uncommented("\n".join(cell.text for cell in notebook.cells)))
+        for cell, kind, text in cut_regions(notebook.source(), notebook.markers):
+            form = _tokens(_uncommented(text))
+            if len(form.split()) >= MIN_TOKENS and form not in shown:
+                yield _Secret(f"the {kind.replace('_', ' ')} of cell {cell.number}", (form,))
+
+
+def _answers(exercise: Exercise) -> Iterator[_Secret]:
     """Not the reference's own tests: a copy of an example earns nothing anyway."""
-    for file, stub in zip(without_tests(reference), without_tests(exercise.stubs), strict=True):
+    reference = without_tests(read_reference(exercise)) if exercise.stubs else []
+    for file, stub in zip(reference, without_tests(exercise.stubs), strict=True):
         if file.path in exercise.scripts:
             tree = ast.parse(file.text)
             whole = "\n".join(map(ast.unparse, without_docstring(tree)))

@@ -1,10 +1,12 @@
+import gzip
 import json
 import shutil
 
 import pytest
 
 from autograder.authoring.verify import leaks
-from autograder.exercise.mistakes import read_mistakes, read_reference
+from autograder.cli import main
+from autograder.exercise.mistakes import read_mistakes
 
 ADD = "self.stock[food] = self.grams_of(food) + to_grams(amount)"
 TO_GRAMS = """
@@ -16,7 +18,7 @@ TO_GRAMS = """
 
 def found(draft):
     exercise = draft.exercise
-    return leaks.check_handout(exercise, read_reference(exercise), read_mistakes(exercise)).problems
+    return leaks.check_handout(exercise, read_mistakes(exercise)).problems
 
 
 @pytest.mark.parametrize(
@@ -76,3 +78,42 @@ def test_a_helper_that_the_stub_gives_and_a_picture_are_no_leaks(draft):
         draft.append(f"{part}/amounts.py", "def halves(text):\n    return text.split(' ', 1)\n")
     draft.path("exercises/shelf.png").write_bytes(bytes(range(256)))
     assert found(draft) == ()
+
+
+REGION = "### BEGIN HIDDEN TESTS\nassert last_week() == 7\n### END HIDDEN TESTS\n"
+STORED = {"cells": [{"source": "print(text)", "outputs": [{"text": REGION.splitlines(True)}]}]}
+OTTER = {"cells": [], "metadata": {"tests": [{"code": ">>> f(1)", "hidden": True}]}}
+PAGE = "<pre>" + ADD.replace("self", '<span class="n">self</span>') + "</pre>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "what"),
+    [
+        ("data/old.ipynb", json.dumps(STORED).encode(), "a part that is marked BEGIN HIDDEN TESTS"),
+        ("old.txt.gz", gzip.compress(REGION.encode()), "a part that is marked BEGIN HIDDEN TESTS"),
+        ("wide.txt", REGION.encode("utf-16"), "a part that is marked BEGIN HIDDEN TESTS"),
+        ("otter.ipynb", json.dumps(OTTER).encode(), "a test that is marked as hidden"),
+        ("tools.py", b"limit = 21 # SOLUTION\n", "a line that is marked as the solution"),
+        ("export.html", PAGE.encode(), "the reference's code for `Pantry.add`"),
+    ],
+)
+def test_data_files_and_stored_outputs_are_searched(draft, name, content, what):
+    (path := draft.path(f"exercises/{name}")).parent.mkdir(exist_ok=True)
+    path.write_bytes(content)
+    assert found(draft) == (f"{name} holds {what}.",)
+
+
+def test_markers_around_a_placeholder_are_no_leak(draft):
+    blank = "### BEGIN SOLUTION\n    raise NotImplementedError\n    ### END SOLUTION"
+    draft.replace("exercises/amounts.py", "raise NotImplementedError", blank)
+    draft.append("exercises/README.md", "Write between BEGIN SOLUTION and END SOLUTION.")
+    assert found(draft) == ()
+
+
+def test_no_handout_is_written_with_a_leak_unless_that_is_allowed(draft, tmp_path, capsys):
+    draft.write("exercises/notes.txt", ADD)
+    kit, out = draft.exercise.folder.parents[1], tmp_path / "handouts"
+    command = ["handout", "pantry", "--kit", str(kit), "--out", str(out)]
+    assert main(command) == 2 and not out.exists()
+    assert "notes.txt holds the reference's code for `Pantry.add`" in capsys.readouterr().err
+    assert main([*command, "--allow-leaks"]) == 0 and (out / "pantry/notes.txt").exists()
