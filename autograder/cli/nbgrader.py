@@ -4,6 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
+from autograder.authoring.verify.leaks import refuse_leaks
 from autograder.base.console import say
 from autograder.delivery.nbgrader.course import add_to_course
 from autograder.delivery.nbgrader.course_settings import CONFIG, SAFEGUARDS
@@ -14,10 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="the exercise, and the name of the assignment")
     add("--course", type=Path, required=True, metavar="DIR", help="made if it does not exist")
+    add("--allow-leaks", action="store_true", help="even if students would get an answer")
 
 
 def run(options: argparse.Namespace) -> int:
     exercise = Kit.at(options.kit).exercise(options.name)
+    if not options.allow_leaks:
+        refuse_leaks(exercise)
     added = add_to_course(exercise, options.course, options.kit)
     for path in added.written:
         say(f"Wrote {path}")

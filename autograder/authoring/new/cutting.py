@@ -32,6 +32,7 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
     told = {word for node in ast.walk(tree) for word in _words_of_docstring(node)}
     kept: dict[str, ast.stmt] = {}
     wanted = {*cut.needed, *(name for name in told if name.isupper() and len(name) > 2)}
+    wanted |= {name for name in told & latest.keys() if is_scaffolding(latest[name])}
     while fresh := [
         n for n in latest if n in wanted and n not in kept and not _is_import(latest[n])
     ]:

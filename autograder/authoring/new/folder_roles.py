@@ -156,12 +156,14 @@ class _Sorter:
 
     def _is_imported_from(self, name: str) -> bool:
         """Whether the tests ask it for something that a file here has, or are named after it."""
-        nodes = (node for each in self._testers for node in ast.walk(each.tree))
+        nodes = [node for each in self._testers for node in ast.walk(each.tree)]
         froms = (n for n in nodes if isinstance(n, ast.ImportFrom) and n.module == name)
         asked = {alias.name for node in froms for alias in node.names}
+        asked |= self._words if "*" in asked else set()
+        known_as = {n.asname or name for n in nodes if isinstance(n, ast.alias) and n.name == name}
+        members = (n for n in nodes if isinstance(n, ast.Attribute))
+        asked |= {each.attr for each in members if getattr(each.value, "id", "") in known_as}
         is_folder = any(name in each.parts[:-1] for each in self._modules)
-        nodes = (node for each in self._testers for node in ast.walk(each.tree))
-        asked |= {n.attr for n in nodes if isinstance(n, ast.Attribute) and _is_on(name, n)}
         is_here = any(asked & each.written for each in self._modules)
         return not is_folder and (is_here or self._has_suite(name))
 
@@ -175,13 +177,13 @@ class _Sorter:
 
     def _imports(self, module: Module, seen: tuple[Module, ...] = ()) -> Iterator[str]:
         """The last part of each module's name, also by way of a package's `__init__.py`."""
-        local = {each.name for each in self._modules}
+        local, models = {each.name for each in self._modules}, self._roles.models
         for node in ast.walk(module.tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                if not self._roles.models.keys().isdisjoint(_dotted_imports(node)):
-                    continue
-                names = [alias.name for alias in node.names]
+                names = [alias.name for alias in node.names if alias.name not in models]
                 if isinstance(node, ast.ImportFrom):
+                    if not models.keys().isdisjoint(_dotted_imports(node)):
+                        continue
                     if (node.module or "").partition(".")[0] in sys.stdlib_module_names - local:
                         continue
                     names = [node.module or "", *(each for each in names if each in local)]
@@ -191,16 +193,12 @@ class _Sorter:
                         if package.name == last and package not in seen:
                             yield from self._imports(package, (*seen, package))
         if module in self._testers:
-            yield from sorted(modules_run(module.tree) & local - self._roles.models.keys())
+            yield from sorted(modules_run(module.tree) & local - models.keys())
 
 
 def _serves_tests(module: Module) -> bool:
     is_among_tests = any(re.search(r"(?i)(^|_)test(s|ing)?($|_)", part) for part in module.parts)
     return is_among_tests or "pytest" in names_read(module.tree)
-
-
-def _is_on(name: str, node: ast.Attribute) -> bool:
-    return isinstance(node.value, ast.Name) and node.value.id == name
 
 
 def _is_library(name: str) -> bool:

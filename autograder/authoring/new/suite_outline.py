@@ -11,6 +11,7 @@ from autograder.source.bindings import Definition, bindings
 
 _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "delattr", "object", "patch"}
 _TAKES_A_MODULE = {"import_module", "__import__", "run_module", "importorskip"}
+_STARTS_A_SCRIPT = {"subprocess", "Popen", "run", "check_output", "check_call", "run_script"}
 # A file's name alone, or in a command. An f-string's piece may start after the interpreter.
 _SCRIPT = re.compile(r"^(?:\S*/)?(\w+)\.py$|(?:^|python[\d.]*)(?: -\w)* (?:\S*/)?(\w+)\.py\b")
 
@@ -115,7 +116,7 @@ class SuiteOutline:
         run = {f"{module}.py" for each in code for module in modules_run(each)}
         names = frozenset(name for each in code for name in self._mentions(each))
         scripts = frozenset(each for each in run if each[:-3] in self._solution.trees)
-        starts_one = any(_words(each) & {"subprocess", "run_script"} for each in code)
+        starts_one = any(_words(each) & _STARTS_A_SCRIPT for each in code)
         return names | scripts if starts_one or not names else names
 
     def _tests(self) -> Iterator[OutlinedTest]:

@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from autograder.base.decoding import decode
 from autograder.delivery.handout.engine import engine_files
 
 _PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")
@@ -32,8 +31,8 @@ def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
             for name in archive.namelist():
                 yield from texts_in(f"{name} in {place}", archive.read(name))
             return
-    is_binary = b"\0" in content[:4096] and not content.startswith(_UTF_16)
-    text = content.decode("latin-1") if is_binary else decode(content)
+    # Code is found whatever becomes of other letters, and to detect an encoding is slow.
+    text = content.decode("utf-16" if content.startswith(_UTF_16) else "utf-8-sig", "replace")
     if '"cells"' in text or '"worksheets"' in text:
         with suppress(ValueError, RecursionError):  # Unless it is no notebook.
             text = "\n".join(_strings(json.loads(text)))

@@ -11,7 +11,7 @@ from autograder.authoring.verify.known_work import without_tests
 from autograder.authoring.verify.mutants import parts, student_parts
 from autograder.authoring.verify.verdict import Verdict
 from autograder.base.errors import UsageError
-from autograder.delivery.handout.files import handout_files
+from autograder.delivery.handout.files import CHECKER, handout_files
 from autograder.delivery.handout.notebook import notebook_bytes
 from autograder.exercise.mistakes import Mistake, read_reference
 from autograder.exercise.model import Exercise
@@ -66,7 +66,7 @@ def _leaks(
     texts = [(f"A hint of `{each.id}`", hint) for each in exercise.criteria for hint in each.hints]
     texts += hints.items()
     # The checker's own copies of the exercise's files come last.
-    for path in sorted(files, key=lambda path: (path.count("/"), path == "the notebook")):
+    for path in sorted(files, key=lambda path: path.startswith((CHECKER, "the notebook"))):
         texts += texts_in(path, files[path])
     places: dict[str, str] = {}
     for place, text in texts:
