@@ -12,7 +12,7 @@ from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
 from autograder.exercise.constructs import Construct
 from autograder.exercise.notebook import Notebook
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import Table, read_text
 
 MOST_POINTS = 10_000  # For one criterion.
 
@@ -175,6 +175,23 @@ class Exercise:
             return [id for id in entries if id in named or id in marks]
         left = [id for id, own in entries.items() if not own]
         return left if len(left) == 1 and file not in self._files_with_marks else []
+
+    def has_example(self, criterion: Criterion) -> bool:
+        """Whether the self-check has anything by which to tell right work from wrong."""
+        if self.notebook:
+            return self.notebook.has_example(criterion.id)
+        if not criterion.suite or self._public_marks is None:
+            return True
+        is_alone = sum(bool(each.suite) for each in self.criteria) == 1
+        return criterion.id in self._public_marks or (is_alone and "def test" in self.examples.text)
+
+    @cached_property
+    def _public_marks(self) -> set[str] | None:
+        """None if code works some of them out."""
+        text = self.examples.text + (read_text(self.folder / self.rules) if self.rules else "")
+        calls = re.findall(r"(?m)^[^#\n]*\bmark\.criterion\b(\([^)]*\))?", text)
+        is_plain = all(re.fullmatch(r"\((\s*['\"][^'\"]*['\"],?)+\s*\)", each) for each in calls)
+        return set(re.findall(r"['\"](.*?)['\"]", " ".join(calls))) if is_plain else None
 
     @cached_property
     def _files_with_marks(self) -> set[str]:

@@ -62,7 +62,8 @@ def test_each_function_or_class_is_a_criterion_with_partial_credit(tmp_path):
 
 def test_the_stub_gives_the_name_and_the_solution_may_have_more_examples(tmp_path):
     stub = 'def f(n):\n    """\n    >>> f(1)\n    2\n    """\n    "*** YOUR CODE HERE ***"\n'
-    more = 'def f(n):\n    """\n    >>> f(1)\n    2\n    >>> f(76)\n    77\n    """\n    return n + 1\n'
+    more = stub.replace("    2\n", "    2\n    >>> f(76)\n    77\n")
+    more = more.replace('"*** YOUR CODE HERE ***"', "return n + 1")
     draft = drafted(tmp_path, {"lab.py": stub, "lab_sol.py": more})
     assert draft.stubs == ["lab.py"] and draft.public["lab.py"] == stub
     assert "f(76)" in draft.hidden["test_lab.py"].decode() and "76" not in handed_out(draft)

@@ -126,24 +126,13 @@ def _sheet(draft: Draft) -> str:
 
 
 def _examples(draft: Draft) -> str:
-    parts = ['"""An example for each task."""\n\nimport pytest', draft.example_helpers.strip()]
+    parts = [
+        '"""The examples that the self-check runs."""\n\nimport pytest',
+        draft.example_helpers.strip(),
+    ]
     for each in draft.criteria:
-        if each.suite:
-            code = each.example or _presence_test(draft, each)
+        if each.example:
             name = each.id.replace("-", "_")
-            code = code.replace("def test_example(", f"def test_{name}_example(", 1)
+            code = each.example.replace("def test_example(", f"def test_{name}_example(", 1)
             parts.append(f'@pytest.mark.criterion("{each.id}")\n{code}')
     return "\n\n\n".join(filter(None, parts)) + "\n"
-
-
-def _presence_test(draft: Draft, criterion: DraftCriterion) -> str:
-    """The self-check itself tells work that is not started, if the criterion has some test."""
-    lines = ["def test_example():", "    # This task has no example yet: only the grader tests it."]
-    if (name := criterion.judges[0]).endswith(".py"):
-        return "\n".join([*lines, "    pass"])
-    home = next(
-        (each for each in draft.stubs if re.search(rf"\b{name}\b", str(draft.public[each]))),
-        draft.stubs[0],
-    )
-    imported = f"    from {home.removesuffix('.py')} import {name}"
-    return "\n".join([*lines, imported, "", f"    assert {name} is not ... and {name} is not None"])

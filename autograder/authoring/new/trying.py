@@ -55,4 +55,7 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
             " forge a verdict. To see which line needs it, take that key out and run grade verify."
         )
     if bare := [each.id for each in draft.criteria if each.suite and not each.example]:
-        draft.to_check.append(f"Write an example for {listing(bare)} in test_examples.py.")
+        draft.to_check.append(
+            f"Write an example for {listing(bare)} in test_examples.py, or the self-check says "
+            '"not checked".'
+        )

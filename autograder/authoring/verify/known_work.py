@@ -101,7 +101,9 @@ def check_self_check(
     usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
     versions = [reference, *(mistake.apply(reference) for mistake in usable)]
     right, *grades = grade_each(pool, map(without_tests, versions))
+    unchecked = [each.id for each in exercise.criteria if not exercise.has_example(each)]
     with_suite = [each for each in right.criteria if exercise.criterion(each.id).suite]
+    with_suite = [each for each in with_suite if each.id not in unchecked]
     claim = "The self-check passes the reference, and is never stricter than the grader"
     if problems := [*_short_of_full_marks(right, with_suite)]:
         return Verdict(claim, tuple(problems), tuple(pool.warnings))
@@ -115,7 +117,8 @@ def check_self_check(
                 " which is not to lose that star."
             )
     remark = f"The examples and rules notice {noticed} of {counted(len(usable), 'known mistake')}."
-    return Verdict(claim, tuple(problems), (remark,) if usable else ())
+    bare = f'It says "not checked" for {_listed(unchecked)}, for want of an example.'
+    return Verdict(claim, tuple(problems), (remark,) * bool(usable) + (bare,) * bool(unchecked))
 
 
 def _short_of_full_marks(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[str]:

@@ -76,7 +76,7 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
     boxes += "".join(_box(exercise, each, with_hints=bool(task)) for each in shown)
     footer = "".join(f'<div style="opacity:.75">{_prose(line)}</div>' for line in ending)
     return {
-        "passed": all(each.looks_earned for each in shown),
+        "passed": not any(each.needs_work for each in shown),
         "text": "\n".join([*lines, *ending]),
         # The classes keep MathJax from reading a student's `$` as a formula.
         "html": f'<div class="tex2jax_ignore mathjax_ignore">{boxes}{footer}</div>',

@@ -31,9 +31,12 @@ def tally(progress: Progress) -> str:
 
 
 def waiting_count(progress: Progress) -> str:
-    """To follow the tally, which is not the whole truth while stars are waiting."""
-    count = sum(bool(each.waiting_on) for each in progress.standings)
-    return f", and {count} waiting" if count else ""
+    """To follow the tally, which is not the whole truth while stars are waiting or not checked."""
+    counts = {
+        "waiting": sum(bool(each.waiting_on) for each in progress.standings),
+        "not checked": sum(each.state is State.NOT_CHECKED for each in progress.standings),
+    }
+    return "".join(f", and {count} {words}" for words, count in counts.items() if count)
 
 
 def label(exercise: Exercise, standing: Standing) -> str:
@@ -64,7 +67,7 @@ def by_hand_line(criterion: Criterion) -> str:
 
 def details(standing: Standing) -> list[str]:
     """What happened. These lines quote the student's code and its values."""
-    if standing.waiting_on or standing.looks_earned:
+    if standing.waiting_on or not standing.needs_work:
         return []
     if standing.state is State.NOT_JUDGED:
         return result_text.printable_lines(standing.result.message)
@@ -91,5 +94,7 @@ def caveats(standings: Sequence[Standing]) -> Iterator[str]:
             f"Waiting: a task that uses {causes} may fail only because of that, so mend that first."
             " The grader tries it with right code in that place, and may give its star even now."
         )
+    if any(each.state is State.NOT_CHECKED for each in standings):
+        yield "Not checked: that task has no example, so test it yourself. The grader will."
     if any(each.state is State.PROVISIONAL for each in standings):
         yield "Provisional: your tests ran on your own code. The grader tries right code too."

@@ -37,7 +37,9 @@ def _style(standing: Standing) -> Style:
 
 def _advice(exercise: Exercise, progress: Progress) -> Iterator[Line]:
     if progress.is_done:
-        yield Line("All looks done. Pack your files to hand in: python check.py --zip", "green")
+        is_whole = all(each.state is not State.NOT_CHECKED for each in progress.standings)
+        done = "All looks done" if is_whole else "There is nothing more that can be checked here"
+        yield Line(f"{done}. Pack your files to hand in: python check.py --zip", "green")
     if standing := progress.next_up:
         criterion = standing.criterion
         lead = "If you like, the bonus" if criterion.is_bonus else "Next"

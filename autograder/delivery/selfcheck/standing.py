@@ -1,7 +1,7 @@
 """Where each star stands, as far as the examples can tell without the reference."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
@@ -18,6 +18,7 @@ class State(str, Enum):
     WAITING = "waiting"  # It fails, but uses an earlier task that fails: `grade` may award it.
     PROVISIONAL = "provisional"  # Own tests, passed or not: `grade` tries them on right code.
     NOT_JUDGED = "not judged"
+    NOT_CHECKED = "not checked"  # It has no public example, so only `grade` can tell.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,11 @@ class Standing:
     def looks_earned(self) -> bool:
         return bool(self.result.earned)
 
+    @property
+    def needs_work(self) -> bool:
+        """As far as the self-check can tell."""
+        return not self.looks_earned and self.state is not State.NOT_CHECKED
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:
@@ -42,13 +48,13 @@ class Progress:
     @property
     def is_done(self) -> bool:
         """The bonus is optional."""
-        return all(each.looks_earned or each.criterion.is_bonus for each in self.standings)
+        return not any(each.needs_work and not each.criterion.is_bonus for each in self.standings)
 
     @property
     def next_up(self) -> Standing | None:
         """What to work on: the first open star that waits on nothing, and the bonus last."""
         return min(
-            (each for each in self.standings if not each.looks_earned),
+            (each for each in self.standings if each.needs_work),
             key=lambda each: (each.state is State.WAITING, each.criterion.is_bonus),
             default=None,
         )
@@ -67,12 +73,17 @@ def progress_of(
     """`on_their_own` are the results that do not depend on an earlier task that fails."""
     own = on_their_own or {}
     results = {result.id: result for result in grade.criteria} | dict(own)
+    unchecked = {
+        each.id
+        for each in exercise.criteria
+        if not exercise.has_example(each) and results[each.id].earned is not False
+    }
 
     def waits_on(later: Criterion) -> tuple[Criterion, ...]:
         if later.id in own or results[later.id].earned is not False:
             return ()
         failed = (each for each in exercise.prerequisites(later) if not results[each.id].earned)
-        causes = [each for each in failed if not waits_on(each)]
+        causes = [each for each in failed if not (each.id in unchecked or waits_on(each))]
         # A task may be left for later, as not all that build on it need it.
         started = [each for each in causes if results[each.id].outcome is not Outcome.NOT_STARTED]
         return tuple(started or causes)
@@ -80,7 +91,13 @@ def progress_of(
     tasks = [criterion.task_or_id for criterion in exercise.criteria]
     in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task_or_id))
     by_hand = tuple(each for each in in_order if each.kind.is_manual)
-    standings = (_standing(c, results[c.id], waits_on(c)) for c in in_order if c not in by_hand)
+    standings = (
+        Standing(each, replace(results[each.id], earned=None), State.NOT_CHECKED)
+        if each.id in unchecked
+        else _standing(each, results[each.id], waits_on(each))
+        for each in in_order
+        if each not in by_hand
+    )
     return Progress(tuple(standings), grade.notes, grade.problem, by_hand)
 
 

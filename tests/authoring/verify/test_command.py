@@ -71,11 +71,11 @@ def test_survivors_stale_declarations_and_a_star_without_an_example(draft, capsy
     for new in ("return words", "return None"):
         draft.append("solutions/equivalent.toml", DECLARED.format(new))
     report = failed_audit(draft, capsys)
-    assert "test_examples.py has no test marked for richest" in report
+    assert 'It says "not checked" for `richest`' in report
     assert "Survives: words.py, line 5: `return sum(" in report and "'aeiouAEIOUX'" in report
     assert "`return words` in words.py; the suites catch it" in report
     assert "`return None` in words.py; the reference has no such mutant" in report
-    assert report.endswith("words has 4 problems.\n")
+    assert report.endswith("words has 3 problems.\n")
 
 
 @pytest.mark.parametrize("call", [["nothing"], [""], ["--jobs", "0"], ["--kit", "no/such/kit"]])

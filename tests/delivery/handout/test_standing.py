@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,6 +38,19 @@ def test_own_tests_that_fall_short_are_provisional_and_not_lost():
     found = progress(has_tests=Outcome.FAILED)
     assert by_id(found)["has_tests"].state is State.PROVISIONAL
     assert not found.is_done
+
+
+def test_a_task_without_an_example_is_not_checked_and_holds_nothing_up():
+    text = GAME.examples.text.replace('"task1"', '"task2a"')
+    game = replace(GAME, examples=replace(GAME.examples, text=text), rules="")
+    for outcome in (Outcome.PASSED, Outcome.GRADER_ERROR):
+        outcomes = {"task1": outcome, "task2c": Outcome.FAILED}
+        results = (result_for(c, outcomes.get(c.id, Outcome.PASSED)) for c in game.criteria)
+        found = progress_of(game, Grade("you", "you", game.name, tuple(results)))
+        assert by_id(found)["task1"].state is State.NOT_CHECKED
+        assert found.next_up.criterion.id == "task2c" and found.next_up.state is State.LOST
+        (row,) = (e.text for e in progress_lines(game, found, "*-") if "Task 1 " in e.text)
+        assert row.startswith("-") and row.endswith("(not checked)")
 
 
 def test_the_stars_of_one_task_stand_together():
