@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from tests.folders import as_bytes, write_files
 
 ASSIGNMENT = "Lab_3"
+_SAYS_UTF8 = 0x800  # From Python 3.14 on, `zipfile` sets this flag on every name.
 _FIRST_NAMES = ("Inés", "Tomi", "Wen", "Zoë", "Иван", "花子")
 _LAST_NAMES = ("Madeup", "Sämple", "O'Example", "Not-Real", "de Fictión")
 NAMES = [f"{first} {last}" for last in _LAST_NAMES for first in _FIRST_NAMES]
@@ -52,7 +53,7 @@ class _LegacyName(zipfile.ZipInfo):
     codec = "utf-8"
 
     def _encodeFilenameFlags(self):
-        return self.filename.encode(self.codec), self.flag_bits
+        return self.filename.encode(self.codec), self.flag_bits & ~_SAYS_UTF8
 
 
 def zipped(files, name_codec=None, compression=zipfile.ZIP_DEFLATED):

@@ -19,8 +19,8 @@ OWN_TESTS = {
     "with a fixture": "def test_it(capsys): assert double(1) == 2",
     "imported": "import pytest\ndef test_it(): assert double(1) == pytest.approx(2)",
     "imported unseen": "def test_it(): double(1) == 2 or __import__('pytest').fail('No')",
-    "a library that pytest loads": "import urllib\ndef test_it():\n"
-    " assert urllib.parse and double(1) == 2",
+    "a library that pytest loads": "import importlib\ndef test_it():\n"
+    " assert importlib.metadata and double(1) == 2",
 }
 SOCKETS = """
 import os, stat

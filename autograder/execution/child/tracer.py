@@ -80,6 +80,9 @@ class Tracer:
 
         def on_event(frame: FrameType, event: str, argument: Any) -> Any:
             nonlocal known
+            is_ending = event == "exception" or (event == "return" and _is_returning(frame))
+            if is_ending and steps and steps[-1][0] != frame.f_lineno:
+                on_event(frame, "line", None)  # Python 3.14 may not announce the line after a loop.
             if self._is_cut:
                 frame.f_trace_lines = False
                 if event == "return" and caller is None and _is_returning(frame):

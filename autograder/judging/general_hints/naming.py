@@ -138,8 +138,8 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         near = meant(name, names - _unlikely(name, nodes) | {"True", "False", "None"})
         is_shared = name in functions or name.isupper() or program.exercise.target_for(name)
         if definitions and is_shared and not near:
-            module = PurePosixPath(min(definitions)).stem
-            yield hint("missing_import", None, name, f"from {module} import {name}")
+            home = PurePosixPath(min(definitions)).stem
+            yield hint("missing_import", None, name, f"from {home} import {name}")
         elif line := _usual_import(name, program):
             yield hint("missing_import", None, name, line)
         elif near:

@@ -136,6 +136,7 @@ def _inside_class(kind: type) -> list[Any]:
         for name, member in vars(kind).items()
         if not (is_enum and name[0] == name[-1] == "_" and name[1] != "_")
         and (callable(member) or not (name.startswith("__") and name.endswith("__")))
+        and name != "__annotate_func__"  # From Python 3.14 on. It only works out annotations.
     }
     return [kind.__bases__, members]
 
