@@ -88,3 +88,16 @@ def test_each_example_that_is_right_earns_its_part(tmp_path):
     assert points == {"renamed": [1, 1], "quiet": [0.25, 1], "crashes": [1, 0.5]}
     assert "r = shout() showed HI, not HI!" in grades["quiet"][0].message
     assert "IndexError" in grades["crashes"][1].message
+
+
+def test_students_get_what_the_examples_need_but_not_what_the_answer_does(tmp_path):
+    code = (
+        "from operator import add, mul\ntriple = lambda n: 3 * n\nstep = lambda n: n + 7\n"
+        'def f(g, h):\n    """\n    >>> f(add, triple)\n    24\n    >>> step(0)\n    7\n    """\n'
+        "    return h(step(mul(1, g(0, 1))))\n"
+        'def f_syntax():\n    """\n    >>> f.__code__.co_argcount\n    2\n    """\n'
+    )
+    draft = drafted(tmp_path, {"hw.py": code})
+    assert outline(draft) == ["f: f step"] and b"test_f_syntax_1" in draft.hidden["test_hw.py"]
+    stub = draft.public["hw.py"]
+    assert "import add\n" in stub and "3 * n" in stub and "n + 7" not in stub

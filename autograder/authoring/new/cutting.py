@@ -20,6 +20,7 @@ class Cut:
     judged: Collection[str]
     mentioned: Collection[str]  # Every word of the tests, for private methods and attributes.
     keeps_docstrings: bool = True
+    finished: Collection[str] = ()  # Values that students get as they are.
 
 
 def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
@@ -84,7 +85,7 @@ def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
     if isinstance(node, ast.ClassDef):
         return _blank_class(node, cut, functions)
     assert isinstance(node, ast.expr)
-    is_answer = name in cut.judged or not is_plain(node, functions)
+    is_answer = name in cut.judged or not (name in cut.finished or is_plain(node, functions))
     # A blank `...` under a name in small letters stands for a function.
     is_function = isinstance(node, ast.Lambda) or "partial" in names_read(node)
     blank = ast.Constant(... if name.isupper() or is_function else None)

@@ -3,7 +3,7 @@
 import ast
 import doctest
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -74,24 +74,32 @@ def _of_docstrings(modules: Sequence[Module], flags: str) -> Iterator[Module]:
             texts[name] = max(texts.get(name, ""), text, key=len)
         if not known_as.isidentifier():
             raise UsageError(f"Rename {known_as}.py, so that Python can import it.")
-        yield _suite(f"test_{known_as}", known_as, texts, flags, module.path)
+        written = {name for version in versions for name in version.written}
+        yield _suite(f"test_{known_as}", known_as, texts, flags, module.path, written)
 
 
 def _suite(
-    name: str, module: str, texts: dict[str, str], flags: str, origin: PurePosixPath
+    name: str,
+    module: str,
+    texts: dict[str, str],
+    flags: str,
+    origin: PurePosixPath,
+    written: Collection[str] = (),
 ) -> Module:
+    """A function that is not `written` is there only to carry its examples, and is no task."""
     head = f"import {module}\n" if module else ""
     parts, outline = [head + support_file("doctest_steps.py")], [f"from {module} import *"]
     outline *= bool(module)
     for owner, text in texts.items():
         word = owner.replace(".", "_") or "module"
+        subject = owner if owner.partition(".")[0] in written else "pass"
         parts.append(f"{word}_examples = {_quoted(text)}\n")
         for number, step in enumerate(_steps(text, origin), 1):
             call = f"check({word}_examples, {module or None}, {number}{flags})"
             parts.append(f"def test_{word}_{number}():\n    {call}\n")
             code = [each for each in step if not isinstance(each, ast.Import | ast.ImportFrom)]
             outline += [] if module else [ast.unparse(each) for each in step if each not in code]
-            (test,) = ast.parse(f"def test_{word}_{number}(): {owner * bool(module) or 0}").body
+            (test,) = ast.parse(f"def test_{word}_{number}(): {subject}").body
             assert isinstance(test, ast.FunctionDef)
             test.body += code
             outline.append(ast.unparse(test))

@@ -15,6 +15,7 @@ from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.source.bindings import Definition, names_read
 
+_LIBRARIES = {*sys.stdlib_module_names, "gradescope_utils"}
 _SUPPORT = re.compile(r"(?i)helper|util|data|fixture|cases|common|support|provided|given")
 
 
@@ -184,7 +185,7 @@ class _Sorter:
                 if isinstance(node, ast.ImportFrom):
                     if not models.keys().isdisjoint(_dotted_imports(node)):
                         continue
-                    if (node.module or "").partition(".")[0] in sys.stdlib_module_names - local:
+                    if (node.module or "").partition(".")[0] in _LIBRARIES - local:
                         continue
                     names = [node.module or "", *(each for each in names if each in local)]
                 for last in filter(None, (name.rpartition(".")[2] for name in names)):

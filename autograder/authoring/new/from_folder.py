@@ -21,6 +21,7 @@ from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.rubric import TAKEN_NAMES
+from autograder.source.bindings import names_read
 
 _INSTRUCTIONS = (".docs/instructions.md", "instructions.md", "readme.md")
 _TO_WRITE = "# Write your code here.\n"
@@ -49,6 +50,11 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
         text = decode((folder / sheet).read_bytes()).replace("\r\n", "\n")
         draft.introduction = re.sub(r"\A\s*# .*", "", text)
         draft.to_check.append(f"The sheet starts with your {sheet}: is all of it for students?")
+    if any(re.search(r"\btestmod\(", each.text) for each in roles.suites):
+        draft.to_check.append(
+            "A test runs the examples in the student's own docstrings, which they could delete."
+            " To grade by your examples, import the solution's file alone."
+        )
     judged = {name for each in draft.criteria for name in each.judges}
     if empty := [n for n in draft.stubs if draft.public[n] == _TO_WRITE and n not in judged]:
         draft.to_check.append(f"Students get {listing(empty)} empty, as it may hold the answer.")
@@ -128,9 +134,16 @@ def _add_criteria(
     for stub_module in roles.stubs.values():
         blanks = {name: ast.dump(node) for name, node in stub_module.defined.items()}
         solution.given |= {n for n, v in solution.nodes.items() if blanks.get(n) == ast.dump(v)}
+    in_examples = {
+        word for m in suites.values() for word in names_read(m.tree) if roles.has_doctests
+    }
+    # A line such as `square = lambda x: x * x`, which only examples use, is a tool for them.
+    tools = {n for n in in_examples if isinstance(solution.nodes.get(n), ast.Lambda)}
+    tools -= {name for each in solution.nodes for name in solution.reached_by(each)}
+    solution.given |= tools
     groups = _groups(draft, roles, outlines, solution)
     judged = {name for group in groups for name in group.criterion.judges}
-    needed = judged.union(*(each.needed for each in outlines.values()))
+    needed = judged.union(in_examples, *(each.needed for each in outlines.values()))
     code = "\n".join(each.text for each in (*suites.values(), *roles.helpers, *roles.conftests))
     given = [each.name for each in roles.given]
     for name in roles.solutions:
@@ -138,7 +151,7 @@ def _add_criteria(
             stub = flat.rewritten(roles.stubs[name].text)
         else:
             reached = re.findall(rf"\b{name}\.(\w+)", code)  # Such as a patched `random`.
-            cut = Cut({*needed, *reached}, judged, set(re.findall(r"\w+", code)))
+            cut = Cut({*needed, *reached}, judged, set(re.findall(r"\w+", code)), finished=tools)
             stub = cut_module(str(draft.hidden[f"{name}.py"]), cut, given)
         is_blank = len(ast.parse(stub).body) <= bool(ast.get_docstring(ast.parse(stub)))
         draft.public[f"{name}.py"] = stub + _TO_WRITE * (is_blank and name not in roles.stubs)
