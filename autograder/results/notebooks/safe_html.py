@@ -33,6 +33,8 @@ _ATTRIBUTES = {
     "ol": {"start"},
     "mspace": {"width"},
 }
+# A parser repeats such tags in every later paragraph while they are open, unless they are alike.
+_STYLED = re.compile(r"(?i)<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*>?")
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=\s]*", re.ASCII)
 _NOT_INSIDE = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="330" height="24"><text x="6" y="17"'
@@ -59,6 +61,7 @@ def from_html(text: str, pictures: Mapping[str, str] | None = None) -> str:
     if text.count("<") > MOST_TAGS:
         return "<p>[This part is too large to show.]</p>"
     text = re.sub(r"(?i)<(/?)h[123]\b", r"<\1h4", text)  # The higher ones are the page's own.
+    text = _STYLED.sub(r"<\1>", text)
     return nh3.clean(
         text.encode(errors="replace").decode(),
         tags={*_TEXT_TAGS.split(), *_MATH_TAGS.split()},

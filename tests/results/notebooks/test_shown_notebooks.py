@@ -169,6 +169,11 @@ def test_formulas_are_drawn_or_else_shown_as_typed(source, wanted):
     assert wanted in from_markdown(source)
 
 
+def test_tags_that_are_left_open_do_not_multiply():
+    source = "<p>" + "".join(f"<b x={n}>" for n in range(500)) + "<p>x" * 500
+    assert len(from_markdown(source)) < 5 * len(source)
+
+
 def test_a_pasted_picture_is_not_cut_like_text():
     picture = base64.b64encode(bytes(200_000)).decode()
     assert picture in html_of(text(f"![](data:image/png;base64,{picture})"))
