@@ -7,18 +7,19 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import autograder
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
-from autograder.results.publishing.publisher import Publisher, republish
-from autograder.results.publishing.run_options import RunOptions
-from autograder.results.publishing.stored_run import read_run
-from autograder.results.reports.folder import OutputFolder
+from autograder.results.publishing.writing import republish
 from autograder.results.review import background_publishing
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
+from autograder.results.store import Store
+from autograder.results.store.run import DOWNLOAD, Batch, Verdict
+from autograder.results.store.saved_runs import put_run
 
 ORIGIN, QUERY = "http://127.0.0.1:8000", "?token=t&criterion=task1"
 
@@ -27,15 +28,16 @@ def marked_class(scratch: Path, students: int) -> Path:
     """Copies of the sample class's verdicts, each with a mark and a comment."""
     autograder.make_sample_class(scratch / "class")
     autograder.grade(scratch / "class", out=scratch / "sample")
-    run, out = read_run(scratch / "sample"), scratch / "out"
-    originals = [run.verdicts.grades[n % len(run.work)] for n in range(students)]
-    grades = tuple(replace(g, id=f"s{n}", student=f"s{n}") for n, g in enumerate(originals))
-    work = [replace(run.work[g.id], id=f"s{n}", student=f"s{n}") for n, g in enumerate(originals)]
+    run, out = Marking(scratch / "sample").run, scratch / "out"
+    originals = dict(zip((f"s{n}" for n in range(students)), cycle(run.work)))
+    work = {n: replace(run.work[old], id=n, student=n) for n, old in originals.items()}
+    grades = [replace(run.verdicts[old].grade, id=n, student=n) for n, old in originals.items()]
     marks = [Mark(g.id, "task2a", points=0.5, reason=f"r{n % 30}") for n, g in enumerate(grades)]
     marks += [Mark(g.id, reason=f"c{n % 300}") for n, g in enumerate(grades)]
-    with OutputFolder(out) as folder:
-        publisher = Publisher(run.rubric, work, RunOptions(), (), folder)
-        publisher.finish(replace(run.verdicts, grades=grades))
+    run = replace(run, batches={DOWNLOAD: Batch(work=work)}, counts=dict.fromkeys(work, DOWNLOAD))
+    out.mkdir()
+    with Store(out).writing() as records:
+        put_run(records, replace(run, verdicts={g.id: Verdict(g) for g in grades}, matches=()))
     Marking(out).save(marks)
     republish(out)
     return out

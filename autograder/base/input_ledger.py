@@ -4,7 +4,7 @@ A path leads from the input down through folders and archives: `late.zip/ada/fol
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from autograder.base.phrases import counted
 
@@ -39,12 +39,6 @@ class Question:
     needs_answer: bool = True  # False if no grade is known to depend on it.
     key: str = ""  # A digest of the content that it asks about. Its answer is kept under this.
     answer: Answer | None = None  # The one that this reading applied.
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "Question":
-        options = tuple(Answer(**each) for each in values["options"])
-        answer = Answer(**values["answer"]) if values.get("answer") else None
-        return cls(**{**values, "options": options, "answer": answer})
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,13 +101,3 @@ class InputLedger:
             "strays": len(self.strays),
             "open_questions": len(self.open_questions),
         }
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "InputLedger":
-        """The reverse of `dataclasses.asdict`."""
-        return cls(
-            tuple(StudentWork(**each) for each in values.get("work", ())),
-            tuple(Clutter(**each) for each in values.get("clutter", ())),
-            tuple(map(Question.from_dict, values.get("questions", ()))),
-            tuple(map(Question.from_dict, values.get("answered", ()))),
-        )

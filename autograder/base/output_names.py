@@ -4,12 +4,10 @@ import os
 from pathlib import Path, PureWindowsPath
 
 RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
-MARKS = "marks.db"  # Those of `grade review`. In plain sight, since no run can make them again.
-ANSWERS = "review-answers.json"  # Which student, which version.
+STORE = "grading.db"  # In plain sight, since no run can make it again.
 SIMILAR = "similar.html"
 STATE = ".autograder"
-RUN = f"{STATE}/run"  # The stored run. It enters together with the outputs.
-OUTPUTS = frozenset({RESULTS, GRADES, REPORT, SIMILAR, FEEDBACK, MARKS, ANSWERS})
+OUTPUTS = frozenset({RESULTS, GRADES, REPORT, SIMILAR, FEEDBACK, STORE})
 
 
 def page_name(grade_id: str) -> str:
@@ -25,7 +23,3 @@ def is_output_name(name: str) -> bool:
     """Whether it stays directly in the folder or in `feedback/`, on every system."""
     plain = name.removeprefix(f"{FEEDBACK}/")
     return plain not in ("", "..") and "\0" not in plain and PureWindowsPath(plain).name == plain
-
-
-def is_state(name: str) -> bool:
-    return name.startswith(f"{RUN}/") and all(map(is_output_name, name.split("/")))

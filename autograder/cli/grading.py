@@ -10,16 +10,18 @@ from autograder.base.output_names import RESULTS
 from autograder.base.records import Results
 from autograder.cli.interrupts import telling_if_written
 from autograder.results.reports import terminal
+from autograder.results.store.options import FORGETTABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "paths",
-        nargs="+",
+        nargs="*",
         type=Path,
         metavar="PATH",
-        help="a .py file, notebook, zip or folder; a folder of them; or a course site's download",
+        help="a .py file, notebook, zip or folder; a folder of them; or a course site's download."
+        " With none, the work that DIR holds",
     )
     add("--exercise", metavar="NAME", help="by default, the submissions' contents decide")
     add_run_arguments(parser)
@@ -33,6 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     repeated("--overrides", type=Path, metavar="FILE", help="a CSV of marks; may be repeated")
     repeated("--points", type=_weight, metavar="ID=N", help="reweight a criterion; may be repeated")
     repeated("--drop", metavar="ID", help="leave out a criterion; may be repeated")
+    repeated(
+        "--forget",
+        choices=FORGETTABLE,
+        metavar="WHAT",
+        help=f"take back what DIR remembers: {', '.join(FORGETTABLE)}; may be repeated",
+    )
     add("--policy", type=Path, metavar="FILE", help="a TOML file of deadline, penalty, extensions")
     add("--people", type=Path, metavar="FILE", help="a CSV of whose work each submission is")
     add("--gradebook", type=Path, metavar="FILE", help="fill in a copy of this gradebook")

@@ -1,13 +1,15 @@
 """What the course adds to verdicts: who is who, the policy, and the files for the course site."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from autograder.base.records import Grade, Person, Results, Submission
-from autograder.base.result_text import printable
-from autograder.exercise.model import Exercise
+from autograder.results.store.run import Run
 
 if TYPE_CHECKING:  # Each is imported only by a run that uses it, for a quick start.
     from autograder.results.gradebooks import Gradebook
@@ -17,52 +19,11 @@ WorkT = TypeVar("WorkT", Submission, Grade)
 Files = tuple[tuple[str, bytes], ...]
 
 
-class Course(NamedTuple):
+@dataclass
+class Course:
     people: Mapping[str, Sequence[Person]]  # By submission id.
     book: "Gradebook | None" = None
     policy: "Policy | None" = None
-
-    @classmethod
-    def open(
-        cls,
-        exercise: Exercise,
-        submissions: Sequence[Submission],
-        *,
-        gradebook: Path | None = None,
-        people: Path | None = None,
-        policy: Path | None = None,
-        column: str | None = None,
-        bonus_worth: float = 0.0,
-    ) -> "Course":
-        """Of the submissions, only the ids, names and origins are read. Raises `UsageError`."""
-        course = cls({})
-        if not (gradebook or people or policy):
-            return course
-        from autograder.results.people import Directory, Students, certain_people, read_people
-
-        if people:
-            course = cls(read_people(people, Students(submissions)))
-        if gradebook:
-            from autograder.results.gradebooks import open_gradebook
-
-            named = course.people
-            book = open_gradebook(
-                gradebook,
-                exercise,
-                submissions,
-                column=column,
-                bonus_worth=bonus_worth,
-                named=named,
-            )
-            course = cls(certain_people(book.matches, named), book)
-        if policy:
-            from autograder.results.policy import read_policy
-
-            roster = Directory(course.book.people if course.book else (), keys_are_typed=True)
-            students = Students(map(course.identified, submissions))
-            rules = read_policy(policy, students, lambda name: roster.called(name, may_be_id=True))
-            course = course._replace(policy=rules)
-        return course
 
     def identified(self, work: WorkT) -> WorkT:
         people = tuple(self.people.get(work.id, ()))
@@ -73,20 +34,9 @@ class Course(NamedTuple):
         grade = self.identified(grade)
         return self.policy.apply(grade) if self.policy else grade
 
-    def dropped(self, earlier: Results) -> Iterator[str]:
-        """Warnings of what the folder's earlier results had, and a forgotten option leaves out."""
-        matches = self.book.matches if self.book else ()
-        rows = {match.id: len(self.people.get(match.id, ())) for match in matches}
-        lost = [g.name for g in earlier.grades if g.id in rows and len(g.people) > rows[g.id]]
-        if lost:
-            yield printable(
-                f"Fewer gradebook rows than in the last run (see --people): {'; '.join(lost)}."
-            )
-        names = [grade.name for grade in earlier.grades if grade.penalty != 0]
-        if names and not self.policy:
-            yield printable(
-                f"No --policy, so the earlier penalties are dropped: {'; '.join(names)}."
-            )
+    def warnings(self, grades: Sequence[Grade]) -> Iterable[str]:
+        site = self.book.site if self.book else ""
+        return self.policy.warnings(grades, site) if self.policy else ()
 
     def finish(
         self, results: Results, feedback_page: Callable[[str], bytes]
@@ -105,8 +55,48 @@ class Course(NamedTuple):
             files += tuple(filter(None, (for_moodle, canvas_zip(results.grades, results.title))))
         return replace(results, uploads=tuple(name for name, _ in files)), files
 
-    def with_warnings(self, results: Results) -> Results:
-        if not self.policy:
-            return results
-        warnings = self.policy.warnings(results.grades, self.book.site if self.book else "")
-        return replace(results, warnings=(*results.warnings, *warnings))
+
+def open_course(run: Run) -> Course:
+    """Read the run's table of people, gradebook and policy. Raises `UsageError`."""
+    course, options, work = Course({}), run.options, list(run.work.values())
+    if not options.course_files:
+        return course
+    from autograder.results.people import Directory, Students, certain_people, read_people
+
+    paths = {
+        name: _as_it_was(path, run.copies.get(name), course)
+        for name, path in options.course_files.items()
+    }
+    if "people" in paths:
+        course.people = read_people(paths["people"], Students(work, run.former))
+    if "gradebook" in paths:
+        from autograder.results.gradebooks import open_gradebook
+
+        course.book = open_gradebook(
+            paths["gradebook"],
+            options.weighted(run.rubric),
+            work,
+            column=options.column,
+            bonus_worth=options.bonus_worth or 0.0,
+            named=course.people,
+        )
+        course.people = certain_people(course.book.matches, course.people)
+    if "policy" in paths:
+        from autograder.results.policy import read_policy
+
+        roster = Directory(course.book.people if course.book else (), keys_are_typed=True)
+        students = Students(map(course.identified, work), run.former)
+        course.policy = read_policy(
+            paths["policy"], students, lambda name: roster.called(name, may_be_id=True)
+        )
+    return course
+
+
+def _as_it_was(path: Path, copy: bytes | None, user: Course) -> Path:
+    """The file itself while it is the same, since nbgrader's database has files beside it."""
+    if copy is None or (path.is_file() and path.read_bytes() == copy):
+        return path
+    folder = Path(tempfile.mkdtemp(prefix="grade-"))
+    weakref.finalize(user, shutil.rmtree, folder, ignore_errors=True)
+    (folder / path.name).write_bytes(copy)
+    return folder / path.name

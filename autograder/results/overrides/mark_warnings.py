@@ -1,10 +1,10 @@
 """Tell the instructor of each decision that does not count, or that another one contradicts."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autograder.base.phrases import counted, in_points
-from autograder.base.records import Grade, Results
+from autograder.base.records import Grade
 from autograder.base.result_text import printable
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
@@ -12,29 +12,11 @@ from autograder.results.overrides.mark import Mark
 _NAMES_IN_A_WARNING = 12  # A longer one would be cut short.
 
 
-def marks_shown_in(results: Results) -> Iterator[Mark]:
-    source = "the earlier run"
-    for grade in results.grades:
-        for each in grade.criteria:
-            if override := each.override:
-                decision = (each.earned, override.points, override.reason)
-                yield Mark(grade.id, each.id, *decision, out_of=each.points_possible, source=source)
-        for comment in grade.comments:
-            place = (comment.file, comment.line)
-            yield Mark(grade.id, comment.criterion, None, None, comment.text, *place, source=source)
-
-
-def dropped(earlier: Results, overrides: Overrides) -> list[str]:
-    """What the earlier results showed, and this run was not given."""
-    said = {(mark.student, mark.criterion, mark.reason) for mark in overrides.marks}
-    gone = [
-        described(mark)
-        for mark in marks_shown_in(earlier)
-        if mark.key not in overrides.by_key
-        and not (mark.is_comment and (mark.student, mark.criterion, mark.reason) in said)
-    ]
-    lead = f"This run drops {counted(len(gone), 'override')} of the earlier run"
-    return _listed(f"{lead} (to keep overrides, pass their files with --overrides)", gone)
+def dropped(before: Iterable[Mark], now: Sequence[Mark]) -> list[str]:
+    """The rows that have been taken out of the overrides files."""
+    keys = {mark.key for mark in now}
+    gone = [described(mark) for mark in before if mark.key not in keys]
+    return _listed(f"This run drops {counted(len(gone), 'override')} that the files had", gone)
 
 
 def not_applied(overrides: Overrides, grades: Sequence[Grade]) -> list[str]:
@@ -63,10 +45,6 @@ def not_applied(overrides: Overrides, grades: Sequence[Grade]) -> list[str]:
         *_listed("The code has changed since these marks, which still count", changed),
         *_listed("Comments shown apart from the code, as their line is not in it", unplaced),
     ]
-
-
-def of_other_exercises(names: Collection[str]) -> list[str]:
-    return [f"This folder keeps marks for {name}, which do not apply here." for name in names]
 
 
 def described(mark: Mark) -> str:

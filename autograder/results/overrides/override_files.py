@@ -18,10 +18,13 @@ from autograder.results.typed_table import BadRow, complaints_about
 
 
 def read_overrides(
-    paths: Path | Sequence[Path], submissions: Iterable[Submission], exercise: Exercise
+    paths: Path | Sequence[Path],
+    submissions: Iterable[Submission],
+    exercise: Exercise,
+    former: Iterable[Submission] = (),
 ) -> Overrides:
     """The rows of all the files. Any that is unclear, or contradicts another, is refused."""
-    students = Students(submissions)
+    students = Students(submissions, former)
     sources = {
         path: str(path.resolve()) for path in ([paths] if isinstance(paths, Path) else paths)
     }

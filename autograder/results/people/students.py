@@ -22,7 +22,9 @@ class UnknownName(UnclearName):
 
 
 class Students:
-    def __init__(self, work: Iterable[Work]) -> None:
+    def __init__(self, work: Iterable[Work], former: Iterable[Work] = ()) -> None:
+        """`former` students were in an earlier run. A remembered file may still name them."""
+        self._former = Students(earlier) if (earlier := list(former)) else None
         self._ids: dict[str, None] = {}
         self._members: set[Person] = set()
         people: list[Person] = []
@@ -51,6 +53,8 @@ class Students:
 
     def find(self, name: str, noun: str = "student", *, by_member: bool = True) -> str:
         """The submission's id. An exact id always wins. `by_member`: a group's member will do."""
+        if self._former and name not in self and name in self._former:
+            return self._former.find(name, noun)
         found = one_id(name, self._ids, self.called, noun)
         people = (
             () if by_member or not self._members else self._people_called(name.removeprefix("'"))

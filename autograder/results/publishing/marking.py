@@ -5,55 +5,73 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.output_names import RESULTS
 from autograder.base.phrases import number
 from autograder.base.records import Grade
-from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.export import overrides_csv
 from autograder.results.overrides.mark import Mark, code_version
-from autograder.results.overrides.mark_store import MarkStore
-from autograder.results.publishing.run_options import with_worth, worth_of
-from autograder.results.publishing.stored_run import read_run, run_stamp
+from autograder.results.publishing.scoring import Scoring
+from autograder.results.publishing.writing import opened, shown_run
+from autograder.results.reports.stored import read_results
+from autograder.results.store.database import Store
+from autograder.results.store.history import History
+from autograder.results.store.saved_runs import run_stamp
+
+SOURCE = "grade review"  # Of a mark that was not imported from a file.
 
 
 class Marking:
     """It holds the run as it was read: make a new one once it `is_outdated`."""
 
     def __init__(self, out: Path) -> None:
-        self.out, self.stamp = out, run_stamp(out)
-        self.run = read_run(out)
-        self.exercise = self.run.options.weighted(self.run.rubric)
-        self.store = MarkStore(out, self.exercise.name)
-        self._worth = worth_of(self.exercise)
-        self._course = self.run.options.open_course(self.exercise, self.run.work.values())
-        self._verdicts = {g.id: with_worth(g, self._worth) for g in self.run.verdicts.grades}
+        self.out, self._store = out, Store(out)
+        if (out / RESULTS).exists() and not self._store.exists:
+            read_results(out)  # It says so if they are damaged.
+            with opened(out):
+                pass  # It brings in a folder of an earlier version.
+        self.stamp = run_stamp(self._store)
+        self.run = shown_run(self._store, out)
+        self.history = History(self._store, self.run.exercise)
+        self._scoring = Scoring(self.run)
+        self.exercise = self._scoring.exercise
 
     @property
     def is_outdated(self) -> bool:
-        """Whether somebody has been graded into the folder since."""
-        return run_stamp(self.out) != self.stamp
+        """Whether a run has changed the folder since."""
+        return run_stamp(self._store) != self.stamp
+
+    @property
+    def awaits_regrade(self) -> bool:
+        """Whether an answer has been given or taken back since the run."""
+        return self.history.refresh().answers() != self.run.answers
 
     def grades(
         self, ids: Iterable[str] | None = None, marks: Iterable[Mark] | None = None
     ) -> list[Grade]:
         """With every mark that is saved, published or not. Giving `marks` saves reading them."""
-        saved = self.store.marks() if marks is None else marks
-        overrides = Overrides([*self.run.overrides, *saved], self._worth)
+        saved = self.history.refresh().current(Mark) if marks is None else marks
+        overrides = self._scoring.overrides(saved)
         return [
-            self._course.applied(overrides.apply(self._verdicts[each], self.run.work[each]))
-            for each in (self._verdicts if ids is None else ids)
+            self._scoring.grade(self.run.verdicts[each].grade, overrides)
+            for each in (self.run.work if ids is None else ids)
         ]
 
     def save(
-        self, marks: Iterable[Mark] = (), remove: Iterable[Mark] = (), seen: int | None = None
+        self,
+        marks: Iterable[Mark] = (),
+        remove: Iterable[Mark] = (),
+        seen: int | None = None,
+        label: str = "",
     ) -> int:
-        """As `MarkStore.save`, with each mark checked, and tied to the code that was shown."""
-        return self.store.save([self._checked(mark) for mark in marks], remove, seen)
+        """As `History.save`, with each mark checked."""
+        return self.history.save(label, map(self.checked, marks), remove, seen)
 
     def export(self) -> bytes:
-        return overrides_csv(self.store.marks(), self._worth)
+        return overrides_csv(self.history.refresh().current(Mark), self._scoring.worth)
 
-    def _checked(self, mark: Mark) -> Mark:
-        work, worth = self.run.work.get(mark.student), self._worth.get(mark.criterion)
+    def checked(self, mark: Mark) -> Mark:
+        """The mark, tied to the code that was shown. An impossible one raises `UsageError`."""
+        work, worth = self.run.work.get(mark.student), self._scoring.worth.get(mark.criterion)
         if work is None:
             raise UsageError(f"There is no student `{mark.student}`.")
         if worth is None and (mark.criterion or not mark.is_comment):
@@ -68,4 +86,4 @@ class Marking:
         # Work without any code has a version too: a zero for it must not pass for later work.
         version = "" if work.files or work.id in self.run.without_code else code_version(work)
         mark = replace(mark, reason=mark.reason.strip(), out_of=worth or 0, code_version=version)
-        return mark.given_to(work)
+        return replace(mark, source=SOURCE, row=0).given_to(work)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from autograder.base.output_names import FEEDBACK, RUN
+from autograder.base.output_names import FEEDBACK
 from autograder.base.records import Grade, Results
 from autograder.base.result_text import score
 from autograder.results.reports.summary import display_names
@@ -17,7 +17,7 @@ _GAINED, _LOST, _NOT_EARNED, _UNJUDGED = _VERBS = (
 
 def changes(earlier: Results, results: Results) -> Iterator[str]:
     if earlier.exercise != results.exercise:
-        yield f"These results replace those of another exercise, {earlier.exercise}."
+        yield f"These pages replace those of {earlier.exercise}, whose work and marks are kept."
         return
     before = {grade.id: grade for grade in earlier.grades}
     names = display_names(earlier.grades) | display_names(results.grades)
@@ -62,5 +62,5 @@ def removals(stale: list[str]) -> list[str]:
     return [
         f"{name} from the earlier run was removed, since this run did not make it."
         for name in stale
-        if not name.startswith((f"{FEEDBACK}/", f"{RUN}/"))
+        if not name.startswith(f"{FEEDBACK}/")
     ]

@@ -4,7 +4,7 @@ import errno
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -17,16 +17,14 @@ from autograder.base.ledger import digest_of, ledger_bytes, parse_ledger
 from autograder.base.output_names import (
     FEEDBACK,
     GRADES,
-    MARKS,
     OUTPUTS,
     REPORT,
     RESULTS,
-    RUN,
     SIMILAR,
     STATE,
+    STORE,
     inside,
     is_output_name,
-    is_state,
     page_name,
 )
 from autograder.base.records import Grade, Results, Submission
@@ -34,9 +32,10 @@ from autograder.results.reports import pages, spreadsheet, stored
 from autograder.results.reports.changes import changes, removals
 from autograder.results.reports.staging import Staging
 
-_PUBLISHING_SECONDS = 15
 _LOCK = f"{STATE}/lock"
-_LEDGER = f"{STATE}/written.json"  # The digest of each file that the last run wrote.
+# For each file that the last run wrote, its digest and, for a page, that of what it was made from.
+_LEDGER = f"{STATE}/written.json"
+_TERM = "term.html"
 # These tell our files from others in a folder that was copied without its ledger.
 _OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING, pages.OPENING))
 
@@ -44,23 +43,25 @@ _OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING
 class OutputFolder:
     """A context manager. Nothing shows in the folder before `commit`."""
 
-    def __init__(self, out: Path, wait: float | None = None) -> None:
-        """`wait` is for the lock, in seconds. By default, only `grade review` is waited for."""
-        self.out = out
-        self._wait = _PUBLISHING_SECONDS * os.path.exists(out / MARKS) if wait is None else wait
+    def __init__(self, out: Path, wait: float = 0) -> None:
+        """`wait` is for the lock, in seconds."""
+        self.out, self._wait = out, wait
         self._kept: set[str] = set()
         self._staging = Staging(out, out / STATE / "staging")
         self._staged: dict[str, str] = {}
         self._written: dict[str, str] = {}
+        self._made_from: dict[str, str] = {}
 
     def __enter__(self) -> "OutputFolder":
+        if os.path.exists(self.out / _TERM):
+            raise UsageError(f"{self.out} is a term's folder: use --out {self.out / 'EXERCISE'}.")
         with self._clear_errors(), ExitStack() as cleanup:
             self._make_folders(cleanup)
             cleanup.enter_context(filelock.FileLock(self.out / _LOCK, timeout=self._wait))
             cleanup.callback(_remove, self.out / _LOCK)
             self._staging.close()
             cleanup.callback(self._close_staging)
-            self._written = written_files(self.out)
+            self._read_ledger()
             for name in (RESULTS, GRADES, REPORT):
                 self._check_replaceable(name)
             self._cleanup = cleanup.pop_all()
@@ -76,38 +77,21 @@ class OutputFolder:
             return stored.read_results(self.out / RESULTS)
         return None
 
-    def keep(self, name: str) -> bool:
-        """Leave a file as it is, if it is there and `results.json` still says what it shows."""
+    def keep(self, name: str, made_from: str | None = None, if_intact: bool = False) -> bool:
+        """Leave a page as it is, if it is there. With `made_from`, only if that is the same."""
+        if made_from not in (None, self._made_from.get(name)):
+            return False
         if name in self._staged or name in self._kept:
             return True
-        if self._has_own_results and inside(self.out, name).is_file():
-            self._kept.add(name)
+        path = inside(self.out, name)
+        with suppress(OSError):
+            if digest_of(path) == self._written.get(name, "") if if_intact else path.is_file():
+                self._kept.add(name)
         return name in self._kept
 
-    def is_intact(self, name: str) -> bool:
-        """Whether a file is as the last run wrote it."""
-        with suppress(OSError):
-            return self._written.get(name, "") == digest_of(inside(self.out, name))
-        return False
-
-    def read_state(self, name: str) -> bytes:
-        """Nothing, if it is missing or damaged."""
-        with self._clear_errors():
-            return inside(self.out, name).read_bytes() if self.is_intact(name) else b""
-
-    def keep_state(self) -> None:
-        self._kept.update(filter(is_state, self._written))
-
-    @cached_property
-    def _has_own_results(self) -> bool:
-        return self._written.get(RESULTS) in (None, digest_of(self.out / RESULTS))
-
-    def add_state(self, name: str, pieces: Iterable[bytes]) -> None:
-        with self._clear_errors():
-            self._staged[name] = self._staging.write(name, pieces)
-
-    def add_feedback(self, grade: Grade, submission: Submission, title: str) -> None:
-        self._stage(page_name(grade.id), [pages.feedback_page(grade, submission, title).encode()])
+    def add_feedback(self, grade: Grade, work: Submission, title: str, made_from: str = "") -> None:
+        self._stage(page_name(grade.id), [pages.feedback_page(grade, work, title).encode()])
+        self._made_from[page_name(grade.id)] = made_from
 
     def add_similar(self, page: str) -> None:
         self._stage(SIMILAR, [page.encode()])
@@ -123,7 +107,12 @@ class OutputFolder:
             raise UsageError(f"The output folder has a {name} of its own: rename yours.")
         self._stage(name, [content])
 
-    def commit(self, results: Results, is_new_run: bool = True) -> Results:
+    def commit(
+        self,
+        results: Results,
+        is_new_run: bool = True,
+        before_moving: Callable[[], None] = lambda: None,
+    ) -> Results:
         """Put everything in place, and return `results` with its `changes`."""
         with self._clear_errors():
             names = dict.fromkeys([*self._staged, GRADES, REPORT, RESULTS])
@@ -131,7 +120,6 @@ class OutputFolder:
             present = {name: digest_of(inside(self.out, name)) for name in names | written}
             intact = {name for name, digest in written.items() if present[name] == digest}
             edited = [n for n in names if n in written and present[n] and n not in intact]
-            edited = [name for name in edited if not is_state(name)]
             stale = sorted(intact.difference(names))
             # Publishing a mark is no new run, so what the last run changed still stands.
             same_run = None if is_new_run else self.earlier
@@ -145,10 +133,20 @@ class OutputFolder:
             kept = {
                 n: self._written[n] for n in self._written.keys() - intact if present.get(n, True)
             }
-            self._publish(kept | {name: self._staged[name] for name in names}, intact, stale)
+            ledger = kept | {name: self._staged[name] for name in names}
+            arriving = self._arriving(ledger, intact)
+            before_moving()
+            self._staging.publish(arriving, stale, last=RESULTS)
         return results
 
-    def _publish(self, ledger: dict[str, str], intact: set[str], stale: list[str]) -> None:
+    def _read_ledger(self) -> None:
+        path = self.out / _LEDGER
+        for name, entry in parse_ledger(path.read_bytes() if path.exists() else None).items():
+            if is_output_name(name) and name != STORE:
+                self._written[name], _, self._made_from[name] = str(entry).partition(" ")
+
+    def _arriving(self, ledger: dict[str, str], intact: set[str]) -> dict[str, str]:
+        """The staged files that differ from those in place, with the new ledger."""
         arriving = {
             name: digest
             for name, digest in self._staged.items()
@@ -156,8 +154,8 @@ class OutputFolder:
         }
         for name in [*arriving, RESULTS]:
             self._check_replaceable(name)  # Again: grading took a while.
-        arriving[_LEDGER] = self._staging.write(_LEDGER, [ledger_bytes(ledger)])
-        self._staging.publish(arriving, stale, last=RESULTS)
+        entries = {n: f"{d} {self._made_from.get(n, '')}".strip() for n, d in ledger.items()}
+        return arriving | {_LEDGER: self._staging.write(_LEDGER, [ledger_bytes(entries)])}
 
     def _changes(self, results: Results) -> list[str]:
         if not (self.out / RESULTS).is_file():
@@ -183,7 +181,7 @@ class OutputFolder:
 
     def _check_replaceable(self, name: str) -> None:
         path = inside(self.out, name)
-        if is_state(name) or not os.path.lexists(path):
+        if not os.path.lexists(path):
             return
         if path.is_symlink() or not path.is_file():
             raise _not_replaceable(path)
@@ -196,16 +194,14 @@ class OutputFolder:
         for path in (self.out / STATE, self.out / FEEDBACK):
             if path.is_symlink() or (path.exists() and not path.is_dir()):
                 raise _not_replaceable(path)
-            for folder in (*reversed(path.parents), path):
-                if not os.path.lexists(folder):
-                    folder.mkdir(exist_ok=True)
-                    cleanup.callback(_remove, folder)
-                elif not folder.is_dir():
-                    raise UsageError(f"Cannot write to {self.out}: {folder} is not a folder.")
-        if (self.out / RUN).is_symlink():
-            raise _not_replaceable(self.out / RUN)
+        for folder in (*reversed(self.out.parents), self.out, self.out / STATE):
+            if not os.path.lexists(folder):
+                folder.mkdir(exist_ok=True)
+                cleanup.callback(_remove, folder)
+            elif not folder.is_dir():
+                raise UsageError(f"Cannot write to {self.out}: {folder} is not a folder.")
         for folder in (self.out, self.out / FEEDBACK):
-            if not os.access(folder, os.W_OK | os.X_OK):
+            if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
                 raise UsageError(f"Cannot write to {folder}: {os.strerror(errno.EACCES)}.")
 
     def _close_staging(self) -> None:
@@ -231,12 +227,6 @@ class OutputFolder:
         if isinstance(error, PermissionError) and held:
             return f"Cannot replace {held[0]}: it is protected, or open in a program such as Excel."
         return f"Cannot write to {self.out}: {error.strerror or error}."
-
-
-def written_files(out: Path) -> dict[str, str]:
-    path = out / _LEDGER
-    ledger = parse_ledger(path.read_bytes() if path.exists() else None)
-    return {n: str(digest) for n, digest in ledger.items() if is_output_name(n) or is_state(n)}
 
 
 def _not_replaceable(path: Path) -> UsageError:

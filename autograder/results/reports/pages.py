@@ -130,8 +130,6 @@ def _allowed(inline: str) -> str:
 def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    from autograder.results.reports.compiled_templates import TemplateCache
-
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -140,7 +138,6 @@ def environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=TemplateCache(__file__),
     )
     jinja.filters.update(lines=_lines, prose=_prose)
     jinja.globals.update(text=result_text, counted=counted, number=number, marks=report_rows.MARKS)

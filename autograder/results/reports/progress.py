@@ -2,19 +2,26 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from autograder.base.console import Console
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[], object]]:
-    """Give a function to call after each submission. Fewer than two get no bar."""
-    if total < 2 or Console(sys.stderr).is_plain:
-        yield lambda: None
-        return
-    from tqdm import tqdm
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """Give a function to call with how many are done, of how many. Fewer than two get no bar."""
+    with ExitStack() as stack:
+        bar = None
 
-    shown = "Grading {bar:40} {n}/{total} {remaining}"
-    with tqdm(total=total, leave=False, mininterval=0, miniters=1, bar_format=shown) as bar:
-        yield bar.update
+        def show(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is not None:
+                bar.update()
+            elif total > 1 and not Console(sys.stderr).is_plain:
+                from tqdm import tqdm
+
+                shown = "Grading {bar:40} {n}/{total} {remaining}"
+                bar = tqdm(total=total, leave=False, mininterval=0, miniters=1, bar_format=shown)
+                stack.callback(bar.close)
+
+        yield show

@@ -15,6 +15,7 @@ from autograder.results.review import questions
 from autograder.results.review.importing import conflicts_of, read_import
 from autograder.results.review.marked_class import Student, key_for
 from autograder.results.review.work_view import comment_key
+from autograder.results.store.decisions import Decision, Imported
 
 actions = Blueprint("actions", __name__)
 Reply = dict[str, object]
@@ -109,10 +110,11 @@ def remove_comment() -> Reply:
 
 @actions.post("/undo")
 def undo() -> Reply:
-    ids = g.marked.marking.store.undo(request.form.get("action", type=int))
-    if not ids:
+    step = g.marked.marking.history.undo(request.form.get("action", type=int))
+    if not step:
         raise UsageError("There is nothing to undo.")
     g.folder.publishing.ask()
+    ids = dict.fromkeys(key[0] for key in step.changes)
     students = [g.marked.by_id[each] for each in ids if each in g.marked.by_id]
     return {"message": f"Undone: the change for {_who(students)}"}
 
@@ -132,9 +134,8 @@ def import_files() -> Reply:
                 "Nothing was imported. Show names, and try again to see why."
             ) from None
         raise
-    reply = _store(found.new) if found.new else {}
-    if found.conflicts:
-        g.marked.marking.store.set_undecided(add=found.conflicts)
+    waiting = [Imported(mark, waits=True) for mark in found.conflicts]
+    reply = _store([*found.new, *waiting]) if found.new or waiting else {}
     message = f"Imported {len(found.new):,} new, {found.known:,} already here"
     return {**reply, "message": f"{message}, {counted(len(found.conflicts), 'conflict')}"}
 
@@ -145,8 +146,7 @@ def settle_conflict() -> Reply:
     if theirs is None:
         raise OutOfDate("That conflict was settled meanwhile.")
     takes = request.form.get("take") == "theirs"
-    reply = _store([theirs], _seen()) if takes else {}
-    g.marked.marking.store.set_undecided(remove=[theirs])
+    reply = _store([*[theirs] * takes, Imported(theirs)], _seen())
     return {**reply, "message": "Their mark now counts" if takes else "The folder's mark stays"}
 
 
@@ -243,8 +243,8 @@ def _save(message: str, marks: Sequence[Mark] = (), remove: Sequence[Mark] = ())
     return {"message": message, "action": action}
 
 
-def _store(marks: Sequence[Mark], seen: int | None = None) -> Reply:
+def _store(marks: Sequence[Decision], seen: int | None = None) -> Reply:
     """Imported marks are checked already, and keep the version of the code that they are about."""
-    action = g.marked.marking.store.save(marks, seen=seen)
+    action = g.marked.marking.history.save("Import", marks, seen=seen)
     g.folder.publishing.ask()
     return {"action": action}

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from autograder.base.errors import UsageError, sentence_for
-from autograder.results.publishing.publisher import republish
+from autograder.results.publishing.writing import republish
 
 QUIET_SECONDS = 2  # Publishing waits for such a pause in the marking,
 LONGEST_DELAY = 30  # but no longer than this.

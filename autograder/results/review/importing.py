@@ -10,6 +10,7 @@ from autograder.base.records import CriterionResult
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.override_files import read_overrides
 from autograder.results.review.marked_class import MarkedClass, key_for
+from autograder.results.store.decisions import Imported
 
 
 @dataclass(slots=True)
@@ -22,7 +23,7 @@ class Import:
 def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Import:
     """`files` are names with contents. No mark of the folder or of an earlier file is replaced."""
     found = Import()
-    present = {mark.key: mark for mark in marked.marking.run.overrides}
+    present = {mark.key: mark for mark in marked.marking.run.file_marks}
     present |= {key: mark for marks in marked.marks.values() for key, mark in marks.items()}
     for name, content in files:
         for mark in _marks_in(marked, name, content):
@@ -45,7 +46,7 @@ def conflicts_of(marked: MarkedClass) -> dict[str, Mark]:
     """The imported marks that wait for a decision, by a key for forms."""
     return {
         key_for(str(mark)): mark
-        for mark in marked.marking.store.undecided()
+        for mark in (each.mark for each in marked.marking.history.current(Imported) if each.waits)
         if mark.student in marked.by_id and mark.criterion in marked.criteria
         if not _says_the_same(mark, marked.by_id[mark.student].results[mark.criterion])
     }

@@ -2,20 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of_facts
 from autograder.base.name_folding import folded_words, squashed
-from autograder.base.output_names import MARKS, RESULTS
 from autograder.base.records import Grade, Submission
 from autograder.base.result_text import needs_more_than_marks
 from autograder.results.overrides.mark import Mark, code_version
 from autograder.results.publishing.marking import Marking
-from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.summary import display_names
 from autograder.results.review.hidden_names import NameHider, Vocabulary
 
@@ -23,11 +19,6 @@ from autograder.results.review.hidden_names import NameHider, Vocabulary
 def key_for(*texts: str) -> str:
     """What an address or a form says in place of a name or a student's text."""
     return digest_of_facts(texts)[:12]
-
-
-def _locked(out: Path) -> AbstractContextManager[object]:
-    """The lock also mends what a kill left. `grade` waits for it only where there are marks."""
-    return OutputFolder(out, wait=0) if (out / MARKS).exists() else nullcontext()
 
 
 @dataclass
@@ -90,17 +81,12 @@ class MarkedClass:
 
     @classmethod
     def open(cls, out: Path) -> "MarkedClass":
-        if (out / RESULTS).is_file():
-            with suppress(UsageError), _locked(out):
-                return cls(Marking(out))
         return cls(Marking(out))
 
     def refreshed(self) -> "MarkedClass":
         """With what other tabs and runs have done. A run that is at work is not waited for."""
         if self.marking.is_outdated:
-            with suppress(UsageError), _locked(self.marking.out):
-                if self.marking.is_outdated:  # Else publishing was only moving its files.
-                    return MarkedClass(Marking(self.marking.out))
+            return MarkedClass(Marking(self.marking.out))
         if changed := self._read_marks() & self.by_id.keys():
             for grade in self._grades(changed):
                 self.by_id[grade.id].set_grade(grade)
@@ -131,12 +117,14 @@ class MarkedClass:
     def _read_marks(self) -> set[str]:
         """Gives the ids of those whose marks have changed."""
         changed = set()
-        for action, key, mark in self.marking.store.changes(self.version):
+        for action, key, mark in self.marking.history.refresh().changes(self.version):
             self.version, student_id = action, str(key[0])
+            if not student_id:
+                continue
             changed.add(student_id)
             if old := self.marks[student_id].pop(key, None):
                 self.uses[self._use(old)] -= 1
-            if mark:
+            if isinstance(mark, Mark):
                 self.marks[student_id][key] = mark
                 self.uses[self._use(mark)] += 1
         return changed

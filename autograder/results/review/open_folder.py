@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.base.output_names import MARKS, RESULTS
+from autograder.base.output_names import RESULTS
 from autograder.results.reports.stored import read_results
 from autograder.results.review.background_publishing import BackgroundPublishing
 from autograder.results.review.marked_class import MarkedClass, key_for
@@ -17,7 +17,7 @@ class OpenFolder:
         self.marked = MarkedClass.open(out)
         self.publishing = BackgroundPublishing(out)
         self._published: tuple[int, tuple[str, ...], tuple[str, ...]] = (0, (), ())
-        if (out / MARKS).exists():  # A kill may have come between saving and publishing.
+        if self.marked.version:  # A kill may have come between saving and publishing.
             self.publishing.ask()
 
     @property

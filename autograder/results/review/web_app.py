@@ -7,12 +7,12 @@ from flask import Flask, Response, abort, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from autograder.base.errors import UsageError, sentence_for
-from autograder.results.overrides.mark_store import MarkConflict
 from autograder.results.reports.pages import TEMPLATES
 from autograder.results.review.actions import OutOfDate, actions
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.screens import screens
 from autograder.results.review.selection import Selection
+from autograder.results.store.history import Conflict
 
 _MOST_BYTES = 50_000_000
 _HEADERS = {
@@ -79,7 +79,7 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
     @app.errorhandler(OSError)
     @app.errorhandler(UsageError)
     def complaint(error: UsageError | OSError) -> tuple[Response, int]:
-        if isinstance(error, MarkConflict):  # Its own words name the student.
+        if isinstance(error, Conflict):  # Its own words name the student.
             message = "Not done: that mark was changed in another tab. This is how it stands now."
             return _told(message), 409
         return _told(sentence_for(error)), 409 if isinstance(error, OutOfDate) else 400

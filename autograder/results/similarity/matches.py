@@ -1,7 +1,7 @@
 """What is kept of a similar pair, so that its page can be made without comparing again."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from autograder.base.records import SimilarPair
 
@@ -18,10 +18,3 @@ class Excerpt(NamedTuple):
 class Match(NamedTuple):
     pair: SimilarPair
     excerpts: Sequence[tuple[Excerpt, Excerpt]]
-
-
-def read_match(stored: Any) -> Match:
-    """From what `json` made of one."""
-    (ids, score), excerpts = stored
-    sides = tuple((Excerpt(*left), Excerpt(*right)) for left, right in excerpts)
-    return Match(SimilarPair(tuple(ids), score), sides)

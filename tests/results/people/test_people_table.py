@@ -6,7 +6,9 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Comment, Origin, Results, Submission
-from autograder.results.course_setup import Course
+from autograder.results.course_setup import open_course
+from autograder.results.store.options import Options
+from autograder.results.store.run import Batch, Run
 from tests.results.gradebooks.books import EXERCISE, graded, page
 
 BOOK = """Student,ID,SIS Login ID,Section,Twenty-one (7)
@@ -27,7 +29,17 @@ def publish(tmp_path):
         for name, text in files.items():
             (tmp_path / name).write_text(text, encoding="utf-8")
         work = [Submission(each.id, each.student, origin=each.origin) for each in grades]
-        course = Course.open(EXERCISE, work, **{n: tmp_path / n for n in files if files[n]})
+        options = Options(**{n: tmp_path / n for n in files if files[n]})
+        batch = Batch(work={each.id: each for each in work})
+        run = Run(
+            EXERCISE.name,
+            EXERCISE.title,
+            EXERCISE.criteria,
+            options,
+            batches={0: batch},
+            counts=dict.fromkeys(batch.work, 0),
+        )
+        course = open_course(run)
         results = Results("twenty_one", "Twenty-one", tuple(map(course.applied, grades)))
         results, uploads = course.finish(results, page)
         return results, dict(uploads)

@@ -4,7 +4,7 @@ import csv
 import json
 
 import autograder
-from autograder.results.publishing.publisher import republish
+from autograder.results.publishing.writing import republish
 from autograder.results.reports import terminal
 from tests.intake.samples import SOLVED
 
@@ -74,5 +74,4 @@ def test_names_and_penalties_reach_every_output_and_stay_on_republishing(tmp_pat
     assert before == {name: (out / name).read_bytes() for name in before}
 
     again = autograder.grade(download, out=out, jobs=1, gradebook=book)
-    for option in ("--policy", "--people"):
-        assert any(option in each and "teamotter" in each for each in again.warnings)
+    assert again.grades == results.grades

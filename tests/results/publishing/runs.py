@@ -1,14 +1,18 @@
 """Publish made-up verdicts as a run does, without the cost of grading."""
 
+from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
+import autograder
+from autograder.base.input_ledger import InputLedger
+from autograder.base.ledger import digest_of_facts
 from autograder.base.records import Outcome, SourceFile, Submission
+from autograder.exercise.kit import Kit
 from autograder.exercise.model import Criterion
-from autograder.results.publishing import updating
-from autograder.results.publishing.publisher import Publisher
-from autograder.results.publishing.run_options import RunOptions
-from autograder.results.publishing.stored_run import read_run
-from autograder.results.reports.folder import OutputFolder
+from autograder.judging.stars import ungraded
 from tests.kit import KIT
 from tests.results.reports import samples
 
@@ -45,19 +49,43 @@ def verdict(submission):
     return samples.grade(submission.id, **fields)
 
 
-def publish(out, *class_, files=(), update=False, meanwhile=None, rubric=RUBRIC, **options):
-    class_, options = class_ or (work("ada"), work("bob")), RunOptions(**options)
-    with OutputFolder(out) as folder:
-        kept = read_run(out) if update else None
-        if kept:
-            options, class_ = options.over(kept.options), list(updating.recognised(class_, kept))
-        publisher = Publisher(rubric, class_, options, files, folder, kept)
-        verdicts = list(map(verdict, class_))
-        for each in verdicts:
-            publisher.add(each)
+def publish(out, *class_, files=(), meanwhile=None, rubric=RUBRIC, judge=None, **options):
+    """A real run, but for its input and its workers."""
+    class_ = class_ or (work("ada"), work("bob"))
+    taken = SimpleNamespace(
+        submissions=class_, exercise=rubric, is_class=True, description="", versions={}
+    )
+    taken.ledger, source = InputLedger(), Path("mail" if options.get("update") else "class")
+    with ExitStack() as stack:
+        stack.enter_context(made_up_verdicts(rubric, judge or verdict, meanwhile))
+        stack.enter_context(patch("autograder.intake.reading.read", lambda *_, **__: taken))
+        stack.enter_context(
+            patch("autograder.grading.read.stamp_of", lambda *_: digest_of_facts(class_))
+        )
+        return autograder.grade(source, rubric.name, out=out, overrides=files, **options)
+
+
+def made_up_verdicts(rubric, judge, meanwhile=None):
+    """Inside it, every kit has just this exercise, and `judge` stands in for the workers."""
+
+    def grade(pool, submissions):
+        for each in submissions:
+            pool.repeatable[each.id] = []
+            yield each, ungraded(each, rubric, each.problem) if each.problem else judge(each)
         if meanwhile:
             meanwhile()
-        return publisher.finish(replace(samples.results(*verdicts), exercise=rubric.name))
+
+    stack = ExitStack()
+    for target, value in (
+        ("autograder.judging.pool.Pool.grade", grade),
+        ("autograder.judging.pool.Pool.__enter__", lambda pool: pool),
+        ("autograder.judging.pool.are_plain", lambda exercise: True),
+        ("autograder.grading.judge.grader_version", lambda: "1"),
+        ("autograder.grading.judge.exercise_version", lambda each: digest_of_facts(each.criteria)),
+    ):
+        stack.enter_context(patch(target, value))
+    stack.enter_context(patch.object(Kit, "exercise", lambda kit, name: rubric))
+    return stack
 
 
 def overrides_file(path, *rows, head=HEAD):

@@ -11,10 +11,10 @@ import pytest
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin
 from autograder.results.overrides.mark import Mark
-from autograder.results.overrides.mark_store import MarkConflict
 from autograder.results.publishing.marking import Marking
-from autograder.results.publishing.publisher import republish
+from autograder.results.publishing.writing import republish
 from autograder.results.reports import pages
+from autograder.results.store.history import Conflict
 from tests.results.publishing.runs import (
     CODE,
     RUBRIC,
@@ -54,7 +54,7 @@ def test_a_mark_gives_the_outputs_of_a_new_run_and_only_its_page_is_made(out, mo
     assert list(published.grades) == Marking(out).grades()
     before = snapshot(out)
     publish(out)
-    assert snapshot(out) == before
+    assert snapshot(out) == before and made == ["ada"]
 
 
 def test_the_gradebook_follows_though_its_file_is_gone(tmp_path):
@@ -75,39 +75,41 @@ def test_undo_takes_back_whole_actions_in_turn(out):
     marking.save([replace(HALF, points=2)])
     marking.save(remove=[HALF])
     seen = [scores(republish(out))["ada"]]
-    while marking.store.undo():
+    while marking.history.undo():
         seen.append(scores(republish(out))["ada"])
     assert seen == [None, 6, 5, None]
-    assert marking.store.marks() == []
+    assert marking.history.refresh().current(Mark) == []
 
 
 def test_a_second_tab_cannot_replace_a_mark_that_it_has_not_seen(out):
     one, two = Marking(out), Marking(out)
-    seen = two.store.version()
+    seen = two.history.version
     first = one.save([HALF], seen=seen)
     two.save([replace(HALF, student="bob")], seen=seen)
-    with pytest.raises(MarkConflict, match="ada style"):
+    with pytest.raises(Conflict, match="ada style"):
         two.save([AT_LINE, replace(HALF, points=2)], seen=seen)
-    assert AT_LINE not in one.store.marks()
+    assert AT_LINE not in one.history.refresh().current(Mark)
     two.save([replace(HALF, points=2)], seen=first)
-    with pytest.raises(MarkConflict):
-        one.store.undo(first)
+    with pytest.raises(Conflict):
+        one.history.undo(first)
 
 
 def test_marks_saved_at_the_same_time_are_all_kept(out):
     marking = Marking(out)
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda n: marking.save([Mark("ada", reason=str(n))]), range(12)))
-    assert len(marking.store.marks()) == 12
+    assert len(marking.history.refresh().current(Mark)) == 12
 
 
 SAVER = """
 import itertools, pathlib, sys
 from autograder.results.overrides.mark import Mark
-from autograder.results.overrides.mark_store import MarkStore
+from autograder.results.store import Store
+from autograder.results.store.history import History
+history = History(Store(pathlib.Path(sys.argv[1])), "sample")
 for n in itertools.count():
     pair = [Mark(name, reason=str(n)) for name in ("ada", "bob")]
-    print(MarkStore(pathlib.Path(sys.argv[1]), "sample").save(pair), flush=True)
+    print(history.save("", pair), flush=True)
 """
 
 
@@ -144,7 +146,7 @@ def test_a_mark_that_cannot_apply_is_named_and_kept(out):
     Marking(out).save([HALF])
     assert "ada style (1 point)" in publish(out, work("bob")).warnings[0]
     assert "ada style (1 point)" in publish(out, drop=("style",)).warnings[0]
-    assert "marks for sample" in publish(out, rubric=replace(RUBRIC, name="other")).warnings[0]
+    assert scores(publish(out, rubric=replace(RUBRIC, name="other")))["ada"] is None
     assert scores(publish(out, points={"style": 10}))["ada"] == 9
 
 
@@ -171,13 +173,4 @@ def test_exported_marks_give_the_same_grades_in_another_folder(out, tmp_path):
 def test_an_impossible_mark_is_refused(out, change):
     with pytest.raises(UsageError):
         Marking(out).save([AT_LINE, replace(HALF, **change)])
-    assert Marking(out).store.marks() == []
-
-
-@pytest.mark.parametrize("name", ["marks.db", ".autograder/run/work.jsonl"])
-def test_a_damaged_file_stops_the_publishing(out, name):
-    (out / name).write_text("damaged" * 20)
-    before = snapshot(out)
-    with pytest.raises(UsageError, match="marks.db|damaged"):
-        republish(out)
-    assert snapshot(out) == before
+    assert Marking(out).history.refresh().current(Mark) == []

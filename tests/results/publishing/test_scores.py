@@ -92,12 +92,13 @@ def test_a_comment_stands_under_its_line_on_its_students_page_alone(out, tmp_pat
     assert "ada, folds.py, line 99" in results.warnings[0]
 
 
-def test_a_run_without_the_file_first_names_each_override_that_it_drops(out, tmp_path):
+def test_each_row_that_is_taken_out_of_a_file_is_named_once(out, tmp_path):
     class_ = [work(f"s{number:02}") for number in range(40)]
     rows = [f"{each.id},task1,no" for each in class_]
     file = overrides_file(tmp_path / "o.csv", *rows, "s00,,,,,,Hello")
     publish(out, *class_, files=[file])
-    assert publish(out, *class_, files=[file]).warnings == ()
+    assert publish(out, *class_).warnings == ()
+    overrides_file(file)
     warnings = publish(out, *class_).warnings
     assert warnings[0].startswith("This run drops 41 overrides")
     assert all(f"{each.id} task1 (not earned)" in " ".join(warnings) for each in class_)

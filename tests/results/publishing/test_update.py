@@ -1,6 +1,5 @@
 """`--update`: some students are graded again, and the others stay as they were."""
 
-import argparse
 import json
 import shutil
 from dataclasses import replace
@@ -11,13 +10,10 @@ import pytest
 import autograder
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin
-from autograder.cli import grading
 from autograder.judging.stars import ungraded
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
-from autograder.results.publishing.publisher import republish
-from autograder.results.publishing.run_options import RunOptions
-from autograder.results.publishing.updating import check_same_rubric
+from autograder.results.publishing.writing import republish
 from tests.kit import reference, run_grade, write_class
 from tests.results.publishing import runs
 from tests.results.publishing.runs import RUBRIC, overrides_file, page_of, publish, scores, work
@@ -69,9 +65,15 @@ def test_an_update_adds_nobody_who_may_be_in_the_class_already(tmp_path):
     assert len(publish(tmp_path, namesake, work("bobby"), update=True).grades) == 4
 
 
-def test_other_criteria_need_a_whole_run():
-    with pytest.raises(UsageError, match="changed in task1"):
-        check_same_rubric(RUBRIC, replace(RUBRIC, criteria=RUBRIC.criteria[1:]))
+def test_an_update_after_a_change_of_the_rubric_judges_the_others_too(tmp_path):
+    publish(tmp_path)
+
+    def without_the_first(each):
+        return replace(runs.verdict(each), criteria=runs.verdict(each).criteria[1:])
+
+    rubric = replace(RUBRIC, criteria=RUBRIC.criteria[1:])
+    results = publish(tmp_path, FIXED, update=True, rubric=rubric, judge=without_the_first)
+    assert [len(grade.criteria) for grade in results.grades] == [3, 3]
 
 
 def test_there_must_be_something_to_update(tmp_path):
@@ -87,7 +89,7 @@ def test_a_folder_of_format_1_can_be_marked_and_updated(tmp_path):
     earlier = autograder.read_results(out)
     assert Marking(out).grades() == list(earlier.grades)
     Marking(out).save([Mark("ada", reason="Nice")])
-    assert "kept no code of ada" in republish(out).warnings[0]
+    assert "not kept all the files of ada" in republish(out).warnings[0]
     write_class(tmp_path, {"bo": reference()})
     assert run_grade("bo", "--update", "--out", "out", cwd=tmp_path).returncode == 0
     ada, bo = autograder.read_results(out).grades
@@ -99,8 +101,8 @@ def test_what_an_old_folder_said_of_its_gradebook_is_not_said_again(tmp_path):
     old = json.loads((FORMAT_1 / "results.json").read_text(encoding="utf-8"))
     old |= {"uploads": ["book.csv"], "warnings": ["Not entered in the gradebook: bo."]}
     (tmp_path / "results.json").write_text(json.dumps(old), encoding="utf-8")
-    (warning,) = republish(tmp_path).warnings
-    assert "pass --gradebook again" in warning
+    warnings = " ".join(republish(tmp_path).warnings)
+    assert "pass --gradebook again" in warnings and "Not entered" not in warnings
 
 
 def test_plain_work_does_not_replace_that_of_a_namesake(tmp_path):
@@ -119,22 +121,3 @@ def test_the_doubt_about_a_file_stays_on_a_page_that_is_made_again(tmp_path, mon
     Marking(tmp_path).save([Mark("ada", reason="See me.")])
     republish(tmp_path)
     assert ada.doubt in page_of(tmp_path, "ada") and "See me." in page_of(tmp_path, "ada")
-
-
-def test_a_full_run_warns_when_it_leaves_out_the_work_of_an_update(tmp_path):
-    out, folder = tmp_path / "out", tmp_path / "in"
-    late = write_class(tmp_path / "late", {"cy": {"notes.pdf": "%PDF-"}}) / "cy"
-    write_class(folder, {name: {"notes.pdf": "%PDF-"} for name in ("ada", "bob")})
-    autograder.grade(folder, "dealing", out=out)
-    autograder.grade(folder / "ada", out=out, update=True)
-    autograder.grade(late, out=out, update=True)
-    assert "--update had added (cy)" in autograder.grade(folder, "dealing", out=out).warnings[0]
-
-
-@pytest.mark.parametrize(("given", "worth"), [([], 1), (["--bonus-worth=0"], 0)])
-def test_an_update_keeps_the_worth_of_the_bonus_unless_it_is_given_even_as_0(given, worth):
-    grading.add_arguments(parser := argparse.ArgumentParser())
-    options = RunOptions(bonus_worth=parser.parse_args(["ada", *given]).bonus_worth)
-    options = options.with_call([], None, None, [], update=True).over(RunOptions(bonus_worth=1))
-    assert options.bonus_worth == worth
-    assert ("--bonus-worth=0.0" in options.calls[-1]) == bool(given)

@@ -55,34 +55,28 @@ def test_only_changed_work_is_graded_and_the_outputs_are_the_same(
 
 
 @pytest.mark.slow
-def test_a_hidden_time_out_or_a_damaged_store_means_grading_again(run, tmp_path):
+def test_a_hidden_time_out_means_grading_again(run, tmp_path):
     stray = changed("dealing", dealing=reference("dealing")["dealing.py"] + HANGS)
     write_class(tmp_path / "class", {"cy": stray})
     run()
     assert run.results.grades[2].stars == run.results.grades[0].stars
     assert run() == ["cy"]
-    shutil.rmtree(tmp_path / "class/cy")
-    for name in ("verdicts.json", "reuse.json"):
-        path = tmp_path / "out/.autograder/run" / name
-        path.write_bytes(path.read_bytes().replace(b"true", b"false") + b" ")
-        assert run() == ["ada", "bob"]
+    assert run("class/bob", update=True) == []
 
 
 @pytest.mark.slow
-def test_changed_tests_are_graded_again_and_an_update_says_who_was_not(run, tmp_path):
+def test_changed_tests_are_graded_again_even_by_an_update(run, tmp_path):
     run()
     with (tmp_path / "kit/solutions/dealing/test_main.py").open("a") as file:
         file.write("# Changed.\n")
-    assert run("class/bob", update=True) == ["bob"]
-    assert any("graded on an older version (ada)" in each for each in run.results.warnings)
-    assert run() == ["ada"]
-    assert not any("older version" in each for each in run.results.warnings)
+    assert run("class/bob", update=True) == ["ada", "bob"]
+    assert run() == []
 
 
 @pytest.mark.slow
 def test_a_regrade_is_the_same_with_a_worker_that_started_ahead(run, tmp_path, monkeypatch):
     run()
-    monkeypatch.setattr("autograder.api.all_cores", lambda: 2)
+    monkeypatch.setattr("autograder.grading.judge.all_cores", lambda: 2)
     pools, enter = [], Pool.__enter__
     monkeypatch.setattr(Pool, "__enter__", lambda pool: pools.append(pool) or enter(pool))
     with (tmp_path / "class/bob/dealing.py").open("a") as file:
@@ -97,7 +91,7 @@ def test_a_regrade_is_the_same_with_a_worker_that_started_ahead(run, tmp_path, m
 def test_one_core_writes_the_same_outputs_as_two(run, tmp_path, monkeypatch):
     written = []
     for cores in (1, 2):
-        monkeypatch.setattr("autograder.api.all_cores", lambda cores=cores: cores)
+        monkeypatch.setattr("autograder.grading.judge.all_cores", lambda cores=cores: cores)
         shutil.rmtree(tmp_path / "out", ignore_errors=True)
         assert run() == ["ada", "bob"]
         written.append(outputs(tmp_path / "out"))

@@ -9,9 +9,6 @@ import autograder
 from autograder.base.records import Cell, SourceFile, Submission
 from autograder.exercise.kit import Kit
 from autograder.results.publishing.marking import Marking
-from autograder.results.publishing.publisher import Publisher
-from autograder.results.publishing.run_options import RunOptions
-from autograder.results.reports.folder import OutputFolder
 from tests.browser import browser  # noqa: F401
 from tests.folders import write_files
 from tests.results.publishing.runs import CODE, page_of, publish, work
@@ -158,12 +155,10 @@ def copied_class(folder, out, kit, size, gradebook):
     head = "Student,ID,SIS Login ID,Section,Words (7)\n    Points Possible,,,,6\n"
     gradebook.write_text(head + "".join(rows), encoding="utf-8")
     two = autograder.grade([folder / name for name in names[:2]], kit=kit, jobs=1, take_as="class")
-    grades = tuple(replace(two.grades[not n.endswith("0")], id=n, student=n) for n in names)
+    verdicts = {n: replace(two.grades[not n.endswith("0")], id=n, student=n) for n in names}
     submissions = [Submission(n, n, (SourceFile("words.py", code[n]),)) for n in names]
-    options = RunOptions(kit=kit, gradebook=gradebook)
-    with OutputFolder(out) as output:
-        publisher = Publisher(Kit.at(kit).exercise("words"), submissions, options, (), output)
-        publisher.finish(replace(two, grades=grades))
+    rubric, judge = Kit.at(kit).exercise("words"), lambda each: verdicts[each.id]
+    publish(out, *submissions, rubric=rubric, judge=judge, kit=kit, gradebook=gradebook)
     return names
 
 

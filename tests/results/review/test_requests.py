@@ -225,6 +225,7 @@ def test_a_folder_with_only_its_outputs_opens_and_keeps_its_overrides(tmp_path):
     out = tmp_path / "out"
     publish(out, files=[overrides_file(tmp_path / "o.csv", "ada,task2,yes,,,,Explained")])
     shutil.rmtree(out / ".autograder")
+    (out / "grading.db").unlink()
     with Tab(out) as tab:
         assert "No code is kept" in tab.get("/")
         assert "Explained" in html.unescape(tab.get("/mark", "ada", criterion="task2"))

@@ -53,7 +53,7 @@ def test_no_other_command_imports_flask():
         "import importlib, sys\nfrom autograder.cli.commands import COMMANDS\n"
         "for name in {*COMMANDS, 'grading'} - {'review'}:\n"
         "    importlib.import_module(f'autograder.cli.{name}')\n"
-        "import autograder.results.publishing.publisher\n"
+        "import autograder.results.publishing.writing\n"
         "sys.exit('flask' in sys.modules or 'werkzeug' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

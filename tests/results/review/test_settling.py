@@ -70,7 +70,7 @@ def test_answers_apply_on_the_next_run_and_failures_are_grouped(tmp_path, capsys
         write_files(tmp_path, {"gus.py": words_py("Gus")})
         update = autograder.grade(tmp_path / "gus.py", out=out, update=True, jobs=1)
         assert not [each for each in update.warnings if "no longer fits" in each]
-        assert len(re.findall('class="command"', tab.get("/"))) == 2
+        assert len(re.findall('class="command"', tab.get("/"))) == 1
         assert "has changed since your mark" in tab.get("/") and tab.grade("gus").score == 0
         assert tab.post("/outdated", "gus") == (200, "gus: 3 marks removed")
         assert [each.points for each in tab.grade("gus").criteria] == [2, 1, None]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from autograder.base.records import Origin, Person, SourceFile, Submission
-from autograder.results.publishing.publisher import republish
+from autograder.results.publishing.writing import republish
 from autograder.results.similarity.comparison import Comparison
 from autograder.results.similarity.ranking import MOST_PAIRS
 from benchmarks.classes import EXERCISE, sample

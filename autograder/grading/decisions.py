@@ -1,0 +1,130 @@
+"""Read the overrides files, and ask where an earlier decision may not fit the work now here."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from autograder.base.input_ledger import Answer, Question
+from autograder.base.ledger import digest_of_facts
+from autograder.grading.merging import answered, with_questions
+from autograder.grading.request import Request
+from autograder.results.course_setup import Course
+from autograder.results.overrides import mark_warnings
+from autograder.results.overrides.mark import Mark, code_version
+from autograder.results.store.run import DOWNLOAD, Run
+
+
+def with_decisions(
+    request: Request, earlier: Run, run: Run, course: Course, marks: Sequence[Mark]
+) -> Run:
+    """`marks` are those of the history."""
+    run.options.weighted(run.rubric)  # It refuses weights that do not fit.
+    kept = () if "overrides" in request.forget else earlier.file_marks
+    file_marks = _file_marks(request, run, course, kept)
+    versions = _marked_versions(run, [*file_marks, *marks])
+    doubted = _maybe_namesakes(earlier, run, versions) if request.is_download else {}
+    namesakes = {
+        name: held
+        for name, old in {**earlier.namesakes, **doubted}.items()
+        if (held := tuple(each for each in old if name not in run.work or each in versions[name]))
+    }
+    times = course.policy.handed_in if course.policy else {}
+    run = replace(
+        run,
+        file_marks=file_marks,
+        namesakes=namesakes,
+        handed_in={name: time.isoformat() for name, time in times.items()},
+        warnings=(*mark_warnings.dropped(kept, file_marks), *run.warnings),
+    )
+    asked = [
+        answered(each, run.answers) for each in (*_whose_marks(run), *_which_time(run, course))
+    ]
+    return replace(run, ledger=with_questions(run.ledger, asked))
+
+
+def _file_marks(
+    request: Request, run: Run, course: Course, kept: Sequence[Mark]
+) -> tuple[Mark, ...]:
+    """A file that is gone keeps its marks. Of two files from different calls, the later wins."""
+    given = request.options.absolute().overrides
+    again = [path for path in run.options.overrides if path not in given and path.exists()]
+    marks = [mark for mark in kept if mark.source not in map(str, (*again, *given))]
+    if again or given:
+        from autograder.results.overrides.override_files import read_overrides
+
+        students = [course.identified(each) for each in run.work.values()]
+        rubric = replace(run.options, drop=()).weighted(run.rubric)
+        for paths in (*([path] for path in again), request.options.overrides):
+            marks += read_overrides(paths, students, rubric, run.former).marks
+    order = {str(path): at for at, path in enumerate(run.options.overrides)}
+    known = {(mark, mark.source): mark for mark in kept}
+
+    def about_its_code(mark: Mark) -> Mark:
+        """A row that has not changed is still about the code that it was written for."""
+        old = known.get((mark, mark.source), mark)
+        version = mark.code_version or old.code_version
+        mark = replace(mark, code_version=version, line_text=mark.line_text or old.line_text)
+        return mark.given_to(run.work[mark.student]) if mark.student in run.work else mark
+
+    return tuple(map(about_its_code, sorted(marks, key=lambda mark: order.get(mark.source, -1))))
+
+
+def _marked_versions(run: Run, marks: Sequence[Mark]) -> dict[str, set[str]]:
+    """By id, the versions of code that have marks, other than the one that counts now."""
+    versions = defaultdict(set)
+    for mark in marks:
+        if mark.student in run.work and mark.code_version:
+            versions[mark.student].add(mark.code_version)
+    for name, marked in versions.items():
+        marked.discard(code_version(run.work[name]))
+    return versions
+
+
+def _maybe_namesakes(
+    earlier: Run, run: Run, versions: dict[str, set[str]]
+) -> dict[str, tuple[str, ...]]:
+    """A download in which most students are new may be another section's."""
+    last, download = earlier.batches.get(DOWNLOAD), run.batches[DOWNLOAD]
+    if not last or 2 * len(download.work.keys() - earlier.counts.keys()) < len(download.work):
+        return {}
+    if last.paths == download.paths and last.work.keys() <= download.work.keys():
+        return {}  # The same folder, in which more work has come in.
+    return {
+        name: tuple(sorted(versions[name]))
+        for name, work in download.work.items()
+        if versions[name] and run.counts[name] == DOWNLOAD and not work.origin.site_id
+    }
+
+
+def _whose_marks(run: Run) -> Iterator[Question]:
+    options = (Answer("same_student"), Answer("other_student"))
+    for name in (name for name in run.namesakes if name in run.work):
+        message = (
+            f"Most of this class is new to the folder, which has marks for other work of a student"
+            f" called {name}. Say in `grade review` whether that is the same student, or grade"
+            " another section into a folder of its own, with --out."
+        )
+        key = digest_of_facts(["same student", name, run.namesakes[name]])
+        yield Question("same_student", name, message, options, name, key=key)
+
+
+def _which_time(run: Run, course: Course) -> Iterator[Question]:
+    """The time that is known is that of the work which an update replaced."""
+    policy = course.policy
+    if not policy or not (policy.per_day or policy.max_days is not None):
+        return
+    for name, at in run.counts.items():
+        update = run.batches[at]
+        if name not in update.untimed or name in run.disputes:
+            continue
+        has_new_time = run.handed_in.get(name, "") not in ("", update.untimed[name])
+        due = policy.extensions.get(name, policy.due)
+        if not (has_new_time or datetime.fromisoformat(update.read_at) <= due):
+            message = (
+                f"The work of {name} was added with --update, and may have come later than the"
+                " work that it replaces. Give its time under [handed_in] in the policy, or say"
+                " in `grade review` that the earlier time counts."
+            )
+            key = digest_of_facts(["which time", name, code_version(run.work[name])])
+            yield Question("which_time", name, message, (Answer("keep_time"),), name, key=key)

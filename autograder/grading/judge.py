@@ -1,0 +1,134 @@
+"""The second step of a run: a verdict for each student, and the comparison of the class."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.phrases import counted
+from autograder.base.records import Grade, Submission
+from autograder.exercise.model import Exercise
+from autograder.grading.request import Progress, Request
+from autograder.judging.conditions import exercise_version, grader_version
+from autograder.judging.pool import Pool, all_cores
+from autograder.judging.stars import ungraded
+from autograder.results.course_setup import Course
+from autograder.results.similarity.matches import LEAST_CLASS
+from autograder.results.store.encoding import decode, encode
+from autograder.results.store.run import Run, Verdict
+
+_MOST_EARLY = 4  # Workers. A regrade seldom needs more.
+_NOT_KEPT = "The rubric has changed, and the folder has not kept this work: pass it again."
+RUNS_TOGETHER = (
+    'This exercise has runs = "together": its tests ran inside each student\'s process, where a'
+    " determined student could read them or forge their verdict. The reference, other students'"
+    " work and this computer stay protected."
+)
+
+
+class Workers(ExitStack):
+    """The pool of one run. `private` are the paths that no student may read."""
+
+    def __init__(self, jobs: int | None, private: Sequence[Path]) -> None:
+        super().__init__()
+        self.cores, self._jobs, self._private = all_cores(), jobs, private
+        self._early: tuple[Exercise, int, Pool] | None = None
+
+    def warm_up(self, exercise: Exercise) -> None:
+        """For a regrade, workers start on the spare cores while the class is being read."""
+        if spare := min(self.cores - 1, self._jobs or _MOST_EARLY):
+            self._early = exercise, spare, self.enter_context(Pool(exercise, spare, self._private))
+
+    def pool(self, exercise: Exercise, submissions: int) -> Pool:
+        jobs = min(self._jobs or self.cores, submissions)
+        if self._early and self._early[0] is exercise and self._early[1] >= jobs:
+            return self._early[2]
+        self.close()
+        return self.enter_context(Pool(exercise, jobs, self._private))
+
+
+class Judging:
+    """Making it finds the earlier verdicts that still hold."""
+
+    def __init__(self, request: Request, exercise: Exercise, earlier: Run, run: Run) -> None:
+        self._request, self._exercise, self._earlier = request, exercise, earlier
+        self._exercise_version = exercise_version(exercise) if request.out else ""
+        self._grader_version = grader_version() if request.out else ""
+        self.run = replace(run, version=self._exercise_version + self._grader_version)
+        self._kept = dict(self._still_holding())
+
+    @property
+    def description(self) -> str:
+        if not self._kept or self._request.is_update:
+            return ""
+        count = f"{len(self._kept):,} of {counted(len(self.run.counts), 'verdict')}"
+        return f"Reused {count}, for work that has not changed (--fresh grades everyone)."
+
+    def judge(
+        self,
+        workers: Workers,
+        course: Course,
+        meanwhile: Callable[[Grade], None],
+        on_progress: Progress | None,
+    ) -> Run:
+        """`meanwhile` is given each new verdict, if a core is free to do something with it."""
+        run, exercise, verdicts = self.run, self._exercise, dict(self._kept)
+        pending = [work for name, work in run.work.items() if name not in verdicts]
+        pool = workers.pool(exercise, sum(not each.problem for each in pending))
+        if on_progress:
+            on_progress(0, len(pending))
+        comparison = None
+        if len(run.work) >= LEAST_CLASS:
+            from autograder.results.similarity.comparison import Comparison
+
+            known = b"" if self._request.is_fresh else run.fingerprints.encode()
+            comparison = Comparison(exercise, run.version, known)
+        for done, (work, grade) in enumerate(pool.grade(pending), 1):
+            grade = decode(encode(grade), Grade)  # As later runs will have it: 1.0, and not 1.
+            said = tuple(pool.repeatable.get(work.id, pool.warnings))
+            grader = self._grader_version if work.id in pool.repeatable else ""
+            verdicts[work.id] = Verdict(grade, self._exercise_version, grader, said)
+            if workers.cores > 1:  # On one core, these are quicker in one go at the end.
+                meanwhile(grade)
+                if comparison:
+                    comparison.note(work)
+            if on_progress:
+                on_progress(done, len(pending))
+        warnings = [*run.warnings, *(w for name in run.counts for w in verdicts[name].warnings)]
+        warnings += [RUNS_TOGETHER] * exercise.runs_together
+        everyone = map(course.identified, run.work.values())
+        return replace(
+            run,
+            verdicts=verdicts,
+            warnings=tuple(dict.fromkeys(warnings)),
+            matches=comparison.matches(everyone) if comparison else (),
+            fingerprints=b"".join(comparison.to_store()).decode() if comparison else "",
+        )
+
+    def _still_holding(self) -> Iterator[tuple[str, Verdict]]:
+        for name, work in self.run.work.items():
+            verdict = (
+                self._earlier.verdicts.get(name) if work == self._earlier.work.get(name) else None
+            )
+            fits = verdict and self._fits_the_rubric(verdict.grade)
+            if name in self.run.batches[self.run.counts[name]].incomplete:
+                yield name, verdict if verdict and fits else self._not_kept(work)
+            elif verdict and fits and self._holds(name, verdict):
+                yield name, verdict
+
+    def _holds(self, name: str, verdict: Verdict) -> bool:
+        """An update leaves the others alone, unless the tests have changed."""
+        request = self._request
+        is_in_it = not request.is_update or self.run.counts[name] == max(self.run.batches)
+        if request.is_fresh and is_in_it:
+            return False
+        if request.only_changed or not is_in_it:
+            return verdict.exercise_version in ("", self._exercise_version)
+        return verdict.exercise_version + verdict.grader_version == self.run.version
+
+    def _fits_the_rubric(self, grade: Grade) -> bool:
+        had = [(each.id, each.is_bonus) for each in grade.criteria]
+        return had == [(each.id, each.is_bonus) for each in self._exercise.criteria]
+
+    def _not_kept(self, work: Submission) -> Verdict:
+        return Verdict(ungraded(work, self._exercise, _NOT_KEPT))

@@ -1,0 +1,69 @@
+"""What a run takes over from the folder's earlier runs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.phrases import counted, listing, number
+from autograder.base.result_text import printable
+from autograder.grading.request import Request
+from autograder.results.store.decisions import SavedAnswer
+from autograder.results.store.history import History
+from autograder.results.store.run import DOWNLOAD, Run
+
+_LARGEST_COPY = 20 * 2**20  # The reader of each kind of file refuses a larger one.
+
+
+def with_options(request: Request, earlier: Run) -> Run:
+    """The earlier options under the given ones, with their files read again where they are."""
+    given = request.options.absolute()
+    options = given.over(earlier.options.without(request.forget))
+    if (options.column or options.bonus_worth) and not options.gradebook:
+        raise UsageError("--column and --bonus-worth apply only together with --gradebook.")
+    copies = {}
+    for name, path in options.course_files.items():
+        if path.is_file() and path.stat().st_size <= _LARGEST_COPY:
+            with suppress(OSError):  # Its reader says why.
+                copies[name] = path.read_bytes()
+        elif name in earlier.copies and not (name in given.course_files or path.exists()):
+            copies[name] = earlier.copies[name]
+    return replace(earlier, options=options, copies=copies)
+
+
+def flags(request: Request, run: Run) -> str:
+    """The options that apply though this call did not give them."""
+    return printable(", ".join(_flags(request, run)), 1000)
+
+
+def _flags(request: Request, run: Run) -> Iterator[str]:
+    given, options = request.options.absolute(), run.options
+    yield from (f"--overrides {_named(p)}" for p in options.overrides if p not in given.overrides)
+    for name, path in options.course_files.items():
+        if name not in given.course_files:
+            yield f"--{name} {_named(path)}"
+    if options.column and not given.column:
+        yield f"--column {options.column}"
+    if options.bonus_worth and given.bonus_worth is None:
+        yield f"--bonus-worth {number(options.bonus_worth)}"
+    for name, points in options.points.items():
+        if name not in given.points:
+            yield f"--points {name}={number(points)}"
+    yield from (f"--drop {name}" for name in options.drop if name not in given.drop)
+    newest = max(run.batches) if request.is_update else DOWNLOAD
+    if ids := [name for name, at in run.counts.items() if at not in (DOWNLOAD, newest)]:
+        yield f"{counted(len(ids), 'update')} ({listing(ids)})"
+
+
+def _named(path: Path) -> str:
+    return path.name + " (it is gone, so the folder's copy counts)" * (not path.exists())
+
+
+def tie_answers_to_content(history: History, run: Run) -> None:
+    """An answer that was saved under a path belongs from now on to what the run found there."""
+    by_path = {each.path: each for each in run.ledger.answered if each.key != each.path}
+    loose = [a for a in history.current(SavedAnswer) if a.about == a.path and a.path in by_path]
+    if loose:
+        tied = [replace(each, about=by_path[each.path].key) for each in loose]
+        history.save("Answers tied to their content", tied, loose, can_undo=False)

@@ -1,0 +1,86 @@
+"""The steps of a run, in order: read, judge, score and write."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.records import Grade, Results
+from autograder.grading import remembering
+from autograder.grading.decisions import with_decisions
+from autograder.grading.input_copies import put_copies
+from autograder.grading.judge import Judging, Workers
+from autograder.grading.read import Reader
+from autograder.grading.request import Progress, Request
+from autograder.results.course_setup import open_course
+from autograder.results.overrides.mark import Mark
+from autograder.results.publishing.scoring import Scoring
+from autograder.results.publishing.writing import Writer, opened
+from autograder.results.store.database import Store
+from autograder.results.store.history import History
+from autograder.results.store.options import Options
+from autograder.results.store.saved_runs import put_run
+
+
+def regrade(out: Path, on_progress: Progress | None = None, policy: Path | None = None) -> Results:
+    """Apply the folder's answers and files, and judge only those whose work or tests changed."""
+    request = Request(out=out, options=Options(policy=policy), only_changed=True)
+    return carry_out(request, on_progress=on_progress)
+
+
+def carry_out(
+    request: Request,
+    tell: Callable[[str], object] = lambda line: None,
+    on_progress: Progress | None = None,
+) -> Results:
+    with ExitStack() as stack:
+        out = request.out
+        folder, store = stack.enter_context(opened(out)) if out else (None, Store(None))
+        reader = Reader(request, store)
+        workers = stack.enter_context(Workers(request.jobs, reader.private))
+        if reader.likely_exercise and not request.is_fresh:
+            workers.warm_up(reader.likely_exercise)
+
+        exercise, earlier, run, description = reader.read()
+        tell(description)
+        history = History(store, run.exercise)
+        # The instructor's files are read before judging, so that a wrong one costs no time.
+        with _naming_what_is_remembered(remembered := remembering.flags(request, run)):
+            course = open_course(run)
+            run = with_decisions(request, earlier, run, course, history.current(Mark))
+        if remembered:
+            tell(f"Remembered from earlier runs: {remembered}. To take one back, use --forget.")
+
+        judging = Judging(request, exercise, earlier, run)
+        if judging.description:
+            tell(judging.description)
+        scoring, writer = Scoring(run, course), folder and Writer(folder, judging.run)
+        overrides = scoring.overrides(history.current(Mark))
+
+        def write_ahead(verdict: Grade) -> None:
+            if writer:
+                writer.add_page(scoring.grade(verdict, overrides))
+
+        run = judging.judge(workers, course, write_ahead, on_progress)
+        # Marking may have gone on meanwhile.
+        results = Scoring(run, course).results(history.refresh().current(Mark))
+        if not writer:
+            return results
+
+        def remember() -> None:
+            with store.writing() as records:
+                put_run(records, run)
+                put_copies(records, run, reader.own_files)
+            remembering.tie_answers_to_content(history, run)
+
+        return writer.finish(results, course, run.matches, before_moving=remember)
+
+
+@contextmanager
+def _naming_what_is_remembered(flags: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        if not flags:
+            raise
+        raise UsageError(f"{error} The folder remembers {flags}: see --forget.") from error

@@ -1,0 +1,136 @@
+"""A download replaces the last one. An update is added, and stays through later downloads."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.name_folding import words
+from autograder.base.records import Submission
+from autograder.results.overrides.mark import code_version
+from autograder.results.people import Students
+from autograder.results.store.run import DOWNLOAD, Batch, Run
+
+
+def with_download(run: Run, download: Batch) -> Run:
+    last = run.batches.get(DOWNLOAD, Batch())
+    is_unchanged = last.stamp == download.stamp
+    batches = {DOWNLOAD: replace(download, read_at=last.read_at) if is_unchanged else download}
+    for number, update in run.batches.items():
+        if number == DOWNLOAD:
+            continue
+        update = _under_the_sites_ids(update, download)
+        # What an update read from the student's place in the download has just been read again.
+        work = {n: w for n, w in update.work.items() if not _is_own_place(update, download, n)}
+        # Where nobody noted what an update replaced, an unchanged download still shows it.
+        noted = {n: _version(download, n) for n in work if is_unchanged} | {**update.replaces}
+        if work or update.ledger.questions or update.ledger.answered:
+            batches[number] = replace(update, work=work, replaces=noted)
+    return replace(run, batches=batches)
+
+
+def with_update(run: Run, update: Batch, number: int | None = None) -> Run:
+    """`number` is that of the update's earlier reading, if only the answers have changed."""
+    known, number = run.batches, number or max(run.batches) + 1
+    before = {at: batch for at, batch in known.items() if at < number}
+    present = {name: work for batch in before.values() for name, work in batch.work.items()}
+    untimed_before = {n: batch.untimed.get(n) for batch in before.values() for n in batch.work}
+    download, untimed = known[DOWNLOAD], dict(update.untimed)
+    for name, new in update.work.items():
+        if name not in present or new.origin.site or _is_own_place(update, download, name):
+            continue
+        if code_version(new) != code_version(present[name]):
+            untimed.setdefault(name, run.handed_in.get(name, ""))
+        elif (time := untimed_before[name]) is not None:
+            untimed.setdefault(name, time)
+    work = {each.id: each for each in _recognised([*update.work.values()], present, run.exercise)}
+    replaces = {name: _version(download, name) for name in work} | {**update.replaces}
+    update = replace(update, work=work, replaces=replaces, untimed=untimed)
+    others = {
+        at: b for at, b in known.items() if at in (DOWNLOAD, number) or b.stamp != update.stamp
+    }
+    return replace(run, batches={**others, number: update})
+
+
+def _under_the_sites_ids(update: Batch, download: Batch) -> Batch:
+    """A student who first sent work by email may be in the site's download by now."""
+    absent = [w for n, w in update.work.items() if n not in download.work and not w.origin.site]
+    if not absent:
+        return update
+    students, work = Students(download.work.values()), dict(update.work)
+    for each in absent:
+        ids = [name for name in students.called(each.student) if name not in work]
+        if len(ids) == 1 and download.work[ids[0]].origin.site:
+            work[ids[0]] = _in_place_of(download.work[ids[0]], work.pop(each.id))
+    return replace(update, work=work)
+
+
+def _version(download: Batch, name: str) -> str:
+    return code_version(download.work[name]) if name in download.work else ""
+
+
+def _is_own_place(update: Batch, download: Batch, name: str) -> bool:
+    """Whether the update was read from where the download has this student's work."""
+    inner = next((each.path for each in download.ledger.work if each.submission == name), None)
+    if inner is None or not download.paths:
+        return False
+    root = download.paths[0]
+    if download.paths[1:] or root.name == inner:
+        root = Path(*os.path.commonprefix([path.parent.parts for path in download.paths]))
+    place = root / inner
+    return any(place.is_relative_to(path) or path.is_relative_to(place) for path in update.paths)
+
+
+def _recognised(
+    submissions: Sequence[Submission], present: Mapping[str, Submission], exercise: str
+) -> Iterator[Submission]:
+    """An id says whose work is replaced. A name that is only alike is refused."""
+    ids = {submission.id for submission in submissions}
+    others = [known for known in present.values() if known.id not in ids]
+    students, modules = Students(others), {file.path for known in others for file in known.files}
+    for new in submissions:
+        if old := present.get(new.id):
+            _refuse_a_namesake(new, others)
+            yield _in_place_of(old, new)
+            continue
+        if new.origin.site_id:  # It tells namesakes apart, and stays when a name changes.
+            alike = [each.id for each in others if _site_key(each) == _site_key(new)]
+            alike += [n for n in students.called(new.student) if not present[n].origin.site_id]
+        else:
+            alike = [each for part in _parts(new.student) for each in students.called(part)]
+        if alike or new.id == exercise or f"{new.id}.py" in modules:
+            who = " or ".join([*dict.fromkeys(alike)][:10]) or "a student"
+            raise UsageError(
+                f"--update cannot tell whether {new.student} is {who}: name the file or folder"
+                " after the student's id to replace the work, or unlike it to add a student."
+            )
+        yield new
+
+
+def _in_place_of(old: Submission, new: Submission) -> Submission:
+    """A file sent by email says nothing of the student's place on the course site."""
+    is_plain = old.origin.site and not new.origin.site
+    return replace(new, id=old.id, student=old.student, origin=old.origin) if is_plain else new
+
+
+def _refuse_a_namesake(new: Submission, others: Iterable[Submission]) -> None:
+    """Among plain files only the place tells namesakes apart, and an update has another place."""
+    for other in () if new.origin.site_id else others:
+        is_marked_id = other.id.rpartition("-")[0] == new.id and not other.origin.site_id
+        if is_marked_id and other.student == new.student:
+            raise UsageError(
+                f"--update cannot tell whether {new.student} is {new.id} or {other.id}: put the"
+                " work in its place in the class, and grade everyone, without --update."
+            )
+
+
+def _site_key(work: Submission) -> tuple[str, str]:
+    return work.origin.site, work.origin.site_id
+
+
+def _parts(name: str) -> list[str]:
+    """A name, and each start and end of it: `bob (1)` and `folds_bob` may both be Bob's."""
+    parts = words(name)
+    cuts = (part for at in range(1, len(parts)) for part in (parts[:at], parts[at:]))
+    return [name, *map(" ".join, cuts)]

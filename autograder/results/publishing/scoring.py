@@ -1,0 +1,69 @@
+"""From verdicts to scores: the weights, then the marks, then the course's policy."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from autograder.base.input_ledger import Answer
+from autograder.base.records import Grade, Results
+from autograder.results.course_setup import Course, open_course
+from autograder.results.overrides import mark_warnings
+from autograder.results.overrides.applying import Overrides
+from autograder.results.overrides.mark import Mark
+from autograder.results.store.run import Run
+
+_SAME = Answer("same_student")
+_NO_TIME = "This work replaced an earlier hand-in, and its own time is not known."
+
+
+class Scoring:
+    def __init__(self, run: Run, course: Course | None = None) -> None:
+        self.run, self.course = run, course or open_course(run)
+        self.exercise = run.options.weighted(run.rubric)
+        self.worth = {criterion.id: criterion.points for criterion in self.exercise.criteria}
+        self._open = {(each.kind, each.submission): each for each in run.ledger.questions}
+        same = {q.submission for q in run.ledger.answered if q.answer == _SAME}
+        self._held = {(n, v) for n, held in run.namesakes.items() if n not in same for v in held}
+
+    def overrides(self, marks: Iterable[Mark]) -> Overrides:
+        """Those of the files, and then the `marks` of the history."""
+        every = (*self.run.file_marks, *marks)
+        return Overrides((m for m in every if not self._is_held(m)), self.worth)
+
+    def grade(self, verdict: Grade, overrides: Overrides) -> Grade:
+        grade = overrides.apply(self._weighted(verdict), self.run.work[verdict.id])
+        if question := self._open.get(("same_student", grade.id)):
+            undecided = tuple(replace(each, earned=None) for each in grade.criteria)
+            grade = replace(grade, criteria=undecided, problem=question.message)
+        grade = self.course.applied(grade)
+        if ("which_time", grade.id) in self._open:
+            return replace(grade, penalty=None, penalty_reason=_NO_TIME)
+        return grade
+
+    def results(self, marks: Iterable[Mark]) -> Results:
+        run, overrides = self.run, self.overrides(marks)
+        grades = tuple(self.grade(run.verdicts[name].grade, overrides) for name in run.counts)
+        unapplied = mark_warnings.not_applied(overrides, grades)
+        return Results(
+            exercise=run.exercise,
+            title=run.title,
+            grades=grades,
+            is_class=run.is_class,
+            strays=run.ledger.strays,
+            ledger=run.ledger,
+            warnings=(*unapplied, *run.warnings, *self.course.warnings(grades)),
+            similar=tuple(match.pair for match in run.matches),
+        )
+
+    def _is_held(self, mark: Mark) -> bool:
+        return (mark.student, mark.code_version) in self._held
+
+    def _weighted(self, grade: Grade) -> Grade:
+        """Without the criteria that are dropped."""
+        criteria = tuple(
+            each
+            if each.points_possible == self.worth[each.id]
+            else replace(each, points_possible=self.worth[each.id])
+            for each in grade.criteria
+            if each.id in self.worth
+        )
+        return grade if criteria == grade.criteria else replace(grade, criteria=criteria)

@@ -1,0 +1,79 @@
+"""The instructor's options. The folder keeps them from run to run, until they are forgotten."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.phrases import suggestion
+from autograder.exercise.model import MOST_POINTS, Exercise
+
+COURSE_FILES = ("gradebook", "people", "policy")  # The store keeps a copy of each.
+FORGETTABLE = ("overrides", "policy", "people", "gradebook", "points", "drop", "updates")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    kit: Path | None = None
+    overrides: tuple[Path, ...] = ()
+    policy: Path | None = None
+    people: Path | None = None
+    gradebook: Path | None = None
+    column: str | None = None
+    bonus_worth: float | None = None
+    points: Mapping[str, float] = field(default_factory=dict)  # In place of the rubric's, by id.
+    drop: tuple[str, ...] = ()
+
+    @property
+    def course_files(self) -> dict[str, Path]:
+        return {name: path for name in COURSE_FILES if (path := getattr(self, name))}
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.overrides, *self.course_files.values()]
+
+    @property
+    def given(self) -> dict[str, object]:
+        values = ((each.name, getattr(self, each.name)) for each in fields(self))
+        return {name: value for name, value in values if value or value == 0}
+
+    def absolute(self) -> "Options":
+        """So that a later run finds the files from any folder."""
+        paths = {n: v.absolute() for n, v in self.given.items() if isinstance(v, Path)}
+        overrides = tuple(dict.fromkeys(path.resolve() for path in self.overrides))
+        return replace(self, **paths, overrides=overrides)  # type: ignore[arg-type]
+
+    def without(self, names: Collection[str]) -> "Options":
+        gone = {*names, *(("column", "bonus_worth") if "gradebook" in names else ())}
+        return Options(**{n: v for n, v in self.given.items() if n not in gone})  # type: ignore[arg-type]
+
+    def over(self, earlier: "Options") -> "Options":
+        """What is not given again stays as it was. A file that is given again comes last."""
+        others = (each for each in earlier.overrides if each not in self.overrides)
+        still_dropped = (each for each in earlier.drop if each not in self.points)
+        return replace(
+            replace(earlier, **self.given),  # type: ignore[arg-type]
+            overrides=(*others, *self.overrides),
+            points={**earlier.points, **self.points},
+            drop=tuple(dict.fromkeys((*still_dropped, *self.drop))),
+        )
+
+    def weighted(self, rubric: Exercise) -> Exercise:
+        """The exercise as it is scored. It is judged whole: others may build on what is dropped."""
+        ids = [criterion.id for criterion in rubric.criteria]
+        for flag, names in (("--points", self.points), ("--drop", self.drop)):
+            for name in (name for name in names if name not in ids):
+                advice = suggestion(str(name), ids) or f" (it has {', '.join(ids)})"
+                raise UsageError(f"{flag}: {rubric.name} has no criterion `{name}`{advice}.")
+        for name, points in self.points.items():
+            if not isinstance(points, int | float) or not 0 <= points <= MOST_POINTS:
+                raise UsageError(f"--points: give {name} a number from 0 to {MOST_POINTS:,}.")
+        criteria = tuple(
+            replace(each, points=float(self.points.get(each.id, each.points)))
+            for each in rubric.criteria
+            if each.id not in self.drop
+        )
+        exercise = replace(rubric, criteria=criteria)
+        if not exercise.points_possible:
+            raise UsageError("--drop and --points leave nothing that is worth any points.")
+        return exercise

@@ -1,0 +1,115 @@
+"""What the store holds of one exercise, besides its history: enough to make every output again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from autograder.base.input_ledger import Answer, InputLedger
+from autograder.base.records import Grade, SourceFile, Submission
+from autograder.exercise.model import Criterion, Exercise
+from autograder.results.overrides.mark import Mark
+from autograder.results.similarity.matches import Match
+from autograder.results.store.options import Options
+
+DOWNLOAD = 0  # The number of the batch that a run without `--update` reads.
+Versions = Mapping[str, tuple[SourceFile, ...]]  # Those that questions offer, by path.
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """The work that one call brought: the class's download, or an update."""
+
+    paths: tuple[Path, ...] = ()
+    take_as: Literal["single", "class"] | None = None
+    read_at: str = ""  # In ISO 8601.
+    stamp: str = ""  # Of the paths, as they were read.
+    work: Mapping[str, Submission] = field(default_factory=dict)  # By id.
+    is_class: bool = True
+    ledger: InputLedger = InputLedger()
+    warnings: tuple[str, ...] = ()
+    versions: Versions = field(default_factory=dict)
+    incomplete: tuple[str, ...] = ()  # Whose files are not all kept, so their verdicts must stay.
+    # For an update, by id: the version of the code that the download had then, or "" for none.
+    replaces: Mapping[str, str] = field(default_factory=dict)
+    # For work that came with no time, in the place of other work: the policy's time for that.
+    untimed: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    grade: Grade  # As the grader gave it: before weights, marks and penalties.
+    exercise_version: str = ""  # Empty if it is not known.
+    grader_version: str = ""  # Also empty if another try could give another verdict.
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Run:
+    exercise: str
+    title: str = ""
+    criteria: tuple[Criterion, ...] = ()  # The kit may have moved or changed since.
+    options: Options = Options()
+    copies: Mapping[str, bytes] = field(default_factory=dict)  # Of the course files, by option.
+
+    # The class.
+    batches: Mapping[int, Batch] = field(default_factory=dict)  # Oldest first.
+    counts: Mapping[str, int] = field(default_factory=dict)  # By id, the batch whose work counts.
+    disputes: Mapping[str, str] = field(default_factory=dict)  # By id, why that is not certain.
+    former: tuple[Submission, ...] = ()  # Students of earlier runs, without their files.
+    ledger: InputLedger = InputLedger()
+    versions: Versions = field(default_factory=dict)
+    answers: Mapping[str, Answer] = field(default_factory=dict)  # As this run found them.
+
+    # The verdicts.
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    version: str = ""  # Of the exercise and the grader.
+    suite_files: Mapping[str, str] = field(default_factory=dict)  # Digests of what suites read.
+    matches: tuple[Match, ...] = ()
+    fingerprints: str = ""
+
+    # What turns them into scores.
+    file_marks: tuple[Mark, ...] = ()  # From the overrides files.
+    # By id, the versions of code that may be a namesake's. Marks given to those are held back.
+    namesakes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    handed_in: Mapping[str, str] = field(default_factory=dict)  # The policy's times, by id.
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def work(self) -> dict[str, Submission]:
+        """Each student's work that counts, by id."""
+        work = {name: self.batches[number].work[name] for name, number in self.counts.items()}
+        return work | {n: replace(work[n], problem=why) for n, why in self.disputes.items()}
+
+    @cached_property
+    def without_code(self) -> set[str]:
+        """The ids of those graded by a version that kept no code."""
+        kept = (name for name, at in self.counts.items() if name in self.batches[at].incomplete)
+        return {name for name in kept if not self.work[name].files}
+
+    @property
+    def is_class(self) -> bool:
+        return len(self.counts) > 1 or self.batches[DOWNLOAD].is_class
+
+    @property
+    def paths(self) -> list[Path]:
+        """The work and the instructor's files, where they were read."""
+        return [*(p for batch in self.batches.values() for p in batch.paths), *self.options.files]
+
+    @cached_property
+    def rubric(self) -> Exercise:
+        """As much of the exercise as scores and pages need."""
+        return Exercise(
+            name=self.exercise,
+            title=self.title,
+            folder=Path(),
+            solutions=None,
+            criteria=self.criteria,
+            stubs=(),
+            given=(),
+            examples=SourceFile("", ""),
+            rules="",
+            targets={},
+            spellings={},
+        )
