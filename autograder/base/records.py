@@ -247,6 +247,7 @@ class Grade:
     penalty: float | None = 0.0  # In points. None if the work is late, and nobody knows how late.
     penalty_reason: str = ""  # For the student: how the penalty was worked out.
     people: tuple[Person, ...] = ()  # Whose work it is; several for a group.
+    how_tests_ran: str = ""  # For the instructor: apart or together, and why.
 
     @property
     def name(self) -> str:

@@ -1,15 +1,14 @@
 """Start pytest once, and then collect and run tests in it as often as needed."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from copy import copy
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
 import pytest
+from _pytest.config import _prepareconfig
 
 from autograder.execution.plain_tests import error_of_calling
 
@@ -21,27 +20,28 @@ _UNUSED_PLUGINS = (
 )
 
 
+def configured(arguments: list[str], plugins: list[object]) -> pytest.Config:
+    """The first half of `pytest.main`, which would not return before all tests have run."""
+    return _prepareconfig(arguments, plugins)
+
+
+def started(config: pytest.Config) -> pytest.Session:
+    """The session, ready to collect."""
+    session = pytest.Session.from_config(config)
+    config._do_configure()
+    config.hook.pytest_sessionstart(session=session)
+    return session
+
+
 class Pytest:
     """A live session."""
 
-    def __init__(self, body: Callable[["Pytest"], None]) -> None:
-        self._body = body
+    def __init__(self, root: Path, *without: str) -> None:
         self._error: BaseException | None = None
-        self._escaped: BaseException | None = None
-        self._fixtures: dict[str, Any] | None = None
-        self._reports: list[pytest.TestReport] = []
-
-    @classmethod
-    def run(cls, body: Callable[["Pytest"], None], root: Path, *without: str) -> None:
-        plugin = cls(body)
         arguments = ["-c", os.devnull, f"--rootdir={root}", "--noconftest", "-s"]
         arguments += [f"-pno:{name}" for name in (*_UNUSED_PLUGINS.split(), *without)]
         arguments += ["-o", "markers=criterion", str(root)]
-        status = pytest.main(arguments, plugins=[plugin])
-        if plugin._escaped:
-            raise plugin._escaped
-        if not hasattr(plugin, "_session"):
-            raise RuntimeError(f"pytest did not start (status {int(status)})")
+        self._session = started(configured(arguments, [self]))
 
     def collect(self, module: ModuleType, path: Path) -> list[pytest.Item]:
         """The tests of a module that is already loaded. `path` only names them."""
@@ -67,60 +67,16 @@ class Pytest:
             return error
         return self._error
 
-    def error_in_turn(
-        self, item: pytest.Item, following: pytest.Item | None
-    ) -> BaseException | None:
-        """As `error_of`, for a test that may have run before, and after any other.
-
-        An expected failure gives `pytest.skip.Exception`.
-        """
-        self.tear_down(keeping=item)
+    def error_of_rerun(self, item: Any) -> BaseException | None:
+        """As `error_of`, for a test that may have run before, and shares no fixture."""
         vars(item).pop("_instance", None)  # Or a test's `self` would be the same for everyone.
-        if item.parent and isinstance(item.parent, pytest.Class):
-            vars(item).update(_obj=None, addSubTest=self._add_sub_test, failfast=True)
-        self._reports = []
-        error = self._called(item, following) if _is_plain(item) else self.error_of(item, following)
-        is_marked = any(hasattr(each, "wasxfail") and each.skipped for each in self._reports)
-        if is_marked or isinstance(error, pytest.xfail.Exception):
-            return pytest.skip.Exception("It was expected to fail.")
-        return error
-
-    def _called(self, item: Any, following: pytest.Item | None) -> BaseException | None:
-        error = error_of_calling(item.obj)
-        late = error_of_calling(partial(self._session._setupstate.teardown_exact, following))
-        return late if error is None else error
-
-    def tear_down(self, keeping: pytest.Item | None = None) -> None:
-        """End the fixtures of a wider scope, but for those that this test shares."""
-        with suppress(BaseException):
-            self._session._setupstate.teardown_exact(keeping)
-
-    def forget_collected(self) -> None:
-        """Drop the fixtures of the modules collected so far."""
-        self.tear_down()
-        manager = vars(self._session._fixturemanager)
-        if self._fixtures is None:
-            self._fixtures = {k: v for k, v in manager.items() if isinstance(v, dict | set)}
-        for name, table in self._fixtures.items():
-            is_set = isinstance(table, set)
-            manager[name] = table.copy() if is_set else {k: copy(v) for k, v in table.items()}
-
-    def _add_sub_test(self, case: object, sub_test: object, failure: Any) -> None:
-        if failure and self._error is None:
-            self._error = failure[1]
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection(self, session: pytest.Session) -> bool:
-        self._session = session
-        try:
-            self._body(self)
-        except BaseException as error:
-            self._escaped = error
-        return True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self) -> bool:
-        return True
+        if isinstance(item.parent, pytest.Class):
+            item._obj = None
+        # The closed list has no other mark that pytest acts on, and no set-up but fixtures.
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if parameters.keys() == set(item.fixturenames):
+            return error_of_calling(partial(item.obj, **parameters))
+        return self.error_of(item)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
@@ -133,19 +89,7 @@ class Pytest:
             self._error = excinfo.value
         outcome: Any = "failed" if excinfo else "passed"
         when = cast(Any, call.when)
-        report = pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, when)
-        self._reports = [*self._reports[-2:], report]  # Other plugins still change them.
-        return report
-
-
-def _is_plain(item: pytest.Item) -> bool:
-    """Whether it is a module's function, with no fixture and no mark that pytest acts on."""
-    return (
-        type(item) is pytest.Function
-        and type(item.parent) is pytest.Module
-        and not item.fixturenames
-        and all(mark.name == "criterion" for mark in item.iter_markers())
-    )
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, when)
 
 
 def _items(node: pytest.Item | pytest.Collector) -> Iterator[pytest.Item]:

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 
-FIXTURE_MARKS = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before 8.4.
+_FIXTURE_MARKS = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before 8.4.
 # By these names a module asks pytest for something.
-SPECIAL_NAMES = (
+_SPECIAL_NAMES = (
     "setup",
     "setUp",
     "teardown",
@@ -22,7 +22,7 @@ SPECIAL_NAMES = (
 def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
     """Give a module the fixtures of a `conftest.py`. Its hooks are never run."""
     for name, value in vars(conftest).items():
-        if callable(value) and any(hasattr(value, mark) for mark in FIXTURE_MARKS):
+        if callable(value) and any(hasattr(value, mark) for mark in _FIXTURE_MARKS):
             vars(module).setdefault(name, value)
 
 
@@ -31,7 +31,7 @@ def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
     tests = {}
     try:
         for name, value in vars(module).items():
-            if name.startswith(SPECIAL_NAMES) or _is_marked(value):
+            if name.startswith(_SPECIAL_NAMES) or _is_marked(value):
                 return None
             if name.startswith("test") and callable(value):
                 if not _is_bare(value):
@@ -44,7 +44,7 @@ def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
 
 def _is_marked(value: object) -> bool:
     """A fixture, a `unittest.TestCase`, or whatever says that it is a test."""
-    return any(hasattr(value, mark) for mark in (*FIXTURE_MARKS, "__test__", "assertEqual"))
+    return any(hasattr(value, mark) for mark in (*_FIXTURE_MARKS, "__test__", "assertEqual"))
 
 
 def _is_bare(test: object) -> bool:

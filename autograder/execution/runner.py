@@ -1,26 +1,36 @@
 """The interface between judging and the running of a student's code.
 
-`judging/` imports nothing else from `execution/`. It asks a `Student` to run the code, and gets
-back the records that are named here.
+`judging/` imports nothing else from `execution/`, and knows nothing of processes or messages. It
+is handed a `Runner`, makes a `Student` with it for each submission, and asks that to run the code.
+The answers are the records that are named here.
 """
 
-from autograder.execution.host.active import as_active_student, has_active_student, is_guarded, show
+from autograder.execution.host.active import (
+    NoActiveStudent,
+    as_active_student,
+    has_active_student,
+    is_guarded,
+    is_under_grade,
+    show,
+    without_active_student,
+)
 from autograder.execution.host.calls import Batch, Call, Table
 from autograder.execution.host.compiled import Piece
 from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import (
+    CannotCross,
     ChangedArgument,
     Error,
     Mismatch,
     Missing,
     NeedsApart,
-    NeedsTogether,
     Place,
     Raised,
     Stopped,
     as_raised,
 )
 from autograder.execution.host.object_history import lead_up
+from autograder.execution.host.own_tests import Break, OwnTest, OwnTests
 from autograder.execution.host.proxies import (
     FunctionHandle,
     Handle,
@@ -34,17 +44,21 @@ from autograder.execution.host.proxies import (
 )
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student, active_student
-from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble
+from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble, is_shortage, trouble_from
 from autograder.execution.plain_tests import pytest_outcome
-from autograder.execution.protocol.codec import Unseen
+from autograder.execution.protocol.channel import Runner
+from autograder.execution.protocol.containers import container_for
 from autograder.execution.protocol.script_runs import (
     END,
     ERROR,
     OUT,
     TYPED,
+    RunAccount,
     ScriptRun,
     checked_run,
+    forget_scripts,
     run_through,
+    script_facts,
     text_of,
 )
 from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
@@ -52,7 +66,9 @@ from autograder.execution.protocol.wire import Message
 
 __all__ = [
     "Batch",
+    "Break",
     "Call",
+    "CannotCross",
     "ChangedArgument",
     "END",
     "ERROR",
@@ -69,34 +85,44 @@ __all__ = [
     "NOT_JUDGED",
     "Name",
     "NeedsApart",
-    "NeedsTogether",
+    "NoActiveStudent",
     "OUT",
     "Operation",
+    "OwnTest",
+    "OwnTests",
     "Piece",
     "Place",
     "Proxy",
     "Raised",
     "Reference",
+    "RunAccount",
+    "Runner",
     "ScriptRun",
     "Stopped",
     "Student",
     "TYPED",
     "Table",
-    "Unseen",
     "active_student",
     "as_active_student",
     "as_raised",
     "checked_run",
+    "container_for",
+    "forget_scripts",
     "function_called",
     "has_active_student",
     "is_guarded",
+    "is_shortage",
+    "is_under_grade",
     "kind_of",
     "lead_up",
     "pytest_outcome",
     "remote_part",
     "run_through",
+    "script_facts",
     "shorten",
     "show",
     "target_of",
     "text_of",
+    "trouble_from",
+    "without_active_student",
 ]

@@ -47,13 +47,12 @@ class Explainer:
 
     def before_loading(self, stand_ins: frozenset[str]) -> None:
         """Other stand-ins end this session. Using it up first saves starting it again."""
-        loaded = self._student.loading.loaded
-        if loaded and loaded.setting.stand_ins != stand_ins:
-            self._run_again(loaded.setting.stand_ins)
+        if (loaded := self._student.loaded_stand_ins) is not None and loaded != stand_ins:
+            self._run_again(loaded)
 
     def explained(self, grade: Grade) -> Grade:
-        if self._to_do and (loaded := self._student.loading.loaded):
-            self._run_again(loaded.setting.stand_ins)
+        if self._to_do and (loaded := self._student.loaded_stand_ins) is not None:
+            self._run_again(loaded)
         while self._to_do:
             self._run_again(self._to_do[0][0])
         results = {result.id: result for result in grade.criteria}
@@ -73,22 +72,17 @@ class Explainer:
     def _run_again(self, stand_ins: frozenset[str]) -> None:
         student, program, to_do = self._student, self._program, self._to_do
         self._to_do = [each for each in to_do if each[0] != stand_ins]
-        # What goes wrong here, and the time that it takes, must not count against a criterion.
-        endless, seconds = student.endless, student.seconds
-        trouble = student.loading.possible_trouble
         tasks = sorted((each for each in to_do if each[0] == stand_ins), key=itemgetter(1))
         with student.loaded_with(stand_ins=stand_ins):
             for _, is_replay, lost in tasks:  # Replays come last, as they seed `random`.
-                student.endless = {} if is_replay else dict(endless)
-                student.begin_criterion(lost.seconds)
                 functions = places.involved(lost.failure, lost.criterion, program)
-                if not is_replay:
-                    known = self._diagnoser.known_mistakes
-                    lost.known = known.find(lost.criterion.id, lost.failure, functions)
-                elif lost.failure.function in functions:
-                    lost.replay = replay(student, lost.failure)
-        student.begin_criterion(seconds)
-        student.endless, student.loading.possible_trouble = endless, trouble
+                with student.off_the_record(lost.seconds):
+                    if not is_replay:
+                        known = self._diagnoser.known_mistakes
+                        lost.known = known.find(lost.criterion.id, lost.failure, functions)
+                    elif lost.failure.function in functions:
+                        student.forget_hangs()
+                        lost.replay = replay(student, lost.failure)
 
     def _result(
         self, results: Mapping[str, CriterionResult], lost: _Lost, causes: list[Finding]

@@ -1,17 +1,16 @@
 """Judge submissions, with all that is the same for the whole class made ready once."""
 
 import sys
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import cached_property
 
 from autograder.base.records import Grade, Submission
-from autograder.execution.host import file_guard
-from autograder.execution.host.launcher import Launcher
 from autograder.execution.runner import (
+    CannotCross,
     Missing,
-    NeedsApart,
-    NeedsTogether,
     Raised,
     Reference,
+    Runner,
     Student,
     as_active_student,
 )
@@ -21,41 +20,70 @@ from autograder.judging.apart.suites import Suites
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_record import Failure
 from autograder.judging.submission_run import SubmissionRun
-from autograder.judging.suite_roles import for_the_author
+from autograder.judging.suite_roles import SuiteRoles, for_the_author
+from autograder.judging.together.together_suites import TogetherSuites
+from autograder.judging.way import Way, must_run_apart, way_for
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
-
-if TYPE_CHECKING:
-    from autograder.judging.apart.suite_import import Session
-    from autograder.judging.submission_run import AnySuites
 
 MAX_READINGS = 4
 
 
 class Judge:
-    def __init__(self, exercise: Exercise, session: "Session", launcher: Launcher) -> None:
-        self.exercise, self.launcher = exercise, launcher
+    """It imports the suites, so an interpreter holds one at a time."""
+
+    def __init__(self, exercise: Exercise, runner: Runner) -> None:
+        self.exercise, self._runner = exercise, runner
         self.is_worth_repeating = False  # The last grade met trouble that may pass.
-        self.handout = Handout(exercise)
-        self.suites: AnySuites
-        if exercise.runs_together:
-            from autograder.judging.together.together_suites import TogetherSuites
+        sys.dont_write_bytecode = True
+        sys.path.append(str(exercise.folder))  # For the given modules.
+        self._handout = Handout(exercise)
+        self._diagnoser = Diagnoser(self._handout)
+        self._reference = Reference((*self._handout.reference, *exercise.code_in("stand_ins.toml")))
+        self.way = way_for(exercise)
+        self._suites = self._chosen_suites()
 
-            self.suites = TogetherSuites(exercise, launcher.scratch)
-        else:
-            self.suites = Suites(exercise, session)
-        self.diagnoser = Diagnoser(self.handout)
-        reference = self.handout.reference
-        self.reference = Reference((*reference, *exercise.code_in("stand_ins.toml")))
-        if reference:
-            self._try_suites_on(Submission("reference", "reference", reference))
+    @property
+    def warnings(self) -> list[str]:
+        broken = (f"A suite is broken. {detail}" for detail in self._suites.details)
+        return [*broken, *self._suites.warnings]
 
-    def grade(self, submission: Submission) -> Grade:
-        self.is_worth_repeating = False
-        program = Program(submission, self.handout)
+    def grade_one(self, submission: Submission) -> Grade:
+        self.is_worth_repeating, way = False, self.way
+        try:
+            grade = self._grade(submission, self._suites)
+        except CannotCross as obstacle:
+            grade, way = self._grade(submission, self._together), Way(True, obstacle.detail)
+        return replace(grade, how_tests_ran=way.sentence)
+
+    def _chosen_suites(self) -> SuiteRoles:
+        if not self.way.is_together:
+            try:
+                apart = self._tried_on_the_reference(Suites(self.exercise))
+            except CannotCross as obstacle:
+                self.way = Way(True, obstacle.detail)
+            else:
+                may_do_better = apart.faults and not must_run_apart(self.exercise)
+                if not (may_do_better and len(self._together.faults) < len(apart.faults)):
+                    return apart
+                self.way = Way(True, "the reference passes them only that way")
+        if not must_run_apart(self.exercise):
+            return self._together
+        refused, reason = SuiteRoles(self.exercise), self.way.reason
+        cure = 'Change that, or take runs = "apart" out of the rubric.'
+        refused.fail_all("its tests cannot run apart", f"It cannot run apart: {reason}. {cure}")
+        self.way = Way(False, 'the rubric says runs = "apart"')
+        return refused
+
+    @cached_property
+    def _together(self) -> SuiteRoles:
+        return self._tried_on_the_reference(TogetherSuites(self.exercise, self._runner.scratch))
+
+    def _grade(self, submission: Submission, suites: SuiteRoles) -> Grade:
+        program = Program(submission, self._handout)
         readings = 1 + max((len(found.rivals) for found in program.found.values()), default=0)
-        grades = [self._grade(submission, program)] + [
-            self._grade(submission, Program(submission, self.handout, choice))
+        grades = [self._grade_reading(submission, program, suites)] + [
+            self._grade_reading(submission, Program(submission, self._handout, choice), suites)
             for choice in range(1, min(readings, MAX_READINGS))
         ]
         if submission.doubt and not any(stars.solves_a_task(self.exercise, g) for g in grades):
@@ -64,45 +92,44 @@ class Judge:
             return grades[0]
         return stars.merge_readings(self.exercise, grades, notes.doubt(program))
 
-    def _grade(self, submission: Submission, program: Program) -> Grade:
-        student = Student(program, self.launcher, self.reference)
+    def _student(self, program: Program, suites: SuiteRoles) -> Student:
+        is_together = isinstance(suites, TogetherSuites)
+        return Student(program, self._runner, self._reference, is_together=is_together)
+
+    def _grade_reading(self, submission: Submission, program: Program, suites: SuiteRoles) -> Grade:
+        student = self._student(program, suites)
         with as_active_student(student):
-            run = SubmissionRun(student, self.suites, self.diagnoser)
+            run = SubmissionRun(student, suites, self._diagnoser)
             grade = run.grade(submission)
         self.is_worth_repeating |= run.is_worth_repeating
         return grade
 
-    def _try_suites_on(self, reference: Submission) -> None:
+    def _tried_on_the_reference(self, suites: SuiteRoles) -> SuiteRoles:
         """A suite that the reference fails is broken, and says nothing about any student."""
-        student = Student(Program(reference, self.handout), self.launcher, self.reference)
-        with as_active_student(student), file_guard.learning():
-            run = SubmissionRun(student, self.suites, self.diagnoser)
+        if not (files := self._handout.reference):
+            return suites
+        program = Program(Submission("reference", "reference", files), self._handout)
+        student = self._student(program, suites)
+        with as_active_student(student):
+            run = SubmissionRun(student, suites, self._diagnoser)
             for criterion in stars.in_building_order(self.exercise):
                 student.begin_criterion(self.exercise.seconds_for(criterion))
-                if criterion.id not in self.suites.faults and (failure := run.test(criterion)):
+                if criterion.id not in suites.faults and (failure := run.test(criterion)):
                     if doubt := run.doubt(criterion, failure.outcome):
                         raise doubt
                     is_rule = failure.kind == "rule" and failure.cause is None
                     fault = (
                         "breaks `forbid` or `require`" if is_rule else f"fails {criterion.suite}"
                     )
-                    self.suites.faults.setdefault(criterion.id, f"the reference {fault}")
-                    line = self.suites.failed_line if failure.cause else ""
-                    detail = _for_the_author(failure, line, self.exercise)
-                    self.suites.details.append(f"{criterion.id}: {detail}")
+                    suites.faults.setdefault(criterion.id, f"the reference {fault}")
+                    line = f" ({suites.failed_line})" * bool(failure.cause and suites.failed_line)
+                    suites.details.append(f"{criterion.id}: {_for_the_author(failure)}{line}")
+        return suites
 
 
-def _for_the_author(failure: Failure, line: str, exercise: Exercise) -> str:
+def _for_the_author(failure: Failure) -> str:
     """A student is spared an error in the suite's own code. Its author needs it."""
-    pytest = sys.modules.get("pytest")
-    cause, text = failure.cause, failure.message
-    if isinstance(cause, NeedsTogether | NeedsApart):
-        return f"{line}: {cause}"
-    if pytest and isinstance(cause, pytest.FixtureLookupError):
-        text = f"there is no fixture {cause.argname}"
-    elif isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
-        text = for_the_author(cause)
-    advice = 'if plain pytest passes it, it needs `runs = "together"`'
-    if exercise.runs_together:
-        return f"{text} ({line})" if line else text
-    return f"{text} ({line or 'the test'}; {advice})" if cause else text
+    cause = failure.cause
+    if isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
+        return for_the_author(cause)
+    return failure.message

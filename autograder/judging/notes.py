@@ -53,9 +53,7 @@ def statements_behind(failure: Failure, student: Student) -> dict[Finding | None
 
 
 def _failed(student: Student) -> Iterator[tuple[Piece, Place, str]]:
-    troubles = student.loading.first_troubles or {}
-    for step, piece in enumerate(student.loading.compiled.pieces):
-        trouble = troubles.get(step)
+    for piece, trouble in student.top_level_troubles():
         if piece.targets or student.program.is_script(piece.file):
             continue
         if piece.broken:

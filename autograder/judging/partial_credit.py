@@ -33,7 +33,7 @@ def count_tests(
                 " were not run",
                 f"{passed} passed before that: give the points by hand",
             )
-        student.endless.clear()  # A function that hung on one input may finish on the next.
+        student.forget_hangs()  # A function that hung on one input may finish on the next.
         verdict = run(test)
         passed += verdict is Outcome.PASSED
         if isinstance(verdict, Failure):

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pickle
 import queue
 import shutil
 import subprocess
@@ -14,13 +13,11 @@ from types import TracebackType
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Outcome, Submission
-from autograder.execution.host.trouble import GraderTrouble, killed, trouble_from
 from autograder.execution.interpreter import start_python
+from autograder.execution.launching.workers import GraderTrouble, ask_worker, send, trouble_from
 from autograder.execution.processes import end
-from autograder.execution.protocol.wire import read_frame, write_frame
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise
-from autograder.judging.apart.plain_suites import are_plain
 from autograder.judging.stars import ungraded
 
 ATTEMPTS = 3
@@ -38,7 +35,7 @@ class Pool:
     """Use it in a `with`. `private` are the paths, besides the kit, that no student may read."""
 
     def __init__(self, exercise: Exercise, jobs: int, private: Sequence[Path] = ()) -> None:
-        self._exercise, self._is_plain = exercise, bool(jobs) and are_plain(exercise)
+        self._exercise = exercise
         kit = [exercise.solutions.parent] if exercise.solutions else []
         self._private = [path.absolute() for path in (PACKAGE, *kit, *private)]
         self._orders: queue.SimpleQueue[_Order | None] = queue.SimpleQueue()
@@ -96,6 +93,10 @@ class Pool:
             waiting -= 1
             yield answer
 
+    def grade_one(self, submission: Submission) -> Grade:
+        ((_, grade),) = self.grade([submission])
+        return grade
+
     def _serve(self) -> None:
         worker = None
         with contextlib.suppress(GraderTrouble):
@@ -114,7 +115,8 @@ class Pool:
         for _ in range(ATTEMPTS):
             try:
                 worker = worker or self._start()
-                grade, warnings, is_worth_repeating, had_incident = _exchange(worker, submission)
+                report: _Report = ask_worker(worker, submission)
+                grade, warnings, is_worth_repeating, had_incident = report
                 if not is_worth_repeating:
                     self.warnings.update(dict.fromkeys(warnings))
                     if not (had_incident or any(r.outcome in _UNCERTAIN for r in grade.criteria)):
@@ -143,7 +145,7 @@ class Pool:
             self._workers[worker] = scratch
         assert worker.stdin
         with contextlib.suppress(OSError, ValueError):  # The first exchange will notice.
-            write_frame(worker.stdin, pickle.dumps((self._exercise, self._private, self._is_plain)))
+            send(worker.stdin, (self._exercise, self._private))
         return worker
 
     def _retire(self, worker: subprocess.Popen[bytes]) -> None:
@@ -152,19 +154,3 @@ class Pool:
             scratch = self._workers.pop(worker, None)
         if scratch:
             shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _exchange(worker: subprocess.Popen[bytes], submission: Submission) -> _Report:
-    assert worker.stdin and worker.stdout
-    try:
-        # It may have left its reason before it went. Windows calls a broken pipe "invalid".
-        with contextlib.suppress(OSError if os.name == "nt" else BrokenPipeError):
-            write_frame(worker.stdin, pickle.dumps(submission))
-        answer: _Report | BaseException = pickle.loads(read_frame(worker.stdout))
-    except (EOFError, ValueError) as error:
-        raise killed() from error
-    except OSError as error:
-        raise trouble_from("a message could not be passed on", error) from error
-    if isinstance(answer, BaseException):
-        raise answer
-    return answer

@@ -1,8 +1,10 @@
 """Checks of how a function is built, judged by watching it run."""
 
 import ast
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 from autograder.execution.host.active import has_active_student
@@ -109,12 +111,27 @@ def assert_made_by(function: Function, maker: Function) -> None:
 def replaced(function: Function, fake: Function) -> Iterator[None]:
     """Load the student's code with `fake` in place of their `function`, to see what uses it."""
     student = active_student()
-    program, fakes = student.program, {**student.setting.replaced, target_of(function): fake}
+    program = student.program
+    fakes = {**student.setting.replaced, target_of(function): _by_position(fake)}
     sites = (each.site for each in program.found.values())
     checking = [s.statement for s in sites if "assert" in program.words[s.file.path]]
     asserts = _has_assertion([each for each in checking if isinstance(each, ast.stmt)])
     with student.loaded_with(replaced=fakes, purpose="steps" if asserts else "calls"):
         yield
+
+
+def _by_position(fake: Function) -> Function:
+    """The student's calls may name the parameters as their own function does."""
+
+    @wraps(fake)
+    def adapted(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            inspect.signature(fake).bind(*arguments, **keywords) if keywords else None
+        except TypeError:
+            return fake(*arguments, *keywords.values())
+        return fake(*arguments, **keywords)
+
+    return adapted if inspect.isfunction(fake) else fake
 
 
 def _judged(function: Function) -> str:

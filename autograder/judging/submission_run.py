@@ -5,24 +5,22 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
-from autograder.execution.host import trouble
-from autograder.execution.host.own_limits import limited_time
 from autograder.execution.runner import (
-    IN_ALL,
     IN_ALL_ON_FAILED,
     NOT_JUDGED,
+    CannotCross,
     GraderTrouble,
     Raised,
     Student,
-    Unseen,
+    is_shortage,
     pytest_outcome,
+    trouble_from,
 )
 from autograder.exercise.model import Criterion
 from autograder.judging import notes, stars
-from autograder.judging.apart.suites import Suites
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.explainer import Explainer
 from autograder.judging.failure_record import Failure
@@ -34,18 +32,15 @@ from autograder.judging.scripts.script_failures import (
     untouched_script,
     with_dialogue,
 )
-
-if TYPE_CHECKING:
-    from autograder.judging.together.together_suites import TogetherSuites
-
-    AnySuites = Suites | TogetherSuites
+from autograder.judging.suite_roles import SuiteRoles
+from autograder.judging.way import must_run_apart
 
 MAX_FINDINGS = 20
 _FirstTry = Failure | GraderTrouble | None
 
 
 class SubmissionRun:
-    def __init__(self, student: Student, suites: "AnySuites", diagnoser: Diagnoser) -> None:
+    def __init__(self, student: Student, suites: SuiteRoles, diagnoser: Diagnoser) -> None:
         self.student, self._suites = student, suites
         self.explainer = Explainer(student, diagnoser)
         self.program, self.exercise = student.program, student.program.exercise
@@ -54,7 +49,6 @@ class SubmissionRun:
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # For a try with stand-ins.
-        self._too_large: set[str] = set()  # To build on their answers is as slow as on a hang.
         self.is_worth_repeating = False  # There was trouble that may pass.
         self.notes: list[Finding | None] = [*self.program.notes]
 
@@ -93,11 +87,13 @@ class SubmissionRun:
         """Every result is recorded here, so that the grader's trouble is never a lost star."""
         self.student.begin_criterion(self.exercise.seconds_for(criterion))
         try:
-            with limited_time(IN_ALL * self.exercise.most_seconds, self.student.close):
+            with self.student.limited_time():
                 result = judge(criterion)
             if result.earned is False and (doubt := self.doubt(criterion, result.outcome)):
                 raise doubt
         except GraderTrouble as error:
+            if isinstance(error, CannotCross) and not must_run_apart(self.exercise):
+                raise  # The whole submission is judged again, together.
             self.is_worth_repeating |= error.is_passing
             result = stars.unjudged(criterion, str(error), error.for_the_student)
         self.results[criterion.id] = result
@@ -109,13 +105,16 @@ class SubmissionRun:
             return question
         if not runs_code or outcome is Outcome.NOT_STARTED:
             return None
-        loading = self.student.loading
-        untried = None if outcome is Outcome.TIMED_OUT else loading.untried
-        return loading.possible_trouble or untried or trouble.full_disk(loading.launcher.scratch)
+        return self.student.possible_trouble(has_timed_out=outcome is Outcome.TIMED_OUT)
 
     def test(self, criterion: Criterion) -> Failure | None:
         """A criterion's tests, and then its `forbid` and `require`."""
+        was_tidy = self.student.is_tidy()
         failure = self._run_tests(criterion)
+        if failure and not was_tidy:  # What another task left behind must not cost this star.
+            self.student.start_anew()
+            self._tried.clear()
+            failure = self._run_tests(criterion)
         if not (criterion.forbid or criterion.require):
             return failure
         from autograder.judging.construct_rules import broken_rule
@@ -148,8 +147,8 @@ class SubmissionRun:
         error = self._suites.run(item, self.student)
         if isinstance(error, GraderTrouble):
             raise error
-        if trouble.is_shortage(error) and not isinstance(error, Raised):
-            raise trouble.trouble_from("a test could not be run", error)
+        if is_shortage(error) and not isinstance(error, Raised):
+            raise trouble_from("a test could not be run", error)
         if error is None or isinstance(error, pytest_outcome("skip")):
             return Outcome.NOT_STARTED if error else Outcome.PASSED
         failure = explain(error, item.name, self.student.last_call, self.program)
@@ -163,7 +162,7 @@ class SubmissionRun:
             return stars.unjudged(criterion, f"{NOT_JUDGED}: {fault}.", f"{NOT_JUDGED}: {told}.")
         if untouched := self._untouched(criterion):
             return self.result(criterion, untouched)
-        if any(each.outcome is Outcome.TIMED_OUT or each.id in self._too_large for each in failed):
+        if any(each.outcome is Outcome.TIMED_OUT for each in failed):
             self._again += [(criterion, None)] if self.has_reference else []
             message = "Not tried, as it builds on a task that does not finish"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
@@ -230,8 +229,6 @@ class SubmissionRun:
         if lack := lack_behind(failure, criterion, self.program, self.student.stand_ins):
             raise lack
         self.explainer.add(criterion, failure)
-        if type(failure.actual) is Unseen and self.has_reference:
-            self._too_large.add(criterion.id)
         shown = findings or [*filter(None, [failure.finding]), *failure.more_findings]
         return replace(
             stars.result_for(criterion, failure.outcome, failure.message),

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from autograder.execution.runner import NeedsTogether
-from autograder.exercise.model import Exercise
+from autograder.execution.runner import Student
+from autograder.exercise.model import Criterion, Exercise
 
 Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.
 
@@ -19,6 +20,18 @@ class SuiteRoles:
         self.failed_line = ""  # Of the test that ran last.
         self._paths = {c.id: exercise.suites_of(c) for c in exercise.criteria if c.suite}
         self.files = exercise.suite_files
+
+    def tests_of(self, criterion: Criterion, student: Student) -> Sequence[Any]:
+        """Each has a `name` and a `path`. It is not asked for a criterion that has a fault."""
+        raise NotImplementedError
+
+    def run(self, test: Any, student: Student, /) -> BaseException | None:
+        """What the test failed with."""
+        raise NotImplementedError
+
+    def fail_all(self, fault: str, detail: str) -> None:
+        self.faults |= dict.fromkeys(self._paths, fault)
+        self.details.append(detail)
 
     def check(self, tests: Collected, helpers: Collection[str]) -> None:
         """`helpers` are the names of the modules that the suites imported."""
@@ -47,4 +60,4 @@ class SuiteRoles:
 
 
 def for_the_author(error: BaseException) -> str:
-    return str(error) if isinstance(error, NeedsTogether) else f"{type(error).__name__}: {error}"
+    return f"{type(error).__name__}: {error}"

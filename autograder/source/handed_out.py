@@ -22,7 +22,7 @@ class Handout:
 
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
-        self.reference = read_reference(exercise)  # Now, as a suite's callback may open no file.
+        self.reference = read_reference(exercise)
         given = {node: module_name(f) for f in exercise.given for node in kit_statements(f)}
         self.given_imports = imported_modules(given)
         # Each class of a given module, to that module.
@@ -50,8 +50,7 @@ class Handout:
         suites = [*exercise.folder.glob("*.py"), *(folder.glob("*.py") if folder else ())]
         self.code = b"\n".join(path.read_bytes() for path in suites).decode(errors="replace")
         self.runs_scripts = "run_script" in self.code
-        # A suite in the student's process can see how their code was compiled.
-        self.suite_words = set(re.findall(r"\w+", self.code) if exercise.runs_together else ())
+        self.suite_words = set(re.findall(r"\w+", self.code))
         handed_out = (node for file in exercise.handout_files for node in kit_statements(file))
         self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
 

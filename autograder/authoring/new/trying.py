@@ -1,4 +1,4 @@
-"""Settle what only a run can tell: `runs`, `seconds`, and which examples stand alone."""
+"""Settle what only a run can tell: `seconds`, and which examples stand alone."""
 
 import time
 from dataclasses import replace
@@ -12,7 +12,6 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import DEFAULT_SECONDS
 from autograder.exercise.needed_packages import needed_packages
-from autograder.judging.apart.suites import UNREACHABLE_PATCH
 from autograder.judging.pool import Pool
 
 MORE_SECONDS = 10
@@ -29,31 +28,19 @@ def settle_by_trying(draft: Draft, name: str, kit: Path) -> None:
             (grade,) = grade_each(pool, [read_reference(exercise)])
             passing_all = () if as_handed_out else check_useless_work(pool, exercise).problems
         lost = [each.id for each in grade.criteria if not each.earned]
-        unreached = [each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH)]
-        return [*lost, *unreached, *passing_all * len(exercise.criteria)]
+        return [*lost, *passing_all * len(exercise.criteria)]
 
     draft.packages = needed_packages(kit / "exercises" / name, kit / "solutions" / name)
-    tried: list[tuple[int, dict[str, object]]] = []
-    modes: list[dict[str, object]] = [{}, {"runs": "together"}]
-    for settings in modes:
-        if all(count for count, _ in tried):
-            start = time.monotonic()
-            tried.append((len(faults(settings)), settings))
-            may_have_timed_out = time.monotonic() - start > DEFAULT_SECONDS
-            if tried[-1][0] and may_have_timed_out:
-                with_more_time = settings | {"seconds": MORE_SECONDS}
-                tried.append((len(faults(with_more_time)), with_more_time))
+    start = time.monotonic()
+    tried: list[tuple[int, dict[str, object]]] = [(len(faults({})), {})]
+    if tried[0][0] and time.monotonic() - start > DEFAULT_SECONDS:  # It may have timed out.
+        tried.append((len(faults({"seconds": MORE_SECONDS})), {"seconds": MORE_SECONDS}))
     left, draft.settings = min(tried, key=lambda each: each[0])
     # While the reference is wrong, an example that it fails may well be right.
     failing = [] if left else faults(draft.settings, as_handed_out=True)
     for criterion in draft.criteria:
         criterion.example *= criterion.id not in failing
     write_files(name, kit, draft.files(name))
-    if "runs" in draft.settings:
-        draft.to_check.append(
-            'The tests need `runs = "together"`, where a determined student could read them or'
-            " forge a verdict. To see which line needs it, take that key out and run grade verify."
-        )
     if bare := [each.id for each in draft.criteria if each.suite and not each.example]:
         draft.to_check.append(
             f"Write an example for {listing(bare)} in test_examples.py, or the self-check says "

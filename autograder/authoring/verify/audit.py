@@ -28,7 +28,6 @@ def audit(exercise: Exercise, jobs: int, seconds: float | None = None) -> Iterat
         yield from examples.check_examples(exercise)
         yield leaks.check_handout(exercise, mistakes)
         yield (basis := known_work.check_reference(pool, reference))
-        yield known_work.check_patches(pool)
         if basis.problems:
             return  # All that follows is measured against the reference.
         mistakes = mistakes[:_FEW_MISTAKES] if deadline else mistakes

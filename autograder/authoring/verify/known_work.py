@@ -8,7 +8,6 @@ from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile,
 from autograder.base.result_text import finding_lines
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise, is_test_module
-from autograder.judging.apart.suites import UNREACHABLE_PATCH
 from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES
 from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
@@ -33,15 +32,9 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
     (grade,) = grade_each(pool, [reference])
     problems = tuple(_short_of_full_marks(grade, grade.criteria))
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
-    warnings = (each for each in pool.warnings if not each.startswith(UNREACHABLE_PATCH))
     advice = "The solution must pass its own tests, and here it does not:"
-    return Verdict("The reference earns every star", problems, (*warnings, *notes), advice=advice)
-
-
-def check_patches(pool: Pool) -> Verdict:
-    """Ask it once the pool has graded something."""
-    problems = tuple(each for each in pool.warnings if each.startswith(UNREACHABLE_PATCH))
-    return Verdict("Every patch in a suite reaches the student's code", problems)
+    remarks = (*pool.warnings, *notes, *filter(None, [grade.how_tests_ran]))
+    return Verdict("The reference earns every star", problems, remarks, advice=advice)
 
 
 def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:

@@ -5,11 +5,11 @@ import builtins
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
+from typing import Protocol
 
 from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile, Submission
 from autograder.delivery.selfcheck.standing import Progress, progress_of
 from autograder.exercise.model import Exercise
-from autograder.judging.pool import Pool
 from autograder.judging.stars import in_building_order, stand_ins_for
 from autograder.source.bindings import bindings, first_line_of
 from autograder.source.handed_out import Handout
@@ -19,7 +19,13 @@ _BUILT_IN = "lambda *values, **named: __import__('builtins').{}(*values, **named
 _UNUSABLE = "lambda *values, **named: __import__('builtins').exec('raise LookupError')"
 
 
-def check_in(pool: Pool, exercise: Exercise, submission: Submission) -> Progress:
+class Grader(Protocol):
+    """A `Pool`, or a `Judge` with any runner."""
+
+    def grade_one(self, submission: Submission) -> Grade: ...
+
+
+def check_in(grader: Grader, exercise: Exercise, submission: Submission) -> Progress:
     """A task that fails on top of a failed one is tried again in two ways.
 
     First Python's own functions stand in, where the rubric accepts their names. If it still fails,
@@ -31,8 +37,7 @@ def check_in(pool: Pool, exercise: Exercise, submission: Submission) -> Progress
     @cache
     def grade_without(targets: frozenset[str]) -> Grade:
         work = replace(submission, files=_replaced(program(), targets)) if targets else submission
-        ((_, grade),) = pool.grade([work])
-        return grade
+        return grader.grade_one(work)
 
     def result_without(targets: frozenset[str], criterion_id: str) -> CriterionResult:
         return next(each for each in grade_without(targets).criteria if each.id == criterion_id)

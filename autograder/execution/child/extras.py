@@ -4,7 +4,8 @@ import importlib
 import inspect
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
@@ -21,27 +22,21 @@ class Extras:
 
     suite_session, scripts = SuiteSession, Scripts
 
-    session: Pytest
-    helpers: ModuleType  # `autograder.testing`, for a suite that runs here.
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._collections = folder, itertools.count()
+        self.helpers = importlib.import_module("autograder.testing")  # For a suite that runs here.
 
-    def __init__(self) -> None:
-        self._collections = itertools.count()
+    @cached_property
+    def session(self) -> Pytest:
+        """For the student's own tests."""
+        return Pytest(self._folder)
 
-    def in_session(self, body: Callable[["Extras"], None], folder: Path, *, forks: bool) -> None:
-        def started(session: Pytest) -> None:
-            self.session, self.helpers = session, importlib.import_module("autograder.testing")
-            if forks:
-                self._warm_up(folder)
-            body(self)
-
-        Pytest.run(started, folder)
-
-    def _warm_up(self, folder: Path) -> None:
+    def warm_up(self) -> None:
         """Fill pytest's caches once, before the fork, and not again for each student."""
         module = ModuleType("warm_up")
         exec("def test_passes(): pass\ndef test_fails(): assert False", vars(module))
         for number in range(6):
-            for item in self.session.collect(module, folder / f"warm{number}" / "test_it.py"):
+            for item in self.session.collect(module, self._folder / f"warm{number}" / "test_it.py"):
                 self.session.error_of(item)
 
     def own_tests(

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from autograder.execution.child.link import Alarm, Handler
 from autograder.execution.child.timing.cpu_timer import CpuTimer
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
@@ -40,7 +41,7 @@ class _Capped(io.RawIOBase):
 
 
 class Limits:
-    def __init__(self, stop: Callable[..., NoReturn]) -> None:
+    def __init__(self, stop: Callable[..., NoReturn], alarm: Callable[[Handler], Alarm]) -> None:
         self._stop, self._prompts = stop, 0
         self._seconds = 0.0
         self.shared_until = 0.0  # On the clock: a call that begins later needs a new allowance.
@@ -53,7 +54,7 @@ class Limits:
         vars(signal)["raise_signal"] = lambda number: self._kill(os.getpid(), number)
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # From outside, it is no error of the code's.
         sys.breakpointhook = lambda *arguments, **keywords: None
-        self._timer = CpuTimer(stop)
+        self._timer = CpuTimer(stop, alarm)
 
     def begin(self, request: Message) -> None:
         if request["seconds"] != self._seconds:

@@ -1,90 +1,74 @@
 """Answer the trusted side's requests, one at a time."""
 
-import os
 import random
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from types import FrameType
-from typing import IO, TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
 from autograder.execution.child.checks import own_tests
 from autograder.execution.child.limits import Limits, reset_logging
+from autograder.execution.child.link import Link
 from autograder.execution.child.loaded_code import LoadedCode
 from autograder.execution.child.loading import given_modules
 from autograder.execution.child.loading.data_files import write_data_files
 from autograder.execution.child.loading.imports import share_builtins
 from autograder.execution.child.loading.module_index import ModuleIndex
+from autograder.execution.child.surroundings import surroundings
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol.plan import Plan
-from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_request, write_reply
+from autograder.execution.protocol.wire import Message
 
 if TYPE_CHECKING:
     from autograder.execution.child.extras import Extras
 
-_exit = os._exit
-
 
 class Server:
-    def __init__(self, requests: IO[bytes], replies: IO[bytes], extras: "Extras | None") -> None:
+    def __init__(self, link: Link, extras: "Extras | None") -> None:
         self._doing: dict[str, Callable[[], Message]] = {}
-        self._requests, self._replies, self._extras = requests, replies, extras
-        self._limits = Limits(self._stop)
-        self._calls = Calls(requests, replies, self._limits)
+        self._link, self._extras = link, extras
+        self._limits = Limits(self._stop, link.alarm)
+        self._calls = Calls(link, self._limits, self._stop)
 
-    def serve(self, first: Message | None = None) -> NoReturn:
-        try:
-            write_reply(self._replies, first or {"ready": True})
-            while True:
-                self._answer(read_request(self._requests))
-        except OSError as error:
-            _exit(ERROR_STATUS + (error.errno or 0))
-        finally:
-            _exit(1)
-
-    def _answer(self, request: Message) -> None:
+    def answer(self, request: Message) -> Message:
+        if self._calls.is_calling_back:
+            return self._calls.answer_within(request)
         self._calls.index = 0
         self._limits.begin(request)
         try:
-            reply = getattr(self, f"_do_{request['do']}")(request)
+            reply: Message = getattr(self, f"_do_{request['do']}")(request)
         except MemoryError as error:
             self._stop("memory", None, frames_of(error))
         except BaseException as error:
             reply = {"raised": describe(error)}
         self._limits.drop_output()
-        write_reply(self._replies, reply)
+        return reply
 
     def _stop(
         self, reason: str, frame: FrameType | None, frames: Any = None, **facts: bool
     ) -> NoReturn:
         """End the process, since student code may catch any exception."""
+        message: Message = {"stopped": reason, "index": self._calls.index, **facts}
         try:
-            where: Message = {"frames": frames or frames_at(frame), "index": self._calls.index}
-            with suppress(Exception):
-                where["doing"] = {k: v for tell in self._doing.values() for k, v in tell().items()}
-            write_reply(self._replies, {"stopped": reason, **where, **facts})
+            message["frames"] = frames or frames_at(frame)
+            message["doing"] = {k: v for tell in self._doing.values() for k, v in tell().items()}
         finally:
-            _exit(1)
+            self._link.end(message)
 
     def _announce(self, step: int | str) -> None:
-        write_reply(self._replies, {"at": step})
+        self._link.tell({"at": step})
         self._limits.restart()
 
     def _do_load(self, request: Message) -> Message:
         if "plan" in request:
             self._receive(request["plan"])
         reset_logging()
-        key = (request["purpose"], *request["stand_ins"], *request["skip"])
-        code = self._kept.pop(key, None) if request["may_reuse"] else None
-        if not (code and code.take_up_again(self._calls.codec.links.numbers)):
-            fakes = {name: self._calls.codec.decode(e) for name, e in request["replaced"].items()}
-            code = LoadedCode(request, self._index, fakes, self._announce)
-        if code.is_worth_keeping:
-            self._kept[key] = code
-        self._code, self._loader = code, code.loader
+        fakes = {name: self._calls.codec.decode(e) for name, e in request["replaced"].items()}
+        self._code = code = LoadedCode(request, self._index, fakes, self._announce)
+        self._load_request, self._loader = request, code.loader
         self._calls.lead_to(code.loader)
         if extras := self._extras:
             self._scripts = extras.scripts(
@@ -93,24 +77,27 @@ class Server:
             self._doing["script"] = self._scripts.doing
         return code.reply
 
+    def _do_tidy(self, request: Message) -> Message:
+        return {"verdict": surroundings() == self._tidy_surroundings}
+
     def _do_forget(self, request: Message) -> Message:
         """Be as good as a new process, for code that is known to have changed no library."""
         self._loader.unload()
         given_modules.forget()
-        self._calls = Calls(self._requests, self._replies, self._limits)
+        self._calls = Calls(self._link, self._limits, self._stop)
         self._receive(self._plan)
         random.seed()
         return {}
 
     def _receive(self, plan: Plan) -> None:
         self._plan, self._index = plan, ModuleIndex(plan)
-        self._kept: dict[tuple[Any, ...], LoadedCode] = {}
         if plan["runs_together"]:
             share_builtins()
             self._limits.allow_waiting()
         self._calls.receive(plan)
         self._tracer = Tracer(plan)
         write_data_files(plan["attachments"])
+        self._tidy_surroundings = surroundings()
 
     def _do_call(self, request: Message) -> Message:
         return self._calls.call(request)
@@ -119,14 +106,16 @@ class Server:
         return self._calls.sweep(request)
 
     def _do_script(self, request: Message) -> Message:
-        return self._calls.under_patches(request, self._scripts.run)
+        return {"run": self._scripts.run(request)}
 
     def _do_suite(self, request: Message) -> Message:
         assert self._extras
         self._suite = self._extras.suite_session(request, self._plan, self._loader, self._announce)
         self._suite.offer(self._extras.helpers, self._scripts)
         self._doing["suite"] = self._suite.doing
-        return self._suite.start(self.serve)
+        reply = self._suite.start()
+        self._tidy_surroundings = surroundings()
+        return reply
 
     def _do_test(self, request: Message) -> Message:
         return self._suite.run(request["index"])
@@ -158,10 +147,10 @@ class Server:
         modules, own = self._code.test_modules, request["own"]
         may_log = "logging" in self._plan["words"]
         tests: Any = None if may_log else own_tests.plain_tests(modules, own)
+        session = None
         if tests is None:
             if not self._extras:
                 return {"needs_extras": True}
-            tests = self._extras.own_tests(modules, own)
-        session = self._extras.session if self._extras else None
+            tests, session = self._extras.own_tests(modules, own), self._extras.session
         runs = own_tests.run_tests(request, tests, session, self._code.breaker, self._announce)
         return {"runs": list(runs)}

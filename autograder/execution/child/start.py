@@ -4,19 +4,14 @@ import gc
 import os
 import socket
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
-from autograder.base.records import SourceFile
 from autograder.execution import sandbox
-from autograder.execution.child import folds
-from autograder.execution.child.loading import given_modules
+from autograder.execution.child.preparation import prepare
 from autograder.execution.child.server import Server
+from autograder.execution.child.timing.cpu_alarm import CpuAlarm
 from autograder.execution.processes import kill_group, silence
-from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 from autograder.execution.protocol.wire import (
     ERROR_STATUS,
     NUMBER,
@@ -28,43 +23,38 @@ from autograder.execution.protocol.wire import (
 if TYPE_CHECKING:
     from autograder.execution.child.extras import Extras
 
-_hidden_modules: dict[str, ModuleType] = {}
+_exit = os._exit
 
 
 def run_fork_server(
-    control: socket.socket,
-    settings: Message,
-    confinement: sandbox.Sandbox,
-    given: Sequence[SourceFile],
+    control: socket.socket, settings: Message, confinement: sandbox.Sandbox
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
-
-    def serve(extras: "Extras | None") -> None:
-        given_modules.run_ahead(given)
-        control.sendall(NUMBER.pack(0))
-        gc.freeze()  # The collector would touch, and so copy, every inherited page.
-        gc.enable()
-        while pipes := socket.recv_fds(control, 1, 2)[1]:
-            if (pid := os.fork()) == 0:
-                try:
-                    control.close()
-                    os.setsid()
-                    _become_student(pipes[0], pipes[1], settings, confinement, extras)
-                except OSError as error:
-                    os._exit(ERROR_STATUS + (error.errno or 0))
-                finally:
-                    os._exit(1)
-            for pipe in pipes:
-                os.close(pipe)
+    extras = prepare(settings["needs"], Path(settings["scratch"]))
+    if extras and settings["runs_tests"]:
+        extras.warm_up()
+    control.sendall(NUMBER.pack(0))
+    gc.freeze()  # The collector would touch, and so copy, every inherited page.
+    gc.enable()
+    while pipes := socket.recv_fds(control, 1, 2)[1]:
+        if (pid := os.fork()) == 0:
             try:
-                control.sendall(NUMBER.pack(pid))
-                control.recv(1)
+                control.close()
+                os.setsid()
+                _become_student(pipes[0], pipes[1], settings, confinement, extras)
+            except OSError as error:
+                _exit(ERROR_STATUS + (error.errno or 0))
             finally:
-                kill_group(pid)
-                status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            control.sendall(NUMBER.pack(status))
-
-    _in_prepared_interpreter(serve, settings, forks=True)
+                _exit(1)
+        for pipe in pipes:
+            os.close(pipe)
+        try:
+            control.sendall(NUMBER.pack(pid))
+            control.recv(1)
+        finally:
+            kill_group(pid)
+            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        control.sendall(NUMBER.pack(status))
 
 
 def run_spawned() -> None:
@@ -76,29 +66,8 @@ def run_spawned() -> None:
     write_reply(sys.stdout.buffer, {"off": confinement.off})
     requests, replies = os.dup(0), os.dup(1)
     silence(0, 1, 2)
-    _in_prepared_interpreter(
-        partial(_become_student, requests, replies, settings, confinement), settings
-    )
-
-
-def _in_prepared_interpreter(
-    body: Callable[["Extras | None"], None], settings: Message, *, forks: bool = False
-) -> None:
-    def prepared(extras: "Extras | None") -> None:
-        folds.install()
-        sys.argv[:] = ["submission"]
-        sys.setrecursionlimit(RECURSION_LIMIT)
-        for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
-            _hidden_modules[name] = sys.modules.pop(name)  # Out of reach of a plain `import`.
-        body(extras)
-
-    if not settings["with_extras"]:
-        return prepared(None)
-    from autograder.execution.child.extras import Extras
-
-    if not settings["runs_tests"]:
-        return prepared(Extras())
-    return Extras().in_session(prepared, Path(settings["scratch"]), forks=forks)
+    extras = prepare(settings["needs"], Path(settings["scratch"]))
+    _become_student(requests, replies, settings, confinement, extras)
 
 
 def _become_student(
@@ -110,4 +79,37 @@ def _become_student(
 ) -> NoReturn:
     os.chdir(settings["scratch"])
     confinement.enter()
-    Server(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), extras).serve()
+    _Pipes(requests, replies, extras).serve()
+
+
+class _Pipes:
+    """The `Link` of a process."""
+
+    alarm = CpuAlarm
+
+    def __init__(self, requests: int, replies: int, extras: "Extras | None") -> None:
+        self._requests, self._replies = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+        self._server = Server(self, extras)
+
+    def serve(self) -> NoReturn:
+        try:
+            self.ask({"ready": True})
+        except OSError as error:
+            _exit(ERROR_STATUS + (error.errno or 0))
+        finally:
+            _exit(1)
+
+    def tell(self, message: Message) -> None:
+        write_reply(self._replies, message)
+
+    def ask(self, message: Message) -> Message:
+        self.tell(message)
+        while "do" in (answer := read_request(self._requests)):
+            self.tell(self._server.answer(answer))
+        return answer
+
+    def end(self, message: Message) -> NoReturn:
+        try:
+            self.tell(message)
+        finally:
+            _exit(1)

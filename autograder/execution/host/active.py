@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
 from autograder.execution.host.display import shorten
 from autograder.source.program import Program
@@ -13,16 +12,16 @@ class StudentCode(Protocol):
     """What a proxy needs of a student's code."""
 
     program: Program
+    is_in_a_test: bool
 
     @property
     def stand_ins(self) -> frozenset[str]: ...
     @property
     def recent_calls(self) -> Sequence[Any]: ...
-    @property
-    def scratch(self) -> Path: ...
     def require(self, target: str) -> None: ...
     def require_session(self, session: object) -> None: ...
     def call(self, callee: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any: ...
+    def refuse(self, why: str) -> NoReturn: ...
     def close(self) -> None: ...
 
 
@@ -61,6 +60,11 @@ def active_code() -> StudentCode:
 
 def has_active_student() -> bool:
     return _students[-1] is not None
+
+
+def is_under_grade() -> bool:
+    """Also while `grade` imports a suite, when there is no student yet."""
+    return len(_students) > 1
 
 
 def is_guarded() -> bool:

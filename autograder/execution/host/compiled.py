@@ -20,6 +20,8 @@ from autograder.source.pieces import Broken, Parsed
 from autograder.source.program import Program
 from autograder.source.scripts import importable, loaded_part
 
+_READING_OUTPUT = ("capsys", "printed", "redirect_stdout")
+
 
 class Piece(NamedTuple):
     """What the trusted side remembers of a statement."""
@@ -41,8 +43,9 @@ class Piece(NamedTuple):
 
 
 class Compiled:
-    def __init__(self, program: Program, *, visible_steps: bool = False) -> None:
+    def __init__(self, program: Program, *, is_together: bool, visible_steps: bool = False) -> None:
         self._program, self._visible_steps = program, visible_steps
+        self._is_together = is_together
         self.pieces: list[Piece] = []  # By statement id.
         exercise = program.exercise
         self._targets = {name: name for name in exercise.targets} | {
@@ -74,11 +77,12 @@ class Compiled:
                 for method in found.site.value.body
                 if isinstance(method, ast.FunctionDef) and is_stub(method)
             ],
-            runs_together=exercise.runs_together,
+            runs_together=is_together,
+            reads_output=not program.handout.suite_words.isdisjoint(_READING_OUTPUT),
             texts={},
             scripts={},
         )
-        if exercise.runs_together or program.handout.runs_scripts:
+        if is_together or program.handout.runs_scripts:
             self._add_sources()
 
     def _add_sources(self) -> None:
@@ -98,7 +102,9 @@ class Compiled:
 
     def _module(self, parsed: Parsed) -> Module:
         file = parsed.file
-        words = self._program.all_words | self._program.handout.suite_words
+        words = self._program.all_words
+        if self._is_together:  # A suite in the student's process can see how the code was compiled.
+            words = words | self._program.handout.suite_words
         flags = compiler_flags(file.text, words)
         nodes: list[ast.stmt | Broken] = [*parsed.broken, *parsed.statements]
         statements = [self._statement(node, file, flags) for node in nodes]

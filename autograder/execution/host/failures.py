@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
-from autograder.execution.host.trouble import incidents
+from autograder.execution.host.trouble import GraderTrouble, incidents
 from autograder.source.pieces import Broken
 
 
@@ -30,11 +30,12 @@ class NeedsApart(Exception):
         return f'`{self.args[0]}` needs a process of its own, so not `runs = "together"`.'
 
 
-class NeedsTogether(Exception):
-    """The suite does something that cannot cross to another process."""
+class CannotCross(GraderTrouble):
+    """Apart cannot judge this as plain pytest would. It is a question only if apart is demanded."""
 
-    def __str__(self) -> str:
-        return f'{self.args[0]}, so it needs `runs = "together"` in the rubric.'
+    def __init__(self, why: str) -> None:
+        cure = 'Take `runs = "apart"` out of the rubric, or mark this by hand'
+        super().__init__("its tests cannot run apart from this code", cure, detail=why)
 
 
 class Mismatch(AssertionError):

@@ -1,13 +1,9 @@
 """A class of handles for each class of the student's, with the special methods that it has."""
 
-import ast
 import json
 import re
-import sys
-from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
-from types import GeneratorType
 from typing import Any
 
 from autograder.execution.host.active import active_code, has_active_student
@@ -17,16 +13,13 @@ from autograder.execution.host.proxies import (
     Method,
     Name,
     Operation,
-    Proxy,
-    is_in_stubs,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS
 
-# An iterator is asked for one item at a time at first, and then for ever more, up to a limit.
-ONE_BY_ONE, MAX_ITERATED = 1000, 1_000_000
-_EQUALITY = ("__eq__", "__ne__", "__hash__")
+MAX_ITERATED = 2000  # Each item is a round trip.
+_STRANGER = ("no object equals this",)
 _MEASURING = ("sub", "lt", "le", "gt", "ge")
-_LAZY_TYPES = {kind.__name__: kind for kind in (GeneratorType, map, filter, zip, enumerate)}
+_SHOWN_BY_KIND = ("generator", "map", "filter", "zip", "enumerate", "function")
 
 
 def _forward(operation: str) -> Callable[..., Any]:
@@ -56,37 +49,43 @@ def _is_unasked_for(value: object) -> bool:
 
 
 def _next(handle: Handle) -> Any:
-    state = vars(handle)
-    taken = state["_taken"] = state.get("_taken", 0) + 1
+    taken = vars(handle)["_taken"] = vars(handle).get("_taken", 0) + 1
     if taken > MAX_ITERATED:
-        raise AssertionError(f"{handle._label()} gave more than {MAX_ITERATED} items")
-    if taken > ONE_BY_ONE and handle._kind.islower() and not state.get("_ahead"):
-        state["_ahead"] = deque(Operation("take")(handle, taken))
-    return state["_ahead"].popleft() if state.get("_ahead") else Operation("next")(handle)
+        active_code().refuse(f"a test takes more than {MAX_ITERATED:,} items from an iterator")
+    return Operation("next")(handle)
 
 
 def _equals(handle: Handle, other: object, operation: str = "eq") -> Any:
-    """The student's own `==` is asked about their own objects, and not about plain data."""
+    """The student's own `==` decides, unless it calls everything equal."""
+    is_eq = operation == "eq"
     if handle._session.codec.is_busy:  # A set or a dict is being filled, as it is over there.
-        return (handle is other) == (operation == "eq")
+        return (handle is other) == is_eq
     if isinstance(other, Handle):
-        return bool(Operation(operation)(handle, other))
-    if isinstance(other, Proxy) or not _is_live(handle):
+        is_equal = bool(Operation(operation)(handle, other)) == is_eq
+        if is_equal and handle is not other:
+            is_equal = not any(_accepts(each, _STRANGER) for each in (handle, other))
+        return is_equal == is_eq
+    is_data = type(other).__module__ in ("builtins", "collections", *handle._session.codec.given)
+    if not (is_data and _is_live(handle) and active_code().is_in_a_test):
         return NotImplemented
-    plain = Operation("plain")(handle)
-    if plain is not NotImplemented and not isinstance(plain, Proxy):
-        return bool(plain == other) == (operation == "eq")
-    if is_in_stubs("__eq__") and (unlike := _unlike(other)) is not None:
-        # The exercise asks for it, so it counts, if it can tell two values apart.
-        is_equal = Operation("eq")(handle, other) is True and not Operation("eq")(handle, unlike)
-        return is_equal == (operation == "eq")
-    return NotImplemented
+    if Operation("eq")(handle, other) and not _accepts(handle, _unlike(other)):
+        # Here the object would be told the expected value, and have the last word on it.
+        active_code().refuse("an object of the student's claims to equal plain data")
+    return not is_eq
+
+
+def _accepts(handle: Handle, value: object) -> bool:
+    try:
+        return bool(Operation("eq")(handle, value))
+    except Exception:
+        return False
 
 
 def _unlike(value: Any) -> Any:
     if type(value) in (int, float):
         return value * 2 + 7919 if value > 0 else 7919
-    return value + value[:1] + type(value)("?") if type(value) in (str, list, tuple) else None
+    is_sequence = type(value) in (str, list, tuple)
+    return value + value[:1] + type(value)("?") if is_sequence else _STRANGER
 
 
 def _hash(handle: Handle) -> int:
@@ -96,7 +95,7 @@ def _hash(handle: Handle) -> int:
 
 
 def _repr(handle: Handle) -> str:
-    if not _is_live(handle) or handle._kind in _LAZY_TYPES or handle._kind == "function":
+    if not _is_live(handle) or handle._kind in _SHOWN_BY_KIND:
         return handle._shown()
     vars(handle)["_text"] = text = str(Operation("repr")(handle))
     return text
@@ -116,13 +115,9 @@ _OWN_WAYS: dict[str, Callable[..., Any]] = {
 
 
 @lru_cache(maxsize=512)
-def handle_class(
-    description: str, asked_for: frozenset[str], given: frozenset[str]
-) -> type[Handle]:
+def handle_class(description: str, asked_for: frozenset[str]) -> type[Handle]:
     """A method of the stubs is always forwarded, so that its absence is the student's error."""
-    name, module, special, methods = json.loads(description)
-    if "__eq__" in special and _exercise_does_without(name, *_EQUALITY):
-        special = [each for each in special if each not in _EQUALITY]
+    name, special, methods = json.loads(description)
     has = {each for each in OPTIONAL_METHODS if f"__{each}__" in (*special, *asked_for)}
     has |= {"iter"} if "getitem" in has else set()
     has |= {"ne"} if "eq" in has else set()
@@ -130,39 +125,12 @@ def handle_class(
         f"__{each}__": _OWN_WAYS.get(each) or _forward(each) for each in has - {"call"}
     }
     if has & {"len", "bool"}:
-        is_true = _exercise_does_without(name, "__len__", "__bool__")
-        body["__bool__"] = (lambda _: True) if is_true else _forward("bool")
+        body["__bool__"] = _forward("bool")
     if "__eq__" not in special:
         body.setdefault("__hash__", object.__hash__)
     body |= {"_kind": str(name)[:40], "_methods": frozenset(methods)}
-    if module in given or (module == "builtins" and name in _LAZY_TYPES):
-        body["__class__"] = property(lambda handle: _class_here(module, name) or type(handle))
     base = FunctionHandle if "__call__" in special else Handle
     return type(body["_kind"].replace("\0", ""), (base,), body)
-
-
-def _exercise_does_without(kind: object, *methods: str) -> bool:
-    """Whether the reference has this class, and neither it nor a stub can have these methods.
-
-    The suite then relies on Python's default, so a student who adds one changes no verdict.
-    """
-    program = active_code().program
-    target = program.exercise.target_for(str(kind))
-    statements = program.handout.reference_statements
-    classes = {each.name: each for each in statements if isinstance(each, ast.ClassDef)}
-    family = [target.name if target else str(kind)]
-    for name in family:  # It grows on the way.
-        node = classes.get(name)
-        if not node or node.decorator_list or any(each in ast.dump(node) for each in methods):
-            return False
-        family += {*map(ast.unparse, node.bases)} - {"object", "ABC", "abc.ABC", *family}
-    return not is_in_stubs(*methods)
-
-
-def _class_here(module: str, name: str) -> type | None:
-    """For `isinstance`, where the suite knows the real class too."""
-    kind = _LAZY_TYPES[name] if module == "builtins" else vars(sys.modules[module]).get(name)
-    return kind if isinstance(kind, type) else None
 
 
 def _add_operators() -> None:

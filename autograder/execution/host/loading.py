@@ -3,17 +3,17 @@
 import ast
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
-from autograder.execution.host.launcher import Launcher
-from autograder.execution.host.process import Process
-from autograder.execution.host.process_session import ProcessSession
+from autograder.execution.host.process_session import Doubts, ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, trouble_from
+from autograder.execution.protocol.channel import Channel, Needs, Runner
 from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import loose
@@ -23,7 +23,6 @@ from autograder.source.program import Program
 from autograder.source.shared_state import (
     STATELESS_LIBRARIES,
     imported_modules,
-    is_a_prompt,
     may_change_shared_state,
 )
 
@@ -52,23 +51,24 @@ class Loaded(NamedTuple):
 
 
 class Loading:
-    def __init__(self, program: Program, launcher: Launcher, reference: Reference) -> None:
-        self._program, self.launcher, self._reference = program, launcher, reference
+    def __init__(
+        self, program: Program, runner: Runner, reference: Reference, *, is_together: bool
+    ) -> None:
+        self._program, self._runner, self._reference = program, runner, reference
+        self._is_together, self.doubts = is_together, Doubts()
         self._stoppers: list[tuple[int, frozenset[str], Stopped]] = []
         self.loaded: Loaded | None = None
         self._plan_sent: object = None  # To the present process.
         self.first_troubles: dict[int, Error | Stopped] | None = None
-        # These matter only if a star is lost, since they may be the reason.
-        self.possible_trouble: GraderTrouble | None = None
-        self.untried: GraderTrouble | None = None
+        self.untried: GraderTrouble | None = None  # It may be the reason for a lost star.
 
     @cached_property
     def compiled(self) -> Compiled:
-        return Compiled(self._program)
+        return Compiled(self._program, is_together=self._is_together)
 
     @cached_property
     def _with_visible_steps(self) -> Compiled:
-        return Compiled(self._program, visible_steps=True)
+        return Compiled(self._program, is_together=self._is_together, visible_steps=True)
 
     @cached_property
     def _loops(self) -> dict[str, list[Loop]]:
@@ -85,16 +85,12 @@ class Loading:
             return loaded
         return self.reload(setting)
 
-    def keeps_process(self, setting: Setting) -> bool:
-        """Whether there is a process that the code can be loaded into again."""
-        return self._stand_ins_seen() == setting.stand_ins
-
     def reload(self, setting: Setting) -> Loaded:
         used, seen = None, self._stand_ins_seen()
         if seen != setting.stand_ins:
             # A process that has seen a part of the reference never runs without that stand-in.
             if self.loaded and seen is not None and seen < setting.stand_ins and self._is_harmless:
-                self.launcher.empty_scratch()
+                self._runner.empty_scratch()
                 used = self.loaded.session.release()
             self.close()
         while len(self._stoppers) < MAX_STOPPED:
@@ -114,24 +110,34 @@ class Loading:
         loaded = self.loaded
         if not loaded or loaded.session.stopped or loaded.session.has_suite:
             return None
-        if loaded.session.has_patches and any(map(is_a_prompt, self._program.statements)):
-            return None  # It would take an answer that the suite has meant for a function.
         return loaded.setting.stand_ins if self._can_run_twice else None
 
-    def add_extras(self) -> bool:
+    def add_pytest(self) -> bool:
         """Use processes that have pytest from now on. False if that was so already."""
-        if self._has_extras:
+        if self._needs != "calls":
             return False
-        self._has_extras = True
+        self._needs = "tests"
         self.close()
         return True
 
     @cached_property
-    def _has_extras(self) -> bool:
-        """Other libraries could notice that pytest's own imports are missing."""
-        is_asked_for = self._program.exercise.runs_together or self._program.handout.runs_scripts
+    def _needs(self) -> Needs:
+        if self._is_together:
+            return "suite"
+        # Other libraries could notice that pytest's own imports are missing.
         libraries = self._libraries | self._libraries_among(self._reference.imports)
-        return is_asked_for or not libraries <= STATELESS_LIBRARIES - {"pytest"}
+        is_plain = libraries <= STATELESS_LIBRARIES - {"pytest"}
+        return "calls" if is_plain and not self._program.handout.runs_scripts else "tests"
+
+    def is_tidy(self) -> bool:
+        """Whether the process has no file, thread or folder of an earlier task's making."""
+        session = self.loaded and self.loaded.session
+        may_litter = not self._is_harmless or "open" in self._program.all_words
+        if not (session and may_litter) or session.stopped:
+            return True
+        with suppress(Stopped):  # Then the next process is a new one.
+            return session.ask({"do": "tidy"}, 1).get("verdict") is True
+        return True
 
     @property
     def _is_harmless(self) -> bool:
@@ -203,15 +209,13 @@ class Loading:
             self.untried = GraderTrouble(cause, _BY_HAND)
         return given_up
 
-    def _load(self, setting: Setting, used: Process | None) -> Loaded:
+    def _load(self, setting: Setting, used: Channel | None) -> Loaded:
         old = self.loaded
         session = old.session if old else self._new_session(used)
         skipped = self._skipped(setting)
-        is_plain = not (setting.replaced or setting.maker or setting.shaped or session.has_patches)
         request: Message = {
             "do": "load",
             "purpose": setting.purpose,
-            "may_reuse": is_plain and self.always_loads_alike,
             "maker": setting.maker,
             "stand_ins": sorted(setting.stand_ins),
             "shaped": sorted(setting.shaped),
@@ -235,9 +239,8 @@ class Loading:
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
-    def _new_session(self, used: Process | None) -> ProcessSession:
-        process = used or self.launcher.launch(with_extras=self._has_extras)
-        return ProcessSession(process, self._program, partial(setattr, self, "possible_trouble"))
+    def _new_session(self, used: Channel | None) -> ProcessSession:
+        return ProcessSession(used or self._runner.start(self._needs), self._program, self.doubts)
 
 
 def _may_hang(node: object, own: set[str]) -> bool:

@@ -2,19 +2,20 @@
 
 import builtins
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
 from autograder.execution.host.crossing import Crossing
 from autograder.execution.host.failures import Error, Place, Stopped
-from autograder.execution.host.process import Ended, Process
-from autograder.execution.host.suite_patches import suite_patches
 from autograder.execution.host.trouble import GraderTrouble, machine_trouble, too_little_memory
+from autograder.execution.protocol.channel import Channel, Ended
 from autograder.execution.protocol.wire import Message
 from autograder.source.program import Program
 
-MAX_MESSAGES = 50_000  # Callbacks and announcements, in answer to one request.
+MAX_CALLBACKS = 5000  # In answer to one request.
+_SLOWING_CALLBACKS = 200  # So many take time that the student's code would not need by itself.
 _FORGETTING_SECONDS = 1
 _REASONS = ("time", "input", "memory", "size", "killed")
 
@@ -34,63 +35,69 @@ class _Distrust:
             raise self._stop(Stopped("size" if is_too_large else "crash")) from error
 
 
+@dataclass(slots=True)
+class Doubts:
+    """What has happened to one student's code that makes a verdict unsure."""
+
+    trouble: GraderTrouble | None = None  # It matters only if a star is lost.
+    cannot_cross: str = ""  # What it was, in the present test.
+
+
 class ProcessSession:
-    def __init__(
-        self, process: Process, program: Program, suspect: Callable[[GraderTrouble], None]
-    ) -> None:
-        self._suspect, self._distrust = suspect, _Distrust(self._stop)
-        self._process, self._program = process, program
-        self.crossing = Crossing(self, program)
+    def __init__(self, channel: Channel, program: Program, doubts: Doubts) -> None:
+        self._channel, self._program, self._doubts = channel, program, doubts
+        self._distrust = _Distrust(self._stop)
+        self.crossing = Crossing(self, program, self.refuse)
         self.codec = self.crossing.codec
         self.printed: list[str] = []  # During the present call, before its callbacks.
-        self._patches: dict[Any, Any] = {}
         self.has_suite = False  # A suite has run in the process itself.
         self.stopped: Stopped | None = None
 
-    @property
-    def has_patches(self) -> bool:
-        """Whether a suite has changed a library in the process."""
-        return bool(self._patches)
-
     def close(self) -> None:
-        self._stop(self.stopped or Stopped("crash"))
+        if not self.stopped:
+            self._stop(Stopped("crash"))
 
-    def release(self) -> Process | None:
-        """End the session but keep its process, unless that has patches."""
+    def refuse(self, why: str) -> NoReturn:
+        self._doubts.cannot_cross = why
+        raise self._stop(Stopped("size"))
+
+    def release(self) -> Channel | None:
+        """End the session but keep its process."""
         with suppress(Stopped):
-            if not self._patches and not self.ask({"do": "forget"}, _FORGETTING_SECONDS):
+            if not self.ask({"do": "forget"}, _FORGETTING_SECONDS):
                 self.stopped = Stopped("crash")
-                return self._process
+                return self._channel
         self.close()
         return None
 
     def ask(self, request: Message, seconds: float) -> Message:
-        step, message = None, request
+        step: Any = None
+        callbacks = 0
+
+        def hear(message: Message) -> Message | None:
+            nonlocal step, callbacks
+            if "at" in message:
+                step, _ = message["at"], hash(message["at"])
+                return None
+            if (callbacks := callbacks + 1) > MAX_CALLBACKS:
+                self.refuse(f"the code calls a test's function more than {MAX_CALLBACKS:,} times")
+            return self._answer(message)
+
         request["seconds"] = seconds
-        outer = self._process.allowance  # A callback may ask in its turn.
-        self._process.allow(seconds)
         with self.distrusting():
             try:
-                reply = self._process.exchange(message)
-                for _ in range(MAX_MESSAGES):
-                    if "at" in reply:
-                        step, _ = reply["at"], hash(reply["at"])
-                        self._process.allow(seconds)
-                        reply = self._process.exchange(None)
-                    elif "callback" in reply:
-                        reply = self._process.exchange(self._answer(reply))
-                    elif "stopped" in reply:
-                        raise self._stop(self._reported_stop(reply, step))
-                    else:
-                        return reply
+                reply = self._channel.ask(request, seconds, hear)
+                if "stopped" not in reply:
+                    return reply
+                stopped = self._reported_stop(reply, step)
             except Ended as ended:
-                raise self._stop(Stopped(ended.reason, ended.status, step=step)) from None
+                stopped = Stopped(ended.reason, ended.status, step=step)
             except (GraderTrouble, Stopped):
                 self.close()
                 raise
-            finally:
-                self._process.allowance = None if self.stopped else outer
-        raise self._stop(Stopped("time", step=step))
+        if stopped.used_its_time and callbacks > _SLOWING_CALLBACKS:
+            self._doubts.cannot_cross = "the code ran out of time while it called a test's function"
+        raise self._stop(stopped)
 
     def distrusting(self) -> "_Distrust":
         """A reply of the wrong shape is the student's crash, and not the grader's."""
@@ -98,7 +105,7 @@ class ProcessSession:
 
     def error(self, described: Message) -> Error:
         if trouble := machine_trouble(described.get("errno")):
-            self._suspect(trouble)
+            self._doubts.trouble = trouble
         name, base, text = (str(described[key]) for key in ("name", "base", "text"))
         base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
         return Error(name[:60], base, text[:300], self.place(described["frames"]))
@@ -109,15 +116,6 @@ class ProcessSession:
             if file and type(line) is int and 0 < line <= file.text.count("\n") + 1:
                 return Place(file, line)
         return None
-
-    def packed(self, values: Sequence[Any]) -> Message:
-        """The part of a request that carries values, and brings the process up to date."""
-        patches = suite_patches().news(self._patches)
-        if not patches:
-            return {"packet": self.codec.pack(*values), "libraries": self.codec.libraries}
-        packet = self.codec.pack(*values, list(patches.values()))
-        self._patches |= patches
-        return {"packet": packet, "patches": True, "libraries": self.codec.libraries}
 
     def print_again(self, reply: Message) -> str:
         """What the student's code printed appears in the suite's own output."""
@@ -130,7 +128,7 @@ class ProcessSession:
     def _reported_stop(self, reply: Message, step: int | str | None) -> Stopped:
         reason = _REASONS[_REASONS.index(reply["stopped"])]
         if reason == "memory" and (trouble := too_little_memory()):
-            self._suspect(trouble)
+            self._doubts.trouble = trouble
         stopped = Stopped(reason, place=self.place(reply.get("frames", [])), step=step)
         stopped.index, stopped.doing = reply.get("index"), dict(reply.get("doing", {}))
         stopped.in_loop, stopped.never_ends = "in_loop" in reply, "never_ends" in reply
@@ -138,19 +136,20 @@ class ProcessSession:
 
     def _stop(self, stopped: Stopped) -> Stopped:
         was_running, self.stopped = not self.stopped, stopped
+        if stopped.reason == "size" and not self._doubts.cannot_cross:
+            self._doubts.cannot_cross = "the code gave a value that cannot leave its process"
         if was_running:
-            self._process.close()
+            self._channel.close()
         return stopped
 
     def _answer(self, reply: Message) -> Message:
         values, names = self.codec.unpack(reply["packet"]), reply["keywords"]
         keywords = dict(zip(names, values[len(values) - len(names) :], strict=True))
         arguments = values[: len(values) - len(names)]
-        number, method = reply["callback"], reply["method"]
+        function = self.crossing.callbacks[reply["callback"]]
         self.printed.append(self.print_again(reply))
         try:
-            result = self.crossing.use(number, method, arguments, keywords)
-            return {"raises": False, "packet": self.codec.pack(result)}
+            return {"raises": False, "packet": self.codec.pack(function(*arguments, **keywords))}
         except (Stopped, GraderTrouble):
             raise
         except BaseException as error:

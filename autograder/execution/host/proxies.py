@@ -5,45 +5,29 @@ Their own attributes start with an underscore, as any other name is one of the s
 
 import functools
 import re
-import sys
-from collections import deque
-from enum import Enum
-from types import FunctionType
 from typing import Any
 
 from autograder.execution.host.active import active_code, has_active_student, is_guarded
 from autograder.execution.host.calls import Call
-from autograder.execution.host.failures import NeedsTogether
-from autograder.execution.host.suite_patches import suite_patches
 from autograder.execution.protocol.operations import ARITHMETIC, OPERATIONS
 
-# Libraries ask any object for other special attributes, and the student has no say in those.
-_DESCRIBING = {"__name__", "__qualname__", "__members__", "__annotations__", "__slots__"}
-_OF_THE_CODE = {"__code__", "__mro__", "__abstractmethods__", "__defaults__", "__closure__"}
-_PLAIN = (list, tuple, dict, set, frozenset, deque, str, int, float)
-_LIBRARIES = {*sys.stdlib_module_names, "autograder", "numpy", "pandas"}
-_HARMLESS = ("__new__", "__init__", "__repr__", "__getnewargs__", "_generate_next_value_")
-_ASIDE = {"eq", "ne", "plain", "hash", "repr", "bool", "iter", "next", "take", "type", "isinstance"}
-_ASIDE |= {"global", "patch", "unpatch", "exit", "member"}
+_ASIDE = {"eq", "ne", "hash", "repr", "bool", "iter", "next", "isinstance"}
 
 
 class Proxy:
-    def __init_subclass__(cls) -> None:
-        type.__setattr__(cls, "__doc__", property(_docstring))
-
     def __getattr__(self, name: str) -> Any:
         if name == "pytestmark" or (name.startswith("_") and not self._forwards(name)):
             raise AttributeError(name)
         return self._attribute(name)
 
     def _forwards(self, name: str) -> bool:
-        return has_active_student() and (name in _DESCRIBING or is_in_stubs(name))
+        """Libraries ask any object for special attributes, and the student has no say in those."""
+        return has_active_student() and (name == "__name__" or is_in_stubs(name))
 
     def _attribute(self, name: str) -> Any:
         if is_in_stubs(name):
             return Method(self, name)
-        is_module = isinstance(self, Handle) and self._kind == "module"
-        value = Operation("member" if is_module else "getattr")(self, name)
+        value = Operation("getattr")(self, name)
         if not isinstance(value, Handle):
             return value
         if isinstance(self, Name):  # It is `Day.MON` now, however it first came across.
@@ -51,20 +35,12 @@ class Proxy:
         return Method(self, name) if value._kind in ("function", "method") else value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, Method) and value._owner is self and value._name == name:
-            Operation("unpatch")(self, name)  # This is how `monkeypatch` puts a method back.
-        else:
-            Operation("patch" if self._is_shared() else "setattr")(self, name, value)
+        if not isinstance(self, Handle):  # It would have to reach each spelling, and each load.
+            active_code().refuse("a test changes the student's class or function")
+        Operation("setattr")(self, name, value)
 
     def __delattr__(self, name: str) -> None:
-        Operation("unpatch" if self._is_shared() else "delattr")(self, name)
-
-    def _is_shared(self) -> bool:
-        """A class or a module. To delete what was put there brings back what it replaced."""
-        return True
-
-    def __mro_entries__(self, bases: object) -> Any:
-        raise NeedsTogether("it makes a subclass of the student's class")
+        Operation("delattr")(self, name)
 
     def _shown(self) -> str:
         """For a message, without asking the student's process."""
@@ -83,33 +59,12 @@ class Proxy:
         raise NotImplementedError
 
 
-def _docstring(proxy: Proxy) -> Any:
-    return Operation("getattr")(proxy, "__doc__") if has_active_student() else None
-
-
 def is_in_stubs(*methods: str) -> bool:
     return has_active_student() and not active_code().program.handout.methods.isdisjoint(methods)
 
 
-@functools.lru_cache(maxsize=1024)
-def _overridden(kind: type) -> str:
-    """A method that a suite's subclass of plain data loses, as it crosses as its base type."""
-    if kind.__module__.partition(".")[0] in _LIBRARIES or not issubclass(kind, _PLAIN):
-        return ""
-    is_given = active_code().program.handout.given_classes.get(kind.__name__) == kind.__module__
-    if is_given and issubclass(kind, Enum | tuple):  # Both processes have the class.
-        return ""
-    own = (name for name, member in vars(kind).items() if isinstance(member, FunctionType))
-    lost = (
-        n for n in own if n not in _HARMLESS and (n == "__missing__" or hasattr(kind.__base__, n))
-    )
-    return next((f"{kind.__name__}.{name}" for name in lost), "")
-
-
 class Callable(Proxy):
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        for method in filter(None, map(_overridden, map(type, (*arguments, *keywords.values())))):
-            suite_patches().on_unreachable(method)
         return active_code().call(self, arguments, keywords)
 
     def __instancecheck__(self, value: object) -> bool:
@@ -120,17 +75,14 @@ class Callable(Proxy):
 
 
 class Name(Callable):
-    """A target or, with its `module`, any other top-level name; whoever the student is."""
+    """A target, whoever the student is."""
 
     _target: str
-    _module: str
 
-    def __new__(cls, target: str, module: str = "") -> "Name":
-        return _one_name(target, module)
+    def __new__(cls, target: str) -> "Name":
+        return _one_name(target)
 
     def _reference(self) -> list[Any]:
-        if self._module:
-            return [f"{self._module}.{self._target}"]
         active_code().require(self._target)
         return [self._target]
 
@@ -176,10 +128,10 @@ class Name(Callable):
 
 
 @functools.cache
-def _one_name(target: str, module: str) -> Name:
+def _one_name(target: str) -> Name:
     """So that `is` holds between what the suite imported and what the student returns."""
     name = object.__new__(Name)
-    vars(name).update(_target=target, _module=module)
+    vars(name).update(_target=target)
     return name
 
 
@@ -266,13 +218,8 @@ class Handle(Proxy):
             return Method(self, name)
         return Method(self, name) if callable(value) else value
 
-    def _is_shared(self) -> bool:
-        return self._kind in ("module", "type", "ABCMeta")
-
     def _function(self) -> str:
         maker = self._maker.callee if self._maker else None
-        if isinstance(maker, Operation) and self._maker and maker._name == "global":
-            return str(self._maker.before[1])
         return maker._function() if isinstance(maker, Proxy) else self._kind
 
     def __str__(self) -> str:
@@ -305,15 +252,6 @@ class FunctionHandle(Handle, Callable):
 
     def _shown(self) -> str:
         return "<a function>"
-
-
-def attribute_of(owner: Any, name: str) -> Any:
-    """`owner.name`, also where a proxy has an attribute of that name itself."""
-    if not isinstance(owner, Proxy):
-        return getattr(owner, name)
-    if name in _OF_THE_CODE:
-        raise NeedsTogether(f"it reads {name}")
-    return owner._attribute(name)
 
 
 def is_lazy(value: object) -> bool:

@@ -1,17 +1,18 @@
-"""Call a student's code as if it were local."""
+"""One student's code, with all that judging may ask of it. Only this side knows of processes."""
 
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from autograder.execution.host import batches, proxies
 from autograder.execution.host.active import active_code
 from autograder.execution.host.calls import Batch, Call, Table
+from autograder.execution.host.compiled import Piece
 from autograder.execution.host.failures import (
+    CannotCross,
     Error,
     Missing,
     Place,
@@ -19,12 +20,14 @@ from autograder.execution.host.failures import (
     mark_as_raised,
     raised,
 )
-from autograder.execution.host.launcher import Launcher
 from autograder.execution.host.loading import Loaded, Loading, Setting
 from autograder.execution.host.object_history import note_in_history
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
+from autograder.execution.host.trouble import GraderTrouble, full_disk
+from autograder.execution.protocol.channel import Runner
 from autograder.execution.protocol.containers import MUTABLE, copied
+from autograder.execution.protocol.script_runs import RunAccount, checked_run
 from autograder.execution.protocol.time_limits import IN_ALL
 from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import State
@@ -34,16 +37,18 @@ _NOTHING: tuple[Any, ...] = ((), (None,), ())  # A packet with no news.
 
 
 class Student:
-    def __init__(self, program: Program, launcher: Launcher, reference: Reference) -> None:
-        self.program = program
-        self.loading = Loading(program, launcher, reference)
+    def __init__(
+        self, program: Program, runner: Runner, reference: Reference, *, is_together: bool = False
+    ) -> None:
+        self.program, self._runner = program, runner
+        self.loading = Loading(program, runner, reference, is_together=is_together)
+        self.is_in_a_test = False
         self.setting = Setting()
         self.seconds = program.exercise.most_seconds  # For one call.
         self.last_call: Call | None = None
         self.recent_calls: deque[Call] = deque(maxlen=8)
-        self._turn = threading.RLock()  # A suite's threads call one at a time.
         # A function that ran out of time is not given the time again.
-        self.endless: dict[tuple[str, frozenset[str], float], Stopped] = {}
+        self._endless: dict[tuple[str, frozenset[str], float], Stopped] = {}
         self._has_returned: set[str] = set()
 
     @property
@@ -64,8 +69,39 @@ class Student:
         return loaded.session if loaded and not loaded.session.stopped else None
 
     @property
+    def life(self) -> object:
+        """It is another value once the code has begun anew, as after a hang."""
+        return self, self.setting, self.session
+
+    @property
     def scratch(self) -> Path:
-        return self.loading.launcher.scratch
+        return self._runner.scratch
+
+    @property
+    def loaded_stand_ins(self) -> frozenset[str] | None:
+        """The stand-ins with which the code is ready to run. Any others mean a new load."""
+        return self.loading.loaded.setting.stand_ins if self.loading.loaded else None
+
+    def top_level_troubles(self) -> Iterator[tuple[Piece, Error | Stopped | None]]:
+        """Each top-level statement, and what went wrong when it first ran."""
+        troubles = self.loading.first_troubles or {}
+        return ((piece, troubles.get(n)) for n, piece in enumerate(self.loading.compiled.pieces))
+
+    def possible_trouble(self, *, has_timed_out: bool) -> GraderTrouble | None:
+        """Trouble of the grader's own that may be the reason for a lost star."""
+        untried = None if has_timed_out else self.loading.untried
+        return self.loading.doubts.trouble or untried or full_disk(self.scratch)
+
+    def is_tidy(self) -> bool:
+        return self.loading.is_tidy()
+
+    def start_anew(self) -> None:
+        """Let the next call find nothing that earlier ones have left."""
+        self.forget_hangs()
+        self.close()
+
+    def forget_hangs(self) -> None:
+        self._endless.clear()
 
     def forget_calls(self) -> None:
         self.last_call = None
@@ -76,9 +112,41 @@ class Student:
 
     def begin_criterion(self, seconds: float, in_all: int = IN_ALL) -> None:
         """A function that hangs only on some inputs may still do what another criterion needs."""
-        self.endless = {k: v for k, v in self.endless.items() if k[0] not in self._has_returned}
+        self._endless = {k: v for k, v in self._endless.items() if k[0] not in self._has_returned}
         self.seconds = seconds
-        self.loading.launcher.watchdog.allow_in_all(in_all * self.program.exercise.most_seconds)
+        self._runner.allow_in_all(in_all * self.program.exercise.most_seconds)
+
+    def limited_time(self) -> AbstractContextManager[None]:
+        """For the grader's own part in one criterion."""
+        return self._runner.limited_time(IN_ALL * self.program.exercise.most_seconds, self.close)
+
+    @contextmanager
+    def off_the_record(self, seconds: float) -> Iterator[None]:
+        """For a hint or a trace. What goes wrong in it counts against no criterion."""
+        doubts = self.loading.doubts
+        before = dict(self._endless), self.seconds, doubts.trouble
+        self.begin_criterion(seconds)
+        try:
+            yield
+        finally:
+            self.begin_criterion(before[1])
+            self._endless, _, doubts.trouble = before
+
+    @contextmanager
+    def in_a_test(self) -> Iterator[None]:
+        """Around a test that runs apart. Whatever it made of a refusal, that is no verdict."""
+        doubts = self.loading.doubts
+        doubts.cannot_cross, self.is_in_a_test = "", True
+        self.forget_calls()
+        try:
+            yield
+        finally:
+            self.is_in_a_test = False
+        if doubts.cannot_cross:
+            raise CannotCross(doubts.cannot_cross)
+
+    def refuse(self, why: str) -> NoReturn:
+        self.loaded.session.refuse(why)
 
     @contextmanager
     def loaded_with(self, **changes: Any) -> Iterator[None]:
@@ -117,6 +185,20 @@ class Student:
         if isinstance(session, ProcessSession) and session.stopped:
             raise replace(session.stopped)
 
+    def run_script(self, request: Message) -> RunAccount:
+        session = self.loaded.session
+        self.forget_calls()
+        reply = self.ask({"do": "script", **request}, "", None)
+        with session.distrusting():
+            return checked_run(reply["run"])
+
+    def error_of_run(self, run: RunAccount) -> Error:
+        return self.loaded.session.error(run["raised"])
+
+    def load(self) -> None:
+        """Now, and not on first use: a new process begins with an empty folder."""
+        self.loading.ensure(self.setting)
+
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
         self._refuse_if_endless(function)
         try:
@@ -124,23 +206,22 @@ class Student:
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
             if stopped.reason == "time" and function and not self.setting.replaced:
-                self.endless[function, self.stand_ins, self.seconds] = stopped
+                self._endless[function, self.stand_ins, self.seconds] = stopped
             raise
         if "raised" not in reply:
             self._has_returned.add(function)
         return reply
 
     def _refuse_if_endless(self, function: str) -> None:
-        if self.endless and (key := (function, self.stand_ins, self.seconds)) in self.endless:
-            raise replace(self.endless[key])
+        if self._endless and (key := (function, self.stand_ins, self.seconds)) in self._endless:
+            raise replace(self._endless[key])
 
     def call(
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
         call = Call(callee, [*map(copied, arguments)], keywords=keywords and copied(keywords))
         is_aside = isinstance(callee, proxies.Operation) and callee._is_aside()
-        with self._turn:
-            self._make(call, arguments, keywords, is_aside=is_aside)
+        self._make(call, arguments, keywords, is_aside=is_aside)
         if not is_aside:
             note_in_history(call)
         return call.result
@@ -176,9 +257,9 @@ class Student:
     def _request(self, kind: str, callee: proxies.Callable, values: Sequence[Any]) -> Message:
         """Once values are packed they must be sent, so all that can refuse comes first."""
         reference = callee._reference()
-        if self.endless:
+        if self._endless:
             self._refuse_if_endless(callee._function())
-        return {"do": kind, "callee": reference, **self.loaded.session.packed(values)}
+        return {"do": kind, "callee": reference, "packet": self.loaded.session.codec.pack(*values)}
 
     def sweep(
         self,

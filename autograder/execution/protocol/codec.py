@@ -1,19 +1,18 @@
-"""Values as plain data. A subclass crosses as its base type, so it cannot bring its own `==`."""
+"""Values as plain data. What would not be the same on the other side is refused."""
 
 import dataclasses
-import numbers
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from operator import is_
-from types import ModuleType
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
 
-from autograder.execution.protocol import containers, library_values
+from autograder.execution.protocol import containers
 from autograder.execution.protocol.containers import LIST, Container, container_for
 from autograder.execution.protocol.given_records import GivenRecords
-from autograder.execution.protocol.library_values import OPTIONAL_LIBRARIES, LibraryValue
 from autograder.execution.protocol.sharing import Link, Links
 
-MAX_ITEMS = 20_000_000  # In one value, counting what it holds twice as often as it holds it.
+MAX_ITEMS = 1_000_000  # In one message. More would take much of a call's time to cross.
 MAX_DEPTH = 120
 _SCALARS = frozenset({type(None), bool, int, float, str})
 _BIG = 2**1000  # JSON has a limit on digits.
@@ -30,7 +29,7 @@ class Codec:
     import_given: Callable[[str], ModuleType]
     export: Callable[[Any], Mapping[str, Any]]  # For all that is not plain data.
     adopt: Callable[[str, Any], Any]
-    libraries: Collection[str] = ()  # Those of the optional ones that the exercise names.
+    refuse: Callable[[str], NoReturn]  # Hears what cannot cross.
     links: Links = dataclasses.field(default_factory=lambda: Links(1))
     # The classes that an exercise asks for. They keep their methods even if built on a list.
     judged_classes: set[type] = dataclasses.field(default_factory=set)
@@ -42,6 +41,7 @@ class Codec:
         self._records = GivenRecords(lambda m: self.import_given(m) if m in self.given else None)
 
     def encode(self, value: Any) -> Any:
+        self._weight *= self.is_busy
         return self._encode(value, 0, {})
 
     def decode(self, data: Any) -> Any:
@@ -57,12 +57,10 @@ class Codec:
         links, count = self.links, self.links.count
         if not (values or links.by_number):
             return [[], [], []]
-        self.is_busy = True
+        self.is_busy, self._weight = True, 0
         try:
-            changed, changes = links.changed(self._news) if links.by_number else (), []
-            for number, link, new in changed:
-                is_container = type(link.kind) is Container
-                changes.append([number, self._items(new, 0, links) if is_container else new])
+            changed = links.changed(_news) if links.by_number else ()
+            changes = [[number, self._items(new, 0, links)] for number, _, new in changed]
             data = self._items(values, -1, links)
         except BaseException:
             links.drop_since(count)  # The other side will never hear of them.
@@ -79,12 +77,8 @@ class Codec:
         try:
             for number, new in changes:
                 link = links.by_number[number]
-                if type(link.kind) is Container:
-                    assert link.kind.fill
-                    link.kind.fill(link.value, self._decode_items(new, links))
-                else:
-                    link.kind.refill(link.value, self.decode(new))
-                link.content = self._content(link)
+                link.kind.fill(link.value, self._decode_items(new, links))
+                link.content = link.kind.parts(link.value)
             values = self._decode_items(data, links) if data else []
         finally:
             self.is_busy = False
@@ -99,48 +93,8 @@ class Codec:
             return None
         return now
 
-    def plain(self, value: Any, depth: int = 0, seen: _Seen | None = None) -> Any:
-        """Encode what a value holds, whatever its class. None if it is not plain data."""
-        kind: Any = type(value)
-        if container := container_for(kind):
-            return self._container(value, container, depth, {} if seen is None else seen)
-        if issubclass(kind, str):
-            return str.__str__(value)
-        if issubclass(kind, bytes):
-            return {"bytes": bytes.hex(value)}
-        if kind is range and not value[MAX_ITEMS:]:
-            return {"range": self.encode([value.start, value.stop, value.step])}
-        if (known := library_values.library_value_for(kind)) and self._crosses(known):
-            data = [known.type_name, self.encode(list(known.parts(value)))]
-            if known.refill and isinstance(seen, Links):
-                return {"value": [*data, seen.new(Link(value, known, {"value": data}))]}
-            return {"value": data}
-        if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
-            item = value.item()
-            return self.encode(float(item) if type(item) is kind else item)
-        if not (hasattr(kind, "__float__") or hasattr(kind, "__int__")):
-            return None  # Asking `numbers` about a new class is slow.
-        if issubclass(kind, numbers.Integral):
-            return self.encode(int(value))
-        if issubclass(kind, numbers.Real) or (known and known.library == "decimal"):
-            return float(value)
-        return None
-
-    def _crosses(self, kind: LibraryValue) -> bool:
-        return kind.library in self.libraries or kind.library not in OPTIONAL_LIBRARIES
-
-    def _content(self, link: Link) -> Any:
-        is_container = type(link.kind) is Container
-        return link.kind.parts(link.value) if is_container else self.encode(link.value)
-
-    def _news(self, link: Link) -> Any:
-        old, new = link.content, self._content(link)
-        if type(new) is list:
-            return None if len(old) == len(new) and all(map(is_, old, new)) else new
-        return None if old == new else new
-
     def _encode(self, value: Any, depth: int, seen: _Seen) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if kind in _SCALARS:
             return value if kind is not int or -_BIG < value < _BIG else {"big": hex(value)}
         if data := self._records.arrived.get(id(value)):
@@ -156,18 +110,31 @@ class Codec:
         if kind in self.judged_classes:
             return self.export(value)
         if depth > MAX_DEPTH:
-            return {"unseen": "a deeply nested value"}
+            self.refuse("deeply nested value")
         if kind.__module__ in self.given and (data := self._records.encode(value, self.encode)):
             return data
         if value is ... or value is NotImplemented:
             return {"constant": "..." if value is ... else "NotImplemented"}
-        data = self.plain(value, depth, seen)
-        return self.export(value) if data is None else data
+        if kind is range and not value[MAX_ITEMS:]:
+            return {"range": self.encode([value.start, value.stop, value.step])}
+        container = container_for(kind)
+        if not (container or issubclass(kind, str | bytes | int | float)):
+            return self.export(value)
+        if _has_own_methods(kind) and (self.links.sign > 0 or "__eq__" not in vars(kind)):
+            self.refuse(kind.__name__)  # A student's own `==` for plain data is just left behind.
+        if container:
+            return self._container(value, container, depth, seen)
+        if issubclass(kind, bytes):
+            return {"bytes": bytes.hex(value)}
+        if issubclass(kind, str):
+            return str.__str__(value)
+        return self.encode(int.__int__(value)) if issubclass(kind, int) else float.__float__(value)
 
     def _container(self, value: Any, container: Container, depth: int, seen: _Seen) -> Any:
         parts = container.parts(value)
-        if len(parts) > MAX_ITEMS // 4:
-            return {"unseen": f"a {container.name} of {len(value)} items"}
+        self._weight += len(parts)
+        if self._weight > MAX_ITEMS:
+            self.refuse("very large value")
         # One that cannot be filled later exists over there only once its parts do.
         inner = None if container.fill else self._items(parts, depth, seen)
         items: list[Any] = []
@@ -204,11 +171,6 @@ class Codec:
             if self._weight > MAX_ITEMS:  # To print or hash it would never end.
                 raise OverflowError("the value is too large")
             return link.value
-        if tag == "value" and self._crosses(known := library_values.BY_NAME[content[0]]):
-            value = known.made_of(self.decode(content[1]))
-            if content[2:] and known.refill and isinstance(seen, Links):
-                seen.add(content[2], Link(value, known, self.encode(value)))
-            return value
         if tag == "big":
             return int(content, 16)
         if tag == "range" and not (span := range(*self.decode(content)))[MAX_ITEMS:]:
@@ -217,8 +179,6 @@ class Codec:
             return bytes.fromhex(content)
         if tag == "constant":
             return _CONSTANTS[content]
-        if tag == "unseen":
-            return Unseen(str(content)[:40])
         return self.adopt(tag, content)
 
     def _decode_container(self, container: Container, items: list[Any], seen: _Seen) -> Any:
@@ -246,6 +206,22 @@ class Codec:
         return [item if type(item) in _SCALARS else self._decode(item, seen) for item in items]
 
 
+def _news(link: Link) -> list[Any] | None:
+    old, new = link.content, link.kind.parts(link.value)
+    return None if len(old) == len(new) and all(map(is_, old, new)) else new
+
+
+@lru_cache(maxsize=1024)
+def _has_own_methods(kind: type) -> bool:
+    """A subclass of plain data crosses as its base type, which lacks them."""
+    return any(
+        (type(member) is property or type(member) is FunctionType and "annotate" not in name)
+        and getattr(member, "__module__", "") != "collections"
+        for base in kind.__mro__
+        for name, member in vars(base).items()
+    )
+
+
 def _without_objects(data: Any) -> Any:
     """Each side has its own way to refer to an object, so those cannot be compared."""
     if type(data) is list:
@@ -253,19 +229,9 @@ def _without_objects(data: Any) -> Any:
     if type(data) is not dict:
         return data
     ((tag, content),) = data.items()
-    is_plain = tag in containers.BY_NAME or tag in ("given", "value", "big", "bytes", "range")
+    is_plain = tag in containers.BY_NAME or tag in ("given", "big", "bytes", "range")
     return {tag: _without_objects(content)} if is_plain else ...
 
 
 def _is_numbered(items: list[Any]) -> bool:
     return bool(items) and type(items[0]) is dict and "as" in items[0]
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Unseen:
-    """A value too large to cross. It equals nothing."""
-
-    description: str
-
-    def __repr__(self) -> str:
-        return f"<{self.description}>"

@@ -3,9 +3,7 @@
 import copy
 import math
 import operator
-import os
 from collections.abc import Callable
-from itertools import islice
 from typing import Any
 
 # The built-in classes that the student's process may name: calling one does no harm.
@@ -31,23 +29,19 @@ ARITHMETIC = {
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _FUNCTIONS: tuple[Callable[..., Any], ...] = (
     *(len, str, repr, bool, hash, abs, int, float, complex, bytes, round, format, reversed, next),
-    *(math.floor, math.ceil, math.trunc, operator.index, os.fspath, copy.copy, copy.deepcopy),
-    *(type, dir, vars),
+    *(math.floor, math.ceil, math.trunc, operator.index, copy.copy, copy.deepcopy),
 )
 
 OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "getattr": (getattr, "{0}.{bare[1]}"),
-    "member": (getattr, "{0}.{bare[1]}"),  # Of a module, which a message need not name.
     "setattr": (setattr, "{0}.{bare[1]} = {2}"),
     "delattr": (delattr, "del {0}.{bare[1]}"),
     "getitem": (operator.getitem, "{0}[{1}]"),
     "setitem": (operator.setitem, "{0}[{1}] = {2}"),
     "delitem": (operator.delitem, "del {0}[{1}]"),
     "contains": (operator.contains, "{1} in {0}"),
-    "call": (lambda function, /, *values, **named: function(*values, **named), "{0}(...)"),
     "value": (lambda value: value, "{0}"),
     "iter": (iter, "{0}"),
-    "take": (lambda iterator, count: list(islice(iterator, count)), "next({0})"),
     "enter": (lambda manager: type(manager).__enter__(manager), "with {0}"),
     # A traceback does not cross, and `contextmanager` takes nothing else in its place.
     "exit": (
@@ -59,7 +53,7 @@ OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "invert": (operator.invert, "~{0}"),
     **{
         each.__name__: (each, each.__name__ + "({0}, {1})")
-        for each in (isinstance, issubclass, hasattr, divmod)
+        for each in (isinstance, issubclass, divmod)
     },
     **{each.__name__: (each, each.__name__ + "({0})") for each in _FUNCTIONS},
     **{
@@ -75,7 +69,7 @@ OPERATIONS: dict[str, tuple[Callable[..., Any], str]] = {
 # An object on the other side has these special methods only if the real one has.
 OPTIONAL_METHODS = (
     *("len", "getitem", "setitem", "delitem", "contains", "iter", "next", "reversed", "call"),
-    *("enter", "exit", "bool", "int", "float", "complex", "index", "bytes", "fspath", "format"),
+    *("enter", "exit", "bool", "int", "float", "complex", "index", "bytes", "format"),
     *("abs", "round", "floor", "ceil", "trunc", "repr", "str", "eq", "ne", "hash"),
 )
 SPECIAL_METHODS = frozenset(

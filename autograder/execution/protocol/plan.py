@@ -45,6 +45,7 @@ class Plan(TypedDict):
     words: set[str]
     stub_methods: list[tuple[str, int]]  # File and line.
     runs_together: bool
+    reads_output: bool  # A suite may look at what a call prints.
     # These two only where a suite may run a script or read the source.
     texts: dict[str, str]  # By path.
     scripts: dict[str, tuple[str, dict[str, str]]]  # A stub's name to its path and its imports.

@@ -16,6 +16,7 @@ from autograder.execution.protocol.wire import Message
 from autograder.source.handed_out import DATA_SUFFIXES
 
 MOST_OUTPUT = 1_000_000
+RunAccount = dict[str, Any]  # What a script did, as `ScriptRunner.account` tells it.
 OUT, ERROR, TYPED, END = "out", "error", "typed", "end"  # The kinds of a dialogue's events.
 
 
@@ -59,7 +60,7 @@ class _Look:
 _latest: dict[str, Any] = {}
 
 
-def forget() -> None:
+def forget_scripts() -> None:
     _latest.clear()
 
 

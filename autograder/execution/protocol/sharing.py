@@ -27,13 +27,13 @@ class Links:
     def __init__(self, sign: int) -> None:
         self.by_number: dict[int, Link] = {}
         self.numbers: dict[int, int] = {}  # By id.
-        self._sign = sign
+        self.sign = sign
         self.count = 0
 
     def new(self, link: Link) -> int:
         self.count += 1
-        self.add(self.count * self._sign, link)
-        return self.count * self._sign
+        self.add(self.count * self.sign, link)
+        return self.count * self.sign
 
     def add(self, number: int, link: Link) -> None:
         self.drop(number)
@@ -47,7 +47,7 @@ class Links:
 
     def drop_since(self, count: int) -> None:
         for each in range(count + 1, self.count + 1):
-            self.drop(each * self._sign)
+            self.drop(each * self.sign)
 
     def drop_unused(self) -> list[int]:
         """What one side has let go of needs no more watching, so most links last one call."""

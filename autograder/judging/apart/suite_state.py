@@ -1,22 +1,20 @@
 """Remember all that a suite's modules hold after their import, and put it back.
 
 The walk follows every reference, up to the code of libraries. What it cannot put back, such as
-a generator, it reports: that suite is then imported again instead.
+a generator, it reports: that suite then runs together.
 """
 
 import gc
 import random
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from operator import is_
-from types import BuiltinFunctionType, CellType, FunctionType, MemberDescriptorType, ModuleType
+from types import BuiltinFunctionType, CellType, FunctionType, ModuleType
 from typing import Any
 
-from autograder.execution.host.calls import Table
-from autograder.execution.host.proxies import Name, Proxy
-from autograder.execution.protocol.containers import container_for
+from autograder.execution.runner import Proxy, Table, container_for
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 # Types written in C whose objects change only through what they refer to.
@@ -24,31 +22,24 @@ _UNCHANGING = frozenset(
     """object int float complex str bytes range slice tuple frozenset ellipsis NotImplementedType
     code method builtin_function_or_method method_descriptor wrapper_descriptor method-wrapper
     getset_descriptor member_descriptor classmethod_descriptor property staticmethod classmethod
-    mappingproxy dict_keys dict_values dict_items partial itemgetter attrgetter methodcaller
-    _tuplegetter _abc_data GenericAlias UnionType Generic TypeVar SimpleNamespace Pattern Struct
-    Decimal date time datetime timedelta timezone ZoneInfo ufunc
+    mappingproxy dict_keys dict_values dict_items partial _tuplegetter GenericAlias UnionType
+    Pattern
     """.split()  # noqa: SIM905
 )
-_CACHED = type(cache(abs))
 _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
 
 class SuiteState:
-    def __init__(
-        self, modules: Collection[ModuleType], others: Iterable[Any], *, opens_tables: bool
-    ) -> None:
-        """A table is large and its calls cross as copies, so it is skipped unless it is opened."""
-        self._skipped = (Proxy, ModuleType) if opens_tables else (Proxy, ModuleType, Table)
+    def __init__(self, modules: Collection[ModuleType], others: Iterable[Any]) -> None:
         self._own = {module.__name__ for module in modules}
         self._containers: list[Any] = []
         self._steps: list[Callable[[], object]] = []
-        self.is_complete = True
-        self.captured: set[Name] = set()  # The student's names that are held by a value.
+        self.unrestorable = ""  # The type of a value that cannot be put back.
         tables = [vars(module) for module in modules]
         self._containers += tables
         self._seen = {id(each): each for each in tables}
         values = (v for table in tables for k, v in table.items() if not _is_machinery(k))
-        pending = [*others, *(value for value in values if type(value) is not Name)]
+        pending = [*others, *values]
         while pending:
             if type(value := pending.pop()) not in _SCALARS and id(value) not in self._seen:
                 self._seen[id(value)] = value
@@ -79,24 +70,20 @@ class SuiteState:
         if kind is list or kind is tuple:
             self._containers += [value] * (kind is list)
             return value  # type: ignore[no-any-return]
-        if kind is Name:
-            self.captured.add(value)
-        if issubclass(kind, self._skipped):
+        if issubclass(kind, Proxy | ModuleType | Table):  # A table's calls cross as copies.
             return ()
         if issubclass(kind, type):
             return self._visit_class(value)
         if kind.__module__.startswith("_pytest"):
             return [getattr(value, "__wrapped__", None)]
         if kind is FunctionType:
-            self._keep_attributes(value, ("__defaults__", "__kwdefaults__"))
             is_own = value.__globals__.get("__name__") in self._own
             shared = value.__defaults__, value.__kwdefaults__
             return vars(value), value.__closure__, shared if is_own else None
         if kind is CellType:
-            self._keep_attributes(value, ("cell_contents",))
+            with suppress(ValueError):  # It is empty.
+                self._steps.append(partial(setattr, value, "cell_contents", value.cell_contents))
             return gc.get_referents(value)
-        if kind is _CACHED:
-            return self._visit_cache(value)
         return self._visit_instance(value)
 
     def _visit_class(self, kind: type) -> Iterable[Any]:
@@ -105,38 +92,19 @@ class SuiteState:
         self._steps.append(partial(_restore_class, kind, members := dict(vars(kind))))
         return *kind.__bases__, type(kind), *(v for k, v in members.items() if k != "pytestmark")
 
-    def _visit_cache(self, function: Any) -> Iterable[Any]:
-        if function.__module__ not in self._own:
-            return ()
-        self.is_complete &= not function.cache_info().currsize
-        self._steps.append(function.cache_clear)
-        return [vars(function)]
-
     def _visit_instance(self, value: Any) -> Iterable[Any]:
         kind: type = type(value)
         if container := container_for(kind):
             self._containers += [value] * bool(container.fill)
         elif issubclass(kind, random.Random):
-            with suppress(NotImplementedError):  # `SystemRandom` has no state.
-                self._steps.append(partial(value.setstate, value.getstate()))
-        elif issubclass(kind, BaseException):
-            self._keep_attributes(value, ("args", "__traceback__", "__context__", "__cause__"))
-        elif _native_base(kind).__name__ not in _UNCHANGING:
-            self.is_complete = False
+            self._steps.append(partial(value.setstate, value.getstate()))
+        elif _native_base(kind).__name__ not in _UNCHANGING or (
+            kind.__module__ in self._own and hasattr(kind, "__slots__")
+        ):
+            self.unrestorable = kind.__name__
             return ()
-        members = (vars(base).items() for base in kind.__mro__ if "__slots__" in vars(base))
-        slots = [n for n, m in chain(*members) if type(m) is MemberDescriptorType]
-        self._keep_attributes(value, slots)
         attributes = object.__getattribute__(value, "__dict__") if kind.__dictoffset__ else None
         return kind, attributes, *gc.get_referents(value), *(_parts(value) if container else ())
-
-    def _keep_attributes(self, owner: Any, names: Iterable[str]) -> None:
-        for name in names:
-            try:
-                value = object.__getattribute__(owner, name)
-                self._steps.append(partial(object.__setattr__, owner, name, value))
-            except (AttributeError, ValueError):  # An empty slot or cell.
-                self._steps.append(partial(_empty, owner, name))
 
 
 def _is_machinery(name: str) -> bool:
@@ -173,8 +141,3 @@ def _restore_class(kind: type, members: dict[str, Any]) -> None:
     for name, member in members.items():
         if vars(kind).get(name, kind) is not member:
             type.__setattr__(kind, name, member)
-
-
-def _empty(owner: Any, name: str) -> None:
-    with suppress(AttributeError, ValueError):
-        object.__delattr__(owner, name)

@@ -4,23 +4,18 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from autograder.base.records import CriterionResult, Finding, Outcome
-from autograder.execution.host.process_session import ProcessSession
-from autograder.execution.protocol import ways_to_break
-from autograder.execution.runner import Error, GraderTrouble, Place, Stopped, Student
+from autograder.execution.runner import Break, Error, OwnTest, OwnTests, Place, Student
 from autograder.exercise.model import Criterion, is_test_file
 from autograder.judging import stars, weak_tests
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import where
 from autograder.judging.submission_run import SubmissionRun
+from autograder.source.program import Program
 
-# Once this many tests have each used up their time, those after the next one are not tried.
-MAX_HUNG_TESTS = 12
-MAX_STOPPED_TESTS = 100
 MAX_ROUNDS = 60
-Break = tuple[str, str]  # A function, and the way in which it is broken.
 
 
 class Run(NamedTuple):
@@ -58,20 +53,17 @@ def judge_tests(
     if not any(student.program.tests.values()):
         message = "No test of your own was found: a test is a function whose name starts with test_"
         return Failure(Outcome.NOT_STARTED, message, kind=Kind.MISSING), []
-    with student.loaded_with(purpose="tests"):
-        for starts_anew in (False, True):
-            trial = _Trial(student, right, starts_anew=starts_anew)
-            first = trial.run({})
-            tested = trial.tested_functions(first, criterion.at_least)
-            if len(tested) >= criterion.at_least:
-                return None, []
-            # A test may have failed on what an earlier run left in a module or in a file.
-            if trial.stopped or not trial.failed_unbroken or student.loading.always_loads_alike:
-                break
-    if trial.until:
-        raise trial.trouble()
+    tests: OwnTests | None = OwnTests(student)
+    while tests:
+        trial = _Trial(student.program, tests, right)
+        first = trial.run({})
+        tested = trial.tested_functions(first, criterion.at_least)
+        if len(tested) >= criterion.at_least:
+            return None, []
+        tests.check_all_were_tried()
+        stopped, tests = tests.stopped, tests.with_more_care()
     parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
-    findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested, trial.stopped))))
+    findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested, stopped))))
     finding = next(iter(findings), None)
     return Failure(
         Outcome.FAILED, "; ".join(parts), finding=finding, kind=Kind.WEAK_TESTS
@@ -91,14 +83,9 @@ def _weak_tests(
 
 
 class _Trial:
-    def __init__(self, student: Student, right: Collection[str], *, starts_anew: bool) -> None:
-        """With `starts_anew`, each run has a new process, which is slower."""
-        self._student, self._right, self._starts_anew = student, right, starts_anew
-        self.failed_unbroken = False
-        self._names = {test.name for tests in student.program.tests.values() for test in tests}
-        self.stopped: list[str] = []
-        self.until = ""  # The test from which on none is tried.
-        self._stops: list[Stopped] = []
+    def __init__(self, program: Program, tests: OwnTests, right: Collection[str]) -> None:
+        self._program, self._tests, self._right = program, tests, right
+        self._names = {test.name for own in program.tests.values() for test in own}
 
     def tested_functions(self, first: dict[str, Run], enough: int) -> list[str]:
         untried = {test: list(run.breaks) for test, run in first.items() if run.passed}
@@ -124,95 +111,46 @@ class _Trial:
         return tested
 
     def run(self, broken: dict[str, Break]) -> dict[str, Run]:
-        """Run all tests on freshly loaded code. One that hangs or crashes is not run again."""
-        student = self._student
-        own = {path: [test.name for test in tests] for path, tests in student.program.tests.items()}
-        skip = list(self.stopped) if broken else self.stopped  # A broken function may be why.
-        while len(self._stops) < MAX_STOPPED_TESTS and self._hung() < 2 * MAX_HUNG_TESTS:
-            request = {
-                "do": "tests",
-                "own": own,
-                "broken": broken,
-                "skip": skip,
-                "until": self.until,
-            }
-            if self._starts_anew:
-                student.close()
-            try:
-                session = student.loading.reload(student.setting).session
-                reply = student.ask(request, "", None)
-                if "needs_extras" in reply and student.loading.add_extras():
-                    continue
-                with session.distrusting():
-                    runs = {str(e["test"]): self._read(e, session) for e in reply.get("runs", [])}
-                self.failed_unbroken |= not (broken or all(run.passed for run in runs.values()))
-                return runs
-            except Stopped as stopped:
-                if not isinstance(stopped.step, str):
-                    return {}
-                self._stops.append(stopped)
-                if self._hung() >= MAX_HUNG_TESTS or len(self._stops) > MAX_STOPPED_TESTS // 2:
-                    self.until = stopped.step
-                else:  # The other cases of a parametrized test would most likely hang as well.
-                    skip.append(stopped.step.rpartition("::")[0])
-        raise self.trouble()
-
-    def trouble(self) -> GraderTrouble:
-        cause = (
-            f"the student's tests hung or crashed {len(self._stops)} times, so not all were tried"
-        )
-        return GraderTrouble(cause, "Read the tests, and mark this by hand")
-
-    def _hung(self) -> int:
-        return sum(stopped.used_its_time for stopped in self._stops)
+        return {name: self._read(name, test) for name, test in self._tests.run(broken).items()}
 
     def not_run(self, first: dict[str, Run]) -> Iterator[str]:
-        if self.stopped:
-            yield f"{len(self.stopped)} hung or crashed"
+        if self._tests.stopped:
+            yield f"{len(self._tests.stopped)} hung or crashed"
         elif missed := self._names - set(map(_name_of, first)):
             yield f"pytest cannot run {min(missed)} as it is written"
 
-    def _read(self, run: dict[str, Any], session: ProcessSession) -> Run:
-        called = {name: ways for name, ways in run["called"].items() if name in self._right}
-        # Where a test calls a method, it tests that method, and not the constructor as well.
-        has_method = any(ways != [ways_to_break.OTHER_STATE] for ways in called.values())
-        ways = [
-            way
-            for way in ways_to_break.WAYS
-            if not (has_method and way == ways_to_break.OTHER_STATE)
-        ]
-        error = run["error"]
+    def _read(self, name: str, test: OwnTest) -> Run:
         return Run(
-            passed=run["passed"] is True,
-            objected=run["objected"] is True or bool(error and any(self._in_checks(error))),
-            breaks=tuple((name, way) for way in ways for name in called if way in called[name]),
-            complaint=self._complaint(run, session.error(error)) if error else "",
-            place=session.error(error).place if error else None,
+            passed=test.passed,
+            objected=test.objected or any(self._in_checks(test)),
+            breaks=test.breaks(self._right),
+            complaint=self._complaint(_name_of(name), test, test.error) if test.error else "",
+            place=test.error.place if test.error else None,
         )
 
-    def _complaint(self, run: dict[str, Any], error: Error) -> str:
+    def _complaint(self, name: str, test: OwnTest, error: Error) -> str:
         # Only words of the student's own source are repeated, as the reference may stand in.
-        name = _name_of(run["test"]) if _name_of(run["test"]) in self._names else "a test"
-        if run["skipped"] is True:
+        name = name if name in self._names else "a test"
+        if test.skipped:
             return f"{name} is skipped"
         unknown = re.match(r"name '(\w+)'", error.text) if error.base == "NameError" else None
-        if unknown and unknown[1] in self._student.program.all_words:
+        if unknown and unknown[1] in self._program.all_words:
             return f"{name} uses {unknown[1]}, which is not defined or imported"
-        how = "fails" if run["objected"] is True else f"raises {error.base}"
-        if self._student.program.exercise.solutions is None:  # The self-check has no right code.
+        how = "fails" if test.objected else f"raises {error.base}"
+        if self._program.exercise.solutions is None:  # The self-check has no right code.
             return f"{name} {how} on your own code: either the test or the function is wrong"
         return f"{name} {how} on right code"
 
-    def _in_checks(self, error: dict[str, Any]) -> Iterator[bool]:
+    def _in_checks(self, test: OwnTest) -> Iterator[bool]:
         """An error on the way to an assertion's verdict is that assertion's failure too."""
-        for path, line in error["frames"]:
+        for path, line in test.lines:
             for node in self._checks.get(path, []):
                 yield node.lineno <= line <= (node.end_lineno or node.lineno)
 
     @cached_property
     def _checks(self) -> dict[str, list[ast.stmt]]:
         """By file, the `assert` and `raise` statements of the tests and of their helpers."""
-        program = self._student.program
+        program = self._program
         return {
             parsed.file.path: [
                 node

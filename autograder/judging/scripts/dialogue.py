@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from autograder.base.records import DialogueLine
-from autograder.execution.runner import END, ERROR, OUT, TYPED, Message, text_of
+from autograder.execution.runner import END, ERROR, OUT, TYPED, RunAccount, text_of
 
 BEFORE, AFTER = 12, 3  # Lines around the one that differs.
 WIDTH = 70
@@ -69,7 +69,7 @@ def visible(text: str) -> str:
 class Dialogue:
     """`got` and `wanted` are the line that differs, as it is and as it should be."""
 
-    def __init__(self, run: Message, differs: Difference | None) -> None:
+    def __init__(self, run: RunAccount, differs: Difference | None) -> None:
         self._run, self._lines = run, _lines_of(run)
         self.got = self.wanted = ""
         self._at, self._column = len(self._lines) - 1, -1
@@ -129,7 +129,7 @@ def _cut(text: str, skipped: int = 0) -> str:
     return "…" * bool(skipped) + text[skipped:][:WIDTH] + "…" * (len(text) > skipped + WIDTH)
 
 
-def _lines_of(run: Message) -> list[_Line]:
+def _lines_of(run: RunAccount) -> list[_Line]:
     lines: list[_Line] = []
     offset = 0
 

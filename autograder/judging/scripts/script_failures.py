@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import replace
+from typing import Any
 
 from autograder.base.phrases import listing
 from autograder.base.private_details import without_private_details
@@ -10,9 +11,9 @@ from autograder.execution.runner import (
     END,
     OUT,
     GraderTrouble,
-    Message,
     Missing,
     Place,
+    RunAccount,
     Stopped,
     Student,
     checked_run,
@@ -68,7 +69,7 @@ def with_dialogue(failure: Failure, student: Student) -> Failure:
         return failure
 
 
-def _about_the_run(failure: Failure, facts: Message, student: Student) -> Failure:
+def _about_the_run(failure: Failure, facts: dict[str, Any], student: Student) -> Failure:
     run, cause = checked_run(facts["run"]), failure.cause
     output, how, wanted = text_of(run, OUT), facts.get("how", ""), facts.get("wanted")
     differs = None
@@ -89,7 +90,7 @@ def _about_the_run(failure: Failure, facts: Message, student: Student) -> Failur
         outcome = Outcome.TIMED_OUT if cause.is_endless else Outcome.CRASHED
         failure = replace(failure, outcome=outcome, kind=Kind.STOPPED)
     elif run["raised"]:
-        error = student.loaded.session.error(run["raised"])
+        error = student.error_of_run(run)
         place, remark = error.place, error_text(error)
         what = f"raised {remark}{where(place)}"
         failure = replace(failure, outcome=Outcome.CRASHED, kind=Kind.ERROR, raised=error)
@@ -129,7 +130,7 @@ def _about_the_run(failure: Failure, facts: Message, student: Student) -> Failur
     )
 
 
-def _objection(facts: Message, run: Message, test: str) -> str:
+def _objection(facts: dict[str, Any], run: RunAccount, test: str) -> str:
     if "objection" in facts:
         return str(facts["objection"])
     if facts.get("how") == "status":
@@ -144,7 +145,7 @@ def _objection(facts: Message, run: Message, test: str) -> str:
     return f"ran, but fails {check_named(test)}"
 
 
-def _last_place(run: Message, student: Student, offset: int | None) -> Place | None:
+def _last_place(run: RunAccount, student: Student, offset: int | None) -> Place | None:
     """The line that printed the character at `offset`, or else the last that printed any."""
     frames, end = [], 0
     for _, text, path, line in (event for event in run["events"] if event[0] == OUT):

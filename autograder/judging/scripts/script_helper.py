@@ -7,17 +7,17 @@ import sys
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from autograder.execution.runner import (
-    Message,
     Missing,
+    RunAccount,
     ScriptRun,
     active_student,
     checked_run,
-    has_active_student,
+    is_under_grade,
     run_through,
 )
-from autograder.judging.apart.stub_modules import StubModule
 
 PLAIN_SECONDS = 30
 _RUNNER = "autograder.execution.child.scripts.script_runner"
@@ -34,35 +34,28 @@ def run_script(
     It runs in the current folder. With `files`, it runs in a new one that holds those, by name,
     and the data files. A script that fails for want of more input fails the test.
     """
-    # While `grade` first imports a suite there is no student, and the reference must not answer.
-    if not (has_active_student() or StubModule in map(type, list(sys.modules.values()))):
+    if not is_under_grade():
         beside = Path(sys._getframe(1).f_code.co_filename).resolve().parent
         return run_through(partial(_in_a_new_process, beside / file), file, typed, args, files)
     student, home = active_student(), Path.cwd()
-    student.loading.ensure(student.setting)  # A launch empties the scratch folder.
-    if not home.is_relative_to(student.scratch.resolve()):  # As when the suite is imported.
-        os.chdir(student.scratch)
+    student.load()
+    os.chdir(student.scratch)
     try:
         return run_through(_in_the_student_s_process, file, typed, args, files)
     finally:
         os.chdir(home)
 
 
-def _in_the_student_s_process(request: Message) -> Message:
+def _in_the_student_s_process(request: dict[str, Any]) -> RunAccount:
     student, name = active_student(), request["name"]
     if name not in student.program.scripts:
         raise LookupError(f"run_script needs the name of a stub, and {name} is none.")
     if student.program.scripts[name].file is None:
         raise Missing(name)
-    session = student.loaded.session
-    student.forget_calls()
-    reply = student.ask({"do": "script", **request, **session.packed([])}, "", None)
-    with session.distrusting():
-        session.codec.unpack(reply["packet"])
-        return checked_run(reply["run"])
+    return student.run_script(request)
 
 
-def _in_a_new_process(path: Path, request: Message) -> Message:
+def _in_a_new_process(path: Path, request: dict[str, Any]) -> RunAccount:
     near = (Path(folder, path.name) for folder in (os.getcwd(), *sys.path))
     path = next(filter(Path.is_file, (path, *near)), path).resolve(strict=True)
     home = str(Path(__file__).parents[3])  # In a handout, this is inside an archive.

@@ -6,50 +6,44 @@ from _thread import RLock
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import islice
-from types import GeneratorType
-from typing import IO, Any
+from typing import Any, NoReturn
 
 from autograder.execution.child.calls.exporting import Exporter
 from autograder.execution.child.calls.lookup import Lookup, NoSuchMethod
-from autograder.execution.child.calls.patching import Patches
-from autograder.execution.child.limits import Limits
+from autograder.execution.child.limits import KEPT_OUTPUT_BYTES, Limits
+from autograder.execution.child.link import Link
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan
-from autograder.execution.protocol.wire import Message, read_request, write_reply
+from autograder.execution.protocol.wire import Message
 
 _kept_copy = lru_cache(maxsize=4)(marshal.loads)  # Tables often have the same calls.
 _clock = time.monotonic
-# A function of the suite gets these as lists, since it cannot know that it may not index them.
-_LAZY = (GeneratorType, map, filter, zip, reversed, type(iter([0])), type(reversed([0])))
 _UNNUMBERED = (str, bytes, int, float)  # Only its place tells that one is an argument itself.
 
 
 class Calls:
-    def __init__(self, requests: IO[bytes], replies: IO[bytes], limits: Limits) -> None:
-        self._requests, self._replies, self._limits = requests, replies, limits
-        self._patches = Patches()
+    def __init__(self, link: Link, limits: Limits, stop: Callable[..., NoReturn]) -> None:
+        self._link, self._limits, self._stop = link, limits, stop
         self._turn = RLock()  # The student's threads call back one at a time.
-        self._is_in_batch = False
+        self._is_in_batch = self.is_calling_back = False
         self.index = 0  # Of the running call, in its batch.
 
     def receive(self, plan: Plan) -> None:
         if not hasattr(self, "_plan"):
-            self._exporter = Exporter(plan, self._call_back)
+            self._exporter = Exporter(plan, self._call_back, self._refuse)
             self.codec: Codec = self._exporter.codec
         self._plan = plan
 
     def lead_to(self, loader: Loader) -> None:
         exporter = self._exporter
-        exporter.lookup = Lookup(self._plan, loader, exporter.table, self._patches)
-        exporter.lookup.operations["plain"] = exporter.as_plain_data
+        exporter.lookup = Lookup(self._plan, loader, exporter.table)
         exporter.targets = loader.values
         self.codec.judged_classes.update(v for v in loader.values.values() if isinstance(v, type))
 
     def call(self, request: Message) -> Message:
-        arguments, reply = self._open(request), Message()
+        arguments, reply = self.codec.unpack(request["packet"]), Message()
         self._is_in_batch = False
         names = request["keywords"]
         named = dict(zip(names, arguments[-len(names) :], strict=True)) if names else {}
@@ -69,14 +63,8 @@ class Calls:
                 reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
         return reply | self._take_printed()
 
-    def under_patches(self, request: Message, action: Callable[[Message], Any]) -> Message:
-        """Do something else than a call, with the suite's patches and its seed in place."""
-        self._open(request)
-        self._is_in_batch = False
-        return {"run": action(request), "packet": self.codec.pack(None)}
-
     def sweep(self, request: Message) -> Message:
-        first = self._open(request)
+        first = self.codec.unpack(request["packet"])
         try:
             function = self._exporter.lookup.find(request["callee"])
         except NoSuchMethod as missing:
@@ -109,7 +97,7 @@ class Calls:
         output = limits.output
         for self.index, arguments in enumerate(calls):
             if _clock() > limits.shared_until:  # The limit is for each call, not the batch.
-                write_reply(self._replies, {"at": self.index})
+                self._link.tell({"at": self.index})
                 limits.restart()
             try:
                 result = function(*arguments)
@@ -130,24 +118,19 @@ class Calls:
             ):
                 reply["changed"][index] = now
             if output:
-                kept = None if len(reply["printed"]) < 200 else 200
-                reply["printed"][index] = limits.take_output()[:kept]
+                kept = None if self._plan["reads_output"] else 200  # Enough for a message.
+                reply["printed"][index] = self._take_printed()["printed"][:kept]
 
     def _take_printed(self) -> Message:
-        if not (self._limits.output or self._limits.error_output):
+        output, errors = self._limits.output, self._limits.error_output
+        if not (output or errors):
             return {}
-        errors = self._limits.error_output.decode(errors="replace")
-        return {"printed": self._limits.take_output(), "stderr": errors}
+        if self._plan["reads_output"] and max(len(output), len(errors)) >= KEPT_OUTPUT_BYTES:
+            self._refuse("long text")
+        return {"stderr": errors.decode(errors="replace"), "printed": self._limits.take_output()}
 
-    def _open(self, request: Message) -> list[Any]:
-        """Bring this process up to date with the suite. Gives the values of the request."""
-        self.codec.libraries = request["libraries"]
-        values = self.codec.unpack(request["packet"])
-        if request.get("patches"):
-            for change in values.pop():
-                self._patches.mirror(*change)
-            self._patches.connect_keyboard()
-        return values
+    def _refuse(self, what: str) -> NoReturn:
+        self._stop("size", None)
 
     def _raised(self, error: BaseException) -> Message:
         described = describe(error)
@@ -156,29 +139,22 @@ class Calls:
             return {"raised": described, "packet": self.codec.pack(error)}
         return {"raised": described, "packet": self.codec.pack(None)}
 
-    def _call_back(
-        self, number: int, method: str, arguments: tuple[Any, ...], keywords: dict[str, Any]
-    ) -> Any:
-        if self.codec.is_busy:  # A set or a dict is being filled, and they differed over there.
-            return number if method == "__hash__" else False
-        values = [*arguments, *keywords.values()]
-        if method == "__call__":
-            values = [
-                list(islice(each, 10_000)) if type(each) in _LAZY else each for each in values
-            ]
+    def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._turn:
-            question = {"callback": number, "method": method, "keywords": list(keywords)}
+            question = {"callback": number, "keywords": list(keywords)}
             printed = {} if self._is_in_batch else self._take_printed()
-            packet = self.codec.pack(*values)
-            write_reply(self._replies, {**question, **printed, "packet": packet})
-            while "do" in (answer := read_request(self._requests)):
-                write_reply(self._replies, self._answer_within(answer))
+            packet = self.codec.pack(*arguments, *keywords.values())
+            outer, self.is_calling_back = self.is_calling_back, True
+            try:
+                answer = self._link.ask({**question, **printed, "packet": packet})
+            finally:
+                self.is_calling_back = outer
             (result,) = self.codec.unpack(answer["packet"])
         if answer["raises"]:
             raise result
         return result
 
-    def _answer_within(self, request: Message) -> Message:
+    def answer_within(self, request: Message) -> Message:
         """The suite's function calls the student's code in its turn, on the outer call's time."""
         outer = self.index, self._is_in_batch
         try:

@@ -1,18 +1,15 @@
-"""How what is not plain data leaves the student's process, and how the suite's objects enter."""
+"""How what is not plain data leaves the student's process, and how the suite's functions enter."""
 
 import builtins
 import json
 import sys
-from collections import ChainMap, UserDict, UserList, UserString, abc
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
 from importlib import import_module
-from types import MappingProxyType, ModuleType, TracebackType
-from typing import Any
+from types import ModuleType
+from typing import Any, NoReturn
 
 from autograder.execution.child.calls.lookup import Lookup
-from autograder.execution.child.calls.suite_objects import Ask, suite_function, suite_object
 from autograder.execution.child.loading.given_modules import given_module
 from autograder.execution.child.loading.methods import members_of
 from autograder.execution.protocol.codec import Codec
@@ -27,34 +24,24 @@ from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.sharing import Links
 from autograder.execution.protocol.wire import Message
 
-# Not plain data, but equal to it.
-_LIKE_PLAIN: tuple[tuple[Any, Callable[[Any], Any]], ...] = (
-    (abc.KeysView | abc.ItemsView, set),
-    (UserDict | ChainMap | MappingProxyType, dict),
-    (UserList, list),
-    (UserString, str),
-)
+# A handle cannot do all that a suite may ask of their numbers and arrays.
+_OF_NUMBERS = ("fractions", "decimal", "numpy", "pandas", "sympy")
+CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]  # A function's number, arguments.
 
 
 class Exporter:
     lookup: Lookup
     targets: dict[str, Any]
 
-    def __init__(self, plan: Plan, ask: Ask) -> None:
-        self._plan, self._ask = plan, ask
+    def __init__(self, plan: Plan, call_back: CallBack, refuse: Callable[[str], NoReturn]) -> None:
+        self._plan, self._call_back = plan, call_back
         self.table = ObjectTable()
         self._exceptions = ExceptionValues(self.table, self._library_class)
         self._descriptions: dict[type, str] = {}
         self._exporting: set[int] = set()
-        self.codec = Codec(plan["given"], self._module, self._export, self._adopt, links=Links(-1))
-
-    def as_plain_data(self, value: Any) -> Any:
-        """What an object holds, if it is built on plain data. It has no say in that."""
-        for kind, convert in _LIKE_PLAIN:
-            if isinstance(value, kind):
-                return convert(value)
-        data = self.codec.plain(value)
-        return NotImplemented if data is None else self.codec.decode(data)
+        self.codec = Codec(
+            plan["given"], self._module, self._export, self._adopt, refuse, Links(-1)
+        )
 
     def _export(self, value: Any) -> Message:
         kind = type(value)
@@ -62,8 +49,6 @@ class Exporter:
             return {"yours": number}
         if is_exception(value):
             return self._export_exception(value)
-        if kind is TracebackType:
-            return {"unseen": "a traceback"}
         if callable(value):
             if target := next((name for name, v in self.targets.items() if v is value), None):
                 return {"target": target}
@@ -72,6 +57,8 @@ class Exporter:
             ):
                 return {"class": [value.__module__, value.__name__]}
         if kind not in self._descriptions:
+            if hasattr(kind, "__float__") and kind.__module__.partition(".")[0] in _OF_NUMBERS:
+                self.codec.refuse(kind.__name__)
             self._descriptions[kind] = self._describe(kind)
         hashed = None
         if '"__hash__"' in self._descriptions[kind]:  # It may be a key, or in a set.
@@ -86,13 +73,13 @@ class Exporter:
             for name, member in members.items()
             if not name.startswith("__") and type(member).__name__ == "function"
         ]
-        return json.dumps([kind.__name__, kind.__module__, special_methods_of(kind), methods[:100]])
+        return json.dumps([kind.__name__, special_methods_of(kind), methods[:100]])
 
     def _export_exception(self, error: Any) -> Message:
         if isinstance(error, type):
             return self._exceptions.export_class(error)
         if id(error) in self._exporting:
-            return {"unseen": "the exception itself"}
+            return {"constant": "..."}  # It holds itself.
         self._exporting.add(id(error))
         try:
             content = self.codec.encode([error.args, attributes_of(error)])
@@ -111,15 +98,14 @@ class Exporter:
         if number in self.table.mirrors:
             return self.table.mirrors[number]
         if tag == "named":
-            module, path = details
-            mirror: Any = reduce(getattr, filter(None, path.split(".")), self._module(module))
-        elif tag == "function":
-            mirror = suite_function(self._ask, number, *details)
-        else:
-            module, name, methods = details
-            kind = self._library_class(module, name) if module in self.codec.given else None
-            mirror = suite_object(self._ask, number, name, methods, kind)
-        return self.table.add_mirror(number, mirror)
+            return self.table.add_mirror(number, getattr(self._module(details[0]), details[1]))
+
+        def function(*arguments: Any, **keywords: Any) -> Any:
+            return self._call_back(number, arguments, keywords)
+
+        function.__name__, function.__doc__ = details
+        function.__qualname__ = function.__name__
+        return self.table.add_mirror(number, function)
 
     def _module(self, name: str) -> ModuleType:
         return given_module(name, self._plan) or import_module(name)

@@ -19,17 +19,12 @@ _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"
 _OPERATORS = {f"__{name}__" for name in _READING.split()}
 
 
-def build(
-    targets: Collection[str],
-    reference: bytes,
-    plan: Plan,
-    modules: dict[str, ModuleType],
-) -> dict[str, Any]:
-    """`modules` is filled with those of the reference, as they are run."""
+def build(targets: Collection[str], reference: bytes, plan: Plan) -> dict[str, Any]:
     if not targets:
         return {}
     code: Mapping[str, CodeType] = marshal.loads(reference)
     built_ins: dict[str, Any] = {}
+    modules: dict[str, ModuleType] = {}
 
     def find(name: str) -> ModuleType | None:
         if name in code and name not in modules:

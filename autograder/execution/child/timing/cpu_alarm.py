@@ -3,15 +3,14 @@
 import _thread
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 
 # Bound now, as `sleep` is replaced for the student's code.
 from os import times
 from time import sleep
-from types import FrameType
 
-Handler = Callable[[int, FrameType | None], None]
+from autograder.execution.child.link import Handler
+
 _POLL_SECONDS = 0.01
 
 if sys.platform == "win32":
@@ -53,9 +52,7 @@ else:
             self._set(signal.ITIMER_VIRTUAL, seconds)
 
         def kill_in(self, seconds: float) -> None:
-            """For a loop inside C code, where no handler gets to run."""
             self._set(signal.ITIMER_PROF, seconds)
 
         def is_only_interruption(self) -> bool:
-            """Whether no other thread, and no alarm of the student's, could end a loop."""
             return len(sys._current_frames()) == 1 and not any(signal.getitimer(signal.ITIMER_REAL))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any, NoReturn
 
+from autograder.execution.child.link import Alarm, Handler
 from autograder.execution.child.timing.cpu_alarm import CpuAlarm
 from autograder.execution.child.timing.loop_state import state_of
 from autograder.execution.protocol.loops import Loop
@@ -20,7 +21,9 @@ _MAX_ROUNDS = 300
 class CpuTimer:
     """A look traces only the frames that are in a loop, briefly, and at the grader's expense."""
 
-    def __init__(self, stop: Callable[..., NoReturn]) -> None:
+    def __init__(
+        self, stop: Callable[..., NoReturn], alarm: Callable[[Handler], Alarm] = CpuAlarm
+    ) -> None:
         self.loops: Mapping[str, Sequence[Loop]] = {}  # By file.
         self._stop, self._seconds = stop, 0.0
         self._steps: Iterator[float] | None = None
@@ -28,7 +31,7 @@ class CpuTimer:
         self._unfinished: dict[FrameType, list[Loop]] = {}  # Innermost frame first.
         self._states: dict[tuple[FrameType, Loop], Counter[object] | None] = {}
         self._is_looking = False
-        self._alarm = CpuAlarm(self._ring)
+        self._alarm = alarm(self._ring)
 
     def restart(self, seconds: float) -> None:
         self._alarm.ring_in(FIRST_LOOK_SECONDS)

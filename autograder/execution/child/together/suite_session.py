@@ -22,6 +22,7 @@ from autograder.execution.child.together.suite_modules import (
     SuiteModules,
     offer_helpers,
 )
+from autograder.execution.embedded_pytest import configured, started
 from autograder.execution.protocol import script_runs
 from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, Plan
 from autograder.execution.protocol.wire import Message
@@ -64,14 +65,15 @@ class SuiteSession:
             is_started=lambda f: type(f) is not Absent and all(f is not e for e in unwritten),
         )
 
-    def start(self, serve: Callable[[Message], None]) -> Message:
-        """`serve` sends the list of tests, and answers requests from then on, inside pytest."""
-        self._serve, paths = serve, self._request["paths"]
+    def start(self) -> Message:
+        paths = self._request["paths"]
         settings = self._request["settings"] or os.devnull
         places = ["-c", settings, f"--rootdir={self._folder}", f"--confcutdir={self._folder}"]
         try:
-            status = pytest.main([*f"{_OPTIONS} {_MORE_OPTIONS}".split(), *places, *paths], [self])
-            error: BaseException = RuntimeError(f"pytest stopped with status {int(status)}")
+            arguments = [*f"{_OPTIONS} {_MORE_OPTIONS}".split(), *places, *paths]
+            session = started(configured(arguments, [self]))
+            session.config.hook.pytest_collection(session=session)
+            return self._collected(session)
         except BaseException as escaped:
             error = escaped
         error = [error, *self._errors, *self._modules.errors.values()][-1]
@@ -83,7 +85,7 @@ class SuiteSession:
         with suppress(Exception):  # The criteria's order need not be that of the file.
             item.session._setupstate.teardown_exact(item)
         self._log.clear()
-        script_runs.forget()
+        script_runs.forget_scripts()
         self._errors, self._skipped, self._first_failure = [], False, None
         # Nobody reads pytest's own account of a failure, and it is slow to make.
         vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda *_, **k: ""))
@@ -118,8 +120,7 @@ class SuiteSession:
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self._errors.append(excinfo.value)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> None:
+    def _collected(self, session: pytest.Session) -> Message:
         self._items, self._modules.is_importing = session.items, False
         errors = {
             path: self._failure(error)
@@ -131,7 +132,7 @@ class SuiteSession:
             for item in session.items
             for marks in [item.iter_markers("criterion")]
         ]
-        self._serve({"tests": tests, "errors": errors})
+        return {"tests": tests, "errors": errors}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:

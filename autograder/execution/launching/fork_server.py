@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from autograder.execution.host import trouble
-from autograder.execution.host.process import Process
+from autograder.execution.launching.process import Process
 from autograder.execution.processes import kill_group, silence
 from autograder.execution.protocol.wire import NUMBER
 

@@ -14,11 +14,13 @@ from pathlib import Path
 
 from autograder.execution import sandbox
 from autograder.execution.host import trouble
-from autograder.execution.host.fork_server import ForkServer
-from autograder.execution.host.process import Ended, Process
-from autograder.execution.host.watchdog import Watchdog
 from autograder.execution.interpreter import start_python, switched_off
+from autograder.execution.launching.fork_server import ForkServer
+from autograder.execution.launching.own_limits import limited_time
+from autograder.execution.launching.process import Process
+from autograder.execution.launching.watchdog import Watchdog
 from autograder.execution.processes import START_SECONDS, end, kill_group
+from autograder.execution.protocol.channel import Ended, Needs
 from autograder.execution.protocol.time_limits import IN_ALL, WAITING
 from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.exercise.model import Exercise
@@ -29,7 +31,9 @@ _NO_START = "a process for the student's code could not be started"
 
 
 class Launcher:
-    """Create it before pytest is imported: a process without it is much quicker to fork."""
+    """A `Runner`. Create it before pytest is imported: a process without it is quicker to fork."""
+
+    limited_time = staticmethod(limited_time)
 
     def __init__(
         self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], exercise: Exercise
@@ -38,21 +42,25 @@ class Launcher:
         self._inherited, self._exercise = inherited, exercise
         # This ends a process that outlives its watchdog.
         self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
-        self._fork_servers: dict[bool, ForkServer] = {}  # By whether they have the extras.
+        self._fork_servers: dict[Needs, ForkServer] = {}
         self.off: tuple[str, ...] = ()
         self.watchdog = Watchdog(scratch)
         # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
             with self._starting():
                 self._sandbox = sandbox.prepare(scratch, private, self._cpu_seconds)
-                self._add_fork_server(with_extras=False)
+                self._add_fork_server("calls")
             self.off = self._sandbox.off
 
-    def start(self) -> None:
-        """Call it before anything secret is loaded, but after pytest if this process needs it."""
+    def get_ready(self) -> None:
+        """Call it after pytest is imported, and before anything secret is read."""
         if self._fork_servers:
-            self._add_fork_server(with_extras=True)
+            self._add_fork_server("tests")
+            self._add_fork_server("suite")
         self.watchdog.start()
+
+    def allow_in_all(self, seconds: float) -> None:
+        self.watchdog.allow_in_all(seconds)
 
     def empty_scratch(self) -> None:
         try:
@@ -61,14 +69,14 @@ class Launcher:
         except OSError as error:
             raise trouble.trouble_from("a folder could not be emptied", error) from error
 
-    def launch(self, *, with_extras: bool) -> Process:
-        """The extras are pytest, and the running of scripts."""
+    def start(self, needs: Needs) -> Process:
         self.empty_scratch()
-        server = self._fork_servers.get(with_extras)
+        server = self._fork_servers.get(needs)
         with self._starting():
-            process = self.watchdog.watched = server.fork() if server else self._spawn(with_extras)
+            process = self.watchdog.watched = server.fork() if server else self._spawn(needs)
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
+            process.allowance = None
         return process
 
     def close(self) -> None:
@@ -88,27 +96,27 @@ class Launcher:
             full = trouble.full_disk(self.scratch)
             raise full or trouble.trouble_from(_NO_START, cause) from error
 
-    def _add_fork_server(self, *, with_extras: bool) -> None:
+    def _add_fork_server(self, needs: Needs) -> None:
         def serve(control: socket.socket) -> None:
             importlib.import_module(_CHILD).run_fork_server(
-                control, self._settings(with_extras), self._sandbox, self._exercise.given
+                control, self._settings(needs), self._sandbox
             )
 
         others = [server.control.fileno() for server in self._fork_servers.values()]
-        self._fork_servers[with_extras] = ForkServer(serve, [*self._inherited, *others])
+        self._fork_servers[needs] = ForkServer(serve, [*self._inherited, *others])
 
-    def _settings(self, with_extras: bool) -> Message:
+    def _settings(self, needs: Needs) -> Message:
         kinds = (criterion.kind for criterion in self._exercise.criteria)
-        runs_tests = self._exercise.runs_together or any(kind.judges_own_tests for kind in kinds)
-        return {"scratch": str(self.scratch), "with_extras": with_extras, "runs_tests": runs_tests}
+        runs_tests = any(kind.judges_own_tests for kind in kinds)
+        return {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
 
-    def _spawn(self, with_extras: bool) -> Process:
+    def _spawn(self, needs: Needs) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)
         assert child.stdin and child.stdout
         kill = partial(kill_group, child.pid)
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         limits = {"private": [*map(str, self._private)], "cpu_seconds": self._cpu_seconds}
-        off = process.exchange(self._settings(with_extras) | limits)["off"]
+        off = process.exchange(self._settings(needs) | limits)["off"]
         self.off = tuple(dict.fromkeys([*self.off, *off]))
         return process
 

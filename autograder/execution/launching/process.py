@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from autograder.execution.host import trouble
+from autograder.execution.protocol.channel import Ended, Hear
 from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_reply, write_request
 
 _BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"} | dict.fromkeys(
@@ -18,13 +19,6 @@ _BY_STATUS = {-getattr(signal, k): reason for k, reason in _BY_SIGNAL.items() if
 # and `abort`.
 _BY_STATUS |= dict.fromkeys((1816, 0xC0000044) if os.name == "nt" else (), "slow")
 _AS_SIGNAL = {0xC0000005: -signal.SIGSEGV, 0xC00000FD: -signal.SIGSEGV, 0xC0000409: -signal.SIGABRT}
-
-
-class Ended(Exception):
-    """The process is gone, by its own doing. `reason` is time, disk or crash."""
-
-    def __init__(self, reason: str, status: int) -> None:
-        self.reason, self.status = reason, status
 
 
 @dataclass(slots=True)
@@ -52,6 +46,19 @@ class Process:
 
     def allow(self, seconds: float) -> None:
         self.allowance = Allowance(seconds)
+
+    def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
+        outer = self.allowance  # A callback may ask in its turn.
+        self.allow(seconds)
+        try:
+            reply = self.exchange(request)
+            while "at" in reply or "callback" in reply:
+                if "at" in reply:
+                    self.allow(seconds)
+                reply = self.exchange(hear(reply))
+            return reply
+        finally:
+            self.allowance = self.allowance and outer
 
     def exchange(self, request: Message | None) -> Message:
         try:

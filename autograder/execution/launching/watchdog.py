@@ -12,7 +12,7 @@ from time import sleep
 from typing import NamedTuple
 
 from autograder.execution import sandbox
-from autograder.execution.host.process import Allowance, Process
+from autograder.execution.launching.process import Allowance, Process
 from autograder.execution.processes import stat_fields
 from autograder.execution.protocol.time_limits import WAITING
 

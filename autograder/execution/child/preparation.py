@@ -1,0 +1,30 @@
+"""Make an interpreter ready for a student's code, before anything of the student's is in it."""
+
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from autograder.execution.child import folds
+from autograder.execution.protocol.channel import Needs
+from autograder.execution.protocol.time_limits import RECURSION_LIMIT
+
+if TYPE_CHECKING:
+    from autograder.execution.child.extras import Extras
+
+_hidden_modules: dict[str, ModuleType] = {}
+
+
+def prepare(needs: Needs, scratch: Path) -> "Extras | None":
+    """What a `Server` takes. The grader's modules are then out of reach of a plain `import`."""
+    extras = None
+    if needs != "calls":
+        from autograder.execution.child.extras import Extras
+
+        extras = Extras(scratch)
+    folds.install()
+    sys.argv[:] = ["submission"]
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
+        _hidden_modules[name] = sys.modules.pop(name)
+    return extras

@@ -1,0 +1,20 @@
+"""What one task's code may leave behind in the process, to the harm of the next task."""
+
+import os
+import sys
+
+_getcwd, _scandir, _dup, _close = os.getcwd, os.scandir, os.dup, os.close  # A suite may patch them.
+
+
+def surroundings() -> object:
+    """The folder with its files, the threads and the open files, as a value to compare."""
+    try:
+        _close(first_free := _dup(2))
+        files = {
+            entry.name: (entry.stat().st_size, entry.stat().st_mtime_ns)
+            for entry in _scandir()
+            if not entry.name.startswith((".", "__pycache__"))
+        }
+        return _getcwd(), files, len(sys._current_frames()), first_free
+    except OSError:
+        return object()

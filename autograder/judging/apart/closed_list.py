@@ -1,0 +1,68 @@
+"""All that a suite may import and use, and still run apart.
+
+Apart imitates Python from a distance, so the list holds only what is known to mean the same there:
+plain data, exceptions, the student's objects, plain callbacks, printed text, parameters and the
+helpers. A suite that needs more runs together. Never add an entry to mend a case.
+"""
+
+import builtins
+import itertools
+import math
+import string
+from collections import Counter, OrderedDict, defaultdict, deque
+from random import Random
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _public(*owners: object) -> frozenset[str]:
+    return frozenset(name for owner in owners for name in dir(owner) if name[0] != "_")
+
+
+HELPERS = _words(
+    """assert_adds_up_by_fold assert_fold assert_made_by check_all fresh_process is_started
+    is_well_mixed one_of printed raises replaced result run_all run_script sequence show table
+    works"""
+)
+LIBRARIES = {
+    "__future__": _words("annotations"),
+    "autograder.testing": HELPERS,
+    "collections": _words("Counter OrderedDict defaultdict deque namedtuple"),
+    "contextlib": _words("ExitStack redirect_stdout suppress"),
+    "copy": _words("copy deepcopy"),
+    "dataclasses": _words("dataclass"),
+    "enum": _words("Enum IntEnum auto"),
+    "functools": _words("partial reduce"),
+    "io": _words("StringIO"),
+    "itertools": _public(itertools),
+    "math": _public(math),
+    "pytest": _words("approx fail fixture mark.criterion mark.parametrize param raises skip"),
+    "random": _words("Random"),  # A generator of the suite's own. `seed` is meant for the student.
+    "re": _words("compile escape findall fullmatch match search split sub"),
+    "string": _public(string),
+    "typing": _words("NamedTuple"),
+}
+# To wait between two starts of a program. To time a call would count its crossing too.
+BESIDE_FRESH_PROCESS = {"time": _words("sleep time")}
+
+_EXCEPTIONS = {
+    n for n, v in vars(builtins).items() if type(v) is type and issubclass(v, BaseException)
+}
+BUILT_INS = _EXCEPTIONS | _words(
+    """NotImplemented abs all any bin bool bytes callable chr dict divmod enumerate filter float
+    format frozenset getattr hash hex int isinstance iter len list map max min next object oct ord
+    pow range repr reversed round set setattr sorted str sum tuple zip"""
+)
+# On top of these come the attributes that the exercise's own classes have.
+ATTRIBUTES = _public(
+    *(str, bytes, int, float, list, tuple, set, dict, deque, Counter, OrderedDict, defaultdict),
+    Random,
+) | _words(
+    """__name__ args arguments enter_context err errors exit_status findall from_iterable fullmatch
+    getvalue group groups match name out output printed read readouterr result search sub text type
+    value"""
+)
+FIXTURES = _words("capsys")
+SETTINGS = _words("addopts markers pythonpath testpaths")  # Of `pytest.ini`.

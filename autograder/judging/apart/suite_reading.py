@@ -1,0 +1,191 @@
+"""Read an exercise's suites, and find the first thing in them that is not on the closed list."""
+
+import ast
+import re
+import symtable
+from collections.abc import Collection, Iterator, Mapping
+from operator import itemgetter
+from pathlib import Path
+
+from autograder.exercise.mistakes import read_reference
+from autograder.exercise.model import Exercise
+from autograder.judging.apart import closed_list
+from autograder.source.bindings import is_main_guard
+from autograder.source.pieces import kit_statements
+from autograder.source.tree_nodes import all_nodes
+
+Unlisted = tuple[int, str]  # A line, and what it does.
+_SYNTAX = {
+    ast.AsyncFunctionDef: "async def",
+    ast.Global: "global",
+    ast.Match: "match",
+    ast.Import: "an import inside a block",
+    ast.ImportFrom: "an import inside a block",
+}
+# By these names a module asks pytest for something.
+_SPECIAL = re.compile(
+    r"(setup|teardown)(_(module|function|class|method))?|(setUp|tearDown|pytest_).*"
+)
+
+
+def first_unlisted(exercise: Exercise) -> str:
+    """Such as `test_bank.py, line 3 imports unittest`. Nothing if the suites can run apart."""
+    folders = [each for each in (exercise.solutions, exercise.folder) if each]
+    for folder in folders:
+        if (folder / "conftest.py").exists():
+            return "the suites have a conftest.py"
+        if (settings := folder / "pytest.ini").exists():
+            keys = re.findall(r"(?m)^(\w+)\s*[=:]", settings.read_text("utf-8", "replace"))
+            if others := [key for key in keys if key not in closed_list.SETTINGS]:
+                return f"pytest.ini sets {others[0]}"
+    kit = _Kit(exercise, folders)
+    for path in kit.paths:  # It grows on the way.
+        try:
+            unlisted = min(_Module(path, kit).unlisted(), key=itemgetter(0), default=None)
+        except (OSError, SyntaxError, ValueError):
+            return f"{path.name} cannot be read"
+        if unlisted:
+            return f"{path.name}, line {unlisted[0]}, {unlisted[1]}"
+    return ""
+
+
+def proxy_names(exercise: Exercise) -> dict[str, set[str]]:
+    """By stub module, the functions and ordinary classes. One proxy serves for every student's."""
+    files = (*exercise.stubs, *read_reference(exercise))
+    classes = [n for file in files for n in kit_statements(file) if isinstance(n, ast.ClassDef)]
+    # One that has a base, or no body yet, may be an exception or an enum.
+    ordinary = {each.name for each in classes if _attributes_defined(each)}
+    ordinary -= {each.name for each in classes if each.bases}
+    names: dict[str, set[str]] = {}
+    for target in exercise.targets.values():
+        if target.kind == "function" or target.name in ordinary:
+            names.setdefault(target.module, set()).add(target.name)
+    return names
+
+
+class _Kit:
+    def __init__(self, exercise: Exercise, folders: list[Path]) -> None:
+        self.paths, self._folders = exercise.suite_files, folders
+        self._stubs = {stub.path for stub in exercise.stubs}
+        self.proxies = proxy_names(exercise)
+        files = (*exercise.stubs, *exercise.given, *read_reference(exercise))
+        self.attributes = _attributes_defined(*(n for f in files for n in kit_statements(f)))
+
+    def has_module(self, name: str) -> bool:
+        """A given module or a suite's helper. It is read in its turn."""
+        paths = (folder / f"{name}.py" for folder in self._folders)
+        path = None if f"{name}.py" in self._stubs else next(filter(Path.is_file, paths), None)
+        self.paths += [path] if path and path not in self.paths else []
+        return path is not None
+
+
+class _Module:
+    def __init__(self, path: Path, kit: _Kit) -> None:
+        self._kit, tree = kit, ast.parse(text := path.read_bytes())
+        self._body = [each for each in tree.body if not is_main_guard(each)]
+        self._nodes: list[ast.AST] = [*all_nodes(*self._body)]
+        self._offered: Mapping[str, Collection[str]] = {**closed_list.LIBRARIES, **kit.proxies}
+        if b"fresh_process" in text:
+            self._offered = {**self._offered, **closed_list.BESIDE_FRESH_PROCESS}
+        self._modules: dict[str, str] = {}  # By the name that `import` gave each.
+        self._names = set(closed_list.BUILT_INS)
+        self._cleared: set[ast.AST] = set()  # The parts of expressions that are listed as a whole.
+
+    def unlisted(self) -> Iterator[Unlisted]:
+        for statement in self._body:
+            yield from ((statement.lineno, f"imports {name}") for name in self._imports(statement))
+        attributes = closed_list.ATTRIBUTES | self._kit.attributes
+        attributes |= _attributes_defined(*self._body)
+        scope = symtable.symtable(ast.unparse(ast.Module(self._body, [])), "suite", "exec")
+        own = {each.get_name() for each in scope.get_symbols() if each.is_local()}
+        unknown = set(_globals_read(scope)) - own - self._names
+        for node in self._nodes:
+            self._clear(node)
+        for node in self._nodes:
+            if node not in self._cleared and (what := self._use(node, unknown, attributes)):
+                yield vars(node)["lineno"], f"uses {what}"
+        yield from self._fixtures()
+
+    def _imports(self, statement: ast.stmt) -> Iterator[str]:
+        match statement:
+            case ast.Import(aliases):
+                for alias in aliases:
+                    if "." in alias.name or alias.name not in self._offered:
+                        yield from () if self._kit.has_module(alias.name) else [alias.name]
+                    else:
+                        self._modules[alias.asname or alias.name] = alias.name
+            case ast.ImportFrom(str(module), aliases, 0) if module in self._offered:
+                for alias in aliases:
+                    if alias.name == "*" and module in self._kit.proxies:
+                        self._names.update(self._offered[module])
+                    elif alias.name not in self._offered[module] or alias.name == "fixture":
+                        yield f"{alias.name} from {module}"
+            case ast.ImportFrom(module, _, level):
+                yield from () if not level and self._kit.has_module(str(module)) else [str(module)]
+            case _:
+                return
+        self._cleared.add(statement)
+
+    def _clear(self, node: ast.AST) -> None:
+        match node:
+            case ast.Attribute(ast.Call(ast.Name("type") as function, [_]), "__name__"):
+                self._cleared.add(function)
+            case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name)), ctx=ast.Load()):
+                listed = self._offered[self._modules[name]] if name in self._modules else ()
+                if listed and ast.unparse(node).partition(".")[2] in listed:
+                    self._cleared.update(ast.walk(node))
+
+    def _use(self, node: ast.AST, unknown: set[str], attributes: frozenset[str]) -> str:
+        match node:
+            case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name))) if (
+                name in self._modules and node.value not in self._cleared
+            ):
+                return ast.unparse(node)
+            case ast.Name(name) if name in unknown or name in self._modules:
+                return name
+            case ast.Attribute(attr=name) | ast.Call(
+                ast.Name("getattr" | "setattr"), [_, ast.Constant(str(name)), *_]
+            ) if name not in attributes:
+                return f"the attribute {name}"
+            case ast.FunctionDef(name) | ast.Name(name, ast.Store()) if _SPECIAL.fullmatch(name):
+                return name
+            case ast.Call(ast.Attribute(attr="fixture"), keywords=[option, *_]):
+                return f"a fixture with {option.arg}"
+        return _SYNTAX.get(type(node), "")
+
+    def _fixtures(self) -> Iterator[Unlisted]:
+        functions = [each for each in self._nodes if isinstance(each, ast.FunctionDef)]
+        own = [f for f in functions if any("fixture" in ast.unparse(d) for d in f.decorator_list)]
+        known = {"self", *closed_list.FIXTURES, *(each.name for each in own)}
+        for function in own + [each for each in functions if each.name.startswith("test")]:
+            parameters = set(re.findall(r"\w+", " ".join(self._parameters(function))))
+            for each in (*function.args.args, *function.args.kwonlyargs):
+                if each.arg not in known | parameters:
+                    yield function.lineno, f"uses the fixture {each.arg}"
+
+    def _parameters(self, function: ast.FunctionDef) -> Iterator[str]:
+        owners = [n for n in self._body if isinstance(n, ast.ClassDef) and function in n.body]
+        for mark in (*function.decorator_list, *(d for n in owners for d in n.decorator_list)):
+            match mark:
+                case ast.Call(ast.Attribute(attr="parametrize"), [names, *_]):
+                    yield ast.unparse(names)
+
+
+def _globals_read(scope: symtable.SymbolTable) -> Iterator[str]:
+    yield from (e.get_name() for e in scope.get_symbols() if e.is_global() and e.is_referenced())
+    for inner in scope.get_children():
+        yield from _globals_read(inner)
+
+
+def _attributes_defined(*statements: ast.stmt) -> frozenset[str]:
+    """The public methods, fields and members of the classes among these."""
+    names = set[str]()
+    for node in all_nodes(*(each for each in statements if isinstance(each, ast.ClassDef))):
+        match node:
+            case (
+                ast.FunctionDef(name)
+                | ast.Name(name, ast.Store())
+                | ast.Attribute(attr=name, ctx=ast.Store())
+            ):
+                names.add(name)
+    return frozenset(name for name in names if not name.startswith("_") or name == "__init__")
