@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
 STORE = "grading.db"  # In plain sight, since no run can make it again.
 SIMILAR = "similar.html"
+TERM_PAGE = "term.html"  # Only the folder of a term has it.
 STATE = ".autograder"
 OUTPUTS = frozenset({RESULTS, GRADES, REPORT, SIMILAR, FEEDBACK, STORE})
 

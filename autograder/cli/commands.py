@@ -18,6 +18,9 @@ from autograder.cli import WRONG_CALL
 COMMANDS = {
     "demo": "make a sample class, and grade it",
     "review": "mark by hand in a browser",
+    "term": "grade every homework of a term, and add up the totals",
+    "fetch": "get a term's submissions from Canvas",
+    "post": "send a term's grades and feedback to Canvas",
     "handout": "write what students receive",
     "verify": "audit an exercise",
     "new": "start an exercise of your own",

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from autograder.api import grade
 from autograder.authoring.sample_class import make_sample_class
+from autograder.base.console import say
+from autograder.base.errors import UsageError
 from autograder.base.records import Results
 from autograder.cli.grading import add_run_arguments, conclude
 
@@ -15,11 +17,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--students", type=int, default=30, metavar="N", help="default: 30")
     add("--exercise", metavar="NAME", help="default: the kit's exercise with the most stars")
     add("--keep", type=Path, metavar="DIR", help="keep the submissions, in this new folder")
+    add("--term", action="store_true", help="a whole term, with a homework for each exercise")
     add_run_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    return conclude(options, _grade_a_sample)
+    return _run_a_term(options) if options.term else conclude(options, _grade_a_sample)
+
+
+def _run_a_term(options: argparse.Namespace) -> int:
+    """The sample stays, so that its file can be edited and graded again."""
+    from autograder.cli import term
+    from autograder.term.sample import sample_term
+
+    if options.exercise:
+        raise UsageError("--term takes every exercise, so leave out --exercise.")
+    folder = options.keep or options.out / "sample"
+    file = sample_term(folder, options.out, options.students, options.kit)
+    status = term.show(term.bring_up_to_date(file, options.out, options.kit, options.jobs))
+    say(f"To try other rules, edit {file} and run `grade term {file} --out {options.out}`.")
+    return status
 
 
 def _grade_a_sample(options: argparse.Namespace) -> Results:

@@ -21,6 +21,9 @@ class Entry(NamedTuple):
     user: str
     name: str
     label: str  # The name as Canvas's zip has it, so that both ways give the same id.
+    login: str = ""
+    student_number: str = ""
+    email: str = ""
     attempt: int = 0  # 0 if nothing was handed in.
     submitted_at: str = ""
     due_at: str = ""  # This student's own.
@@ -40,6 +43,7 @@ class Index(NamedTuple):
     fetched_at: str
     due_at: str
     entries: list[Entry]
+    left: list[str]  # Users who are no longer in the course.
 
     @classmethod
     def parse(cls, content: bytes) -> "Index":

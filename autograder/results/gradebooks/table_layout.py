@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder.base.errors import UsageError
 from autograder.base.name_folding import folded_words, squashed
-from autograder.base.records import Person, Submission
+from autograder.base.records import Grade, Person, Submission
 from autograder.exercise.model import Exercise
 from autograder.results.delimited import Row
 
@@ -62,7 +62,7 @@ def named_column(name: str, columns: Sequence[Column], header: Row, file: str) -
 
 def likely_column(
     exercise: Exercise,
-    submissions: Sequence[Submission],
+    submissions: Sequence[Submission | Grade],
     columns: Sequence[Column],
     header: Row,
     file: str,

@@ -10,7 +10,7 @@ from autograder.base.phrases import counted, in_points, number
 from autograder.base.records import Grade, add_up
 from autograder.base.result_text import printable
 from autograder.base.written_times import iso_time
-from autograder.results.policy.local_times import days_begun, moments, written
+from autograder.results.policy.local_times import DAY, days_begun, moments, written
 
 ISO_TIME = re.compile("[-0-9]{10}T[0-9]{2}:")
 SITES_WITH_PENALTIES = {"canvas": "Canvas", "moodle": "Moodle", "nbgrader": "nbgrader"}
@@ -37,6 +37,12 @@ class Policy:
         with suppress(_UnknownTime):
             return self._lateness(grade)[1]
         return None
+
+    def sites_due(self, grade: Grade) -> datetime:
+        """The later date that Moodle showed to this student, if there is one."""
+        with suppress(_UnknownTime):
+            return self._due(grade, self.due + self.grace + DAY)
+        return self.due
 
     def apply(self, grade: Grade) -> Grade:
         try:

@@ -23,6 +23,7 @@ from autograder.base.output_names import (
     SIMILAR,
     STATE,
     STORE,
+    TERM_PAGE,
     inside,
     is_output_name,
     page_name,
@@ -35,7 +36,7 @@ from autograder.results.reports.staging import Staging
 _LOCK = f"{STATE}/lock"
 # For each file that the last run wrote, its digest and, for a page, that of what it was made from.
 _LEDGER = f"{STATE}/written.json"
-_TERM = "term.html"
+
 # These tell our files from others in a folder that was copied without its ledger.
 _OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING, pages.OPENING))
 
@@ -53,7 +54,7 @@ class OutputFolder:
         self._made_from: dict[str, str] = {}
 
     def __enter__(self) -> "OutputFolder":
-        if os.path.exists(self.out / _TERM):
+        if os.path.exists(self.out / TERM_PAGE):
             raise UsageError(f"{self.out} is a term's folder: use --out {self.out / 'EXERCISE'}.")
         with self._clear_errors(), ExitStack() as cleanup:
             self._make_folders(cleanup)

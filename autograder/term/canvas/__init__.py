@@ -1,0 +1,1 @@
+"""Fetch work from Canvas, and post grades to it."""

@@ -1,0 +1,84 @@
+"""The term's gradebook: its class list and excusals, and one copy that holds every homework."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.records import Results
+from autograder.results.delimited import read_file
+from autograder.results.gradebooks import Filled, opening
+from autograder.results.gradebooks.filled import Remarks
+from autograder.results.gradebooks.filling import Changes, Sheet
+from autograder.results.gradebooks.table_layout import likely_column
+from autograder.results.people.matching import Match
+from autograder.term.deadlines import Deadlines
+from autograder.term.students import Class
+from autograder.term.term_file import Homework
+
+
+class TermGradebook:
+    def __init__(self, path: Path) -> None:
+        self._file = opening.read_sheet(path, read_file(path, "a gradebook", opening.LARGEST_FILE))
+        self.site, self.people = self._file.layout.site, self._file.layout.people
+        if self.site == "moodle":
+            raise UsageError(
+                f"{path.name} is a Moodle worksheet, which is for one assignment:"
+                " move the line `gradebook` into that [[homework]]."
+            )
+        self._sheets: dict[str, Sheet] = {}
+        self.questions: list[str] = []
+
+    def choose_column(self, homework: Homework, results: Results) -> None:
+        try:
+            column = homework.column or self._column_for(homework, results)
+            sheet = opening.sheet_for(
+                self._file, homework.exercise, (), (), column, homework.bonus_worth
+            )
+            for name, other in self._sheets.items():
+                if other.column == sheet.column:
+                    raise UsageError(f"Its column is that of {name}: give --column another.")
+            self._sheets[homework.name] = sheet
+        except UsageError as error:
+            cause = str(error).replace("--column", "its `column` in the term's file")
+            self.questions.append(f"{homework.name} is not in the gradebook. {cause}")
+
+    def _column_for(self, homework: Homework, results: Results) -> str:
+        """Unlike with a single homework, a column with another name is never taken."""
+        columns, header = self._file.layout.columns, self._file.table.header
+        if self.site == "canvas" and homework.assignment:
+            return str(homework.assignment)
+        found, is_named = likely_column(
+            homework.exercise, results.grades, columns, header, self._file.path.name
+        )
+        return header[found.index] if is_named else homework.name
+
+    def add_excusals(self, deadlines: Deadlines, students: Class) -> None:
+        if sheet := self._sheets.get(deadlines.homework.name):
+            listed = (each for each in students.students if each.is_listed)
+            deadlines.excused.update(each for each in listed if sheet.is_excused(each.person))
+
+    def fill(
+        self, results: Mapping[str, Results], deadlines: Mapping[str, Deadlines], students: Class
+    ) -> Filled:
+        """Always from the instructor's own file, so that no grade of an earlier run stays."""
+        changes: Changes = {}
+        warnings, has_gaps = [], False
+        for name, sheet in self._sheets.items():
+            grades = [each for each in results[name].grades if not each.needs_attention]
+            matches = [
+                Match(grade.id, student.person.label, (student.person,))
+                for grade in grades
+                for student in students.owners(name, grade.id)
+                if student.is_listed and student not in deadlines[name].excused
+            ]
+            remarks = Remarks(sheet.warnings)
+            # With no `people`, it does not list those without work: the term's page does.
+            cells, _ = replace(sheet, matches=matches, people=()).entries(grades, remarks)
+            for row, texts in cells.items():
+                changes.setdefault(row, {}).update(texts)
+            said = (f"{name}: {each}" for each in remarks.filled().warnings)
+            warnings += [each.replace("--bonus-worth", "`bonus_worth`") for each in said]
+            has_gaps |= remarks.needs_attention
+        copies = [(each.name, each.copy_with(changes)) for each in [*self._sheets.values()][:1]]
+        return Filled(tuple(copies), tuple(warnings), has_gaps)

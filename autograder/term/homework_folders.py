@@ -1,0 +1,119 @@
+"""Keep each homework's ordinary results folder up to date, and skip those that already are."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from autograder.api import grade
+from autograder.base.console import say
+from autograder.base.ledger import digest_of_facts
+from autograder.base.output_names import RESULTS, STATE, STORE
+from autograder.base.records import Results
+from autograder.base.stamps import stamp_of
+from autograder.grading.steps import regrade
+from autograder.judging.conditions import exercise_version, grader_version
+from autograder.results.policy import Policy
+from autograder.results.policy.policy_file import policy_for_term
+from autograder.results.reports.stored import read_results
+from autograder.results.store import Store
+from autograder.results.store.saved_runs import load_run
+from autograder.term.term_file import Homework
+
+_KIND = "term_run"
+
+
+@dataclass(frozen=True, slots=True)
+class LastRun:
+    inputs: str = ""  # A stamp of all that it read.
+    outputs: str = ""  # A stamp of the folder as it left it, which a mark changes.
+    remembered: tuple[Path, ...] = ()  # Files that were given to the folder directly.
+    policy: str = ""  # The text of the one that the results show.
+    given: tuple[str, ...] = ()  # The options that came from the term's file.
+
+
+class HomeworkFolders:
+    def __init__(self, out: Path, kit: Path | None, jobs: int | None) -> None:
+        self._out, self._kit, self._jobs, self._store = out, kit, jobs, Store(out)
+
+    def graded(self, homework: Homework, plain: Policy | None) -> Results | None:
+        """None if no work has come in. The `plain` policy serves until the students are known."""
+        folder, last = self._out / homework.name, self._last(homework)
+        has_results = os.path.exists(folder / RESULTS) or os.path.exists(folder / STORE)
+        has_work = _holds_anything(homework.submissions)
+        if not (has_results or has_work):
+            return None
+        inputs = self._inputs(homework, last.remembered)
+        if (inputs, self._outputs(homework)) == (last.inputs, last.outputs):
+            return read_results(folder)
+        say(f"Grading {homework.name}")
+        text = (last.policy or policy_for_term(plain)) if plain else ""
+        policy = self._policy_file(homework, text)
+        files = {"gradebook": homework.gradebook, "people": homework.people, "policy": policy}
+        given = tuple(name for name, path in files.items() if path)
+        results = grade(
+            [homework.submissions] * has_work,
+            homework.name,
+            out=folder,
+            jobs=self._jobs,
+            kit=self._kit,
+            take_as="class" if has_work else None,
+            gradebook=homework.gradebook,
+            column=homework.column if homework.gradebook else None,
+            bonus_worth=homework.bonus_worth if homework.gradebook else None,
+            people=homework.people,
+            policy=policy,
+            forget=[name for name in last.given if name not in given and has_results],
+        )
+        run = load_run(Store(folder), homework.name)
+        assert run
+        own = [Path(os.path.abspath(p)) for p in (homework.submissions, *files.values()) if p]
+        remembered = tuple(path for path in run.paths if path not in own)
+        if remembered != last.remembered:
+            inputs = self._inputs(homework, remembered)
+        # The grader's own trouble may pass, unlike a problem with what was handed in.
+        unjudged = (run.work[each.id] for each in results.grades if each.unjudged)
+        inputs *= all(each.problem or each.doubt for each in unjudged)
+        self._save(homework, LastRun(inputs, self._outputs(homework), remembered, text, given))
+        return results
+
+    def under(self, homework: Homework, policy: Policy) -> Results | None:
+        """The results under this policy, or None if the folder already shows those."""
+        last, text = self._last(homework), policy_for_term(policy)
+        if text == last.policy:
+            return None
+        self._save(homework, replace(last, outputs=""))  # In case of a kill from here on.
+        results = regrade(self._out / homework.name, policy=self._policy_file(homework, text))
+        self._save(homework, replace(last, outputs=self._outputs(homework), policy=text))
+        return results
+
+    def _last(self, homework: Homework) -> LastRun:
+        return self._store.get(homework.name, _KIND, LastRun).get("", LastRun())
+
+    def _save(self, homework: Homework, run: LastRun) -> None:
+        self._store.put(homework.name, _KIND, {"": run})
+
+    def _policy_file(self, homework: Homework, text: str) -> Path | None:
+        if not text:
+            return None
+        path = self._out / STATE / f"{homework.name}.policy.toml"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def _inputs(self, homework: Homework, remembered: tuple[Path, ...]) -> str:
+        own = filter(None, (homework.submissions, homework.gradebook, homework.people))
+        stamp = stamp_of([*own, *remembered], leave_out=[self._out])
+        options = (homework.column, homework.bonus_worth, homework.due is None)
+        versions = (self._grader, exercise_version(homework.exercise))
+        return digest_of_facts([stamp, options, versions])
+
+    def _outputs(self, homework: Homework) -> str:
+        return stamp_of([self._out / homework.name])
+
+    @cached_property
+    def _grader(self) -> str:
+        return grader_version()
+
+
+def _holds_anything(path: Path) -> bool:
+    return any(n[0] != "." for n in os.listdir(path)) if path.is_dir() else path.exists()

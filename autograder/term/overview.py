@@ -1,0 +1,123 @@
+"""What an instructor wants to know of a term: what waits, who is behind, and what goes wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from statistics import fmean, median
+from typing import NamedTuple
+
+from autograder.base import result_text
+from autograder.base.phrases import counted, listing
+from autograder.base.records import Outcome
+from autograder.results.reports.summary import PassRate, pass_rates, to_mark
+from autograder.term.running import Term
+from autograder.term.term_file import Homework
+from autograder.term.totals import Score, Standing
+
+FALL = 20  # Percentage points.
+
+
+class HomeworkSummary(NamedTuple):
+    homework: Homework
+    states: Counter[str]
+    late: int
+    percents: list[float]
+    hardest: PassRate | None
+
+    @property
+    def tenths(self) -> list[int]:
+        counts = Counter(min(9, int(percent // 10)) for percent in self.percents)
+        return [counts[tenth] for tenth in range(10)]
+
+
+class Mistake(NamedTuple):
+    title: str
+    counts: Counter[str]  # Students, by homework.
+    repeaters: list[Standing]  # Those who made it in more than one homework.
+
+
+def waiting(term: Term) -> Iterator[tuple[str, str]]:
+    """What only the instructor can settle, each with its homework if it has one."""
+    yield from term.errors.items()
+    yield from (("", question) for question in term.questions)
+    for place, homework in enumerate(term.file.homeworks):
+        if results := term.results.get(name := homework.name):
+            scores = (each.scores[place] for each in term.standings)
+            grades = {s.grade.id: s.grade for s in scores if s.grade and s.state == "waiting"}
+            yield from ((name, message) for message in results.ledger.unowned_work)
+            for grade in filter(result_text.needs_more_than_marks, grades.values()):
+                reason = result_text.attention_reason(grade)
+                in_term = reason.replace("[handed_in] in the policy", "its `handed_in`")
+                yield name, f"{grade.name}: {in_term}"
+            yield from ((name, f"To mark by hand: {each}") for each in to_mark([*grades.values()]))
+            if results.gradebook_has_gaps:
+                yield name, "Some grades could not be entered in its gradebook: see its report."
+
+
+def by_homework(term: Term) -> Iterator[HomeworkSummary]:
+    for place, homework in enumerate(term.file.homeworks):
+        scores = [each.scores[place] for each in term.standings]
+        rates = pass_rates([each.grade for each in scores if each.grade])
+        rates = [
+            each for each in rates if each.earned < each.judged and not each.criterion.is_bonus
+        ]
+        yield HomeworkSummary(
+            homework,
+            Counter(each.state for each in scores),
+            sum(bool(s.grade and (s.slip_days or s.grade.penalty != 0)) for s in scores),
+            [each.percent for each in scores if each.state == "scored"],
+            min(rates, key=lambda each: each.earned / each.judged, default=None),
+        )
+
+
+def falling_behind(term: Term, summaries: list[HomeworkSummary]) -> list[tuple[Standing, str]]:
+    """Each with the reason. Those who have stopped handing in come first."""
+    medians = {each.homework.name: median(each.percents) for each in summaries if each.percents}
+    by_date = sorted(term.policies, key=lambda name: term.policies[name].due)
+    order = by_date if len(by_date) == len(term.results) else list(term.results)
+    found = []
+    for standing in term.standings:
+        known = {s.homework.name: s for s in standing.scores if s.state in ("scored", "missing")}
+        scores = [known[name] for name in order if name in known]
+        missing = [each.homework.exercise.title for each in scores if each.state == "missing"]
+        fall = _fall([each for each in scores if each.state == "scored"], medians)
+        if missing or fall:
+            absent = f"{counted(len(missing), 'homework')} missing: {listing(missing)}."
+            urgency = (scores[-1].state != "missing", -len(missing), not fall, standing.total or 0)
+            found.append((urgency, standing, f"{absent * bool(missing)} {fall}".strip()))
+    return [(standing, why) for _, standing, why in sorted(found, key=lambda each: each[0])]
+
+
+def _fall(scores: list[Score], medians: dict[str, float]) -> str:
+    """It must be a fall against the class too, or one hard homework would list everybody."""
+    if len(scores) < 2:
+        return ""
+    *earlier, latest = scores
+    before = fmean(each.percent for each in earlier)
+    of_class = (
+        fmean(medians[each.homework.name] for each in earlier) - medians[latest.homework.name]
+    )
+    if before - latest.percent - max(0, of_class) < FALL:
+        return ""
+    return f"Fell from {before:.0f}% to {latest.percent:.0f}% in {latest.homework.exercise.title}."
+
+
+def recurring_mistakes(term: Term) -> list[Mistake]:
+    """Those seen in several homeworks: a known mistake, or a criterion that they share."""
+    makers: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for number, standing in enumerate(term.standings):
+        for score in standing.scores:
+            for result in score.grade.criteria if score.grade else ():
+                if result.earned is False and result.diagnosis:
+                    makers[result.diagnosis.title][number].add(score.homework.name)
+                if result.earned is False and result.outcome is Outcome.FAILED:
+                    makers[f"Not met: {result.title}"][number].add(score.homework.name)
+    mistakes = [
+        Mistake(
+            title,
+            Counter(name for names in students.values() for name in names),
+            [term.standings[number] for number, names in students.items() if len(names) > 1],
+        )
+        for title, students in makers.items()
+    ]
+    mistakes.sort(key=lambda each: (-len(each.repeaters), -each.counts.total(), each.title))
+    return [each for each in mistakes if len(each.counts) > 1]

@@ -1,0 +1,168 @@
+"""Grade a term: each homework, then who is who, then slip days, then the totals."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+from autograder.base.errors import UsageError
+from autograder.base.records import Grade, Person, Results
+from autograder.intake.sites.canvas_fetch import INDEX, Index
+from autograder.results.policy import Policy
+from autograder.term.deadlines import Deadlines, canvas_time, class_due, deadlines_of, policies
+from autograder.term.gradebook import TermGradebook
+from autograder.term.homework_folders import HomeworkFolders
+from autograder.term.students import Class, Names, Student
+from autograder.term.term_file import Homework, TermFile
+from autograder.term.totals import Score, Standing, State
+
+
+@dataclass(slots=True)
+class Term:
+    file: TermFile
+    out: Path
+    indexes: dict[str, Index]  # All of these are by homework.
+    results: dict[str, Results] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    policies: dict[str, Policy] = field(default_factory=dict)
+    standings: list[Standing] = field(default_factory=list)
+    unclear_names: list[str] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)  # Besides those of single homeworks.
+    notes: list[str] = field(default_factory=list)
+    uploads: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def needs_attention(self) -> bool:
+        waits = any(each.state == "waiting" for one in self.standings for each in one.scores)
+        unowned = any(each.ledger.unowned_work for each in self.results.values())
+        gaps = any(each.gradebook_has_gaps for each in self.results.values())
+        return bool(self.errors or self.questions) or waits or unowned or gaps
+
+
+def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
+    book = TermGradebook(file.gradebook) if file.gradebook else None
+    fetched = {h.name: h.submissions / INDEX for h in file.homeworks if h.assignment}
+    term = Term(
+        file, out, {n: Index.parse(p.read_bytes()) for n, p in fetched.items() if p.exists()}
+    )
+    folders = HomeworkFolders(out, file.kit, jobs)
+    for homework in file.homeworks:
+        _grade(term, homework, folders)
+    graded = [each for each in file.homeworks if each.name in term.results]
+
+    site, listed = (book.site, book.people) if book else _canvas_roster(term.indexes)
+    work = {name: results.grades for name, results in term.results.items()}
+    students = Class(site, listed, work, file.people)
+    names = Names(students, file.path)
+    extra = {
+        s: days for name, days in file.extra_days.items() for s in names.find(name, "extra_days")
+    }
+    left = {student for name in file.left for student in names.find(name, "left")}
+    left |= {each for each in students.students if _has_left_canvas(each, term.indexes)}
+    deadlines = {
+        each.name: deadlines_of(each, term.indexes.get(each.name), students, names, extra)
+        for each in graded
+    }
+    for homework in graded:
+        deadlines[homework.name].excused |= left
+        if book and not homework.gradebook:
+            book.choose_column(homework, term.results[homework.name])
+            book.add_excusals(deadlines[homework.name], students)
+
+    term.policies = policies(deadlines.values(), students, file.slip_days)
+    for homework in (each for each in graded if each.name in term.policies):
+        if rescored := folders.under(homework, term.policies[homework.name]):
+            term.results[homework.name] = rescored
+
+    members = [each for each in students.students if each not in left]
+    members.sort(key=lambda each: (each.name.casefold(), each.id))
+    columns = [[*_scores(term, each, deadlines.get(each.name), members)] for each in file.homeworks]
+    for student, *scores in zip(members, *columns, strict=True):
+        term.standings.append(Standing.of(student, scores, file.drop_lowest))
+    term.unclear_names = names.questions
+    term.questions = [*names.questions, *_who_is_who(students, members if listed else ())]
+    if book:
+        filled = book.fill(term.results, deadlines, students)
+        term.uploads.update(filled.files)
+        term.questions += book.questions
+        (term.questions if filled.needs_attention else term.notes).extend(filled.warnings)
+    return term
+
+
+def _grade(term: Term, homework: Homework, folders: HomeworkFolders) -> None:
+    """One homework that cannot be graded does not stop the others."""
+    name, index = homework.name, term.indexes.get(homework.name)
+    due, rules = class_due(homework, index), homework.rules
+    if index and not any(entry.attempt for entry in index.entries):
+        return
+    try:
+        results = folders.graded(homework, replace(rules, due=due) if due else None)
+    except UsageError as error:
+        term.errors[name] = str(error)
+        return
+    if results:
+        term.results[name] = results
+        if not due and (rules.per_day or rules.max_days is not None):
+            term.notes.append(f"{name} has no `due`, so none of its work counts as late.")
+    elif due and due < datetime.now(timezone.utc):
+        cure = "run `grade fetch`" if homework.assignment else f"save it as {homework.submissions}"
+        term.notes.append(f"{name} is due, but counts only once its work is here: {cure}.")
+
+
+def _canvas_roster(indexes: Mapping[str, Index]) -> tuple[str, list[Person]]:
+    by_age = sorted(indexes.values(), key=lambda each: each.fetched_at)
+    entries = {entry.user: entry for index in by_age for entry in index.entries}.values()
+    people = [
+        Person(row, each.name, each.user, each.login, each.student_number, each.email)
+        for row, each in enumerate(entries)
+    ]
+    return "canvas" * bool(people), people
+
+
+def _has_left_canvas(student: Student, indexes: Mapping[str, Index]) -> bool:
+    latest = max(indexes.values(), key=lambda each: each.fetched_at, default=None)
+    return latest is not None and student.person.key in latest.left
+
+
+def _scores(
+    term: Term, homework: Homework, deadlines: Deadlines | None, students: Sequence[Student]
+) -> Iterator[Score]:
+    name = homework.name
+    if deadlines is None:
+        yield from [Score(homework, "waiting" if name in term.errors else "upcoming")] * len(
+            students
+        )
+        return
+    results, policy, index = term.results[name], term.policies.get(name), term.indexes.get(name)
+    grades: dict[str, Grade] = {each.id: each for each in results.grades}
+    # Work is missing only if it was due when Canvas was last asked.
+    known_until = index and canvas_time(index.fetched_at) or datetime.now(timezone.utc)
+    has_unowned_work = bool(results.ledger.unowned_work)
+    for student in students:
+        grade = grades.get(student.work[name].id) if name in student.work else None
+        due = deadlines.of(student)
+        state: State = "missing"
+        if student in deadlines.excused:
+            state = "excused"
+        elif name in student.in_doubt or (grade.needs_attention if grade else has_unowned_work):
+            state = "waiting"
+        elif grade:
+            state = "scored"
+        elif due and known_until <= due + homework.rules.grace:
+            state = "upcoming"
+        slip_days = policy.slip_days.get(grade.id, 0) if policy and grade else 0
+        yield Score(homework, state, grade, due, slip_days * (state != "excused"))
+
+
+def _who_is_who(students: Class, expected_on_list: Sequence[Student]) -> Iterator[str]:
+    for homework, match in students.doubts:
+        people = " or ".join(person.label for person in match.people)
+        yield (
+            f"Whose is {match.label} in {homework}? It may be from {people}, but {match.problem}."
+            f" Say so in the `people` file, with a row for `{match.id}`."
+        )
+    for student in (each for each in expected_on_list if not each.is_listed):
+        yield (
+            f"{student.name} ({student.id}) handed in {', '.join(student.work)}, but is not on the"
+            " class list. Say who it is in the `people` file, or add the name to `left`."
+        )
