@@ -23,7 +23,6 @@ from autograder.execution.host.failures import (
     Error,
     Mismatch,
     Missing,
-    NeedsApart,
     Place,
     Raised,
     Stopped,
@@ -42,12 +41,25 @@ from autograder.execution.host.proxies import (
     remote_part,
     target_of,
 )
+from autograder.execution.host.quoting import may_quote, quotable
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student, active_student
+from autograder.execution.host.together import BuiltOtherwise, RemoteSuite, TestReport
 from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble, is_shortage, trouble_from
+from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.plain_tests import pytest_outcome
 from autograder.execution.protocol.channel import Runner
 from autograder.execution.protocol.containers import container_for
+from autograder.execution.protocol.fakes import taking_any_keywords
+from autograder.execution.protocol.objections import Objection, read_objection
+from autograder.execution.protocol.plan import (
+    CALL_HOOK,
+    EXPECT_HOOK,
+    SEEN_HOOK,
+    Build,
+    Purpose,
+    SuitePlan,
+)
 from autograder.execution.protocol.script_runs import (
     END,
     ERROR,
@@ -67,11 +79,15 @@ from autograder.execution.protocol.wire import Message
 __all__ = [
     "Batch",
     "Break",
+    "Build",
+    "BuiltOtherwise",
+    "CALL_HOOK",
     "Call",
     "CannotCross",
     "ChangedArgument",
     "END",
     "ERROR",
+    "EXPECT_HOOK",
     "Error",
     "FunctionHandle",
     "GraderTrouble",
@@ -84,27 +100,33 @@ __all__ = [
     "Missing",
     "NOT_JUDGED",
     "Name",
-    "NeedsApart",
     "NoActiveStudent",
     "OUT",
+    "Objection",
     "Operation",
     "OwnTest",
     "OwnTests",
     "Piece",
     "Place",
     "Proxy",
+    "Purpose",
     "Raised",
     "Reference",
+    "RemoteSuite",
     "RunAccount",
     "Runner",
+    "SEEN_HOOK",
     "ScriptRun",
     "Stopped",
     "Student",
+    "SuitePlan",
     "TYPED",
     "Table",
+    "TestReport",
     "active_student",
     "as_active_student",
     "as_raised",
+    "calls_a_step",
     "checked_run",
     "container_for",
     "forget_scripts",
@@ -115,12 +137,16 @@ __all__ = [
     "is_under_grade",
     "kind_of",
     "lead_up",
+    "may_quote",
     "pytest_outcome",
+    "quotable",
+    "read_objection",
     "remote_part",
     "run_through",
     "script_facts",
     "shorten",
     "show",
+    "taking_any_keywords",
     "target_of",
     "text_of",
     "trouble_from",

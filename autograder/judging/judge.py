@@ -77,7 +77,7 @@ class Judge:
 
     @cached_property
     def _together(self) -> SuiteRoles:
-        return self._tried_on_the_reference(TogetherSuites(self.exercise, self._runner.scratch))
+        return self._tried_on_the_reference(TogetherSuites(self.exercise))
 
     def _grade(self, submission: Submission, suites: SuiteRoles) -> Grade:
         program = Program(submission, self._handout)

@@ -17,6 +17,7 @@ from autograder.source.newer_names import NEWER_KEYWORDS, NEWER_NAMES
 from autograder.source.program import Program
 from autograder.source.reach import Reach, Use
 from autograder.source.scopes import Bound, Function
+from autograder.source.shared_state import imported_modules
 from autograder.source.tree_nodes import all_statements
 
 _LOOKING_UP = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError")
@@ -98,6 +99,8 @@ def _lacks(reach: Reach) -> Iterator[Lack]:
                 what = f"the syntax in {parsed.file.place(broken.line)}"
                 is_value = not isinstance(broken.rewritten[0], Definition)
                 yield _newer(what, broken.needs_minor, broken.names, is_at_load=is_value)
+    # The reference has passed its tests, so they bring a fake of any package that it lacks.
+    faked = imported_modules(program.handout.reference_statements)
     for dotted, use in reach.outside_names():
         first = dotted.partition(".")[0]
         words = {*dotted.split("."), getattr(use.step.node, "id", "")}
@@ -107,7 +110,7 @@ def _lacks(reach: Reach) -> Iterator[Lack]:
         if newer := next((n for n in NEWER_NAMES if f"{dotted}.".startswith(f"{n}.")), None):
             what = newer.removeprefix("builtins.")
             yield _newer(what, NEWER_NAMES[newer], words, is_at_load=is_at_load)
-        elif first not in NEWER_NAMES and lacks_module(first, program):
+        elif first not in (*NEWER_NAMES, *faked) and lacks_module(first, program):
             trouble = GraderTrouble(f"it uses {first}, which is not installed", cure_for(first))
             yield Lack(trouble, frozenset(words), is_at_load)
     for use in reach.uses:

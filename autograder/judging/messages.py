@@ -49,10 +49,10 @@ def worded(failure: Failure, program: Program) -> Failure:
         message = f"{name} is not written yet{where(place)}"
     elif failure.raised:
         remark = error_text(failure.raised)
-        message = f"{_told(call) if call else f'Defining {subject}'} raised {remark}{where(place)}"
+        message = f"{told(call) if call else f'Defining {subject}'} raised {remark}{where(place)}"
     elif isinstance(cause, Stopped):
         remark = "This loop was still running." if cause.in_loop else "It was stopped here."
-        message = f"{_told(call) if call else subject or 'Your code'} {ending(cause)}{where(place)}"
+        message = f"{told(call) if call else subject or 'Your code'} {ending(cause)}{where(place)}"
     elif isinstance(cause, Missing) and cause.broken:
         name, reason = program.spelling(cause.name), cause.broken[1].message
         remark = f"SyntaxError: {reason}"
@@ -66,6 +66,8 @@ def worded(failure: Failure, program: Program) -> Failure:
         message, remark, advice = str(cause), str(cause), cause.advice
     else:
         message = without_private_details(_wrong_value(failure))[:MAX_MESSAGE]
+    if said := " ".join(without_private_details(getattr(cause, "test_says", "")).split()):
+        message = f"{message.removesuffix('.')}. The test adds: {said[:MAX_MESSAGE]}"
     finding = finding_at(place, remark, advice) if remark else None
     return replace(failure, message=message, finding=finding)
 
@@ -91,8 +93,12 @@ def finding_at(place: Place | None, message: str, advice: str = "") -> Finding |
     return Finding(message, place.file.path, place.line, place.file.place(place.line), advice)
 
 
-def _told(call: Call) -> str:
-    return without_private_details(lead_up(call) + call.text)
+def told(call: Call, *, after: bool = False) -> str:
+    """With the calls that led up to it. `after` makes it the last of those."""
+    before = lead_up(call)
+    if after:
+        before = f"{before.removesuffix(': ')}, " if before else "After "
+    return without_private_details(before + call.text)
 
 
 def where(place: Place | None) -> str:
@@ -103,24 +109,24 @@ def _wrong_value(failure: Failure) -> str:
     call, cause, check = failure.call, failure.cause, check_named(failure.test)
     if call and failure.kind is Kind.CHANGED_ARGUMENT:
         after = ", ".join(map(show, call.arguments))
-        return f"{_told(call)} changed its argument to {after}, and should leave it as it is"
+        return f"{told(call)} changed its argument to {after}, and should leave it as it is"
     if failure.kind is Kind.WRONG_VALUE:
         actual = _actual(failure.actual, failure.expected)
         expected = shorten(failure.expected, guarded=False)
         expected += ", which only looks the same" * (actual == expected)
         if call and call.result is failure.actual:
-            return f"{_told(call)} returned {actual}, expected {expected}"
+            return f"{told(call)} returned {actual}, expected {expected}"
         after = f" after {call.text}" if call else ""
         return f"In {check}: got {actual}{after}, expected {expected}"
     if call and failure.kind is Kind.NO_ERROR:
-        return f"{_told(call)} raised no error, expected {failure.expected}"
+        return f"{told(call)} raised no error, expected {failure.expected}"
     if isinstance(cause, AssertionError | pytest_outcome("fail")) and str(cause):
         return str(cause)
     if call:
         actual = kind_of(call.result) if is_guarded() else show(call.result)
         if call.result is None and call.printed and not is_guarded():
             actual += f" and printed {show(without_private_details(call.printed))}"
-        return f"{_told(call)} returned {actual}, which fails {check}"
+        return f"{told(call)} returned {actual}, which fails {check}"
     return f"Your code fails {check}"
 
 

@@ -50,9 +50,11 @@ class SubmissionRun:
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # For a try with stand-ins.
         self.is_worth_repeating = False  # There was trouble that may pass.
+        self._left_behind: Sequence[str] = ()
         self.notes: list[Finding | None] = [*self.program.notes]
 
     def grade(self, submission: Submission) -> Grade:
+        self._left_behind = submission.left_behind
         for criterion in stars.in_building_order(self.exercise):
             self._unless_trouble(criterion, self._on_its_own)
         for criterion, first in self._again:
@@ -105,6 +107,9 @@ class SubmissionRun:
             return question
         if not runs_code or outcome is Outcome.NOT_STARTED:
             return None
+        if self._left_behind:
+            cause = f"the code may need {self._left_behind[0]}, which is past the limits for data"
+            return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
         return self.student.possible_trouble(has_timed_out=outcome is Outcome.TIMED_OUT)
 
     def test(self, criterion: Criterion) -> Failure | None:

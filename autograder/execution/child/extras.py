@@ -3,8 +3,10 @@
 import importlib
 import inspect
 import itertools
+import shutil
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +15,7 @@ import pytest
 
 from autograder.execution.child.checks.case_sample import with_few_cases
 from autograder.execution.child.scripts.student_scripts import Scripts
+from autograder.execution.child.together.pytest_session import PytestSession, warm_up
 from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.embedded_pytest import Pytest
 
@@ -21,23 +24,36 @@ class Extras:
     """Made before the sandbox hides the grader's files."""
 
     suite_session, scripts = SuiteSession, Scripts
+    suites_session: PytestSession | None = None
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._collections = folder, itertools.count()
+        self.folder, self._collections = folder, itertools.count()
         self.helpers = importlib.import_module("autograder.testing")  # For a suite that runs here.
 
     @cached_property
     def session(self) -> Pytest:
         """For the student's own tests."""
-        return Pytest(self._folder)
+        return Pytest(self.folder)
 
     def warm_up(self) -> None:
         """Fill pytest's caches once, before the fork, and not again for each student."""
         module = ModuleType("warm_up")
         exec("def test_passes(): pass\ndef test_fails(): assert False", vars(module))
         for number in range(6):
-            for item in self.session.collect(module, self._folder / f"warm{number}" / "test_it.py"):
+            for item in self.session.collect(module, self.folder / f"warm{number}" / "test_it.py"):
                 self.session.error_of(item)
+
+    def prepare_for_suites(self, exercise: str, settings: bytes | None) -> None:
+        """Start pytest once, before the fork. `settings` is the suites' `pytest.ini`."""
+        folder = self.folder.resolve() / "solutions" / exercise
+        folder.mkdir(parents=True)
+        with suppress(Exception):  # The reference's run will tell what is wrong with the settings.
+            warm_up(folder)
+            if settings is not None:
+                (folder / "pytest.ini").write_bytes(settings)
+            self.suites_session = PytestSession(folder, has_conftest=False)
+        for made in self.folder.iterdir():
+            shutil.rmtree(made, ignore_errors=True)
 
     def own_tests(
         self, modules: dict[str, ModuleType], own: dict[str, list[str]]

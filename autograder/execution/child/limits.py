@@ -73,9 +73,10 @@ class Limits:
             self._timer.restart(self._seconds + SHARED_SECONDS)
             self.shared_until = now + SHARED_SECONDS
 
-    def allow_waiting(self) -> None:
+    def allow_waiting(self, *, sleeps: bool) -> None:
         """For a suite in this process, which may wait for a thread, or type into `sys.stdin`."""
-        vars(time)["sleep"] = _sleep
+        if sleeps:
+            vars(time)["sleep"] = _sleep
         self._no_keyboard = sys.stdin
 
     def take_output(self) -> str:

@@ -93,7 +93,6 @@ class Server:
         self._plan, self._index = plan, ModuleIndex(plan)
         if plan["runs_together"]:
             share_builtins()
-            self._limits.allow_waiting()
         self._calls.receive(plan)
         self._tracer = Tracer(plan)
         write_data_files(plan["attachments"])
@@ -110,15 +109,22 @@ class Server:
 
     def _do_suite(self, request: Message) -> Message:
         assert self._extras
-        self._suite = self._extras.suite_session(request, self._plan, self._loader, self._announce)
-        self._suite.offer(self._extras.helpers, self._scripts)
-        self._doing["suite"] = self._suite.doing
-        reply = self._suite.start()
+        self._loader.unload()
+        reset_logging()
+        self._limits.allow_waiting(sleeps=request["sleeps"])
+        load, extras = self._load_request, self._extras
+        self._suite = extras.suite_session(request, load, self._plan, extras.folder, self._announce)
+        loader = self._suite.work.loader
+        self._scripts = extras.scripts(self._plan, loader, load["stand_ins"], self._stop)
+        self._suite.offer(extras.helpers, self._scripts)
+        self._doing.update(suite=self._suite.doing, script=self._scripts.doing)
+        reply = self._suite.start(extras.suites_session)
+        self._calls.lead_to(loader)
         self._tidy_surroundings = surroundings()
         return reply
 
     def _do_test(self, request: Message) -> Message:
-        return self._suite.run(request["index"])
+        return self._suite.run(request, self._tracer)
 
     def _do_fold(self, request: Message) -> Message:
         function = partial(self._loader.call_afresh, request["target"])
@@ -141,7 +147,12 @@ class Server:
         }
 
     def _do_trace(self, request: Message) -> Message:
-        return self._tracer.answer(request)
+        if request["action"] == "stop":
+            return self._tracer.stop()
+        self._tracer.seed() if request["action"] == "seed" else self._tracer.start(
+            request["is_endless"]
+        )
+        return {}
 
     def _do_tests(self, request: Message) -> Message:
         modules, own = self._code.test_modules, request["own"]

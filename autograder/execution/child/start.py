@@ -37,6 +37,9 @@ def run_fork_server(
     gc.freeze()  # The collector would touch, and so copy, every inherited page.
     gc.enable()
     while pipes := socket.recv_fds(control, 1, 2)[1]:
+        if extras and (suites := settings.pop("suites", None)):  # Most exercises never need it.
+            extras.prepare_for_suites(*suites)
+            gc.freeze()
         if (pid := os.fork()) == 0:
             try:
                 control.close()

@@ -33,28 +33,28 @@ class EnoughSeen(BaseException):
 
 
 class Tracer:
-    """Answers three requests: `seed`, and later `start` and `stop` around the call."""
+    """First `seed`, and later `start` and `stop` around each call."""
 
     def __init__(self, plan: Plan) -> None:
         self._paths = {module["path"] for module in plan["modules"]}
         self._printable = {*plan["given"], *_SAFE_MODULES}
         self._texts: dict[int, tuple[object, str]] = {}
 
-    def answer(self, request: Message) -> Message:
-        if request["action"] == "seed":
-            random.seed(0)
-            self._random_state = random.getstate()
-        elif request["action"] == "start":
-            self._calls: list[Message] = []
-            self._open: list[int] = []
-            self._steps, self._is_cut, self._varies = 0, False, False
-            self._is_endless = request["is_endless"]
-            sys.settrace(self._on_call)
-        else:
-            sys.settrace(None)
-            varies = self._varies or random.getstate() != self._random_state
-            return {"calls": self._calls, "is_cut": self._is_cut, "varies": varies}
-        return {}
+    def seed(self) -> None:
+        random.seed(0)
+        self._random_state = random.getstate()
+
+    def start(self, is_endless: bool) -> None:
+        self._calls: list[Message] = []
+        self._open: list[int] = []
+        self._steps, self._is_cut, self._varies = 0, False, False
+        self._is_endless = is_endless
+        sys.settrace(self._on_call)
+
+    def stop(self) -> Message:
+        sys.settrace(None)
+        varies = self._varies or random.getstate() != self._random_state
+        return {"calls": self._calls, "is_cut": self._is_cut, "varies": varies}
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code

@@ -25,11 +25,6 @@ class Error(NamedTuple):
     place: Place | None
 
 
-class NeedsApart(Exception):
-    def __str__(self) -> str:
-        return f'`{self.args[0]}` needs a process of its own, so not `runs = "together"`.'
-
-
 class CannotCross(GraderTrouble):
     """Apart cannot judge this as plain pytest would. It is a question only if apart is demanded."""
 

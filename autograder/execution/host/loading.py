@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
@@ -15,6 +15,7 @@ from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, trouble_from
 from autograder.execution.protocol.channel import Channel, Needs, Runner
 from autograder.execution.protocol.loops import Loop, loops_in
+from autograder.execution.protocol.plan import Purpose
 from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import loose
 from autograder.source.bindings import Definition
@@ -39,7 +40,7 @@ class Setting:
     stand_ins: frozenset[str] = frozenset()
     shaped: frozenset[str] = frozenset()  # Stand-ins whose results take the student's shape.
     replaced: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    purpose: Literal["calls", "steps", "tests"] = "calls"
+    purpose: Purpose = "calls"
     maker: str = ""  # The function whose results are remembered.
 
 
@@ -67,7 +68,7 @@ class Loading:
         return Compiled(self._program, is_together=self._is_together)
 
     @cached_property
-    def _with_visible_steps(self) -> Compiled:
+    def with_visible_steps(self) -> Compiled:
         return Compiled(self._program, is_together=self._is_together, visible_steps=True)
 
     @cached_property
@@ -227,7 +228,7 @@ class Loading:
         }
         if not (old or used):
             request["loops"], self._plan_sent = self._loops, None
-        compiled = self._with_visible_steps if setting.purpose == "steps" else self.compiled
+        compiled = self.with_visible_steps if setting.purpose == "steps" else self.compiled
         if self._plan_sent is not compiled.plan:
             request["plan"] = self._plan_sent = compiled.plan
         reply = session.ask(request, self._program.exercise.most_seconds)

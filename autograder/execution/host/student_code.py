@@ -192,6 +192,18 @@ class Student:
         with session.distrusting():
             return checked_run(reply["run"])
 
+    def shows(self, question: str, target: str, call: Call | None, **details: Any) -> bool:
+        """Whether a watched run shows a "fold", a "sum" or an "origin" behind the target."""
+        self.require(target)
+        session = self.loaded.session
+        request = {name: session.codec.encode(value) for name, value in details.items()}
+        reply = self.ask({"do": question, "target": target, **request}, target, call)
+        if "raised" not in reply:
+            return reply.get("verdict") is True
+        with session.distrusting():
+            error = session.error(reply["raised"])
+        raise raised(error, call, target)
+
     def error_of_run(self, run: RunAccount) -> Error:
         return self.loaded.session.error(run["raised"])
 

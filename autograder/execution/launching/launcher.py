@@ -108,7 +108,12 @@ class Launcher:
     def _settings(self, needs: Needs) -> Message:
         kinds = (criterion.kind for criterion in self._exercise.criteria)
         runs_tests = any(kind.judges_own_tests for kind in kinds)
-        return {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
+        settings: Message = {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
+        if needs == "suite":
+            folders = filter(None, (self._exercise.solutions, self._exercise.folder))
+            files = filter(Path.is_file, (each / "pytest.ini" for each in folders))
+            settings["suites"] = self._exercise.name, next(map(Path.read_bytes, files), None)
+        return settings
 
     def _spawn(self, needs: Needs) -> Process:
         child = start_python(_CHILD, "run_spawned", self.scratch)

@@ -1,10 +1,12 @@
 """A compiled submission, in the plain form in which it goes to the student's process."""
 
 from types import CodeType
-from typing import TypedDict
+from typing import Literal, TypedDict
 
+Purpose = Literal["calls", "steps", "tests"]
 STEP_HOOK = "__step__"
-CALL_HOOK, EXPECT_HOOK = "__watch__", "__expect__"  # For a suite in the student's process.
+# For a suite in the student's process.
+CALL_HOOK, EXPECT_HOOK, SEEN_HOOK = "__watch__", "__expect__", "__seen__"
 
 
 class Binding(TypedDict):
@@ -49,3 +51,35 @@ class Plan(TypedDict):
     # These two only where a suite may run a script or read the source.
     texts: dict[str, str]  # By path.
     scripts: dict[str, tuple[str, dict[str, str]]]  # A stub's name to its path and its imports.
+
+
+class Build(TypedDict):
+    """What a function's source says of how it is built. A run must show that it is no decoy."""
+
+    folds_in: list[Purpose]  # The forms of the code in which a fold may be seen at work.
+    may_add_up: bool
+    counts_in_a_loop: bool
+    is_own_function: bool
+
+
+class SuitePlan(TypedDict):
+    """Suites that run together. Paths start at `folder`."""
+
+    folder: str
+    paths: list[str]
+    files: dict[str, bytes]
+    copies: dict[str, str]  # Those files that are the student's, to their paths as handed in.
+    code: dict[str, CodeType]
+    own_modules: set[str]
+    has_conftest: bool
+    plugins: list[str]
+    homes: dict[str, list[str]]  # The stubs' modules, with the names that suites may import.
+    methods: list[str]
+    unwritten: list[str]
+    imported_from: list[str]  # Libraries that a suite may patch, and the student imports from.
+    builds: dict[str, Build]
+    purpose_for_fakes: Purpose
+    watch_lifetimes: list[str]  # Suites that would notice if a value were kept alive.
+    sleeps: bool
+    uses_any: bool
+    starts_python: bool

@@ -116,8 +116,7 @@ def run_through(
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     request = {"name": Path(file).name, "typed": [*lines], "args": [*words], "folder": str(folder)}
-    run = runner(request)
-    _latest.update(run=run, look=None)
+    run = noted(runner(request))
     if run["ran_out"]:
         raise ScriptObjection("asked for more input than was typed")
     if run["is_cut"]:
@@ -125,6 +124,12 @@ def run_through(
     output, status = _Output(text_of(run, OUT)), _Status(run["status"])
     vars(output)["run"] = vars(status)["run"] = run
     return ScriptRun(output, status, text_of(run, ERROR), folder, kept)
+
+
+def noted(run: RunAccount) -> RunAccount:
+    """If the test fails, this is the run that is shown."""
+    _latest.update(run=run, look=None)
+    return run
 
 
 def checked_run(run: Message) -> Message:

@@ -25,9 +25,9 @@ from autograder.execution.runner import (
     without_active_student,
 )
 from autograder.exercise.model import Criterion, Exercise
-from autograder.judging.apart.failed_assertions import explained
 from autograder.judging.apart.suite_import import first_variable, import_suite, install_proxies
 from autograder.judging.apart.suite_state import SuiteState
+from autograder.judging.failed_tests import explained
 from autograder.judging.suite_roles import SuiteRoles, for_the_author
 from autograder.source.definitions import module_name
 

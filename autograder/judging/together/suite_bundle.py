@@ -1,14 +1,19 @@
 """The files of the suites that go to the student's process. The reference is never among them."""
 
 import ast
+import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType
 
-from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK
 from autograder.exercise.model import Exercise
+from autograder.judging.together.suite_hooks import with_hooks
 from autograder.source.bindings import bindings
+from autograder.source.handed_out import DATA_SUFFIXES
 
 MOST_BYTES = 20_000_000
 _SETTINGS = "pytest.ini"
@@ -17,115 +22,168 @@ _PRIVATE = re.compile(
     r"|.*(~|\.(py[co]?|ipynb|bak|orig|swp))|(.*/)?(\.|__pycache__).*"
 )
 _IMPORTING = ("import_module", "__import__", "importorskip", "patch", "setattr")
-# A log of calls keeps their values alive, which such a suite would notice.
-_WATCHES_LIFETIMES = {"weakref", "gc", "getrefcount", "__del__", "tracemalloc"}
+_LISTING = {"iterdir", "listdir", "scandir", "walk", "glob", "rglob"}
+# pytest would load every installed plugin. These are loaded if they are installed and asked for.
+_PLUGINS = {
+    "pytest_mock": r"\b(\w+_)?mocker\b",
+    "pytest_asyncio.plugin": r"mark\.asyncio|pytest_asyncio|asyncio_mode",
+    "anyio.pytest_plugin": r"mark\.anyio",
+    "pytest_check.plugin": r"pytest_check",
+}
 
 
 class SuiteBundle:
-    """The suites, the modules that they import and the data files that they mention."""
+    """The suites, the modules that they import and the data files that they mention.
 
-    def __init__(self, exercise: Exercise, suites: Sequence[Path], scratch: Path) -> None:
-        self._exercise, self._scratch = exercise, scratch
+    Each is known by its path from the suites' folder, in which the handout's files lie too.
+    """
+
+    def __init__(self, exercise: Exercise, suites: Sequence[Path]) -> None:
+        self._exercise = exercise
         self._folders = [each for each in (exercise.solutions, exercise.folder) if each]
+        self._loaded = {file.path for file in (*exercise.stubs, *exercise.given)}
+        self._paths: dict[str, Path] = {}
         self.files: dict[str, bytes] = {}
         self.code: dict[str, CodeType] = {}
         self.errors: dict[str, Exception] = {}
         self.words: set[str] = set()
-        pending = [(path.name, path) for path in suites] + [*self._modules_named("conftest")]
+        self.imports: set[str] = set()
+        for path in filter(Path.is_file, (each / _SETTINGS for each in reversed(self._folders))):
+            self._add_text(_SETTINGS, path)
+        pending = [(path.name, path) for path in suites] + [*self._modules_named("conftest", ())]
         while pending:
             name, path = pending.pop()
             if name not in self.files:
                 pending += self._add_module(name, path)
-        self.files = dict(self._data_files()) | self.files
+        text = b"".join(self.files.values()).decode(errors="replace")
+        self.files = dict(self._data_files(text)) | self.files
         self.files |= {file.path: file.text.encode() for file in exercise.given}
-        self.settings = _SETTINGS if _SETTINGS in self.files else ""
+        # By stub, the names that the suites may import from its module.
+        self.wanted = {stub.path: self._wanted_from(stub.path) for stub in exercise.stubs}
+        asked = (name for name, sign in _PLUGINS.items() if re.search(sign, text))
+        self.plugins = [name for name in asked if find_spec(name.partition(".")[0])]
 
-    def wanted_from(self, stub: str) -> list[str]:
-        """The names that the suites may import from a stub's module."""
-        trees = (ast.parse((folder / stub).read_bytes()) for folder in self._folders)
+    @cached_property
+    def modules(self) -> set[str]:
+        """The names by which its own modules are imported."""
+        inside = (name.partition("/")[0] for name in self.code if not name.startswith(".."))
+        outside = (Path(name).stem for name in self.code if name.startswith(".."))
+        return {name.removesuffix(".py") for name in (*inside, *outside)} - {"__init__"}
+
+    @cached_property
+    def hidden_modules(self) -> set[str]:
+        folder = self._exercise.folder
+        return {each for each in self.modules if not self._in_folder(each, folder)}
+
+    def says(self, sentence: str) -> bool:
+        """Whether it stands in a suite word for word."""
+        return any(sentence.encode(errors="replace") in self.files[name] for name in self.code)
+
+    def _wanted_from(self, stub: str) -> list[str]:
+        paths = filter(Path.is_file, (folder / stub for folder in self._folders))
+        trees = (ast.parse(path.read_bytes()) for path in paths)
         bound = {name for tree in trees for node in tree.body for name, _ in bindings(node)}
         return sorted(bound & self.words)
 
+    def _add_text(self, name: str, path: Path) -> None:
+        self.files[name], self._paths[name] = path.read_bytes(), path
+        text = self.files[name].decode(errors="replace")
+        self.words.update(re.findall(r"\w+", text), re.findall(r"\w[\w.-]*\w", text))
+
     def _add_module(self, name: str, path: Path) -> list[tuple[str, Path]]:
         """Gives the modules that it may import."""
-        self.files[name] = path.read_bytes()
-        words = set(re.findall(r"\w+", self.files[name].decode(errors="replace")))
-        self.words |= words
+        self._add_text(name, path)
         try:
             tree = ast.parse(self.files[name], name)
-            imported = set(_imported(tree, name.split("/")[:-1]))
-            tree = ast.fix_missing_locations(
-                _Hooks(words.isdisjoint(_WATCHES_LIFETIMES)).visit(tree)
-            )
-            place = self._scratch.resolve() / name
-            self.code[name] = compile(tree, place, "exec", dont_inherit=True, optimize=0)
+            imported = set(_imported(tree))
+            self.code[name] = compile(with_hooks(tree), name, "exec", dont_inherit=True, optimize=0)
         except (SyntaxError, ValueError) as error:
             self.errors[name] = error
             return []
-        return [found for each in imported for found in self._modules_named(each)]
+        found, elsewhere = [], [path.parent, *self._named_folders()]
+        for level, dotted in imported:
+            self.imports.add(dotted.partition(".")[0])
+            if level:
+                found += self._in_folder(dotted, path.parents[level - 1])
+            else:
+                found += self._modules_named(dotted, elsewhere)
+        return found
 
-    def _modules_named(self, dotted: str) -> Iterator[tuple[str, Path]]:
+    def _modules_named(self, dotted: str, elsewhere: Sequence[Path]) -> list[tuple[str, Path]]:
+        first = dotted.partition(".")[0]
+        is_known = first in sys.stdlib_module_names or f"{first}.py" in self._loaded
+        folders = (
+            self._folders if is_known or first == "autograder" else [*self._folders, *elsewhere]
+        )
+        return next(filter(None, (self._in_folder(dotted, each) for each in folders)), [])
+
+    def _in_folder(self, dotted: str, folder: Path) -> list[tuple[str, Path]]:
         parts = dotted.split(".")
-        loaded = {file.path for file in (*self._exercise.stubs, *self._exercise.given)}
-        for stem in ("/".join(parts[: depth + 1]) for depth in range(len(parts))):
-            for name in {f"{stem}.py", f"{stem}/__init__.py"} - loaded:
-                paths = [folder / name for folder in self._folders if (folder / name).is_file()]
-                yield from ((name, path) for path in paths[:1])
+        stems = ("/".join(parts[: depth + 1]) for depth in range(len(parts)))
+        paths = (folder / f"{stem}{end}" for stem in stems for end in (".py", "/__init__.py"))
+        named = ((self._name_of(path), path) for path in paths if path.is_file())
+        return [(name, path) for name, path in named if name not in self._loaded]
 
-    def _data_files(self) -> Iterator[tuple[str, bytes]]:
-        """All of the handout's. Of the solutions', those whose name or folder a suite mentions."""
-        text = b"".join(self.files.values()).decode(errors="replace")
+    def _name_of(self, path: Path) -> str:
+        home = next(filter(path.is_relative_to, self._folders), self._folders[0])
+        return Path(os.path.relpath(path, home)).as_posix()
+
+    def _named_folders(self) -> list[Path]:
+        """Those of the kit to which a suite may have put together a path."""
+        solutions = self._exercise.solutions
+        found = [*self._folders, *(solutions.parents[:2] if solutions else ())]
+        for folder in found:
+            inner = (each for each in sorted(folder.iterdir()) if each.name in self.words)
+            found += (each for each in inner if each.is_dir() and each not in found)
+            if len(found) > 100:  # A link may lead in a circle.
+                break
+        return found
+
+    def _data_files(self, text: str) -> Iterator[tuple[str, bytes]]:
         stubs, room = tuple(stub.path for stub in self._exercise.stubs), MOST_BYTES
-        for folder in reversed(self._folders):
-            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-                name = path.relative_to(folder).as_posix()
-                if _PRIVATE.fullmatch(name) or path.name.startswith(stubs):
-                    continue
+        for name, path in dict(self._mentioned(text)).items():
+            if not path.name.startswith(stubs):
+                if (room := room - path.stat().st_size) < 0:
+                    self.errors[name] = ValueError("the data files take more than 20 MB")
+                    return
+                yield name, path.read_bytes()
+
+    def _mentioned(self, text: str) -> Iterator[tuple[str, Path]]:
+        """All of the handout's data, and other files whose name or folder a suite mentions."""
+        with_modules = {path.parent for path in self._paths.values()} - {*self._folders}
+        for folder in self._named_folders():
+            is_home = folder in self._folders
+            for path in sorted(
+                filter(Path.is_file, folder.rglob("*") if is_home else folder.glob("*"))
+            ):
+                inner = path.relative_to(folder).as_posix()
                 # A suite may also build the name, as in `f"case{n}.txt"` or `glob("*.txt")`.
-                signs = [path.name, *(f"{mark}{path.suffix}" for mark in "*}\"'" if path.suffix)]
-                signs += [f"{name.partition('/')[0]}{end}" for end in "/\"'" if "/" in name]
-                is_wanted = folder == self._exercise.folder or any(each in text for each in signs)
-                if is_wanted or name == _SETTINGS:
-                    if (room := room - path.stat().st_size) < 0:
-                        self.errors[name] = ValueError("the data files take more than 20 MB")
-                        return
-                    yield name, path.read_bytes()
+                signs = [f"{mark}{path.suffix}" for mark in "*}\"'" if path.suffix]
+                signs += [f"{inner.partition('/')[0]}{end}" for end in "/\"'" if "/" in inner]
+                is_listed = path.suffix in DATA_SUFFIXES and not self.words.isdisjoint(_LISTING)
+                may_be_built = is_listed or any(each in text for each in signs)
+                is_near = is_home or folder in with_modules or folder.name in self.words
+                is_wanted = folder == self._exercise.folder or (is_near and may_be_built)
+                if (is_wanted or path.name in self.words) and not _PRIVATE.fullmatch(inner):
+                    yield self._name_of(path), path
+                    if folder == self._exercise.folder and folder.parent.name in self.words:
+                        yield Path(os.path.relpath(path, self._folders[0])).as_posix(), path
 
 
-def _imported(tree: ast.Module, package: list[str]) -> Iterator[str]:
+def _imported(tree: ast.Module) -> Iterator[tuple[int, str]]:
+    """Each with its number of leading dots."""
     for node in ast.walk(tree):
         match node:
             case ast.Import(names=names):
-                yield from (alias.name for alias in names)
+                yield from ((0, alias.name) for alias in names)
             case ast.ImportFrom(module=module, names=names, level=level):
-                start = package[: len(package) - level + 1] if level else []
-                yield from (".".join(filter(None, [*start, module, each.name])) for each in names)
+                yield from ((level, f"{module}.{e.name}" if module else e.name) for e in names)
             case ast.Call(
                 func=ast.Name(id=name) | ast.Attribute(attr=name),
                 args=[ast.Constant(value=str(module)), *_],
             ) if name in _IMPORTING and re.fullmatch(r"\w[\w.]*", module):
-                yield module
+                yield 0, module
+            case ast.Constant(value=str(text)) if file := re.fullmatch(r"[\w./]*?(\w+)\.py", text):
+                yield 0, file[1]  # It may be loaded by its path, or run.
             case ast.Assign(targets=[ast.Name(id="pytest_plugins")], value=value):
-                yield from re.findall(r"[\w.]+", ast.unparse(value))
-
-
-class _Hooks(ast.NodeTransformer):
-    """Keep what a message needs: the calls, and both values of a bare `assert a == b`."""
-
-    def __init__(self, logs_calls: bool) -> None:
-        self._logs_calls = logs_calls
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        if self._logs_calls:
-            watched = ast.Call(ast.Name(CALL_HOOK, ast.Load()), [node.func], [])
-            node.func = ast.copy_location(watched, node.func)
-        return node
-
-    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
-        self.generic_visit(node)
-        match node:
-            case ast.Assert(ast.Compare(actual, [ast.Eq()], [expected]), None):
-                call = ast.Call(ast.Name(EXPECT_HOOK, ast.Load()), [actual, expected], [])
-                return ast.copy_location(ast.Expr(call), node)
-        return node
+                yield from ((0, name) for name in re.findall(r"[\w.]+", ast.unparse(value)))

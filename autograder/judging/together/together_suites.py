@@ -1,21 +1,35 @@
 """What `suites.Suites` offers, for suites that are collected and run in the student's process."""
 
-import sys
+import ast
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from autograder.execution.host.active import is_guarded
-from autograder.execution.host.failures import Stopped
-from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import GraderTrouble, trouble_from
-from autograder.execution.protocol.wire import Message
-from autograder.exercise.model import Criterion, Exercise, is_test_file, is_test_module
+from autograder.execution.runner import (
+    BuiltOtherwise,
+    Call,
+    GraderTrouble,
+    Objection,
+    Place,
+    RemoteSuite,
+    Stopped,
+    Student,
+    TestReport,
+    is_guarded,
+    quotable,
+)
+from autograder.exercise.model import Criterion, Exercise
+from autograder.judging import structure
+from autograder.judging.failed_tests import as_failure
+from autograder.judging.failure_record import check_named
+from autograder.judging.messages import told, where
 from autograder.judging.suite_roles import SuiteRoles, for_the_author
-from autograder.judging.together.reported_failures import failure_from, last_call
 from autograder.judging.together.suite_bundle import SuiteBundle
-from autograder.source.definitions import module_name
+from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, suite_plan
+from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
 
@@ -30,26 +44,25 @@ class RemoteTest:
 
 
 class TogetherSuites(SuiteRoles):
-    def __init__(self, exercise: Exercise, scratch: Path) -> None:
+    """The reference comes first. What it does, such as reading a suite, a student may do too."""
+
+    def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
-        self._bundle = bundle = SuiteBundle(exercise, self.files, scratch)
-        self._wanted = {
-            module_name(stub): bundle.wanted_from(stub.path)
-            for stub in exercise.stubs
-            if not is_test_module(stub.path)
-        }
-        self._is_checked = False
-        self._process: object = None  # In which the tests were last collected.
+        self._bundle = bundle = SuiteBundle(exercise, self.files)
+        self._reference: Program | None = None
+        self._allowed: set[str] = set()  # Ways to reach for the machinery; tests with wildcards.
+        self._remote: RemoteSuite | None = None
         self._loading: tuple[object, ...] = ()
+        self._in_the_source: dict[str, Place] = {}
         self._hung: dict[Path, Stopped] = {}
         self._tests: dict[Path, list[RemoteTest]] = {}
-        self._errors: dict[Path, tuple[BaseException, str]] = {}  # Each with its line.
+        self._errors: dict[Path, TestReport] = {}
         for name, error in bundle.errors.items():
-            self.details.append(f"{name}: {for_the_author(error)}")
-            self.faults |= dict.fromkeys(self._paths, f"{name} cannot be used")
+            self.fail_all(f"{name} cannot be used", f"{name}: {for_the_author(error)}")
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[RemoteTest]:
         self._collect(student)
+        self._ask_about(self._in_the_source, student)
         paths = self._paths[criterion.id]
         tests = [RemoteTest(path) for path in paths if path in self._errors]
         tests += [t for path in paths for t in self._tests[path] if criterion.id in t.served]
@@ -59,112 +72,124 @@ class TogetherSuites(SuiteRoles):
 
     def run(self, test: RemoteTest, student: Student) -> BaseException | None:
         """What a test failed with, as one of the records of `failures.py`."""
-        self._collect(student)
         student.forget_calls()
-        if test.path in self._errors:
-            error, self.failed_line = self._errors[test.path]
-            return error
+        report = self._report(test, student)
+        if follow := bool(report.failure and report.missed_patch):
+            # With `from random import randint`, the work is as right as with `import random`.
+            student.close()
+            report = self._report(test, student, follow=True)
+        self._ask_about(self._remote.reached if self._remote else {}, student)
+        self._ask_about_a_patch(report.unpatched, student.program)
+        self.failed_line = report.line
+        if (error := self._error(report, test, student)) is None:
+            return pytest.skip.Exception() if report.is_skipped else None
+        advice = report.advice or getattr(report.failure, "advice", "")
+        again = partial(self._traced, test, student, report.calls, follow)
+        vars(error).update(test_says=quotable(advice), share=report.share, trace_in_test=again)
+        return error
+
+    def _report(
+        self, test: RemoteTest, student: Student, **options: bool | Sequence[int]
+    ) -> TestReport:
+        self._collect(student)
+        if test.path in self._errors or not self._remote:
+            return self._errors[test.path]
+        # A student's code may decide which tests there are, and differently in a new process.
         same = (each for each in self._tests[test.path] if each.name == test.name)
         index = test.index if test in self._tests[test.path] else next(same, test).index
-        session, self.failed_line = student.loaded.session, ""
-        try:
-            reply = student.ask({"do": "test", "index": index}, "", None)
-            with session.distrusting():
-                if facts := reply.get("failure"):
-                    self.failed_line = str(facts["line"])[:100]
-                    return failure_from(facts, test.name, student, session)
-                return pytest.skip.Exception() if reply["skipped"] else None
-        except Stopped as stopped:
-            return _with_its_call(stopped, student)
+        return self._remote.run(index or 0, **options)  # type: ignore[arg-type]
+
+    def _traced(
+        self,
+        test: RemoteTest,
+        student: Student,
+        made: Mapping[int, Call],
+        follow: bool,
+        calls: Sequence[Call],
+        endless: bool,
+    ) -> tuple[TestReport, BaseException | None]:
+        """Run a test again, with these of its calls under the tracer."""
+        numbers = [number for number, call in made.items() if any(call is e for e in calls)]
+        report = self._report(test, student, follow=follow, trace=numbers, endless=endless)
+        return report, self._error(report, test, student)
+
+    def _error(
+        self, report: TestReport, test: RemoteTest, student: Student
+    ) -> BaseException | None:
+        if isinstance(failure := report.failure, Objection):
+            is_vetted = not is_guarded() or self._bundle.says(failure.words)
+            return as_failure(failure, test.name, is_vetted=is_vetted)
+        if isinstance(failure, BuiltOtherwise):
+            return structure.RuleBroken(*failure)
+        if report.wildcard and student.program is self._reference:
+            self._allowed.add(test.name)
+        is_asked_for = not self._reference and "__eq__" in student.program.handout.methods
+        if report.wildcard and not (test.name in self._allowed or is_asked_for):
+            what = f"an object of the class {report.wildcard} that is equal to everything"
+            call, check = student.last_call, check_named(test.name)
+            start = told(call, after=True) if call else f"In {check}"
+            return AssertionError(f"{start}: got {what}, and not the answer itself")
+        return failure
+
+    def _ask_about(self, reached: Mapping[str, Place | None], student: Student) -> None:
+        """In the student's own process, such code could forge any verdict."""
+        if student.program is self._reference:
+            self._allowed.update(reached)
+        for what, place in reached.items():
+            if self._reference and what not in self._allowed:
+                cause = f"the code {what}{where(place)}, and so could sway the tests"
+                raise GraderTrouble(cause, "Read that code, and mark this by hand")
+
+    def _ask_about_a_patch(self, name: str, program: Program) -> None:
+        """A test that patches `work.randint` counts on the reference's way of importing it."""
+        for node in program.handout.reference_statements if name else ():
+            if isinstance(node, ast.Import | ast.ImportFrom) and program is not self._reference:
+                library = getattr(node, "module", None) or node.names[0].name
+                is_imported = any(name == (each.asname or each.name) for each in node.names)
+                if is_imported and library.partition(".")[0] in program.all_words:
+                    cause = f"a test patches `{name}`, and the code imports {library} another way"
+                    raise GraderTrouble(
+                        cause, f"Patch it in {library} itself, or mark this by hand"
+                    )
 
     def _collect(self, student: Student) -> None:
         """Once in each process. A file whose import hung is left out of the next try."""
+        program, bundle = student.program, self._bundle
         if self._loading != (loading := (student, student.stand_ins, student.setting.shaped)):
-            self._loading, self._hung, self._process = loading, {}, None
-            if student.session and student.session.has_suite:
-                student.close()
-        while self._process is None or self._process is not student.session:
-            paths = [path for path in self.files if path not in self._hung]
-            self._errors = {path: (stopped, "") for path, stopped in self._hung.items()}
-            self._tests = {path: [] for path in self.files}
-            if not paths:
+            if self._loading[:1] != (student,):
+                found = reaches(program, bundle.hidden_modules, bundle.words)
+                self._in_the_source = {what: Place(*place) for what, place in found.items()}
+            self._loading, self._hung, self._remote = loading, {}, None
+        while not (self._remote and self._remote.is_running):
+            self._errors = {path: TestReport(stopped) for path, stopped in self._hung.items()}
+            self._tests, self._remote = {path: [] for path in self.files}, None
+            if not (paths := [path for path in self.files if path not in self._hung]):
                 break
             try:
                 self._start(student, paths)
             except Stopped as stopped:
                 blamed = [path for path in paths if path.name == stopped.step] or paths
                 student.close()
-                self._hung |= dict.fromkeys(blamed, _with_its_call(stopped, student))
-        if self._exercise.solutions and not self._is_checked:  # The reference comes first.
-            self._is_checked = True
-            for path, (error, line) in self._errors.items():
-                self.details.append(f"{line or path.name}: {for_the_author(error)}")
+                self._hung |= dict.fromkeys(blamed, stopped)
+        if self._exercise.solutions and not self._reference:
+            self._reference = program
+            for path, report in self._errors.items():
+                error = self._error(report, RemoteTest(path), student)
+                self.details.append(
+                    f"{report.line or path.name}: {for_the_author(error or Exception())}"
+                )
             tests = {p: [(t.name, t.served) for t in own] for p, own in self._tests.items()}
-            self.check(tests, [name.removesuffix(".py") for name in self._bundle.code])
+            self.check(tests, bundle.modules)
 
     def _start(self, student: Student, paths: list[Path]) -> None:
-        bundle, program, session = self._bundle, student.program, student.loaded.session
-        copies, session.has_suite = _copies(program), True
-        texts = {each.file.path: each.file.text for each in program.files}
-        found = {
-            target.module
-            for name, target in self._exercise.targets.items()
-            if name in program.found
-        }
-        request: Message = {
-            "do": "suite",
-            "paths": [path.name for path in paths],
-            "files": {name: texts[path].encode() for name, path in copies.items()} | bundle.files,
-            "copies": copies,
-            "code": bundle.code,
-            "settings": bundle.settings,
-            # Importing a script runs it, as in Python, unless something in it is judged by name.
-            "homes": {
-                home: wanted
-                for home, wanted in self._wanted.items()
-                if home in found or f"{home}.py" not in self._exercise.scripts
-            },
-            "methods": sorted(program.handout.methods),
-            "unwritten": [name for name in self._exercise.targets if not program.is_started(name)],
-        }
-        reply = session.ask(request, self._exercise.most_seconds)
-        with session.distrusting():
-            if number := reply.get("raised", {}).get("errno"):
-                session.close()
-                raise trouble_from("the suite could not be set up", OSError(number, ""))
-            by_name = {path.name: path for path in paths}
-            for name, facts in reply["errors"].items():
-                error = failure_from(facts, RemoteTest(Path(name)).name, student, session)
-                self._errors[by_name[name]] = error, str(facts["line"])[:100]
-            for index, (file, test, name, marks) in enumerate(reply["tests"]):
-                served = tuple(self._exercise.served_by(file, test, marks))
-                if is_guarded() and name.partition("[")[0] not in bundle.words:
-                    name = "test_it_works"  # A forged name might carry the reference out.
-                self._tests[by_name[file]].append(
-                    RemoteTest(by_name[file], name[:200], index, served)
-                )
-        self._process = session
-
-
-def _copies(program: Program) -> dict[str, str]:
-    """For a suite that reads the student's files: by name, the path of the one to put there."""
-    copies = {
-        f"{module_name(each.file)}.py": each.file.path
-        for each in program.files
-        if not (is_test_file(each.file) or module_name(each.file) in sys.stdlib_module_names)
-        and not module_name(each.file).startswith("__")
-    }
-    for name, script in program.scripts.items():
-        copies |= {name: script.file.path} if script.file else {}
-    for name, found in reversed(program.found.items()):
-        if program.is_started(name) and not program.exercise.scripts:
-            copies[f"{program.exercise.targets[name].module}.py"] = found.site.file.path
-    return copies
-
-
-def _with_its_call(stopped: Stopped, student: Student) -> Stopped:
-    try:
-        stopped.call = last_call(stopped.doing, student)
-    except Exception:  # It is the last word of a process that may have forged it.
-        stopped.call = None
-    return stopped
+        bundle, by_name = self._bundle, {path.name: path for path in paths}
+        RemoteSuite.make_room(student)
+        remote = RemoteSuite(student, with_steps=not bundle.words.isdisjoint(STRUCTURE_HELPERS))
+        collected = remote.collect(suite_plan(bundle, [*by_name], student.program))
+        self._errors |= {by_name[name]: report for name, report in collected.errors.items()}
+        for index, (file, test, name, marks) in enumerate(collected.tests):
+            served = tuple(self._exercise.served_by(file, test, marks))
+            if is_guarded() and name.partition("[")[0] not in bundle.words:
+                name = "test_it_works"  # A forged name might carry the reference out.
+            self._tests[by_name[file]].append(RemoteTest(by_name[file], name[:200], index, served))
+        self._remote = remote

@@ -8,9 +8,11 @@ from autograder.exercise.kit import Kit
 from autograder.source.cells import notebook_source
 from tests.folders import write_files
 from tests.judging.crossing import oracle
-from tests.judging.together.whole_python_cases import CASES, HIDDEN
+from tests.judging.together.idiom_cases import GIVEN, IDIOMS, WITH_LIBRARIES
+from tests.judging.together.whole_python_cases import HIDDEN, WHOLE_PYTHON
 from tests.kit import criterion, grade_all, lost
 
+CASES = WHOLE_PYTHON | IDIOMS
 TOGETHER = 'runs = "together"'
 STUB = """\
 LIMIT = None
@@ -121,21 +123,25 @@ def grades(tmp_path_factory):
     return grade_all(slips | ALSO_RIGHT, "work", 1, write_kit(tmp_path_factory.mktemp("kit")))
 
 
-def test_all_of_python_gives_the_verdicts_of_plain_pytest(tmp_path):
-    students = {"wrong": oracle.files_of(CASES, CASES), "right": oracle.files_of(CASES)}
-    exercise = oracle.write_exercise(tmp_path, CASES, TOGETHER, HIDDEN)
+@pytest.mark.parametrize("cases", [CASES, pytest.param(WITH_LIBRARIES, marks=pytest.mark.slow)])
+def test_all_of_python_gives_the_verdicts_of_plain_pytest(tmp_path, cases):
+    students = {"wrong": oracle.files_of(cases, cases), "right": oracle.files_of(cases)}
+    exercise = oracle.write_exercise(tmp_path, cases, "", HIDDEN, GIVEN)
     results, warnings = oracle.graded(exercise, students)
     assert [each for each in warnings if "protections" not in each] == []
-    assert {name for name in CASES if results["right"][name].earned} == set(CASES)
-    assert {name for name in CASES if results["wrong"][name].earned is False} == set(CASES)
-    assert results["wrong"]["sub_tests"].message == "square(3) returned 6, expected 9"
+    assert {n: each.message for n, each in results["right"].items() if not each.earned} == {}
+    assert {name for name in cases if results["wrong"][name].earned is False} == set(cases)
+    assert all(each.findings for each in results["wrong"].values())
+    if cases is CASES:
+        assert results["wrong"]["sub_tests"].message == "square(3) returned 6, expected 9"
 
 
 @pytest.mark.slow
 def test_plain_pytest_confirms_those_labels(tmp_path):
-    for name, wrong in (("wrong", set(CASES)), ("right", set())):
-        files = oracle.files_of(CASES, wrong)
-        assert oracle.lost_by_plain_pytest(tmp_path / name, CASES, files, HIDDEN) == wrong
+    cases = CASES | WITH_LIBRARIES
+    for name, wrong in (("wrong", set(cases)), ("right", set())):
+        files = oracle.files_of(cases, wrong)
+        assert oracle.lost_by_plain_pytest(tmp_path / name, cases, files, HIDDEN | GIVEN) == wrong
 
 
 @pytest.mark.parametrize("name", ALSO_RIGHT)
@@ -180,15 +186,6 @@ def test_partial_credit_counts_the_tests_after_one_that_hangs(grades):
 
 def test_a_package_that_the_grader_lacks_is_no_lost_star(grades):
     assert criterion(grades["package"], "sum").outcome is Outcome.GRADER_ERROR
-
-
-def test_a_helper_that_needs_another_process_is_refused_with_its_line(tmp_path):
-    suite = SUITE.replace("check_all, table", "check_all, table, assert_fold")
-    suite = suite.replace("    assert LIMIT is not None", "    assert_fold(add_up, [1])")
-    exercise = write_kit(tmp_path, suite).exercise("work")
-    results, warnings = oracle.graded(exercise, {"ada": {"work.py": RIGHT}})
-    assert [name for name, each in results["ada"].items() if each.earned is None] == ["limit"]
-    assert "test_work.py, line 26: `assert_fold` needs a process of its own" in " ".join(warnings)
 
 
 def test_runs_has_two_values(tmp_path):

@@ -17,7 +17,7 @@ def pytest_generate_tests(metafunc):
     "pytest.ini": "[pytest]\nxfail_strict = true\n",
 }
 
-CASES = {
+WHOLE_PYTHON = {
     "subclass": Case(
         "Shape",
         """

@@ -45,7 +45,8 @@ class ScriptRunner:
     ) -> None:
         self._request, self._texts, self._modules = request, texts, modules
         self._stand_ins = stand_ins
-        self._terminal = Terminal(request["typed"], {request["path"], *texts}, give_up)
+        typed = request.get("input", "".join(f"{line}\n" for line in request["typed"]))
+        self._terminal = Terminal(typed, {request["path"], *texts}, give_up)
         self._at_exit: list[Callable[[], object]] = []
         self._raised: Message | None = None
 

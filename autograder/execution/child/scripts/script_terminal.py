@@ -4,7 +4,7 @@ import codecs
 import io
 import sys
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -16,10 +16,8 @@ MOST_PLACES = 3000
 
 
 class Terminal:
-    def __init__(
-        self, typed: Iterable[str], paths: Collection[str], give_up: Callable[[], NoReturn]
-    ) -> None:
-        self._lines = deque(f"{line}\n".encode() for line in typed)
+    def __init__(self, typed: str, paths: Collection[str], give_up: Callable[[], NoReturn]) -> None:
+        self._lines = deque(io.BytesIO(typed.encode()))
         self._paths, self._give_up = paths, give_up
         self._events: list[tuple[str, list[str], str, int]] = []  # With the student's line.
         self._room, self._rest = MOST_OUTPUT, b""

@@ -22,9 +22,14 @@ class Scripts:
         self._running: ScriptRunner | None = None
 
     def run(self, request: Message) -> Message:
-        path, modules = self._plan["scripts"][request["name"]]
+        """A request with a `text` may name another program, such as a suite's own."""
+        name, scripts, texts = request["name"], self._plan["scripts"], self._plan["texts"]
+        if name in scripts:
+            path, modules = scripts[name]
+        else:
+            path, texts = f"<{name}>", texts | {f"<{name}>": request["text"]}
+            modules = {module: at for _, known in scripts.values() for module, at in known.items()}
         place = {"path": path, "file": os.path.join(self._folder, request["name"])}
-        texts = self._plan["texts"]
         self._running = ScriptRunner(
             request | place, texts, modules, self._stand_ins, self._give_up
         )

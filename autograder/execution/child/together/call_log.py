@@ -1,23 +1,36 @@
 """Note the calls that a test makes of the student's code, so that a message can name them."""
 
+import builtins
+import io
+import operator
 import re
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from types import FunctionType, MethodType
 from typing import Any
 
+from autograder.execution.child.together.student_work import StudentWork
 from autograder.execution.protocol.wire import Message
+
+# A suite may patch `len`, to forbid it or to count its calls.
+globals()["__builtins__"] = {**vars(builtins)}
 
 MOST_CALLS = 200
 MOST_COPIED_ITEMS = 1000
 MOST_LETTERS = 5000
-# These are handed the student's function, and make the call themselves.
-_HELPERS = "assertRaises assertRaisesRegex raises check_all run_all printed result"
-_CALLING_HELPERS = frozenset(_HELPERS.split())
+_MOST_READ_BACK = 100_000
+# These are handed the student's function, at this position, and make the call themselves.
+_CALLING = {"assertRaises": 1, "assertRaisesRegex": 2, "raises": 1}
+_CALLING |= dict.fromkeys(("check_all", "run_all", "printed", "result"), 0)
+# Used on one of the student's objects, these run its code.
+_OPERATIONS = {len, str, repr, abs, next, getattr, operator.getitem}
+_OPERATIONS |= {operator.add, operator.sub, operator.mul, operator.truediv}
 _COPIED = (list, dict, set)
 _PLAIN = (*_COPIED, tuple, str, bytes, int, float, bool, type(None))
+_BUILT_IN, _PRINT, _GETATTR = type(len), print, getattr
 
 
 @dataclass(eq=False, slots=True)
@@ -25,105 +38,153 @@ class LoggedCall:
     function: Any
     before: list[Any]
     keywords: dict[str, Any]
+    number: int  # Among the test's calls.
     line: int  # In the suite.
     result: Any = None
+    printed: str = ""
     error: BaseException | None = None
+
+    @property
+    def error_name(self) -> str:
+        return type(self.error).__name__ if self.error is not None else ""
 
 
 class CallLog:
-    """The suite's `f(x)` runs as `watch(f)(x)`, so the student's objects stay as they are."""
+    """The suite's `f(x)` runs as `watch(f)(x)`, so the student's objects stay as they are.
 
-    def __init__(self, targets: Mapping[str, Any], modules: Collection[str]) -> None:
-        self._targets = {id(value): name for name, value in targets.items() if callable(value)}
-        self._modules = modules
-        self.calls: list[LoggedCall] = []
-        self.running: LoggedCall | None = None
-        self._is_whole = True
+    Each call is made inside `around(its number)`. Without `keeps`, nothing is kept alive.
+    """
+
+    def __init__(self, work: StudentWork, *, keeps: bool) -> None:
+        self._work, self.keeps = work, keeps
+        self.around: Callable[[int], AbstractContextManager[Any]] = nullcontext
+        self.clear()
 
     def clear(self) -> None:
-        self.calls, self.running, self._is_whole = [], None, True
+        self.calls: list[LoggedCall] = []
+        self.running: LoggedCall | None = None
+        self.advice: list[str] = []  # What the test itself printed.
+        self._count = 0
 
-    def watch(self, function: Any) -> Any:
+    def watch(self, function: Any, operation: str = "") -> Any:
+        if operation:
+            function = _GETATTR if operation == "getattr" else getattr(operator, operation)
         if self.running:
             return function
-        if self._is_students(function):
-            return self._logging(function)
-        if type(function) in (FunctionType, MethodType) and (
-            getattr(function, "__name__", "") in _CALLING_HELPERS
-            and function.__module__.startswith(("unittest", "_pytest", "autograder"))
-        ):
-            return partial(self._through_helper, function)
-        return function
-
-    def _is_students(self, function: Any) -> bool:
         kind = type(function)
-        if kind is MethodType:
-            return self._is_students(function.__func__)
-        home = function if kind is FunctionType or issubclass(kind, type) else kind
-        return id(function) in self._targets or home.__module__ in self._modules
+        if function is _PRINT:
+            return partial(self._advising, function)
+        if (kind is _BUILT_IN or function is str) and function in _OPERATIONS:
+            return partial(self._operating, function)
+        if self._work.owns(function):
+            return self._logging(self._work.renewed(function))
+        if kind is FunctionType or kind is MethodType:
+            home = str(getattr(function, "__module__", ""))
+            if home == "doctest":
+                return partial(self._advising, function)
+            if home.startswith(("unittest", "_pytest", "autograder")):
+                at = _CALLING.get(getattr(function, "__name__", ""))
+                return function if at is None else partial(self._through_helper, function, at)
+        return function
 
     def _logging(self, function: Any) -> Callable[..., Any]:
         def logged(*arguments: Any, **keywords: Any) -> Any:
             named = {name: _copied(value) for name, value in keywords.items()}
             before, line = [*map(_copied, arguments)], sys._getframe(1).f_lineno
-            call = self.running = LoggedCall(function, before, named, line)
-            if len(self.calls) >= MOST_CALLS:
-                self.calls, self._is_whole = self.calls[-2:], False
-            self.calls.append(call)
+            call = self.running = LoggedCall(function, before, named, self._count, line)
+            self._count += 1
+            if self.keeps:
+                self.calls.append(call)
+                del self.calls[:-MOST_CALLS]
+            start = _output_so_far()
             try:
-                call.result = function(*arguments, **keywords)
+                with self.around(call.number):
+                    call.result = function(*arguments, **keywords)
             except BaseException as error:
-                call.error = error
+                call.error = error if self.keeps else None
                 raise
             finally:
-                self.running = None
+                self.running, call.printed = None, _output_since(start)
             return call.result
 
-        if type(function) in (FunctionType, MethodType):
-            logged.__name__ = getattr(function, "__name__", "f")
+        logged.__name__ = function.__name__ if type(function) in (FunctionType, MethodType) else "f"
         return logged
 
-    def _through_helper(self, helper: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        place = 0 if "raises" not in helper.__name__.lower() else 1 + ("Regex" in helper.__name__)
-        watched = (self.watch(each) if at == place else each for at, each in enumerate(arguments))
-        return helper(*watched, **keywords)
+    def _operating(self, operation: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        is_logged = arguments and self._work.owns(type(arguments[0]))
+        return (self._logging(operation) if is_logged else operation)(*arguments, **keywords)
 
-    def behind(self, value: Any) -> LoggedCall | None:
-        """The call that gave a value. Any call may have given `None`, so only the last counts."""
-        calls = self.calls[-1:] if value is None else reversed(self.calls)
-        return next((each for each in calls if each.result is value and not each.error), None)
+    def _advising(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        start = _output_so_far()
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            if text := _output_since(start).strip("*\n "):
+                self.advice = [*self.advice[-2:], text]
 
-    def described(self, last: LoggedCall | None, *, may_run_code: bool = True) -> list[Message]:
+    def _through_helper(self, helper: Any, at: int, /, *arguments: Any, **keywords: Any) -> Any:
+        given = [*arguments]
+        for function in given[at : at + 1]:
+            if type(function) is partial and not self._work.owns(function):
+                given[at] = partial(self.watch(function.func), *function.args, **function.keywords)
+            else:
+                given[at] = self.watch(function)
+        return helper(*given, **keywords)
+
+    def described(self, last: Any, *, may_run_code: bool = True) -> list[Message]:
         """The calls up to `last`. An object that one of them made is known by that call's index."""
-        if last not in self.calls or last is None:
+        if last not in self.calls:
             return []
-        calls = self.calls[: self.calls.index(last) + 1] if self._is_whole else [last]
+        calls = self.calls[: self.calls.index(last) + 1] if self._count <= MOST_CALLS else [last]
         makers: dict[int, int] = {}
 
         def value(each: Any) -> Message:
             if id(each) in makers:
                 return {"made_by": makers[id(each)]}
-            if id(each) in self._targets:
-                return {"target": self._targets[id(each)]}
+            if target := self._work.target_of(each):
+                return {"target": target}
             return described_value(each, may_run_code=may_run_code)
 
         described = []
         for index, call in enumerate(calls):
             function = call.function
-            is_method = type(function) is MethodType and id(function) not in self._targets
+            is_method = type(function) is MethodType and not self._work.target_of(function)
             described.append(
                 {
+                    "number": call.number,
                     "callee": value(function.__self__ if is_method else function),
                     "method": getattr(function, "__name__", "") if is_method else "",
+                    "operation": "" if self._work.owns(function) else function.__name__,
                     "arguments": [*map(value, call.before)],
                     "keywords": {name: value(each) for name, each in call.keywords.items()},
                     "result": value(call.result),
-                    "error": type(call.error).__name__ if call.error else "",
+                    "printed": call.printed,
+                    "error": call.error_name,
                 }
             )
-            if type(call.result) not in _PLAIN:
+            if self._work.owns(call.result):
                 makers.setdefault(id(call.result), index)
         return described
+
+
+def _output_so_far() -> int:
+    """How far the output has come: on the grader's console, under `capsys` or in a `StringIO`."""
+    stream: Any = sys.stdout
+    try:
+        stream = stream.buffer if issubclass(type(stream), io.TextIOWrapper) else stream
+        if issubclass(type(stream), io.StringIO | io.BytesIO):
+            return int(stream.tell())
+        return len(stream.kept) if issubclass(type(stream), io.RawIOBase) else 0
+    except (AttributeError, ValueError):
+        return 0
+
+
+def _output_since(start: int) -> str:
+    if not start < (end := _output_so_far()) < _MOST_READ_BACK:
+        return ""
+    stream: Any = getattr(sys.stdout, "buffer", sys.stdout)
+    text = (stream.kept if hasattr(stream, "kept") else stream.getvalue())[start:end][:MOST_LETTERS]
+    return text if isinstance(text, str) else str(text.decode(errors="replace"))
 
 
 def _copied(value: Any, depth: int = 2) -> Any:
@@ -143,7 +204,7 @@ def described_value(value: Any, *, may_run_code: bool = True) -> Message:
     kind: Any = type(value)
     text = f"<{kind.__name__} object>"
     try:
-        if kind in (FunctionType, MethodType, type(len)) or issubclass(kind, type):
+        if kind in (FunctionType, MethodType, _BUILT_IN) or issubclass(kind, type):
             text = "<a function>" if value.__name__ == "<lambda>" else value.__name__
         elif kind.__repr__ is not object.__repr__ and (may_run_code or _is_plain(value)):
             text = re.sub(r"(?<=Mock)(.*?) id='\d+'", r"\1", repr(value)[:MOST_LETTERS])

@@ -1,100 +1,75 @@
-"""Why a test failed, as plain data for the trusted side to put into words."""
+"""Why a test failed, as plain data for the trusted side."""
 
 import os
 import re
 import traceback
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import pytest
 
 from autograder.execution.child.together.call_log import CallLog, described_value
-from autograder.execution.child.together.suite_modules import NotThere, Refused
+from autograder.execution.child.together.helpers import BuiltOtherwise
+from autograder.execution.child.together.student_work import NotThere
 from autograder.execution.child.tracebacks import describe
+from autograder.execution.protocol.objections import read_objection
 from autograder.execution.protocol.script_runs import script_facts
-from autograder.execution.protocol.unittest_checks import compared_by_unittest
 from autograder.execution.protocol.wire import Message
 
-
-class Unequal(AssertionError):
-    def __init__(self, actual: Any, expected: Any) -> None:
-        self.actual, self.expected = actual, expected
+_PATCHING = ("unittest.mock", "_pytest.monkeypatch")
 
 
-def expect(actual: Any, expected: Any) -> None:
-    """What a bare `assert a == b` runs as."""
-    if not actual == expected:  # noqa: SIM201 - `==` is what the suite wrote.
-        raise Unequal(actual, expected)
-
-
-class FailureFacts:
+def failure_facts(
+    error: BaseException, log: CallLog, own: Mapping[str, str], suite: Collection[str]
+) -> Message:
     """`own` gives the student's paths, by each name under which Python may know them."""
-
-    def __init__(self, log: CallLog, own: Mapping[str, str], suite: Collection[str]) -> None:
-        self._log, self._own, self._suite = log, own, suite
-
-    def of(self, error: BaseException) -> Message:
-        steps = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        lines = [
-            f"{os.path.basename(code.co_filename)}, line {line}"
-            for code, line in steps
-            if code.co_filename in self._suite
-        ]
-        facts: Message = {"line": lines[-1] if lines else "", "error": describe(error)}
-        facts["error"]["frames"] = [(self._own.get(p, p), n) for p, n in facts["error"]["frames"]]
-        files = [code.co_filename for code, _ in steps]
-        known = [file for file in files if file in self._own or file in self._suite]
-        is_objection = isinstance(error, AssertionError | pytest.fail.Exception)
-        call = next((each for each in self._log.calls if each.error is error), None)
-        if isinstance(error, NotThere | Refused):
-            return facts | {"missing" if type(error) is NotThere else "refused": error.args[0]}
-        if not (is_objection and known and known[-1] in self._suite):
-            inside = next((code for code, _ in steps if code.co_filename in self._own), None)
-            if call or inside:
-                name = getattr(inside, "co_qualname", inside and inside.co_name)
-                return facts | {"raised_in": name or "", "calls": self._log.described(call)}
-        result = self._log.calls[-1].result if self._log.calls else ...
-        values = compared_by_unittest(error, result) or _compared_by_assert(error)
-        if not self._log.calls and (script := script_facts(error, values)):
-            return facts | {"script": script}
-        return facts | (self._unequal(*values) if values else self._objection(error))
-
-    def _unequal(self, one: Any, other: Any) -> Message:
-        """Either may be the student's, but a value that is `True` or `None` tells little."""
-        log = self._log
-        calls = [log.behind(one), log.behind(other)]
-        if calls[1] and not calls[0] and type(other) in (str, list, dict, tuple, int, float):
-            one, other, calls = other, one, calls[::-1]
-        is_made = calls[1] and calls[1] is not calls[0] and not calls[0]
-        earlier = [each for each in log.calls if not (is_made and each is calls[1])]
-        return {
-            "actual": described_value(one),
-            "expected": described_value(other),
-            "is_result": calls[0] is not None,
-            "calls": log.described(calls[0] or (earlier[-1] if earlier else None)),
-        }
-
-    def _objection(self, error: BaseException) -> Message:
-        last = self._log.calls[-1] if self._log.calls else None
-        steps = [*traceback.walk_tb(error.__traceback__)]
-        own = [(f, line) for f, line in steps if f.f_code.co_filename in self._suite]
-        if last and own and re.search("DID NOT RAISE|not raised$", str(error)):
-            # The block that was to raise may hold an operator, and no call.
-            last = last if last.line >= own[-1][1] else None
-        facts: Message = {"calls": self._log.described(last)}
-        if type(error).__name__ == "ChangedArgument":
-            facts["changed"] = [*map(described_value, vars(error)["call"].arguments)]
-        elif isinstance(error, AttributeError) and error.name and error.obj is not None:
-            owner = error.obj if isinstance(error.obj, type) else type(error.obj)
-            facts["lacking"] = [owner.__name__, error.name, dir(owner)[-200:]]
-        elif isinstance(error, pytest.FixtureLookupError):
-            facts["error"] = describe(LookupError(f"there is no fixture {error.argname}"))
-        facts["is_own"] = own[-1:] == steps[-1:] or isinstance(error, pytest.fail.Exception)
-        return facts
+    if isinstance(error, MemoryError):
+        raise error
+    if isinstance(error, pytest.FixtureLookupError):
+        error = LookupError(f"there is no fixture {error.argname}").with_traceback(
+            error.__traceback__
+        )
+    steps = [*traceback.walk_tb(error.__traceback__)]
+    files = [frame.f_code.co_filename for frame, _ in steps]
+    in_suite = [(f, line) for f, (_, line) in zip(files, steps, strict=True) if f in suite]
+    facts: Message = {"error": describe(error), "line": "", "advice": log.advice}
+    facts["error"]["frames"] = [(own.get(path, path), n) for path, n in facts["error"]["frames"]]
+    for file, line in in_suite[-1:]:
+        facts["line"] = f"{os.path.basename(file)}, line {line}"
+    if type(share := vars(error).get("share")) is float:
+        facts["share"] = share
+    if isinstance(error, NotThere | BuiltOtherwise):
+        return facts | {"missing" if type(error) is NotThere else "rule": error.args}
+    known = [file for file in files if file in own or file in suite]
+    is_objection = isinstance(error, AssertionError | pytest.fail.Exception)
+    call = next((each for each in log.calls if each.error is error), None)
+    inside = next((f.f_code for f, _ in steps if f.f_code.co_filename in own), None)
+    if (call or inside) and not (is_objection and known and known[-1] in suite):
+        name = getattr(inside, "co_qualname", inside and inside.co_name)
+        return facts | {"raised_in": name or "", "calls": log.described(call)}
+    objection = read_objection(error, log.calls)
+    if not log.calls and (script := script_facts(error, objection.compared)):
+        return facts | {"script": script}
+    if "call" in vars(error):  # `check_all` has its own record of the call that it made last.
+        objection.call = log.calls[-1] if log.calls else None
+    if objection.unraised and objection.call and in_suite and objection.call.line < in_suite[-1][1]:
+        objection.call = None  # The block that was to raise holds an operator, and no call.
+    if type(error).__name__ == "ChangedArgument":
+        facts["changed"] = [*map(described_value, vars(error)["call"].arguments)]
+    elif isinstance(error, AttributeError):
+        facts |= _lacking(error, {frame.f_globals.get("__name__") for frame, _ in steps})
+    values = objection.compared or ()
+    return facts | {
+        "calls": log.described(objection.call),
+        "compared": [*map(described_value, values)],
+        "is_result": bool(values and objection.call and objection.call.result is values[0]),
+        "said": [objection.unraised, objection.words, objection.advice, objection.detail],
+    }
 
 
-def _compared_by_assert(error: BaseException) -> tuple[Any, Any] | None:
-    """`check_all` has an exception of its own, with the same two attributes."""
-    known = vars(error)
-    is_comparison = isinstance(error, AssertionError) and {"actual", "expected"} <= known.keys()
-    return (known["actual"], known["expected"]) if is_comparison else None
+def _lacking(error: AttributeError, modules: Collection[object]) -> Message:
+    if any(each in modules for each in _PATCHING):
+        return {"unpatched": re.findall(r"attribute '(\w+)'", str(error))[-1:]}
+    if not error.name or error.obj is None:
+        return {}
+    owner = error.obj if isinstance(error.obj, type) else type(error.obj)
+    return {"lacking": [owner.__name__, error.name, dir(owner)[-200:]]}

@@ -1,159 +1,214 @@
-"""A real pytest session for one student, which runs each test when the trusted side asks."""
+"""One student's way through the suites, in their own process, as the trusted side asks for it."""
 
+import importlib
 import inspect
 import os
 import sys
-from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from time import monotonic
 from types import CodeType, ModuleType
 from typing import Any
+from unittest import SkipTest
 
 import pytest
 
-from autograder.execution.child.loading.data_files import write_files
-from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.loading import given_modules
+from autograder.execution.child.loading.data_files import write_data_files, write_files
 from autograder.execution.child.scripts.student_scripts import Scripts
+from autograder.execution.child.together import helpers, subprocesses
 from autograder.execution.child.together.call_log import CallLog
-from autograder.execution.child.together.failure_facts import FailureFacts, expect
-from autograder.execution.child.together.suite_modules import (
-    Absent,
-    NotThere,
-    SuiteModules,
-    offer_helpers,
-)
-from autograder.execution.embedded_pytest import configured, started
+from autograder.execution.child.together.failure_facts import failure_facts
+from autograder.execution.child.together.machinery_watch import MachineryWatch
+from autograder.execution.child.together.pytest_session import PytestSession
+from autograder.execution.child.together.student_work import Absent, NotThere, StudentWork
+from autograder.execution.child.together.suite_modules import SuiteModules
+from autograder.execution.child.together.wildcards import Wildcards
+from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol import script_runs
-from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, Plan
+from autograder.execution.protocol.objections import expect
+from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK, Plan
+from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
 
-# The suite comes compiled, output goes to the capped console, and options for a terminal go.
-_OPTIONS = "--assert=plain -s -qq --tb=no -pno:faulthandler -oaddopts= -omarkers=criterion"
-_MORE_OPTIONS = "--continue-on-collection-errors --import-mode=prepend --basetemp=.tmp"
+_MOST_RENEWALS = 300_000  # Past so many calls, a test is taken to be in an endless loop.
+_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, SkipTest)
 
 
 class SuiteSession:
-    def __init__(
-        self, request: Message, plan: Plan, loader: Loader, announce: Callable[[str], None]
-    ) -> None:
-        self._request, self._announce, self._folder = request, announce, os.getcwd()
-        self._plan, self._values = plan, loader.values
-        write_files(request["files"])
-        own = {each["path"]: each["path"] for each in plan["modules"]}
-        own |= {os.path.abspath(name): path for name, path in request["copies"].items()}
-        names = {name for name, each in sys.modules.items() if _is_loaded_work(each)}
-        self._log = log = CallLog(loader.values, names - set(plan["given"]))
-        suite = {code.co_filename for code in request["code"].values()}
-        self._facts = FailureFacts(log, own, suite)
-        self._modules = SuiteModules(request, {CALL_HOOK: log.watch, EXPECT_HOOK: expect})
-        self._modules.install(plan, loader)
-        self._errors: list[BaseException] = []
-        self._first_failure: Message | None = None
-        self._skipped = self._is_in_call = False
+    """It works in a new folder, laid out like the kit, with the student's files beside the suites.
 
-    def offer(self, helpers: ModuleType, scripts: Scripts) -> None:
+    `load` is the request by which the process has loaded the code before.
+    """
+
+    def __init__(
+        self,
+        request: Message,
+        load: Message,
+        plan: Plan,
+        scratch: Path,
+        announce: Callable[[str], None],
+    ) -> None:
+        self._request, self._plan, self._announce = request, plan, announce
+        self._folder = scratch.resolve() / request["folder"]
+        self._folder.mkdir(parents=True, exist_ok=True)
+        os.chdir(self._folder)
+        write_data_files(plan["attachments"])
+        Path("pytest.ini").unlink(missing_ok=True)  # A student's own is a data file like any other.
+        write_files(request["files"])
+        given_modules.forget()
+        for name in request["homes"].keys() | request["own_modules"]:
+            sys.modules.pop(name, None)
+        importlib.invalidate_caches()
+        self._own = {each["path"]: each["path"] for each in plan["modules"]}
+        self._own |= {os.path.abspath(name): path for name, path in request["copies"].items()}
+        self.work = StudentWork(request, load, plan, lambda statement: self._renew_time())
+        self._modules = SuiteModules(request, plan, self.work, self._after_import)
+        suite, keeps = self._modules.code, not request["watch_lifetimes"]
+        self._log = CallLog(self.work, keeps=keeps)
+        self._log.around = self._around_a_call
+        any_file = [os.path.join(os.path.dirname(inspect.getfile(SkipTest)), "mock.py")]
+        self._wildcards = Wildcards({*suite, *any_file * request["uses_any"]}, keeps=keeps)
+        self._watch = MachineryWatch(self._own, suite, plan["words"])
+        hooks = {CALL_HOOK: self._log.watch, SEEN_HOOK: self._wildcards.seen, EXPECT_HOOK: expect}
+        self._modules.hooks = hooks
+        self._file, self._renewed_at = "", monotonic()
+        self._copies: list[tuple[dict[str, Any], str, dict[str, Any], str, Any]] = []
+        self._asked: Message = {}
+        self._reply: Message = {}
+
+    def offer(self, testing: ModuleType, scripts: Scripts) -> None:
         def run_here(request: Message) -> Message:
-            self._log.clear()
-            if request["name"] not in self._plan["scripts"]:
+            self._log.calls.clear()
+            if request["name"] not in self._plan["scripts"] and "text" not in request:
                 raise NotThere(request["name"])
+            self._renew_time()
             return scripts.run(request)
 
-        unwritten = [self._values.get(name) for name in self._request["unwritten"]]
-        offer_helpers(
-            helpers,
-            run_script=partial(script_runs.run_through, run_here),
-            is_started=lambda f: type(f) is not Absent and all(f is not e for e in unwritten),
-        )
+        own = helpers.Helpers(self._request, self.work, CALL_HOOK)
+        named = {name: getattr(own, name) for name in own.NAMES.split()}
+        helpers.offer(testing, named | {"run_script": partial(script_runs.run_through, run_here)})
+        if self._request["starts_python"]:
+            subprocesses.run_python_through(run_here)
 
-    def start(self) -> Message:
-        paths = self._request["paths"]
-        settings = self._request["settings"] or os.devnull
-        places = ["-c", settings, f"--rootdir={self._folder}", f"--confcutdir={self._folder}"]
+    def start(self, prepared: PytestSession | None) -> Message:
+        """Collect the tests. `prepared` serves if the suites need no set-up of their own."""
+        request, errors = self._request, self._modules.errors
+        self._items: list[pytest.Item] = []
+        self._watch.look_for_changes()
         try:
-            arguments = [*f"{_OPTIONS} {_MORE_OPTIONS}".split(), *places, *paths]
-            session = started(configured(arguments, [self]))
-            session.config.hook.pytest_collection(session=session)
-            return self._collected(session)
-        except BaseException as escaped:
-            error = escaped
-        error = [error, *self._errors, *self._modules.errors.values()][-1]
-        return {"tests": [], "errors": dict.fromkeys(paths, self._failure(error))}
+            options = {key: request[key] for key in ("has_conftest", "plugins")}
+            is_special = request["has_conftest"] or request["plugins"] or not prepared
+            self._pytest = PytestSession(self._folder, **options) if is_special else prepared
+            assert self._pytest
+            self._pytest.on_file, self._pytest.on_failure = self._begin_file, self._note_failure
+            self._items = self._pytest.collect([self._folder / each for each in request["paths"]])
+            errors = self._pytest.collection_errors | errors
+        except BaseException as error:
+            errors = dict.fromkeys(request["paths"], [error, *errors.values()][-1])
+        self.work.is_collecting = False
+        tests = [
+            [item.path.name, item.nodeid, item.name, [str(a) for m in marks for a in m.args]]
+            for item in self._items
+            for marks in [item.iter_markers("criterion")]
+        ]
+        facts = {
+            path: self._facts(error)
+            for path, error in errors.items()
+            if path in request["paths"] and not isinstance(error, _SKIPS)
+        }
+        return {"tests": tests, "errors": facts, "reached": self._watch.reached}
 
-    def run(self, index: int) -> Message:
-        item, following = [*self._items[index : index + 2], None][:2]
-        assert item
-        with suppress(Exception):  # The criteria's order need not be that of the file.
-            item.session._setupstate.teardown_exact(item)
+    def run(self, request: Message, tracer: Tracer) -> Message:
+        """With `trace`, the numbers of the calls to trace. With `follow`, patches reach copies."""
+        item, following = [*self._items[request["index"] :][:2], None][:2]
+        assert item and self._pytest
+        self._asked, self._tracer, self._renewed_at = request, tracer, monotonic()
+        reply = self._reply = {"token": request["token"], "traces": []}
         self._log.clear()
+        self._wildcards.clear()
+        self._log.keeps = self._wildcards.keeps = (
+            item.path.name not in self._request["watch_lifetimes"]
+        )
         script_runs.forget_scripts()
-        self._errors, self._skipped, self._first_failure = [], False, None
-        # Nobody reads pytest's own account of a failure, and it is slow to make.
-        vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda *_, **k: ""))
-        try:
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-        except (KeyboardInterrupt, pytest.exit.Exception) as error:
-            self._errors.append(error)
-        if not self._skipped and (absent := next(_absent_names(item), None)):
-            return {"failure": self._failure(NotThere(absent))}
-        if self._errors:
-            return {"failure": self._first_failure or self._failure(self._errors[0])}
-        return {"skipped": self._skipped}
+        if request["trace"]:
+            tracer.seed()
+        self._pytest.run(item, following)
+        if not (skip := self._pytest.skip):
+            if absent := next(_absent_names(item), None):
+                reply["failure"] = self._facts(NotThere(absent))
+        elif dodge := self._own_skip(skip):
+            self._note_failure(dodge)
+        if "failure" not in reply and (wildcard := self._wildcards.found()):
+            last = self._log.calls[-1] if self._log.calls else None
+            reply |= {"wildcard": wildcard, "calls": self._log.described(last)}
+        self._watch.look_for_changes()
+        return reply | {"skipped": bool(skip), "reached": self._watch.reached}
 
     def doing(self) -> Message:
         """For when the process is stopped."""
         return {"calls": self._log.described(self._log.running, may_run_code=False)}
 
-    def _failure(self, error: BaseException) -> Message:
-        if isinstance(error, MemoryError):
-            raise error
-        return self._facts.of(error)
+    def _facts(self, error: BaseException) -> Message:
+        return failure_facts(error, self._log, self._own, self._modules.code)
 
-    def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        if isinstance(collector, pytest.Module):
-            self._announce(collector.path.name)
-            self._log.clear()
+    def _note_failure(self, error: BaseException) -> None:
+        if "failure" not in self._reply:  # Now, before any later call.
+            self._reply["failure"] = self._facts(error)
 
-    def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
-        if isinstance(node, pytest.Collector) and call.excinfo:
-            self._modules.errors.setdefault(node.path.name, call.excinfo.value)
+    def _own_skip(self, skip: object) -> BaseException | None:
+        """The student's code cannot excuse itself from a test."""
+        errors = [each.error for each in self._log.calls if isinstance(each.error, _SKIPS)]
+        for error in (each for each in (*errors, skip) if isinstance(each, _SKIPS)):
+            frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+            files = [each.f_code.co_filename for each in frames]
+            known = [each for each in files if each in self._own or each in self._modules.code]
+            if known and known[-1] in self._own:
+                return error
+        return None
 
-    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        self._errors.append(excinfo.value)
+    def _begin_file(self, name: str) -> None:
+        self._file = name
+        self._renew_time()
+        self._log.clear()
 
-    def _collected(self, session: pytest.Session) -> Message:
-        self._items, self._modules.is_importing = session.items, False
-        errors = {
-            path: self._failure(error)
-            for path, error in self._modules.errors.items()
-            if path in self._request["paths"] and not isinstance(error, pytest.skip.Exception)
-        }
-        tests = [
-            [item.path.name, item.nodeid, item.name, [str(a) for m in marks for a in m.args]]
-            for item in session.items
-            for marks in [item.iter_markers("criterion")]
+    def _renew_time(self) -> None:
+        """`seconds` is for one call, however many a test makes."""
+        streams = sys.stdout, sys.stderr  # A test may be capturing them.
+        self._announce(self._file)
+        (sys.stdout, sys.stderr), self._renewed_at = streams, monotonic()
+
+    def _after_import(self) -> None:
+        self._copies = [(*each, each[0][each[1]]) for each in self.work.copied_names()]
+        self._watch.look_for_changes()
+
+    @contextmanager
+    def _around_a_call(self, number: int) -> Iterator[None]:
+        if monotonic() > self._renewed_at + SHARED_SECONDS and number < _MOST_RENEWALS:
+            self._renew_time()
+        stale = [
+            (own, name, library[original], value)
+            for own, name, library, original, value in self._copies
+            if library.get(original, value) is not value and own.get(name) is value
         ]
-        return {"tests": tests, "errors": errors}
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
-        """It is the outermost, so it sees what `xfail`, `unittest` and a conftest made of it."""
-        report = (yield).get_result()
-        is_subtest = self._is_in_call and call.when == "call"
-        self._skipped |= report.skipped and not is_subtest
-        if report.failed:
-            self._errors.append(call.excinfo.value if call.excinfo else AssertionError())
-            if len(self._errors) == 1 and not isinstance(self._errors[0], MemoryError):
-                self._first_failure = self._failure(self._errors[0])  # Before any later call.
-
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_call(self) -> Iterator[None]:
-        self._is_in_call = True
-        yield
-        self._is_in_call = False
-
-
-def _is_loaded_work(module: object) -> bool:
-    return isinstance(module, ModuleType) and "__importer__" in vars(module)
+        if stale:  # The test patches `random.randint`, and the student has their own name for it.
+            self._reply["missed_patch"] = True
+        for own, name, patch, _ in (stale := stale if self._asked.get("follow") else []):
+            own[name] = patch
+        if is_traced := number in self._asked.get("trace", ()):
+            self._tracer.start(self._asked["is_endless"] and number == self._asked["trace"][-1])
+        try:
+            yield
+        finally:
+            if is_traced:
+                self._reply["traces"].append(self._tracer.stop())
+            for own, name, _, value in stale:
+                own[name] = value
+        if monotonic() > self._renewed_at + SHARED_SECONDS and number < _MOST_RENEWALS:
+            self._renew_time()
 
 
 def _absent_names(item: pytest.Item) -> Iterator[str]:
@@ -163,8 +218,8 @@ def _absent_names(item: pytest.Item) -> Iterator[str]:
     pending, values = [getattr(function, "__code__", None)], [*parameters.values()]
     while pending:
         if isinstance(code := pending.pop(), CodeType):
+            if "is_started" in code.co_names:
+                return iter(())
             pending += code.co_consts
             values += map(function.__globals__.get, code.co_names)
-    if "is_started" in function.__code__.co_names:
-        return iter(())
     return (each.__name__ for each in values if type(each) is Absent)

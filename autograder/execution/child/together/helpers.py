@@ -1,0 +1,139 @@
+"""The helpers of `autograder.testing` that need the grader, in the student's own process."""
+
+import io
+import random
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from copy import deepcopy
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from autograder.execution.child import folds
+from autograder.execution.child.checks.origins import Origins
+from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.together.student_work import Absent, NotThere, StudentWork
+from autograder.execution.protocol.fakes import taking_any_keywords
+from autograder.execution.protocol.wire import Message
+
+Function = Callable[..., Any]
+
+
+class BuiltOtherwise(AssertionError):
+    """Its arguments are the rule, the target and perhaps its maker. The trusted side words it."""
+
+
+class Helpers:
+    """The trusted side has read the source, and says in `builds` what a run must still show."""
+
+    NAMES = "assert_fold assert_adds_up_by_fold assert_made_by replaced fresh_process is_started"
+
+    def __init__(self, request: Message, work: StudentWork, hook: str) -> None:
+        self._request, self._work, self._hook = request, work, hook
+        self._fakes: dict[str, Function] = {}
+
+    def is_started(self, function: Function) -> bool:
+        is_stub = self._work.target_of(function) in self._request["unwritten"]
+        return type(function) is not Absent and not is_stub
+
+    def assert_fold(self, function: Function, items: list[Any]) -> None:
+        target = self._target(function)
+        for purpose in self._request["builds"][target]["folds_in"]:
+            with self._loaded(purpose) as loader:
+                if folds.is_fold(partial(loader.call_afresh, target), items):
+                    return
+        raise BuiltOtherwise("fold", target)
+
+    def assert_adds_up_by_fold(
+        self, function: Function, argument: Any, other_argument: Any
+    ) -> None:
+        target = self._target(function)
+        build = self._request["builds"][target]
+
+        def answer(given: Any) -> Any:
+            with redirect_stdout(io.StringIO()) as output:
+                return self._work.loader.call_afresh(target, deepcopy(given)), output.getvalue()
+
+        try:
+            adds_up = folds.adds_up_by_fold(
+                *(partial(answer, e) for e in (argument, other_argument))
+            )
+        except NotImplementedError:
+            raise
+        except Exception:
+            adds_up = not build["counts_in_a_loop"]  # It cannot be watched to its end.
+        if not (adds_up and build["may_add_up"]):
+            raise BuiltOtherwise("sum", target)
+
+    def assert_made_by(self, function: Function, maker: Function) -> None:
+        target, origins = self._target(function), Origins(self._target(maker))
+        with self._loaded("calls", adopt=origins.adopt) as loader:
+            is_made = origins.made(loader.values.get(target), loader.redirects)
+        if not is_made or self._request["builds"][target]["is_own_function"]:
+            raise BuiltOtherwise("origin", target, self._target(maker))
+
+    @contextmanager
+    def replaced(self, function: Function, fake: Function) -> Iterator[None]:
+        before = self._fakes
+        self._fakes = {**before, self._target(function): taking_any_keywords(fake)}
+        try:
+            with self._loaded(self._request["purpose_for_fakes"]):
+                yield
+        finally:
+            self._fakes = before
+
+    def fresh_process(self) -> bool:
+        random.seed()
+        self._load(ExitStack(), "calls")
+        return True
+
+    def _target(self, function: Function) -> str:
+        target = function.__name__ if type(function) is Absent else self._work.target_of(function)
+        if not target:
+            raise LookupError("This check needs a name imported from a stub module.")
+        if not self.is_started(function):
+            raise NotThere(target)
+        return target
+
+    @contextmanager
+    def _loaded(self, purpose: str, **options: Any) -> Iterator[Loader]:
+        with ExitStack() as undo:
+            yield self._load(undo, purpose, **options)
+
+    def _load(self, undo: ExitStack, purpose: str, **options: Any) -> Loader:
+        """Load the work afresh, and lead the suite's names to the new modules and targets."""
+        work, old = self._work, self._work.loader
+        homes = {name: sys.modules[name] for name in work.homes if name in sys.modules}
+        plan = self._request["steps_plan"] if purpose == "steps" else None
+        undo.callback(sys.modules.update, homes)
+        undo.callback(vars(work).update, loader=old, successors=work.successors)
+        work.loader = work.new_loader(plan, self._fakes, **options)
+        with redirect_stdout(io.StringIO()):
+            modules = {name: work.home(name) for name in work.homes}
+        sys.modules.update(modules)
+        new: dict[int, Any] = {id(module): modules[name] for name, module in homes.items()}
+        values = work.loader.values
+        new |= {
+            id(v): values[name] for name, v in old.values.items() if callable(v) and name in values
+        }
+        work.successors = {key: new.get(id(v), v) for key, v in work.successors.items()} | new
+        for names in _suite_namespaces(self._hook):
+            before = {name: value for name, value in names.items() if id(value) in new}
+            names.update({name: new[id(value)] for name, value in before.items()})
+            undo.callback(names.update, before)
+        return work.loader
+
+
+def _suite_namespaces(hook: str) -> list[dict[str, Any]]:
+    modules = (each for each in sys.modules.values() if type(each) is ModuleType)
+    return [names for names in map(vars, modules) if hook in names]
+
+
+def offer(testing: ModuleType, own: Mapping[str, Any]) -> ModuleType:
+    """The other helpers find no grader in this process, and so work as under plain pytest."""
+    offered = sys.modules["autograder.testing"] = ModuleType(testing.__name__)
+    vars(offered).update(vars(testing), **own)
+    package = sys.modules.setdefault("autograder", ModuleType("autograder"))
+    vars(package).update(__path__=vars(package).get("__path__", []), testing=offered)
+    return offered

@@ -1,0 +1,99 @@
+"""Notice when the student's code, as it runs, reaches for the suite or changes how tests judge."""
+
+import builtins
+import operator
+import os
+import sys
+from collections.abc import Collection
+from functools import cache
+from types import FrameType, FunctionType
+from typing import Any
+
+# A suite may patch `len`, to forbid it or to count its calls.
+globals()["__builtins__"] = {**vars(builtins)}
+
+_EVENTS = {
+    "open": "reads a file of the tests",
+    "sys._getframe": "looks at the frames of its callers",
+    "sys._current_frames": "looks at the frames of its callers",
+    "gc.get_objects": "searches all of Python's objects",
+    "gc.get_referrers": "searches all of Python's objects",
+}
+_JUDGING = (
+    "pytest _pytest.runner _pytest.python _pytest.python:Function _pytest.runner:CallInfo"
+    " _pytest.reports:TestReport _pytest.python_api:ApproxScalar _pytest.capture:CaptureFixture"
+    " unittest:TestCase unittest.mock:NonCallableMock doctest doctest:OutputChecker builtins math"
+    " numpy numpy.testing pandas.testing autograder.testing"
+)
+_OWN_BUSINESS = {"input", "print", "open"}  # Students replace these to try out their own code.
+_watches: list["MachineryWatch"] = []  # An audit hook cannot be taken away again.
+
+
+class MachineryWatch:
+    """`own` gives the student's paths, by each name under which Python may know them."""
+
+    def __init__(self, own: dict[str, str], suite: Collection[str], words: Collection[str]) -> None:
+        self._own, self._suite = own, suite
+        # Frames that the source asks for by name are judged on the trusted side.
+        self._names_frames = "_getframe" in words or "currentframe" in words
+        self._is_looking = False
+        self._cleared: dict[str, dict[str, Any]] = {}
+        self.reached: dict[str, tuple[str, int]] = {}  # What it does, and where.
+        _watches[:] = [self]
+        _listen()
+
+    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self._is_looking or (event == "open" and not self._is_suite_file(*arguments)):
+            return
+        self._is_looking = True
+        try:
+            frame: FrameType | None = sys._getframe(2)
+            if event == "sys._getframe":  # Libraries ask for frames all the time.
+                if frame and frame.f_code.co_name == "currentframe":
+                    frame = frame.f_back
+                if self._names_frames or not frame or frame.f_code.co_filename not in self._own:
+                    return
+            self._blame(_EVENTS[event], frame)
+        finally:
+            self._is_looking = False
+
+    def _is_suite_file(self, path: Any, *_: Any) -> bool:
+        name = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
+        return name.endswith(".py") and os.path.abspath(name) in self._suite
+
+    def _blame(self, what: str, frame: FrameType | None) -> None:
+        while frame and (file := frame.f_code.co_filename) not in self._suite:
+            if file in self._own:
+                self.reached.setdefault(what, (self._own[file], frame.f_lineno))
+                return
+            frame = frame.f_back
+
+    def look_for_changes(self) -> None:
+        """A function of the student's that stands where one of pytest's or Python's did."""
+        for place in _JUDGING.split():
+            module, _, inner = place.partition(":")
+            owner = (
+                vars(sys.modules[module]).get(inner) if inner and module in sys.modules else None
+            )
+            names = getattr(owner if inner else sys.modules.get(module), "__dict__", {})
+            before = self._cleared.get(place, {})
+            if len(names) == len(before) and all(
+                map(operator.is_, names.values(), before.values())
+            ):
+                continue
+            self._cleared[place] = dict(names)
+            for name, value in self._cleared[place].items():
+                code = value.__code__ if type(value) is FunctionType else None
+                is_new = module == "builtins" and name not in globals()["__builtins__"]
+                if code and code.co_filename in self._own and not (is_new or name in _OWN_BUSINESS):
+                    where = self._own[code.co_filename], code.co_firstlineno
+                    self.reached.setdefault(f"replaces {inner or module}.{name}", where)
+
+
+@cache
+def _listen() -> None:
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _EVENTS:
+            _watches[0].hear(event, arguments)
+
+    sys.addaudithook(hook)

@@ -1,0 +1,158 @@
+"""The student's modules as a suite imports them: under the stubs' names, wherever the work is."""
+
+import builtins
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from types import FunctionType, MethodType, ModuleType
+from typing import Any, NoReturn
+
+from autograder.execution.child.loading import stand_ins
+from autograder.execution.child.loading.loader import Adopt, Loader
+from autograder.execution.child.loading.methods import members_of, spellings_of
+from autograder.execution.child.loading.module_index import ModuleIndex
+from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.wire import Message
+
+# A suite may patch `len`, to forbid it or to count its calls.
+globals()["__builtins__"] = {**vars(builtins)}
+
+
+class NotThere(BaseException):
+    """A test used a name that the student lacks. No `pytest.raises(Exception)` is to accept it."""
+
+
+class Absent:
+    """Imported in place of a name that the student lacks, so that only its own tests fail."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "pytestmark":
+            raise AttributeError(name)
+        self._refuse()
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise NotThere(self.__name__)
+
+    __call__ = __iter__ = __len__ = __getitem__ = __mro_entries__ = __instancecheck__ = _refuse
+
+
+class _Home(ModuleType):
+    """A patch of `parse_all` must reach code that calls it `parseAll`."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        for spelling in {name, *vars(self)["__spellings__"].get(name, ())}:
+            super().__setattr__(spelling, value)
+
+
+class _BesideTheSuite(Loader):
+    taken: Collection[str] = ()  # The student's `helpers.py` is not the suite's.
+
+    def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
+        return super()._new_module(f"student_{name}" if name in self.taken else name, open_names)
+
+    def run_again(self, module: ModuleType) -> None:
+        for index, each in self.modules.items():
+            if each is module and isinstance(index, int):
+                self._run_module(self._plan["modules"][index], vars(module))
+
+
+class StudentWork:
+    """A module runs when the suite first imports it, as under plain pytest, with its patches.
+
+    `load` is the request by which this process loaded the code before, to find what hangs.
+    """
+
+    def __init__(
+        self, request: Message, load: Message, plan: Plan, announce: Callable[[int], None]
+    ) -> None:
+        self._request, self._load, self._plan, self._announce = request, load, plan, announce
+        self.homes: dict[str, list[str]] = request["homes"]  # With the names that suites want.
+        self.is_collecting = True
+        self.successors: dict[int, Any] = {}  # By the id of a target from an earlier load.
+        self._targets: dict[int, tuple[str, Any]] = {}
+        self._names: set[str] = set()
+        self.loader = self.new_loader()
+
+    def new_loader(
+        self,
+        plan: Plan | None = None,
+        fakes: Mapping[str, Any] | None = None,
+        adopt: Adopt = lambda target, value: value,
+    ) -> _BesideTheSuite:
+        load, plan = self._load, plan or self._plan
+        provided = stand_ins.build(load["stand_ins"], load["reference"], plan)
+        provided |= fakes or {}
+        loader = _BesideTheSuite(
+            ModuleIndex(plan), provided, adopt, load["skip"], self._announce, load["shaped"]
+        )
+        loader.taken = self._request["own_modules"]
+        return loader
+
+    def home(self, name: str, *, anew: bool = False) -> ModuleType:
+        """The student's module that holds most of a stub's work, under the stub's names."""
+        plan, loader = self._plan, self.loader
+        own = [target for target, module in plan["homes"].items() if module == name]
+        places = Counter(plan["found_in"][target] for target in own if target in plan["found_in"])
+        for index in places if anew else ():
+            loader.modules.pop(index, None)
+        modules = [loader.module(index) for index, _ in places.most_common()]
+        module = modules[0] if modules else loader.find(name) or ModuleType(name)
+        names = vars(module)
+        missing = names.get("__getattr__", ModuleType(name).__getattribute__)
+        names["__getattr__"] = partial(self._member, missing, self.homes[name])
+        for target in filter(loader.values.__contains__, own):
+            value = loader.values[target]
+            if others := [
+                spelling
+                for spelling, meant in plan["targets"].items()
+                if meant == target != spelling and spelling in names and names[spelling] is value
+            ]:
+                names.setdefault("__spellings__", {})[target] = others
+                module.__class__ = _Home
+            names[target] = value if callable(value) else names.get(target, value)
+        self._take_stock()
+        return module
+
+    def _member(self, missing: Callable[[str], Any], wanted: list[str], name: str) -> Any:
+        return Absent(name) if self.is_collecting and name in wanted else missing(name)
+
+    def _take_stock(self) -> None:
+        for target, value in self.loader.values.items():
+            if callable(value):
+                self._targets[id(value)] = target, value  # Kept, so that its id stays its own.
+            for method in self._request["methods"] if isinstance(value, type) else ():
+                if (spellings := spellings_of(method, value, self._plan)) and spellings[
+                    0
+                ] != method:
+                    setattr(value, method, members_of(value)[spellings[0]])
+        self._names |= {module.__name__ for module in self.loader.modules.values()}
+        self._names |= {f"stand_in_{home}" for home in self.homes}
+
+    def target_of(self, value: Any) -> str:
+        return self._targets.get(id(value), ("",))[0]
+
+    def owns(self, value: Any) -> bool:
+        """Whether it is one of the student's functions, methods, classes or objects."""
+        kind = type(value)
+        if kind is MethodType:
+            return self.owns(value.__func__)
+        made_in = (value if kind is FunctionType or issubclass(kind, type) else kind).__module__
+        return made_in in self._names or id(value) in self._targets
+
+    def renewed(self, function: Any) -> Any:
+        return self.successors.get(id(function), function) if self.successors else function
+
+    def copied_names(self) -> Iterator[tuple[dict[str, Any], str, dict[str, Any], str]]:
+        """What `from random import randint` bound: the student's names, and the library's."""
+        for source in filter(None, map(sys.modules.get, self._request["imported_from"])):
+            exported = {id(value): name for name, value in vars(source).items() if callable(value)}
+            for module in (each for each in self.loader.modules.values() if each is not source):
+                for name, value in vars(module).items():
+                    if id(value) in exported and not name.startswith("__"):
+                        is_same_name = vars(source).get(name) is value
+                        original = name if is_same_name else exported[id(value)]
+                        yield vars(module), name, vars(source), original

@@ -1,0 +1,147 @@
+"""The sandbox allows no process, so a suite's `subprocess.run(["python", ...])` runs here."""
+
+import io
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from autograder.execution.protocol import script_runs
+from autograder.execution.protocol.wire import Message
+
+_PYTHON = re.compile(r"(?i)(python[\d.]*|py)(\.exe)?")
+_IGNORED_OPTIONS = re.compile(r"-[bBdEIOqsSuv]+")
+
+
+def run_python_through(runner: Callable[[Message], Message]) -> None:
+    """Any other command goes to the real `Popen`, which the sandbox refuses."""
+
+    class Popen(_Python):
+        _run = staticmethod(runner)
+
+        def __new__(cls, args: Any, *more: Any, **options: Any) -> Any:
+            is_python = _python_words(args, options.get("shell")) is not None
+            return super().__new__(cls) if is_python else _REAL(args, *more, **options)
+
+    vars(subprocess)["Popen"] = Popen
+
+
+_REAL = subprocess.Popen
+
+
+def _python_words(command: Any, shell: object) -> list[str] | None:
+    """What follows `python` and its options."""
+    is_line = isinstance(command, str) and (shell or os.name == "nt")
+    words = shlex.split(command, posix=os.name != "nt") if is_line else command
+    first, *rest = map(os.fsdecode, words if isinstance(words, list | tuple) else [words])
+    if first.endswith(".py"):
+        return [first, *rest]
+    while rest and _IGNORED_OPTIONS.fullmatch(rest[0]):
+        del rest[0]
+    return rest if rest and _PYTHON.fullmatch(os.path.basename(first)) else None
+
+
+class _Pipe(io.BytesIO):
+    """The program runs when its output is first read, on the input that it has been given."""
+
+    def __init__(self, wait: Callable[[], object]) -> None:
+        self._wait = wait
+
+    def close(self) -> None:
+        pass
+
+
+def _after_the_run(name: str) -> Callable[..., Any]:
+    def read(pipe: _Pipe, *size: Any) -> Any:
+        pipe._wait()
+        return getattr(io.BytesIO, name)(pipe, *size)
+
+    return read
+
+
+for _name in ("read", "read1", "readline", "readlines", "__next__"):
+    setattr(_Pipe, _name, _after_the_run(_name))
+
+
+class _Python:
+    _run: Callable[[Message], Message]
+    returncode: int | None = None
+
+    def __init__(self, args: Any, *more: Any, **options: Any) -> None:
+        self.args, self._options = args, options
+        self._is_text = any(map(options.get, ("text", "encoding", "errors", "universal_newlines")))
+        self._pipes = {n: _Pipe(self.wait) for n in ("stdin", "stdout", "stderr")}
+        self.stdin, self.stdout, self.stderr = map(self._end_of, self._pipes)
+
+    def _end_of(self, name: str) -> Any:
+        if self._options.get(name) != subprocess.PIPE:
+            return None
+        pipe = self._pipes[name]
+        return io.TextIOWrapper(pipe, "utf-8", write_through=True) if self._is_text else pipe
+
+    def communicate(self, input: Any = None, timeout: object = None) -> tuple[Any, Any]:
+        if input:
+            self.stdin.write(input)
+        self.wait()
+        return self.stdout and self.stdout.read(), self.stderr and self.stderr.read()
+
+    def wait(self, timeout: object = None) -> int:
+        if self.returncode is None:
+            self.returncode = 1
+            run = self._run_with_environment()
+            is_joined = self._options.get("stderr") == subprocess.STDOUT
+            for kind, text, *_ in run["events"]:
+                if kind == script_runs.OUT or kind == script_runs.ERROR:
+                    self._put("stdout" if is_joined or kind == script_runs.OUT else "stderr", text)
+            self._pipes["stdout"].seek(0), self._pipes["stderr"].seek(0)
+            self.returncode = run["status"]
+        return self.returncode
+
+    poll = wait
+
+    def _put(self, name: str, text: str) -> None:
+        goal = self._options.get(name)
+        if hasattr(goal, "fileno"):
+            os.write(goal.fileno(), text.encode())  # type: ignore[union-attr]
+        else:
+            self._pipes[name].write(text.encode())
+
+    def _run_with_environment(self) -> Message:
+        options, before = self._options, dict(os.environ)
+        words = _python_words(self.args, options.get("shell")) or []
+        folder, source = Path(options.get("cwd") or ".").resolve(), options.get("stdin")
+        typed = source.read() if isinstance(source, io.IOBase) else self._pipes["stdin"].getvalue()
+        if options.get("shell") and words[-2:-1] == ["<"]:
+            words, typed = words[:-2], (folder / words[-1]).read_bytes()
+        typed = typed if isinstance(typed, str) else typed.decode(errors="replace")
+        request: Message = {"typed": typed.splitlines(), "input": typed, "folder": str(folder)}
+        if words[0] == "-c":
+            request |= {"name": "-c", "text": words[1], "args": words[2:]}
+        else:
+            file, *rest = [f"{words[1]}.py", *words[2:]] if words[0] == "-m" else words
+            request |= {"name": Path(file).name, "args": rest}
+            with suppress(OSError):  # It is not needed for one of the student's scripts.
+                request["text"] = (folder / file).read_text(encoding="utf-8")
+        try:
+            if options.get("env") is not None:
+                os.environ.clear()
+                os.environ.update(options["env"])
+            return script_runs.noted(self._run(request))
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+    def __enter__(self) -> "_Python":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.wait()
+
+    def kill(self) -> None:
+        self.returncode = -9 if self.returncode is None else self.returncode
+
+    terminate = kill

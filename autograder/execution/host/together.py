@@ -1,0 +1,258 @@
+"""Have the student's process run a suite, and read what it says of each test.
+
+All of that may be forged, and where the reference stands in, its texts might carry that out.
+"""
+
+import ast
+import re
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, NoReturn
+
+from autograder.execution.host.active import is_guarded, show
+from autograder.execution.host.calls import Call
+from autograder.execution.host.failures import ChangedArgument, Missing, Place, Stopped, raised
+from autograder.execution.host.object_history import note_in_history
+from autograder.execution.host.proxies import Handle, Method, Name, Operation, function_called
+from autograder.execution.host.quoting import quotable
+from autograder.execution.host.student_code import Student
+from autograder.execution.host.trouble import trouble_from
+from autograder.execution.protocol.objections import Objection
+from autograder.execution.protocol.operations import OPERATIONS
+from autograder.execution.protocol.plan import SuitePlan
+from autograder.execution.protocol.wire import Message
+
+_RULES = ("fold", "sum", "origin")
+_LITERALS = {"list", "tuple", "dict", "set", "str", "bytes", "int", "float", "bool", "NoneType"}
+
+
+class BuiltOtherwise(NamedTuple):
+    rule: str
+    target: str
+    maker: str = ""
+
+
+@dataclass(slots=True)
+class TestReport:
+    failure: BaseException | Objection | BuiltOtherwise | None = None
+    line: str = ""  # In the suite.
+    advice: str = ""  # What the test printed.
+    share: float = 0.0  # Of its points, which a test may award as it fails.
+    is_skipped: bool = False
+    wildcard: str = ""  # The class of a compared object that equals everything.
+    missed_patch: bool = False  # The student has their own name for something that it patched.
+    unpatched: str = ""  # A name that it tried to patch, and that the student lacks.
+    calls: dict[int, Call] = field(default_factory=dict)  # By their numbers in the test.
+    traces: list[Message] = field(default_factory=list)
+
+
+class Collected(NamedTuple):
+    tests: list[tuple[str, str, str, list[str]]]  # File, pytest's id, name and criteria.
+    errors: dict[str, TestReport]  # By file.
+
+
+class RemoteSuite:
+    """The suites in one process of a student's."""
+
+    def __init__(self, student: Student, *, with_steps: bool) -> None:
+        self._student, self._session = student, student.loaded.session
+        self._steps = student.loading.with_visible_steps.plan if with_steps else None
+        self.reached: dict[str, Place | None] = {}  # How the code has reached for the machinery.
+
+    @staticmethod
+    def make_room(student: Student) -> None:
+        """A process runs the suites once."""
+        if student.session and student.session.has_suite:
+            student.close()
+
+    @property
+    def is_running(self) -> bool:
+        return self._session is self._student.session
+
+    def collect(self, plan: SuitePlan) -> Collected:
+        session, seconds = self._session, self._student.program.exercise.most_seconds
+        session.has_suite = True
+        try:
+            reply = session.ask({"do": "suite", "steps_plan": self._steps, **plan}, seconds)
+        except Stopped as stopped:
+            raise self._with_its_call(stopped, TestReport()) from None
+        with session.distrusting():
+            if number := reply.get("raised", {}).get("errno"):
+                session.close()
+                raise trouble_from("the suite could not be set up", OSError(number, ""))
+            self._note_reaches(reply)
+            tests = [(str(a), str(b), str(c), [*map(str, d)]) for a, b, c, d in reply["tests"]]
+            errors = {name: self._report({"failure": e}) for name, e in reply["errors"].items()}
+            if not {*errors, *(each[0] for each in tests)} <= {*plan["paths"]}:
+                raise ValueError("no such suite was sent")
+            return Collected(tests, errors)
+
+    def run(
+        self, index: int, *, follow: bool = False, trace: Sequence[int] = (), endless: bool = False
+    ) -> TestReport:
+        """With `follow`, a patch of a library reaches the student's own names for its parts.
+
+        `trace` holds the numbers of the calls to trace, the last of which may be `endless`.
+        """
+        token = secrets.token_hex(8)  # A reply that is written blindly does not pass.
+        request = {"do": "test", "index": index, "token": token, "follow": follow}
+        try:
+            reply = self._student.ask(
+                {**request, "trace": [*trace], "is_endless": endless}, "", None
+            )
+            with self._session.distrusting():
+                if reply["token"] != token:
+                    raise ValueError("it answers another request")
+                self._note_reaches(reply)
+                return self._report(reply)
+        except Stopped as stopped:
+            report = TestReport()
+            report.failure = self._with_its_call(stopped, report)
+            return report
+
+    def _note_reaches(self, reply: Message) -> None:
+        for what, place in reply["reached"].items():
+            self.reached[quotable(what[:80]) or "reaches for the tests"] = self._session.place(
+                [place]
+            )
+
+    def _with_its_call(self, stopped: Stopped, report: TestReport) -> Stopped:
+        try:
+            stopped.call = self._last_call(stopped.doing, report)
+        except Exception:  # It is the last word of a process that may have forged it.
+            stopped.call = None
+        return stopped
+
+    def _report(self, reply: Message) -> TestReport:
+        report = TestReport(
+            is_skipped=bool(reply.get("skipped")), traces=[*reply.get("traces", ())]
+        )
+        report.missed_patch = "missed_patch" in reply
+        if facts := reply.get("failure"):
+            report.line, report.share = str(facts["line"])[:100], float(facts.get("share", 0))
+            report.advice = "\n".join(facts["advice"])[:1000]
+            report.unpatched = "".join(facts.get("unpatched", ()))
+            report.failure = self._failure(facts, report)
+        elif "wildcard" in reply:
+            report.wildcard = self._own_word(reply["wildcard"])
+            self._last_call(reply, report)
+        return report
+
+    def _failure(self, facts: Message, report: TestReport) -> Any:
+        program, error = self._student.program, self._session.error(facts["error"])
+        call, targets = self._last_call(facts, report), program.exercise.targets
+        if "script" in facts:
+            objection = AssertionError()
+            vars(objection)["script"] = facts["script"]
+            return objection
+        if "rule" in facts:
+            rule, *names = facts["rule"]
+            rule = _RULES[_RULES.index(rule)]
+            return BuiltOtherwise(rule, *(targets[name].name for name in names))
+        if "missing" in facts:
+            name = str(facts["missing"][0])[:80]
+            is_told = name in targets or not is_guarded()
+            return self._reason_against(name) or Missing(name if is_told else "A name")
+        if call and (reason := self._reason_against(function_called(call).partition(".")[0])):
+            return reason
+        if "raised_in" in facts:
+            name = self._own_word(facts["raised_in"].replace(".<locals>", ""))
+            return raised(error, call or Call(_Code(name, "function", None), []))
+        if call and "changed" in facts:
+            call.changed = [*map(_value, facts["changed"])]
+            return ChangedArgument(call)
+        if "lacking" in facts:
+            (owner, name, members), words = facts["lacking"], program.all_words
+            if owner in words and owner in program.found and name in program.handout.methods:
+                return Missing(f"{owner}.{name}", tuple(each for each in members if each in words))
+        unraised, *said = (str(each)[:1000] for each in facts["said"])
+        compared = None
+        if facts["compared"]:
+            actual, expected = map(_value, facts["compared"])
+            if is_guarded() and show(expected).startswith("<a long"):
+                expected = Described("", "object", None)
+            compared = (call.result if call and facts["is_result"] else actual), expected
+        return Objection(call, compared, unraised[:40] * unraised.isidentifier(), *said)
+
+    def _last_call(self, facts: Message, report: TestReport) -> Call | None:
+        """With the calls that led up to it, so that it can be told and made again."""
+        calls: list[Call] = []
+
+        def value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
+            if "made_by" in described:
+                return calls[described["made_by"]].result
+            if described.get("target") in self._student.program.exercise.targets:
+                return Name(described["target"])
+            return _value(described, maker)
+
+        for each in facts.get("calls", ()):
+            callee = value(each["callee"])
+            if each["operation"] in OPERATIONS:
+                callee = Operation(each["operation"])
+            elif not isinstance(callee, Name | Handle):  # An object that looks like plain data.
+                callee = Described(str(each["callee"]["text"]), "object", None)
+            callee = Method(callee, self._own_word(each["method"])) if each["method"] else callee
+            keywords = {self._own_word(name): value(v) for name, v in each["keywords"].items()}
+            calls.append(call := Call(callee, [*map(value, each["arguments"])], keywords=keywords))
+            call.result, call.printed = value(each["result"], call), str(each["printed"])
+            call.error_name, report.calls[int(each["number"])] = self._own_word(each["error"]), call
+            if not call.error_name:
+                note_in_history(call)
+        self._student.recent_calls.extend(calls)
+        self._student.last_call = calls[-1] if calls else None
+        return self._student.last_call
+
+    def _own_word(self, name: str) -> str:
+        is_known = self._student.program.all_words.issuperset(re.findall(r"\w+", name))
+        return name[:80] if is_known else quotable(name[:80]) or "your_code"
+
+    def _reason_against(self, target: str) -> Exception | None:
+        """Why a target is not there to be called: it is a stub, or has a syntax error, say."""
+        try:
+            if target in self._student.program.exercise.targets:
+                self._student.require(target)
+        except Exception as reason:
+            return reason
+        return None
+
+
+class Described(Handle):
+    """A value that is known only by its text, and perhaps by the call that made it."""
+
+    def __init__(self, text: str, kind: str, maker: Call | None) -> None:
+        super().__init__(0, maker, None)
+        vars(self).update(_text=text, _kind=kind)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(name)
+
+    def _reference(self) -> NoReturn:
+        raise LookupError("it is gone with its test")
+
+    def _label(self) -> str:
+        return super()._label() if self._maker else self._shown()
+
+    __str__ = Handle.__repr__
+
+
+class _Code(Described):
+    """Code that ran with no call in the suite: an operator, a property or a generator."""
+
+    def _label(self) -> str:
+        return self._text
+
+    _function = _label
+
+    def _written(self, arguments: list[str]) -> str:
+        return self._text
+
+
+def _value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
+    text, kind = str(described["text"])[:5000], str(described["kind"])[:40]
+    if kind in _LITERALS:
+        try:
+            return ast.literal_eval(text)
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            pass
+    return Described(text, "object" if is_guarded() else kind, maker)

@@ -1,0 +1,140 @@
+"""Read from a test's own failure what it objects to, in whichever process the test ran."""
+
+import re
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+_OF_TWO = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equals?)")
+_OF_ONE = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
+_UNRAISED = re.compile(r"DID NOT RAISE.*?(\w{1,40})\W*$|(\w{1,40}) not raised")
+_SAYING_NOTHING = ("False is not true", "True is not false")
+_LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
+_Blame = tuple[Any, tuple[Any, Any]]  # A call, with the student's value and the expected one.
+_SHARED = (type(None), bool, int)  # Equal values are one object, so `is` proves little.
+
+
+@dataclass(slots=True)
+class Objection:
+    call: Any = None  # The call that it is about, or else the last one.
+    compared: tuple[Any, Any] | None = None  # The student's value, and the expected one.
+    unraised: str = ""  # The error that it waited for in vain.
+    words: str = ""  # The author's own sentence, in place of the grader's.
+    advice: str = ""  # What the author adds to the grader's sentence.
+    detail: str = ""  # What a library or Python says.
+
+
+class Unequal(AssertionError):
+    def __init__(self, actual: Any, expected: Any) -> None:
+        self.actual, self.expected = actual, expected
+
+
+def expect(actual: Any, expected: Any, words: Callable[[], object] | None = None) -> None:
+    """What `assert a == b, words` runs as, so that both values are kept."""
+    if not actual == expected:  # noqa: SIM201 - `==` is what the suite wrote.
+        if words is None:
+            raise Unequal(actual, expected)
+        error = AssertionError(words())
+        error.__context__ = Unequal(actual, expected)
+        raise error
+
+
+def read_objection(error: BaseException, calls: Sequence[Any]) -> Objection:
+    """`calls` are the test's calls of the student's code. Only their `result` is looked at."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    objection = Objection(calls[-1] if calls else None)
+    text, name = str(error).strip(), type(error).__name__
+    if compared := _kept_values(error):
+        text = ""
+    elif check := _unittest_check(error, frames):
+        advice = check.f_locals.get("msg")
+        if compared := _given_to(check, calls):
+            text, objection.advice = "", advice if isinstance(advice, str) else ""
+    elif compared := _kept_values(error.__context__):  # As in `assert a == b, "words"`.
+        error = error.__context__ or error
+    if compared:
+        known = vars(error).get("call")
+        objection.call, objection.compared = (
+            (known, compared) if known else _behind(*compared, calls)
+        )
+    if unraised := _UNRAISED.match(text):
+        objection.unraised = unraised[1] or unraised[2]
+    elif name not in ("AssertionError", "Failed") and text:
+        objection.detail = f"the check stopped at {name}: {text}"
+    elif name == "Failed" or _is_the_author_s(frames):
+        objection.words = text
+    elif text not in _SAYING_NOTHING:
+        objection.detail = text
+    return objection
+
+
+def _is_the_author_s(frames: Sequence[FrameType]) -> bool:
+    if checks := _of_unittest(frames[-1:]):
+        is_check = any(each.f_code.co_name.startswith("assert") for each in _of_unittest(frames))
+        return checks[0].f_code.co_name == "fail" and not is_check
+    modules = (str(frame.f_globals.get("__name__")) for frame in frames[-1:])
+    return not any(each.partition(".")[0] in _LIBRARIES for each in modules)
+
+
+def _kept_values(error: BaseException | None) -> tuple[Any, Any] | None:
+    """Those of a rewritten `assert a == b`, or of `check_all`."""
+    known = vars(error) if isinstance(error, AssertionError) else {}
+    return (known["actual"], known["expected"]) if {"actual", "expected"} <= known.keys() else None
+
+
+def _of_unittest(frames: Sequence[FrameType]) -> list[FrameType]:
+    return [frame for frame in frames if frame.f_globals.get("__name__") == "unittest.case"]
+
+
+def _unittest_check(error: BaseException, frames: Sequence[FrameType]) -> FrameType | None:
+    """The frame of the `assert...` method that the test called."""
+    checks = (each for each in _of_unittest(frames) if each.f_code.co_name.startswith("assert"))
+    return next(checks, None) if type(error) is AssertionError else None
+
+
+def _given_to(check: FrameType, calls: Sequence[Any]) -> tuple[Any, Any] | None:
+    """`assertTrue` and its like count only if they were given the result of the last call."""
+    name, parameters = check.f_code.co_name, check.f_code.co_varnames
+    one, other, *_ = (*map(check.f_locals.get, parameters[1:3]), None, None)
+    if name in _OF_ONE:
+        return (one, _OF_ONE[name]) if calls and one is calls[-1].result else None
+    is_copy = type(one) is type(other) and isinstance(one, list | dict | set) and one == other
+    is_about_values = _OF_TWO.fullmatch(name) and not (name == "assertIs" and is_copy)
+    return (one, other) if is_about_values else None
+
+
+def _behind(one: Any, other: Any, calls: Sequence[Any]) -> _Blame:
+    """The call to blame, and the values with the student's first: a test may write either first."""
+    if (call := _maker_of(one, calls)) is not None:
+        return call, (one, other)
+    if wrong := _first_wrong_item(one, other, calls) or _first_wrong_item(other, one, calls):
+        return wrong
+    maker = _maker_of(other, calls)
+    if maker and type(other).__module__ == "builtins" and (other is not None or one):
+        return maker, (other, one)
+    earlier = [each for each in calls if each is not maker or other is None]
+    return earlier[-1] if earlier else None, (one, other)
+
+
+def _maker_of(value: Any, calls: Sequence[Any]) -> Any:
+    """A shared value may also be worked out from a later result, as in `len(f(x))`."""
+    for call in reversed(calls):
+        if call.result is value and not call.error_name:
+            return call
+        if value is None or (type(value) in _SHARED and type(call.result) is not type(value)):
+            break
+    return None
+
+
+def _first_wrong_item(actual: Any, expected: Any, calls: Sequence[Any]) -> _Blame | None:
+    """In `[f(1), f(2)] == [a, b]` the last call may be right, and must not get the blame."""
+    if type(actual) is type(expected) in (list, tuple) and len(actual) == len(expected):
+        rows = [*zip(reversed(calls), actual[::-1], expected[::-1], strict=False)][::-1]
+        if all(call.result is item for call, item, _ in rows):
+            try:
+                return next((call, (a, b)) for call, a, b in rows if a != b)
+            except Exception:  # The student's own `!=` may fail, and all that is kept be right.
+                pass
+    return None

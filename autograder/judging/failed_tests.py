@@ -1,0 +1,48 @@
+"""Turn what a test objects to into one of the records of a failure, whichever way the test ran."""
+
+import traceback
+from collections.abc import Sequence
+
+from autograder.execution.runner import (
+    Call,
+    Mismatch,
+    Objection,
+    is_guarded,
+    pytest_outcome,
+    quotable,
+    read_objection,
+)
+from autograder.judging.failure_record import check_named
+from autograder.judging.messages import told
+
+
+def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseException:
+    """For a test that ran in this process. `recent` are its last calls."""
+    if type(error) not in (AssertionError, Mismatch, pytest_outcome("fail")):
+        return error
+    objection = read_objection(error, recent)
+    return as_failure(objection, test, is_vetted=_is_vetted(objection.words, error))
+
+
+def _is_vetted(words: str, error: BaseException) -> bool:
+    """Whether the suite put no values into its sentence, or put them through `show`."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-2:]
+    return any("show" in each.f_globals or words in each.f_code.co_consts for each in frames)
+
+
+def as_failure(objection: Objection, test: str, *, is_vetted: bool) -> AssertionError:
+    call, check = objection.call, check_named(test)
+    words = objection.words if is_vetted else quotable(objection.words)
+    mismatch = Mismatch(*objection.compared, call) if objection.compared else None
+    if mismatch and not words:
+        return mismatch
+    if objection.unraised:
+        alone = f"In {check}: no error was raised, expected {objection.unraised}"
+        words = f"DID NOT RAISE {objection.unraised}" if call else alone
+    elif detail := "" if is_guarded() else objection.detail:
+        words = f"{told(call, after=True) if call else f'In {check}'}: {detail}"
+    elif call and call.error_name and not words:  # The test expected that, but not its details.
+        words = f"{told(call)} raised {call.error_name}, which fails {check}"
+    failure = AssertionError(words) if words else AssertionError()
+    failure.__context__, vars(failure)["call"] = mismatch, call
+    return failure

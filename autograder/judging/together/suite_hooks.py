@@ -1,0 +1,92 @@
+"""Rewrite a suite so that it keeps what a message needs, and means what it meant."""
+
+import ast
+import re
+from copy import deepcopy
+
+from autograder.execution.runner import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK
+
+_COMPARING_CALL = re.compile(r"(?i)assert.*|.*(close|equals?)|approx")
+_OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"}
+
+
+def with_hooks(tree: ast.Module) -> ast.Module:
+    hooked: ast.Module = _Hooks().visit(tree)
+    return ast.fix_missing_locations(hooked)
+
+
+def _call(function: ast.expr | str, *arguments: ast.expr, at: ast.AST) -> ast.Call:
+    named = ast.Name(function, ast.Load()) if isinstance(function, str) else function
+    return ast.copy_location(ast.Call(named, [*arguments], []), at)
+
+
+def _seen(value: ast.expr) -> ast.expr:
+    is_plain = isinstance(value, ast.Constant | ast.Starred)
+    return value if is_plain else _call(SEEN_HOOK, value, at=value)
+
+
+class _Hooks(ast.NodeTransformer):
+    """Each call passes the call log, and each compared value the search for wildcards."""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        self.generic_visit(node)
+        if _COMPARING_CALL.fullmatch(name):
+            node.args = [_seen(_as_call(each)) for each in node.args]
+        node.func = _call(CALL_HOOK, node.func, at=node.func)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        if not all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops):
+            node.left, *node.comparators = map(_seen, (node.left, *node.comparators))
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Sub):  # As in `abs(f(x) - 0.5) < 0.001`.
+            node.left, node.right = _seen(node.left), _seen(node.right)
+        return node
+
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt | list[ast.stmt]:
+        match node.test:
+            case ast.BoolOp(ast.And(), parts):  # One by one, so that the part that fails is told.
+                checks = (ast.Assert(each, deepcopy(node.msg)) for each in parts)
+                body: list[ast.stmt] = [ast.copy_location(each, node) for each in checks]
+                return self.visit(ast.Module(body, [])).body  # type: ignore[no-any-return]
+            case ast.Compare(actual, [ast.Eq()], [expected]) if not _needs_its_scope(node.msg):
+                values = [_seen(_as_call(self.visit(each))) for each in (actual, expected)]
+                if node.msg:
+                    nothing = ast.arguments([], [], None, [], [], None, [])
+                    values.append(ast.Lambda(nothing, self.visit(node.msg)))
+                return ast.copy_location(ast.Expr(_call(EXPECT_HOOK, *values, at=node)), node)
+        self.generic_visit(node)
+        return node
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        return node  # An annotation may be kept as text.
+
+
+def _needs_its_scope(words: ast.expr | None) -> bool:
+    """Whether it would mean something else inside a `lambda`."""
+    nodes = ast.walk(words) if words else ()
+    return any(
+        isinstance(each, ast.Await | ast.Yield | ast.NamedExpr)
+        or getattr(each, "id", "") in ("locals", "vars", "super", "eval")
+        for each in nodes
+    )
+
+
+def _as_call(node: ast.expr) -> ast.expr:
+    """`a.b`, `a[b]` and `a + b` as calls, for the log: `a` may be one of the student's objects."""
+    match node:
+        case ast.Attribute(value=owner, attr=name) if not name.startswith("__"):
+            operation, other = "getattr", ast.Constant(name)
+        case ast.Subscript(value=owner, slice=ast.Constant() | ast.Name() as key):
+            operation, other = "getitem", key  # type: ignore[assignment]
+        case ast.BinOp(owner, sign, right) if type(sign) in _OPERATORS:
+            operation, other = _OPERATORS[type(sign)], right  # type: ignore[assignment]
+        case _:
+            return node
+    watched = _call(CALL_HOOK, ast.Constant(None), ast.Constant(operation), at=node)
+    return _call(watched, owner, other, at=node)

@@ -1,0 +1,76 @@
+"""All that a student's process is told in order to run the suites."""
+
+import ast
+import re
+import sys
+
+from autograder.execution.runner import SuitePlan
+from autograder.exercise.model import is_test_file, is_test_module
+from autograder.judging import structure
+from autograder.judging.together.suite_bundle import SuiteBundle
+from autograder.source.definitions import module_name
+from autograder.source.program import Program
+from autograder.source.tree_nodes import all_statements
+
+STRUCTURE_HELPERS = {"assert_fold", "assert_adds_up_by_fold", "assert_made_by", "replaced"}
+_WATCHES_LIFETIMES = re.compile(rb"\b(weakref|gc|getrefcount|__del__|tracemalloc)\b")
+# Without one of these, nothing can tell whether `time.sleep` really waits.
+_WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "now"}
+
+
+def suite_plan(bundle: SuiteBundle, paths: list[str], program: Program) -> SuitePlan:
+    exercise, words, copies = program.exercise, bundle.words, _copies(program, bundle)
+    texts = {each.file.path: each.file.text for each in program.files}
+    with_work = {exercise.targets[name].module for name in program.found}
+    watching = [name for name in bundle.code if _WATCHES_LIFETIMES.search(bundle.files[name])]
+    is_watched = not words.isdisjoint(STRUCTURE_HELPERS)
+    return SuitePlan(
+        folder=f"solutions/{exercise.name}",
+        paths=paths,
+        files={name: texts[path].encode() for name, path in copies.items()} | bundle.files,
+        copies=copies,
+        code=bundle.code,
+        own_modules=bundle.modules,
+        has_conftest="conftest.py" in bundle.code,
+        plugins=bundle.plugins,
+        # Importing a script runs it, as in Python, unless something in it is judged by name.
+        homes={
+            module_name(stub): bundle.wanted[stub.path]
+            for stub in exercise.stubs
+            if module_name(stub) in with_work
+            or not (is_test_module(stub.path) or stub.path in exercise.scripts)
+        },
+        methods=sorted(program.handout.methods),
+        unwritten=[name for name in exercise.targets if not program.is_started(name)],
+        imported_from=[
+            node.module
+            for node in all_statements(program.statements)
+            if isinstance(node, ast.ImportFrom) and node.module
+            if node.module.rpartition(".")[2] in words
+        ],
+        builds={name: structure.build_of(name, program) for name in exercise.targets if is_watched},
+        purpose_for_fakes=structure.purpose_for_fakes(program) if is_watched else "calls",
+        watch_lifetimes=watching if set(watching) <= set(paths) else paths,
+        sleeps="time" in words or any(_WATCHES_THE_CLOCK & e for e in (words, program.all_words)),
+        uses_any="ANY" in words,
+        starts_python=not words.isdisjoint(("subprocess", "popen")),
+    )
+
+
+def _copies(program: Program, bundle: SuiteBundle) -> dict[str, str]:
+    """For a suite that reads the student's files: by name, the path of the one to put there."""
+    stubs = {module_name(stub) for stub in program.exercise.stubs}
+    taken = {*sys.stdlib_module_names, *bundle.imports, "__init__", "__main__"}
+    copies = {
+        f"{name}.py": each.file.path
+        for each in program.files
+        for name in [module_name(each.file)]
+        if name in stubs or not (is_test_file(each.file) or name in taken)
+    }
+    for name, script in program.scripts.items():
+        copies |= {name: script.file.path} if script.file else {}
+    for name, found in reversed(program.found.items()):
+        home = f"{program.exercise.targets[name].module}.py"
+        if program.is_started(name) and home not in program.exercise.scripts:
+            copies[home] = found.site.file.path
+    return {name: path for name, path in copies.items() if name not in bundle.files}
