@@ -11,10 +11,11 @@ from itertools import cycle
 from pathlib import Path
 
 import autograder
+from autograder.grading.steps import regrade
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
-from autograder.results.review import background_publishing
+from autograder.results.review import background_work
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
 from autograder.results.store import Store
@@ -53,10 +54,10 @@ def measure(step: str, work: Callable[[], object], repeats: int = 11) -> None:
 
 
 def main(out: Path) -> None:
-    background_publishing.QUIET_SECONDS = 3600  # It is measured by itself.
+    background_work.QUIET_SECONDS = 3600  # It is measured by itself.
     print("| Step | CPU time |\n|---|---|")
-    measure("Open the folder", lambda: OpenFolder(out), 3)
-    folder = OpenFolder(out)
+    measure("Open the folder", lambda: OpenFolder(out, regrade), 3)
+    folder = OpenFolder(out, regrade)
     client, students = make_app(folder, "t", 8000).test_client(), iter(folder.marked.by_id.values())
 
     def get(path: str, more: str = "") -> None:

@@ -1,4 +1,4 @@
-"""Mark by hand in a browser. It never runs a student's code."""
+"""Mark by hand, and answer the grader's questions, in a browser."""
 
 import argparse
 import threading
@@ -6,6 +6,7 @@ import webbrowser
 from pathlib import Path
 
 from autograder.base.console import say
+from autograder.grading.steps import regrade
 from autograder.results.review.serving import serve
 
 
@@ -30,6 +31,6 @@ def run(options: argparse.Namespace) -> int:
         if not options.no_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(options.out, options.port, announce)
+    serve(options.out, options.port, announce, regrade)
     say(f"Stopped. The pages and tables in {options.out} have every mark.")
     return 0

@@ -30,7 +30,6 @@ class Intake(NamedTuple):
     is_class: bool
     description: str  # One sentence: what the input was taken for.
     ledger: InputLedger
-    warnings: tuple[str, ...]
     versions: Mapping[str, Sequence[SourceFile]]  # Those that the questions offer, by path.
 
     @property
@@ -46,7 +45,6 @@ def read(
     take_as: Literal["single", "class"] | None = None,
     leave_out: Sequence[Path] = (),
     answers: Mapping[str, Answer] | None = None,
-    is_part: bool = False,
     other_exercises: Callable[[], Iterable[Exercise]] = tuple,
 ) -> Intake:
     """Read one submission or a class, for whichever of `exercises` the work is about.
@@ -81,7 +79,6 @@ def read(
         is_class=is_class,
         description=f"Read {what} as {taken_as}.",
         ledger=ledger,
-        warnings=(),
         versions=accounts.versions,
     )
 

@@ -12,7 +12,7 @@ from autograder.base.records import (
     SourceFile,
     Submission,
 )
-from autograder.results.overrides.mark import Mark, code_version
+from autograder.results.overrides.mark import Mark, code_version, file_of
 
 
 class Overrides:
@@ -60,17 +60,6 @@ def _marked(result: CriterionResult, mark: Mark, has_changed: bool) -> Criterion
         mark.reason, was_earned, None if mark.points is None else points, has_changed
     )
     return replace(result, earned=earned, override=override)
-
-
-def file_of(mark: Mark, files: Sequence[SourceFile]) -> SourceFile | None:
-    """By its path, or by its name alone, or the only file if the mark names just a line."""
-    path = mark.file.replace("\\", "/")
-    found = [file for file in files if file.path == path] or [
-        file
-        for file in files
-        if (f"/{file.path}".casefold().endswith(f"/{path}".casefold()) if path else mark.line)
-    ]
-    return found[0] if len(found) == 1 else None
 
 
 def _comment(mark: Mark, files: Sequence[SourceFile], has_changed: bool) -> Comment:

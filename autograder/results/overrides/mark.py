@@ -1,10 +1,11 @@
 """One decision of the instructor's, from an overrides file or from `grade review`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.base.ledger import digest
-from autograder.base.records import Submission, add_up
+from autograder.base.records import SourceFile, Submission, add_up
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +46,24 @@ class Mark:
 
     def given_to(self, work: Submission) -> "Mark":
         """The mark, remembering the code that it is about."""
-        if self.code_version or not work.files:
+        if not work.files or (self.code_version and (self.line_text or not self.line)):
             return self
-        lines = next((file.text.split("\n") for file in work.files if file.path == self.file), [])
+        if self.code_version not in ("", version := code_version(work)):
+            return self
+        lines = file.text.split("\n") if (file := file_of(self, work.files)) else []
         text = lines[self.line - 1].strip() if 0 < self.line <= len(lines) else ""
-        return replace(self, code_version=code_version(work), line_text=text)
+        return replace(self, code_version=version, line_text=text)
+
+
+def file_of(mark: Mark, files: Sequence[SourceFile]) -> SourceFile | None:
+    """By its path, or by its name alone, or the only file if the mark names just a line."""
+    path = mark.file.replace("\\", "/")
+    found = [file for file in files if file.path == path] or [
+        file
+        for file in files
+        if (f"/{file.path}".casefold().endswith(f"/{path}".casefold()) if path else mark.line)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def code_version(work: Submission) -> str:

@@ -63,8 +63,8 @@ def _mark(
         raise BadRow(f"has {quoted(cells['points'])} under points, not a number from 0 to {most:g}")
     if line is None or not line.is_integer():
         raise BadRow(f"has {quoted(cells['line'])} under line, not a line's number")
-    reason, file, version = cells["reason"], cells["file"], cells["code_version"]
-    return Mark(student, criterion, earned, points, reason, file, int(line), most, version)
+    reason, file, code = cells["reason"], cells["file"], (cells["code_version"], cells["line_text"])
+    return Mark(student, criterion, earned, points, reason, file, int(line), most, *code)
 
 
 def _criteria_called(exercise: Exercise, name: str) -> list[str]:

@@ -18,6 +18,7 @@ _HEADINGS = {
     "file": ("file", "filename"),
     "line": ("line", "linenumber"),
     "code_version": ("codeversion",),
+    "line_text": ("linetext",),
     "reason": ("reason", "reasons", "comment", "comments", "note", "notes"),
 }
 _NEEDED = [
@@ -99,5 +100,7 @@ def _pick(row: Row, columns: Mapping[str, int], table: Table) -> dict[str, str]:
     if columns.get("reason") == last:  # A typed reason may hold a comma without quotes.
         cells["reason"] = f"{table.separator} ".join(filter(None, row.texts[last:]))
     if cells["code_version"]:  # It was exported, with apostrophes that guard against formulas.
-        cells |= {column: without_guards(cells[column]) for column in ("file", "reason")}
+        cells |= {
+            column: without_guards(cells[column]) for column in ("file", "line_text", "reason")
+        }
     return cells

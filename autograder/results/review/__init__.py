@@ -1,1 +1,1 @@
-"""`grade review`: a local web app for marking by hand. It never runs a student's code."""
+"""`grade review`: a local web app for marking by hand, and for answering a run's questions."""

@@ -6,7 +6,8 @@ from dataclasses import replace
 from flask import Blueprint, g, request
 
 from autograder.base.errors import UsageError
-from autograder.base.phrases import counted, number, out_of
+from autograder.base.name_folding import squashed
+from autograder.base.phrases import counted, listing, number, out_of
 from autograder.base.result_text import LONGEST_TEXT, MOST_LINES, is_judged, printable
 from autograder.exercise.model import Criterion
 from autograder.results.overrides.mark import Mark
@@ -15,7 +16,7 @@ from autograder.results.review import questions
 from autograder.results.review.importing import conflicts_of, read_import
 from autograder.results.review.marked_class import Student, key_for
 from autograder.results.review.work_view import comment_key
-from autograder.results.store.decisions import Decision, Imported
+from autograder.results.store.decisions import Decision, Imported, SavedAnswer
 
 actions = Blueprint("actions", __name__)
 Reply = dict[str, object]
@@ -36,6 +37,19 @@ def give_points() -> Reply:
     if not criterion.points or (points in (0, criterion.points) and not criterion.kind.is_manual):
         mark = Mark("", criterion.id, earned=typed == "full" or points > 0)
     reason = _text("reuse" if "reuse" in request.form else "reason")
+    own = [
+        each
+        for each in (students if request.form.get("group") else ())
+        if (old := each.results[criterion.id]).override
+        if old.points != points or old.override.reason not in ("", _reason(each, criterion, reason))
+    ]
+    if own and "own_marks" not in request.form:
+        names = listing(printable(g.selection.name_of(each), 80) for each in own)
+        question = f"This would replace the mark and reason that you gave to {names}."
+        return {"question": question, "others": len(students) - len(own)}
+    if request.form.get("own_marks") == "keep":
+        kept = {each.key for each in own}
+        students = [each for each in students if each.key not in kept]
     marks = [
         replace(mark, student=each.grade.id, reason=_reason(each, criterion, reason))
         for each in students
@@ -110,13 +124,11 @@ def remove_comment() -> Reply:
 
 @actions.post("/undo")
 def undo() -> Reply:
-    step = g.marked.marking.history.undo(request.form.get("action", type=int))
+    step = g.marked.marking.history.undo(request.form.get("step", type=int))
     if not step:
-        raise UsageError("There is nothing to undo.")
-    g.folder.publishing.ask()
-    ids = dict.fromkeys(key[0] for key in step.changes)
-    students = [g.marked.by_id[each] for each in ids if each in g.marked.by_id]
-    return {"message": f"Undone: the change for {_who(students)}"}
+        raise OutOfDate("There is nothing to undo, or another tab has undone it.")
+    g.folder.background.ask(regrade=any(key[:2] == ("", "answer") for key in step.changes))
+    return {"message": "Undone" if g.selection.hide else f"Undone: {step.label}"}
 
 
 @actions.post("/import")
@@ -134,10 +146,10 @@ def import_files() -> Reply:
                 "Nothing was imported. Show names, and try again to see why."
             ) from None
         raise
-    waiting = [Imported(mark, waits=True) for mark in found.conflicts]
-    reply = _store([*found.new, *waiting]) if found.new or waiting else {}
-    message = f"Imported {len(found.new):,} new, {found.known:,} already here"
-    return {**reply, "message": f"{message}, {counted(len(found.conflicts), 'conflict')}"}
+    conflicts = counted(sum(each.waits for each in found.rows), "conflict")
+    message = f"Imported {len(found.new):,} new, {found.known:,} already here, {conflicts}"
+    # These marks are checked already, and keep the version of the code that they are about.
+    return _step(message, [*found.new, *found.rows]) if found.rows else {"message": message}
 
 
 @actions.post("/conflict")
@@ -145,35 +157,48 @@ def settle_conflict() -> Reply:
     theirs = conflicts_of(g.marked).get(request.form.get("conflict", ""))
     if theirs is None:
         raise OutOfDate("That conflict was settled meanwhile.")
-    takes = request.form.get("take") == "theirs"
-    reply = _store([*[theirs] * takes, Imported(theirs)], _seen())
-    return {**reply, "message": "Their mark now counts" if takes else "The folder's mark stays"}
+    who, takes = _who([g.marked.by_id[theirs.student]]), request.form.get("take") == "theirs"
+    outcome = "the imported mark now counts" if takes else "the folder's mark stays"
+    return _step(f"{who}, {theirs.criterion}: {outcome}", [*[theirs] * takes, Imported(theirs)])
 
 
 @actions.post("/answer")
 def answer() -> Reply:
-    marking, chosen = g.marked.marking, request.form.get("option", "")
-    asked = questions.questions_of(marking).get(request.form.get("question", ""))
-    if asked and asked.saved and chosen == "remove":
-        questions.remove_answer(marking, asked.saved)
-        return {
-            "message": "Answer taken back" + ". Grade again to apply that" * (not asked.question)
-        }
-    question = asked and asked.question
+    question = questions.open_questions(g.marked).get(request.form.get("question", ""))
     options = {key_for(str(each)): each for each in question.options} if question else {}
-    if not question or chosen not in options:
-        raise OutOfDate("The class was graded again, and that question has changed.")
-    option = options[chosen]
+    if not question or not (option := options.get(request.form.get("option", ""))):
+        raise OutOfDate("That question was answered meanwhile, or has changed in a new run.")
+    typed = printable(request.form.get("target", "").strip(), 200)
+    everyone = g.marked.in_name_order
     if option.action == "give_to":
-        typed = request.form.get("target", "").strip()
-        ids = [
-            each.grade.id for each in g.marked.in_name_order if typed in (each.name, each.grade.id)
-        ]
+        ids = [each.grade.id for each in everyone if typed in (each.name, each.grade.id)]
         if len(ids) != 1:
             raise UsageError("Choose a student from the list.")
         option = replace(option, target=ids[0])
-    questions.save_answer(marking, question, option)
-    return {"message": "Answer saved. Grade again to apply it"}
+    elif option.action == "own_student":
+        taken = {squashed(name) for e in everyone for name in (e.name, e.grade.student, e.grade.id)}
+        if squashed(typed) in {"", *taken}:
+            raise UsageError("Type the new student's name. It must be one that nobody here has.")
+        option = replace(option, target=typed)
+    saved = SavedAnswer(question.key, option, question.path, question.message)
+    return _step(_told(saved), [saved], regrade=True)
+
+
+@actions.post("/remove-answer")
+def remove_answer() -> Reply:
+    if not (saved := questions.saved_answers(g.marked).get(request.form.get("question", ""))):
+        raise OutOfDate("That answer was taken back meanwhile.")
+    return _step(f"Taken back: {_told(saved)}", remove=[saved], regrade=True)
+
+
+@actions.post("/regrade")
+def regrade() -> Reply:
+    g.folder.background.ask(regrade=True)
+    return {"message": "Trying again"}
+
+
+def _told(saved: SavedAnswer) -> str:
+    return printable(f"{saved.path}: {questions.in_words(g.marked, saved.answer)}".lstrip(": "))
 
 
 def _students() -> list[Student]:
@@ -231,20 +256,19 @@ def _who(students: Sequence[Student]) -> str:
     return printable(name, 80) or counted(len(students), "student")
 
 
-def _seen() -> int:
-    return request.form.get("seen", 0, int)
-
-
 def _save(message: str, marks: Sequence[Mark] = (), remove: Sequence[Mark] = ()) -> Reply:
     if not (marks or remove):
         raise OutOfDate("There is nothing of that kind to change.")
-    action = g.marked.marking.save(marks, remove, _seen())
-    g.folder.publishing.ask()
-    return {"message": message, "action": action}
+    return _step(message, list(map(g.marked.marking.checked, marks)), remove)
 
 
-def _store(marks: Sequence[Decision], seen: int | None = None) -> Reply:
-    """Imported marks are checked already, and keep the version of the code that they are about."""
-    action = g.marked.marking.history.save("Import", marks, seen=seen)
-    g.folder.publishing.ask()
-    return {"action": action}
+def _step(
+    message: str,
+    decisions: Sequence[Decision] = (),
+    remove: Sequence[Decision] = (),
+    regrade: bool = False,
+) -> Reply:
+    seen = request.form.get("seen", 0, int)
+    step = g.marked.marking.history.save(message, decisions, remove, seen)
+    g.folder.background.ask(regrade)
+    return {"message": message, "step": step}

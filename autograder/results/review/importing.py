@@ -16,25 +16,32 @@ from autograder.results.store.decisions import Imported
 @dataclass(slots=True)
 class Import:
     new: list[Mark] = field(default_factory=list)
+    rows: list[Imported] = field(default_factory=list)  # Those that no earlier import had.
     known: int = 0
-    conflicts: list[Mark] = field(default_factory=list)  # Theirs.
 
 
 def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Import:
     """`files` are names with contents. No mark of the folder or of an earlier file is replaced."""
-    found = Import()
-    present = {mark.key: mark for mark in marked.marking.run.file_marks}
-    present |= {key: mark for marks in marked.marks.values() for key, mark in marks.items()}
+    found, history = Import(), marked.marking.history
+    present = {mark.key: mark for mark in (*marked.marking.run.file_marks, *history.current(Mark))}
+    seen = {each.key for each in history.current(Imported)}
+    # An assistant's copy of the folder may still have a comment that was reworded here.
+    removed = history.removed_keys()
     for name, content in files:
         for mark in _marks_in(marked, name, content):
+            if (row := Imported(mark)).key in seen:
+                found.known += 1
+                continue
+            seen.add(row.key)
             criterion, ours = marked.criteria.get(mark.criterion), present.get(mark.key)
             worth = criterion.points if criterion else mark.out_of
-            if ours and ours.decision(worth) != mark.decision(worth):
-                found.conflicts.append(mark)
+            differs = bool(ours and ours.decision(worth) != mark.decision(worth))
+            found.rows.append(replace(row, waits=differs))
+            if differs:
                 continue
             if ours and mark.reason not in ("", ours.reason):
                 mark = replace(mark, earned=None, points=None)  # They agree: keep both reasons.
-            if mark.key in present:
+            if mark.key in present or (mark.is_comment and mark.key in removed):
                 found.known += 1
             else:
                 present[mark.key] = mark
@@ -45,7 +52,7 @@ def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Impo
 def conflicts_of(marked: MarkedClass) -> dict[str, Mark]:
     """The imported marks that wait for a decision, by a key for forms."""
     return {
-        key_for(str(mark)): mark
+        key_for(str(Imported(mark).key)): mark
         for mark in (each.mark for each in marked.marking.history.current(Imported) if each.waits)
         if mark.student in marked.by_id and mark.criterion in marked.criteria
         if not _says_the_same(mark, marked.by_id[mark.student].results[mark.criterion])

@@ -92,6 +92,11 @@ class MarkedClass:
                 self.by_id[grade.id].set_grade(grade)
         return self
 
+    def mark_of(self, key: tuple[str | int, ...]) -> Mark | None:
+        """The one that counts: from the history, or else from an overrides file."""
+        from_files = (mark for mark in self.marking.run.file_marks[::-1] if mark.key == key)
+        return self.marks[str(key[0])].get(key) or next(from_files, None)
+
     def hider(self, student: Student) -> NameHider:
         if student.key not in self._hiders:
             self._hiders[student.key] = NameHider(student.grade, student.work, self._vocabulary)
@@ -117,8 +122,8 @@ class MarkedClass:
     def _read_marks(self) -> set[str]:
         """Gives the ids of those whose marks have changed."""
         changed = set()
-        for action, key, mark in self.marking.history.refresh().changes(self.version):
-            self.version, student_id = action, str(key[0])
+        for step, key, mark in self.marking.history.refresh().changes(self.version):
+            self.version, student_id = step, str(key[0])
             if not student_id:
                 continue
             changed.add(student_id)

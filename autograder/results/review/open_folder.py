@@ -2,44 +2,70 @@
 
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.output_names import RESULTS
+from autograder.base.records import Results
 from autograder.results.reports.stored import read_results
-from autograder.results.review.background_publishing import BackgroundPublishing
+from autograder.results.review.background_work import BackgroundWork, Regrade
 from autograder.results.review.marked_class import MarkedClass, key_for
 
 
 class OpenFolder:
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, regrade: Regrade) -> None:
         self.out, self.lock = out, threading.Lock()
         self.marked = MarkedClass.open(out)
-        self.publishing = BackgroundPublishing(out)
-        self._published: tuple[int, tuple[str, ...], tuple[str, ...]] = (0, (), ())
-        if self.marked.version:  # A kill may have come between saving and publishing.
-            self.publishing.ask()
+        self.background = BackgroundWork(out, regrade)
+        self.grading = self.background.grading
+        self._published = (0, Results("", "", ()))
+        # A kill may have come between saving and publishing. Outputs that cannot be made again,
+        # as the folder kept no code, stay until there is a mark.
+        if self.marked.version or not self.marked.marking.run.without_code:
+            self.background.ask(self.marked.marking.awaits_regrade)
+
+    def refresh(self) -> MarkedClass:
+        self.grading = self.background.grading  # First, so that an ended regrade is read too.
+        self.marked = self.marked.refreshed()
+        return self.marked
 
     @property
-    def state(self) -> dict[str, str]:
+    def state(self) -> dict[str, object]:
         """For a tab to tell whether it is out of date, and to say whether the outputs are."""
-        publishing = self.publishing
-        status = "Updating pages and tables…" * publishing.is_pending
-        if publishing.error:
-            status = f"Marks are saved, but pages and tables wait. {publishing.error}"
+        status = "Saved. Pages and tables are up to date."
+        if self.grading:
+            done, total = self.grading
+            status = "Grading again" + (f": {done:,} of {total:,}" if total else "…")
+        elif self.background.error:
+            status = f"Marks are saved, but pages and tables wait. {self.background.error}"
+        elif self.background.is_pending:
+            status = "Updating pages and tables…"
+        shown = (self.marked.version, self.marked.marking.stamp, bool(self.grading))
+        version = key_for(str(shown))
         return {
-            "version": key_for(str(self.marked.version), str(self.marked.marking.stamp)),
-            "status": status or "Saved. Pages and tables are up to date.",
+            "status": status,
+            "grading": self.grading,
+            "version": version,
+            "attention": key_for(
+                version, str(self._written)
+            ),  # It also shows the outputs' warnings.
         }
 
-    def warnings_and_uploads(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        with suppress(OSError, UsageError):
-            written = (self.out / RESULTS).stat().st_mtime_ns
-            if written != self._published[0]:
-                results = read_results(self.out)
-                self._published = (written, results.warnings, results.uploads)
-        return self._published[1:]
+    @property
+    def published(self) -> Results:
+        """The warnings and uploads of the outputs."""
+        with suppress(UsageError):
+            if (written := self._written) != self._published[0]:
+                self._published = (written, replace(read_results(self.out), grades=()))
+        return self._published[1]
+
+    @property
+    def _written(self) -> int:
+        with suppress(OSError):
+            return (self.out / RESULTS).stat().st_mtime_ns
+        return self._published[0]
 
     def close(self) -> None:
         self.lock.acquire()  # For good: a mark saved from now on would not be published.
-        self.publishing.finish()
+        self.background.finish()

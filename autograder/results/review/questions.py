@@ -1,20 +1,12 @@
-"""Which student, which version: the input's questions, and the answers that the folder keeps."""
-
-import re
-import shlex
-import sys
-from dataclasses import dataclass
+"""The questions that a run has asked, and the answers that the folder keeps."""
 
 from autograder.base.input_ledger import Answer, Question
-from autograder.base.result_text import printable
-from autograder.results.publishing.marking import Marking
-from autograder.results.review.marked_class import key_for
+from autograder.results.review.marked_class import MarkedClass, key_for
 from autograder.results.store.decisions import SavedAnswer
 
-_ACTS_INSIDE_QUOTES = re.compile(r'["“”„%!$`]')  # In cmd.exe or in PowerShell.
 _WORDING = {
     "give_to": "Add it to the work of {}",
-    "own_student": "Grade it as a student of its own",
+    "own_student": "Grade it as a new student: {}",
     "ignore": "Ignore it",
     "grade_version": "Grade {}",
     "combine": "Grade them together, as one student's work",
@@ -25,42 +17,21 @@ _WORDING = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Asked:
-    key: str
-    question: Question | None  # None once a run has applied the answer.
-    saved: SavedAnswer | None
+def in_words(marked: MarkedClass, answer: Answer) -> str:
+    student = marked.by_id.get(answer.target) if answer.action == "give_to" else None
+    return _WORDING[answer.action].format(student.name if student else answer.target)
 
 
-def in_words(answer: Answer) -> str:
-    return _WORDING.get(answer.action, "{}").format(answer.target)
+def saved_answers(marked: MarkedClass) -> dict[str, SavedAnswer]:
+    """By a key for forms, the latest first."""
+    return {key_for(each.about): each for each in marked.marking.history.current(SavedAnswer)[::-1]}
 
 
-def questions_of(marking: Marking) -> dict[str, Asked]:
-    saved = {each.about: each for each in marking.history.current(SavedAnswer)}
-    asked = [Asked(key_for(q.key), q, saved.pop(q.key, None)) for q in marking.run.ledger.questions]
-    asked += [Asked(key_for(about), None, answer) for about, answer in saved.items()]
-    return {each.key: each for each in asked}
-
-
-def save_answer(marking: Marking, question: Question, answer: Answer) -> None:
-    saved = SavedAnswer(question.key, answer, question.path, question.message)
-    marking.history.save(in_words(answer), [saved])
-
-
-def remove_answer(marking: Marking, saved: SavedAnswer) -> None:
-    marking.history.save("Answer taken back", remove=[saved])
-
-
-def regrading_commands(marking: Marking) -> list[str]:
-    """None at all if it cannot be pasted safely."""
-    return list(filter(None, [command_line([f"--out={marking.out.absolute()}"])]))
-
-
-def command_line(arguments: list[str], is_windows: bool = sys.platform == "win32") -> str:
-    text = "".join(arguments)
-    if printable(text, len(text)) != text or (is_windows and _ACTS_INSIDE_QUOTES.search(text)):
-        return ""
-    if is_windows:  # A backslash at the end would take the quotation mark for text.
-        return "grade " + " ".join('"' + re.sub(r"\\$", "/", each) + '"' for each in arguments)
-    return shlex.join(["grade", *arguments])
+def open_questions(marked: MarkedClass) -> dict[str, Question]:
+    """By a key for forms. A question stays open if a run could not apply its answer."""
+    run, answers = marked.marking.run, marked.marking.history.answers()
+    return {
+        key_for(each.key): each
+        for each in run.ledger.questions
+        if answers.get(each.key) in (None, run.answers.get(each.key))
+    }

@@ -1,6 +1,8 @@
 """The pages of the app. They change nothing."""
 
+import getpass
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
@@ -8,8 +10,9 @@ from typing import TypeVar
 
 from flask import Blueprint, Response, abort, g, request, url_for
 from jinja2 import Environment, FileSystemLoader
+from werkzeug.utils import secure_filename
 
-from autograder.base.output_names import inside, page_name
+from autograder.base.output_names import REPORT, SIMILAR, inside, page_name
 from autograder.results.reports import pages
 from autograder.results.review import questions, reuse
 from autograder.results.review.failure_groups import failure_groups
@@ -27,22 +30,20 @@ T = TypeVar("T")
 @screens.get("/")
 def attention() -> str:
     marked: MarkedClass = g.marked
-    everyone = g.selection.everyone(marked)
-    warnings, uploads = g.folder.warnings_and_uploads()
+    everyone, run = g.selection.everyone(marked), marked.marking.run
     return _page(
         "attention",
-        asked=list(questions.questions_of(marked.marking).values()),
-        in_words=questions.in_words,
-        compared=partial(compared, marked.marking.run.versions),
-        commands=questions.regrading_commands(marked.marking),
+        answers=questions.saved_answers(marked),
+        in_words=partial(questions.in_words, marked),
+        compared=partial(compared, run.versions),
         everyone=everyone,
-        problems=[each for each in everyone if each.has_problem],
         outdated=[each for each in everyone if each.outdated],
+        unmarked=[each for each in everyone if each.grade.unmarked],
         results_by_criterion={
             key: [each.results[key] for each in everyone] for key in marked.criteria
         },
-        warnings=warnings,
-        uploads=uploads,
+        published=g.folder.published,
+        grading_error=g.folder.background.grading_error,
     )
 
 
@@ -88,21 +89,27 @@ def exchange() -> str:
 
 @screens.get("/export")
 def export() -> Response:
-    headers = {"Content-Disposition": "attachment; filename=marks.csv"}
+    name = "marks.csv"
+    with suppress(OSError, KeyError):  # A conflict names the file, and so its author.
+        name = secure_filename(f"marks-{getpass.getuser()}.csv")
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
     return Response(g.marked.marking.export(), headers=headers, mimetype="text/csv")
 
 
-@screens.get("/feedback")
-def feedback() -> Response:
-    student = g.marked.by_key.get(request.args.get("student")) or abort(404)
-    page = inside(g.folder.out, page_name(student.grade.id)).read_bytes()
-    # The page's own policy narrows this to its one style sheet.
-    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+@screens.get("/pages/<token>/<path:name>")
+def written_page(token: str, name: str) -> Response:
+    """The token is in the path, so that these pages' links to one another work."""
+    if name not in (REPORT, SIMILAR, *map(page_name, g.marked.by_id)):
+        abort(404)
+    # The page's own policy narrows this to its one style sheet and script.
+    policy = "default-src 'none'; img-src data:; frame-ancestors 'none'"
+    policy += "; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+    page = inside(g.folder.out, name).read_bytes()
     return Response(page, headers={"Content-Security-Policy": policy})
 
 
 @screens.get("/state")
-def state() -> dict[str, str]:
+def state() -> dict[str, object]:
     return dict(g.folder.state)
 
 
@@ -131,10 +138,15 @@ def _marking_page(name: str, student: Student | None, **values: object) -> str:
 
 def _page(name: str, **values: object) -> str:
     marked, selection = g.marked, g.selection
-    asked = questions.questions_of(marked.marking).values()
-    unowned = [
-        e for e in asked if e.question and e.question.needs_answer and not e.question.submission
-    ]
+    asked = questions.open_questions(marked)
+    problems = [each for each in selection.everyone(marked) if each.has_problem]
+    # A choice among versions needs an answer too, if a star depends on it.
+    unjudged = {each.grade.id for each in problems if each.grade.unjudged}
+    needed = {key: q for key, q in asked.items() if q.needs_answer or q.submission in unjudged}
+    # Work with a question that is answered is about to be graded again.
+    in_question = {q.submission for q in marked.marking.run.ledger.open_questions}
+    problems = [each for each in problems if each.grade.id not in in_question]
+    waiting = {q.submission or key for key, q in needed.items()} | {p.grade.id for p in problems}
     current = {key: value for key, value in asdict(selection).items() if value}
 
     def link(screen: str = name, **changes: str | None) -> str:
@@ -152,7 +164,13 @@ def _page(name: str, **values: object) -> str:
         selection=selection,
         state=g.folder.state,
         out=str(g.folder.out.absolute()),
-        waiting=len(unowned) + sum(each.has_problem for each in marked.in_name_order),
+        asked=asked,
+        needed=needed,
+        problems=problems,
+        waiting=len(waiting),
+        similar=[match.pair for match in marked.marking.run.matches],
+        latest=marked.marking.history.last_undoable,
+        page_link=lambda name: url_for("screens.written_page", name=name),
         conflicts=conflicts_of(marked),
         link=link,
         shown=shown,

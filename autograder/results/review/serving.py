@@ -13,6 +13,7 @@ from pathlib import Path
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from autograder.base.errors import UsageError
+from autograder.results.review.background_work import Regrade
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
 
@@ -25,10 +26,10 @@ class _Unlogged(WSGIRequestHandler):
         """A line for each request would bury the address."""
 
 
-def serve(out: Path, port: int, on_ready: Callable[[str], None]) -> None:
+def serve(out: Path, port: int, on_ready: Callable[[str], None], regrade: Regrade) -> None:
     """Port 0 is any free one. `on_ready` is given the address."""
     with _listening(port) as listener:
-        folder = OpenFolder(out)
+        folder = OpenFolder(out, regrade)
         port, token = listener.getsockname()[1], secrets.token_hex(24)
         app = make_app(folder, token, port)
         server = make_server(

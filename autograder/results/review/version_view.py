@@ -28,10 +28,12 @@ class Version(NamedTuple):
 def compared(sources: Mapping[str, Sequence[SourceFile]], question: Question) -> list[Version]:
     """Lines are compared in pairs, so that one which was moved or taken out shows too."""
     paths = [each.target for each in question.options if each.target in sources][:MOST_VERSIONS]
+    if question.kind == "which_student" and sources.get(question.path):
+        paths = [question.path]  # Its code may tell whose it is.
     if not paths:
         return []
     pairs = [{pair for file in sources[path] for pair in _pairs(file)} for path in paths]
-    shared = set.intersection(*pairs)
+    shared = set.intersection(*pairs) if paths[1:] else set()
     common = set.intersection(*({line for _, line in own} for own in pairs))
     versions = []
     for path in paths:

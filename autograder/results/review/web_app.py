@@ -53,12 +53,13 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
         origin = request.headers.get("Origin", f"http://{host}" * (request.method != "POST"))
         if host not in hosts or origin != f"http://{host}":
             abort(403, "This app answers only its own pages.")
-        if not secrets.compare_digest(request.args.get("token", "").encode(), token.encode()):
+        given = (request.view_args or {}).get("token") or request.args.get("token", "")
+        if not secrets.compare_digest(given.encode(), token.encode()):
             abort(403, "Open the whole address that `grade review` printed, with its token.")
         if request.blueprint:
             g.holds_lock = folder.lock.acquire()
             g.folder = folder
-            g.marked = folder.marked = folder.marked.refreshed()
+            g.marked = folder.refresh()
             g.selection = Selection.read(request.args, g.marked)
 
     @app.teardown_request
@@ -80,7 +81,7 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
     @app.errorhandler(UsageError)
     def complaint(error: UsageError | OSError) -> tuple[Response, int]:
         if isinstance(error, Conflict):  # Its own words name the student.
-            message = "Not done: that mark was changed in another tab. This is how it stands now."
+            message = "Not done: that was changed in another tab. This is how it stands now."
             return _told(message), 409
         return _told(sentence_for(error)), 409 if isinstance(error, OutOfDate) else 400
 

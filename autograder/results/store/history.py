@@ -75,6 +75,11 @@ class History:
         """By the keys of their questions."""
         return {each.about: each.answer for each in self.current(SavedAnswer)}
 
+    def removed_keys(self) -> set[Key]:
+        """Of the decisions that were removed on purpose, and not by undoing them."""
+        steps = self._undoable.values()
+        return {key for step in steps for key, made in step.changes.items() if made is None}
+
     def changes(self, since: int) -> list[tuple[int, Key, Decision | None]]:
         return [(s.number, *change) for s in self.steps[since:] for change in s.changes.items()]
 

@@ -2,9 +2,11 @@
 
 import re
 import subprocess
+import time
 from contextlib import contextmanager
 
 from autograder.cli import main
+from autograder.grading.steps import regrade
 from autograder.results.review.marked_class import key_for
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
@@ -17,8 +19,8 @@ STYLE = '\n[[criteria]]\nid = "style"\ntitle = "Clear names"\ncheck = "manual"\n
 class Tab:
     """It listens on no port. Its posts carry the version that it saw last."""
 
-    def __init__(self, out):
-        self.folder = OpenFolder(out)
+    def __init__(self, out, regrade=regrade):
+        self.folder = OpenFolder(out, regrade)
         self.client = make_app(self.folder, "secret", 8000).test_client()
         self.get("/")
 
@@ -41,7 +43,13 @@ class Tab:
             data=form,
         )
         self.get("/exchange")
-        return response.status_code, response.json["message"]
+        return response.status_code, response.json.get("message") or response.json["question"]
+
+    def regraded(self):
+        """The Attention screen, once the answers are applied."""
+        while self.folder.background.grading:
+            time.sleep(0.02)
+        return self.get("/")
 
     def grade(self, student):
         return self.folder.marked.by_id[student].grade

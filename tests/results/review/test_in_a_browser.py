@@ -9,9 +9,12 @@ import autograder
 from autograder.base.records import Cell, SourceFile, Submission
 from autograder.exercise.kit import Kit
 from autograder.results.publishing.marking import Marking
+from autograder.results.reports.folder import OutputFolder
+from autograder.results.reports.stored import read_results
 from tests.browser import browser  # noqa: F401
 from tests.folders import write_files
-from tests.results.publishing.runs import CODE, page_of, publish, work
+from tests.intake.downloads import zipped
+from tests.results.publishing.runs import CODE, overrides_file, page_of, publish, scores, work
 from tests.results.review.reviewing import (
     keys,
     kit_with_style,
@@ -102,6 +105,57 @@ def test_what_was_typed_or_unticked_is_never_lost(browser, tmp_path):  # noqa: F
         keys(tab, "0.5\n")
         marks = [grade.criteria[1].override for grade in Marking(tmp_path).grades()]
         assert [each and each.points for each in marks] == [0.5, None, 0.5, None, 0.5]
+
+        tab.check("#tick-all")
+        keys(tab, "1.5\n")
+        assert "Ada, Cy, Ed" in tab.inner_text("#ask")
+        click(tab, "text=Mark only the others")
+        points = [grade.criteria[1].points for grade in Marking(tmp_path).grades()]
+        assert points == [0.5, 1.5, 0.5, 1.5, 0.5]
+
+        keys(tab, "e")
+        rows = [f"{name},task2,,4" for name in ("ada", "bob", "cy")]
+        tab.set_input_files("#files", overrides_file(tmp_path / "ta.csv", *rows))
+        click(tab, "button:text-is('Import')")
+        click(tab, "text=Take theirs", click_count=2, delay=200)
+        points = [grade.criteria[1].points for grade in Marking(tmp_path).grades()]
+        assert points == [4, 1.5, 0.5, 1.5, 0.5]
+
+
+def test_a_messy_class_is_settled_with_no_terminal(browser, tmp_path):  # noqa: F811
+    kit, out = kit_with_style(tmp_path / "kit"), tmp_path / "out"
+    files = {
+        "ada/words.py": words_py("Ada"),
+        "bob/words.py": "",
+        "cy/words.py": "",
+        "di/words.py": "",
+        "val.zip": zipped({"words.py": words_py("Val", "a")}),
+        "val (2).zip": zipped({"words.py": words_py("Val")}),
+        "homework.py": words_py("Cy"),
+    }
+    download = write_files(tmp_path / "class", files)
+    assert autograder.grade(download, out=out, kit=kit, jobs=1).needs_attention
+    with reviewing(out) as (_, address), tab_at(browser, address) as tab:
+        assert "By Cy" in tab.inner_text(".question:has-text('homework.py')")
+        tab.fill("[aria-label=Student]", "cy")
+        with OutputFolder(out, wait=60):  # The regrade waits, so it cannot end unseen.
+            keys(tab, "\n")
+            assert "Grading again" in tab.inner_text("#status") and tab.is_visible("#grading")
+        tab.wait_for_selector("#problems:not(:has(a:text-is('cy')))", timeout=120_000)
+        click(tab, "text=Grade val (2).zip")
+        assert tab.locator("#questions").count() == 0
+        tab.wait_for_selector("#grading", state="hidden", timeout=120_000)
+        settled(tab)
+        click(tab, "text=Give no points for the rest", click_count=2, delay=200)
+        assert tab.locator("#problems a:not(.button)").all_inner_texts() == ["di"]
+        click(tab, "text=Give no points for the rest")
+        click(tab, "text=Mark 3 by hand")
+        keys(tab, "432t")
+        assert tab.inner_text("h1").startswith("Nothing needs attention")
+        tab.wait_for_selector("#status:has-text('up to date')", timeout=120_000)
+    results = read_results(out)
+    assert scores(results) == {"ada": 6, "bob": 0, "cy": 5, "di": 0, "val": 4}
+    assert not results.needs_attention
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.stored import read_results
-from autograder.results.review import background_publishing
+from autograder.results.review import background_work
 from tests.results.publishing.runs import CODE, HEAD, overrides_file, page_of, publish, scores, work
 from tests.results.review.reviewing import ORIGIN, Tab
 
@@ -51,7 +51,7 @@ def upload(name, content):
 def test_every_route_needs_the_token_and_its_own_host_and_origin(tab, token, headers):
     for rule in tab.client.application.url_map.iter_rules():
         response = tab.client.open(
-            rule.rule.replace("<path:filename>", "review.css"),
+            re.sub("<path:.*", "report.html", rule.rule.replace("<token>", token or "none")),
             method="POST" if "POST" in rule.methods else "GET",
             base_url=ORIGIN,
             query_string={"token": token},
@@ -89,7 +89,7 @@ def test_the_next_start_publishes_what_a_kill_left(out):
 
 
 def test_marks_are_saved_during_a_run_and_published_after_it(out, monkeypatch):
-    monkeypatch.setattr(background_publishing, "QUIET_SECONDS", 0.01)
+    monkeypatch.setattr(background_work, "QUIET_SECONDS", 0.01)
     with Tab(out) as tab:
         with OutputFolder(out):
             assert tab.post("/points", "ada", choice="full")[0] == 200
@@ -121,7 +121,7 @@ def test_a_second_tab_never_replaces_a_mark_that_it_has_not_seen(tab, out):
         assert other.post("/points", "ada", points="2")[0] == 409
         assert other.grade("ada").score == 5
         assert other.post("/points", "ada", points="2")[0] == 200
-    assert tab.post("/undo", action=1)[0] == 409
+    assert tab.post("/undo", step=1)[0] == 409
     assert tab.grade("ada").score == 6
 
 
@@ -200,6 +200,90 @@ def test_an_assistants_export_is_imported_with_its_conflicts_named(tab, out, tmp
     assert tab.grade("ada").score == 4.5 and 'name="conflict"' not in tab.get("/exchange")
     message = tab.post("/import", files=upload("ta.csv", exported))[1]
     assert message == "Imported 0 new, 3 already here, 0 conflicts"
+
+
+def conflicts(tab):
+    return re.findall(r'name="conflict" value="(\w+)', tab.get("/exchange"))
+
+
+def test_each_settled_conflict_is_one_step_and_stays_settled(tab):
+    rows = f"{HEAD}ada,style,,1\nbob,task1,no\nbob,style,,1"
+    tab.post("/points", "ada", points="2")
+    tab.post("/import", files=upload("kim.csv", rows))
+    tab.post("/import", files=upload("lee.csv", f"{HEAD}bob,style,,0.5"))
+    assert re.findall("<small>(given here|from .*?)<", tab.get("/exchange")) == [
+        *("given here", "from kim.csv, row 2", "from kim.csv, row 4", "from lee.csv, row 2")
+    ]
+    adas, bobs = conflicts(tab)
+    tab.post("/conflict", conflict=adas, take="ours")
+    assert tab.post("/undo")[1] == "Undone: Ada, style: the folder's mark stays"
+    assert (set(conflicts(tab)), tab.grade("bob").score) == ({adas, bobs}, 4)
+    tab.post("/conflict", conflict=adas, take="ours")
+    tab.post("/conflict", conflict=bobs, take="theirs")
+    tab.post("/remove-mark", "bob", criterion="task1")
+    message = tab.post("/import", files=upload("kim (1).csv", rows))[1]
+    assert message == "Imported 0 new, 3 already here, 0 conflicts"
+    assert (conflicts(tab), tab.grade("ada").score, tab.grade("bob").score) == ([], 6, 4.5)
+
+
+def test_an_import_brings_back_no_reworded_comment_unless_it_was_undone(tab):
+    def reword(text):
+        key = re.findall(r'data-edit="(\w+)"', tab.get("/mark", "ada"))[-1]
+        tab.post("/comment", "ada", text=text, replaces=key)
+
+    def imported():
+        tab.post("/import", files=upload("ta.csv", f"{HEAD}ada,,,,,,Mien\nada,,,,,,Thiers"))
+        return [each.text for each in tab.grade("ada").comments]
+
+    tab.post("/comment", "ada", text="Mien")
+    reword("Mine")
+    assert imported() == ["Mine", "Thiers"]
+    tab.post("/undo")
+    assert imported() == ["Mine", "Thiers"]
+    reword("Theirs")
+    assert imported() == ["Mine", "Theirs"]
+
+
+def test_an_imported_comment_follows_its_line_through_resubmissions(tab, out, tmp_path):
+    publish(tmp_path / "laptop")
+    with Tab(tmp_path / "laptop") as assistant:
+        assistant.post("/comment", "ada", "bob", text="Why zero?", file=0, line=2)
+        exported = assistant.get("/export")
+    publish(out, work("ada", f"# before the import\n{CODE}"), work("bob"))
+    tab.post("/import", files=[upload("a.csv", exported), upload("b.csv", f"{HEAD}bob,,,,,3,Hm")])
+    publish(out, work("ada", f"\n\n{CODE}"), work("bob", f"\n\n\n{CODE}"))
+    tab.get("/")
+    lines = [[each.line for each in tab.grade(name).comments] for name in ("ada", "bob")]
+    assert lines == [[4], [5, 6]]
+
+
+def test_a_groups_mark_asks_before_it_replaces_a_members_own(tab):
+    def mark_both(**more):
+        reply = tab.post("/points", "ada", "bob", criterion="task2", points="1", group="g", **more)
+        return reply[1], [tab.grade(name).criteria[1].points for name in ("ada", "bob")]
+
+    tab.post("/points", "ada", criterion="task2", points="1", reason="Explained in class")
+    assert mark_both() == ("This would replace the mark and reason that you gave to Ada.", [1, 3])
+    assert mark_both(own_marks="keep")[1] == [1, 1]
+    assert tab.grade("ada").criteria[1].override.reason == "Explained in class"
+    assert mark_both(own_marks="replace")[0].startswith("2 students")
+    assert tab.grade("ada").criteria[1].override.reason == ""
+
+
+def test_unmarked_work_is_not_nothing(tab):
+    tab.post("/points", "ada", points="2")
+    assert "1 still to mark by hand" in tab.get("/")
+    tab.post("/points", "bob", points="2")
+    assert "Nothing needs attention" in tab.get("/")
+
+
+def test_only_the_written_pages_are_served(tab):
+    def status(name):
+        return tab.client.get(f"/pages/secret/{name}", base_url=ORIGIN).status_code
+
+    assert '"/pages/secret/feedback/ada.html"' in tab.get("/mark", "ada")
+    assert [status(name) for name in ("report.html", "feedback/ada.html")] == [200, 200]
+    assert {status(name) for name in ("grading.db", "feedback/../grading.db")} == {404}
 
 
 def test_two_files_that_disagree_conflict_and_a_bad_one_imports_nothing(tab):

@@ -2,15 +2,18 @@
 
 import html
 import re
-import shlex
+import threading
 from dataclasses import replace
 
+import pytest
+
 import autograder
+from autograder.base.errors import UsageError
 from autograder.base.records import Outcome
-from autograder.cli import main
+from autograder.results.reports.stored import read_results
 from autograder.results.review.failure_groups import failure_groups
-from autograder.results.review.questions import command_line
 from tests.folders import write_files
+from tests.kit import reference
 from tests.results.publishing import runs
 from tests.results.review.reviewing import Tab, kit_with_style, words_py
 
@@ -20,17 +23,14 @@ def crashing(name, blank_lines):
 
 
 def choose(tab, about, button, **more):
-    (form,) = (
-        each
-        for each in tab.get("/").split('<form action="answer">')[1:]
-        if about in each.partition("</p>")[0]
-    )
-    question = re.search(r'name="question" value="(\w+)', form)[1]
-    option = re.search(rf'value="(\w+)">{button}', form)[1]
-    return tab.post("/answer", question=question, option=option, **more)[0]
+    cards = tab.get("/").split('<li class="question">')[1:]
+    (card,) = (each for each in cards if about in each.partition("</p>")[0])
+    (form,) = (each for each in card.partition("</li>")[0].split("<form")[1:] if button in each)
+    fields = dict(re.findall(r'name="(question|option)" value="(\w+)', form))
+    return tab.post("/answer", **fields, **more)[0]
 
 
-def test_answers_apply_on_the_next_run_and_failures_are_grouped(tmp_path, capsys):
+def test_answers_apply_at_once_and_failures_are_grouped(tmp_path):
     kit, out = kit_with_style(tmp_path / "my kit"), tmp_path / "out"
     files = {
         "ada/words.py": words_py("Ada", "aeiou"),
@@ -55,27 +55,66 @@ def test_answers_apply_on_the_next_run_and_failures_are_grouped(tmp_path, capsys
         assert [tab.grade(name).comments[0].line for name in ("ada", "bob")] == [3, 5]
 
         assert choose(tab, "belongs to no student", "Add it to", target="nobody") == 400
+        assert "By Flo" in tab.get("/")  # The loose file's code is shown.
         assert choose(tab, "belongs to no student", "Add it to", target="flo") == 200
         marked = map(html.unescape, re.findall("<mark>(.*?)</mark>", tab.get("/")))
         assert [re.search("'(.*)'", line)[1] for line in marked] == ["a", "aeiouAEIOU"]
         assert "No answer is needed" not in tab.get("/")  # A star of Val's depends on it.
         assert choose(tab, "val/monday", "Grade val/monday") == 200
         tab.post("/no-points", "gus")
-        (command,) = re.findall(r'class="command">(.*?)<', tab.get("/"))
-        main([*shlex.split(html.unescape(command))[1:], "--jobs=1"])
-        page = tab.get("/")
-        assert "Nothing needs attention" in page and page.count("applies on every run") == 2
+        page = tab.regraded()
+        assert "7 still to mark by hand" in page and page.count("Take back") == 2
         assert [tab.grade(name).criteria[0].points for name in ("flo", "val", "gus")] == [2, 2, 0]
 
         write_files(tmp_path, {"gus.py": words_py("Gus")})
-        update = autograder.grade(tmp_path / "gus.py", out=out, update=True, jobs=1)
-        assert not [each for each in update.warnings if "no longer fits" in each]
-        assert len(re.findall('class="command"', tab.get("/"))) == 1
+        autograder.grade(tmp_path / "gus.py", out=out, update=True, jobs=1)
         assert "has changed since your mark" in tab.get("/") and tab.grade("gus").score == 0
         assert tab.post("/outdated", "gus") == (200, "gus: 3 marks removed")
         assert [each.points for each in tab.grade("gus").criteria] == [2, 1, None]
-        assert choose(tab, "words.py", "Take back") == 200
-        assert tab.get("/").count("applies on every run") == 1
+        flos = re.findall(r'name="question" value="(\w+)">Take back', page)[-1]
+        assert tab.post("/remove-answer", question=flos)[0] == 200
+        assert "belongs to no student" in tab.regraded() and tab.grade("flo").problem
+
+
+@pytest.fixture
+def loose_file(tmp_path):
+    files = {"ada/dealing.py": runs.CODE, "bob/dealing.py": runs.CODE}
+    write_files(tmp_path / "class", files | {"homework.py": reference("dealing")["dealing.py"]})
+    with runs.made_up_verdicts(runs.RUBRIC, runs.verdict):
+        autograder.grade(tmp_path / "class", "sample", out=tmp_path / "out", take_as="class")
+        yield tmp_path / "out"
+
+
+def test_undo_takes_back_an_answer_and_not_the_mark_before_it(loose_file):
+    with Tab(loose_file) as tab:
+        tab.post("/points", "ada", points="1")
+        assert choose(tab, "homework.py", "new student", target="ADA") == 400
+        assert choose(tab, "homework.py", "new student", target="Cy Sample") == 200
+        assert "belongs to no student" not in tab.regraded() and tab.grade("Cy_Sample")
+        assert tab.post("/undo")[1] == "Undone: homework.py: Grade it as a new student: Cy Sample"
+        assert "belongs to no student" in tab.regraded()
+    assert runs.scores(read_results(loose_file)) == {"ada": 5, "bob": None}
+
+
+def test_a_regrade_shows_its_progress_and_one_that_failed_is_tried_again(loose_file):
+    may_end = threading.Event()
+
+    def failing(out, on_progress):
+        on_progress(1, 3)
+        may_end.wait()
+        raise UsageError("The kit is gone.")
+
+    with pytest.raises(UsageError, match="kit is gone"), Tab(loose_file, failing) as tab:
+        choose(tab, "homework.py", "Ignore it")
+        while "Grading again: 1 of 3" not in tab.get("/state"):
+            pass
+        assert tab.post("/points", "ada", points="1")[0] == 200
+        may_end.set()
+        assert "The kit is gone." in tab.regraded() and "Try again" in tab.get("/")
+    assert runs.scores(results := read_results(loose_file))["ada"] == 5 and results.strays
+    with Tab(loose_file):
+        pass
+    assert not read_results(loose_file).strays
 
 
 def test_no_points_leaves_the_marks_by_hand_of_partly_judged_work(tmp_path, monkeypatch):
@@ -89,11 +128,3 @@ def test_no_points_leaves_the_marks_by_hand_of_partly_judged_work(tmp_path, monk
     with Tab(tmp_path) as tab:
         assert tab.post("/no-points", "ada")[0] == 200
         assert [each.points for each in tab.grade("ada").criteria] == [0, 3, None, 1]
-
-
-def test_a_students_file_name_stays_text_in_a_command_or_the_command_is_left_out():
-    assert command_line(["C:\\late\\a&b.py", "D:\\"], True) == 'grade "C:\\late\\a&b.py" "D:/"'
-    assert shlex.split(command_line(["/late/$(a);'b.py"], False)) == ["grade", "/late/$(a);'b.py"]
-    for name in ("$(a).py", "%PATH%.py", "a”;b.py", "a`b.py"):
-        assert command_line([name], True) == ""
-    assert command_line(["a\nb.py"], False) == ""

@@ -30,7 +30,7 @@ function arrange({ isSame, focused, file } = {}) {
     // Where the criterion fails, or else the file that was being read for the last student.
     const heading = all("#code h2").find((each) => each.textContent === file);
     if (heading) byId("code").scrollTop = heading.parentElement.offsetTop;
-    centre(document.querySelector(".line.marked"));
+    centre(document.querySelector(".cell.marked, .line.marked"));
     lastLine = "";
   }
   const again = focused && byId(focused);

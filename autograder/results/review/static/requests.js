@@ -88,6 +88,7 @@ function submit(form, button) {
   const body = new FormData(form, button);
   for (const { value } of all("#targets input").filter(isChosen)) body.append("student", value);
   body.set("seen", byId("app").dataset.seen);
+  body.set("group", byId("targets")?.dataset.group ?? "");
   const meant = draftKey();
   // By its turn, an earlier step may have gone on to the next student.
   inTurn(async () => {
@@ -101,12 +102,12 @@ function submit(form, button) {
 
 async function send(form, body) {
   const reply = await post(form.getAttribute("action"), body);
-  if (reply.question) return askFirst(reply.question, form, body);
+  if (reply.question) return askFirst(reply, form, body);
   const isSaved = reply.status === 200;
   const goesOn = isSaved && "goesOn" in form.dataset;
-  if (reply.action) {
+  if (reply.step) {
     const reason = goesOn ? drafts.read()[draftKey()]?.typed?.reason : undefined;
-    const step = { number: reply.action, place: here().href, draft: draftKey(), reason };
+    const step = { number: reply.step, place: here().href, draft: draftKey(), reason };
     ownSteps.write([...ownSteps.read(), step].slice(-MOST_STEPS));
   }
   if (isSaved) {
@@ -119,7 +120,8 @@ async function send(form, body) {
   tell(reply.message + (goesOn && !next ? ". That was the last one." : ""), !isSaved);
 }
 
-function askFirst(question, form, body) {
+function askFirst({ question, others }, form, body) {
+  byId("only-others").hidden = !others;
   byId("question").textContent = question;
   byId("ask").onclick = ({ target, detail }) => {
     if (!target.matches("button") || detail > 1) return;
@@ -135,8 +137,10 @@ const isChosen = (input) => input.type === "hidden" || input.checked;
 async function undo() {
   const list = ownSteps.read();
   const own = list.pop();
-  if (!own && !confirm("This tab has nothing to undo. Undo the latest change in the folder?")) return;
-  const reply = await post("undo", new URLSearchParams({ action: own?.number ?? "" }));
+  const { step, label } = byId("undo").dataset;
+  if (!own && !step) return tell("There is nothing to undo.", true);
+  if (!own && !confirm(`This tab has nothing to undo. Undo the folder's latest change?\n\n${label}`)) return;
+  const reply = await post("undo", new URLSearchParams({ step: own?.number ?? step }));
   ownSteps.write(list);
   if (own?.reason && reply.status === 200) changeDraft(own.draft, { typed: { reason: own.reason } });
   await show(withNamesAsNow(own?.place ?? here()));
@@ -174,7 +178,8 @@ async function poll() {
     const state = await response.json();
     showState(state);
     const shown = JSON.parse(byId("app").dataset.state);
-    if (state.version !== shown.version && !isAtWork()) inTurn(() => show(here()));
+    const version = byId("app").dataset.screen === "attention" ? "attention" : "version";
+    if (state[version] !== shown[version] && !isAtWork()) inTurn(() => show(here()));
   } catch {
     showState({ status: "Not connected. The marks that you gave are saved." });
   }
