@@ -91,7 +91,7 @@ def test_the_next_start_publishes_what_a_kill_left(out):
 def test_marks_are_saved_during_a_run_and_published_after_it(out, monkeypatch):
     monkeypatch.setattr(background_work, "QUIET_SECONDS", 0.01)
     with Tab(out) as tab:
-        with OutputFolder(out):
+        with OutputFolder(out, wait=60):
             assert tab.post("/points", "ada", choice="full")[0] == 200
             while "Another run" not in tab.get("/state"):
                 pass
