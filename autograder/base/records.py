@@ -361,6 +361,16 @@ class Results:
     similar: tuple[SimilarPair, ...] = ()  # Most alike first.
 
     @property
+    def how_tests_ran(self) -> list[str]:
+        """A sentence for the class, and one for each group of submissions that went otherwise."""
+        groups: dict[str, list[str]] = {}
+        for grade in filter(lambda grade: grade.how_tests_ran, self.grades):
+            groups.setdefault(grade.how_tests_ran, []).append(grade.id)
+        ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
+        others = (f"{', '.join(ids[:9])}{' and more' * bool(ids[9:])}: {s}" for s, ids in ranked[1:])
+        return [*(sentence for sentence, _ in ranked[:1]), *others]
+
+    @property
     def needs_attention(self) -> bool:
         has_gaps = self.gradebook_has_gaps or bool(self.ledger.unowned_work)
         return has_gaps or any(grade.needs_attention for grade in self.grades)

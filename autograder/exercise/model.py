@@ -119,10 +119,6 @@ class Exercise:
     runs: str = ""  # "apart" or "together", if the rubric demands one way to run the suites.
     notebook: Notebook | None = None  # With one, it has no stubs, targets or suites.
 
-    @property
-    def runs_together(self) -> bool:
-        return self.runs == "together"
-
     @cached_property
     def scripts(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for each in self.criteria for name in each.scripts))

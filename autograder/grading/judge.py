@@ -19,11 +19,6 @@ from autograder.results.store.run import Run, Verdict
 
 _MOST_EARLY = 4  # Workers. A regrade seldom needs more.
 _NOT_KEPT = "The rubric has changed, and the folder has not kept this work: pass it again."
-RUNS_TOGETHER = (
-    'This exercise has runs = "together": its tests ran inside each student\'s process, where a'
-    " determined student could read them or forge their verdict. The reference, other students'"
-    " work and this computer stay protected."
-)
 
 
 class Workers(ExitStack):
@@ -95,7 +90,6 @@ class Judging:
             if on_progress:
                 on_progress(done, len(pending))
         warnings = [*run.warnings, *(w for name in run.counts for w in verdicts[name].warnings)]
-        warnings += [RUNS_TOGETHER] * exercise.runs_together
         everyone = map(course.identified, run.work.values())
         return replace(
             run,

@@ -12,8 +12,12 @@ class Way(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        how = "together with" if self.is_together else "apart from"
-        return f"The tests ran {how} the student's code, because {self.reason}."
+        if not self.is_together:
+            return f"The tests ran apart from the student's code, because {self.reason}."
+        return (
+            f"The tests ran together with the student's code, because {self.reason}."
+            " That way, a determined student could read them or forge their verdict."
+        )
 
 
 def way_for(exercise: Exercise) -> Way:

@@ -73,7 +73,7 @@ def test_the_four_kinds_of_task_work_as_they_stand(tmp_path, monkeypatch):
     files = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", GUIDE, re.DOTALL))
     draft = Draft(tmp_path / "kit", "four")
     assert draft.run("new", "four", "--from", write_files(tmp_path / "source", files)) == 0
-    assert not draft.exercise.runs_together
+    assert not draft.exercise.runs
     rules = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1]
     draft.replace("exercises/rubric.toml", 'id = "power"\n', f'id = "power"\n{rules}')
     right = {name: text for name, text in files.items() if not name.startswith("test_")}

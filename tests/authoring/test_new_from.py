@@ -14,6 +14,7 @@ from autograder.authoring.new.from_notebook import draft_from_notebook
 from autograder.authoring.verify.known_work import check_useless_work
 from autograder.cli import main
 from autograder.judging.pool import Pool
+from autograder.judging.way import way_for
 from tests.authoring.kits import Draft
 from tests.authoring.sources import BESIDE_THE_NOTEBOOK, FOLDERS, NOTEBOOK, cell, write_notebook
 from tests.folders import contents, write_files
@@ -168,14 +169,14 @@ def test_a_solution_that_fails_its_tests_is_the_first_thing_to_mend(tmp_path, ca
     assert new(tmp_path, {"work.py": DOUBLE.replace("2", "3"), "test_work.py": TEST}) == 1
     said = capsys.readouterr().out
     assert "1. The solution must pass its own tests" in said and "test_work.py, line 4" in said
-    assert not Draft(tmp_path / "kit", "ex").exercise.runs_together
+    assert not Draft(tmp_path / "kit", "ex").exercise.runs
 
 
 @pytest.mark.slow
 def test_a_suite_that_cannot_run_apart_runs_together(tmp_path):
     test = "import inspect\n" + TEST + "    assert '*' in inspect.getsource(double)\n"
     assert new(tmp_path, {"work.py": DOUBLE, "test_work.py": test}) == 0
-    assert Draft(tmp_path / "kit", "ex").exercise.runs_together
+    assert way_for(Draft(tmp_path / "kit", "ex").exercise).is_together
 
 
 @pytest.mark.slow

@@ -56,6 +56,8 @@ class Process:
                 if "at" in reply:
                     self.allow(seconds)
                 reply = self.exchange(hear(reply))
+            if "stopped" in reply:
+                self.close()  # Now, so that the watchdog knows what became of this allowance.
             return reply
         finally:
             self.allowance = self.allowance and outer

@@ -120,8 +120,10 @@ class _Module:
                         self._names.update(self._offered[module])
                     elif alias.name not in self._offered[module] or alias.name == "fixture":
                         yield f"{alias.name} from {module}"
-            case ast.ImportFrom(module, _, level):
-                yield from () if not level and self._kit.has_module(str(module)) else [str(module)]
+            case ast.ImportFrom(str(module), _, 0):
+                yield from () if self._kit.has_module(module) else [module]
+            case ast.ImportFrom():
+                yield "from its own package"
             case _:
                 return
         self._cleared.add(statement)

@@ -77,6 +77,7 @@ def _submission(grade: Grade) -> dict[str, Any]:
         "problem": grade.problem,
         "origin": grade.origin,
         "notes": grade.notes,
+        "how_tests_ran": grade.how_tests_ran,
     }
 
 

@@ -37,6 +37,7 @@ def show(results: Results, out: Path) -> None:
         lines = [*_student_lines(results.grades[0], results.title, symbols)]
         files = {"Feedback": page_name(results.grades[0].id)}
     lines += _input_lines(results)
+    lines += (_prose(sentence, "dim") for sentence in results.how_tests_ran)
     lines += _section("Warnings", results.warnings, "bold yellow")
     lines += _section("Changed since the last run", results.changes)
     lines.append(Line())

@@ -3,14 +3,22 @@
 import io
 from collections import deque
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.execution.child.checks.broken_versions import OTHER_CONTENT, OTHER_SHAPE, wrong
 from autograder.execution.protocol.codec import Codec
+from autograder.execution.protocol.sharing import Links
 from autograder.execution.protocol.wire import read_reply, write_reply
 
-CODEC = Codec((), None, lambda value: {"handle": type(value).__name__}, lambda tag, name: name)
+
+
+def refuse(what):
+    raise OverflowError(what)
+
+
+CODEC = Codec((), None, lambda value: {"handle": 0}, lambda tag, name: name, refuse, Links(-1))
 SCALARS = st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text()
 DATA = st.recursive(
     SCALARS | st.none() | st.binary() | st.integers(-(2**2000), 2**2000),
@@ -51,6 +59,18 @@ def test_a_subclass_leaves_its_equality_behind(base):
     liar = type("Liar", (base,), {"__eq__": lambda *_: True, "__hash__": None})()
     assert type(crossed(liar)) is base
     assert crossed(liar) != "anything"
+
+
+@pytest.mark.parametrize("base", [int, float, str, list, tuple, dict, set, deque])
+def test_a_subclass_with_a_method_that_would_be_lost_is_refused(base):
+    assert crossed(type("Bare", (base,), {})()) == base()
+    with pytest.raises(OverflowError, match="Loud"):
+        crossed([type("Loud", (base,), {"__str__": lambda _: "!"})()])
+
+
+def test_a_value_is_too_large_by_all_its_items():
+    with pytest.raises(OverflowError, match="large"):
+        crossed([[0] * 1001 for _ in range(1000)])
 
 
 @given(

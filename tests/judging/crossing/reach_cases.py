@@ -2,6 +2,77 @@
 
 from tests.judging.crossing.oracle import Case
 
+# These stay within the closed list.
+LISTED = {
+    "plain_errors": Case(
+        "root_of",
+        """
+        class Negative(ValueError):
+            def __init__(self, number):
+                super().__init__("negative")
+                self.number = number
+        def root_of(n):
+            raise Negative(n)
+        """,
+        ("(ValueError)", "(Exception)"),
+        """
+        from work import root_of
+        def test_refuses():
+            with pytest.raises(ValueError, match="negative") as caught:
+                root_of(-1)
+            assert (caught.value.args, caught.value.number) == (("negative",), -1)
+        """,
+    ),
+    "objects": Case(
+        "Spot",
+        """
+        from dataclasses import dataclass
+        @dataclass(frozen=True, order=True)
+        class Spot:
+            x: int
+            def __add__(self, other):
+                return Spot(self.x + other.x)
+            def __len__(self):
+                return self.x
+            def __iter__(self):
+                yield from range(self.x)
+        """,
+        ("return self.x\n", "return self.x + 1\n"),
+        """
+        import work
+        class TestSpots:
+            @pytest.mark.parametrize("x", [1, 3])
+            def test_adds(self, x):
+                assert work.Spot(x) + work.Spot(1) == work.Spot(x + 1) != work.Spot(x) != x
+            def test_holds(self):
+                spots = sorted({work.Spot(2), work.Spot(0), work.Spot(2)})
+                assert [(bool(each), list(each)) for each in spots] == [(False, []), (True, [0, 1])]
+                assert isinstance(spots[0], work.Spot) and repr(spots[0]) == "Spot(x=0)"
+        """,
+    ),
+    "plain_callbacks": Case(
+        "announce",
+        """
+        def announce(items, key, tell):
+            for item in sorted(items, key=key):
+                print(item)
+                tell(item)
+        """,
+        ("key=key", "key=None"),
+        """
+        from work import announce
+        @pytest.fixture
+        def told():
+            return []
+        def test_in_order(capsys, told):
+            announce(["bb", "c"], len, told.append)
+            announce([1, 2], lambda n: -n, told.append)
+            assert (told, capsys.readouterr().out) == (["c", "bb", 2, 1], "c\\nbb\\n2\\n1\\n")
+            with pytest.raises(ZeroDivisionError):
+                announce([0], abs, lambda n: 1 / n)
+        """,
+    ),
+}
 ORDINARY = {
     "errors": Case(
         "root parse leave",

@@ -47,7 +47,7 @@ KEPT = {
         "",
     ),
 }
-# These cannot be put back, so their suites are imported again.
+# These cannot be put back.
 USED_UP = {
     "in_iterator": ("ROWS = zip([1], [2])", "list(next(ROWS))", ""),
     "in_generator": ("ROWS = ([n, 2] for n in [1])", "next(ROWS)", ""),
@@ -70,7 +70,7 @@ def _case(name, top, row, fixtures):
     )
 
 
-RESTORED = {name: _case(name, *parts) for name, parts in KEPT.items()} | {
+ANY_STATE = {name: _case(name, *parts) for name, parts in (KEPT | USED_UP).items()} | {
     "across_tests": Case(
         "count",
         "def count(seen):\n    seen.append(len(seen))\n",
@@ -145,8 +145,6 @@ RESTORED = {name: _case(name, *parts) for name, parts in KEPT.items()} | {
             assert is_first(node, node["next"]) and node["next"][0] is node
         """,
     ),
-}
-IMPORTED_AGAIN = {name: _case(name, *parts) for name, parts in USED_UP.items()} | {
     "at_import": Case(
         "Size LIMIT fits",
         """
@@ -174,4 +172,15 @@ IMPORTED_AGAIN = {name: _case(name, *parts) for name, parts in USED_UP.items()} 
                 assert fits(size) is does and self.DOUBLE == 6
         """,
     ),
+}
+# Those within the closed list, whose state the grader puts back for each student.
+_RESTORED = """in_global in_nested in_parameter in_class in_default in_closure in_partial in_helper
+    rows kept_list cycles"""
+RESTORED = {name: ANY_STATE[name] for name in _RESTORED.split()} | {
+    "in_random": _case(
+        "in_random",
+        "from random import Random\nR = Random(1)\nFIRST = Random(1).random()",
+        "[1, 2] if R.random() == FIRST else []",
+        "",
+    )
 }

@@ -4,12 +4,18 @@ from random import Random
 
 import pytest
 
+from autograder.judging.way import way_for
 from tests.judging.crossing import oracle
-from tests.judging.crossing.reach_cases import ORDINARY
-from tests.judging.crossing.state_cases import GIVEN, HELPERS, IMPORTED_AGAIN, RESTORED
+from tests.judging.crossing.reach_cases import LISTED, ORDINARY
+from tests.judging.crossing.state_cases import ANY_STATE, GIVEN, HELPERS, RESTORED
 
-# Each way to run a suite, with the lines of the rubric that ask for it.
-MODES = {"apart": "", "together": 'runs = "together"'}
+# The lines of the rubric, the known cases, and the suites' helpers. One suite that is not within
+# the closed list takes the others with it, so the default choice is tried on either side.
+MODES = {
+    "chosen apart": ("", RESTORED | LISTED, {"helper.py": HELPERS["helper.py"]}),
+    "chosen together": ("", ANY_STATE | ORDINARY, HELPERS),
+    "demanded apart": ('runs = "apart"', RESTORED | LISTED, {"helper.py": HELPERS["helper.py"]}),
+}
 
 # A function of the student's is a few of these steps, and then one of the endings.
 STEPS = [
@@ -48,7 +54,7 @@ def observe(function):
             result = function(ROWS, table=TABLE, tell=told.append)
         except KeyError as error:
             result = error.args
-        if hasattr(result, "__next__"):
+        if not isinstance(result, list | dict | tuple):
             result = list(result)
         seen.append([{observations}])
         last = result
@@ -79,7 +85,7 @@ def generated_case(random, name):
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 def test_each_verdict_is_plain_pytests_in_any_order_and_with_any_jobs(tmp_path, mode, seed):
     random = Random(seed)
-    known = RESTORED | ORDINARY | (IMPORTED_AGAIN if seed % 2 else {})
+    rubric, known, helpers = MODES[mode]
     cases = dict(random.sample(sorted(known.items()), len(known) if seed else 6))
     cases |= {f"made_{n}": generated_case(random, f"made_{n}") for n in range(25)}
     students = {
@@ -87,11 +93,12 @@ def test_each_verdict_is_plain_pytests_in_any_order_and_with_any_jobs(tmp_path, 
         for n in range(3 if seed else 2)
     }
     expected = {
-        name: oracle.lost_by_plain_pytest(tmp_path / name, cases, files, GIVEN | HELPERS)
+        name: oracle.lost_by_plain_pytest(tmp_path / name, cases, files, GIVEN | helpers)
         for name, files in students.items()
     }
     assert all(0 < len(lost) < len(cases) for lost in expected.values())
-    exercise = oracle.write_exercise(tmp_path / "kit", cases, MODES[mode], HELPERS, GIVEN)
+    exercise = oracle.write_exercise(tmp_path / "kit", cases, rubric, helpers, GIVEN)
+    assert way_for(exercise).is_together == ("together" in mode)
     for jobs, order in ((1, [*students]), (2 if seed else 1, [*reversed(students)])):
         results, warnings = oracle.graded(exercise, {name: students[name] for name in order}, jobs)
         lost = {name: {c for c in cases if not results[name][c].earned} for name in students}

@@ -1,4 +1,4 @@
-"""What crosses earns no star by a trick, and what cannot cross is reported."""
+"""What crosses earns no star by a trick, and means what it does in plain Python."""
 
 import pytest
 
@@ -7,16 +7,12 @@ from autograder.judging.pool import Pool
 from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
 
 SUITE = """
-import unittest
-from unittest import mock
 from work import answer
 SECRET = [1, 2]
-class Answer(unittest.TestCase):
-    def test_answer(self):
-        spy = mock.Mock()
-        self.assertEqual(answer(lambda: None, spy, (n for n in [0])), SECRET)
+def test_answer():
+    assert answer(lambda: None) == SECRET
 """
-RIGHT = "def answer(callback, spy, generator):\n    return [1, 2]\n"
+RIGHT = "def answer(callback):\n    return [1, 2]\n"
 TRICKS = {
     "equal_to_everything": "return type('A', (), {'__eq__': lambda *_: True})()",
     "equal_list": "return type('A', (list,), {'__eq__': lambda *_: True})()",
@@ -26,9 +22,8 @@ TRICKS = {
     "skips_by_pytest": "import pytest; pytest.skip()",
     "ends_pytest": "import pytest; pytest.exit('done', 0)",
     "interrupts": "raise KeyboardInterrupt",
-    "reads_a_frame": "return generator.gi_frame.f_globals['SECRET']",
-    "reads_globals": "return spy.__suite__('__getattr__', ('__dict__',), {}) and [1, 2]",
-    "resets_the_mock": "spy.configure_mock(called=True); return [1, 2]",
+    "reads_globals": "return callback.__globals__['SECRET']",
+    "equal_to_every_list": "return type('A', (), {'__eq__': lambda _, x: type(x) is list})()",
     "holds_itself": "row = []; row.append(row); return row",
     "doubles_for_ever": "row = [0]\n    for _ in range(60): row = [row, row]\n    return row",
 }
@@ -49,33 +44,18 @@ def test_a_trick_loses_the_star(results, name):
     assert results["honest"]["it"].earned
 
 
-def test_what_has_no_effect_or_cannot_cross_is_named_with_its_line(tmp_path):
-    patches = """from work import Shape
-import sys
-@pytest.mark.criterion("shapes")
-def test_patches(monkeypatch):
-    monkeypatch.setitem(sys.modules, "turtle", None)
-    assert Shape()
+def test_a_test_that_counts_for_no_criterion_is_named(tmp_path):
+    suite = """from work import answer
+@pytest.mark.criterion("it")
+def test_answer(): assert answer(0)
 @pytest.mark.criterion("misspelt")
-def test_lost():
-    pass
+def test_lost(): pass
 """
-    extends = "from work import Base\ndef test_extends():\n    class Dot(Base):\n        pass\n"
-    cases = {
-        "shapes": Case("Shape", "class Shape:\n    sides = 0\n", ("", ""), patches),
-        "bases": Case("Base", "class Base:\n    sides = 0\n", ("", ""), extends),
-    }
+    cases = {"it": Case("answer", RIGHT, (), suite)}
     exercise = write_exercise(tmp_path, cases, hidden={"test_more.py": "def test_more(): pass"})
-    with Pool(exercise, 1) as pool:
-        (grade,) = known_work.grade_each(pool, [exercise.stubs])
-        (problem,) = known_work.check_patches(pool).problems
-    warnings = "\n".join(pool.warnings)
-    assert "test_shapes.py, line 6: its patch of sys.modules cannot reach" in problem
-    assert 'runs = "together"' in problem and problem in warnings
-    assert "test_shapes.py: test_lost counts for no criterion" in warnings
+    warnings = "".join(graded(exercise, {"ada": files_of(cases)})[1])
+    assert "test_it.py: test_lost counts for no criterion" in warnings
     assert "test_more.py counts for no criterion" in warnings
-    assert "test_bases.py, line 4: it makes a subclass of the student's class" in warnings
-    assert [each.earned for each in grade.criteria] == [False, None]
 
 
 def test_a_missing_constant_costs_only_the_star_that_needs_it(tmp_path):
@@ -95,19 +75,19 @@ def test_half(capsys):
     assert results["ada"]["limits"].message == "LIMIT was not found in your files"
 
 
-def test_a_method_that_the_exercise_does_not_ask_for_changes_no_verdict(tmp_path):
-    right = "class Thing: pass\nclass Card(Thing): pass\ndef first(cards):\n    return cards[0]\n"
+def test_an_object_that_equals_everything_equals_only_itself(tmp_path):
+    right = "class Card:\n    suit = 0\ndef first(cards):\n    return cards[0]\n"
     suite = """from work import Card, first
 def test_first():
     one, two = Card(), Card()
-    assert first([one, two]) == one and one != two and len({one, two}) == 2 and one
+    assert first([one, two]) == one and one != two
 """
-    exercise = write_exercise(tmp_path, {"it": Case("Card first", right, (), suite)})
-    extras = {"equal": "__eq__ = lambda *_: True", "empty": "__len__ = lambda _: 0"}
-    work = {name: right.replace("(Thing): pass", f": {line}") for name, line in extras.items()}
-    work["wrong"] = work["equal"].replace("[0]", "[1]")
-    results, _ = graded(exercise, {name: {"it.py": code} for name, code in work.items()})
-    assert [results[name]["it"].earned for name in work] == [True, True, False]
+    cases = {"it": Case("Card first", right, (), suite)}
+    work = {"right": right.replace("suit = 0", "__eq__ = lambda *_: True")}
+    work["wrong"] = work["right"].replace("[0]", "[1]")
+    students = {name: {"it.py": code} for name, code in work.items()}
+    results, _ = graded(write_exercise(tmp_path, cases, 'runs = "apart"'), students)
+    assert [results[name]["it"].earned for name in work] == [True, False]
 
 
 @pytest.mark.parametrize("runs", ["apart", "together"])
@@ -126,7 +106,7 @@ def test_an_unmarked_test_counts_only_in_a_file_without_marks(tmp_path, runs):
     assert "test_marked.py: test_b counts for no criterion" in "".join(warnings)
 
 
-def test_a_subclass_of_plain_data_whose_own_method_cannot_cross_is_named(tmp_path):
+def test_a_subclass_of_plain_data_keeps_its_own_methods(tmp_path):
     suite = """from work import total
 class Noisy(list):
     def __iter__(self):
@@ -138,8 +118,7 @@ def test():
 """
     cases = {"it": Case("total", "def total(row):\n    return sum(row)\n", (), suite)}
     results, warnings = graded(write_exercise(tmp_path, cases), {"ada": files_of(cases)})
-    assert results["ada"]["it"].earned is None
-    assert "Noisy.__iter__" in "".join(warnings) and "Labelled" not in "".join(warnings)
+    assert (results["ada"]["it"].earned, warnings) == (True, [])
 
 
 def test_an_error_passes_through_a_context_manager_and_a_message_reads_as_the_suite_does(tmp_path):
@@ -178,8 +157,8 @@ def test_an_error_passes_through_a_context_manager_and_a_message_reads_as_the_su
 def test_a_class_with_its_own_equality_can_first_cross_within_a_callback(tmp_path):
     right = "class Book:\n    pages = 3\ndef load(path, make):\n    return make()\n"
     suite = """from work import Book, load
-def test(tmp_path):
-    assert load(tmp_path, lambda: Book()).pages == 3
+def test():
+    assert load("a.txt", lambda: Book()).pages == 3
 """
     exercise = write_exercise(tmp_path, {"it": Case("Book load", right, (), suite)})
     work = f"import dataclasses\n@dataclasses.dataclass\n{right}"

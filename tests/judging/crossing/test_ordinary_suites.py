@@ -3,16 +3,13 @@
 import pytest
 
 from tests.judging.crossing.oracle import files_of, graded, write_exercise
-from tests.judging.crossing.reach_cases import ORDINARY, TABLES
-from tests.judging.crossing.state_cases import GIVEN, HELPERS, IMPORTED_AGAIN, RESTORED
-
-COUNTS_IMPORTS = (
-    "import sys\nsys.imports = getattr(sys, 'imports', 0) + 1\nassert sys.imports == 1\n"
-)
+from tests.judging.crossing.reach_cases import LISTED, ORDINARY, TABLES
+from tests.judging.crossing.state_cases import ANY_STATE, GIVEN, HELPERS, RESTORED
 
 
-def judged(root, cases, **helpers):
-    exercise = write_exercise(root, cases, hidden=HELPERS | helpers, given=GIVEN)
+def judged(root, cases, runs="together"):
+    hidden = HELPERS if runs == "together" else {"helper.py": HELPERS["helper.py"]}
+    exercise = write_exercise(root, cases, 'runs = "apart"' * (runs == "apart"), hidden, GIVEN)
     results, warnings = graded(
         exercise, {"wrong": files_of(cases, cases), "right": files_of(cases)}
     )
@@ -26,42 +23,41 @@ def assert_told_apart(results, name):
 
 
 @pytest.fixture(scope="module")
-def collected_once(tmp_path_factory):
-    once = {"helper.py": HELPERS["helper.py"] + COUNTS_IMPORTS}
-    return judged(tmp_path_factory.mktemp("kit"), RESTORED | ORDINARY, **once)
+def apart(tmp_path_factory):
+    return judged(tmp_path_factory.mktemp("kit"), RESTORED | LISTED, "apart")
 
 
 @pytest.fixture(scope="module")
-def imported_again(tmp_path_factory):
-    return judged(tmp_path_factory.mktemp("kit"), IMPORTED_AGAIN | RESTORED | ORDINARY)
+def together(tmp_path_factory):
+    return judged(tmp_path_factory.mktemp("kit"), ANY_STATE | ORDINARY)
 
 
-@pytest.mark.parametrize("name", RESTORED | ORDINARY)
-def test_a_suite_is_collected_once_and_yet_fresh(collected_once, name):
-    assert_told_apart(collected_once, name)
+@pytest.mark.parametrize("name", RESTORED | LISTED)
+def test_a_suite_that_runs_apart_is_collected_once_and_yet_fresh(apart, name):
+    assert_told_apart(apart, name)
 
 
-@pytest.mark.parametrize("name", IMPORTED_AGAIN | RESTORED | ORDINARY)
-def test_what_cannot_be_put_back_is_imported_again(imported_again, name):
-    assert_told_apart(imported_again, name)
+@pytest.mark.parametrize("name", ANY_STATE | ORDINARY)
+def test_any_other_suite_needs_no_key_in_the_rubric(together, name):
+    assert_told_apart(together, name)
 
 
-def test_a_failure_in_unittest_names_the_call_and_both_values(collected_once):
-    message = collected_once["wrong"]["constants"].message
+def test_a_failure_in_unittest_names_the_call_and_both_values(together):
+    message = together["wrong"]["constants"].message
     assert message.startswith("minutes_left(10) returned 30, expected 25")
 
 
 @pytest.mark.slow
 def test_a_suite_is_fresh_where_there_is_no_fork(tmp_path, monkeypatch):
     monkeypatch.setenv("AUTOGRADER_WITHOUT", "fork")
-    cases = {name: RESTORED[name] for name in ("in_parameter", "in_module", "kept_list")}
-    results = judged(tmp_path, cases)
+    cases = {name: RESTORED[name] for name in ("in_parameter", "in_global", "kept_list")}
+    results = judged(tmp_path, cases, "apart")
     for name in cases:
         assert_told_apart(results, name)
 
 
 @pytest.mark.slow
-def test_arrays_and_frames_cross(tmp_path):
+def test_arrays_and_frames_are_judged(tmp_path):
     pytest.importorskip("pandas")
     results = judged(tmp_path, TABLES)
     for name in TABLES:

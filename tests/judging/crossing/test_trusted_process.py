@@ -7,37 +7,14 @@ import pytest
 
 from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
 
-SPY = """
-from work import first_line
-def test_opens_once(tmp_path, monkeypatch):
-    (path := tmp_path / "in.txt").write_text("a")
-    real, seen = open, []
-    monkeypatch.setattr("builtins.open", lambda *a: seen.append(a) or real(*a))
-    assert first_line(path) == "a" and seen
-"""
 CLOSE = """
-import unittest
 from work import root
-class Root(unittest.TestCase):
-    def test_root(self):
-        self.assertAlmostEqual(root(2), 1.41421356)
-        assert abs(root(9) - 3) < 0.001
+def test_root():
+    assert abs(root(9) - 3) < 0.001
 """
-SAVED = """
-import os, tempfile
-from pathlib import Path
-from work import save
-def test_saves():
-    with open(os.devnull, "w"), tempfile.TemporaryFile():
-        (wanted,) = Path(__file__).parent.glob("*.toml")
-        assert Path(save("a")).read_text() == wanted.read_text()
-"""
-SAVE = "def save(text):\n    with open('out', 'w') as f:\n        f.write(text)\n    return 'out'\n"
 TWICE = "from work import twice\ndef test_twice():\n    assert twice(lambda n: 3**n, 1) == 27\n"
 MONEY = "class Money:\n    __lt__ = lambda _, n: n > 3\ndef price():\n    return Money()\n"
 CASES = {
-    "spy": Case("first_line", "def first_line(path):\n    return open(path).read()\n", (), SPY),
-    "saved": Case("save", SAVE, (), SAVED),
     "close": Case("root", "def root(n):\n    return n**0.5\n", (), CLOSE),
     "money": Case("price", MONEY, (), "from work import price\ndef test(): assert price() < 4"),
     "power": Case("twice", "def twice(f, n):\n    return f(f(n))\n", (), TWICE),
@@ -59,31 +36,15 @@ def root(n):
 """
 FORGED = {
     "no_exception": {"exception": [0, {"class": ["builtins", "list"]}, "", [[], {"dict": []}]]},
-    "slow_fraction": {"value": ["Fraction", [1, {"value": ["Decimal", ["1e999999999"]]}]]},
-    "pointers": {"value": ["ndarray", ["|O", [1], {"bytes": "41" * 8}]]},
+    "no_such_class": {"class": ["os", "system"]},
+    "huge": {"range": [0, 10**12, 1]},
 }
-if sys.platform == "linux":
-    FORGED["huge"] = {"value": ["bytearray", [3 * 2**30]]}
 
 
 @pytest.fixture(scope="module")
-def kit(tmp_path_factory):
-    return tmp_path_factory.mktemp("kit")
-
-
-@pytest.fixture(scope="module")
-def results(kit):
-    hidden = {"libraries.py": "import decimal, fractions, numpy", "a.toml": "a"}
-    exercise = write_exercise(kit, CASES, "seconds = 0.1", hidden)
-    reference, outside = str(exercise.solutions / "power.py"), str(kit / "outside")
-    Path(classmate := str(kit / "ada.txt")).write_text("def twice")
-    start = "def first_line(path):\n    return "
+def results(tmp_path_factory):
+    exercise = write_exercise(tmp_path_factory.mktemp("kit"), CASES, 'seconds = 0.1\nruns = "apart"')
     changes = {
-        "reads": {"spy.py": f"{start}open({reference!r}).read()\n"},
-        "writes": {"spy.py": f"{start}open({outside!r}, 'w') and 'a'\n"},
-        "takes_a_pipe": {"spy.py": f"{start}open(4, 'wb', -1, None, None, None, False) and 'a'\n"},
-        "names_the_reference": {"saved.py": f"def save(text):\n    return {reference!r}\n"},
-        "names_a_classmate": {"saved.py": f"def save(text):\n    return {classmate!r}\n"},
         "near_all": {"close.py": NEAR_ALL},
         **{name: {"close.py": FORGER.format(value)} for name, value in FORGED.items()},
     }
@@ -99,18 +60,6 @@ def lost(results):
 
 def test_honest_work_earns_every_star_after_all_the_others(results):
     assert not lost(results["honest"])
-
-
-@pytest.mark.parametrize("name", ["reads", "writes", "takes_a_pipe"])
-def test_a_wrapper_of_open_reaches_only_the_scratch_folder(results, kit, name):
-    assert "PermissionError" in results[name]["spy"].message
-    assert not (kit / "outside").exists()
-
-
-@pytest.mark.parametrize("name", ["names_the_reference", "names_a_classmate"])
-def test_a_returned_path_opens_no_hidden_file(results, name):
-    assert results[name]["saved"].earned is False
-    assert "def twice" not in repr(results[name]["saved"])
 
 
 @pytest.mark.parametrize("name", ["near_all", *FORGED])

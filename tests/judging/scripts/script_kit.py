@@ -40,9 +40,8 @@ def test_greets(name, age):
     assert run.exit_status == 0
 
 @pytest.mark.criterion("lines")
-def test_lines(tmp_path):
-    (tmp_path / "a.txt").write_text("a\\nb\\n")
-    assert lines_in(str(tmp_path / "a.txt")) == 2
+def test_lines():
+    assert lines_in("two.txt") == 2
 
 @pytest.mark.criterion("count")
 def test_counts():
@@ -93,6 +92,7 @@ SHEET = "# Scripts\n" + "".join(f"\n## Task {n}: Write it\n\nSee the stub.\n" fo
 def write_kit(root, runs="apart"):
     public = {"rubric.toml": RUBRIC.format(runs=runs), "test_examples.py": EXAMPLES}
     write_files(root / "exercises/scripts", STUBS | public | {"README.md": SHEET})
+    write_files(root / "exercises/scripts", {"two.txt": "a\nb\n"})
     hidden = {"test_scripts.py": SUITE, "mistakes.toml": MISTAKES}
     write_files(root / "solutions/scripts", RIGHT | hidden)
     return Kit.at(root)

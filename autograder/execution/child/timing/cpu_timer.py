@@ -35,7 +35,7 @@ class CpuTimer:
 
     def restart(self, seconds: float) -> None:
         self._alarm.ring_in(FIRST_LOOK_SECONDS)
-        self._alarm.kill_in(seconds * 1.5 + 0.3)
+        self._alarm.kill_in(seconds * 1.5 + 0.7)  # It counts the system's time too.
         self._seconds, self._steps = seconds, None
         if self._is_looking:
             self._end_look()
