@@ -367,7 +367,9 @@ class Results:
         for grade in filter(lambda grade: grade.how_tests_ran, self.grades):
             groups.setdefault(grade.how_tests_ran, []).append(grade.id)
         ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
-        others = (f"{', '.join(ids[:9])}{' and more' * bool(ids[9:])}: {s}" for s, ids in ranked[1:])
+        others = (
+            f"{', '.join(ids[:9])}{' and more' * bool(ids[9:])}: {s}" for s, ids in ranked[1:]
+        )
         return [*(sentence for sentence, _ in ranked[:1]), *others]
 
     @property

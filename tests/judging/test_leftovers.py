@@ -24,7 +24,8 @@ CASES = {
 ACCIDENTS = {
     "another folder": "os.mkdir('in'); os.chdir('in')",
     "a data file that is gone": "os.remove('word.txt')",
-    "open files": "try:\n        while True: KEPT.append(open('word.txt'))\n    except OSError: pass",
+    "open files": "try:\n        while True: KEPT.append(open('word.txt'))"
+    "\n    except OSError: pass",
     "a thread that prints": "def tick():\n        while not threading.Event().wait(0.002): print(1)"
     "\n    threading.Thread(target=tick, daemon=True).start()",
 }

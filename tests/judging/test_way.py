@@ -134,7 +134,9 @@ def grades_of(exercise, *texts):
 )
 @pytest.mark.slow
 def test_what_only_a_run_shows_means_together_too(tmp_path, top, reason):
-    suite = f"{top}\n{TEST}".replace("double(iter([]))", "pytest.raises(TypeError, double, iter([]))")
+    suite = f"{top}\n{TEST}".replace(
+        "double(iter([]))", "pytest.raises(TypeError, double, iter([]))"
+    )
     (grade,), _ = grades_of(exercise_with(tmp_path, suite, given={"shop.py": "SOLD = []"}), RIGHT)
     assert grade.stars == 1 and f"together with the student's code, because {reason}" in (
         grade.how_tests_ran

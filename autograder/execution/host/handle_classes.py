@@ -85,7 +85,7 @@ def _unlike(value: Any) -> Any:
     if type(value) in (int, float):
         return value * 2 + 7919 if value > 0 else 7919
     is_sequence = type(value) in (str, list, tuple)
-    return value + value[:1] + type(value)("?") if is_sequence else _STRANGER
+    return value + (value[:1] or type(value)("?")) if is_sequence else _STRANGER
 
 
 def _hash(handle: Handle) -> int:

@@ -3,14 +3,14 @@
 import ast
 import re
 import symtable
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from operator import itemgetter
 from pathlib import Path
 
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging.apart import closed_list
-from autograder.source.bindings import is_main_guard
+from autograder.source.bindings import bindings, is_main_guard
 from autograder.source.pieces import kit_statements
 from autograder.source.tree_nodes import all_nodes
 
@@ -71,12 +71,14 @@ class _Kit:
         files = (*exercise.stubs, *exercise.given, *read_reference(exercise))
         self.attributes = _attributes_defined(*(n for f in files for n in kit_statements(f)))
 
-    def has_module(self, name: str) -> bool:
-        """A given module or a suite's helper. It is read in its turn."""
-        paths = (folder / f"{name}.py" for folder in self._folders)
-        path = None if f"{name}.py" in self._stubs else next(filter(Path.is_file, paths), None)
-        self.paths += [path] if path and path not in self.paths else []
-        return path is not None
+    def names_in(self, module: str) -> set[str] | None:
+        """Those of a given module or of a suite's helper, which is then read in its turn."""
+        paths = (folder / f"{module}.py" for folder in self._folders)
+        path = next(filter(Path.is_file, paths), None)
+        if path is None or path.name in self._stubs:
+            return None
+        self.paths += [path] * (path not in self.paths)
+        return {name for each in ast.parse(path.read_bytes()).body for name, _ in bindings(each)}
 
 
 class _Module:
@@ -84,10 +86,10 @@ class _Module:
         self._kit, tree = kit, ast.parse(text := path.read_bytes())
         self._body = [each for each in tree.body if not is_main_guard(each)]
         self._nodes: list[ast.AST] = [*all_nodes(*self._body)]
-        self._offered: Mapping[str, Collection[str]] = {**closed_list.LIBRARIES, **kit.proxies}
+        self._listed: dict[str, Collection[str]] = {**closed_list.LIBRARIES, **kit.proxies}
         if b"fresh_process" in text:
-            self._offered = {**self._offered, **closed_list.BESIDE_FRESH_PROCESS}
-        self._modules: dict[str, str] = {}  # By the name that `import` gave each.
+            self._listed |= closed_list.BESIDE_FRESH_PROCESS
+        self._modules: dict[str, Collection[str]] = {}  # What is listed of each `import x`.
         self._names = set(closed_list.BUILT_INS)
         self._cleared: set[ast.AST] = set()  # The parts of expressions that are listed as a whole.
 
@@ -106,22 +108,26 @@ class _Module:
                 yield vars(node)["lineno"], f"uses {what}"
         yield from self._fixtures()
 
+    def _listed_in(self, module: str) -> Collection[str] | None:
+        return self._listed.get(module) or self._kit.names_in(module)
+
     def _imports(self, statement: ast.stmt) -> Iterator[str]:
         match statement:
             case ast.Import(aliases):
                 for alias in aliases:
-                    if "." in alias.name or alias.name not in self._offered:
-                        yield from () if self._kit.has_module(alias.name) else [alias.name]
+                    if "." in alias.name or (listed := self._listed_in(alias.name)) is None:
+                        yield alias.name
                     else:
-                        self._modules[alias.asname or alias.name] = alias.name
-            case ast.ImportFrom(str(module), aliases, 0) if module in self._offered:
+                        self._modules[alias.asname or alias.name] = listed
+            case ast.ImportFrom(str(module), aliases, 0):
+                if (listed := self._listed_in(module)) is None:
+                    yield module
+                    return
                 for alias in aliases:
-                    if alias.name == "*" and module in self._kit.proxies:
-                        self._names.update(self._offered[module])
-                    elif alias.name not in self._offered[module] or alias.name == "fixture":
+                    if alias.name == "*" and module not in closed_list.LIBRARIES:
+                        self._names.update(listed)
+                    elif alias.name not in listed or alias.name == "fixture":
                         yield f"{alias.name} from {module}"
-            case ast.ImportFrom(str(module), _, 0):
-                yield from () if self._kit.has_module(module) else [module]
             case ast.ImportFrom():
                 yield "from its own package"
             case _:
@@ -133,7 +139,7 @@ class _Module:
             case ast.Attribute(ast.Call(ast.Name("type") as function, [_]), "__name__"):
                 self._cleared.add(function)
             case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name)), ctx=ast.Load()):
-                listed = self._offered[self._modules[name]] if name in self._modules else ()
+                listed = self._modules.get(name)
                 if listed and ast.unparse(node).partition(".")[2] in listed:
                     self._cleared.update(ast.walk(node))
 

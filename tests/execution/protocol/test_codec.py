@@ -13,7 +13,6 @@ from autograder.execution.protocol.sharing import Links
 from autograder.execution.protocol.wire import read_reply, write_reply
 
 
-
 def refuse(what):
     raise OverflowError(what)
 

@@ -69,14 +69,16 @@ def with_more_rubric(exercise, text):
     return Kit.at(exercise.folder.parents[1]).exercise(exercise.name)
 
 
-def graded(exercise, students, jobs=1):
-    """Each student's results by criterion, and the warnings."""
+def graded(exercise, students, jobs=1, way=""):
+    """Each student's results by criterion, and the warnings. All must have run in that `way`."""
     submissions = [
         Submission(name, name, tuple(SourceFile(*file) for file in files.items()))
         for name, files in students.items()
     ]
     with Pool(exercise, jobs) as pool:
         grades = {grade.id: grade for _, grade in pool.grade(submissions)}
+    for grade in grades.values() if way else ():
+        assert f"ran {way}" in grade.how_tests_ran, grade.how_tests_ran
     results = {name: {each.id: each for each in grade.criteria} for name, grade in grades.items()}
     return results, list(pool.warnings)
 

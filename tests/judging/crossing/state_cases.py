@@ -5,8 +5,8 @@ from tests.judging.crossing.oracle import Case
 GIVEN = {
     "stock.py": "SHELF = [1, 2]\n\nclass Box:\n    def __init__(self):\n        self.size = 1\n"
 }
-HELPERS = {
-    "helper.py": "ROW = [1, 2]\n",
+HELPER = {"helper.py": "ROW = [1, 2]\n"}
+HELPERS = HELPER | {
     "late_helper.py": "ROW = [1, 2]\n",
     "conftest.py": (
         "import pytest\nROW = [1, 2]\n\n@pytest.fixture\ndef from_conftest():\n    return ROW\n\n"

@@ -4,17 +4,16 @@ from random import Random
 
 import pytest
 
-from autograder.judging.way import way_for
 from tests.judging.crossing import oracle
 from tests.judging.crossing.reach_cases import LISTED, ORDINARY
-from tests.judging.crossing.state_cases import ANY_STATE, GIVEN, HELPERS, RESTORED
+from tests.judging.crossing.state_cases import ANY_STATE, GIVEN, HELPER, HELPERS, RESTORED
 
 # The lines of the rubric, the known cases, and the suites' helpers. One suite that is not within
 # the closed list takes the others with it, so the default choice is tried on either side.
 MODES = {
-    "chosen apart": ("", RESTORED | LISTED, {"helper.py": HELPERS["helper.py"]}),
+    "chosen apart": ("", RESTORED | LISTED, HELPER),
     "chosen together": ("", ANY_STATE | ORDINARY, HELPERS),
-    "demanded apart": ('runs = "apart"', RESTORED | LISTED, {"helper.py": HELPERS["helper.py"]}),
+    "demanded together": ('runs = "together"', RESTORED | LISTED, HELPER),
 }
 
 # A function of the student's is a few of these steps, and then one of the endings.
@@ -98,8 +97,8 @@ def test_each_verdict_is_plain_pytests_in_any_order_and_with_any_jobs(tmp_path, 
     }
     assert all(0 < len(lost) < len(cases) for lost in expected.values())
     exercise = oracle.write_exercise(tmp_path / "kit", cases, rubric, helpers, GIVEN)
-    assert way_for(exercise).is_together == ("together" in mode)
     for jobs, order in ((1, [*students]), (2 if seed else 1, [*reversed(students)])):
-        results, warnings = oracle.graded(exercise, {name: students[name] for name in order}, jobs)
+        ordered = {name: students[name] for name in order}
+        results, warnings = oracle.graded(exercise, ordered, jobs, way=mode.split()[1])
         lost = {name: {c for c in cases if not results[name][c].earned} for name in students}
         assert lost == expected, warnings

@@ -2,8 +2,6 @@
 
 import pytest
 
-from autograder.authoring.verify import known_work
-from autograder.judging.pool import Pool
 from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
 
 SUITE = """

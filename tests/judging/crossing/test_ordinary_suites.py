@@ -4,15 +4,13 @@ import pytest
 
 from tests.judging.crossing.oracle import files_of, graded, write_exercise
 from tests.judging.crossing.reach_cases import LISTED, ORDINARY, TABLES
-from tests.judging.crossing.state_cases import ANY_STATE, GIVEN, HELPERS, RESTORED
+from tests.judging.crossing.state_cases import ANY_STATE, GIVEN, HELPER, HELPERS, RESTORED
 
 
-def judged(root, cases, runs="together"):
-    hidden = HELPERS if runs == "together" else {"helper.py": HELPERS["helper.py"]}
-    exercise = write_exercise(root, cases, 'runs = "apart"' * (runs == "apart"), hidden, GIVEN)
-    results, warnings = graded(
-        exercise, {"wrong": files_of(cases, cases), "right": files_of(cases)}
-    )
+def judged(root, cases, way="together"):
+    exercise = write_exercise(root, cases, "", HELPER if way == "apart" else HELPERS, GIVEN)
+    students = {"wrong": files_of(cases, cases), "right": files_of(cases)}
+    results, warnings = graded(exercise, students, way=way)
     assert [each for each in warnings if "suite" in each] == []
     return results
 

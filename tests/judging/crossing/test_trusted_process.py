@@ -1,7 +1,6 @@
 """A student's code cannot turn the suite's own process against the grader."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -43,7 +42,9 @@ FORGED = {
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    exercise = write_exercise(tmp_path_factory.mktemp("kit"), CASES, 'seconds = 0.1\nruns = "apart"')
+    exercise = write_exercise(
+        tmp_path_factory.mktemp("kit"), CASES, 'seconds = 0.1\nruns = "apart"'
+    )
     changes = {
         "near_all": {"close.py": NEAR_ALL},
         **{name: {"close.py": FORGER.format(value)} for name, value in FORGED.items()},
