@@ -12,6 +12,7 @@ from autograder.grading.request import Request
 from autograder.results.course_setup import Course
 from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.mark import Mark, code_version
+from autograder.results.publishing.scoring import fingerprint
 from autograder.results.store.run import DOWNLOAD, Run
 
 
@@ -22,13 +23,9 @@ def with_decisions(
     run.options.weighted(run.rubric)  # It refuses weights that do not fit.
     kept = () if "overrides" in request.forget else earlier.file_marks
     file_marks = _file_marks(request, run, course, kept)
-    versions = _marked_versions(run, [*file_marks, *marks])
-    doubted = _maybe_namesakes(earlier, run, versions) if request.is_download else {}
-    namesakes = {
-        name: held
-        for name, old in {**earlier.namesakes, **doubted}.items()
-        if (held := tuple(each for each in old if name not in run.work or each in versions[name]))
-    }
+    still_there = set(kept).intersection(file_marks)
+    older = [*(mark for mark in file_marks if mark in still_there), *marks]
+    namesakes = _marks_in_doubt(request, earlier, run, older)
     times = course.policy.handed_in if course.policy else {}
     run = replace(
         run,
@@ -70,38 +67,37 @@ def _file_marks(
     return tuple(map(about_its_code, sorted(marks, key=lambda mark: order.get(mark.source, -1))))
 
 
-def _marked_versions(run: Run, marks: Sequence[Mark]) -> dict[str, set[str]]:
-    """By id, the versions of code that have marks, other than the one that counts now."""
-    versions = defaultdict(set)
-    for mark in marks:
-        if mark.student in run.work and mark.code_version:
-            versions[mark.student].add(mark.code_version)
-    for name, marked in versions.items():
-        marked.discard(code_version(run.work[name]))
-    return versions
-
-
-def _maybe_namesakes(
-    earlier: Run, run: Run, versions: dict[str, set[str]]
+def _marks_in_doubt(
+    request: Request, earlier: Run, run: Run, marks: Sequence[Mark]
 ) -> dict[str, tuple[str, ...]]:
-    """A download in which most students are new may be another section's."""
+    """A download in which most students are new may be another section's, with namesakes."""
+    by_student = defaultdict(list)
+    for mark in marks:
+        by_student[mark.student].append(mark)
+    held = dict(earlier.namesakes)
     last, download = earlier.batches.get(DOWNLOAD), run.batches[DOWNLOAD]
-    if not last or 2 * len(download.work.keys() - earlier.counts.keys()) < len(download.work):
-        return {}
-    if last.paths == download.paths and last.work.keys() <= download.work.keys():
-        return {}  # The same folder, in which more work has come in.
-    return {
-        name: tuple(sorted(versions[name]))
-        for name, work in download.work.items()
-        if versions[name] and run.counts[name] == DOWNLOAD and not work.origin.site_id
-    }
+    new = download.work.keys() - earlier.counts.keys()
+    if last and request.is_download and 2 * len(new) >= len(download.work):
+        has_only_grown = last.work.keys() <= download.work.keys()
+        for name in () if has_only_grown and last.paths == download.paths else download.work:
+            work = run.work[name]
+            if run.counts[name] != DOWNLOAD or work.origin.site_id:
+                continue
+            # Two students can have the same code, such as the untouched stub.
+            own = code_version(work)
+            may_be_alike = name in last.work and code_version(last.work[name]) == own
+            sure = ("",) if may_be_alike and not has_only_grown else ("", own)
+            held[name] = tuple(
+                fingerprint(m) for m in by_student[name] if m.code_version not in sure
+            )
+    return {n: held[n] for n in held if any(fingerprint(m) in held[n] for m in by_student[n])}
 
 
 def _whose_marks(run: Run) -> Iterator[Question]:
     options = (Answer("same_student"), Answer("other_student"))
     for name in (name for name in run.namesakes if name in run.work):
         message = (
-            f"Most of this class is new to the folder, which has marks for other work of a student"
+            f"Most of this class is new to the folder, which has marks for a student"
             f" called {name}. Say in `grade review` whether that is the same student, or grade"
             " another section into a folder of its own, with --out."
         )

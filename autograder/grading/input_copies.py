@@ -14,7 +14,7 @@ from autograder.results.store.database import Store, Transaction
 from autograder.results.store.run import Batch, Run
 
 _INPUT = "input"
-MOST_BYTES = 100_000_000
+MOST_BYTES = 50_000_000
 _Copy = dict[str, bytes | None]  # By path. None is a folder.
 
 

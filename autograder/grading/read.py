@@ -94,7 +94,7 @@ class Reader:
             with suppress(UsageError):
                 if self._known[name].options.kit:
                     found[name] = self._kit_of(name).exercise(name)
-        return list(found.values())
+        return sorted(found.values(), key=lambda each: each.name not in held[:1])
 
     def _kit_of(self, name: str) -> Kit:
         if self._request.options.kit or name not in self._known:

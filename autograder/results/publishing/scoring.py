@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.base.input_ledger import Answer
+from autograder.base.ledger import digest_of_facts
 from autograder.base.records import Grade, Results
 from autograder.results.course_setup import Course, open_course
 from autograder.results.overrides import mark_warnings
@@ -15,6 +16,10 @@ _SAME = Answer("same_student")
 _NO_TIME = "This work replaced an earlier hand-in, and its own time is not known."
 
 
+def fingerprint(mark: Mark) -> str:
+    return digest_of_facts((mark.key, mark.earned, mark.points, mark.reason, mark.code_version))
+
+
 class Scoring:
     def __init__(self, run: Run, course: Course | None = None) -> None:
         self.run, self.course = run, course or open_course(run)
@@ -22,7 +27,7 @@ class Scoring:
         self.worth = {criterion.id: criterion.points for criterion in self.exercise.criteria}
         self._open = {(each.kind, each.submission): each for each in run.ledger.questions}
         same = {q.submission for q in run.ledger.answered if q.answer == _SAME}
-        self._held = {(n, v) for n, held in run.namesakes.items() if n not in same for v in held}
+        self._held = {name: held for name, held in run.namesakes.items() if name not in same}
 
     def overrides(self, marks: Iterable[Mark]) -> Overrides:
         """Those of the files, and then the `marks` of the history."""
@@ -55,7 +60,7 @@ class Scoring:
         )
 
     def _is_held(self, mark: Mark) -> bool:
-        return (mark.student, mark.code_version) in self._held
+        return mark.student in self._held and fingerprint(mark) in self._held[mark.student]
 
     def _weighted(self, grade: Grade) -> Grade:
         """Without the criteria that are dropped."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -60,7 +61,7 @@ class Writer:
     def add_page(self, grade: Grade) -> None:
         """It may be called ahead, while others are being judged. A page that is right stays."""
         run, name = self._run, page_name(grade.id)
-        work = run.work[grade.id]
+        work = replace(run.work[grade.id], attachments=())
         made_from = digest(encode((run.version, run.title, grade, work)))
         # Only a new run replaces a page that somebody has edited.
         if self._folder.keep(name, made_from, if_intact=self._is_new_run):

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import MsgspecError, convert
 
 from autograder.base.errors import UsageError
-from autograder.base.input_ledger import Answer, Question
+from autograder.base.input_ledger import InputLedger, Question
 from autograder.base.ledger import digest_of, parse_ledger
 from autograder.base.output_names import RESULTS, STATE, inside
 from autograder.base.phrases import listing
@@ -167,7 +167,8 @@ def _in_batches(run: Run, calls: list[list[str]], out: Path) -> Run:
     if not updated:
         return replace(run, batches={DOWNLOAD: download})
     work = {name: whole.work[name] for name in sorted(updated)}
-    update = Batch(tuple(updates), work=work, incomplete=whole.incomplete)
+    ledger = InputLedger(tuple(each for each in listed if each.submission in updated))
+    update = Batch(tuple(updates), work=work, ledger=ledger, incomplete=whole.incomplete)
     counts = {name: int(name in updated) for name in run.counts}
     return replace(run, batches={DOWNLOAD: download, 1: update}, counts=counts)
 
@@ -234,7 +235,7 @@ def _with_answers(run: Run, answers: list[SavedAnswer]) -> Run:
 
 
 def _question_of(saved: SavedAnswer) -> Question:
-    answer: Answer = saved.answer
+    answer = saved.answer
     return Question(
         "which_version" if answer.action == "grade_version" else "which_student",
         saved.path,

@@ -71,7 +71,7 @@ class Run:
 
     # What turns them into scores.
     file_marks: tuple[Mark, ...] = ()  # From the overrides files.
-    # By id, the versions of code that may be a namesake's. Marks given to those are held back.
+    # By id, the fingerprints of marks that may be a namesake's, and are held back.
     namesakes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     handed_in: Mapping[str, str] = field(default_factory=dict)  # The policy's times, by id.
     warnings: tuple[str, ...] = ()

@@ -1,13 +1,16 @@
 """A run in the store: an outline, and a record for each student's work and verdict."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.base.ledger import digest
 from autograder.base.records import Submission
 from autograder.results.store.database import Damaged, Store, Transaction
 from autograder.results.store.run import Run, Verdict
 
 _OUTLINE, _WORK, _VERDICT, _FINGERPRINTS = "outline", "work", "verdict", "fingerprints"
+_DATA = "data"  # By digest, since many students hand in the same large data file.
 _FOLDER, _SHOWN = "", "shown"  # Which exercise has the folder's pages.
 
 
@@ -40,8 +43,12 @@ def load_run(store: Store, exercise: str) -> Run | None:
         if not (run := records.get(exercise, _OUTLINE, Run).get("")):
             return None
         work: dict[int, dict[str, Submission]] = {number: {} for number in run.batches}
+        data = records.get(exercise, _DATA, bytes)
         for key, each in records.get(exercise, _WORK, Submission).items():
-            work[int(key.partition("/")[0])][each.id] = each
+            if any(file.content.hex() not in data for file in each.attachments):
+                raise Damaged("a student's data file is missing")
+            whole = _with_contents(each, lambda name: data[name.hex()])
+            work[int(key.partition("/")[0])][each.id] = whole
         verdicts = records.get(exercise, _VERDICT, Verdict)
         if not all(name in work[at] and name in verdicts for name, at in run.counts.items()):
             raise Damaged("a student's record is missing")
@@ -56,11 +63,26 @@ def load_run(store: Store, exercise: str) -> Run | None:
 def put_run(records: Transaction, run: Run) -> None:
     """It becomes the one that the folder shows."""
     batches = {at: replace(batch, work={}) for at, batch in run.batches.items()}
-    work = {f"{at}/{n}": w for at, batch in run.batches.items() for n, w in batch.work.items()}
+    data: dict[str, bytes] = {}
+
+    def set_aside(content: bytes) -> bytes:
+        data[name := digest(content)] = content
+        return bytes.fromhex(name)
+
+    work = {
+        f"{at}/{name}": _with_contents(each, set_aside)
+        for at, batch in run.batches.items()
+        for name, each in batch.work.items()
+    }
     outline = replace(run, batches=batches, verdicts={}, fingerprints="")
-    for kind, rows in ((_WORK, work), (_VERDICT, run.verdicts)):
+    for kind, rows in ((_WORK, work), (_DATA, data), (_VERDICT, run.verdicts)):
         records.put(run.exercise, kind, rows)
         records.keep_only(run.exercise, kind, rows)
     records.put(run.exercise, _OUTLINE, {"": outline})
     records.put(run.exercise, _FINGERPRINTS, {"": run.fingerprints})
     records.put(_FOLDER, _SHOWN, {"": run.exercise})
+
+
+def _with_contents(work: Submission, change: Callable[[bytes], bytes]) -> Submission:
+    files = tuple(replace(each, content=change(each.content)) for each in work.attachments)
+    return replace(work, attachments=files) if files else work

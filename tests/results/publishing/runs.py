@@ -67,24 +67,34 @@ def publish(out, *class_, files=(), meanwhile=None, rubric=RUBRIC, judge=None, *
 
 def made_up_verdicts(rubric, judge, meanwhile=None):
     """Inside it, every kit has just this exercise, and `judge` stands in for the workers."""
+    stack = without_workers(lambda each, exercise: judge(each), meanwhile)
+    version = digest_of_facts(rubric.criteria)
+    stack.enter_context(patch("autograder.grading.judge.exercise_version", lambda each: version))
+    stack.enter_context(patch.object(Kit, "exercise", lambda kit, name: rubric))
+    return stack
 
-    def grade(pool, submissions):
-        for each in submissions:
-            pool.repeatable[each.id] = []
-            yield each, ungraded(each, rubric, each.problem) if each.problem else judge(each)
-        if meanwhile:
-            meanwhile()
+
+def without_workers(judge, meanwhile=None):
+    """Inside it, `judge(submission, exercise)` gives the verdicts."""
+
+    class Pool(ExitStack):
+        def __init__(self, exercise, *_):
+            super().__init__()
+            self.exercise, self.repeatable, self.warnings, self.files_read = exercise, {}, {}, {}
+
+        def grade(self, submissions):
+            for each in submissions:
+                self.repeatable[each.id] = []
+                if each.problem:
+                    yield each, ungraded(each, self.exercise, each.problem)
+                else:
+                    yield each, judge(each, self.exercise)
+            if meanwhile:
+                meanwhile()
 
     stack = ExitStack()
-    for target, value in (
-        ("autograder.judging.pool.Pool.grade", grade),
-        ("autograder.judging.pool.Pool.__enter__", lambda pool: pool),
-        ("autograder.judging.pool.are_plain", lambda exercise: True),
-        ("autograder.grading.judge.grader_version", lambda: "1"),
-        ("autograder.grading.judge.exercise_version", lambda each: digest_of_facts(each.criteria)),
-    ):
-        stack.enter_context(patch(target, value))
-    stack.enter_context(patch.object(Kit, "exercise", lambda kit, name: rubric))
+    stack.enter_context(patch("autograder.grading.judge.Pool", Pool))
+    stack.enter_context(patch("autograder.grading.judge.grader_version", lambda: "1"))
     return stack
 
 

@@ -154,9 +154,9 @@ def test_a_console_without_stars(encoding):
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_the_bar_shows_only_on_a_terminal(monkeypatch, is_terminal):
     monkeypatch.setattr(sys, "stderr", stream := Stream(is_terminal))
-    with progress(2) as advance:
-        advance()
-        advance()
+    with progress() as on_progress:
+        for done in range(3):
+            on_progress(done, 2)
     assert "2/2" in stream.shown() if is_terminal else stream.shown() == ""
 
 

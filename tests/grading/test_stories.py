@@ -1,0 +1,295 @@
+"""What an instructor does over some days, and the scores that must come of it."""
+
+import shutil
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from autograder.base.input_ledger import Answer
+from autograder.grading.steps import regrade
+from autograder.results.publishing.marking import Marking
+from autograder.results.publishing.writing import republish
+from autograder.results.store import remembered_paths
+from tests.folders import contents
+from tests.grading.course import ON_TIME, Course, code, judged_by_its_text
+from tests.results.publishing.runs import without_workers
+
+ADAS_STAR = "student,criterion,earned\nada,b,yes\n"
+BOOK = "Student,ID,SIS Login ID,Section,hw1 (9)\nPoints Possible,,,,2\nAda Sample,41,ada,A,\n"
+
+
+@pytest.fixture
+def real_course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    course = Course(tmp_path)
+    course.put({"class/ada/hw1.py": 1, "class/bob/hw1.py": 0, "mail/bob.py": 2})
+    course.put({"marks.csv": ADAS_STAR, "policy.toml": ON_TIME})
+    return course
+
+
+@pytest.fixture
+def course(real_course):
+    real_course.judged = []
+
+    def judge(work, exercise):
+        real_course.judged.append(work.id)
+        return judged_by_its_text(work, exercise)
+
+    with without_workers(judge):
+        yield real_course
+
+
+@pytest.mark.parametrize(
+    ("calls", "ada", "bob"),
+    [
+        (["class", "mail/bob.py --update"], 1, 2),
+        (["class", "mail/bob.py --update", "class"], 1, 2),
+        (["class", "mail/bob.py --update", "--out grades"], 1, 2),
+        (["class", "mail/bob.py --update", "class --forget updates"], 1, 0),
+        (["class", "mail/bob.py --update", "--forget updates"], 1, 0),
+        (["class --overrides marks.csv", "class"], 2, 0),
+        (["class --overrides marks.csv --points a=3", "class --forget overrides"], 3, 0),
+        (["class --points a=3", "--points b=5", "--forget points --points b=2"], 1, 0),
+        (["class --drop a", "class"], 0, 0),
+        (["class --drop a", "class --points a=2"], 2, 0),
+        (["class --drop a", "--forget drop"], 1, 0),
+    ],
+)
+def test_a_run_changes_only_what_it_is_given(course, calls, ada, bob):
+    assert [course.run(call) for call in calls] == [0] * len(calls)
+    assert course.scores == {"ada": ada, "bob": bob}
+
+
+def test_one_line_says_what_is_remembered(course, capsys):
+    course.run("class --overrides marks.csv --points a=3")
+    course.run("mail/bob.py --update")
+    (course.root / "marks.csv").unlink()
+    capsys.readouterr()
+    course.run("class --drop b")
+    (line,) = (each for each in capsys.readouterr().out.split("\n") if "Remembered" in each)
+    assert "--overrides marks.csv (it is gone" in line and "--points a=3, 1 update (bob)" in line
+    assert "--drop" not in line
+
+
+def test_remembered_files_are_read_again_or_else_their_copies(course, tmp_path, monkeypatch):
+    late = ON_TIME.replace('bob = "2020-03-09', 'ada = "2020-03-10')
+    course.put({"policy.toml": late, "book.csv": BOOK, "who.csv": "folder,student\nada,41\n"})
+    course.run("class --policy policy.toml --gradebook book.csv --people who.csv")
+    assert course.scores["ada"] == 0
+    course.put({"policy.toml": late + '[extensions]\nada = "2020-03-11 12:00Z"\n'})
+    course.run("class/bob --update")
+    assert course.scores["ada"] == 1
+    before = course.results.grades
+    for name in ("policy.toml", "book.csv", "who.csv"):
+        (tmp_path / name).unlink()
+    shutil.rmtree("class")
+    monkeypatch.chdir("mail")
+    course.run("--out ../grades --fresh", kit="")
+    monkeypatch.chdir(tmp_path)
+    assert course.results.grades == before
+    assert (course.out / "book.csv").read_text().endswith("A,1\n")
+    assert course.run("--forget gradebook --forget people --forget policy") == 0
+    assert not (course.out / "book.csv").exists() and not course.results.grades[0].penalty_reason
+
+
+def test_a_wrong_call_changes_nothing_and_names_the_remembered_cause(course, capsys):
+    course.run("class --overrides marks.csv")
+    before = contents(course.out)
+    assert course.run("class --policy none.toml") == 2
+    assert course.run("class --forget marks") == 2
+    course.put({"marks.csv": ADAS_STAR.replace("ada", "nobody")})
+    capsys.readouterr()
+    assert course.run("class") == 2
+    assert "remembers --overrides marks.csv: see --forget" in capsys.readouterr().err
+    assert contents(course.out) == before
+    assert course.run("--out elsewhere") == 2 and not (course.root / "elsewhere").exists()
+
+
+def test_remembered_files_may_name_a_student_who_has_left(course):
+    course.put({"class/cy/hw1.py": 2, "class/di/hw1.py": 2, "who.csv": "folder,student\nada,A\n"})
+    course.run("class --overrides marks.csv --policy policy.toml --people who.csv")
+    for name in ("ada", "bob"):
+        shutil.move(f"class/{name}", name)
+    assert course.run("class") == 0 and course.scores == {"cy": 2, "di": 2}
+    shutil.move("ada", "class")
+    assert course.run("class") == 0 and course.scores["ada"] == 2
+
+
+def test_a_second_exercise_takes_no_decision_of_the_first_and_loses_none(course):
+    course.put({"two/ada/hw2.py": 0, "two/bob/hw2.py": 1})
+    course.run("class --overrides marks.csv --points a=3")
+    course.run("mail/bob.py --update")
+    course.mark("bob", "a", False)
+    assert course.run("two") == 0 and course.scores == {"ada": 0, "bob": 1}
+    course.judged.clear()
+    assert course.run("--exercise hw1", kit="") == 0 and course.scores == {"ada": 4, "bob": 1}
+    assert course.judged == []
+    course.put({"hw2/ada.py": 2})
+    assert course.run("hw2/ada.py --update", kit="") == 0 and course.scores == {"ada": 2, "bob": 1}
+    assert course.run("class", kit="") == 0 and course.scores == {"ada": 4, "bob": 1}
+    names = {path.name for path in remembered_paths(course.out)}
+    assert names == {"class", "two", "bob.py", "ada.py", "marks.csv"}
+
+
+def test_a_run_that_changes_nothing_writes_nothing_to_the_store(course):
+    course.run("class --overrides marks.csv")
+    before = contents(course.out)
+    course.run("class")
+    course.run("--out grades")
+    assert contents(course.out) == before
+
+
+@pytest.mark.parametrize(("option", "score"), [(0, 1), (1, 2)])
+def test_new_work_on_the_site_after_an_update_is_a_question(course, option, score):
+    course.run("class")
+    course.run("mail/bob.py --update")
+    course.put({"class/bob/hw1.py": 1})
+    assert course.run("class") == course.run("class") == 1 and course.scores["bob"] is None
+    course.answer("bob", option)
+    assert course.run("class") == 0 and course.scores["bob"] == score
+    course.put({"class/bob/hw1.py": code(0, note="Once more")})
+    assert course.run("class") == 1
+    assert course.run("mail/bob.py --update") == course.run("class") == 0
+    assert course.scores["bob"] == 2
+
+
+def test_an_update_from_the_students_own_place_is_no_second_version(course):
+    course.run("class --policy policy.toml")
+    course.put({"class/bob/hw1.py": 1})
+    assert course.run("class/bob --update") == 0
+    course.put({"class/bob/hw1.py": 2})
+    assert course.run("class") == 0 and course.scores["bob"] == 2
+
+
+def test_a_student_who_emailed_and_then_used_the_site_is_there_once(course):
+    course.put({"dl/Ada Sample_731_assignsubmission_file/hw1.py": 1, "mail/Cy Sample.py": 2})
+    course.run("dl")
+    course.run("'mail/Cy Sample.py' --update")
+    course.put({"dl/Cy Sample_732_assignsubmission_file/hw1.py": 0})
+    assert course.run("dl") == 1 and course.scores == {"Ada_Sample-731": 1, "Cy_Sample-732": None}
+    course.answer("Cy_Sample-732", 1)
+    assert course.scores["Cy_Sample-732"] == 2
+
+
+@pytest.mark.parametrize("cure", ["a time", "an answer"])
+def test_emailed_work_does_not_inherit_being_on_time(course, cure, capsys):
+    course.run("class --policy policy.toml")
+    assert course.run("mail/bob.py --update") == course.run("class") == 1
+    assert course.scores == {"ada": 1, "bob": None} and "[handed_in]" in capsys.readouterr().out
+    if cure == "a time":
+        course.put({"policy.toml": ON_TIME.replace('"2020-03-09', '"2020-03-10')})
+    else:
+        course.answer("bob", Answer("keep_time"))
+    assert course.run("--out grades") == course.run("mail/bob.py --update") == 0
+    assert course.scores["bob"] == (1 if cure == "a time" else 2)
+    course.put({"mail/bob.py": code(2, note="A second email")})
+    assert course.run("mail/bob.py --update") == 1
+
+
+def test_work_that_is_emailed_before_the_deadline_is_on_time(course):
+    due = datetime.now(timezone.utc) + timedelta(days=2)
+    course.put({"policy.toml": f"due = {due.isoformat()}\npenalty_per_day = 0.5\n"})
+    course.run("class --policy policy.toml")
+    assert course.run("mail/bob.py --update") == 0 and course.scores["bob"] == 2
+
+
+@pytest.mark.parametrize("stars", [0, 1])
+@pytest.mark.parametrize("from_a_file", [True, False])
+def test_a_mark_does_not_go_to_a_namesake_from_another_section(course, stars, from_a_file):
+    course.put({"other/ada/hw1.py": stars, "other/cy/hw1.py": 2, "other/di/hw1.py": 2})
+    course.run("class" + " --overrides marks.csv" * from_a_file)
+    if not from_a_file:
+        course.mark("ada", "b", True)
+    assert course.run("other") == course.run("other") == 1
+    assert course.scores == {"ada": None, "cy": 2, "di": 2}
+    course.answer("ada", Answer("other_student"))
+    assert course.run("other") == 0 and course.scores["ada"] == stars
+    Marking(course.out).history.undo()
+    assert regrade(course.out).needs_attention
+    course.answer("ada", Answer("same_student"))
+    assert course.scores["ada"] == stars + 1
+
+
+def test_the_first_section_gets_its_marks_back(course):
+    course.put({"other/ada/hw1.py": 0, "other/cy/hw1.py": 2, "other/di/hw1.py": 2})
+    course.run("class --overrides marks.csv")
+    course.run("other")
+    assert course.run("class") == 0 and course.scores["ada"] == 2
+
+
+def test_a_class_that_fills_up_raises_no_question(course):
+    course.run("class --overrides marks.csv")
+    course.put({f"class/{name}/hw1.py": 0 for name in ("ada", "cy", "di", "ed")})
+    assert course.run("class") == 0 and course.scores["ada"] == 1
+
+
+@pytest.mark.parametrize("fate", ["stays", "is gone", "is another homework"])
+def test_an_answer_applies_to_the_download_as_it_was(course, fate):
+    course.put({"class/cy/notes.pdf": "%PDF-1.4", "class/hw1.py": code(2, note="By Cy")})
+    assert course.run("class") == 1
+    if fate != "stays":
+        shutil.rmtree("class")
+    if fate == "is another homework":
+        course.put({"class/ada/hw2.py": 0, "class/bob/hw2.py": 0})
+    course.judged.clear()
+    assert not course.answer("hw1.py", Answer("give_to", "cy")).needs_attention
+    assert course.scores == {"ada": 1, "bob": 0, "cy": 2} and course.judged == ["cy"]
+    Marking(course.out).history.undo()
+    assert regrade(course.out).needs_attention and course.scores["cy"] is None
+
+
+def test_an_answer_waits_for_a_download_that_was_too_large_to_keep(course, monkeypatch):
+    monkeypatch.setattr("autograder.grading.input_copies.MOST_BYTES", 10)
+    course.put({"class/hw1.py": 2})
+    course.run("class")
+    shutil.move("class", "moved")
+    results = course.answer("hw1.py", Answer("ignore"))
+    assert results.needs_attention and "class has changed or is gone" in results.warnings[0]
+    assert course.run("moved") == 0 and course.results.warnings == ()
+
+
+def test_ignoring_a_loose_file_throws_away_no_other_file_of_that_name(course):
+    course.put({"class/hw1.py": 0, "late/bob/hw1.py": 2})
+    course.run("class")
+    course.answer("hw1.py", Answer("ignore"))
+    assert course.run("late/bob --update") == 0 and course.scores == {"ada": 1, "bob": 2}
+
+
+def test_data_files_are_kept_once_and_come_back_whole(course):
+    data = bytes(range(256)) * 1000
+    for name in ("ada", "bob"):
+        course.put({f"class/{name}/hw1.py": code(2, note="'d.bin'"), f"class/{name}/d.bin": data})
+    course.run("class")
+    assert Marking(course.out).run.work["bob"].attachments[0].content == data
+    assert (course.out / "grading.db").stat().st_size < 2 * len(data)
+
+
+def test_the_outputs_can_be_made_again(course):
+    course.run("class --overrides marks.csv")
+    before = contents(course.out)
+    shutil.move(course.out / "grading.db", "grading.db")
+    shutil.rmtree(course.out)
+    course.out.mkdir()
+    shutil.move("grading.db", course.out)
+    republish(course.out)
+    assert contents(course.out) == before
+
+
+def test_a_terms_folder_is_refused(course, capsys):
+    course.put({"grades/term.html": ""})
+    assert course.run("class") == 2 and "term's folder" in capsys.readouterr().err
+
+
+def test_the_folder_alone_regrades_after_a_change_to_a_file_that_the_suites_read(real_course):
+    suite = (
+        "from pathlib import Path\nfrom hw1 import hw1_b\n\n"
+        "MOST = int((Path(__file__).parents[2] / 'data/most.txt').read_text())\n\n"
+        "def test_b():\n    assert hw1_b(3) <= MOST\n"
+    )
+    real_course.put({"kit/data/most.txt": "4", "kit/solutions/hw1/test_b.py": suite})
+    assert real_course.run("class --points a=3") == 0
+    assert real_course.scores == {"ada": 3, "bob": 0}
+    shutil.rmtree("class")
+    real_course.put({"kit/data/most.txt": "99"})
+    assert real_course.run("--out grades", kit="") == 0
+    assert real_course.scores == {"ada": 4, "bob": 1}
