@@ -62,7 +62,10 @@ def _file_marks(
         old = known.get((mark, mark.source), mark)
         version = mark.code_version or old.code_version
         mark = replace(mark, code_version=version, line_text=mark.line_text or old.line_text)
-        return mark.given_to(run.work[mark.student]) if mark.student in run.work else mark
+        if not (work := run.work.get(mark.student)) or work.id in run.without_code:
+            return mark
+        # Work without any code has a version too: a zero for it must not pass for later work.
+        return replace(mark.given_to(work), code_version=version or code_version(work))
 
     return tuple(map(about_its_code, sorted(marks, key=lambda mark: order.get(mark.source, -1))))
 

@@ -16,11 +16,13 @@ import autograder
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of
 from autograder.cli import main
+from autograder.judging.stars import ungraded
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
 from autograder.results.store.decisions import Imported, SavedAnswer
 from tests.folders import contents
+from tests.results.publishing.runs import without_workers
 
 FROZEN = Path(__file__).parent / "release_1_1/course.zip"
 SCORES = {"ada": 6.5, "bob": 5, "cy": 5.3, "di": 5, "eve": 0, "zed": None}
@@ -97,6 +99,17 @@ def test_a_full_run_keeps_its_options_answers_and_updates(in_place):
     answers = Marking(in_place).history.current(SavedAnswer)
     assert len(answers) == 2 and all(each.about != each.path for each in answers)
     assert autograder.grade("class", out=in_place, jobs=1) == replace(new, changes=())
+
+
+def test_an_update_judges_the_others_only_after_a_change_to_the_tests(in_place):
+    def adas_vowels():
+        results = autograder.grade("mail/zed.py", out=in_place, update=True, jobs=1)
+        return results.grades[0].criteria[0].earned
+
+    with without_workers(lambda work, exercise: ungraded(work, exercise, "Judged again")):
+        assert adas_vowels() is True
+        Path("kit/solutions/words/note.txt").write_text("Changed")
+        assert adas_vowels() is None
 
 
 @pytest.mark.slow

@@ -217,6 +217,16 @@ def test_the_first_section_gets_its_marks_back(course):
     assert course.run("class") == 0 and course.scores["ada"] == 2
 
 
+def test_a_remembered_zero_for_no_work_does_not_pass_silently_for_later_work(course):
+    course.put({"class/cy/notes.pdf": "%PDF-1.4", "o.csv": "id,task,earned\ncy,a,no\ncy,b,no\n"})
+    course.run("class --overrides o.csv")
+    course.put({"class/cy/hw1.py": 2})
+    course.run("class")
+    assert (
+        "code has changed since these marks, which still count: cy a" in course.results.warnings[0]
+    )
+
+
 def test_a_class_that_fills_up_raises_no_question(course):
     course.run("class --overrides marks.csv")
     course.put({f"class/{name}/hw1.py": 0 for name in ("ada", "cy", "di", "ed")})

@@ -121,8 +121,11 @@ def _stored_run(out: Path) -> Run:
     }
     incomplete = [n for n in work if any(_NAMES_A_FILE.search(f.text) for f in work[n].files)]
     run = _run_of(verdicts, work, [*settings["without_code"], *incomplete])
+    reuse = json.loads(intact("reuse.json").read_bytes()) if f"{_RUN}/reuse.json" in written else ()
+    tests = {name: exercise_version for name, _, exercise_version, _ in reuse}
     run = replace(
         run,
+        verdicts={g.id: Verdict(g, tests.get(g.id, "")) for g in verdicts.grades},
         criteria=convert(settings["criteria"], tuple[Criterion, ...]),
         options=options,
         copies={n: intact(f"{n}/{p.name}").read_bytes() for n, p in options.course_files.items()},

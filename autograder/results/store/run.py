@@ -65,7 +65,6 @@ class Run:
     # The verdicts.
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     version: str = ""  # Of the exercise and the grader.
-    suite_files: Mapping[str, str] = field(default_factory=dict)  # Digests of what suites read.
     matches: tuple[Match, ...] = ()
     fingerprints: str = ""
 

@@ -80,7 +80,7 @@ def without_workers(judge, meanwhile=None):
     class Pool(ExitStack):
         def __init__(self, exercise, *_):
             super().__init__()
-            self.exercise, self.repeatable, self.warnings, self.files_read = exercise, {}, {}, {}
+            self.exercise, self.repeatable, self.warnings = exercise, {}, {}
 
         def grade(self, submissions):
             for each in submissions:
