@@ -16,6 +16,7 @@ from autograder.execution import sandbox
 from autograder.execution.interpreter import import_path, kept_variables
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise
+from autograder.judging.together.suite_bundle import SuiteBundle
 
 _TOOLS_OWN = {"__pycache__", ".pytest_cache", ".ipynb_checkpoints", ".git", ".venv", ".DS_Store"}
 _IMPORTED = (*all_suffixes(), ".pth", ".zip", ".egg", ".egg-link", ".egg-info", ".dist-info")
@@ -24,7 +25,7 @@ _IMPORTED = (*all_suffixes(), ".pth", ".zip", ".egg", ".egg-link", ".egg-info", 
 def exercise_version(exercise: Exercise) -> str:
     """By content, so that a kit which was moved or checked out again is the same."""
     folders = filter(None, (exercise.folder, exercise.solutions))
-    return digest_of_facts([exercise.name, *map(_contents, folders)])
+    return digest_of_facts([exercise.name, *map(_contents, folders), *_read_elsewhere(exercise)])
 
 
 def grader_version() -> str:
@@ -33,6 +34,17 @@ def grader_version() -> str:
     installed = [list(_installed(folder)) for folder in import_path()]
     own = list(_stamps(_files(PACKAGE, "kit")))
     return digest_of_facts([own, python, installed, sandbox.conditions()])
+
+
+def _read_elsewhere(exercise: Exercise) -> list[tuple[str, str]]:
+    """A suite gets no files but those of its bundle, which may come from elsewhere in the kit."""
+    try:
+        files = SuiteBundle(exercise, exercise.suite_files).files if exercise.suite_files else {}
+    except (OSError, SyntaxError, ValueError):  # Judging says what is wrong.
+        return []
+    own = f"../../exercises/{exercise.name}/"
+    elsewhere = (name for name in files if name.startswith("..") and not name.startswith(own))
+    return [(name, digest(files[name])) for name in sorted(elsewhere)]
 
 
 def _contents(root: Path) -> dict[str, str]:
