@@ -14,11 +14,14 @@ MOST_TIME_OUTS = 20  # One that is stopped early costs no time, and is not count
 class TestCount(NamedTuple):
     passed: int
     total: int  # Skipped tests are left out.
+    shares: float = 0  # What failed tests gave all the same, counted in tests.
 
     def added_to(self, result: CriterionResult) -> CriterionResult:
         # All of the points need the star, which a suite that only skipped does not give.
         if result.earned is None or (not result.earned and self.passed == self.total):
             return result
+        if self.shares:
+            return replace(result, share=(self.passed + self.shares) / self.total)
         return replace(result, tests_passed=self.passed, tests_total=self.total)
 
 
@@ -26,6 +29,7 @@ def count_tests(
     tests: Sequence[object], run: Callable[[object], Failure | Outcome], student: Student
 ) -> TestCount:
     passed = failed = time_outs = 0
+    shares = 0.0
     for done, test in enumerate(tests):
         if time_outs == MOST_TIME_OUTS:
             raise GraderTrouble(
@@ -38,5 +42,7 @@ def count_tests(
         passed += verdict is Outcome.PASSED
         if isinstance(verdict, Failure):
             failed += 1
+            share = getattr(verdict.cause, "share", 0.0)
+            shares += share if 0 <= share <= 1 else 0
             time_outs += isinstance(verdict.cause, Stopped) and verdict.cause.used_its_time
-    return TestCount(passed, passed + failed)
+    return TestCount(passed, passed + failed, shares)
