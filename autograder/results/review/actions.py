@@ -174,6 +174,12 @@ def answer() -> Reply:
         ids = [each.grade.id for each in everyone if typed in (each.name, each.grade.id)]
         if len(ids) != 1:
             raise UsageError("Choose a student from the list.")
+        batches = g.marked.marking.run.batches.values()
+        if not any(ids[0] in each.work for each in batches if question in each.ledger.questions):
+            raise UsageError(
+                f"The work of {typed} came with another call of `grade`. Put this file with that"
+                " work, and grade it again."
+            )
         option = replace(option, target=ids[0])
     elif option.action == "own_student":
         taken = {squashed(name) for e in everyone for name in (e.name, e.grade.student, e.grade.id)}

@@ -4,6 +4,11 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from http.client import HTTPException
+from itertools import count
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -32,6 +37,30 @@ def test_it_publishes_and_ends_cleanly(tmp_path, stop):
         server.send_signal(stop)
         assert (server.communicate()[1], server.returncode) == ("", 0)
     assert scores(read_results(tmp_path))["ada"] == 5
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+def test_stopping_amid_saves_prints_no_traceback_and_publishes_what_was_saved(tmp_path):
+    publish(tmp_path)
+    ada = MarkedClass.open(tmp_path).by_id["ada"].form_value
+    saved = threading.Semaphore(0)
+
+    def comment_until_stopped(origin, query, name):
+        with suppress(OSError, HTTPException):
+            for number in count():
+                form = urlencode({"student": ada, "text": f"{name} {number}"}).encode()
+                request = Request(f"{origin}/comment?{query}", form, {"Origin": origin})
+                build_opener(ProxyHandler({})).open(request).close()
+                saved.release()
+
+    with reviewing(tmp_path) as (server, address), ThreadPoolExecutor() as tabs:
+        for name in "abc":
+            tabs.submit(comment_until_stopped, *address.split("/?"), name)
+        assert all(saved.acquire(timeout=60) for _ in range(6))
+        server.terminate()
+        assert (server.communicate()[1], server.returncode) == ("", 0)
+    comments = read_results(tmp_path).grades[0].comments
+    assert len(comments) >= 6 and comments == MarkedClass.open(tmp_path).by_id["ada"].grade.comments
 
 
 def test_a_taken_port_or_a_folder_without_results_is_a_wrong_call(tmp_path, capsys):

@@ -96,6 +96,14 @@ def test_undo_takes_back_an_answer_and_not_the_mark_before_it(loose_file):
     assert runs.scores(read_results(loose_file)) == {"ada": 5, "bob": None}
 
 
+def test_a_file_is_added_only_to_work_that_came_with_it(loose_file, tmp_path):
+    write_files(tmp_path, {"cy.py": runs.CODE})
+    autograder.grade(tmp_path / "cy.py", out=loose_file, update=True)
+    with Tab(loose_file) as tab:
+        assert choose(tab, "homework.py", "Add it to", target="cy") == 400
+        assert choose(tab, "homework.py", "Add it to", target="bob") == 200
+
+
 def test_a_regrade_shows_its_progress_and_one_that_failed_is_tried_again(loose_file):
     may_end = threading.Event()
 

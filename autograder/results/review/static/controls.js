@@ -1,6 +1,7 @@
 // Mouse and keyboard. A key presses the control that names it in `data-key`, so both do the same.
 "use strict";
 const MOST_SUGGESTIONS = 5;
+const NUMBER_MILLISECONDS = 5000; // A point that comes later starts a new number, as in ".5".
 let typedAhead = [];
 let lastLine = "";
 let wasButton = false; // What the last single click hit.
@@ -174,13 +175,13 @@ function startNumber(text) {
 }
 
 // Gives whether the key meant something here; otherwise it is the browser's.
-function press({ key, shiftKey, repeat }) {
+function press({ key, shiftKey, repeat, timeStamp }) {
   const field = document.activeElement;
-  const digit = lastDigit;
+  const digit = timeStamp - lastDigit?.timeStamp < NUMBER_MILLISECONDS && lastDigit;
   lastDigit = null;
   const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15 }[key];
   if (digit && /^[.,]$/.test(key)) return continueNumber(digit);
-  if (document.querySelector("dialog[open]")) return false;
+  if (document.querySelector("dialog[open]")) return repeat && key === "Enter"; // Held from before.
   if (key === "Escape") {
     if (field.id === "text" && field.value.trim()) {
       tell("Press Esc again to discard the comment.");
@@ -209,7 +210,7 @@ function press({ key, shiftKey, repeat }) {
   if (byId("mark") && /^\d$/.test(key)) {
     if (hasDraft()) return true;
     if (!document.querySelector("[data-digits]")) return startNumber(key);
-    lastDigit = { key, stepBefore: latestStep() };
+    lastDigit = { key, timeStamp, stepBefore: latestStep() };
   }
   const control = all("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
   // A key that is held down may leaf through the class, but not mark it.

@@ -44,7 +44,7 @@ function restoreDraft() {
 }
 
 const unsaved = () =>
-  Object.entries(drafts.read()).filter(([, { typed, comment }]) => comment || typed?.reason);
+  Object.entries(drafts.read()).filter(([, { typed, comment }]) => comment || typed?.reason || typed?.points);
 
 function showTicks() {
   const boxes = memberBoxes();
