@@ -39,6 +39,8 @@ def make_sample_class(
         task = chosen_kit.exercise(exercise)
     else:
         task = max(chosen_kit.exercises(), key=lambda each: len(each.criteria))
+    if task.notebook:
+        raise UsageError(f"{task.name} is a notebook, and a sample class is made of modules.")
     for student, files in sample_class(task, students, seed):
         (folder / student).mkdir(parents=True)
         for file in files:

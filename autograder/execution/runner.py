@@ -28,6 +28,7 @@ from autograder.execution.host.failures import (
     Stopped,
     as_raised,
 )
+from autograder.execution.host.notebook_run import CellCode, CellRun, NotebookRun
 from autograder.execution.host.object_history import lead_up
 from autograder.execution.host.own_tests import Break, OwnTest, OwnTests
 from autograder.execution.host.proxies import (
@@ -53,9 +54,6 @@ from autograder.execution.protocol.containers import container_for
 from autograder.execution.protocol.fakes import taking_any_keywords
 from autograder.execution.protocol.objections import Objection, read_objection
 from autograder.execution.protocol.plan import (
-    CALL_HOOK,
-    EXPECT_HOOK,
-    SEEN_HOOK,
     Build,
     Purpose,
     SuitePlan,
@@ -73,6 +71,7 @@ from autograder.execution.protocol.script_runs import (
     script_facts,
     text_of,
 )
+from autograder.execution.protocol.suite_hooks import with_hooks
 from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
 from autograder.execution.protocol.wire import Message
 
@@ -81,13 +80,13 @@ __all__ = [
     "Break",
     "Build",
     "BuiltOtherwise",
-    "CALL_HOOK",
     "Call",
     "CannotCross",
+    "CellCode",
+    "CellRun",
     "ChangedArgument",
     "END",
     "ERROR",
-    "EXPECT_HOOK",
     "Error",
     "FunctionHandle",
     "GraderTrouble",
@@ -103,6 +102,7 @@ __all__ = [
     "NoActiveStudent",
     "OUT",
     "Objection",
+    "NotebookRun",
     "Operation",
     "OwnTest",
     "OwnTests",
@@ -115,7 +115,6 @@ __all__ = [
     "RemoteSuite",
     "RunAccount",
     "Runner",
-    "SEEN_HOOK",
     "ScriptRun",
     "Stopped",
     "Student",
@@ -150,5 +149,6 @@ __all__ = [
     "target_of",
     "text_of",
     "trouble_from",
+    "with_hooks",
     "without_active_student",
 ]

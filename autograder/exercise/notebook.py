@@ -3,15 +3,19 @@
 import json
 import re
 from dataclasses import dataclass
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.records import SourceFile
 from autograder.exercise.notebook_cells import Document, NotebookCell, cells_of
 from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, released
 from autograder.exercise.tables import Table, read_text
 
 CELL_SECONDS = 10.0
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w.]+|\*)")
+_MAGIC = re.compile(r"(?m)^[ \t]*(\w+ *= *)?%%?(?!matplotlib|time)[a-z]{2}")
+_CODE = re.compile(r"(?m)^\s*[^#\s]")
 _CHECK = re.compile(r"(?im)^[^#\n]*(assert|raise|check|test|verify|\b(eq|ok)_\()")
 
 
@@ -32,13 +36,24 @@ class Notebook:
     def release(self) -> Document:
         return self.source() if self.is_released else released(self.source(), self.markers)
 
+    def as_work(self, document: Document) -> SourceFile:
+        """The source or the release, as if a student had handed it in."""
+        return SourceFile(self.path.name, "", (), json.dumps(document))
+
     def cell(self, name: str) -> NotebookCell | None:
         return next((cell for cell in self.cells if cell.name == name), None)
+
+    def packages(self) -> list[str]:
+        """The installed ones that it imports, by the names that pip knows."""
+        modules = {name.partition(".")[0] for name in self.imports} - {"autograder", "nose"}
+        installed = packages_distributions()
+        return sorted({package for name in modules for package in installed.get(name, ())})
 
     def has_example(self, name: str) -> bool:
         """Whether the part of a test cell that students see checks anything."""
         cell = self.cell(name)
-        return cell is not None and (not cell.has_hidden_tests or bool(_CHECK.search(cell.text)))
+        signs = _CHECK if cell and cell.has_hidden_tests else _CODE
+        return bool(cell and signs.search(cell.text))
 
 
 def read_notebook(rubric: Table, folder: Path, solutions: Path | None) -> Notebook:
@@ -61,6 +76,7 @@ def read_notebook(rubric: Table, folder: Path, solutions: Path | None) -> Notebo
             raise UsageError(f"{path}: cell {cell.number} needs a `grade_id` of its own.")
     code = "\n".join(cell.text for cell in cells_of(document) if cell.is_code)
     imports = {".".join(filter(None, found)) for found in _IMPORT.findall(code)}
+    imports |= {"IPython"} if _MAGIC.search(code) else set()
     return Notebook(path, solutions is None, markers, cells, tuple(sorted(imports)))
 
 

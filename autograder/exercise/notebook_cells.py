@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+OWN_PREFIX = "kit-"  # Of the ids of the cells that the grader adds, and that are not stars.
 Document = dict[str, Any]  # A notebook's JSON, in nbformat 4.
 
 
@@ -66,7 +67,7 @@ def _cell(number: int, cell: Mapping[str, Any]) -> NotebookCell:
         re.sub(r"^\W+|[^\w.-]+", "_", str(marks.get("grade_id") or "")),
         str(cell.get("id") or ""),
         _role(marks, kind),
-        points if type(points) in (int, float) else 0,
+        points if isinstance(points, int | float) else 0,
         bool(metadata.get("has_hidden_tests")),
     )
 

@@ -48,7 +48,8 @@ def _released(stored: dict[str, Any], cell: NotebookCell, markers: Markers) -> d
         )
     metadata |= {"deletable": False} if cell.role is not Role.PLAIN else {}
     metadata |= {"editable": False} if cell.is_authors else {}
-    metadata |= {"has_hidden_tests": True} if "hidden_tests" in dict(regions) else {}
+    if "hidden_tests" in dict(regions) or (cell.role is Role.TEST and text != cell.text):
+        metadata["has_hidden_tests"] = True
     result = {k: v for k, v in stored.items() if k in ("cell_type", "id")}
     result |= {"metadata": metadata, "source": text}
     if cell.is_code:

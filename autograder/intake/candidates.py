@@ -9,8 +9,10 @@ from autograder.base.errors import UsageError
 from autograder.base.name_folding import squashed
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, is_test_file, is_test_module
+from autograder.exercise.notebook import Notebook
 from autograder.exercise.tables import read_text
 from autograder.intake.filenames import as_copy, is_common
+from autograder.source.cell_matching import changed_answers, is_copy, resemblance
 from autograder.source.definitions import answered
 
 Task = tuple[str, str]  # An exercise's name and a target's.
@@ -27,7 +29,9 @@ class Candidates:
         self._rules = {_opening(text): set(_DEFINITION.findall(text)) for text in rules}
         self._rules_names = {squashed(each.rules.removesuffix(".py")) for each in exercises}
         handout = [file for exercise in exercises for file in exercise.handout_files]
+        self._notebooks = {each.name: each.notebook for each in exercises if each.notebook}
         stems = [file.path.removesuffix(".py") for file in handout]
+        stems += [notebook.path.stem for notebook in self._notebooks.values()]
         self._stems = {
             squashed(stem): stem for stem in [*(each.name for each in exercises), *stems]
         }
@@ -73,7 +77,9 @@ class Candidates:
 
     def mentions(self, files: Iterable[SourceFile]) -> set[Task]:
         """The targets that the files bind, if only as stubs. Quick, since nothing is parsed."""
-        return {
+        files = list(files)
+        cells = {(n, c.name) for n, notebook, _ in self._copies(files) for c in notebook.cells}
+        return cells | {
             task
             for file in files
             if file.text not in self._given
@@ -91,7 +97,9 @@ class Candidates:
             and file.text.strip()
             and not self.is_handed_out(file)
         }
-        return scripts | {
+        copies = self._copies(files)
+        cells = {(name, cell) for name, own, file in copies for cell in changed_answers(own, file)}
+        return (scripts | cells) | {
             (exercise.name, target)
             for file in files
             for name in {name for name, _ in self.mentions([file])}
@@ -102,6 +110,8 @@ class Candidates:
 
     def recognise(self, files: Sequence[SourceFile]) -> bool:
         """Whether the files are plainly for an exercise. One everyday name, as `draw`, is not."""
+        if self._copies(files):
+            return True
         found: set[Task] = set()
         for file in (file for file in files if file.text not in self._given):
             if _stem(file) in self._open_stubs and file.text.strip():
@@ -123,6 +133,7 @@ class Candidates:
                 if not criterion.is_bonus
                 for target in (*criterion.targets, *criterion.scripts)
             )
+            and (not exercise.notebook or exercise.name in dict(answers))
             for exercise in self.exercises
         )
 
@@ -156,6 +167,14 @@ class Candidates:
             return other if answers[other or ""] > 1 and not answers[exercise.name] else None
         is_own = answers[exercise.name] > (1 if own <= 2 and answers[other or ""] else 0)
         return None if is_own else other
+
+    def _copies(self, files: Sequence[SourceFile]) -> list[tuple[str, Notebook, SourceFile]]:
+        """The files that are a copy of some exercise's notebook, each after the closest one."""
+        copies = []
+        for file in (each for each in files if each.document and self._notebooks):
+            name = max(self._notebooks, key=lambda n: resemblance(self._notebooks[n], file))
+            copies += [(name, self._notebooks[name], file)] * is_copy(self._notebooks[name], file)
+        return copies
 
     def _evidence(self, files: Sequence[SourceFile]) -> Counter[str]:
         evidence = _per_exercise(self.mentions(files))

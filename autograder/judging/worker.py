@@ -20,9 +20,13 @@ from autograder.execution.launching.workers import (
 )
 from autograder.execution.processes import silence
 from autograder.execution.sandbox.protections import warning_about
+from autograder.exercise.model import Exercise
 
 if TYPE_CHECKING:
     from autograder.judging.judge import Judge
+    from autograder.judging.notebook.judge import NotebookJudge
+
+    AnyJudge = Judge | NotebookJudge
 
 
 def main() -> NoReturn:
@@ -45,15 +49,14 @@ def main() -> NoReturn:
     try:
         gc.disable()  # Importing makes no garbage.
         launcher = Launcher(scratch, private, [orders.fileno(), reports.fileno()], exercise)
-        from autograder.judging.judge import Judge  # With pytest, which later forks then have.
-
+        new_judge = _judge_for(exercise)
         launcher.get_ready()
         gc.freeze()
         gc.enable()
         gc.set_threshold(100_000)  # Little here is garbage in circles. The fork keeps Python's own.
         for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
             signal.signal(number, leave)
-        _serve(Judge(exercise, launcher), launcher, orders, reports)
+        _serve(new_judge(exercise, launcher), launcher, orders, reports)
     except (EOFError, BrokenPipeError):
         pass
     except (UsageError, GraderTrouble) as error:
@@ -64,6 +67,16 @@ def main() -> NoReturn:
         leave()
 
 
+def _judge_for(exercise: Exercise) -> "type[AnyJudge]":
+    if exercise.notebook:
+        from autograder.judging.notebook.judge import NotebookJudge
+
+        return NotebookJudge
+    from autograder.judging.judge import Judge  # With pytest, which later forks then have.
+
+    return Judge
+
+
 def _avoid_needless_switches() -> None:
     """Worker and student take turns. Waking the other must not put the writer off its core."""
     if sys.platform == "linux":
@@ -71,7 +84,7 @@ def _avoid_needless_switches() -> None:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
-def _serve(judge: "Judge", launcher: Launcher, orders: IO[bytes], reports: IO[bytes]) -> None:
+def _serve(judge: "AnyJudge", launcher: Launcher, orders: IO[bytes], reports: IO[bytes]) -> None:
     gc.freeze()
     limit_memory()
     while True:

@@ -1,1 +1,1 @@
-"""Only here for the notebooks of existing nbgrader courses, which import it by this name."""
+"""The part of the grader that runs inside the kernel of `nbgrader autograde`."""

@@ -4,12 +4,15 @@ import difflib
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from autograder.base.records import SourceFile
+from autograder.exercise.notebook import Notebook
 from autograder.exercise.notebook_cells import NotebookCell, Role, cells_of
 
 _SHORTEST_ID = 8  # Jupyter's ids are random. Shorter ones may only count the cells.
+_LEAST_RESEMBLANCE = 0.4
 _CELL_BREAK = re.compile(r"(?m)^(?=# In\[.*\]:|# %%)")
 
 
@@ -20,12 +23,49 @@ class Match(NamedTuple):
     authors: NotebookCell | None
 
 
+@lru_cache(maxsize=16)
 def cells_in(file: SourceFile) -> tuple[NotebookCell, ...]:
     """A script counts as a notebook too, since Jupyter can save one as a script."""
     if file.document:
         return cells_of(json.loads(file.document))
     parts = enumerate(_CELL_BREAK.split(file.text), 1)
     return tuple(NotebookCell(number, "code", text) for number, text in parts)
+
+
+def resemblance(notebook: Notebook, file: SourceFile) -> float:
+    """From 0 to 1. Another homework may have the same `grade_id`s, so the texts decide."""
+    own = cells_in(file) if file.document else ()
+    texts = {(*cell.text.split(),) for cell in notebook.cells if not cell.is_answer} - {()}
+    share = len(texts & {(*cell.text.split(),) for cell in own}) / max(len(texts), 1)
+    names = {cell.name for cell in notebook.cells} - {""}
+    has_few_texts = len(texts) < 4 or file.path.rpartition("/")[2] == notebook.path.name
+    return max(share, has_few_texts * len(names & {cell.name for cell in own}) / len(names) / 2)
+
+
+def is_copy(notebook: Notebook, file: SourceFile) -> bool:
+    return resemblance(notebook, file) >= _LEAST_RESEMBLANCE
+
+
+def changed_answers(notebook: Notebook, file: SourceFile) -> set[str]:
+    """The names of the answer cells that a copy of the notebook has filled in."""
+    matches = matched(notebook.cells, cells_in(file))
+    return {
+        cell.name
+        for cell in notebook.cells
+        if cell.is_answer
+        for own in answer_to(cell.name, matches)
+        if own.text.strip() and not is_same_text(own, cell)
+    }
+
+
+def likeliest_work(notebook: Notebook, files: Sequence[SourceFile]) -> list[SourceFile]:
+    """More than one file if they are versions of the same work."""
+    files = [each for each in files if each.document] or files
+    if not files[1:]:
+        return [*files]
+    best = max(resemblance(notebook, each) for each in files)
+    copies = [each for each in files if resemblance(notebook, each) >= best * 0.7]
+    return [each for each in copies if changed_answers(notebook, each)] or copies[:1]
 
 
 def matched(released: Sequence[NotebookCell], own: Sequence[NotebookCell]) -> list[Match]:
@@ -67,7 +107,7 @@ def is_same_text(one: NotebookCell, other: NotebookCell) -> bool:
 def _by_name(
     released: Sequence[NotebookCell], own: Sequence[NotebookCell]
 ) -> dict[NotebookCell, NotebookCell]:
-    found = {}
+    found: dict[NotebookCell, NotebookCell] = {}
     for authors in (cell for cell in released if cell.name):
         copies = [cell for cell in own if cell.name == authors.name]
         if authors.is_authors:  # A copy that was made over into something else is the student's.

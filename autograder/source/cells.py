@@ -31,8 +31,13 @@ def notebook_source(path: str, cells: Iterable[tuple[int, str]]) -> SourceFile:
     for number, source in cells:
         if source.strip() and not source.lstrip().startswith("# Self-check"):
             starts.append(Cell(number, len(lines) + 1))
-            lines += _python_lines(re.split(r"\r\n?|\n", source.rstrip()))
+            lines += python_of(source).split("\n")
     return SourceFile(path, "".join(f"{line}\n" for line in lines), tuple(starts))
+
+
+def python_of(cell: str) -> str:
+    """The same lines, with IPython's own syntax turned into comments."""
+    return "\n".join(_python_lines(re.split(r"\r\n?|\n", cell.rstrip())))
 
 
 def _python_lines(lines: list[str]) -> Iterable[str]:

@@ -75,7 +75,8 @@ class Program:
 
     def _runnable(self, parsed: Parsed) -> Sequence[ast.stmt]:
         statements = [self._given_or_own(each) for each in one_import_each(parsed.statements)]
-        return _last_definitions(statements) if parsed.file.cells else statements
+        is_module = parsed.file.cells and not self.exercise.notebook  # Written as a notebook.
+        return _last_definitions(statements) if is_module else statements
 
     def _given_or_own(self, statement: ast.stmt) -> ast.stmt:
         """A pasted copy of a given class would be a stranger to the one that the suites use."""

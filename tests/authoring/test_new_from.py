@@ -10,13 +10,12 @@ import pytest
 from autograder import grade
 from autograder.authoring.new import remaining, starting
 from autograder.authoring.new.from_folder import draft_from_folder
-from autograder.authoring.new.from_notebook import draft_from_notebook
 from autograder.authoring.verify.known_work import check_useless_work
 from autograder.cli import main
 from autograder.judging.pool import Pool
 from autograder.judging.way import way_for
 from tests.authoring.kits import Draft
-from tests.authoring.sources import BESIDE_THE_NOTEBOOK, FOLDERS, NOTEBOOK, cell, write_notebook
+from tests.authoring.sources import FOLDERS, NOTEBOOK, cell, write_notebook
 from tests.folders import contents, write_files
 
 SOME = ["package_with_tests_folder", "a_script_run_as_a_process"]  # With THOROUGH set, all.
@@ -93,31 +92,6 @@ def test_a_constant_that_tests_only_compare_with_is_given(tmp_path):
     }
     stub = draft_from_folder(write_files(tmp_path, files), "Title").public["work.py"]
     assert "WIN = 'won'" in stub and "MOST = ..." in stub
-
-
-def test_a_notebook_gives_its_points_and_keeps_its_secrets(tmp_path):
-    write_files(tmp_path, BESIDE_THE_NOTEBOOK)
-    draft = draft_from_notebook(write_notebook(tmp_path / "ps1.ipynb", NOTEBOOK), "ex")
-    assert outline(draft) == [
-        "mean-test: mean",
-        "cell-0a1b: best lead < mean-test",
-        "doubled: doubled",
-        "why:",
-        "plot:",
-    ]
-    assert [each.points for each in draft.criteria] == [2.5, 1, 1, 3, 2]
-    secrets = ("sum(values)", "7001", "sorted", "close", "2 * each", "outliers", "axes", "alone")
-    assert [each for each in secrets if each in handed_out(draft)] == []
-    assert "outliers" in draft.hidden["marking.md"] and "Draw it." in handed_out(draft)
-
-
-@pytest.mark.slow
-def test_a_notebooks_exercise_grades_notebooks(tmp_path):
-    write_files(tmp_path / "source", BESIDE_THE_NOTEBOOK)
-    assert new(tmp_path, write_notebook(tmp_path / "source/ps1.ipynb", NOTEBOOK)) == 0
-    work = (tmp_path / "source/ps1.ipynb").read_text().replace("sum(values) /", "sum(values) *")
-    stars = earned(tmp_path, {"ps1.ipynb": work})
-    assert list(stars.values()) == [False, True, True, None, None]
 
 
 def test_a_shipped_exercise_is_copied(tmp_path, monkeypatch):

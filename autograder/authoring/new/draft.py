@@ -58,6 +58,10 @@ class Draft:
     faults: list[str] = field(default_factory=list)  # What the source has, and the draft lacks.
     example_helpers: str = ""  # Code that the examples share.
 
+    @property
+    def is_notebook(self) -> bool:
+        return "notebook" in self.settings
+
     def add(self, criterion: DraftCriterion) -> None:
         """Under an id that is free, and that nbgrader accepts too."""
         taken = {each.id.lower() for each in self.criteria}
@@ -69,6 +73,9 @@ class Draft:
 
     def files(self, name: str) -> dict[str, dict[str, str | bytes]]:
         """By the part of the kit."""
+        if self.is_notebook:
+            public = self.public | {"rubric.toml": _rubric(self)}
+            return {"exercises": public, "solutions": self.hidden}
         made = {"rubric.toml": _rubric(self), SHEET: _sheet(self), EXAMPLES: _examples(self)}
         marks = "".join(f"\n    {mark}" for mark in sorted({"criterion", *self.marks}))
         ini = f"[pytest]\npythonpath = . ../../exercises/{name}\nmarkers ={marks}\n"
@@ -95,7 +102,8 @@ def _rubric(draft: Draft) -> str:
     for each in draft.criteria:
         lines += ["", "[[criteria]]", *_keys({"id": each.id, "task": each.task})]
         lines += _keys({"title": each.title, "check": "" if each.suite else "manual"})
-        lines += _keys({"suite": each.suite, "tests": each.tests, "judges": each.judges})
+        lines += _keys({"suite": "" if draft.is_notebook else each.suite})
+        lines += _keys({"tests": each.tests, "judges": each.judges})
         lines += _keys({"builds_on": each.builds_on})
         lines += [f"points = {each.points:.12g}"] if each.points != 1 else []
         lines += _keys({"partial": each.is_partial, "visibility": each.visibility})

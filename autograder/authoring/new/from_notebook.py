@@ -1,190 +1,141 @@
-"""Draft an exercise from an nbgrader source notebook."""
+"""Draft an exercise from an nbgrader source notebook, which stays the notebook that it is."""
 
-import ast
+import json
 import re
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from autograder.authoring.new import cell_tests
-from autograder.authoring.new.cutting import Cut, cut_module
+from autograder.authoring.new.course_config import CourseConfig, read_course_config
 from autograder.authoring.new.draft import Draft, DraftCriterion, title_for
-from autograder.authoring.new.public_examples import as_test
-from autograder.authoring.new.solution_names import Solution
-from autograder.authoring.new.source_cells import (
-    SourceCell,
-    is_python,
-    read_cells,
-    regions,
-    without_regions,
-)
+from autograder.authoring.new.notebook_files import add_files
+from autograder.authoring.new.notebook_titles import main_title, questions
+from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
-from autograder.base.phrases import listing
-from autograder.exercise.rubric import TAKEN_NAMES
-from autograder.exercise.stubs import NamedFunction
-from autograder.source.bindings import bindings, names_read, needed_for
+from autograder.exercise.model import MOST_POINTS
+from autograder.exercise.notebook_cells import Document, Role, cells_of
+from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_regions, released
 
-_SECRET = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
-_TO_WRITE = "# Write your code here."
+_AUTOTEST = re.compile(r"(?m)^\s*#+ *(HASHED )?AUTOTEST\b")
+_STUB = re.compile(r"#+ *YOUR CODE HERE\s*(raise NotImplementedError|\Z)")
 
 
 def draft_from_notebook(path: Path, name: str) -> Draft:
-    cells = read_cells(path)
-    if not any(cell.is_test and cell.statements for cell in cells):
-        raise UsageError(f"{path} has no nbgrader test cell, so nothing in it can be graded.")
-    answers = [cell for cell in cells if cell.is_code and cell.is_solution]
-    if not answers or all("YOUR CODE HERE" in cell.text for cell in answers):
-        raise UsageError(f"{path} has no solutions: use the notebook in nbgrader's source folder.")
-    module = name.lower().replace("-", "_")
-    module += "_work" * (module in TAKEN_NAMES)
-    return _Notebook(cells, module.removeprefix("test_"), Draft(title_for(name))).drafted(path)
+    config, document = read_course_config(path.parent), read_document(path)
+    if config.header:
+        document["cells"][:0] = read_document(config.header)["cells"]
+    if config.footer:
+        document["cells"] += read_document(config.footer)["cells"]
+    return draft_from_document(document, path, name, config)
 
 
-class _Notebook:
-    def __init__(self, cells: list[SourceCell], module: str, draft: Draft) -> None:
-        self._cells, self._module, self._draft = cells, module, draft
-        code = [cell for cell in cells if cell.is_code and is_python(cell.text)]
-        self._read = {word for cell in code for s in cell.statements for word in names_read(s)}
-        self._code = {c: list(cell_tests.without_nose(c.statements, self._read)) for c in code}
-        answers = [s for cell in code if cell.is_solution for s in self._code[cell]]
-        plain = [s for c in code if not (c.is_solution or c.is_test) for s in self._code[c]]
-        graded = [s for cell in code if cell.is_test for s in self._code[cell]]
-        self._tested = {word for statement in graded for word in names_read(statement)}
-        wanted = self._tested.union(*map(names_read, answers))
-        needed = {*needed_for(wanted, plain), *(s for s in plain if "*" in names_read(s))}
-        self._in_module = [c for c in code if c.is_solution or needed.intersection(self._code[c])]
-        # A class of the set-up must be the one that the student's code has.
-        classes = [each for each in needed if isinstance(each, ast.ClassDef)]
-        bound = (each for statement in answers for each in bindings(statement))
-        self._answers = {name for name, node in bound if not isinstance(node, ast.alias)}
-        self._work = self._answers | {each.name for each in classes}
-        self._needed = needed
+def read_document(path: Path) -> Document:
+    """In nbformat 4, whichever the file has."""
+    import nbformat
 
-    def drafted(self, path: Path) -> Draft:
-        draft, file = self._draft, f"{self._module}.py"
-        finished = [self._finished(cell) for cell in self._in_module]
-        blanks = [self._stub(c) if c.is_solution else self._finished(c) for c in self._in_module]
-        draft.stubs = [file]
-        draft.hidden[file], draft.public[file] = _joined(finished), _joined(blanks)
-        self._add_criteria(Solution({self._module: _joined(finished)}))
-        texts = "\n".join(without_regions(cell.text, "MARK SCHEME") for cell in self._cells)
-        self._add_files(path, texts)
-        return draft
+    try:
+        document = json.loads(decode(path.read_bytes()))
+        if "cells" not in document:
+            old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
+            document = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
+        cells = [{"metadata": {}} | cell for cell in document["cells"]]
+        cells_of({"cells": cells})
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except Exception as error:  # nbformat takes the structure for granted, and fails anyhow.
+        raise UsageError(f"{path} is not a notebook that Jupyter can open.") from error
+    return {"metadata": {}, "nbformat": 4, "nbformat_minor": 0, **document, "cells": cells}
 
-    def _finished(self, cell: SourceCell) -> str:
-        if cell.is_solution:
-            return re.sub(r"(?m)^[ \t]*#.*(BEGIN|END) SOLUTION.*\n?", "", cell.text)
-        return "\n".join(ast.unparse(each) for each in self._code[cell] if each in self._needed)
 
-    def _stub(self, cell: SourceCell) -> str:
-        """What nbgrader would release, but with the names that the tests need."""
-        text, cut = cell.text, Cut(self._tested, self._tested, self._tested, False)
-        found = regions(text, "SOLUTION")
-        if not found:
-            return cut_module(text, cut) or _TO_WRITE
-        functions = [each for each in ast.walk(ast.parse(text)) if isinstance(each, NamedFunction)]
-        for region in reversed(found):
-            line, indent = text.count("\n", 0, region.start()) + 1, region[1]
-            code = textwrap.dedent(region[2])
-            if indent and any(f.lineno < line <= (f.end_lineno or 0) for f in functions):
-                blank = "raise NotImplementedError"
-            else:
-                blank = (is_python(code) and cut_module(code, cut)) or f"{_TO_WRITE}\npass"
-            blank = textwrap.indent(blank.rstrip(), indent)
-            text = text[: region.start()] + blank + text[region.end() :]
-        return text if is_python(text) else cut_module(cell.text, cut) or _TO_WRITE
+def draft_from_document(
+    document: Document, path: Path, name: str, config: CourseConfig | None = None
+) -> Draft:
+    """`path` names the notebook, and tells where its files are."""
+    config = config or CourseConfig()
+    try:
+        _tidy(document, config.markers)
+        release = cells_of(released(document, config.markers))
+        if refusal := next(_refusals(document, config.markers), ""):
+            raise UsageError(refusal)
+    except UsageError as error:
+        raise UsageError(f"{path} cannot be imported: {error}.") from error
+    file = f"{path.stem}.ipynb"
+    draft = Draft(main_title(release) or title_for(name))
+    draft.settings = {"notebook": file, "seconds": config.seconds}
+    draft.settings |= {f"markers.{kind}": pair for kind, pair in config.markers.items()}
+    draft.hidden[file] = json.dumps(document, indent=1) + "\n"
+    for cell, task, title in questions(release):
+        title = _marks(document, cell.number).get("title") or title
+        suite = "" if cell.is_manual else file
+        draft.criteria.append(DraftCriterion(cell.name, title, suite, task, points=cell.points))
+    draft.faults += [
+        f"Cell {cell.number} has hidden tests but is no graded cell, so they would count for"
+        " nothing. Make it a test cell, and import again."
+        for cell, kind, _ in cut_regions(document, config.markers)
+        if kind == "hidden_tests" and not (cell.is_graded or cell.is_authors)
+    ]
+    add_files(draft, document, path, config.markers)
+    return draft
 
-    def _add_criteria(self, solution: Solution) -> None:
-        draft, suite = self._draft, f"test_{self._module}.py"
-        tests, stars, prose, latest = list[str](), set[str](), list[str](), list[str]()
-        task, is_new = 0, True  # The test cells below one solution are one task.
-        for cell in self._cells:
-            prose += self._prose(cell)
-            if cell.is_code and cell.is_solution:
-                own = {name for each in self._code[cell] for name, _ in bindings(each)}
-                latest, is_new = [n for n in solution.nodes if n in own] or latest, True
-            if not (cell.is_manual or (cell.is_test and cell.statements)):
-                continue
-            task += is_new or cell.is_manual
-            criterion = DraftCriterion(cell.id, _title(cell), task=str(task), points=cell.points)
-            criterion.text, prose, is_new = "\n\n".join(prose), [], cell.is_manual
-            draft.add(criterion)
-            if cell.is_manual:
-                continue
-            top, body = cell_tests.split_stars(self._body(cell, self._code[cell]))
-            stars.update(map(ast.unparse, top))
-            name = criterion.id.replace("-", "_")
-            tests.append(as_test(body, name=name))
-            criterion.suite, criterion.tests = suite, [f"test_{name}"]
-            used = [n for n in solution.nodes if n in names_read(ast.Module(body, []))]
-            criterion.uses = self._answers.intersection(used)
-            criterion.judges = [name for name in latest if name in criterion.uses]
-            criterion.judges = criterion.judges or sorted(criterion.uses) or latest
-            criterion.example = self._example(cell)
-            if not criterion.judges:
-                raise UsageError(f"The test in cell {cell.number} comes before any solution.")
-        draft.criteria[-1].text += "\n\n" + "\n\n".join(prose)
-        draft.hidden[suite] = _joined(["\n".join(sorted(stars)), *tests])
-        solution.link([each for each in draft.criteria if each.suite])
-        if manual := [each.id for each in draft.criteria if not each.suite]:
-            answers = (f"## {c.id}\n\n{c.text}" for c in self._cells if c.is_manual)
-            draft.hidden["marking.md"] = _joined(["# For marking by hand", *answers])
-            draft.to_check.append(
-                f"You mark {listing(manual)} by hand; your answers are in marking.md."
-                " Say on the sheet where students write theirs."
+
+def _marks(document: Document, number: int) -> dict[str, Any]:
+    marks: dict[str, Any] = document["cells"][number - 1]["metadata"].get("nbgrader") or {}
+    return marks
+
+
+def _tidy(document: Document, markers: Markers) -> None:
+    """Bring old metadata up to date, and drop the outputs that nobody marks by."""
+    with_solution = {
+        c.number for c, kind, _ in cut_regions(document, markers) if kind == "solution"
+    }
+    names: set[str] = set()
+    for stored, cell in zip(document["cells"], cells_of(document), strict=True):
+        marks = _marks(document, cell.number)
+        if cell.number in with_solution and cell.role in (Role.PLAIN, Role.LOCKED):
+            marks |= {"solution": True, "locked": False}
+        if cell.is_graded:
+            marks["points"] = _points(marks.get("points") or 0, cell.number)
+        if cell.role is not Role.PLAIN or marks.get("solution"):
+            name = cell.name or f"cell-{cell.number}"
+            if name.lower() in names or not cell.name:
+                marks["grade_id"] = name = name + f"-{cell.number}" * (name.lower() in names)
+            names.add(name.lower())
+            stored["metadata"]["nbgrader"] = marks
+        else:  # A copy of a cell keeps the id, even after it was made an ordinary one.
+            stored["metadata"].pop("nbgrader", None)
+        if cell.is_code and not cell.is_manual:
+            stored |= {"outputs": [], "execution_count": None}
+
+
+def _points(written: Any, number: int) -> float:
+    """Old notebooks have them as text."""
+    try:
+        if 0 <= float(written) <= MOST_POINTS:
+            return float(written)
+    except (TypeError, ValueError):
+        pass
+    raise UsageError(f"cell {number} has {written!r} for its points")
+
+
+def _refusals(document: Document, markers: Markers) -> Iterator[str]:
+    cells, metadata = cells_of(document), document["metadata"]
+    language = metadata.get("kernelspec", {}).get("language") or "python"
+    if not language.lower().startswith("python"):
+        yield f"it is written in {language}, and only Python can be graded"
+    if not any(cell.is_graded for cell in cells):
+        yield "it has no nbgrader test cell, so nothing in it can be graded"
+    answers = [cell for cell in cells if cell.role is Role.ANSWER and cell.is_code]
+    has_regions = any(USUAL_MARKERS["solution"][0] in cell.text for cell in answers)
+    if answers and not has_regions and all(_STUB.search(cell.text) for cell in answers):
+        yield "it has no solutions; use the notebook in nbgrader's source folder"
+    for cell in cells:
+        if cell.is_code and _AUTOTEST.search(cell.text):
+            yield (
+                f"cell {cell.number} has AUTOTEST lines; use the notebook that"
+                " `nbgrader generate_assignment --source_with_tests` makes of it"
             )
-
-    def _body(
-        self, cell: SourceCell, own: list[ast.stmt], is_public: bool = False
-    ) -> list[ast.stmt]:
-        earlier = [
-            statement
-            for each in self._code
-            if each.number < cell.number
-            for statement in (self._visible(each) if is_public else self._code[each])
-        ]
-        return cell_tests.standing_alone(own, earlier, self._module, self._work)
-
-    def _visible(self, cell: SourceCell) -> list[ast.stmt]:
-        text = without_regions(cell.text, *_SECRET)
-        is_secret = cell.is_solution and not regions(cell.text, "SOLUTION")
-        statements = ast.parse(text).body if is_python(text) and not is_secret else []
-        return list(cell_tests.without_nose(statements, self._read))
-
-    def _example(self, cell: SourceCell) -> str:
-        """The part of a test cell that nbgrader shows to students."""
-        stars, body = cell_tests.split_stars(self._body(cell, self._visible(cell), True))
-        is_telling = self._work & names_read(ast.Module(body, []))
-        return as_test(body) if is_telling and not stars else ""
-
-    def _prose(self, cell: SourceCell) -> Iterator[str]:
-        text = without_regions(cell.text, *_SECRET).strip()
-        is_answer = cell.is_solution and not regions(cell.text, "SOLUTION")
-        if cell.is_code and not (cell.is_test or cell in self._in_module) and text:
-            yield f"```python\n{text}\n```"
-        elif not (cell.is_code or is_answer):
-            yield re.sub(r"(?m)\A---+$", "", text).strip()
-
-    def _add_files(self, path: Path, texts: str) -> None:
-        """nbgrader releases every file beside the notebook. These are the ones that it names."""
-        for file in (*path.parent.glob("*"), *path.parent.glob("*/*")):
-            place = file.relative_to(path.parent).as_posix()
-            is_module = re.search(rf"(?m)^\s*(from|import) +{re.escape(file.stem)}\b", texts)
-            if file.is_file() and file.suffix == ".py" and place == file.name and is_module:
-                self._draft.given.append(place)
-            elif not (re.search(rf"[\"'(/]{re.escape(place)}[\"')]", texts) and file.is_file()):
-                continue
-            self._draft.public[place] = file.read_bytes()
-
-
-def _title(cell: SourceCell) -> str:
-    told = ast.get_docstring(ast.parse(cell.text)) if cell.is_test else ""
-    is_shown = told and told.split("\n")[0] in without_regions(cell.text, *_SECRET)
-    if told and is_shown:
-        return told.split("\n")[0].rstrip(".")
-    is_made_up = re.fullmatch(r"cell[-_][0-9a-f]+", cell.id)
-    return ("Marked by hand" if cell.is_manual else "Tests") if is_made_up else title_for(cell.id)
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return "\n\n\n".join(each.strip("\n") for each in parts if each.strip()) + "\n"
+    for cell, kind, _ in cut_regions(document, markers):
+        if kind == "solution" and cell.role is Role.TEST:
+            yield f"cell {cell.number} is a test cell, but has a solution region"
+    if not any(cell.points for cell in cells if cell.is_graded):
+        yield "all its graded cells are worth 0 points"

@@ -34,9 +34,12 @@ def what_remains(exercise: Exercise, draft: Draft) -> Remaining:
 
 
 def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
-    stubs = listing(each.path for each in exercise.stubs)
-    yield f"Read README.md and {stubs}: they must say all that the tests check, and no answer."
-    yield "Read test_examples.py, which students get too."
+    if exercise.notebook:
+        yield f"Run `grade handout {exercise.name}`, and read the notebook as students will."
+    else:
+        stubs = listing(each.path for each in exercise.stubs)
+        yield f"Read README.md and {stubs}: they must say all that the tests check, and no answer."
+        yield "Read test_examples.py, which students get too."
     yield from to_check
     if bare := [each.id for each in exercise.criteria if not (each.hints or each.kind.is_manual)]:
         yield f"Write `hints` for {listing(bare)} in rubric.toml, and look at titles and points."

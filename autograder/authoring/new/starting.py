@@ -19,8 +19,8 @@ from autograder.authoring.new.remaining import Remaining, what_remains
 from autograder.authoring.new.trying import settle_by_trying
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
-from autograder.delivery.handout.files import files_in
 from autograder.exercise.kit import PACKAGE, Kit
+from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 
@@ -36,7 +36,7 @@ def start_exercise(name: str, kit: Path, source: str | None) -> Started:
     made = _starter(name) if source is None else _read(source, name, kit)
     with new_folders(name, kit):
         write_files(name, kit, made.files(name) if isinstance(made, Draft) else made)
-        if isinstance(made, Draft):
+        if isinstance(made, Draft) and not made.is_notebook:
             settle_by_trying(made, name, kit)
         exercise = Kit.at(kit).exercise(name)
         if source is None:
@@ -51,7 +51,8 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
         return _copy(Kit.at(path.resolve().parents[1]).exercise(path.resolve().name), name)
     if source and path.is_dir():
         notebooks = sorted(path.glob("*.ipynb"))
-        if not notebooks or any(path.rglob("*test*.py")):
+        has_marks = any(b'"nbgrader"' in each.read_bytes() for each in notebooks)
+        if not notebooks or (any(path.rglob("*test*.py")) and not has_marks):
             return draft_from_folder(path, title_for(name))
         if len(notebooks) > 1:
             choices = listing(each.name for each in notebooks)

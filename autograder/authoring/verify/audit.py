@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from autograder.authoring.verify import examples, known_work, leaks, sections, survivors
 from autograder.authoring.verify.equivalents import read_equivalents
+from autograder.authoring.verify.notebook_audit import audit_notebook
 from autograder.authoring.verify.verdict import Verdict
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
@@ -19,6 +20,9 @@ def audit(exercise: Exercise, jobs: int, seconds: float | None = None) -> Iterat
 
     With `seconds`, it tries a few known mistakes, and mutants until that time is over.
     """
+    if exercise.notebook:
+        yield from audit_notebook(exercise, exercise.notebook, is_quick=seconds is not None)
+        return
     deadline = None if seconds is None else time.monotonic() + seconds
     reference, mistakes = read_reference(exercise), read_mistakes(exercise)
     equivalents = read_equivalents(exercise)

@@ -8,8 +8,8 @@ from autograder.base.errors import UsageError
 from autograder.base.packing import write_whole, zip_bytes
 from autograder.delivery.gradescope.bundle_settings import FILE_NAME, Settings
 from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
-from autograder.delivery.handout.files import files_in
 from autograder.exercise.kit import PACKAGE
+from autograder.exercise.kit_files import files_in
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.needed_packages import needed_packages, package_of
@@ -86,6 +86,8 @@ def _requirements(exercise: Exercise) -> list[str]:
         set(map(package_of, lines)),
         needed_packages(exercise.folder, exercise.solutions),
     )
+    if exercise.notebook:
+        needed = sorted({*needed, *exercise.notebook.packages()})
     return lines + [each for each in needed if package_of(each) not in named]
 
 

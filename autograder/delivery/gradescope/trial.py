@@ -13,8 +13,10 @@ from autograder.judging.stars import without_manual
 
 def main() -> int:
     exercise = Kit.at().exercise(Settings.read(PACKAGE.parent).exercise)
+    notebook = exercise.notebook
+    files = (notebook.as_work(notebook.source()),) if notebook else read_reference(exercise)
     with Pool(exercise, 1) as pool:
-        ((_, grade),) = pool.grade([Submission("reference", "reference", read_reference(exercise))])
+        ((_, grade),) = pool.grade([Submission("reference", "reference", files)])
     grade = without_manual(grade)
     lost = [f"{each.id}: {each.message}" for each in grade.criteria if not each.earned]
     lines = [

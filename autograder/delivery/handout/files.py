@@ -1,22 +1,17 @@
 """The contents of a handout, by relative path."""
 
-import os
-import re
-from collections.abc import Iterator
+import json
 from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.packing import zip_bytes
 from autograder.delivery.handout.engine import engine_files
+from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Exercise
 
 CHECKER = "_checker"
 CHECKER_FILE = "self-check.dat"  # Not `.zip`, or intake would unpack it as a student's work.
 
-_CLUTTER = re.compile(
-    r"(?i)[.#].*|~\$.*|.*(~|\.(py[co]|bak|orig|rej|swp|tmp))|__pycache__|__macosx"
-    r"|thumbs\.db|desktop\.ini"
-)
 _PYTEST_INI = f"""\
 [pytest]
 addopts = --tb=short --ignore={CHECKER}
@@ -28,7 +23,7 @@ markers =
 
 def handout_files(exercise: Exercise) -> dict[str, bytes]:
     """The whole handout. An exercise may bring a `pytest.ini` of its own."""
-    own = _exercise_files(exercise)
+    own = exercise_files(exercise)
     for path in own:
         if path.partition("/")[0].lower() in ("check.py", CHECKER):
             raise UsageError(f"Rename {exercise.folder / path}: the self-check needs that name.")
@@ -37,7 +32,12 @@ def handout_files(exercise: Exercise) -> dict[str, bytes]:
     # Python imports from the checker's archive what the examples need of `autograder.testing`.
     helpers = f" {CHECKER}/{CHECKER_FILE}" * ("autograder" in exercise.examples.text)
     added = {"check.py": launcher, "pytest.ini": _PYTEST_INI.format(helpers).encode()}
-    added[f"{CHECKER}/{CHECKER_FILE}"] = packed_checker(exercise)
+    added[f"{CHECKER}/{CHECKER_FILE}"] = packed = packed_checker(exercise)
+    if exercise.notebook:
+        from autograder.delivery.handout.authors_notebook import with_self_check
+
+        del added["pytest.ini"]
+        own[exercise.notebook.path.name] = with_self_check(exercise, packed, sorted(own))
     return dict(sorted((added | own).items()))
 
 
@@ -47,13 +47,16 @@ def packed_checker(exercise: Exercise) -> bytes:
     The self-check reads this copy of the exercise, which the student's edits do not reach.
     """
     files = dict(engine_files())
-    for path, content in _exercise_files(exercise).items():
+    for path, content in exercise_files(exercise).items():
         if path != "README.md":
             files[f"exercises/{exercise.name}/{path}"] = content
+    if notebook := exercise.notebook:
+        release = json.dumps(notebook.release()).encode()
+        files[f"exercises/{exercise.name}/{notebook.path.name}"] = release
     return zip_bytes(files)
 
 
-def _exercise_files(exercise: Exercise) -> dict[str, bytes]:
+def exercise_files(exercise: Exercise) -> dict[str, bytes]:
     hidden = exercise.solutions.parent.resolve() if exercise.solutions else None
     files = {}
     for path in files_in(exercise.folder):
@@ -61,16 +64,3 @@ def _exercise_files(exercise: Exercise) -> dict[str, bytes]:
             raise UsageError(f"{path} is a link into the solutions, so it cannot be handed out.")
         files[path.relative_to(exercise.folder).as_posix()] = path.read_bytes()
     return files
-
-
-def files_in(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
-    real = os.path.realpath(folder)
-    if real in above or (folder / "pyvenv.cfg").exists():
-        return
-    for path in sorted(folder.iterdir()):
-        if _CLUTTER.fullmatch(path.name):
-            continue
-        if path.is_dir():
-            yield from files_in(path, (*above, real))
-        elif path.is_file():
-            yield path

@@ -1,14 +1,15 @@
 """An exercise as one notebook for students, with the self-check inside it."""
 
-import base64
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
-from autograder.delivery.handout.files import packed_checker
+from autograder.delivery.handout.files import handout_files, packed_checker
 from autograder.delivery.handout.notebook_cells import (
     as_bytes,
+    check_cell,
     code_cell,
+    embedded,
     given_cells,
     set_up_cell,
     text_cell,
@@ -38,6 +39,8 @@ Choose **Restart Kernel and Run All Cells**, look at your stars below, and save.
 
 
 def notebook_bytes(exercise: Exercise) -> bytes:
+    if exercise.notebook:
+        return handout_files(exercise)[exercise.notebook.path.name]
     return as_bytes(_cells(exercise))
 
 
@@ -45,19 +48,12 @@ def _cells(exercise: Exercise) -> Iterator[NotebookNode]:
     introduction, *sections = outline(exercise)
     yield text_cell(introduction.text, exercise)
     yield text_cell(_HOW_TO_WORK, exercise)
-    packed = base64.b64encode(packed_checker(exercise)).decode()
-    yield set_up_cell(exercise, f'__import__("base64").b64decode("{packed}")')
+    yield set_up_cell(exercise, embedded(packed_checker(exercise)))
     for section in sections:
         yield text_cell(section.text, exercise)
         yield from (code_cell(module.text) for module in section.code)
         if section.task:
-            yield _check_cell("this task", repr(section.task))
+            yield check_cell("this task", repr(section.task))
     yield text_cell(_HAND_IN, exercise)
-    yield _check_cell("all tasks", "")
+    yield check_cell("all tasks", "")
     yield from given_cells(exercise)
-
-
-def _check_cell(what: str, argument: str) -> NotebookNode:
-    # Not editable, since the grader would skip an answer that was written here.
-    source = f"# Self-check of {what}. It needs the set-up cell at the top.\nself_check({argument})"
-    return code_cell(source, editable=False)

@@ -4,12 +4,11 @@ import ast
 import base64
 import mimetypes
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from nbformat import NotebookNode, v4, writes
 
-from autograder.delivery.handout.files import CHECKER
 from autograder.exercise.model import Exercise
 from autograder.source.bindings import is_main_guard
 from autograder.source.definitions import module_name
@@ -23,8 +22,8 @@ def _set_up(packed):
     import io, runpy, zipfile, tempfile
 
     folder = tempfile.mkdtemp(prefix="self-check-")
-    zipfile.ZipFile(io.BytesIO(packed)).extractall(folder + "/{checker}")
-    inline = runpy.run_path(folder + "/{checker}/autograder/delivery/selfcheck/inline.py")
+    zipfile.ZipFile(io.BytesIO(packed)).extractall(folder + "/_checker")
+    inline = runpy.run_path(folder + "/_checker/autograder/delivery/selfcheck/inline.py")
     return inline["set_up"]({name!r}, stubs={stubs}, given={given}, data={data})
 
 
@@ -58,17 +57,26 @@ def code_cell(source: str, **metadata: Any) -> NotebookNode:
     return cell
 
 
-def set_up_cell(exercise: Exercise, packed: str) -> NotebookNode:
-    """`packed` is an expression for the bytes of `packed_checker`."""
+def set_up_cell(exercise: Exercise, packed: str, data: Sequence[str] = ()) -> NotebookNode:
+    """`packed` is an expression for the bytes of `packed_checker`. `data` are files to unpack."""
     source = _SET_UP.format(
-        checker=CHECKER,
         name=exercise.name,
         stubs=[module_name(stub) for stub in exercise.stubs],
         given=[module_name(file) for file in exercise.given],
-        data=sorted(Handout(exercise).data_files),
+        data=sorted(data or Handout(exercise).data_files),
         packed=packed,
     )
     return code_cell(source, editable=False, deletable=False, jupyter={"source_hidden": True})
+
+
+def embedded(packed: bytes) -> str:
+    return f'__import__("base64").b64decode("{base64.b64encode(packed).decode()}")'
+
+
+def check_cell(what: str, argument: str) -> NotebookNode:
+    # Not editable, since the grader would skip an answer that was written here.
+    source = f"# Self-check of {what}. It needs the set-up cell at the top.\nself_check({argument})"
+    return code_cell(source, editable=False)
 
 
 def given_cells(exercise: Exercise) -> Iterator[NotebookNode]:

@@ -10,9 +10,9 @@ from autograder.base.packing import write_whole
 from autograder.delivery.handout.engine import engine_files
 from autograder.delivery.handout.files import CHECKER_FILE, packed_checker
 from autograder.delivery.nbgrader.course_settings import CONFIG, new_config, read_settings
-from autograder.delivery.nbgrader.hidden_cells import OWN_PREFIX
 from autograder.delivery.nbgrader.source import source_bytes
 from autograder.exercise.model import Exercise
+from autograder.exercise.notebook_cells import OWN_PREFIX
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,11 @@ class Added:
 def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> Added:
     if course.exists() and not course.is_dir():
         raise UsageError(f"{course} is a file; --course takes the course's folder.")
+    if exercise.notebook:
+        raise UsageError(
+            f"{exercise.name} is an nbgrader notebook already: copy {exercise.notebook.path} and"
+            " its data files into the course's source folder."
+        )
     settings = read_settings(course, exercise.name)
     notebook = settings.folder / f"{exercise.name}.ipynb"
     files = {

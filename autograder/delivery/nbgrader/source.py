@@ -19,10 +19,10 @@ from autograder.delivery.handout.notebook_cells import (
 )
 from autograder.delivery.handout.notebook_outline import Section, code_by_task, outline
 from autograder.delivery.nbgrader.course_settings import Settings
-from autograder.delivery.nbgrader.hidden_cells import OWN_PREFIX
 from autograder.delivery.nbgrader.solutions import with_solution
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
+from autograder.exercise.notebook_cells import OWN_PREFIX
 
 _HOW_TO_WORK = f"""\
 ## How to work

@@ -24,6 +24,7 @@ from autograder.delivery.selfcheck.kernel_cells import (
 )
 from autograder.delivery.selfcheck.standing import Standing, State, exercise_in
 from autograder.delivery.selfcheck.unrun_cells import UnrunCells
+from autograder.delivery.selfcheck.whole_notebook import as_it_stands
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.source.cells import notebook_source
@@ -42,14 +43,16 @@ def main(checker: str) -> None:
         # nbgrader runs each saved cell once, so none is an old version of another.
         if "NBGRADER_EXECUTION" in os.environ:
             saved = Saved()
-        else:
+        elif not exercise.notebook:
             runs = current(runs, saved)
-        print(json.dumps(answer(exercise, runs, request["task"], saved)))
+        print(json.dumps(answer(exercise, runs, request["task"], saved, request["notebook"])))
     except UsageError as error:
         sys.exit(str(error))
 
 
-def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> dict[str, Any]:
+def answer(
+    exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved, path: str = ""
+) -> dict[str, Any]:
     """How a task stands, or with no `task`, how all do."""
     tasks = {each.id: each.task_or_id for each in exercise.criteria}
     chosen = [name for name, own in tasks.items() if task.lower() in ("", own.lower())]
@@ -58,6 +61,8 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
         raise UsageError(f"There is no task {result_text.printable(task, 40)}; choose {choices}.")
     numbers, unrun = saved.numbers_of(runs), UnrunCells(exercise, runs, saved)
     source = notebook_source(f"{exercise.name}.ipynb", ((numbers[run], run.source) for run in runs))
+    if exercise.notebook:
+        source, warnings = as_it_stands(exercise.notebook, runs, path)
     with Pool(exercise, 1) as pool:
         progress = check_in(pool, exercise, Submission("you", "you", (source,)))
     progress = unrun.applied_to(progress)
@@ -69,7 +74,8 @@ def answer(exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved) -> 
         ending.append("Once you have written a task, run its cell and then this one.")
     ending += [f"All tasks: {text.tally(progress)}{text.waiting_count(progress)}."]
     ending += [*text.caveats(shown)]
-    warnings = _warnings(exercise, runs, saved, shown if task else (), unrun.to_run_for(shown))
+    if not exercise.notebook:
+        warnings = _warnings(exercise, runs, saved, shown if task else (), unrun.to_run_for(shown))
     lines = [*warnings, *(line for each in shown for line in _lines(exercise, each))]
     ending[:0] = _where_cells_are(numbers, "\n".join([*lines, *ending]))
     boxes = "".join(f'<div style="{_BOX.format(_AMBER)}">{_prose(e)}</div>' for e in warnings)

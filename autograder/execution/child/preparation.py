@@ -23,8 +23,12 @@ def prepare(needs: Needs, scratch: Path) -> "Extras | None":
 
         extras = Extras(scratch)
     folds.install()
-    sys.argv[:] = ["submission"]
     sys.setrecursionlimit(RECURSION_LIMIT)
+    hide_the_grader()
+    return extras
+
+
+def hide_the_grader() -> None:
+    sys.argv[:] = ["submission"]
     for name in [name for name in sys.modules if name.partition(".")[0] == "autograder"]:
         _hidden_modules[name] = sys.modules.pop(name)
-    return extras

@@ -4,11 +4,14 @@ import gc
 import os
 import socket
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from autograder.execution import sandbox
-from autograder.execution.child.preparation import prepare
+from autograder.execution.child.link import Link
+from autograder.execution.child.preparation import hide_the_grader, prepare
 from autograder.execution.child.server import Server
 from autograder.execution.child.timing.cpu_alarm import CpuAlarm
 from autograder.execution.processes import kill_group, silence
@@ -22,15 +25,17 @@ from autograder.execution.protocol.wire import (
 
 if TYPE_CHECKING:
     from autograder.execution.child.extras import Extras
+    from autograder.execution.child.notebook.server import NotebookServer
 
 _exit = os._exit
+_NewServer = Callable[[Link], "Server | NotebookServer"]
 
 
 def run_fork_server(
     control: socket.socket, settings: Message, confinement: sandbox.Sandbox
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
-    extras = prepare(settings["needs"], Path(settings["scratch"]))
+    new_server, extras = _prepared(settings)
     if extras and settings["runs_tests"]:
         extras.warm_up()
     control.sendall(NUMBER.pack(0))
@@ -44,7 +49,7 @@ def run_fork_server(
             try:
                 control.close()
                 os.setsid()
-                _become_student(pipes[0], pipes[1], settings, confinement, extras)
+                _become_student(pipes[0], pipes[1], settings, confinement, new_server)
             except OSError as error:
                 _exit(ERROR_STATUS + (error.errno or 0))
             finally:
@@ -69,8 +74,19 @@ def run_spawned() -> None:
     write_reply(sys.stdout.buffer, {"off": confinement.off})
     requests, replies = os.dup(0), os.dup(1)
     silence(0, 1, 2)
-    extras = prepare(settings["needs"], Path(settings["scratch"]))
-    _become_student(requests, replies, settings, confinement, extras)
+    _become_student(requests, replies, settings, confinement, _prepared(settings)[0])
+
+
+def _prepared(settings: Message) -> tuple[_NewServer, "Extras | None"]:
+    if settings["needs"] != "notebook":
+        extras = prepare(settings["needs"], Path(settings["scratch"]))
+        return partial(Server, extras=extras), extras
+    from autograder.execution.child.notebook.libraries import import_ahead
+    from autograder.execution.child.notebook.server import NotebookServer
+
+    import_ahead(settings["imports"])
+    hide_the_grader()
+    return NotebookServer, None
 
 
 def _become_student(
@@ -78,11 +94,11 @@ def _become_student(
     replies: int,
     settings: Message,
     confinement: sandbox.Sandbox,
-    extras: "Extras | None",
+    new_server: _NewServer,
 ) -> NoReturn:
     os.chdir(settings["scratch"])
     confinement.enter()
-    _Pipes(requests, replies, extras).serve()
+    _Pipes(requests, replies, new_server).serve()
 
 
 class _Pipes:
@@ -90,9 +106,9 @@ class _Pipes:
 
     alarm = CpuAlarm
 
-    def __init__(self, requests: int, replies: int, extras: "Extras | None") -> None:
+    def __init__(self, requests: int, replies: int, new_server: _NewServer) -> None:
         self._requests, self._replies = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
-        self._server = Server(self, extras)
+        self._server = new_server(self)
 
     def serve(self) -> NoReturn:
         try:

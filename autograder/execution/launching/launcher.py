@@ -49,12 +49,12 @@ class Launcher:
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
             with self._starting():
                 self._sandbox = sandbox.prepare(scratch, private, self._cpu_seconds)
-                self._add_fork_server("calls")
+                self._add_fork_server("notebook" if exercise.notebook else "calls")
             self.off = self._sandbox.off
 
     def get_ready(self) -> None:
         """Call it after pytest is imported, and before anything secret is read."""
-        if self._fork_servers:
+        if "calls" in self._fork_servers:
             self._add_fork_server("tests")
             self._add_fork_server("suite")
         self.watchdog.start()
@@ -109,6 +109,8 @@ class Launcher:
         kinds = (criterion.kind for criterion in self._exercise.criteria)
         runs_tests = any(kind.judges_own_tests for kind in kinds)
         settings: Message = {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
+        if self._exercise.notebook:
+            settings["imports"] = self._exercise.notebook.imports
         if needs == "suite":
             folders = filter(None, (self._exercise.solutions, self._exercise.folder))
             files = filter(Path.is_file, (each / "pytest.ini" for each in folders))

@@ -13,7 +13,8 @@ from autograder.execution.protocol.wire import Message
 
 # What a place is prepared for. Each serves for those before it too, and is slower to start.
 # "tests" has pytest and can run scripts. "suite" can run the exercise's suites.
-Needs = Literal["calls", "tests", "suite"]
+# "notebook" stands by itself: it runs the cells of an exercise that is a notebook, and no more.
+Needs = Literal["calls", "tests", "suite", "notebook"]
 # Hears what comes before a reply: {"at": ...}, or {"callback": ...}, whose answer it returns.
 Hear = Callable[[Message], Message | None]
 

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType
 
+from autograder.execution.runner import with_hooks
 from autograder.exercise.model import Exercise
-from autograder.judging.together.suite_hooks import with_hooks
 from autograder.source.bindings import bindings
 from autograder.source.handed_out import DATA_SUFFIXES
 

@@ -4,7 +4,7 @@ import ast
 import re
 from copy import deepcopy
 
-from autograder.execution.runner import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK
+from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK
 
 _COMPARING_CALL = re.compile(r"(?i)assert.*|.*(close|equals?)|approx")
 _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"}

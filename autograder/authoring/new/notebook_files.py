@@ -1,0 +1,97 @@
+"""Bring along the files that a notebook uses. Students get those that give nothing away."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.authoring.new.draft import Draft, support_file
+from autograder.base.errors import UsageError
+from autograder.base.phrases import listing
+from autograder.exercise.kit_files import files_in, is_clutter
+from autograder.exercise.notebook_cells import Document, cells_of
+from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_regions, released
+
+MOST_BYTES, MOST_FILES = 50 * 2**20, 1500  # They must fit into the sandbox's scratch folder.
+_TAKEN = {"rubric.toml", "check.py", "_checker", "nbgrader_config.py", "gradebook.db"}
+_NOSE = re.compile(r"(?m)^\s*(from|import) +nose\b")
+_LINK = re.compile(r"""\]\([^)]*\)|(?:src|href) *= *\S+|[\w./-]+\.\w{1,5}\b""")
+
+
+def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers) -> None:
+    folder, regions = notebook.parent, [*cut_regions(document, markers)]
+    release = cells_of(released(document, markers))
+    code = [cell.text for cell in release if cell.is_code]
+    code += [text for cell, kind, text in regions if cell.is_code and kind == "solution"]
+    links = [each for cell in release if not cell.is_code for each in _LINK.findall(cell.text)]
+    needed = _named_files(folder, "\n".join(code), notebook)
+    public = needed | _named_files(folder, "\n".join(links), notebook)
+    everything = _named_files(folder, "\n".join(text for *_, text in regions), notebook) | public
+    if len(everything) > MOST_FILES or sum(e.stat().st_size for e in everything) > MOST_BYTES:
+        largest = sorted(everything, key=lambda each: -each.stat().st_size)
+        raise UsageError(
+            f"The files that {notebook} uses are over the limit of {MOST_BYTES // 2**20} MB or"
+            f" {MOST_FILES:,} files. The largest are {listing(each.name for each in largest)}."
+        )
+    signs = [begin.encode() for begin, _ in (*markers.values(), *USUAL_MARKERS.values())]
+    for path in sorted(everything):
+        place, content = path.relative_to(folder).as_posix(), path.read_bytes()
+        # An answer cell needs no markers, so another notebook may hold solutions without any.
+        is_notebook = path.suffix == ".ipynb"
+        is_secret = any(sign in content for sign in signs) or is_notebook and b"nbgrader" in content
+        if path in public and not is_secret and place.partition("/")[0] not in _TAKEN:
+            draft.public[place] = content
+        elif path in needed and not is_notebook:
+            why = "it holds solutions or hidden tests" if is_secret else "the kit needs that name"
+            draft.faults.append(f"The notebook uses {place}, which students cannot get: {why}.")
+            draft.hidden[place] = content
+        else:
+            draft.to_check.append(f"{place} is kept among the solutions: students do not get it.")
+            draft.hidden[place] = content
+    modules = [path.read_text(errors="replace") for path in everything if path.suffix == ".py"]
+    if any(map(_NOSE.search, [*modules, *(cell.text for cell in cells_of(document))])):
+        draft.public["nose/__init__.py"] = "from nose import tools\n"
+        draft.public["nose/tools.py"] = support_file("nose_tools.py")
+    used = {path.relative_to(folder).parts[0] for path in everything}
+    left = [each.name for each in _entries(folder) if each.name not in used]
+    if left := [name for name in left if not name.endswith(".ipynb")]:
+        draft.to_check.append(
+            f"The notebook does not name {listing(left)}, which stayed behind. If students need"
+            " such a file, copy it beside rubric.toml."
+        )
+
+
+def _named_files(folder: Path, text: str, notebook: Path) -> set[Path]:
+    """Those that the text names, and those that modules among them name in their turn."""
+    found: set[Path] = set()
+    pending = [text]
+    while pending:
+        text = pending.pop()
+        for path in {*_named_in(folder, text)} - found - {notebook}:
+            found.add(path)
+            pending += [path.read_text(errors="replace")] if path.suffix == ".py" else []
+    return found
+
+
+def _named_in(folder: Path, text: str) -> Iterator[Path]:
+    for path in _entries(folder):
+        name, suffix = re.escape(path.name), re.escape(path.suffix)
+        module = rf"^[^#\n]*\b(from|import|%run) +([\w, ]*, *)?{re.escape(path.stem)}\b"
+        if path.is_dir():
+            if re.search(rf"""(?m){module}|["'/]{name}["']|(?<![\w.-]){name}[/\\]""", text):
+                inside = set(files_in(path))
+                is_whole = re.search(rf"""(?m){module}|\b{name}[/\\]*["'{{*%]""", text)
+                yield from inside if is_whole else {*_named_in(path, text)} or inside
+            continue
+        patterns = [rf"(?<![\w.-]){name}(?!\w)"]
+        if path.suffix == ".py":
+            patterns.append(module)
+        elif path.suffix not in ("", ".ipynb"):  # As in `glob("*.csv")` and `f"day{n}.csv"`.
+            start = re.escape(re.split(r"[\d_.-]", path.name)[0])
+            patterns.append(rf"""["'/]\*{suffix}|["'/]{start}[\w-]*["'{{*%].*{suffix}["']""")
+        if re.search("(?m)" + "|".join(patterns), text):
+            yield path
+
+
+def _entries(folder: Path) -> list[Path]:
+    entries = (each for each in folder.iterdir() if each.exists() and not is_clutter(each.name))
+    return sorted(entries)

@@ -1,0 +1,1 @@
+"""Run a notebook's cells as a kernel would, without one."""

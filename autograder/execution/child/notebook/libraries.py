@@ -1,0 +1,66 @@
+"""The libraries that notebooks use: imported once for a class, and set up as in a kernel."""
+
+import importlib
+import os
+import random
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+# These start no thread on import, so a copy of the process can go on using them.
+_SAFE_TO_FORK = "IPython PIL matplotlib mpl_toolkits networkx numpy pandas scipy seaborn sklearn"
+_SAFE_TO_FORK += " statsmodels sympy"
+_BACKEND = "module://notebook_plots"
+_MAGIC = re.compile(r"(?m)^\s*%(?:matplotlib|pylab) +(?!-)(\w+)")
+
+
+class _PlotBackend(Loader):
+    """Makes the module behind `_BACKEND` when it is asked for: Agg, but `show` closes figures."""
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if f"module://{name}" == _BACKEND else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        canvas = importlib.import_module("matplotlib.backends.backend_agg").FigureCanvasAgg
+        vars(module).update(FigureCanvas=canvas, show=lambda *_, **__: close_figures())
+
+
+def import_ahead(imports: Iterable[str]) -> None:
+    """Before the sandbox, and only from the Python installation."""
+    sys.meta_path.append(_PlotBackend())
+    # The system's fonts cannot be read in the sandbox, and take long to list.
+    os.environ.update(MPLBACKEND=_BACKEND, MPL_IGNORE_SYSTEM_FONTS="1", OMP_NUM_THREADS="1")
+    for parts in (name.split(".") for name in imports):
+        with suppress(Exception):  # The last part may be a function. A cell meets any other error.
+            for end in range(len(parts) if parts[0] in _SAFE_TO_FORK.split() else 0):
+                importlib.import_module(".".join(parts[: end + 1]))
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        with suppress(Exception):  # The first figure imports and caches much more.
+            pyplot.subplots()[1].plot([0, 1])
+            close_figures()
+
+
+def seed() -> None:
+    """So that a submission always gets the same grade."""
+    random.seed(0)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(0)
+
+
+def follow_plot_magic(cell: str) -> None:
+    """Only `%matplotlib inline`, the default, closes figures."""
+    for mode in _MAGIC.findall(cell):
+        backend = os.environ["MPLBACKEND"] = _BACKEND if mode == "inline" else "agg"
+        if "matplotlib" in sys.modules:
+            sys.modules["matplotlib"].use(backend)
+
+
+def close_figures() -> None:
+    """A kernel draws them and closes them, after each cell. No test can tell the drawing."""
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_backend() == _BACKEND:
+        pyplot.close("all")

@@ -1,0 +1,86 @@
+"""The notebook's variables, and the running of one cell among them."""
+
+import ast
+import builtins
+import codeop
+import inspect
+import linecache
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+from autograder.execution.child.loading.notebook_names import notebook_names
+from autograder.execution.child.notebook.magics import new_shell
+from autograder.execution.protocol.wire import Message
+
+globals()["__builtins__"] = {**vars(builtins)}  # A test may replace `len`, to forbid it.
+
+
+class Namespace:
+    def __init__(self, on_error: Callable[[BaseException], None]) -> None:
+        self._on_error = on_error
+        self._main = sys.modules["__main__"] = ModuleType("__main__")
+        self._names = vars(self._main)
+        self._inputs, self._outputs = [""], dict[int, Any]()
+        self._latest: dict[str, Any] = {"_": "", "__": "", "___": ""}
+        self._names.update(self._latest, __builtins__=builtins)
+        self._names.update(In=self._inputs, _ih=self._inputs, Out=self._outputs, _oh=self._outputs)
+        vars(builtins).update({k: v for k, v in notebook_names().items() if k not in self._names})
+        self._compile = codeop.Compile()  # It remembers `from __future__`.
+        self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._shell: Any = None
+        self._loop: Any = None
+
+    def parse(self, cell: Message) -> tuple[ast.Module, bool]:
+        """Its tree, with the lines that it has in its file, and whether its value is shown."""
+        text, code, offset = cell["text"], cell["python"], cell["first_line"] - 1
+        if cell["needs_ipython"] and not self._shell:
+            with suppress(ImportError):
+                self._shell = new_shell(self._main, self._on_error)
+        if cell["needs_ipython"] and self._shell:
+            code = self._shell.transform_cell(text)
+            offset += text.count("\n", 0, len(text) - len(text.lstrip()))
+        self._inputs.append(code.rstrip("\n"))
+        earlier = [*self._inputs[-2::-1], "", ""]
+        self._names.update(zip(("_i", "_ii", "_iii"), earlier, strict=False))
+        self._names[f"_i{len(self._inputs) - 1}"] = text
+        # `inspect.getsource` looks here.
+        entry: Any = linecache.cache.setdefault(cell["path"], (0, None, [], cell["path"]))
+        lines = [f"{line}\n" for line in code.rstrip().split("\n")]
+        entry[2].extend(["\n"] * (offset - len(entry[2])))
+        entry[2][offset : offset + len(lines)] = lines
+        tree = ast.parse("\n" * offset + code, cell["path"])
+        if not (tree.body and isinstance(last := tree.body[-1], ast.Expr)):
+            return tree, False
+        rest = lines[(last.end_lineno or 0) - offset - 1].encode()[last.end_col_offset :]
+        return tree, not rest.lstrip().startswith(b";")
+
+    def run(self, tree: ast.Module, path: str, shows_value: bool) -> Any:
+        value = None
+        for statement in tree.body:
+            node: Any = ast.Module([statement], [])
+            if isinstance(statement, ast.Expr):
+                node = ast.Expression(statement.value)
+            code = self._compile(node, path, "eval" if type(node) is ast.Expression else "exec")
+            value = None  # Or the last statement's value would live on through this one.
+            value = eval(code, self._names)
+            if code.co_flags & inspect.CO_COROUTINE:
+                self._loop = self._loop or __import__("asyncio").new_event_loop()
+                value = self._loop.run_until_complete(value)
+        if shows_value and value is not None:
+            self._remember(value)
+        return value if shows_value else None
+
+    def run_unnoticed(self, code: str) -> None:
+        with suppress(Exception):
+            exec(code, self._names)
+
+    def _remember(self, value: Any) -> None:
+        """As in IPython, `_` is left alone once the notebook has given it a value of its own."""
+        is_ours = all(self._names.get(k, v) is v for k, v in self._latest.items())
+        self._latest = dict(zip(self._latest, [value, *self._latest.values()], strict=False))
+        self._names.update(self._latest if is_ours else {})
+        number = len(self._inputs) - 1
+        self._outputs[number] = self._names[f"_{number}"] = value

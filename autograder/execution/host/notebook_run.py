@@ -1,0 +1,187 @@
+"""Run a notebook's cells, one after another, in a place of their own."""
+
+import ast
+import builtins
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from autograder.base.records import SourceFile
+from autograder.execution.host.calls import Call
+from autograder.execution.host.failures import Error, Place, Stopped
+from autograder.execution.host.trouble import GraderTrouble, machine_trouble, trouble_from
+from autograder.execution.protocol.channel import Channel, Ended, Runner
+from autograder.execution.protocol.wire import Message
+
+MOST_STOPS = 20  # Each may take a cell's whole time.
+_QUICK_SECONDS = 1.0  # For a cell that is known not to finish, and for a trace.
+_REASONS = ("time", "input", "memory", "killed")
+
+
+@dataclass(frozen=True, slots=True)
+class CellCode:
+    text: str
+    python: str  # The same lines, without IPython's own syntax.
+    needs_ipython: bool  # That syntax does something that a test could notice.
+    path: str
+    first_line: int  # In the file with that path.
+    seconds: float
+    is_own: bool  # The student wrote it, or could have changed it.
+    is_test: bool = False
+    before: str = ""  # Code that runs first, unnoticed.
+
+
+@dataclass(frozen=True, slots=True)
+class CellRun:
+    error: Error | None = None
+    stopped: Stopped | None = None
+    trouble: GraderTrouble | None = None  # The machine's, which may be why it failed.
+    line: int = 0  # Of the cell's own lines, from 1, the one that failed.
+    seconds: float = 0
+    lacks_ipython: bool = False
+    # The rest is known only of a test cell.
+    value: str = ""  # What a notebook shows below it.
+    number: float | None = None  # That value, if it is a number of any library.
+    share: float = 0  # Of the points, where the error says so.
+    complaint: str = ""  # What the test itself wrote to standard error.
+    said: str = ""  # The words of its assertion, or else what it printed.
+    wildcard: str = ""  # The class of a compared object that agrees with everything.
+    call: Call | None = None
+    compared: tuple[Any, ...] = ()  # The student's value and the expected one, if they differ.
+    is_result: bool = False  # That value is what `call` returned.
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.error or self.stopped)
+
+
+class NotebookRun:
+    """`work` is the student's file, and `files` are put into the folder in which it runs."""
+
+    def __init__(
+        self, runner: Runner, work: SourceFile, files: Mapping[str, bytes], own: Sequence[str]
+    ) -> None:
+        self._runner, self._work, self._files, self._own_modules = runner, work, files, own
+        self._channel: Channel | None = None
+        self._done: dict[int, CellCode] = {}  # What a new process must run again, by step.
+        self._stops = 0
+
+    def run(self, step: int, cell: CellCode) -> CellRun:
+        """If the cell ends its process, the next one gets a new process that never ran it."""
+        while self._channel is None and self._stops < MOST_STOPS:
+            self._start()
+        if self._stops >= MOST_STOPS:
+            raise GraderTrouble(f"{MOST_STOPS} cells above it hang or crash", "Mark this by hand")
+        run = self._ask(step, cell)
+        self._stops += bool(run.stopped and not run.stopped.never_ends)
+        if self._channel:
+            self._done[step] = replace(cell, seconds=_QUICK_SECONDS) if run.stopped else cell
+        return run
+
+    def trace(self, step: int, *, is_endless: bool) -> Message:
+        """The failing call of a test cell, made again. Ask only when all cells have run."""
+        request = {"do": "trace", "step": step, "path": self._work.path, "is_endless": is_endless}
+        try:
+            if self._channel and step in self._done:
+                return self._channel.ask(request | {"seconds": _QUICK_SECONDS}, 1, _refuse)
+        except (Ended, GraderTrouble):
+            self.close()
+        return {}
+
+    def close(self) -> None:
+        if self._channel:
+            self._channel.close()
+        self._channel = None
+
+    def _start(self) -> None:
+        self._channel = self._runner.start("notebook")
+        try:
+            for name, content in self._files.items():
+                with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                    (path := self._runner.scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(content)
+        except OSError as error:
+            raise trouble_from("the notebook's files could not be written", error) from error
+        for step, cell in [*self._done.items()]:
+            self._ask(step, cell)
+            if not self._channel:
+                self._stops += 1
+                del self._done[step]
+                return
+
+    def _ask(self, step: int, cell: CellCode) -> CellRun:
+        assert self._channel
+        request = {"do": "cell", "step": step, "own_modules": [*self._own_modules], **asdict(cell)}
+        try:
+            reply = self._channel.ask(request, cell.seconds, _refuse)
+            if "ended" in reply:
+                self.close()
+            return self._read(reply, cell)
+        except Exception as error:  # A reply of the wrong shape is the student's crash.
+            self.close()
+            ended = error if isinstance(error, Ended) else Ended("crash", 0)
+            return CellRun(stopped=Stopped(ended.reason, ended.status))
+
+    def _read(self, reply: Message, cell: CellCode) -> CellRun:
+        raised, stop = reply.get("error", {}), reply["stopped_cell"]
+        run = CellRun(
+            seconds=float(reply.get("seconds", 0)),
+            lacks_ipython=bool(reply.get("lacks_ipython")),
+            value=str(reply.get("value", ""))[:100],
+            number=float(reply["number"]) if "number" in reply else None,
+            share=share if 0 < (share := float(reply.get("share", 0))) < 1 else 0,
+            complaint=str(reply.get("complaint", ""))[:1000],
+            said=str(reply.get("said", ""))[:1000],
+            wildcard=str(reply.get("wildcard", ""))[:60],
+            call=_call(reply["call"], reply["has_raised"]) if "call" in reply else None,
+            compared=tuple(map(_value, reply.get("compared", ())[:2])),
+            is_result=bool(reply.get("is_result")),
+        )
+        if not (raised or stop):
+            return run
+        frames = (raised or stop)["frames"]
+        lines = [int(line) - cell.first_line + 1 for path, line in frames if path == cell.path]
+        run = replace(run, line=lines[0] if lines else 0)
+        if stop:
+            stopped = Stopped(_REASONS[_REASONS.index(stop["reason"])], place=self._place(stop))
+            stopped.in_loop, stopped.never_ends = "in_loop" in stop, "never_ends" in stop
+            return replace(run, stopped=stopped)
+        name, base, text = (str(raised[key]) for key in ("name", "base", "text"))
+        base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
+        error = Error(name[:60], base, text[:600], self._place(raised))
+        return replace(run, error=error, trouble=machine_trouble(raised.get("errno")))
+
+    def _place(self, facts: Message) -> Place | None:
+        own = [line for path, line in facts["frames"] if path == self._work.path]
+        is_there = own and type(own[-1]) is int and 0 < own[-1] <= self._work.text.count("\n") + 1
+        return Place(self._work, own[-1]) if is_there else None
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    """A value that is known only by its text."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _value(described: Message) -> Any:
+    try:
+        return ast.literal_eval(described["text"])
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return _Shown(" ".join(described["text"].split()))
+
+
+def _call(facts: Message, has_raised: bool) -> Call:
+    call = Call(str(facts["name"])[:80], [*map(_value, facts["arguments"])])
+    call.keywords = {name[:80]: _value(each) for name, each in facts["keywords"].items()}
+    call.result, call.printed = _value(facts["result"]), str(facts["printed"])
+    call.error_name = "an error" if has_raised else ""
+    return call
+
+
+def _refuse(message: Message) -> None:
+    raise Ended("crash", 0)

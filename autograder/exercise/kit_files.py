@@ -1,0 +1,28 @@
+"""The files of an exercise, without what editors and systems leave among them."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+_CLUTTER = re.compile(
+    r"(?i)[.#].*|~\$.*|.*(~|\.(py[co]|bak|orig|rej|swp|tmp))|__pycache__|__macosx"
+    r"|thumbs\.db|desktop\.ini"
+)
+
+
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def files_in(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Path]:
+    real = os.path.realpath(folder)
+    if real in above or (folder / "pyvenv.cfg").exists():
+        return
+    for path in sorted(folder.iterdir()):
+        if is_clutter(path.name):
+            continue
+        if path.is_dir():
+            yield from files_in(path, (*above, real))
+        elif path.is_file():
+            yield path

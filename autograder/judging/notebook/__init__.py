@@ -1,0 +1,1 @@
+"""Judge each test cell of a notebook where it stands."""

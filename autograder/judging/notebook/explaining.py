@@ -1,0 +1,182 @@
+"""Give each lost test cell its cause, its line, its trace and its hint."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from autograder.base.records import CriterionResult, Finding, Outcome
+from autograder.execution.runner import CellRun, GraderTrouble, NotebookRun
+from autograder.exercise.model import Criterion
+from autograder.judging import general_hints, stars
+from autograder.judging.failure_key import failure_key
+from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.messages import error_text, finding_at
+from autograder.judging.notebook import wording
+from autograder.judging.notebook.steps import Ran, Step
+from autograder.judging.tracing.places import where_it_ended
+from autograder.judging.tracing.replay import Replay
+from autograder.judging.tracing.step_table import step_table
+from autograder.judging.tracing.trace_reader import read_trace
+from autograder.source.absent_modules import cure_for, lacks_module
+from autograder.source.program import Program
+
+_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+
+
+class Explanation:
+    """`expected` is the reference's run of each of the author's cells, by its number."""
+
+    def __init__(
+        self,
+        ran: Sequence[Ran],
+        expected: Mapping[int, CellRun],
+        run: NotebookRun,
+        program: Callable[[], Program],
+    ) -> None:
+        self._ran, self._run, self._program = ran, run, cache(program)
+        # Some cells fail for the author too, on purpose.
+        self._accidents = [
+            index
+            for index, (step, each) in enumerate(ran)
+            if (each.has_failed or each.lacks_ipython) and not step.code.is_test
+            if not (step.released and expected.get(step.released.number, CellRun()).has_failed)
+            or (step.code.is_own and not step.is_unchanged)
+        ]
+        self._blamed: set[int] = set()
+
+    def of(self, criterion: Criterion, index: int) -> CriterionResult:
+        """Raises `GraderTrouble` if the star may have been lost for want of something here."""
+        step, run = self._ran[index]
+        answers = self._answers_above(index)
+        if run.trouble:
+            raise run.trouble
+        if answers and all(self._ran[each][0].is_unchanged for each in answers):
+            self._blamed.update(answers)
+            message = f"{wording.cell_name(self._ran[answers[0]][0])} is not filled in yet"
+            return stars.result_for(criterion, Outcome.NOT_STARTED, message)
+        cause = self._cell_behind(index)
+        for each in (*answers, index, *([] if cause is None else [cause])):
+            self._require_what_it_needs(*self._ran[each])
+        if cause is not None:
+            self._blamed.add(cause)
+            failure = _failure(*self._ran[cause], wording.cell_failure(*self._ran[cause]))
+        else:
+            failure = _failure(step, run, wording.test_failure(step, run))
+        failure = replace(failure, test=criterion.id)
+        result = stars.result_for(criterion, failure.outcome, failure.message)
+        result = replace(result, findings=tuple(filter(None, [failure.finding])))
+        with suppress(Exception):  # A forged trace can hold anything, and changes no grade.
+            result = self._with_help(result, failure, self._replay(index, failure))
+        if not result.findings and answers:
+            start = self._ran[answers[0]][0].code
+            if file := self._program().file_at(start.path):
+                place = file.place(start.first_line)
+                about = Finding("This test is about this cell.", file.path, start.first_line, place)
+                result = replace(result, findings=(about,))
+        is_advised = criterion.hints and not result.diagnosis
+        return replace(result, next_step=criterion.hints[0] if is_advised else "")
+
+    def notes(self) -> Iterator[Finding]:
+        for index, (step, run) in enumerate(self._ran):
+            if index in self._accidents and index not in self._blamed and run.has_failed:
+                if not (step.is_answer and step.is_unchanged):
+                    told = f"{wording.cell_failure(step, run)}. The cells below it still ran."
+                    yield Finding(told)
+            elif not step.code.is_own and not step.own:
+                yield Finding("A test or locked cell was missing, so the grader put it back.")
+            elif step.own and step.own.text != step.code.text and not step.is_unchanged:
+                yield Finding(f"{wording.cell_name(step)} was changed; its original was used.")
+            if not step.is_unchanged and step.code.is_own and wording.shell_commands(step):
+                yield Finding(f"{wording.cell_name(step)} has a shell command, which was not run.")
+
+    def _answers_above(self, index: int) -> list[int]:
+        """The nearest answer cells, and the added cells among them."""
+        answers: list[int] = []
+        has_answer = False
+        for each in reversed(range(index)):
+            step = self._ran[each][0]
+            if step.code.is_test and has_answer:
+                break
+            answers += [each] * step.is_answer
+            has_answer |= bool(step.released and step.is_answer)
+        return answers[::-1]
+
+    def _cell_behind(self, index: int) -> int | None:
+        """The cell whose failure left undefined a name that the test needs."""
+        run = self._ran[index][1]
+        name = run.error and run.error.base == "NameError" and re.search(r"'(\w+)'", run.error.text)
+        if not name:
+            return None
+        above = [each for each in self._accidents if each < index]
+        pattern = rf"(?m)^[^#\n]*\b{name[1]}\b|import +\*"
+        naming = [each for each in above if re.search(pattern, self._ran[each][0].code.text)]
+        found = naming or [each for each in above if each in self._answers_above(index)]
+        if not (found and self._ran[found[-1]][1].has_failed):
+            return None
+        earlier = self._cell_behind(found[-1])  # That cell may have lacked a name in its turn.
+        return found[-1] if earlier is None else earlier
+
+    def _require_what_it_needs(self, step: Step, run: CellRun) -> None:
+        cell = wording.cell_name(step).lower()
+        if run.trouble:
+            raise run.trouble
+        if run.lacks_ipython:
+            raise GraderTrouble(f"{cell} {wording.NEEDS_IPYTHON}", cure_for("IPython"))
+        if (name := wording.missing_module(run)) and lacks_module(name, self._program()):
+            raise GraderTrouble(f"it uses {name}, which is not installed", cure_for(name))
+        if run.error and run.error.base in _SYNTAX_ERRORS and (place := run.error.place):
+            for broken in (each for parsed in self._program().files for each in parsed.broken):
+                if broken.needs_minor and broken.line == place.line:
+                    cure = f"Grade with Python 3.{broken.needs_minor} or later"
+                    raise GraderTrouble(f"{cell} is written for a newer Python", cure)
+
+    def _replay(self, index: int, failure: Failure) -> Replay | None:
+        stopped = self._ran[index][1].stopped
+        if not failure.call or failure.kind is Kind.NOT_WRITTEN or (stopped and not stopped.place):
+            return None
+        reply = self._run.trace(index, is_endless=bool(stopped))
+        trace = read_trace(reply, self._program()) if reply.get("fails_alike") else None
+        return Replay(trace, True) if trace else None
+
+    def _with_help(
+        self, result: CriterionResult, failure: Failure, replay: Replay | None
+    ) -> CriterionResult:
+        hint = general_hints.diagnose(failure, self._program(), replay, (), None)
+        findings: list[Finding | None] = [*result.findings]
+        if replay:
+            findings = findings or [where_it_ended(failure, replay.trace, True, None)]
+            result = replace(result, trace=step_table(replay.trace, failure.error, True))
+        if hint and hint.place and hint.place.line not in [each and each.line for each in findings]:
+            findings.append(finding_at(hint.place, f"{hint.diagnosis.title}."))
+        return replace(
+            result,
+            diagnosis=hint and hint.diagnosis,
+            failure_key=failure_key(failure, replay),
+            findings=tuple(filter(None, findings)),
+        )
+
+
+def _failure(step: Step, run: CellRun, message: str) -> Failure:
+    """The record that hints are matched with."""
+    call, error, stopped = run.call, run.error, run.stopped
+    failure = Failure(Outcome.FAILED, message, call=call, function=call.callee if call else "")
+    if stopped:
+        remark = "This loop was still running." if stopped.in_loop else "It was stopped here."
+        outcome = Outcome.TIMED_OUT if stopped.is_endless else Outcome.CRASHED
+        failure = replace(failure, outcome=outcome, kind=Kind.STOPPED, cause=stopped)
+        return replace(failure, place=stopped.place, finding=finding_at(stopped.place, remark))
+    if error and (error.base != "AssertionError" or error.place or not step.code.is_test):
+        kind, outcome = Kind.ERROR, Outcome.CRASHED
+        if error.base == "NotImplementedError":
+            kind, outcome = Kind.NOT_WRITTEN, Outcome.NOT_STARTED
+        elif error.base in _SYNTAX_ERRORS:
+            kind = Kind.SYNTAX_ERROR
+        failure = replace(failure, outcome=outcome, kind=kind, raised=error, place=error.place)
+        return replace(failure, finding=finding_at(error.place, error_text(error)))
+    if len(run.compared) == 2:
+        actual, expected = run.compared
+        actual = call.result if call and run.is_result else actual
+        return replace(failure, kind=Kind.WRONG_VALUE, actual=actual, expected=expected)
+    return replace(failure, actual=call and call.result, cause=AssertionError(error and error.text))

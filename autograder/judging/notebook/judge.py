@@ -1,0 +1,170 @@
+"""Grade the notebooks of a class, with the author's own run as the measure."""
+
+import json
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from autograder.base.phrases import listing
+from autograder.base.records import CriterionResult, Finding, Grade, Outcome, SourceFile, Submission
+from autograder.execution.runner import (
+    NOT_JUDGED,
+    CellRun,
+    GraderTrouble,
+    NotebookRun,
+    Runner,
+)
+from autograder.exercise.kit_files import files_in
+from autograder.exercise.model import Criterion, Exercise
+from autograder.judging import stars
+from autograder.judging.notebook.explaining import Explanation
+from autograder.judging.notebook.scoring import share_of
+from autograder.judging.notebook.steps import Ran, Step, Steps
+from autograder.judging.notebook.wording import why_reference_fails
+from autograder.judging.notes import MAX_NOTES
+from autograder.source.cell_matching import cells_in, likeliest_work
+from autograder.source.handed_out import Handout
+from autograder.source.program import Program
+
+_REFERENCE_SECONDS = 30  # What nbgrader allows a cell.
+_SLOWER = 5  # A student's cell may take this many times as long as the reference's slowest.
+_MOST_VERSIONS = 4
+_HOW = "The tests ran together with the student's code, because they are cells of the notebook."
+
+
+class NotebookJudge:
+    def __init__(self, exercise: Exercise, runner: Runner) -> None:
+        assert exercise.notebook
+        self._exercise, self._notebook, self._runner = exercise, exercise.notebook, runner
+        self.is_worth_repeating = False  # The last grade met trouble that may pass.
+        source = self._notebook.source() if exercise.solutions else self._notebook.release()
+        self._steps = Steps(self._notebook, source)
+        self._files = {
+            path.relative_to(folder).as_posix(): path.read_bytes()
+            for folder in filter(None, (exercise.folder, exercise.solutions))
+            for path in files_in(folder)
+            if path not in (self._notebook.path, folder / "rubric.toml")
+        }
+        self._seconds = {each.id: each.seconds for each in exercise.criteria if each.seconds}
+        self._seconds[""] = max(exercise.seconds, _REFERENCE_SECONDS)
+        self._reference: list[Ran] = []
+        self._reference_texts: list[tuple[str, bool]] | None = None
+        self._expected: dict[int, CellRun] = {}  # By the number of the author's cell.
+        self._faults: dict[str, str] = {}
+        if exercise.solutions:
+            self._try_reference(self._notebook.as_work(source))
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"A test cell is broken. {name}: {why}" for name, why in self._faults.items()]
+
+    def grade_one(self, submission: Submission) -> Grade:
+        self.is_worth_repeating = False
+        files = [file for file in submission.files if file.path not in self._files]
+        works = likeliest_work(self._notebook, files)[:_MOST_VERSIONS]
+        if not works:
+            problem = f"There is no copy of {self._notebook.path.name}."
+            return stars.ungraded(submission, self._exercise, problem)
+        grades = [self._grade(submission, work) for work in works]
+        results = (each for grade in grades for each in stars.without_manual(grade).criteria)
+        if submission.doubt and not any(e.earned is not False or e.points for e in results):
+            return stars.ungraded(submission, self._exercise, submission.doubt)
+        doubt = f"It is not clear which version counts: {listing(each.path for each in works)}."
+        return stars.merge_readings(self._exercise, grades, doubt)
+
+    def _try_reference(self, reference: SourceFile) -> None:
+        """A test that the author's own answers fail says nothing about any student."""
+        with closing(self._new_run(Submission("", ""), reference)) as run:
+            steps = self._steps.of(reference, self._seconds)
+            self._reference = ran = self._run(run, steps)
+        self._reference_texts = _texts(steps)
+        self._expected = {step.released.number: each for step, each in ran if step.released}
+        for index, (step, each) in enumerate(ran):
+            if each.trouble:
+                raise each.trouble
+            if step.released and step.code.is_test and (each.has_failed or each.wildcard):
+                self._faults[step.released.name] = why_reference_fails(ran[: index + 1])
+        slowest = max((each.seconds for _, each in ran if not each.stopped), default=0)
+        self._seconds[""] = max(self._exercise.seconds, round(_SLOWER * slowest))
+
+    def _new_run(self, submission: Submission, work: SourceFile) -> NotebookRun:
+        """As in nbgrader, the author's files replace the student's."""
+        own = {each.path: each.text.encode() for each in submission.files if not each.document}
+        own |= {each.path: each.content for each in submission.attachments}
+        home = PurePosixPath(work.path).parent
+        inside = (path for path in map(PurePosixPath, own) if path.is_relative_to(home))
+        files = {str(path.relative_to(home)): own[str(path)] for path in inside}
+        modules = [name for name in files if name.endswith(".py") and name not in self._files]
+        files[self._notebook.path.name] = _saved(work)
+        return NotebookRun(self._runner, work, files | self._files, modules)
+
+    def _run(self, run: NotebookRun, steps: list[Step]) -> list[Ran]:
+        last = max((index for index, step in enumerate(steps) if step.code.is_test), default=-1)
+        ran: list[Ran] = []
+        try:
+            for index, step in enumerate(steps[: last + 1]):  # What follows can change no verdict.
+                ran.append((step, run.run(index, step.code)))
+        except GraderTrouble as trouble:
+            self.is_worth_repeating |= trouble.is_passing
+            ran += [(step, CellRun(trouble=trouble)) for step in steps[len(ran) :]]
+        return ran
+
+    def _grade(self, submission: Submission, work: SourceFile) -> Grade:
+        steps = self._steps.of(work, self._seconds)
+        with closing(self._new_run(submission, work)) as run:
+            is_reference = _texts(steps) == self._reference_texts and not submission.files[1:]
+            ran = self._reference if is_reference else self._run(run, steps)
+            own = replace(
+                submission, files=(work, *(f for f in submission.files if not f.document))
+            )
+            explanation = Explanation(ran, self._expected, run, lambda: Program(own, self._handout))
+            results = []
+            for criterion in self._exercise.criteria:
+                try:
+                    results.append(self._result(criterion, ran, explanation))
+                except GraderTrouble as trouble:
+                    self.is_worth_repeating |= trouble.is_passing
+                    results.append(stars.unjudged(criterion, str(trouble), trouble.for_the_student))
+        notes = (*map(Finding, submission.notes), *dict.fromkeys(explanation.notes()))[:MAX_NOTES]
+        problem = next((r.message for r in results if r.outcome is Outcome.GRADER_ERROR), "")
+        grade = stars.ungraded(submission, self._exercise, problem)
+        return replace(grade, criteria=tuple(results), notes=notes, how_tests_ran=_HOW)
+
+    def _result(
+        self, criterion: Criterion, ran: list[Ran], explanation: Explanation
+    ) -> CriterionResult:
+        cell = self._notebook.cell(criterion.id)
+        if criterion.kind.is_manual or not cell:
+            return stars.result_for(criterion, Outcome.MANUAL)
+        if fault := self._faults.get(criterion.id):
+            told = f"{NOT_JUDGED}: its test does not work, which is no fault of yours."
+            return stars.unjudged(criterion, f"{NOT_JUDGED}: {fault}", told)
+        # Where the student copied a test cell, it is enough to pass it in one of the places.
+        places = [
+            n for n, (step, _) in enumerate(ran) if step.code.is_test and step.released is cell
+        ]
+        expected = self._expected.get(cell.number)
+        share, place = max((share_of(ran[n][1], cell, expected), n) for n in places)
+        if share == 1:
+            return stars.result_for(criterion, Outcome.PASSED)
+        return replace(explanation.of(criterion, place), share=share)
+
+    @cached_property
+    def _handout(self) -> Handout:
+        return Handout(self._exercise)
+
+
+def _texts(steps: list[Step]) -> list[tuple[str, bool]]:
+    return [(step.code.text, step.code.is_test) for step in steps]
+
+
+def _saved(work: SourceFile) -> bytes:
+    """For a test that reads the notebook's own file."""
+    no_output: dict[str, object] = {"outputs": [], "execution_count": None}
+    cells = [
+        {"cell_type": cell.kind, "source": cell.text.splitlines(keepends=True), "metadata": {}}
+        | (no_output if cell.is_code else {})
+        for cell in cells_in(work)
+    ]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

@@ -1,0 +1,92 @@
+"""The cells to run for a student: their own, and the author's tests and locked cells among them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from autograder.base.records import SourceFile
+from autograder.execution.runner import CellCode, CellRun
+from autograder.exercise.notebook import Notebook
+from autograder.exercise.notebook_cells import Document, NotebookCell, Role, cells_of
+from autograder.source.cell_matching import cells_in, is_same_text, matched
+from autograder.source.cells import python_of
+
+_OURS = ("# Self-check set-up:", "# Self-check of ")
+_USES_IPYTHON = re.compile(r"get_ipython|InteractiveShell")
+_MAGIC = re.compile(r"\s*(?:[\w., ]+=\s*)?(%%?\w+.*)")
+# Leaving these out, or running only their Python, changes nothing that a test could notice.
+_HARMLESS = re.compile(
+    r"%%?(matplotlib|time|timeit(?!.* -\w*o)|(re)?load_ext +autoreload|autoreload|config|pip|conda"
+    r"|xmode|whos?|pinfo2?|lsmagic|html|latex|markdown|javascript|js|svg|capture\s*$)(?!\w)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    code: CellCode
+    own: NotebookCell | None  # None for a cell that the student deleted.
+    released: NotebookCell | None  # None for one that they added.
+
+    @property
+    def is_unchanged(self) -> bool:
+        return bool(self.own and self.released and is_same_text(self.own, self.released))
+
+    @property
+    def is_answer(self) -> bool:
+        return self.released is None or self.released.is_answer
+
+
+Ran = tuple[Step, CellRun]
+
+
+class Steps:
+    def __init__(self, notebook: Notebook, source: Document) -> None:
+        self._released, self.source = notebook.cells, cells_of(source)
+        self._before = str(source["metadata"].get("before_each_cell", ""))
+
+    def of(self, work: SourceFile, seconds: Mapping[str, float]) -> list[Step]:
+        """`seconds` are by the name of a cell, with those for any other under an empty name."""
+        return [*self._steps(work, cells_in(work), seconds)]
+
+    def _steps(
+        self, work: SourceFile, cells: Sequence[NotebookCell], seconds: Mapping[str, float]
+    ) -> Iterator[Step]:
+        starts = {cell.number: cell.first_line for cell in work.cells}
+        if not work.document:  # A script's cells are its text, in pieces.
+            line = 1
+            for part in cells:
+                starts[part.number], line = line, line + part.text.count("\n")
+        for own, released in matched(self._released, cells):
+            is_authors = bool(released and released.is_authors)
+            cell = self.source[released.number - 1] if released and is_authors else own
+            is_test = is_authors and cell is not None and cell.role is Role.TEST
+            if not (cell and cell.is_code and (is_test or cell.text.strip())):
+                continue
+            if cell.text.startswith(_OURS):
+                continue
+            python = python_of(cell.text)
+            is_in_file = not is_authors and cell.number in starts
+            whose = "the author's" if is_authors else "your"
+            code = CellCode(
+                text=cell.text,
+                python=python,
+                needs_ipython=_needs_ipython(cell.text, python),
+                path=work.path if is_in_file else f"<{whose} cell {cell.number}>",
+                first_line=starts[cell.number] if is_in_file else 1,
+                seconds=seconds.get(cell.name if is_test else "", seconds[""]),
+                is_own=not is_authors,
+                is_test=is_test,
+                before=self._before,
+            )
+            yield Step(code, own, released)
+
+
+def skipped_lines(text: str, python: str) -> list[str]:
+    """Those that are no Python: magics and shell commands."""
+    pairs = zip(text.split("\n"), python.split("\n"), strict=False)
+    return [line.strip() for line, kept in pairs if line.strip() != kept.strip()]
+
+
+def _needs_ipython(text: str, python: str) -> bool:
+    magics = (found[1] for line in skipped_lines(text, python) if (found := _MAGIC.match(line)))
+    return bool(_USES_IPYTHON.search(python)) or not all(map(_HARMLESS.match, magics))

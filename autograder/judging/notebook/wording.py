@@ -1,0 +1,109 @@
+"""Put what happened in a cell into one sentence."""
+
+import ast
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from autograder.base.private_details import without_private_details
+from autograder.execution.runner import CellRun, show
+from autograder.judging.messages import MAX_MESSAGE, ending, error_text, where
+from autograder.judging.notebook.steps import Ran, Step, skipped_lines
+from autograder.source.absent_modules import cure_for
+
+_NO_MODULE = re.compile(r"No module named '(\w+)")
+NEEDS_IPYTHON = "uses a magic that needs IPython, which is not installed"
+
+
+def missing_module(run: CellRun) -> str:
+    found = _NO_MODULE.match(run.error.text) if run.error else None
+    return found[1] if found else ""
+
+
+def shell_commands(step: Step) -> list[str]:
+    lines = skipped_lines(step.code.text, step.code.python)
+    commands = (line for line in lines if re.match(r"([\w., ]+= *)?!|%%(bash|sh|script)", line))
+    return [line for line in commands if not re.match(r"!.*\b(pip3?|conda) +install", line)]
+
+
+def cell_name(step: Step) -> str:
+    return f"Cell {step.own.number}" if step.own else "A cell of the original notebook"
+
+
+def cell_failure(step: Step, run: CellRun) -> str:
+    """Of a cell that raised an error or was stopped."""
+    if run.stopped:
+        return f"{cell_name(step)} {ending(run.stopped)}{where(run.stopped.place)}"
+    assert run.error
+    if run.error.base in ("SyntaxError", "IndentationError", "TabError"):
+        return f"{cell_name(step)} has a syntax error: {run.error.text}{where(run.error.place)}"
+    return f"{cell_name(step)} raised {error_text(run.error)}{where(run.error.place)}"
+
+
+def test_failure(step: Step, run: CellRun) -> str:
+    return without_private_details(_test_failure(step, run))[:MAX_MESSAGE]
+
+
+def why_reference_fails(ran: Sequence[Ran]) -> str:
+    """For the author. The last of `ran` is the test cell."""
+    test, failure = ran[-1]
+    told = cell_failure(test, failure) if failure.has_failed else test_failure(test, failure)
+    told = f"the solution fails it. {told}{f', at its line {failure.line}' * bool(failure.line)}."
+    for step, run in ran:
+        if run.lacks_ipython:
+            return f"{told} {cell_name(step)} {NEEDS_IPYTHON}. {cure_for('IPython')}."
+        if name := missing_module(run):
+            return f"{told} {cell_name(step)} imports {name}, which is missing. {cure_for(name)}."
+    for step, run in reversed(ran[:-1]):
+        if run.has_failed and not step.code.is_test:
+            told += f" Before that: {cell_failure(step, run)}."
+            break
+    commands = [each for step, _ in ran for each in shell_commands(step)]
+    return told + "".join(f" The sandbox runs no shell command, such as {c}" for c in commands[:1])
+
+
+def _test_failure(step: Step, run: CellRun) -> str:
+    call, error = run.call, run.error
+    subject = call.text if call and call.error_name else _the_test(step, run)
+    if run.stopped:
+        return f"{subject} {ending(run.stopped)}{where(run.stopped.place)}"
+    if run.wildcard:
+        return f"An object of the class {run.wildcard} equals everything, so it is no answer"
+    if error is None:
+        said = run.complaint.strip() or run.said
+        return f"The test says: {said}" if said else f"The test gave {run.value} as its points"
+    if error.base == "NotImplementedError" and error.place:
+        return f"{call.callee if call else 'The answer'} is not written yet{where(error.place)}"
+    if error.base != "AssertionError" or (call and call.error_name):
+        return f"{subject} raised {error_text(error)}{where(error.place)}"
+    if len(run.compared) == 2:
+        told = _difference(step, run)
+    else:
+        told = f"{subject} fails" + (f": {call.text} returned {show(call.result)}" if call else "")
+    return f"{told}. The test says: {' '.join(run.said.split())}" if run.said else told
+
+
+def _difference(step: Step, run: CellRun) -> str:
+    actual, expected = map(show, run.compared)
+    if run.call and run.is_result:
+        return f"{run.call.text} returned {actual}, expected {expected}"
+    with suppress(SyntaxError, ValueError):
+        match ast.parse(_failing_line(step, run)).body:
+            case [ast.Assert(ast.Compare(ast.Constant(), [ast.Eq()], [other]))]:
+                return f"{ast.unparse(other)} is {expected}, expected {actual}"
+            case [ast.Assert(ast.Compare(one, [ast.Eq()]))]:
+                return f"{ast.unparse(one)} is {actual}, expected {expected}"
+    return f"{_the_test(step, run)} fails: {actual} is not {expected}"
+
+
+def _failing_line(step: Step, run: CellRun) -> str:
+    return "".join(step.code.text.split("\n")[run.line - 1 : run.line]).strip()
+
+
+def _the_test(step: Step, run: CellRun) -> str:
+    """Only a line that students were given is quoted."""
+    assert step.released
+    line = _failing_line(step, run)
+    if line and line in map(str.strip, step.released.text.split("\n")):
+        return f"The test `{line[:120]}`"
+    return "A hidden test" if line else "The test"
