@@ -19,7 +19,7 @@ _WORDING = {
 
 def in_words(marked: MarkedClass, answer: Answer) -> str:
     student = marked.by_id.get(answer.target) if answer.action == "give_to" else None
-    return _WORDING[answer.action].format(student.name if student else answer.target)
+    return _WORDING[answer.action].format(student.name if student else answer.target).rstrip(": ")
 
 
 def saved_answers(marked: MarkedClass) -> dict[str, SavedAnswer]:

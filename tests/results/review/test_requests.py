@@ -14,6 +14,7 @@ from autograder.results.publishing.marking import Marking
 from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.stored import read_results
 from autograder.results.review import background_work
+from benchmarks.varied_styles import varied_class
 from tests.results.publishing.runs import CODE, HEAD, overrides_file, page_of, publish, scores, work
 from tests.results.review.reviewing import ORIGIN, Tab
 
@@ -275,6 +276,21 @@ def test_unmarked_work_is_not_nothing(tab):
     assert "1 still to mark by hand" in tab.get("/")
     tab.post("/points", "bob", points="2")
     assert "Nothing needs attention" in tab.get("/")
+
+
+def test_similar_pairs_are_linked(tmp_path):
+    class_ = [
+        Submission(name, name, tuple(files)) for name, files in varied_class(12, 1, 0).items()
+    ]
+    publish(tmp_path, *class_)
+    with Tab(tmp_path) as tab:
+        link = "/pages/secret/similar.html#pair-1"
+        assert link in tab.get("/") and link not in tab.get("/", hide=1)
+        assert f'{link}" target="_blank">Similar to the work of student0' in tab.get(
+            "/mark", "copy0"
+        )
+        assert link not in tab.get("/mark", "student1")
+        assert 'id="pair-1"' in tab.client.get(link, base_url=ORIGIN).text
 
 
 def test_only_the_written_pages_are_served(tab):
