@@ -13,7 +13,7 @@ from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool
 
 USUAL_PARTS = ("peers", "cores", "cold", "check", "loop", "exercises", "profile")
-LONG_PARTS = ("scale", "regrade", "similar")
+LONG_PARTS = ("scale", "regrade", "similar", "term")
 SCALE_STUDENTS = 500
 LARGER = 10  # The class for two cores, so that starting up does not dominate.
 
@@ -94,6 +94,8 @@ def _measure(
                     figures += term_parts.regrade(SCALE_STUDENTS, cores, repeats, folder)
                 case "similar":
                     figures += term_parts.similar_work(10 * SCALE_STUDENTS, cores, folder)
+                case "term":
+                    figures += term_parts.unchanged_term(10, 300, cores, repeats, folder)
                 case "scale":
                     figures += parts.scale(SCALE_STUDENTS, cores, folder)
     finally:

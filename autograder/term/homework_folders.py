@@ -64,6 +64,7 @@ class HomeworkFolders:
             people=homework.people,
             policy=policy,
             forget=[name for name in last.given if name not in given and has_results],
+            show_progress=True,
         )
         run = load_run(Store(folder), homework.name)
         assert run

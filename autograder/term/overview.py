@@ -13,7 +13,8 @@ from autograder.term.running import Term
 from autograder.term.term_file import Homework
 from autograder.term.totals import Score, Standing
 
-FALL = 20  # Percentage points.
+FALL = 25  # A score that falls by more percentage points than this is worth a look.
+_NOT_MET, _MOST_MISTAKES = "Not met: ", 20
 
 
 class HomeworkSummary(NamedTuple):
@@ -96,21 +97,21 @@ def _fall(scores: list[Score], medians: dict[str, float]) -> str:
     of_class = (
         fmean(medians[each.homework.name] for each in earlier) - medians[latest.homework.name]
     )
-    if before - latest.percent - max(0, of_class) < FALL:
+    if before - latest.percent - max(0, of_class) <= FALL:
         return ""
     return f"Fell from {before:.0f}% to {latest.percent:.0f}% in {latest.homework.exercise.title}."
 
 
 def recurring_mistakes(term: Term) -> list[Mistake]:
-    """Those seen in several homeworks: a known mistake, or a criterion that they share."""
+    """Known mistakes, and where none is known, a criterion that several homeworks share."""
     makers: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
     for number, standing in enumerate(term.standings):
         for score in standing.scores:
             for result in score.grade.criteria if score.grade else ():
                 if result.earned is False and result.diagnosis:
                     makers[result.diagnosis.title][number].add(score.homework.name)
-                if result.earned is False and result.outcome is Outcome.FAILED:
-                    makers[f"Not met: {result.title}"][number].add(score.homework.name)
+                elif result.earned is False and result.outcome is Outcome.FAILED:
+                    makers[f"{_NOT_MET}{result.title}"][number].add(score.homework.name)
     mistakes = [
         Mistake(
             title,
@@ -119,5 +120,9 @@ def recurring_mistakes(term: Term) -> list[Mistake]:
         )
         for title, students in makers.items()
     ]
-    mistakes.sort(key=lambda each: (-len(each.repeaters), -each.counts.total(), each.title))
-    return [each for each in mistakes if len(each.counts) > 1]
+    mistakes.sort(key=lambda m: (len(m.counts) < 2, -len(m.repeaters), -m.counts.total(), m.title))
+    return [
+        each
+        for each in mistakes[:_MOST_MISTAKES]
+        if (len(each.counts) if each.title.startswith(_NOT_MET) else each.counts.total()) > 1
+    ]

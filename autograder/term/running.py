@@ -1,11 +1,14 @@
 """Grade a term: each homework, then who is who, then slip days, then the totals."""
 
+import textwrap
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.phrases import listing
 from autograder.base.records import Grade, Person, Results
 from autograder.intake.sites.canvas_fetch import INDEX, Index
 from autograder.results.policy import Policy
@@ -79,6 +82,7 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     columns = [[*_scores(term, each, deadlines.get(each.name), members)] for each in file.homeworks]
     for student, *scores in zip(members, *columns, strict=True):
         term.standings.append(Standing.of(student, scores, file.drop_lowest))
+    term.notes += _warnings(term.results)
     term.unclear_names = names.questions
     term.questions = [*names.questions, *_who_is_who(students, members if listed else ())]
     if book:
@@ -107,6 +111,16 @@ def _grade(term: Term, homework: Homework, folders: HomeworkFolders) -> None:
     elif due and due < datetime.now(timezone.utc):
         cure = "run `grade fetch`" if homework.assignment else f"save it as {homework.submissions}"
         term.notes.append(f"{name} is due, but counts only once its work is here: {cure}.")
+
+
+def _warnings(results: Mapping[str, Results]) -> list[str]:
+    """Each once, with the homeworks that have it. Their reports have the whole text."""
+    names = defaultdict(list)
+    for name, each in results.items():
+        for warning in each.warnings:
+            in_term = warning.replace("[handed_in] in the policy", "`handed_in`")
+            names[textwrap.shorten(in_term, 300)].append(name)
+    return [f"{listing(homeworks)}: {warning}" for warning, homeworks in names.items()]
 
 
 def _canvas_roster(indexes: Mapping[str, Index]) -> tuple[str, list[Person]]:

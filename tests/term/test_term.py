@@ -89,7 +89,7 @@ def test_only_the_homework_that_changed_is_graded(graded, capsys):
     hand_in(graded, "three", bob=2)  # The same work, saved again.
     assert run_term(graded) == 0
     said = capsys.readouterr().out
-    assert [line for line in said.splitlines() if "Grading" in line] == ["Grading three"]
+    assert [line for line in said.splitlines() if line.startswith("Grading")] == ["Grading three"]
 
 
 def test_an_extension_gives_slip_days_back_to_later_homework(term):
