@@ -3,10 +3,14 @@
 import argparse
 import threading
 import webbrowser
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.base.console import say
+from autograder.base.errors import UsageError
+from autograder.base.output_names import RESULTS, TERM_PAGE
 from autograder.grading.steps import regrade
+from autograder.results.reports.stored import read_results
 from autograder.results.review.serving import serve
 
 
@@ -18,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         default=Path("grades"),
         metavar="DIR",
-        help="the folder that the class was graded into (default: ./grades)",
+        help="the folder that the class or the term was graded into (default: ./grades)",
     )
     add("--port", type=int, default=0, metavar="N", help="default: any free port")
     add("--no-browser", action="store_true", help="only print the address")
@@ -31,6 +35,23 @@ def run(options: argparse.Namespace) -> int:
         if not options.no_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(options.out, options.port, announce, regrade)
+    if (options.out / TERM_PAGE).exists():
+        _review_term(options, announce)
+    else:
+        serve(options.out, options.port, announce, regrade)
     say(f"Stopped. The pages and tables in {options.out} have every mark.")
     return 0
+
+
+def _review_term(options: argparse.Namespace, announce: Callable[[str], None]) -> None:
+    from autograder.cli.term import bring_up_to_date
+    from autograder.term.outputs import term_file_of
+    from autograder.term.term_file import DEFAULT_FILE
+
+    folders = sorted(path.parent for path in options.out.glob(f"*/{RESULTS}"))
+    if not folders:
+        raise UsageError(f"No homework has been graded into {options.out} yet.")
+    first = next((each for each in folders if read_results(each).needs_attention), folders[0])
+    serve(first, options.port, announce, regrade, folders)
+    say("Every mark is saved. Updating the term's totals.")
+    bring_up_to_date(term_file_of(options.out) or DEFAULT_FILE, options.out, options.kit)

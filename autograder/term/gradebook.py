@@ -16,11 +16,14 @@ from autograder.term.deadlines import Deadlines
 from autograder.term.students import Class
 from autograder.term.term_file import Homework
 
+_TEST_STUDENT = ("Student, Test", "Test Student")  # Canvas's, for its Student View.
+
 
 class TermGradebook:
     def __init__(self, path: Path) -> None:
         self._file = opening.read_sheet(path, read_file(path, "a gradebook", opening.LARGEST_FILE))
-        self.site, self.people = self._file.layout.site, self._file.layout.people
+        self.site = self._file.layout.site
+        self.people = [each for each in self._file.layout.people if each.name not in _TEST_STUDENT]
         if self.site == "moodle":
             raise UsageError(
                 f"{path.name} is a Moodle worksheet, which is for one assignment:"

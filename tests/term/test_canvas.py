@@ -303,11 +303,11 @@ EVERY_FAULT = [
 
 def with_a_fault_at_each_request(site, fault, monkeypatch, prepare, work):
     """Yields after the work was done with one fault, and then again without."""
-    if fault == "silence":
-        monkeypatch.setattr(client, "TIMEOUT", 0.3)
     send, victim = client._Guard.send, -1
 
     def killing(guard, request, **options):
+        is_silent = len(site.requests) == victim and fault == "silence"
+        monkeypatch.setattr(client, "TIMEOUT", 0.2 if is_silent else 60)
         is_now = len(site.requests) == victim and fault.startswith("kill")
         if is_now and fault == "kill before":
             raise KeyboardInterrupt

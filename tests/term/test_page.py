@@ -1,10 +1,14 @@
 """`term.html` in a browser."""
 
+import shutil
+import sys
+
 import pytest
 
 from tests.browser import browser, page  # noqa: F401
 from tests.folders import write_files
-from tests.term.terms import NAMES, hand_in, homework, run_term, write_term
+from tests.results.review.reviewing import keys, reviewing, tab_at
+from tests.term.terms import NAMES, hand_in, homework, run_term, table, write_term
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -58,3 +62,17 @@ def test_the_table_sorts_filters_and_leads_to_a_student_and_their_feedback(tab):
 def test_a_name_stays_text(tab, report):
     assert f"={MARKUP}" in names(tab)
     assert f"'={MARKUP}" in report.with_suffix(".csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_review_reaches_each_homework_and_its_marks_reach_the_total(browser, report, tmp_path):  # noqa: F811
+    folder = shutil.copytree(report.parents[1], tmp_path / "term")
+    with reviewing(folder / "grades") as (server, address), tab_at(browser, address) as tab:
+        assert "Homework three" in tab.text_content("#homeworks summary")  # It has a question.
+        tab.click("#homeworks summary")
+        tab.click("#homeworks >> text=/^one$/")
+        tab.wait_for_url("**/one/**")
+        keys(tab, "m0")
+        server.terminate()
+        assert (server.communicate()[1], server.returncode) == ("", 0)
+    assert [table(folder)["ada"][each] for each in ("one", "total")] == ["50", "83.33"]

@@ -8,6 +8,7 @@ import pytest
 from autograder.cli import main
 from tests.folders import contents, write_files
 from tests.term.terms import (
+    NAMES,
     answer,
     column,
     hand_in,
@@ -226,3 +227,61 @@ def test_the_demo_shows_a_term_of_the_three_exercises(tmp_path):
     assert all(row[key] for row in rows.values() for key in ("twenty_one", "dealing", "total"))
     assert main(arguments) == 0
     assert table(tmp_path) == rows
+
+
+def test_a_canvas_download_with_late_work_and_a_test_student(tmp_path, capsys):
+    text = answer()["sums.py"]
+    uploads = {"sampleada_LATE_4101_88001_sums.py": text, "samplebob_4102_88002_sums.py": text}
+    write_files(tmp_path / "downloads/one", uploads)
+    write_files(tmp_path, {"book.csv": GRADEBOOK + '"Student, Test",9999,,x,A,,,\r\n'})
+    top = 'gradebook = "book.csv"\npenalty_per_day = 0.1\nslip_days = 1'
+    write_term(tmp_path, top, homework("one"))
+    assert run_term(tmp_path) == 1
+    assert "Give the time under its `handed_in`" in capsys.readouterr().out
+    write_term(tmp_path, top, homework("one", **{"Ada Sample": 3}))
+    assert run_term(tmp_path) == 0
+    totals = {"sampleada-4101": "80", "samplebob-4102": "100", "Sample_Cy-4103": "0"}
+    assert column(tmp_path, "total") == totals
+
+
+def test_a_moodle_worksheet_gives_the_times_and_extra_days_add_to_its_dates(tmp_path):
+    worksheet = (
+        "Identifier,Full name,Status,Grade,Maximum Grade,Due date,"
+        "Last modified (submission),Last modified (grade)\n"
+    )
+    for number, name, due in ((731, "Ada Sample", 11), (732, "Bob Sample", 9)):
+        write_files(tmp_path / f"downloads/one/{name}_{number}_assignsubmission_file", answer())
+        times = f'"{due} March 2026, 11:59 PM","12 March 2026, 9:14 PM"'
+        worksheet += f"Participant {number},{name},Submitted,,10.00,{times},-\n"
+    write_files(tmp_path, {"one.csv": worksheet})
+    top = 'penalty_per_day = 0.1\nslip_days = 1\n[extra_days]\n"Ada Sample" = 1'
+    write_term(tmp_path, top, homework("one", 'gradebook = "one.csv"'))
+    assert run_term(tmp_path) == 0
+    rows = [(row["total"], row["slip_days_used"]) for row in table(tmp_path).values()]
+    assert rows == [("100", "0"), ("80", "1")]
+    assert ",8.00,10.00," in (tmp_path / "grades/one/one.csv").read_text()
+
+
+def test_work_by_email_in_the_place_of_other_work_waits_for_its_time(term):
+    run_term(term)
+    write_files(term / "by email/bob", answer(2))
+    main([f"{term}/by email/bob", "--update", "--out", f"{term}/grades/one"])
+    assert (run_term(term), table(term)["bob"]["total"]) == (1, "")
+    write_term(term, RULES, homework("one", ada=2, bob=4, cy=2), *HOMEWORKS[1:])
+    assert run_term(term) == 0
+    assert [table(term)["bob"][each] for each in ("one", "slip_days_used")] == ["90", "3"]
+
+
+def test_a_rule_that_is_taken_out_of_the_file_no_longer_applies(term):
+    undated = "".join(
+        f'[[homework]]\nexercise = "{n}"\nsubmissions = "downloads/{n}"\n' for n in NAMES
+    )
+    write_term(term, undated)
+    assert run_term(term) == 0
+    assert [table(term)["ada"][each] for each in NAMES] == ["100", "100", "50"]
+
+
+def test_a_loose_file_may_be_the_missing_work(term):
+    write_files(term / "downloads/two", {"homework.py": answer()["sums.py"]})
+    assert run_term(term) == 1
+    assert column(term, "two") == {"ada": "90", "bob": "", "cy": "50", "di": "100"}

@@ -6,10 +6,15 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
+from flask import Flask, Response
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from autograder.base.errors import UsageError
@@ -26,12 +31,37 @@ class _Unlogged(WSGIRequestHandler):
         """A line for each request would bury the address."""
 
 
-def serve(out: Path, port: int, on_ready: Callable[[str], None], regrade: Regrade) -> None:
-    """Port 0 is any free one. `on_ready` is given the address."""
-    with _listening(port) as listener:
-        folder = OpenFolder(out, regrade)
-        port, token = listener.getsockname()[1], secrets.token_hex(24)
-        app = make_app(folder, token, port)
+def serve(
+    out: Path,
+    port: int,
+    on_ready: Callable[[str], None],
+    regrade: Regrade,
+    homeworks: Sequence[Path] = (),
+) -> None:
+    """Port 0 is any free one. `on_ready` is given the address. In a term, `out` is the first of
+    its `homeworks` to be shown, and each of the others is opened when it is visited."""
+    with _listening(port) as listener, ExitStack() as opened:
+        port, token, turn = listener.getsockname()[1], secrets.token_hex(24), threading.Lock()
+        links = {each.name: f"/{quote(each.name)}/?token={token}" for each in homeworks}
+
+        @cache
+        def app_of(path: Path) -> Flask:
+            opened.callback((folder := OpenFolder(path, regrade)).close)
+            app = make_app(folder, token, port)
+            app.jinja_env.globals["homeworks"] = links
+            return app
+
+        def visit(path: Path, environ: Any, start_response: Any) -> Iterable[bytes]:
+            try:
+                with turn:
+                    app: Flask | Response = app_of(path)
+            except UsageError as error:
+                app = Response(str(error), 400, mimetype="text/plain")
+            return app(environ, start_response)
+
+        # WSGI gives an address's UTF-8 as if it were Latin-1.
+        mounts = {f"/{p.name}".encode().decode("latin-1"): partial(visit, p) for p in homeworks}
+        app = DispatcherMiddleware(app_of(out), dict(mounts))
         server = make_server(
             LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
         )
@@ -44,7 +74,6 @@ def serve(out: Path, port: int, on_ready: Callable[[str], None], regrade: Regrad
                     time.sleep(_PAUSE)
             finally:
                 server.shutdown()
-    folder.close()
 
 
 def _listening(port: int) -> socket.socket:

@@ -115,11 +115,14 @@ class Canvas(Requester):  # type: ignore[misc]
     def upload(self, path: str, name: str, content: bytes) -> int:
         """The file's id. It shows nowhere until a comment names it, so a repeat does no harm."""
         place = self._json("POST", path, {"name": name, "size": len(content)})
-        fields = [*place["upload_params"].items(), ("file", (name, content))]
-        sent = self.request("POST", _url=place["upload_url"], use_auth=False, _kwargs=fields)
-        if location := sent.headers.get("Location"):
-            sent = self.request("GET", _url=location)
-        return int(sent.json()["id"])
+        try:
+            fields = [*place["upload_params"].items(), ("file", (name, content))]
+            sent = self.request("POST", _url=place["upload_url"], use_auth=False, _kwargs=fields)
+            if location := sent.headers.get("Location"):
+                sent = self.request("GET", _url=location)
+            return int(sent.json()["id"])
+        except (KeyError, ValueError):
+            raise Refused("Canvas did not take the feedback page.") from None
 
     def request(self, method: str, endpoint: str | None = None, **options: Any) -> Any:
         def attempt() -> requests.Response:

@@ -92,6 +92,8 @@ def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[int, 
     """The folder appears whole or not at all. Gives the problem, if there is one."""
     if not files:
         return "Canvas has no file for this attempt: it may be typed text or a link."
+    if not all(each.get("url") and each.get("size") is not None for each in files):
+        return "A file of this attempt is locked, or Canvas is still processing it."
     if sum(each["size"] for each in files) > size_limits.READ_BYTES:
         return f"The files are larger than {size_limits.READ_BYTES // size_limits.MB} MB."
     unfinished, names = folder.with_suffix(".part"), dict[int, str]()
