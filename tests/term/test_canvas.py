@@ -296,7 +296,7 @@ def test_a_lasting_failure_stops_with_a_message(site, run, fault):
 
 
 EVERY_FAULT = [
-    pytest.param(each, marks=[pytest.mark.slow] * (each not in ("403", "cut after")))
+    pytest.param(each, marks=[pytest.mark.slow] * (each != "cut after"))
     for each in (*FAULTS, "kill before", "kill after")
 ]
 

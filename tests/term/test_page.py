@@ -64,6 +64,7 @@ def test_a_name_stays_text(tab, report):
     assert f"'={MARKUP}" in report.with_suffix(".csv").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 def test_review_reaches_each_homework_and_its_marks_reach_the_total(browser, report, tmp_path):  # noqa: F811
     folder = shutil.copytree(report.parents[1], tmp_path / "term")

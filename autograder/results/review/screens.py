@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from flask import Blueprint, Response, abort, g, request, url_for
+from flask import Blueprint, Response, abort, current_app, g, request, url_for
 from jinja2 import Environment, FileSystemLoader
 from werkzeug.utils import secure_filename
 
@@ -160,6 +160,7 @@ def _page(name: str, **values: object) -> str:
         values,
         screen=name,
         root=request.script_root,
+        homeworks=current_app.config.get("HOMEWORKS"),
         marked=marked,
         selection=selection,
         state=g.folder.state,

@@ -48,7 +48,7 @@ def serve(
         def app_of(path: Path) -> Flask:
             opened.callback((folder := OpenFolder(path, regrade)).close)
             app = make_app(folder, token, port)
-            app.jinja_env.globals["homeworks"] = links
+            app.config["HOMEWORKS"] = links
             return app
 
         def visit(path: Path, environ: Any, start_response: Any) -> Iterable[bytes]:
