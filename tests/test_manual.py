@@ -9,6 +9,7 @@ import pytest
 
 import autograder
 from autograder.cli import main
+from autograder.cli.commands import COMMANDS
 from tests.results.reports.samples import grade, results, write
 
 ROOT = Path(__file__).parents[1]
@@ -54,7 +55,7 @@ def test_the_source_paths_that_it_names_exist(page):
 
 
 def test_every_option_is_described(capsys):
-    for command in ("", "demo", "review", "handout", "verify", "new", "gradescope", "nbgrader"):
+    for command in ("", *COMMANDS):
         try:
             main([*command.split(), "--help"])
         except SystemExit:

@@ -19,12 +19,14 @@ from autograder.term.students import Class, Names, Student
 from autograder.term.term_file import Homework, TermFile
 from autograder.term.totals import Score, Standing, State
 
+_UNTIMED = "Work with no known time counts as on time. Give late work's times under `handed_in`."
+
 
 @dataclass(slots=True)
 class Term:
     file: TermFile
     out: Path
-    indexes: dict[str, Index]  # All of these are by homework.
+    indexes: dict[str, Index] = field(default_factory=dict)  # These four are by homework.
     results: dict[str, Results] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     policies: dict[str, Policy] = field(default_factory=dict)
@@ -44,11 +46,7 @@ class Term:
 
 def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     book = TermGradebook(file.gradebook) if file.gradebook else None
-    fetched = {h.name: h.submissions / INDEX for h in file.homeworks if h.assignment}
-    term = Term(
-        file, out, {n: Index.parse(p.read_bytes()) for n, p in fetched.items() if p.exists()}
-    )
-    folders = HomeworkFolders(out, file.kit, jobs)
+    term, folders = Term(file, out), HomeworkFolders(out, file.kit, jobs)
     for homework in file.homeworks:
         _grade(term, homework, folders)
     graded = [each for each in file.homeworks if each.name in term.results]
@@ -61,7 +59,8 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
         s: days for name, days in file.extra_days.items() for s in names.find(name, "extra_days")
     }
     left = {student for name in file.left for student in names.find(name, "left")}
-    left |= {each for each in students.students if _has_left_canvas(each, term.indexes)}
+    if latest := max(term.indexes.values(), key=lambda each: each.fetched_at, default=None):
+        left |= {each for each in students.students if each.person.key in latest.left}
     deadlines = {
         each.name: deadlines_of(each, term.indexes.get(each.name), students, names, extra)
         for each in graded
@@ -95,10 +94,12 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
 
 def _grade(term: Term, homework: Homework, folders: HomeworkFolders) -> None:
     """One homework that cannot be graded does not stop the others."""
-    name, index = homework.name, term.indexes.get(homework.name)
+    name, index = homework.name, None
+    if homework.assignment and (path := homework.submissions / INDEX).exists():
+        index = term.indexes[name] = Index.parse(path.read_bytes())
+        if not any(entry.attempt for entry in index.entries):
+            return
     due, rules = class_due(homework, index), homework.rules
-    if index and not any(entry.attempt for entry in index.entries):
-        return
     try:
         results = folders.graded(homework, replace(rules, due=due) if due else None)
     except UsageError as error:
@@ -118,8 +119,8 @@ def _warnings(results: Mapping[str, Results]) -> list[str]:
     names = defaultdict(list)
     for name, each in results.items():
         for warning in each.warnings:
-            in_term = warning.replace("[handed_in] in the policy", "`handed_in`")
-            names[textwrap.shorten(in_term, 300)].append(name)
+            is_about_times = warning.startswith("No penalty, as no time")
+            names[_UNTIMED if is_about_times else textwrap.shorten(warning, 300)].append(name)
     return [f"{listing(homeworks)}: {warning}" for warning, homeworks in names.items()]
 
 
@@ -133,19 +134,13 @@ def _canvas_roster(indexes: Mapping[str, Index]) -> tuple[str, list[Person]]:
     return "canvas" * bool(people), people
 
 
-def _has_left_canvas(student: Student, indexes: Mapping[str, Index]) -> bool:
-    latest = max(indexes.values(), key=lambda each: each.fetched_at, default=None)
-    return latest is not None and student.person.key in latest.left
-
-
 def _scores(
     term: Term, homework: Homework, deadlines: Deadlines | None, students: Sequence[Student]
 ) -> Iterator[Score]:
     name = homework.name
     if deadlines is None:
-        yield from [Score(homework, "waiting" if name in term.errors else "upcoming")] * len(
-            students
-        )
+        score = Score(homework, "waiting" if name in term.errors else "upcoming")
+        yield from [score] * len(students)
         return
     results, policy, index = term.results[name], term.policies.get(name), term.indexes.get(name)
     grades: dict[str, Grade] = {each.id: each for each in results.grades}

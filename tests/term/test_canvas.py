@@ -13,7 +13,7 @@ from autograder.term.canvas.fetching import fetch, roster
 from autograder.term.canvas.posting import Poster
 from autograder.term.running import grade_term
 from autograder.term.term_file import read_term_file
-from tests.folders import contents
+from tests.folders import contents, write_files
 from tests.term.canvas_stand_in import (
     COURSE,
     FAULTS,
@@ -24,7 +24,7 @@ from tests.term.canvas_stand_in import (
     VERIFIER,
     running_site,
 )
-from tests.term.terms import answer, column, submissions, table, write_term
+from tests.term.terms import answer, column, homework, submissions, table, write_term
 
 ADA, BOB, CY, DI, ONE = 4101, 4102, 4103, 4104, 5501
 TWO_DAYS_LATE = "2026-03-11T12:00:00Z"
@@ -203,6 +203,24 @@ def test_a_late_penalty_is_taken_once(site, run, tmp_path):
     assert "Canvas takes its own penalty" in run("post --yes")
     assert site.scores(ONE)[BOB] == 10 - 2
     assert "0 grades to post" in run("post --yes")
+
+
+def test_canvas_does_not_penalise_extra_days(site, run, tmp_path):
+    site.late_policy = {"late_submission_deduction_enabled": True, "late_submission_deduction": 5}
+    set_rules(site, tmp_path, '[extra_days]\n"Bob Sample" = 2')
+    run("fetch")
+    assert "would both apply" in run("post --yes", 1)
+
+
+def test_slip_days_are_not_posted_while_other_work_may_need_them(site, run, tmp_path):
+    write_files(
+        tmp_path / "downloads/two", {f"samplebob_LATE_{BOB}_77001_sums.py": answer()["sums.py"]}
+    )
+    earlier = homework("two").replace("03-16", "03-02")
+    set_rules(site, tmp_path, "penalty_per_day = 0.1\nslip_days = 1", earlier)
+    run("fetch")
+    assert "Bob Sample: The grade is not settled" in run("post --yes", 1)
+    assert site.scores(ONE) == POSTED | {BOB: None}
 
 
 def test_a_group_gets_one_grade_or_none(site, run, tmp_path):

@@ -1,6 +1,7 @@
 """A `term.toml` as people save it gives the clean result, or a message that names the cause."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -109,6 +110,15 @@ def test_every_commented_line_of_the_starter_is_right(read):
     own = re.sub(r"(?m)^#   (canvas_assignment.*)?", "", own)
     file = read(top + homeworks.replace("# due", "due") + own)
     assert (file.slip_days, file.canvas_course, file.homeworks[-1].weight) == (3, 1234, 2)
+
+
+def test_the_examples_of_the_manual_are_right(read):
+    def examples(page):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+        return re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
+
+    assert read("".join(examples("term.md"))).homeworks[1].excused == ("Di Sample",)
+    assert read("".join(examples("canvas.md"))).homeworks[0].assignment == 5501
 
 
 def test_only_loopback_may_go_without_https():

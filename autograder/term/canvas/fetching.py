@@ -85,7 +85,7 @@ def _entry(student: Json, submission: Json, earlier: Entry | None) -> Entry:
 
 
 def standard_time(text: str | None) -> str:
-    return time.isoformat() if (time := canvas_time(text or "")) else ""
+    return time.astimezone(timezone.utc).isoformat() if (time := canvas_time(text or "")) else ""
 
 
 def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[int, Path]) -> str:

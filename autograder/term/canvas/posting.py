@@ -51,10 +51,12 @@ class Poster:
         self._kind = f"posted to {canvas.address}/{self._path}"
         self._sent = self._store.get(homework.name, self._kind, Sent)
         self._entries = {each.user: each for each in term.indexes[homework.name].entries}
-        self._policy = term.policies.get(homework.name)
         self._scores: dict[str, tuple[str, Score]] = {}
         for standing in term.standings:
             score = standing.scores[term.file.homeworks.index(homework)]
+            unsure = (each for each in standing.scores if each.state == "waiting")
+            if score.slip_days and any(not s.grade or s.grade.penalty is None for s in unsure):
+                score = replace(score, state="waiting")  # That work may need these slip days.
             user = score.grade and score.grade.origin.site_id or standing.student.person.key
             self._scores[user] = standing.student.name, score
         self.assignment = read_assignment(canvas, homework)
@@ -91,19 +93,13 @@ class Poster:
     def _confirm(self, post: Post) -> None:
         """Record what Canvas is seen to hold."""
         sent = self._sent.get(post.user, Sent())
-        if not post.held and (sent.points, sent.feedback, sent.unconfirmed) != (
-            post.points,
-            post.feedback,
-            (),
-        ):
+        if not post.held and (sent.unconfirmed or sent.feedback != post.feedback):
             now = datetime.now(timezone.utc).isoformat(timespec="seconds")
             self._record({post.user: Sent(post.points, post.feedback, now)})
 
     def _members(self, user: str, site: Json, known: Mapping[object, object]) -> object:
-        assignment = self.assignment
-        if not assignment.get("group_category_id") or assignment.get(
-            "grade_group_students_individually"
-        ):
+        is_individual = self.assignment.get("grade_group_students_individually")
+        if is_individual or not self.assignment.get("group_category_id"):
             return user
         if group := next((g for g in known if isinstance(g, frozenset) and user in g), None):
             return group
@@ -131,16 +127,14 @@ class Poster:
         if (site.get("attempt") or 0) > (entry.attempt if entry else 0):
             return post._replace(held="There is a newer attempt: run `grade fetch`.")
         if score.state == "waiting":
-            return post._replace(held="It is not fully graded: see `grade term`.")
+            return post._replace(held="The grade is not settled yet: see `grade term`.")
         if not grade:
             return post._replace(held="Nothing was handed in.", is_problem=False)
         due = standard_time(site.get("cached_due_date", self.assignment.get("due_at")))
-        if entry and (due, site.get("late_policy_status") or "") != (
-            entry.due_at,
-            entry.late_status,
-        ):
+        status = site.get("late_policy_status") or ""
+        if not entry or (due, status) != (entry.due_at, entry.late_status):
             return post._replace(held="Its due date or status has changed: run `grade fetch`.")
-        if self.canvas_deducts and site.get("late") and self._has_own_late_rule(score, grade):
+        if self.canvas_deducts and site.get("late") and self._has_own_late_rule(score, due):
             held = "Canvas's late policy and the term's would both apply: turn one of them off."
             return post._replace(held=held)
         points = round(self.maximum * score.percent / 100 + 1e-9, 2)
@@ -150,28 +144,22 @@ class Poster:
         ours = (points, sent.points, *sent.unconfirmed)
         if not is_automatic and not any(_is_same(before, each) for each in ours):
             change = "removed" if before is None else f"set to {number(before)}"
-            return post._replace(
-                held=f"The grade was {change} in Canvas; ours is {number(points)}."
-            )
+            held = f"The grade was {change} in Canvas; ours is {number(points)}."
+            return post._replace(held=held)
         feedback = f"{self._homework.name}-feedback-{_version(grade, points)}.html"
         is_recorded = sent.feedback == feedback and not sent.unconfirmed
-        is_there = _is_same(before, points) and (
-            is_recorded or self._last_feedback(site) == feedback
-        )
-        is_shown = not self.assignment.get("post_manually") or bool(site.get("posted_at"))
+        has_feedback = is_recorded or self._last_feedback(site) == feedback
         return post._replace(
-            points=points, feedback=feedback, is_new=not is_there, shows_at_once=is_shown
+            points=points,
+            feedback=feedback,
+            is_new=not (has_feedback and _is_same(before, points)),
+            shows_at_once=not self.assignment.get("post_manually") or bool(site.get("posted_at")),
         )
 
-    def _has_own_late_rule(self, score: Score, grade: Grade) -> bool:
-        policy = self._policy
-        if policy is None:
-            return False
-        if policy.per_day or policy.max_days is not None or score.slip_days:
-            return True
-        entry = self._entries.get(grade.origin.site_id)
-        own = policy.extensions.get(grade.id)
-        return bool(own and entry and own.isoformat() != entry.due_at)
+    def _has_own_late_rule(self, score: Score, due_in_canvas: str) -> bool:
+        rules = self._homework.rules
+        has_more_time = score.due and score.due.isoformat() > due_in_canvas  # Both are in UTC.
+        return bool(rules.per_day or rules.max_days is not None or score.slip_days or has_more_time)
 
     def _last_feedback(self, site: Json) -> str:
         comments = sorted(site.get("submission_comments") or (), key=lambda each: each["id"])
@@ -204,9 +192,7 @@ class Poster:
             )
         now = self._decide(post.user, self._read(post.user))
         if now.is_new:
-            return now._replace(
-                held="Canvas does not show what was sent: post again.", is_new=False
-            )
+            raise Refused("Canvas does not show what was sent: post again.")
         self._confirm(now)
         return now if now.held else post
 
