@@ -1,6 +1,5 @@
 """Read the overrides files, and ask where an earlier decision may not fit the work now here."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -23,14 +22,19 @@ def with_decisions(
     run.options.weighted(run.rubric)  # It refuses weights that do not fit.
     kept = () if "overrides" in request.forget else earlier.file_marks
     file_marks = _file_marks(request, run, course, kept)
-    still_there = set(kept).intersection(file_marks)
-    older = [*(mark for mark in file_marks if mark in still_there), *marks]
-    namesakes = _marks_in_doubt(request, earlier, run, older)
+    held = dict(earlier.namesakes)
+    if request.is_download and earlier.batches:
+        unchanged = set(kept)
+        older = [*(mark for mark in file_marks if mark in unchanged), *marks]
+        held |= _marks_of_another_section(earlier, run, older)
+        for mark in _rows_that_name_somebody_else(run, kept, file_marks):
+            held[mark.student] = (*held.get(mark.student, ()), fingerprint(mark))
+    present = {fingerprint(mark) for mark in (*file_marks, *marks) if mark.student in held}
     times = course.policy.handed_in if course.policy else {}
     run = replace(
         run,
         file_marks=file_marks,
-        namesakes=namesakes,
+        namesakes={name: own for name, own in held.items() if present.intersection(own)},
         handed_in={name: time.isoformat() for name, time in times.items()},
         warnings=(*mark_warnings.dropped(kept, file_marks), *run.warnings),
     )
@@ -70,39 +74,48 @@ def _file_marks(
     return tuple(map(about_its_code, sorted(marks, key=lambda mark: order.get(mark.source, -1))))
 
 
-def _marks_in_doubt(
-    request: Request, earlier: Run, run: Run, marks: Sequence[Mark]
+def _marks_of_another_section(
+    earlier: Run, run: Run, marks: Sequence[Mark]
 ) -> dict[str, tuple[str, ...]]:
-    """A download in which most students are new may be another section's, with namesakes."""
-    by_student = defaultdict(list)
-    for mark in marks:
-        by_student[mark.student].append(mark)
-    held = dict(earlier.namesakes)
-    last, download = earlier.batches.get(DOWNLOAD), run.batches[DOWNLOAD]
+    """If most students are new, a student of the same name may be new too."""
+    last, download = earlier.batches[DOWNLOAD], run.batches[DOWNLOAD]
+    has_only_grown = last.work.keys() <= download.work.keys()
     new = download.work.keys() - earlier.counts.keys()
-    if last and request.is_download and 2 * len(new) >= len(download.work):
-        has_only_grown = last.work.keys() <= download.work.keys()
-        for name in () if has_only_grown and last.paths == download.paths else download.work:
-            work = run.work[name]
-            if run.counts[name] != DOWNLOAD or work.origin.site_id:
-                continue
-            # Two students can have the same code, such as the untouched stub.
-            own = code_version(work)
-            may_be_alike = name in last.work and code_version(last.work[name]) == own
-            sure = ("",) if may_be_alike and not has_only_grown else ("", own)
-            held[name] = tuple(
-                fingerprint(m) for m in by_student[name] if m.code_version not in sure
-            )
-    return {n: held[n] for n in held if any(fingerprint(m) in held[n] for m in by_student[n])}
+    if 2 * len(new) < len(download.work) or (has_only_grown and last.paths == download.paths):
+        return {}
+    held: dict[str, tuple[str, ...]] = {
+        name: ()
+        for name, work in download.work.items()
+        if run.counts[name] == DOWNLOAD and not work.origin.site_id
+    }
+    for mark in (mark for mark in marks if mark.student in held and mark.code_version):
+        own, before = code_version(run.work[mark.student]), last.work.get(mark.student)
+        # Two students can have the same code, such as the untouched stub.
+        may_be_alike = not has_only_grown and before and code_version(before) == own
+        if mark.code_version != own or may_be_alike:
+            held[mark.student] += (fingerprint(mark),)
+    return held
+
+
+def _rows_that_name_somebody_else(
+    run: Run, before: Sequence[Mark], now: Sequence[Mark]
+) -> Iterator[Mark]:
+    """The student of a row has left, and its name fits another id."""
+    left = {(mark.source, mark.row): mark for mark in before if mark.student not in run.work}
+    for mark in (mark for mark in now if mark.student in run.work):
+        if (old := left.get((mark.source, mark.row))) and mark == replace(
+            old, student=mark.student
+        ):
+            yield mark
 
 
 def _whose_marks(run: Run) -> Iterator[Question]:
     options = (Answer("same_student"), Answer("other_student"))
     for name in (name for name in run.namesakes if name in run.work):
         message = (
-            f"Most of this class is new to the folder, which has marks for a student"
-            f" called {name}. Say in `grade review` whether that is the same student, or grade"
-            " another section into a folder of its own, with --out."
+            f"The folder has marks for a student called {run.work[name].student}, but this download"
+            " may be another section's. Say in `grade review` whether it is the same student, or"
+            " grade the other section into a folder of its own, with --out."
         )
         key = digest_of_facts(["same student", name, run.namesakes[name]])
         yield Question("same_student", name, message, options, name, key=key)

@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import MsgspecError
+
 from autograder.base.phrases import counted
 from autograder.base.records import Grade, Submission
 from autograder.exercise.model import Exercise
@@ -63,7 +65,7 @@ class Judging:
         self,
         workers: Workers,
         course: Course,
-        meanwhile: Callable[[Grade], None],
+        meanwhile: Callable[[Grade], None] | None,
         on_progress: Progress | None,
     ) -> Run:
         """`meanwhile` is given each new verdict, if a core is free to do something with it."""
@@ -79,11 +81,13 @@ class Judging:
             known = b"" if self._request.is_fresh else run.fingerprints.encode()
             comparison = Comparison(exercise, run.version, known)
         for done, (work, grade) in enumerate(pool.grade(pending), 1):
-            grade = decode(encode(grade), Grade)  # As later runs will have it: 1.0, and not 1.
+            grade = self._as_stored(work, grade)
             said = tuple(pool.repeatable.get(work.id, pool.warnings))
             grader = self._grader_version if work.id in pool.repeatable else ""
             verdicts[work.id] = Verdict(grade, self._exercise_version, grader, said)
-            if workers.cores > 1:  # On one core, these are quicker in one go at the end.
+            if (
+                meanwhile and workers.cores > 1
+            ):  # On one core, these are quicker in one go at the end.
                 meanwhile(grade)
                 if comparison:
                     comparison.note(work)
@@ -101,12 +105,12 @@ class Judging:
 
     def _still_holding(self) -> Iterator[tuple[str, Verdict]]:
         for name, work in self.run.work.items():
-            verdict = (
-                self._earlier.verdicts.get(name) if work == self._earlier.work.get(name) else None
-            )
+            is_unchanged = work == self._earlier.work.get(name)
+            verdict = self._earlier.verdicts[name] if is_unchanged else None
             fits = verdict and self._fits_the_rubric(verdict.grade)
             if name in self.run.batches[self.run.counts[name]].incomplete:
-                yield name, verdict if verdict and fits else self._not_kept(work)
+                lost = Verdict(ungraded(work, self._exercise, _NOT_KEPT))
+                yield name, verdict if verdict and fits else lost
             elif verdict and fits and self._holds(name, verdict):
                 yield name, verdict
 
@@ -124,5 +128,9 @@ class Judging:
         had = [(each.id, each.is_bonus) for each in grade.criteria]
         return had == [(each.id, each.is_bonus) for each in self._exercise.criteria]
 
-    def _not_kept(self, work: Submission) -> Verdict:
-        return Verdict(ungraded(work, self._exercise, _NOT_KEPT))
+    def _as_stored(self, work: Submission, grade: Grade) -> Grade:
+        """So that later runs write the same bytes: 1.0, and not 1."""
+        try:
+            return decode(encode(grade), Grade)
+        except MsgspecError as error:
+            return ungraded(work, self._exercise, f"The verdict could not be stored: {error}.")

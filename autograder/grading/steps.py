@@ -1,7 +1,8 @@
 """The steps of a run, in order: read, judge, score and write."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from autograder.base.errors import UsageError
@@ -12,13 +13,14 @@ from autograder.grading.input_copies import put_copies
 from autograder.grading.judge import Judging, Workers
 from autograder.grading.read import Reader
 from autograder.grading.request import Progress, Request
-from autograder.results.course_setup import open_course
+from autograder.results.course_setup import Course, open_course
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.scoring import Scoring
 from autograder.results.publishing.writing import Writer, opened
 from autograder.results.store.database import Store
 from autograder.results.store.history import History
 from autograder.results.store.options import Options
+from autograder.results.store.run import Run
 from autograder.results.store.saved_runs import put_run
 
 
@@ -44,43 +46,49 @@ def carry_out(
         exercise, earlier, run, description = reader.read()
         tell(description)
         history = History(store, run.exercise)
-        # The instructor's files are read before judging, so that a wrong one costs no time.
-        with _naming_what_is_remembered(remembered := remembering.flags(request, run)):
-            course = open_course(run)
-            run = with_decisions(request, earlier, run, course, history.current(Mark))
-        if remembered:
-            tell(f"Remembered from earlier runs: {remembered}. To take one back, use --forget.")
+        # Before judging, so that a wrong file costs no time.
+        run, course = _read_the_instructors_files(request, earlier, run, history, tell)
 
         judging = Judging(request, exercise, earlier, run)
         if judging.description:
             tell(judging.description)
-        scoring, writer = Scoring(run, course), folder and Writer(folder, judging.run)
-        overrides = scoring.overrides(history.current(Mark))
+        writer = folder and Writer(folder, judging.run)
+        meanwhile = _writing_ahead(writer, Scoring(run, course), history) if writer else None
+        run = judging.judge(workers, course, meanwhile, on_progress)
 
-        def write_ahead(verdict: Grade) -> None:
-            if writer:
-                writer.add_page(scoring.grade(verdict, overrides))
-
-        run = judging.judge(workers, course, write_ahead, on_progress)
         # Marking may have gone on meanwhile.
         results = Scoring(run, course).results(history.refresh().current(Mark))
+
         if not writer:
             return results
-
-        def remember() -> None:
-            with store.writing() as records:
-                put_run(records, run)
-                put_copies(records, run, reader.own_files)
-            remembering.tie_answers_to_content(history, run)
-
+        remember = partial(_remember, store, history, run, reader.own_files)
         return writer.finish(results, course, run.matches, before_moving=remember)
 
 
-@contextmanager
-def _naming_what_is_remembered(flags: str) -> Iterator[None]:
+def _read_the_instructors_files(
+    request: Request, earlier: Run, run: Run, history: History, tell: Callable[[str], object]
+) -> tuple[Run, Course]:
+    flags = remembering.flags(request, run)
     try:
-        yield
+        course = open_course(run)
+        run = with_decisions(request, earlier, run, course, history.current(Mark))
     except UsageError as error:
         if not flags:
             raise
         raise UsageError(f"{error} The folder remembers {flags}: see --forget.") from error
+    if flags:
+        tell(f"Remembered from earlier runs: {flags}. To take one back, use --forget.")
+    return run, course
+
+
+def _writing_ahead(writer: Writer, scoring: Scoring, history: History) -> Callable[[Grade], None]:
+    """A student's page can be made while the others are being judged."""
+    overrides = scoring.overrides(history.current(Mark))
+    return lambda verdict: writer.add_page(scoring.grade(verdict, overrides))
+
+
+def _remember(store: Store, history: History, run: Run, own_files: Sequence[Path]) -> None:
+    with store.writing() as records:
+        put_run(records, run)
+        put_copies(records, run, own_files)
+    remembering.tie_answers_to_content(history, run)

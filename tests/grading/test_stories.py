@@ -1,11 +1,13 @@
 """What an instructor does over some days, and the scores that must come of it."""
 
 import shutil
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from autograder.base.input_ledger import Answer
+from autograder.base.records import Finding
 from autograder.grading.steps import regrade
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
@@ -208,6 +210,26 @@ def test_a_mark_does_not_go_to_a_namesake_from_another_section(course, stars, fr
     assert regrade(course.out).needs_attention
     course.answer("ada", Answer("same_student"))
     assert course.scores["ada"] == stars + 1
+
+
+def test_a_row_does_not_go_to_a_namesake_with_another_id(course):
+    for folder, number in (("one", 731), ("two", 900)):
+        course.put({f"{folder}/Ada Sample_{number}_assignsubmission_file/hw1.py": 1})
+    course.put({"marks.csv": ADAS_STAR.replace("ada", "Ada Sample")})
+    course.run("one --overrides marks.csv")
+    assert course.run("two") == course.run("two") == 1
+    course.answer("Ada_Sample-900", Answer("other_student"))
+    assert course.scores == {"Ada_Sample-900": 1}
+
+
+def test_a_verdict_that_cannot_be_stored_costs_only_its_own_student(real_course):
+    def judge(work, exercise):
+        grade = judged_by_its_text(work, exercise)
+        return replace(grade, notes=(Finding("Odd", line="two"),)) if work.id == "bob" else grade
+
+    with without_workers(judge):
+        assert real_course.run("class") == 1
+    assert real_course.scores == {"ada": 1, "bob": None}
 
 
 def test_the_first_section_gets_its_marks_back(course):

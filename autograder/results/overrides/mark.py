@@ -3,9 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from autograder.base.ledger import digest
 from autograder.base.records import SourceFile, Submission, add_up
+from autograder.source.cell_matching import cells_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,4 +70,12 @@ def file_of(mark: Mark, files: Sequence[SourceFile]) -> SourceFile | None:
 
 def code_version(work: Submission) -> str:
     """It starts with a letter, or a spreadsheet could take it for a number."""
-    return "v" + digest(json.dumps(sorted(file.text for file in work.files)).encode())[:12]
+    texts = sorted(file.text + _written_answers(file) for file in work.files)
+    return "v" + digest(json.dumps(texts).encode())[:12]
+
+
+@lru_cache(maxsize=16)
+def _written_answers(file: SourceFile) -> str:
+    """All of a notebook's text, if it asks for any: an answer may go on in a new cell."""
+    cells = [cell for cell in cells_in(file) if not cell.is_code] if file.document else []
+    return "\n".join(cell.text for cell in cells) * any(cell.is_answer for cell in cells)

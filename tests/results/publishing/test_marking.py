@@ -1,5 +1,6 @@
 """The marks that an output folder keeps, and publishing them without grading."""
 
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.base.records import Origin
+from autograder.base.records import Cell, Origin, SourceFile
+from autograder.intake.notebook_document import kept_cells
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
@@ -140,6 +142,28 @@ def test_changed_code_is_said_and_a_comment_follows_its_line_or_stands_apart(out
     assert "ada style" in results.warnings[0]
     Marking(out).save([HALF])
     assert not republish(out).grades[0].criteria[2].override.code_changed
+
+
+@pytest.mark.parametrize(
+    ("text", "output", "has_changed"), [("Yes", "2", False), ("No", "1", True)]
+)
+def test_a_new_written_answer_is_a_change_and_a_new_output_is_not(out, text, output, has_changed):
+    def notebook(text, output):
+        answer = {"nbgrader": {"grade": True, "solution": True, "grade_id": "style"}}
+        outputs = [{"data": {"text/plain": output}}]
+        cells = kept_cells(
+            [
+                {"cell_type": "code", "source": CODE, "outputs": outputs},
+                {"cell_type": "markdown", "source": text, "metadata": answer},
+            ]
+        )
+        file = SourceFile("folds.ipynb", CODE, (Cell(1, 1),), json.dumps({"cells": cells}))
+        return replace(work("ada"), files=(file,))
+
+    publish(out, notebook("Yes", "1"))
+    Marking(out).save([HALF])
+    (grade,) = publish(out, notebook(text, output)).grades
+    assert grade.criteria[2].override.code_changed is has_changed
 
 
 def test_a_mark_that_cannot_apply_is_named_and_kept(out):
