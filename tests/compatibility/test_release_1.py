@@ -54,14 +54,14 @@ def test_old_and_new_handouts_are_recognised_when_they_come_back(tmp_path):
     write_files(shutil.copytree(tmp_path / "out/dealing", group / "new"), reference("dealing"))
     shutil.make_archive(group / "zipped", "zip", group / "new")
     blank = nbformat.read(unzipped("notebook.zip", tmp_path / "single") / "dealing.ipynb", 4)
-    nbformat.write(with_a_slip(blank), group / "notebook.ipynb")
+    nbformat.write(with_a_slip(blank), group / "ada.ipynb")
 
     grades = autograder.grade(group, jobs=1).grades
 
     assert {each.student: (each.status, each.stars, each.notes) for each in grades} == {
         **dict.fromkeys(("old", "new", "zipped"), ("graded", 8, ())),
         "untouched": ("graded", 0, ()),
-        "notebook": ("graded", 7, ()),
+        "ada": ("graded", 7, ()),
     }
 
 
