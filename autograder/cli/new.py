@@ -10,7 +10,7 @@ from autograder.authoring.new.remaining import Remaining
 from autograder.authoring.new.starting import start_exercise
 from autograder.base.console import say
 from autograder.base.errors import UsageError
-from autograder.base.phrases import counted
+from autograder.base.phrases import counted, in_points
 from autograder.base.result_text import printable_lines
 from autograder.exercise.model import Exercise
 
@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from",
         dest="source",
         metavar="SOURCE",
-        help="a folder with a solution and its tests, an nbgrader source notebook,"
-        " or the name of an exercise to copy",
+        help="a folder with a solution and its tests, a file with doctests, an nbgrader or Otter"
+        " notebook, or the name of an exercise to copy",
     )
 
 
@@ -30,8 +30,6 @@ def run(options: argparse.Namespace) -> int:
     name, kit = options.name, options.kit
     if kit is None:
         raise UsageError("Say where the exercise goes with --kit DIR; the folder may be new.")
-    if options.source is not None:
-        say("Drafting the exercise and auditing it; this may take half a minute.")
     started = start_exercise(name, kit, options.source)
     say(f"What students receive:  {kit / 'exercises' / name}")
     say(f"What you keep:          {kit / 'solutions' / name}")
@@ -43,10 +41,12 @@ def run(options: argparse.Namespace) -> int:
 
 def _show(exercise: Exercise, remaining: Remaining) -> None:
     stars = counted(len(exercise.criteria), "star")
+    stars += f", worth {in_points(exercise.points_possible)}" * exercise.shows_points
     if remaining.faults:
         say(f"The draft has {stars}, but cannot be used yet. Left for you, the faults first:")
     else:
-        say(f"It grades {stars}: the solution passes, and the stubs earn nothing. Left for you:")
+        say(f"It grades {stars}: the solution passes, and the stubs earn nothing.")
+        say("Left for you:")
     for number, step in enumerate((*remaining.faults, *remaining.steps), 1):
         for index, line in enumerate(printable_lines(step)):
             say(f"{'' if index else f'{number}.':>4} {line}")

@@ -77,7 +77,9 @@ def answered(notebook):
 
 
 def test_the_audit_finds_no_fault(draft):
-    assert [each.problems for each in audit(draft.exercise, 1, seconds=0) if each.problems] == []
+    assert [
+        each.problems for each in audit(draft.exercise, 1, is_quick=True) if each.problems
+    ] == []
 
 
 def test_a_handout(draft, tmp_path):

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from autograder import grade, testing
-from autograder.authoring.new import remaining
 from autograder.authoring.verify.equivalents import read_equivalents
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from tests.authoring.kits import PANTRY, Draft
@@ -67,9 +66,8 @@ def test_the_guide_names_every_helper():
 
 
 @pytest.mark.slow
-def test_the_four_kinds_of_task_work_as_they_stand(tmp_path, monkeypatch):
+def test_the_four_kinds_of_task_work_as_they_stand(tmp_path):
     pytest.importorskip("pandas")
-    monkeypatch.setattr(remaining, "SECONDS", 0)
     files = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", GUIDE, re.DOTALL))
     draft = Draft(tmp_path / "kit", "four")
     assert draft.run("new", "four", "--from", write_files(tmp_path / "source", files)) == 0

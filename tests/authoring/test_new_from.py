@@ -10,9 +10,7 @@ import pytest
 from autograder import grade
 from autograder.authoring.new import remaining, starting
 from autograder.authoring.new.from_folder import draft_from_folder
-from autograder.authoring.verify.known_work import check_useless_work
 from autograder.cli import main
-from autograder.judging.pool import Pool
 from autograder.judging.way import way_for
 from tests.authoring.kits import Draft
 from tests.authoring.sources import FOLDERS, NOTEBOOK, cell, write_notebook
@@ -21,11 +19,6 @@ from tests.folders import contents, write_files
 SOME = ["package_with_tests_folder", "a_script_run_as_a_process"]  # With THOROUGH set, all.
 DOUBLE = "def double(n):\n    return 2 * n\n"
 TEST = "from work import double\n\ndef test_two():\n    assert double(2) == 4\n"
-
-
-@pytest.fixture(autouse=True)
-def no_mutants(monkeypatch):
-    monkeypatch.setattr(remaining, "SECONDS", 0)
 
 
 def new(tmp_path, source):
@@ -95,7 +88,7 @@ def test_a_constant_that_tests_only_compare_with_is_given(tmp_path):
 
 
 def test_a_shipped_exercise_is_copied(tmp_path, monkeypatch):
-    monkeypatch.setattr(remaining, "audit", lambda *_: [])  # The original has its own.
+    monkeypatch.setattr(remaining, "audit", lambda *_, **__: [])  # The original has its own.
     assert new(tmp_path, "dealing") == 0
     copy = Draft(tmp_path / "kit", "ex")
     assert copy.exercise.title == "Dealing" and "exercises/ex" in copy.read("solutions/pytest.ini")
@@ -130,7 +123,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(starting, "settle_by_trying", interrupt)
+    monkeypatch.setattr(starting, "what_remains", interrupt)
     source = write_files(tmp_path / "source", {"work.py": DOUBLE, "test_work.py": TEST})
     before = contents(tmp_path)
     with pytest.raises(KeyboardInterrupt):
@@ -154,10 +147,18 @@ def test_a_suite_that_cannot_run_apart_runs_together(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_audit_notices_a_suite_that_tests_the_reference(tmp_path):
-    draft = Draft.started(tmp_path)
-    by_path = "globals().update(__import__('runpy').run_path(__file__[:-13] + 'words.py'))"
-    draft.append("solutions/test_words.py", f"\n{by_path}\n")
-    with Pool(draft.exercise, 1) as pool:
-        (problem,) = check_useless_work(pool, draft.exercise).problems
-    assert problem.startswith("test_words.py passes code that does nothing")
+def test_the_audit_notices_a_suite_that_tests_its_own_copy_of_the_work(tmp_path, capsys):
+    assert new(tmp_path, {"work.py": DOUBLE, "test_work.py": TEST + DOUBLE}) == 1
+    assert "test_work.py passes code that does nothing" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_a_slow_solution_gets_more_time_and_a_false_example_is_dropped(tmp_path, capsys):
+    slow = (
+        'import time\ndef double(n):\n    """\n    >>> double(0)\n    1\n    """\n'
+        "    end = time.process_time() + 1.1 * n\n"
+        "    while time.process_time() < end:\n        pass\n    return 2 * n\n"
+    )
+    assert new(tmp_path, {"work.py": slow, "test_work.py": TEST}) == 0
+    assert Draft(tmp_path / "kit", "ex").exercise.seconds == 10
+    assert '"not checked" for double' in capsys.readouterr().out

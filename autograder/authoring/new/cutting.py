@@ -19,7 +19,6 @@ class Cut:
     needed: Collection[str]  # The top-level names that the tests import, use or patch.
     judged: Collection[str]
     mentioned: Collection[str]  # Every word of the tests, for private methods and attributes.
-    keeps_docstrings: bool = True
     finished: Collection[str] = ()  # Values that students get as they are.
 
 
@@ -46,7 +45,7 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
         if getattr(each, "module", None) in ("__future__", *given)
         or any(name in wanted or name in given for name, _ in bindings(each))
     ]
-    parts = [_docstring(tree)] if cut.keeps_docstrings else []
+    parts = [_docstring(tree)]
     parts.append("\n".join(map(ast.unparse, merged(head))))
     stub = "\n\n".join(filter(None, parts))
     for name in (name for name in latest if name in kept):
@@ -106,7 +105,7 @@ def _is_formula(node: ast.AST) -> bool:
 def _blank_function(node: NamedFunction, cut: Cut, functions: set[str]) -> NamedFunction:
     blank = copy.deepcopy(node)
     blank.decorator_list = _interface(node)
-    blank.body = [*_kept_docstring(node, cut), ast.Raise(ast.Name("NotImplementedError"))]
+    blank.body = [*_kept_docstring(node), ast.Raise(ast.Name("NotImplementedError"))]
     for defaults in (blank.args.defaults, blank.args.kw_defaults):
         for index, value in enumerate(defaults):
             if value and not is_plain(value, functions):
@@ -116,7 +115,7 @@ def _blank_function(node: NamedFunction, cut: Cut, functions: set[str]) -> Named
 
 def _blank_class(node: ast.ClassDef, cut: Cut, functions: set[str]) -> ast.ClassDef:
     blank = copy.copy(node)
-    blank.body = _kept_docstring(node, cut)
+    blank.body = _kept_docstring(node)
     if is_scaffolding(node) and node.name in cut.judged:  # Declaring it is the task.
         blank.bases, blank.keywords, blank.decorator_list = [], [], []
     else:
@@ -147,8 +146,8 @@ def _interface(node: Definition) -> list[ast.expr]:
     return [each for each in node.decorator_list if names_read(each) & _INTERFACE]
 
 
-def _kept_docstring(node: Definition, cut: Cut) -> list[ast.stmt]:
-    return node.body[:1] if cut.keeps_docstrings and ast.get_docstring(node) else []
+def _kept_docstring(node: Definition) -> list[ast.stmt]:
+    return node.body[:1] if ast.get_docstring(node) else []
 
 
 def _docstring(tree: ast.Module) -> str:

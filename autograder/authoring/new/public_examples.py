@@ -27,8 +27,8 @@ _LIBRARIES = {*sys.stdlib_module_names, "pytest", "numpy", "pandas"}
 _LOGIC = (ast.Lambda, ast.comprehension, ast.For, ast.While, ast.If, ast.BinOp, ast.FunctionDef)
 
 
-def as_test(body: Sequence[ast.stmt], arguments: Sequence[str] = (), name: str = "example") -> str:
-    (function,) = ast.parse(f"def test_{name}({', '.join(arguments)}): pass").body
+def as_test(body: Sequence[ast.stmt], arguments: Sequence[str] = ()) -> str:
+    (function,) = ast.parse(f"def test_example({', '.join(arguments)}): pass").body
     assert isinstance(function, ast.FunctionDef)
     imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
     rest = [each for each in body if each not in imports]

@@ -1,17 +1,19 @@
-"""Audit a new exercise in bounded time, and say what is left for a person."""
+"""Audit a new exercise, mend what the audit can tell how to, and say what is left for a person."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from autograder.authoring.new.draft import Draft
+from autograder.authoring.new.kit_folders import write_files
 from autograder.authoring.verify.audit import audit
 from autograder.authoring.verify.verdict import Verdict
 from autograder.base.phrases import counted, listing
+from autograder.exercise.kit import Kit
 from autograder.exercise.model import Exercise
-from autograder.judging.pool import all_cores
 
-SECONDS = 10  # After these no more mutants are begun; `grade verify` tries them all.
+MORE_SECONDS = 10
 _MOST_SHOWN = 3
 _TRIED_ALREADY = re.compile(r"^A suite is broken\. |; if plain pytest passes it[^)]*")
 
@@ -22,15 +24,31 @@ class Remaining:
     steps: tuple[str, ...]
 
 
-def what_remains(exercise: Exercise, draft: Draft) -> Remaining:
-    verdicts = list(audit(exercise, min(all_cores(), 2), SECONDS))
-    failed = [each for each in verdicts if each.problems]
+def what_remains(name: str, kit: Path, draft: Draft) -> Remaining:
+    while True:
+        exercise = Kit.at(kit).exercise(name)
+        failed = [each for each in audit(exercise, 1, is_quick=True) if each.problems]
+        if not _mended(draft, failed):
+            break
+        write_files(name, kit, draft.files(name))
     faults = tuple(_worded(each) for each in failed if each.is_vital)
     if draft.faults:
         heading = "The import does not understand this, so tests or points may be missing:"
         faults = ("\n".join([heading, *(f"- {each}" for each in draft.faults)]), *faults)
     advice = (_worded(each) for each in failed if each.advice and not each.is_vital)
     return Remaining(faults, (*_steps(exercise, draft.to_check), *advice))
+
+
+def _mended(draft: Draft, failed: Sequence[Verdict]) -> bool:
+    """Give a slow solution more time, and drop the examples that do not stand alone."""
+    if draft.criteria and not draft.settings and any(each.is_for_lack_of_time for each in failed):
+        draft.settings["seconds"] = MORE_SECONDS
+        return True
+    false = {name for verdict in failed for name in verdict.false_examples}
+    dropped = [each for each in draft.criteria if each.example and each.id in false]
+    for criterion in dropped:
+        criterion.example = ""
+    return bool(dropped)
 
 
 def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
@@ -41,7 +59,10 @@ def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
         yield f"Read README.md and {stubs}: they must say all that the tests check, and no answer."
         yield "Read test_examples.py, which students get too."
     yield from to_check
-    if bare := [each.id for each in exercise.criteria if not (each.hints or each.kind.is_manual)]:
+    by_tests = [each for each in exercise.criteria if not each.kind.is_manual]
+    if bare := [each.id for each in by_tests if not exercise.has_example(each)]:
+        yield f'The self-check says "not checked" for {listing(bare)}. Add an example if you can.'
+    if bare := [each.id for each in by_tests if not each.hints]:
         yield f"Write `hints` for {listing(bare)} in rubric.toml, and look at titles and points."
 
 

@@ -1,5 +1,6 @@
 """Write a new exercise into a kit, from whichever source is named."""
 
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from autograder.authoring.new.draft import Draft, title_for
 from autograder.authoring.new.from_folder import draft_from_folder
-from autograder.authoring.new.from_notebook import draft_from_notebook
+from autograder.authoring.new.from_notebook import draft_from_notebook, read_document
 from autograder.authoring.new.kit_folders import (
     PARTS,
     Files,
@@ -15,14 +16,17 @@ from autograder.authoring.new.kit_folders import (
     refuse_a_bad_place,
     write_files,
 )
+from autograder.authoring.new.otter.drafting import draft_from_master, is_otters
 from autograder.authoring.new.remaining import Remaining, what_remains
-from autograder.authoring.new.trying import settle_by_trying
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Exercise
+from autograder.exercise.needed_packages import needed_packages
 from autograder.exercise.tables import read_text
+
+_OF_A_GRADER = re.compile(b'"nbgrader"|# BEGIN QUESTION')
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +39,13 @@ def start_exercise(name: str, kit: Path, source: str | None) -> Started:
     refuse_a_bad_place(name, kit)
     made = _starter(name) if source is None else _read(source, name, kit)
     with new_folders(name, kit):
+        if isinstance(made, Draft):
+            write_files(name, kit, made.files(name))
+            made.packages = needed_packages(*(kit / part / name for part in PARTS))
         write_files(name, kit, made.files(name) if isinstance(made, Draft) else made)
-        if isinstance(made, Draft) and not made.is_notebook:
-            settle_by_trying(made, name, kit)
-        exercise = Kit.at(kit).exercise(name)
-        if source is None:
-            return Started(exercise)
         draft = made if isinstance(made, Draft) else Draft(name)
-        return Started(exercise, what_remains(exercise, draft))
+        remaining = None if source is None else what_remains(name, kit, draft)
+        return Started(Kit.at(kit).exercise(name), remaining)
 
 
 def _read(source: str, name: str, kit: Path) -> Draft | Files:
@@ -51,7 +54,7 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
         return _copy(Kit.at(path.resolve().parents[1]).exercise(path.resolve().name), name)
     if source and path.is_dir():
         notebooks = sorted(path.glob("*.ipynb"))
-        has_marks = any(b'"nbgrader"' in each.read_bytes() for each in notebooks)
+        has_marks = any(_OF_A_GRADER.search(each.read_bytes()) for each in notebooks)
         if not notebooks or (any(path.rglob("*test*.py")) and not has_marks):
             return draft_from_folder(path, title_for(name))
         if len(notebooks) > 1:
@@ -66,6 +69,8 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
     if path.is_file():
         if path.suffix.lower() != ".ipynb":
             raise UsageError(f"{path} is no notebook: name the folder with the solution and tests.")
+        if is_otters(document := read_document(path), path):
+            return draft_from_master(document, path, name)
         return draft_from_notebook(path, name)
     for each in (Kit(kit), shipped):
         if source in each.names:

@@ -1,6 +1,5 @@
 """The steps of an audit, in order."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,18 +11,15 @@ from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 
-_FEW_MISTAKES = 5
 
-
-def audit(exercise: Exercise, jobs: int, seconds: float | None = None) -> Iterator[Verdict]:
+def audit(exercise: Exercise, jobs: int, *, is_quick: bool = False) -> Iterator[Verdict]:
     """A data file that cannot be read raises `UsageError` before the first verdict.
 
-    With `seconds`, it tries a few known mistakes, and mutants until that time is over.
+    A quick one leaves out the known mistakes and the mutants.
     """
     if exercise.notebook:
-        yield from audit_notebook(exercise, exercise.notebook, is_quick=seconds is not None)
+        yield from audit_notebook(exercise, exercise.notebook, is_quick=is_quick)
         return
-    deadline = None if seconds is None else time.monotonic() + seconds
     reference, mistakes = read_reference(exercise), read_mistakes(exercise)
     equivalents = read_equivalents(exercise)
     as_handed_out = replace(exercise, solutions=None)
@@ -34,9 +30,11 @@ def audit(exercise: Exercise, jobs: int, seconds: float | None = None) -> Iterat
         yield (basis := known_work.check_reference(pool, reference))
         if basis.problems:
             return  # All that follows is measured against the reference.
-        mistakes = mistakes[:_FEW_MISTAKES] if deadline else mistakes
         yield known_work.check_stubs(pool, exercise)
         yield known_work.check_useless_work(pool, exercise)
+        if is_quick:
+            yield known_work.check_self_check(self_check, exercise, reference, ())
+            return
         yield known_work.check_mistakes(pool, exercise, reference, mistakes)
         yield known_work.check_self_check(self_check, exercise, reference, mistakes)
-        yield survivors.check_mutants(pool, exercise, reference, equivalents, deadline)
+        yield survivors.check_mutants(pool, exercise, reference, equivalents)

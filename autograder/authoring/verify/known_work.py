@@ -34,7 +34,9 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
     advice = "The solution must pass its own tests, and here it does not:"
     remarks = (*pool.warnings, *notes, *filter(None, [grade.how_tests_ran]))
-    return Verdict("The reference earns every star", problems, remarks, advice=advice)
+    is_slow = any(each.outcome is Outcome.TIMED_OUT for each in grade.criteria)
+    claim = "The reference earns every star"
+    return Verdict(claim, problems, remarks, advice=advice, is_for_lack_of_time=is_slow)
 
 
 def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
@@ -46,7 +48,7 @@ def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
 
 
 def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
-    """A suite that opens a file by its path gets the reference, and would pass everybody."""
+    """A suite that swallows its failures, or tests its own copy of the work, passes everybody."""
     files = []
     for stub in without_tests(exercise.stubs):
         names = (t.name for t in exercise.targets.values() if f"{t.module}.py" == stub.path)
@@ -55,12 +57,17 @@ def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
     (grade,) = grade_each(pool, [files])
     strict = {exercise.criterion(each.id).suite for each in grade.criteria if not each.earned}
     problems = tuple(
-        f"{suite} passes code that does nothing. It must import the student's modules by name,"
-        " and run scripts with `run_script`: a path leads to the reference."
-        for suite in dict.fromkeys(each.suite for each in exercise.criteria if each.suite)
-        if suite not in strict
+        f"{suite} passes code that does nothing. Does it import the student's modules, and assert?"
+        for suite in dict.fromkeys(c.suite for c in exercise.criteria if c.suite and c.points)
+        if suite not in strict and not _only_looks_for_files(exercise, suite)
     )
     return Verdict("Every suite tests the student's code", problems)
+
+
+def _only_looks_for_files(exercise: Exercise, suite: str) -> bool:
+    """As one suite of many a Gradescope autograder does."""
+    assert exercise.solutions
+    return b"check_submitted_files(" in (exercise.solutions / suite).read_bytes()
 
 
 def check_mistakes(
@@ -99,7 +106,8 @@ def check_self_check(
     with_suite = [each for each in with_suite if each.id not in unchecked]
     claim = "The self-check passes the reference, and is never stricter than the grader"
     if problems := [*_short_of_full_marks(right, with_suite)]:
-        return Verdict(claim, tuple(problems), tuple(pool.warnings))
+        false = tuple(each.id for each in with_suite if not each.earned)
+        return Verdict(claim, tuple(problems), tuple(pool.warnings), false_examples=false)
     noticed = 0
     for mistake, grade in zip(usable, grades, strict=True):
         lost = _lost_outright(exercise, grade)

@@ -27,7 +27,7 @@ def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) ->
         if each.points
     ]
     advice = (
-        "The notebook as it is handed out earns points, as it would in nbgrader."
+        "The notebook as it is handed out earns points, as it would in nbgrader or Otter."
         " Make these tests stricter, or give them `points = 0` in rubric.toml:"
     )
     yield Verdict("The untouched notebook earns nothing", tuple(problems), advice=advice)

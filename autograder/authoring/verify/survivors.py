@@ -2,9 +2,7 @@
 
 import ast
 import re
-import time
 from collections.abc import Mapping, Sequence
-from itertools import chain, islice
 
 from autograder.authoring.verify.equivalents import FILE, declaration, normalised
 from autograder.authoring.verify.known_work import Files, grade_each, without_tests
@@ -15,30 +13,18 @@ from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.source.definitions import module_name
 
-_BATCH = 4  # Between two looks at the clock. Each mutant may hang.
-
 
 def check_mutants(
-    pool: Pool,
-    exercise: Exercise,
-    reference: Files,
-    reasons: Mapping[Change, str],
-    deadline: float | None = None,
+    pool: Pool, exercise: Exercise, reference: Files, reasons: Mapping[Change, str]
 ) -> Verdict:
     files, stubs = without_tests(reference), {stub.path: stub for stub in exercise.stubs}
-    untried = chain(*(mutants_of(file, stubs[file.path], exercise) for file in files))
+    mutants = [each for file in files for each in mutants_of(file, stubs[file.path], exercise)]
     # Laid out as the mutants are, so that only the change can make a difference.
     files = [SourceFile(file.path, ast.unparse(ast.parse(file.text))) for file in files]
     # Most are caught with only the modules that they need, which is far quicker to grade.
     needs = {file.path: _needed_by(file, files) for file in files}
-    mutants: list[Mutant] = []
-    uncaught: dict[Mutant, Grade] = {}
-    while batch := list(islice(untried, _BATCH if deadline else None)):
-        if deadline and time.monotonic() > deadline:
-            break
-        suspects = _uncaught(pool, exercise, batch, needs)
-        uncaught |= _uncaught(pool, exercise, list(suspects), dict.fromkeys(needs, files))
-        mutants += batch
+    suspects = _uncaught(pool, exercise, mutants, needs)
+    uncaught = _uncaught(pool, exercise, list(suspects), dict.fromkeys(needs, files))
     survivors = [mutant for mutant, grade in uncaught.items() if not grade.needs_attention]
     problems = [
         f"Could not be judged: {_shown(mutant)}\n{grade.problem}"
@@ -57,13 +43,11 @@ def check_mutants(
     problems += [
         f"{FILE}: take out the entry for `{change.new}` in {change.file}; {why}."
         for change in reasons
-        if not batch and (why := _why_stale(change, mutants, survivors))
+        if (why := _why_stale(change, mutants, survivors))
     ]
     tally = f"{len(mutants) - len(uncaught)} of {len(mutants)}"
     claim = f"The suites catch the reference's mutants ({tally})"
-    so_far = " tried so far" if batch else ""
-    advice = f"Add tests: they catch {tally} small changes to the solution{so_far}."
-    return Verdict(claim, tuple(problems), tuple(remarks), is_vital=False, advice=advice)
+    return Verdict(claim, tuple(problems), tuple(remarks))
 
 
 def _uncaught(

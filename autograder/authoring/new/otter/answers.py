@@ -4,17 +4,20 @@ import re
 
 from autograder.base.errors import UsageError
 
-_LEFT_OUT = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
-_SOLUTION_LINE = re.compile(r"(\s*(?:[\w.]+(?:\[.*\])?(?:, *[\w.]+)* *=(?!=))?).*# ?SOLUTION")
+_LEFT_OUT = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT")
+_SOLUTION_LINE = re.compile(r"(\s*(?:[\w.]+(?:\[[^=]*\])?(?:, *[\w.]+)* *=(?!=))?).*# ?SOLUTION")
 _OTTERS_OWN = re.compile(
     r"(?m)^(import otter|from otter\b.*|\w+ *= *otter\.Notebook\(.*\)|grader\.\w+\(.*\)) *$\n?"
 )
 
 
 def without_ignored(text: str) -> str:
-    """Less the lines that Otter gives to neither the students nor the grader."""
+    """Less the lines that Otter gives to neither the students nor the grader.
+
+    A `# SEED` line goes too: the solution must pass with the seed that students get.
+    """
     text = re.sub(r"(?ms)^[ \t]*# *BEGIN *IGNORE.*?# END IGNORE *$\n?", "", text)
-    return re.sub(r"(?m)^.*# IGNORE *$\n?", "", text)
+    return re.sub(r"(?m)^.*# (IGNORE|SEED) *$\n?", "", text)
 
 
 def without_otter(text: str) -> str:

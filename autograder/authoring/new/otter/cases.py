@@ -21,7 +21,8 @@ with contextlib.redirect_stdout(io.StringIO()) as printed:
 assert printed.getvalue().rstrip() == {!r}"""
 _ADDING_UP = """\
 _earned, _failures = 0.0, []
-for _share, _test in {}:
+for _share, _test in [
+{}]:
     try:
         _test()
         _earned += _share
@@ -56,7 +57,8 @@ def read_case(text: str, outputs: Sequence[Mapping[str, Any]], is_doctest: bool)
         body = ast.parse(text[found.end() :] if found else text).body
     except SyntaxError as error:
         raise UsageError("is a test that is not valid Python") from error
-    if is_doctest:
+    is_function = bool(body) and isinstance(body[0], ast.FunctionDef)
+    if is_doctest and not (is_function and text.rstrip().endswith("# IGNORE")):
         names = [each for s in body for each in ast.walk(s) if isinstance(each, ast.Name)]
         bound = {each.id for each in names if isinstance(each.ctx, ast.Store)}
         inputs = sorted(bound - {"env"})
@@ -104,9 +106,9 @@ def graded_text(cases: Sequence[Case], points: Sequence[float], is_all_or_nothin
         code = case.function(f"_test_{number}")
         hidden = f"### BEGIN HIDDEN TESTS\n{code}\n### END HIDDEN TESTS"
         parts.append(hidden if case.is_hidden else code)
-        shares.append(f"({own:.12g} / {sum(points) or 1:.12g}, _test_{number})")
+        shares.append(f"    ({own / (sum(points) or 1)!r}, _test_{number}),\n")
     earned = "0.0" if is_all_or_nothing else "min(_earned, 1.0)"
-    return "\n\n".join([*parts, _ADDING_UP.format(f"[{', '.join(shares)}]", earned)])
+    return "\n\n".join([*parts, _ADDING_UP.format("".join(shares), earned)])
 
 
 def public_text(cases: Sequence[Case]) -> str:

@@ -12,7 +12,7 @@ from autograder.exercise.notebook_cells import Document
 from autograder.exercise.tables import read_text
 
 Cell = dict[str, Any]
-_BOUNDARY = re.compile(r"(?i)#\s+(begin|end)\s+(question|prompt|solution|tests)")
+BOUNDARY = re.compile(r"(?i)#\s+(begin|end)\s+(question|prompt|solution|tests)")
 _CONFIG = re.compile(r"(?i)#\s+assignment\s+config")
 _FENCED = re.compile(r"(?ms)^ *```otter *\n(.*?)^ *``` *$")
 _IGNORED = re.compile(r"(?i)##\s*ignore\s*##|#\s*ignore")
@@ -30,11 +30,6 @@ class _Question:
     written_answer: Cell | None = None
 
 
-def is_master(document: Document) -> bool:
-    raw = (cell for _, cell in _cells(document) if cell["cell_type"] == "raw")
-    return any(_BOUNDARY.match(cell["source"]) for cell in raw)
-
-
 class Master:
     """`document` is the same notebook with nbgrader's metadata, and `settings` its config."""
 
@@ -44,9 +39,9 @@ class Master:
         self._path, self._question = path, _Question("", {})
         self._cells: list[Cell] = []
         self._blocks: list[str] = []
-        code = (each["source"] for _, each in _cells(master) if each["cell_type"] == "code")
-        self._uses_numpy = any(re.search(r"\b(numpy|pandas|datascience)\b", each) for each in code)
-        for number, cell in _cells(master):
+        code = (each["source"] for _, each in cells_in(master) if each["cell_type"] == "code")
+        self.uses_numpy = any(re.search(r"\b(numpy|pandas|datascience)\b", each) for each in code)
+        for number, cell in cells_in(master):
             try:
                 self._read(cell)
             except UsageError as error:
@@ -67,7 +62,7 @@ class Master:
             if file := own.get("config_file"):
                 self.settings |= cases.settings_in(read_text(self._path.parent / file))
             self.settings |= own
-        elif is_raw and (boundary := _BOUNDARY.match(text)):
+        elif is_raw and (boundary := BOUNDARY.match(text)):
             self._cross(boundary[1].lower() == "begin", boundary[2].lower(), text)
         elif block == "tests" and cell["cell_type"] == "code":
             is_doctest = self.group("tests").get("ok_format", True)
@@ -89,8 +84,12 @@ class Master:
         self._blocks = [*around, block] if is_start else around
         if block == "question" and is_start:
             settings = cases.settings_in(text)
-            if unknown := settings.keys() - _QUESTION_KEYS or {"name"} - settings.keys():
-                raise UsageError(f"has a question whose `{min(map(str, unknown))}` is unknown")
+            if "name" not in settings:
+                raise UsageError("has a question without a name")
+            self.remarks += [
+                f"`{key}` is no setting of a question, so it is ignored, as in Otter."
+                for key in settings.keys() - _QUESTION_KEYS
+            ]
             self._question = _Question(str(settings["name"]), settings)
         elif block == "question":
             self._end_question(self._question)
@@ -99,16 +98,14 @@ class Master:
     def _add_code(self, cell: Cell) -> None:
         """Otter cuts answers only in a solution block. Here none is missed for being outside."""
         whole = answers.without_ignored(cell["source"])
-        cell["source"] = text = answers.without_otter(whole)
-        release = answers.for_students(text)
         if variable := self.group("seed").get("variable"):
             value = self.group("seed").get("student_value")
-            release = re.sub(rf"(?m)^(\s*{re.escape(variable)} *=).*", rf"\1 {value}", release)
+            whole = re.sub(rf"(?m)^([ \t]*{re.escape(variable)} *=)(?!=).*", rf"\1 {value}", whole)
+        cell["source"] = text = answers.without_otter(whole)
+        release = answers.for_students(text)
         if release != text:
             self._mark(cell, solution=True, release=release)
             self._question.code_answers.append(cell)
-        elif text != whole:  # A student's copy would stop at `import otter`.
-            self._mark(cell, locked=True)
         self._cells += [cell] if text.strip() or not whole.strip() else []
 
     def _add_written_answer(self, cell: Cell) -> None:
@@ -148,7 +145,7 @@ class Master:
             is_all_or_nothing = bool(question.settings.get("all_or_nothing"))
             graded = cases.graded_text(question.tests, points, is_all_or_nothing)
             public = cases.public_text(question.tests)
-            start = f"{cases.PLAIN_NUMBERS}\n" * self._uses_numpy
+            start = f"{cases.PLAIN_NUMBERS}\n" * self.uses_numpy
             graded, public = (
                 start * bool(re.search(r"repr\(|getvalue", each)) + each
                 for each in (graded, public)
@@ -165,7 +162,7 @@ class Master:
         cell["metadata"] = cell.get("metadata", {}) | {"nbgrader": own}
 
 
-def _cells(document: Document) -> Iterator[tuple[int, Cell]]:
+def cells_in(document: Document) -> Iterator[tuple[int, Cell]]:
     """Each after its number. Where raw cells are not to be had, fenced blocks stand for them."""
     for number, stored in enumerate(document["cells"], 1):
         cell = (
