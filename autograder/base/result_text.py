@@ -110,9 +110,6 @@ def hint(result: CriterionResult) -> str:
 
 
 def follow_through_remark(result: CriterionResult) -> str:
-    if result.stand_ins and result.earned is False and result.outcome is Outcome.CRASHED:
-        earlier = ", ".join(result.stand_ins)
-        return f"This was also tried with the grader's version of {earlier} in place of yours."
     if not (result.earned and result.by_follow_through):
         return ""
     return (

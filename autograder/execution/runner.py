@@ -28,8 +28,8 @@ from autograder.execution.host.failures import (
     Stopped,
     as_raised,
 )
+from autograder.execution.host.lead_up import lead_up, steps_to
 from autograder.execution.host.notebook_run import CellCode, CellRun, NotebookRun
-from autograder.execution.host.object_history import lead_up
 from autograder.execution.host.own_tests import Break, OwnTest, OwnTests
 from autograder.execution.host.proxies import (
     FunctionHandle,
@@ -145,6 +145,7 @@ __all__ = [
     "script_facts",
     "shorten",
     "show",
+    "steps_to",
     "taking_any_keywords",
     "target_of",
     "text_of",

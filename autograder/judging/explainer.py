@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
+from autograder.base.phrases import listing
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome
-from autograder.execution.runner import Student, show
+from autograder.execution.runner import Student, may_quote, show
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, notes
 from autograder.judging.diagnosis import Diagnoser
@@ -18,11 +19,21 @@ from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES, Hint
 from autograder.judging.known_mistakes import Found
-from autograder.judging.messages import finding_at
+from autograder.judging.messages import finding_at, told, worded
 from autograder.judging.tracing import places
-from autograder.judging.tracing.call_trace import Trace
+from autograder.judging.tracing.causing_lines import causing_line, remembered_names
 from autograder.judging.tracing.replay import Replay, replay
 from autograder.judging.tracing.step_table import step_table
+from autograder.source.bindings import names_used
+
+_OF_A_RUN = (
+    Kind.WRONG_VALUE,
+    Kind.CHANGED_ARGUMENT,
+    Kind.NO_ERROR,
+    Kind.ASSERTION,
+    Kind.ERROR,
+    Kind.STOPPED,
+)
 
 
 @dataclass(slots=True)
@@ -67,6 +78,10 @@ class Explainer:
                     except Exception:  # A forged trace can hold anything, and changes no grade.
                         results[key] = self._result(results, replace(lost, replay=None), found)
                 remarks = [note for note in remarks if note not in causes]
+        # A line that cost a star is not also said to cost nothing.
+        marks = (each for key in self._lost for each in results[key].findings if each.line)
+        marked = {(each.file, each.line) for each in marks}
+        remarks = [note for note in remarks if (note.file, note.line) not in marked]
         return replace(grade, criteria=tuple(results.values()), notes=tuple(remarks))
 
     def _run_again(self, stand_ins: frozenset[str]) -> None:
@@ -92,7 +107,7 @@ class Explainer:
         if lost.replay and lost.replay.fails_alike:
             earned = (each for each in program.exercise.criteria if results[each.id].earned)
             right = {name for each in earned for name in each.judges} - set(criterion.judges)
-            result = self._with_trace(result, failure, lost.replay.trace, right)
+            result = self._with_trace(result, failure, lost.replay, right)
         findings: list[Finding | None] = [*result.findings, *causes]
         lines = {(each.file, each.line) for each in findings if each and each.line}
         if hint and hint.place and (hint.place.file.path, hint.place.line) not in lines:
@@ -100,11 +115,13 @@ class Explainer:
         elif not lines:
             findings += places.without_trace(failure, criterion, program)
         findings.append(self._second_mistake(lost.known))
+        way = self._by_way_of(lost)
         is_misplaced = failure.kind is Kind.MISSING and hint and hint.place
         # The task's own advice is about getting its answer right, and says nothing of a crash.
         is_advised = not hint and failure.outcome in (Outcome.FAILED, Outcome.NOT_STARTED)
         return replace(
             result,
+            message=result.message.removesuffix(".") + way if way else result.message,
             outcome=Outcome.FAILED if is_misplaced else result.outcome,
             failure_key=failure_key(failure, lost.replay),
             diagnosis=hint and hint.diagnosis,
@@ -140,24 +157,46 @@ class Explainer:
         return Hint(lost.known.cause, None) if lost.known.cause else hint
 
     def _with_trace(
-        self, result: CriterionResult, failure: Failure, trace: Trace, right: set[str]
+        self, result: CriterionResult, failure: Failure, replay: Replay, right: set[str]
     ) -> CriterionResult:
         """`right` are the functions that earned their own stars."""
+        trace, findings = (
+            replay.trace,
+            [each for each in result.findings if each != failure.finding],
+        )
         # Where the reference stands in, values and even a run of lines might carry it out.
-        shows_lines = not (failure.stand_ins or trace.varies)
+        shows_lines = may_quote() and not trace.varies
         shows_values = shows_lines and not _hides_input(failure)
+        failure = worded(failure, self._program) if replay.needed else failure
         moved = places.relocated(failure, trace, right, self._program)
-        mark = moved.finding
-        if not (mark or places.is_within(trace.root.steps[0], right, self._program)):
+        marks = [moved.finding, causing_line(failure, replay)]
+        if not (any(marks) or places.is_within(trace.root.steps[0], right, self._program)):
             gives_value = self._diagnoser.gives_value.get(failure.function)
-            mark = places.where_it_ended(failure, trace, shows_values, gives_value)
-        others = (each for each in result.findings if each != failure.finding)
+            marks.append(places.where_it_ended(failure, trace, shows_values, gives_value))
+        if replay.needed and failure.call and marks[1] and failure.kind is Kind.ASSERTION:
+            calls = told(failure.call, after=True).removeprefix("After ")
+            marks[1] = replace(marks[1], advice=f"To see it, try these in turn: {calls}")
+        steps = step_table(trace, failure.error, shows_values, remembered_names(replay))
         return replace(
             result,
             message=moved.message,
-            findings=tuple(filter(None, [mark, *others])),
-            trace=step_table(trace, failure.error, shows_values) if shows_lines else (),
+            findings=tuple(filter(None, [*marks, *findings])),
+            trace=steps if shows_lines else (),
         )
+
+    def _by_way_of(self, lost: _Lost) -> str:
+        """A result that came through a stand-in is not what the student sees on trying the call."""
+        program, names = self._program, sorted(lost.failure.stand_ins)
+        behind = (s for name in lost.criterion.targets for s in program.statements_behind(name))
+        words = {
+            *re.findall(r"\w+", lost.failure.message),
+            *(n for s in behind for n in names_used(s)),
+        }
+        spelled = [*map(program.spelling, names)]
+        used = [f"`{each}`" for each in spelled if each in words or words.isdisjoint(spelled)]
+        if not used or lost.failure.kind not in _OF_A_RUN:
+            return ""
+        return f". This ran with the grader's own {listing(used)} in place of yours"
 
 
 def _hides_input(failure: Failure) -> bool:

@@ -1,5 +1,6 @@
 """The facts of a failed test. Messages are worded from them, and hints match them."""
 
+import ast
 import re
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -21,8 +22,10 @@ from autograder.execution.runner import (
     has_active_student,
     shorten,
 )
+from autograder.exercise.stubs import is_stub
 from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
+from autograder.source.tree_nodes import all_statements
 
 
 class Kind(str, Enum):
@@ -107,6 +110,8 @@ def record(cause: BaseException, test: str, last: Call | None, program: Program)
     """`test` is the name of the failed test, and `last` the call that it made last."""
     is_about_a_call = not isinstance(cause, Raised | Stopped | Missing | RuleBroken)
     call = getattr(cause, "call", None) or (last if is_about_a_call else None)
+    if call and has_active_student():
+        active_student().keep_earlier_calls(call)
     failure = Failure(
         Outcome.FAILED,
         cause=cause,
@@ -124,10 +129,10 @@ def _particulars(failure: Failure, program: Program) -> dict[str, Any]:
         case Raised(error=error):
             # There is no line of the student's when, say, the number of parameters is wrong.
             place = error.place or defined_at(failure.function, program)
-            is_stub = error.base == "NotImplementedError"
+            is_unwritten = error.base == "NotImplementedError" and not is_leftover(error, program)
             return {
-                "kind": Kind.NOT_WRITTEN if is_stub else Kind.ERROR,
-                "outcome": Outcome.NOT_STARTED if is_stub else Outcome.CRASHED,
+                "kind": Kind.NOT_WRITTEN if is_unwritten else Kind.ERROR,
+                "outcome": Outcome.NOT_STARTED if is_unwritten else Outcome.CRASHED,
                 "raised": error,
                 "place": place,
             }
@@ -152,6 +157,19 @@ def _particulars(failure: Failure, program: Program) -> dict[str, Any]:
     if failure.call and (unraised := re.search(r"DID NOT RAISE.*?(\w+)\W*$", str(cause))):
         return {"kind": Kind.NO_ERROR, "expected": unraised[1]}
     return {}
+
+
+def is_leftover(error: Error, program: Program) -> bool:
+    """Whether a stub's `raise NotImplementedError` was reached in a function that has code."""
+    if error.base != "NotImplementedError" or not (place := error.place):
+        return False
+    tops = (top for each in program.files if each.file is place.file for top in each.statements)
+    return any(
+        isinstance(node, ast.FunctionDef)
+        and any(isinstance(each, ast.Raise) and each.lineno == place.line for each in node.body)
+        and not is_stub(node)
+        for node in all_statements(tops)
+    )
 
 
 def check_named(test: str) -> str:

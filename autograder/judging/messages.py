@@ -13,10 +13,11 @@ from autograder.execution.runner import (
     Place,
     Proxy,
     Stopped,
-    is_guarded,
+    active_student,
     kind_of,
     lead_up,
     pytest_outcome,
+    quotable,
     shorten,
     show,
 )
@@ -82,9 +83,9 @@ def ending(stopped: Stopped) -> str:
 
 def error_text(error: Error) -> str:
     """Where the reference stands in, an exception's own words might carry it out."""
-    if is_guarded():
-        return error.base
-    return f"{error.name}: {without_private_details(error.text)}" if error.text else error.name
+    name, text = quotable(error.name), quotable(without_private_details(error.text))
+    name = name if name == error.name else error.base
+    return f"{name}: {text}" if text else name
 
 
 def finding_at(place: Place | None, message: str, advice: str = "") -> Finding | None:
@@ -95,6 +96,7 @@ def finding_at(place: Place | None, message: str, advice: str = "") -> Finding |
 
 def told(call: Call, *, after: bool = False) -> str:
     """With the calls that led up to it. `after` makes it the last of those."""
+    active_student().keep_earlier_calls(call)
     before = lead_up(call)
     if after:
         before = f"{before.removesuffix(': ')}, " if before else "After "
@@ -116,23 +118,33 @@ def _wrong_value(failure: Failure) -> str:
         expected += ", which only looks the same" * (actual == expected)
         if call and call.result is failure.actual:
             return f"{told(call)} returned {actual}, expected {expected}"
-        after = f" after {call.text}" if call else ""
+        if (
+            call
+            and isinstance(failure.actual, str)
+            and failure.actual.strip() == call.printed.strip() != ""
+        ):
+            return f"{told(call)} printed {actual}, expected {expected}"
+        after = f" after {told(call, after=True).removeprefix('After ')}" if call else ""
         return f"In {check}: got {actual}{after}, expected {expected}"
     if call and failure.kind is Kind.NO_ERROR:
         return f"{told(call)} raised no error, expected {failure.expected}"
     if isinstance(cause, AssertionError | pytest_outcome("fail")) and str(cause):
         return str(cause)
     if call:
-        actual = kind_of(call.result) if is_guarded() else show(call.result)
-        if call.result is None and call.printed and not is_guarded():
+        actual = _quoted(call.result)
+        if call.result is None and quotable(call.printed):
             actual += f" and printed {show(without_private_details(call.printed))}"
         return f"{told(call)} returned {actual}, which fails {check}"
     return f"Your code fails {check}"
 
 
 def _actual(actual: Any, expected: Any) -> str:
-    """In a guarded run only a short value of the expected kind is quoted."""
+    """Of code that could look inside a stand-in, only a short value of the expected kind."""
     example = expected if isinstance(expected, Proxy) else getattr(expected, "shown", [expected])[0]
     kinds = {kind_of(value).replace("tuple", "list") for value in (actual, example)}
     is_expected_kind = len(kinds) == 1 or kind_of(actual) in ("a number", "an object")
-    return show(actual) if is_expected_kind or not is_guarded() else kind_of(actual)
+    return show(actual) if is_expected_kind else _quoted(actual)
+
+
+def _quoted(value: Any) -> str:
+    return quotable(show(value)) or kind_of(value)

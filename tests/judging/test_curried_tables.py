@@ -28,7 +28,6 @@ def test_each_case_meets_a_function_that_was_just_made(tmp_path, runs):
     )
     results, warnings = graded(exercise, {name: {"one.py": e} for name, e in STUDENTS.items()})
     assert [results[name]["one"].earned for name in STUDENTS] == [True, False, False, False]
-    told = "adder(10)(20) returned" if runs == "apart" else "got"
     for name in ("wrong late", "named", "stops later"):
-        assert results[name]["one"].message.endswith(f"{told} 29, expected 30")
+        assert results[name]["one"].message == "adder(10)(20) returned 29, expected 30"
     assert not warnings

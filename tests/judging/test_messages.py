@@ -37,7 +37,7 @@ CASES = {
         BOX,
         ("= 1", "= 2"),
         "fill(box := Box())\n    assert box.size == 1",
-        "After fill(Box()): Box().size returned 2, expected 1",
+        "After box = Box(), fill(box): box.size returned 2, expected 1",
     ),
     "twin": (
         PAIR + "def twin():\n    return Pair()\n",

@@ -44,6 +44,12 @@ TWENTY_ONE = {
         hand_value=HAND + "def determine_hand_value(f):\n    def of(hand):\n"
         "        seen = values(hand[0])\n        return seen[0] + 1\n    return of\n",
     ),
+    "looks_inside": values(
+        "return 'no'",
+        hand_value=HAND + "def determine_hand_value(f):\n    def of(hand):\n"
+        "        seen = values(hand[0]), values.__code__\n"
+        "        return seen[0][0] + 1\n    return of\n",
+    ),
     "misuses_stand_in": changed(
         folds=FOLDS + "\ndef sum_of(n):\n    return 0\n",
         hand_value=HAND + "def determine_hand_value(f):\n    return lambda hand: sum_of(7)\n",
@@ -170,8 +176,15 @@ def test_feedback_is_the_same_on_every_run(grades, name):
     assert not any(each in repr(result) for each in ("0x", sys.base_prefix, tempfile.gettempdir()))
 
 
-def test_no_value_is_shown_where_the_reference_stands_in(grades):
+def test_a_run_with_a_stand_in_says_so_and_shows_only_the_student_s_lines(grades):
     result = criterion(grades["with_stand_in"], "task2c")
+    assert result.message.endswith("This ran with the grader's own `values` in place of yours")
+    assert rows(result) == [(5, "hand = [2]"), (6, "seen = [2]"), (7, "returns 3")]
+    assert marks(result) == [("hand_value.py, line 7", "`of` returned `3` here.")]
+
+
+def test_no_value_is_shown_of_code_that_could_look_inside_a_stand_in(grades):
+    result = criterion(grades["looks_inside"], "task2c")
     assert result.stand_ins and not result.trace
     assert marks(result) == [("hand_value.py, line 7", "`of` returned its answer here.")]
 

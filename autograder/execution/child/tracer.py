@@ -5,7 +5,7 @@ import random
 import sys
 import traceback
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dis import opname
 from itertools import islice
 from types import FrameType, TracebackType
@@ -15,6 +15,7 @@ from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
 MAX_STEPS = 1000
+MAX_PRINTED = 2000
 MAX_DEPTH = 40
 MAX_SIZE = 2_000_000
 SHOWN_ITEMS = 8
@@ -30,6 +31,18 @@ _UNREPEATABLE |= {"perf_counter", "monotonic", "getpid", "secrets", "default_rng
 
 class EnoughSeen(BaseException):
     """Ends a call that is known not to end by itself."""
+
+
+class _Overheard:
+    def __init__(self, stream: Any, hear: Callable[[str], None]) -> None:
+        self.stream, self._hear = stream, hear
+
+    def write(self, text: str) -> Any:
+        self._hear(str(text))
+        return self.stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
 
 
 class Tracer:
@@ -49,12 +62,22 @@ class Tracer:
         self._open: list[int] = []
         self._steps, self._is_cut, self._varies = 0, False, False
         self._is_endless = is_endless
+        self._printed: list[tuple[str, str, int]] = []
         sys.settrace(self._on_call)
 
     def stop(self) -> Message:
         sys.settrace(None)
+        if isinstance(sys.stdout, _Overheard):
+            sys.stdout = sys.stdout.stream
         varies = self._varies or random.getstate() != self._random_state
-        return {"calls": self._calls, "is_cut": self._is_cut, "varies": varies}
+        account = {"calls": self._calls, "printed": self._printed}
+        return account | {"is_cut": self._is_cut, "varies": varies}
+
+    def _note_output(self, text: str) -> None:
+        frames = (each for each, _ in traceback.walk_stack(sys._getframe()))
+        frame = next((each for each in frames if each.f_code.co_filename in self._paths), None)
+        if frame and len(self._printed) < MAX_STEPS:
+            self._printed.append((text[:MAX_PRINTED], frame.f_code.co_filename, frame.f_lineno))
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
@@ -105,6 +128,8 @@ class Tracer:
         return on_event
 
     def _has_room(self) -> bool:
+        if not isinstance(sys.stdout, _Overheard):  # Each request puts the console back.
+            sys.stdout = _Overheard(sys.stdout, self._note_output)
         self._steps += 1
         self._is_cut = self._steps > MAX_STEPS or len(self._open) > MAX_DEPTH
         if self._is_cut and self._is_endless:

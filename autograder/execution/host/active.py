@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NoReturn, Protocol
 
-from autograder.execution.host.display import shorten
+from autograder.execution.host.display import as_typed, shorten
 from autograder.source.program import Program
 
 
@@ -16,8 +16,6 @@ class StudentCode(Protocol):
 
     @property
     def stand_ins(self) -> frozenset[str]: ...
-    @property
-    def recent_calls(self) -> Sequence[Any]: ...
     def require(self, target: str) -> None: ...
     def require_session(self, session: object) -> None: ...
     def call(self, callee: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any: ...
@@ -69,6 +67,11 @@ def is_under_grade() -> bool:
 
 def is_guarded() -> bool:
     return bool(_students[-1] and _students[-1].stand_ins)
+
+
+def show_as_typed(value: Any) -> str:
+    """For an argument in a call that a student is to try: `Card(Face.ACE, Suit.CLUB)` for `AC`."""
+    return as_typed(value) or show(value)
 
 
 def show(value: Any) -> str:

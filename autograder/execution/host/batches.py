@@ -6,7 +6,6 @@ from typing import Any
 
 from autograder.execution.host import proxies
 from autograder.execution.host.calls import Batch, Table
-from autograder.execution.host.object_history import note_in_history
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.protocol.wire import Message
 
@@ -59,6 +58,3 @@ def fill_in(batch: Batch, reply: Message, session: ProcessSession) -> None:
         batch.has_changes = True
     for index, place in reply.get("same", {}).items():
         results[int(index)] = batch.call(int(index)).arguments[len(batch.first) + place]
-    if isinstance(batch.callee, proxies.Method):
-        for call in batch.calls():
-            note_in_history(call)

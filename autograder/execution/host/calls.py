@@ -1,13 +1,13 @@
 """Records of calls, from which the messages are written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.execution.host.active import show
+from autograder.execution.host.active import show_as_typed
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Call:
     callee: Any  # A proxy, or under plain pytest the function's name.
     before: Sequence[Any]
@@ -16,6 +16,19 @@ class Call:
     changed: Sequence[Any] | None = None
     keywords: Mapping[str, Any] | None = None
     error_name: str = ""  # Of what it raised.
+    # These three only for a call that failed a test.
+    log: "Sequence[Call | Batch]" = field(default=(), repr=False)  # Of its load, up to itself.
+    fakes: Mapping[str, Any] = field(default_factory=dict, repr=False)  # From `replaced`.
+    steps: "Sequence[Call] | None" = field(default=None, repr=False)  # As a replay has found them.
+
+    def earlier(self) -> Iterator["Call"]:
+        """The calls before it, the latest first."""
+        for entry in reversed(self.log):
+            if isinstance(entry, Batch):
+                own = (index for index, call in entry._calls.items() if call is self)
+                yield from map(entry.call, reversed(range(next(own, len(entry.results)))))
+            elif entry is not self:
+                yield entry
 
     @property
     def arguments(self) -> Sequence[Any]:
@@ -42,7 +55,7 @@ def _written(argument: Any) -> str:
     if callable(argument):
         name = getattr(argument, "__name__", "<lambda>")
         return "<a function>" if name == "<lambda>" else name
-    return show(argument)
+    return show_as_typed(argument)
 
 
 @dataclass
@@ -73,6 +86,9 @@ class Batch:
         if index < len(self.results):
             self._calls[index].result = self.results[index]
         return self._calls[index]
+
+    def holds(self, call: Call) -> bool:
+        return call in self._calls.values()
 
     def calls(self) -> list[Call]:
         return [self.call(index) for index in range(len(self.results))]

@@ -2,6 +2,8 @@
 
 import reprlib
 from collections import deque
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from typing import Any
 
 MAX_LENGTH = 240
@@ -28,7 +30,25 @@ class _Short(reprlib.Repr):
         return repr(x) if abs(x) < 10**40 else "<a huge number>"
 
 
-_short = _Short().repr
+class _Typed(_Short):
+    def repr1(self, x: Any, level: int) -> str:
+        if hasattr(type(x), "_label"):
+            return str(x._label())
+        if isinstance(x, Enum):
+            return f"{type(x).__name__}.{x.name}"
+        if is_dataclass(x) and not repr(x).startswith(f"{type(x).__name__}("):
+            parts = (self.repr1(getattr(x, each.name), level) for each in fields(x) if each.init)
+            return f"{type(x).__name__}({', '.join(parts)})"
+        return super().repr1(x, level)
+
+
+_short, _typed = _Short().repr, _Typed().repr
+
+
+def as_typed(value: Any) -> str:
+    """Code that makes the value, if its `repr` is none. Nothing, if that code would be too long."""
+    text = _typed(value)
+    return text if len(text) <= MAX_LENGTH and text != _short(value) else ""
 
 
 def shorten(value: Any, *, guarded: bool) -> str:

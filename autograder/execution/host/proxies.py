@@ -193,11 +193,11 @@ class Handle(Proxy):
     _number: int
     _maker: Call | None
     _session: Any
-    _history: list[Call]  # The calls that may have changed it.
+    _name_given = ""  # In a message that uses it more than once.
     _text: str = ""  # Its own `repr`, if the suite has asked for that.
 
     def __init__(self, number: int, maker: Call | None, session: object) -> None:
-        vars(self).update(_number=number, _maker=maker, _session=session, _history=[])
+        vars(self).update(_number=number, _maker=maker, _session=session)
 
     def _reference(self) -> list[Any]:
         active_code().require_session(self._session)
@@ -226,8 +226,8 @@ class Handle(Proxy):
         return str(Operation("str")(self))
 
     def _label(self) -> str:
-        if not self._maker or self._history:
-            return self._variable()
+        if self._name_given or not self._maker:
+            return self._name_given or self._variable()
         callee = self._maker.callee
         is_formula = isinstance(callee, Operation) and callee._name in ARITHMETIC
         return f"({self._maker.text})" if is_formula else self._maker.text
@@ -249,6 +249,9 @@ class Handle(Proxy):
 class FunctionHandle(Handle, Callable):
     def _function(self) -> str:
         return f"{super()._function()}(...)"
+
+    def _variable(self) -> str:
+        return "f"
 
     def _shown(self) -> str:
         return "<a function>"

@@ -27,7 +27,8 @@ def quotable(text: str) -> str:
     """The text, less the reference's own names. Nothing, if it might carry the reference out."""
     if not is_guarded():
         return text
-    if len(text) > MOST_LETTERS or not may_quote():
+    is_long = len(text) > MOST_LETTERS or re.search("['\"]…", text)  # Or a trace has cut it.
+    if is_long or not may_quote():
         return ""
     names, texts = _only_in_the_reference(active_code().program)
     pieces = (text[at : at + _TELLING_LETTERS] for at in range(len(text) - _TELLING_LETTERS + 1))

@@ -21,7 +21,6 @@ from autograder.execution.host.failures import (
     raised,
 )
 from autograder.execution.host.loading import Loaded, Loading, Setting
-from autograder.execution.host.object_history import note_in_history
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, full_disk
@@ -33,6 +32,7 @@ from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import State
 from autograder.source.program import Program
 
+MOST_LOGGED = 400
 _NOTHING: tuple[Any, ...] = ((), (None,), ())  # A packet with no news.
 
 
@@ -47,6 +47,8 @@ class Student:
         self.seconds = program.exercise.most_seconds  # For one call.
         self.last_call: Call | None = None
         self.recent_calls: deque[Call] = deque(maxlen=8)
+        self._log: deque[Call | Batch] = deque(maxlen=MOST_LOGGED)  # Since the code was loaded.
+        self._logged: Loaded | None = None
         # A function that ran out of time is not given the time again.
         self._endless: dict[tuple[str, frozenset[str], float], Stopped] = {}
         self._has_returned: set[str] = set()
@@ -102,6 +104,36 @@ class Student:
 
     def forget_hangs(self) -> None:
         self._endless.clear()
+
+    def note(self, made: Call | Batch) -> None:
+        if self._logged is not self.loading.loaded:
+            self._logged = self.loading.loaded
+            self._log.clear()
+        self._log.append(made)
+
+    def keep_earlier_calls(self, call: Call) -> None:
+        """Give a call that has failed its test all that came before it on the same load."""
+        log = [*self._log]
+        while log and not (log[-1].holds(call) if isinstance(log[-1], Batch) else log[-1] is call):
+            log.pop()
+        if log and self._logged and not call.log:
+            call.log, call.fakes = log, self._logged.setting.replaced
+
+    def load_for_tracing(self) -> None:
+        """Afresh, and with `random` seeded."""
+        self.loading.reload(self.setting)
+        self.ask({"do": "trace", "action": "seed"}, "", None)
+
+    @contextmanager
+    def traced(self, *, is_endless: bool = False) -> Iterator[Message]:
+        """Gives the tracer's account of the calls inside, which is filled in when they are over."""
+        account: Message = {}
+        self.ask({"do": "trace", "action": "start", "is_endless": is_endless}, "", None)
+        try:
+            yield account
+        finally:
+            if self.session:
+                account.update(self.ask({"do": "trace", "action": "stop"}, "", None))
 
     def forget_calls(self) -> None:
         self.last_call = None
@@ -234,8 +266,6 @@ class Student:
         call = Call(callee, [*map(copied, arguments)], keywords=keywords and copied(keywords))
         is_aside = isinstance(callee, proxies.Operation) and callee._is_aside()
         self._make(call, arguments, keywords, is_aside=is_aside)
-        if not is_aside:
-            note_in_history(call)
         return call.result
 
     def _make(
@@ -243,6 +273,8 @@ class Student:
     ) -> None:
         request = self._request("call", call.callee, [*arguments, *keywords.values()])
         session, request["keywords"] = self.loaded.session, [*keywords]
+        if not is_aside:
+            self.note(call)
         outer, session.printed, session.crossing.making = session.printed, [], call
         try:
             reply = self.ask(request, call.callee._function(), call)
@@ -287,6 +319,7 @@ class Student:
             session = self.loaded.session
             request = batches.payload(batch, table, session) | self._request("sweep", asked, values)
             request["is_maker"] = bool(maker)
+            self.note(batch)
             try:
                 reply = self.ask(request, callee._function(), None)
             except Stopped as stopped:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, NoReturn
 from autograder.execution.host.active import is_guarded, show
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import ChangedArgument, Missing, Place, Stopped, raised
-from autograder.execution.host.object_history import note_in_history
 from autograder.execution.host.proxies import Handle, Method, Name, Operation, function_called
 from autograder.execution.host.quoting import quotable
 from autograder.execution.host.student_code import Student
@@ -197,9 +196,8 @@ class RemoteSuite:
             calls.append(call := Call(callee, [*map(value, each["arguments"])], keywords=keywords))
             call.result, call.printed = value(each["result"], call), str(each["printed"])
             call.error_name, report.calls[int(each["number"])] = self._own_word(each["error"]), call
-            if not call.error_name:
-                note_in_history(call)
-        self._student.recent_calls.extend(calls)
+        for call in calls[-1:]:
+            call.log = calls
         self._student.last_call = calls[-1] if calls else None
         return self._student.last_call
 
@@ -232,6 +230,9 @@ class Described(Handle):
 
     def _label(self) -> str:
         return super()._label() if self._maker else self._shown()
+
+    def _variable(self) -> str:
+        return "f" if self._kind in ("function", "partial") else super()._variable()
 
     __str__ = Handle.__repr__
 

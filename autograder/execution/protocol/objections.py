@@ -62,7 +62,7 @@ def read_objection(error: BaseException, calls: Sequence[Any]) -> Objection:
     if unraised := _UNRAISED.match(text):
         objection.unraised = unraised[1] or unraised[2]
     elif name not in ("AssertionError", "Failed") and text:
-        objection.detail = f"the check stopped at {name}: {text}"
+        objection.detail = f"{name}: {text}"
     elif name == "Failed" or _is_the_author_s(frames):
         objection.words = text
     elif text not in _SAYING_NOTHING:

@@ -36,6 +36,12 @@ class _Hooks(ast.NodeTransformer):
         node.func = _call(CALL_HOOK, node.func, at=node.func)
         return node
 
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.value, ast.BinOp):  # As in `(a + b).total`.
+            node.value = _as_call(node.value)
+        return node
+
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         if not all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from autograder.base.records import Finding
 from autograder.execution.runner import Missing, Place, Stopped, show
-from autograder.judging.failure_record import Failure, Kind
+from autograder.judging.failure_record import Failure, Kind, is_leftover
 from autograder.judging.general_hints import (
     crashes,
     endless_code,
@@ -39,8 +39,8 @@ def diagnose(
         hints = _of_wrong_answer(failure, program, trace, gives_value)
     else:
         hints = _of_no_answer(failure, program, trace, causes)
-    if replay and not trace and failure.kind is Kind.WRONG_VALUE:
-        return next(statement_mistakes.remembered(replay.trace), None)
+    if replay and (replay.alone or not trace) and failure.kind is Kind.WRONG_VALUE:
+        return next(statement_mistakes.remembered(replay.alone or replay.trace), None)
     return next(hints, None)
 
 
@@ -72,6 +72,10 @@ def _of_no_answer(
         if cause.never_ends and cause.place:
             yield hint("endless_loop.repeats", cause.place)
     elif failure.raised:
+        if is_leftover(failure.raised, program):
+            yield hint("raise_left", failure.place)
+        if trace and trace.is_from_stand_in:  # It was given a `None`, whoever's code it is.
+            yield from none_values.behind_error(failure, trace, program)
         yield from crashes.in_stand_in(failure, trace, program)
         for finding in causes[:1]:
             place = Place(failure.place.file, finding.line) if failure.place else None

@@ -29,6 +29,7 @@ OUTRANK_KNOWN_MISTAKES = {
     "hidden_function",
     "hidden_method",
     "misplaced_definition",
+    "raise_left",
     "returns_error",
     "stand_in",
 }
@@ -75,6 +76,7 @@ TITLES = {
     "off_by_one": "One item too many or too few",
     "other_empty": "An empty list is compared with an empty tuple",
     "prints_instead_of_returning": "Printing instead of returning",
+    "raise_left": "A line of the stub is left",
     "remembers_between_calls": "A value is kept from one call to the next",
     "reset_in_loop": "A result starts again in each round",
     "return_in_loop": "A loop ends in its first round",
@@ -211,6 +213,8 @@ WORDS = {
     " {line} is false. `len({0}) == 0` is true for both.",
     "prints_instead_of_returning": "The answer is printed, not returned, so the caller gets"
     " `None`. Hand the finished answer back with `return`.",
+    "raise_left": "{Line} is still the stub's `raise NotImplementedError`, and the call stops"
+    " there. Delete that line once your own code handles every case.",
     "remembers_between_calls": "`{0}` is made once, outside the function, so each call finds what"
     " the calls before it left there. Make `{0}` inside the function.",
     "remembers_between_calls.default": "The default value of `{0}` is made only once, so each call"
@@ -225,12 +229,10 @@ WORDS = {
     " of `return`.",
     "reversed_operator": "{Line} has `={0}`, which Python reads as `= {0}...`, so the old value is"
     " lost. The operator is written `{0}=`.",
-    "stand_in": "So that an earlier slip would not cost this star too, this was tried with the"
-    " grader's own {0} in place of yours. The crash came from there: that version takes only what"
-    " the sheet describes. Does {line} use it in another way?",
-    "stand_in.lacks": "So that an earlier slip would not cost this star too, this was tried with"
-    " the grader's own `{0}` in place of yours. That one has only what the sheet asks for, and no"
-    " `{1}`. Use the methods that the sheet names.",
+    "stand_in": "The error arose inside {0}, from what {line} gives it. The grader's version takes"
+    " just what the sheet describes. What does your line hand over?",
+    "stand_in.lacks": "The grader's `{0}` has only what the sheet asks for, and no `{1}`. Use the"
+    " methods that the sheet names.",
     "string_for_number": "The digits are right, but they are text, and `'7'` is not `7`."
     " `int(...)` turns such a string into a number.",
     "string_for_truth": "In quotes, `'True'` and `'False'` are text. Write `True` and `False`"

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from autograder.execution.runner import (
     BuiltOtherwise,
     Call,
     GraderTrouble,
+    Message,
     Objection,
     Place,
     RemoteSuite,
@@ -31,6 +31,8 @@ from autograder.judging.together.suite_bundle import SuiteBundle
 from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, suite_plan
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
+
+_PATCHING = {"monkeypatch", "patch", "mocker", "replaced", "seed"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,8 @@ class TogetherSuites(SuiteRoles):
         self._tests: dict[Path, list[RemoteTest]] = {}
         self._errors: dict[Path, TestReport] = {}
         for name, error in bundle.errors.items():
-            self.fail_all(f"{name} cannot be used", f"{name}: {for_the_author(error)}")
+            if name not in bundle.files:  # Else importing it will tell which criteria need it.
+                self.fail_all(f"{name} cannot be used", f"{name}: {for_the_author(error)}")
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[RemoteTest]:
         self._collect(student)
@@ -83,9 +86,19 @@ class TogetherSuites(SuiteRoles):
         self.failed_line = report.line
         if (error := self._error(report, test, student)) is None:
             return pytest.skip.Exception() if report.is_skipped else None
+
+        def traced(calls: Sequence[Call]) -> tuple[Sequence[Message], BaseException | None]:
+            """Run the test again, with these of its calls under the tracer."""
+            numbers = [number for number, call in report.calls.items() if call in calls]
+            is_endless = isinstance(error, Stopped)
+            again = self._report(test, student, follow=follow, trace=numbers, endless=is_endless)
+            return again.traces, self._error(again, test, student)
+
         advice = report.advice or getattr(report.failure, "advice", "")
-        again = partial(self._traced, test, student, report.calls, follow)
-        vars(error).update(test_says=quotable(advice), share=report.share, trace_in_test=again)
+        vars(error).update(test_says=quotable(advice), share=report.share)
+        vars(error).update(
+            trace_in_test=traced, may_be_patched=bool(self._bundle.words & _PATCHING)
+        )
         return error
 
     def _report(
@@ -98,20 +111,6 @@ class TogetherSuites(SuiteRoles):
         same = (each for each in self._tests[test.path] if each.name == test.name)
         index = test.index if test in self._tests[test.path] else next(same, test).index
         return self._remote.run(index or 0, **options)  # type: ignore[arg-type]
-
-    def _traced(
-        self,
-        test: RemoteTest,
-        student: Student,
-        made: Mapping[int, Call],
-        follow: bool,
-        calls: Sequence[Call],
-        endless: bool,
-    ) -> tuple[TestReport, BaseException | None]:
-        """Run a test again, with these of its calls under the tracer."""
-        numbers = [number for number, call in made.items() if any(call is e for e in calls)]
-        report = self._report(test, student, follow=follow, trace=numbers, endless=endless)
-        return report, self._error(report, test, student)
 
     def _error(
         self, report: TestReport, test: RemoteTest, student: Student
@@ -174,10 +173,10 @@ class TogetherSuites(SuiteRoles):
         if self._exercise.solutions and not self._reference:
             self._reference = program
             for path, report in self._errors.items():
-                error = self._error(report, RemoteTest(path), student)
-                self.details.append(
-                    f"{report.line or path.name}: {for_the_author(error or Exception())}"
-                )
+                error = bundle.errors.get(path.name) or report.failure
+                said = for_the_author(error) if isinstance(error, BaseException) else ""
+                said = error.detail or error.words if isinstance(error, Objection) else said
+                self.details.append(f"{report.line or path.name}: {said}")
             tests = {p: [(t.name, t.served) for t in own] for p, own in self._tests.items()}
             self.check(tests, bundle.modules)
 

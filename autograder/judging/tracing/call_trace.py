@@ -95,6 +95,10 @@ class Frame:
         return getattr(self.node, "name", "lambda")
 
     @property
+    def place(self) -> Place:
+        return Place(self.file, self.node.lineno)
+
+    @property
     def arguments(self) -> dict[str, Value]:
         names = (each.arg for each in all_nodes(self.node.args) if isinstance(each, ast.arg))
         return {name: self.start[name] for name in names if name in self.start and name != "self"}
@@ -129,6 +133,7 @@ class Trace:
     is_cut: bool
     varies: bool  # It depends on chance or on the clock.
     is_from_stand_in: bool  # Its error was raised in the reference.
+    printed: Sequence[tuple[str, Place]]  # Each piece of its output, with the line that wrote it.
 
     @property
     def steps(self) -> Iterator[Step]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
-from autograder.execution.runner import Place
+from autograder.execution.runner import Place, quotable
 from autograder.exercise.model import Criterion, loose
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import finding_at, where, worded
@@ -33,7 +33,7 @@ def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | Non
 
 def involved(failure: Failure, criterion: Criterion, program: Program) -> list[str]:
     """The functions that the failure is about. A suite's own sentence may name them."""
-    if failure.kind is not Kind.ASSERTION and failure.function:
+    if failure.kind is not Kind.ASSERTION and definition_of(failure.function, program):
         return [failure.function]
     words = re.findall(r"\w+", failure.message)
     judged = (each.removesuffix(".__init__") for each in criterion.judges)
@@ -81,7 +81,8 @@ def where_it_ended(
         return None
     subject = "The call" if root.name in ("lambda", "__init__") else f"`{root.name}`"
     if last := root.returned_at:
-        value = f"`{without_private_details(root.result.text)}`" if shows_values else "its answer"
+        text = quotable(without_private_details(root.result.text)) if shows_values else ""
+        value = f"`{text}`" if text else "its answer"
         return finding_at(last.place, f"{subject} returned {value} here.")
     if failure.kind is Kind.NO_ERROR:
         how = "raising an error"
@@ -113,7 +114,7 @@ def relocated(failure: Failure, trace: Trace, right: Collection[str], program: P
             advice = (
                 f"It was raised inside `{inner.frame.name}`{where(inner.place)},"
                 " which passed its own checks. Look at what this line gives it"
-                f"{f': {given}' if given and not failure.stand_ins else ''}."
+                f"{f': {quotable(given)}' if quotable(given) else ''}."
             )
             return replace(moved, finding=moved.finding and replace(moved.finding, advice=advice))
     return failure

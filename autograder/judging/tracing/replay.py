@@ -1,6 +1,10 @@
-"""Make a failing call again, on freshly loaded code and under the tracer."""
+"""Make a failing call again under the tracer, after the earlier calls that it needs to fail."""
 
 import copy
+from collections.abc import Callable, Sequence, Sized
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -15,77 +19,149 @@ from autograder.execution.runner import (
     Student,
     as_raised,
     shorten,
+    steps_to,
 )
 from autograder.judging.failure_record import Failure, Kind, record
 from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.trace_reader import read_trace
 
-MOST_EARLIER_CALLS = 200
+MOST_STEPS, MOST_TRACED_STEPS = 300, 4
+_LOOKS_BACK = (1, 4, 16, 200)  # How many of the calls before it are tried, in turn.
+_MOST_TO_THIN_OUT = 16
 
 
 class Replay(NamedTuple):
     trace: Trace
-    fails_alike: bool  # It went wrong in the same way. If not, it relied on earlier calls.
+    fails_alike: bool  # It went wrong in the same way. If not, it relied on other calls.
+    before: Sequence[Trace] = ()  # Of the last calls that led up to it.
+    needed: Sequence[Call] = ()  # Earlier calls that it takes, though they only gave an answer.
+    alone: Trace | None = None  # Without those.
 
 
 def replay(student: Student, failure: Failure) -> Replay | None:
     """This changes the state of the student's process, which must judge nothing afterwards."""
     call, cause = failure.call, failure.cause
-    is_endless = isinstance(cause, Stopped)
     if call is None or failure.kind is Kind.NOT_WRITTEN:
         return None
     # With no line, it hung inside C code, where the tracer could not end it.
     if isinstance(cause, Stopped) and not (cause.reason in ("time", "memory") and cause.place):
         return None
-    try:
-        session = student.loading.reload(student.setting).session
-        student.ask({"do": "trace", "action": "seed"}, "", None)
-        callee, arguments, keywords = _Rebuilder(call).parts_of(call)
-        student.ask({"do": "trace", "action": "start", "is_endless": is_endless}, "", None)
-        again: Failure | None = None
+    ways = [_as_typed, _in_its_test] if hasattr(cause, "trace_in_test") else [_as_typed]
+    found = None
+    for way in reversed(ways) if getattr(cause, "may_be_patched", False) else ways:
+        with suppress(BaseException):  # Also a `pytest.fail` in one of the suite's callbacks.
+            found = way(student, failure, call) or found
+        if found and found.fails_alike:
+            break
+    return found
+
+
+def _as_typed(student: Student, failure: Failure, call: Call) -> Replay | None:
+    def attempt(also: Sequence[Call]) -> Replay | None:
+        with student.loaded_with(replaced=call.fakes):
+            found = _on_a_fresh_load(student, failure, call, steps_to(call, also))
+        return found if not also or (found and found.fails_alike) else None
+
+    if not (alone := attempt(())) or alone.fails_alike:
+        return alone
+    steps = set(map(id, steps_to(call)))
+    others = [*islice((each for each in call.earlier() if id(each) not in steps), _LOOKS_BACK[-1])]
+    for count in sorted({min(each, len(others)) for each in _LOOKS_BACK} - {0}):
+        if found := attempt(needed := others[:count]):
+            for each in others[:count] if 1 < count <= _MOST_TO_THIN_OUT else ():
+                fewer = [one for one in needed if one is not each]
+                if fewer and (shorter := attempt(fewer)):
+                    found, needed = shorter, fewer
+            call.steps = steps_to(call, needed)
+            return found._replace(needed=needed[::-1], alone=alone.trace)
+    return alone
+
+
+def _on_a_fresh_load(
+    student: Student, failure: Failure, call: Call, steps: Sequence[Call]
+) -> Replay | None:
+    if len(steps) > MOST_STEPS:
+        return None
+    student.load_for_tracing()
+    rebuilder, before = _Rebuilder(), []
+    for left, step in zip(range(len(steps), 0, -1), steps, strict=True):
+        make = rebuilder.again(step)
+        with suppress(*[Exception] * bool(step.error_name)):
+            if left > MOST_TRACED_STEPS:
+                make()
+                continue
+            with student.traced() as reply:
+                make()
+            before.append(read_trace(reply, student.program))
+    make, again = rebuilder.again(call), None
+    with student.traced(is_endless=isinstance(failure.cause, Stopped)) as reply:
         try:
-            result = callee(*arguments, **keywords)
+            make()
         except (Exception, SystemExit) as error:
-            raised = as_raised(error) or error
-            result, again = None, record(raised, failure.test, None, student.program)
-        reply = student.ask({"do": "trace", "action": "stop"}, "", None)
-        with session.distrusting():
-            trace = read_trace(reply, student.program)
-    except BaseException:  # Also `pytest.fail` or `pytest.skip` in one of the suite's callbacks.
+            again = record(as_raised(error) or error, failure.test, None, student.program)
+    return _compared(failure, read_trace(reply, student.program), before, student.last_call, again)
+
+
+def _in_its_test(student: Student, failure: Failure, call: Call) -> Replay | None:
+    """For a call that needs a fixture, a patch or a value that is known only by its text."""
+    found, calls = None, [*steps_to(call)[-MOST_TRACED_STEPS:], call]
+    for is_in_a_new_process in (False, True):
+        if is_in_a_new_process:
+            student.close()
+        replies, error = vars(failure.cause)["trace_in_test"](calls)
+        *before, trace = [read_trace(each, student.program) for each in replies] or [None]
+        again = error and record(error, failure.test, student.last_call, student.program)
+        found = _compared(failure, trace, before, again.call if again else None, again)
+        if found and found.fails_alike:
+            break
+    return found
+
+
+def _compared(
+    failure: Failure,
+    trace: Trace | None,
+    before: Sequence[Trace | None],
+    made: Call | None,
+    again: Failure | None,
+) -> Replay | None:
+    """`made` is the call as it went this time, and `again` what it failed with, if it did."""
+    if trace is None or failure.call is None:
         return None
-    if trace is None:
-        return None
-    if is_endless:
-        return Replay(trace, trace.is_cut or trace.root.has_raised)
-    if again or failure.raised:
+    if isinstance(failure.cause, Stopped):
+        is_alike = trace.is_cut or trace.root.has_raised
+    elif failure.raised or (again and again.raised):
         # Which of its lines is the one too deep depends on the grader's own frames.
-        is_same = again is not None and again.error == failure.error
-        is_same_place = failure.error == "RecursionError" or (
-            again and again.place == failure.place
-        )
-        return Replay(trace, is_same and bool(is_same_place))
-    is_same = shorten(result, guarded=False) == shorten(call.result, guarded=False)
-    return Replay(trace, is_same or trace.varies)
+        is_there = failure.error == "RecursionError" or (again and again.place == failure.place)
+        is_alike = bool(again and again.error == failure.error and is_there)
+    else:
+        is_alike = made is not None and _outcome(made) == _outcome(failure.call)
+        if made and not is_alike and failure.call.fakes:  # A fake may answer otherwise by now.
+            trace = replace(trace, varies=True)
+    return Replay(trace, is_alike or (trace.varies and not failure.raised), [*filter(None, before)])
+
+
+def _outcome(call: Call) -> object:
+    """Long values are cut in a message, so their lengths count too."""
+    result = call.result
+    is_plain = not isinstance(result, Proxy)
+    size = len(result) if is_plain and isinstance(result, Sized) else None
+    return (shorten(result, guarded=False) if is_plain else None), size, call.printed
 
 
 class _Rebuilder:
-    """Makes anew the objects that a call needs, by the calls that made and changed them."""
+    """Leads a call's old objects to those that the same calls have made on the fresh load."""
 
-    def __init__(self, last: Call) -> None:
-        self._last = last
+    def __init__(self) -> None:
         self._made: dict[int, Any] = {}
-        self._calls = 0
 
-    def parts_of(self, call: Call) -> tuple[Any, list[Any], dict[str, Any]]:
+    def again(self, call: Call) -> Callable[[], None]:
         keywords = {name: self._anew(value) for name, value in (call.keywords or {}).items()}
-        return self._anew(call.callee), [self._anew(each) for each in call.before], keywords
+        callee, arguments = self._anew(call.callee), [self._anew(each) for each in call.before]
 
-    def _again(self, call: Call) -> Any:
-        self._calls += 1
-        if self._calls > MOST_EARLIER_CALLS:
-            raise LookupError("too many calls lead up to it")
-        callee, arguments, keywords = self.parts_of(call)
-        return callee(*arguments, **keywords)
+        def make() -> None:
+            self._made.setdefault(id(call.result), callee(*arguments, **keywords))
+
+        return make
 
     def _anew(self, value: Any) -> Any:
         if isinstance(value, Name | Operation):
@@ -93,21 +169,12 @@ class _Rebuilder:
         if isinstance(value, Method):
             return Method(self._anew(value._owner), value._name)
         if isinstance(value, Handle):
-            return self._object(value)
+            if id(value) not in self._made and value._maker and value._maker.result is value:
+                self.again(value._maker)()
+            return self._made[id(value)]  # It fails for one that came inside another value.
         if type(value) in (list, tuple) and any(isinstance(each, Proxy) for each in value):
             return type(value)(map(self._anew, value))
         is_plain = isinstance(value, FunctionType) and not value.__closure__
         if callable(value) and not is_plain and getattr(value, "__module__", "") != "builtins":
             raise LookupError("it may remember its earlier calls")
         return copy.deepcopy(value)
-
-    def _object(self, old: Handle) -> Any:
-        if id(old) not in self._made:
-            if old._maker is None or old._maker.result is not old:
-                raise LookupError("it came inside another value")
-            self._made[id(old)] = self._again(old._maker)
-            for call in old._history:
-                if call is self._last:
-                    break
-                self._again(call)
-        return self._made[id(old)]

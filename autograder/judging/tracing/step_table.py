@@ -2,12 +2,13 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from autograder.base.phrases import counted
 from autograder.base.private_details import without_private_details
 from autograder.base.records import TraceRow
+from autograder.execution.runner import quotable
 from autograder.judging.tracing.call_trace import Frame, Step, Trace, Value, holds, loop_from
 
 FIRST_ROWS, LAST_ROWS = 11, 6
@@ -18,9 +19,14 @@ LONGEST_EFFECT = 200
 _COMMENT = re.compile(r"""\s#[^'"]{0,300}$""")  # With a quote after it, it may be in a string.
 
 
-def step_table(trace: Trace, error: str, shows_values: bool) -> tuple[TraceRow, ...]:
-    """`error` names the exception that ended the call, if one did."""
-    rows = list(_Table(trace, error, shows_values).of_frame(trace.root, 0))
+def step_table(
+    trace: Trace, error: str, shows_values: bool, remembered: Collection[str] = ()
+) -> tuple[TraceRow, ...]:
+    """`error` names the exception that ended the call, if one did.
+
+    `remembered` are variables that earlier calls have changed, whose first values are shown.
+    """
+    rows = list(_StepTable(trace, error, shows_values, remembered).of_frame(trace.root, 0))
     if trace.is_cut:
         return (*rows[:FIRST_ROWS], TraceRow("and so on"))
     if len(rows) > FIRST_ROWS + LAST_ROWS + 2:
@@ -28,14 +34,18 @@ def step_table(trace: Trace, error: str, shows_values: bool) -> tuple[TraceRow, 
     return tuple(rows)
 
 
-class _Table:
-    def __init__(self, trace: Trace, error: str, shows_values: bool) -> None:
+class _StepTable:
+    def __init__(
+        self, trace: Trace, error: str, shows_values: bool, remembered: Collection[str]
+    ) -> None:
+        self._remembered = remembered
         self._trace, self._error, self._shows_values = trace, error, shows_values
         self._lines = cache(lambda text: text.split("\n"))
 
     def of_frame(self, frame: Frame, depth: int) -> Iterator[TraceRow]:
         named = {part.attr for step in frame.steps for part in step.parts if hasattr(part, "attr")}
         held = {k: v for k, v in frame.start.items() if k.startswith("self.") and k[5:] in named}
+        held |= {k: v for k, v in frame.start.items() if k in self._remembered}
         if isinstance(frame.node, ast.FunctionDef):
             yield self._row(
                 frame, frame.node.lineno, self._assignments(frame.arguments | held), depth
@@ -75,7 +85,7 @@ class _Table:
             elif call.steps and (call.result is None or is_all_the_work) and depth < DEEPEST:
                 yield from self.of_frame(call, depth + 1)
             else:
-                given = ", ".join(each.text for each in call.arguments.values())
+                given = ", ".join(_quoted(each.text) for each in call.arguments.values())
                 code = f"{call.name}({given if self._shows_values else '...'})"
                 if call.name == "lambda" and self._shows_values:
                     code = f"lambda, with {self._assignments(call.arguments) or 'no arguments'}"
@@ -105,10 +115,10 @@ class _Table:
         return "; ".join(filter(None, effects))
 
     def _returns(self, result: Value) -> str:
-        return f"returns {result.text}" if self._shows_values else "returns"
+        return f"returns {_quoted(result.text)}" if self._shows_values else "returns"
 
     def _assignments(self, values: Mapping[str, Value]) -> str:
-        pairs = (f"{name} = {value.text}" for name, value in values.items())
+        pairs = (f"{_quoted(name)} = {_quoted(value.text)}" for name, value in values.items())
         return ", ".join(pairs) if self._shows_values else ""
 
     def _row(self, frame: Frame, line: int, effect: str, depth: int, code: str = "") -> TraceRow:
@@ -117,6 +127,10 @@ class _Table:
         code, effect = _cut(code, LONGEST_CODE), _cut(effect, LONGEST_EFFECT)
         code, effect = map(without_private_details, (code, effect))
         return TraceRow(effect, code, file.path, line, file.line_name(line), depth)
+
+
+def _quoted(text: str) -> str:
+    return quotable(text) or "…"
 
 
 def _cut(text: str, limit: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from autograder.execution.runner import Message
+from autograder.execution.runner import Message, Place
 from autograder.judging.tracing.call_trace import (
     Frame,
     Function,
@@ -40,7 +40,12 @@ def read_trace(reply: Message, program: Program) -> Trace | None:
         return None
     raised = [call["raised"] for call in reply["calls"] if "raised" in call]
     is_cut, varies = bool(reply["is_cut"]), bool(reply["varies"])
-    return Trace(frames, roots[-1], is_cut, varies, raised[-1:] == [True])
+    printed = [
+        (str(text), Place(file, line))
+        for text, path, line in reply["printed"][:MOST_ENTRIES]
+        if (file := program.file_at(path)) and 0 < line <= file.text.count("\n") + 1
+    ]
+    return Trace(frames, roots[-1], is_cut, varies, raised[-1:] == [True], printed)
 
 
 def _frame(call: Message, program: Program) -> Frame:

@@ -8,17 +8,19 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 from types import FunctionType, MethodType
 from typing import Any
 
+from autograder.execution.child.loading.methods import members_of
 from autograder.execution.child.together.student_work import StudentWork
 from autograder.execution.protocol.wire import Message
 
 # A suite may patch `len`, to forbid it or to count its calls.
 globals()["__builtins__"] = {**vars(builtins)}
 
-MOST_CALLS = 200
+MOST_CALLS, MOST_OF_EARLIER_TESTS = 200, 20
 MOST_COPIED_ITEMS = 1000
 MOST_LETTERS = 5000
 _MOST_READ_BACK = 100_000
@@ -58,10 +60,14 @@ class CallLog:
     def __init__(self, work: StudentWork, *, keeps: bool) -> None:
         self._work, self.keeps = work, keeps
         self.around: Callable[[int], AbstractContextManager[Any]] = nullcontext
+        self.calls: list[LoggedCall] = []
+        self._of_earlier_tests: list[LoggedCall] = []
         self.clear()
 
     def clear(self) -> None:
-        self.calls: list[LoggedCall] = []
+        """The last calls are kept, as they may be why the next test fails, or make its objects."""
+        self._of_earlier_tests = [*self._of_earlier_tests, *self.calls][-MOST_OF_EARLIER_TESTS:]
+        self.calls = []
         self.running: LoggedCall | None = None
         self.advice: list[str] = []  # What the test itself printed.
         self._count = 0
@@ -129,6 +135,9 @@ class CallLog:
                 given[at] = partial(self.watch(function.func), *function.args, **function.keywords)
             else:
                 given[at] = self.watch(function)
+        if keywords.get("curried") and given:
+            maker = given[0]
+            given[0] = lambda: self.watch(maker())
         return helper(*given, **keywords)
 
     def described(self, last: Any, *, may_run_code: bool = True) -> list[Message]:
@@ -136,7 +145,9 @@ class CallLog:
         if last not in self.calls:
             return []
         calls = self.calls[: self.calls.index(last) + 1] if self._count <= MOST_CALLS else [last]
-        makers: dict[int, int] = {}
+        own, makers = len(calls), dict[int, int]()
+        if self._count <= MOST_CALLS:
+            calls = [*filter(self._is_quick_to_describe, self._of_earlier_tests), *calls]
 
         def value(each: Any) -> Message:
             if id(each) in makers:
@@ -151,9 +162,9 @@ class CallLog:
             is_method = type(function) is MethodType and not self._work.target_of(function)
             described.append(
                 {
-                    "number": call.number,
+                    "number": call.number if index >= len(calls) - own else -1,
                     "callee": value(function.__self__ if is_method else function),
-                    "method": getattr(function, "__name__", "") if is_method else "",
+                    "method": _name_of(function) if is_method else "",
                     "operation": "" if self._work.owns(function) else function.__name__,
                     "arguments": [*map(value, call.before)],
                     "keywords": {name: value(each) for name, each in call.keywords.items()},
@@ -162,9 +173,20 @@ class CallLog:
                     "error": call.error_name,
                 }
             )
-            if self._work.owns(call.result):
+            if self._work.owns(call.result) and not isinstance(call.result, Enum):
                 makers.setdefault(id(call.result), index)
         return described
+
+    def _is_quick_to_describe(self, call: LoggedCall) -> bool:
+        values = (*call.before, *call.keywords.values(), call.result)
+        return all(_is_plain(each) or self._work.owns(each) for each in values)
+
+
+def _name_of(method: Any) -> str:
+    """The one under which its class has it: it may be a `lambda`, or a decorator's wrapper."""
+    members, own = members_of(type(method.__self__)), str(getattr(method, "__name__", ""))
+    names = [name for name, member in members.items() if member is method.__func__]
+    return own if own in names or not names else names[0]
 
 
 def _output_so_far() -> int:
@@ -206,6 +228,8 @@ def described_value(value: Any, *, may_run_code: bool = True) -> Message:
     try:
         if kind in (FunctionType, MethodType, _BUILT_IN) or issubclass(kind, type):
             text = "<a function>" if value.__name__ == "<lambda>" else value.__name__
+        elif issubclass(kind, Enum):
+            text = f"{kind.__name__}.{value.name}"
         elif kind.__repr__ is not object.__repr__ and (may_run_code or _is_plain(value)):
             text = re.sub(r"(?<=Mock)(.*?) id='\d+'", r"\1", repr(value)[:MOST_LETTERS])
     except Exception:

@@ -9,6 +9,7 @@ from copy import deepcopy
 from functools import partial
 from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from autograder.execution.child import folds
 from autograder.execution.child.checks.origins import Origins
@@ -109,7 +110,8 @@ class Helpers:
         undo.callback(sys.modules.update, homes)
         undo.callback(vars(work).update, loader=old, successors=work.successors)
         work.loader = work.new_loader(plan, self._fakes, **options)
-        with redirect_stdout(io.StringIO()):
+        # A stray `input()` must not take an answer that the test has meant for a function.
+        with redirect_stdout(io.StringIO()), patch("builtins.input", side_effect=EOFError):
             modules = {name: work.home(name) for name in work.homes}
         sys.modules.update(modules)
         new: dict[int, Any] = {id(module): modules[name] for name, module in homes.items()}
