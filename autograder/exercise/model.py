@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
+from autograder.base.loose_names import loose as loose
 from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
 from autograder.exercise.constructs import Construct
@@ -19,13 +20,6 @@ MOST_POINTS = 10_000  # For one criterion.
 DEFAULT_SECONDS = 2.0
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # As on Gradescope.
 _MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\b")
-
-
-@lru_cache(maxsize=8192)
-def loose(name: str) -> str:
-    """A name without its letter case and its inner underscores."""
-    core = name.strip("_")
-    return name.replace(core, core.replace("_", "").lower(), 1)
 
 
 def is_test_module(name: str) -> bool:

@@ -8,13 +8,12 @@ from functools import cached_property
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
+from autograder.source import DATA_SUFFIXES as DATA_SUFFIXES
 from autograder.source.bindings import without_docstring
 from autograder.source.definitions import module_name
 from autograder.source.pieces import kit_statements
 from autograder.source.shared_state import imported_modules
 from autograder.source.tree_nodes import Shape, shape_of
-
-DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat")
 
 
 class Handout:

@@ -26,9 +26,11 @@ class Extras:
     suite_session, scripts = SuiteSession, Scripts
     suites_session: PytestSession | None = None
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, with_helpers: bool) -> None:
         self.folder, self._collections = folder, itertools.count()
-        self.helpers = importlib.import_module("autograder.testing")  # For a suite that runs here.
+        self.helpers = ModuleType("autograder.testing")  # For a suite that runs here.
+        if with_helpers:  # They bring much of the grader along.
+            self.helpers = importlib.import_module("autograder.testing")
 
     @cached_property
     def session(self) -> Pytest:

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 _hidden_modules: dict[str, ModuleType] = {}
 
 
-def prepare(needs: Needs, scratch: Path) -> "Extras | None":
+def prepare(needs: Needs, scratch: Path, *, with_helpers: bool = True) -> "Extras | None":
     """What a `Server` takes. The grader's modules are then out of reach of a plain `import`."""
     extras = None
     if needs != "calls":
         from autograder.execution.child.extras import Extras
 
-        extras = Extras(scratch)
+        extras = Extras(scratch, with_helpers=with_helpers and needs == "suite")
     folds.install()
     sys.setrecursionlimit(RECURSION_LIMIT)
     hide_the_grader()

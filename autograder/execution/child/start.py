@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from autograder.execution import sandbox
+from autograder.execution.child.early_imports import import_early
 from autograder.execution.child.link import Link
 from autograder.execution.child.preparation import hide_the_grader, prepare
 from autograder.execution.child.server import Server
@@ -36,6 +37,8 @@ def run_fork_server(
 ) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
     new_server, extras = _prepared(settings)
+    if extras:
+        import_early(settings["imports"])
     if extras and settings["runs_tests"]:
         extras.warm_up()
     control.sendall(NUMBER.pack(0))
@@ -74,12 +77,20 @@ def run_spawned() -> None:
     write_reply(sys.stdout.buffer, {"off": confinement.off})
     requests, replies = os.dup(0), os.dup(1)
     silence(0, 1, 2)
-    _become_student(requests, replies, settings, confinement, _prepared(settings)[0])
+    gc.disable()  # Importing makes no garbage.
+    new_server, _ = _prepared(settings)
+    gc.freeze()
+    gc.enable()
+    _become_student(requests, replies, settings, confinement, new_server)
 
 
 def _prepared(settings: Message) -> tuple[_NewServer, "Extras | None"]:
     if settings["needs"] != "notebook":
-        extras = prepare(settings["needs"], Path(settings["scratch"]))
+        extras = prepare(
+            settings["needs"],
+            Path(settings["scratch"]),
+            with_helpers=_may_use_helpers(settings["imports"]),
+        )
         return partial(Server, extras=extras), extras
     from autograder.execution.child.notebook.libraries import import_ahead
     from autograder.execution.child.notebook.server import NotebookServer
@@ -87,6 +98,13 @@ def _prepared(settings: Message) -> tuple[_NewServer, "Extras | None"]:
     import_ahead(settings["imports"])
     hide_the_grader()
     return NotebookServer, None
+
+
+def _may_use_helpers(imports: list[str]) -> bool:
+    """Also by way of a module elsewhere in the kit, which an installed one cannot be told from."""
+    packages = {name.partition(".")[0] for name in imports}
+    known = sys.stdlib_module_names - {"importlib", "runpy"} | {"pytest", "numpy", "pandas"}
+    return not packages <= known
 
 
 def _become_student(

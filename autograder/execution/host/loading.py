@@ -60,6 +60,8 @@ class Loading:
         self._stoppers: list[tuple[int, frozenset[str], Stopped]] = []
         self.loaded: Loaded | None = None
         self._plan_sent: object = None  # To the present process.
+        self._present_needs: Needs = "calls"
+        self._tests_need_pytest = False
         self.first_troubles: dict[int, Error | Stopped] | None = None
         self.untried: GraderTrouble | None = None  # It may be the reason for a lost star.
 
@@ -87,16 +89,12 @@ class Loading:
         return self.reload(setting)
 
     def reload(self, setting: Setting) -> Loaded:
-        used, seen = None, self._stand_ins_seen()
-        if seen != setting.stand_ins:
-            # A process that has seen a part of the reference never runs without that stand-in.
-            if self.loaded and seen is not None and seen < setting.stand_ins and self._is_harmless:
-                self._runner.empty_scratch()
-                used = self.loaded.session.release()
-            self.close()
+        had_suite = bool(self.loaded and self.loaded.session.has_suite)
+        used = self._give_up_the_last_load(setting)
         while len(self._stoppers) < MAX_STOPPED:
             try:
                 self.loaded = self._load(setting, used)
+                self.loaded.session.has_suite = had_suite and used is not None
             except Stopped as stopped:
                 self.loaded = used = None
                 self._remember(stopped, setting)
@@ -106,29 +104,51 @@ class Loading:
             return self.loaded
         raise GraderTrouble(f"{MAX_STOPPED} top-level statements hung or crashed", _BY_HAND)
 
-    def _stand_ins_seen(self) -> frozenset[str] | None:
-        """By the present process. None if there is none that can load code again."""
-        loaded = self.loaded
-        if not loaded or loaded.session.stopped or loaded.session.has_suite:
+    def _give_up_the_last_load(self, setting: Setting) -> Channel | None:
+        """Keep the session if it can load the code again, or else give its process if that can."""
+        if not (old := self.loaded):
             return None
-        return loaded.setting.stand_ins if self._can_run_twice else None
+        seen, used = old.setting.stand_ins, None
+        is_prepared = self._present_needs != "calls" or self._needs(setting) == "calls"
+        if old.session.has_suite and not old.session.stopped:
+            if seen == setting.stand_ins and setting.purpose != "tests":
+                used = old.session.release()  # It serves for hints and traces, but for no verdict.
+        elif is_prepared and not old.session.stopped and self._can_run_twice:
+            if seen == setting.stand_ins:
+                return None
+            # A process that has seen a part of the reference never runs without that stand-in.
+            if seen < setting.stand_ins and self._is_harmless:
+                self._runner.empty_scratch()
+                used = old.session.release()
+        self.close()
+        return used
 
     def add_pytest(self) -> bool:
-        """Use processes that have pytest from now on. False if that was so already."""
-        if self._needs != "calls":
-            return False
-        self._needs = "tests"
-        self.close()
-        return True
+        """Give the student's tests a process that has pytest. False if they had one."""
+        self._tests_need_pytest = True
+        return self._present_needs == "calls"
 
-    @cached_property
-    def _needs(self) -> Needs:
+    def _needs(self, setting: Setting) -> Needs:
         if self._is_together:
             return "suite"
+        is_for_tests = setting.purpose == "tests"
+        libraries = self._libraries if is_for_tests else self._libraries_of_the_work
+        libraries = libraries | self._libraries_among(self._reference.imports) - {"pytest"}
         # Other libraries could notice that pytest's own imports are missing.
-        libraries = self._libraries | self._libraries_among(self._reference.imports)
         is_plain = libraries <= STATELESS_LIBRARIES - {"pytest"}
-        return "calls" if is_plain and not self._program.handout.runs_scripts else "tests"
+        is_asked_for = (
+            self._program.handout.runs_scripts or is_for_tests and self._tests_need_pytest
+        )
+        return "calls" if is_plain and not is_asked_for else "tests"
+
+    @cached_property
+    def _libraries_of_the_work(self) -> set[str]:
+        modules = zip(self._program.files, self.compiled.plan["modules"], strict=True)
+        statements = (
+            s for parsed, module in modules if module["is_needed"] for s in parsed.statements
+        )
+        imported = imported_modules(statements) | self._program.handout.given_imports
+        return self._libraries_among(imported)
 
     def is_tidy(self) -> bool:
         """Whether the process has no file, thread or folder of an earlier task's making."""
@@ -212,7 +232,7 @@ class Loading:
 
     def _load(self, setting: Setting, used: Channel | None) -> Loaded:
         old = self.loaded
-        session = old.session if old else self._new_session(used)
+        session = old.session if old else self._new_session(setting, used)
         skipped = self._skipped(setting)
         request: Message = {
             "do": "load",
@@ -240,8 +260,11 @@ class Loading:
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
-    def _new_session(self, used: Channel | None) -> ProcessSession:
-        return ProcessSession(used or self._runner.start(self._needs), self._program, self.doubts)
+    def _new_session(self, setting: Setting, used: Channel | None) -> ProcessSession:
+        if not used:
+            self._present_needs = self._needs(setting)
+        channel = used or self._runner.start(self._present_needs)
+        return ProcessSession(channel, self._program, self.doubts)
 
 
 def _may_hang(node: object, own: set[str]) -> bool:

@@ -10,11 +10,13 @@ from functools import partial
 from autograder.execution.host import trouble
 from autograder.execution.launching.process import Process
 from autograder.execution.processes import kill_group, silence
-from autograder.execution.protocol.wire import NUMBER
+from autograder.execution.protocol.wire import NUMBER, Message, read_request, write_request
 
 
 class ForkServer:
-    def __init__(self, serve: Callable[[socket.socket], None], inherited: Sequence[int]) -> None:
+    def __init__(
+        self, serve: Callable[[socket.socket, Message], None], inherited: Sequence[int]
+    ) -> None:
         """The copy drops the `inherited` descriptors, and runs `serve` once it is first needed."""
         self.control, theirs = socket.socketpair()
         self._is_serving = False
@@ -23,8 +25,9 @@ class ForkServer:
             try:
                 self.control.close()
                 silence(*inherited)
-                if theirs.recv(1):
-                    serve(theirs)
+                with theirs.makefile("rb") as stream:  # Nothing follows before the answer.
+                    settings = read_request(stream)
+                serve(theirs, settings)
             except (OSError, MemoryError) as error:
                 number = getattr(error, "errno", errno.ENOMEM) or errno.EACCES
                 theirs.sendall(NUMBER.pack(-number))
@@ -32,9 +35,11 @@ class ForkServer:
                 os._exit(0)
         theirs.close()
 
-    def fork(self) -> Process:
+    def fork(self, settings: Callable[[], Message]) -> Process:
         if not self._is_serving:
-            _unless_error(self._ask(b"s"))
+            with contextlib.suppress(OSError), self.control.makefile("wb") as stream:
+                write_request(stream, settings())
+            _unless_error(self._receive())
             self._is_serving = True
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")

@@ -9,7 +9,7 @@ import socket
 import stat
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from autograder.execution import sandbox
@@ -24,6 +24,7 @@ from autograder.execution.protocol.channel import Ended, Needs
 from autograder.execution.protocol.time_limits import IN_ALL, WAITING
 from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.exercise.model import Exercise
+from autograder.exercise.outside_imports import outside_imports
 
 # By name, as only the new process may load it.
 _CHILD = "autograder.execution.child.start"
@@ -73,7 +74,8 @@ class Launcher:
         self.empty_scratch()
         server = self._fork_servers.get(needs)
         with self._starting():
-            process = self.watchdog.watched = server.fork() if server else self._spawn(needs)
+            process = server.fork(partial(self._settings, needs)) if server else self._spawn(needs)
+            self.watchdog.watched = process
             process.allow(START_SECONDS / WAITING)
             process.exchange(None)
             process.allowance = None
@@ -97,20 +99,24 @@ class Launcher:
             raise full or trouble.trouble_from(_NO_START, cause) from error
 
     def _add_fork_server(self, needs: Needs) -> None:
-        def serve(control: socket.socket) -> None:
-            importlib.import_module(_CHILD).run_fork_server(
-                control, self._settings(needs), self._sandbox
-            )
+        def serve(control: socket.socket, settings: Message) -> None:
+            importlib.import_module(_CHILD).run_fork_server(control, settings, self._sandbox)
 
         others = [server.control.fileno() for server in self._fork_servers.values()]
         self._fork_servers[needs] = ForkServer(serve, [*self._inherited, *others])
+
+    @cached_property
+    def _imports(self) -> list[str]:
+        """Read only once the fork servers exist, as the reference is among these files."""
+        if self._exercise.notebook:
+            return [*self._exercise.notebook.imports]
+        return outside_imports(self._exercise.folder, self._exercise.solutions)
 
     def _settings(self, needs: Needs) -> Message:
         kinds = (criterion.kind for criterion in self._exercise.criteria)
         runs_tests = any(kind.judges_own_tests for kind in kinds)
         settings: Message = {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
-        if self._exercise.notebook:
-            settings["imports"] = self._exercise.notebook.imports
+        settings["imports"] = [] if needs == "calls" else self._imports
         if needs == "suite":
             folders = filter(None, (self._exercise.solutions, self._exercise.folder))
             files = filter(Path.is_file, (each / "pytest.ini" for each in folders))

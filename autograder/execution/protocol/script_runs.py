@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from autograder.execution.protocol.wire import Message
-from autograder.source.handed_out import DATA_SUFFIXES
+from autograder.source import DATA_SUFFIXES
 
 MOST_OUTPUT = 1_000_000
 RunAccount = dict[str, Any]  # What a script did, as `ScriptRunner.account` tells it.

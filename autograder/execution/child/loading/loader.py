@@ -7,6 +7,7 @@ from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
+from autograder.base.loose_names import loose
 from autograder.execution.child.folds import own_step
 from autograder.execution.child.loading.given_modules import given_module
 from autograder.execution.child.loading.imports import (
@@ -21,7 +22,6 @@ from autograder.execution.child.loading.redirects import Redirects
 from autograder.execution.child.loading.result_shapes import with_own_shape
 from autograder.execution.child.loading.stand_ins import lend_helpers
 from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Statement
-from autograder.exercise.model import loose
 
 Adopt = Callable[[str, Any], Any]
 _CACHED = type(cache(abs))

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from autograder.base.loose_names import loose
 from autograder.execution.protocol.plan import Plan
-from autograder.exercise.model import loose
 
 
 def members_of(kind: type) -> dict[str, Any]:

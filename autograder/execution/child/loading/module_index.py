@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from autograder.base.loose_names import loose
 from autograder.execution.protocol.plan import Plan
-from autograder.exercise.model import loose
 
 Folder = tuple[str, ...]
 

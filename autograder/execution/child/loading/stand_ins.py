@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
+from autograder.base.loose_names import loose
 from autograder.execution.child.loading.given_modules import given_module
 from autograder.execution.child.loading.imports import importer, is_installed, new_module
 from autograder.execution.child.loading.methods import members_of
 from autograder.execution.protocol.plan import Plan
-from autograder.exercise.model import loose
 
 # The special methods that only read an object. The others would change how a stand-in is made.
 _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"

@@ -12,9 +12,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-# These start no thread on import, so a copy of the process can go on using them.
-_SAFE_TO_FORK = "IPython PIL matplotlib mpl_toolkits networkx numpy pandas scipy seaborn sklearn"
-_SAFE_TO_FORK += " statsmodels sympy"
+from autograder.execution.child.early_imports import import_early
+
 _BACKEND = "module://notebook_plots"
 _MAGIC = re.compile(r"(?m)^\s*%(?:matplotlib|pylab) +(?!-)(\w+)")
 
@@ -31,14 +30,9 @@ class _PlotBackend(Loader):
 
 
 def import_ahead(imports: Iterable[str]) -> None:
-    """Before the sandbox, and only from the Python installation."""
     sys.meta_path.append(_PlotBackend())
-    # The system's fonts cannot be read in the sandbox, and take long to list.
-    os.environ.update(MPLBACKEND=_BACKEND, MPL_IGNORE_SYSTEM_FONTS="1", OMP_NUM_THREADS="1")
-    for parts in (name.split(".") for name in imports):
-        with suppress(Exception):  # The last part may be a function. A cell meets any other error.
-            for end in range(len(parts) if parts[0] in _SAFE_TO_FORK.split() else 0):
-                importlib.import_module(".".join(parts[: end + 1]))
+    os.environ["MPLBACKEND"] = _BACKEND
+    import_early(imports)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         with suppress(Exception):  # The first figure imports and caches much more.
             pyplot.subplots()[1].plot([0, 1])
