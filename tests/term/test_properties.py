@@ -89,7 +89,8 @@ def test_a_total_ignores_the_order_of_homeworks_and_a_drop_never_lowers_it(marks
     assert total is None or Standing.of(None, scores, 0).total <= total + 1e-9 <= 100 + 1e-6
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_any_order_of_runs_ends_like_a_single_run(tmp_path, seed):
     chance = random.Random(seed)
     right = {(h, s): chance.randint(0, 2) for h in terms.NAMES for s in (*STUDENTS, "di")}
