@@ -167,8 +167,8 @@ def _who_is_who(students: Class, expected_on_list: Sequence[Student]) -> Iterato
     for homework, match in students.doubts:
         people = " or ".join(person.label for person in match.people)
         yield (
-            f"Whose is {match.label} in {homework}? It may be from {people}, but {match.problem}."
-            f" Say so in the `people` file, with a row for `{match.id}`."
+            f"In {homework}, `{match.label}` may be the work of {people}, but {match.problem}."
+            f" Say whose it is in the `people` file, with a row for `{match.id}`."
         )
     for student in (each for each in expected_on_list if not each.is_listed):
         yield (

@@ -81,7 +81,7 @@ class Class:
             grade, people, problem = by_id[match.id], match.people, match.problem
             is_new = problem == NO_ROW or (problem == OTHER_ID and not self._has_list)
             if is_new and not match.is_named and (alike := self._alike(homework, grade)):
-                people, problem = alike, "the names are alike, but not the same"
+                people, problem = alike, "only a part of the name is the same"
             elif is_new:
                 names = (each.name for each in named.get(grade.id, ()))
                 typed = next((n for n in names if match.label.startswith(f"{n}, of ")), "")
