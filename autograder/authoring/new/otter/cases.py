@@ -14,6 +14,7 @@ _CONFIG = re.compile(r'(?is)\A(?:. *= *)?"+ *# *BEGIN *TEST *CONFIG.*?\n(.*?)\n"
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int\d+|float\d+|str_)\(([^()]*)\))")
 # NumPy 2 shows 3 as `np.int64(3)`. Neither its version nor the student's use of it is to matter.
 PLAIN_NUMBERS = '__import__("numpy").set_printoptions(legacy="1.25")'
+_YES_OR_NO = re.compile(r"(np\.|math\.)?(isinstance|callable|all|any|isclose|allclose|array_equal)")
 _PRINTING = """\
 import contextlib, io
 with contextlib.redirect_stdout(io.StringIO()) as printed:
@@ -137,6 +138,8 @@ def _checked(last: ast.stmt, outputs: Sequence[Mapping[str, Any]]) -> list[ast.s
     is_comparison = isinstance(last.value, ast.Compare)
     if is_comparison and not shown:
         raise UsageError("is a test without a stored output: run the notebook, and save it")
-    checks = {"": "is None", "True": "" if is_comparison else "== True", "False": "== False"}
+    called = ast.unparse(last.value.func) if isinstance(last.value, ast.Call) else ""
+    is_yes_or_no = is_comparison or _YES_OR_NO.fullmatch(called)
+    checks = {"": "is None", "True": "" if is_yes_or_no else "== True", "False": "== False"}
     check = f"{value} {checks[shown]}" if shown in checks else f"repr({value}) == {shown!r}"
     return ast.parse(f"assert {check}").body
