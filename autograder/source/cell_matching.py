@@ -13,6 +13,7 @@ from autograder.exercise.notebook_cells import NotebookCell, Role, cells_of
 
 _SHORTEST_ID = 8  # Jupyter's ids are random. Shorter ones may only count the cells.
 _LEAST_RESEMBLANCE = 0.4
+_ADDED_BY_OTTER = re.compile(r"<!-- (BEGIN|END) QUESTION -->|_Points:_ [\d.]+\s*$")
 _CELL_BREAK = re.compile(r"(?m)^(?=# In\[.*\]:|# %%)")
 
 
@@ -35,8 +36,8 @@ def cells_in(file: SourceFile) -> tuple[NotebookCell, ...]:
 def resemblance(notebook: Notebook, file: SourceFile) -> float:
     """From 0 to 1. Another homework may have the same `grade_id`s, so the texts decide."""
     own = cells_in(file) if file.document else ()
-    texts = {(*cell.text.split(),) for cell in notebook.cells if not cell.is_answer} - {()}
-    share = len(texts & {(*cell.text.split(),) for cell in own}) / max(len(texts), 1)
+    texts = {_words(cell) for cell in notebook.cells if not cell.is_answer} - {()}
+    share = len(texts & set(map(_words, own))) / max(len(texts), 1)
     names = {cell.name for cell in notebook.cells} - {""}
     has_few_texts = len(texts) < 4 or file.path.rpartition("/")[2] == notebook.path.name
     return max(share, has_few_texts * len(names & {cell.name for cell in own}) / len(names) / 2)
@@ -104,6 +105,10 @@ def is_same_text(one: NotebookCell, other: NotebookCell) -> bool:
     return one.text.split() == other.text.split()
 
 
+def _words(cell: NotebookCell) -> tuple[str, ...]:
+    return (*_ADDED_BY_OTTER.sub("", cell.text).split(),)
+
+
 def _by_name(
     released: Sequence[NotebookCell], own: Sequence[NotebookCell]
 ) -> dict[NotebookCell, NotebookCell]:
@@ -125,7 +130,7 @@ def _by_text(
     taken = set(found.values())
 
     def key(cell: NotebookCell) -> object:
-        return (cell.kind, *cell.text.split()) if cell.text.strip() else object()
+        return (cell.kind, *words) if (words := _words(cell)) else object()
 
     theirs = [cell if cell in taken else key(cell) for cell in released]
     ours = [found.get(cell) or key(cell) for cell in own]

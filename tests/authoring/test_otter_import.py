@@ -76,7 +76,7 @@ def handed_in(half=HALF, greet=GREET):
     cells.append(cell("code", "import otter\nimport random"))
     for number, code in enumerate([half, greet, "roll = random.randrange(1000)"]):
         check = cell("code", f"grader.check('q{number + 1}')")
-        cells += [cell("markdown", TEXTS[number]), cell("code", code), check]
+        cells += [cell("markdown", f"{TEXTS[number]}\n\n_Points:_ 1"), cell("code", code), check]
     return notebook(*cells, cell("markdown", TEXTS[3]), cell("markdown", "It is."))
 
 
@@ -101,6 +101,7 @@ def test_points_titles_and_secrets_are_kept_and_otters_release_is_graded(tmp_pat
         "right/hw.ipynb": handed_in(),
         "floats/hw.ipynb": handed_in(half=HALF.replace("n // 2", "n // 2 * 1.0")),
         "rounds_up/hw.ipynb": handed_in(half=HALF.replace("n // 2", "-(-n // 2)")),
+        "idle/hw.ipynb": handed_in("", "").replace("random.randrange(1000)", "..."),
         "silent/hw.ipynb": handed_in(greet=GREET.replace("print", "max")),
     }
     results = grade(write_files(tmp_path / "in", class_), "ex", kit=tmp_path / "kit", jobs=1)
@@ -109,6 +110,7 @@ def test_points_titles_and_secrets_are_kept_and_otters_release_is_graded(tmp_pat
         "right": [6, 2, 1, None],
         "floats": [3, 2, 1, None],
         "rounds_up": [3, 2, 1, None],
+        "idle": [0, 0, 0, None],
         "silent": [6, 0, 1, None],
     }
     assert "Round down." in grades["rounds_up"][0].message
