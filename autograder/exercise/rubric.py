@@ -101,7 +101,8 @@ def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None, name
     for cell in notebook.cells:
         if cell.is_graded and cell.name not in criteria:
             rubric.refuse("criteria", f"has no entry for the graded cell `{cell.name}`")
-    _require_points(rubric, [*criteria.values()])
+    if all(criterion.is_bonus for criterion in criteria.values()):
+        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
     return Exercise(
         name=name,
         title=rubric.get("title", str),
@@ -179,7 +180,10 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
     with_suite = [criterion.id for criterion in criteria if criterion.suite]
     if not with_suite:
         rubric.refuse("criteria", "must list at least one criterion with a suite")
-    _require_points(rubric, criteria)
+    if all(criterion.is_bonus for criterion in criteria):
+        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
+    if not any(criterion.points for criterion in criteria if not criterion.is_bonus):
+        rubric.refuse("criteria", "must list at least one criterion that is worth some `points`")
     for criterion in criteria:
         if criterion.suite in rubric.texts("stubs"):
             entries[criterion.id].refuse("suite", f"names {criterion.suite}, which is a stub")
@@ -195,13 +199,6 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
         cycle = error.args[1]
         entries[cycle[0]].refuse("builds_on", f"makes a cycle: {' -> '.join(reversed(cycle))}")
     return criteria
-
-
-def _require_points(rubric: Table, criteria: Sequence[Criterion]) -> None:
-    if all(criterion.is_bonus for criterion in criteria):
-        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
-    if not any(criterion.points for criterion in criteria if not criterion.is_bonus):
-        rubric.refuse("criteria", "must list at least one criterion that is worth some `points`")
 
 
 def _points(entry: Table) -> float:

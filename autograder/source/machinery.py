@@ -13,7 +13,14 @@ from autograder.source.tree_nodes import all_nodes
 
 _FRAMES, _MODULES = "looks at the frames of its callers", "looks through the loaded modules"
 _UP_THE_STACK = {"f_back", "getouterframes", "extract_stack", "format_stack", "walk_stack"}
-_OF_OTHERS = {"__globals__", "__importer__", "PYTEST_CURRENT_TEST"}
+_OF_OTHERS = {
+    "__globals__",
+    "__importer__",
+    "PYTEST_CURRENT_TEST",
+    "__expect__",
+    "__watch__",
+    "__seen__",
+}
 _INTERNAL = re.compile(r"(_pytest|pluggy|autograder\.(execution|judging))(\.\w+)*")
 # Source without any of these words, or the name of a suite's module, has nothing to find.
 _SIGNS = {*_UP_THE_STACK, *_OF_OTHERS, "_getframe", "currentframe", "tb_frame", "stack", "modules"}
@@ -84,7 +91,7 @@ class _Search:
         """With the module in front, where an import tells it."""
         match node:
             case ast.Name(id=name):
-                return self._imported.get(name, name if name == "getattr" else "")
+                return self._imported.get(name, name if name in ("getattr", *_OF_OTHERS) else "")
             case ast.Attribute(value=owner, attr=name):
                 return f"{self._name(owner)}.{name}"
             case ast.Constant(value=str(text)) if text.isidentifier():

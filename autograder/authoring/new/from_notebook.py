@@ -53,6 +53,7 @@ def draft_from_document(
     """`path` names the notebook, and tells where its files are."""
     config = config or CourseConfig()
     try:
+        respelt = [*_respell_markers(document)]
         _tidy(document, config.markers)
         release = cells_of(released(document, config.markers))
         if refusal := next(_refusals(document, config.markers), ""):
@@ -74,6 +75,7 @@ def draft_from_document(
         for cell, kind, _ in cut_regions(document, config.markers)
         if kind == "hidden_tests" and not (cell.is_graded or cell.is_authors)
     ]
+    draft.to_check += respelt
     add_files(draft, document, path, config.markers)
     return draft
 
@@ -81,6 +83,18 @@ def draft_from_document(
 def _marks(document: Document, number: int) -> dict[str, Any]:
     marks: dict[str, Any] = document["cells"][number - 1]["metadata"].get("nbgrader") or {}
     return marks
+
+
+def _respell_markers(document: Document) -> Iterator[str]:
+    """nbgrader takes `### BEGIN HIDDEN TEST` for a comment, and releases what follows it."""
+    for stored, cell in zip(document["cells"], cells_of(document), strict=True):
+        text = cell.text
+        for marker in (each for pair in USUAL_MARKERS.values() for each in pair):
+            words = "[ _-]*".join(marker.removesuffix("S").split())
+            text = re.sub(rf"(?im)^([ \t]*#+ *){words}S?(?=[ #]*$)", rf"\g<1>{marker}", text)
+        if text != cell.text:
+            stored["source"] = text.splitlines(keepends=True)
+            yield f"Cell {cell.number} has a misspelt marker, which was put right."
 
 
 def _tidy(document: Document, markers: Markers) -> None:
@@ -137,5 +151,3 @@ def _refusals(document: Document, markers: Markers) -> Iterator[str]:
     for cell, kind, _ in cut_regions(document, markers):
         if kind == "solution" and cell.role is Role.TEST:
             yield f"cell {cell.number} is a test cell, but has a solution region"
-    if not any(cell.points for cell in cells if cell.is_graded):
-        yield "all its graded cells are worth 0 points"

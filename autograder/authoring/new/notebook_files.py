@@ -26,6 +26,8 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
     needed = _named_files(folder, "\n".join(code), notebook)
     public = needed | _named_files(folder, "\n".join(links), notebook)
     everything = _named_files(folder, "\n".join(text for *_, text in regions), notebook) | public
+    whole = "\n".join(cell.text for cell in cells_of(document) if cell.is_code)
+    everything = {path for path in everything if not _is_made_by(whole, path.name)}
     if len(everything) > MOST_FILES or sum(e.stat().st_size for e in everything) > MOST_BYTES:
         largest = sorted(everything, key=lambda each: -each.stat().st_size)
         raise UsageError(
@@ -45,8 +47,9 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
             draft.faults.append(f"The notebook uses {place}, which students cannot get: {why}.")
             draft.hidden[place] = content
         else:
-            draft.to_check.append(f"{place} is kept among the solutions: students do not get it.")
-            draft.hidden[place] = content
+            draft.to_check.append(f"Students do not get {place}, as it may give answers away.")
+            is_only_linked = path in public and path not in needed
+            draft.hidden |= {} if is_only_linked else {place: content}
     modules = [path.read_text(errors="replace") for path in everything if path.suffix == ".py"]
     if any(map(_NOSE.search, [*modules, *(cell.text for cell in cells_of(document))])):
         draft.public["nose/__init__.py"] = "from nose import tools\n"
@@ -55,9 +58,17 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
     left = [each.name for each in _entries(folder) if each.name not in used]
     if left := [name for name in left if not name.endswith(".ipynb")]:
         draft.to_check.append(
-            f"The notebook does not name {listing(left)}, which stayed behind. If students need"
+            f"The notebook does not read {listing(left)}, which stayed behind. If students need"
             " such a file, copy it beside rubric.toml."
         )
+
+
+def _is_made_by(code: str, name: str) -> bool:
+    """Whether its first use is to be written. Then it is an answer, left from the author's run."""
+    name = re.escape(name)
+    first = re.search(rf"(?m)^[^#\n]*(?<![\w.-]){name}(?!\w).*", code)
+    writing = rf"""(%%(write)?file |(?<![a-z_])(save|write|dump|to_)\w*\()[^()]*{name}"""
+    return bool(first and re.search(rf"""{writing}|{name}["'], *(mode *= *)?["']w""", first[0]))
 
 
 def _named_files(folder: Path, text: str, notebook: Path) -> set[Path]:

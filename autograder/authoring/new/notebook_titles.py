@@ -9,11 +9,14 @@ from autograder.authoring.new.draft import title_for
 from autograder.exercise.notebook_cells import NotebookCell, Role
 
 _LONGEST = 80
-_HEADING = re.compile(r"(?im)^ *#{1,6} *([^#\s].*)|<h[1-6][^>]*>(.+?)</h[1-6]>")
+_SENTENCE_END = re.compile(r"(?<=[a-z`)]{2}[.?!])\s|\n\s*\n")
+_HEADING = re.compile(r"(?im)(?:^|(?<=\0)) *#{1,6} *([^#\s\0][^\n\0]*)|<h[1-6][^>]*>(.+?)</h[1-6]>")
 _DOCSTRING = re.compile(r"""\s*(?:'''|\"\"\")\s*(.+?)\s*(?:'''|\"\"\"|\n)""")
 _NO_PROSE = re.compile(r"(?s)```.*?```|!\[.*?\]\(.*?\)|<!--.*?-->|\$\$.*?\$\$")
 _POINTS = re.compile(r"(?i)[(\[] *[\d.,]+ *(points?|pts?|marks?|p)\.? *[)\]]")
-_SAYS_NOTHING = re.compile(r"(?i)\W*(your )?(answers?|solutions?|tests?|hints?|notes?)( here)?\W*")
+_SAYS_NOTHING = re.compile(
+    r"(?i)\W*((your )?(answers?|solutions?|tests?|hints?|notes?)( here)?\W*|do(n't| not) .*)"
+)
 
 
 def main_title(cells: Sequence[NotebookCell]) -> str:
@@ -23,28 +26,41 @@ def main_title(cells: Sequence[NotebookCell]) -> str:
 
 def questions(cells: Sequence[NotebookCell]) -> Iterator[tuple[NotebookCell, str, str]]:
     """Each graded cell, with its task's number and its title. One answer's tests are one task."""
-    found, task, question, is_new = [], 0, "", True
+    found: list[tuple[NotebookCell, int, str]] = []
     above: list[NotebookCell] = []
+    task, question, is_answered = 0, "", False
     for cell in cells:
-        above += [cell] * (not cell.is_answer)
-        is_new |= cell.is_answer or cell.is_manual
-        if cell.is_graded:
-            asked = _question(above) if is_new else ""
-            question = asked or ("" if is_new and _has_telling_id(cell) else question)
-            task, above, is_new = task + is_new, [], cell.is_manual
-            found.append((cell, str(task), _docstring(cell) or question or _by_id(cell, task)))
-    counts, seen = Counter(title for *_, title in found), Counter[str]()
-    for cell, number, title in found:
-        seen[title] += 1
-        yield cell, number, title + f" ({seen[title]} of {counts[title]})" * (counts[title] > 1)
+        above += [] if cell.is_answer else [cell]
+        starts_a_task = (cell.is_answer and not is_answered) or (cell.is_graded and not task)
+        if starts_a_task or cell.is_manual:
+            task, question = task + 1, _question(above)
+        elif cell.is_answer:
+            question = _question(above) or question
+        is_answered = (is_answered or cell.is_answer) and not cell.is_graded
+        above = [] if cell.is_answer or cell.is_graded else above
+        found += [(cell, task, question)] * cell.is_graded
+    shared = Counter((task, question) for _, task, question in found)
+    titles = [
+        (_docstring(cell) if shared[task, question] > 1 or not question else "")
+        or question
+        or _by_id(cell, task)
+        for cell, task, question in found
+    ]
+    for index, ((cell, task, _), title) in enumerate(zip(found, titles, strict=True)):
+        count = f" ({titles[: index + 1].count(title)} of {titles.count(title)})"
+        yield cell, str(task), title + count * (titles.count(title) > 1)
 
 
 def _question(cells: Sequence[NotebookCell]) -> str:
-    """The last heading, or else the sentence with which the last text starts."""
-    headings = [each for cell in cells for each in _headings(cell)]
-    texts = (_NO_PROSE.sub("", cell.text) for cell in reversed(cells) if cell.kind == "markdown")
-    sentences = (_plain(re.split(r"(?<=[a-z`)]{2}[.?!])\s|\n\s*\n", e.strip())[0]) for e in texts)
-    return headings[-1] if headings else next(filter(None, sentences), "")
+    """The last heading, and if that says little, the sentence after it or the last text's first."""
+    text = "\0".join(_NO_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
+    last = [each for each in _HEADING.finditer(text) if _plain(each[1] or each[2])][-1:]
+    heading = _plain(last[0][1] or last[0][2]) if last else ""
+    parts = text[last[0].end() :].split("\0") if last else text.split("\0")[::-1]
+    sentences = (_plain(_SENTENCE_END.split(each.strip())[0]) for each in parts)
+    if len(re.findall(r"[^\W\d]{2,}", heading)) > 1:
+        return heading
+    return _plain(": ".join(filter(None, [heading, next(filter(None, sentences), "")])))
 
 
 def _headings(cell: NotebookCell) -> list[str]:

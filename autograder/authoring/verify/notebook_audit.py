@@ -7,6 +7,7 @@ from autograder.authoring.verify import leaks
 from autograder.authoring.verify.known_work import check_reference, grade_each
 from autograder.authoring.verify.verdict import Verdict
 from autograder.base.phrases import in_points
+from autograder.execution.runner import NOT_JUDGED
 from autograder.exercise.model import Exercise
 from autograder.exercise.notebook import Notebook
 from autograder.exercise.notebook_cells import cells_of
@@ -17,7 +18,9 @@ def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) ->
     source, release = notebook.source(), notebook.release()
     with Pool(exercise, 1) as pool:
         yield leaks.check_handout(exercise, ())
-        yield (basis := check_reference(pool, [notebook.as_work(source)]))
+        basis = check_reference(pool, [notebook.as_work(source)])
+        problems = [each.replace(f"{NOT_JUDGED}: ", "") for each in basis.problems]
+        yield replace(basis, problems=tuple(problems), remarks=())
         if basis.problems:
             return
         (grade,) = grade_each(pool, [[notebook.as_work(release)]])

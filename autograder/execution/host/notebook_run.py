@@ -142,13 +142,14 @@ class NotebookRun:
             return run
         frames = (raised or stop)["frames"]
         lines = [int(line) - cell.first_line + 1 for path, line in frames if path == cell.path]
-        run = replace(run, line=lines[0] if lines else 0)
+        run = replace(run, line=lines[-1] if lines else 0)
         if stop:
             stopped = Stopped(_REASONS[_REASONS.index(stop["reason"])], place=self._place(stop))
             stopped.in_loop, stopped.never_ends = "in_loop" in stop, "never_ends" in stop
             return replace(run, stopped=stopped)
         name, base, text = (str(raised[key]) for key in ("name", "base", "text"))
         base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
+        name, text = (base, "") if name == "Unequal" else (name, text)  # Made by `expect`.
         error = Error(name[:60], base, text[:600], self._place(raised))
         return replace(run, error=error, trouble=machine_trouble(raised.get("errno")))
 

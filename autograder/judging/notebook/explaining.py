@@ -1,10 +1,9 @@
 """Give each lost test cell its cause, its line, its trace and its hint."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 
 from autograder.base.records import CriterionResult, Finding, Outcome
 from autograder.execution.runner import CellRun, GraderTrouble, NotebookRun
@@ -33,9 +32,9 @@ class Explanation:
         ran: Sequence[Ran],
         expected: Mapping[int, CellRun],
         run: NotebookRun,
-        program: Callable[[], Program],
+        program: Program,
     ) -> None:
-        self._ran, self._run, self._program = ran, run, cache(program)
+        self._ran, self._run, self._program = ran, run, program
         # Some cells fail for the author too, on purpose.
         self._accidents = [
             index
@@ -71,7 +70,7 @@ class Explanation:
             result = self._with_help(result, failure, self._replay(index, failure))
         if not result.findings and answers:
             start = self._ran[answers[0]][0].code
-            if file := self._program().file_at(start.path):
+            if file := self._program.file_at(start.path):
                 place = file.place(start.first_line)
                 about = Finding("This test is about this cell.", file.path, start.first_line, place)
                 result = replace(result, findings=(about,))
@@ -79,12 +78,13 @@ class Explanation:
         return replace(result, next_step=criterion.hints[0] if is_advised else "")
 
     def notes(self) -> Iterator[Finding]:
+        has_names = any(step.own and step.own.name for step, _ in self._ran)  # Otter's has none.
         for index, (step, run) in enumerate(self._ran):
             if index in self._accidents and index not in self._blamed and run.has_failed:
                 if not (step.is_answer and step.is_unchanged):
                     told = f"{wording.cell_failure(step, run)}. The cells below it still ran."
                     yield Finding(told)
-            elif not step.code.is_own and not step.own:
+            elif not (step.code.is_own or step.own) and has_names:
                 yield Finding("A test or locked cell was missing, so the grader put it back.")
             elif step.own and step.own.text != step.code.text and not step.is_unchanged:
                 yield Finding(f"{wording.cell_name(step)} was changed; its original was used.")
@@ -124,10 +124,10 @@ class Explanation:
             raise run.trouble
         if run.lacks_ipython:
             raise GraderTrouble(f"{cell} {wording.NEEDS_IPYTHON}", cure_for("IPython"))
-        if (name := wording.missing_module(run)) and lacks_module(name, self._program()):
+        if (name := wording.missing_module(run)) and lacks_module(name, self._program):
             raise GraderTrouble(f"it uses {name}, which is not installed", cure_for(name))
         if run.error and run.error.base in _SYNTAX_ERRORS and (place := run.error.place):
-            for broken in (each for parsed in self._program().files for each in parsed.broken):
+            for broken in (each for parsed in self._program.files for each in parsed.broken):
                 if broken.needs_minor and broken.line == place.line:
                     cure = f"Grade with Python 3.{broken.needs_minor} or later"
                     raise GraderTrouble(f"{cell} is written for a newer Python", cure)
@@ -137,13 +137,13 @@ class Explanation:
         if not failure.call or failure.kind is Kind.NOT_WRITTEN or (stopped and not stopped.place):
             return None
         reply = self._run.trace(index, is_endless=bool(stopped))
-        trace = read_trace(reply, self._program()) if reply.get("fails_alike") else None
+        trace = read_trace(reply, self._program) if reply.get("fails_alike") else None
         return Replay(trace, True) if trace else None
 
     def _with_help(
         self, result: CriterionResult, failure: Failure, replay: Replay | None
     ) -> CriterionResult:
-        hint = general_hints.diagnose(failure, self._program(), replay, (), None)
+        hint = general_hints.diagnose(failure, self._program, replay, (), None)
         findings: list[Finding | None] = [*result.findings]
         if replay:
             findings = findings or [where_it_ended(failure, replay.trace, True, None)]

@@ -3,7 +3,6 @@
 import json
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property
 from pathlib import PurePosixPath
 
 from autograder.base.phrases import listing
@@ -24,7 +23,9 @@ from autograder.judging.notebook.steps import Ran, Step, Steps
 from autograder.judging.notebook.wording import why_reference_fails
 from autograder.judging.notes import MAX_NOTES
 from autograder.source.cell_matching import cells_in, likeliest_work
+from autograder.source.cells import notebook_source
 from autograder.source.handed_out import Handout
+from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
 _REFERENCE_SECONDS = 30  # What nbgrader allows a cell.
@@ -52,6 +53,8 @@ class NotebookJudge:
         self._reference_texts: list[tuple[str, bool]] | None = None
         self._expected: dict[int, CellRun] = {}  # By the number of the author's cell.
         self._faults: dict[str, str] = {}
+        self._handout = Handout(exercise)
+        self._allowed: set[str] = set()  # Ways to look at the tests that the solution uses too.
         if exercise.solutions:
             self._try_reference(self._notebook.as_work(source))
 
@@ -75,7 +78,8 @@ class NotebookJudge:
 
     def _try_reference(self, reference: SourceFile) -> None:
         """A test that the author's own answers fail says nothing about any student."""
-        with closing(self._new_run(Submission("", ""), reference)) as run:
+        nobody = Submission("", "")
+        with closing(self._new_run(nobody, reference)) as run:
             steps = self._steps.of(reference, self._seconds)
             self._reference = ran = self._run(run, steps)
         self._reference_texts = _texts(steps)
@@ -85,6 +89,8 @@ class NotebookJudge:
                 raise each.trouble
             if step.released and step.code.is_test and (each.has_failed or each.wildcard):
                 self._faults[step.released.name] = why_reference_fails(ran[: index + 1])
+        own = ((n, step.code.text) for n, step in enumerate(steps) if step.code.is_own)
+        self._allowed = {*self._reaches(self._program(nobody, notebook_source("", own)))}
         slowest = max((each.seconds for _, each in ran if not each.stopped), default=0)
         self._seconds[""] = max(self._exercise.seconds, round(_SLOWER * slowest))
 
@@ -115,14 +121,15 @@ class NotebookJudge:
         with closing(self._new_run(submission, work)) as run:
             is_reference = _texts(steps) == self._reference_texts and not submission.files[1:]
             ran = self._reference if is_reference else self._run(run, steps)
-            own = replace(
-                submission, files=(work, *(f for f in submission.files if not f.document))
-            )
-            explanation = Explanation(ran, self._expected, run, lambda: Program(own, self._handout))
-            results = []
+            program = self._program(submission, work)
+            explanation = Explanation(ran, self._expected, run, program)
+            tampering, results = self._tampering(program), []
             for criterion in self._exercise.criteria:
                 try:
-                    results.append(self._result(criterion, ran, explanation))
+                    result = self._result(criterion, ran, explanation)
+                    if doubt := tampering if result.points else _lacking_data(submission, result):
+                        raise doubt
+                    results.append(result)
                 except GraderTrouble as trouble:
                     self.is_worth_repeating |= trouble.is_passing
                     results.append(stars.unjudged(criterion, str(trouble), trouble.for_the_student))
@@ -130,6 +137,22 @@ class NotebookJudge:
         problem = next((r.message for r in results if r.outcome is Outcome.GRADER_ERROR), "")
         grade = stars.ungraded(submission, self._exercise, problem)
         return replace(grade, criteria=tuple(results), notes=notes, how_tests_ran=_HOW)
+
+    def _program(self, submission: Submission, work: SourceFile) -> Program:
+        modules = (f for f in submission.files if not (f.document or f.path in self._files))
+        files = tuple(dict.fromkeys([work, *modules]))
+        return Program(replace(submission, files=files), self._handout)
+
+    def _reaches(self, program: Program) -> dict[str, tuple[SourceFile, int]]:
+        solutions = self._exercise.solutions
+        return reaches(program, [p.stem for p in solutions.glob("*.py")] if solutions else (), ())
+
+    def _tampering(self, program: Program) -> GraderTrouble | None:
+        for what, (file, line) in self._reaches(program).items():
+            if what not in self._allowed and self._exercise.solutions:
+                cause = f"the code {what} ({file.place(line)}), which could change a verdict"
+                return GraderTrouble(cause, "Read it, and mark this by hand")
+        return None
 
     def _result(
         self, criterion: Criterion, ran: list[Ran], explanation: Explanation
@@ -150,9 +173,12 @@ class NotebookJudge:
             return stars.result_for(criterion, Outcome.PASSED)
         return replace(explanation.of(criterion, place), share=share)
 
-    @cached_property
-    def _handout(self) -> Handout:
-        return Handout(self._exercise)
+
+def _lacking_data(submission: Submission, result: CriterionResult) -> GraderTrouble | None:
+    if result.earned is not False or not submission.left_behind:
+        return None
+    cause = f"the code may need {submission.left_behind[0]}, which is past the limits for data"
+    return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
 
 
 def _texts(steps: list[Step]) -> list[tuple[str, bool]]:

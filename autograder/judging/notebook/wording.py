@@ -47,8 +47,8 @@ def test_failure(step: Step, run: CellRun) -> str:
 def why_reference_fails(ran: Sequence[Ran]) -> str:
     """For the author. The last of `ran` is the test cell."""
     test, failure = ran[-1]
-    told = cell_failure(test, failure) if failure.has_failed else test_failure(test, failure)
-    told = f"the solution fails it. {told}{f', at its line {failure.line}' * bool(failure.line)}."
+    place = cell_name(test).lower() + f", line {failure.line}" * bool(failure.line)
+    told = f"the solution fails {place}. {test_failure(test, failure).rstrip('.')}."
     for step, run in ran:
         if run.lacks_ipython:
             return f"{told} {cell_name(step)} {NEEDS_IPYTHON}. {cure_for('IPython')}."
