@@ -13,7 +13,7 @@ def needed_packages(*folders: Path | None) -> list[str]:
     """By the names that pip knows. A module that is not installed here is left out."""
     files = [path for folder in filter(None, folders) for path in folder.rglob("*.py")]
     own = {name for path in files for name in (path.stem, path.parent.name)}
-    imported = {name for path in files for name in _imports(path)}
+    imported = {name for path in files for name in imports_of(path)}
     foreign = imported - own - {*sys.stdlib_module_names, "autograder", "pytest", "_pytest"}
     installed = packages_distributions() if foreign else {}
     return sorted({package for name in foreign for package in installed.get(name, ())})
@@ -23,7 +23,7 @@ def package_of(requirement: str) -> str:
     return re.sub("[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip().lower())[0])
 
 
-def _imports(path: Path) -> Iterator[str]:
+def imports_of(path: Path) -> Iterator[str]:
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(path.read_bytes())):
             match node:

@@ -15,9 +15,9 @@ _REPLACED = {PACKAGE / "base/decoding.py": Path(__file__).with_name("plain_decod
 
 
 @cache
-def engine_files() -> tuple[tuple[str, bytes], ...]:
-    """The self-check, the helpers for suites and all that they import, from `autograder/` on."""
-    pending = [*PACKAGE.glob("delivery/selfcheck/*.py"), PACKAGE / "testing.py"]
+def engine_files(starts: str = "delivery/selfcheck/*.py") -> tuple[tuple[str, bytes], ...]:
+    """`starts`, the helpers for suites and all that they import, from `autograder/` on."""
+    pending = [*PACKAGE.glob(starts), PACKAGE / "testing.py"]
     pending += KINDS_FOLDER.glob("*.py")
     sources: dict[Path, bytes] = {}
     while pending:
