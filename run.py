@@ -3,7 +3,7 @@
     python3 run.py demo [OPTIONS]    grade a sample class
     python3 run.py grade [OPTIONS]   any other `grade` command
     python3 run.py test [OPTIONS]    the quick tests, or --all; other options go to pytest
-    python3 run.py lint              ruff, the import rules and mypy
+    python3 run.py lint              ruff, the import rules, mypy, and Deno for the JavaScript
     python3 run.py lab [OPTIONS]     the walkthroughs, in JupyterLab
     python3 run.py bench [OPTIONS]   the benchmarks
 
@@ -25,12 +25,14 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 
+LINTERS = ["ruff check", "ruff format --check", "lint-imports", "mypy"]
+LINTERS += ["deno lint --quiet", "deno fmt --check --quiet"]  # For the browser page's scripts.
 # For each command, the extras that it needs and the programs that it runs.
 COMMANDS: dict[str, tuple[str, list[str]]] = {
     "demo": ("", ["grade demo"]),
     "grade": ("", ["grade"]),
     "test": ("notebooks,test", ["pytest --numprocesses=auto --dist=loadfile"]),
-    "lint": ("lint,notebooks", ["ruff check", "ruff format --check", "lint-imports", "mypy"]),
+    "lint": ("lint,notebooks", LINTERS),
     "lab": ("notebooks", ["jupyter-lab notebooks"]),
     "bench": ("bench", ["python -m benchmarks"]),
 }

@@ -1,0 +1,1 @@
+"""One HTML file in which a student does the whole homework, with nothing installed."""

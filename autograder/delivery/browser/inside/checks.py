@@ -1,0 +1,102 @@
+"""The self-check for the page: the stars and words of `check.py`, and the failing call's steps."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from autograder.base import result_text
+from autograder.base.records import Finding, Submission
+from autograder.delivery.browser.inside.recorder import Recorder, watch_folds
+from autograder.delivery.browser.inside.work_folder import FOLDER, put_work
+from autograder.delivery.selfcheck import progress_text as text
+from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.first_example import example_lines
+from autograder.delivery.selfcheck.standing import Progress, Standing, State, exercise_in
+from autograder.delivery.selfcheck.work import Work
+from autograder.execution.in_page.page import Page
+from autograder.execution.in_page.runner import PageRunner
+from autograder.exercise.model import Exercise
+from autograder.judging.judge import Judge
+
+
+class Session:
+    may_pause = False
+
+    def __init__(self, page: Page, checker: str) -> None:
+        self._page, self._exercise = page, exercise_in(Path(checker))
+        self._runner = PageRunner(page)
+        self._judge = Judge(self._exercise, self._runner)
+        shutil.copytree(self._exercise.folder, FOLDER)
+
+    def check(self, request: str) -> str:
+        with self._work_in(json.loads(request)) as work:
+            progress = check_in(self._judge, self._exercise, work)
+        return json.dumps(described(self._exercise, progress))
+
+    def step(self, request: str) -> str:
+        """Judge one criterion again, with the recorder on."""
+        values = json.loads(request)
+        criteria = tuple(
+            each if each.id == values["criterion"] else replace(each, check="manual")
+            for each in self._exercise.criteria
+        )
+        judge = Judge(replace(self._exercise, criteria=criteria), self._runner)
+        recorder = Recorder(values["files"], tuple(p.name for p in self._exercise.suite_files))
+        with self._work_in(values, is_recorded=True) as work, recorder.recording_lines():
+            judge.grade_one(work)
+        return json.dumps(recorder.recording())
+
+    @contextmanager
+    def _work_in(self, request: dict[str, Any], is_recorded: bool = False) -> Iterator[Submission]:
+        self._page.guard_stack()
+        put_work(request["files"])
+        self._runner.endings = request["endings"]
+        self._runner.on_start = watch_folds if is_recorded else lambda: None
+        yield Work(FOLDER, self._exercise).read()
+        self._runner.tidy_up()
+
+
+def described(exercise: Exercise, progress: Progress) -> dict[str, object]:
+    """What `static/results.js` shows."""
+    is_unjudged = all(each.state is State.NOT_JUDGED for each in progress.standings)
+    return {
+        "tally": text.tally(progress) + text.waiting_count(progress),
+        "problem": f"Your work could not be checked. {progress.problem}" * is_unjudged,
+        "isDone": progress.is_done,
+        "next": progress.next_up and progress.next_up.criterion.id,
+        "stars": {each.criterion.id: _star(exercise, each) for each in progress.standings}
+        | {each.id: {"lines": [text.by_hand_line(each)]} for each in progress.by_hand},
+        "notesTitle": text.NOTES,
+        "noteLines": text.note_lines(progress),
+        "notes": [_mark(each, "note") for each in progress.notes if each.line],
+        "caveats": list(text.caveats(progress.standings)),
+    }
+
+
+def _star(exercise: Exercise, standing: Standing) -> dict[str, object]:
+    result, lines = standing.result, text.details(standing)
+    is_lost = standing.state is State.LOST
+    block = result_text.dialogue_lines(result) if lines else []  # These need a fixed width.
+    lines = [line for line in lines if line not in block]
+    if standing.state is State.NOT_STARTED:
+        block = example_lines(exercise, standing)
+    return {
+        "isEarned": standing.looks_earned,
+        "needsWork": standing.needs_work,
+        "isLost": is_lost,
+        "isWaiting": standing.state is State.WAITING,
+        "canStep": is_lost and bool(standing.criterion.suite),
+        "label": text.label(exercise, standing),
+        "lines": lines + block[:1],
+        "block": "\n".join(block[1:]),
+        "findings": [_mark(each, "problem") for each in result.findings if each.line and lines],
+    }
+
+
+def _mark(finding: Finding, kind: str) -> dict[str, object]:
+    words = "\n".join(result_text.printable_lines(f"{finding.message} {finding.advice}".strip()))
+    return {"file": finding.file, "line": finding.line, "text": words, "kind": kind}

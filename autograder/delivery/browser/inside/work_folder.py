@@ -1,0 +1,19 @@
+"""The folder that holds the student's files in the page."""
+
+import importlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+FOLDER = Path("/work")
+
+
+def put_work(files: Mapping[str, str]) -> None:
+    """Make these the only modules in the folder. Other files, which a program wrote, stay."""
+    os.chdir("/")
+    for path in FOLDER.rglob("*.py"):
+        path.unlink()
+    for name, text in files.items():
+        (FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
+        (FOLDER / name).write_text(text, "utf-8", "replace")
+    importlib.invalidate_caches()
