@@ -162,10 +162,14 @@ class SubmissionRun:
     def _on_its_own(self, criterion: Criterion) -> CriterionResult:
         """Try a criterion on the student's code alone, and note if it deserves another try."""
         failed = [self.results[each.id] for each in self._failed_before(criterion)]
-        if fault := self._suites.faults.get(criterion.id):
+        untouched = self._untouched(criterion)
+        # In a handout, a task without an example has this fault, and may still be untouched.
+        if (fault := self._suites.faults.get(criterion.id)) and (
+            self.has_reference or not untouched
+        ):
             told = "its hidden tests do not work, which is no fault of yours"
             return stars.unjudged(criterion, f"{NOT_JUDGED}: {fault}.", f"{NOT_JUDGED}: {told}.")
-        if untouched := self._untouched(criterion):
+        if untouched:
             return self.result(criterion, untouched)
         if any(each.outcome is Outcome.TIMED_OUT for each in failed):
             self._again += [(criterion, None)] if self.has_reference else []

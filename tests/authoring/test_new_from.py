@@ -156,9 +156,24 @@ def test_the_audit_notices_a_suite_that_tests_its_own_copy_of_the_work(tmp_path,
 def test_a_slow_solution_gets_more_time_and_a_false_example_is_dropped(tmp_path, capsys):
     slow = (
         'import time\ndef double(n):\n    """\n    >>> double(0)\n    1\n    """\n'
-        "    end = time.process_time() + 1.1 * n\n"
+        "    end = time.process_time() + 2 * n\n"
         "    while time.process_time() < end:\n        pass\n    return 2 * n\n"
     )
     assert new(tmp_path, {"work.py": slow, "test_work.py": TEST}) == 0
     assert Draft(tmp_path / "kit", "ex").exercise.seconds == 10
     assert '"not checked" for double' in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_the_self_check_gives_no_star_for_a_task_without_an_example(tmp_path):
+    assert new(tmp_path, {"work.py": DOUBLE, "test_work.py": TEST}) == 0
+    assert main(["handout", "ex", "--kit", str(tmp_path / "kit"), "--out", str(tmp_path)]) == 0
+
+    def check():
+        command = [sys.executable, "check.py"]
+        return subprocess.run(command, cwd=tmp_path / "ex", capture_output=True, encoding="utf-8")
+
+    untouched = check()
+    assert untouched.returncode == 1 and "(not started, not checked)" in untouched.stdout
+    (tmp_path / "ex/work.py").write_text("def double(n):\n    return 0\n")
+    assert "0 of 1 star so far, and 1 not checked" in check().stdout

@@ -16,6 +16,7 @@ from autograder.base.phrases import listing
 from autograder.source.bindings import Definition, names_read
 
 _LIBRARIES = {*sys.stdlib_module_names, "gradescope_utils"}
+_STARTER = re.compile(r"(?i)start|stub|skeleton|template|framework|student")
 _SUPPORT = re.compile(r"(?i)helper|util|data|fixture|cases|common|support|provided|given")
 
 
@@ -74,7 +75,11 @@ class _Sorter:
                 names += [each for each in self._imports(namesakes[0]) if each not in names]
                 self._words |= names_read(namesakes[0].tree)
             elif solution := self._solution_for(name, namesakes, names):
-                others = (each for each in namesakes if each is not solution)
+                others = [each for each in namesakes if each is not solution]
+                starters = (each for each in self._modules if _STARTER.search(str(each.path)))
+                others += [
+                    m for m in starters if m.name not in names and m.is_a_version_of(solution)
+                ]
                 if blank := [m for m in others if m.is_unfinished or m.has_a_blank]:
                     roles.stubs[name] = blank[0]
                 roles.solutions[name] = solution

@@ -1,6 +1,5 @@
 """Audit a new exercise, mend what the audit can tell how to, and say what is left for a person."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,6 @@ from autograder.exercise.model import Exercise
 
 MORE_SECONDS = 10
 _MOST_SHOWN = 3
-_TRIED_ALREADY = re.compile(r"^A suite is broken\. |; if plain pytest passes it[^)]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +67,7 @@ def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
 def _worded(verdict: Verdict) -> str:
     # The warnings of a run name the line at which the reference fails.
     reasons = [each for each in verdict.remarks if "suite is broken" in each] or verdict.problems
-    lines = [_TRIED_ALREADY.sub("", each.partition("\n")[0]) for each in reasons]
+    lines = [each.partition("\n")[0].removeprefix("A suite is broken. ") for each in reasons]
     more = [f"and {counted(len(lines) - _MOST_SHOWN, 'other')}"] * (len(lines) > _MOST_SHOWN)
     heading = verdict.advice or f"Not true yet: {verdict.claim[0].lower()}{verdict.claim[1:]}."
     return "\n".join([heading, *(f"- {each}" for each in (*lines[:_MOST_SHOWN], *more))])

@@ -42,7 +42,11 @@ class Solution:
             own = {*criterion.judges, *criterion.uses}
             used = own.union(*map(self.reached_by, own)) - set(criterion.judges)
             for other in criteria:
-                if used.intersection(other.judges) and not leads_to(other, criterion):
+                if (
+                    other.uses
+                    and used.intersection(other.judges)
+                    and not leads_to(other, criterion)
+                ):
                     criterion.builds_on.append(other.id)
 
     def described(self, names: Iterable[str], stubs: "Solution") -> str:

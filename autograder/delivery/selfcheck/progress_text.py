@@ -55,6 +55,8 @@ def label(exercise: Exercise, standing: Standing) -> str:
         words.append("not yet, provisional")
     elif standing.state is not State.EARNED:
         words.append(standing.state.value)
+    if standing.state is State.NOT_STARTED and not exercise.has_example(criterion):
+        words.append(State.NOT_CHECKED.value)
     if exercise.shows_points:
         partial = " with partial credit" * criterion.is_partial
         words.append(f"worth {in_points(criterion.points)}{partial}")
