@@ -39,7 +39,8 @@ def what_remains(name: str, kit: Path, draft: Draft) -> Remaining:
 
 def _mended(draft: Draft, failed: Sequence[Verdict]) -> bool:
     """Give a slow solution more time, and drop the examples that do not stand alone."""
-    if draft.criteria and not draft.settings and any(each.is_for_lack_of_time for each in failed):
+    is_slow = any("did not finish in time" in remark for each in failed for remark in each.remarks)
+    if is_slow and draft.criteria and not draft.settings:
         draft.settings["seconds"] = MORE_SECONDS
         return True
     false = {name for verdict in failed for name in verdict.false_examples}

@@ -34,9 +34,7 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
     advice = "The solution must pass its own tests, and here it does not:"
     remarks = (*pool.warnings, *notes, *filter(None, [grade.how_tests_ran]))
-    is_slow = any(each.outcome is Outcome.TIMED_OUT for each in grade.criteria)
-    claim = "The reference earns every star"
-    return Verdict(claim, problems, remarks, advice=advice, is_for_lack_of_time=is_slow)
+    return Verdict("The reference earns every star", problems, remarks, advice=advice)
 
 
 def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:

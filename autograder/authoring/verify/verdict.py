@@ -12,6 +12,4 @@ class Verdict:
     remarks: tuple[str, ...] = ()
     is_vital: bool = True  # Else the exercise can be used in spite of the problems.
     advice: str = ""  # What `grade new` says above the problems.
-    # What `grade new` can mend in a draft by itself:
-    is_for_lack_of_time: bool = False
-    false_examples: tuple[str, ...] = ()  # The ids of their criteria.
+    false_examples: tuple[str, ...] = ()  # Their criteria's ids, for `grade new` to drop them.

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from autograder.authoring.verify import leaks
+from autograder.cli import main
 from autograder.exercise.mistakes import read_mistakes
 
 ADD = "self.stock[food] = self.grams_of(food) + to_grams(amount)"
@@ -107,3 +108,12 @@ def test_markers_around_a_placeholder_are_no_leak(draft):
     draft.replace("exercises/amounts.py", "raise NotImplementedError", blank)
     draft.append("exercises/README.md", "Write between BEGIN SOLUTION and END SOLUTION.")
     assert found(draft) == ()
+
+
+def test_no_handout_is_written_with_a_leak_unless_that_is_allowed(draft, tmp_path, capsys):
+    draft.write("exercises/notes.txt", ADD)
+    kit, out = draft.exercise.folder.parents[1], tmp_path / "handouts"
+    command = ["handout", "pantry", "--kit", str(kit), "--out", str(out)]
+    assert main(command) == 2 and not out.exists()
+    assert "notes.txt holds the reference's code for `Pantry.add`" in capsys.readouterr().err
+    assert main([*command, "--allow-leaks"]) == 0 and (out / "pantry/notes.txt").exists()
