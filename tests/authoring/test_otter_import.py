@@ -114,6 +114,7 @@ def test_points_titles_and_secrets_are_kept_and_otters_release_is_graded(tmp_pat
         "silent": [6, 0, 1, None],
     }
     assert "Round down." in grades["rounds_up"][0].message
+    assert "half(4)" in grades["floats"][0].message
 
 
 def test_a_test_may_be_a_function_of_the_notebooks_names():

@@ -33,7 +33,7 @@ def draft_from_master(document: Document, path: Path, name: str) -> Draft:
     master = Master(document, path)
     metadata = document["metadata"] | {"before_each_cell": _seeding(master)}
     draft = draft_from_document(master.document | {"metadata": metadata}, path, name)
-    draft.hidden["otter.py"] = support_file("otter_stand_in.py")
+    draft.hidden["otter/__init__.py"] = support_file("otter_stand_in.py")
     draft.to_check = [*dict.fromkeys(master.remarks)]  # About files, the config decides.
     draft.faults += [
         f"The assignment's config has `{key}`, which may change the scores."
