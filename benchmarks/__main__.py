@@ -9,11 +9,12 @@ from pathlib import Path
 from autograder.authoring.sample_class import MAX_STUDENTS
 from benchmarks import machine, parts, tables, term_parts, time_shares
 from benchmarks.each_exercise import ROWS, each_exercise
+from benchmarks.notebook_class import notebook_class
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool
 
 USUAL_PARTS = ("peers", "cores", "cold", "check", "loop", "exercises", "profile")
-LONG_PARTS = ("scale", "regrade", "similar", "term")
+LONG_PARTS = ("notebooks", "scale", "regrade", "similar", "term")
 SCALE_STUDENTS = 500
 LARGER = 10  # The class for two cores, so that starting up does not dominate.
 
@@ -90,6 +91,8 @@ def _measure(
                 case "profile":
                     shares = time_shares.profile(students, repeats, folder)
                     print(f"\n{tables.profile(shares)}", flush=True)
+                case "notebooks":
+                    figures += notebook_class(students, repeats, folder)
                 case "regrade":
                     figures += term_parts.regrade(SCALE_STUDENTS, cores, repeats, folder)
                 case "similar":
