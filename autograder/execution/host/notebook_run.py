@@ -159,21 +159,22 @@ class NotebookRun:
         return Place(self._work, own[-1]) if is_there else None
 
 
-@dataclass(frozen=True, slots=True)
 class _Shown:
-    """A value that is known only by its text."""
+    """A value that is known only by its text. A table would be a jumble in one line."""
 
-    text: str
+    def __init__(self, text: str, kind: str) -> None:
+        is_table = "\n" in text and "(" not in text.partition("\n")[0]
+        self._text = f"<a {kind}>" if is_table else " ".join(text.split())
 
     def __repr__(self) -> str:
-        return self.text
+        return self._text
 
 
 def _value(described: Message) -> Any:
     try:
         return ast.literal_eval(described["text"])
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return _Shown(" ".join(described["text"].split()))
+        return _Shown(described["text"], described["kind"])
 
 
 def _call(facts: Message, has_raised: bool) -> Call:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from autograder.base.records import CriterionResult, Finding, Outcome
-from autograder.execution.runner import CellRun, GraderTrouble, NotebookRun
+from autograder.execution.runner import CellRun, GraderTrouble, Missing, NotebookRun
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, stars
 from autograder.judging.failure_key import failure_key
@@ -105,12 +105,10 @@ class Explanation:
 
     def _cell_behind(self, index: int) -> int | None:
         """The cell whose failure left undefined a name that the test needs."""
-        run = self._ran[index][1]
-        name = run.error and run.error.base == "NameError" and re.search(r"'(\w+)'", run.error.text)
-        if not name:
+        if not (name := wording.unknown_name(self._ran[index][1])):
             return None
         above = [each for each in self._accidents if each < index]
-        pattern = rf"(?m)^[^#\n]*\b{name[1]}\b|import +\*"
+        pattern = rf"(?m)^[^#\n]*\b{name}\b|import +\*"
         naming = [each for each in above if re.search(pattern, self._ran[each][0].code.text)]
         found = naming or [each for each in above if each in self._answers_above(index)]
         if not (found and self._ran[found[-1]][1].has_failed):
@@ -143,10 +141,11 @@ class Explanation:
     def _with_help(
         self, result: CriterionResult, failure: Failure, replay: Replay | None
     ) -> CriterionResult:
-        hint = general_hints.diagnose(failure, self._program, replay, (), None)
+        gives_value = "NoneType" in str(failure.cause) or None
+        hint = general_hints.diagnose(failure, self._program, replay, (), gives_value)
         findings: list[Finding | None] = [*result.findings]
         if replay:
-            findings = findings or [where_it_ended(failure, replay.trace, True, None)]
+            findings = findings or [where_it_ended(failure, replay.trace, True, gives_value)]
             result = replace(result, trace=step_table(replay.trace, failure.error, True))
         if hint and hint.place and hint.place.line not in [each and each.line for each in findings]:
             findings.append(finding_at(hint.place, f"{hint.diagnosis.title}."))
@@ -167,7 +166,9 @@ def _failure(step: Step, run: CellRun, message: str) -> Failure:
         outcome = Outcome.TIMED_OUT if stopped.is_endless else Outcome.CRASHED
         failure = replace(failure, outcome=outcome, kind=Kind.STOPPED, cause=stopped)
         return replace(failure, place=stopped.place, finding=finding_at(stopped.place, remark))
-    if error and (error.base != "AssertionError" or error.place or not step.code.is_test):
+    if step.code.is_test and not call and (name := wording.missing_name(run)):
+        return replace(failure, kind=Kind.MISSING, cause=Missing(name))
+    if error and not (step.code.is_test and wording.is_wrong_answer(run)):
         kind, outcome = Kind.ERROR, Outcome.CRASHED
         if error.base == "NotImplementedError":
             kind, outcome = Kind.NOT_WRITTEN, Outcome.NOT_STARTED

@@ -12,12 +12,31 @@ from autograder.judging.notebook.steps import Ran, Step, skipped_lines
 from autograder.source.absent_modules import cure_for
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
+_NO_NAME = re.compile(r"name '(\w+)' is not defined")
 NEEDS_IPYTHON = "uses a magic that needs IPython, which is not installed"
 
 
 def missing_module(run: CellRun) -> str:
     found = _NO_MODULE.match(run.error.text) if run.error else None
     return found[1] if found else ""
+
+
+def missing_name(run: CellRun) -> str:
+    """One that the cell itself uses, and not a function of the student's."""
+    is_unknown = run.error and run.error.base == "NameError" and not run.error.place
+    return unknown_name(run) if is_unknown else ""
+
+
+def unknown_name(run: CellRun) -> str:
+    found = _NO_NAME.match(run.error.text) if run.error else None
+    return found[1] if found else ""
+
+
+def is_wrong_answer(run: CellRun) -> bool:
+    """Whether the error is the test's objection, or its failure to use what a call returned."""
+    if not run.error or run.error.place or (run.call and run.call.error_name):
+        return False
+    return run.error.base == "AssertionError" or run.call is not None
 
 
 def shell_commands(step: Step) -> list[str]:
@@ -74,13 +93,19 @@ def _test_failure(step: Step, run: CellRun) -> str:
         return f"The test says: {said}" if said else f"The test gave {run.value} as its points"
     if error.base == "NotImplementedError" and error.place:
         return f"{call.callee if call else 'The answer'} is not written yet{where(error.place)}"
-    if error.base != "AssertionError" or (call and call.error_name):
-        return f"{subject} raised {error_text(error)}{where(error.place)}"
+    if not call and (name := missing_name(run)):
+        return f"The test needs `{name}`, which no cell above it defines"
     if len(run.compared) == 2:
         told = _difference(step, run)
+    elif is_wrong_answer(run):
+        test = subject[0].lower() + subject[1:]
+        told = f"{call.text} returned {show(call.result)}, which fails {test}" if call else ""
     else:
-        told = f"{subject} fails" + (f": {call.text} returned {show(call.result)}" if call else "")
-    return f"{told}. The test says: {' '.join(run.said.split())}" if run.said else told
+        return f"{subject} raised {error_text(error)}{where(error.place)}"
+    told, said = told or f"{subject} fails", " ".join(run.said.split())
+    if error.base != "AssertionError":
+        return f"{told}, with {error_text(error)}"
+    return f"{told}. The test says: {said}" if said else told
 
 
 def _difference(step: Step, run: CellRun) -> str:

@@ -30,6 +30,8 @@ ANSWERS = {
     "crashes": {"a1": "\n\ndef total(items):\n    return items[1]"},
     "endless": {"a1": "def total(items):\n    n = 0\n    while n < 1:\n        pass"},
     "syntax": {"a1": "def total(items)\n    return 1"},
+    "misspelt": {"a1": "def totla(items):\n    return sum(items)"},
+    "no_return": {"a1": "def total(items):\n    if items:\n        return sum(items)"},
     "hidden": {"a1": "def total(items):\n    return sum(items) or 99"},
     "untouched": {"a1": "# YOUR CODE HERE\nraise NotImplementedError()"},
     "narrow": {"a2": "width = 4"},
@@ -52,6 +54,8 @@ def grades(tmp_path_factory):
         ("prints", "failed", "total([4]) returned None", 2, "prints_instead_of_returning"),
         ("crashes", "crashed", "total([4]) raised IndexError", 4, "index_past_end"),
         ("endless", "timed_out", "total([4]) did not finish in time", 3, "endless_loop"),
+        ("misspelt", "failed", "The test needs `total`", 1, "misspelt_name"),
+        ("no_return", "failed", "total([]) returned None, which fails", 2, "forgotten_return"),
         ("syntax", "crashed", "Cell 2 has a syntax error", 1, "syntax_error"),
     ],
 )
@@ -70,7 +74,9 @@ def test_the_trace_shows_the_failing_call(grades):
 
 
 def test_a_hidden_line_is_not_quoted(grades):
-    assert grades["hidden"].criteria[0].message == "A hidden test fails: total([]) returned 99"
+    assert (
+        grades["hidden"].criteria[0].message == "total([]) returned 99, which fails a hidden test"
+    )
 
 
 def test_an_untouched_answer_is_not_started(grades):

@@ -35,16 +35,23 @@ class Watch:
         """The call that a failure is about, and what is known of both."""
         call = next((each for each in self.log.calls if each.error is error), None)
         facts: Message = {"has_raised": call is not None}
+        lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
         if not call and isinstance(error, AssertionError):
             objection = read_objection(error, self.log.calls)
             values, call = objection.compared or (), objection.call
             facts["compared"] = [*map(described_value, values)]
             facts["said"] = objection.words or objection.advice or objection.detail
             facts["is_result"] = bool(values and call and call.result is values[0])
-            lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
             is_shared = values and type(values[0]) in (int, bool, type(None))
             if call and call.line not in lines and (is_shared or not facts["is_result"]):
                 call, facts["is_result"] = None, False  # The failing line may be about anything.
+        elif not call and not isinstance(error, NameError | KeyboardInterrupt):
+            # The test could not use what came back.
+            is_about_none = "NoneType" in str(error)
+            last = (each for each in self.log.calls[-1:] if not each.error)
+            call = next(
+                (c for c in last if c.line in lines or (is_about_none and c.result is None)), None
+            )
         if call:
             facts["call"] = {
                 "name": call.function.__qualname__.rpartition("<locals>.")[2],
