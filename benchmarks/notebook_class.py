@@ -74,7 +74,9 @@ def notebook_class(students: int, repeats: int, folder: Path) -> list[Figure]:
 def _save(path: Path, answers: list[str]) -> None:
     def cell(name: str, text: str, **marks: object) -> Json:
         plain = dict.fromkeys(("grade", "solution", "locked", "task"), False)
-        return code_cell(name, text, nbgrader={"schema_version": 3, "grade_id": name} | plain | marks)
+        return code_cell(
+            name, text, nbgrader={"schema_version": 3, "grade_id": name} | plain | marks
+        )
 
     cells = [cell("given", GIVEN, locked=True)]
     for number, (answer, (_, _, test)) in enumerate(zip(answers, QUESTIONS, strict=True)):
