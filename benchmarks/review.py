@@ -18,7 +18,7 @@ from autograder.results.publishing.writing import republish
 from autograder.results.review import background_work
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
-from autograder.results.store import Store
+from autograder.results.store.database import Store
 from autograder.results.store.run import DOWNLOAD, Batch, Verdict
 from autograder.results.store.saved_runs import put_run
 

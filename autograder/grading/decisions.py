@@ -11,6 +11,7 @@ from autograder.grading.request import Request
 from autograder.results.course_setup import Course
 from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.mark import Mark, code_version
+from autograder.results.overrides.override_files import read_overrides
 from autograder.results.publishing.scoring import fingerprint
 from autograder.results.store.run import DOWNLOAD, Run
 
@@ -51,13 +52,10 @@ def _file_marks(
     given = request.options.absolute().overrides
     again = [path for path in run.options.overrides if path not in given and path.exists()]
     marks = [mark for mark in kept if mark.source not in map(str, (*again, *given))]
-    if again or given:
-        from autograder.results.overrides.override_files import read_overrides
-
-        students = [course.identified(each) for each in run.work.values()]
-        rubric = replace(run.options, drop=()).weighted(run.rubric)
-        for paths in (*([path] for path in again), request.options.overrides):
-            marks += read_overrides(paths, students, rubric, run.former).marks
+    students = [course.identified(each) for each in run.work.values()]
+    rubric = replace(run.options, drop=()).weighted(run.rubric)
+    for paths in filter(None, (*([path] for path in again), request.options.overrides)):
+        marks += read_overrides(paths, students, rubric, run.former).marks
     order = {str(path): at for at, path in enumerate(run.options.overrides)}
     known = {(mark, mark.source): mark for mark in kept}
 

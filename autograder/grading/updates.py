@@ -9,7 +9,7 @@ from autograder.base.errors import UsageError
 from autograder.base.name_folding import words
 from autograder.base.records import Submission
 from autograder.results.overrides.mark import code_version
-from autograder.results.people import Students
+from autograder.results.people.students import Students
 from autograder.results.store.run import DOWNLOAD, Batch, Run
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 
 from autograder.base.records import Grade
 from autograder.intake.sites.canvas_fetch import Index
-from autograder.results.policy import Policy
+from autograder.results.policy.penalties import Policy
 from autograder.term.students import Class, Names, Student
 from autograder.term.term_file import Homework
 

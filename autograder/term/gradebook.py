@@ -7,8 +7,8 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.records import Results
 from autograder.results.delimited import read_file
-from autograder.results.gradebooks import Filled, opening
-from autograder.results.gradebooks.filled import Remarks
+from autograder.results.gradebooks import opening
+from autograder.results.gradebooks.filled import Filled, Remarks
 from autograder.results.gradebooks.filling import Changes, Sheet
 from autograder.results.gradebooks.table_layout import likely_column
 from autograder.results.people.matching import Match

@@ -13,10 +13,10 @@ from autograder.base.records import Results
 from autograder.base.stamps import stamp_of
 from autograder.grading.steps import regrade
 from autograder.judging.conditions import exercise_version, grader_version
-from autograder.results.policy import Policy
+from autograder.results.policy.penalties import Policy
 from autograder.results.policy.policy_file import policy_for_term
 from autograder.results.reports.stored import read_results
-from autograder.results.store import Store
+from autograder.results.store.database import Store
 from autograder.results.store.saved_runs import load_run
 from autograder.term.term_file import Homework
 

@@ -21,7 +21,7 @@ from autograder.base.phrases import number
 from autograder.results.policy.local_times import written
 from autograder.results.reports.pages import TEMPLATES, page
 from autograder.results.reports.spreadsheet import formula_safe
-from autograder.results.store import Store
+from autograder.results.store.database import Store
 from autograder.term import overview
 from autograder.term.deadlines import NEVER
 from autograder.term.running import Term

@@ -11,7 +11,7 @@ from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.base.records import Grade, Person, Results
 from autograder.intake.sites.canvas_fetch import INDEX, Index
-from autograder.results.policy import Policy
+from autograder.results.policy.penalties import Policy
 from autograder.term.deadlines import Deadlines, canvas_time, class_due, deadlines_of, policies
 from autograder.term.gradebook import TermGradebook
 from autograder.term.homework_folders import HomeworkFolders

@@ -9,9 +9,10 @@ from autograder.base.name_folding import folded_words
 from autograder.base.records import Grade, Person, Submission
 from autograder.intake.handins import HandIn
 from autograder.intake.ids import unique_ids
-from autograder.results.people import Students, UnclearName, read_people
 from autograder.results.people.directory import NO_ROW, OTHER_ID
 from autograder.results.people.matching import Match, Named, match_all
+from autograder.results.people.people_table import read_people
+from autograder.results.people.students import Students, UnclearName
 
 # Moodle numbers the students anew for each assignment.
 _LASTING_KEYS = ("canvas", "blackboard", "nbgrader")

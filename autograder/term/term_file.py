@@ -17,7 +17,8 @@ from autograder.exercise.kit import Kit
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import Table
 from autograder.results.gradebooks.number_format import MOST_BONUS_WORTH
-from autograder.results.policy import Policy, policy_file
+from autograder.results.policy import policy_file
+from autograder.results.policy.penalties import Policy
 from autograder.results.policy.policy_file import read_count, read_moment, read_number, read_zone
 
 DEFAULT_FILE = Path("term.toml")

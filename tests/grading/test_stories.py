@@ -11,7 +11,8 @@ from autograder.base.records import Finding
 from autograder.grading.steps import regrade
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
-from autograder.results.store import remembered_paths
+from autograder.results.store.database import Store
+from autograder.results.store.saved_runs import outlines
 from tests.folders import contents
 from tests.grading.course import ON_TIME, Course, code, judged_by_its_text
 from tests.results.publishing.runs import without_workers
@@ -129,7 +130,7 @@ def test_a_second_exercise_takes_no_decision_of_the_first_and_loses_none(course)
     course.put({"hw2/ada.py": 2})
     assert course.run("hw2/ada.py --update", kit="") == 0 and course.scores == {"ada": 2, "bob": 1}
     assert course.run("class", kit="") == 0 and course.scores == {"ada": 4, "bob": 1}
-    names = {path.name for path in remembered_paths(course.out)}
+    names = {path.name for run in outlines(Store(course.out)).values() for path in run.paths}
     assert names == {"class", "two", "bob.py", "ada.py", "marks.csv"}
 
 

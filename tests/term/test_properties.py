@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from autograder.base.records import Origin, Person
 from autograder.exercise.kit import Kit
-from autograder.results.policy import Policy
+from autograder.results.policy.penalties import Policy
 from autograder.term.deadlines import Deadlines, policies
 from autograder.term.students import Class
 from autograder.term.term_file import Homework

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from autograder.base import result_text
@@ -17,9 +17,6 @@ from autograder.base.phrases import counted, number
 from autograder.base.records import Grade, Results, Submission
 from autograder.results.reports import report_rows, summary
 from autograder.results.reports.listing import anchors, listings
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 TEMPLATES = Path(__file__).with_name("templates")
 OPENING = '<!doctype html>\n<html lang="en" data-generator="card-game-autograder">'
@@ -127,9 +124,7 @@ def _allowed(inline: str) -> str:
 
 
 @cache
-def environment() -> "Environment":
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+def environment() -> Environment:
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,

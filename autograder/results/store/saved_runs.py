@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from autograder.base.ledger import digest
 from autograder.base.records import Submission
@@ -24,11 +23,6 @@ def outlines(store: Store) -> dict[str, Run]:
     with store.reading() as records:
         names = sorted(records.exercises(_OUTLINE), key=lambda name: name != shown)
         return {name: records.get(name, _OUTLINE, Run)[""] for name in names}
-
-
-def remembered_paths(out: Path) -> list[Path]:
-    """The work and the instructor's files that were read for the results in a folder."""
-    return [path for run in outlines(Store(out)).values() for path in run.paths]
 
 
 def run_stamp(store: Store) -> object:

@@ -12,7 +12,7 @@ from autograder.base.ledger import digest_of_facts
 from autograder.base.output_names import inside, page_name
 from autograder.base.phrases import number
 from autograder.base.records import Grade
-from autograder.results.store import Store
+from autograder.results.store.database import Store
 from autograder.term.canvas.client import Canvas, Json, NoAnswer, NotFound, Refused
 from autograder.term.canvas.fetching import read_assignment, standard_time
 from autograder.term.running import Term

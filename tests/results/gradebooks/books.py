@@ -17,7 +17,7 @@ from autograder.base.records import (
     Submission,
 )
 from autograder.exercise.model import Criterion, Exercise
-from autograder.results.gradebooks import open_gradebook
+from autograder.results.gradebooks.opening import open_gradebook
 
 CRITERIA = (
     *(Criterion(f"task{number}", f"Task {number} works") for number in range(1, 11)),

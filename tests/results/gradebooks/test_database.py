@@ -11,7 +11,7 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Person, Submission
-from autograder.results.gradebooks import open_gradebook
+from autograder.results.gradebooks.opening import open_gradebook
 from tests.results.gradebooks.books import (
     CLASS,
     CRITERIA,

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.base.records import Origin
-from autograder.results.gradebooks import feedback_zip, open_gradebook
-from autograder.results.gradebooks.moodle_feedback import CLOSING, OPENING, comment
+from autograder.results.gradebooks.moodle_feedback import CLOSING, OPENING, comment, feedback_zip
+from autograder.results.gradebooks.opening import open_gradebook
 from tests.results.gradebooks.books import (
     CLASS,
     EXERCISE,

@@ -1,8 +1,8 @@
 import pytest
 
 from autograder.base.records import Origin, Person, Submission
-from autograder.results.people import Students, UnclearName
 from autograder.results.people.matching import match_all
+from autograder.results.people.students import Students, UnclearName
 
 
 def rows(site, people, *work):

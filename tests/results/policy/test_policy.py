@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Person, Submission
 from autograder.base.result_text import attention_reason
-from autograder.results.people import Students
-from autograder.results.policy import Policy, read_policy
+from autograder.results.people.students import Students
+from autograder.results.policy.penalties import Policy
+from autograder.results.policy.policy_file import read_policy
 from tests.results.gradebooks.books import graded
 
 POLICY = """due = 2026-03-09T23:59:00

@@ -106,7 +106,7 @@ def test_marks_saved_at_the_same_time_are_all_kept(out):
 SAVER = """
 import itertools, pathlib, sys
 from autograder.results.overrides.mark import Mark
-from autograder.results.store import Store
+from autograder.results.store.database import Store
 from autograder.results.store.history import History
 history = History(Store(pathlib.Path(sys.argv[1])), "sample")
 for n in itertools.count():
