@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.base.errors import UsageError
+from autograder.base.name_folding import squashed
 
 SEPARATORS = ",;\t|"
 LONGEST_HEADER = 1000
@@ -40,12 +41,17 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class CsvTable:
     text: str
     separator: str
     header: Row
     rows: tuple[Row, ...]  # Those below the header that are not empty.
     above: tuple[Row, ...]
+
+    def column(self, *names: str) -> int | None:
+        """Where the first of these headers is, whatever the letter case, accents and spacing."""
+        headers = [squashed(text) for text in self.header.texts]
+        return next((headers.index(name) for name in map(squashed, names) if name in headers), None)
 
     def line_of(self, row: Row) -> int:
         return len(re.findall(r"\r\n|\r|\n", self.text[: row.cells[0].start])) + 1
@@ -83,13 +89,13 @@ def read_file(path: Path, what: str, most_bytes: int) -> bytes:
     return data
 
 
-def readings(text: str, most_title_rows: int) -> Iterator[Table]:
+def readings(text: str, most_title_rows: int) -> Iterator[CsvTable]:
     """The text with each separator and each top row as its header, for the caller to recognise."""
     for separator in filter(text.__contains__, SEPARATORS):
         rows = tuple(_split_rows(text, separator))
         for at, header in enumerate(rows[: most_title_rows + 1]):
             if max(map(len, header.texts)) <= LONGEST_HEADER:
-                yield Table(text, separator, header, rows[at + 1 :], rows[:at])
+                yield CsvTable(text, separator, header, rows[at + 1 :], rows[:at])
 
 
 def _split_rows(text: str, separator: str) -> Iterator[Row]:

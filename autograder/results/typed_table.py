@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
-from autograder.results.delimited import Row, Table, read_file, readings
+from autograder.results.delimited import CsvTable, Row, read_file, readings
 
 LARGEST_FILE = 5_000_000
 MOST_TITLE_ROWS = 100
@@ -39,7 +39,7 @@ def complaints_about(
 
 def read_typed_table(
     path: Path, what: str, headings: Headings, needed: Collection[str], *or_else: Collection[str]
-) -> tuple[Table, dict[str, int]] | None:
+) -> tuple[CsvTable, dict[str, int]] | None:
     """The table, and where each of its columns is. None for an empty file."""
     text = decode(read_file(path, what, LARGEST_FILE))
     if not text.strip():

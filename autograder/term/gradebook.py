@@ -48,13 +48,10 @@ class TermGradebook:
 
     def _column_for(self, homework: Homework, results: Results) -> str:
         """Unlike with a single homework, a column with another name is never taken."""
-        columns, header = self._file.layout.columns, self._file.table.header
         if self.site == "canvas" and homework.assignment:
             return str(homework.assignment)
-        found, is_named = likely_column(
-            homework.exercise, results.grades, columns, header, self._file.path.name
-        )
-        return header[found.index] if is_named else homework.name
+        found, is_named = likely_column(homework.exercise, results.grades, self._file)
+        return self._file.table.header[found.index] if is_named else homework.name
 
     def add_excusals(self, deadlines: Deadlines, students: Class) -> None:
         if sheet := self._sheets.get(deadlines.homework.name):
@@ -83,5 +80,5 @@ class TermGradebook:
             said = (f"{name}: {each}" for each in remarks.filled().warnings)
             warnings += [each.replace("--bonus-worth", "`bonus_worth`") for each in said]
             has_gaps |= remarks.needs_attention
-        copies = [(each.name, each.copy_with(changes)) for each in [*self._sheets.values()][:1]]
+        copies = [each.copy_with(changes) for each in [*self._sheets.values()][:1]]
         return Filled(tuple(copies), tuple(warnings), has_gaps)

@@ -3,8 +3,8 @@
 import re
 
 from autograder.base.records import Person
-from autograder.results.delimited import Table
-from autograder.results.gradebooks.table_layout import Column, Headers, Layout
+from autograder.results.delimited import CsvTable
+from autograder.results.gradebooks.table_layout import Column, Layout
 
 # Such as `Lab 3 [Total Pts: 10 Score] |66401`. The words may be translated.
 GRADE_COLUMN = re.compile(
@@ -14,12 +14,12 @@ GRADE_COLUMN = re.compile(
 NOT_POINTS = {"text", "letter", "percentage", "complete/incomplete"}
 
 
-def read(table: Table) -> Layout | None:
+def read(table: CsvTable) -> Layout | None:
     found = [GRADE_COLUMN.fullmatch(header) for header in table.header.texts]
     columns = [_column(index, header) for index, header in enumerate(found) if header]
     if not columns:
         return None
-    find = Headers(table.header).find
+    find = table.column
     last, first, login = find("Last Name"), find("First Name"), find("Username")
     if login is None:
         if last is not None or columns[0].index < 3 or not columns[0].id:

@@ -3,8 +3,8 @@
 import re
 
 from autograder.base.records import Person
-from autograder.results.delimited import Table
-from autograder.results.gradebooks.table_layout import Column, Headers, Layout
+from autograder.results.delimited import CsvTable
+from autograder.results.gradebooks.table_layout import Column, Layout
 
 # Such as `Lab 3 Points Grade <Numeric MaxPoints:10 Weight:5>`.
 GRADE_COLUMN = re.compile(
@@ -13,8 +13,8 @@ GRADE_COLUMN = re.compile(
 )
 
 
-def read(table: Table) -> Layout | None:
-    find = Headers(table.header).find
+def read(table: CsvTable) -> Layout | None:
+    find = table.column
     login, number = find("Username"), find("OrgDefinedId")
     found = [GRADE_COLUMN.fullmatch(header) for header in table.header.texts]
     columns = [_column(index, header) for index, header in enumerate(found) if header]

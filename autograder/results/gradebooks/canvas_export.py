@@ -4,15 +4,15 @@ import re
 
 from autograder.base.name_folding import squashed
 from autograder.base.records import Person
-from autograder.results.delimited import Table
-from autograder.results.gradebooks.table_layout import Column, Headers, Layout
+from autograder.results.delimited import CsvTable
+from autograder.results.gradebooks.table_layout import Column, Layout
 
 ASSIGNMENT = re.compile(r"(?P<title>.*)\((?P<id>[0-9]+)\)", re.DOTALL)
 TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 
 
-def read(table: Table) -> Layout | None:
-    find = Headers(table.header).find
+def read(table: CsvTable) -> Layout | None:
+    find = table.column
     name, first_name, key = find("Student", "LastName"), find("FirstName"), find("ID")
     if name is None or key is None:
         return None

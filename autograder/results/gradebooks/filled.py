@@ -31,10 +31,10 @@ class Gradebook(ABC):
     @abstractmethod
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled: ...
 
-
-def name_of_copy(path: Path) -> str:
-    is_taken = path.name.casefold() in (*OUTPUTS, MOODLE_ZIP, CANVAS_ZIP)
-    return f"gradebook-{path.name}" if is_taken else path.name
+    @staticmethod
+    def copy_name(path: Path) -> str:
+        is_taken = path.name.casefold() in (*OUTPUTS, MOODLE_ZIP, CANVAS_ZIP)
+        return f"gradebook-{path.name}" if is_taken else path.name
 
 
 class Remarks:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from autograder.base.records import Grade, Person
-from autograder.results.delimited import Table
 from autograder.results.gradebooks import moodle_feedback
 from autograder.results.gradebooks.filled import FeedbackPage, Filled, Gradebook, Remarks, to_enter
 from autograder.results.gradebooks.number_format import Notation, parse_number
-from autograder.results.gradebooks.table_layout import Layout
+from autograder.results.gradebooks.table_layout import SheetFile
 from autograder.results.people.matching import Match
 
 EXCUSED = re.compile(r"ex|excused|exempt\w*|exent[oa]", re.IGNORECASE)
@@ -20,24 +19,20 @@ Changes = dict[int, dict[int, str]]  # New texts, by row and column.
 
 @dataclass(frozen=True, slots=True)
 class Sheet(Gradebook):
-    name: str  # Of the copy.
-    table: Table
-    codec: str
-    bom: str
-    layout: Layout
+    file: SheetFile
     column: int
     maximum: Decimal
     notation: Notation
     bonus_worth: float
-    warnings: tuple[str, ...]
+    warnings: Sequence[str]
 
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
         remarks = Remarks(self.warnings)
         changes, entered = self.entries(grades, remarks)
-        files = [(self.name, self.copy_with(changes))]
+        files = [self.copy_with(changes)]
         if self.site == "moodle":
             people = [person for person in self.people if person.row in changes]
-            moodle_feedback.add_remarks(people, self.layout.graded_rows, remarks)
+            moodle_feedback.add_remarks(people, self.file.layout.graded_rows, remarks)
             files += moodle_feedback.zip_for_roster(entered, self.people, feedback_page, remarks)
         return remarks.filled(*files)
 
@@ -56,27 +51,28 @@ class Sheet(Gradebook):
                 entered.append((match, scored[match.id]))
         return changes, entered
 
-    def copy_with(self, changes: Changes) -> bytes:
+    def copy_with(self, changes: Changes) -> tuple[str, bytes]:
+        text = self.file.bom + self.file.table.rewritten(changes)
         # Only a comment can bring characters that the codec lacks, and a comment is HTML.
-        return (self.bom + self.table.rewritten(changes)).encode(self.codec, "xmlcharrefreplace")
+        return self.copy_name(self.file.path), text.encode(self.file.codec, "xmlcharrefreplace")
 
     def is_excused(self, person: Person) -> bool:
-        return bool(EXCUSED.fullmatch(self.table.rows[person.row][self.column]))
+        return bool(EXCUSED.fullmatch(self.file.table.rows[person.row][self.column]))
 
     def _takes_a_grade(self, person: Person, remarks: Remarks) -> bool:
-        old = self.table.rows[person.row][self.column]
+        old = self.file.table.rows[person.row][self.column]
         if self.is_excused(person):
             remarks.add("Excused in the gradebook, and left so", person.label)
         elif old.upper() == "N/A":
             remarks.not_entered("the cell says N/A (not assigned, or anonymous)", person.label)
-        elif person.row in self.layout.locked_rows:
+        elif person.row in self.file.layout.locked_rows:
             remarks.not_entered("the grade is locked or overridden in Moodle", person.label)
         else:
             return True
         return False
 
     def _new_cells(self, grade: Grade, person: Person, remarks: Remarks) -> dict[int, str]:
-        row, cells = self.table.rows[person.row], {}
+        row, cells = self.file.table.rows[person.row], {}
         old, points = row[self.column], self._points(grade, person, remarks)
         if parse_number(old) != points:
             new = cells[self.column] = self.notation.write(points)
@@ -84,7 +80,7 @@ class Sheet(Gradebook):
                 remarks.add(moodle_feedback.SKIPPED_ZERO, person.label)
             if old.casefold() not in NO_GRADE_YET:
                 remarks.add("Replaced an earlier grade", f"{person.label}, {old} by {new}")
-        if (comments := self.layout.comments) is not None:
+        if (comments := self.file.layout.comments) is not None:
             cells[comments] = moodle_feedback.comment(grade, earlier=row[comments])
         return cells
 

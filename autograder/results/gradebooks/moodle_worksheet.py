@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 from autograder.base.name_folding import squashed
 from autograder.base.records import Person, Submission
-from autograder.results.delimited import Row, Table
+from autograder.results.delimited import CsvTable, Row
 from autograder.results.gradebooks.number_format import parse_number
-from autograder.results.gradebooks.table_layout import Column, Headers, Layout
+from autograder.results.gradebooks.table_layout import Column, Layout
 
 IDENTIFIER = re.compile(r"[^0-9]+(?P<number>[0-9]+)")
 LAST_MODIFIED = re.compile(r".+[(（].+[)）]")
@@ -23,8 +23,8 @@ GROUP = re.compile("group|groupe|grupp?[aeo]?|groep|skupina|ryhma|группа|�
 NO = re.compile("no|non|nein|nao|nee|nej|nei|nie|ne|ei|ez|нет|いいえ|否")
 
 
-def read(table: Table, submissions: Sequence[Submission]) -> Layout | None:
-    find = Headers(table.header).find
+def read(table: CsvTable, submissions: Sequence[Submission]) -> Layout | None:
+    find = table.column
     identifier = find("Identifier") or 0
     rows = {
         index: row for index, row in enumerate(table.rows) if IDENTIFIER.fullmatch(row[identifier])

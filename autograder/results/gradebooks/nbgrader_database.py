@@ -11,14 +11,7 @@ from typing import Any
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Origin, Person, Submission, add_up
 from autograder.exercise.model import Exercise
-from autograder.results.gradebooks.filled import (
-    FeedbackPage,
-    Filled,
-    Gradebook,
-    Remarks,
-    name_of_copy,
-    to_enter,
-)
+from autograder.results.gradebooks.filled import FeedbackPage, Filled, Gradebook, Remarks, to_enter
 from autograder.results.gradebooks.nbgrader_copy import open_copy
 from autograder.results.people.directory import NO_ROW
 from autograder.results.people.matching import Match, Named, match_all
@@ -53,7 +46,7 @@ class Database(Gradebook):
             remarks.say("`nbgrader export` prints 0 for anyone who has no score in the database.")
         if not any(self.path.parent.glob("autograded/*/*")):
             remarks.say("The formgrader lists a score only if its folder is also in autograded/.")
-        return remarks.filled((name_of_copy(self.path), copy))
+        return remarks.filled((self.copy_name(self.path), copy))
 
     def star_cells(self, book: Any, remarks: Remarks) -> dict[str, Any]:
         """Each criterion's cell. An assignment that is missing or has no cells yet is made."""

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.base.decoding import encoding_of
 from autograder.base.errors import UsageError
 from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
-from autograder.results.delimited import SEPARATORS, Table, read_file, readings
+from autograder.results.delimited import SEPARATORS, CsvTable, read_file, readings
 from autograder.results.gradebooks import (
     blackboard_grade_center,
     brightspace_export,
     canvas_export,
     moodle_worksheet,
+    table_layout,
 )
-from autograder.results.gradebooks.filled import Gradebook, name_of_copy
+from autograder.results.gradebooks.filled import Gradebook
 from autograder.results.gradebooks.filling import Sheet
 from autograder.results.gradebooks.nbgrader_database import open_database
 from autograder.results.gradebooks.number_format import Notation, check_bonus_worth, parse_number
-from autograder.results.gradebooks.table_layout import Column, Layout, likely_column, named_column
+from autograder.results.gradebooks.table_layout import Column, Layout, SheetFile
 from autograder.results.people.matching import Match, Named, match_all
 
 LARGEST_FILE = 20 * 2**20
@@ -30,14 +30,6 @@ MOST_CELLS = 1_000_000
 MOST_TITLE_ROWS = 10
 
 READERS = (canvas_export.read, brightspace_export.read, blackboard_grade_center.read)
-
-
-class SheetFile(NamedTuple):
-    path: Path
-    codec: str
-    bom: str
-    table: Table
-    layout: Layout
 
 
 def open_gradebook(
@@ -79,13 +71,11 @@ def sheet_for(
     """The column of one exercise."""
     path, table, layout, warnings = file.path, file.table, file.layout, []
     if column is None:
-        chosen, is_named = likely_column(
-            exercise, submissions, layout.columns, table.header, path.name
-        )
+        chosen, is_named = table_layout.likely_column(exercise, submissions, file)
         if not is_named and layout.site != "moodle":
             warnings.append(f"The grades went into {chosen.title!r}, the only column for points.")
     else:
-        chosen = named_column(column, layout.columns, table.header, path.name)
+        chosen = table_layout.named_column(column, file)
     maximum = _maximum(chosen, layout, path.name)
     cells = (row[other.index] for other in (chosen, *layout.columns) for row in table.rows)
     notation = Notation.of([chosen.maximum, *cells])
@@ -96,20 +86,16 @@ def sheet_for(
         layout.site,
         layout.people,
         matches,
-        name_of_copy(path),
-        table,
-        file.codec,
-        file.bom,
-        layout,
+        file,
         chosen.index,
         maximum,
         notation,
         bonus_worth,
-        tuple(warnings),
+        warnings,
     )
 
 
-def _recognise(text: str, file: str, submissions: Sequence[Submission]) -> tuple[Table, Layout]:
+def _recognise(text: str, file: str, submissions: Sequence[Submission]) -> tuple[CsvTable, Layout]:
     if sum(map(text.count, f"{SEPARATORS}\n\r")) > MOST_CELLS:
         raise UsageError(f"{file} has more than {MOST_CELLS:,} cells, the limit for a gradebook.")
     readers = (*READERS, partial(moodle_worksheet.read, submissions=submissions))
@@ -122,7 +108,9 @@ def _recognise(text: str, file: str, submissions: Sequence[Submission]) -> tuple
     )
 
 
-def _check_rows(table: Table, layout: Layout, submissions: Sequence[Submission], file: str) -> None:
+def _check_rows(
+    table: CsvTable, layout: Layout, submissions: Sequence[Submission], file: str
+) -> None:
     for row in (table.header, *table.rows):
         if row.has_stray_quote:
             line = table.line_of(row)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from autograder.base.errors import UsageError
 from autograder.base.name_folding import folded_words, squashed
 from autograder.base.records import Grade, Person, Submission
 from autograder.exercise.model import Exercise
-from autograder.results.delimited import Row
+from autograder.results.delimited import CsvTable
 
 # "Lab 3: Classes" is the exercise `classes`; "Classes attended" is not.
 NUMBERING = {"assignment", "exercise", "homework", "hw", "lab", "project", "ps", "week", ""}
@@ -32,19 +34,19 @@ class Layout:
     graded_rows: frozenset[int] = frozenset()  # Moodle may skip these as changed since.
 
 
-class Headers:
-    """Finds a column by its header, whatever the letter case, accents and spacing."""
+class SheetFile(NamedTuple):
+    """A gradebook's table as it was read, with what it takes to write it the same way."""
 
-    def __init__(self, header: Row) -> None:
-        self._names = [squashed(text) for text in header.texts]
+    path: Path
+    codec: str
+    bom: str
+    table: CsvTable
+    layout: Layout
 
-    def find(self, *names: str) -> int | None:
-        wanted = (name for name in map(squashed, names) if name in self._names)
-        return next(map(self._names.index, wanted), None)
 
-
-def named_column(name: str, columns: Sequence[Column], header: Row, file: str) -> Column:
+def named_column(name: str, file: SheetFile) -> Column:
     """The column that the instructor named, by its whole header, its title or its number."""
+    columns, header = file.layout.columns, file.table.header
     found = (
         [column for column in columns if header[column.index] == name.strip()]
         or [column for column in columns if column.title == name.strip()]
@@ -55,19 +57,16 @@ def named_column(name: str, columns: Sequence[Column], header: Row, file: str) -
         return found[0]
     cause = "several grade columns" if found else "no grade column"
     raise UsageError(
-        f"{file} has {cause} called {name!r}; "
-        f"give --column one of {_choices(found or columns, header)}."
+        f"{file.path.name} has {cause} called {name!r}; "
+        f"give --column one of {_choices(found or columns, file)}."
     )
 
 
 def likely_column(
-    exercise: Exercise,
-    submissions: Sequence[Submission | Grade],
-    columns: Sequence[Column],
-    header: Row,
-    file: str,
+    exercise: Exercise, submissions: Sequence[Submission | Grade], file: SheetFile
 ) -> tuple[Column, bool]:
     """The column named after the assignment or the exercise (True), or the only one (False)."""
+    columns = file.layout.columns
     assignments = {squashed(submission.origin.assignment) for submission in submissions} - {""}
     names = {_unnumbered(exercise.name), _unnumbered(exercise.title)} - {""}
     named = [column for column in columns if squashed(column.title) in assignments]
@@ -76,8 +75,8 @@ def likely_column(
     if len(found) == 1:
         return found[0], bool(named)
     raise UsageError(
-        f"Several columns of {file} could take the grades; "
-        f"give --column one of {_choices(found, header)}."
+        f"Several columns of {file.path.name} could take the grades; "
+        f"give --column one of {_choices(found, file)}."
     )
 
 
@@ -85,8 +84,8 @@ def _unnumbered(title: str) -> str:
     return "".join(w for w in folded_words(title) if w.rstrip("0123456789") not in NUMBERING)
 
 
-def _choices(columns: Sequence[Column], header: Row) -> str:
+def _choices(columns: Sequence[Column], file: SheetFile) -> str:
     titles = [column.title for column in columns]
     if len(set(titles)) < len(titles):
-        titles = [header[column.index] for column in columns]
+        titles = [file.table.header[column.index] for column in columns]
     return ", ".join(map(repr, titles))

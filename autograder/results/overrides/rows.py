@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.base.errors import UsageError
-from autograder.results.delimited import Row, Table
+from autograder.results.delimited import CsvTable, Row
 from autograder.results.reports.spreadsheet import without_guards
 from autograder.results.typed_table import columns_of, read_typed_table
 
@@ -85,7 +85,7 @@ def _has_unclosed_quote(row: Row, columns: Mapping[str, int], separator: str) ->
     )
 
 
-def _has_split_number(row: Row, columns: Mapping[str, int], table: Table) -> bool:
+def _has_split_number(row: Row, columns: Mapping[str, int], table: CsvTable) -> bool:
     """Typed without quotes, `0,5` is 0 points, and a 5 where no number belongs."""
     if table.separator != "," or "points" not in columns:
         return False
@@ -94,7 +94,7 @@ def _has_split_number(row: Row, columns: Mapping[str, int], table: Table) -> boo
     return is_for_text and row[after - 1].isdigit() and row[after].isdigit()
 
 
-def _pick(row: Row, columns: Mapping[str, int], table: Table) -> dict[str, str]:
+def _pick(row: Row, columns: Mapping[str, int], table: CsvTable) -> dict[str, str]:
     cells = {column: row[columns.get(column)] for column in _HEADINGS}
     last = max(place for place, heading in enumerate(table.header.texts) if heading)
     if columns.get("reason") == last:  # A typed reason may hold a comma without quotes.
