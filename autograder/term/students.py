@@ -12,6 +12,7 @@ from autograder.intake.ids import unique_ids
 from autograder.results.people.directory import NO_ROW, OTHER_ID
 from autograder.results.people.matching import Match, Named, match_all
 from autograder.results.people.people_table import read_people
+from autograder.results.people.roster import person_behind
 from autograder.results.people.students import Students, UnclearName
 
 # Moodle numbers the students anew for each assignment.
@@ -117,19 +118,11 @@ class Class:
         )
 
     def _person(self, grade: Grade, typed: str) -> Person:
-        row, origin = -1 - len(self._students), grade.origin
+        row = -1 - len(self._students)
         if typed:
             return Person(row, typed)
-        return Person(
-            row,
-            grade.student,
-            key=self._key_of(grade),
-            login=origin.site_id if origin.site == "blackboard" else "",
-            student_number=origin.site_id if origin.site == "gradescope" else origin.student_number,
-            email=origin.email,
-            alias=grade.id if grade.id != grade.student else "",
-            section=grade.section,
-        )
+        key, alias = self._key_of(grade), grade.id if grade.id != grade.student else ""
+        return replace(person_behind(grade), row=row, key=key, alias=alias, section=grade.section)
 
     def _name_everyone(self) -> None:
         """A student's id is that of their first submission, unless that was a group's."""

@@ -20,17 +20,6 @@ GARBLING_CODECS = ("cp437", "cp850", "cp866", "cp1252", "latin-1", "mac-roman")
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
-    """What is known of somebody. Each id is looked up among ids of its own kind only."""
-
-    name: str = ""
-    login: str = ""
-    student_number: str = ""
-    email: str = ""
-    may_be_id: bool = False  # A person typed the name, so it may as well be any of their ids.
-
-
-@dataclass(frozen=True, slots=True)
 class Found:
     """With a `problem`, the people are only those that might be meant."""
 
@@ -75,13 +64,14 @@ class Directory:
         self._by_folded_name = Index(people, lambda p: _folded_spellings(p.name))
         self._by_garbled_name = Index(people, lambda p: _garbled_spellings(p.name))
 
-    def find(self, known: Evidence) -> Found:
+    def find(self, known: Person, may_be_id: bool = False) -> Found:
+        """An id is compared with ids of its own kind, and a name that `may_be_id` with all."""
         owners = merged(
             self._by_login.find(plain_id(known.login)),
             self._by_number.find(plain_id(known.student_number)),
             self._by_email.find(plain_id(known.email)),
         )
-        named = self.called(known.name, known.may_be_id)
+        named = self.called(known.name, may_be_id)
         if owners:
             # A mistyped id may be a classmate's. Then the name points at another row.
             return Found.one_of(owners if owners[0] in named else merged(owners, named), True)
@@ -159,7 +149,7 @@ def _ids(person: Person) -> list[str]:
     return list(map(plain_id, (person.login, person.student_number, person.email, person.alias)))
 
 
-def _has_other_ids(person: Person, known: Evidence) -> bool:
+def _has_other_ids(person: Person, known: Person) -> bool:
     pairs = [
         (_mailbox(known.login), _mailbox(person.login)),
         (plain_id(known.student_number), plain_id(person.student_number)),

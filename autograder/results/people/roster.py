@@ -11,7 +11,6 @@ from autograder.results.people.directory import (
     NO_ROW,
     SEVERAL_ROWS,
     Directory,
-    Evidence,
     Found,
     Index,
     People,
@@ -39,7 +38,7 @@ class Roster:
         self._assignments = _assignment_prefixes(work, exercise)
 
     def find_typed(self, name: str) -> Found:
-        return self._directory.find(Evidence(name, may_be_id=True))
+        return self._directory.find(Person(0, name), may_be_id=True)
 
     def find(self, work: Work) -> Found:
         origin = work.origin
@@ -55,7 +54,9 @@ class Roster:
         is_count = self._site == "canvas" and not origin.site and len(work.student) < 3
         if is_count and (found := self._by_key.find(self._key(work.student))):
             return Found(found, MAY_BE_A_COUNT)
-        by_evidence = self._directory.find(_evidence(work))
+        # Where a site did not put a person's name there, it may just as well be an id.
+        may_be_id = origin.site in ("", "nbgrader", "blackboard")
+        by_evidence = self._directory.find(person_behind(work), may_be_id)
         if by_evidence.problem == NO_ROW and not origin.site:
             return Found.one_of(self._repository_owners(work.student))
         return by_evidence
@@ -115,13 +116,12 @@ class Roster:
         return merged(*(self._directory.called(login, may_be_id=True) for login in logins))
 
 
-def _evidence(work: Work) -> Evidence:
+def person_behind(work: Work) -> Person:
+    """What the download says about whoever handed it in."""
     origin = work.origin
     number = origin.site_id if origin.site == "gradescope" else origin.student_number
     login = origin.site_id if origin.site == "blackboard" else ""
-    # Where a site did not put a person's name there, it may just as well be an id.
-    may_be_id = origin.site in ("", "nbgrader", "blackboard")
-    return Evidence(work.student, login, number, origin.email, may_be_id)
+    return Person(0, work.student, login=login, student_number=number, email=origin.email)
 
 
 def _assignment_prefixes(work: Sequence[Work], exercise: str) -> set[str]:
