@@ -14,9 +14,10 @@ from autograder.base.stamps import stamp_of
 from autograder.grading.steps import regrade
 from autograder.judging.conditions import exercise_version, grader_version
 from autograder.results.policy.penalties import Policy
-from autograder.results.policy.policy_file import policy_for_term
+from autograder.results.policy.policy_file import FROM_TERM
 from autograder.results.reports.stored import read_results
 from autograder.results.store.database import Store
+from autograder.results.store.encoding import encode
 from autograder.results.store.saved_runs import load_run
 from autograder.term.term_file import Homework
 
@@ -47,7 +48,7 @@ class HomeworkFolders:
         if (inputs, self._outputs(homework)) == (last.inputs, last.outputs):
             return read_results(folder)
         say(f"Grading {homework.name}")
-        text = (last.policy or policy_for_term(plain)) if plain else ""
+        text = (last.policy or encode(plain).decode()) if plain else ""
         policy = self._policy_file(homework, text)
         files = {"gradebook": homework.gradebook, "people": homework.people, "policy": policy}
         given = tuple(name for name, path in files.items() if path)
@@ -80,7 +81,7 @@ class HomeworkFolders:
 
     def under(self, homework: Homework, policy: Policy) -> Results | None:
         """The results under this policy, or None if the folder already shows those."""
-        last, text = self._last(homework), policy_for_term(policy)
+        last, text = self._last(homework), encode(policy).decode()
         if text == last.policy:
             return None
         self._save(homework, replace(last, outputs=""))  # In case of a kill from here on.
@@ -97,7 +98,7 @@ class HomeworkFolders:
     def _policy_file(self, homework: Homework, text: str) -> Path | None:
         if not text:
             return None
-        path = self._out / STATE / f"{homework.name}.policy.toml"
+        path = self._out / STATE / f"{homework.name}{FROM_TERM}"
         path.write_text(text, encoding="utf-8")
         return path
 

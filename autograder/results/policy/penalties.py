@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 from autograder.base.phrases import counted, in_points, number
 from autograder.base.records import Grade, add_up
@@ -23,7 +24,7 @@ class _UnknownTime(Exception):
 @dataclass(frozen=True, slots=True)
 class Policy:
     due: datetime  # All its times are in UTC.
-    zone: tzinfo | None = None
+    zone: ZoneInfo | None = None
     grace: timedelta = timedelta(0)
     per_day: float = 0.0  # Of the possible points.
     max_days: int | None = None

@@ -1,6 +1,5 @@
 """Read a policy's TOML file. Each complaint names the key, and the cure."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,13 +7,18 @@ from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
+from msgspec import MsgspecError
+
+from autograder.base.errors import UsageError
 from autograder.base.phrases import suggestion
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import Table, read_text
 from autograder.results.people.students import Students, UnclearName, UnknownName
 from autograder.results.policy.local_times import moments
 from autograder.results.policy.penalties import Policy
+from autograder.results.store.encoding import decode
 
 KEYS = ("due", "timezone", "grace_minutes", "penalty_per_day", "max_days")
+FROM_TERM = ".term-policy.json"  # The ending of a `Policy` that `grade term` has stored.
 MOST_DAYS = 1000
 YEARS = range(2000, 3000)
 
@@ -23,9 +27,11 @@ def read_policy(
     path: Path, students: Students, is_enrolled: Callable[[str], object] = lambda name: False
 ) -> Policy:
     """A name that fits no submission is a slip, unless the gradebook knows it."""
+    if path.name.endswith(FROM_TERM):  # The term has checked the names.
+        with suppress(ValueError, KeyError, MsgspecError):
+            return decode(read_text(path).encode(), Policy)
+        raise UsageError(f"{path} is damaged: delete it, and run `grade term` again.")
     table = Table.read(path)
-    if table.values.get("from_term") is True:
-        return _from_term(table)
     table.allow_only(*KEYS, "extensions", "handed_in")
     zone = read_zone(table)
     due = read_moment(table, "due", zone)
@@ -68,34 +74,7 @@ def read_rules(table: Table, due: datetime) -> Policy:
     )
 
 
-def policy_for_term(policy: Policy) -> str:
-    """The file that `grade term` gives to a homework's folder. It names submissions by id."""
-    lines = [
-        "from_term = true  # Made by `grade term`: edit the term's file instead.",
-        f"due = {policy.due.isoformat()}",
-        f"grace_minutes = {policy.grace / timedelta(minutes=1)}",
-        f"penalty_per_day = {policy.per_day}",
-        *[f'timezone = "{policy.zone}"'] * (policy.zone is not None),
-        *[f"max_days = {policy.max_days}"] * (policy.max_days is not None),
-    ]
-    for key in ("extensions", "handed_in", "slip_days"):
-        entries = sorted(getattr(policy, key).items())
-        lines += [f"[{key}]", *(f"{json.dumps(n, ensure_ascii=False)} = {v}" for n, v in entries)]
-    return "\n".join(lines) + "\n"
-
-
-def _from_term(table: Table) -> Policy:
-    """The term has checked the names. One that has since left the class does no harm."""
-    extensions, handed_in, slip = map(table.table, ("extensions", "handed_in", "slip_days"))
-    return replace(
-        read_rules(table, read_moment(table, "due", None)),
-        extensions={key: read_moment(extensions, key, None) for key in extensions.values},
-        handed_in={key: read_moment(handed_in, key, None) for key in handed_in.values},
-        slip_days={key: read_count(slip, key) for key in slip.values},
-    )
-
-
-def read_zone(table: Table) -> tzinfo | None:
+def read_zone(table: Table) -> ZoneInfo | None:
     if "timezone" not in table.values:
         return None
     name = table.get("timezone", str).strip()

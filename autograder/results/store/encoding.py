@@ -5,7 +5,6 @@ A field that is added to a stored record needs a default. To rename or remove on
 """
 
 import json
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -23,10 +22,11 @@ def encode(record: object) -> bytes:
 def decode(content: bytes, kind: type[T]) -> T:
     """Raises `ValueError` or `msgspec.MsgspecError` if it is not of that kind."""
     try:
-        return msgspec.json.decode(content, type=kind, dec_hook=_path)
+        return msgspec.json.decode(content, type=kind, dec_hook=_from_text)
     except msgspec.DecodeError:
-        return msgspec.convert(json.loads(content), kind, str_keys=True, dec_hook=_path)
+        return msgspec.convert(json.loads(content), kind, str_keys=True, dec_hook=_from_text)
 
 
-def _path(kind: type, text: Any) -> Path:
-    return Path(text)
+def _from_text(kind: type, text: Any) -> object:
+    """A path, or a time zone."""
+    return kind(text)
