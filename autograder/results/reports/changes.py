@@ -7,12 +7,7 @@ from autograder.base.records import Grade, Results
 from autograder.base.result_text import score
 from autograder.results.reports.summary import display_names
 
-_GAINED, _LOST, _NOT_EARNED, _UNJUDGED = _VERBS = (
-    "gained",
-    "lost",
-    "did not earn",
-    "no longer judged on",
-)
+_UNJUDGED = "no longer judged on"
 
 
 def changes(earlier: Results, results: Results) -> Iterator[str]:
@@ -34,14 +29,12 @@ def changes(earlier: Results, results: Results) -> Iterator[str]:
 def _differences(old: Grade, new: Grade) -> Iterator[str]:
     was = {result.id: result.earned for result in old.criteria}
     changed = [result for result in new.criteria if result.earned != was.get(result.id)]
-    for verb in _VERBS:
-        ids = [
-            result.id + (" by override" if result.override else "")
-            for result in changed
-            if _verb(was.get(result.id), result.earned) == verb
-        ]
-        if ids:
-            yield f"{verb} {', '.join(ids)}"
+    by_verb: dict[str, list[str]] = {"gained": [], "lost": [], "did not earn": [], _UNJUDGED: []}
+    for each in changed:
+        verb = "gained" if each.earned else "lost" if was.get(each.id) else "did not earn"
+        name = each.id + (" by override" if each.override else "")
+        by_verb[_UNJUDGED if each.earned is None else verb].append(name)
+    yield from (f"{verb} {', '.join(ids)}" for verb, ids in by_verb.items() if ids)
     points = {result.id: result.points for result in old.criteria}
     if ids := [r.id for r in new.criteria if r not in changed and r.points != points.get(r.id)]:
         yield f"other points on {', '.join(ids)}"
@@ -49,12 +42,6 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
         yield "the penalty changed"
     if dropped := sorted(was.keys() - {result.id for result in new.criteria}):
         yield f"no longer counting {', '.join(dropped)}"
-
-
-def _verb(was: bool | None, now: bool | None) -> str:
-    if now is None:
-        return _UNJUDGED
-    return _GAINED if now else _LOST if was else _NOT_EARNED
 
 
 def removals(stale: list[str]) -> list[str]:
