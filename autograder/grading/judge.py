@@ -15,6 +15,7 @@ from autograder.judging.conditions import exercise_version, grader_version
 from autograder.judging.pool import Pool, all_cores
 from autograder.judging.stars import ungraded
 from autograder.results.course_setup import Course
+from autograder.results.similarity.comparison import Comparison
 from autograder.results.similarity.matches import LEAST_CLASS
 from autograder.results.store.encoding import decode, encode
 from autograder.results.store.run import Run, Verdict
@@ -74,20 +75,16 @@ class Judging:
         pool = workers.pool(exercise, sum(not each.problem for each in pending))
         if on_progress:
             on_progress(0, len(pending))
-        comparison = None
-        if len(run.work) >= LEAST_CLASS:
-            from autograder.results.similarity.comparison import Comparison
-
-            known = b"" if self._request.is_fresh else run.fingerprints.encode()
-            comparison = Comparison(exercise, run.version, known)
+        known = {} if self._request.is_fresh else run.fingerprints
+        can_compare = len(run.work) >= LEAST_CLASS
+        comparison = Comparison(exercise, run.version, known) if can_compare else None
         for done, (work, grade) in enumerate(pool.grade(pending), 1):
             grade = self._as_stored(work, grade)
             said = tuple(pool.repeatable.get(work.id, pool.warnings))
             grader = self._grader_version if work.id in pool.repeatable else ""
             verdicts[work.id] = Verdict(grade, self._exercise_version, grader, said)
-            if (
-                meanwhile and workers.cores > 1
-            ):  # On one core, these are quicker in one go at the end.
+            # On one core, these are quicker in one go at the end.
+            if meanwhile and workers.cores > 1:
                 meanwhile(grade)
                 if comparison:
                     comparison.note(work)
@@ -100,7 +97,7 @@ class Judging:
             verdicts=verdicts,
             warnings=tuple(dict.fromkeys(warnings)),
             matches=comparison.matches(everyone) if comparison else (),
-            fingerprints=b"".join(comparison.to_store()).decode() if comparison else "",
+            fingerprints=comparison.stored if comparison else {},
         )
 
     def _still_holding(self) -> Iterator[tuple[str, Verdict]]:

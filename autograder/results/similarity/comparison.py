@@ -1,6 +1,5 @@
 """Compare a class, and find the parts that match in each pair that is listed."""
 
-import base64
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,17 +18,20 @@ MOST_HASHES = 2000  # Of one submission. Past that, the same sample is taken of 
 MOST_PARTS = 40  # That are shown of one pair.
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _EXAMPLE = re.compile(r"^ *>>> (.*)", re.MULTILINE)
+Stored = dict[str, bytes]  # The hashes of some files, by a digest of those.
 
 
 class Comparison:
-    def __init__(self, exercise: Exercise, version: str = "", stored: bytes = b"") -> None:
-        """`stored` is an earlier `to_store()`, and is used only for the same `version`."""
+    def __init__(
+        self, exercise: Exercise, version: str = "", earlier: Stored | None = None
+    ) -> None:
+        """`earlier` is the `stored` of the last run, and is used only for the same `version`."""
         self._exercise, self._version = exercise, version
         self._fingerprinter = Fingerprinter(exercise)
         handed_out = (self._fingerprinter.parts([f], with_given=True) for f in _handout(exercise))
         self._given = {each for parts in handed_out for each in _hashes(parts)}
-        self._earlier = dict(line.split(b":") for line in stored.splitlines())
-        self._known: dict[bytes, array[int]] = {}
+        self._earlier = earlier or {}
+        self.stored: Stored = {}
         self._by_id: dict[str, Sequence[int]] = {}
 
     def note(self, work: Submission) -> Sequence[int]:
@@ -57,18 +59,14 @@ class Comparison:
             for score, one, other in pairs
         )
 
-    def to_store(self) -> Iterator[bytes]:
-        known = sorted(self._known.items())
-        return (b"%b:%b\n" % (key, base64.b64encode(each)) for key, each in known)
-
     def _fingerprint(self, files: Sequence[SourceFile]) -> Sequence[int]:
-        key = digest_of_facts((self._version, files)).encode()
+        key = digest_of_facts((self._version, files))
         if key in self._earlier:
-            self._known[key] = array("q", base64.b64decode(self._earlier.pop(key)))
-        elif key not in self._known:
+            self.stored[key] = self._earlier[key]
+        elif key not in self.stored:
             own = _hashes(self._fingerprinter.parts(files)) - self._given
-            self._known[key] = array("q", sorted(own)[:MOST_HASHES])
-        return self._known[key]
+            self.stored[key] = array("q", sorted(own)[:MOST_HASHES]).tobytes()
+        return memoryview(self.stored[key]).cast("q")
 
     def _side_by_side(
         self, ours: Sequence[Part], theirs: Sequence[Part]

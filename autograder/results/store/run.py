@@ -66,7 +66,7 @@ class Run:
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     version: str = ""  # Of the exercise and the grader.
     matches: tuple[Match, ...] = ()
-    fingerprints: str = ""
+    fingerprints: dict[str, bytes] = field(default_factory=dict)
 
     # What turns them into scores.
     file_marks: tuple[Mark, ...] = ()  # From the overrides files.

@@ -50,7 +50,7 @@ def load_run(store: Store, exercise: str) -> Run | None:
             run,
             batches={at: replace(batch, work=work[at]) for at, batch in run.batches.items()},
             verdicts=verdicts,
-            fingerprints=records.get(exercise, _FINGERPRINTS, str).get("", ""),
+            fingerprints=records.get(exercise, _FINGERPRINTS, dict[str, bytes]).get("", {}),
         )
 
 
@@ -68,7 +68,7 @@ def put_run(records: Transaction, run: Run) -> None:
         for at, batch in run.batches.items()
         for name, each in batch.work.items()
     }
-    outline = replace(run, batches=batches, verdicts={}, fingerprints="")
+    outline = replace(run, batches=batches, verdicts={}, fingerprints={})
     for kind, rows in ((_WORK, work), (_DATA, data), (_VERDICT, run.verdicts)):
         records.put(run.exercise, kind, rows)
         records.keep_only(run.exercise, kind, rows)
