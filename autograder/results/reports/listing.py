@@ -1,16 +1,15 @@
-"""A student's files as highlighted lines, with the findings under the lines they are about."""
+"""A student's code as numbered, highlighted lines, for every page that shows some."""
 
-import html
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from autograder.base.records import Finding, SourceFile
+from markupsafe import Markup
+
+from autograder.base.records import SourceFile
 from autograder.base.result_text import printable
-from autograder.results.notebooks.cells import between_lines
 from autograder.results.reports.highlight import highlight
 
-# Past these, a page shows only the lines that have findings, with their neighbours.
+# Past these, a page shows only the lines that have remarks, with their neighbours.
 MOST_LINES = 3000
 MOST_CHARACTERS = 150_000
 MOST_FILES = 100
@@ -18,116 +17,71 @@ LONGEST_LINE = 500
 DEEPEST_INDENT = 24
 
 
+class Line(NamedTuple):
+    number: int
+    label: int  # In a notebook, counted from the start of the cell.
+    html: str
+
+    def as_div(self, is_marked: bool = False, anchor: str = "") -> Markup:
+        """The page's policy allows no inline style, so its style sheet lists the indentations."""
+        text = self.html.removeprefix('<span class="s">')  # As inside a docstring.
+        spaces = len(text) - len(text.lstrip(" "))
+        indent = f' data-i="{min(spaces + -spaces % 4, DEEPEST_INDENT)}"' if spaces else ""
+        marks = (anchor and f' id="{anchor}"') + ' class="marked"' * is_marked
+        return Markup(f'<div{indent} data-n="{self.label}"{marks}>{self.html}</div>')
+
+
 class Block(NamedTuple):
-    """A run of lines. Only its last line can have findings."""
+    """Lines that follow one another, within one cell."""
 
     heading: str
-    html: str
-    findings: tuple[Finding, ...]
-    below: str = ""  # HTML: a notebook's outputs and text, down to its next code cell.
+    lines: list[Line]
 
 
 class Listing(NamedTuple):
-    path: str
-    blocks: tuple[Block, ...]
-    left_out: int
-    above: str = ""  # HTML: a notebook's text above its first code cell.
+    number: int  # The file's position in the submission.
+    file: SourceFile
+    blocks: list[Block]
+    left_out: int  # Lines.
 
 
-def anchors(files: Sequence[SourceFile], findings: Iterable[Finding]) -> dict[Finding, str]:
-    """The id of each finding's line on the page, for those that point at a line."""
-    places = {file.path: (index, file.text.count("\n") + 1) for index, file in enumerate(files)}
-    return {
-        finding: f"f{places[finding.file][0]}-{finding.line}"
-        for finding in findings
-        if finding.file in places and 1 <= finding.line <= places[finding.file][1]
-    }
-
-
-def listings(files: Sequence[SourceFile], anchored: dict[Finding, str]) -> Iterator[Listing]:
+def listings(files: Sequence[SourceFile], wanted: Collection[tuple[str, int]]) -> Iterator[Listing]:
+    """As much of each file as a page has room for, and the `wanted` lines, by path and number."""
     lines_left, characters_left = MOST_LINES, MOST_CHARACTERS
     for index, file in enumerate(files):
-        findings: defaultdict[int, list[Finding]] = defaultdict(list)
-        for finding in anchored:
-            if finding.file == file.path:
-                findings[finding.line].append(finding)
-        if index >= MOST_FILES and not findings:
+        own = {number for path, number in wanted if path == file.path and number}
+        if index >= MOST_FILES and not own:
             continue
-        lines = file.text.split("\n")
-        if not lines[-1] and len(lines) not in findings:
-            lines.pop()
-        shown = []
+        texts = file.text.split("\n")
+        if not texts[-1] and len(texts) not in own:
+            texts.pop()
+        shown = {n + step for n in own for step in (-1, 0, 1) if 0 < n + step <= len(texts)}
         # Half of what is left, so that one huge file leaves room for the others.
-        room = characters_left // 2
-        for line in lines[: lines_left // 2]:
-            room -= min(len(line), LONGEST_LINE)
-            if room < 0:
+        reserved = characters_left // 2
+        for number, text in enumerate(texts[: lines_left // 2], 1):
+            if (length := min(len(text), LONGEST_LINE)) > characters_left - reserved:
                 break
-            shown.append(visible_line(line))
-        lines_left -= len(shown)
-        characters_left -= sum(map(len, shown))
-        rendered = dict(enumerate(highlighted_by_cell(file, shown), 1))
-        for number in (line + step for line in findings for step in (-1, 0, 1)):
-            if len(shown) < number <= len(lines):
-                rendered[number] = html.escape(visible_line(lines[number - 1]))
-        cells = between_lines(file)
-        blocks = tuple(_blocks(file, rendered, findings, anchored, cells))
-        yield Listing(file.path, blocks, len(lines) - len(rendered), cells.get(0, ""))
+            shown.add(number)
+            lines_left -= 1
+            characters_left -= length
+        yield Listing(index, file, list(blocks_of(file, shown)), len(texts) - len(shown))
 
 
-def excerpt_html(file: SourceFile, first: int, last: int, marked: Collection[int]) -> str:
-    lines = map(visible_line, file.text.split("\n")[first - 1 : last])
-    rows = []
-    for number, line in enumerate(highlight("\n".join(lines)), first):
-        cell, mark = file.cell_at(number), ' class="marked"' * (number in marked)
-        shown = number - cell.first_line + 1 if cell else number
-        rows.append(f'<div{_hanging(line)} data-n="{shown}"{mark}>{line}</div>')
-    return "".join(rows)
+def blocks_of(file: SourceFile, numbers: Iterable[int]) -> Iterator[Block]:
+    """Each is highlighted alone, so that an unclosed quote does not colour the cells below it."""
+    texts, cell_starts = file.text.split("\n"), {cell.first_line for cell in file.cells}
+    runs: list[list[int]] = []
+    for number in sorted(numbers):
+        if not runs or number in cell_starts or number > runs[-1][-1] + 1:
+            runs.append([])
+        runs[-1].append(number)
+    for run in runs:
+        cell = file.cell_at(run[0])
+        heading = f"Cell {cell.number}" if cell else "Further down" * (run[0] > 1)
+        offset = cell.first_line - 1 if cell else 0
+        code = highlight("\n".join(visible_line(texts[number - 1]) for number in run))
+        yield Block(heading, [Line(n, n - offset, html) for n, html in enumerate(code, run[0])])
 
 
 def visible_line(line: str) -> str:
     return printable(line.expandtabs(8), LONGEST_LINE)
-
-
-def _hanging(line: str) -> str:
-    """The page's policy allows no inline style, so its style sheet lists the depths."""
-    text = line.removeprefix('<span class="s">')  # As inside a docstring.
-    spaces = len(text) - len(text.lstrip(" "))
-    return f' data-i="{min(spaces + -spaces % 4, DEEPEST_INDENT)}"' if spaces else ""
-
-
-def highlighted_by_cell(file: SourceFile, lines: list[str]) -> Iterator[str]:
-    """Cell by cell, so that an unclosed quote does not colour the rest of a notebook."""
-    starts = sorted({0, *(cell.first_line - 1 for cell in file.cells)})
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        if part := lines[start:end]:
-            yield from highlight("\n".join(part))
-
-
-def _blocks(
-    file: SourceFile,
-    rendered: dict[int, str],
-    findings: dict[int, list[Finding]],
-    anchored: dict[Finding, str],
-    cells: Mapping[int, str],
-) -> Iterator[Block]:
-    cell_starts = {cell.first_line for cell in file.cells}
-    heading, offset = "", 0
-    run: list[str] = []
-    for number in sorted(rendered):
-        is_after_gap = number > 1 and number - 1 not in rendered
-        if number in cell_starts or is_after_gap:
-            if run:
-                yield Block(heading, "".join(run), ())
-            cell = file.cell_at(number)
-            heading = f"Cell {cell.number}" if cell else "Further down"
-            offset, run = cell.first_line - 1 if cell else 0, []
-        here = findings.get(number)
-        marked = f' id="{anchored[here[0]]}" class="marked"' if here else ""
-        line = rendered[number]
-        run.append(f'<div{_hanging(line)} data-n="{number - offset}"{marked}>{line}</div>')
-        if here or number in cells:
-            yield Block(heading, "".join(run), tuple(here or ()), cells.get(number, ""))
-            heading, run = "", []
-    if run:
-        yield Block(heading, "".join(run), ())

@@ -14,9 +14,10 @@ from markupsafe import Markup, escape
 from autograder.base import result_text
 from autograder.base.name_folding import squashed
 from autograder.base.phrases import counted, number
-from autograder.base.records import Grade, Results, Submission
+from autograder.base.records import Finding, Grade, Results, Submission
+from autograder.results.notebooks.cells import between_lines
 from autograder.results.reports import report_rows, summary
-from autograder.results.reports.listing import anchors, listings
+from autograder.results.reports.listing import listings
 
 TEMPLATES = Path(__file__).with_name("templates")
 OPENING = '<!doctype html>\n<html lang="en" data-generator="card-game-autograder">'
@@ -28,8 +29,17 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
         each for result in grade.criteria for each in result.findings[: result_text.MOST_FINDINGS]
     ]
     comments = list(map(result_text.comment_as_finding, grade.comments))
-    anchored = anchors(submission.files, [*comments, *findings, *grade.notes[:MOST_NOTES]])
-    files = list(listings(submission.files, anchored))
+    by_line: dict[tuple[str, int], list[Finding]] = {}
+    for each in dict.fromkeys([*comments, *findings, *grade.notes[:MOST_NOTES]]):
+        by_line.setdefault((each.file, each.line), []).append(each)
+    files = list(listings(submission.files, by_line))
+    anchors = {
+        place: f"f{each.number}-{line.number}"
+        for each in files
+        for block in each.blocks
+        for line in block.lines
+        if (place := (each.file.path, line.number)) in by_line
+    }
     # Only the id tells namesakes apart. It is left out where it merely repeats the name.
     shown_id = grade.id * (squashed(grade.id) != squashed(grade.name))
     has_notebook = any(file.document for file in submission.files)
@@ -44,7 +54,8 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
         title=title,
         reasons=result_text.unjudged_reasons(grade, submission),
         comments=comments,
-        anchored=anchored,
+        anchors=anchors,
+        by_line=by_line,
         files=files,
         files_left_out=len(submission.files) - len(files),
         most_notes=MOST_NOTES,
@@ -136,6 +147,7 @@ def environment() -> Environment:
     )
     jinja.filters.update(lines=_lines, prose=_prose)
     jinja.globals.update(text=result_text, counted=counted, number=number, marks=report_rows.MARKS)
+    jinja.globals.update(between_lines=between_lines)
     return jinja
 
 
