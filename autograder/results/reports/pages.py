@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from statistics import mean, median
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -64,8 +65,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
 
 def report_page(results: Results) -> str:
     grades = results.grades
-    stars = sorted(stars for grade in grades if (stars := grade.stars) is not None)
-    middle = len(stars) // 2
+    stars = [stars for grade in grades if (stars := grade.stars) is not None]
     return page(
         "report",
         f"{results.title}: class report",
@@ -77,10 +77,8 @@ def report_page(results: Results) -> str:
         shows_points=(shows_points := summary.shows_points(grades)),
         mean_score=shows_points and summary.mean_score(grades),
         cells=report_rows.cells,
-        mistakes_of=report_rows.mistakes_of,
-        worth_a_remark=report_rows.worth_a_remark,
-        mean=f"{sum(stars) / len(stars):.1f}" if stars else "–",
-        median=f"{(stars[middle] + stars[~middle]) / 2:g}" if stars else "–",
+        mean=f"{mean(stars):.1f}" if stars else "–",
+        median=f"{median(stars):g}" if stars else "–",
         counts=summary.star_counts(grades),
         rates=summary.pass_rates(grades),
         mistakes=summary.common_mistakes(grades),

@@ -31,15 +31,3 @@ def _cell(result: CriterionResult, shows_points: bool) -> str:
     if not result.earned and (points := result.points):
         key, shown = f' data-key="{1 + points / result.points_possible}"', number(points)
     return f'<td class="{kind}" title="{title}"{key}>{shown}</td>'
-
-
-def mistakes_of(grade: Grade) -> list[str]:
-    titles: dict[str, str] = {}
-    for result in grade.criteria:
-        if result.diagnosis and result.earned is False:
-            titles.setdefault(result.diagnosis.title.lower(), result.diagnosis.title)
-    return list(titles.values())
-
-
-def worth_a_remark(grade: Grade) -> list[CriterionResult]:
-    return [r for r in grade.criteria if r.override and (r.override.reason or not r.is_manual)]
