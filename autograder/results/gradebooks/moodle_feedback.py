@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 
 from autograder.base.packing import zip_bytes
 from autograder.base.records import CriterionResult, Grade, Person
@@ -56,12 +56,8 @@ def comment(grade: Grade, earlier: str) -> str:
 
 def feedback_zip(grades: Sequence[Grade], feedback_page: FeedbackPage) -> tuple[str, bytes] | None:
     """The feedback files for a Moodle download, under its own folder names; None for any other."""
-    folders = {
-        found[0]: grade
-        for grade in grades
-        if not grade.needs_attention and (found := _own_folder(grade))
-    }
-    return _zipped(folders, feedback_page) if folders else None
+    graded = [(Match(each.id, each.name), each) for each in grades if not each.needs_attention]
+    return next(iter(zip_for_roster(graded, (), feedback_page, Remarks())), None)
 
 
 def zip_for_roster(
@@ -86,7 +82,8 @@ def zip_for_roster(
         for person in () if has_groups else others:
             name = " ".join(re.findall(r"[^\W_]+", person.name)) or "Participant"
             folders[f"{name[:100]}_{person.key}_assignsubmission_file_"] = grade
-    return [_zipped(folders, feedback_page)] if folders else []
+    pages = {f"{name}/feedback.html": feedback_page(grade.id) for name, grade in folders.items()}
+    return [(MOODLE_ZIP, zip_bytes(pages))] if pages else []
 
 
 def add_remarks(entered: Sequence[Person], graded_rows: Container[int], remarks: Remarks) -> None:
@@ -114,8 +111,3 @@ def _own_folder(grade: Grade) -> re.Match[str] | None:
     return (
         FOLDER.fullmatch(grade.origin.prefix.strip("/")) if grade.origin.site == "moodle" else None
     )
-
-
-def _zipped(folders: Mapping[str, Grade], feedback_page: FeedbackPage) -> tuple[str, bytes]:
-    pages = {f"{name}/feedback.html": feedback_page(grade.id) for name, grade in folders.items()}
-    return MOODLE_ZIP, zip_bytes(pages)

@@ -34,8 +34,11 @@ def show(results: Results, out: Path) -> None:
         lines = [*_class_lines(results, symbols)]
         files = {"Report": REPORT, "Feedback": FEEDBACK}
     else:
-        lines = [*_student_lines(results.grades[0], results.title, symbols)]
-        files = {"Feedback": page_name(results.grades[0].id)}
+        (grade,) = results.grades
+        who = f"{result_text.printable(grade.name, 200)}, {results.title}"
+        lines = [_prose(f"{who}: {result_text.score(grade)}", "bold")]
+        lines += feedback_lines(grade, symbols)
+        files = {"Feedback": page_name(grade.id)}
     lines += _input_lines(results)
     lines += (_prose(sentence, "dim") for sentence in results.how_tests_ran)
     lines += _section("Warnings", results.warnings, "bold yellow")
@@ -54,10 +57,8 @@ def show(results: Results, out: Path) -> None:
         console.show(lines)
 
 
-def _student_lines(grade: Grade, title: str, symbols: Symbols) -> Iterator[Line]:
-    yield _prose(
-        f"{result_text.printable(grade.name, 200)}, {title}: {result_text.score(grade)}", "bold"
-    )
+def feedback_lines(grade: Grade, symbols: Symbols) -> Iterator[Line]:
+    """Each star with its reasons, and then the comments and notes."""
     if grade.needs_attention:
         yield _prose(f"Needs attention: {result_text.attention_reason(grade)}", "yellow")
     if grade.penalty is not None and grade.penalty_reason:
@@ -78,7 +79,7 @@ def _student_lines(grade: Grade, title: str, symbols: Symbols) -> Iterator[Line]
         yield from (Line(), _prose("Notes (these cost nothing)", "bold"))
     for note in grade.notes[:_MOST_ITEMS]:
         yield from (_prose(f"  {line}") for line in result_text.finding_lines(note))
-    yield from _rest(grade.notes)
+    yield from _rest(grade.notes, "on the feedback page")
 
 
 def _class_lines(results: Results, symbols: Symbols) -> Iterator[Line]:
@@ -149,12 +150,12 @@ def _section(heading: str, items: Sequence[str], style: Style = "bold") -> Itera
     if items:
         yield from (Line(), _prose(heading, style))
     yield from (_prose(f"  {result_text.printable(item)}") for item in items[:_MOST_ITEMS])
-    yield from _rest(items)
+    yield from _rest(items, "in the files below")
 
 
-def _rest(items: Sequence[object]) -> Iterator[Line]:
+def _rest(items: Sequence[object], where: str) -> Iterator[Line]:
     if len(items) > _MOST_ITEMS:
-        yield _prose(f"  ... and {len(items) - _MOST_ITEMS:,} more, in the files below.")
+        yield _prose(f"  ... and {len(items) - _MOST_ITEMS:,} more, {where}.")
 
 
 def _prose(line: str, style: Style = "") -> Line:
