@@ -45,7 +45,7 @@ from autograder.execution.host.proxies import (
 from autograder.execution.host.quoting import may_quote, quotable
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student, active_student
-from autograder.execution.host.together import BuiltOtherwise, RemoteSuite, TestReport
+from autograder.execution.host.together import BuiltOtherwise, HowToRun, RemoteSuite, TestReport
 from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble, is_shortage, trouble_from
 from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.plain_tests import pytest_outcome
@@ -91,6 +91,7 @@ __all__ = [
     "FunctionHandle",
     "GraderTrouble",
     "Handle",
+    "HowToRun",
     "IN_ALL",
     "IN_ALL_ON_FAILED",
     "Message",

@@ -21,8 +21,10 @@ from autograder.execution.protocol.objections import Objection
 from autograder.execution.protocol.operations import OPERATIONS
 from autograder.execution.protocol.plan import SuitePlan
 from autograder.execution.protocol.wire import Message
+from autograder.exercise.model import loose
 
 _RULES = ("fold", "sum", "origin")
+_BUILT_INS = {each.__name__: each for each in (abs, float, int, len, max, min, sorted, str)}
 _LITERALS = {"list", "tuple", "dict", "set", "str", "bytes", "int", "float", "bool", "NoneType"}
 
 
@@ -40,10 +42,19 @@ class TestReport:
     share: float = 0.0  # Of its points, which a test may award as it fails.
     is_skipped: bool = False
     wildcard: str = ""  # The class of a compared object that equals everything.
+    is_patched: bool = False
+    stopped_in: Sequence[int] = ()  # The call of `works` that was under way, by its number.
     missed_patch: bool = False  # The student has their own name for something that it patched.
     unpatched: str = ""  # A name that it tried to patch, and that the student lacks.
     calls: dict[int, Call] = field(default_factory=dict)  # By their numbers in the test.
     traces: list[Message] = field(default_factory=list)
+
+
+class HowToRun(NamedTuple):
+    follow: bool = False  # A patch of a library is to reach the student's own names for its parts.
+    stopping: tuple[int, ...] = ()  # The calls of `works`, by number, that hang or crash.
+    trace: tuple[int, ...] = ()  # The calls to trace, by number.
+    is_endless: bool = False  # The last of those does not end.
 
 
 class Collected(NamedTuple):
@@ -87,19 +98,11 @@ class RemoteSuite:
                 raise ValueError("no such suite was sent")
             return Collected(tests, errors)
 
-    def run(
-        self, index: int, *, follow: bool = False, trace: Sequence[int] = (), endless: bool = False
-    ) -> TestReport:
-        """With `follow`, a patch of a library reaches the student's own names for its parts.
-
-        `trace` holds the numbers of the calls to trace, the last of which may be `endless`.
-        """
+    def run(self, index: int, how: HowToRun) -> TestReport:
         token = secrets.token_hex(8)  # A reply that is written blindly does not pass.
-        request = {"do": "test", "index": index, "token": token, "follow": follow}
         try:
-            reply = self._student.ask(
-                {**request, "trace": [*trace], "is_endless": endless}, "", None
-            )
+            request = {"do": "test", "index": index, "token": token, **how._asdict()}
+            reply = self._student.ask(request, "", None)
             with self._session.distrusting():
                 if reply["token"] != token:
                     raise ValueError("it answers another request")
@@ -119,6 +122,7 @@ class RemoteSuite:
     def _with_its_call(self, stopped: Stopped, report: TestReport) -> Stopped:
         try:
             stopped.call = self._last_call(stopped.doing, report)
+            report.stopped_in = [*map(int, stopped.doing.get("trying", ()))]
         except Exception:  # It is the last word of a process that may have forged it.
             stopped.call = None
         return stopped
@@ -127,7 +131,7 @@ class RemoteSuite:
         report = TestReport(
             is_skipped=bool(reply.get("skipped")), traces=[*reply.get("traces", ())]
         )
-        report.missed_patch = "missed_patch" in reply
+        report.missed_patch, report.is_patched = "missed_patch" in reply, "is_patched" in reply
         if facts := reply.get("failure"):
             report.line, report.share = str(facts["line"])[:100], float(facts.get("share", 0))
             report.advice = "\n".join(facts["advice"])[:1000]
@@ -191,7 +195,9 @@ class RemoteSuite:
                 callee = Operation(each["operation"])
             elif not isinstance(callee, Name | Handle):  # An object that looks like plain data.
                 callee = Described(str(each["callee"]["text"]), "object", None)
-            callee = Method(callee, self._own_word(each["method"])) if each["method"] else callee
+            callee = (
+                Method(callee, self._as_in_the_stubs(each["method"])) if each["method"] else callee
+            )
             keywords = {self._own_word(name): value(v) for name, v in each["keywords"].items()}
             calls.append(call := Call(callee, [*map(value, each["arguments"])], keywords=keywords))
             call.result, call.printed = value(each["result"], call), str(each["printed"])
@@ -200,6 +206,16 @@ class RemoteSuite:
             call.log = calls
         self._student.last_call = calls[-1] if calls else None
         return self._student.last_call
+
+    def _as_in_the_stubs(self, method: str) -> str:
+        program = self._student.program
+        accepted = ((name, program.exercise.accepted(name)) for name in program.handout.methods)
+        meant = (name for name, spellings in accepted if loose(method) in map(loose, spellings))
+        return (
+            method
+            if method in program.handout.methods
+            else min(meant, default=self._own_word(method))
+        )
 
     def _own_word(self, name: str) -> str:
         is_known = self._student.program.all_words.issuperset(re.findall(r"\w+", name))
@@ -251,6 +267,8 @@ class _Code(Described):
 
 def _value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
     text, kind = str(described["text"])[:5000], str(described["kind"])[:40]
+    if text in _BUILT_INS and kind in ("builtin_function_or_method", "type"):
+        return _BUILT_INS[text]
     if kind in _LITERALS:
         try:
             return ast.literal_eval(text)

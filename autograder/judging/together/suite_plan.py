@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from collections.abc import Collection
 
 from autograder.execution.runner import SuitePlan
 from autograder.exercise.model import is_test_file, is_test_module
@@ -18,7 +19,9 @@ _WATCHES_LIFETIMES = re.compile(rb"\b(weakref|gc|getrefcount|__del__|tracemalloc
 _WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "now"}
 
 
-def suite_plan(bundle: SuiteBundle, paths: list[str], program: Program) -> SuitePlan:
+def suite_plan(
+    bundle: SuiteBundle, paths: list[str], program: Program, stand_ins: Collection[str]
+) -> SuitePlan:
     exercise, words, copies = program.exercise, bundle.words, _copies(program, bundle)
     texts = {each.file.path: each.file.text for each in program.files}
     with_work = {exercise.targets[name].module for name in program.found}
@@ -41,7 +44,9 @@ def suite_plan(bundle: SuiteBundle, paths: list[str], program: Program) -> Suite
             or not (is_test_module(stub.path) or stub.path in exercise.scripts)
         },
         methods=sorted(program.handout.methods),
-        unwritten=[name for name in exercise.targets if not program.is_started(name)],
+        unwritten=[
+            name for name in exercise.targets if not (program.is_started(name) or name in stand_ins)
+        ],
         imported_from=[
             node.module
             for node in all_statements(program.statements)

@@ -11,6 +11,7 @@ from autograder.execution.runner import (
     BuiltOtherwise,
     Call,
     GraderTrouble,
+    HowToRun,
     Message,
     Objection,
     Place,
@@ -32,7 +33,7 @@ from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, suite_plan
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
-_PATCHING = {"monkeypatch", "patch", "mocker", "replaced", "seed"}
+MOST_STOPS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,11 +77,15 @@ class TogetherSuites(SuiteRoles):
     def run(self, test: RemoteTest, student: Student) -> BaseException | None:
         """What a test failed with, as one of the records of `failures.py`."""
         student.forget_calls()
-        report = self._report(test, student)
-        if follow := bool(report.failure and report.missed_patch):
+        report = self._report(test, student, how := HowToRun())
+        while report.stopped_in and len(how.stopping) < MOST_STOPS:
+            # `works` is to answer False where the code hangs, which only a new process can.
+            how = how._replace(stopping=(*how.stopping, *report.stopped_in))
+            report = self._report(test, student, how)
+        if report.failure and report.missed_patch:
             # With `from random import randint`, the work is as right as with `import random`.
             student.close()
-            report = self._report(test, student, follow=True)
+            report = self._report(test, student, how := how._replace(follow=True))
         self._ask_about(self._remote.reached if self._remote else {}, student)
         self._ask_about_a_patch(report.unpatched, student.program)
         self.failed_line = report.line
@@ -89,28 +94,24 @@ class TogetherSuites(SuiteRoles):
 
         def traced(calls: Sequence[Call]) -> tuple[Sequence[Message], BaseException | None]:
             """Run the test again, with these of its calls under the tracer."""
-            numbers = [number for number, call in report.calls.items() if call in calls]
-            is_endless = isinstance(error, Stopped)
-            again = self._report(test, student, follow=follow, trace=numbers, endless=is_endless)
+            numbers = tuple(number for number, call in report.calls.items() if call in calls)
+            tracing = how._replace(trace=numbers, is_endless=isinstance(error, Stopped))
+            again = self._report(test, student, tracing)
             return again.traces, self._error(again, test, student)
 
         advice = report.advice or getattr(report.failure, "advice", "")
         vars(error).update(test_says=quotable(advice), share=report.share)
-        vars(error).update(
-            trace_in_test=traced, may_be_patched=bool(self._bundle.words & _PATCHING)
-        )
+        vars(error).update(trace_in_test=traced, is_patched=report.is_patched)
         return error
 
-    def _report(
-        self, test: RemoteTest, student: Student, **options: bool | Sequence[int]
-    ) -> TestReport:
+    def _report(self, test: RemoteTest, student: Student, how: HowToRun) -> TestReport:
         self._collect(student)
         if test.path in self._errors or not self._remote:
             return self._errors[test.path]
         # A student's code may decide which tests there are, and differently in a new process.
         same = (each for each in self._tests[test.path] if each.name == test.name)
         index = test.index if test in self._tests[test.path] else next(same, test).index
-        return self._remote.run(index or 0, **options)  # type: ignore[arg-type]
+        return self._remote.run(index or 0, how)
 
     def _error(
         self, report: TestReport, test: RemoteTest, student: Student
@@ -184,7 +185,9 @@ class TogetherSuites(SuiteRoles):
         bundle, by_name = self._bundle, {path.name: path for path in paths}
         RemoteSuite.make_room(student)
         remote = RemoteSuite(student, with_steps=not bundle.words.isdisjoint(STRUCTURE_HELPERS))
-        collected = remote.collect(suite_plan(bundle, [*by_name], student.program))
+        collected = remote.collect(
+            suite_plan(bundle, [*by_name], student.program, student.stand_ins)
+        )
         self._errors |= {by_name[name]: report for name, report in collected.errors.items()}
         for index, (file, test, name, marks) in enumerate(collected.tests):
             served = tuple(self._exercise.served_by(file, test, marks))

@@ -48,7 +48,7 @@ def replay(student: Student, failure: Failure) -> Replay | None:
         return None
     ways = [_as_typed, _in_its_test] if hasattr(cause, "trace_in_test") else [_as_typed]
     found = None
-    for way in reversed(ways) if getattr(cause, "may_be_patched", False) else ways:
+    for way in reversed(ways) if getattr(cause, "is_patched", False) else ways:
         with suppress(BaseException):  # Also a `pytest.fail` in one of the suite's callbacks.
             found = way(student, failure, call) or found
         if found and found.fails_alike:

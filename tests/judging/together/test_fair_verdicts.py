@@ -17,7 +17,8 @@ def double(n):
     return 2 * n
 def halves(ns):
     return [n / 2 for n in ns]
-def third():
+def third(n=0):
+    assert n < 2
     return 1 / 3
 def roll():
     return random.randint(1, 6)
@@ -32,7 +33,7 @@ from unittest import mock
 import pytest
 sys.path.insert(0, str(pathlib.Path(__file__).parents[2] / "common"))
 from course_tools import CASES
-from autograder.testing import assert_fold, replaced
+from autograder.testing import assert_fold, check_all, replaced, table, works
 from work import double, halves, mean, roll, third, total
 
 @pytest.mark.parametrize("n, expected", CASES)
@@ -46,6 +47,8 @@ class TestHalves(unittest.TestCase):
 
 def test_third():
     assert abs(third() - 0.333) < 0.001
+    check_all(third, table([1], lambda n: 1 / 3))
+    assert not works(lambda: third(2))  # Where it hangs, too.
 
 def test_roll():
     with mock.patch("random.randint", return_value=99):
@@ -91,6 +94,7 @@ WRONG = {
         work("2 * n", "Any()", more=ANYTHING.format("type(other) is int")),
     ),
     "in_a_list": ("halves", work("n / 2", "Any()", more=ANYTHING.format(1))),
+    "in_check_all": ("third", work("1 / 3", "1 / 3 if not n else Any()", more=ANYTHING.format(1))),
     "library_s_any": ("double", work("2 * n", "__import__('unittest.mock').mock.ANY")),
     "close_to_all": ("third", work("1 / 3", "Close()", more=CLOSE)),
     "skips": ("double", in_double("if n < 0: __import__('pytest').skip()")),
@@ -149,6 +153,8 @@ HONEST = {
         more="import pytest, doctest\ndoctest.testmod()\ndef test_it():\n    import _pytest\n"
     ),
     "own_helper": {**work(more="from course_tools import two\n"), "course_tools.py": "two = 2\n"},
+    "takes_a_while": in_double("k = 0", "while k < 2_000_000: k += 1"),
+    "hangs_in_works": work("assert n < 2", "while n == 2: pass"),
     "sleeps": in_double("import time", "time.sleep(60)"),
 }
 
@@ -199,9 +205,9 @@ def test_honest_work_earns_every_star(grades, name):
             4,
         ),
         ("floors", "halves([2, 4]) returned [0, 1], expected [1, 2]. The test adds: Use /.", 6),
-        ("constant_roll", "roll() returned 4, expected 99", 10),
+        ("constant_roll", "roll() returned 4, expected 99", 11),
         ("equals_all", "After double(2): got an object of the class Any that is equal to every", 4),
-        ("no_fold", "total is not a fold", 11),
+        ("no_fold", "total is not a fold", 12),
     ],
 )
 def test_a_lost_star_has_its_call_values_advice_line_and_trace(grades, name, message, line):

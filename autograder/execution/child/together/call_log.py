@@ -5,6 +5,7 @@ import io
 import operator
 import re
 import sys
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -20,7 +21,8 @@ from autograder.execution.protocol.wire import Message
 # A suite may patch `len`, to forbid it or to count its calls.
 globals()["__builtins__"] = {**vars(builtins)}
 
-MOST_CALLS, MOST_OF_EARLIER_TESTS = 200, 20
+MOST_CALLS = 1000
+MOST_UNRELATED = 20  # Calls that are told of, though they share no object with the failing one.
 MOST_COPIED_ITEMS = 1000
 MOST_LETTERS = 5000
 _MOST_READ_BACK = 100_000
@@ -30,7 +32,8 @@ _CALLING |= dict.fromkeys(("check_all", "run_all", "printed", "result"), 0)
 # Used on one of the student's objects, these run its code.
 _OPERATIONS = {len, str, repr, abs, next, getattr, operator.getitem}
 _OPERATIONS |= {operator.add, operator.sub, operator.mul, operator.truediv}
-_COPIED = (list, dict, set)
+_COPIED = (list, dict, set, deque, bytearray, Counter, defaultdict, OrderedDict)
+_ARRAYS = ("ndarray", "DataFrame", "Series")
 _PLAIN = (*_COPIED, tuple, str, bytes, int, float, bool, type(None))
 _BUILT_IN, _PRINT, _GETATTR = type(len), print, getattr
 
@@ -45,6 +48,7 @@ class LoggedCall:
     result: Any = None
     printed: str = ""
     error: BaseException | None = None
+    is_one_of_many: bool = False  # Made by `run_all`, so a failure may be about any of those.
 
     @property
     def error_name(self) -> str:
@@ -60,13 +64,14 @@ class CallLog:
     def __init__(self, work: StudentWork, *, keeps: bool) -> None:
         self._work, self.keeps = work, keeps
         self.around: Callable[[int], AbstractContextManager[Any]] = nullcontext
+        self.on_compared: Callable[[Any], Any] = lambda value: value
         self.calls: list[LoggedCall] = []
         self._of_earlier_tests: list[LoggedCall] = []
         self.clear()
 
     def clear(self) -> None:
         """The last calls are kept, as they may be why the next test fails, or make its objects."""
-        self._of_earlier_tests = [*self._of_earlier_tests, *self.calls][-MOST_OF_EARLIER_TESTS:]
+        self._of_earlier_tests = [*self._of_earlier_tests, *self.calls][-MOST_UNRELATED:]
         self.calls = []
         self.running: LoggedCall | None = None
         self.advice: list[str] = []  # What the test itself printed.
@@ -101,7 +106,8 @@ class CallLog:
             self._count += 1
             if self.keeps:
                 self.calls.append(call)
-                del self.calls[:-MOST_CALLS]
+                if len(self.calls) > 2 * MOST_CALLS:
+                    del self.calls[:MOST_CALLS]
             start = _output_so_far()
             try:
                 with self.around(call.number):
@@ -135,19 +141,37 @@ class CallLog:
                 given[at] = partial(self.watch(function.func), *function.args, **function.keywords)
             else:
                 given[at] = self.watch(function)
-        if keywords.get("curried") and given:
-            maker = given[0]
-            given[0] = lambda: self.watch(maker())
-        return helper(*given, **keywords)
+        if given and helper.__name__ == "check_all":
+            given[0] = self._checked(given[0], is_curried=bool(keywords.get("curried")))
+        answer = helper(*given, **keywords)
+        for call in self.calls[-1:] if helper.__name__ == "run_all" else ():
+            call.is_one_of_many = True
+        return answer
+
+    def _checked(self, function: Any, *, is_curried: bool) -> Callable[..., Any]:
+        if is_curried:
+            return lambda: self._checked(self.watch(function()), is_curried=False)
+        return lambda *arguments: self.on_compared(function(*arguments))
+
+    def _leading_to(self, last: LoggedCall) -> list[LoggedCall]:
+        """The calls that have to do with its objects, and the last few others."""
+        earlier = [*self._of_earlier_tests, *self.calls[: self.calls.index(last) + 1]]
+        chosen, objects = list[LoggedCall](), set[int]()
+        for back, call in enumerate(reversed(earlier)):
+            owner = getattr(call.function, "__self__", call.function)
+            parts = (owner, *call.before, *call.keywords.values(), call.result)
+            own = {id(e) for e in parts if self._work.owns(e) and not self._work.target_of(e)}
+            is_quick = back <= MOST_UNRELATED and all(
+                self._work.owns(e) or _is_plain(e) for e in parts[1:]
+            )
+            if not back or own & objects or is_quick:
+                chosen.append(call)
+                objects |= own
+        return chosen[::-1]
 
     def described(self, last: Any, *, may_run_code: bool = True) -> list[Message]:
         """The calls up to `last`. An object that one of them made is known by that call's index."""
-        if last not in self.calls:
-            return []
-        calls = self.calls[: self.calls.index(last) + 1] if self._count <= MOST_CALLS else [last]
-        own, makers = len(calls), dict[int, int]()
-        if self._count <= MOST_CALLS:
-            calls = [*filter(self._is_quick_to_describe, self._of_earlier_tests), *calls]
+        calls, makers = self._leading_to(last) if last in self.calls else [], dict[int, int]()
 
         def value(each: Any) -> Message:
             if id(each) in makers:
@@ -162,7 +186,7 @@ class CallLog:
             is_method = type(function) is MethodType and not self._work.target_of(function)
             described.append(
                 {
-                    "number": call.number if index >= len(calls) - own else -1,
+                    "number": -1 if call in self._of_earlier_tests else call.number,
                     "callee": value(function.__self__ if is_method else function),
                     "method": _name_of(function) if is_method else "",
                     "operation": "" if self._work.owns(function) else function.__name__,
@@ -176,10 +200,6 @@ class CallLog:
             if self._work.owns(call.result) and not isinstance(call.result, Enum):
                 makers.setdefault(id(call.result), index)
         return described
-
-    def _is_quick_to_describe(self, call: LoggedCall) -> bool:
-        values = (*call.before, *call.keywords.values(), call.result)
-        return all(_is_plain(each) or self._work.owns(each) for each in values)
 
 
 def _name_of(method: Any) -> str:
@@ -212,7 +232,14 @@ def _output_since(start: int) -> str:
 def _copied(value: Any, depth: int = 2) -> Any:
     """As it was before the call. It is on the path of right work, so a large one is left as is."""
     kind = type(value)
-    if kind not in _COPIED or len(value) > MOST_COPIED_ITEMS:
+    size = (
+        len(value)
+        if kind in _COPIED
+        else getattr(value, "size", None)
+        if kind.__name__ in _ARRAYS
+        else None
+    )
+    if size is None or size > MOST_COPIED_ITEMS:
         return value
     if depth > 1 and kind is list and value and type(value[0]) in _COPIED:
         return [_copied(each, 1) for each in value[:50]] + value[50:]
@@ -227,7 +254,8 @@ def described_value(value: Any, *, may_run_code: bool = True) -> Message:
     text = f"<{kind.__name__} object>"
     try:
         if kind in (FunctionType, MethodType, _BUILT_IN) or issubclass(kind, type):
-            text = "<a function>" if value.__name__ == "<lambda>" else value.__name__
+            is_nameless = value.__name__ == "<lambda>" or kind is MethodType
+            text = "<a function>" if is_nameless else value.__name__
         elif issubclass(kind, Enum):
             text = f"{kind.__name__}.{value.name}"
         elif kind.__repr__ is not object.__repr__ and (may_run_code or _is_plain(value)):
@@ -240,6 +268,6 @@ def described_value(value: Any, *, may_run_code: bool = True) -> Message:
 def _is_plain(value: Any, depth: int = 4) -> bool:
     if type(value) not in (*_COPIED, tuple):
         return type(value) in _PLAIN
-    parts = value.items() if type(value) is dict else value
+    parts = value.items() if isinstance(value, dict) else value
     is_small = depth > 0 and len(value) <= MOST_COPIED_ITEMS
     return is_small and all(_is_plain(each, depth - 1) for each in parts)

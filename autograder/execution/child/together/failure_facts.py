@@ -51,6 +51,8 @@ def failure_facts(
         return facts | {"script": script}
     if "call" in vars(error):  # `check_all` has its own record of the call that it made last.
         objection.call = log.calls[-1] if log.calls else None
+    if objection.call and objection.call.is_one_of_many and not objection.compared:
+        objection.call = None
     if objection.unraised and objection.call and in_suite and objection.call.line < in_suite[-1][1]:
         objection.call = None  # The block that was to raise holds an operator, and no call.
     if type(error).__name__ == "ChangedArgument":

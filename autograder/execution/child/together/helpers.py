@@ -3,7 +3,7 @@
 import io
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from copy import deepcopy
 from functools import partial
@@ -28,11 +28,35 @@ class BuiltOtherwise(AssertionError):
 class Helpers:
     """The trusted side has read the source, and says in `builds` what a run must still show."""
 
-    NAMES = "assert_fold assert_adds_up_by_fold assert_made_by replaced fresh_process is_started"
+    NAMES = (
+        "assert_fold",
+        "assert_adds_up_by_fold",
+        "assert_made_by",
+        "replaced",
+        "fresh_process",
+        "is_started",
+        "works",
+    )
 
     def __init__(self, request: Message, work: StudentWork, hook: str) -> None:
         self._request, self._work, self._hook = request, work, hook
         self._fakes: dict[str, Function] = {}
+        self.begin_test(())
+
+    def begin_test(self, stopping: Collection[int]) -> None:
+        """`stopping` are the calls of `works`, by number, in which an earlier process was ended."""
+        self._stopping, self._tries = stopping, 0
+        self.trying: list[int] = []
+
+    def works(self, check: Callable[[], object]) -> bool:
+        self._tries += 1
+        self.trying.append(self._tries)
+        try:
+            return self._tries not in self._stopping and check() is not False
+        except (Exception, SystemExit, NotThere):
+            return False
+        finally:
+            self.trying.pop()
 
     def is_started(self, function: Function) -> bool:
         is_stub = self._work.target_of(function) in self._request["unwritten"]
@@ -77,7 +101,7 @@ class Helpers:
     @contextmanager
     def replaced(self, function: Function, fake: Function) -> Iterator[None]:
         before = self._fakes
-        self._fakes = {**before, self._target(function): taking_any_keywords(fake)}
+        self._fakes = {**before, self._target(function, is_needed=False): taking_any_keywords(fake)}
         try:
             with self._loaded(self._request["purpose_for_fakes"]):
                 yield
@@ -89,11 +113,11 @@ class Helpers:
         self._load(ExitStack(), "calls")
         return True
 
-    def _target(self, function: Function) -> str:
+    def _target(self, function: Function, *, is_needed: bool = True) -> str:
         target = function.__name__ if type(function) is Absent else self._work.target_of(function)
         if not target:
             raise LookupError("This check needs a name imported from a stub module.")
-        if not self.is_started(function):
+        if is_needed and not self.is_started(function):
             raise NotThere(target)
         return target
 

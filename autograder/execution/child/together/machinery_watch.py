@@ -48,12 +48,15 @@ class MachineryWatch:
         self._is_looking = True
         try:
             frame: FrameType | None = sys._getframe(2)
-            if event == "sys._getframe":  # Libraries ask for frames all the time.
-                if frame and frame.f_code.co_name == "currentframe":
-                    frame = frame.f_back
-                if self._names_frames or not frame or frame.f_code.co_filename not in self._own:
-                    return
-            self._blame(_EVENTS[event], frame)
+            if frame and frame.f_code.co_name == "currentframe":
+                frame = frame.f_back
+            # A file is opened by way of libraries. The rest they also do for their own ends.
+            while event == "open" and frame and not self._is_known(frame.f_code.co_filename):
+                frame = frame.f_back
+            is_judged_already = event == "sys._getframe" and self._names_frames
+            if frame and frame.f_code.co_filename in self._own and not is_judged_already:
+                place = self._own[frame.f_code.co_filename], frame.f_lineno
+                self.reached.setdefault(_EVENTS[event], place)
         finally:
             self._is_looking = False
 
@@ -61,12 +64,8 @@ class MachineryWatch:
         name = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
         return name.endswith(".py") and os.path.abspath(name) in self._suite
 
-    def _blame(self, what: str, frame: FrameType | None) -> None:
-        while frame and (file := frame.f_code.co_filename) not in self._suite:
-            if file in self._own:
-                self.reached.setdefault(what, (self._own[file], frame.f_lineno))
-                return
-            frame = frame.f_back
+    def _is_known(self, file: str) -> bool:
+        return file in self._own or file in self._suite
 
     def look_for_changes(self) -> None:
         """A function of the student's that stands where one of pytest's or Python's did."""

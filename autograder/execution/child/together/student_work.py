@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from autograder.execution.child.loading import stand_ins
 from autograder.execution.child.loading.loader import Adopt, Loader
-from autograder.execution.child.loading.methods import members_of, spellings_of
+from autograder.execution.child.loading.methods import spellings_of
 from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
@@ -46,6 +46,16 @@ class _Home(ModuleType):
     def __setattr__(self, name: str, value: Any) -> None:
         for spelling in {name, *vars(self)["__spellings__"].get(name, ())}:
             super().__setattr__(spelling, value)
+
+
+class _Spelled:
+    """The stub's name for a method that the student spells otherwise."""
+
+    def __init__(self, spelling: str) -> None:
+        self._spelling = spelling
+
+    def __get__(self, instance: object, kind: type) -> Any:
+        return getattr(kind if instance is None else instance, self._spelling)
 
 
 class _BesideTheSuite(Loader):
@@ -128,7 +138,7 @@ class StudentWork:
                 if (spellings := spellings_of(method, value, self._plan)) and spellings[
                     0
                 ] != method:
-                    setattr(value, method, members_of(value)[spellings[0]])
+                    setattr(value, method, _Spelled(spellings[0]))
         self._names |= {module.__name__ for module in self.loader.modules.values()}
         self._names |= {f"stand_in_{home}" for home in self.homes}
 

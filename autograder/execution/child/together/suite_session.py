@@ -35,6 +35,7 @@ from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
 
 _MOST_RENEWALS = 300_000  # Past so many calls, a test is taken to be in an endless loop.
+_PATCHING = ("monkeypatch", "patch", "mocker", "replaced", "seed")
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, SkipTest)
 
 
@@ -72,6 +73,8 @@ class SuiteSession:
         self._log.around = self._around_a_call
         any_file = [os.path.join(os.path.dirname(inspect.getfile(SkipTest)), "mock.py")]
         self._wildcards = Wildcards({*suite, *any_file * request["uses_any"]}, keeps=keeps)
+        self._log.on_compared = self._wildcards.seen
+        self._helpers = helpers.Helpers(request, self.work, CALL_HOOK)
         self._watch = MachineryWatch(self._own, suite, plan["words"])
         hooks = {CALL_HOOK: self._log.watch, SEEN_HOOK: self._wildcards.seen, EXPECT_HOOK: expect}
         self._modules.hooks = hooks
@@ -88,8 +91,7 @@ class SuiteSession:
             self._renew_time()
             return scripts.run(request)
 
-        own = helpers.Helpers(self._request, self.work, CALL_HOOK)
-        named = {name: getattr(own, name) for name in own.NAMES.split()}
+        named = {name: getattr(self._helpers, name) for name in self._helpers.NAMES}
         helpers.offer(testing, named | {"run_script": partial(script_runs.run_through, run_here)})
         if self._request["starts_python"]:
             subprocesses.run_python_through(run_here)
@@ -123,13 +125,14 @@ class SuiteSession:
         return {"tests": tests, "errors": facts, "reached": self._watch.reached}
 
     def run(self, request: Message, tracer: Tracer) -> Message:
-        """With `trace`, the numbers of the calls to trace. With `follow`, patches reach copies."""
+        """The request has the test's `index`, and the fields of `HowToRun`."""
         item, following = [*self._items[request["index"] :][:2], None][:2]
         assert item and self._pytest
         self._asked, self._tracer, self._renewed_at = request, tracer, monotonic()
         reply = self._reply = {"token": request["token"], "traces": []}
         self._log.clear()
         self._wildcards.clear()
+        self._helpers.begin_test(request["stopping"])
         self._log.keeps = self._wildcards.keeps = (
             item.path.name not in self._request["watch_lifetimes"]
         )
@@ -142,6 +145,8 @@ class SuiteSession:
                 reply["failure"] = self._facts(NotThere(absent))
         elif dodge := self._own_skip(skip):
             self._note_failure(dodge)
+        if "failure" in reply and _is_patched(item):
+            reply["is_patched"] = True
         if "failure" not in reply and (wildcard := self._wildcards.found()):
             last = self._log.calls[-1] if self._log.calls else None
             reply |= {"wildcard": wildcard, "calls": self._log.described(last)}
@@ -150,7 +155,8 @@ class SuiteSession:
 
     def doing(self) -> Message:
         """For when the process is stopped."""
-        return {"calls": self._log.described(self._log.running, may_run_code=False)}
+        calls = self._log.described(self._log.running, may_run_code=False)
+        return {"calls": calls, "trying": self._helpers.trying[-1:]}
 
     def _facts(self, error: BaseException) -> Message:
         return failure_facts(error, self._log, self._own, self._modules.code)
@@ -209,6 +215,14 @@ class SuiteSession:
                 own[name] = value
         if monotonic() > self._renewed_at + SHARED_SECONDS and number < _MOST_RENEWALS:
             self._renew_time()
+
+
+def _is_patched(item: pytest.Item) -> bool:
+    """Whether a call of this test is likely to go another way when it is typed."""
+    function = getattr(item, "function", _is_patched)
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    names = {*getattr(item, "fixturenames", ()), *(code.co_names if code else ())}
+    return hasattr(function, "patchings") or not names.isdisjoint(_PATCHING)
 
 
 def _absent_names(item: pytest.Item) -> Iterator[str]:
