@@ -222,6 +222,16 @@ IDIOMS = {
             assert low([3]) == 6, locals()
         """,
     ),
+    "documented": Case(
+        "one",
+        "def one():\n    'One.'\n    return 1\n",
+        ("'One.'", "pass"),
+        """
+        import inspect, work
+        def test_every_function():
+            assert all(f.__doc__ for _, f in inspect.getmembers(work, inspect.isfunction))
+        """,
+    ),
     "seeded": Case(
         "roll",
         "import random\ndef roll():\n    return random.randint(1, 1000)\n",

@@ -43,7 +43,8 @@ def test_double(n, expected):
 
 class TestHalves(unittest.TestCase):
     def test_halves(self):
-        self.assertEqual([1, 2], halves([2, 4]), "Use /.")
+        same = self.assertEqual
+        same([1, 2], halves([2, 4]), "Use /.")
 
 def test_third():
     assert abs(third() - 0.333) < 0.001

@@ -1,6 +1,7 @@
 """The student's modules as a suite imports them: under the stubs' names, wherever the work is."""
 
 import builtins
+import io
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -12,11 +13,12 @@ from autograder.execution.child.loading import stand_ins
 from autograder.execution.child.loading.loader import Adopt, Loader
 from autograder.execution.child.loading.methods import spellings_of
 from autograder.execution.child.loading.module_index import ModuleIndex
-from autograder.execution.protocol.plan import Plan
+from autograder.execution.protocol.plan import STEP_HOOK, Plan
 from autograder.execution.protocol.wire import Message
 
 # A suite may patch `len`, to forbid it or to count its calls.
 globals()["__builtins__"] = {**vars(builtins)}
+_ADDED = {STEP_HOOK, "__importer__", "__getattr__", "__dir__", "__spellings__"}
 
 
 class NotThere(BaseException):
@@ -114,6 +116,7 @@ class StudentWork:
         names = vars(module)
         missing = names.get("__getattr__", ModuleType(name).__getattribute__)
         names["__getattr__"] = partial(self._member, missing, self.homes[name])
+        names["__dir__"] = partial(_own_names, names)
         for target in filter(loader.values.__contains__, own):
             value = loader.values[target]
             if others := [
@@ -159,10 +162,21 @@ class StudentWork:
     def copied_names(self) -> Iterator[tuple[dict[str, Any], str, dict[str, Any], str]]:
         """What `from random import randint` bound: the student's names, and the library's."""
         for source in filter(None, map(sys.modules.get, self._request["imported_from"])):
-            exported = {id(value): name for name, value in vars(source).items() if callable(value)}
+            exported = {
+                id(value): name for name, value in vars(source).items() if _is_shared(value)
+            }
             for module in (each for each in self.loader.modules.values() if each is not source):
                 for name, value in vars(module).items():
                     if id(value) in exported and not name.startswith("__"):
                         is_same_name = vars(source).get(name) is value
                         original = name if is_same_name else exported[id(value)]
                         yield vars(module), name, vars(source), original
+
+
+def _own_names(names: dict[str, Any]) -> list[str]:
+    return [name for name in names if name not in _ADDED]
+
+
+def _is_shared(value: Any) -> bool:
+    """A student's own number or text may be the same object as a library's by chance."""
+    return callable(value) or isinstance(value, list | dict | set | io.IOBase)

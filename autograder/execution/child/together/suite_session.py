@@ -147,6 +147,8 @@ class SuiteSession:
             self._note_failure(dodge)
         if "failure" in reply and _is_patched(item):
             reply["is_patched"] = True
+        for call in self._log.calls:
+            self._wildcards.returned(call.result, self.work.target_of)
         if "failure" not in reply and (wildcard := self._wildcards.found()):
             last = self._log.calls[-1] if self._log.calls else None
             reply |= {"wildcard": wildcard, "calls": self._log.described(last)}

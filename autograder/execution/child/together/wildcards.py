@@ -46,9 +46,16 @@ class Wildcards:
                 self.found()
         return value
 
-    def _look_into(self, value: Any) -> None:
+    def returned(self, value: Any, is_named: Callable[[type], object]) -> None:
+        """A test may compare in ways that pass no hook. A class that it names is left to hooks."""
+        for each in value[:_MOST_OF_A_KIND] if type(value) in (list, tuple) else [value]:
+            kind = type(each)
+            if not (kind in _ATOMS or kind in _CONTAINERS or is_named(kind)):
+                self._look_into(each, deepest=1)
+
+    def _look_into(self, value: Any, deepest: int = _DEEPEST) -> None:
         layer = [value]
-        for _ in range(_DEEPEST):
+        for _ in range(deepest):
             kinds = {k for k in set(map(type, layer)) - _ATOMS if not issubclass(k, _NO_DATA)}
             layer = [each for each in layer if type(each) in kinds] if kinds else []
             for kind in filter(self._may_match_anything, kinds - _CONTAINERS):
