@@ -40,16 +40,24 @@ def all_statements(top: Iterable[ast.AST]) -> list[ast.AST]:
     return nodes
 
 
-def shape_of(node: ast.AST) -> Shape:
-    """Equal where `ast.dump` is."""
+def shape_of(node: ast.AST, with_docstrings: bool = True) -> Shape:
+    """Equal where `ast.dump` is, but no tree is too deep for it."""
     shape: list[object] = [node]
     for index, item in enumerate(shape):
         if isinstance(item, ast.AST):
             shape[index] = type(item)
             shape += [getattr(item, field, None) for field in item._fields]
         elif type(item) is list:
-            shape[index] = len(item)
-            shape += item
+            kept = [each for each in item if with_docstrings or not _is_docstring(each)]
+            shape[index] = len(kept)
+            shape += kept
         else:
-            shape[index] = repr(item)
+            shape[index] = (type(item), item)
     return tuple(shape)
+
+
+def _is_docstring(node: object) -> bool:
+    match node:
+        case ast.Expr(value=ast.Constant(value=str())):
+            return True
+    return False

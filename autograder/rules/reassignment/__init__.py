@@ -1,8 +1,8 @@
 """The no-reassignment rule: code passes if block-scoped `val`s alone could express it.
 
-`walk` turns a syntax tree into the scopes and flow graphs of `model`. `rebinding` follows each
-binding through its graph, `mutation` judges what changes a value in place, `given` recognises the
-handout's code, and `wording` says what was found.
+`walk` turns a syntax tree into the scopes and flow graphs of `flow_graph`. `rebinding` follows each
+binding through its graph, `mutation` judges what changes a value in place, `handout_code`
+recognises what students were given, and `wording` says what was found.
 """
 
 from collections.abc import Sequence
@@ -10,14 +10,12 @@ from typing import NamedTuple
 
 from autograder.base.records import Finding, SourceFile
 from autograder.rules.reassignment.flow_graph import Kind
-from autograder.rules.reassignment.handout_code import GivenCode
+from autograder.rules.reassignment.handout_code import given_code
 from autograder.rules.reassignment.mutation import mutations
 from autograder.rules.reassignment.rebinding import rebindings
 from autograder.rules.reassignment.walk import walk
 from autograder.rules.reassignment.wording import finding
 from autograder.source.pieces import Parsed
-
-__all__ = ["Report", "check"]
 
 
 class Report(NamedTuple):
@@ -29,7 +27,7 @@ class Report(NamedTuple):
 
 def check(files: Sequence[Parsed], handout: Sequence[SourceFile] = ()) -> Report:
     """Check every top-level statement that parses, less what `handout` gave."""
-    given = GivenCode(tuple(handout))
+    given = given_code(tuple(handout))
     findings: list[Finding] = []
     notes: list[Finding] = []
     for parsed in files:

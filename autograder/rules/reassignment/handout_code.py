@@ -2,36 +2,31 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import is_blank, leaves_work
 from autograder.rules.reassignment.flow_graph import Binding, Scope
 from autograder.source.bindings import Definition
 from autograder.source.pieces import kit_statements
+from autograder.source.tree_nodes import Shape, shape_of
 
-_Shape = tuple[object, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class _Index:
-    statements: dict[tuple[str, type], list[ast.stmt]] = field(default_factory=dict)  # By `_key`.
-    shapes: dict[tuple[str, type], set[_Shape]] = field(default_factory=dict)  # Once asked for.
-    imports: set[tuple[str, str]] = field(default_factory=set)  # The name bound, and to what.
-    stubs: set[str] = field(default_factory=set)
+# Each fault in a function asks about that whole function.
+_shape = lru_cache(maxsize=256)(partial(shape_of, with_docstrings=False))
 
 
 class GivenCode:
-    """Answers for one check. Work that keeps the rule asks few questions, or none."""
-
     def __init__(self, files: tuple[SourceFile, ...]) -> None:
-        self._files = files
-        self._shapes: dict[ast.stmt, _Shape] = {}
-
-    @cached_property
-    def _index(self) -> _Index:
-        return _index(self._files)
+        self._shapes: dict[tuple[str, type], set[Shape]] = {}  # By `_key`.
+        self._imports: set[tuple[str, str]] = set()  # The name bound, and to what.
+        self._stubs: set[str] = set()
+        for file in files:
+            for statement, owner in _statements(kit_statements(file)):
+                self._shapes.setdefault(_key(statement, owner), set()).add(_shape(statement))
+                if isinstance(statement, ast.Import | ast.ImportFrom):
+                    self._imports.update(_import(statement, alias) for alias in statement.names)
+                elif leaves_work(statement):
+                    self._stubs.update(_names(statement))
 
     def gave(self, statement: ast.stmt, scope: Scope) -> bool:
         """Whether the handout has the statement in the same function, or all of the function."""
@@ -46,16 +41,16 @@ class GivenCode:
 
     def gave_binding(self, binding: Binding, scope: Scope) -> bool:
         if isinstance(binding.node, ast.alias) and not scope.parent:
-            return _import(binding.statement, binding.node) in self._index.imports
+            return _import(binding.statement, binding.node) in self._imports
         return self.gave(binding.statement, scope)
 
     def is_placeholder(self, binding: Binding, scope: Scope) -> bool:
         """Whether this is a stub with no work in it, or the handout's import of a stub."""
         node, statement = binding.node, binding.statement
         if isinstance(node, ast.alias):
-            return node.name in self._index.stubs and self.gave_binding(binding, scope)
+            return node.name in self._stubs and self.gave_binding(binding, scope)
         return (
-            binding.name in self._index.stubs
+            binding.name in self._stubs
             and not isinstance(node, ast.arg)
             and (
                 is_blank(statement) or (leaves_work(statement) and self._has(statement, scope.name))
@@ -63,27 +58,11 @@ class GivenCode:
         )
 
     def _has(self, statement: ast.stmt, owner: str) -> bool:
-        index, key = self._index, _key(statement, owner)
-        if key not in index.statements:
-            return False
-        if key not in index.shapes:
-            index.shapes[key] = set(map(_shape, index.statements[key]))
-        if statement not in self._shapes:
-            self._shapes[statement] = _shape(statement)
-        return self._shapes[statement] in index.shapes[key]
+        shapes = self._shapes.get(_key(statement, owner))
+        return shapes is not None and _shape(statement) in shapes
 
 
-@lru_cache(maxsize=8)
-def _index(files: tuple[SourceFile, ...]) -> _Index:
-    index = _Index()
-    for file in files:
-        for statement, owner in _statements(kit_statements(file)):
-            index.statements.setdefault(_key(statement, owner), []).append(statement)
-            if isinstance(statement, ast.Import | ast.ImportFrom):
-                index.imports.update(_import(statement, alias) for alias in statement.names)
-            elif leaves_work(statement):
-                index.stubs.update(_names(statement))
-    return index
+given_code = lru_cache(maxsize=8)(GivenCode)  # It is the same for the whole class.
 
 
 def _statements(top: tuple[ast.stmt, ...]) -> Iterator[tuple[ast.stmt, str]]:
@@ -103,24 +82,6 @@ def _key(statement: ast.stmt, owner: str) -> tuple[str, type]:
     return statement.name if isinstance(statement, Definition) else owner, type(statement)
 
 
-def _shape(statement: ast.stmt) -> _Shape:
-    """Equal for statements that differ only in layout, comments and docstrings."""
-    shape: list[object] = []
-    pending: list[object] = [statement]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, ast.AST):
-            shape.append(type(item))
-            pending += [value for _, value in ast.iter_fields(item)]
-        elif isinstance(item, list):
-            code = [part for part in item if not _is_text(part)]
-            shape.append(len(code))
-            pending += code
-        else:
-            shape.append((type(item), item))
-    return tuple(shape)
-
-
 def _import(statement: ast.stmt, alias: ast.alias) -> tuple[str, str]:
     return alias.asname or alias.name, f"{getattr(statement, 'module', '')}.{alias.name}"
 
@@ -130,10 +91,3 @@ def _names(statement: ast.stmt) -> list[str]:
         return [statement.name]
     targets = getattr(statement, "targets", [getattr(statement, "target", None)])
     return [target.id for target in targets if isinstance(target, ast.Name)]
-
-
-def _is_text(node: object) -> bool:
-    match node:
-        case ast.Expr(value=ast.Constant(value=str())):
-            return True
-    return False
