@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from autograder.rules.reassignment.flow_graph import Binding, Block, Scope, Site, Step
+from autograder.rules.reassignment.flow_graph import Binding, Block, FlowStep, Scope, Site
 
 Visit = Iterator[ast.AST | None]
 
 
 @dataclass(slots=True)
 class Loop:
-    again: Step
-    after: Step
+    again: FlowStep
+    after: FlowStep
 
 
 @dataclass(slots=True)
@@ -22,8 +22,8 @@ class _Frame:
 
     scope: Scope
     loops: list[Loop] = field(default_factory=list)
-    jumps: list[Step] = field(default_factory=list)  # Where each `break` and `continue` went.
-    catchers: tuple[Step, ...] = ()
+    jumps: list[FlowStep] = field(default_factory=list)  # Where each `break` and `continue` went.
+    catchers: tuple[FlowStep, ...] = ()
     private: frozenset[str] = frozenset()  # The targets of the comprehensions around it.
 
 
@@ -37,33 +37,33 @@ class Cursor:
         self.open_scope(None, None, "")
 
     def open_scope(self, node: ast.AST | None, parent: Scope | None, name: str) -> Scope:
-        self.step = Step(Block(None, next(self.numbers)), is_reachable=True)
+        self.step = FlowStep(Block(None, next(self.numbers)), is_reachable=True)
         self.frame = _Frame(Scope(node, parent, name, [self.step]))
         self.scopes.append(self.frame.scope)
         return self.frame.scope
 
-    def new_step(self, block: Block, *sources: Step) -> Step:
-        step = Step(block)
+    def new_step(self, block: Block, *sources: FlowStep) -> FlowStep:
+        step = FlowStep(block)
         self.frame.scope.steps.append(step)
         for source in sources:
             source.lead_to(step)
         return step
 
-    def enter(self, outer: Block, source: Step, is_loop: bool = False) -> Block:
+    def enter(self, outer: Block, source: FlowStep, is_loop: bool = False) -> Block:
         block = Block(outer, next(self.numbers), is_loop or outer.in_loop)
         self.step = self.new_step(block, source)
         return block
 
-    def leave(self, block: Block) -> Step:
+    def leave(self, block: Block) -> FlowStep:
         block.last = next(self.numbers)
         return self.step
 
-    def arm(self, outer: Block, source: Step, nodes: Iterable[ast.AST | None]) -> Visit:
+    def arm(self, outer: Block, source: FlowStep, nodes: Iterable[ast.AST | None]) -> Visit:
         block = self.enter(outer, source)
         yield from nodes
         self.leave(block)
 
-    def join(self, outer: Block, ends: list[Step]) -> None:
+    def join(self, outer: Block, ends: list[FlowStep]) -> None:
         """Go on from the current step or any of `ends`."""
         # Reusing an empty step keeps the way out of a long `elif` chain short.
         if self.step.events:

@@ -64,16 +64,16 @@ class Block:
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class FlowStep:
     """Reads and bindings that run one after another: a node of a scope's flow graph."""
 
     block: Block
     is_reachable: bool = False
     repeats: Block | None = None  # The loop whose next round this step starts.
     events: list[ast.Name | Binding | Capture] = field(default_factory=list)
-    successors: list[Step] = field(default_factory=list)
+    successors: list[FlowStep] = field(default_factory=list)
 
-    def lead_to(self, other: Step) -> None:
+    def lead_to(self, other: FlowStep) -> None:
         self.successors.append(other)
         other.is_reachable |= self.is_reachable
 
@@ -87,7 +87,7 @@ class Binding:
     line: int
     statement: ast.stmt
     block: Block
-    catchers: tuple[Step, ...]  # Where an exception raised soon after it would go.
+    catchers: tuple[FlowStep, ...]  # Where an exception raised soon after it would go.
     imported: str = ""  # The dotted name of what an import binds.
 
 
@@ -105,7 +105,7 @@ class Scope:
     node: ast.AST | None
     parent: Scope | None
     name: str  # Dotted, such as "Hand.total"; empty for the module.
-    steps: list[Step]  # Those with events are in the order of the code.
+    steps: list[FlowStep]  # Those with events are in the order of the code.
     instance: str = ""  # In `__init__`, what it calls `self`.
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     declared: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)

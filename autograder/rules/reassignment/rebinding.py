@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import Definition, NamedFunction
-from autograder.rules.reassignment.flow_graph import Binding, Block, Fault, Kind, Scope, Step
+from autograder.rules.reassignment.flow_graph import Binding, Block, Fault, FlowStep, Kind, Scope
 from autograder.rules.reassignment.handout_code import GivenCode
 from autograder.rules.reassignment.mutation import last_name, meaning
 
@@ -29,7 +29,7 @@ class _Read:
     seen: Binding | None = None  # One of the bindings that it may see.
 
 
-_Uses = dict[Step, list[Binding | _Read]]
+_Uses = dict[FlowStep, list[Binding | _Read]]
 
 
 @dataclass(slots=True)
@@ -134,10 +134,10 @@ def _is_plainly_local(uses: _Uses) -> bool:
     return True
 
 
-def _follow(binding: Binding, start: Step, index: int, uses: _Uses, paths: _Paths) -> int:
+def _follow(binding: Binding, start: FlowStep, index: int, uses: _Uses, paths: _Paths) -> int:
     """Record all that `binding` reaches before it is replaced, and count the moves that took."""
     # A binding is doubtful on the way to an `except`: it is the other branch, unless it is read.
-    pending: list[tuple[Step, int, Block | None, bool]] = [(start, index, None, False)]
+    pending: list[tuple[FlowStep, int, Block | None, bool]] = [(start, index, None, False)]
     pending += [(catcher, 0, None, True) for catcher in binding.catchers]
     visited = set()
     moves = 0

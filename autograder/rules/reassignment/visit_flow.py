@@ -4,10 +4,9 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from autograder.rules.reassignment.cursor import Cursor, Loop, Visit
-from autograder.rules.reassignment.flow_graph import Binding, Step
+from autograder.rules.reassignment.flow_graph import Binding, FlowStep
 from autograder.rules.reassignment.mutation import last_name
-
-Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+from autograder.source.scopes import Comprehension
 
 _NEVER_RETURN = {"exit", "quit", "sys.exit", "os._exit", "pytest.fail", "pytest.skip"}
 _SWALLOW_EXCEPTIONS = {"suppress", "raises", "assertRaises"}
@@ -85,7 +84,9 @@ class FlowVisitor(Cursor):
 
     visit_TryStar = visit_Try
 
-    def final(self, body: list[ast.stmt], before: Step, cleanup: Step, jumps: list[Step]) -> Visit:
+    def final(
+        self, body: list[ast.stmt], before: FlowStep, cleanup: FlowStep, jumps: list[FlowStep]
+    ) -> Visit:
         goes_on = self.step.is_reachable
         (self.step if goes_on else before).lead_to(cleanup)
         yield from self.arm(before.block, cleanup, body)
@@ -105,7 +106,7 @@ class FlowVisitor(Cursor):
     def loop(self, test: ast.expr | None, body: Iterable[ast.AST], orelse: list[ast.stmt]) -> Visit:
         outer = self.step.block
         block = self.enter(outer, self.step, is_loop=True)
-        loop = Loop(again=self.new_step(block), after=Step(outer))
+        loop = Loop(again=self.new_step(block), after=FlowStep(outer))
         loop.again.repeats = block
         loop.again.lead_to(self.step)
         yield test
