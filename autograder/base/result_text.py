@@ -154,8 +154,6 @@ def attention_reason(grade: Grade) -> str:
     if grade.penalty is None and not grade.unjudged:
         return f"{grade.penalty_reason} Give the time under [handed_in] in the policy."
     if not (unjudged := grade.unjudged):
-        if grade.penalty is None:
-            return grade.penalty_reason
         return f"To mark by hand: {', '.join(result.id for result in grade.unmarked)}."
     messages = dict.fromkeys(result.message for result in unjudged if result.message)
     reason = grade.problem or " ".join(messages) or "The grader reached no verdict."

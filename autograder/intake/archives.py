@@ -7,6 +7,7 @@ import io
 import lzma
 import re
 import stat
+import tarfile
 import warnings
 import weakref
 import zipfile
@@ -131,8 +132,6 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
 
 
 def _tar_members(data: bytes) -> Iterator[Member]:
-    import tarfile  # Few classes have one.
-
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:", encoding="utf-8") as archive:
         for count, info in enumerate(archive):
             if count > 5 * size_limits.ITEMS:  # Clutter counts here, so allow for it.

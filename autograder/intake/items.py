@@ -124,17 +124,13 @@ def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, I
 
 def _item(name: str, path: str, status: os.stat_result, unwanted: frozenset[str]) -> Item:
     if stat.S_ISREG(status.st_mode):
-        return File(name, status.st_size, partial(_open, path), on_disk=True)
+        return File(name, status.st_size, lambda: open(path, "rb"), on_disk=True)
     # A Windows junction looks like a folder but for its tag.
     if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003:
         return link(name)
     if stat.S_ISDIR(status.st_mode):
         return Folder(name, partial(_children, path, unwanted))
     return special(name)
-
-
-def _open(path: str) -> IO[bytes]:
-    return open(path, "rb", 8192)  # With a size, Python need not ask whether it is a terminal.
 
 
 def _children(path: str, unwanted: frozenset[str]) -> list[Item]:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
-from operator import or_
 
 from autograder.base.phrases import listing
 from autograder.base.records import Submission
@@ -28,8 +26,7 @@ class Recognition:
             return submission
         files, name = submission.files, self._exercise.name
         written = [file for file in files if not self._own.is_handed_out(file)]
-        so_far = accumulate((self._own.mentions([file]) for file in written), or_)
-        is_plain = any(len(tasks) > 2 for tasks in so_far)
+        is_plain = len(self._own.mentions(written)) > 2
         if not is_plain and (other := self._all.other_than(self._exercise, files)):
             return replace(submission, problem=f"This is work for {other}, not for {name}.")
         if empty := self._empty_stubs(submission):

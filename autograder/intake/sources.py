@@ -65,8 +65,6 @@ def _text(data: bytes) -> str:
     # As Python reads it, `# coding:` line and all; what Python refuses, as an editor would.
     with suppress(SyntaxError, UnicodeError, LookupError):
         if b"\0" not in data[:4]:
-            if b"\r" not in data and b"coding" not in data:  # The same, ten times as fast.
-                return data.decode().removeprefix("\ufeff")
             text = decode_source(re.sub(rb"\r\r\n|\r\n?", b"\n", data))
             return text.encode().decode()  # Some codecs give what UTF-8 cannot hold.
     return decode(data)

@@ -9,7 +9,7 @@ from autograder.base.records import Finding, SourceFile
 from autograder.exercise.constructs import Construct
 from autograder.exercise.model import Criterion, loose
 from autograder.source.definitions import module_name
-from autograder.source.evaluation import Step
+from autograder.source.evaluation import Evaluation
 from autograder.source.meanings import Member, Outside
 from autograder.source.program import Program
 from autograder.source.reach import Reach, Use
@@ -99,7 +99,7 @@ def _name_of(unit: ast.AST, scope: Scope | None) -> str:
 
 def _occurrences(
     construct: Construct, reach: Reach, criterion: Criterion, *, is_required: bool
-) -> Iterator[tuple[Step, ast.AST]]:
+) -> Iterator[tuple[Evaluation, ast.AST]]:
     if construct.kind == "recursion":
         yield from _recursive_calls(reach)
         return
@@ -155,7 +155,7 @@ def _calls(use: Use, name: str, reach: Reach, *, may_be_own: bool) -> bool:
     return False
 
 
-def _recursive_calls(reach: Reach) -> Iterator[tuple[Step, ast.AST]]:
+def _recursive_calls(reach: Reach) -> Iterator[tuple[Evaluation, ast.AST]]:
     """The calls from which a chain of calls leads back to the function that makes them."""
     for unit, callees in reach.calls.items():
         for callee, step in callees.items() if isinstance(unit, Function) else ():

@@ -2,11 +2,10 @@
 
 import ast
 import builtins
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.base.records import SourceFile
@@ -52,12 +51,7 @@ class Found(NamedTuple):
 
 
 def module_name(file: SourceFile) -> str:
-    return _stem(file.path)
-
-
-@lru_cache(maxsize=1024)
-def _stem(path: str) -> str:
-    return PurePosixPath(path).stem
+    return posixpath.splitext(posixpath.basename(file.path))[0]
 
 
 def answered(file: SourceFile, exercise: Exercise) -> set[str]:

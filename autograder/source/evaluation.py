@@ -33,27 +33,31 @@ SPECIAL_METHODS = {
 }
 
 
-class Step(NamedTuple):
+class Evaluation(NamedTuple):
+    """A node that Python evaluates, and the scope in which it does."""
+
     node: ast.AST
     scope: Scope
     is_called: bool = False
     is_only_named: bool = False  # As `int` is in `isinstance(n, int)`: this cannot call it.
 
 
-def parts_of(definition: Scope) -> list[Step]:
+def parts_of(definition: Scope) -> list[Evaluation]:
     """What runs when a function is defined and called, or when a class is defined."""
     node, outer = definition.node, definition.parent
     assert outer
-    steps = [Step(each, outer, is_called=True) for each in getattr(node, "decorator_list", [])]
+    steps = [
+        Evaluation(each, outer, is_called=True) for each in getattr(node, "decorator_list", [])
+    ]
     if isinstance(node, ast.ClassDef):
-        return steps + [Step(each, outer, is_only_named=True) for each in node.bases]
+        return steps + [Evaluation(each, outer, is_only_named=True) for each in node.bases]
     assert isinstance(node, Function)
-    steps += [Step(each, outer) for each in parameters(node).values() if each]
+    steps += [Evaluation(each, outer) for each in parameters(node).values() if each]
     body = [node.body] if isinstance(node, ast.Lambda) else _live(node.body)
-    return steps + [Step(each, definition) for each in body]
+    return steps + [Evaluation(each, definition) for each in body]
 
 
-def evaluated(first: Sequence[Step]) -> Iterator[Step]:
+def evaluated(first: Sequence[Evaluation]) -> Iterator[Evaluation]:
     """In the order of the text, without the bodies of definitions, annotations and dead code."""
     pending = list(reversed(first))
     while pending:
@@ -61,15 +65,15 @@ def evaluated(first: Sequence[Step]) -> Iterator[Step]:
         pending += reversed(list(_children(step)))
 
 
-def _children(step: Step) -> Iterator[Step]:
+def _children(step: Evaluation) -> Iterator[Evaluation]:
     node, scope = step.node, step.scope
     if isinstance(node, Definition | ast.Lambda):
         return
     if isinstance(node, Comprehension):
         inner, first = scope.inner(node), node.generators[0]
-        yield Step(first.iter, scope)
+        yield Evaluation(first.iter, scope)
         rest = [each for each in ast.iter_child_nodes(node) if each is not first]
-        yield from (Step(each, inner) for each in (*first.ifs, *rest))
+        yield from (Evaluation(each, inner) for each in (*first.ifs, *rest))
         return
     named, dead = _only_named(node), ["annotation"]
     if step.is_only_named and isinstance(node, ast.BinOp | ast.Tuple | ast.List | ast.Set):
@@ -79,7 +83,7 @@ def _children(step: Step) -> Iterator[Step]:
     for field, value in ast.iter_fields(node):
         for child in _live(value) if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and field not in dead:
-                yield Step(child, scope, field == "func", child in named)
+                yield Evaluation(child, scope, field == "func", child in named)
 
 
 def _only_named(node: ast.AST) -> list[ast.AST]:

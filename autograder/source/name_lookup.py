@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from autograder.base.records import SourceFile
 from autograder.exercise.model import loose
 from autograder.source.definitions import State, module_name
-from autograder.source.pieces import Parsed
 from autograder.source.program import Program
 from autograder.source.scopes import Bound, Function, Scope
 
@@ -22,7 +21,7 @@ class Lookup:
     ) -> None:
         self.program, self.stand_ins = program, stand_ins
         self.modules = {
-            each.file: Scope(_tree(each), each.file, runs_as_script=each.file in scripts)
+            each.file: Scope(ast.Module(each.readable, []), each.file, None, each.file in scripts)
             for each in program.files
         }
         self._copies = {
@@ -109,7 +108,3 @@ def imported_from(bound: Bound) -> str:
 def _importable_name(file: SourceFile) -> str:
     name = module_name(file)
     return PurePosixPath(file.path).parent.name if name == "__init__" else name
-
-
-def _tree(parsed: Parsed) -> ast.Module:
-    return ast.Module(parsed.readable, [])

@@ -14,6 +14,8 @@ from typing import NamedTuple
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import bindings, first_line_of
+from autograder.source.boundaries import STATEMENT, statement_starts
+from autograder.source.newer_syntax import in_older_syntax
 
 # Past this many errors only what looks like a statement is still tried, and no more are reported.
 _MOST_ERRORS = 500
@@ -107,8 +109,6 @@ def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
     whole = _attempt(text, line)
     if not isinstance(whole, SyntaxError):
         return [*whole]
-    from autograder.source.boundaries import STATEMENT, statement_starts
-
     pieces: list[ast.stmt | Broken] = []
     errors = 0
     for start, end in pairwise([*statement_starts(text), len(text)]):
@@ -128,8 +128,6 @@ def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
 
 
 def _in_newer_syntax(text: str, line: int, error: SyntaxError) -> Broken | None:
-    from autograder.source.newer_syntax import in_older_syntax
-
     older, minor = in_older_syntax(text) if len(text) < _LONGEST_NEWER else (text, 0)
     if not minor or isinstance(statements := _attempt(older, line), SyntaxError):
         return None

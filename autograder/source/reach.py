@@ -10,7 +10,7 @@ from typing import NamedTuple
 from autograder.base.records import SourceFile
 from autograder.exercise.model import loose
 from autograder.source.bindings import Definition, names_read
-from autograder.source.evaluation import SPECIAL_METHODS, Step, evaluated, parts_of
+from autograder.source.evaluation import SPECIAL_METHODS, Evaluation, evaluated, parts_of
 from autograder.source.later_changes import later_changes
 from autograder.source.meanings import Instance, Meaning, Meanings, Member, Outside, classes_in
 from autograder.source.name_lookup import Lookup
@@ -26,7 +26,7 @@ _COMMON_METHODS = {name for kind in _COMMON_TYPES for name in dir(kind)}
 class Use(NamedTuple):
     """A node that is evaluated as part of `unit`: a definition, or a statement outside any."""
 
-    step: Step
+    step: Evaluation
     unit: ast.AST
     meanings: list[Meaning]
 
@@ -56,9 +56,11 @@ class Reach:
         self.meanings = Meanings(self.lookup)
         self.uses: list[Use] = []
         self.units: dict[ast.AST, Scope] = {}  # Each with the scope that it stands in.
-        self.calls: dict[ast.AST, dict[ast.AST, Step]] = {}  # Which unit may call which, and where.
+        self.calls: dict[
+            ast.AST, dict[ast.AST, Evaluation]
+        ] = {}  # Which unit may call which, and where.
         self.own_members: set[ast.AST] = set()  # Attributes taken for a method of the student's.
-        self._pending: deque[tuple[ast.AST, list[Step]]] = deque()
+        self._pending: deque[tuple[ast.AST, list[Evaluation]]] = deque()
         self._classes: list[Scope] = []
         self._changes: dict[Scope, dict[Bound, list[Meaning]]] = {}
         self._made: set[Scope] = set()  # The classes of which an object is made.
@@ -96,7 +98,7 @@ class Reach:
             self._add(meaning)
             if isinstance(meaning, Bound) and isinstance(meaning.value, _ALIASES):
                 # After `total = sum`, it is the suite that calls `sum`.
-                step = Step(meaning.value, meaning.scope, is_called=True)
+                step = Evaluation(meaning.value, meaning.scope, is_called=True)
                 self.uses.append(Use(step, meaning.statement, self.meanings.of_bound(meaning)))
         self._link(None, self._changes_to(meanings))
 
@@ -122,11 +124,11 @@ class Reach:
             if isinstance(meaning.value, Definition | ast.alias):
                 return None
             unit, scope = meaning.statement, meaning.scope
-            steps = [Step(unit, scope)]
+            steps = [Evaluation(unit, scope)]
             match unit, meaning.value:  # Of `a, b = f, g`, only the part for this name.
                 case ast.Assign(targets=[ast.Tuple()], value=ast.Tuple()), ast.expr() as part:
                     if not isinstance(part, ast.Starred | ast.Lambda):
-                        unit, steps = part, [Step(part, scope)]
+                        unit, steps = part, [Evaluation(part, scope)]
                     elif isinstance(part, ast.Lambda):
                         return None
         else:
@@ -149,7 +151,7 @@ class Reach:
             if not (is_done_at_load or is_only_named):
                 self.calls.setdefault(use.unit, {}).setdefault(unit, use.step)
 
-    def _walk(self, unit: ast.AST, steps: list[Step]) -> None:
+    def _walk(self, unit: ast.AST, steps: list[Evaluation]) -> None:
         for step in evaluated(steps):
             node = step.node
             is_read = isinstance(getattr(node, "ctx", None), ast.Load)

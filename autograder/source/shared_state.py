@@ -74,14 +74,6 @@ def _sets_an_attribute(node: ast.AST) -> bool:
     return is_set and getattr(getattr(node, "value", None), "id", "") != "self"
 
 
-def is_a_prompt(statement: ast.stmt) -> bool:
-    """Such as `input("Press Enter")`."""
-    match statement:
-        case ast.Expr(value=ast.Call(func=ast.Name(id="input"))):
-            return True
-    return False
-
-
 def _is_run_for_its_effect(statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Name(id="print" | "input"))):
