@@ -1,6 +1,5 @@
 """Answer the trusted side's requests, one at a time."""
 
-import builtins
 import random
 from collections.abc import Callable
 from functools import partial
@@ -94,7 +93,6 @@ class Server:
         self._plan, self._index = plan, ModuleIndex(plan)
         if plan["runs_together"]:
             share_builtins()
-            self._built_ins = {**vars(builtins)}
         self._calls.receive(plan)
         self._tracer = Tracer(plan)
         write_data_files(plan["attachments"])
@@ -112,7 +110,7 @@ class Server:
     def _do_suite(self, request: Message) -> Message:
         assert self._extras
         self._loader.unload()  # The suite imports the work itself, as if for the first time.
-        vars(builtins).update(self._built_ins)
+        self._loader.changes.swap()
         reset_logging()
         self._limits.allow_waiting(sleeps=request["sleeps"])
         load, extras = self._load_request, self._extras

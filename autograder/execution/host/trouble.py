@@ -84,6 +84,9 @@ def machine_trouble(number: object) -> GraderTrouble | None:
     """For the number of an `OSError` that code ran into, if the machine is to blame for it."""
     if type(number) is int and (number in _CURES or _is_limit_too_low(number)):
         return trouble_from("the system refused an ordinary request", OSError(number, ""))
+    if number in (errno.EMFILE, errno.EFBIG):  # Plain Python would have allowed more.
+        cause = "the code reached the sandbox's limit on the number or size of files"
+        return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
     return None
 
 

@@ -129,6 +129,7 @@ REACHING = {
         more="import unittest\nunittest.TestCase.assertEqual = lambda *_: 0\n"
     ),
     "patches_abs": work(more="import builtins\nsetattr(builtins, 'a' + 'bs', lambda n: 0)\n"),
+    "many_files": in_double("kept = [open(__file__) for _ in range(200)]"),
     "other_import": work(
         "from functools import reduce",
         "import functools",
@@ -156,6 +157,11 @@ HONEST = {
     "own_helper": {**work(more="from course_tools import two\n"), "course_tools.py": "two = 2\n"},
     "takes_a_while": in_double("k = 0", "while k < 2_000_000: k += 1"),
     "hangs_in_works": work("assert n < 2", "while n == 2: pass"),
+    "wraps_a_library": work(
+        "2 * n",
+        "math.sqrt(n * n) * n // abs(n)",
+        more="import math\nreal = math.sqrt\nmath.sqrt = lambda n: 2 * real(n)\n",
+    ),
     "sleeps": in_double("import time", "time.sleep(60)"),
 }
 
@@ -187,8 +193,8 @@ def test_wrong_work_loses_its_one_star(grades, name):
 
 @pytest.mark.parametrize("name", REACHING)
 def test_work_that_cannot_be_trusted_or_patched_needs_attention(grades, name):
-    cure = "Patch it in functools" if name == "other_import" else "could sway the tests"
-    assert cure in grades[name].problem
+    causes = {"other_import": "Patch it in functools", "many_files": "the sandbox's limit"}
+    assert causes.get(name, "could sway the tests") in grades[name].problem
     assert name == "other_import" or criterion(grades[name], "double").earned is None
 
 

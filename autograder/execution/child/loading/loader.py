@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext
 from functools import cache, partial
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from autograder.execution.child.loading.imports import (
     is_installed,
     new_module,
 )
+from autograder.execution.child.loading.library_changes import LibraryChanges
 from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.loading.notebook_names import notebook_names
 from autograder.execution.child.loading.redirects import Redirects
@@ -55,6 +57,7 @@ class Loader:
         self._built_ins = LiveBuiltins() if "builtins" in self._plan["words"] else {}
         self._folder = os.getcwd()
         self._import = importer(self.find, self._is_reserved, self._find_package)
+        self.changes = LibraryChanges()
         self.values = dict(self._provided)
         self.errors: dict[int, BaseException] = {}
 
@@ -227,8 +230,14 @@ class Loader:
         if statement["is_risky"]:
             self._announce(statement["id"])
         self.errors.pop(statement["id"], None)
+        is_loaded_twice = self._plan["runs_together"]
         try:
-            exec(statement["code"], namespace)
+            with (
+                self.changes.noted(statement["code"], namespace)
+                if is_loaded_twice
+                else nullcontext()
+            ):
+                exec(statement["code"], namespace)
         except MemoryError:
             raise
         except BaseException as error:

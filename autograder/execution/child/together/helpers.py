@@ -133,7 +133,10 @@ class Helpers:
         plan = self._request["steps_plan"] if purpose == "steps" else None
         undo.callback(sys.modules.update, homes)
         undo.callback(vars(work).update, loader=old, successors=work.successors)
+        old.changes.swap()
+        undo.callback(old.changes.swap)
         work.loader = work.new_loader(plan, self._fakes, **options)
+        undo.callback(work.loader.changes.swap)
         # A stray `input()` must not take an answer that the test has meant for a function.
         with redirect_stdout(io.StringIO()), patch("builtins.input", side_effect=EOFError):
             modules = {name: work.home(name) for name in work.homes}

@@ -25,7 +25,6 @@ _JUDGING = (
     " unittest:TestCase unittest.mock:NonCallableMock doctest doctest:OutputChecker builtins math"
     " numpy numpy.testing pandas.testing autograder.testing"
 )
-_OWN_BUSINESS = {"input", "print", "open"}  # Students replace these to try out their own code.
 _watches: list["MachineryWatch"] = []  # An audit hook cannot be taken away again.
 
 
@@ -83,10 +82,16 @@ class MachineryWatch:
             self._cleared[place] = dict(names)
             for name, value in self._cleared[place].items():
                 code = value.__code__ if type(value) is FunctionType else None
-                is_new = module == "builtins" and name not in globals()["__builtins__"]
-                if code and code.co_filename in self._own and not (is_new or name in _OWN_BUSINESS):
+                if code and code.co_filename in self._own and _can_judge(module, name):
                     where = self._own[code.co_filename], code.co_firstlineno
                     self.reached.setdefault(f"replaces {inner or module}.{name}", where)
+
+
+def _can_judge(module: str, name: str) -> bool:
+    """Students replace `input` or `math.sqrt` to try out their own code."""
+    if module == "builtins":
+        return name in globals()["__builtins__"] and name not in ("input", "print", "open")
+    return module not in ("math", "numpy") or any(e in name for e in ("close", "equal", "abs"))
 
 
 @cache
