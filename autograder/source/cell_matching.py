@@ -60,13 +60,14 @@ def changed_answers(notebook: Notebook, file: SourceFile) -> set[str]:
 
 
 def likeliest_work(notebook: Notebook, files: Sequence[SourceFile]) -> list[SourceFile]:
-    """More than one file if they are versions of the same work."""
-    files = [each for each in files if each.document] or files
+    """More than one file if it is not clear which holds the work."""
     if not files[1:]:
         return [*files]
     best = max(resemblance(notebook, each) for each in files)
-    copies = [each for each in files if resemblance(notebook, each) >= best * 0.7]
-    return [each for each in copies if changed_answers(notebook, each)] or copies[:1]
+    copies = [e for e in files if e.document and resemblance(notebook, e) >= best * 0.7]
+    # Beside an untouched copy, the work may be in any other file.
+    others = [*copies[:1], *(each for each in files if each not in copies)]
+    return [each for each in copies if changed_answers(notebook, each)] or others
 
 
 def matched(released: Sequence[NotebookCell], own: Sequence[NotebookCell]) -> list[Match]:

@@ -98,9 +98,11 @@ class NotebookRun:
         self._channel = self._runner.start("notebook")
         try:
             for name, content in self._files.items():
+                path = (self._runner.scratch / name).resolve()
                 with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-                    (path := self._runner.scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(content)
+                    if path.is_relative_to(self._runner.scratch):  # A student chose the name.
+                        path.parent.mkdir(parents=True, exist_ok=True)
+                        path.write_bytes(content)
         except OSError as error:
             raise trouble_from("the notebook's files could not be written", error) from error
         for step, cell in [*self._done.items()]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from autograder.base.records import CriterionResult, Finding, Outcome
-from autograder.execution.runner import CellRun, GraderTrouble, Missing, NotebookRun
+from autograder.execution.runner import CellRun, Error, GraderTrouble, Missing, NotebookRun
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, stars
 from autograder.judging.failure_key import failure_key
@@ -19,6 +19,7 @@ from autograder.judging.tracing.replay import Replay
 from autograder.judging.tracing.step_table import step_table
 from autograder.judging.tracing.trace_reader import read_trace
 from autograder.source.absent_modules import cure_for, lacks_module
+from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.program import Program
 
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
@@ -41,6 +42,7 @@ class Explanation:
             for index, (step, each) in enumerate(ran)
             if (each.has_failed or each.lacks_ipython) and not step.code.is_test
             if not (step.released and expected.get(step.released.number, CellRun()).has_failed)
+            or wording.missing_module(each)
             or (step.code.is_own and not step.is_unchanged)
         ]
         self._blamed: set[int] = set()
@@ -56,8 +58,10 @@ class Explanation:
             message = f"{wording.cell_name(self._ran[answers[0]][0])} is not filled in yet"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
         cause = self._cell_behind(index)
-        for each in (*answers, index, *([] if cause is None else [cause])):
+        for each in (*answers, index):
             self._require_what_it_needs(*self._ran[each])
+            if (earlier := self._cell_behind(each)) is not None:
+                self._require_what_it_needs(*self._ran[earlier])
         if cause is not None:
             self._blamed.add(cause)
             failure = _failure(*self._ran[cause], wording.cell_failure(*self._ran[cause]))
@@ -81,7 +85,7 @@ class Explanation:
         has_names = any(step.own and step.own.name for step, _ in self._ran)  # Otter's has none.
         for index, (step, run) in enumerate(self._ran):
             if index in self._accidents and index not in self._blamed and run.has_failed:
-                if not (step.is_answer and step.is_unchanged):
+                if step.code.is_own and not step.is_unchanged:
                     told = f"{wording.cell_failure(step, run)}. The cells below it still ran."
                     yield Finding(told)
             elif not (step.code.is_own or step.own) and has_names:
@@ -124,11 +128,18 @@ class Explanation:
             raise GraderTrouble(f"{cell} {wording.NEEDS_IPYTHON}", cure_for("IPython"))
         if (name := wording.missing_module(run)) and lacks_module(name, self._program):
             raise GraderTrouble(f"it uses {name}, which is not installed", cure_for(name))
-        if run.error and run.error.base in _SYNTAX_ERRORS and (place := run.error.place):
-            for broken in (each for parsed in self._program.files for each in parsed.broken):
-                if broken.needs_minor and broken.line == place.line:
-                    cure = f"Grade with Python 3.{broken.needs_minor} or later"
-                    raise GraderTrouble(f"{cell} is written for a newer Python", cure)
+        if minor := run.error and self._newer_python(run.error):
+            cure = f"Grade with Python 3.{minor} or later"
+            raise GraderTrouble(f"{cell} is written for a newer Python", cure)
+
+    def _newer_python(self, error: Error) -> int:
+        if error.base in _SYNTAX_ERRORS and error.place:
+            broken = (each for parsed in self._program.files for each in parsed.broken)
+            return max((b.needs_minor for b in broken if b.line == error.place.line), default=0)
+        words = {"", "builtins", *re.findall(r"'(\w+)'", error.text)}
+        is_lookup = error.base in ("NameError", "ImportError", "AttributeError")
+        newer = (minor for name, minor in NEWER_NAMES.items() if {*name.split(".")} <= words)
+        return max(newer, default=0) if is_lookup else 0
 
     def _replay(self, index: int, failure: Failure) -> Replay | None:
         stopped = self._ran[index][1].stopped

@@ -175,7 +175,11 @@ class NotebookJudge:
 
 
 def _lacking_data(submission: Submission, result: CriterionResult) -> GraderTrouble | None:
-    if result.earned is not False or not submission.left_behind:
+    if (
+        result.earned is not False
+        or result.outcome is Outcome.NOT_STARTED
+        or not submission.left_behind
+    ):
         return None
     cause = f"the code may need {submission.left_behind[0]}, which is past the limits for data"
     return GraderTrouble(cause, "Run the work yourself, and mark this by hand")

@@ -122,3 +122,16 @@ def test_a_class_is_told_from_its_files_and_another_homework_is_no_zero(tmp_path
     assert {each.student: each.points for each in results.grades} == {
         "ada": 5, "bob": 3, "cem": None, "dee": 5,
     }  # fmt: skip
+
+
+def test_work_that_is_in_doubt_gets_no_zero(tmp_path):
+    cells = [("given", "g1", "import polars_for_beginners as pb"), *CELLS[3:5]]
+    blank = {"a2": "# YOUR CODE HERE\nraise NotImplementedError()"}
+    students = {
+        "ada": {},
+        "uses_the_package": {"answers": {"a2": "width = pb.five()"}},
+        "works_in_a_script": {"answers": blank, "files": {"mine.py": "width = 5"}},
+        "replaces_a_hook": {"answers": {"a2": "width = 4\n__expect__ = print"}},
+    }
+    grades = graded(tmp_path, cells, students)
+    assert [points_of(grades[name]) for name in students] == [[1], [None], [None], [None]]
