@@ -97,7 +97,7 @@ def test_only_files_that_give_nothing_away_are_handed_out(tmp_path):
     cells = [
         cell("See [the next](ps2.ipynb), and ![](img/map.png)", kind="markdown"),
         cell("days = [open(f'day{n}.csv') for n in (1, 2)]\nimport tools"),
-        cell("table.to_csv('out.csv')", "a", solution=True),
+        cell("table.to_csv(\n    'out.csv')", "a", solution=True),
         cell(f"open('out.csv')\n{hidden}", "t", grade=True, points=1),
     ]
     names = "day1.csv day2.csv img/map.png img/answer.png out.csv right.csv model.py deep.txt"

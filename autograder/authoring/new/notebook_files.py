@@ -14,6 +14,7 @@ from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_reg
 MOST_BYTES, MOST_FILES = 50 * 2**20, 1500  # They must fit into the sandbox's scratch folder.
 _TAKEN = {"rubric.toml", "check.py", "_checker", "nbgrader_config.py", "gradebook.db"}
 _NOSE = re.compile(r"(?m)^\s*(from|import) +nose\b")
+_WRITING = re.compile(r"(%%(write)?file .*|(?<![a-z_])(save|write|dump|to_)\w*\([^()]*)\Z")
 _LINK = re.compile(r"""\]\([^)]*\)|(?:src|href) *= *\S+|[\w./-]+\.\w{1,5}\b""")
 
 
@@ -65,10 +66,10 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
 
 def _is_made_by(code: str, name: str) -> bool:
     """Whether its first use is to be written. Then it is an answer, left from the author's run."""
-    name = re.escape(name)
-    first = re.search(rf"(?m)^[^#\n]*(?<![\w.-]){name}(?!\w).*", code)
-    writing = rf"""(%%(write)?file |(?<![a-z_])(save|write|dump|to_)\w*\()[^()]*{name}"""
-    return bool(first and re.search(rf"""{writing}|{name}["'], *(mode *= *)?["']w""", first[0]))
+    if not (first := re.search(rf"(?m)^[^#\n]*?(?<![\w.-]){re.escape(name)}(?!\w)", code)):
+        return False
+    before, after = code[: first.end()][-300:], code[first.end() :]
+    return bool(_WRITING.search(before) or re.match(r"""["'], *(mode *= *)?["']w""", after))
 
 
 def _named_files(folder: Path, text: str, notebook: Path) -> set[Path]:

@@ -5,6 +5,7 @@ import builtins
 import codeop
 import inspect
 import linecache
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,8 @@ from autograder.execution.child.notebook.magics import new_shell
 from autograder.execution.protocol.wire import Message
 
 globals()["__builtins__"] = {**vars(builtins)}  # A test may replace `len`, to forbid it.
+
+_TIMEIT = re.compile(r"%timeit\b(?!.* -[nr])")  # By default it repeats its code for many seconds.
 
 
 class Namespace:
@@ -40,7 +43,7 @@ class Namespace:
             with suppress(ImportError):
                 self._shell = new_shell(self._main, self._on_error)
         if cell["needs_ipython"] and self._shell:
-            code = self._shell.transform_cell(text)
+            code = self._shell.transform_cell(_TIMEIT.sub(r"\g<0> -n1 -r3", text))
             offset += text.count("\n", 0, len(text) - len(text.lstrip()))
         self._inputs.append(code.rstrip("\n"))
         earlier = [*self._inputs[-2::-1], "", ""]
