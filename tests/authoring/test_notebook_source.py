@@ -155,3 +155,12 @@ def test_a_draft_that_would_grade_wrongly_says_why(tmp_path, capsys, more, cause
     helper = {"helper.py": "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"}
     assert new(tmp_path, [ANSWER, TEST, more], helper) == 1
     assert cause in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_a_tutorial_without_points_is_graded_in_stars(tmp_path):
+    assert new(tmp_path, [ANSWER, cell("assert x == 42", "t", grade=True, points=0)]) == 0
+    work, out = tmp_path / "source/ps1/ps1.ipynb", tmp_path / "out"
+    assert main([str(work), "--kit", str(tmp_path / "kit"), "--out", str(out)]) == 0
+    (grade,) = json.loads((out / "results.json").read_bytes())["submissions"]
+    assert (grade["stars"], grade["score"]) == (1, 0)

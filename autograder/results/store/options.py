@@ -74,6 +74,6 @@ class Options:
             if each.id not in self.drop
         )
         exercise = replace(rubric, criteria=criteria)
-        if not exercise.points_possible:
+        if not (exercise.points_possible or criteria == rubric.criteria):  # A tutorial has none.
             raise UsageError("--drop and --points leave nothing that is worth any points.")
         return exercise
