@@ -8,13 +8,14 @@ from pathlib import Path
 
 from autograder.authoring.sample_class import MAX_STUDENTS
 from benchmarks import machine, parts, tables, term_parts, time_shares
+from benchmarks.browser_page import browser_page
 from benchmarks.each_exercise import ROWS, each_exercise
 from benchmarks.notebook_class import notebook_class
 from benchmarks.timing import BenchmarkError
 from benchmarks.tools import OURS, PEERS, Tool
 
 USUAL_PARTS = ("peers", "cores", "cold", "check", "loop", "exercises", "profile")
-LONG_PARTS = ("notebooks", "scale", "regrade", "similar", "term")
+LONG_PARTS = ("notebooks", "scale", "regrade", "similar", "term", "browser")
 SCALE_STUDENTS = 500
 LARGER = 10  # The class for two cores, so that starting up does not dominate.
 
@@ -84,6 +85,8 @@ def _measure(
                     figures += parts.cold_start(3 * repeats, folder)
                 case "check":
                     figures += parts.self_check(3 * repeats, folder)
+                case "browser":
+                    figures += browser_page(repeats, folder)
                 case "loop":
                     figures += parts.endless_loops(repeats, folder)
                 case "exercises":

@@ -30,6 +30,7 @@ UNRULY = {
     "flood": _bust("while True: print('x' * 100)"),
     "recursion": _bust("return is_bust(value)"),
     "recursion through C": _bust("return list(map(is_bust, [value]))"),
+    "memory": _bust("kept = []", "while True: kept.append(bytes(10**8))"),
     "exit": _bust("exit()"),
     "changes libraries": _bust("random.seed = itertools.product = None", "os.chdir('/')"),
     "syntax error": _bust("return value >"),

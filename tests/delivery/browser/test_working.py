@@ -92,6 +92,11 @@ def test_the_console_plays_the_game_on_the_students_classes(page, tmp_path, can_
         flood = student.evaluate("for n in range(20_000): print(n)")
         assert "too much output" in flood and flood.endswith("19999\n") and len(flood) < 10_000
         assert student.evaluate("print('<b>x</b>')") == "<b>x</b>\n"
+        assert "MemoryError" in student.evaluate("len(bytearray(10**9))")
+        student.show("test_mine.py")
+        student.press("Run")
+        expect(page.locator("#output")).to_contain_text(" passed in ", timeout=60_000)
+        student.wait()
         student.type("sum(iter(int, 1))")
         student.press("Stop")
         assert student.evaluate("1 + 1").startswith("2\n")

@@ -96,7 +96,7 @@ class Session:
         os.chdir(FOLDER)
         linecache.clearcache()
         sys.modules["__main__"] = main = ModuleType("__main__")
-        self._loaded, self._names = files, vars(main)
+        self._loaded, self._names, self._has_modules = files, vars(main), False
 
     def _run(self, request: dict[str, Any]) -> None:
         """As with `python -i`, the REPL has the program's names afterwards."""
@@ -110,14 +110,15 @@ class Session:
         code = compile(path.read_text("utf-8"), path, "exec")
         with self._recorder.recording_lines():
             exec(code, self._names)
-        self._import_modules()
 
     def _evaluate(self, request: dict[str, Any]) -> None:
         if request["files"] != self._loaded:
             if self._names:
                 self._terminal.write("Python has started afresh, with your latest code.", "remark")
             self._start_afresh(request["files"])
+        if not self._has_modules:
             self._import_modules()
+            self._has_modules = True
         tree = ast.Interactive(ast.parse(request["source"], _TYPED).body)
         with self._recorder.recording_lines():
             exec(compile(tree, _TYPED, "single"), self._names)

@@ -24,7 +24,7 @@ function starMark(star) {
 
 function spoken(star) {
   const { isEarned, label = "" } = standingOf(star) ?? {};
-  return `${star.title}${isEarned ? ", earned" : ""}${label}`;
+  return `${star.title}${isEarned ? ", earned" : ""}${label}`.replaceAll("`", "");
 }
 
 function showTasks() {

@@ -6,6 +6,14 @@ const C_STACK_BYTES = 144 * 1024;
 const realFetch = fetch;
 let started, answer;
 
+// A list that grows for ever gets a MemoryError, before a small laptop closes the whole tab.
+const MOST_PAGES = 12 * 1024; // Of 64 kB each.
+const grow = WebAssembly.Memory.prototype.grow;
+WebAssembly.Memory.prototype.grow = function (pages) {
+  if (this.buffer.byteLength / 65536 + pages > MOST_PAGES) throw new RangeError("Too much memory");
+  return grow.call(this, pages);
+};
+
 async function start({ files, module }) {
   // Pyodide asks for its files by address.
   globalThis.fetch = async (address) => {
