@@ -31,10 +31,7 @@ def make_sample_class(
 ) -> str:
     """Write a folder per student into a new or empty folder, and give the exercise's name."""
     folder, chosen_kit = Path(folder), Kit.at(kit)
-    if not 1 <= students <= MAX_STUDENTS:
-        raise UsageError(f"A sample class has from 1 to {MAX_STUDENTS:,} students.")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} is not empty; a sample class needs a folder of its own.")
+    check_request(folder, students)
     if exercise:
         task = chosen_kit.exercise(exercise)
     else:
@@ -46,6 +43,18 @@ def make_sample_class(
         for file in files:
             (folder / student / file.path).write_text(file.text, encoding="utf-8")
     return task.name
+
+
+def check_request(folder: Path, students: int) -> None:
+    if not 1 <= students <= MAX_STUDENTS:
+        raise UsageError(f"A sample class has from 1 to {MAX_STUDENTS:,} students.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is not empty; a sample class needs a folder of its own.")
+
+
+def is_made_up(name: str) -> bool:
+    trait, animal, *_ = *name.split(), "", ""
+    return trait in _TRAITS.split() and animal in _ANIMALS.split()
 
 
 def sample_class(exercise: Exercise, students: int, seed: int) -> Iterator[tuple[str, Files]]:

@@ -5,11 +5,15 @@ import tempfile
 from pathlib import Path
 
 from autograder.api import grade
-from autograder.authoring.sample_class import make_sample_class
+from autograder.authoring.sample_class import is_made_up, make_sample_class
 from autograder.base.console import say
 from autograder.base.errors import UsageError
+from autograder.base.output_names import RESULTS, STORE
 from autograder.base.records import Results
 from autograder.cli.grading import add_run_arguments, conclude
+from autograder.results.reports.stored import read_results
+from autograder.term.outputs import term_file_of
+from autograder.term.term_file import DEFAULT_FILE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +23,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep", type=Path, metavar="DIR", help="keep the submissions, in this new folder")
     add("--term", action="store_true", help="a whole term, with a homework for each exercise")
     add_run_arguments(parser)
+    parser.set_defaults(out=None)
 
 
 def run(options: argparse.Namespace) -> int:
+    usual = [Path("grades"), Path("term-demo" if options.term else "demo-grades")]
+    places = [options.out] if options.out else usual
+    options.out = next((each for each in places if _is_free(each, options)), None)
+    if options.out is None:
+        raise UsageError(f"{places[-1]} holds other results: choose another --out for the demo.")
+    if options.out != places[0]:
+        say(f"{places[0]} holds other results, so the demo goes into {options.out}.")
     return _run_a_term(options) if options.term else conclude(options, _grade_a_sample)
+
+
+def _is_free(out: Path, options: argparse.Namespace) -> bool:
+    """A demo replaces nothing but an earlier demo of its own kind."""
+    if (out / RESULTS).exists():
+        return not options.term and all(is_made_up(g.student) for g in read_results(out).grades)
+    sample = (options.keep or out / "sample") / DEFAULT_FILE
+    return not (out / STORE).exists() or (options.term and term_file_of(out) == sample.resolve())
 
 
 def _run_a_term(options: argparse.Namespace) -> int:
@@ -33,7 +53,11 @@ def _run_a_term(options: argparse.Namespace) -> int:
     if options.exercise:
         raise UsageError("--term takes every exercise, so leave out --exercise.")
     folder = options.keep or options.out / "sample"
-    file = sample_term(folder, options.out, options.students, options.kit)
+    file = folder / DEFAULT_FILE
+    if term_file_of(options.out) and file.exists():
+        say(f"{folder} holds a sample already. For a new one, choose another --out.")
+    else:
+        sample_term(file, options.students, options.kit)
     status = term.show(term.bring_up_to_date(file, options.out, options.kit, options.jobs))
     say(f"To try other rules, edit {file} and run `grade term {file} --out {options.out}`.")
     return status

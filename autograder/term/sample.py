@@ -5,37 +5,22 @@ import random
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from autograder.authoring.sample_class import MAX_STUDENTS, sample_class
-from autograder.base.console import say
-from autograder.base.errors import UsageError
-from autograder.base.output_names import RESULTS
+from autograder.authoring.sample_class import check_request, sample_class
 from autograder.exercise.kit import Kit
-from autograder.term.outputs import term_file_of
-from autograder.term.term_file import DEFAULT_FILE
 
 _FIRST_DUE = datetime(2026, 3, 9, 23, 59)
 _RULES = 'timezone = "Europe/Berlin"\npenalty_per_day = 0.1\nslip_days = 3\ndrop_lowest = 1\n'
 
 
-def sample_term(folder: Path, out: Path, students: int, kit: Path | None = None) -> Path:
-    """Write the submissions and the term's file, unless an earlier demo has. Gives that file."""
-    file, earlier = folder / DEFAULT_FILE, term_file_of(out)
-    if earlier == file.resolve() and file.exists():
-        say(f"{folder} holds a sample already. For a new one, choose another --out.")
-        return file
-    if earlier or (out / RESULTS).exists():
-        raise UsageError(f"{out} holds other results: choose another --out for the sample term.")
-    if not 1 <= students <= MAX_STUDENTS:
-        raise UsageError(f"A sample class has from 1 to {MAX_STUDENTS:,} students.")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} is not empty; a sample term needs a folder of its own.")
+def sample_term(file: Path, students: int, kit: Path | None = None) -> None:
+    """Write the term's file, and the submissions beside it."""
+    check_request(folder := file.parent, students)
+    folder.mkdir(parents=True, exist_ok=True)
     chance, names, text = random.Random(21), list[str](), ""
-    exercises = sorted(Kit.at(kit).exercises(), key=lambda each: each.name, reverse=True)
+    exercises = [each for each in Kit.at(kit).exercises() if not each.notebook][::-1]
     for week, exercise in enumerate(exercises):
-        work, due = (
-            list(sample_class(exercise, students, 21 + week)),
-            _FIRST_DUE + timedelta(7 * week),
-        )
+        work = list(sample_class(exercise, students, 21 + week))
+        due = _FIRST_DUE + timedelta(7 * week)
         names = names or [name for name, _ in work]
         text += f'\n[[homework]]\nexercise = "{exercise.name}"\n'
         text += f'submissions = "downloads/{exercise.name}"\ndue = {due.isoformat()}\n'
@@ -49,6 +34,5 @@ def sample_term(folder: Path, out: Path, students: int, kit: Path | None = None)
             hours = chance.randint(1, 70) if chance.random() < 0.2 else -chance.randint(1, 48)
             text += f'"{student}" = {(due + timedelta(hours=hours)).isoformat()}\n'
     top = f"kit = {json.dumps(kit.resolve().as_posix(), ensure_ascii=False)}\n" if kit else ""
-    top += f'{_RULES}\n[extra_days]\n"{names[0]}" = 2\n'
+    top += _RULES + "".join(f'\n[extra_days]\n"{name}" = 2\n' for name in names[:1])
     file.write_text(top + text, encoding="utf-8")
-    return file

@@ -96,6 +96,17 @@ def test_the_demo_grades_a_varied_class_the_same_way_each_time(tmp_path):
     assert len({grade.stars for grade in one.grades}) > 2
 
 
+def test_the_demo_replaces_only_an_earlier_demo(tmp_path):
+    (tmp_path / "ada.py").write_text("def max_of(numbers):\n    return max(numbers)\n")
+    run_grade("ada.py", cwd=tmp_path)
+    before = (tmp_path / "grades/grading.db").read_bytes()
+    for _ in range(2):
+        assert "goes into demo-grades" in run_grade("demo", "--students", 1, cwd=tmp_path).stdout
+    for call in (["--out", "grades"], ["--term", "--out", "demo-grades"]):
+        assert "holds other results" in run_grade("demo", *call, cwd=tmp_path).stderr
+    assert (tmp_path / "grades/grading.db").read_bytes() == before
+
+
 def test_the_rule_can_be_run_on_a_piece_of_source():
     assert [each.line for each in autograder.find_reassignments("a = 1\na = 2\n")] == [2]
     with pytest.raises(autograder.UsageError, match="Line 1"):

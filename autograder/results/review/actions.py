@@ -148,8 +148,11 @@ def import_files() -> Reply:
         raise
     conflicts = counted(sum(each.waits for each in found.rows), "conflict")
     message = f"Imported {len(found.new):,} new, {found.known:,} already here, {conflicts}"
+    if not found.rows:
+        return {"message": message}
+    message += f", {counted(len(found.reworded), 'reworded comment')}" * bool(found.reworded)
     # These marks are checked already, and keep the version of the code that they are about.
-    return _step(message, [*found.new, *found.rows]) if found.rows else {"message": message}
+    return _step(message, [*found.new, *found.rows], found.reworded)
 
 
 @actions.post("/conflict")

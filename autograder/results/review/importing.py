@@ -1,5 +1,6 @@
 """Add the marks of an assistant's overrides file to those of the folder."""
 
+import re
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from autograder.results.store.decisions import Imported
 class Import:
     new: list[Mark] = field(default_factory=list)
     rows: list[Imported] = field(default_factory=list)  # Those that no earlier import had.
+    reworded: list[Mark] = field(default_factory=list)  # Comments that new ones replace.
     known: int = 0
 
 
@@ -28,7 +30,13 @@ def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Impo
     # An assistant's copy of the folder may still have a comment that was reworded here.
     removed = history.removed_keys()
     for name, content in files:
-        for mark in _marks_in(marked, name, content):
+        marks = _marks_in(marked, name, content)
+        withdrawn = [
+            each
+            for each in history.current(Mark)
+            if each.is_comment and _sender(each.source) == _sender(name) and each not in marks
+        ]
+        for mark in marks:
             if (row := Imported(mark)).key in seen:
                 found.known += 1
                 continue
@@ -46,7 +54,13 @@ def read_import(marked: MarkedClass, files: Iterable[tuple[str, bytes]]) -> Impo
             else:
                 present[mark.key] = mark
                 found.new.append(mark)
+                found.reworded += [old for old in withdrawn if old.key[:4] == mark.key[:4]]
     return found
+
+
+def _sender(file_name: str) -> str:
+    """A browser numbers a file that is downloaded again: `kim (1).csv`."""
+    return re.sub(r" ?\(\d+\)", "", file_name)
 
 
 def conflicts_of(marked: MarkedClass) -> dict[str, Mark]:

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from autograder.base.errors import UsageError
+from autograder.intake.size_limits import READ_BYTES
 from autograder.term.term_file import TermFile, is_private
 
 try:
@@ -22,7 +23,7 @@ except ImportError:
 
 T = TypeVar("T")
 Json = dict[str, Any]
-TIMEOUT = 60.0  # Seconds of silence.
+TIMEOUT = 30.0  # Seconds of silence.
 PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)  # Before each further try.
 
 
@@ -98,16 +99,16 @@ class Canvas(Requester):  # type: ignore[misc]
                 f" check that `url` is Canvas's own address, not {self.original_url}."
             ) from None
 
-    def download(self, url: str, size: int, path: Path) -> None:
+    def download(self, url: str, size: int | None, path: Path) -> None:
         def attempt() -> None:
             with self._session.get(url, stream=True) as response, path.open("wb") as file:
                 if response.status_code in (401, 403, 404, 410):
                     raise exceptions.Forbidden(response.text)
                 response.raise_for_status()
                 for piece in response.iter_content(2**16):
-                    if file.write(piece) and file.tell() > size:
-                        break
-                if file.tell() != size:  # Such as a page that asks to sign in.
+                    if file.write(piece) and file.tell() > (size or READ_BYTES):
+                        raise Refused("It is larger than expected.")
+                if size not in (None, file.tell()):  # Such as a page that asks to sign in.
                     raise Refused("Canvas sent something of another size.")
 
         self._patiently(attempt, "a student's file")
@@ -119,7 +120,7 @@ class Canvas(Requester):  # type: ignore[misc]
             fields = [*place["upload_params"].items(), ("file", (name, content))]
             sent = self.request("POST", _url=place["upload_url"], use_auth=False, _kwargs=fields)
             if location := sent.headers.get("Location"):
-                sent = self.request("GET", _url=location)
+                sent = self.request("GET", _url=urljoin(sent.url, location))
             return int(sent.json()["id"])
         except (KeyError, ValueError):
             raise Refused("Canvas did not take the feedback page.") from None

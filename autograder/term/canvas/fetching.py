@@ -41,17 +41,15 @@ def fetch(canvas: Canvas, homework: Homework, students: Mapping[str, Json]) -> t
     # Those who have left the course keep their entry and their work.
     entries = {each.user: each for each in earlier.entries} if earlier else {}
     folder.mkdir(parents=True, exist_ok=True)
-    new, downloaded = 0, dict[int, Path]()
+    new, downloaded = 0, dict[str, Path]()
     for user, student in students.items():
         # Canvas lists no submission for a student to whom it is not assigned.
         submission = submissions.get(user, {"excused": True})
         entry = _entry(student, {"cached_due_date": due} | submission, entries.get(user))
         if entry.attempt and not (folder / entry.folder).exists():
             files = submission.get("attachments") or []
-            entry = entry._replace(
-                problem=_download(canvas, files, folder / entry.folder, downloaded)
-            )
-            new += not entry.problem
+            problem = _download(canvas, files, folder / entry.folder, downloaded)
+            entry, new = entry._replace(problem=problem), new + (not problem)
         entries[user] = entry
     left = sorted(entries.keys() - students.keys())
     index = Index(source, started, standard_time(due), list(entries.values()), left)
@@ -88,31 +86,31 @@ def standard_time(text: str | None) -> str:
     return time.astimezone(timezone.utc).isoformat() if (time := canvas_time(text or "")) else ""
 
 
-def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[int, Path]) -> str:
+def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[str, Path]) -> str:
     """The folder appears whole or not at all. Gives the problem, if there is one."""
     if not files:
         return "Canvas has no file for this attempt: it may be typed text or a link."
-    if not all(each.get("url") and each.get("size") is not None for each in files):
+    if not all(each.get("url") for each in files):
         return "A file of this attempt is locked, or Canvas is still processing it."
-    if sum(each["size"] for each in files) > size_limits.READ_BYTES:
+    if sum(each.get("size") or 0 for each in files) > size_limits.READ_BYTES:
         return f"The files are larger than {size_limits.READ_BYTES // size_limits.MB} MB."
-    unfinished, names = folder.with_suffix(".part"), dict[int, str]()
+    unfinished, names = folder.with_suffix(".part"), dict[str, str]()
     shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir()
     for file in files:
         name = PurePosixPath(_safe(file.get("display_name") or file["filename"]))
         if name.name.casefold() in map(str.casefold, names.values()):
             name = name.with_stem(f"{name.stem} ({len(names)})")
-        names[file["id"]] = name.name
+        names[file["url"]] = name.name
         try:
-            if file["id"] in known:  # Each member of a group has the same files.
-                shutil.copyfile(known[file["id"]], unfinished / name)
+            if file["url"] in known:  # Each member of a group has the same files.
+                shutil.copyfile(known[file["url"]], unfinished / name)
             else:
-                canvas.download(file["url"], file["size"], unfinished / name)
+                canvas.download(file["url"], file.get("size"), unfinished / name)
         except Refused as error:
             return f"{name} was not downloaded. {error}"
     unfinished.rename(folder)
-    known.update({number: folder / name for number, name in names.items()})
+    known.update({url: folder / name for url, name in names.items()})
     return ""
 
 

@@ -245,6 +245,18 @@ def test_an_import_brings_back_no_reworded_comment_unless_it_was_undone(tab):
     assert imported() == ["Mine", "Theirs"]
 
 
+def test_a_comment_that_an_assistant_reworded_replaces_only_their_own(tab):
+    def imported(name, *texts):
+        tab.post("/import", files=upload(name, HEAD + "".join(f"ada,,,,,,{t}\n" for t in texts)))
+        return sorted(each.text for each in tab.grade("ada").comments)
+
+    imported("kim.csv", "Fine", "Too lnog")
+    imported("lee.csv", "Neat")
+    assert imported("kim (1).csv", "Fine", "Too long") == ["Fine", "Neat", "Too long"]
+    tab.post("/undo")
+    assert imported("kim.csv", "Fine") == ["Fine", "Neat", "Too lnog"]
+
+
 def test_an_imported_comment_follows_its_line_through_resubmissions(tab, out, tmp_path):
     publish(tmp_path / "laptop")
     with Tab(tmp_path / "laptop") as assistant:
