@@ -58,7 +58,8 @@ def _post(canvas: Canvas, term: Term, homework: Homework, is_meant: bool) -> int
     if new:
         say(f"  {_visibility(new)}")
         if poster.canvas_deducts:
-            say("  Canvas takes its own penalty off late work. The term's totals do not show it.")
+            say("  Canvas takes its own penalty off late work, so the term's is not taken as well.")
+            say("  The feedback pages and term.csv show the term's penalty, and not Canvas's.")
     if is_meant:
         posts = [_shown(each, "posted") for group in groups for each in poster.send(group)]
     else:

@@ -54,7 +54,7 @@ def show(term: Term) -> int:
         row = (
             f"{states['scored']:8}{each.late:6}{states['missing']:9}{states['waiting']:9}{mean:>6}"
         )
-        has_work = each.homework.name in (*term.results, *term.errors)
+        has_work = states["missing"] or each.homework.name in (*term.results, *term.errors)
         lines.append(Line(f"{each.homework.name:<{width}}{row if has_work else '  No work yet'}"))
     lines += section("Good to know", term.notes)
     waiting = [f"{name}{': ' * bool(name)}{message}" for name, message in overview.waiting(term)]

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from autograder.base.records import Grade
 from autograder.intake.sites.canvas_fetch import Index
 from autograder.results.policy.penalties import Policy
-from autograder.term.students import Class, Names, Student
+from autograder.term.students import Class, Student
 from autograder.term.term_file import Homework
 
 NEVER = datetime(2999, 1, 1, tzinfo=timezone.utc)
@@ -41,20 +41,16 @@ def class_due(homework: Homework, index: Index | None) -> datetime | None:
 
 
 def deadlines_of(
-    homework: Homework,
-    index: Index | None,
-    students: Class,
-    names: Names,
-    extra_days: Mapping[Student, int],
+    homework: Homework, index: Index | None, students: Class, extra_days: Mapping[Student, int]
 ) -> Deadlines:
     found = Deadlines(homework, class_due(homework, index))
     if index:
         _add_from_canvas(found, index, students)
     for key, times in (("extensions", found.own), ("handed_in", found.handed_in)):
         for name, time in getattr(homework, key).items():
-            times.update(dict.fromkeys(names.find(name, key, homework.name), time))
+            times.update(dict.fromkeys(students.find(name, key, homework.name), time))
     for name in homework.excused:
-        found.excused.update(names.find(name, "excused", homework.name))
+        found.excused.update(students.find(name, "excused", homework.name))
     for student, days in extra_days.items():
         due, grade = found.of(student), student.work.get(homework.name)
         if due and grade and student not in found.own:
@@ -99,8 +95,7 @@ def policies(
             owners = [s for s in students.owners(name, grade.id) if s not in deadlines.excused]
             late = policy.days_late(grade) or 0
             days = min(late, slip_days - max((used[each] for each in owners), default=slip_days))
-            # None are wasted on work that would score 0 all the same.
-            if days and (policy.max_days is None or late - days <= policy.max_days):
+            if days:
                 spent[grade.id] = days
                 used.update(dict.fromkeys(owners, days))
         found[name] = replace(policy, slip_days=spent)

@@ -21,6 +21,7 @@ from autograder.base.phrases import number
 from autograder.results.policy.local_times import written
 from autograder.results.reports.pages import TEMPLATES, page
 from autograder.results.reports.spreadsheet import formula_safe
+from autograder.results.reports.stored import read_results
 from autograder.results.store.database import Store
 from autograder.term import overview
 from autograder.term.deadlines import NEVER
@@ -37,9 +38,12 @@ def locked(out: Path, file: TermFile) -> Iterator[None]:
     """One run at a time, in a folder where it can do no harm."""
     if (out / RESULTS).exists():
         raise UsageError(
-            f"{out} holds the results of a single homework. Choose another --out, or move them"
-            f" to {out / 'EXERCISE'} to keep their marks in the term."
+            f"{out} holds the results of a single homework. Use another folder, as in `--out term`."
+            f" To keep their marks, first move {out} to term/{read_results(out).exercise}."
         )
+    earlier = term_file_of(out)
+    if earlier and earlier.exists() and earlier.parent != file.path.resolve().parent:
+        raise UsageError(f"{out} holds another term, that of {earlier}: choose another --out.")
     if file.gradebook and file.gradebook.resolve().parent == out.resolve():
         raise UsageError(f"Move {file.gradebook} out of {out}, where its filled-in copy goes.")
     (out / STATE).mkdir(parents=True, exist_ok=True)

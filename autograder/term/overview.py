@@ -9,6 +9,7 @@ from autograder.base import result_text
 from autograder.base.phrases import counted, listing
 from autograder.base.records import Outcome
 from autograder.results.reports.summary import PassRate, pass_rates, to_mark
+from autograder.term.deadlines import NEVER
 from autograder.term.running import Term
 from autograder.term.term_file import Homework
 from autograder.term.totals import Score, Standing
@@ -73,12 +74,10 @@ def by_homework(term: Term) -> Iterator[HomeworkSummary]:
 def falling_behind(term: Term, summaries: list[HomeworkSummary]) -> list[tuple[Standing, str]]:
     """Each with the reason. Those who have stopped handing in come first."""
     medians = {each.homework.name: median(each.percents) for each in summaries if each.percents}
-    by_date = sorted(term.policies, key=lambda name: term.policies[name].due)
-    order = by_date if len(by_date) == len(term.results) else list(term.results)
     found = []
     for standing in term.standings:
-        known = {s.homework.name: s for s in standing.scores if s.state in ("scored", "missing")}
-        scores = [known[name] for name in order if name in known]
+        scores = [each for each in standing.scores if each.state in ("scored", "missing")]
+        scores.sort(key=lambda each: each.due or NEVER)
         missing = [each.homework.exercise.title for each in scores if each.state == "missing"]
         fall = _fall([each for each in scores if each.state == "scored"], medians)
         if missing or fall:

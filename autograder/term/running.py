@@ -9,13 +9,13 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
-from autograder.base.records import Grade, Person, Results
+from autograder.base.records import Person, Results
 from autograder.intake.sites.canvas_fetch import INDEX, Index
 from autograder.results.policy.penalties import Policy
 from autograder.term.deadlines import Deadlines, canvas_time, class_due, deadlines_of, policies
 from autograder.term.gradebook import TermGradebook
 from autograder.term.homework_folders import HomeworkFolders
-from autograder.term.students import Class, Names, Student
+from autograder.term.students import Class, Student
 from autograder.term.term_file import Homework, TermFile
 from autograder.term.totals import Score, Standing, State
 
@@ -54,22 +54,20 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     site, listed = (book.site, book.people) if book else _canvas_roster(term.indexes)
     work = {name: results.grades for name, results in term.results.items()}
     students = Class(site, listed, work, file.people)
-    names = Names(students, file.path)
-    extra = {
-        s: days for name, days in file.extra_days.items() for s in names.find(name, "extra_days")
-    }
-    left = {student for name in file.left for student in names.find(name, "left")}
-    if latest := max(term.indexes.values(), key=lambda each: each.fetched_at, default=None):
-        left |= {each for each in students.students if each.person.key in latest.left}
-    deadlines = {
-        each.name: deadlines_of(each, term.indexes.get(each.name), students, names, extra)
-        for each in graded
-    }
-    for homework in graded:
-        deadlines[homework.name].excused |= left
-        if book and not homework.gradebook:
+    extra = {s: d for name, d in file.extra_days.items() for s in students.find(name, "extra_days")}
+    left = {student for name in file.left for student in students.find(name, "left")}
+    gone = _no_longer_enrolled(term.indexes)
+    left |= {each for each in students.students if each.person.key in gone}
+    # Canvas also says when nobody has handed in. An absent download says nothing.
+    known = (term.results.keys() | term.indexes.keys()) - term.errors.keys()
+    deadlines = {}
+    for homework in (each for each in file.homeworks if each.name in known):
+        own = deadlines_of(homework, term.indexes.get(homework.name), students, extra)
+        own.excused |= left
+        deadlines[homework.name] = own
+        if book and homework in graded and not homework.gradebook:
             book.choose_column(homework, term.results[homework.name])
-            book.add_excusals(deadlines[homework.name], students)
+            book.add_excusals(own, students)
 
     term.policies = policies(deadlines.values(), students, file.slip_days)
     for homework in (each for each in graded if each.name in term.policies):
@@ -82,8 +80,8 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     for student, *scores in zip(members, *columns, strict=True):
         term.standings.append(Standing.of(student, scores, file.drop_lowest))
     term.notes += _warnings(term.results)
-    term.unclear_names = names.questions
-    term.questions = [*names.questions, *_who_is_who(students, members if listed else ())]
+    term.unclear_names = students.unclear_names
+    term.questions = [*term.unclear_names, *_who_is_who(students, members if listed else ())]
     if book:
         filled = book.fill(term.results, deadlines, students)
         term.uploads.update(filled.files)
@@ -107,11 +105,14 @@ def _grade(term: Term, homework: Homework, folders: HomeworkFolders) -> None:
         return
     if results:
         term.results[name] = results
+        if not homework.submissions.exists():
+            gone = f"{homework.submissions} is not there"
+            term.notes.append(f"{name}: {gone}, so the work that was graded earlier counts.")
         if not due and (rules.per_day or rules.max_days is not None):
             term.notes.append(f"{name} has no `due`, so none of its work counts as late.")
     elif due and due < datetime.now(timezone.utc):
         cure = "run `grade fetch`" if homework.assignment else f"save it as {homework.submissions}"
-        term.notes.append(f"{name} is due, but counts only once its work is here: {cure}.")
+        term.notes.append(f"{name} is past due, but has no work, so no total counts it: {cure}.")
 
 
 def _warnings(results: Mapping[str, Results]) -> list[str]:
@@ -134,6 +135,14 @@ def _canvas_roster(indexes: Mapping[str, Index]) -> tuple[str, list[Person]]:
     return "canvas" * bool(people), people
 
 
+def _no_longer_enrolled(indexes: Mapping[str, Index]) -> set[str]:
+    """Each fetch has the whole roster of its day, whichever homework it was for."""
+    users = {entry.user for index in indexes.values() for entry in index.entries}
+    for latest in sorted(indexes.values(), key=lambda each: each.fetched_at)[-1:]:
+        users -= {entry.user for entry in latest.entries}.difference(latest.left)
+    return users
+
+
 def _scores(
     term: Term, homework: Homework, deadlines: Deadlines | None, students: Sequence[Student]
 ) -> Iterator[Score]:
@@ -142,11 +151,11 @@ def _scores(
         score = Score(homework, "waiting" if name in term.errors else "upcoming")
         yield from [score] * len(students)
         return
-    results, policy, index = term.results[name], term.policies.get(name), term.indexes.get(name)
-    grades: dict[str, Grade] = {each.id: each for each in results.grades}
+    results, policy, index = term.results.get(name), term.policies.get(name), term.indexes.get(name)
+    grades = {each.id: each for each in results.grades} if results else {}
     # Work is missing only if it was due when Canvas was last asked.
     known_until = index and canvas_time(index.fetched_at) or datetime.now(timezone.utc)
-    has_unowned_work = bool(results.ledger.unowned_work)
+    has_unowned_work = bool(results and results.ledger.unowned_work)
     for student in students:
         grade = grades.get(student.work[name].id) if name in student.work else None
         due = deadlines.of(student)
@@ -157,7 +166,7 @@ def _scores(
             state = "waiting"
         elif grade:
             state = "scored"
-        elif due and known_until <= due + homework.rules.grace:
+        elif known_until <= due + homework.rules.grace if due else not results:
             state = "upcoming"
         slip_days = policy.slip_days.get(grade.id, 0) if policy and grade else 0
         yield Score(homework, state, grade, due, slip_days * (state != "excused"))

@@ -49,6 +49,7 @@ class Class:
         self._site = site or max(sites, key=sites.__getitem__, default="")
         self._has_list = bool(listed)
         self._students = {person: Student(person, is_listed=True) for person in listed}
+        self.unclear_names: list[str] = []  # A question about each that `find` was given.
         self.doubts: list[tuple[str, Match]] = []  # Each with its homework.
         typed = read_people(people, Students(everything.values())) if people and everything else {}
         # Work with the site's key goes first, so that work with only a name finds its student.
@@ -67,9 +68,15 @@ class Class:
     def owners(self, homework: str, submission: str) -> list[Student]:
         return self._owners.get((homework, submission), [])
 
-    def find(self, name: str, homework: str = "") -> list[Student]:
-        """Whom the instructor means: a student, or the owners of a submission with this id."""
-        return self.owners(homework, name) or [self._by_id[self._names.find(name.strip())]]
+    def find(self, name: str, key: str, homework: str = "") -> list[Student]:
+        """Whom a name under this key of the term's file means: a student, or a group."""
+        try:
+            return self.owners(homework, name) or [self._by_id[self._names.find(name.strip())]]
+        except UnclearName as complaint:
+            if self.students:
+                where = f" of {homework}" * bool(homework)
+                self.unclear_names.append(f"In the term's file, `{key}`{where} {complaint}.")
+            return []
 
     def _key_of(self, grade: Grade) -> str:
         is_lasting = grade.origin.site == self._site and self._site in _LASTING_KEYS
@@ -135,29 +142,12 @@ class Class:
             for each, grades in own.items()
         ]
         spellings = []
-        for (student, grades), unique in zip(own.items(), unique_ids(wanted), strict=True):
+        for (student, grades), unique in zip(own.items(), unique_ids(wanted, {}), strict=True):
             student.id = unique
             names = dict.fromkeys(Person(0, g.student, login=g.id) for g in grades)
             spellings.append(Submission(unique, student.name, people=(student.person, *names)))
         self._by_id = {student.id: student for student in self.students}
         self._names = Students(spellings)
-
-
-class Names:
-    """Looks up the names in the term's file, and keeps a question about each unclear one."""
-
-    def __init__(self, students: Class, file: Path) -> None:
-        self._class, self._file = students, file
-        self.questions: list[str] = []
-
-    def find(self, name: str, key: str, homework: str = "") -> list[Student]:
-        try:
-            return self._class.find(name, homework)
-        except UnclearName as complaint:
-            if self._class.students:
-                where = f" of {homework}" * bool(homework)
-                self.questions.append(f"In {self._file.name}, `{key}`{where} {complaint}.")
-            return []
 
 
 def _with_all_evidence(grade: Grade) -> Grade:

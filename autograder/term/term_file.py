@@ -106,7 +106,9 @@ def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
     canvas.allow_only("url", "course")
     if not entries:
         top.refuse("homework", "is missing: add a [[homework]] with `exercise` and `submissions`")
-    for key in (key for key in _TIMES if key in top.values and entries[1:]):
+    for key in (
+        key for key in _TIMES if key in top.values and entries[1:] and "due" not in top.values
+    ):
         top.refuse(key, f"would hold for every homework: write [homework.{key}] below the one")
     policy_file.read_rules(top, datetime.max)  # So that a complaint names the right place.
     kit = kit or _path(top, "kit")
@@ -114,14 +116,14 @@ def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
     for entry in entries:
         entry.allow_only(*_OWN, *_SHARED, *_FILES)
         shared = {key: value for key, value in top.values.items() if key in _SHARED}
-        homework = _homework(replace(entry, values=shared | entry.values), Kit.at(kit))
+        times = {key: top.table(key).values | entry.table(key).values for key in _TIMES}
+        homework = _homework(replace(entry, values=shared | entry.values | times), Kit.at(kit))
         if homeworks.setdefault(homework.name, homework) is not homework:
             entry.refuse("exercise", f"names {homework.name} a second time")
         if homework.assignment and not canvas.values:
             entry.refuse("canvas_assignment", "needs a [canvas] table with `url` and `course`")
-        if [each.assignment or 0 for each in homeworks.values()].count(
-            homework.assignment or -1
-        ) > 1:
+        numbers = [each.assignment for each in homeworks.values() if each.assignment]
+        if len(set(numbers)) < len(numbers):
             entry.refuse("canvas_assignment", "is that of an earlier homework too")
     for name in (name for name, days in extra.values.items() if isinstance(days, dict)):
         extra.refuse(name, "is part of a name with a dot: put the whole name in quotes")

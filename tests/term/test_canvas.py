@@ -106,6 +106,36 @@ def test_fetch_gets_only_what_is_new_and_keeps_the_work_of_those_who_left(site, 
     assert folders == ["user_4101_attempt_1", "user_4102_attempt_2"]
 
 
+def test_a_student_who_left_stays_out_when_a_new_homework_is_fetched(site, run, tmp_path):
+    run("fetch")
+    del site.students[DI]
+    site.assign(5502, "Homework 2")
+    set_rules(site, tmp_path, "", '[[homework]]\nexercise = "two"\ncanvas_assignment = 5502')
+    run("fetch")
+    run("term")
+    assert by_name(tmp_path, "total") == {"Ada": "50", "Bob": "25", "Cy": "0"}
+    assert set(column(tmp_path, "two").values()) == {"missing"}  # Nobody handed in.
+
+
+def test_a_site_that_leaves_out_optional_fields_gets_the_same_grades(
+    site, run, tmp_path, monkeypatch
+):
+    site.late_policy = {"late_submission_deduction_enabled": True, "late_submission_deduction": 5}
+    site.submit(ONE, [CY, DI], answer(2), at=TWO_DAYS_LATE, group="Otters")
+    for own in site.submissions.values():
+        for file in own.get("attachments", ()):
+            file.pop("size", None)
+            file.pop("id", None)
+    shown, optional = site.shown, ("late", "missing", "grader_id", "points_deducted")
+    monkeypatch.setattr(
+        site, "shown", lambda *key: {k: v for k, v in shown(*key).items() if k not in optional}
+    )
+    set_rules(site, tmp_path, 'penalty_per_day = 0.1\n[extra_days]\n"Di Sample" = 2')
+    run("fetch")
+    assert "a whole group one grade" in run("post --yes", 1)
+    assert site.scores(ONE) == POSTED
+
+
 def test_a_status_that_a_person_set_in_canvas_counts(site, run, tmp_path):
     site.submissions[ONE, BOB]["late_policy_status"] = "none"
     site.submissions[ONE, ADA].update(late_policy_status="late", seconds_late_override=200_000)
@@ -197,11 +227,12 @@ def test_the_automatic_zero_for_missing_work_is_replaced(site, run):
 def test_a_late_penalty_is_taken_once(site, run, tmp_path):
     site.late_policy = {"late_submission_deduction_enabled": True, "late_submission_deduction": 5}
     run("fetch")
-    assert "would both apply: turn one of them off" in run("post --yes", 1)
+    assert "late days that the term allows" in run("post --yes", 1)
     assert site.scores(ONE) == POSTED | {BOB: None}
-    set_rules(site, tmp_path, "")
+    set_rules(site, tmp_path, "penalty_per_day = 0.1")
     assert "Canvas takes its own penalty" in run("post --yes")
     assert site.scores(ONE)[BOB] == 10 - 2
+    set_rules(site, tmp_path, "")
     assert "0 grades to post" in run("post --yes")
 
 
@@ -209,7 +240,7 @@ def test_canvas_does_not_penalise_extra_days(site, run, tmp_path):
     site.late_policy = {"late_submission_deduction_enabled": True, "late_submission_deduction": 5}
     set_rules(site, tmp_path, '[extra_days]\n"Bob Sample" = 2')
     run("fetch")
-    assert "would both apply" in run("post --yes", 1)
+    assert "late days that the term allows" in run("post --yes", 1)
 
 
 def test_slip_days_are_not_posted_while_other_work_may_need_them(site, run, tmp_path):

@@ -64,7 +64,7 @@ def test_slip_days_are_never_overspent_and_go_to_the_earliest_work(weeks, allowe
             late, spent = policy.days_late(each), policy.slip_days.get(each.id, 0)
             had = min(left[owner] for owner in owners)
             is_hopeless = most is not None and late - had > most
-            assert spent == (0 if is_hopeless else min(late, had))
+            assert spent == min(late, had)
             share = 1 if is_hopeless else 0.1 * (late - spent)
             assert policy.apply(each).penalty == pytest.approx(share * each.points_possible)
             left.update({owner: left[owner] - spent for owner in owners})

@@ -124,11 +124,28 @@ def test_unjudged_work_leaves_the_total_blank_and_is_not_graded_again(term, caps
     assert "Grading" not in capsys.readouterr().out
 
 
-def test_a_download_that_is_gone_loses_nothing(term):
+def test_a_download_that_is_gone_loses_nothing(term, capsys):
     before = table(term)
     shutil.rmtree(term / "downloads/one")
     assert run_term(term) == 0
     assert table(term) == before
+    assert "so the work that was graded earlier counts" in capsys.readouterr().out
+
+
+def test_the_folder_of_another_term_is_refused(graded, tmp_path, capsys):
+    write_term(tmp_path, homework("one"))
+    assert main(["term", f"{tmp_path}/term.toml", "--out", f"{graded}/grades"]) == 2
+    assert "holds another term" in capsys.readouterr().err
+
+
+def test_times_at_the_top_hold_for_homeworks_that_share_a_deadline(tmp_path):
+    top = "due = 2026-03-09T23:59:00\npenalty_per_day = 0.1\nhanded_in.ada = 2026-03-10T08:00:00"
+    own = '[[homework]]\nexercise = "{0}"\nsubmissions = "downloads/{0}"\n'.format
+    for name in ("one", "two"):
+        hand_in(tmp_path, name, ada=2, bob=2)
+    write_term(tmp_path, top, own("one"), own("two"), "handed_in.bob = 2026-03-11T08:00:00")
+    assert run_term(tmp_path) == 0
+    assert column(tmp_path, "two") == {"ada": "90", "bob": "80"}
 
 
 def test_an_edited_table_is_kept(term):
@@ -146,7 +163,7 @@ def test_work_is_missing_only_once_it_is_due_and_the_download_is_here(tmp_path, 
     write_term(tmp_path, homework("one"), later, homework("three"))
     assert run_term(tmp_path) == 0
     assert column(tmp_path, "total") == {"ada": "75", "bob": "100"}
-    assert "three is due, but counts only once its work is here" in capsys.readouterr().out
+    assert "three is past due, but has no work, so no total counts it" in capsys.readouterr().out
 
 
 def test_one_broken_homework_does_not_stop_the_others(tmp_path, capsys):

@@ -45,7 +45,7 @@ def fetch(canvas: Canvas, homework: Homework, students: Mapping[str, Json]) -> t
     for user, student in students.items():
         # Canvas lists no submission for a student to whom it is not assigned.
         submission = submissions.get(user, {"excused": True})
-        entry = _entry(student, {"cached_due_date": due} | submission, entries.get(user))
+        entry = _entry(student, {"cached_due_date": due} | submission)
         if entry.attempt and not (folder / entry.folder).exists():
             files = submission.get("attachments") or []
             problem = _download(canvas, files, folder / entry.folder, downloaded)
@@ -62,13 +62,13 @@ def fetch(canvas: Canvas, homework: Homework, students: Mapping[str, Json]) -> t
     return index, new
 
 
-def _entry(student: Json, submission: Json, earlier: Entry | None) -> Entry:
+def _entry(student: Json, submission: Json) -> Entry:
     label = re.sub(r"\W", "", (student.get("sortable_name") or student["name"]).lower())
     is_late = submission.get("late_policy_status") == "late"
     return Entry(
         user=str(student["id"]),
         name=student["name"],
-        label=earlier.label if earlier else label,  # A new name must not lose the marks.
+        label=label,
         login=student.get("login_id") or "",
         student_number=student.get("sis_user_id") or "",
         email=student.get("email") or "",

@@ -1,11 +1,11 @@
 """Post one homework's grades to Canvas, and nothing that would undo a person's decision."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
 from typing import NamedTuple
 
 from autograder.base.ledger import digest_of_facts
@@ -20,6 +20,10 @@ from autograder.term.term_file import Homework
 from autograder.term.totals import Score
 
 _INCLUDE = ["submission_comments", "group"]
+_BOTH_APPLY = (
+    "Canvas would take points off for late days that the term allows."
+    " Turn off Canvas's deduction for late submissions."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,6 @@ class Sent:
 
     points: float | None = None  # The last that was read back from Canvas.
     feedback: str = ""
-    time: str = ""
     unconfirmed: tuple[float, ...] = ()  # Noted before sending, in case of a kill.
 
 
@@ -65,9 +68,9 @@ class Poster:
             raise Refused("It is worth no points in Canvas: set its points there.")
         self.canvas_deducts = False
         with suppress(NotFound):  # A course has no late policy until somebody sets one.
-            late = canvas.get("late_policy")["late_policy"]
+            late = canvas.get("late_policy").get("late_policy") or {}
             is_on = late.get("late_submission_deduction_enabled")
-            self.canvas_deducts = bool(is_on and late.get("late_submission_deduction"))
+            self.canvas_deducts = bool(is_on and late.get("late_submission_deduction") != 0)
 
     def plan(self) -> list[list[Post]]:
         """By group, for those whom one grade reaches together. Others are a group of one."""
@@ -94,12 +97,12 @@ class Poster:
         """Record what Canvas is seen to hold."""
         sent = self._sent.get(post.user, Sent())
         if not post.held and (sent.unconfirmed or sent.feedback != post.feedback):
-            now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-            self._record({post.user: Sent(post.points, post.feedback, now)})
+            self._record({post.user: Sent(post.points, post.feedback)})
 
     def _members(self, user: str, site: Json, known: Mapping[object, object]) -> object:
+        number = (site.get("group") or {}).get("id")
         is_individual = self.assignment.get("grade_group_students_individually")
-        if is_individual or not self.assignment.get("group_category_id"):
+        if is_individual or not (number or self.assignment.get("group_category_id")):
             return user
         if group := next((g for g in known if isinstance(g, frozenset) and user in g), None):
             return group
@@ -107,7 +110,7 @@ class Poster:
         with suppress(NotFound):
             members = self._canvas.get(f"{self._path}/users/{user}/group_members")
             return frozenset([user, *(str(each["id"]) for each in members)])
-        return (site.get("group") or {}).get("id") or user
+        return number or user
 
     def _decide_all(self, users: list[str], on_site: Mapping[str, Json]) -> list[Post]:
         posts = [self._decide(user, on_site[user]) for user in users]
@@ -134,9 +137,10 @@ class Poster:
         status = site.get("late_policy_status") or ""
         if not entry or (due, status) != (entry.due_at, entry.late_status):
             return post._replace(held="Its due date or status has changed: run `grade fetch`.")
-        if self.canvas_deducts and site.get("late") and self._has_own_late_rule(score, due):
-            held = "Canvas's late policy and the term's would both apply: turn one of them off."
-            return post._replace(held=held)
+        if self.canvas_deducts and site.get("late", site.get("seconds_late")) and score.percent:
+            if self._forgives_lateness(score, grade, due):
+                return post._replace(held=_BOTH_APPLY)
+            score = replace(score, grade=replace(grade, penalty=0.0))  # Canvas takes its own.
         points = round(self.maximum * score.percent / 100 + 1e-9, 2)
         # Canvas's own score for missing work has no grader, and is nobody's decision.
         was_missing = site.get("missing") or site.get("grade_matches_current_submission") is False
@@ -156,16 +160,15 @@ class Poster:
             shows_at_once=not self.assignment.get("post_manually") or bool(site.get("posted_at")),
         )
 
-    def _has_own_late_rule(self, score: Score, due_in_canvas: str) -> bool:
-        rules = self._homework.rules
+    def _forgives_lateness(self, score: Score, grade: Grade, due_in_canvas: str) -> bool:
         has_more_time = score.due and score.due.isoformat() > due_in_canvas  # Both are in UTC.
-        return bool(rules.per_day or rules.max_days is not None or score.slip_days or has_more_time)
+        is_free = (self._homework.rules.per_day or self._homework.rules.grace) and not grade.penalty
+        return bool(score.slip_days or has_more_time or is_free)
 
     def _last_feedback(self, site: Json) -> str:
-        comments = sorted(site.get("submission_comments") or (), key=lambda each: each["id"])
-        ours = re.compile(rf"{re.escape(self._homework.name)}-feedback-\w{{8}}\.html")
-        names = (name for each in comments for name in ours.findall(each.get("comment") or ""))
-        return str(["", *names][-1])
+        comments = sorted(site.get("submission_comments") or (), key=lambda c: c.get("id", 0))
+        ours = rf"{re.escape(self._homework.name)}-feedback-\w{{8}}\.html"
+        return str(["", *re.findall(ours, json.dumps(comments, ensure_ascii=False))][-1])
 
     def _send(self, post: Post, users: list[str]) -> Post:
         path, grade = f"{self._path}/submissions/{post.user}", self._scores[post.user][1].grade
