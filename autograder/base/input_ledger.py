@@ -80,10 +80,14 @@ class InputLedger:
 
     @property
     def summary(self) -> str:
+        others = [
+            f"{counted(len(items), 'item')} {fate}"
+            for items, fate in ((self.strays, "matched no student"), (self.clutter, "skipped"))
+            if items
+        ]
         return (
-            f"{counted(self.files_of_students, 'file')} of students, "
-            f"{counted(len(self.clutter), 'item')} skipped, "
-            f"{len(self.strays):,} of nobody, {counted(len(self.open_questions), 'open question')}"
+            ", ".join([f"{counted(self.files_of_students, 'file')} matched to students", *others])
+            + "."
         )
 
     @property

@@ -14,7 +14,9 @@ _TOOLS_FOLDERS = {".git", ".venv", "venv", "node_modules", "__pycache__"}
 
 def stamp_of(paths: Iterable[Path], leave_out: Iterable[Path] = ()) -> str:
     facts = [
-        (path,) if S_ISDIR(status.st_mode) else (path, status.st_size, status.st_mtime_ns)
+        (path,)
+        if S_ISDIR(status.st_mode)
+        else (path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         for path, status in entries_under(paths, leave_out)
     ]
     return digest_of_facts(sorted(facts))

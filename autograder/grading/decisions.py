@@ -1,6 +1,6 @@
 """Read the overrides files, and ask where an earlier decision may not fit the work now here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -23,20 +23,22 @@ def with_decisions(
     run.options.weighted(run.rubric)  # It refuses weights that do not fit.
     kept = () if "overrides" in request.forget else earlier.file_marks
     file_marks = _file_marks(request, run, course, kept)
+    times = _about_their_code(_policy_times(course), earlier.policy_times, run)
     held = dict(earlier.namesakes)
     if request.is_download and earlier.batches:
-        unchanged = set(kept)
-        older = [*(mark for mark in file_marks if mark in unchanged), *marks]
+        unchanged = {*kept, *earlier.policy_times}
+        older = [*(mark for mark in (*file_marks, *times) if mark in unchanged), *marks]
         held |= _marks_of_another_section(earlier, run, older)
-        for mark in _rows_that_name_somebody_else(run, kept, file_marks):
+        has_same_policy = run.copies.get("policy") == earlier.copies.get("policy")
+        before = (*kept, *earlier.policy_times * has_same_policy)
+        for mark in _rows_that_name_somebody_else(run, before, (*file_marks, *times)):
             held[mark.student] = (*held.get(mark.student, ()), fingerprint(mark))
-    present = {fingerprint(mark) for mark in (*file_marks, *marks) if mark.student in held}
-    times = course.policy.handed_in if course.policy else {}
+    present = {fingerprint(mark) for mark in (*file_marks, *times, *marks) if mark.student in held}
     run = replace(
         run,
         file_marks=file_marks,
         namesakes={name: own for name, own in held.items() if present.intersection(own)},
-        handed_in={name: time.isoformat() for name, time in times.items()},
+        policy_times=times,
         warnings=(*mark_warnings.dropped(kept, file_marks), *run.warnings),
     )
     asked = [
@@ -50,13 +52,25 @@ def _file_marks(
 ) -> tuple[Mark, ...]:
     """A file that is gone keeps its marks. Of two files from different calls, the later wins."""
     given = request.options.absolute().overrides
-    again = [path for path in run.options.overrides if path not in given and path.exists()]
+    again = [p for p in run.options.overrides if p not in (*given, *run.rewritten) and p.exists()]
     marks = [mark for mark in kept if mark.source not in map(str, (*again, *given))]
     students = [course.identified(each) for each in run.work.values()]
     rubric = replace(run.options, drop=()).weighted(run.rubric)
     for paths in filter(None, (*([path] for path in again), request.options.overrides)):
         marks += read_overrides(paths, students, rubric, run.former).marks
     order = {str(path): at for at, path in enumerate(run.options.overrides)}
+    marks.sort(key=lambda mark: order.get(mark.source, -1))
+    return _about_their_code(marks, kept, run)
+
+
+def _policy_times(course: Course) -> Iterator[Mark]:
+    """As marks, so that they are held back from a namesake as marks are."""
+    for table in ("extensions", "handed_in"):
+        for row, (name, time) in enumerate(getattr(course.policy, table, {}).items()):
+            yield Mark(name, table, reason=time.isoformat(), source=table, row=row)
+
+
+def _about_their_code(marks: Iterable[Mark], kept: Sequence[Mark], run: Run) -> tuple[Mark, ...]:
     known = {(mark, mark.source): mark for mark in kept}
 
     def about_its_code(mark: Mark) -> Mark:
@@ -69,7 +83,7 @@ def _file_marks(
         # Work without any code has a version too: a zero for it must not pass for later work.
         return replace(mark.given_to(work), code_version=version or code_version(work))
 
-    return tuple(map(about_its_code, sorted(marks, key=lambda mark: order.get(mark.source, -1))))
+    return tuple(map(about_its_code, marks))
 
 
 def _marks_of_another_section(
@@ -111,9 +125,9 @@ def _whose_marks(run: Run) -> Iterator[Question]:
     options = (Answer("same_student"), Answer("other_student"))
     for name in (name for name in run.namesakes if name in run.work):
         message = (
-            f"The folder has marks for a student called {run.work[name].student}, but this download"
-            " may be another section's. Say in `grade review` whether it is the same student, or"
-            " grade the other section into a folder of its own, with --out."
+            f"This folder has marks or dates for a student called {run.work[name].student}, but"
+            " this download may be from another section. Say in `grade review` whether it is the"
+            " same student, or grade the other section into a folder of its own with --out."
         )
         key = digest_of_facts(["same student", name, run.namesakes[name]])
         yield Question("same_student", name, message, options, name, key=key)

@@ -28,11 +28,14 @@ def merged(run: Run, earlier: Run) -> Run:
                 o.target: files for o, files in zip(question.options, sources, strict=True)
             }
             counts[name] = DOWNLOAD if question.answer == question.options[0] else at
+    everyone = (work for batch in run.batches.values() for work in batch.work.values())
+    on_canvas = [each for each in everyone if each.origin.site == "canvas" and each.origin.site_id]
     former = {each.id: each for each in (*earlier.former, *map(_named, earlier.work.values()))}
     return replace(
         run,
         counts={name: counts[name] for name in sorted(counts, key=str.casefold)},
         disputes={each.submission: each.message for each in asked if not each.answer},
+        canvas_ids={w.origin.site_id: w.id for w in on_canvas} | {**earlier.canvas_ids},
         former=tuple(each for name, each in former.items() if name not in counts),
         ledger=with_questions(_ledger(run.batches, counts), asked),
         versions=versions,

@@ -1,7 +1,7 @@
 """The first step of a run: read the given work, and add it to what the folder holds."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -107,6 +107,10 @@ class Reader:
     def _answers(self, exercise: Exercise | None) -> dict[str, Answer]:
         return History(self._store, exercise.name).answers() if exercise else {}
 
+    def _canvas_ids(self, exercise: Exercise | None) -> Mapping[str, str]:
+        run = self._known.get(exercise.name) if exercise else None
+        return run.canvas_ids if run else {}
+
     def _read_given(self) -> tuple[Exercise, Batch, str]:
         request, likely = self._request, self.likely_exercise
         paths, take_as = tuple(Path(os.path.abspath(p)) for p in request.paths), request.take_as
@@ -114,9 +118,10 @@ class Reader:
             take_as = take_as or last.take_as
         stamp = stamp_of(paths, self.own_files)
         taken = self._intake(request.paths, self._candidates, take_as, request.is_update, likely)
-        # Only the work tells the exercise, and only that exercise's answers may apply.
-        if taken.exercise is not likely and self._answers(taken.exercise) != self._answers(likely):
-            one = taken.exercise
+        # Only the work tells the exercise, and only that exercise's answers and ids may apply.
+        if (one := taken.exercise) is not likely and any(
+            known(one) != known(likely) for known in (self._answers, self._canvas_ids)
+        ):
             taken = self._intake(request.paths, [one], take_as, request.is_update, one)
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
         return taken.exercise, _filled(Batch(paths, take_as, now, stamp), taken), taken.description
@@ -152,6 +157,7 @@ class Reader:
             take_as=take_as,
             leave_out=self.own_files,
             answers=answers,
+            canvas_ids=self._canvas_ids(answers_of),
             other_exercises=self._kit_of(candidates[0].name).readable_exercises,
         )
 

@@ -1,6 +1,6 @@
 """What a run takes over from the folder's earlier runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,14 +22,31 @@ def with_options(request: Request, earlier: Run) -> Run:
     options = given.over(earlier.options.without(request.forget))
     if (options.column or options.bonus_worth) and not options.gradebook:
         raise UsageError("--column and --bonus-worth apply only together with --gradebook.")
-    copies = {}
+    copies, remembered = {}, set(options.files).difference(given.files)
+    rewritten = tuple(path for path in earlier.rewritten if path in remembered)
     for name, path in options.course_files.items():
-        if path.is_file() and path.stat().st_size <= _LARGEST_COPY:
+        if path in rewritten:
+            copies[name] = earlier.copies[name]
+        elif path.is_file() and path.stat().st_size <= _LARGEST_COPY:
             with suppress(OSError):  # Its reader says why.
                 copies[name] = path.read_bytes()
         elif name in earlier.copies and not (name in given.course_files or path.exists()):
             copies[name] = earlier.copies[name]
-    return replace(earlier, options=options, copies=copies)
+    return replace(earlier, options=options, copies=copies, rewritten=rewritten)
+
+
+def with_rewritten_files(request: Request, run: Run, others: Iterable[Run]) -> Iterator[Run]:
+    """The other exercises whose `policy.toml`, say, has been rewritten for this one."""
+    given = replace(request.options.absolute(), gradebook=None)  # A newer export serves them all.
+    for other in (each for each in others if each.exercise != run.exercise):
+        shared = set(given.files).intersection(other.options.files).difference(other.rewritten)
+        if paths := sorted(p for p in shared if _read_from(p, run) != _read_from(p, other)):
+            yield replace(other, rewritten=(*other.rewritten, *paths))
+
+
+def _read_from(path: Path, run: Run) -> list[object]:
+    copies = (run.copies.get(n) for n, each in run.options.course_files.items() if each == path)
+    return [*copies, *(mark for mark in run.file_marks if mark.source == str(path))]
 
 
 def flags(request: Request, run: Run) -> str:
@@ -39,10 +56,11 @@ def flags(request: Request, run: Run) -> str:
 
 def _flags(request: Request, run: Run) -> Iterator[str]:
     given, options = request.options.absolute(), run.options
-    yield from (f"--overrides {_named(p)}" for p in options.overrides if p not in given.overrides)
-    for name, path in options.course_files.items():
-        if name not in given.course_files:
-            yield f"--{name} {_named(path)}"
+    files = [*(("overrides", path) for path in options.overrides), *options.course_files.items()]
+    for name, path in (each for each in files if each[1] not in given.files):
+        fate = "was rewritten for another exercise" if path in run.rewritten else "is gone"
+        is_copy = path in run.rewritten or not path.exists()
+        yield f"--{name} {path.name}" + f" (it {fate}, so the folder's copy counts)" * is_copy
     if options.column and not given.column:
         yield f"--column {options.column}"
     if options.bonus_worth and given.bonus_worth is None:
@@ -54,10 +72,6 @@ def _flags(request: Request, run: Run) -> Iterator[str]:
     newest = max(run.batches) if request.is_update else DOWNLOAD
     if ids := [name for name, at in run.counts.items() if at not in (DOWNLOAD, newest)]:
         yield f"{counted(len(ids), 'update')} ({listing(ids)})"
-
-
-def _named(path: Path) -> str:
-    return path.name + " (it is gone, so the folder's copy counts)" * (not path.exists())
 
 
 def tie_answers_to_content(history: History, run: Run) -> None:

@@ -21,7 +21,7 @@ from autograder.results.store.database import Store
 from autograder.results.store.history import History
 from autograder.results.store.options import Options
 from autograder.results.store.run import Run
-from autograder.results.store.saved_runs import put_run
+from autograder.results.store.saved_runs import outlines, put_outline, put_run
 
 
 def regrade(out: Path, on_progress: Progress | None = None, policy: Path | None = None) -> Results:
@@ -61,7 +61,7 @@ def carry_out(
 
         if not writer:
             return results
-        remember = partial(_remember, store, history, run, reader.own_files)
+        remember = partial(_remember, request, store, history, run, reader.own_files)
         return writer.finish(results, course, run.matches, before_moving=remember)
 
 
@@ -87,8 +87,13 @@ def _writing_ahead(writer: Writer, scoring: Scoring, history: History) -> Callab
     return lambda verdict: writer.add_page(scoring.grade(verdict, overrides))
 
 
-def _remember(store: Store, history: History, run: Run, own_files: Sequence[Path]) -> None:
+def _remember(
+    request: Request, store: Store, history: History, run: Run, own_files: Sequence[Path]
+) -> None:
+    others = outlines(store).values()
     with store.writing() as records:
+        for other in remembering.with_rewritten_files(request, run, others):
+            put_outline(records, other)
         put_run(records, run)
         put_copies(records, run, own_files)
     remembering.tie_answers_to_content(history, run)

@@ -100,10 +100,10 @@ def _recognised(
         else:
             alike = [each for part in _parts(new.student) for each in students.called(part)]
         if alike or new.id == exercise or f"{new.id}.py" in modules:
-            who = " or ".join([*dict.fromkeys(alike)][:10]) or "a student"
+            who = " or ".join([*dict.fromkeys(alike)][:10]) or "a student's name"
             raise UsageError(
-                f"--update cannot tell whether {new.student} is {who}: name the file or folder"
-                " after the student's id to replace the work, or unlike it to add a student."
+                f"--update cannot tell whether {new.student} is {who}. Rename the file or folder"
+                " to the student's id in grades.csv. To add one, use a name unlike anybody else's."
             )
         yield new
 

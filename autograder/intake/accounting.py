@@ -33,7 +33,9 @@ class Accounts:
     _questions: list[Question] = field(default_factory=list)  # Answered or not.
     _copies: Counter[str] = field(default_factory=Counter)  # Of loose items, by their content.
 
-    def ledger_of(self, roots: list[Item], found: Class) -> InputLedger:
+    def ledger_of(
+        self, roots: list[Item], found: Class, canvas_ids: Mapping[str, str]
+    ) -> InputLedger:
         students = list(self._students(found.hand_ins))
         claimed = {item.path for each in students for item in each.items}
         loose = [
@@ -45,7 +47,7 @@ class Accounts:
             if question.answer and question.answer.action == "own_student":
                 name = question.answer.target or stem_of(item)
                 students.append(self._student([HandIn(name, (item,), place=item.path)], False))
-        ids = unique_ids([each.hand_ins[0] for each in students])
+        ids = unique_ids([each.hand_ins[0] for each in students], canvas_ids)
         by_id = dict(zip(ids, students, strict=True))
         self._questions += [self._given_away(item, question, by_id) for item, question in loose]
         for each_id in sorted(by_id, key=str.casefold):

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from autograder.intake.handins import HandIn
 
@@ -12,10 +12,12 @@ _RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:
 _LONGEST_PART = 80  # In bytes.
 
 
-def unique_ids(hand_ins: Sequence[HandIn]) -> list[str]:
+def unique_ids(hand_ins: Sequence[HandIn], canvas_ids: Mapping[str, str]) -> list[str]:
     """A name, with the site's number if there is one. Namesakes get a mark of their place."""
     wanted = [
-        _safe(each.label or each.student) + (f"-{_safe(each.key)}" if each.key else "")
+        # Canvas's number stays when a name changes, and so must the id that the marks are under.
+        (each.origin.site == "canvas" and canvas_ids.get(each.origin.site_id))
+        or _safe(each.label or each.student) + (f"-{_safe(each.key)}" if each.key else "")
         for each in hand_ins
     ]
     claims = Counter(map(_folded, wanted))

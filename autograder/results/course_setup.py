@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from autograder.base.records import Grade, Person, Results, Submission
 from autograder.results.gradebooks.canvas_feedback import canvas_zip
@@ -35,10 +35,10 @@ class Course:
         people = tuple(self.people.get(work.id, ()))
         return work if people == work.people else replace(work, people=people)
 
-    def applied(self, grade: Grade) -> Grade:
-        """With its people and its penalty. Marks come first, since the sum quotes the points."""
-        grade = self.identified(grade)
-        return self.policy.apply(grade) if self.policy else grade
+    def applied(self, grade: Grade, without: Iterable[str] = ()) -> Grade:
+        """With its people and its penalty. `without` are tables of the policy to leave out."""
+        grade, empty = self.identified(grade), dict[str, Any]({table: {} for table in without})
+        return replace(self.policy, **empty).apply(grade) if self.policy else grade
 
     def warnings(self, grades: Sequence[Grade]) -> Iterable[str]:
         site = self.book.site if self.book else ""

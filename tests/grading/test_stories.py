@@ -223,6 +223,45 @@ def test_a_row_does_not_go_to_a_namesake_with_another_id(course):
     assert course.scores == {"Ada_Sample-900": 1}
 
 
+@pytest.mark.parametrize(
+    "folders", [("ada", "ada"), ("ada_1_assignsubmission_file", "ada_9_assignsubmission_file")]
+)
+def test_a_time_in_the_policy_does_not_go_to_a_namesake(course, folders):
+    late = ON_TIME.replace('bob = "2020-03-09', 'ada = "2020-03-10')
+    course.put({f"one/{folders[0]}/hw1.py": 1, f"other/{folders[1]}/hw1.py": 2, "late.toml": late})
+    course.put({f"other/{folders[1].replace('ada', 'cy').replace('9', '8')}/hw1.py": 2})
+    course.put({f"one/{folders[0].replace('ada', 'bob').replace('1', '2')}/hw1.py": 2})
+    assert course.run("one --policy late.toml") == 0
+    assert course.run("other") == course.run("other") == 1
+    ada = min(course.scores)
+    course.answer(ada, Answer("other_student"))
+    assert course.scores[ada] == 2
+    course.run("one")
+    assert [*course.scores.values()] in ([0, 2], [None, 2])  # The penalty, or a question.
+
+
+def test_files_that_were_rewritten_for_the_next_homework_do_not_reach_the_last(course, capsys):
+    late = ON_TIME.replace('bob = "2020-03-09', 'ada = "2020-03-10')
+    options = "--overrides marks.csv --policy policy.toml"
+    course.put({"policy.toml": late, "two/ada/hw2.py": 0, "two/bob/hw2.py": 0})
+    course.run(f"class {options}")
+    course.put({"policy.toml": ON_TIME, "marks.csv": ADAS_STAR.replace("ada", "bob")})
+    course.run(f"two {options}")
+    assert course.run("class") == 0 and course.scores == {"ada": 1, "bob": 0}
+    assert "policy.toml (it was rewritten for another exercise" in capsys.readouterr().out
+    assert course.run(f"class {options}") == 0 and course.scores == {"ada": 1, "bob": 1}
+
+
+def test_a_new_name_on_canvas_keeps_the_id_the_marks_and_the_emailed_work(course):
+    for folder, surname in (("old", "sample"), ("later", "married")):
+        course.put({f"{folder}/{surname}ada_4101_88001_hw1.py": 1})
+        course.put({f"{folder}/{surname}bob_4102_88002_hw1.py": 0, "mail/samplebob-4102.py": 2})
+    course.run("old")
+    course.mark("sampleada-4101", "b", True)
+    course.run("mail/samplebob-4102.py --update")
+    assert course.run("later") == 0 and course.scores == {"sampleada-4101": 2, "samplebob-4102": 2}
+
+
 def test_a_verdict_that_cannot_be_stored_costs_only_its_own_student(real_course):
     def judge(work, exercise):
         grade = judged_by_its_text(work, exercise)

@@ -203,7 +203,9 @@ def test_a_late_folder_may_hold_another_version(tmp_path):
 def test_the_ledger_counts_the_files_and_names_the_clutter(tmp_path):
     files = TWO | {"ada/notes.txt": "", "ada/__pycache__/a.pyc": "", "book.csv": "", "a.txt": ""}
     ledger = take(tmp_path, files, leave_out=[tmp_path / "book.csv"]).ledger
-    assert ledger.summary == "3 files of students, 2 items skipped, 1 of nobody, 0 open questions"
+    assert (
+        ledger.summary == "3 files matched to students, 1 item matched no student, 2 items skipped."
+    )
     assert [each.path for each in ledger.clutter] == ["ada/__pycache__", "book.csv"]
 
 

@@ -100,7 +100,7 @@ def test_each_line_keeps_its_place_in_its_cell(cells):
     st.lists(st.sampled_from(["ada", "Ada", "ada ", "NUL", "con.x", "..", "é" * 300]) | st.text())
 )
 def test_ids_are_unique_and_safe_as_file_names(names):
-    ids = unique_ids([HandIn(name, (), place=name) for name in names])
+    ids = unique_ids([HandIn(name, (), place=name) for name in names], {})
     assert len({each.casefold() for each in ids}) == len(names)
     for each in ids:
         assert 0 < len(each.encode()) < 200

@@ -13,7 +13,7 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.store.run import Run
 
 _SAME = Answer("same_student")
-_NO_TIME = "This work replaced an earlier hand-in, and its own time is not known."
+_NO_TIME = "This work was added with --update, so it may be later than the work that it replaced."
 
 
 def fingerprint(mark: Mark) -> str:
@@ -28,6 +28,7 @@ class Scoring:
         self._open = {(each.kind, each.submission): each for each in run.ledger.questions}
         same = {q.submission for q in run.ledger.answered if q.answer == _SAME}
         self._held = {name: held for name, held in run.namesakes.items() if name not in same}
+        self._held_times = [each for each in run.policy_times if self._is_held(each)]
 
     def overrides(self, marks: Iterable[Mark]) -> Overrides:
         """Those of the files, and then the `marks` of the history."""
@@ -39,7 +40,8 @@ class Scoring:
         if question := self._open.get(("same_student", grade.id)):
             undecided = tuple(replace(each, earned=None) for each in grade.criteria)
             grade = replace(grade, criteria=undecided, problem=question.message)
-        grade = self.course.applied(grade)
+        tables = [each.criterion for each in self._held_times if each.student == grade.id]
+        grade = self.course.applied(grade, without=tables)
         if ("which_time", grade.id) in self._open:
             return replace(grade, penalty=None, penalty_reason=_NO_TIME)
         return grade

@@ -51,7 +51,7 @@ def show(results: Results, out: Path) -> None:
     if results.ledger.unowned_work or any(each.score is None for each in results.grades):
         lines += [
             Line(),
-            Line("To settle or mark what is open, run `grade review` on that folder."),
+            Line("Next, run `grade review` on that folder to answer questions and mark by hand."),
         ]
     with suppress(OSError):  # The files are written, so the exit status stands.
         console.show(lines)
@@ -123,9 +123,9 @@ def _input_lines(results: Results) -> Iterator[Line]:
     yield from _section("Whose work is this?", ledger.unowned_work, "bold yellow")
     urgent = {question.path for question in ledger.open_questions}
     others = [path for path in results.strays if path not in urgent]
-    yield from _section("Files that belong to nobody", others)
+    yield from _section("Files that match no student", others)
     if ledger.clutter or (ledger.work and results.is_class):
-        yield from (Line(), _prose(f"Input: {ledger.summary}", "bold"))
+        yield from (Line(), _prose(ledger.summary, "bold"))
     for reason, paths in ledger.clutter_by_reason.items():
         yield _prose(f"  Skipped as {reason}: {result_text.printable(listing(paths))}")
 

@@ -72,9 +72,13 @@ def put_run(records: Transaction, run: Run) -> None:
     for kind, rows in ((_WORK, work), (_DATA, data), (_VERDICT, run.verdicts)):
         records.put(run.exercise, kind, rows)
         records.keep_only(run.exercise, kind, rows)
-    records.put(run.exercise, _OUTLINE, {"": outline})
+    put_outline(records, outline)
     records.put(run.exercise, _FINGERPRINTS, {"": run.fingerprints})
     records.put(_FOLDER, _SHOWN, {"": run.exercise})
+
+
+def put_outline(records: Transaction, outline: Run) -> None:
+    records.put(outline.exercise, _OUTLINE, {"": outline})
 
 
 def _with_contents(work: Submission, change: Callable[[bytes], bytes]) -> Submission:
