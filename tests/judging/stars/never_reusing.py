@@ -1,0 +1,9 @@
+"""A worker that starts a new process for every load of a student's code."""
+
+from autograder.execution.host.loading import Loading
+from autograder.judging import worker
+
+
+def main():
+    Loading._give_up_the_last_load = lambda loading, setting: loading.close()
+    worker.main()
