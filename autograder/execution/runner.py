@@ -28,6 +28,7 @@ from autograder.execution.host.failures import (
     Stopped,
     as_raised,
 )
+from autograder.execution.host.handle_classes import is_instance
 from autograder.execution.host.lead_up import lead_up, steps_to
 from autograder.execution.host.notebook_run import CellCode, CellRun, NotebookRun
 from autograder.execution.host.own_tests import Break, OwnTest, OwnTests
@@ -133,6 +134,7 @@ __all__ = [
     "function_called",
     "has_active_student",
     "is_guarded",
+    "is_instance",
     "is_shortage",
     "is_under_grade",
     "kind_of",

@@ -35,6 +35,7 @@ class Judge:
     def __init__(self, exercise: Exercise, runner: Runner) -> None:
         self.exercise, self._runner = exercise, runner
         self.is_worth_repeating = False  # The last grade met trouble that may pass.
+        self._obstacles: dict[str, str] = {}  # Where it met something that cannot cross.
         sys.dont_write_bytecode = True
         sys.path.append(str(exercise.folder))  # For the given modules.
         self._handout = Handout(exercise)
@@ -49,11 +50,12 @@ class Judge:
         return [*broken, *self._suites.warnings]
 
     def grade_one(self, submission: Submission) -> Grade:
-        self.is_worth_repeating, way = False, self.way
-        try:
-            grade = self._grade(submission, self._suites)
-        except CannotCross as obstacle:
-            grade, way = self._grade(submission, self._together), Way(True, obstacle.detail)
+        self.is_worth_repeating, self._obstacles, way = False, {}, self.way
+        grade = self._grade(submission, self._suites)
+        if self._obstacles and not must_run_apart(self.exercise):
+            way = Way(True, next(iter(self._obstacles.values())))
+            together = self._grade(submission, self._together)
+            grade = stars.with_second_try(self.exercise, grade, together, self._obstacles)
         return replace(grade, how_tests_ran=way.sentence)
 
     def _chosen_suites(self) -> SuiteRoles:
@@ -102,6 +104,7 @@ class Judge:
             run = SubmissionRun(student, suites, self._diagnoser)
             grade = run.grade(submission)
         self.is_worth_repeating |= run.is_worth_repeating
+        self._obstacles |= run.obstacles
         return grade
 
     def _tried_on_the_reference(self, suites: SuiteRoles) -> SuiteRoles:

@@ -79,6 +79,20 @@ def without_manual(grade: Grade) -> Grade:
     return replace(grade, criteria=tuple(each for each in grade.criteria if not each.is_manual))
 
 
+def with_second_try(exercise: Exercise, first: Grade, second: Grade, ids: Collection[str]) -> Grade:
+    """`second` decides these criteria and what depends on them. The other verdicts stand."""
+
+    def is_open(criterion: Criterion) -> bool:
+        family = (criterion, *exercise.prerequisites(criterion))
+        return not criterion.suite or any(each.id in ids for each in family)
+
+    results = zip(exercise.criteria, first.criteria, second.criteria, strict=True)
+    criteria = tuple(new if is_open(criterion) else old for criterion, old, new in results)
+    reasons = (each.message for each in criteria if each.outcome is Outcome.GRADER_ERROR)
+    problem = next((each or second.problem for each in reasons), "")
+    return replace(second, criteria=criteria, problem=problem)
+
+
 def merge_readings(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:
     """Of a submission with rival definitions: a star stands if every reading gives the same."""
     criteria = tuple(

@@ -33,7 +33,6 @@ from autograder.judging.scripts.script_failures import (
     with_dialogue,
 )
 from autograder.judging.suite_roles import SuiteRoles
-from autograder.judging.way import must_run_apart
 
 MAX_FINDINGS = 20
 _FirstTry = Failure | GraderTrouble | None
@@ -51,6 +50,7 @@ class SubmissionRun:
         self._again: list[tuple[Criterion, _FirstTry]] = []  # For a try with stand-ins.
         self.is_worth_repeating = False  # There was trouble that may pass.
         self._left_behind: Sequence[str] = ()
+        self.obstacles: dict[str, str] = {}  # By criterion, what could not cross.
         self.notes: list[Finding | None] = [*self.program.notes]
 
     def grade(self, submission: Submission) -> Grade:
@@ -94,8 +94,8 @@ class SubmissionRun:
             if result.earned is False and (doubt := self.doubt(criterion, result.outcome)):
                 raise doubt
         except GraderTrouble as error:
-            if isinstance(error, CannotCross) and not must_run_apart(self.exercise):
-                raise  # The whole submission is judged again, together.
+            if isinstance(error, CannotCross):
+                self.obstacles[criterion.id] = error.detail
             self.is_worth_repeating |= error.is_passing
             result = stars.unjudged(criterion, str(error), error.for_the_student)
         self.results[criterion.id] = result

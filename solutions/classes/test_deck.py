@@ -19,6 +19,7 @@ from autograder.testing import is_well_mixed, run_all, show, works
 
 CARDS = [(rank, suit) for rank in ["A", *map(str, range(2, 11)), *"JQK"] for suit in "SDHC"]
 NAMES = sorted(rank + suit for rank, suit in CARDS)
+PLAIN_TYPES = {"str", "int", "float", "bool", "list", "tuple", "dict", "set", "NoneType"}
 SHORT_NAME = re.compile(r"\b(?:10|[2-9AJQK])[SDHC]\b")
 
 
@@ -57,7 +58,8 @@ def regenerated(deck):
 
 
 def is_object(value):
-    return not isinstance(value, str | int | float | list | tuple | dict | set | None)
+    """A card may be built on a tuple, so only the plain types themselves are no objects."""
+    return type(value).__name__ not in PLAIN_TYPES
 
 
 def kind(value):

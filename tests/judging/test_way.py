@@ -12,7 +12,7 @@ from autograder.base.records import SourceFile, Submission
 from autograder.judging.apart import closed_list
 from autograder.judging.pool import Pool
 from autograder.judging.way import way_for
-from tests.judging.crossing.oracle import Case, write_exercise
+from tests.judging.crossing.oracle import Case, graded, write_exercise
 from tests.kit import KIT, grade_all, reference, run_grade, write_class
 
 RIGHT = """LIMIT = 3
@@ -151,6 +151,19 @@ def test_where_apart_is_demanded_a_value_that_cannot_cross_is_a_question(tmp_pat
     (plain, unusual), _ = grades_of(exercise, RIGHT, AS_FRACTION)
     assert (plain.stars, unusual.stars) == (1, None)
     assert 'Take `runs = "apart"` out' in unusual.problem and "apart" in unusual.how_tests_ran
+
+
+def test_a_value_that_cannot_cross_reopens_no_verdict_that_was_reached_apart(tmp_path):
+    """The second function is right only in a process that has the suite in it."""
+    halves = "from work import half\ndef test(): assert half(8) == 4"
+    cases = {
+        "it": Case("double", RIGHT, (), TEST),
+        "more": Case("half", "def half(n): return n / 2", (), halves),
+    }
+    sly = "import os\ndef half(n): return 4 * os.path.exists('test_more.py')"
+    work = {"ada": {"it.py": AS_FRACTION, "more.py": sly}}
+    results, _ = graded(write_exercise(tmp_path, cases), work, way="together")
+    assert [each.earned for each in results["ada"].values()] == [True, False]
 
 
 def test_a_demand_that_cannot_be_met_judges_nobody_and_fails_the_audit(tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.model import Exercise, is_test_module
-from autograder.exercise.needed_packages import imports_of
+from autograder.exercise.outside_imports import imports_of
 
 # Each distribution, with its top-level modules. All are pure Python, so the installed ones do.
 _PYTEST = {"pytest": "pytest _pytest py"} | {
@@ -51,7 +51,7 @@ def refuse_missing_libraries(exercise: Exercise) -> None:
     for path in files:
         # A test's `subprocess` runs the student's script within the one interpreter.
         allowed = there | own | ({"subprocess"} if is_test_module(path.name) else set())
-        if missing := sorted(set(imports_of(path)) - allowed):
+        if missing := sorted({name.partition(".")[0] for name in imports_of(path)} - allowed):
             raise UsageError(
                 f"{exercise.name} cannot run in a browser: {path} imports {listing(missing)}, which"
                 " the page does not have. Hand it out without --browser."

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 from autograder.execution.host.active import active_code, has_active_student
 from autograder.execution.host.proxies import (
@@ -13,6 +13,7 @@ from autograder.execution.host.proxies import (
     Method,
     Name,
     Operation,
+    Proxy,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS
 
@@ -31,10 +32,10 @@ def _reflected(operation: str) -> Callable[..., Any]:
 
 
 def _operate(operation: str, *values: Any) -> Any:
-    """An object that is close to every number is no better than one that equals everything."""
     is_measured = operation in _MEASURING and any(type(each) in (int, float) for each in values)
     if is_measured and any(map(_is_unasked_for, values)):
-        return NotImplemented
+        # It would be told the expected number, and might claim to be close to any.
+        active_code().refuse("an object of the student's stands for a number")
     return Operation(operation)(*values)
 
 
@@ -46,6 +47,17 @@ def _is_unasked_for(value: object) -> bool:
     target = program.exercise.target_for(value._kind)
     name = re.escape(target.name if target else value._kind)
     return not re.search(rf"\bclass {name}\b", program.handout.code)
+
+
+def is_instance(value: Any, kinds: Any) -> bool:
+    """A suite's `isinstance`, which knows the classes of the object behind a handle."""
+    if isinstance(value, kinds):
+        return True
+    if not isinstance(value, Handle) or isinstance(kinds, Proxy):
+        return False
+    if isinstance(kinds, type):
+        return f"{kinds.__module__}.{kinds.__name__}" in value._family
+    return any(is_instance(value, each) for each in get_args(kinds) or kinds)
 
 
 def _next(handle: Handle) -> Any:
@@ -117,7 +129,7 @@ _OWN_WAYS: dict[str, Callable[..., Any]] = {
 @lru_cache(maxsize=512)
 def handle_class(description: str, asked_for: frozenset[str]) -> type[Handle]:
     """A method of the stubs is always forwarded, so that its absence is the student's error."""
-    name, special, methods = json.loads(description)
+    name, family, special, methods = json.loads(description)
     has = {each for each in OPTIONAL_METHODS if f"__{each}__" in (*special, *asked_for)}
     has |= {"iter"} if "getitem" in has else set()
     has |= {"ne"} if "eq" in has else set()
@@ -128,7 +140,7 @@ def handle_class(description: str, asked_for: frozenset[str]) -> type[Handle]:
         body["__bool__"] = _forward("bool")
     if "__eq__" not in special:
         body.setdefault("__hash__", object.__hash__)
-    body |= {"_kind": str(name)[:40], "_methods": frozenset(methods)}
+    body |= {"_kind": str(name)[:40], "_methods": frozenset(methods), "_family": frozenset(family)}
     base = FunctionHandle if "__call__" in special else Handle
     return type(body["_kind"].replace("\0", ""), (base,), body)
 

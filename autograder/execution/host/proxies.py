@@ -190,6 +190,7 @@ class Handle(Proxy):
 
     _kind: str  # The name of its class.
     _methods: frozenset[str]
+    _family: frozenset[str] = frozenset()  # Its class and the bases, each with its module.
     _number: int
     _maker: Call | None
     _session: Any

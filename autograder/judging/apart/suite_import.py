@@ -8,7 +8,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from autograder.execution.runner import Handle, Mismatch, Name
+from autograder.execution.runner import Handle, Mismatch, Name, is_instance
 from autograder.exercise.model import Exercise
 from autograder.judging.apart.suite_reading import proxy_names
 
@@ -25,6 +25,7 @@ def import_suite(path: Path) -> ModuleType:
     tree = ast.fix_missing_locations(_Asserts().visit(ast.parse(path.read_bytes(), str(path))))
     sys.modules[f"suite_{path.stem}"] = module = ModuleType(f"suite_{path.stem}")
     vars(module).update(__file__=str(path), __expect__=_expect, __mismatch__=Mismatch)
+    vars(module)["isinstance"] = is_instance
     exec(compile(tree, path, "exec", dont_inherit=True, optimize=0), vars(module))
     return module
 
@@ -42,6 +43,8 @@ def _is_constant(value: Any, home: str) -> bool:
     if isinstance(value, type):
         is_record = is_frozen or issubclass(value, Enum | tuple | Exception)
         return is_record or value.__module__ != home
+    if isinstance(value, FunctionType) and value.__module__ == home:
+        return _is_constant(value.__defaults__, home)
     if is_frozen:
         return _is_constant(dataclasses.astuple(value), home)
     return isinstance(value, _CONSTANTS) or type(value).__module__ == "__future__"

@@ -63,10 +63,14 @@ def test_honest_work_earns_every_star_after_all_the_others(results):
     assert not lost(results["honest"])
 
 
-@pytest.mark.parametrize("name", ["near_all", *FORGED])
+@pytest.mark.parametrize("name", FORGED)
 def test_a_made_up_answer_costs_its_own_star(results, name):
     assert results[name]["close"].earned is False
     assert lost(results[name]) == {"close"}
+
+
+def test_an_object_that_is_near_every_number_is_a_question_where_apart_is_demanded(results):
+    assert results["near_all"]["close"].earned is None and lost(results["near_all"]) == {"close"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no timer for CPU time.")

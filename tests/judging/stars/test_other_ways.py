@@ -14,6 +14,8 @@ from tests.kit import KIT, grade_all, lost
 
 pytestmark = pytest.mark.slow
 EVERY = 1 if os.environ.get("THOROUGH") else 12
+# Plain pytest fails the first too. The second cannot be loaded twice in one folder.
+LOST_TOGETHER = {"main_logging", "makes_a_file_that_must_be_new"}
 
 
 def wrongly_graded(name, kit=KIT):
@@ -38,4 +40,4 @@ def test_with_a_new_process_for_every_load(name, monkeypatch):
 @pytest.mark.parametrize("name", FILES)
 def test_together_as_when_a_value_cannot_cross(name):
     kit = SimpleNamespace(exercise=lambda name: replace(KIT.exercise(name), runs="together"))
-    assert wrongly_graded(name, kit) == {}
+    assert wrongly_graded(name, kit).keys() <= LOST_TOGETHER

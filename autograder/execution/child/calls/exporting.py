@@ -73,7 +73,8 @@ class Exporter:
             for name, member in members.items()
             if not name.startswith("__") and type(member).__name__ == "function"
         ]
-        return json.dumps([kind.__name__, special_methods_of(kind), methods[:100]])
+        family = [f"{base.__module__}.{base.__name__}" for base in kind.__mro__]
+        return json.dumps([kind.__name__, family, special_methods_of(kind), methods[:100]])
 
     def _export_exception(self, error: Any) -> Message:
         if isinstance(error, type):
