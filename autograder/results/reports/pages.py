@@ -103,22 +103,10 @@ def page(
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)};"
         " img-src data:; base-uri 'none'; form-action 'none'"
     )
-    body = environment().get_template(f"{name}.html").render(values)
-    return f"""{OPENING}
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{escape(result_text.printable(heading))}</title>
-<style>{style}</style>
-</head>
-<body>
-{body}
-{script and f"<script>{script}</script>"}
-</body>
-</html>
-"""
+    assets = {"opening": OPENING, "policy": policy, "style": style, "script": script}
+    frame = {key: Markup(text) for key, text in assets.items()}
+    template = environment().get_template("page.html")
+    return template.render(values, frame=frame, page_title=heading, body=f"{name}.html")
 
 
 @cache
