@@ -12,7 +12,6 @@ from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.phrases import counted, in_points
 from autograder.base.result_text import printable_lines
-from autograder.exercise.model import Exercise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,16 +29,17 @@ def run(options: argparse.Namespace) -> int:
     name, kit = options.name, options.kit
     if kit is None:
         raise UsageError("Say where the exercise goes with --kit DIR; the folder may be new.")
-    started = start_exercise(name, kit, options.source)
+    remaining = start_exercise(name, kit, options.source)
     say(f"What students receive:  {kit / 'exercises' / name}")
     say(f"What you keep:          {kit / 'solutions' / name}")
-    if started.remaining:
-        _show(started.exercise, started.remaining)
+    if remaining:
+        _show(remaining)
     say(f"After each change, run: grade verify {name} --kit {shlex.quote(str(kit))}")
-    return 1 if started.remaining and started.remaining.faults else 0
+    return 1 if remaining and remaining.faults else 0
 
 
-def _show(exercise: Exercise, remaining: Remaining) -> None:
+def _show(remaining: Remaining) -> None:
+    exercise = remaining.exercise
     stars = counted(len(exercise.criteria), "star")
     stars += f", worth {in_points(exercise.points_possible)}" * exercise.shows_points
     if remaining.faults:

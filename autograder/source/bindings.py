@@ -66,6 +66,16 @@ def names_read(node: ast.AST) -> set[str]:
     }
 
 
+def dotted_imports(*code: ast.AST) -> Iterator[str]:
+    """Each name that may be a module's: `a` and `a.b` for `from a import b`."""
+    for node in all_nodes(*code):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from filter(None, [node.module])
+            yield from (f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names)
+
+
 def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     """The statements that define these names and all that those use, in their own order."""
     built = {statement: _names_built(statement) for statement in statements}

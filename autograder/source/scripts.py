@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from autograder.base.name_folding import squashed
 from autograder.base.phrases import listing
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, is_test_file
-from autograder.source.bindings import Definition, bindings, names_read, needed_for
+from autograder.source.bindings import Definition, bindings, dotted_imports, names_read, needed_for
 from autograder.source.definitions import module_name
 from autograder.source.pieces import Parsed, parse
 
@@ -32,7 +32,8 @@ def find_scripts(files: Sequence[Parsed], exercise: Exercise) -> dict[str, Scrip
     changed = (each for each in files if each.file.text not in texts)
     written = [each for each in changed if each.broken or _code(each) not in ("", *handed_out)]
     stems = {squashed(module_name(file)) for file in exercise.handout_files}
-    imported = {word for each in files for word in _imported(each)}
+    imports = (name for each in files for name in dotted_imports(*each.statements))
+    imported = {part for name in imports for part in name.split(".")}
     spare = [
         each.file
         for each in written
@@ -82,13 +83,6 @@ def _code(parsed: Parsed) -> str:
 def _acts(statement: ast.stmt) -> bool:
     nodes = () if isinstance(statement, Definition) else ast.walk(statement)
     return any(isinstance(node, ast.Call | ast.While) for node in nodes)
-
-
-def _imported(parsed: Parsed) -> Iterator[str]:
-    for node in (node for statement in parsed.statements for node in ast.walk(statement)):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [getattr(node, "module", None) or "", *(each.name for each in node.names)]
-            yield from (part for name in names for part in name.split("."))
 
 
 def loaded_part(statements: Sequence[ast.stmt], judged: Sequence[str]) -> set[ast.stmt]:

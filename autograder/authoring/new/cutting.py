@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -29,13 +30,12 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
     latest = {name: node for statement in statements for name, node in bindings(statement)}
     imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
     functions = {name for name, node in latest.items() if isinstance(node, NamedFunction)}
-    told = {word for node in ast.walk(tree) for word in _words_of_docstring(node)}
+    told = {word for node in ast.walk(tree) for word in re.findall(r"\w+", _docstring_of(node))}
     kept: dict[str, ast.stmt] = {}
     wanted = {*cut.needed, *(name for name in told if name.isupper() and len(name) > 2)}
     wanted |= {name for name in told & latest.keys() if is_scaffolding(latest[name])}
-    while fresh := [
-        n for n in latest if n in wanted and n not in kept and not _is_import(latest[n])
-    ]:
+    defined = [name for name, node in latest.items() if not isinstance(node, ast.alias)]
+    while fresh := [name for name in defined if name in wanted and name not in kept]:
         for name in fresh:
             kept[name] = _blank(name, latest[name], cut, functions)
             wanted |= names_read(kept[name]) - functions
@@ -45,8 +45,7 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
         if getattr(each, "module", None) in ("__future__", *given)
         or any(name in wanted or name in given for name, _ in bindings(each))
     ]
-    parts = [_docstring(tree)]
-    parts.append("\n".join(map(ast.unparse, merged(head))))
+    parts = [ast.unparse(ast.Module(each, [])) for each in (_kept_docstring(tree), merged(head))]
     stub = "\n\n".join(filter(None, parts))
     for name in (name for name in latest if name in kept):
         is_after_block = stub.rpartition("\n")[2].startswith(" ")
@@ -72,10 +71,6 @@ def is_scaffolding(node: ast.AST) -> bool:
     """A class with nothing to fill in, such as an exception or an enum."""
     is_class = isinstance(node, ast.ClassDef)
     return is_class and not any(isinstance(n, NamedFunction) for n in ast.iter_child_nodes(node))
-
-
-def _is_import(node: ast.AST) -> bool:
-    return isinstance(node, ast.alias)
 
 
 def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
@@ -146,14 +141,9 @@ def _interface(node: Definition) -> list[ast.expr]:
     return [each for each in node.decorator_list if names_read(each) & _INTERFACE]
 
 
-def _kept_docstring(node: Definition) -> list[ast.stmt]:
+def _kept_docstring(node: Definition | ast.Module) -> list[ast.stmt]:
     return node.body[:1] if ast.get_docstring(node) else []
 
 
-def _docstring(tree: ast.Module) -> str:
-    return ast.unparse(ast.Module(tree.body[:1], [])) if ast.get_docstring(tree) else ""
-
-
-def _words_of_docstring(node: ast.AST) -> list[str]:
-    text = ast.get_docstring(node) if isinstance(node, ast.Module | Definition) else None
-    return "".join(c if c.isalnum() or c == "_" else " " for c in text or "").split()
+def _docstring_of(node: ast.AST) -> str:
+    return (ast.get_docstring(node) or "") if isinstance(node, ast.Module | Definition) else ""

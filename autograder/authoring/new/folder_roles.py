@@ -13,7 +13,7 @@ from autograder.authoring.new.folder_modules import ANSWER_NAME, SUITE_NAME, Mod
 from autograder.authoring.new.suite_outline import has_tests, modules_run
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
-from autograder.source.bindings import Definition, names_read
+from autograder.source.bindings import Definition, dotted_imports, names_read
 
 _LIBRARIES = {*sys.stdlib_module_names, "gradescope_utils"}
 _STARTER = re.compile(r"(?i)start|stub|skeleton|template|framework|student")
@@ -102,7 +102,7 @@ class _Sorter:
             return bool(ANSWER_NAME.search(dotted)), is_finished, not self._has_suite(module.name)
 
         for suite in self._roles.suites:
-            names = {*_dotted_imports(suite.tree), *modules_run(suite.tree)}
+            names = {*dotted_imports(suite.tree), *modules_run(suite.tree)}
             found = {name: module for name in sorted(names) if (module := self._module_at(name))}
             missing = (n for n in names - found.keys() if n.isidentifier() and not _is_library(n))
             is_one_missing = any(map(self._is_imported_from, missing))
@@ -188,7 +188,7 @@ class _Sorter:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 names = [alias.name for alias in node.names if alias.name not in models]
                 if isinstance(node, ast.ImportFrom):
-                    if not models.keys().isdisjoint(_dotted_imports(node)):
+                    if not models.keys().isdisjoint(dotted_imports(node)):
                         continue
                     if (node.module or "").partition(".")[0] in _LIBRARIES - local:
                         continue
@@ -209,13 +209,3 @@ def _serves_tests(module: Module) -> bool:
 
 def _is_library(name: str) -> bool:
     return name in sys.stdlib_module_names or bool(importlib.util.find_spec(name))
-
-
-def _dotted_imports(code: ast.AST) -> Iterator[str]:
-    """Each name that may be a module's: `a` and `a.b` for `from a import b`."""
-    for node in ast.walk(code):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from filter(None, [node.module])
-            yield from (f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names)

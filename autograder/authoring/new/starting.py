@@ -3,7 +3,6 @@
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.new.draft import Draft, title_for
@@ -29,13 +28,8 @@ from autograder.exercise.tables import read_text
 _OF_A_GRADER = re.compile(b'"nbgrader"|# BEGIN QUESTION')
 
 
-@dataclass(frozen=True, slots=True)
-class Started:
-    exercise: Exercise
-    remaining: Remaining | None = None  # None for the starter, which is known to be sound.
-
-
-def start_exercise(name: str, kit: Path, source: str | None) -> Started:
+def start_exercise(name: str, kit: Path, source: str | None) -> Remaining | None:
+    """Gives None for the starter, which is known to be sound."""
     refuse_a_bad_place(name, kit)
     made = _starter(name) if source is None else _read(source, name, kit)
     with new_folders(name, kit):
@@ -44,8 +38,7 @@ def start_exercise(name: str, kit: Path, source: str | None) -> Started:
             made.packages = needed_packages(*(kit / part / name for part in PARTS))
         write_files(name, kit, made.files(name) if isinstance(made, Draft) else made)
         draft = made if isinstance(made, Draft) else Draft(name)
-        remaining = None if source is None else what_remains(name, kit, draft)
-        return Started(Kit.at(kit).exercise(name), remaining)
+        return None if source is None else what_remains(name, kit, draft)
 
 
 def _read(source: str, name: str, kit: Path) -> Draft | Files:
