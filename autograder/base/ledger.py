@@ -1,4 +1,4 @@
-"""Which files may be overwritten: those whose digest is still the one that a ledger noted."""
+"""Digests, and ledgers of them. A file may be overwritten only if it still has its digest."""
 
 import hashlib
 import json

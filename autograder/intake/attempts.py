@@ -44,7 +44,7 @@ def to_grade(hand_ins: Sequence[HandIn], candidates: Candidates) -> HandIn:
     newest, *older = by_time.values()
     latest = _read(_of_one_time(newest), candidates)
     earlier = [attempt for each in older for attempt in each]
-    if work_in_clutter(latest.contents, candidates):  # An earlier upload must not cover for it.
+    if work_in_clutter(latest.contents, candidates):  # Do not fall back on an earlier upload.
         return latest.hand_in
     if latest.hand_in.origin.site == "brightspace":  # There, each upload may be a single file.
         return _noted(_with_earlier_uploads(latest, earlier), hand_ins)

@@ -97,7 +97,7 @@ def _by_contents(folder: Folder, depth: int) -> str:
         if names <= _ENVIRONMENT_PARTS or (_is_environment(names) and not has_more):
             return _ENVIRONMENT
     elif is_output(names) and not has_more:
-        # With one page, and under a person's name, a student may have sent it for their work.
+        # A student may have handed in their own results: one page, in a folder of their name.
         pages = (contents_of(item) for item in items if item.name == FEEDBACK)
         return _OUTPUT if is_common(folder.name) or next(pages, [])[1:] else ""
     visible = [item for item in items if not item.name.startswith(".")]

@@ -134,7 +134,7 @@ class _Walk:
                 self.contents.code.append(Code(folders, file, source))
         else:
             if not file.size:
-                file.read(0)  # A link says what it is.
+                file.read(0)  # For a link, this raises the reason why it is not read.
             self.contents.others.append((folders, file))
 
     def _is_mislabelled(self, stem: str, file: File) -> bool:

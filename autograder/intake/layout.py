@@ -139,7 +139,7 @@ def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidat
     """The classes inside some items, and the further students beside them."""
     hand_ins: list[HandIn] = []
     for item, found in inner.items():
-        # One wrapper more or less changes no id.
+        # A single folder or zip around the class must not change the ids.
         prefix = f"{item.name}/" if len(inner) > 1 else ""
         earlier = {each.student: each.person for each in hand_ins if not each.origin.site}
         shared = len(found.names & earlier.keys()) if found.layout == PLAIN else 0

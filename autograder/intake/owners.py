@@ -56,7 +56,7 @@ def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
     together: dict[object, list[Item]] = defaultdict(list)
     for item in items:
         together[item if is_container(item) else stem_of(item)].append(item)
-    # The words that all names start with keep a surname such as `Friday`.
+    # Words that start all these names are kept, or `Ada Friday` would lose her surname.
     start = os.path.commonprefix([re.split(r"(?=[ _-])", stem_of(item)) for item in items])
     student = max("".join(start), person[1], key=len)
     return [

@@ -1,4 +1,4 @@
-"""Work that would go ungraded: in an item of nobody, or in what is skipped as clutter."""
+"""Work that would go ungraded: in a file that matches no student, or in skipped clutter."""
 
 import re
 from collections import deque
@@ -18,7 +18,7 @@ from autograder.intake.size_limits import Unreadable
 from autograder.intake.student_evidence import is_personal
 
 _EDITORS_COPIES = (".ipynb_checkpoints", ".history", ".virtual_documents")
-# Whatever the encoding, once the zeros are out. Decoding every data file would be slow.
+# With NUL bytes removed, this matches UTF-16 too. Decoding every data file would be slow.
 _PYTHON = re.compile(rb'(?m)(?P<py>^[\x80-\xff]*(?:def|class) \w)|(?P<ipynb>"cell_type")')
 _UNFINISHED = re.compile(r"\.(?:zip|py|ipynb)\.(?:icloud|crdownload|download|part)\Z")
 _MOST_ITEMS = 1_000

@@ -24,7 +24,7 @@ def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | N
     for read in (moodle.read, blackboard.read, brightspace.read, canvas.read):
         if not (found := read(items)):
             continue
-        # A few names that happen to fit, such as a photo's, make no strays of everything else.
+        # A few names may fit a site's pattern by chance, so most of the work must fit it.
         taken = {item.path: item for hand_in in found.hand_ins for item in hand_in.items}
         inside = sum(map(_may_be_work, taken.values()))
         outside = sum(_may_be_work(item) for item in items if item.path not in taken)

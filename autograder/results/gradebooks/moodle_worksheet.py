@@ -84,7 +84,7 @@ def read(table: CsvTable, submissions: Sequence[Submission]) -> Layout | None:
 def _group_column(
     headers: Sequence[str], rows: Sequence[Row], submissions: Sequence[Submission]
 ) -> int | None:
-    """No list of words has its header in every language, but its cells name the folders."""
+    """Its header may be in any language, so look for the column that holds the folders' names."""
     folders = {_folder(each.student) for each in submissions if each.origin.site == "moodle"}
     plain = {_folder(each.student) for each in submissions if not each.origin.site}
 

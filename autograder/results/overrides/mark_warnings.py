@@ -39,11 +39,13 @@ def not_applied(overrides: Overrides, grades: Sequence[Grade]) -> list[str]:
         if comment.place != comment.file and not comment.line
     ]
     return [
-        *_listed("Marks conflict, and the first named counts", conflicts),
+        *_listed("These marks conflict, and in each pair the first one counts", conflicts),
         *_listed("Marks kept for students who are not in this run", map(described, absent)),
         *_listed("Marks kept for criteria that are not in this run", map(described, idle)),
         *_listed("The code has changed since these marks, which still count", changed),
-        *_listed("Comments shown apart from the code, as their line is not in it", unplaced),
+        *_listed(
+            "These comments are shown on their own, because their line is not in the code", unplaced
+        ),
     ]
 
 

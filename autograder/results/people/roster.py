@@ -1,4 +1,4 @@
-"""The evidence that each course site's download gives for a row of a gradebook."""
+"""Find a submission's row in a gradebook, from what its course site says about it."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ from autograder.results.people.directory import (
 from autograder.results.people.students import Work
 
 OTHER_NAME = "the row with that number has another name"
-MAY_BE_A_COUNT = "so short a number may only count the folders"
+MAY_BE_A_COUNT = "a number this short may be the folder's own numbering, not an id"
 # These sites' downloads and gradebooks share a key. Brightspace's do not.
 KEYED_SITES = {"canvas", "moodle", "blackboard", "nbgrader"}
 SHORTEST_STUDENT_NUMBER = 5
@@ -54,7 +54,7 @@ class Roster:
         is_count = self._site == "canvas" and not origin.site and len(work.student) < 3
         if is_count and (found := self._by_key.find(self._key(work.student))):
             return Found(found, MAY_BE_A_COUNT)
-        # Where a site did not put a person's name there, it may just as well be an id.
+        # In these downloads, a submission may be named after a login or another id.
         may_be_id = origin.site in ("", "nbgrader", "blackboard")
         by_evidence = self._directory.find(person_behind(work), may_be_id)
         if by_evidence.problem == NO_ROW and not origin.site:

@@ -1,4 +1,4 @@
-"""What late work costs, with the sum for the student. No time and no zone is ever guessed."""
+"""Work out a late penalty, and explain it to the student. No time or zone is ever guessed."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

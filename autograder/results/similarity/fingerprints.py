@@ -57,7 +57,7 @@ class Fingerprinter:
         self._given = {file.text: [*kit_statements(file)] for file in exercise.handout_files}
         trees = (tree for statements in self._given.values() for tree in statements)
         defined = (node.name for node in all_statements(trees) if isinstance(node, Definition))
-        # Names that the exercise fixes say something. The student's own say nothing.
+        # The exercise's own names count. Those that the student chose are ignored.
         self._fixed = {
             loose(spelling): _word(name)
             for name in sorted({*defined, *exercise.targets})

@@ -94,7 +94,7 @@ class _Index:
             return 0
         held = [self._weight(shared.intersection(self.traits[each])) for each in rivals]
         held = [*sorted(held, reverse=True), *[0] * self._most_rivals][: self._most_rivals]
-        held = held[1:] or held  # The nearest may be the third of a ring.
+        held = held[1:] or held  # The nearest classmate may be a third copier.
         evidence = weight - sum(held) / len(held)
         return evidence / (evidence + unshared) if evidence >= self._least_evidence else 0
 

@@ -126,4 +126,4 @@ def test_a_warning_gives_the_real_name_where_the_row_is_certain():
 def test_folders_that_are_only_numbered_get_no_row_by_a_short_id():
     filled = fill(ROSTER.replace(",4,", ",4101,"), [graded("2", 7), graded("4101", 7)])
     assert rows_filled(filled) == [4] and filled.needs_attention
-    assert "may only count the folders" in "".join(filled.warnings)
+    assert "may be the folder's own numbering" in "".join(filled.warnings)
