@@ -14,7 +14,7 @@ from autograder.execution.host.active import (
     show,
     without_active_student,
 )
-from autograder.execution.host.calls import Batch, Call, Table
+from autograder.execution.host.calls import Batch, Call, CallTable
 from autograder.execution.host.compiled import Piece
 from autograder.execution.host.display import kind_of, shorten
 from autograder.execution.host.failures import (
@@ -122,7 +122,7 @@ __all__ = [
     "Student",
     "SuitePlan",
     "TYPED",
-    "Table",
+    "CallTable",
     "TestReport",
     "active_student",
     "as_active_student",

@@ -11,13 +11,13 @@ from typing import Any
 from autograder.execution.runner import (
     Batch,
     Call,
+    CallTable,
     ChangedArgument,
     FunctionHandle,
     Mismatch,
     Name,
     ScriptRun,
     Stopped,
-    Table,
     active_student,
     remote_part,
     show,
@@ -58,17 +58,17 @@ __all__ = [
 Function = Callable[..., Any]
 
 
-def table(inputs: Iterable[Any], expected: Function, *, spread: bool = False) -> Table:
+def table(inputs: Iterable[Any], expected: Function, *, spread: bool = False) -> CallTable:
     """Pair each input with `expected(input)`. Build it once, smallest input first.
 
     With `spread`, each input is a tuple of arguments.
     """
     calls = [tuple(each) if spread else (each,) for each in inputs]
-    return Table(calls, [expected(*copy.deepcopy(arguments)) for arguments in calls])
+    return CallTable(calls, [expected(*copy.deepcopy(arguments)) for arguments in calls])
 
 
 def check_all(
-    function: Function, cases: Table, *, may_change: bool = False, curried: bool = False
+    function: Function, cases: CallTable, *, may_change: bool = False, curried: bool = False
 ) -> None:
     """Fail on the first case that gives another value, or that changes its argument.
 
@@ -80,17 +80,17 @@ def check_all(
     elif not works(lambda: _check_curried_in_bulk(function, cases, may_change)):
         # One by one, the first wrong case is found even if a later one ends the process.
         for call, expected in zip(cases.calls, cases.expected, strict=True):
-            check_all(function(), Table([call], [expected]), may_change=may_change)
+            check_all(function(), CallTable([call], [expected]), may_change=may_change)
 
 
-def _check_curried_in_bulk(maker: Function, cases: Table, may_change: bool) -> bool:
+def _check_curried_in_bulk(maker: Function, cases: CallTable, may_change: bool) -> bool:
     if not ((remote := remote_part(maker)) and isinstance(made := maker(), FunctionHandle)):
         return False
     _check(active_student().sweep(made, (), cases, maker=remote), cases, may_change)
     return True
 
 
-def _check(batches: Iterable[Batch], cases: Table, may_change: bool) -> None:
+def _check(batches: Iterable[Batch], cases: CallTable, may_change: bool) -> None:
     for batch in batches:
         wanted = cases.expected[batch.start : batch.start + len(batch.results)]
         if wanted == batch.results and (may_change or not batch.has_changes):
@@ -109,13 +109,15 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
     and its own `text`, such as `f([1, 2])`. If a call raises, so does the batch; but one that has
     printed something may end with `sys.exit()`.
     """
-    made = [call for batch in _batches(function, Table(list(calls), [])) for call in batch.calls()]
+    made = [
+        call for batch in _batches(function, CallTable(list(calls), [])) for call in batch.calls()
+    ]
     if remote_part(function):
         active_student().forget_calls()  # A failed assertion may be about any of them.
     return made
 
 
-def _batches(function: Function, cases: Table) -> Iterator[Batch]:
+def _batches(function: Function, cases: CallTable) -> Iterator[Batch]:
     if remote := remote_part(function):
         yield from active_student().sweep(*remote, cases)
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.execution.host import proxies
-from autograder.execution.host.calls import Batch, Table
+from autograder.execution.host.calls import Batch, CallTable
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.protocol.wire import Message
 
@@ -13,13 +13,13 @@ from autograder.execution.protocol.wire import Message
 _ENDS = (16, 200)
 
 
-def split(callee: proxies.Callable, first: tuple[Any, ...], table: Table) -> Iterator[Batch]:
+def split(callee: proxies.Callable, first: tuple[Any, ...], table: CallTable) -> Iterator[Batch]:
     ends = [end for end in _ENDS if end < len(table.calls)] + [len(table.calls)]
     for start, end in zip([0, *ends], ends, strict=False):
         yield Batch(callee, first, table.calls[start:end], start)
 
 
-def payload(batch: Batch, table: Table, session: ProcessSession) -> Message:
+def payload(batch: Batch, table: CallTable, session: ProcessSession) -> Message:
     calls = table.payloads.get(batch.start)
     if calls is None:
         crossing, arguments = session.crossing, list(map(list, batch.arguments))

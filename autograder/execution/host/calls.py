@@ -59,7 +59,7 @@ def _written(argument: Any) -> str:
 
 
 @dataclass
-class Table:
+class CallTable:
     """Calls to make, and what each should give."""
 
     calls: list[tuple[Any, ...]]

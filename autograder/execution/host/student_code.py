@@ -9,7 +9,7 @@ from typing import Any, NoReturn, cast
 
 from autograder.execution.host import batches, proxies
 from autograder.execution.host.active import active_code
-from autograder.execution.host.calls import Batch, Call, Table
+from autograder.execution.host.calls import Batch, Call, CallTable
 from autograder.execution.host.compiled import Piece
 from autograder.execution.host.failures import (
     CannotCross,
@@ -309,7 +309,7 @@ class Student:
         self,
         callee: proxies.Callable,
         first: Sequence[Any],
-        table: Table,
+        table: CallTable,
         maker: tuple[proxies.Callable, Sequence[Any]] | None = None,
     ) -> Iterator[Batch]:
         """`maker` is the call that returned `callee`, if it is to be made anew for each case."""

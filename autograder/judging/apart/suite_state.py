@@ -14,7 +14,7 @@ from operator import is_
 from types import BuiltinFunctionType, CellType, FunctionType, ModuleType
 from typing import Any
 
-from autograder.execution.runner import Proxy, Table, container_for
+from autograder.execution.runner import CallTable, Proxy, container_for
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 # Types written in C whose objects change only through what they refer to.
@@ -70,7 +70,7 @@ class SuiteState:
         if kind is list or kind is tuple:
             self._containers += [value] * (kind is list)
             return value  # type: ignore[no-any-return]
-        if issubclass(kind, Proxy | ModuleType | Table):  # A table's calls cross as copies.
+        if issubclass(kind, Proxy | ModuleType | CallTable):  # A table's calls cross as copies.
             return ()
         if issubclass(kind, type):
             return self._visit_class(value)

@@ -13,7 +13,7 @@ from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import error_text, finding_at
 from autograder.judging.notebook import wording
-from autograder.judging.notebook.steps import Ran, Step
+from autograder.judging.notebook.steps import CellStep, Ran
 from autograder.judging.tracing.places import where_it_ended
 from autograder.judging.tracing.replay import Replay
 from autograder.judging.tracing.step_table import step_table
@@ -120,7 +120,7 @@ class Explanation:
         earlier = self._cell_behind(found[-1])  # That cell may have lacked a name in its turn.
         return found[-1] if earlier is None else earlier
 
-    def _require_what_it_needs(self, step: Step, run: CellRun) -> None:
+    def _require_what_it_needs(self, step: CellStep, run: CellRun) -> None:
         cell = wording.cell_name(step).lower()
         if run.trouble:
             raise run.trouble
@@ -168,7 +168,7 @@ class Explanation:
         )
 
 
-def _failure(step: Step, run: CellRun, message: str) -> Failure:
+def _failure(step: CellStep, run: CellRun, message: str) -> Failure:
     """The record that hints are matched with."""
     call, error, stopped = run.call, run.error, run.stopped
     failure = Failure(Outcome.FAILED, message, call=call, function=call.callee if call else "")

@@ -19,7 +19,7 @@ from autograder.exercise.model import Criterion, Exercise
 from autograder.judging import stars
 from autograder.judging.notebook.explaining import Explanation
 from autograder.judging.notebook.scoring import share_of
-from autograder.judging.notebook.steps import Ran, Step, Steps
+from autograder.judging.notebook.steps import CellStep, Ran, Steps
 from autograder.judging.notebook.wording import why_reference_fails
 from autograder.judging.notes import MAX_NOTES
 from autograder.source.cell_matching import cells_in, likeliest_work
@@ -105,7 +105,7 @@ class NotebookJudge:
         files[self._notebook.path.name] = _saved(work)
         return NotebookRun(self._runner, work, files | self._files, modules)
 
-    def _run(self, run: NotebookRun, steps: list[Step]) -> list[Ran]:
+    def _run(self, run: NotebookRun, steps: list[CellStep]) -> list[Ran]:
         last = max((index for index, step in enumerate(steps) if step.code.is_test), default=-1)
         ran: list[Ran] = []
         try:
@@ -185,7 +185,7 @@ def _lacking_data(submission: Submission, result: CriterionResult) -> GraderTrou
     return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
 
 
-def _texts(steps: list[Step]) -> list[tuple[str, bool]]:
+def _texts(steps: list[CellStep]) -> list[tuple[str, bool]]:
     return [(step.code.text, step.code.is_test) for step in steps]
 
 

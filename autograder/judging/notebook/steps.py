@@ -22,7 +22,7 @@ _HARMLESS = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class CellStep:
     code: CellCode
     own: NotebookCell | None  # None for a cell that the student deleted.
     released: NotebookCell | None  # None for one that they added.
@@ -36,7 +36,7 @@ class Step:
         return self.released is None or self.released.is_answer
 
 
-Ran = tuple[Step, CellRun]
+Ran = tuple[CellStep, CellRun]
 
 
 class Steps:
@@ -44,13 +44,13 @@ class Steps:
         self._released, self.source = notebook.cells, cells_of(source)
         self._before = str(source["metadata"].get("before_each_cell", ""))
 
-    def of(self, work: SourceFile, seconds: Mapping[str, float]) -> list[Step]:
+    def of(self, work: SourceFile, seconds: Mapping[str, float]) -> list[CellStep]:
         """`seconds` are by the name of a cell, with those for any other under an empty name."""
         return [*self._steps(work, cells_in(work), seconds)]
 
     def _steps(
         self, work: SourceFile, cells: Sequence[NotebookCell], seconds: Mapping[str, float]
-    ) -> Iterator[Step]:
+    ) -> Iterator[CellStep]:
         starts = {cell.number: cell.first_line for cell in work.cells}
         if not work.document:  # A script's cells are its text, in pieces.
             line = 1
@@ -78,7 +78,7 @@ class Steps:
                 is_test=is_test,
                 before=self._before,
             )
-            yield Step(code, own, released)
+            yield CellStep(code, own, released)
 
 
 def skipped_lines(text: str, python: str) -> list[str]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from autograder.base.private_details import without_private_details
 from autograder.execution.runner import CellRun, show
 from autograder.judging.messages import MAX_MESSAGE, ending, error_text, where
-from autograder.judging.notebook.steps import Ran, Step, skipped_lines
+from autograder.judging.notebook.steps import CellStep, Ran, skipped_lines
 from autograder.source.absent_modules import cure_for
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
@@ -39,17 +39,17 @@ def is_wrong_answer(run: CellRun) -> bool:
     return run.error.base == "AssertionError" or run.call is not None
 
 
-def shell_commands(step: Step) -> list[str]:
+def shell_commands(step: CellStep) -> list[str]:
     lines = skipped_lines(step.code.text, step.code.python)
     commands = (line for line in lines if re.match(r"([\w., ]+= *)?!|%%(bash|sh|script)", line))
     return [line for line in commands if not re.match(r"!.*\b(pip3?|conda) +install", line)]
 
 
-def cell_name(step: Step) -> str:
+def cell_name(step: CellStep) -> str:
     return f"Cell {step.own.number}" if step.own else "A cell of the original notebook"
 
 
-def cell_failure(step: Step, run: CellRun) -> str:
+def cell_failure(step: CellStep, run: CellRun) -> str:
     """Of a cell that raised an error or was stopped."""
     if run.stopped:
         return f"{cell_name(step)} {ending(run.stopped)}{where(run.stopped.place)}"
@@ -59,7 +59,7 @@ def cell_failure(step: Step, run: CellRun) -> str:
     return f"{cell_name(step)} raised {error_text(run.error)}{where(run.error.place)}"
 
 
-def test_failure(step: Step, run: CellRun) -> str:
+def test_failure(step: CellStep, run: CellRun) -> str:
     return without_private_details(_test_failure(step, run))[:MAX_MESSAGE]
 
 
@@ -81,7 +81,7 @@ def why_reference_fails(ran: Sequence[Ran]) -> str:
     return told + "".join(f" The sandbox runs no shell command, such as {c}" for c in commands[:1])
 
 
-def _test_failure(step: Step, run: CellRun) -> str:
+def _test_failure(step: CellStep, run: CellRun) -> str:
     call, error = run.call, run.error
     subject = call.text if call and call.error_name else _the_test(step, run)
     if run.stopped:
@@ -108,7 +108,7 @@ def _test_failure(step: Step, run: CellRun) -> str:
     return f"{told}. The test says: {said}" if said else told
 
 
-def _difference(step: Step, run: CellRun) -> str:
+def _difference(step: CellStep, run: CellRun) -> str:
     actual, expected = map(show, run.compared)
     if run.call and run.is_result:
         return f"{run.call.text} returned {actual}, expected {expected}"
@@ -121,11 +121,11 @@ def _difference(step: Step, run: CellRun) -> str:
     return f"{_the_test(step, run)} fails: {actual} is not {expected}"
 
 
-def _failing_line(step: Step, run: CellRun) -> str:
+def _failing_line(step: CellStep, run: CellRun) -> str:
     return "".join(step.code.text.split("\n")[run.line - 1 : run.line]).strip()
 
 
-def _the_test(step: Step, run: CellRun) -> str:
+def _the_test(step: CellStep, run: CellRun) -> str:
     """Only a line that students were given is quoted."""
     assert step.released
     line = _failing_line(step, run)
