@@ -1,7 +1,7 @@
 """Grade a term: each homework, then who is who, then slip days, then the totals."""
 
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
@@ -179,6 +179,13 @@ def _who_is_who(students: Class, expected_on_list: Sequence[Student]) -> Iterato
             f"In {homework}, `{match.label}` may be the work of {people}, but {match.problem}."
             f" Say whose it is in the `people` file, with a row for `{match.id}`."
         )
+    homeworks = Counter(name for each in students.students for name in each.work)
+    linked = {
+        n for each in students.students if each.is_listed or len(each.work) > 1 for n in each.work
+    }
+    if len(apart := [n for n, count in homeworks.items() if count > 2]) > 1:
+        for name in (name for name in apart if name not in linked):
+            yield f"Nobody in {name} is in another homework. Say who is who in the `people` file."
     for student in (each for each in expected_on_list if not each.is_listed):
         yield (
             f"{student.name} ({student.id}) handed in {', '.join(student.work)}, but is not on the"

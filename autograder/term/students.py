@@ -1,5 +1,6 @@
 """One person across homeworks, on the same evidence as a gradebook's rows."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -42,6 +43,9 @@ class Class:
         work: Mapping[str, Sequence[Grade]],
         people: Path | None = None,
     ) -> None:
+        if not listed:
+            work = {homework: _by_login(homework, work) for homework in work}
+        self._names_in = [{_words(g.student) for g in grades} for grades in work.values()]
         everything = {grade.id: grade for grades in work.values() for grade in grades}
         sites = Counter(
             g.origin.site for g in everything.values() if g.origin.site in _LASTING_KEYS
@@ -111,17 +115,19 @@ class Class:
                 self.doubts.append((homework, replace(match, people=people, problem=problem)))
 
     def _alike(self, homework: str, grade: Grade) -> tuple[Person, ...]:
-        """`ada` this week may be last week's `Ada Sample`, who would seem to have missed it."""
-        if self._key_of(grade):
+        """`ada` or `Ada Married` may be last week's `Ada Sample`, who would seem to be missing."""
+        if self._key_of(grade) or not (ours := _words(grade.student)):
             return ()
-        ours = set(folded_words(grade.student))
+        has_real_name = grade.origin.site in ("moodle", "brightspace") and not self._has_list
         return tuple(
             person
             for person, student in self._students.items()
-            if homework not in student.work
-            and (theirs := set(folded_words(person.name)))
-            and (ours and ours < theirs or theirs < ours)
-            and not any(map(str.isdigit, ours ^ theirs))
+            if homework not in student.work and (theirs := _words(person.name))
+            if {*ours} < {*theirs}
+            or {*theirs} < {*ours}
+            or (has_real_name and ours[0] == theirs[0])
+            if not any(map(str.isdigit, {*ours} ^ {*theirs}))
+            if not any({ours, theirs} <= names for names in self._names_in)  # Then they are two.
         )
 
     def _person(self, grade: Grade, typed: str) -> Person:
@@ -148,6 +154,20 @@ class Class:
             spellings.append(Submission(unique, student.name, people=(student.person, *names)))
         self._by_id = {student.id: student for student in self.students}
         self._names = Students(spellings)
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(folded_words(name))
+
+
+def _by_login(homework: str, work: Mapping[str, Sequence[Grade]]) -> list[Grade]:
+    """The repositories `lab1-ada` and `lab2-ada` are both ada's."""
+    names = [grade.student for grade in work[homework]]
+    others = [grade.student for name in work if name != homework for grade in work[name]]
+    start = os.path.commonprefix(names).rpartition("-")[0] + "-"
+    if not (names[1:] and others) or any(name.startswith(start) for name in others):
+        start = f"{homework}-"
+    return [replace(each, student=each.student.removeprefix(start)) for each in work[homework]]
 
 
 def _with_all_evidence(grade: Grade) -> Grade:

@@ -73,3 +73,18 @@ def test_two_submissions_for_one_row_are_a_doubt():
     for second in (work("asample"), work("sampleada", "4101", "canvas")):
         _, found = people([[work("Ada Sample"), second]], listed, "canvas")
         assert found.students[0].in_doubt == {"a"}
+
+
+def test_repositories_of_one_login_are_one_student():
+    homeworks = [
+        [work(f"{lab}-{login}") for login in ("ada", "b-o-b")] for lab in ("lab-1", "lab-2")
+    ]
+    assert people([*homeworks, [work("c-ada")]])[0] == {"lab-1-ada": "abc", "lab-1-b-o-b": "ab"}
+    numbered = [[work("student-1")], [work("student-1"), work("student-2")]]
+    assert people(numbered)[0] == {"student-1": "ab", "student-2": "b"}
+
+
+def test_a_new_surname_is_a_doubt_unless_both_names_hand_in_together():
+    old, new = work("Di Sample", "1", "moodle"), work("Di Married", "2", "moodle")
+    assert [match.id for _, match in people([[old], [new]])[1].doubts] == ["Di_Married-2"]
+    assert people([[old], [new], [old, new]])[0] == {"Di_Sample-1": "ac", "Di_Married-2": "bc"}

@@ -302,3 +302,11 @@ def test_a_loose_file_may_be_the_missing_work(term):
     write_files(term / "downloads/two", {"homework.py": answer()["sums.py"]})
     assert run_term(term) == 1
     assert column(term, "two") == {"ada": "90", "bob": "", "cy": "50", "di": "100"}
+
+
+def test_homeworks_that_share_no_student_are_a_question(tmp_path, capsys):
+    hand_in(tmp_path, "one", ada=2, bob=2, cy=2)
+    hand_in(tmp_path, "two", s101=2, s102=2, s103=2)
+    write_term(tmp_path, homework("one"), homework("two"))
+    assert run_term(tmp_path) == 1
+    assert "Nobody in two is in another homework" in capsys.readouterr().out
