@@ -32,7 +32,9 @@ class TermGradebook:
         self._sheets: dict[str, Sheet] = {}
         self.questions: list[str] = []
 
-    def choose_column(self, homework: Homework, results: Results) -> None:
+    def add(self, deadlines: Deadlines, results: Results, students: Class) -> None:
+        """Choose a homework's column, and add its excusals to the `deadlines`."""
+        homework = deadlines.homework
         try:
             column = homework.column or self._column_for(homework, results)
             sheet = opening.sheet_for(
@@ -40,10 +42,12 @@ class TermGradebook:
             )
             for name, other in self._sheets.items():
                 if other.column == sheet.column:
-                    raise UsageError(f"Its column is that of {name}: give --column another.")
+                    raise UsageError(f"It has the same column as {name}: set its `column`.")
             self._sheets[homework.name] = sheet
+            listed = (each for each in students.students if each.is_listed)
+            deadlines.excused.update(each for each in listed if sheet.is_excused(each.person))
         except UsageError as error:
-            cause = str(error).replace("--column", "its `column` in the term's file")
+            cause = str(error).replace("give --column", "set its `column` in the term's file to")
             self.questions.append(f"{homework.name} is not in the gradebook. {cause}")
 
     def _column_for(self, homework: Homework, results: Results) -> str:
@@ -52,11 +56,6 @@ class TermGradebook:
             return str(homework.assignment)
         found, is_named = likely_column(homework.exercise, results.grades, self._file)
         return self._file.table.header[found.index] if is_named else homework.name
-
-    def add_excusals(self, deadlines: Deadlines, students: Class) -> None:
-        if sheet := self._sheets.get(deadlines.homework.name):
-            listed = (each for each in students.students if each.is_listed)
-            deadlines.excused.update(each for each in listed if sheet.is_excused(each.person))
 
     def fill(
         self, results: Mapping[str, Results], deadlines: Mapping[str, Deadlines], students: Class

@@ -18,7 +18,7 @@ from autograder.results.policy.policy_file import FROM_TERM
 from autograder.results.reports.stored import read_results
 from autograder.results.store.database import Store
 from autograder.results.store.encoding import encode
-from autograder.results.store.saved_runs import load_run
+from autograder.results.store.saved_runs import load_run, outlines
 from autograder.term.term_file import Homework
 
 _KIND = "term_run"
@@ -28,7 +28,6 @@ _KIND = "term_run"
 class LastRun:
     inputs: str = ""  # A stamp of all that it read.
     outputs: str = ""  # A stamp of the folder as it left it, which a mark changes.
-    remembered: tuple[Path, ...] = ()  # Files that were given to the folder directly.
     policy: str = ""  # The text of the one that the results show.
     given: tuple[str, ...] = ()  # The options that came from the term's file.
 
@@ -44,7 +43,7 @@ class HomeworkFolders:
         has_work = _holds_anything(homework.submissions)
         if not (has_results or has_work):
             return None
-        inputs = self._inputs(homework, last.remembered)
+        inputs = self._inputs(homework)
         if (inputs, self._outputs(homework)) == (last.inputs, last.outputs):
             return read_results(folder)
         say(f"Grading {homework.name}")
@@ -67,16 +66,11 @@ class HomeworkFolders:
             forget=[name for name in last.given if name not in given and has_results],
             show_progress=True,
         )
-        run = load_run(Store(folder), homework.name)
-        assert run
-        own = [Path(os.path.abspath(p)) for p in (homework.submissions, *files.values()) if p]
-        remembered = tuple(path for path in run.paths if path not in own)
-        if remembered != last.remembered:
-            inputs = self._inputs(homework, remembered)
         # The grader's own trouble may pass, unlike a problem with what was handed in.
-        unjudged = (run.work[each.id] for each in results.grades if each.unjudged)
-        inputs *= all(each.problem or each.doubt for each in unjudged)
-        self._save(homework, LastRun(inputs, self._outputs(homework), remembered, text, given))
+        if unjudged := [each.id for each in results.grades if each.unjudged]:
+            run = load_run(Store(folder), homework.name)
+            inputs *= all(run and (run.work[n].problem or run.work[n].doubt) for n in unjudged)
+        self._save(homework, LastRun(inputs, self._outputs(homework), text, given))
         return results
 
     def under(self, homework: Homework, policy: Policy) -> Results | None:
@@ -102,9 +96,11 @@ class HomeworkFolders:
         path.write_text(text, encoding="utf-8")
         return path
 
-    def _inputs(self, homework: Homework, remembered: tuple[Path, ...]) -> str:
-        own = filter(None, (homework.submissions, homework.gradebook, homework.people))
-        stamp = stamp_of([*own, *remembered], leave_out=[self._out])
+    def _inputs(self, homework: Homework) -> str:
+        runs = outlines(Store(self._out / homework.name)).values()
+        given = [path for run in runs for path in run.options.files if FROM_TERM not in path.name]
+        paths = filter(None, (homework.submissions, homework.gradebook, homework.people, *given))
+        stamp = stamp_of(set(map(Path.absolute, paths)), leave_out=[self._out])
         options = (homework.column, homework.bonus_worth, homework.due is None)
         versions = (self._grader, exercise_version(homework.exercise))
         return digest_of_facts([stamp, options, versions])

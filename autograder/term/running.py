@@ -66,8 +66,7 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
         own.excused |= left
         deadlines[homework.name] = own
         if book and homework in graded and not homework.gradebook:
-            book.choose_column(homework, term.results[homework.name])
-            book.add_excusals(own, students)
+            book.add(own, term.results[homework.name], students)
 
     term.policies = policies(deadlines.values(), students, file.slip_days)
     for homework in (each for each in graded if each.name in term.policies):

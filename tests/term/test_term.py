@@ -310,3 +310,13 @@ def test_homeworks_that_share_no_student_are_a_question(tmp_path, capsys):
     write_term(tmp_path, homework("one"), homework("two"))
     assert run_term(tmp_path) == 1
     assert "Nobody in two is in another homework" in capsys.readouterr().out
+
+
+def test_a_column_with_the_exercises_own_name_is_found_even_if_that_is_only_a_number(tmp_path):
+    write_term(tmp_path, 'gradebook = "book.csv"', homework("one"))
+    rubric = tmp_path / "kit/exercises/one/rubric.toml"
+    rubric.write_text(rubric.read_text().replace("Homework one", "lab2"))
+    write_files(tmp_path, {"book.csv": GRADEBOOK.replace("One (51)", "Lab 1 (51)")})
+    hand_in(tmp_path, "one", ada=1)
+    assert run_term(tmp_path) == 0
+    assert "ada,A,3.00,10.00,4.00" in (tmp_path / "grades/book.csv").read_text()

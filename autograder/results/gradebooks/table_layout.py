@@ -68,9 +68,10 @@ def likely_column(
     """The column named after the assignment or the exercise (True), or the only one (False)."""
     columns = file.layout.columns
     assignments = {squashed(submission.origin.assignment) for submission in submissions} - {""}
-    names = {_unnumbered(exercise.name), _unnumbered(exercise.title)} - {""}
     named = [column for column in columns if squashed(column.title) in assignments]
-    named = named or [column for column in columns if _unnumbered(column.title) in names]
+    for form in (squashed, _unnumbered):
+        names = {form(exercise.name), form(exercise.title)} - {""}
+        named = named or [column for column in columns if form(column.title) in names]
     found = named or [column for column in columns if not column.problem] or columns
     if len(found) == 1:
         return found[0], bool(named)
