@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
+from autograder.delivery.handout.files import files_in
 from autograder.exercise.model import Exercise, is_test_module
 from autograder.exercise.outside_imports import imports_of
 
@@ -43,7 +44,7 @@ def pytest_licences() -> Iterator[tuple[str, str]]:
 
 def refuse_missing_libraries(exercise: Exercise) -> None:
     """The reference counts too, as students need what it needs. The hidden suites do not."""
-    files = sorted(exercise.folder.rglob("*.py"))
+    files = [path for path in files_in(exercise.folder) if path.suffix == ".py"]
     own = {name for path in files for name in (path.stem, path.parent.name)}
     if exercise.solutions:
         files += filter(Path.is_file, (exercise.solutions / stub.path for stub in exercise.stubs))

@@ -148,9 +148,9 @@ def test_without_storage_it_says_so_and_download_and_open_carry_the_work(page, t
     assert packed == stubs() | {"folds.py": "# Zoë's"}
 
     page.reload()
-    write_files(tmp_path, {"bust (1).py": "# Bob's\r\n".encode("utf-16")})
+    write_files(tmp_path, {"cardValues (1).py": "# Bob's\r\n".encode("utf-16")})
     page.wait_for_selector(".cm-content")
-    page.set_input_files("#files", [hand_in, tmp_path / "bust (1).py"])
+    page.set_input_files("#files", [hand_in, tmp_path / "cardValues (1).py"])
     expect(page.locator(".cm-content")).to_have_text("# Zoë's")
-    student.show("bust.py")
+    student.show("card_values.py")
     assert student.code() == "# Bob's\n"

@@ -6,6 +6,7 @@ import { given, noteDownload, outdated, save, stubs, work } from "page/storage.j
 
 const MOST_BYTES = 1_000_000, MOST_ZIP_BYTES = 50_000_000, MOST_FILES = 100;
 const NOT_WORK = /(^|\/)(\.|(__MACOSX|__pycache__|_checker|site-packages)\/)/;
+const loose = (name) => name.toLowerCase().replaceAll("_", "");
 const isReserved = (name) => given.has(name) || exercise.reserved.includes(name);
 
 function offer(name, files) {
@@ -21,10 +22,12 @@ export function download() {
   notify("files", `Hand in ${name}, from your downloads. Download again if you change anything.`);
 }
 
-/** `downloads/folds (1).py` is `folds.py`. */
+/** As for the grader, `downloads/cardValues (1).py` is `card_values.py`. */
 function nameFor(path) {
   const plain = `/${path.replaceAll("\\", "/").replace(/ ?\(\d+\)\.py$/, ".py")}`;
-  const known = [...stubs.keys(), ...given.keys()].find((name) => plain.endsWith(`/${name}`));
+  const known = [...stubs.keys(), ...given.keys()].find((name) =>
+    loose(plain).endsWith(`/${loose(name)}`)
+  );
   return known ?? plain.split("/").pop();
 }
 
@@ -91,7 +94,7 @@ function addFile() {
     return notify("files", "A file's name needs letters, digits and _ only, as in my_helpers.py.");
   }
   const taken = [...work().keys(), ...given.keys(), ...exercise.reserved];
-  if (taken.some((each) => each.toLowerCase() === name.toLowerCase())) {
+  if (taken.some((each) => loose(each) === loose(name))) {
     return notify("files", `The name ${name} is taken.`);
   }
   save(name, "");
