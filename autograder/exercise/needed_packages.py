@@ -2,15 +2,16 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 from autograder.exercise.outside_imports import outside_imports
 
 
-def needed_packages(*folders: Path | None) -> list[str]:
+def needed_packages(*folders: Path | None, also: Iterable[str] = ()) -> list[str]:
     """By the names that pip knows. A module that is not installed here is left out."""
-    imported = {name.partition(".")[0] for name in outside_imports(*folders)}
+    imported = {name.partition(".")[0] for name in (*outside_imports(*folders), *also)}
     foreign = imported - {*sys.stdlib_module_names, "autograder", "pytest", "_pytest"}
     installed = packages_distributions() if foreign else {}
     return sorted({package for name in foreign for package in installed.get(name, ())})

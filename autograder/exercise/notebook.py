@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass
-from importlib.metadata import packages_distributions
 from pathlib import Path
 
 from autograder.base.errors import UsageError
@@ -42,12 +41,6 @@ class Notebook:
 
     def cell(self, name: str) -> NotebookCell | None:
         return next((cell for cell in self.cells if cell.name == name), None)
-
-    def packages(self) -> list[str]:
-        """The installed ones that it imports, by the names that pip knows."""
-        modules = {name.partition(".")[0] for name in self.imports} - {"autograder", "nose"}
-        installed = packages_distributions()
-        return sorted({package for name in modules for package in installed.get(name, ())})
 
     def has_example(self, name: str) -> bool:
         """Whether the part of a test cell that students see checks anything."""

@@ -42,6 +42,7 @@ def test_a_notebook_keeps_its_points_and_its_secrets(tmp_path):
         ("why", 3, "manual"),
         ("plot", 2, "manual"),
     ]
+    assert exercise.title == "Scores"
     assert exercise.criteria[1].title == "Now the best, and how far it lies above the mean"
     files = handout_files(exercise)
     assert {"ps1.ipynb", "scores.txt", "rounding.py", "nose/tools.py"} <= files.keys()

@@ -20,8 +20,11 @@ _SAYS_NOTHING = re.compile(
 
 
 def main_title(cells: Sequence[NotebookCell]) -> str:
-    headings = (each for cell in cells for each in _headings(cell))
-    return next(headings, "")
+    """The first heading, if it is of the top level. A lower one may be the first question's."""
+    texts = (_NO_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
+    first = _HEADING.search("\n".join(texts))
+    is_top = first and re.match(r"(?i) *#(?!#)|<h1", first[0])
+    return _plain(first[1] or first[2]) if first and is_top else ""
 
 
 def questions(cells: Sequence[NotebookCell]) -> Iterator[tuple[NotebookCell, str, str]]:
@@ -61,11 +64,6 @@ def _question(cells: Sequence[NotebookCell]) -> str:
     if len(re.findall(r"[^\W\d]{2,}", heading)) > 1:
         return heading
     return _plain(": ".join(filter(None, [heading, next(filter(None, sentences), "")])))
-
-
-def _headings(cell: NotebookCell) -> list[str]:
-    found = _HEADING.findall(_NO_PROSE.sub("", cell.text)) if cell.kind == "markdown" else []
-    return [text for each in found if (text := _plain("".join(each)))]
 
 
 def _docstring(cell: NotebookCell) -> str:

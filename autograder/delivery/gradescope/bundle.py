@@ -82,12 +82,8 @@ def _requirements(exercise: Exercise) -> list[str]:
     ]
     if exercise.solutions and (own := exercise.solutions / "requirements.txt").is_file():
         lines += read_text(own).splitlines()
-    named, needed = (
-        set(map(package_of, lines)),
-        needed_packages(exercise.folder, exercise.solutions),
-    )
-    if exercise.notebook:
-        needed = sorted({*needed, *exercise.notebook.packages()})
+    named, imports = set(map(package_of, lines)), exercise.notebook and exercise.notebook.imports
+    needed = needed_packages(exercise.folder, exercise.solutions, also=imports or ())
     return lines + [each for each in needed if package_of(each) not in named]
 
 
