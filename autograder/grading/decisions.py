@@ -25,10 +25,11 @@ def with_decisions(
     file_marks = _file_marks(request, run, course, kept)
     times = _about_their_code(_policy_times(course), earlier.policy_times, run)
     held = dict(earlier.namesakes)
-    if request.is_download and earlier.batches:
+    if request.paths and earlier.batches:
+        given = DOWNLOAD if request.is_download else max(run.batches)
         unchanged = {*kept, *earlier.policy_times}
         older = [*(mark for mark in (*file_marks, *times) if mark in unchanged), *marks]
-        held |= _marks_of_another_section(earlier, run, older)
+        held |= _marks_of_another_section(earlier, run, given, older)
         has_same_policy = run.copies.get("policy") == earlier.copies.get("policy")
         before = (*kept, *earlier.policy_times * has_same_policy)
         for mark in _rows_that_name_somebody_else(run, before, (*file_marks, *times)):
@@ -39,6 +40,7 @@ def with_decisions(
         file_marks=file_marks,
         namesakes={name: own for name, own in held.items() if present.intersection(own)},
         policy_times=times,
+        handed_in={each.student: each.reason for each in times if each.criterion == "handed_in"},
         warnings=(*mark_warnings.dropped(kept, file_marks), *run.warnings),
     )
     asked = [
@@ -87,18 +89,21 @@ def _about_their_code(marks: Iterable[Mark], kept: Sequence[Mark], run: Run) -> 
 
 
 def _marks_of_another_section(
-    earlier: Run, run: Run, marks: Sequence[Mark]
+    earlier: Run, run: Run, given: int, marks: Sequence[Mark]
 ) -> dict[str, tuple[str, ...]]:
-    """If most students are new, a student of the same name may be new too."""
-    last, download = earlier.batches[DOWNLOAD], run.batches[DOWNLOAD]
-    has_only_grown = last.work.keys() <= download.work.keys()
-    new = download.work.keys() - earlier.counts.keys()
-    if 2 * len(new) < len(download.work) or (has_only_grown and last.paths == download.paths):
+    """If most students of the given batch are new, a student of the same name may be new too."""
+    last, batch = earlier.batches[DOWNLOAD], run.batches[given]
+    has_only_grown = last.work.keys() <= batch.work.keys()
+    new = batch.work.keys() - earlier.counts.keys()
+    may_be_half = given == DOWNLOAD and not has_only_grown
+    if 2 * len(new) + may_be_half <= len(batch.work) or (
+        has_only_grown and last.paths == batch.paths
+    ):
         return {}
     held: dict[str, tuple[str, ...]] = {
         name: ()
-        for name, work in download.work.items()
-        if run.counts[name] == DOWNLOAD and not work.origin.site_id
+        for name, work in batch.work.items()
+        if run.counts[name] == given and not work.origin.site_id
     }
     for mark in (mark for mark in marks if mark.student in held and mark.code_version):
         own, before = code_version(run.work[mark.student]), last.work.get(mark.student)
@@ -126,7 +131,7 @@ def _whose_marks(run: Run) -> Iterator[Question]:
     for name in (name for name in run.namesakes if name in run.work):
         message = (
             f"This folder has marks or dates for a student called {run.work[name].student}, but"
-            " this download may be from another section. Say in `grade review` whether it is the"
+            " this work may be from another section. Say in `grade review` whether it is the"
             " same student, or grade the other section into a folder of its own with --out."
         )
         key = digest_of_facts(["same student", name, run.namesakes[name]])

@@ -17,7 +17,7 @@ from autograder.exercise.model import Exercise
 from autograder.grading import updates
 from autograder.grading.input_copies import as_it_was
 from autograder.grading.merging import merged
-from autograder.grading.remembering import with_options
+from autograder.grading.remembering import in_folder, with_options
 from autograder.grading.request import Request
 from autograder.intake import reading
 from autograder.results.notebooks.questions import with_questions
@@ -37,7 +37,8 @@ class Reading(NamedTuple):
 
 class Reader:
     def __init__(self, request: Request, store: Store) -> None:
-        self._request, self._store, self._known = request, store, outlines(store)
+        self._request, self._store = request, store
+        self._known = {name: in_folder(run, request.out) for name, run in outlines(store).items()}
         if not (request.is_download or self._known):
             cure = "grade the class into it first" if request.paths else "give the PATH to grade"
             raise UsageError(f"{request.out} holds no results yet: {cure} (see grade --help).")
@@ -54,7 +55,7 @@ class Reader:
         request, exercise, new, description = self._request, self._candidates[0], None, ""
         if request.paths:
             exercise, new, description = self._read_given()
-        earlier = load_run(self._store, exercise.name) or Run(exercise.name)
+        earlier = in_folder(load_run(self._store, exercise.name) or Run(exercise.name), request.out)
         if not request.options.kit and earlier.options.kit:
             self._kit_of(exercise.name)  # If it is gone, an exercise of the same name will not do.
         answers = self._answers(exercise)

@@ -1,5 +1,6 @@
 """What a run takes over from the folder's earlier runs."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,28 @@ from autograder.results.store.history import History
 from autograder.results.store.run import DOWNLOAD, Run
 
 _LARGEST_COPY = 20 * 2**20  # The reader of each kind of file refuses a larger one.
+
+
+def in_folder(run: Run, out: Path | None) -> Run:
+    """If the course's whole folder has moved, its files are found beside the results again."""
+    old, new = run.folder, out and out.resolve()
+    if not (old and new) or old == new:
+        return replace(run, folder=new)
+    moved = {}
+    for path in filter(None, (run.options.kit, *run.options.files)):
+        with suppress(ValueError):  # It is on another drive.
+            if not path.exists() and (beside := new / os.path.relpath(path, old)).exists():
+                moved[path] = beside.resolve()
+    sources = {str(path): str(beside) for path, beside in moved.items()}
+    return replace(
+        run,
+        folder=new,
+        options=run.options.with_paths(lambda path: moved.get(path, path)),
+        rewritten=tuple(moved.get(path, path) for path in run.rewritten),
+        file_marks=tuple(
+            replace(m, source=sources.get(m.source, m.source)) for m in run.file_marks
+        ),
+    )
 
 
 def with_options(request: Request, earlier: Run) -> Run:

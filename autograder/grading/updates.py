@@ -17,6 +17,10 @@ def with_download(run: Run, download: Batch) -> Run:
     last = run.batches.get(DOWNLOAD, Batch())
     is_unchanged = last.stamp == download.stamp
     batches = {DOWNLOAD: replace(download, read_at=last.read_at) if is_unchanged else download}
+    # Then even the same code, such as the untouched stub, may be a namesake's.
+    is_another_class = last.work.keys() - download.work.keys() and 2 * len(
+        download.work.keys() - last.work.keys()
+    ) >= len(download.work)
     for number, update in run.batches.items():
         if number == DOWNLOAD:
             continue
@@ -25,6 +29,8 @@ def with_download(run: Run, download: Batch) -> Run:
         work = {n: w for n, w in update.work.items() if not _is_own_place(update, download, n)}
         # Where nobody noted what an update replaced, an unchanged download still shows it.
         noted = {n: _version(download, n) for n in work if is_unchanged} | {**update.replaces}
+        if is_another_class:
+            noted |= {name: "" for name, each in work.items() if not each.origin.site_id}
         if work or update.ledger.questions or update.ledger.answered:
             batches[number] = replace(update, work=work, replaces=noted)
     return replace(run, batches=batches)

@@ -262,6 +262,31 @@ def test_a_new_name_on_canvas_keeps_the_id_the_marks_and_the_emailed_work(course
     assert course.run("later") == 0 and course.scores == {"sampleada-4101": 2, "samplebob-4102": 2}
 
 
+def test_emailed_work_does_not_go_to_a_namesake_with_the_same_code(course):
+    course.put({"other/bob/hw1.py": 0, "other/cy/hw1.py": 2, "other/di/hw1.py": 2})
+    course.run("class")
+    course.run("mail/bob.py --update")
+    assert course.run("other") == course.run("other") == 1 and course.scores["bob"] is None
+
+
+def test_a_section_that_is_added_as_an_update_takes_no_marks(course):
+    course.put({"other/ada/hw1.py": 0, "other/cy/hw1.py": 2, "other/di/hw1.py": 2})
+    course.run("class --overrides marks.csv")
+    assert course.run("other --update") == 1
+    assert course.scores == {"ada": None, "bob": 0, "cy": 2, "di": 2}
+
+
+def test_the_files_and_the_kit_are_found_after_the_course_has_moved(course, monkeypatch):
+    course.run("class --overrides marks.csv --policy policy.toml")
+    everything = list(course.root.iterdir())
+    (course.root / "moved").mkdir()
+    for path in everything:
+        shutil.move(path, course.root / "moved")
+    monkeypatch.chdir("moved")
+    course.put({"moved/marks.csv": ADAS_STAR.replace("ada", "bob")})
+    assert course.run("--out grades", kit="") == 0 and course.scores == {"ada": 1, "bob": 1}
+
+
 def test_a_verdict_that_cannot_be_stored_costs_only_its_own_student(real_course):
     def judge(work, exercise):
         grade = judged_by_its_text(work, exercise)

@@ -1,6 +1,6 @@
 """The instructor's options. The folder keeps them from run to run, until they are forgotten."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
@@ -39,8 +39,12 @@ class Options:
 
     def absolute(self) -> "Options":
         """So that a later run finds the files from any folder."""
-        paths = {n: v.absolute() for n, v in self.given.items() if isinstance(v, Path)}
-        overrides = tuple(dict.fromkeys(path.resolve() for path in self.overrides))
+        resolved = replace(self, overrides=tuple(path.resolve() for path in self.overrides))
+        return resolved.with_paths(Path.absolute)
+
+    def with_paths(self, change: Callable[[Path], Path]) -> "Options":
+        paths = {n: change(v) for n, v in self.given.items() if isinstance(v, Path)}
+        overrides = tuple(dict.fromkeys(map(change, self.overrides)))
         return replace(self, **paths, overrides=overrides)  # type: ignore[arg-type]
 
     def without(self, names: Collection[str]) -> "Options":

@@ -50,6 +50,7 @@ class Run:
     exercise: str
     title: str = ""
     criteria: tuple[Criterion, ...] = ()  # The kit may have moved or changed since.
+    folder: Path | None = None  # Where the results were, to tell when the course has moved.
     options: Options = Options()
     copies: Mapping[str, bytes] = field(default_factory=dict)  # Of the course files, by option.
     rewritten: tuple[Path, ...] = ()  # Files that now serve another exercise: the copy counts.
@@ -74,6 +75,7 @@ class Run:
     file_marks: tuple[Mark, ...] = ()  # From the overrides files.
     # By id, the fingerprints of marks that may be a namesake's, and are held back.
     namesakes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    handed_in: Mapping[str, str] = field(default_factory=dict)  # The policy's times, by id.
     # The policy's entries. Each has its table for a criterion, and its time for a reason.
     policy_times: tuple[Mark, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -83,10 +85,6 @@ class Run:
         """Each student's work that counts, by id."""
         work = {name: self.batches[number].work[name] for name, number in self.counts.items()}
         return work | {n: replace(work[n], problem=why) for n, why in self.disputes.items()}
-
-    @cached_property
-    def handed_in(self) -> dict[str, str]:
-        return {m.student: m.reason for m in self.policy_times if m.criterion == "handed_in"}
 
     @cached_property
     def without_code(self) -> set[str]:
