@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
-from autograder.delivery.handout.files import files_in
+from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Exercise, is_test_module
 from autograder.exercise.outside_imports import imports_of
 
