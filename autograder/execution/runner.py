@@ -73,7 +73,7 @@ from autograder.execution.protocol.script_runs import (
     text_of,
 )
 from autograder.execution.protocol.suite_hooks import with_hooks
-from autograder.execution.protocol.time_limits import IN_ALL, IN_ALL_ON_FAILED
+from autograder.execution.protocol.time_limits import IN_ALL_ON_FAILED
 from autograder.execution.protocol.wire import Message
 
 __all__ = [
@@ -93,7 +93,6 @@ __all__ = [
     "GraderTrouble",
     "Handle",
     "HowToRun",
-    "IN_ALL",
     "IN_ALL_ON_FAILED",
     "Message",
     "Method",

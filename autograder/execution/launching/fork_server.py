@@ -37,7 +37,8 @@ class ForkServer:
 
     def fork(self, settings: Callable[[], Message]) -> Process:
         if not self._is_serving:
-            with contextlib.suppress(OSError), self.control.makefile("wb") as stream:
+            # A server that has ended has left its reason.
+            with contextlib.suppress(ConnectionError), self.control.makefile("wb") as stream:
                 write_request(stream, settings())
             _unless_error(self._receive())
             self._is_serving = True
