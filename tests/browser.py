@@ -49,4 +49,4 @@ def page(browser):
     tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
     yield tab
     context.close()
-    assert faults == []
+    assert faults == [], [str(fault)[:300] for fault in faults]

@@ -3,6 +3,7 @@
 Nothing here is a sandbox. The page holds no secret, and its stars are only the student's own.
 """
 
+import gc
 import importlib
 import io
 import json
@@ -55,6 +56,7 @@ class PageRunner:
             importlib.import_module(name)
         self._child_modules, self._unused = _package(), Turn()
         checker.resume()
+        gc.freeze()  # So that `tidy_up` is quick.
 
     def start(self, needs: Needs) -> "_Channel":
         self.tidy_up()
@@ -75,6 +77,7 @@ class PageRunner:
         if self._libraries:
             self._libraries.restore()
         self._libraries = None
+        gc.collect()  # A long traceback, freed in the depth of a later call, overflows the stack.
         self.empty_scratch()
 
     def empty_scratch(self) -> None:

@@ -34,7 +34,7 @@ UNRULY = {
     "exit": _bust("exit()"),
     "changes libraries": _bust("random.seed = itertools.product = None", "os.chdir('/')"),
     "syntax error": _bust("return value >"),
-    "loop in C": changed(scratch="import itertools\nsum(itertools.repeat(0))\n"),
+    "loop in C": changed(bust=reference()["bust.py"] + "\nsum(iter(int, 1))\n"),
     "right": reference(),
 }
 

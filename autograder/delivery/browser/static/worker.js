@@ -2,7 +2,7 @@
 
 // Recursion through C code, such as `map`, would overflow the browser's own stack, and that
 // ends Python. With no more of its stack than this, Python raises RecursionError first.
-const C_STACK_BYTES = 144 * 1024;
+const C_STACK_BYTES = 128 * 1024;
 const realFetch = fetch;
 let started, answer;
 
