@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
+from autograder.execution.host.display import shorten
 from autograder.execution.host.trouble import GraderTrouble, incidents
 from autograder.source.pieces import Broken
 
@@ -39,7 +40,8 @@ class Mismatch(AssertionError):
 
     def __str__(self) -> str:
         subject = f"{self.call.text} returned" if self.call else "got"
-        return f"{subject} {self.actual!r}, expected {self.expected!r}"
+        actual, expected = (shorten(each, guarded=False) for each in (self.actual, self.expected))
+        return f"{subject} {actual}, expected {expected}"
 
 
 class ChangedArgument(AssertionError):

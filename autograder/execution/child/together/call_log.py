@@ -258,6 +258,8 @@ def described_value(value: Any, *, may_run_code: bool = True) -> Message:
             text = "<a function>" if is_nameless else value.__name__
         elif issubclass(kind, Enum):
             text = f"{kind.__name__}.{value.name}"
+        elif kind in (list, tuple, set, dict) and len(value) > _MOST_READ_BACK:
+            text = f"<a {kind.__name__} of {len(value)} items>"
         elif kind.__repr__ is not object.__repr__ and (may_run_code or _is_plain(value)):
             text = re.sub(r"(?<=Mock)(.*?) id='\d+'", r"\1", repr(value)[:MOST_LETTERS])
     except Exception:
