@@ -11,7 +11,7 @@ from autograder.exercise.notebook_cells import Document, NotebookCell, cells_of
 from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, released
 from autograder.exercise.tables import Table, read_text
 
-CELL_SECONDS = 10.0
+CELL_SECONDS = 30.0  # What nbgrader allows.
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w.]+|\*)")
 _MAGIC = re.compile(r"(?m)^[ \t]*(\w+ *= *)?%%?(?!matplotlib|time)[a-z]{2}")
 _CODE = re.compile(r"(?m)^\s*[^#\s]")

@@ -165,3 +165,29 @@ def test_a_tutorial_without_points_is_graded_in_stars(tmp_path):
     assert main([str(work), "--kit", str(tmp_path / "kit"), "--out", str(out)]) == 0
     (grade,) = json.loads((out / "results.json").read_bytes())["submissions"]
     assert (grade["stars"], grade["score"]) == (1, 0)
+
+
+@pytest.mark.slow
+def test_a_few_free_points_are_kept_and_named(tmp_path, capsys):
+    free = cell("assert 1 + 1 == 2", "free", grade=True, points=0.5)
+    assert new(tmp_path, [ANSWER, TEST, free]) == 0
+    said = capsys.readouterr().out
+    assert "1. The notebook as it is handed out earns points" in said
+    assert "`free` gives 0.5 points" in said and "earn nothing" not in said
+    exercise = Kit.at(tmp_path / "kit").exercise("ex")
+    assert (exercise.points_possible, exercise.seconds) == (1.5, 30)
+
+
+@pytest.mark.parametrize("name", ['n + ".txt"', 'f"{n}.txt"', '"%s.txt" % n', '"*.txt"'])
+def test_a_file_whose_name_is_put_together_comes_along(tmp_path, name):
+    files = {"source/ps1/dutch.txt": "", "source/ps1/marks.csv": ""}
+    draft = drafted(tmp_path, [cell(f"read({name})\nsave(n + '.csv')"), ANSWER, TEST], files)
+    assert [*draft.public] == ["dutch.txt"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("more", "status"), [("", 0), ("\nx = len(join('a', 'b')) * 14", 1)])
+def test_an_import_that_a_given_module_has_too_is_no_leak(tmp_path, more, status):
+    code = f"from os.path import join, split{more}"
+    cells = [cell("import helper"), cell(code, "i", solution=True), ANSWER, TEST]
+    assert new(tmp_path, cells, {"helper.py": code}) == status

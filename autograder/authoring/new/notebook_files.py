@@ -15,6 +15,7 @@ MOST_BYTES, MOST_FILES = 50 * 2**20, 1500  # They must fit into the sandbox's sc
 _TAKEN = {"rubric.toml", "check.py", "_checker", "nbgrader_config.py", "gradebook.db"}
 _NOSE = re.compile(r"(?m)^\s*(from|import) +nose\b")
 _WRITING = re.compile(r"(%%(write)?file .*|(?<![a-z_])(save|write|dump|to_)\w*\([^()]*)\Z")
+_READING = r"^(?!.*(save|write|dump|to_)).*"  # The start of a line that writes no file.
 _LINK = re.compile(r"""\]\([^)]*\)|(?:src|href) *= *\S+|[\w./-]+\.\w{1,5}\b""")
 
 
@@ -97,9 +98,10 @@ def _named_in(folder: Path, text: str) -> Iterator[Path]:
         patterns = [rf"(?<![\w.-]){name}(?!\w)"]
         if path.suffix == ".py":
             patterns.append(module)
-        elif path.suffix not in ("", ".ipynb"):  # As in `glob("*.csv")` and `f"day{n}.csv"`.
+        elif path.suffix not in ("", ".ipynb"):  # As in `"*.csv"`, `n + ".csv"`, `f"day{n}.csv"`.
             start = re.escape(re.split(r"[\d_.-]", path.name)[0])
-            patterns.append(rf"""["'/]\*{suffix}|["'/]{start}[\w-]*["'{{*%].*{suffix}["']""")
+            patterns.append(rf"""{_READING}["'/](\*|%s|{{[^{{}}]*}})?{suffix}["']""")
+            patterns.append(rf"""["'/]{start}[\w-]*["'{{*%].*{suffix}["']""")
         if re.search("(?m)" + "|".join(patterns), text):
             yield path
 

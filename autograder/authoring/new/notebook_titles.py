@@ -15,7 +15,8 @@ _DOCSTRING = re.compile(r"""\s*(?:'''|\"\"\")\s*(.+?)\s*(?:'''|\"\"\"|\n)""")
 _NO_PROSE = re.compile(r"(?s)```.*?```|!\[.*?\]\(.*?\)|<!--.*?-->|\$\$.*?\$\$")
 _POINTS = re.compile(r"(?i)[(\[] *[\d.,]+ *(points?|pts?|marks?|p)\.? *[)\]]")
 _SAYS_NOTHING = re.compile(
-    r"(?i)\W*((your )?(answers?|solutions?|tests?|hints?|notes?)( here)?\W*|do(n't| not) .*)"
+    r"(?i)\W*((your )?(answers?|solutions?|tests?|hints?|notes?)( here)?\W*"
+    r"|(do(n't| not) |hints?:).*)"
 )
 
 

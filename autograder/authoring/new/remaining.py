@@ -35,7 +35,7 @@ def what_remains(name: str, kit: Path, draft: Draft) -> Remaining:
         heading = "The import does not understand this, so tests or points may be missing:"
         faults = ("\n".join([heading, *(f"- {each}" for each in draft.faults)]), *faults)
     advice = (_worded(each) for each in failed if each.advice and not each.is_vital)
-    return Remaining(exercise, faults, (*_steps(exercise, draft.to_check), *advice))
+    return Remaining(exercise, faults, (*advice, *_steps(exercise, draft.to_check)))
 
 
 def _mended(draft: Draft, failed: Sequence[Verdict]) -> bool:

@@ -22,6 +22,7 @@ from autograder.source.bindings import without_docstring
 
 CLAIM = "The handout, the notebook and the hints give nothing away"
 MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, belongs to everybody.
+_IMPORT = re.compile(r"(?m)^ *(from \S+ )?import [^;\n]*")  # So does an import.
 # What a stub may have between two markers.
 _PLACEHOLDER = re.compile(
     r"(?i)\W*|\s*(#.*|pass|raise NotImplementedError.*|(return|.*=) *(None|\.\.\.)?|your \w+ here)"
@@ -108,7 +109,8 @@ def _cut_from_the_notebook(exercise: Exercise) -> Iterator[_Secret]:
         shown = _tokens(_uncommented("\n".join(cell.text for cell in notebook.cells)))
         for cell, kind, text in cut_regions(notebook.source(), notebook.markers):
             form = _tokens(_uncommented(text))
-            if len(form.split()) >= MIN_TOKENS and form not in shown:
+            telling = _tokens(_IMPORT.sub("", _uncommented(text)))
+            if len(telling.split()) >= MIN_TOKENS and form not in shown:
                 yield _Secret(f"the {kind.replace('_', ' ')} of cell {cell.number}", (form,))
 
 

@@ -16,6 +16,7 @@ from autograder.execution.runner import (
 )
 from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Criterion, Exercise
+from autograder.exercise.notebook import CELL_SECONDS
 from autograder.judging import stars
 from autograder.judging.notebook.explaining import Explanation
 from autograder.judging.notebook.scoring import share_of
@@ -28,7 +29,6 @@ from autograder.source.handed_out import Handout
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
-_REFERENCE_SECONDS = 30  # What nbgrader allows a cell.
 _SLOWER = 5  # A student's cell may take this many times as long as the reference's slowest.
 _MOST_VERSIONS = 4
 _HOW = "The tests ran together with the student's code, because they are cells of the notebook."
@@ -48,7 +48,7 @@ class NotebookJudge:
             if path not in (self._notebook.path, folder / "rubric.toml")
         }
         self._seconds = {each.id: each.seconds for each in exercise.criteria if each.seconds}
-        self._seconds[""] = max(exercise.seconds, _REFERENCE_SECONDS)
+        self._seconds[""] = max(exercise.seconds, CELL_SECONDS)
         self._reference: list[Ran] = []
         self._reference_texts: list[tuple[str, bool]] | None = None
         self._expected: dict[int, CellRun] = {}  # By the number of the author's cell.

@@ -5,12 +5,14 @@ import os
 import random
 import re
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
+from multiprocessing.context import BaseContext
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from autograder.execution.child.early_imports import import_early
 
@@ -31,7 +33,9 @@ class _PlotBackend(Loader):
 
 def import_ahead(imports: Iterable[str]) -> None:
     sys.meta_path.append(_PlotBackend())
-    os.environ["MPLBACKEND"] = _BACKEND
+    os.environ.update(MPLBACKEND=_BACKEND, NBGRADER_EXECUTION="autograde", LOGNAME="student")
+    # A pool of threads asks for a lock between processes, which the sandbox refuses.
+    cast(Any, BaseContext).Lock = lambda _: threading.Lock()
     import_early(imports)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         with suppress(Exception):  # The first figure imports and caches much more.

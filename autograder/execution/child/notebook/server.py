@@ -29,7 +29,6 @@ from autograder.execution.protocol.wire import Message
 globals()["__builtins__"] = {**vars(builtins)}  # A test may replace `len`, to forbid it.
 
 _RECURSION_LIMIT = 3000  # As in a kernel.
-_SLEEP = 3  # How long a cell may sleep, as a multiple of its CPU time.
 _sleep, _cpu_time = time.sleep, time.process_time
 
 
@@ -101,7 +100,7 @@ class NotebookServer:
     def _begin(self) -> None:
         self._limits.begin({"seconds": self._seconds, "loops": self._loops})
         sys.stdout, sys.stderr = self._streams or (sys.stdout, self._complaints)
-        self._sleep_left = _SLEEP * self._seconds
+        self._sleep_left = self._seconds
 
     def _run(self, cell: Message) -> Any:
         self._limits.drop_output()
