@@ -191,3 +191,8 @@ def test_an_import_that_a_given_module_has_too_is_no_leak(tmp_path, more, status
     code = f"from os.path import join, split{more}"
     cells = [cell("import helper"), cell(code, "i", solution=True), ANSWER, TEST]
     assert new(tmp_path, cells, {"helper.py": code}) == status
+
+
+def test_a_hint_is_no_title(tmp_path):
+    texts = [cell(each, "", "markdown") for each in ("Find the answer.", "*Hint:* Multiply.")]
+    assert drafted(tmp_path, [*texts, ANSWER, TEST]).criteria[0].title == "Find the answer"
