@@ -135,3 +135,10 @@ def test_work_that_is_in_doubt_gets_no_zero(tmp_path):
     }
     grades = graded(tmp_path, cells, students)
     assert [points_of(grades[name]) for name in students] == [[1], [None], [None], [None]]
+
+
+def test_what_a_test_prints_before_a_bare_assertion_is_shown(tmp_path):
+    test = "ok = size == 5\nif not ok:\n    print(f'{size} is too small.')\nassert ok"
+    cells = [("answer", "a", "size = 5"), (1, "t", test)]
+    (result,) = graded(tmp_path, cells, {"ada": {"answers": {"a": "size = 4"}}})["ada"].criteria
+    assert result.message == "The test `assert ok` fails. The test says: 4 is too small."

@@ -45,6 +45,8 @@ class Watch:
             is_shared = values and type(values[0]) in (int, bool, type(None))
             if call and call.line not in lines and (is_shared or not facts["is_result"]):
                 call, facts["is_result"] = None, False  # The failing line may be about anything.
+            if not (call or values or facts["said"]):  # Authors print why, and then `assert ok`.
+                facts["said"] = "".join(self.log.advice[-1:])
         elif not call and not isinstance(error, NameError | KeyboardInterrupt):
             # The test could not use what came back.
             is_about_none = "NoneType" in str(error)
