@@ -45,8 +45,7 @@ def _show(remaining: Remaining) -> None:
     if remaining.faults:
         say(f"The draft has {stars}, but cannot be used yet. Left for you, the faults first:")
     else:
-        stubs = "" if exercise.notebook else ", and the stubs earn nothing"
-        say(f"It grades {stars}: the solution passes{stubs}.")
+        say(f"It grades {stars}: the solution passes, and the stubs earn nothing.")
         say("Left for you:")
     for number, step in enumerate((*remaining.faults, *remaining.steps), 1):
         for index, line in enumerate(printable_lines(step)):

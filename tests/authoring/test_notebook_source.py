@@ -168,9 +168,9 @@ def test_a_tutorial_without_points_is_graded_in_stars(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_few_free_points_are_kept_and_named(tmp_path, capsys):
+def test_a_test_that_the_untouched_notebook_passes_is_named_and_stops_the_import(tmp_path, capsys):
     free = cell("assert 1 + 1 == 2", "free", grade=True, points=0.5)
-    assert new(tmp_path, [ANSWER, TEST, free]) == 0
+    assert new(tmp_path, [ANSWER, TEST, free]) == 1
     said = capsys.readouterr().out
     assert "1. The notebook as it is handed out earns points" in said
     assert "`free` gives 0.5 points" in said and "earn nothing" not in said

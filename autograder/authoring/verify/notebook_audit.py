@@ -31,13 +31,9 @@ def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) ->
     ]
     advice = (
         "The notebook as it is handed out earns points, as it would in nbgrader or Otter."
-        " Unless you mean that, make these tests stricter, or give them `points = 0`:"
+        " Make these tests stricter, or give them `points = 0` in rubric.toml:"
     )
-    # Authors do give a few points away. Half of them means that the tests do not work.
-    free = sum(each.points or 0 for each in grade.criteria)
-    tested = sum(each.points for each in exercise.criteria if not each.kind.is_manual)
-    claim = "The untouched notebook earns nothing"
-    yield Verdict(claim, tuple(problems), is_vital=2 * free >= tested, advice=advice)
+    yield Verdict("The untouched notebook earns nothing", tuple(problems), advice=advice)
     if is_quick:
         return
     for cell, answer in zip(release["cells"], cells_of(source), strict=True):
