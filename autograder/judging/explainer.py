@@ -125,7 +125,7 @@ class Explainer:
             outcome=Outcome.FAILED if is_misplaced else result.outcome,
             failure_key=failure_key(failure, lost.replay),
             diagnosis=hint and hint.diagnosis,
-            next_step=self._next_step(criterion, failure) if is_advised else "",
+            next_step=self._next_step(failure) if is_advised else "",
             findings=tuple(filter(None, dict.fromkeys(findings))),
         )
 
@@ -137,9 +137,11 @@ class Explainer:
         finding = finding_at(found[0], message, known.second.hint)
         return finding and replace(finding, kind=known.second.id)
 
-    def _next_step(self, criterion: Criterion, failure: Failure) -> str:
+    def _next_step(self, failure: Failure) -> str:
         """The rubric's first hint, unless the names in it belong to another of its functions."""
-        first = next(iter(criterion.hints), "")
+        # A later star that is lost to the same call, such as one for form, has the same cure.
+        alike = (e.criterion for e in self._lost.values() if e.failure.message == failure.message)
+        first = next(iter((criterion := next(alike)).hints), "")
         quoted = set(re.findall(r"`(\w+)`", first))
         found = places.definition_of(failure.function, self._program)
         if quoted and found and found[1] and len(criterion.targets) > 1:
@@ -186,15 +188,15 @@ class Explainer:
 
     def _by_way_of(self, lost: _Lost) -> str:
         """A result that came through a stand-in is not what the student sees on trying the call."""
-        program, names = self._program, sorted(lost.failure.stand_ins)
-        behind = (s for name in lost.criterion.targets for s in program.statements_behind(name))
-        words = {
-            *re.findall(r"\w+", lost.failure.message),
-            *(n for s in behind for n in names_used(s)),
-        }
-        spelled = [*map(program.spelling, names)]
-        used = [f"`{each}`" for each in spelled if each in words or words.isdisjoint(spelled)]
-        if not used or lost.failure.kind not in _OF_A_RUN:
+        program, failure = self._program, lost.failure
+        is_one_call = failure.kind is not Kind.ASSERTION and failure.function in program.found
+        targets = [failure.function] if is_one_call else lost.criterion.targets
+        behind = (s for name in targets for s in program.statements_behind(name))
+        words = {*re.findall(r"\w+", failure.message), *(n for s in behind for n in names_used(s))}
+        spelled = [*map(program.spelling, sorted(failure.stand_ins))]
+        is_unknown = not is_one_call and words.isdisjoint(spelled)
+        used = [f"`{each}`" for each in spelled if each in words or is_unknown]
+        if not used or failure.kind not in _OF_A_RUN:
             return ""
         return f". This ran with the grader's own {listing(used)} in place of yours"
 

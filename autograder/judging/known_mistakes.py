@@ -64,9 +64,12 @@ class _Signature:
             return False
         # Every signature of a class makes objects, which says nothing about its constructor.
         tried = words - {home.partition(".")[0] for home in self.homes if "." in home}
-        failed = {each.partition("(")[0].removesuffix(".__init__") for each in functions}
-        homes = {each.removesuffix(".__init__") for each in self.homes}
-        return any(name in homes or name.rpartition(".")[2] in tried for name in failed)
+        methods = {each.partition("(")[0].rpartition(".")[2] for each in functions}
+        return self.is_in(functions) or not methods.isdisjoint(tried)
+
+    def is_in(self, functions: Sequence[str]) -> bool:
+        names = {each.partition("(")[0].removesuffix(".__init__") for each in functions}
+        return any(each.removesuffix(".__init__") in names for each in self.homes)
 
 
 class KnownMistakes:
@@ -87,8 +90,8 @@ class KnownMistakes:
             for each in (each for each in self._signatures if criterion in each.mistake.lost):
                 if each.explains(names, functions):
                     cause = cause or (each if _is_true(each.when, names) else None)
-                # In the same function, a wider signature may be the cause seen once more.
-                elif not (cause and set(cause.homes) & set(each.homes)):
+                # In a function that is wrong already, a signature may be true for another reason.
+                elif not each.is_in([*functions, *(cause.homes if cause else ())]):
                     second = second or (each if each.homes and _is_true(each.when, names) else None)
         found = Found(cause.mistake.diagnosis if cause else None)
         return Found(found.cause, second.mistake.diagnosis, second.homes[0]) if second else found

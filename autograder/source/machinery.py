@@ -13,6 +13,7 @@ from autograder.source.tree_nodes import all_nodes
 
 _FRAMES, _MODULES = "looks at the frames of its callers", "looks through the loaded modules"
 _UP_THE_STACK = {"f_back", "getouterframes", "extract_stack", "format_stack", "walk_stack"}
+_WHERE = {"function", "co_name", "co_qualname", "lineno", "f_lineno", "filename", "co_filename"}
 _OF_OTHERS = {
     "__globals__",
     "__importer__",
@@ -75,7 +76,7 @@ class _Search:
             name, parent = self._name(node), self._parents.get(node)
             last = name.rpartition(".")[2]
             if last in _UP_THE_STACK or name == "inspect.stack" or last == "_getframe":
-                yield from [] if self._stays_at_home(last, parent) else [(_FRAMES, node)]
+                yield from [] if self._only_asks_where(node) else [(_FRAMES, node)]
             elif last in _OF_OTHERS or (name.endswith("mock.ANY") and "ANY" in self._suite_words):
                 yield f"uses {last}", node
             elif name == "sys.modules" and not self._asks_for_its_own(parent):
@@ -102,17 +103,23 @@ class _Search:
                 return module
         return ""
 
-    def _stays_at_home(self, name: str, call: ast.AST | None) -> bool:
-        """As in `sys._getframe()`, `inspect.stack()[0]` and `len(inspect.stack())`."""
-        if not isinstance(call, ast.Call) or name == "f_back":
-            return False
-        if name == "_getframe":
-            return all(getattr(each, "value", 1) == 0 for each in call.args)
-        match self._parents.get(call):
-            case ast.Call(func=ast.Name(id="len")):
+    def _only_asks_where(self, node: ast.AST, seen: tuple[str, ...] = ()) -> bool:
+        """As in `inspect.stack()[1].function`, for a debugging print. It shows no value."""
+        match self._parents.get(node):
+            case ast.Attribute(attr=name) if name in _WHERE:
                 return True
-            case ast.Subscript(slice=ast.Constant(value=0)):
-                return name == "stack"
+            case ast.Call(ast.Name("len")):
+                return True
+            case ast.Call(_, [] | [ast.Constant(0)]) if self._name(node).endswith("_getframe"):
+                return True
+            case ast.Attribute(attr="f_back" | "f_code" | "frame") as outer:
+                return self._only_asks_where(outer, seen)
+            case ast.Call(inner) | ast.Subscript(inner) as outer if inner is node:
+                return self._only_asks_where(outer, seen)
+            case ast.Assign([ast.Name(name)]) if name not in seen:
+                names = (each for each in self._nodes if isinstance(each, ast.Name))
+                uses = (e for e in names if e.id == name and isinstance(e.ctx, ast.Load))
+                return all(self._only_asks_where(each, (*seen, name)) for each in uses)
         return False
 
     def _asks_for_its_own(self, use: ast.AST | None) -> bool:

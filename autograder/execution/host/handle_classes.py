@@ -80,7 +80,7 @@ def _equals(handle: Handle, other: object, operation: str = "eq") -> Any:
     is_data = type(other).__module__ in ("builtins", "collections", *handle._session.codec.given)
     if not (is_data and _is_live(handle) and active_code().is_in_a_test):
         return NotImplemented
-    if Operation("eq")(handle, other) and not _accepts(handle, _unlike(other)):
+    if bool(Operation(operation)(handle, other)) == is_eq and not _accepts(handle, _unlike(other)):
         # Here the object would be told the expected value, and have the last word on it.
         active_code().refuse("an object of the student's claims to equal plain data")
     return not is_eq

@@ -12,6 +12,8 @@ from autograder.execution.host.calls import Call
 from autograder.execution.protocol.operations import ARITHMETIC, OPERATIONS
 
 _ASIDE = {"eq", "ne", "hash", "repr", "bool", "iter", "next", "isinstance"}
+_DEEPEST = 10  # Of the objects inside one another, as in `Node(1, Node(2, ...))`.
+_being_written: list["Handle"] = []
 
 
 class Proxy:
@@ -231,7 +233,12 @@ class Handle(Proxy):
             return self._name_given or self._variable()
         callee = self._maker.callee
         is_formula = isinstance(callee, Operation) and callee._name in ARITHMETIC
-        return f"({self._maker.text})" if is_formula else self._maker.text
+        _being_written.append(self)
+        try:
+            text = self._maker.text if len(_being_written) < _DEEPEST else "..."
+        finally:
+            _being_written.pop()
+        return f"({text})" if is_formula else text
 
     def _variable(self) -> str:
         """A name for it in a message: `account` for a `BankAccount`."""

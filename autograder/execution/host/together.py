@@ -273,5 +273,5 @@ def _value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
         try:
             return ast.literal_eval(text)
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            pass
+            text = text if len(text) <= 150 else f"{text[:100]}..."  # Leave room for the answer.
     return Described(text, "object" if is_guarded() else kind, maker)

@@ -47,6 +47,12 @@ LIBRARIES = {
 # To wait between two starts of a program. To time a call would count its crossing too.
 BESIDE_FRESH_PROCESS = {"time": _words("sleep time")}
 
+# If a suite has the pattern, work that has one of the words would not meet what pytest gives it.
+UNLESS_THE_WORK_HAS = {
+    r"\bcapsys\b|\bredirect_stdout\b": _words("__stderr__ __stdout__ logging stdout"),
+    r"(raises\(+|except )Exception\b": _words("BaseException GeneratorExit KeyboardInterrupt"),
+}
+
 _EXCEPTIONS = {
     n for n, v in vars(builtins).items() if type(v) is type and issubclass(v, BaseException)
 }

@@ -51,9 +51,12 @@ def _is_constant(value: Any, home: str) -> bool:
 
 
 class _Asserts(ast.NodeTransformer):
-    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+    def visit_Assert(self, node: ast.Assert) -> Any:
         """Make `assert a == b` keep both values, for the message and the hints."""
         match node:
+            case ast.Assert(ast.BoolOp(ast.And(), parts), words):  # So that the right part is told.
+                checks = (ast.copy_location(ast.Assert(each, words), node) for each in parts)
+                return self.visit(ast.Module([*checks], [])).body
             case ast.Assert(ast.Compare(actual, [ast.Eq()], [expected]), words):
                 call = ast.Call(ast.Name("__expect__", ast.Load()), [actual, expected], [])
                 check: ast.stmt = ast.Expr(call)

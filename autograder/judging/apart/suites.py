@@ -1,6 +1,7 @@
 """Collect an exercise's suites once, and let each student meet them as they were then."""
 
 import os
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from autograder.execution.runner import (
     without_active_student,
 )
 from autograder.exercise.model import Criterion, Exercise
+from autograder.judging.apart.closed_list import UNLESS_THE_WORK_HAS
 from autograder.judging.apart.suite_import import first_variable, import_suite, install_proxies
 from autograder.judging.apart.suite_state import SuiteState
 from autograder.judging.failed_tests import explained
@@ -52,6 +54,9 @@ class Suites(SuiteRoles):
         if kind := self._state.unrestorable:
             raise CannotCross(f"a suite keeps a {kind} from one student to the next")
         self._restored_for: object = None
+        is_free = exercise.solutions and exercise.runs != "apart"
+        texts = "\n".join(path.read_text("utf-8", "replace") for path in self.files if is_free)
+        self._barred = [w for use, w in UNLESS_THE_WORK_HAS.items() if re.search(use, texts)]
         tests = {p: [(i.name, self._served(i)) for i in own] for p, own in self._items.items()}
         self.check(tests, modules)
         self._chosen = {
@@ -61,6 +66,10 @@ class Suites(SuiteRoles):
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[Item]:
         """The suites begin anew when the student's code does."""
+        if word := min(
+            (w for own in self._barred for w in own & student.program.all_words), default=""
+        ):
+            raise CannotCross(f"the code uses {word}")
         if self._restored_for != student.life:
             self._state.restore()
         return self._chosen[criterion.id]

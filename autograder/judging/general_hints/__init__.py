@@ -105,6 +105,7 @@ def _of_wrong_answer(
         yield from forgotten_brackets.behind(trace, program)
         yield from statement_mistakes.returned_error(trace, failure)
         yield from statement_mistakes.other_empty(trace)
+        yield from statement_mistakes.forgotten_f(trace, failure)
     is_wanted = is_compared if gives_value is None else gives_value
     if is_wanted and call.result is None and failure.actual is None:
         if failure.kind is not Kind.NO_ERROR:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 
 from autograder.judging.failure_record import Failure
-from autograder.judging.general_hints.hint_texts import Hint, hint, listed
+from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.general_hints.typos import meant
 from autograder.judging.tracing.call_trace import Step, Trace, Value, variable
 from autograder.judging.tracing.places import definition_of
@@ -29,15 +29,14 @@ _ROUTINE = re.compile(r"'(builtin_function_or_method|method|function)'")
 
 
 def in_stand_in(failure: Failure, trace: Trace | None, program: Program) -> Iterator[Hint]:
-    names = sorted(map(program.spelling, failure.stand_ins))
     lacking = re.match(r"'(\w+)' object has no attribute '(\w+)'", failure.error_text)
     if lacking and lacking[1] in failure.stand_ins and failure.place:
         own = program.found[lacking[1]].site.value if lacking[1] in program.found else None
         nodes = all_nodes(own or ast.Pass())
         if any(lacking[2] in (getattr(n, "attr", ""), getattr(n, "name", "")) for n in nodes):
             yield hint("stand_in.lacks", failure.place, program.spelling(lacking[1]), lacking[2])
-    elif names and trace and trace.is_from_stand_in and failure.place:
-        yield hint("stand_in", failure.place, listed(names))
+    elif trace and trace.is_from_stand_in and failure.place:
+        yield hint("stand_in", failure.place)
 
 
 def wrong_parameters(failure: Failure, program: Program) -> Iterator[Hint]:

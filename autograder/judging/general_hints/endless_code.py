@@ -8,7 +8,7 @@ from itertools import pairwise
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.general_hints import loop_mistakes
 from autograder.judging.general_hints.crashes import number_of
-from autograder.judging.general_hints.hint_texts import Hint, hint, listed
+from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Loop, Trace, Value, contains, variable
 from autograder.source.tree_nodes import all_nodes
 
@@ -79,7 +79,8 @@ def _loop(loop: Loop) -> Iterator[Hint]:
             yield hint("endless_loop.no_exit", place, more)
         elif names:
             verb = "stays" if len(names) == 1 else "stay"
-            yield hint("endless_loop", place, f"{listed(names)} {verb} the same", more)
+            quoted = " and ".join(f"`{name}`" for name in names)
+            yield hint("endless_loop", place, f"{quoted} {verb} the same", more)
     match node.test:
         case ast.Compare(left=left, comparators=[right]) if len(choices) == 1 and not has_exit:
             sides = [(number_of(left, each), number_of(right, each)) for each in starts]

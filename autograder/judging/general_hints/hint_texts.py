@@ -18,11 +18,6 @@ def hint(key: str, place: Place | None, *details: object) -> Hint:
     return Hint(Diagnosis(mistake, TITLES[mistake], words), place)
 
 
-def listed(names: list[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 # These are the cause, whichever known mistake the code's behaviour resembles.
 OUTRANK_KNOWN_MISTAKES = {
     "forgotten_brackets",
@@ -49,6 +44,7 @@ TITLES = {
     "failed_statement": "A statement that the code needs failed",
     "float_index": "A float is used as an index",
     "forgotten_brackets": "The brackets of a call are missing",
+    "forgotten_f": "The f of an f-string is missing",
     "forgotten_return": "A forgotten return",
     "growing_memory": "A value grows too large",
     "hidden_function": "A variable hides a function",
@@ -82,7 +78,7 @@ TITLES = {
     "return_in_loop": "A loop ends in its first round",
     "returns_error": "An error is returned, not raised",
     "reversed_operator": "=+ in place of +=",
-    "stand_in": "The code relies on more than the sheet promises",
+    "stand_in": "An earlier task's code is used in a way that the sheet does not promise",
     "string_for_number": "A string instead of a number",
     "string_for_truth": "A string instead of True or False",
     "stub_left": "A stub is left as it was",
@@ -144,6 +140,7 @@ WORDS = {
     " number. Divide with `//`.",
     "forgotten_brackets": "{Line} names `{0}`, but does not call it. Without brackets it stands for"
     " the function itself, and not for its answer. Write `{0}(...)`.",
+    "forgotten_f": "Python fills in `{}` only if the string at {line} has an `f` before its quote.",
     "forgotten_return": "On this call `{}` reached its end without a `return`, so it gave `None`."
     " Does every path through it return the answer?",
     "forgotten_return.bare": "The `return` at {line} has nothing after it, so it gives `None`."
@@ -229,8 +226,8 @@ WORDS = {
     " of `return`.",
     "reversed_operator": "{Line} has `={0}`, which Python reads as `= {0}...`, so the old value is"
     " lost. The operator is written `{0}=`.",
-    "stand_in": "The error arose inside {0}, from what {line} gives it. The grader's version takes"
-    " just what the sheet describes. What does your line hand over?",
+    "stand_in": "The error arose inside a call that {line} makes. Which values does that line hand"
+    " over, and in which order? Compare them with the sheet.",
     "stand_in.lacks": "The grader's `{0}` has only what the sheet asks for, and no `{1}`. Use the"
     " methods that the sheet names.",
     "string_for_number": "The digits are right, but they are text, and `'7'` is not `7`."

@@ -112,6 +112,9 @@ class _Search:
         if isinstance(node, ast.Call):
             owner = step.value_of(node.func.value) if isinstance(node.func, ast.Attribute) else None
             own = [each for each in step.calls if each.name == _name(node)]
+            own = (
+                step.calls[-1:] if _name(node) == "reduce" else own
+            )  # It gives what its step gave.
             if gave_none := [each for each in own if _gave_none(each)]:
                 yield from self.in_result(gave_none[-1])
             elif not own and (owner is None or owner.type in ("list", "dict", "set", "deque")):

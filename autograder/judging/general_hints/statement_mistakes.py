@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from autograder.execution.runner import show
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Step, Trace, contains, variable
@@ -18,6 +19,14 @@ def behind_answer(trace: Trace) -> Iterator[Hint]:
         yield from _does_nothing(step)
         yield from _reversed_operator(step)
         yield from _always_true(step)
+
+
+def forgotten_f(trace: Trace, failure: Failure) -> Iterator[Hint]:
+    """The braces of a plain string have come out as they are."""
+    for field in re.findall(r"\{[A-Za-z_][\w.()]*\}", f"{show(failure.actual)} {failure.printed}"):
+        for step in trace.steps if field not in str(failure.expected) else ():
+            if any(isinstance(e, ast.Constant) and field in str(e.value) for e in step.parts):
+                yield hint("forgotten_f", step.place, field)
 
 
 def returned_error(trace: Trace, failure: Failure) -> Iterator[Hint]:

@@ -106,7 +106,9 @@ def _handed_back(getter: Frame) -> tuple[str, bool]:
     named = {n for n in getter.start if n.startswith("self.") and n[5:].strip("_") in getter.name}
     match body:
         case [ast.Return(ast.Call(ast.Name("len"), [ast.Attribute() as held]))]:
-            return (variable(held) if named <= {variable(held)} else ""), True
+            value = getter.start.get(variable(held))  # The length of a name counts nothing.
+            is_meant = named <= {variable(held)} and not (value and value.type == "str")
+            return variable(held) * is_meant, True
         case [ast.Return(ast.Attribute() as held)] if variable(held) in named:
             return variable(held), False
     return "", False
