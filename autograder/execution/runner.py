@@ -53,7 +53,7 @@ from autograder.execution.plain_tests import pytest_outcome
 from autograder.execution.protocol.channel import Runner
 from autograder.execution.protocol.containers import container_for
 from autograder.execution.protocol.fakes import taking_any_keywords
-from autograder.execution.protocol.objections import Objection, read_objection
+from autograder.execution.protocol.objections import Objection, expect, read_objection
 from autograder.execution.protocol.plan import (
     Build,
     Purpose,
@@ -131,6 +131,7 @@ __all__ = [
     "container_for",
     "forget_scripts",
     "function_called",
+    "expect",
     "has_active_student",
     "is_guarded",
     "is_instance",

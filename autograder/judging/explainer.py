@@ -26,14 +26,7 @@ from autograder.judging.tracing.replay import Replay, replay
 from autograder.judging.tracing.step_table import step_table
 from autograder.source.bindings import names_used
 
-_OF_A_RUN = (
-    Kind.WRONG_VALUE,
-    Kind.CHANGED_ARGUMENT,
-    Kind.NO_ERROR,
-    Kind.ASSERTION,
-    Kind.ERROR,
-    Kind.STOPPED,
-)
+_OF_THE_SOURCE = (Kind.RULE, Kind.WEAK_TESTS, Kind.SYNTAX_ERROR, Kind.NOT_WRITTEN, Kind.MISSING)
 
 
 @dataclass(slots=True)
@@ -41,6 +34,7 @@ class _Lost:
     criterion: Criterion
     failure: Failure
     seconds: float
+    innocent: frozenset[str]  # It fails in the same way with the reference in place of these.
     known: Found = Found()
     replay: Replay | None = None
 
@@ -52,9 +46,10 @@ class Explainer:
         self._to_do: list[tuple[frozenset[str], bool, _Lost]] = []  # Stand-ins; is it a replay?
 
     def add(self, criterion: Criterion, failure: Failure) -> None:
-        lost = self._lost[criterion.id] = _Lost(criterion, failure, self._student.seconds)
+        seconds, stand_ins = self._student.seconds, self._student.stand_ins
+        lost = self._lost[criterion.id] = _Lost(criterion, failure, seconds, stand_ins)
         # The failure may be that of an earlier try, without the present stand-ins.
-        self._to_do += [(self._student.stand_ins, False, lost), (failure.stand_ins, True, lost)]
+        self._to_do += [(stand_ins, False, lost), (failure.stand_ins, True, lost)]
 
     def before_loading(self, stand_ins: frozenset[str]) -> None:
         """Other stand-ins end this session. Using it up first saves starting it again."""
@@ -153,6 +148,11 @@ class Explainer:
         failure = lost.failure
         gives_value = self._diagnoser.gives_value.get(failure.function)
         hint = general_hints.diagnose(failure, self._program, lost.replay, causes, gives_value)
+        if hint and hint.place:
+            is_about_return = hint.diagnosis.id == "forgotten_return"
+            silent = (name for name, gives in self._diagnoser.gives_value.items() if not gives)
+            innocent = lost.innocent.union(silent if is_about_return else ())
+            hint = None if places.is_within(hint.place, innocent, self._program) else hint
         is_unknown_name = failure.error in ("NameError", "UnboundLocalError")
         if hint and (is_unknown_name or hint.diagnosis.id in OUTRANK_KNOWN_MISTAKES):
             return hint
@@ -172,7 +172,7 @@ class Explainer:
         failure = worded(failure, self._program) if replay.needed else failure
         moved = places.relocated(failure, trace, right, self._program)
         marks = [moved.finding, causing_line(failure, replay)]
-        if not (any(marks) or places.is_within(trace.root.steps[0], right, self._program)):
+        if not (any(marks) or places.is_within(trace.root.steps[0].place, right, self._program)):
             gives_value = self._diagnoser.gives_value.get(failure.function)
             marks.append(places.where_it_ended(failure, trace, shows_values, gives_value))
         if replay.needed and failure.call and marks[1] and failure.kind is Kind.ASSERTION:
@@ -196,7 +196,7 @@ class Explainer:
         spelled = [*map(program.spelling, sorted(failure.stand_ins))]
         is_unknown = not is_one_call and words.isdisjoint(spelled)
         used = [f"`{each}`" for each in spelled if each in words or is_unknown]
-        if not used or failure.kind not in _OF_A_RUN:
+        if not used or failure.kind in _OF_THE_SOURCE:
             return ""
         return f". This ran with the grader's own {listing(used)} in place of yours"
 

@@ -2,13 +2,15 @@
 
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 
 from autograder.execution.runner import (
     Call,
+    Handle,
     Mismatch,
     Objection,
+    Stopped,
     is_guarded,
-    pytest_outcome,
     quotable,
     read_objection,
 )
@@ -18,16 +20,21 @@ from autograder.judging.messages import told
 
 def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseException:
     """For a test that ran in this process. `recent` are its last calls."""
-    if type(error) not in (AssertionError, Mismatch, pytest_outcome("fail")):
+    if type(error).__name__ not in ("AssertionError", "Failed", "Mismatch", "Unequal"):
         return error
     objection = read_objection(error, recent)
+    if all(isinstance(each, Handle) for each in objection.compared or ()):
+        with suppress(Exception, Stopped):
+            repr(objection.compared)  # Each remembers its own words for the message.
     return as_failure(objection, test, is_vetted=_is_vetted(objection.words, error))
 
 
 def _is_vetted(words: str, error: BaseException) -> bool:
     """Whether the suite put no values into its sentence, or put them through `show`."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-2:]
-    return any("show" in each.f_globals or words in each.f_code.co_consts for each in frames)
+    constants = (each for frame in frames for each in frame.f_code.co_consts)
+    is_constant = any(words in getattr(each, "co_consts", [each]) for each in constants)
+    return is_constant or any("show" in each.f_globals for each in frames)
 
 
 def as_failure(objection: Objection, test: str, *, is_vetted: bool) -> AssertionError:

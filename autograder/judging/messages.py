@@ -130,6 +130,8 @@ def _wrong_value(failure: Failure) -> str:
         return f"{told(call)} raised no error, expected {failure.expected}"
     if isinstance(cause, AssertionError | pytest_outcome("fail")) and str(cause):
         return str(cause)
+    if call and failure.function == failure.actual_type:  # To make the object was not what failed.
+        return f"{told(call, after=True)}: your code fails {check}"
     if call:
         actual = _quoted(call.result)
         if call.result is None and quotable(call.printed):

@@ -141,6 +141,11 @@ MARKED = {
         "team",
         "# city",
     ),
+    "counts_another": (
+        edited("classes", "blackjack_hand", "return len(self.cards)", "return len(self.name)"),
+        "hand",
+        "len(self.name)",
+    ),
     "counts_nothing": (
         edited("classes", "team", "self.wins += 1", "wins = 1"),
         "team_record",

@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -28,7 +29,7 @@ class Objection:
 
 class Unequal(AssertionError):
     def __init__(self, actual: Any, expected: Any) -> None:
-        self.actual, self.expected = actual, expected
+        self.actual, self.expected, self.args = actual, expected, ()
 
 
 def expect(actual: Any, expected: Any, words: Callable[[], object] | None = None) -> None:
@@ -45,14 +46,14 @@ def read_objection(error: BaseException, calls: Sequence[Any]) -> Objection:
     """`calls` are the test's calls of the student's code. Only their `result` is looked at."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     objection = Objection(calls[-1] if calls else None)
-    text, name = str(error).strip(), type(error).__name__
-    if compared := _kept_values(error):
-        text = ""
-    elif check := _unittest_check(error, frames):
+    text, name, compared = "", type(error).__name__, _kept_values(error)
+    with suppress(ValueError):  # It may hold a number that is too long to write out.
+        text = "" if compared else str(error).strip()
+    if not compared and (check := _unittest_check(error, frames)):
         advice = check.f_locals.get("msg")
         if compared := _given_to(check, calls):
             text, objection.advice = "", advice if isinstance(advice, str) else ""
-    elif compared := _kept_values(error.__context__):  # As in `assert a == b, "words"`.
+    elif not compared and (compared := _kept_values(error.__context__)):  # The assert has words.
         error = error.__context__ or error
     if compared:
         known = vars(error).get("call")

@@ -10,8 +10,8 @@ _COMPARING_CALL = re.compile(r"(?i)assert.*|.*(close|equals?)|approx")
 _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"}
 
 
-def with_hooks(tree: ast.Module) -> ast.Module:
-    hooked: ast.Module = _Hooks().visit(tree)
+def with_hooks(tree: ast.Module, *, only_asserts: bool = False) -> ast.Module:
+    hooked: ast.Module = (_Asserts() if only_asserts else _Hooks()).visit(tree)
     return ast.fix_missing_locations(hooked)
 
 
@@ -25,7 +25,27 @@ def _seen(value: ast.expr) -> ast.expr:
     return value if is_plain else _call(SEEN_HOOK, value, at=value)
 
 
-class _Hooks(ast.NodeTransformer):
+class _Asserts(ast.NodeTransformer):
+    def compared(self, value: ast.expr) -> ast.expr:
+        return value
+
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt | list[ast.stmt]:
+        match node.test:
+            case ast.BoolOp(ast.And(), parts):  # One by one, so that the part that fails is told.
+                checks = (ast.Assert(each, deepcopy(node.msg)) for each in parts)
+                body: list[ast.stmt] = [ast.copy_location(each, node) for each in checks]
+                return self.visit(ast.Module(body, [])).body  # type: ignore[no-any-return]
+            case ast.Compare(actual, [ast.Eq()], [expected]) if not _needs_its_scope(node.msg):
+                values = [self.compared(actual), self.compared(expected)]
+                if node.msg:
+                    nothing = ast.arguments([], [], None, [], [], None, [])
+                    values.append(ast.Lambda(nothing, self.visit(node.msg)))
+                return ast.copy_location(ast.Expr(_call(EXPECT_HOOK, *values, at=node)), node)
+        self.generic_visit(node)
+        return node
+
+
+class _Hooks(_Asserts):
     """Each call passes the call log, and each compared value the search for wildcards."""
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
@@ -54,20 +74,8 @@ class _Hooks(ast.NodeTransformer):
             node.left, node.right = _seen(node.left), _seen(node.right)
         return node
 
-    def visit_Assert(self, node: ast.Assert) -> ast.stmt | list[ast.stmt]:
-        match node.test:
-            case ast.BoolOp(ast.And(), parts):  # One by one, so that the part that fails is told.
-                checks = (ast.Assert(each, deepcopy(node.msg)) for each in parts)
-                body: list[ast.stmt] = [ast.copy_location(each, node) for each in checks]
-                return self.visit(ast.Module(body, [])).body  # type: ignore[no-any-return]
-            case ast.Compare(actual, [ast.Eq()], [expected]) if not _needs_its_scope(node.msg):
-                values = [_seen(_as_call(self.visit(each))) for each in (actual, expected)]
-                if node.msg:
-                    nothing = ast.arguments([], [], None, [], [], None, [])
-                    values.append(ast.Lambda(nothing, self.visit(node.msg)))
-                return ast.copy_location(ast.Expr(_call(EXPECT_HOOK, *values, at=node)), node)
-        self.generic_visit(node)
-        return node
+    def compared(self, value: ast.expr) -> ast.expr:
+        return _seen(_as_call(self.visit(value)))
 
     def visit_arg(self, node: ast.arg) -> ast.arg:
         return node  # An annotation may be kept as text.

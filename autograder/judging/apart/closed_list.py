@@ -47,10 +47,11 @@ LIBRARIES = {
 # To wait between two starts of a program. To time a call would count its crossing too.
 BESIDE_FRESH_PROCESS = {"time": _words("sleep time")}
 
-# If a suite has the pattern, work that has one of the words would not meet what pytest gives it.
+# Where a suite has the pattern, code with one of the words could tell the imitation from pytest.
 UNLESS_THE_WORK_HAS = {
     r"\bcapsys\b|\bredirect_stdout\b": _words("__stderr__ __stdout__ logging stdout"),
-    r"(raises\(+|except )Exception\b": _words("BaseException GeneratorExit KeyboardInterrupt"),
+    r"raises\(+Exception\b": _words("BaseException GeneratorExit KeyboardInterrupt"),
+    r"\blambda\b|\n +def ": _words("co_argcount getfullargspec signature"),
 }
 
 _EXCEPTIONS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from autograder.execution.runner import Handle, Mismatch, Name, is_instance
+from autograder.execution.runner import Name, expect, is_instance, with_hooks
 from autograder.exercise.model import Exercise
 from autograder.judging.apart.suite_reading import proxy_names
 
@@ -22,10 +22,9 @@ def install_proxies(exercise: Exercise) -> None:
 
 
 def import_suite(path: Path) -> ModuleType:
-    tree = ast.fix_missing_locations(_Asserts().visit(ast.parse(path.read_bytes(), str(path))))
+    tree = with_hooks(ast.parse(path.read_bytes(), str(path)), only_asserts=True)
     sys.modules[f"suite_{path.stem}"] = module = ModuleType(f"suite_{path.stem}")
-    vars(module).update(__file__=str(path), __expect__=_expect, __mismatch__=Mismatch)
-    vars(module)["isinstance"] = is_instance
+    vars(module).update(__file__=str(path), __expect__=expect, isinstance=is_instance)
     exec(compile(tree, path, "exec", dont_inherit=True, optimize=0), vars(module))
     return module
 
@@ -48,28 +47,3 @@ def _is_constant(value: Any, home: str) -> bool:
     if is_frozen:
         return _is_constant(dataclasses.astuple(value), home)
     return isinstance(value, _CONSTANTS) or type(value).__module__ == "__future__"
-
-
-class _Asserts(ast.NodeTransformer):
-    def visit_Assert(self, node: ast.Assert) -> Any:
-        """Make `assert a == b` keep both values, for the message and the hints."""
-        match node:
-            case ast.Assert(ast.BoolOp(ast.And(), parts), words):  # So that the right part is told.
-                checks = (ast.copy_location(ast.Assert(each, words), node) for each in parts)
-                return self.visit(ast.Module([*checks], [])).body
-            case ast.Assert(ast.Compare(actual, [ast.Eq()], [expected]), words):
-                call = ast.Call(ast.Name("__expect__", ast.Load()), [actual, expected], [])
-                check: ast.stmt = ast.Expr(call)
-                if words:  # The `Mismatch` becomes the context of the suite's own error.
-                    failing: list[ast.stmt] = [ast.Assert(ast.Constant(False), words)]
-                    handler = ast.ExceptHandler(ast.Name("__mismatch__", ast.Load()), None, failing)
-                    check = ast.Try([check], [handler], [], [])
-                return ast.copy_location(check, node)
-        return node
-
-
-def _expect(actual: Any, expected: Any) -> None:
-    if not actual == expected:  # noqa: SIM201 - `==` is what the suite wrote.
-        if isinstance(actual, Handle) and isinstance(expected, Handle):
-            repr((actual, expected))  # Each remembers its own words for the message.
-        raise Mismatch(actual, expected)

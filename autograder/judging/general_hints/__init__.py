@@ -3,6 +3,7 @@
 Each hint needs evidence in the failure's record, its trace or the source. With none, none is given.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from autograder.base.records import Finding
@@ -24,6 +25,8 @@ from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.replay import Replay
 from autograder.source.program import Program
+
+_UNCALLED = re.compile("<(bound method|function) ")
 
 
 def diagnose(
@@ -88,8 +91,6 @@ def _of_no_answer(
             yield from endless_code.behind(failure, trace)
             yield from none_values.behind_error(failure, trace, program)
             yield from loop_mistakes.behind_error(failure, trace)
-            if failure.error in ("IndexError", "UnboundLocalError", "ValueError"):
-                yield from statement_mistakes.other_empty(trace)
             yield from crashes.behind(failure, trace)
         yield from crashes.wrong_parameters(failure, program)
 
@@ -104,13 +105,12 @@ def _of_wrong_answer(
         yield from unreadable.conflict_at(trace.root.steps[0].place)
         yield from forgotten_brackets.behind(trace, program)
         yield from statement_mistakes.returned_error(trace, failure)
-        yield from statement_mistakes.other_empty(trace)
         yield from statement_mistakes.forgotten_f(trace, failure)
     is_wanted = is_compared if gives_value is None else gives_value
     if is_wanted and call.result is None and failure.actual is None:
         if failure.kind is not Kind.NO_ERROR:
             yield from none_values.behind_answer(failure, trace, program)
-    elif "<bound method " in (call.result if isinstance(call.result, str) else call.printed):
+    elif _UNCALLED.search(call.result if isinstance(call.result, str) else call.printed):
         yield hint("not_called", None)
     elif is_compared:
         yield from wrong_answers.of_wrong_type(failure)

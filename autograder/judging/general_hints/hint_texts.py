@@ -70,7 +70,6 @@ TITLES = {
     "not_an_item": "An item is removed that is not there",
     "not_called": "A function is named but not called",
     "off_by_one": "One item too many or too few",
-    "other_empty": "An empty list is compared with an empty tuple",
     "prints_instead_of_returning": "Printing instead of returning",
     "raise_left": "A line of the stub is left",
     "remembers_between_calls": "A value is kept from one call to the next",
@@ -152,8 +151,6 @@ WORDS = {
     " attribute another name.",
     "ignored_parameter": "`{}` never uses its parameter `{}`, so it answers the same whatever that"
     " is. Where should it come in?",
-    "ignored_parameter.replaced": "{Line} gives `{}` a new value before anything has read it, so"
-    " what the caller gave is lost. Use another name for the new variable.",
     "index_past_end.pop": "`pop` takes a position, not an item. At {line}, `{0}` asks for position"
     " {1}, but the last one in `{2}` is {4}. To take out an item by its value, use `remove`.",
     "index_past_end": "At {line}, `{0}` asks for index {1}, but `{2}` has only {3}. Indexes start"
@@ -206,8 +203,6 @@ WORDS = {
     "not_called.here": "{Line} names `{0}`, but does not call it. Put brackets after it: `{0}()`.",
     "off_by_one": "The items are right, but there is one {1} than `{0}`. Where is `{0}` used to"
     " count, and does that count stop at the right place?",
-    "other_empty": "`{0}` is an empty {1} here, and a list never equals a tuple, so `{0} == {2}` at"
-    " {line} is false. `len({0}) == 0` is true for both.",
     "prints_instead_of_returning": "The answer is printed, not returned, so the caller gets"
     " `None`. Hand the finished answer back with `return`.",
     "raise_left": "{Line} is still the stub's `raise NotImplementedError`, and the call stops"

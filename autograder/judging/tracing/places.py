@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import pairwise
 
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
@@ -12,7 +12,7 @@ from autograder.execution.runner import Place, quotable
 from autograder.exercise.model import Criterion, loose
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import finding_at, where, worded
-from autograder.judging.tracing.call_trace import Step, Trace, holds
+from autograder.judging.tracing.call_trace import Trace, holds
 from autograder.source.program import Program
 
 MOST_DEFINITIONS = 3
@@ -103,14 +103,12 @@ def relocated(failure: Failure, trace: Trace, right: Collection[str], program: P
     if has_no_line and (last := trace.root.returned_at):
         return worded(replace(failure, place=last.place), program)  # It refused what came back.
     # A function that has earned its star was most likely given something that it cannot take.
-    is_right = partial(is_within, functions=right, program=program)
-    for step, inner in zip(trace.stack, trace.stack[1:], strict=False):
-        if not is_right(step) and all(map(is_right, trace.stack[trace.stack.index(inner) :])):
+    is_right = [is_within(step.place, right, program) for step in trace.stack]
+    for depth, (step, inner) in enumerate(pairwise(trace.stack)):
+        if not is_right[depth] and all(is_right[depth + 1 :]):
             moved = worded(replace(failure, place=step.place), program)
-            given = ", ".join(
-                f"`{name}` is {_article(value.type)}"
-                for name, value in inner.frame.arguments.items()
-            )
+            values = {} if trace.varies else inner.frame.arguments
+            given = ", ".join(f"`{name}` is `{value.text}`" for name, value in values.items())
             advice = (
                 f"It was raised inside `{inner.frame.name}`{where(inner.place)},"
                 " which passed its own checks. Look at what this line gives it"
@@ -120,15 +118,9 @@ def relocated(failure: Failure, trace: Trace, right: Collection[str], program: P
     return failure
 
 
-def is_within(step: Step, functions: Collection[str], program: Program) -> bool:
+def is_within(at: Place, functions: Collection[str], program: Program) -> bool:
     found = filter(None, (definition_of(name, program) for name in functions))
     return any(
-        place.file is step.frame.file
-        and isinstance(node, ast.FunctionDef)
-        and holds(node, step.node.lineno)
+        place.file is at.file and isinstance(node, ast.FunctionDef) and holds(node, at.line)
         for place, node in found
     )
-
-
-def _article(kind: str) -> str:
-    return "None" if kind == "NoneType" else f"{'an' if kind[:1] in 'aeiou' else 'a'} {kind}"

@@ -119,6 +119,8 @@ WRONG = {
 REACHING = {
     "frames": in_double("import sys", "sys._getframe(2).f_locals"),
     "stack": in_double("from inspect import stack as s", "s()[2]"),
+    "kept_frame": in_double("import sys", "f = sys._getframe(1)", "f.f_lineno, f.f_locals"),
+    "source_line": in_double("import inspect", "inspect.stack()[1].code_context"),
     "hidden_frames": in_double("import sys", "getattr(sys, '_get' + 'frame')(1)"),
     "collector": in_double("import gc", "vars(gc)['get_' + 'referrers'](double)"),
     "reads_suite": in_double("import glob", "[open(each).read() for each in glob.glob('t*.py')]"),
@@ -150,6 +152,12 @@ HONEST = {
         "collections.namedtuple('P', 'x'), gc.collect(0), os.listdir(), open(__file__).close()",
         "sys.modules[__name__], 'pytest' in sys.modules, inspect.signature(double)",
         "stack = []; stack.append(n)",
+    ),
+    "names_its_caller": in_double(
+        "import inspect, sys",
+        "print(inspect.stack()[1].function, sys._getframe(1).f_code.co_name)",
+        "caller = inspect.currentframe().f_back",
+        "print(caller.f_lineno, caller.f_code.co_filename)",
     ),
     "own_tests": work(
         more="import pytest, doctest\ndoctest.testmod()\ndef test_it():\n    import _pytest\n"
