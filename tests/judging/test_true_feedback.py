@@ -17,7 +17,7 @@ from tests.kit import KIT, changed, criterion, grade_all, reference
 
 SHOWN = re.compile(
     r"(?s)(?:After (?P<steps>.*): )?(?P<call>[\w.]+\(.*\)) "
-    r"(?:returned (?P<value>.*?), expected .*|raised (?P<error>\w+Error)\b.*)"
+    r"(?:returned (?P<value>(?!a ).*?), expected .*|raised (?P<error>\w+Error)\b.*)"
 )
 # A student's prompt: it imports each file, runs the steps, and says what the call gave.
 PROMPT = """
@@ -26,7 +26,8 @@ names = {"deque": collections.deque}
 steps, call = json.loads(sys.argv[1])
 with contextlib.redirect_stdout(io.StringIO()):
     for path in sorted(set(glob.glob("*.py")) - set(glob.glob("test*"))):
-        exec(f"from {path[:-3]} import *", names)
+        with contextlib.suppress(ImportError):  # The given game, if the work is in one file.
+            exec(f"from {path[:-3]} import *", names)
     exec(steps, names)
     try:
         gave = repr(eval(call, names))
@@ -78,7 +79,8 @@ def test_typing_the_shown_calls_afresh_gives_the_shown_result(tmp_path, exercise
                 done = subprocess.run(command, cwd=tmp_path / name, capture_output=True, text=True)
                 gave = done.stdout.strip() or done.stderr
                 typed[f"{name}: {result.message}"] = gave, shown["value"] or shown["error"]
-    assert {message: gave for message, (gave, shown) in typed.items() if gave != shown} == {}
+    faults = [f"{message}: {gave}" for message, (gave, shown) in typed.items() if gave != shown]
+    assert not faults, "\n".join(faults)
     assert len(typed) > 15
 
 
