@@ -11,14 +11,14 @@ from autograder.source.pieces import kit_statements
 
 class Diagnoser:
     def __init__(self, handout: Handout) -> None:
-        self._handout, self._exercise = handout, handout.exercise
+        self._handout = handout
         self.known_mistakes = KnownMistakes(handout)
 
     @cached_property
     def gives_value(self) -> dict[str, bool]:
         """By function, whether a call must give something else than `None`, where that is known."""
         reference, known = self._handout.reference, {}
-        stubs = (each for file in self._exercise.stubs for each in kit_statements(file))
+        stubs = (each for file in self._handout.exercise.stubs for each in kit_statements(file))
         for top in self._handout.reference_statements if reference else stubs:
             owner = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
             for node in top.body if isinstance(top, ast.ClassDef) else [top]:

@@ -108,6 +108,10 @@ class Failure:
 
 def record(cause: BaseException, test: str, last: Call | None, program: Program) -> Failure:
     """`test` is the name of the failed test, and `last` the call that it made last."""
+    try:
+        str(cause)
+    except ValueError:  # It holds a number that is too long to write out.
+        cause.args = ()
     is_about_a_call = not isinstance(cause, Raised | Stopped | Missing | RuleBroken)
     call = getattr(cause, "call", None) or (last if is_about_a_call else None)
     if call and has_active_student():

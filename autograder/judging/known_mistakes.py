@@ -36,6 +36,7 @@ class _Signature:
     def __init__(self, mistake: Mistake, reference: Sequence[SourceFile]) -> None:
         self.mistake, self._reference = mistake, reference
         self.when = compile(mistake.when, "when", "eval")
+        self._words = names_read(ast.parse(mistake.when))
         self._explains = compile(mistake.explains, "explains", "eval") if mistake.explains else None
 
     @cached_property
@@ -49,21 +50,16 @@ class _Signature:
             for name in _changed_by(old, file)
         ]
 
-    @cached_property
-    def _words(self) -> set[str]:
-        return names_read(ast.parse(self.mistake.when))
-
     def explains(self, names: dict[str, Any], functions: Sequence[str]) -> bool:
         """`functions` are those that the failure in `names` is about."""
         if self._explains:
             return _is_true(self._explains, names)
-        words = self._words
-        if words & _ABOUT_THE_FAILURE:
+        if self._words & _ABOUT_THE_FAILURE:
             return True
-        if names["failure"].kind is Kind.ERROR and not words & _EXPECTS_AN_ERROR:
+        if names["failure"].kind is Kind.ERROR and not self._words & _EXPECTS_AN_ERROR:
             return False
         # Every signature of a class makes objects, which says nothing about its constructor.
-        tried = words - {home.partition(".")[0] for home in self.homes if "." in home}
+        tried = self._words - {home.partition(".")[0] for home in self.homes if "." in home}
         methods = {each.partition("(")[0].rpartition(".")[2] for each in functions}
         return self.is_in(functions) or not methods.isdisjoint(tried)
 

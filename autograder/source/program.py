@@ -46,6 +46,14 @@ class Program:
     def spelling(self, target: str) -> str:
         return self.found[target].site.spelling if target in self.found else target
 
+    def method(self, target: str, name: str) -> ast.FunctionDef | None:
+        """In whichever accepted spelling the student's class has it."""
+        kind = self.found[target].site.value if target in self.found else None
+        spellings = {loose(each) for each in self.exercise.accepted(name)}
+        body = reversed(kind.body if isinstance(kind, ast.ClassDef) else [])
+        own = (e for e in body if isinstance(e, ast.FunctionDef) and loose(e.name) in spellings)
+        return min(own, key=is_stub, default=None)
+
     def file_at(self, path: object) -> SourceFile | None:
         return next((parsed.file for parsed in self.files if parsed.file.path == path), None)
 

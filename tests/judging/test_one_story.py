@@ -29,11 +29,13 @@ WORK = {
             "format_cards(deck)",
             "len(deck)",
         ),
+        "comment": edited("dealing", "dealing", "def main", "# Keep the signature.\ndef main"),
         "no_f": edited("dealing", "dealing", 'f"Possible', '"Possible'),
         "scores_the_deck": edited("dealing", "dealing", "= calc_score(hand)", "= calc_score(deck)"),
     },
     "classes": {
         "refuses_all": edited("classes", "card", "rank not in LEGAL_RANKS", "rank"),
+        "camel_case": edited("classes", "team", "get_wins", "getWins", "wins = 0", "wins = 1"),
         "shows_a_game": edited("classes", "team", "{self.wins} wins", "{self.won_game()} wins"),
     },
 }
@@ -57,6 +59,14 @@ def grades():
 def test_a_hint_is_about_the_cause_or_is_not_given(grades, name, star, hint):
     result = criterion(grades[name], star)
     assert (result.earned, result.diagnosis and result.diagnosis.id) == (False, hint)
+
+
+def test_a_method_is_shown_as_the_student_spells_it(grades):
+    assert ").getWins() returned 1, expected 0" in criterion(grades["camel_case"], "team").message
+
+
+def test_a_word_in_a_comment_does_not_change_how_the_tests_run(grades):
+    assert "ran apart" in grades["comment"].how_tests_ran
 
 
 def test_no_second_mistake_is_guessed_in_the_function_that_failed(grades):

@@ -23,14 +23,16 @@ SHOWN = re.compile(
 PROMPT = """
 import collections, contextlib, glob, io, json, sys
 names = {"deque": collections.deque}
-steps, call = json.loads(sys.argv[1])
+steps, call, shown = json.loads(sys.argv[1])
 with contextlib.redirect_stdout(io.StringIO()):
     for path in sorted(set(glob.glob("*.py")) - set(glob.glob("test*"))):
-        with contextlib.suppress(ImportError):  # The given game, if the work is in one file.
+        with contextlib.suppress(Exception):  # Another file may be broken, or need a missing one.
             exec(f"from {path[:-3]} import *", names)
     exec(steps, names)
     try:
-        gave = repr(eval(call, names))
+        gave = repr(value := eval(call, names))
+        with contextlib.suppress(Exception):  # A dict may be in another order, a tuple be named.
+            gave = shown if isinstance(value, dict | tuple) and value == eval(shown) else gave
     except Exception as error:
         gave = type(error).__name__
 print(gave)
@@ -66,6 +68,7 @@ def test_typing_the_shown_calls_afresh_gives_the_shown_result(tmp_path, exercise
     spec, kit = FILES[exercise], KIT.exercise(exercise)
     work = {each.diagnosis.id: with_mistakes(exercise, each) for each in read_mistakes(kit)}
     work |= {n: files_of(spec["base"], case) for n, case in spec["cases"].items() if case["lost"]}
+    work.pop("strategy_told_by_its_name", None)  # Its call names a function of the hidden suite.
     typed = {}
     for name, grade in grade_all(work, exercise).items():
         write_files(tmp_path / name, work[name] | {file.path: file.text for file in kit.given})
@@ -74,7 +77,7 @@ def test_typing_the_shown_calls_afresh_gives_the_shown_result(tmp_path, exercise
             # Plain Python does not skip stray statements, and has no stand-ins.
             is_plain = not (result.stand_ins or any("skipped" in n.message for n in grade.notes))
             if shown and is_plain and result.trace and not re.search(r"\.\.\.|<", result.message):
-                request = json.dumps([as_code(shown["steps"] or ""), shown["call"]])
+                request = json.dumps([as_code(shown["steps"] or ""), shown["call"], shown["value"]])
                 command = [sys.executable, "-c", PROMPT, request]
                 done = subprocess.run(command, cwd=tmp_path / name, capture_output=True, text=True)
                 gave = done.stdout.strip() or done.stderr

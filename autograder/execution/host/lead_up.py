@@ -72,6 +72,7 @@ def lead_up(call: Call) -> str:
     steps = steps_to(call) if call.steps is None else call.steps
     made = {id(each.result) for each in steps if _makes(each)}
     objects = [each for one in (*steps, call) for each in objects_in(one) if id(each) in made]
+    objects *= 2 if call.steps else 1  # Unrelated calls matter, so each is made in its turn.
     uses, taken = Counter(map(id, objects)), Counter[str]()
     for each in {id(each): each for each in objects}.values():
         name = each._variable() if uses[id(each)] > 1 else ""

@@ -151,7 +151,10 @@ class Method(Callable):
         return f"{self._owner._function()}.{self._name}"
 
     def _label(self) -> str:
-        return f"{self._owner._label()}.{self._name}"
+        program, owner = active_code().program, self._owner
+        kind = program.exercise.target_for(owner._kind) if isinstance(owner, Handle) else None
+        own = program.method(kind.name, self._name) if kind else None
+        return f"{owner._label()}.{own.name if own else self._name}"
 
     def __bool__(self) -> bool:
         raise TypeError(f"{self._name} is a method: call it")

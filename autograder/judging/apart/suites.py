@@ -1,5 +1,6 @@
 """Collect an exercise's suites once, and let each student meet them as they were then."""
 
+import ast
 import os
 import re
 import sys
@@ -31,6 +32,7 @@ from autograder.judging.apart.suite_import import first_variable, import_suite, 
 from autograder.judging.apart.suite_state import SuiteState
 from autograder.judging.failed_tests import explained
 from autograder.judging.suite_roles import SuiteRoles, for_the_author
+from autograder.source.bindings import names_read
 from autograder.source.definitions import module_name
 
 
@@ -56,7 +58,12 @@ class Suites(SuiteRoles):
         self._restored_for: object = None
         is_free = exercise.solutions and exercise.runs != "apart"
         texts = "\n".join(path.read_text("utf-8", "replace") for path in self.files if is_free)
-        self._barred = [w for use, w in UNLESS_THE_WORK_HAS.items() if re.search(use, texts)]
+        self._barred = {
+            word
+            for use, words in UNLESS_THE_WORK_HAS.items()
+            if re.search(use, texts)
+            for word in words
+        }
         tests = {p: [(i.name, self._served(i)) for i in own] for p, own in self._items.items()}
         self.check(tests, modules)
         self._chosen = {
@@ -66,10 +73,9 @@ class Suites(SuiteRoles):
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[Item]:
         """The suites begin anew when the student's code does."""
-        if word := min(
-            (w for own in self._barred for w in own & student.program.all_words), default=""
-        ):
-            raise CannotCross(f"the code uses {word}")
+        if words := self._barred & student.program.all_words:  # Comments have words too.
+            for word in sorted(words & names_read(ast.Module(student.program.statements, []))):
+                raise CannotCross(f"the code uses {word}")
         if self._restored_for != student.life:
             self._state.restore()
         return self._chosen[criterion.id]

@@ -65,8 +65,6 @@ TITLES = {
     "mixed_indentation": "Tabs and spaces are mixed",
     "no_such_method": "A method of another type",
     "none_from_call": "A call that gives None is used as a value",
-    "none_never_replaced": "A variable is still None",
-    "not_a_collection": "A value with no items is used as a collection",
     "not_an_item": "An item is removed that is not there",
     "not_called": "A function is named but not called",
     "off_by_one": "One item too many or too few",
@@ -190,12 +188,6 @@ WORDS = {
     " that is not there. Its second argument says what to give instead.",
     "none_from_call.print": "The `None` comes from `print(...)` at {line}, which shows a value and"
     " gives nothing back. Use the value itself, without `print`.",
-    "none_never_replaced": "`{0}` is set to `None` at {line}, and on this call it still was `None`"
-    " when it was used.",
-    "not_a_collection": "At {line}, `{0}` is a single number, but it is used as if it held items."
-    " Look at where `{0}` got its value.",
-    "not_a_collection.function": "At {line}, `{}` is the name of a function or a type, and has no"
-    " items to loop over. Which of your values did you mean?",
     "not_an_item": "At {line}, `{0}` is not among the items of `{1}`, so `remove` cannot take it"
     " out. Where did `{0}` get its value, and was it removed before?",
     "not_called": "Without brackets, a name stands for the function or method itself. Put `(...)`"

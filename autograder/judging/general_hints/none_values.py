@@ -130,8 +130,6 @@ class _Search:
         steps = step.frame.steps
         for earlier in reversed(steps[: steps.index(step)]):
             if value := _assigned(earlier.node).get(name):
-                if isinstance(value, ast.Constant):
-                    yield hint("none_never_replaced", earlier.place, name)
                 yield from self.in_expression(value, earlier, is_none=True)
                 return
             if name in earlier.changes:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from autograder.base.private_details import without_private_details
 from autograder.base.records import Finding
 from autograder.execution.runner import Place, quotable
-from autograder.exercise.model import Criterion, loose
+from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import finding_at, where, worded
 from autograder.judging.tracing.call_trace import Trace, holds
@@ -24,10 +24,8 @@ def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | Non
     if target not in program.found:
         return None
     site = program.found[target].site
-    spellings = {loose(each) for each in program.exercise.accepted(method or "__init__")}
-    for node in reversed(site.value.body if isinstance(site.value, ast.ClassDef) else []):
-        if isinstance(node, ast.FunctionDef) and loose(node.name) in spellings:
-            return Place(site.file, node.lineno), node
+    if node := program.method(target, method or "__init__"):
+        return Place(site.file, node.lineno), node
     return Place(site.file, site.line), site.value
 
 
