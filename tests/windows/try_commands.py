@@ -126,7 +126,7 @@ def test_a_zipped_download_fills_in_its_gradebook_by_a_policy_and_again(folder):
     if sys.platform == "win32":
         with open("grades/grades.csv", "rb"):  # As a spreadsheet holds it.
             before = Path("grades/results.json").read_bytes()
-            assert "grades.csv" in grade(*call, status=2)
+            assert "grades.csv" in grade(*call, "--forget", "policy", status=2)
         assert Path("grades/results.json").read_bytes() == before
 
 
