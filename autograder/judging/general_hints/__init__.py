@@ -91,6 +91,8 @@ def _of_no_answer(
             yield from endless_code.behind(failure, trace)
             yield from none_values.behind_error(failure, trace, program)
             yield from loop_mistakes.behind_error(failure, trace)
+            if failure.error in ("IndexError", "UnboundLocalError", "ValueError"):
+                yield from statement_mistakes.other_empty(trace)
             yield from crashes.behind(failure, trace)
         yield from crashes.wrong_parameters(failure, program)
 
@@ -105,6 +107,7 @@ def _of_wrong_answer(
         yield from unreadable.conflict_at(trace.root.steps[0].place)
         yield from forgotten_brackets.behind(trace, program)
         yield from statement_mistakes.returned_error(trace, failure)
+        yield from statement_mistakes.other_empty(trace)
         yield from statement_mistakes.forgotten_f(trace, failure)
     is_wanted = is_compared if gives_value is None else gives_value
     if is_wanted and call.result is None and failure.actual is None:

@@ -23,6 +23,8 @@ _INSTEAD = {
     "set": {"append": "add"},
 }
 _USUAL_METHODS = ("append", "remove", "index", "count", "pop", "get")
+_HAS_NO_ITEMS = re.compile(r"'(int|float)' (object is not subscriptable|is not)")
+_CALLABLE = re.compile(r"'(builtin_function_or_method|function|type)'")
 _ROUTINE = re.compile(r"'(builtin_function_or_method|method|function)'")
 
 
@@ -139,6 +141,12 @@ def _type(step: Step, text: str) -> Iterator[Hint]:
                 is_number = not variable(source) and number_of(source, known) is not None
                 if is_number or variable(getattr(source, "func", None)) == "len":
                     yield hint("loop_over_number", step.place, ast.unparse(source))
+                elif isinstance(source, ast.Name) and not kind(source) and _CALLABLE.match(text):
+                    yield hint("not_a_collection.function", step.place, source.id)
+            case ast.Subscript(whole) | ast.Compare(_, [ast.In() | ast.NotIn()], [whole]) if (
+                refused := _HAS_NO_ITEMS.search(text)
+            ) and refused[1] == kind(whole):
+                yield hint("not_a_collection", step.place, variable(whole))
             case (
                 ast.AugAssign(target=whole, op=ast.Add(), value=item)
                 | ast.BinOp(left=whole, op=ast.Add(), right=item)

@@ -65,9 +65,12 @@ TITLES = {
     "mixed_indentation": "Tabs and spaces are mixed",
     "no_such_method": "A method of another type",
     "none_from_call": "A call that gives None is used as a value",
+    "none_never_replaced": "A variable is still None",
+    "not_a_collection": "A value with no items is used as a collection",
     "not_an_item": "An item is removed that is not there",
     "not_called": "A function is named but not called",
     "off_by_one": "One item too many or too few",
+    "other_empty": "An empty list is compared with an empty tuple",
     "prints_instead_of_returning": "Printing instead of returning",
     "raise_left": "A line of the stub is left",
     "remembers_between_calls": "A value is kept from one call to the next",
@@ -149,6 +152,8 @@ WORDS = {
     " attribute another name.",
     "ignored_parameter": "`{}` never uses its parameter `{}`, so it answers the same whatever that"
     " is. Where should it come in?",
+    "ignored_parameter.replaced": "{Line} gives `{}` a new value before anything has read it, so"
+    " what the caller gave is lost. Use another name for the new variable.",
     "index_past_end.pop": "`pop` takes a position, not an item. At {line}, `{0}` asks for position"
     " {1}, but the last one in `{2}` is {4}. To take out an item by its value, use `remove`.",
     "index_past_end": "At {line}, `{0}` asks for index {1}, but `{2}` has only {3}. Indexes start"
@@ -188,6 +193,12 @@ WORDS = {
     " that is not there. Its second argument says what to give instead.",
     "none_from_call.print": "The `None` comes from `print(...)` at {line}, which shows a value and"
     " gives nothing back. Use the value itself, without `print`.",
+    "none_never_replaced": "`{0}` is set to `None` at {line}, and on this call it still was `None`"
+    " when it was used.",
+    "not_a_collection": "At {line}, `{0}` is a single number, but it is used as if it held items."
+    " Look at where `{0}` got its value.",
+    "not_a_collection.function": "At {line}, `{}` is the name of a function or a type, and has no"
+    " items to loop over. Which of your values did you mean?",
     "not_an_item": "At {line}, `{0}` is not among the items of `{1}`, so `remove` cannot take it"
     " out. Where did `{0}` get its value, and was it removed before?",
     "not_called": "Without brackets, a name stands for the function or method itself. Put `(...)`"
@@ -195,6 +206,8 @@ WORDS = {
     "not_called.here": "{Line} names `{0}`, but does not call it. Put brackets after it: `{0}()`.",
     "off_by_one": "The items are right, but there is one {1} than `{0}`. Where is `{0}` used to"
     " count, and does that count stop at the right place?",
+    "other_empty": "`{0}` is an empty {1} here, and a list never equals a tuple, so `{0} == {2}` at"
+    " {line} is false. `len({0}) == 0` is true for both.",
     "prints_instead_of_returning": "The answer is printed, not returned, so the caller gets"
     " `None`. Hand the finished answer back with `return`.",
     "raise_left": "{Line} is still the stub's `raise NotImplementedError`, and the call stops"

@@ -112,9 +112,8 @@ class _Search:
         if isinstance(node, ast.Call):
             owner = step.value_of(node.func.value) if isinstance(node.func, ast.Attribute) else None
             own = [each for each in step.calls if each.name == _name(node)]
-            own = (
-                step.calls[-1:] if _name(node) == "reduce" else own
-            )  # It gives what its step gave.
+            if _name(node) == "reduce":  # It gives what its step gave.
+                own = step.calls[-1:]
             if gave_none := [each for each in own if _gave_none(each)]:
                 yield from self.in_result(gave_none[-1])
             elif not own and (owner is None or owner.type in ("list", "dict", "set", "deque")):
@@ -130,6 +129,8 @@ class _Search:
         steps = step.frame.steps
         for earlier in reversed(steps[: steps.index(step)]):
             if value := _assigned(earlier.node).get(name):
+                if isinstance(value, ast.Constant):
+                    yield hint("none_never_replaced", earlier.place, name)
                 yield from self.in_expression(value, earlier, is_none=True)
                 return
             if name in earlier.changes:

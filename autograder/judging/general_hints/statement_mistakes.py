@@ -38,6 +38,24 @@ def returned_error(trace: Trace, failure: Failure) -> Iterator[Hint]:
             yield hint("returns_error", step.place)
 
 
+def other_empty(trace: Trace) -> Iterator[Hint]:
+    """An `if` that should catch the empty argument lets it pass, as `[] == ()` is false."""
+    root = trace.root
+    for step in root.steps:
+        test = getattr(step.node, "test", None)
+        match test:  # In `seq == () or []`, the second part is always false.
+            case ast.BoolOp(ast.Or(), [first, ast.List([]) | ast.Tuple([])]):
+                test = first
+        match test:
+            case ast.Compare(ast.Name(name), [ast.Eq()], [ast.List([]) | ast.Tuple([]) as empty]):
+                value, kind = step.before.get(name), type(empty).__name__.lower()
+                is_empty = value == root.arguments.get(name) and value and value.size == 0
+                source = ast.unparse(root.node)
+                is_only_test = source.count(f"{name} == ()") + source.count(f"{name} == []") == 1
+                if value and is_empty and is_only_test and {value.type, kind} == {"list", "tuple"}:
+                    yield hint("other_empty", step.place, name, value.type, ast.unparse(empty))
+
+
 def remembered(trace: Trace) -> Iterator[Hint]:
     """The call gives another answer on freshly loaded code. What did it leave behind?"""
     for frame in trace.frames:

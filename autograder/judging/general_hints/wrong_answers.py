@@ -62,6 +62,16 @@ def ignored_parameter(trace: Trace) -> Iterator[Hint]:
     for name in (each for each in root.arguments if not each.startswith("_")):
         if name not in read:
             yield hint("ignored_parameter", None, root.name, name)
+        first = next((step for step in root.steps if _mentions(step.node, name)), None)
+        if first and name in first.changes and first.node in getattr(root.node, "body", ()):
+            match first.node:
+                case ast.Assign([ast.Name(target)], value) | ast.For(ast.Name(target), value):
+                    if target == name and not _mentions(value, name):
+                        yield hint("ignored_parameter.replaced", first.place, name)
+
+
+def _mentions(node: ast.AST, name: str) -> bool:
+    return name in map(variable, all_nodes(node))
 
 
 def _text(value: Any, depth: int = 0) -> str:
