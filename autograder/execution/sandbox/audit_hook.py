@@ -20,6 +20,7 @@ from autograder.execution.sandbox import installation
 
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _WRITES |= getattr(os, "O_TEMPORARY", 0)  # Windows deletes such a file when it is closed.
+_NULL_DEVICE = (os.devnull, os.path.abspath(os.devnull))  # `logging` opens the second.
 _LOOPBACK = ("127.0.0.1", "::1")
 
 # By event, how many of its first arguments are paths that it changes.
@@ -82,7 +83,7 @@ class AuditHook:
 
     def _open(self, _: str, arguments: Sequence[Any]) -> None:
         path, _mode, flags = arguments
-        if isinstance(path, int) or fsdecode(path) == os.devnull:
+        if isinstance(path, int) or fsdecode(path) in _NULL_DEVICE:
             return
         # A folder's descriptor would let later operations name its files without a full path.
         self._require(path, self._writable if flags & _WRITES or isdir(path) else self._readable)
