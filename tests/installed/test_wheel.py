@@ -55,9 +55,15 @@ def test_the_demo_its_review_and_a_handout_work_outside_the_checkout(programs, t
     with reviewing(tmp_path / "grades", grade=[programs / "grade"]) as (_, address):
         fetch, origin = build_opener(ProxyHandler({})).open, address.partition("/?")[0]
         assets = re.findall(r'"(/[\w/]+\.(?:css|js)\?[^"]+)', fetch(address).read().decode())
-        assert len([fetch(origin + path).read() for path in assets]) == 4
+        assert len([fetch(origin + path).read() for path in assets]) == 5
     run(programs / "grade", "handout", "dealing", "--out", "handouts", cwd=tmp_path)
     assert "dealing/check.py" in zipfile.ZipFile(tmp_path / "handouts/dealing.zip").namelist()
+
+
+@pytest.mark.skipif("GRADE_BROWSER_RUNTIME" not in os.environ, reason="needs a local runtime")
+def test_the_browser_page_is_made_outside_the_checkout(programs, tmp_path):
+    run(programs / "grade", "handout", "dealing", "--out", "handouts", "--browser", cwd=tmp_path)
+    assert 5_000_000 < (tmp_path / "handouts/dealing.html").stat().st_size < 15_000_000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the sandbox was only tried on Linux")
