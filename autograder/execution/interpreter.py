@@ -21,11 +21,6 @@ _KEPT_VARIABLES = (
 )
 
 
-def switched_off() -> set[str]:
-    """The system's features that are not to be used, to try the paths for weaker systems."""
-    return {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}
-
-
 def kept_variables() -> dict[str, str]:
     return {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
 

@@ -2,14 +2,16 @@
 
 import os
 import signal
-import subprocess
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from io import FileIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # A student's process imports this file, and would wait for that one.
+    from subprocess import Popen
 
 if sys.platform == "win32":
     from autograder.execution.win32 import job_objects
@@ -18,11 +20,13 @@ START_SECONDS = 120
 _ENDING_SECONDS = 20
 
 
-def wait_unless(process: subprocess.Popen[Any], reason: Callable[[], str], tick: float) -> str:
+def wait_unless(process: "Popen[Any]", reason: Callable[[], str], tick: float) -> str:
     """Wait for it to finish, or until there is a reason to end it. Gives that reason."""
+    from subprocess import TimeoutExpired
+
     try:
         while not (why := reason()):
-            with suppress(subprocess.TimeoutExpired):
+            with suppress(TimeoutExpired):
                 process.wait(tick)
                 break
         return why
@@ -30,11 +34,13 @@ def wait_unless(process: subprocess.Popen[Any], reason: Callable[[], str], tick:
         end(process)
 
 
-def end(process: subprocess.Popen[Any], grace: float = 0) -> int:
+def end(process: "Popen[Any]", grace: float = 0) -> int:
     """Gives its exit status. With `grace`, it has that many seconds to tidy up first."""
+    from subprocess import TimeoutExpired
+
     if grace and os.name == "posix":
         process.terminate()
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(TimeoutExpired):
             process.wait(grace)
     if process.returncode is None or (grace and process.returncode) or os.name == "nt":
         kill_group(process.pid)

@@ -7,7 +7,6 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from operator import itemgetter
 
 from autograder.base.phrases import listing
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome
@@ -37,6 +36,10 @@ class _Lost:
     innocent: frozenset[str]  # It fails in the same way with the reference in place of these.
     known: Found = Found()
     replay: Replay | None = None
+
+    @property
+    def is_patched(self) -> bool:
+        return getattr(self.failure.cause, "is_patched", False)
 
 
 class Explainer:
@@ -82,7 +85,9 @@ class Explainer:
     def _run_again(self, stand_ins: frozenset[str]) -> None:
         student, program, to_do = self._student, self._program, self._to_do
         self._to_do = [each for each in to_do if each[0] != stand_ins]
-        tasks = sorted((each for each in to_do if each[0] == stand_ins), key=itemgetter(1))
+        tasks = [each for each in to_do if each[0] == stand_ins]
+        # A patched call is replayed in its test. After any other replay, that takes a new process.
+        tasks.sort(key=lambda t: (t[1], t[1] and not t[2].is_patched))
         with student.loaded_with(stand_ins=stand_ins):
             for _, is_replay, lost in tasks:  # Replays come last, as they seed `random`.
                 functions = places.involved(lost.failure, lost.criterion, program)

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import socket
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +24,8 @@ from autograder.execution.protocol.wire import (
 )
 
 if TYPE_CHECKING:
+    from socket import socket
+
     from autograder.execution.child.extras import Extras
     from autograder.execution.child.notebook.server import NotebookServer
 
@@ -32,10 +33,10 @@ _exit = os._exit
 _NewServer = Callable[[Link], "Server | NotebookServer"]
 
 
-def run_fork_server(
-    control: socket.socket, settings: Message, confinement: sandbox.Sandbox
-) -> None:
+def run_fork_server(control: "socket", settings: Message, confinement: sandbox.Sandbox) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
+    from socket import recv_fds  # Not above, where each spawned process would wait for it.
+
     new_server, extras = _prepared(settings)
     if extras:
         import_early(settings["imports"])
@@ -44,7 +45,7 @@ def run_fork_server(
     control.sendall(NUMBER.pack(0))
     gc.freeze()  # The collector would touch, and so copy, every inherited page.
     gc.enable()
-    while pipes := socket.recv_fds(control, 1, 2)[1]:
+    while pipes := recv_fds(control, 1, 2)[1]:
         if extras and (suites := settings.pop("suites", None)):  # Most exercises never need it.
             extras.prepare_for_suites(*suites)
             gc.freeze()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from autograder.execution import sandbox
 from autograder.execution.host import trouble
-from autograder.execution.interpreter import start_python, switched_off
+from autograder.execution.interpreter import start_python
 from autograder.execution.launching.fork_server import ForkServer
 from autograder.execution.launching.own_limits import limited_time
 from autograder.execution.launching.process import Process
@@ -23,6 +23,7 @@ from autograder.execution.processes import START_SECONDS, end, kill_group
 from autograder.execution.protocol.channel import Ended, Needs
 from autograder.execution.protocol.time_limits import IN_ALL, WAITING
 from autograder.execution.protocol.wire import ERROR_STATUS, Message
+from autograder.execution.sandbox.protections import switched_off
 from autograder.exercise.model import Exercise
 from autograder.exercise.outside_imports import outside_imports
 

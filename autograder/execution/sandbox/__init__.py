@@ -5,8 +5,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.execution.interpreter import switched_off
-from autograder.execution.sandbox.protections import CHECKED_BY_PYTHON, EVERYTHING, Sandbox
+from autograder.execution.sandbox.protections import (
+    CHECKED_BY_PYTHON,
+    EVERYTHING,
+    Sandbox,
+    switched_off,
+)
 from autograder.execution.sandbox.scratch import is_overfull
 
 __all__ = ["Sandbox", "conditions", "is_overfull", "prepare"]

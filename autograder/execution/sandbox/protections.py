@@ -1,9 +1,8 @@
 """What a sandbox is, and the names of the protections that a system may lack."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
-
-from autograder.execution.interpreter import switched_off
 
 MEMORY_BYTES = 512 * 2**20  # On top of what the process starts with.
 
@@ -53,3 +52,8 @@ class Sandbox(NamedTuple):
         """
         for step in self.steps:
             step()
+
+
+def switched_off() -> set[str]:
+    """The system's features that are not to be used, to try the paths for weaker systems."""
+    return {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}

@@ -9,7 +9,8 @@ from copy import deepcopy
 from functools import partial
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
+
+from pytest import MonkeyPatch
 
 from autograder.execution.child import folds
 from autograder.execution.child.checks.origins import Origins
@@ -138,7 +139,8 @@ class Helpers:
         work.loader = work.new_loader(plan, self._fakes, **options)
         undo.callback(work.loader.changes.swap)
         # A stray `input()` must not take an answer that the test has meant for a function.
-        with redirect_stdout(io.StringIO()), patch("builtins.input", side_effect=EOFError):
+        with redirect_stdout(io.StringIO()), MonkeyPatch.context() as patch:
+            patch.setattr("builtins.input", _no_input)
             modules = {name: work.home(name) for name in work.homes}
         sys.modules.update(modules)
         new: dict[int, Any] = {id(module): modules[name] for name, module in homes.items()}
@@ -166,3 +168,7 @@ def offer(testing: ModuleType, own: Mapping[str, Any]) -> ModuleType:
     package = sys.modules.setdefault("autograder", ModuleType("autograder"))
     vars(package).update(__path__=vars(package).get("__path__", []), testing=offered)
     return offered
+
+
+def _no_input(*_: object, **__: object) -> str:
+    raise EOFError

@@ -16,8 +16,9 @@ _OPTIONS = "--assert=plain -s -qq --tb=no -oaddopts= -omarkers=criterion --impor
 _UNUSED_PLUGINS = "faulthandler stepwise pastebin setuponly setupplan terminalprogress"
 _USUAL_SUITE = """
 import pytest, unittest.mock
-@pytest.mark.parametrize("n", range(4))
+@pytest.mark.parametrize("n", [*"abcd", 1, 2.0, [], {}])
 def test_it(n, monkeypatch, capsys, caplog, tmp_path):
+    monkeypatch.setattr("builtins.input", input)
     assert n == pytest.approx(1)
 class Case(unittest.TestCase):
     def test_it(self): ...
@@ -91,6 +92,7 @@ class PytestSession:
 def warm_up(folder: Path) -> None:
     """Have pytest import what it imports late, and fill its caches."""
     suite = folder / "test_warm_up.py"
+    (folder / "data").mkdir()  # For the patterns of the folders that it skips.
     suite.write_text(_USUAL_SUITE, encoding="utf-8")
     path, session = [*sys.path], PytestSession(folder, has_conftest=False)
     for item in session.collect([suite]):
