@@ -21,7 +21,7 @@ from autograder.judging.known_mistakes import Found
 from autograder.judging.messages import finding_at, told, worded
 from autograder.judging.tracing import places
 from autograder.judging.tracing.causing_lines import causing_line, remembered_names
-from autograder.judging.tracing.replay import Replay, replay
+from autograder.judging.tracing.replay import Replay, needs_its_test, replay
 from autograder.judging.tracing.step_table import step_table
 from autograder.source.bindings import names_used
 
@@ -36,10 +36,6 @@ class _Lost:
     innocent: frozenset[str]  # It fails in the same way with the reference in place of these.
     known: Found = Found()
     replay: Replay | None = None
-
-    @property
-    def is_patched(self) -> bool:
-        return getattr(self.failure.cause, "is_patched", False)
 
 
 class Explainer:
@@ -86,8 +82,8 @@ class Explainer:
         student, program, to_do = self._student, self._program, self._to_do
         self._to_do = [each for each in to_do if each[0] != stand_ins]
         tasks = [each for each in to_do if each[0] == stand_ins]
-        # A patched call is replayed in its test. After any other replay, that takes a new process.
-        tasks.sort(key=lambda t: (t[1], t[1] and not t[2].is_patched))
+        # After any other replay, one in its test would take a new process.
+        tasks.sort(key=lambda t: (t[1], t[1] and not needs_its_test(t[2].failure)))
         with student.loaded_with(stand_ins=stand_ins):
             for _, is_replay, lost in tasks:  # Replays come last, as they seed `random`.
                 functions = places.involved(lost.failure, lost.criterion, program)

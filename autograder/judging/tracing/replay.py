@@ -48,12 +48,20 @@ def replay(student: Student, failure: Failure) -> Replay | None:
         return None
     ways = [_as_typed, _in_its_test] if hasattr(cause, "trace_in_test") else [_as_typed]
     found = None
-    for way in reversed(ways) if getattr(cause, "is_patched", False) else ways:
+    for way in reversed(ways) if needs_its_test(failure) else ways:
         with suppress(BaseException):  # Also a `pytest.fail` in one of the suite's callbacks.
             found = way(student, failure, call) or found
         if found and found.fails_alike:
             break
     return found
+
+
+def needs_its_test(failure: Failure) -> bool:
+    """Whether the call is patched, or is given an object that only the test can make."""
+    call = failure.call if hasattr(failure.cause, "trace_in_test") else None
+    given = [*call.before, *(call.keywords or {}).values()] if call else []
+    lacks_a_maker = any(isinstance(each, Handle) and not each._maker for each in given)
+    return lacks_a_maker or getattr(failure.cause, "is_patched", False)
 
 
 def _as_typed(student: Student, failure: Failure, call: Call) -> Replay | None:
