@@ -16,23 +16,20 @@ import pytest
 from autograder.execution.child.checks.case_sample import with_few_cases
 from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.together.pytest_session import PytestSession, warm_up
+from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.embedded_pytest import Pytest
 
 
 class Extras:
     """Made before the sandbox hides the grader's files."""
 
-    scripts = Scripts
+    suite_session, scripts = SuiteSession, Scripts
     suites_session: PytestSession | None = None
 
-    def __init__(self, folder: Path, *, for_suites: bool, with_helpers: bool) -> None:
+    def __init__(self, folder: Path, *, with_helpers: bool) -> None:
         self.folder, self._collections = folder, itertools.count()
         self.helpers = ModuleType("autograder.testing")  # For a suite that runs here.
-        if for_suites:
-            from autograder.execution.child.together.suite_session import SuiteSession
-
-            self.suite_session = SuiteSession
-        if for_suites and with_helpers:  # They bring much of the grader along.
+        if with_helpers:  # They bring much of the grader along.
             self.helpers = importlib.import_module("autograder.testing")
 
     @cached_property

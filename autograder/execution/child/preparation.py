@@ -21,7 +21,7 @@ def prepare(needs: Needs, scratch: Path, *, with_helpers: bool = True) -> "Extra
     if needs != "calls":
         from autograder.execution.child.extras import Extras
 
-        extras = Extras(scratch, for_suites=needs == "suite", with_helpers=with_helpers)
+        extras = Extras(scratch, with_helpers=with_helpers and needs == "suite")
     folds.install()
     sys.setrecursionlimit(RECURSION_LIMIT)
     hide_the_grader()
