@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     )
     from autograder.results.reports.stored import read_results
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
     "Comment",
     "CriterionResult",
