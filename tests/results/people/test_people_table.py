@@ -35,7 +35,7 @@ def publish(tmp_path):
             EXERCISE.name,
             EXERCISE.title,
             EXERCISE.criteria,
-            options,
+            options=options,
             batches={0: batch},
             counts=dict.fromkeys(batch.work, 0),
         )

@@ -83,7 +83,10 @@ class PytestSession:
             self.on_failure(AssertionError() if error is None else error)
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_call(self) -> Iterator[None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Iterator[None]:
+        if sys.version_info < (3, 11):
+            # Or a failed subtest is reported only at the end, and a later call gets the blame.
+            vars(item)["failfast"] = True
         self._is_in_call = True
         yield
         self._is_in_call = False
