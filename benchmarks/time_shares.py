@@ -15,13 +15,13 @@ _START = "Start-up: imports, the rubrics, trying the suites on the reference"
 _FORKS = "Forking and confining student processes"
 _TRIPS = "Round trips: packing values, and waking the other process"
 # A student's file has a relative path, and so has the reference's.
-_OWN_CODE = r" (<reference>|\w[^/ ]*\.py):.*server\.py:serve|folds\.py:\w+ .*server\.py:serve"
+_OWN_CODE = r" (<reference>|\w[^/ ]*\.py):.*server\.py:answer|folds\.py:\w+ .*server\.py:answer"
 # A sample goes to the first part whose pattern its stack fits.
 _PARTS = (
     ("The student's own tests", r"own_tests\.py:run_tests"),
     ("Loading the code afresh, for stand-ins, rules and tests", r"server\.py:_do_load"),
     ("The student's functions, as the suites call them", _OWN_CODE),
-    (_TRIPS, r"server\.py:serve"),
+    (_TRIPS, r"start\.py:serve .*_become_student"),
     (
         _FORKS,
         r"start\.py:_become_student|^\w+ (\S+(logging|socket|random)\S+ )?\S+start\.py:serve",
