@@ -36,7 +36,6 @@ class _Signature:
     def __init__(self, mistake: Mistake, reference: Sequence[SourceFile]) -> None:
         self.mistake, self._reference = mistake, reference
         self.when = compile(mistake.when, "when", "eval")
-        self._words = names_read(ast.parse(mistake.when))
         self._explains = compile(mistake.explains, "explains", "eval") if mistake.explains else None
 
     @cached_property
@@ -49,6 +48,10 @@ class _Signature:
             if file.path == path
             for name in _changed_by(old, file)
         ]
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return names_read(ast.parse(self.mistake.when))
 
     def explains(self, names: dict[str, Any], functions: Sequence[str]) -> bool:
         """`functions` are those that the failure in `names` is about."""

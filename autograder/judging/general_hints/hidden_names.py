@@ -17,9 +17,11 @@ from autograder.source.tree_nodes import all_nodes
 def behind_error(failure: Failure, program: Program) -> Iterator[Hint]:
     place = failure.raised.place if failure.raised else None
     is_not_callable = failure.error == "TypeError" and "not callable" in failure.error_text
+    if not (is_not_callable or failure.error in ("NameError", "UnboundLocalError")):
+        return
     scope = place and scope_at(place.file, place.line, program.statements_of(place.file))
     calls = _called_at(place.line, scope) if place and scope else []
-    if scope and (is_not_callable or failure.error in ("NameError", "UnboundLocalError")):
+    if scope:
         for name in (each.id for each in calls if isinstance(each, ast.Name)):
             if is_not_callable or f"'{name}'" in failure.error_text:
                 yield from _hidden_function(name, scope)
