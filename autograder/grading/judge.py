@@ -30,19 +30,19 @@ class Workers(ExitStack):
     def __init__(self, jobs: int | None, private: Sequence[Path]) -> None:
         super().__init__()
         self.cores, self._jobs, self._private = all_cores(), jobs, private
-        self._early: tuple[Exercise, int, Pool] | None = None
+        self._started: tuple[Exercise, int, Pool] | None = None
 
     def warm_up(self, exercise: Exercise) -> None:
         """For a regrade, workers start on the spare cores while the class is being read."""
-        if spare := min(self.cores - 1, self._jobs or _MOST_EARLY):
-            self._early = exercise, spare, self.enter_context(Pool(exercise, spare, self._private))
+        self.pool(exercise, min(self.cores - 1, self._jobs or _MOST_EARLY))
 
     def pool(self, exercise: Exercise, submissions: int) -> Pool:
+        """The pool that is already running, if it is large enough. Otherwise a new one."""
         jobs = min(self._jobs or self.cores, submissions)
-        if self._early and self._early[0] is exercise and self._early[1] >= jobs:
-            return self._early[2]
-        self.close()
-        return self.enter_context(Pool(exercise, jobs, self._private))
+        if not (self._started and self._started[0] is exercise and self._started[1] >= jobs):
+            self.close()
+            self._started = exercise, jobs, self.enter_context(Pool(exercise, jobs, self._private))
+        return self._started[2]
 
 
 class Judging:

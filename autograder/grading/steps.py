@@ -49,6 +49,8 @@ def carry_out(
         # Before judging, so that a wrong file costs no time.
         run, course = _read_the_instructors_files(request, earlier, run, history, tell)
 
+        if not earlier.verdicts:  # Nothing can be reused, so the workers can start at once.
+            workers.pool(exercise, sum(not each.problem for each in run.work.values()))
         judging = Judging(request, exercise, earlier, run)
         if judging.description:
             tell(judging.description)

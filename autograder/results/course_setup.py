@@ -6,20 +6,17 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from autograder.base.records import Grade, Person, Results, Submission
-from autograder.results.gradebooks.canvas_feedback import canvas_zip
-from autograder.results.gradebooks.filled import Gradebook
-from autograder.results.gradebooks.moodle_feedback import feedback_zip
-from autograder.results.gradebooks.opening import open_gradebook
 from autograder.results.people.directory import Directory
-from autograder.results.people.matching import certain_people
 from autograder.results.people.people_table import read_people
 from autograder.results.people.students import Students
-from autograder.results.policy.penalties import Policy
-from autograder.results.policy.policy_file import read_policy
 from autograder.results.store.run import Run
+
+if TYPE_CHECKING:  # Most runs have neither, so their modules are imported only when needed.
+    from autograder.results.gradebooks.filled import Gradebook
+    from autograder.results.policy.penalties import Policy
 
 WorkT = TypeVar("WorkT", Submission, Grade)
 Files = tuple[tuple[str, bytes], ...]
@@ -28,8 +25,8 @@ Files = tuple[tuple[str, bytes], ...]
 @dataclass
 class Course:
     people: Mapping[str, Sequence[Person]]  # By submission id.
-    book: Gradebook | None = None
-    policy: Policy | None = None
+    book: "Gradebook | None" = None
+    policy: "Policy | None" = None
 
     def identified(self, work: WorkT) -> WorkT:
         people = tuple(self.people.get(work.id, ()))
@@ -53,8 +50,12 @@ class Course:
             filled = self.book.fill(results.grades, feedback_page)
             files, warnings = filled.files, (*results.warnings, *filled.warnings)
             results = replace(results, warnings=warnings, gradebook_has_gaps=filled.needs_attention)
-        for_moodle = None if self.book else feedback_zip(results.grades, feedback_page)
-        files += tuple(filter(None, (for_moodle, canvas_zip(results.grades, results.title))))
+        if any(grade.origin.site for grade in results.grades):
+            from autograder.results.gradebooks.canvas_feedback import canvas_zip
+            from autograder.results.gradebooks.moodle_feedback import feedback_zip
+
+            for_moodle = None if self.book else feedback_zip(results.grades, feedback_page)
+            files += tuple(filter(None, (for_moodle, canvas_zip(results.grades, results.title))))
         return replace(results, uploads=tuple(name for name, _ in files)), files
 
 
@@ -68,6 +69,9 @@ def open_course(run: Run) -> Course:
     if "people" in paths:
         course.people = read_people(paths["people"], Students(work, run.former))
     if "gradebook" in paths:
+        from autograder.results.gradebooks.opening import open_gradebook
+        from autograder.results.people.matching import certain_people
+
         course.book = open_gradebook(
             paths["gradebook"],
             options.weighted(run.rubric),
@@ -78,6 +82,8 @@ def open_course(run: Run) -> Course:
         )
         course.people = certain_people(course.book.matches, course.people)
     if "policy" in paths:
+        from autograder.results.policy.policy_file import read_policy
+
         roster = Directory(course.book.people if course.book else (), keys_are_typed=True)
         students = Students(map(course.identified, work), run.former)
         course.policy = read_policy(

@@ -2,16 +2,20 @@
 
 import base64
 import hashlib
+import pickle
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from statistics import mean, median
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
 from markupsafe import Markup, escape
 
+from autograder import __version__
 from autograder.base import result_text
 from autograder.base.name_folding import squashed
 from autograder.base.phrases import counted, number
@@ -120,10 +124,25 @@ def _allowed(inline: str) -> str:
     return f"'sha256-{digest}'" if inline else "'none'"
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than writing the pages of a whole class."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # Then it is compiled again.
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # The installation may be read-only.
+            super().dump_bytecode(bucket)
+
+
 @cache
 def environment() -> Environment:
+    # Not the shared temporary folder, where a student's code might be able to write.
+    compiled = TEMPLATES.with_name("__pycache__")
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
+        bytecode_cache=_CompiledTemplates(str(compiled), f"template-{__version__}-%s.cache"),
         autoescape=True,
         finalize=_shown,
         undefined=StrictUndefined,
