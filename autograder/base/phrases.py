@@ -28,6 +28,10 @@ def listing(names: Iterable[str]) -> str:
     )
 
 
+def cut_short(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(word, list(choices), n=1)
     return f" (did you mean `{near[0]}`?)" if near else ""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from autograder.judging.general_hints import none_values
 from autograder.judging.known_mistakes import KnownMistakes
+from autograder.source.bindings import functions_in
 from autograder.source.handed_out import Handout
 from autograder.source.pieces import kit_statements
 
@@ -19,13 +20,11 @@ class Diagnoser:
         """By function, whether a call must give something else than `None`, where that is known."""
         reference, known = self._handout.reference, {}
         stubs = (each for file in self._handout.exercise.stubs for each in kit_statements(file))
-        for top in self._handout.reference_statements if reference else stubs:
-            owner = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
-            for node in top.body if isinstance(top, ast.ClassDef) else [top]:
-                if isinstance(node, ast.FunctionDef) and (reference or node.returns):
-                    said = ast.unparse(node.returns or node)
-                    if not (none_values.gives_value(node) if reference else said != "None"):
-                        known[owner + node.name] = False
-                    elif "None" not in said and "Optional" not in said:
-                        known[owner + node.name] = True
+        for owner, node in functions_in(self._handout.reference_statements if reference else stubs):
+            if reference or node.returns:
+                name, text = f"{owner}.{node.name}".lstrip("."), ast.unparse(node.returns or node)
+                if not (none_values.gives_value(node) if reference else text != "None"):
+                    known[name] = False
+                elif "None" not in text and "Optional" not in text:
+                    known[name] = True
         return known

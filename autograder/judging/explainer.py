@@ -163,10 +163,8 @@ class Explainer:
         self, result: CriterionResult, failure: Failure, replay: Replay, right: set[str]
     ) -> CriterionResult:
         """`right` are the functions that earned their own stars."""
-        trace, findings = (
-            replay.trace,
-            [each for each in result.findings if each != failure.finding],
-        )
+        trace = replay.trace
+        findings = [each for each in result.findings if each != failure.finding]
         # Where the reference stands in, values and even a run of lines might carry it out.
         shows_lines = may_quote() and not trace.varies
         shows_values = shows_lines and not _hides_input(failure)

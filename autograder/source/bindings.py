@@ -41,6 +41,13 @@ def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.AST]
             yield from _assigned(element, parts[index] if is_paired else ast.Starred(value))
 
 
+def functions_in(statements: Iterable[ast.stmt]) -> Iterator[tuple[str, ast.FunctionDef]]:
+    """The top-level functions and the methods, each with its class's name or an empty one."""
+    for top in statements:
+        owner, body = (top.name, top.body) if isinstance(top, ast.ClassDef) else ("", [top])
+        yield from ((owner, node) for node in body if isinstance(node, ast.FunctionDef))
+
+
 def is_main_guard(node: ast.AST) -> bool:
     match node:
         case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test):
@@ -48,7 +55,7 @@ def is_main_guard(node: ast.AST) -> bool:
     return False
 
 
-def first_line_of(node: ast.stmt | ast.expr) -> int:
+def first_line_of(node: ast.stmt | ast.expr | ast.ExceptHandler) -> int:
     """That of its first decorator, if it has one."""
     return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
@@ -97,7 +104,7 @@ def _names_built(statement: ast.stmt) -> set[str]:
     if bound or is_main_guard(statement):
         return bound
     parts = (ast.Subscript, ast.Attribute)
-    owners = (node.value for node in ast.walk(statement) if isinstance(node, parts))
+    owners = (node.value for node in all_nodes(statement) if isinstance(node, parts))
     return {owner.id for owner in owners if isinstance(owner, ast.Name)}
 
 

@@ -4,7 +4,7 @@ import ast
 import builtins
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -117,7 +117,7 @@ def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.st
         return isinstance(statement, ast.ImportFrom) and renames
     if target.kind == "value":
         return not isinstance(value, Definition)
-    if isinstance(value, ast.FunctionDef) and _mentions(value.decorator_list, "fixture"):
+    if isinstance(value, ast.FunctionDef) and is_fixture(value):
         return False
     if spelling == target.name:
         return isinstance(value, _MAY_BE_CALLABLE) or is_stub(value)
@@ -126,8 +126,8 @@ def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.st
     return isinstance(value, _MAY_BE_CALLABLE) and not isinstance(value, ast.ClassDef)
 
 
-def _mentions(nodes: Iterable[ast.AST], word: str) -> bool:
-    return any(word in ast.dump(node) for node in nodes)
+def is_fixture(definition: Definition) -> bool:
+    return any("fixture" in ast.dump(each) for each in definition.decorator_list)
 
 
 def _rank(site: Site, target: Target) -> tuple[int, ...]:

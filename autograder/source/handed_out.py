@@ -9,7 +9,7 @@ from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.tables import read_text
 from autograder.source import DATA_SUFFIXES as DATA_SUFFIXES
-from autograder.source.bindings import without_docstring
+from autograder.source.bindings import functions_in, without_docstring
 from autograder.source.definitions import module_name
 from autograder.source.pieces import kit_statements
 from autograder.source.shared_state import imported_modules
@@ -29,11 +29,8 @@ class Handout:
         self.methods = {
             method.name
             for file in exercise.stubs
-            for node in kit_statements(file)
-            if isinstance(node, ast.ClassDef)
-            for method in node.body
-            if isinstance(method, ast.FunctionDef)
-            and not any("property" in ast.unparse(each) for each in method.decorator_list)
+            for owner, method in functions_in(kit_statements(file))
+            if owner and not any("property" in ast.unparse(each) for each in method.decorator_list)
         }
         self.data_files = {
             name: path.read_bytes()

@@ -53,12 +53,7 @@ class Meanings:
         self._depth = 0
 
     def of(self, node: ast.AST, scope: Scope) -> list[Meaning]:
-        if node not in self._known and self._depth < _MOST_STEPS:
-            self._known[node] = []  # A name may be defined by itself.
-            self._depth += 1
-            self._known[node] = list(dict.fromkeys(self._of(node, scope)))
-            self._depth -= 1
-        return self._known.get(node, [])
+        return self._once(node, self._of(node, scope))
 
     def of_bound(self, bound: Bound) -> list[Meaning]:
         if isinstance(bound.value, ast.alias):
@@ -66,10 +61,12 @@ class Meanings:
         return [bound, *(self.of(bound.value, bound.scope) if bound.value else ())]
 
     def _once(self, node: ast.AST, meanings: Iterator[Meaning]) -> list[Meaning]:
-        if node not in self._known:
-            self._known[node] = []
-            self._known[node] = list(meanings)
-        return self._known[node]
+        if node not in self._known and self._depth < _MOST_STEPS:
+            self._known[node] = []  # A name may be defined in terms of itself.
+            self._depth += 1
+            self._known[node] = list(dict.fromkeys(meanings))
+            self._depth -= 1
+        return self._known.get(node, [])
 
     def _of(self, node: ast.AST, scope: Scope) -> Iterator[Meaning]:
         match node:

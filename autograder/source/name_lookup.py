@@ -47,16 +47,14 @@ class Lookup:
     def name(self, node: ast.Name, scope: Scope) -> list[Bound] | None:
         """None if the student did not bind it."""
         at: ast.expr | None = node
-        current = scope
-        while current.parent:
+        *inner, module = scope.outwards()
+        for current in inner:
             at = None if isinstance(current.node, Function) else at
-            is_hidden = isinstance(current.node, ast.ClassDef) and current is not scope
-            if not is_hidden and (found := current.visible(node.id, at)):
+            if found := current.visible(node.id, at):
                 return found
-            current = current.parent
-        bound = self.member(current, node.id, at)
+        bound = self.member(module, node.id, at)
         if bound is None and at and not hasattr(builtins, node.id):
-            return self.member(current, node.id)  # Cells may have been run in another order.
+            return self.member(module, node.id)  # Cells may have been run in another order.
         return bound
 
     def member(

@@ -8,7 +8,13 @@ from functools import cached_property
 from autograder.base.records import Finding, SourceFile, Submission
 from autograder.exercise.model import loose
 from autograder.exercise.stubs import is_stub
-from autograder.source.bindings import Definition, bindings, names_read, needed_for, one_import_each
+from autograder.source.bindings import (
+    Definition,
+    functions_in,
+    names_read,
+    needed_for,
+    one_import_each,
+)
 from autograder.source.definitions import Found, State, answered, find, module_name
 from autograder.source.handed_out import Handout
 from autograder.source.pieces import Parsed, parse
@@ -61,6 +67,10 @@ class Program:
     def statements(self) -> list[ast.stmt]:
         return [statement for parsed in self.files for statement in parsed.statements]
 
+    @cached_property
+    def functions(self) -> list[tuple[str, ast.FunctionDef]]:
+        return list(functions_in(self.statements))
+
     def statements_of(self, file: SourceFile) -> tuple[ast.stmt, ...]:
         return next((each.statements for each in self.files if each.file is file), ())
 
@@ -103,12 +113,12 @@ def _last_definitions(statements: list[ast.stmt]) -> list[ast.stmt]:
     """In a notebook, a function's last definition takes the place of its first."""
     written = [each for each in statements if isinstance(each, Definition) and _is_final(each)]
     last = {definition.name: definition for definition in written}
-    replaced = set[ast.stmt](written)
+    names: dict[ast.stmt, str] = {definition: definition.name for definition in written}
     arranged = []
     for statement in statements:
-        if statement not in replaced:
+        if statement not in names:
             arranged.append(statement)
-        elif definition := last.pop(next(bindings(statement))[0], None):
+        elif definition := last.pop(names[statement], None):
             arranged.append(definition)
     return arranged
 

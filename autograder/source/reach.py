@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import loose
-from autograder.source.bindings import Definition, names_read
+from autograder.source.bindings import Definition
+from autograder.source.definitions import is_fixture
 from autograder.source.evaluation import SPECIAL_METHODS, Evaluation, evaluated, parts_of
 from autograder.source.later_changes import later_changes
 from autograder.source.meanings import Instance, Meaning, Meanings, Member, Outside, classes_in
@@ -56,9 +57,8 @@ class Reach:
         self.meanings = Meanings(self.lookup)
         self.uses: list[Use] = []
         self.units: dict[ast.AST, Scope] = {}  # Each with the scope that it stands in.
-        self.calls: dict[
-            ast.AST, dict[ast.AST, Evaluation]
-        ] = {}  # Which unit may call which, and where.
+        # For each unit, the units that it may call, and where it does.
+        self.calls: dict[ast.AST, dict[ast.AST, Evaluation]] = {}
         self.own_members: set[ast.AST] = set()  # Attributes taken for a method of the student's.
         self._pending: deque[tuple[ast.AST, list[Evaluation]]] = deque()
         self._classes: list[Scope] = []
@@ -103,13 +103,11 @@ class Reach:
         self._link(None, self._changes_to(meanings))
 
     def _add_tests(self, module: Scope) -> None:
-        for statement in module.body:
-            if isinstance(statement, Definition):
-                is_test = statement.name.lower().startswith("test")
-                if is_test or any("fixture" in names_read(d) for d in statement.decorator_list):
-                    self._add(scope := module.inner(statement))
-                    for name in scope.names if isinstance(statement, ast.ClassDef) else ():
-                        self._link(None, self.meanings.in_class(scope, name))
+        for statement in (each for each in module.body if isinstance(each, Definition)):
+            if statement.name.lower().startswith("test") or is_fixture(statement):
+                self._add(scope := module.inner(statement))
+                for name in scope.names if isinstance(statement, ast.ClassDef) else ():
+                    self._link(None, self.meanings.in_class(scope, name))
 
     def _add(self, meaning: Meaning) -> ast.AST | None:
         """Gives the unit, if the meaning has one."""

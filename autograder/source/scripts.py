@@ -12,7 +12,8 @@ from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, is_test_file
 from autograder.source.bindings import Definition, bindings, dotted_imports, names_read, needed_for
 from autograder.source.definitions import module_name
-from autograder.source.pieces import Parsed, parse
+from autograder.source.pieces import Parsed, kit_statements
+from autograder.source.tree_nodes import Shape, all_nodes, shape_of
 
 _OF_A_RUN = {"input", "stdin", "argv", "print", "exit", "quit", "parse_args"}
 
@@ -27,10 +28,10 @@ class Script(NamedTuple):
 
 def find_scripts(files: Sequence[Parsed], exercise: Exercise) -> dict[str, Script]:
     """By the name of each stub."""
-    handed_out = {_code(parse(file)) for file in exercise.handout_files}
+    handed_out = [_code(kit_statements(file)) for file in exercise.handout_files]
     texts = {file.text for file in exercise.handout_files}
     changed = (each for each in files if each.file.text not in texts)
-    written = [each for each in changed if each.broken or _code(each) not in ("", *handed_out)]
+    written = [e for e in changed if e.broken or _code(e.statements) not in ([], *handed_out)]
     stems = {squashed(module_name(file)) for file in exercise.handout_files}
     imports = (name for each in files for name in dotted_imports(*each.statements))
     imported = {part for name in imports for part in name.split(".")}
@@ -71,17 +72,17 @@ def _stems_in(file: SourceFile, stems: set[str]) -> list[str]:
     return [stem for stem in inside if not any(stem in other != stem for other in inside)]
 
 
-def _code(parsed: Parsed) -> str:
-    """Without comments and docstrings, since a name at the top starts no work."""
-    return "\n".join(
-        ast.dump(each)
-        for each in parsed.statements
+def _code(statements: Sequence[ast.stmt]) -> list[Shape]:
+    """For comparing files. Writing one's name in a comment or docstring does not start the task."""
+    return [
+        shape_of(each)
+        for each in statements
         if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
-    )
+    ]
 
 
 def _acts(statement: ast.stmt) -> bool:
-    nodes = () if isinstance(statement, Definition) else ast.walk(statement)
+    nodes = () if isinstance(statement, Definition) else all_nodes(statement)
     return any(isinstance(node, ast.Call | ast.While) for node in nodes)
 
 

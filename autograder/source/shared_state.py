@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from autograder.source.bindings import bindings, is_main_guard
-from autograder.source.tree_nodes import all_nodes, all_statements
+from autograder.source.tree_nodes import all_nodes, all_statements, first_name
 
 # The methods of the built-in containers that change them.
-_CHANGING = (
-    "add append appendleft clear difference_update discard extend extendleft insert pop popitem"
-    " popleft remove reverse rotate setdefault sort update"
+CHANGING_METHODS = frozenset(
+    {"append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse"}
+    | {"update", "setdefault", "popitem", "move_to_end", "subtract"}
+    | {"add", "discard", "difference_update", "intersection_update", "symmetric_difference_update"}
+    | {"appendleft", "extendleft", "popleft", "rotate"}
 )
-CHANGING_METHODS = frozenset(_CHANGING.split())
 _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", "__import__"}
 _MAY_CHANGE = {ast.Attribute, ast.Subscript, ast.AugAssign}
 _MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
@@ -50,10 +51,7 @@ def _changed_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
                 pass
             case _:
                 continue
-        while isinstance(owner, ast.Attribute | ast.Subscript):
-            owner = owner.value
-        if isinstance(owner, ast.Name):
-            yield owner.id
+        yield from filter(None, [first_name(owner)])
 
 
 def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> bool:

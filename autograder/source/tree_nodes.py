@@ -40,6 +40,25 @@ def all_statements(top: Iterable[ast.AST]) -> list[ast.AST]:
     return nodes
 
 
+def first_name(node: ast.AST) -> str:
+    """`a` for the expression `a.b[c].d` or `a`. Empty for any other expression."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def last_name(node: ast.AST | None) -> str:
+    """`c` for the expression `a.b.c` or `c`. Empty for any other expression."""
+    if isinstance(node, ast.Name):
+        return node.id
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def is_assigned(node: ast.AST) -> bool:
+    """Whether this name, attribute or item is being given a value."""
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
 def shape_of(node: ast.AST, with_docstrings: bool = True) -> Shape:
     """Equal where `ast.dump` is, but no tree is too deep for it."""
     shape: list[object] = [node]

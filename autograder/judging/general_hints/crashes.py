@@ -13,7 +13,7 @@ from autograder.judging.general_hints.typos import meant
 from autograder.judging.tracing.call_trace import Step, Trace, Value, variable
 from autograder.judging.tracing.places import definition_of
 from autograder.source.program import Program
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, is_assigned
 
 _SEQUENCES = ("list", "tuple", "str", "deque")
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, deque)}
@@ -94,7 +94,7 @@ def _index(step: Step, text: str) -> Iterator[Hint]:
                 yield hint("item_as_index", step.place, *head)
         if value.size == 0:
             advice = " Deal with the empty case first." * (step.frame.arguments.get(name) == value)
-            if isinstance(getattr(part, "ctx", None), ast.Store):
+            if is_assigned(part):
                 advice = " Assigning replaces an item that is there; `append` adds one."
             yield hint("empty_sequence", step.place, name, ast.unparse(part), advice)
         elif 0 < index < 10**6:

@@ -6,40 +6,38 @@ from collections.abc import Iterator
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Trace
 from autograder.source.program import Program
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, is_assigned, last_name
 
 
 def behind(trace: Trace, program: Program) -> Iterator[Hint]:
     """Only lines that ran on the failing call, the latest first."""
-    functions, methods = _callable_names(program)
     for step in {step.node: step for step in reversed([*trace.steps])}.values():
         for used in (each for part in step.parts for each in _used_as_values(part)):
-            is_function = isinstance(used, ast.Name) and used.id in functions - step.before.keys()
-            if is_function or (isinstance(used, ast.Attribute) and used.attr in methods):
+            if getattr(used, "id", "") not in step.before and _is_function(used, program):
                 yield hint("forgotten_brackets", step.place, ast.unparse(used))
 
 
 def in_test(test: ast.AST, program: Program) -> ast.expr | None:
-    functions, methods = _callable_names(program)
     for check in (each for each in all_nodes(test) if isinstance(each, ast.Assert)):
         for used in (each for part in all_nodes(check) for each in _used_as_values(part)):
-            if getattr(used, "id", "") in functions or getattr(used, "attr", "") in methods:
+            if _is_function(used, program):
                 return used
     return None
 
 
-def _callable_names(program: Program) -> tuple[set[str], set[str]]:
-    """Of functions and of methods, less the names that anything else has too."""
-    functions, methods, others = set[str](), set[str](), set[str]()
-    for top in program.statements:
-        for node in top.body if isinstance(top, ast.ClassDef) else [top]:
-            if isinstance(node, ast.FunctionDef):
-                kind = others if node.decorator_list else functions if node is top else methods
-                kind.add(node.name)
-        for part in all_nodes(top):
-            if isinstance(getattr(part, "ctx", None), ast.Store) or isinstance(part, ast.arg):
-                others |= {getattr(part, field, "") for field in ("id", "attr", "arg")}
-    return functions - others, methods - others
+def _is_function(used: ast.expr, program: Program) -> bool:
+    """Whether it names a function or method of the student's, and no variable has that name."""
+    name = last_name(used)
+    found = [(owner, node) for owner, node in program.functions if node.name == name]
+    return (
+        any(bool(owner) == isinstance(used, ast.Attribute) for owner, _ in found)
+        and not any(node.decorator_list for _, node in found)
+        and not any(
+            (is_assigned(node) and last_name(node) == name) or getattr(node, "arg", "") == name
+            for node in all_nodes(*program.statements)
+            if not isinstance(node, ast.keyword)
+        )
+    )
 
 
 def _used_as_values(node: ast.AST) -> list[ast.expr]:

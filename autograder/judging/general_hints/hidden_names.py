@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from autograder.execution.runner import Place
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
-from autograder.source.bindings import Definition
+from autograder.source.bindings import Definition, functions_in
 from autograder.source.program import Program
 from autograder.source.scopes import Scope, scope_at
 from autograder.source.tree_nodes import all_nodes
@@ -19,9 +19,9 @@ def behind_error(failure: Failure, program: Program) -> Iterator[Hint]:
     is_not_callable = failure.error == "TypeError" and "not callable" in failure.error_text
     if not (is_not_callable or failure.error in ("NameError", "UnboundLocalError")):
         return
-    scope = place and scope_at(place.file, place.line, program.statements_of(place.file))
-    calls = _called_at(place.line, scope) if place and scope else []
-    if scope:
+    calls = _called_at(place, program) if place else []
+    if place:
+        scope = scope_at(place.file, place.line, program.statements_of(place.file))
         for name in (each.id for each in calls if isinstance(each, ast.Name)):
             if is_not_callable or f"'{name}'" in failure.error_text:
                 yield from _hidden_function(name, scope)
@@ -34,11 +34,7 @@ def behind_error(failure: Failure, program: Program) -> Iterator[Hint]:
 def _hidden_method(names: set[str], program: Program) -> Iterator[Hint]:
     for parsed in program.files:
         for kind in (each for each in parsed.statements if isinstance(each, ast.ClassDef)):
-            methods = {
-                each.name
-                for each in kind.body
-                if isinstance(each, ast.FunctionDef) and not each.decorator_list
-            }
+            methods = {each.name for _, each in functions_in([kind]) if not each.decorator_list}
             for node in all_nodes(kind):
                 match node:
                     case ast.Attribute(ast.Name("self"), name, ast.Store()):
@@ -56,9 +52,9 @@ def tests_of_one_name(program: Program) -> Iterator[Hint]:
                 yield hint("tests_of_one_name", Place(parsed.file, second.lineno), count, name)
 
 
-def _called_at(line: int, scope: Scope) -> list[ast.expr]:
-    calls = (each for each in all_nodes(scope.module.node) if isinstance(each, ast.Call))
-    return [each.func for each in calls if each.lineno == line]
+def _called_at(place: Place, program: Program) -> list[ast.expr]:
+    nodes = all_nodes(*program.statements_of(place.file))
+    return [each.func for each in nodes if isinstance(each, ast.Call) and each.lineno == place.line]
 
 
 def _hidden_function(name: str, scope: Scope) -> Iterator[Hint]:

@@ -13,10 +13,10 @@ from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.general_hints.typos import is_typo, meant
 from autograder.judging.tracing.call_trace import holds, variable
 from autograder.source.bindings import Definition, bindings, one_import_each
-from autograder.source.pieces import parse
+from autograder.source.pieces import kit_statements
 from autograder.source.program import Program
 from autograder.source.scopes import Comprehension, scope_at
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, is_assigned
 
 _USUAL_IMPORTS = {
     "collections": "Counter OrderedDict defaultdict deque namedtuple",
@@ -83,7 +83,7 @@ def after_failed_statement(error: Error, place: Place | None, program: Program) 
 
 def behind_error(error: Error, program: Program) -> Iterator[Hint]:
     classes = [each for each in program.statements if isinstance(each, ast.ClassDef)]
-    methods = [m for kind in classes for m in kind.body if isinstance(m, ast.FunctionDef)]
+    methods = [method for owner, method in program.functions if owner]
     place = error.place
     for method in methods:
         first = method.args.args[0].arg if method.args.args else ""
@@ -107,7 +107,7 @@ def behind_error(error: Error, program: Program) -> Iterator[Hint]:
 
 def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Iterator[Hint]:
     starts = [each for each in kind.body if getattr(each, "name", "") == "__init__"]
-    if any(_is_stored(node) and getattr(node, "id", "") == name for node in all_nodes(*starts)):
+    if any(is_assigned(node) and getattr(node, "id", "") == name for node in all_nodes(*starts)):
         yield hint("missing_self.stored", None, name)
     yield from misplaced_definition(f"{kind.name}.{name}", program)
     if name not in _attributes(kind) and (near := meant(name, _attributes(kind))):
@@ -157,21 +157,21 @@ def _broken_definitions(name: str, program: Program) -> Iterator[tuple[Place, Hi
 
 def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
     """Names in use that only look like it: `item` is not `items`, nor `lst` `last`."""
-    read = {node.id for node in nodes if isinstance(node, ast.Name) and not _is_stored(node)}
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and not is_assigned(node)}
     if len(name) <= 3:
         return read - {node.arg for node in nodes if isinstance(node, ast.arg)} | {f"{name}s"}
     return read & {f"{name}s", f"{name}es", name.removesuffix("s"), name.removesuffix("es")}
 
 
 def _attributes(kind: ast.ClassDef) -> set[str]:
-    stored = {getattr(node, "attr", "") for node in all_nodes(kind) if _is_stored(node)}
+    stored = {getattr(node, "attr", "") for node in all_nodes(kind) if is_assigned(node)}
     return stored - {""} | {each.name for each in kind.body if isinstance(each, ast.FunctionDef)}
 
 
 def _defined_at(name: str, program: Program) -> Place | None:
     for parsed in program.files:
         for node in (node for each in parsed.statements for node in all_nodes(each)):
-            is_bound = isinstance(node, ast.Name) and _is_stored(node) and node.id == name
+            is_bound = isinstance(node, ast.Name) and is_assigned(node) and node.id == name
             if is_bound or (isinstance(node, Definition) and node.name == name):
                 return Place(parsed.file, getattr(node, "lineno", 1))
     return None
@@ -180,7 +180,7 @@ def _defined_at(name: str, program: Program) -> Place | None:
 def _usual_import(name: str, program: Program) -> str:
     """The line that brings a name in, where the handout or common use says which."""
     for file in program.exercise.stubs:
-        for statement in one_import_each(parse(file).statements):
+        for statement in one_import_each(kit_statements(file)):
             is_import = isinstance(statement, ast.Import | ast.ImportFrom)
             if is_import and name in dict(bindings(statement)):
                 return ast.unparse(statement)
@@ -190,7 +190,3 @@ def _usual_import(name: str, program: Program) -> str:
         if name in names.split():
             return f"from {module} import {name}"
     return ""
-
-
-def _is_stored(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Store)

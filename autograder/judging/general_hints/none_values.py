@@ -9,7 +9,7 @@ from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Frame, Step, Trace, variable
 from autograder.judging.tracing.places import definition_of
 from autograder.source.program import Program
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, last_name
 
 _IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear", "shuffle"}
 _IN_PLACE |= {"add", "update", "discard", "appendleft", "rotate"}
@@ -136,13 +136,13 @@ class _Search:
             if name in earlier.changes:
                 break
         # An attribute may have got it in an earlier call.
-        for parsed in self._program.files if name.startswith("self.") else ():
-            for node in (node for each in parsed.statements for node in all_nodes(each)):
+        file = step.frame.file
+        for top in self._program.statements_of(file) if name.startswith("self.") else ():
+            for node in all_nodes(top):
                 match node:
-                    case ast.Assign(targets=[target], value=ast.Call() as call):
-                        if variable(target) == name and parsed.file is step.frame.file:
-                            place = Place(parsed.file, node.lineno)
-                            yield from self._in_library_call(call, place, is_local=False)
+                    case ast.Assign([target], ast.Call() as call) if variable(target) == name:
+                        place = Place(file, node.lineno)
+                        yield from self._in_library_call(call, place, is_local=False)
 
     def _in_library_call(self, call: ast.Call, place: Place, *, is_local: bool) -> Iterator[Hint]:
         name, owner = _name(call), getattr(call.func, "value", None)
@@ -185,8 +185,7 @@ def _gave_none(frame: Frame) -> bool:
 
 
 def _name(call: ast.AST) -> str:
-    function = call.func if isinstance(call, ast.Call) else None
-    return getattr(function, "id", None) or getattr(function, "attr", "")
+    return last_name(call.func) if isinstance(call, ast.Call) else ""
 
 
 def _prints_answer(failure: Failure) -> bool:

@@ -4,10 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
+from autograder.base.phrases import cut_short
 from autograder.execution.runner import show
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Step, Trace, contains, variable
+from autograder.source.scopes import parameters
 
 _GIVE_NEW_VALUES = {"sorted", "reversed", "list", "tuple", "set", "str", "int", "abs", "round"}
 _MAKES_AN_OBJECT = ast.List, ast.Dict, ast.Set, ast.Call
@@ -59,8 +61,7 @@ def other_empty(trace: Trace) -> Iterator[Hint]:
 def remembered(trace: Trace) -> Iterator[Hint]:
     """The call gives another answer on freshly loaded code. What did it leave behind?"""
     for frame in trace.frames:
-        arguments = frame.node.args
-        defaults = zip(reversed(arguments.args), reversed(arguments.defaults), strict=False)
+        defaults = parameters(frame.node).items()
         mutable = {each.arg for each, value in defaults if isinstance(value, _MAKES_AN_OBJECT)}
         for step in frame.steps:
             for name in filter(None, map(variable, step.parts)):
@@ -77,8 +78,7 @@ def _does_nothing(step: Step) -> Iterator[Hint]:
     if not isinstance(step.node, ast.Expr) or step.changes or contains(step.frame.node, ast.Try):
         return
     value = step.node.value
-    shown = ast.unparse(value)
-    shown = shown if len(shown) <= 60 else f"{shown[:57]}..."
+    shown = cut_short(ast.unparse(value), 60)
     match value:
         case ast.Compare(ast.Name() | ast.Subscript() | ast.Attribute() as left, [ast.Eq()]):
             yield hint("dropped_result.comparison", step.place, ast.unparse(left))

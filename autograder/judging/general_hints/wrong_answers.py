@@ -87,8 +87,7 @@ def _as_numbers(value: Any, depth: int = 0) -> Any:
         numbers = [_as_numbers(each, depth + 1) for each in value]
         pairs = zip(numbers, value, strict=True)
         has_digits = any(each is not None for each in numbers)
-        return (
-            type(value)(old if new is None else new for new, old in pairs) if has_digits else None
-        )
+        items = (old if new is None else new for new, old in pairs)
+        return type(value)(items) if has_digits else None
     is_number = isinstance(value, str) and re.fullmatch(r"-?\d{1,20}(\.\d+)?", value)
     return float(value) if is_number else None

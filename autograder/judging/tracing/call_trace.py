@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.runner import Place
+from autograder.source.bindings import first_line_of
 from autograder.source.tree_nodes import all_nodes
 
 Function = ast.FunctionDef | ast.Lambda
@@ -164,16 +165,12 @@ def _parts(node: ast.AST) -> list[ast.AST]:
     return parts
 
 
-def first_line(node: Statement) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-
-
 def contains(node: ast.AST, *kinds: type) -> bool:
     return any(isinstance(each, kinds) for each in all_nodes(node))
 
 
 def holds(node: Statement, line: int) -> bool:
-    return first_line(node) <= line <= (node.end_lineno or line)
+    return first_line_of(node) <= line <= (node.end_lineno or line)
 
 
 def loop_from(steps: Sequence[Step], index: int) -> Loop | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
-from autograder.base.phrases import counted
+from autograder.base.phrases import counted, cut_short
 from autograder.base.private_details import without_private_details
 from autograder.base.records import TraceRow
 from autograder.execution.runner import quotable
@@ -124,14 +124,10 @@ class _StepTable:
     def _row(self, frame: Frame, line: int, effect: str, depth: int, code: str = "") -> TraceRow:
         file = frame.file
         code = code or _COMMENT.sub("", self._lines(file.text)[line - 1]).strip()
-        code, effect = _cut(code, LONGEST_CODE), _cut(effect, LONGEST_EFFECT)
+        code, effect = cut_short(code, LONGEST_CODE), cut_short(effect, LONGEST_EFFECT)
         code, effect = map(without_private_details, (code, effect))
         return TraceRow(effect, code, file.path, line, file.line_name(line), depth)
 
 
 def _quoted(text: str) -> str:
     return quotable(text) or "…"
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

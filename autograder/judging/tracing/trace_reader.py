@@ -13,9 +13,9 @@ from autograder.judging.tracing.call_trace import (
     Step,
     Trace,
     Value,
-    first_line,
     holds,
 )
+from autograder.source.bindings import first_line_of
 from autograder.source.program import Program
 from autograder.source.tree_nodes import all_nodes
 
@@ -91,7 +91,7 @@ def _value(value: Any) -> Value:
 def _functions(top: ast.stmt) -> dict[tuple[str, int], list[Function]]:
     found: dict[tuple[str, int], list[Function]] = {}
     for node in (node for node in all_nodes(top) if isinstance(node, Function)):
-        found.setdefault((getattr(node, "name", "<lambda>"), first_line(node)), []).append(node)
+        found.setdefault((getattr(node, "name", "<lambda>"), first_line_of(node)), []).append(node)
     return found
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import is_blank, leaves_work
 from autograder.rules.reassignment.flow_graph import Binding, Scope
-from autograder.source.bindings import Definition
+from autograder.source.bindings import Definition, bindings
 from autograder.source.pieces import kit_statements
 from autograder.source.tree_nodes import Shape, shape_of
 
@@ -26,7 +26,7 @@ class GivenCode:
                 if isinstance(statement, ast.Import | ast.ImportFrom):
                     self._imports.update(_import(statement, alias) for alias in statement.names)
                 elif leaves_work(statement):
-                    self._stubs.update(_names(statement))
+                    self._stubs.update(name for name, _ in bindings(statement))
 
     def gave(self, statement: ast.stmt, scope: Scope) -> bool:
         """Whether the handout has the statement in the same function, or all of the function."""
@@ -84,10 +84,3 @@ def _key(statement: ast.stmt, owner: str) -> tuple[str, type]:
 
 def _import(statement: ast.stmt, alias: ast.alias) -> tuple[str, str]:
     return alias.asname or alias.name, f"{getattr(statement, 'module', '')}.{alias.name}"
-
-
-def _names(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, Definition):
-        return [statement.name]
-    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
-    return [target.id for target in targets if isinstance(target, ast.Name)]

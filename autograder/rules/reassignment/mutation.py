@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator
 
+from autograder.base.phrases import cut_short
 from autograder.rules.reassignment.flow_graph import Fault, Kind, Scope, Site
 from autograder.rules.reassignment.handout_code import GivenCode
+from autograder.source import shared_state
+from autograder.source.tree_nodes import first_name, last_name
 
 BUILT_INS = frozenset({"exec", "setattr", "delattr"})
-CHANGING_METHODS = frozenset(
-    {"append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse"}
-    | {"update", "setdefault", "popitem", "move_to_end", "subtract"}
-    | {"add", "discard", "difference_update", "intersection_update", "symmetric_difference_update"}
-    | {"appendleft", "extendleft", "popleft", "rotate"}
+CHANGING_METHODS = (
+    shared_state.CHANGING_METHODS
     | {"__setitem__", "__delitem__", "__setattr__", "__delattr__", "__iadd__", "__ior__"}
     | {"setitem", "delitem", "ior"}
 )
@@ -74,11 +74,7 @@ def _judge(site: Site) -> Fault | None:
 
 
 def _change(kind: Kind, target: ast.expr, site: Site, detail: str = "") -> Fault:
-    owner = target
-    while isinstance(owner, ast.Attribute | ast.Subscript):
-        owner = owner.value
-    bound_at = _bound_at(owner.id, site) if isinstance(owner, ast.Name) else 0
-    return Fault(kind, _shown(target), site.line, bound_at, detail)
+    return Fault(kind, _shown(target), site.line, _bound_at(first_name(target), site), detail)
 
 
 def _bound_at(name: str, site: Site) -> int:
@@ -130,18 +126,10 @@ def meaning(node: ast.expr, scope: Scope) -> str:
     return tail
 
 
-def last_name(node: ast.AST | None) -> str:
-    """`c` of `a.b.c` or of `c`; nothing for any other expression."""
-    if isinstance(node, ast.Name):
-        return node.id
-    return node.attr if isinstance(node, ast.Attribute) else ""
-
-
 def _shown(node: ast.expr) -> str:
     if (node.end_col_offset or 0) - node.col_offset > 200:
         return "..."
     try:
-        text = ast.unparse(node)
+        return cut_short(ast.unparse(node), 60)
     except (RecursionError, ValueError):
         return "..."
-    return text if len(text) <= 60 else text[:57] + "..."

@@ -14,7 +14,8 @@ from autograder.base.records import SourceFile
 from autograder.exercise.stubs import Definition, NamedFunction
 from autograder.rules.reassignment.flow_graph import Binding, Block, Fault, FlowStep, Kind, Scope
 from autograder.rules.reassignment.handout_code import GivenCode
-from autograder.rules.reassignment.mutation import last_name, meaning
+from autograder.rules.reassignment.mutation import meaning
+from autograder.source.tree_nodes import last_name
 
 # Following bindings is quadratic at worst, so each file is allowed this many moves.
 MAX_MOVES = 1_000_000

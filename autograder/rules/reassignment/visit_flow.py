@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from autograder.rules.reassignment.cursor import Cursor, Loop, Visit
 from autograder.rules.reassignment.flow_graph import Binding, FlowStep
-from autograder.rules.reassignment.mutation import last_name
 from autograder.source.scopes import Comprehension
+from autograder.source.tree_nodes import last_name
 
 _NEVER_RETURN = {"exit", "quit", "sys.exit", "os._exit", "pytest.fail", "pytest.skip"}
 _SWALLOW_EXCEPTIONS = {"suppress", "raises", "assertRaises"}

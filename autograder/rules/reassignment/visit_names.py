@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from autograder.rules.reassignment.cursor import Cursor, Visit
 from autograder.rules.reassignment.flow_graph import Capture
-from autograder.rules.reassignment.mutation import BUILT_INS, CHANGING_METHODS, last_name
-from autograder.source.scopes import Function
+from autograder.rules.reassignment.mutation import BUILT_INS, CHANGING_METHODS
+from autograder.source.scopes import Function, parameters
+from autograder.source.tree_nodes import last_name
 
 
 class NameVisitor(Cursor):
@@ -122,12 +123,10 @@ class NameVisitor(Cursor):
         self.bind(node.name, node, node.lineno)
 
     def function(self, node: Function, body: Sequence[ast.AST], is_delayed: bool) -> Visit:
-        args = node.args
-        every = (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg)
-        parameters = [parameter for parameter in every if parameter]
-        yield from (*args.defaults, *args.kw_defaults)
-        yield from [parameter.annotation for parameter in parameters]
-        yield from self.nested(node, parameters, body, is_delayed)
+        defaults = parameters(node)
+        yield from defaults.values()
+        yield from [parameter.annotation for parameter in defaults]
+        yield from self.nested(node, list(defaults), body, is_delayed)
 
     def nested(
         self, node: ast.AST, parameters: list[ast.arg], body: Sequence[ast.AST], is_delayed: bool
