@@ -114,7 +114,7 @@ def follow_through_remark(result: CriterionResult) -> str:
         return ""
     return (
         f"Earned by follow-through: your work here is right, given a working version of"
-        f" {', '.join(result.stand_ins)}. An earlier slip does not cost you this star."
+        f" {', '.join(result.stand_ins)}. An earlier mistake does not cost you this star."
     )
 
 

@@ -176,7 +176,7 @@ class Explainer:
             marks.append(places.where_it_ended(failure, trace, shows_values, gives_value))
         if replay.needed and failure.call and marks[1] and failure.kind is Kind.ASSERTION:
             calls = told(failure.call, after=True).removeprefix("After ")
-            marks[1] = replace(marks[1], advice=f"To see it, try these in turn: {calls}")
+            marks[1] = replace(marks[1], advice=f"To see it, run these calls in order: {calls}")
         steps = step_table(trace, failure.error, shows_values, remembered_names(replay))
         return replace(
             result,

@@ -115,7 +115,7 @@ def _wrong_value(failure: Failure) -> str:
     if failure.kind is Kind.WRONG_VALUE:
         actual = _actual(failure.actual, failure.expected)
         expected = shorten(failure.expected, guarded=False)
-        expected += ", which only looks the same" * (actual == expected)
+        expected += ", which looks the same but is not equal" * (actual == expected)
         if call and call.result is failure.actual:
             return f"{told(call)} returned {actual}, expected {expected}"
         if (

@@ -83,6 +83,6 @@ def doubt(program: Program) -> str:
     found = next(each for each in program.found.values() if each.rivals)
     places = " and in ".join(site.file.place(site.line) for site in (found.site, *found.rivals[:3]))
     return (
-        f"{found.site.target} is defined in {places}, and the stars depend on which is meant."
-        " Remove the other, or override the stars."
+        f"{found.site.target} is defined in {places}, and the stars depend on which one counts."
+        " Remove the definition that should not count, or override the stars."
     )

@@ -25,7 +25,7 @@ def remark(
         return finding_at(place or Place(file, node.lineno), f"{complaint}.")
     if uncalled := forgotten_brackets.in_test(node, program):
         kind, line, advice = "not_called", uncalled.lineno, ""
-        message = f"{name} names `{ast.unparse(uncalled)}`, but never calls it."
+        message = f"{name} uses `{ast.unparse(uncalled)}`, but never calls it."
     elif unchecked:
         message = f"{name} still passes when {', '.join(unchecked)} gives a wrong answer."
     else:
@@ -41,10 +41,10 @@ def _fault(test: ast.FunctionDef | ast.AsyncFunctionDef) -> tuple[str, int, str]
     for node in nodes:
         match node:
             case ast.Assert(ast.Call() | ast.Name(), ast.expr() as text) if not _is_sentence(text):
-                advice = "What follows the comma is only a message. Write `==` in its place."
+                advice = "The part after the comma is only a message. Replace the comma with `==`."
                 return "assert_with_comma", node.lineno, advice
             case ast.Assert(test=ast.Tuple(elts=[_, *_])):
-                advice = "Brackets with a comma make a tuple, which always counts as true."
+                advice = "Parentheses with a comma make a tuple, which always counts as true."
                 return "assert_of_tuple", node.lineno, advice
             case ast.Expr(value=ast.Compare()) | ast.Return(value=ast.Compare()):
                 advice = "pytest never looks at this comparison. Write `assert` in front of it."

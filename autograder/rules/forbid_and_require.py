@@ -28,7 +28,7 @@ _WORDS = {
     "recursion": (
         "is recursive",
         "use recursion",
-        "a function that calls itself, even by way of another",
+        "a function that calls itself, directly or through another function",
     ),
     "call": ("uses `{}`", "call `{}`", "`{}`, under any name"),
     "import": ("uses the module `{}`", "use the module `{}`", "anything from `{}`"),
@@ -41,7 +41,7 @@ def forbidden(program: Program, criterion: Criterion, stand_ins: Collection[str]
         does, _, without = (each.format(construct.name) for each in _WORDS[construct.kind])
         for step, unit in _occurrences(construct, reach, criterion, is_required=False):
             message = f"{_name_of(unit, step.scope)} {does}, which this task does not allow"
-            advice = f"Solve it without {without}. That goes for the helpers that it uses too."
+            advice = f"Solve it without {without}. This also applies to its helper functions."
             findings.append(
                 _finding(message, step.scope.file, getattr(step.node, "lineno", 1), advice)
             )
@@ -55,7 +55,7 @@ def missing(program: Program, criterion: Criterion) -> list[Finding]:
         if not any(_occurrences(construct, reach, criterion, is_required=True)):
             should = _WORDS[construct.kind][1].format(construct.name)
             message = f"This task asks you to {should}, and {_listed(criterion, program)} not"
-            advice = "It counts in the code of this task, and in any helper that this code uses."
+            advice = "You can do so in the task's own code, or in a helper function that it uses."
             unit, scope = next(iter(reach.units.items()), (None, None))
             line = getattr(unit, "lineno", 1)
             findings.append(

@@ -86,7 +86,9 @@ class Program:
                 if file.text.split() == given.text.split():
                     return False
                 if not answered(file, exercise):
-                    message = f"{file.path} is given, so the grader used its own copy of it."
+                    message = (
+                        f"{file.path} comes with the exercise, so the grader used its own copy."
+                    )
                     self.notes.append(Finding(message))
                     return False
         return True

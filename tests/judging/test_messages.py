@@ -43,7 +43,7 @@ CASES = {
         PAIR + "def twin():\n    return Pair()\n",
         ("__eq__", "equals"),
         "wanted = Pair()\n    assert twin() == wanted",
-        "twin() returned Pair(), expected Pair(), which only looks the same",
+        "twin() returned Pair(), expected Pair(), which looks the same but is not equal",
     ),
     "load": (
         "def load(path):\n    return 1\n",

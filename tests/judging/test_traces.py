@@ -146,7 +146,7 @@ def test_past_the_cap_the_return_is_still_marked(grades):
 
 def test_an_end_without_a_return_is_marked(grades):
     result = criterion(grades["no_return"], "task2b")
-    assert rows(result)[1:] == [(2, "false"), (0, "ends without a return, so it gives None")]
+    assert rows(result)[1:] == [(2, "false"), (0, "ends without a return, so it returns None")]
     assert result.findings[0].line == 2
 
 

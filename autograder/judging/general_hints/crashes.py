@@ -93,9 +93,9 @@ def _index(step: Step, text: str) -> Iterator[Hint]:
             if step in loop.steps and variable(position) and head == [variable(position), name]:
                 yield hint("item_as_index", step.place, *head)
         if value.size == 0:
-            advice = " Deal with the empty case first." * (step.frame.arguments.get(name) == value)
+            advice = " Check for the empty case first." * (step.frame.arguments.get(name) == value)
             if is_assigned(part):
-                advice = " Assigning replaces an item that is there; `append` adds one."
+                advice = " `=` can only replace an existing item. Use `append` to add one."
             yield hint("empty_sequence", step.place, name, ast.unparse(part), advice)
         elif 0 < index < 10**6:
             items = f"{value.size} item{'s' * (value.size > 1)}"
@@ -195,7 +195,7 @@ def _attribute(step: Step, text: str) -> Iterator[Hint]:
         elif name in ("length", "size", "len"):
             advice = f"Write `len({owner})`."
         elif kind in ("tuple", "str") and hasattr(list, name):
-            advice = f"Lists have it: `list({owner})` makes a list of the same items."
+            advice = f"Only lists have it. `list({owner})` makes a list of the same items."
         if advice:
             yield hint("no_such_method", step.place, owner, kind, name, advice)
 

@@ -67,7 +67,7 @@ def _loop(loop: Loop) -> Iterator[Hint]:
             yield hint("changed_while_walked.grows", step.place, name)
         return
     source = place.file.text
-    more = f" `{_own_word(growing[0], source)}` grows all the while." if growing else ""
+    more = f" `{_own_word(growing[0], source)}` keeps growing." if growing else ""
     changing = _changing(late, starts)
     choices = [each for each in all_nodes(node) if isinstance(each, ast.If | ast.IfExp | ast.While)]
     has_exit = contains(node, ast.Break, ast.Return, ast.Raise)

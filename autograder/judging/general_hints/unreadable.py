@@ -7,9 +7,9 @@ from autograder.execution.runner import Place
 from autograder.judging.general_hints.hint_texts import Hint, hint
 
 _CHARACTERS = {
-    "\xa0\u2007\u202f": "a no-break space, which looks like a space and is not one",
-    "\u200b\u200c\u200d\u2060\ufeff": "a character that has no width, and so cannot be seen",
-    "“”‘’": "curly quotes, where Python needs straight ones",
+    "\xa0\u2007\u202f": "a no-break space, which only looks like an ordinary space",
+    "\u200b\u200c\u200d\u2060\ufeff": "an invisible character",
+    "“”‘’": "a curly quote, where Python needs a straight one",
     "–—−": "a dash, where Python needs a minus sign",
 }
 _CONFLICT = re.compile(r"^<{7}( .*)?\n(.*\n)*?={7}\n(.*\n)*?>{7}", re.MULTILINE)

@@ -48,7 +48,7 @@ def nearly_right(failure: Failure, trace: Trace) -> Iterator[Hint]:
     elif len(expected) > 2 and (actual[:-1] == expected or actual == expected[:-1]):
         for name, value in trace.root.arguments.items():
             if value.type == "int" and value.size == len(expected):
-                yield hint("off_by_one", None, name, "more" if actual[:-1] == expected else "fewer")
+                yield hint("off_by_one", None, name, "more" if actual[:-1] == expected else "less")
 
 
 def ignored_parameter(trace: Trace) -> Iterator[Hint]:

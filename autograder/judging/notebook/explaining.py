@@ -91,7 +91,9 @@ class Explanation:
             elif not (step.code.is_own or step.own) and has_names:
                 yield Finding("A test or locked cell was missing, so the grader put it back.")
             elif step.own and step.own.text != step.code.text and not step.is_unchanged:
-                yield Finding(f"{wording.cell_name(step)} was changed; its original was used.")
+                yield Finding(
+                    f"{wording.cell_name(step)} was changed. The grader ran the original."
+                )
             if not step.is_unchanged and step.code.is_own and wording.shell_commands(step):
                 yield Finding(f"{wording.cell_name(step)} has a shell command, which was not run.")
 

@@ -181,7 +181,7 @@ def _lacking_data(submission: Submission, result: CriterionResult) -> GraderTrou
         or not submission.left_behind
     ):
         return None
-    cause = f"the code may need {submission.left_behind[0]}, which is past the limits for data"
+    cause = f"the code may need {submission.left_behind[0]}, which is over the limit for data files"
     return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
 
 

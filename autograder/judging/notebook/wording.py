@@ -13,7 +13,7 @@ from autograder.source.absent_modules import cure_for
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
 _NO_NAME = re.compile(r"name '(\w+)' is not defined")
-NEEDS_IPYTHON = "uses a magic that needs IPython, which is not installed"
+NEEDS_IPYTHON = "uses a magic command that needs IPython, which is not installed"
 
 
 def missing_module(run: CellRun) -> str:
@@ -78,7 +78,7 @@ def why_reference_fails(ran: Sequence[Ran]) -> str:
             told += f" Before that: {cell_failure(step, run)}."
             break
     commands = [each for step, _ in ran for each in shell_commands(step)]
-    return told + "".join(f" The sandbox runs no shell command, such as {c}" for c in commands[:1])
+    return told + "".join(f" The grader runs no shell commands, such as {c}" for c in commands[:1])
 
 
 def _test_failure(step: CellStep, run: CellRun) -> str:
@@ -87,7 +87,7 @@ def _test_failure(step: CellStep, run: CellRun) -> str:
     if run.stopped:
         return f"{subject} {ending(run.stopped)}{where(run.stopped.place)}"
     if run.wildcard:
-        return f"An object of the class {run.wildcard} equals everything, so it is no answer"
+        return f"An object of the class {run.wildcard} equals everything, so it does not count"
     if error is None:
         said = run.complaint.strip() or run.said
         return f"The test says: {said}" if said else f"The test gave {run.value} as its points"

@@ -91,10 +91,10 @@ def _stored_by(replay: Replay) -> Finding | None:
     if not name or not replay.before or replay.before[-1].is_cut:
         return None
     last = replay.before[-1].root
-    reports = f"`{getter.name}` only {'counts' if is_count else 'hands back'} `{name}`"
+    reports = f"`{getter.name}` only {'counts' if is_count else 'returns'} `{name}`"
     for step in _latest_first(replay.before[-1:]):
         if step.frame.file is getter.file and _changes(step, name, is_count):
-            return finding_at(step.place, f"{reports}, which this line changed last.")
+            return finding_at(step.place, f"{reports}, and this line was the last to change it.")
     if last.file is not getter.file or name not in last.start:
         return None
     return finding_at(last.place, f"{reports}, which `{last.name}` did not change.")

@@ -73,7 +73,7 @@ def where_it_ended(
             names = [name for name in root.arguments if name in step.changes]
             rebound = [getattr(each, "id", "") for each in getattr(step.node, "targets", ())]
             if names and names[0] not in rebound:
-                return finding_at(step.place, f"This line changes the caller's `{names[0]}`.")
+                return finding_at(step.place, f"This line changes the argument `{names[0]}`.")
         return None
     if root.result is None:
         return None
@@ -108,8 +108,8 @@ def relocated(failure: Failure, trace: Trace, right: Collection[str], program: P
             values = {} if trace.varies else inner.frame.arguments
             given = ", ".join(f"`{name}` is `{value.text}`" for name, value in values.items())
             advice = (
-                f"It was raised inside `{inner.frame.name}`{where(inner.place)},"
-                " which passed its own checks. Look at what this line gives it"
+                f"The error was raised inside `{inner.frame.name}`{where(inner.place)},"
+                " which passed its own checks. Look at what this line passes to it"
                 f"{f': {quotable(given)}' if quotable(given) else ''}."
             )
             return replace(moved, finding=moved.finding and replace(moved.finding, advice=advice))

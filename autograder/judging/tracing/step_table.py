@@ -52,7 +52,7 @@ class _StepTable:
             )
         yield from self._of_steps(frame.steps, depth)
         if frame.result and not frame.returned_at and frame.name != "__init__":
-            yield TraceRow("ends without a return, so it gives None", depth=depth)
+            yield TraceRow("ends without a return, so it returns None", depth=depth)
 
     def _of_steps(self, steps: Sequence[Step], depth: int) -> Iterator[TraceRow]:
         index = 0

@@ -3,55 +3,53 @@
 from autograder.base.records import Finding, SourceFile
 from autograder.rules.reassignment.flow_graph import Fault, Kind
 
-_AGAIN = "`{name}` is bound at {other} and again at {line}."
-_FOLD = (
-    "Compute the result in one expression: `sum(...)`, a comprehension, `functools.reduce`, or a "
-    "function that calls itself with the new value."
+_NO_LOOP = (
+    "Instead of a loop, use `sum(...)`, a comprehension, `functools.reduce`, or a function that "
+    "calls itself with the new value."
 )
 
 # In a message, {origin} says where the thing that is changed got its value, if that is known.
 _WORDING = {
     Kind.REBOUND: (
-        _AGAIN,
+        "`{name}` gets a value at {other} and again at {line}.",
         "Give the second value a name of its own, and use that name from there on.",
     ),
     Kind.PARAMETER: (
-        "`{name}` is a parameter at {other} and is bound again at {line}.",
-        "Leave the parameter as it came, and give the new value a name of its own.",
+        "`{name}` is a parameter at {other} and gets a new value at {line}.",
+        "Leave the parameter unchanged, and give the new value a name of its own.",
     ),
     Kind.REDEFINED: (
-        _AGAIN,
+        "`{name}` is defined at {other} and again at {line}.",
         "The later one replaces the earlier. Remove the one that you do not need, or rename one.",
     ),
     Kind.OVERRIDDEN: (
-        "`{name}` is bound at {other} and may be bound again at {line}.",
-        "Choose the value once: `{name} = a if condition else b`, or bind it once in each branch "
+        "`{name}` gets a value at {other} and may get another at {line}.",
+        "Choose the value once: `{name} = a if condition else b`, or assign it once in each branch "
         "of one `if`/`elif`/`else`. If these are two different things, give them two names.",
     ),
-    Kind.ACCUMULATED: ("`{name}` is bound at {other} and again in a loop at {line}.", _FOLD),
+    Kind.ACCUMULATED: ("`{name}` gets a value at {other} and again in a loop at {line}.", _NO_LOOP),
     Kind.TARGET: (
-        "`{name}` is bound at {other}, and the `for` at {line} binds it again.",
+        "`{name}` gets a value at {other}, and the `for` at {line} gives it another.",
         "Give the loop's variable a name that is not in use.",
     ),
     Kind.CARRIED: (
-        "`{name}` is bound in a loop at {line}, and {other} can read that value in a later round.",
+        "`{name}` gets a value in a loop at {line}, and {other} can read it in a later round.",
         "Pass the value on as an argument, with `functools.reduce` or a function that calls "
         "itself. To compare neighbours, loop over `zip(items, items[1:])`.",
     ),
     Kind.ESCAPED: (
-        "`{name}` can be bound in several rounds of a loop at {line}, and is read outside that "
-        "loop at {other}.",
+        "`{name}` can get a new value in each round of the loop at {line}, and is read outside "
+        "that loop at {other}.",
         "Return the value from inside the loop, or pick it in one expression: `items[-1]`, "
         "`max(...)` or `next(item for item in items if ...)`.",
     ),
     Kind.ATTRIBUTE_IN_LOOP: (
-        "`{name}` is bound at {line}, and again there in the loop's next round.",
+        "`{name}` gets a value at {line}, and again in the loop's next round.",
         "Work out the value first, and set the attribute once.",
     ),
     Kind.AUGMENTED: (
         "`{detail}` changes `{name}` at {line}{origin}.",
-        "Give the new value a name of its own. In place of a loop, use `sum(...)`, a "
-        "comprehension, `functools.reduce`, or a function that calls itself with the new value.",
+        f"Give the new value a name of its own. {_NO_LOOP}",
     ),
     Kind.DELETED: (
         "`del` removes `{name}` at {line}{origin}.",
@@ -59,12 +57,12 @@ _WORDING = {
         "`items[1:]` or a comprehension with an `if`.",
     ),
     Kind.GLOBAL: (
-        "`{name}` is a global name from {other}, and is written at {line}.",
-        "Take the value as a parameter and return the new one, in place of `global`.",
+        "`{name}` is a global variable from {other}, and is changed at {line}.",
+        "Take the value as a parameter and return the new one, instead of using `global`.",
     ),
     Kind.NONLOCAL: (
-        "`{name}` is an outer function's name from {other}, and is written at {line}.",
-        "Take the value as a parameter and return the new one, in place of `nonlocal`.",
+        "`{name}` is an outer function's variable from {other}, and is changed at {line}.",
+        "Take the value as a parameter and return the new one, instead of using `nonlocal`.",
     ),
     Kind.ITEM: (
         "The item `{name}` is assigned at {line}{origin}.",
@@ -77,14 +75,14 @@ _WORDING = {
     ),
     Kind.BUILT_IN: (
         "`{name}` at {line} can change a variable or an attribute.",
-        "Write the code out, and give each new value a name or an object of its own.",
+        "Write ordinary statements instead, and give each new value a name of its own.",
     ),
     Kind.NAMESPACE: (
-        "A variable is written through `{name}` at {line}.",
-        "Bind the name once with `=`, or return the value from a function.",
+        "A variable is changed through `{name}` at {line}.",
+        "Assign the name once with `=`, or return the value from a function.",
     ),
     Kind.TOO_LARGE: (
-        "`{name}`, bound at {line}, is in code with too many bindings and branches to check.",
+        "The code around `{name}` at {line} has too many assignments and branches to check.",
         "Split this code into smaller functions.",
     ),
     Kind.METHOD: (
@@ -103,7 +101,7 @@ def finding(fault: Fault, file: SourceFile) -> Finding:
         "detail": fault.detail,
         "line": file.line_name(fault.line),
         "other": other,
-        "origin": f"; `{owner}` is bound at {other}" if fault.other_line else "",
+        "origin": f"; `{owner}` got its value at {other}" if fault.other_line else "",
     }
     message, advice = (text.format_map(words) for text in _WORDING[fault.kind])
     place, kind = file.place(fault.line), fault.kind.name.lower()
