@@ -46,7 +46,8 @@ def test_a_deck_goes_face_by_face():
     assert str(list(deck)[:5]) == "[AC, AS, AD, AH, 2C]", "the deck should start AC AS AD AH 2C"
     assert deck[-1] == Card(Face.KING, Suit.HEART), "the deck should end with KH"
     assert list(deck) == ORDERED, "the deck should go from the aces to the kings, each C S D H"
-    assert gen_deck_of_cards() is not deck, "each call should make a new deck"
+    deck.pop()
+    assert len(gen_deck_of_cards()) == 52, "each call should make a new deck"
 
 
 @pytest.mark.criterion("shuffle")

@@ -102,7 +102,10 @@ def test_each_call_gives_a_new_deck_in_order():
                 f"{call} has {show(card)} at index {index}, expected the card {expected}"
             )
         decks.append(deck)
-    assert decks[0] is not decks[1], "gen_deck_of_cards() returned the very same deque twice"
+    card = decks[0].pop()
+    is_shared = len(decks[1]) < 52
+    decks[0].append(card)  # So that a shared deck costs no other star.
+    assert not is_shared, "gen_deck_of_cards() returned the very same deque twice"
 
 
 @pytest.mark.criterion("shuffle")

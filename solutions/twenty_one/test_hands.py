@@ -121,7 +121,7 @@ def test_each_card_counts_as_the_strategy_says():
     for strategy, totals in TOTALS.items():
         if works(partial(check_all, with_strategy(strategy), totals)):
             continue
-        if with_strategy is curried:
+        if with_strategy == curried:
             # A function that is right only the first time loses `currying`, not this star.
             check_all(partial(determine_hand_value, strategy), totals, curried=True)
         else:

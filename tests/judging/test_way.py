@@ -57,7 +57,9 @@ UNLISTED = {
     "def look(f): return f.__doc__": "uses the attribute __doc__",
     "def look(f): return f.gi_frame": "uses the attribute gi_frame",
     "def look(f): return getattr(f, '__code__')": "uses the attribute __code__",
-    "def look(f): return type(f) is int": "uses type",
+    "def look(f): return type(f) == int": "uses type",
+    "def look(a, b): return a is b": "uses `is` on a value that may be a copy",
+    "def look(caught): return caught.type": "uses the attribute type",
     "HERE = __file__": "uses __file__",
 }
 

@@ -11,13 +11,13 @@ Frames = list[tuple[str, int]]
 def describe(error: BaseException) -> Message:
     kind = type(error)
     try:
-        text = str(error)[:1000]
+        text = str(error)[:20_000]
     except Exception:
         text = ""
     return {
         "name": kind.__name__,
         "base": next(base.__name__ for base in kind.__mro__ if base.__module__ == "builtins"),
-        "kinds": [base.__name__ for base in kind.__mro__],
+        "kinds": [f"{base.__module__}.{base.__name__}" for base in kind.__mro__],
         "text": text,
         "errno": _error_number(error),
         "frames": frames_of(error),

@@ -56,5 +56,3 @@ def fill_in(batch: Batch, reply: Message, session: ProcessSession) -> None:
     for index, arguments in reply.get("changed", {}).items():
         batch.call(int(index)).changed = [*batch.first, *session.codec.decode(arguments)]
         batch.has_changes = True
-    for index, place in reply.get("same", {}).items():
-        results[int(index)] = batch.call(int(index)).arguments[len(batch.first) + place]

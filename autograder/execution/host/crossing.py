@@ -9,21 +9,14 @@ from typing import Any, NoReturn
 
 from autograder.execution.host.calls import Call
 from autograder.execution.host.handle_classes import handle_class
-from autograder.execution.host.proxies import Name, Operation, Proxy
+from autograder.execution.host.proxies import Name, Proxy
 from autograder.execution.protocol.codec import Codec
-from autograder.execution.protocol.exception_values import (
-    ExceptionValues,
-    attributes_of,
-    is_exception,
-)
 from autograder.execution.protocol.object_table import ObjectTable
 from autograder.execution.protocol.operations import PLAIN_TYPES, SPECIAL_METHODS
 from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
-# Their exceptions skip a test or end a run, which is not for the student to decide.
-_STEERING = ("unittest", "_pytest", "pytest", "autograder", "bdb")
 # Both processes have the functions and classes of these, so those run over there.
 _SHARED_MODULES = ("builtins", "collections", "math", "_operator")
 
@@ -36,7 +29,6 @@ class Crossing:
         self._given = frozenset(module_name(file) for file in program.exercise.given)
         self._asked_for = SPECIAL_METHODS.intersection(program.handout.methods)
         self._table = ObjectTable()
-        self._exceptions = ExceptionValues(self._table, _known_class, _mirror_class)
         self.codec = Codec(
             self._given,
             importlib.import_module,
@@ -48,33 +40,20 @@ class Crossing:
         self.references_sent = 0
         self.making: Call | None = None
 
-    def is_own(self, error: BaseException) -> bool:
-        return self._table.their_number(error) is None
-
     def _export(self, value: Any) -> Message:
         self.references_sent += 1
         if issubclass(type(value), Proxy):
             return {"callee": value._reference()}
         if (number := self._table.their_number(value)) is not None:
             return {"yours": number}
-        if is_exception(value):
-            return self._export_exception(value)
         module, name = getattr(value, "__module__", ""), getattr(value, "__name__", "function")
         is_shared = module in _SHARED_MODULES or module in self._given
         if is_shared and getattr(sys.modules[module], name, None) is value:
             return {"named": [self._table.number(value), module, name]}
-        if not (inspect.isroutine(value) or type(value) is partial):
+        if not (inspect.isroutine(value) or type(value) is partial) or _has_attributes(value):
             self.codec.refuse(type(value).__name__)
         self.callbacks[number := self._table.number(value)] = value
         return {"function": [number, name, value.__doc__]}
-
-    def _export_exception(self, error: Any) -> Message:
-        if isinstance(error, type):
-            return self._exceptions.export_class(error)
-        if _steers(type(error)):  # It may hold the expected answer.
-            return self._exceptions.export(error, self.codec.encode([(), {}]))
-        public = {k: v for k, v in attributes_of(error).items() if not k.startswith("_")}
-        return self._exceptions.export(error, self.codec.encode([error.args, public]))
 
     def _adopt(self, tag: str, content: Any) -> Any:
         if tag == "yours":
@@ -87,8 +66,6 @@ class Crossing:
             if not isinstance(kind, type) or kind.__module__ != module:
                 raise ValueError("not a class of that module")
             return kind
-        if tag.startswith("exception"):
-            return self._exceptions.adopt(tag, content, self.codec.decode)
         number, description, hashed = content
         if number not in self._table.mirrors:
             kind = handle_class(description, self._asked_for)
@@ -97,26 +74,5 @@ class Crossing:
         return handle
 
 
-def _steers(kind: type) -> bool:
-    is_outcome = kind.__name__ in ("Failed", "Skipped")  # They claim to be built in.
-    return is_outcome or any(base.__module__.partition(".")[0] in _STEERING for base in kind.mro())
-
-
-def _known_class(module: str, name: str) -> type | None:
-    """Nothing is imported on the student's word: a suite can only name what it has imported."""
-    kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
-    if kind is BaseException:
-        return Exception
-    if not (isinstance(kind, type) and issubclass(kind, Exception | SystemExit)):
-        return None
-    return None if _steers(kind) else kind
-
-
-def _mirror_class(name: str, bases: tuple[type, ...], body: dict[str, Any]) -> type:
-    return type(name, bases, {**body, "__getattr__": _remote_attribute})
-
-
-def _remote_attribute(error: BaseException, name: str) -> Any:
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return Operation("getattr")(error, name)
+def _has_attributes(function: object) -> bool:
+    return any(not name.startswith("__") for name in getattr(function, "__dict__", ()))

@@ -1,14 +1,17 @@
 """The ways in which a call of the student's code can go wrong, as exceptions for the suites."""
 
 import builtins
+import sys
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
 from autograder.execution.host.display import shorten
 from autograder.execution.host.trouble import GraderTrouble, incidents
+from autograder.execution.protocol.wire import Message
 from autograder.source.pieces import Broken
 
 
@@ -24,6 +27,34 @@ class Error(NamedTuple):
     base: str  # The nearest built-in type.
     text: str
     place: Place | None
+    classes: tuple[type, ...] = ()  # Those that it is an instance of, and that a suite can name.
+    whole_text: str = ""  # For a suite to search. `text` is cut short for messages.
+
+
+def place_in(frames: list[Any], files: Collection[SourceFile]) -> Place | None:
+    """The innermost of the frames that is a line of one of these files."""
+    for path, line in reversed(frames):
+        for file in files:
+            if file.path == path and type(line) is int and 0 < line <= file.text.count("\n") + 1:
+                return Place(file, line)
+    return None
+
+
+def read_error(described: Message, place: Place | None, given: Collection[str] = ()) -> Error:
+    """`given` names the exercise's given modules."""
+    name, base, text = (str(described[key]) for key in ("name", "base", "text"))
+    base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
+    classes = tuple(_known_classes(described["kinds"][:100], given))
+    return Error(name.replace("\0", "")[:60], base, text[:300], place, classes, text)
+
+
+def _known_classes(names: list[str], given: Collection[str]) -> Iterator[type]:
+    """Not those that would end the grader's run, as `KeyboardInterrupt` would."""
+    for module, _, name in (each.rpartition(".") for each in names):
+        if module in ("builtins", *given) and not name.endswith("ExceptionGroup"):
+            kind = getattr(sys.modules.get(module), name, None)
+            if isinstance(kind, type) and issubclass(kind, Exception | SystemExit):
+                yield kind
 
 
 class CannotCross(GraderTrouble):
@@ -50,39 +81,28 @@ class ChangedArgument(AssertionError):
         self.call = call
 
 
-class Raised(Exception):
-    """`call` is None if it happened while the student's code was defining `subject`."""
+class Raised(BaseException):
+    """The student's exception. `call` is None if their code was still defining `subject`."""
 
     error: Error
     call: Call | None
     subject: str
 
+    def __str__(self) -> str:
+        return self.error.whole_text
+
 
 def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
-    """An exception that is also of the student's built-in type, so that `pytest.raises` works."""
-    exception = _raised_type(error.base)(error.text)
+    """It is also of the student's classes, where a suite can name those, for `pytest.raises`."""
+    kind = _raised_class(error.name, error.classes or (Exception,))
+    exception = kind.__new__(kind)  # No constructor is run on what a student's process says.
     exception.error, exception.call, exception.subject = error, call, subject
     return exception
 
 
-def mark_as_raised(exception: BaseException, failure: Raised) -> BaseException:
-    """The suite meets the student's exception itself. If it lets that escape, this is the cause."""
-    vars(exception)["__raised__"] = failure
-    return exception
-
-
-def as_raised(exception: BaseException) -> Raised | None:
-    return exception if isinstance(exception, Raised) else vars(exception).get("__raised__")
-
-
-@cache
-def _raised_type(name: str) -> type[Raised]:
-    base = getattr(builtins, name, None)
-    if not (isinstance(base, type) and issubclass(base, Exception)) or "Group" in name:
-        return Raised
-    if issubclass(base, UnicodeError | StopIteration):  # Special to construct, or to raise.
-        base = ValueError if issubclass(base, ValueError) else RuntimeError
-    return type(name, (Raised, base), {})
+@lru_cache(maxsize=256)
+def _raised_class(name: str, classes: tuple[type, ...]) -> type[Raised]:
+    return type(name, (Raised, *classes), {})
 
 
 @dataclass(eq=False)

@@ -1,7 +1,6 @@
 """Run a notebook's cells, one after another, in a place of their own."""
 
 import ast
-import builtins
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -9,7 +8,7 @@ from typing import Any
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
-from autograder.execution.host.failures import Error, Place, Stopped
+from autograder.execution.host.failures import Error, Stopped, place_in, read_error
 from autograder.execution.host.trouble import GraderTrouble, machine_trouble, trouble_from
 from autograder.execution.protocol.channel import Channel, Ended, Runner
 from autograder.execution.protocol.wire import Message
@@ -146,19 +145,14 @@ class NotebookRun:
         lines = [int(line) - cell.first_line + 1 for path, line in frames if path == cell.path]
         run = replace(run, line=lines[-1] if lines else 0)
         if stop:
-            stopped = Stopped(_REASONS[_REASONS.index(stop["reason"])], place=self._place(stop))
+            place = place_in(stop["frames"], [self._work])
+            stopped = Stopped(_REASONS[_REASONS.index(stop["reason"])], place=place)
             stopped.in_loop, stopped.never_ends = "in_loop" in stop, "never_ends" in stop
             return replace(run, stopped=stopped)
-        name, base, text = (str(raised[key]) for key in ("name", "base", "text"))
-        base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
-        name, text = (base, "") if name == "Unequal" else (name, text)  # Made by `expect`.
-        error = Error(name[:60], base, text[:600], self._place(raised))
+        error = read_error(raised, place_in(raised["frames"], [self._work]))
+        if error.name == "Unequal":  # Made by `expect`.
+            error = error._replace(name=error.base, text="")
         return replace(run, error=error, trouble=machine_trouble(raised.get("errno")))
-
-    def _place(self, facts: Message) -> Place | None:
-        own = [line for path, line in facts["frames"] if path == self._work.path]
-        is_there = own and type(own[-1]) is int and 0 < own[-1] <= self._work.text.count("\n") + 1
-        return Place(self._work, own[-1]) if is_there else None
 
 
 class _Shown:

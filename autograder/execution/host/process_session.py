@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from autograder.execution.host.crossing import Crossing
-from autograder.execution.host.failures import Error, Place, Stopped
+from autograder.execution.host.failures import Error, Place, Stopped, place_in, read_error
 from autograder.execution.host.trouble import GraderTrouble, machine_trouble, too_little_memory
 from autograder.execution.protocol.channel import Channel, Ended
 from autograder.execution.protocol.wire import Message
@@ -106,16 +106,10 @@ class ProcessSession:
     def error(self, described: Message) -> Error:
         if trouble := machine_trouble(described.get("errno")):
             self._doubts.trouble = trouble
-        name, base, text = (str(described[key]) for key in ("name", "base", "text"))
-        base = base if isinstance(getattr(builtins, base, None), type) else "Exception"
-        return Error(name[:60], base, text[:300], self.place(described["frames"]))
+        return read_error(described, self.place(described["frames"]), self.codec.given)
 
     def place(self, frames: list[Any]) -> Place | None:
-        for path, line in reversed(frames):
-            file = self._program.file_at(path)
-            if file and type(line) is int and 0 < line <= file.text.count("\n") + 1:
-                return Place(file, line)
-        return None
+        return place_in(frames, [each.file for each in self._program.files])
 
     def print_again(self, reply: Message) -> str:
         """What the student's code printed appears in the suite's own output."""
@@ -149,8 +143,11 @@ class ProcessSession:
         function = self.crossing.callbacks[reply["callback"]]
         self.printed.append(self.print_again(reply))
         try:
-            return {"raises": False, "packet": self.codec.pack(function(*arguments, **keywords))}
+            return {"raises": "", "packet": self.codec.pack(function(*arguments, **keywords))}
         except (Stopped, GraderTrouble):
             raise
         except BaseException as error:
-            return {"raises": True, "packet": self.codec.pack(error)}
+            name = type(error).__name__
+            if getattr(builtins, name, None) is not type(error):
+                self.refuse(f"a test's function raises {name} inside the student's code")
+            return {"raises": name, "packet": self.codec.pack(error.args)}

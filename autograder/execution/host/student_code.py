@@ -16,8 +16,8 @@ from autograder.execution.host.failures import (
     Error,
     Missing,
     Place,
+    Raised,
     Stopped,
-    mark_as_raised,
     raised,
 )
 from autograder.execution.host.loading import Loaded, Loading, Setting
@@ -204,14 +204,17 @@ class Student:
         trouble = self.loaded.troubles.get(step)
         if isinstance(trouble, Stopped):
             raise replace(trouble, subject=site.spelling)
-        raise raised(trouble, None, site.spelling) if trouble else Missing(target)
+        if not trouble:
+            raise Missing(target)
+        # Without its classes, or a test that expects such an error from the call would pass.
+        raise raised(trouble._replace(classes=()), None, site.spelling)
 
-    def not_started(self, target: str) -> Exception:
+    def not_started(self, target: str) -> BaseException:
         if target not in self.program.found:
             return Missing(target)
         site = self.program.found[target].site
-        stub = Error("NotImplementedError", "NotImplementedError", "", Place(site.file, site.line))
-        return raised(stub, None, site.spelling)
+        name, place = NotImplementedError.__name__, Place(site.file, site.line)
+        return raised(Error(name, name, "", place, (NotImplementedError,)), None, site.spelling)
 
     def require_session(self, session: object) -> None:
         if isinstance(session, ProcessSession) and session.stopped:
@@ -289,14 +292,14 @@ class Student:
             (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
             if reply.get("packet", _NOTHING)[0] and any(isinstance(a, MUTABLE) for a in arguments):
                 call.changed = arguments
-            error = session.error(reply["raised"]) if "raised" in reply else None
-            if not error:
-                call.result = arguments[reply["argument"][0]] if reply.get("argument") else value
+            failure = _failure(reply, value, call, session)
+            if not failure:
+                call.result = value
         if earlier or "printed" in reply:
             call.printed = "".join(earlier) + session.print_again(reply)
-        if error:
-            call.error_name = error.base if self.stand_ins else error.name
-            raise _exception(value, error, call, session)
+        if failure:
+            call.error_name = failure.error.base if self.stand_ins else failure.error.name
+            raise failure
 
     def _request(self, kind: str, callee: proxies.Callable, values: Sequence[Any]) -> Message:
         """Once values are packed they must be sent, so all that can refuse comes first."""
@@ -330,12 +333,15 @@ class Student:
             with session.distrusting():
                 batches.fill_in(batch, reply, session)
                 (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
-                error = session.error(reply["raised"]) if "raised" in reply else None
+                failure = _failure(reply, value, None, session)
             if batch.results:
                 self.last_call = batch.call(len(batch.results) - 1)
                 yield batch
-            if error:
-                raise _exception(value, error, batch.call(len(batch.results)), session)
+            if failure:
+                if isinstance(failure, StopIteration):  # This generator cannot raise that.
+                    failure = raised(failure.error._replace(classes=()), None)
+                failure.call = batch.call(len(batch.results))
+                raise failure
 
     def _check_method(
         self, reply: Message, callee: proxies.Callable, session: ProcessSession
@@ -349,12 +355,14 @@ class Student:
             raise Missing(f"{kind}.{callee._name}" if is_known else callee._function(), names)
 
 
-def _exception(value: Any, error: Error, call: Call, session: ProcessSession) -> BaseException:
-    if not issubclass(type(value), BaseException):
-        return raised(error, call)
-    if session.crossing.is_own(value) and not isinstance(value, Exception):
-        return cast(BaseException, value)  # The suite's own `pytest.fail`, say, in a callback.
-    return mark_as_raised(value, raised(error, call))
+def _failure(
+    reply: Message, arguments: Any, call: Call | None, session: ProcessSession
+) -> Raised | None:
+    if "raised" not in reply:
+        return None
+    failure = raised(session.error(reply["raised"]), call)
+    failure.args = arguments or ()
+    return failure
 
 
 def active_student() -> Student:

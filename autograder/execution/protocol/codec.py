@@ -139,8 +139,7 @@ class Codec:
         inner = None if container.fill else self._items(parts, depth, seen)
         items: list[Any] = []
         if isinstance(seen, Links):
-            link = Link(value, container, parts if container.fill else None)
-            items.append({"as": seen.new(link)})
+            items += [{"as": seen.new(Link(value, container, parts))}] if container.fill else []
         elif id(value) not in seen:
             seen[id(value)] = value, items, len(seen)
         items.extend(self._items(parts, depth, seen) if inner is None else inner)

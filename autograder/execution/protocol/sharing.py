@@ -10,7 +10,7 @@ from typing import Any
 class Link:
     value: Any
     kind: Any  # How it is taken apart, and filled.
-    content: Any = None  # As the other side knows it. None if it cannot change.
+    content: Any = None  # As the other side knows it.
     weight: int = 0  # Its number of items, were nothing in it shared.
 
 
@@ -59,5 +59,5 @@ class Links:
         return dropped
 
     def changed(self, news: Callable[[Link], Any]) -> list[tuple[int, Link, Any]]:
-        links = [each for each in self.by_number.items() if each[1].content is not None]
+        links = self.by_number.items()
         return [(n, link, content) for n, link in links if (content := news(link)) is not None]

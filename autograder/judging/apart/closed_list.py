@@ -68,7 +68,7 @@ ATTRIBUTES = _public(
     Random,
 ) | _words(
     """__name__ args arguments enter_context err errors exit_status findall from_iterable fullmatch
-    getvalue group groups match name out output printed read readouterr result search sub text type
+    getvalue group groups match name out output printed read readouterr result search sub text
     value"""
 )
 FIXTURES = _words("capsys")

@@ -40,7 +40,7 @@ def _is_constant(value: Any, home: str) -> bool:
         return all(_is_constant(each, home) for each in value)
     is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
     if isinstance(value, type):
-        is_record = is_frozen or issubclass(value, Enum | tuple | Exception)
+        is_record = is_frozen or issubclass(value, Enum | tuple)
         return is_record or value.__module__ != home
     if isinstance(value, FunctionType) and value.__module__ == home:
         return _is_constant(value.__defaults__, home)

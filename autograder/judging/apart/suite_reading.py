@@ -159,6 +159,8 @@ class _Module:
                 return name
             case ast.Call(ast.Attribute(attr="fixture"), keywords=[option, *_]):
                 return f"a fixture with {option.arg}"
+            case ast.Compare(_, signs, others) if any(map(_is_about_identity, signs, others)):
+                return "`is` on a value that may be a copy"
         return _SYNTAX.get(type(node), "")
 
     def _fixtures(self) -> Iterator[Unlisted]:
@@ -177,6 +179,10 @@ class _Module:
             match mark:
                 case ast.Call(ast.Attribute(attr="parametrize"), [names, *_]):
                     yield ast.unparse(names)
+
+
+def _is_about_identity(sign: ast.cmpop, other: ast.expr) -> bool:
+    return isinstance(sign, ast.Is | ast.IsNot) and not isinstance(other, ast.Constant)
 
 
 def _globals_read(scope: symtable.SymbolTable) -> Iterator[str]:

@@ -17,9 +17,9 @@ from autograder.execution.runner import (
     Mismatch,
     Missing,
     NoActiveStudent,
+    Raised,
     Stopped,
     Student,
-    as_raised,
     forget_scripts,
     is_shortage,
     script_facts,
@@ -87,8 +87,8 @@ class Suites(SuiteRoles):
             error = self._session.error_of_rerun(item)
             self.failed_line = self._line_of(error) if error else ""
         self._restored_for = student.life
-        if error is None or as_raised(error):
-            return error and as_raised(error)
+        if error is None or isinstance(error, Raised):
+            return error
         failure = explained(error, student.recent_calls, item.name)
         if student.last_call is None and not isinstance(failure, Missing | Stopped):
             compared = (failure.actual, failure.expected) if type(failure) is Mismatch else None

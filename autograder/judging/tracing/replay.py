@@ -17,7 +17,6 @@ from autograder.execution.runner import (
     Proxy,
     Stopped,
     Student,
-    as_raised,
     shorten,
     steps_to,
 )
@@ -106,7 +105,7 @@ def _on_a_fresh_load(
         try:
             make()
         except (Exception, SystemExit) as error:
-            again = record(as_raised(error) or error, failure.test, None, student.program)
+            again = record(error, failure.test, None, student.program)
     return _compared(failure, read_trace(reply, student.program), before, student.last_call, again)
 
 

@@ -20,7 +20,7 @@ LISTED = {
         def test_refuses():
             with pytest.raises(ValueError, match="negative") as caught:
                 root_of(-1)
-            assert (caught.value.args, caught.value.number) == (("negative",), -1)
+            assert caught.value.args == ("negative",) and str(caught.value) == "negative"
         """,
     ),
     "objects": Case(

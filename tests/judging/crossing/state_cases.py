@@ -101,7 +101,8 @@ ANY_STATE = {name: _case(name, *parts) for name, parts in (KEPT | USED_UP).items
         from work import grid
         def test_rows_are_apart():
             rows = grid(2)
-            assert rows[0] is not rows[1]
+            rows[0][0] = 1
+            assert rows[1] == [0, 0]
         """,
     ),
     "kept_list": Case(
@@ -122,7 +123,7 @@ ANY_STATE = {name: _case(name, *parts) for name, parts in (KEPT | USED_UP).items
             new, book = [], ("Emma", 1815)
             shelf = Shelf(books={"new": new})
             shelf.add(book)
-            assert new[0] is book and shelf.books["new"] is new
+            assert new == [book]
             new.append("Ulysses")
             assert shelf.last() == "Ulysses"
         """,
@@ -175,7 +176,7 @@ ANY_STATE = {name: _case(name, *parts) for name, parts in (KEPT | USED_UP).items
 }
 # Those within the closed list, whose state the grader puts back for each student.
 _RESTORED = """in_global in_nested in_parameter in_class in_default in_closure in_partial in_helper
-    rows kept_list cycles"""
+    rows kept_list"""
 RESTORED = {name: ANY_STATE[name] for name in _RESTORED.split()} | {
     "in_random": _case(
         "in_random",

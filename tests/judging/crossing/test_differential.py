@@ -34,10 +34,8 @@ STEPS = [
 ENDINGS = ["return rows", "return rows[0]", "return [rows[0]] * 2", "return KEPT", "return table"]
 ENDINGS += ["return {'all': (rows, table)}", "return iter(rows)", "raise KeyError(len(rows))"]
 # What a test may look at, after each call.
-OBSERVATIONS = [
-    "repr(ROWS)",
-    "repr(TABLE)",
-    "repr(result)",
+OBSERVATIONS = ["repr(ROWS)", "repr(TABLE)", "repr(result)", "repr(last)", "repr(told)"]
+ONLY_TOGETHER = [
     "result is ROWS",
     "result is last",
     "ROWS[0] is ROWS[-1]",
@@ -67,11 +65,11 @@ def function_of(name, steps):
     return f"import copy\nKEPT = []\ndef {name}(rows, *, table, tell):\n{body}"
 
 
-def generated_case(random, name):
+def generated_case(random, name, observations):
     """The wrong code differs in one step, which the test may or may not be able to see."""
     steps = [*random.choices(STEPS, k=3), random.choice(ENDINGS)]
     rows = random.choice(["[[1], [2]]", "[[1]] * 2", "[[], [(1, 2)], [{'a': 0.5}]]"])
-    observer = OBSERVER.format(rows=rows, observations=", ".join(random.sample(OBSERVATIONS, 3)))
+    observer = OBSERVER.format(rows=rows, observations=", ".join(random.sample(observations, 3)))
     right, scope = function_of(f"do_{name}", steps), {}
     exec(right + observer, scope)
     expected = scope["observe"](scope[f"do_{name}"])
@@ -86,7 +84,8 @@ def test_each_verdict_is_plain_pytests_in_any_order_and_with_any_jobs(tmp_path, 
     random = Random(seed)
     rubric, known, helpers = MODES[mode]
     cases = dict(random.sample(sorted(known.items()), len(known) if seed else 6))
-    cases |= {f"made_{n}": generated_case(random, f"made_{n}") for n in range(25)}
+    observations = OBSERVATIONS + ONLY_TOGETHER * ("together" in mode)
+    cases |= {f"made_{n}": generated_case(random, f"made_{n}", observations) for n in range(25)}
     students = {
         f"student_{n}": oracle.files_of(cases, random.sample(sorted(cases), len(cases) // 2))
         for n in range(3 if seed else 2)

@@ -1,10 +1,10 @@
 """Make the calls that a suite asks for, and call back into the suite."""
 
+import builtins
 import marshal
 import time
 from _thread import RLock
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NoReturn
 
@@ -20,7 +20,6 @@ from autograder.execution.protocol.wire import Message
 
 _kept_copy = lru_cache(maxsize=4)(marshal.loads)  # Tables often have the same calls.
 _clock = time.monotonic
-_UNNUMBERED = (str, bytes, int, float)  # Only its place tells that one is an argument itself.
 
 
 class Calls:
@@ -59,8 +58,7 @@ class Calls:
             reply = self._raised(error)
         else:
             reply["packet"] = self.codec.pack(result)
-            if arguments and type(result) in _UNNUMBERED:
-                reply["argument"] = [i for i, each in enumerate(arguments) if each is result]
+        self._exporter.refuse_changed_copies()
         return reply | self._take_printed()
 
     def sweep(self, request: Message) -> Message:
@@ -72,7 +70,7 @@ class Calls:
         function = partial(function, *first) if first else function
         if request["is_maker"]:
             function = partial(self._call_anew, function)
-        reply: Message = {"results": [], "changed": {}, "printed": {}, "same": {}}
+        reply: Message = {"results": [], "changed": {}, "printed": {}}
         self._is_in_batch = True
         try:
             self._call_each(function, request, reply)
@@ -82,6 +80,7 @@ class Calls:
             return reply | self._raised(error)
         finally:
             self._is_in_batch = False
+        self._exporter.refuse_changed_copies()
         return reply | {"packet": self.codec.pack(None)}
 
     def _call_anew(self, maker: Callable[[], Any], *arguments: Any) -> Any:
@@ -109,9 +108,7 @@ class Calls:
             if type(result) is int and result.bit_length() < 64:
                 results.append(result)
             else:
-                results.append(encoded := codec.encode(result))
-                if type(encoded) in (list, dict):
-                    reply["same"].update((index, i) for i, a in enumerate(arguments) if a is result)
+                results.append(codec.encode(result))
             is_kept = is_literal and arguments == originals[index] or not arguments
             if not is_kept and (
                 now := codec.changed(arguments, originals[index], has_objects=has_objects)
@@ -133,11 +130,10 @@ class Calls:
         self._stop("size", None)
 
     def _raised(self, error: BaseException) -> Message:
-        described = describe(error)
-        error.__traceback__ = None  # It is kept, and so would be all that its frames hold.
-        with suppress(Exception):
-            return {"raised": described, "packet": self.codec.pack(error)}
-        return {"raised": described, "packet": self.codec.pack(None)}
+        """Only its classes, its text and its arguments cross."""
+        if hasattr(error, "__notes__"):  # `pytest.raises` searches those too.
+            self._refuse("error with notes")
+        return {"raised": describe(error), "packet": self.codec.pack(error.args)}
 
     def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._turn:
@@ -151,7 +147,7 @@ class Calls:
                 self.is_calling_back = outer
             (result,) = self.codec.unpack(answer["packet"])
         if answer["raises"]:
-            raise result
+            raise getattr(builtins, answer["raises"])(*result)
         return result
 
     def answer_within(self, request: Message) -> Message:

@@ -1,8 +1,6 @@
 """How what is not plain data leaves the student's process, and how the suite's functions enter."""
 
-import builtins
 import json
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -10,14 +8,9 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from autograder.execution.child.calls.lookup import Lookup
-from autograder.execution.child.loading.given_modules import given_module
+from autograder.execution.child.loading.given_modules import given_module, has_rebound_names
 from autograder.execution.child.loading.methods import members_of
 from autograder.execution.protocol.codec import Codec
-from autograder.execution.protocol.exception_values import (
-    ExceptionValues,
-    attributes_of,
-    is_exception,
-)
 from autograder.execution.protocol.object_table import ObjectTable
 from autograder.execution.protocol.operations import PLAIN_TYPES, special_methods_of
 from autograder.execution.protocol.plan import Plan
@@ -36,9 +29,8 @@ class Exporter:
     def __init__(self, plan: Plan, call_back: CallBack, refuse: Callable[[str], NoReturn]) -> None:
         self._plan, self._call_back = plan, call_back
         self.table = ObjectTable()
-        self._exceptions = ExceptionValues(self.table, self._library_class)
         self._descriptions: dict[type, str] = {}
-        self._exporting: set[int] = set()
+        self._functions: list[dict[str, Any]] = []  # The attributes of each of the suite's.
         self.codec = Codec(
             plan["given"], self._module, self._export, self._adopt, refuse, Links(-1)
         )
@@ -47,8 +39,6 @@ class Exporter:
         kind = type(value)
         if (number := self.table.their_number(value)) is not None:
             return {"yours": number}
-        if is_exception(value):
-            return self._export_exception(value)
         if callable(value):
             if target := next((name for name, v in self.targets.items() if v is value), None):
                 return {"target": target}
@@ -76,25 +66,11 @@ class Exporter:
         family = [f"{base.__module__}.{base.__name__}" for base in kind.__mro__]
         return json.dumps([kind.__name__, family, special_methods_of(kind), methods[:100]])
 
-    def _export_exception(self, error: Any) -> Message:
-        if isinstance(error, type):
-            return self._exceptions.export_class(error)
-        if id(error) in self._exporting:
-            return {"constant": "..."}  # It holds itself.
-        self._exporting.add(id(error))
-        try:
-            content = self.codec.encode([error.args, attributes_of(error)])
-        finally:
-            self._exporting.remove(id(error))
-        return self._exceptions.export(error, content)
-
     def _adopt(self, tag: str, content: Any) -> Any:
         if tag == "callee":
             return self.lookup.find(content)
         if tag == "yours":
             return self.table.own[content]
-        if tag.startswith("exception"):
-            return self._exceptions.adopt(tag, content, self.codec.decode)
         number, *details = content
         if number in self.table.mirrors:
             return self.table.mirrors[number]
@@ -106,13 +82,13 @@ class Exporter:
 
         function.__name__, function.__doc__ = details
         function.__qualname__ = function.__name__
+        self._functions.append(vars(function))
         return self.table.add_mirror(number, function)
+
+    def refuse_changed_copies(self) -> None:
+        """The suite has its own copy of each given module and function, and would see no change."""
+        if any(self._functions) or has_rebound_names():
+            self.codec.refuse("change to a test's function or a given module")
 
     def _module(self, name: str) -> ModuleType:
         return given_module(name, self._plan) or import_module(name)
-
-    def _library_class(self, module: str, name: str) -> type | None:
-        if module in self.codec.given or module.partition(".")[0] in sys.stdlib_module_names:
-            self._module(module)
-        kind = getattr(sys.modules.get(module, builtins), "__dict__", {}).get(name)
-        return kind if isinstance(kind, type) else None
