@@ -4,7 +4,7 @@ _ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-b
 
 
 def encoding_of(data: bytes) -> str:
-    """A codec that leaves any BOM in the text. Latin-1 keeps every byte of what is none of them."""
+    """A codec that leaves any BOM in the text. The fallback is Latin-1, which keeps every byte."""
     import chardet  # Slow to load, and plain source files do without it.
 
     found = chardet.detect(

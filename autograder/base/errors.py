@@ -1,4 +1,4 @@
-"""The error that the user can put right."""
+"""The error for a problem that the user can fix."""
 
 
 class UsageError(Exception):

@@ -1,4 +1,4 @@
-"""What became of each item of the input, and what the instructor may answer about it.
+"""What happened to each file of the input, and the questions about it for the instructor.
 
 A path leads from the input down through folders and archives: `late.zip/ada/folds.py`.
 """
@@ -26,7 +26,7 @@ class Answer:
     action: Action
     # A submission's id for `give_to`, a name for `own_student`, a path for `grade_version`.
     target: str = ""
-    content: str = ""  # The digest of that version, by which it is found under another path.
+    content: str = ""  # That version's digest, so that it is found even if its path changes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Question:
     submission: str = ""  # The id of the submission that it is about, if there is one.
     needs_answer: bool = True  # False if no grade is known to depend on it.
     key: str = ""  # A digest of the content that it asks about. Its answer is kept under this.
-    answer: Answer | None = None  # The one that this reading applied.
+    answer: Answer | None = None  # The answer that this run applied.
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +75,7 @@ class InputLedger:
 
     @property
     def unowned_work(self) -> list[str]:
-        """The open questions that no submission's need of attention already tells of."""
+        """The open questions that belong to no submission, and so are not reported with one."""
         return [each.message for each in self.open_questions if not each.submission]
 
     @property

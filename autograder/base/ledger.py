@@ -1,4 +1,4 @@
-"""Digests, and ledgers of them. A file may be overwritten only if it still has its digest."""
+"""Checksums. A ledger lists those of the files that we wrote, so edited files can be spared."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ def digest(content: bytes) -> str:
 
 
 def digest_of_facts(facts: object) -> str:
-    """For plain values and records, whose `repr` says all about them."""
+    """For plain values and records, which their `repr` describes completely."""
     return digest(ascii(facts).encode())
 
 
@@ -21,7 +21,7 @@ def digest_of(path: Path) -> str | None:
 
 
 def parse_ledger(content: bytes | None) -> dict[str, str]:
-    """Digests by file name. A missing or damaged ledger vouches for nothing."""
+    """Digests by file name. A missing or damaged ledger counts as empty."""
     try:
         return dict(json.loads(content or b"").items())
     except (ValueError, AttributeError):

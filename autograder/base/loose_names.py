@@ -1,4 +1,4 @@
-"""Names as they are compared. A student's process imports this, so it stays light."""
+"""Match `parseAll` with `parse_all`. A student's process imports this, so keep it light."""
 
 from functools import lru_cache
 

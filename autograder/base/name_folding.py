@@ -1,4 +1,4 @@
-"""Names and ids, with the differences taken out that come from how they were typed."""
+"""Compare people's names and ids, ignoring letter case, accents and punctuation."""
 
 import re
 import unicodedata

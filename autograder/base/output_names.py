@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PureWindowsPath
 
 RESULTS, GRADES, REPORT, FEEDBACK = "results.json", "grades.csv", "report.html", "feedback"
-STORE = "grading.db"  # In plain sight, since no run can make it again.
+STORE = "grading.db"  # Not hidden, since it cannot be made again if it is lost.
 SIMILAR = "similar.html"
 TERM_PAGE = "term.html"  # Only the folder of a term has it.
 STATE = ".autograder"
@@ -16,7 +16,7 @@ def page_name(grade_id: str) -> str:
 
 
 def inside(folder: Path, name: str) -> Path:
-    """The name is UTF-8 on the disk whatever the locale, as the links to it are."""
+    """The path of an output. Its name is UTF-8 in any locale, to match the links to it."""
     return folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
 

@@ -1,4 +1,4 @@
-"""Parts of the sentences that people are told."""
+"""Small helpers for wording messages."""
 
 import difflib
 from collections.abc import Iterable

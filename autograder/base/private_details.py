@@ -1,4 +1,4 @@
-"""Take out of a message what is about this machine, and not about the work."""
+"""Remove memory addresses and the grader's own folders from a message."""
 
 import os
 import re
@@ -8,14 +8,14 @@ from pathlib import Path
 
 
 def without_private_details(text: str) -> str:
-    """Addresses differ from run to run, and the grader's folders are no business of a student's."""
+    """Addresses differ from run to run, and students should not see the instructor's paths."""
     return _private_details().sub("", text)
 
 
 @cache
 def _private_details() -> re.Pattern[str]:
     installed = {sys.prefix, sys.base_prefix, str(Path(__file__).resolve().parents[2])}
-    # Of the system's own folders only Python's are meant: a task may well be about `/usr/bin`.
+    # Under `/usr`, remove only Python's own folders: a task may well be about `/usr/bin`.
     roots = [
         re.escape(each) + r"/lib\w*/python" * (each in ("/usr", "/usr/local"))
         for each in sorted(installed, key=len, reverse=True)

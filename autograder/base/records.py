@@ -19,7 +19,7 @@ class Cell:
 class SourceFile:
     """A module, or the code cells of a notebook one after another, with `\\n` line ends."""
 
-    path: str  # Relative, with "/" and the restored name; ends in ".py" or ".ipynb".
+    path: str  # Relative, with "/", as the student named it. Ends in ".py" or ".ipynb".
     text: str
     cells: tuple[Cell, ...] = ()
     document: str = ""  # A notebook as JSON: all its cells, with their metadata and outputs.
@@ -58,7 +58,7 @@ class Origin:
     late: bool | None = None
     attempt: str = ""  # When the graded attempt was handed in, in ISO 8601.
     assignment: str = ""
-    prefix: str = ""  # The site's folder name or file prefix, under which it takes feedback back.
+    prefix: str = ""  # The site's folder name or file prefix. Uploaded feedback needs it.
     zone: str = ""  # The name of the time zone, such as `EST`, if `attempt` has no offset.
     student_number: str = ""  # Where the site gives one beside its own key.
     upload: str = ""  # Canvas's whole name for one of the graded files.
@@ -100,7 +100,7 @@ class Submission:
     problem: str = ""
     people: tuple[Person, ...] = ()  # Whose work it is, once a gradebook or a table has said so.
     doubt: str = ""  # Becomes the problem if no task is solved: it may be the wrong file.
-    left_behind: tuple[str, ...] = ()  # Data files past the limits, which the code may need.
+    left_behind: tuple[str, ...] = ()  # Data files left out for being over the limits.
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,7 +200,7 @@ class CriterionResult:
     trace: tuple[TraceRow, ...] = ()
     dialogue: tuple[DialogueLine, ...] = ()
     failure_key: str = ""  # Equal for submissions that lost it in the same way.
-    share: float = 0  # Of the points, where a test that was not passed says how much it gives.
+    share: float = 0  # The share of the points, if a test cell gave partial credit.
 
     @property
     def points(self) -> float | None:
@@ -352,7 +352,7 @@ class Results:
     title: str
     grades: tuple[Grade, ...]
     is_class: bool = True
-    strays: tuple[str, ...] = ()  # Files that belong to nobody.
+    strays: tuple[str, ...] = ()  # Files that match no student.
     warnings: tuple[str, ...] = ()  # For the instructor: protections that are off, roster gaps.
     changes: tuple[str, ...] = ()  # Whose stars differ from the output folder's earlier results.
     gradebook_has_gaps: bool = False  # Some grade could not be entered; `warnings` say whose.
@@ -362,7 +362,7 @@ class Results:
 
     @property
     def how_tests_ran(self) -> list[str]:
-        """A sentence for the class, and one for each group of submissions that went otherwise."""
+        """A sentence for the class, and one for each group whose tests ran in another way."""
         groups: dict[str, list[str]] = {}
         for grade in filter(lambda grade: grade.how_tests_ran, self.grades):
             groups.setdefault(grade.how_tests_ran, []).append(grade.id)

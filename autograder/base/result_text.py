@@ -14,7 +14,7 @@ NOT_JUDGED = "This could not be judged, so it is not a lost star. Your instructo
 NOT_MARKED = "Your instructor marks this by hand."
 CODE_CHANGED = "The code has changed since then."
 
-# Controls, lone surrogates, and what hides or reorders text. Joiners stay: names need them.
+# Control characters, lone surrogates, and marks that hide or reorder text. Names need joiners.
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
     r"\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
@@ -27,7 +27,7 @@ _LOST = {
 
 
 def printable(text: str, limit: int = LONGEST_TEXT) -> str:
-    """One line that shows as it is, cut short after `limit` characters."""
+    """One line with its control characters escaped, cut short after `limit` characters."""
     if len(text) > limit:
         text = f"{text[:limit]}... ({len(text) - limit:,} more characters)"
     if text.isprintable():
@@ -145,7 +145,7 @@ def comment_as_finding(comment: Comment) -> Finding:
 
 
 def needs_more_than_marks(grade: Grade) -> bool:
-    """A whole class waiting for its marks must not hide the few with a real problem."""
+    """Whether it has a real problem, and is not just waiting to be marked by hand."""
     return bool(grade.unjudged) or grade.penalty is None
 
 

@@ -1,4 +1,4 @@
-"""Optional imports of libraries that cost seconds, and that the grader has no use for."""
+"""Stop libraries from importing optional packages that take seconds and are not needed."""
 
 import sys
 from typing import Any
@@ -8,7 +8,7 @@ UNUSED = ("rfc3987_syntax",)
 
 
 def skip_unused() -> None:
-    """Only for a process of the grader's own: it holds for every library in it."""
+    """This affects every library in the process, so call it only in the grader's own."""
     modules: dict[str, Any] = sys.modules
     for name in UNUSED:
         modules.setdefault(name, None)  # Importing it now raises ImportError.

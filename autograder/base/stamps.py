@@ -25,7 +25,7 @@ def stamp_of(paths: Iterable[Path], leave_out: Iterable[Path] = ()) -> str:
 def entries_under(
     paths: Iterable[Path], leave_out: Iterable[Path] = ()
 ) -> Iterator[tuple[str, os.stat_result]]:
-    """The paths that exist, and all inside them. Only the paths themselves may be links."""
+    """The paths that exist, and all inside them. Links inside them are not followed."""
     unwanted, folders = set(map(os.path.abspath, leave_out)), []
     for path in map(os.path.abspath, paths):
         with suppress(OSError):

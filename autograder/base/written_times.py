@@ -13,7 +13,7 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _AFTERNOON = {"p", "P", "下午", "午後", "오후"}
-# A line for each language, without accents. These may be cut short.
+# A line for each language, without accents. These names may be abbreviated.
 _SHORTENED_MONTHS = """
 january february march april may june july august september october november december
 janner februar marz april mai juni juli august september oktober november dezember

@@ -1,4 +1,4 @@
-"""What the explaining of failures needs of an exercise, made once for a class."""
+"""Facts about an exercise that the hints need. They are worked out once for the whole class."""
 
 import ast
 from functools import cached_property
@@ -17,7 +17,7 @@ class Diagnoser:
 
     @cached_property
     def gives_value(self) -> dict[str, bool]:
-        """By function, whether a call must give something else than `None`, where that is known."""
+        """For each function, whether it must return a value. Unclear functions are left out."""
         reference, known = self._handout.reference, {}
         stubs = (each for file in self._handout.exercise.stubs for each in kit_statements(file))
         for owner, node in functions_in(self._handout.reference_statements if reference else stubs):

@@ -1,4 +1,4 @@
-"""Find the exercise's known mistakes in a student's code, and the one behind the shown failure."""
+"""Find the exercise's known mistakes in a student's code, and which caused the shown failure."""
 
 import ast
 import importlib
@@ -19,12 +19,12 @@ from autograder.source.definitions import module_name
 from autograder.source.handed_out import Handout
 from autograder.source.pieces import kit_statements
 
-_UNANSWERED = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
+_DID_NOT_FINISH = (Kind.STOPPED, Kind.MISSING, Kind.SYNTAX_ERROR)
 _ABOUT_THE_FAILURE = {"failure", "message", "finding"}
 _EXPECTS_AN_ERROR = {"raises", "result", "works"}
 
 
-class Found(NamedTuple):
+class MistakeMatch(NamedTuple):
     """`second` is a mistake that the code has too, but that did not cause the shown failure."""
 
     cause: Diagnosis | None = None
@@ -32,14 +32,16 @@ class Found(NamedTuple):
     second_is_in: str = ""  # Such as `parse` or `Deck.shuffle`.
 
 
-class _Signature:
+class _Detector:
+    """A known mistake with its `when` and `explains` expressions compiled."""
+
     def __init__(self, mistake: Mistake, reference: Sequence[SourceFile]) -> None:
         self.mistake, self._reference = mistake, reference
-        self.when = compile(mistake.when, "when", "eval")
+        self._when = compile(mistake.when, "when", "eval")
         self._explains = compile(mistake.explains, "explains", "eval") if mistake.explains else None
 
     @cached_property
-    def homes(self) -> list[str]:
+    def edited(self) -> list[str]:
         """The functions and methods of the reference that its `edit` changes."""
         return [
             name
@@ -53,47 +55,53 @@ class _Signature:
     def _words(self) -> set[str]:
         return names_read(ast.parse(self.mistake.when))
 
+    def if_made(self, names: dict[str, Any]) -> "_Detector | None":
+        """Itself, if the student made this mistake. This may run their code."""
+        return self if _is_true(self._when, names) else None
+
     def explains(self, names: dict[str, Any], functions: Sequence[str]) -> bool:
-        """`functions` are those that the failure in `names` is about."""
+        """Whether this mistake could cause `names["failure"]`, which is about `functions`."""
         if self._explains:
             return _is_true(self._explains, names)
         if self._words & _ABOUT_THE_FAILURE:
             return True
         if names["failure"].kind is Kind.ERROR and not self._words & _EXPECTS_AN_ERROR:
             return False
-        # Every signature of a class makes objects, which says nothing about its constructor.
-        tried = self._words - {home.partition(".")[0] for home in self.homes if "." in home}
+        # A `when` about a method has to make an object. That does not blame the constructor.
+        tried = self._words - {name.partition(".")[0] for name in self.edited if "." in name}
         methods = {each.partition("(")[0].rpartition(".")[2] for each in functions}
         return self.is_in(functions) or not methods.isdisjoint(tried)
 
     def is_in(self, functions: Sequence[str]) -> bool:
         names = {each.partition("(")[0].removesuffix(".__init__") for each in functions}
-        return any(each.removesuffix(".__init__") in names for each in self.homes)
+        return any(each.removesuffix(".__init__") in names for each in self.edited)
 
 
 class KnownMistakes:
     def __init__(self, handout: Handout) -> None:
         self._exercise = handout.exercise
         mistakes = read_mistakes(self._exercise)
-        self._signatures = [_Signature(each, handout.reference) for each in mistakes]
+        self._detectors = [_Detector(each, handout.reference) for each in mistakes]
 
-    def find(self, criterion: str, failure: Failure, functions: Sequence[str]) -> Found:
-        """Of several that fit, the first counts: authors put narrow signatures before wide ones."""
-        if failure.kind in _UNANSWERED or failure.outcome is Outcome.NOT_STARTED:
-            return Found()
+    def find(self, criterion: str, failure: Failure, functions: Sequence[str]) -> MistakeMatch:
+        """If several mistakes fit, the first counts, as authors list the specific ones first."""
+        if failure.kind in _DID_NOT_FINISH or failure.outcome is Outcome.NOT_STARTED:
+            return MistakeMatch()
         names = self._names | {"failure": failure, "criterion": criterion}
         names |= {"message": failure.message}
         names |= {"finding": failure.finding.message if failure.finding else ""}
         cause = second = None
         with suppress(Stopped, GraderTrouble):
-            for each in (each for each in self._signatures if criterion in each.mistake.lost):
+            for each in (each for each in self._detectors if criterion in each.mistake.lost):
                 if each.explains(names, functions):
-                    cause = cause or (each if _is_true(each.when, names) else None)
-                # In a function that is wrong already, a signature may be true for another reason.
-                elif not each.is_in([*functions, *(cause.homes if cause else ())]):
-                    second = second or (each if each.homes and _is_true(each.when, names) else None)
-        found = Found(cause.mistake.diagnosis if cause else None)
-        return Found(found.cause, second.mistake.diagnosis, second.homes[0]) if second else found
+                    cause = cause or each.if_made(names)
+                # In a function that is wrong already, `when` may be true for another reason.
+                elif each.edited and not each.is_in([*functions, *(cause.edited if cause else ())]):
+                    second = second or each.if_made(names)
+        diagnosis = cause.mistake.diagnosis if cause else None
+        if second:
+            return MistakeMatch(diagnosis, second.mistake.diagnosis, second.edited[0])
+        return MistakeMatch(diagnosis)
 
     @property
     def _names(self) -> dict[str, Any]:

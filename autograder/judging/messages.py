@@ -82,7 +82,7 @@ def ending(stopped: Stopped) -> str:
 
 
 def error_text(error: Error) -> str:
-    """Where the reference stands in, an exception's own words might carry it out."""
+    """The exception's name and text, without anything that could leak a stand-in's code."""
     name, text = quotable(error.name), quotable(without_private_details(error.text))
     name = name if name == error.name else error.base
     return f"{name}: {text}" if text else name
@@ -95,7 +95,7 @@ def finding_at(place: Place | None, message: str, advice: str = "") -> Finding |
 
 
 def told(call: Call, *, after: bool = False) -> str:
-    """With the calls that led up to it. `after` makes it the last of those."""
+    """The call, after those that led up to it: `After a(): b()`. With `after`: `After a(), b()`."""
     active_student().keep_earlier_calls(call)
     before = lead_up(call)
     if after:
@@ -130,7 +130,7 @@ def _wrong_value(failure: Failure) -> str:
         return f"{told(call)} raised no error, expected {failure.expected}"
     if isinstance(cause, AssertionError | pytest_outcome("fail")) and str(cause):
         return str(cause)
-    if call and failure.function == failure.actual_type:  # To make the object was not what failed.
+    if call and failure.function == failure.actual_type:  # The call only made the object.
         return f"{told(call, after=True)}: your code fails {check}"
     if call:
         actual = _quoted(call.result)
@@ -141,7 +141,7 @@ def _wrong_value(failure: Failure) -> str:
 
 
 def _actual(actual: Any, expected: Any) -> str:
-    """Of code that could look inside a stand-in, only a short value of the expected kind."""
+    """The value as text. One of an unexpected kind is withheld if it could leak a stand-in."""
     example = expected if isinstance(expected, Proxy) else getattr(expected, "shown", [expected])[0]
     kinds = {kind_of(value).replace("tuple", "list") for value in (actual, example)}
     is_expected_kind = len(kinds) == 1 or kind_of(actual) in ("a number", "an object")

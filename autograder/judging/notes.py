@@ -8,28 +8,28 @@ from autograder.base.records import Finding
 from autograder.execution.runner import Missing, Piece, Place, Stopped, Student
 from autograder.exercise.model import is_test_file
 from autograder.judging.failure_record import Failure, Kind
-from autograder.judging.general_hints import unreadable
-from autograder.judging.general_hints.naming import unknown_name
+from autograder.judging.general_hints import syntax_errors
 from autograder.judging.general_hints.typos import is_typo
+from autograder.judging.general_hints.unknown_names import unknown_name
 from autograder.judging.messages import ending, error_text, finding_at
 from autograder.source.bindings import bindings
 from autograder.source.program import Program
 
 MAX_NOTES = 20
-_UNFOUND = (Kind.MISSING, Kind.WEAK_TESTS)
+_NOTHING_FOUND = (Kind.MISSING, Kind.WEAK_TESTS)
 
 
 def stray_statements(student: Student) -> Iterator[Finding | None]:
-    """Top-level statements that failed, unless they define a target: those have a criterion."""
+    """Notes on the top-level statements that failed. A target's failure is shown at its star."""
     return (_note(place, what, piece) for piece, place, what in _failed(student))
 
 
 def statements_behind(failure: Failure, student: Student) -> dict[Finding | None, Finding]:
-    """The notes on those that did cost this star, each with the finding to take its place."""
+    """The failed top-level statements that caused this failure: each note, and what replaces it."""
     name = unknown_name(failure.raised, student.program) if failure.raised else ""
     name = name if failure.error == "NameError" else ""
     causes = {}
-    for piece, place, what in _failed(student) if name or failure.kind in _UNFOUND else ():
+    for piece, place, what in _failed(student) if name or failure.kind in _NOTHING_FOUND else ():
         if isinstance(piece.node, ast.stmt):
             words = [bound for bound, _ in bindings(piece.node)]
         else:
@@ -67,7 +67,7 @@ def _failed(student: Student) -> Iterator[tuple[Piece, Place, str]]:
 
 def _note(place: Place, what: str, piece: Piece) -> Finding | None:
     message = f"This statement {what}, so it was skipped. The code around it was graded."
-    cause = next(unreadable.behind(place), None) if piece.broken else None
+    cause = next(syntax_errors.find(place), None) if piece.broken else None
     return finding_at(place, message, cause.diagnosis.hint if cause else "")
 
 

@@ -1,4 +1,4 @@
-"""Say of each of the student's own tests why it does not count."""
+"""Explain why one of the student's own tests does not count."""
 
 import ast
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def remark(
     node = next((each for each in program.tests.get(path, ()) if each.name == name), None)
     if file is None or node is None:
         return None
-    kind, line, advice = _fault(node)
+    kind, line, advice = _weakness(node)
     if complaint:
         return finding_at(place or Place(file, node.lineno), f"{complaint}.")
     if uncalled := forgotten_brackets.in_test(node, program):
@@ -35,8 +35,8 @@ def remark(
     return finding and replace(finding, kind=kind)
 
 
-def _fault(test: ast.FunctionDef | ast.AsyncFunctionDef) -> tuple[str, int, str]:
-    """The kind of weakness, its line and the cure."""
+def _weakness(test: ast.FunctionDef | ast.AsyncFunctionDef) -> tuple[str, int, str]:
+    """The kind of weakness, its line, and advice."""
     nodes = list(ast.walk(test))
     for node in nodes:
         match node:

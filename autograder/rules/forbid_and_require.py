@@ -1,4 +1,4 @@
-"""A criterion's `forbid` and `require`, judged on all of the student's code that it reaches."""
+"""A criterion's `forbid` and `require`, checked on the judged code and its helpers."""
 
 import ast
 import builtins
@@ -17,7 +17,7 @@ from autograder.source.scopes import Bound, Comprehension, Function, Loop, Scope
 
 _TYPES = ("str", "list", "tuple", "dict", "set", "deque")
 _NODES = {"loops": Loop, "comprehensions": Comprehension}
-# What the code does, what it should do, and how to do without.
+# For each kind: what the code does, what `require` asks for, and what `forbid` rules out.
 _WORDS = {
     "loops": ("has a loop", "use a `for` or `while` loop", "`for` and `while` statements"),
     "comprehensions": (
@@ -49,7 +49,7 @@ def forbidden(program: Program, criterion: Criterion, stand_ins: Collection[str]
 
 
 def missing(program: Program, criterion: Criterion) -> list[Finding]:
-    """The student's own helpers count here even where a stand-in takes their place."""
+    """What `require` misses. The student's helpers count, even if a stand-in replaces them."""
     reach, findings = Reach(program, criterion.judges, is_generous=True), []
     for construct in criterion.require:
         if not any(_occurrences(construct, reach, criterion, is_required=True)):
@@ -65,7 +65,7 @@ def missing(program: Program, criterion: Criterion) -> list[Finding]:
 
 
 def text_run_as_code(program: Program, criterion: Criterion, stand_ins: Collection[str]) -> str:
-    """Where the judged code has `eval` or `exec` run a text that is not simply typed in."""
+    """Where the judged code uses `eval` or `exec`, other than on `input()`. Empty if nowhere."""
     if program.all_words.isdisjoint(("eval", "exec")):
         return ""
     reach = Reach(program, criterion.judges, stand_ins)
@@ -124,7 +124,7 @@ def _is_from_own_module(use: Use, name: str) -> bool:
 
 
 def _may_be_own(name: str, reach: Reach, criterion: Criterion, *, is_required: bool) -> bool:
-    """A rule means the student's own function only if the exercise has them write it."""
+    """Whether `call NAME` can mean the student's own function: mostly if a task asks for it."""
     program, last = reach.lookup.program, name.rpartition(".")[2]
     if name in criterion.judges and not is_required:
         return False
@@ -133,7 +133,7 @@ def _may_be_own(name: str, reach: Reach, criterion: Criterion, *, is_required: b
 
 
 def _calls(use: Use, name: str, reach: Reach, *, may_be_own: bool) -> bool:
-    """Handing a function on, as in `map(sorted, rows)`, counts as calling it."""
+    """Passing a function on, as in `map(sorted, rows)`, counts as calling it."""
     step = use.step
     if step.is_only_named or not use.meanings:
         return False

@@ -1,11 +1,11 @@
-"""Leave annotations unevaluated, as Python 3.14 does, so that a slip in one costs nothing."""
+"""Leave annotations unevaluated, as Python 3.14 does, so that a wrong one costs no star."""
 
 import __future__
 
 import ast
 import copy
 
-# Code with these words reads its annotations, and would get text in place of types.
+# Code with all the words of one set reads its annotations, so it needs them evaluated.
 _READERS = (
     {"__annotations__"},
     {"get_annotations"},

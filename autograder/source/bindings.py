@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from autograder.exercise.stubs import Definition as Definition
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, all_statements
 
 _NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.alias: "name"}
 _Block = ast.If | ast.Try | ast.With | ast.Match
@@ -56,7 +56,7 @@ def is_main_guard(node: ast.AST) -> bool:
 
 
 def first_line_of(node: ast.stmt | ast.expr | ast.ExceptHandler) -> int:
-    """That of its first decorator, if it has one."""
+    """The line on which it starts, counting its decorators."""
     return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
@@ -74,32 +74,35 @@ def names_read(node: ast.AST) -> set[str]:
 
 
 def dotted_imports(*code: ast.AST) -> Iterator[str]:
-    """Each name that may be a module's: `a` and `a.b` for `from a import b`."""
-    for node in all_nodes(*code):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from filter(None, [node.module])
-            yield from (f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names)
+    """The modules that the code may import: `from a import b` gives both `a` and `a.b`."""
+    for node in all_statements(code):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from filter(None, [getattr(node, "module", None)])
+            yield from (imported_name(node, alias) for alias in node.names)
+
+
+def imported_name(statement: ast.stmt, alias: ast.alias) -> str:
+    """`a.b`, both for `import a.b` and for `from a import b as c`."""
+    return f"{getattr(statement, 'module', None) or ''}.{alias.name}".lstrip(".")
 
 
 def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
-    """The statements that define these names and all that those use, in their own order."""
-    built = {statement: _names_built(statement) for statement in statements}
+    """The statements that define these names, or anything that they use, in source order."""
+    defined = {statement: _names_defined(statement) for statement in statements}
     wanted, chosen = set(names), set[ast.stmt]()
-    while fresh := [s for s in built if s not in chosen and not wanted.isdisjoint(built[s])]:
-        chosen.update(fresh)
-        wanted.update(*map(names_used, fresh))
+    while added := [s for s in defined if s not in chosen and not wanted.isdisjoint(defined[s])]:
+        chosen.update(added)
+        wanted.update(*map(names_used, added))
     return [statement for statement in statements if statement in chosen]
 
 
-# Each check of form asks about all of a submission's statements.
+# Cached, because several checks ask about the same top-level statements.
 names_used = lru_cache(maxsize=256)(names_read)
 
 
 @lru_cache(maxsize=1024)
-def _names_built(statement: ast.stmt) -> set[str]:
-    """What a statement binds, or else the tables that it may be filling in."""
+def _names_defined(statement: ast.stmt) -> set[str]:
+    """The names that a statement binds. If none, those it may change, as in `table[key] = 1`."""
     bound = {name for name, _ in bindings(statement)}
     if bound or is_main_guard(statement):
         return bound

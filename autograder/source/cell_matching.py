@@ -12,13 +12,13 @@ from autograder.exercise.notebook import Notebook
 from autograder.exercise.notebook_cells import NotebookCell, Role, cells_of
 
 _SHORTEST_ID = 8  # Jupyter's ids are random. Shorter ones may only count the cells.
-_LEAST_RESEMBLANCE = 0.4
+_MIN_RESEMBLANCE = 0.4
 _ADDED_BY_OTTER = re.compile(r"<!-- (BEGIN|END) QUESTION -->|_Points:_ [\d.]+\s*$")
 _CELL_BREAK = re.compile(r"(?m)^(?=# In\[.*\]:|# %%)")
 
 
 class Match(NamedTuple):
-    """With no `own` the student deleted the cell, and with no `authors` they added it."""
+    """A student's cell and the author's. `own` is None if deleted, and `authors` if added."""
 
     own: NotebookCell | None
     authors: NotebookCell | None
@@ -34,7 +34,7 @@ def cells_in(file: SourceFile) -> tuple[NotebookCell, ...]:
 
 
 def resemblance(notebook: Notebook, file: SourceFile) -> float:
-    """From 0 to 1. Another homework may have the same `grade_id`s, so the texts decide."""
+    """From 0 to 1. Texts count most, because another homework may have the same `grade_id`s."""
     own = cells_in(file) if file.document else ()
     texts = {_words(cell) for cell in notebook.cells if not cell.is_answer} - {()}
     share = len(texts & set(map(_words, own))) / max(len(texts), 1)
@@ -44,7 +44,7 @@ def resemblance(notebook: Notebook, file: SourceFile) -> float:
 
 
 def is_copy(notebook: Notebook, file: SourceFile) -> bool:
-    return resemblance(notebook, file) >= _LEAST_RESEMBLANCE
+    return resemblance(notebook, file) >= _MIN_RESEMBLANCE
 
 
 def changed_answers(notebook: Notebook, file: SourceFile) -> set[str]:
@@ -60,7 +60,7 @@ def changed_answers(notebook: Notebook, file: SourceFile) -> set[str]:
 
 
 def likeliest_work(notebook: Notebook, files: Sequence[SourceFile]) -> list[SourceFile]:
-    """More than one file if it is not clear which holds the work."""
+    """The file that holds the student's work, or several files if that is not clear."""
     if not files[1:]:
         return [*files]
     best = max(resemblance(notebook, each) for each in files)
@@ -71,12 +71,12 @@ def likeliest_work(notebook: Notebook, files: Sequence[SourceFile]) -> list[Sour
 
 
 def matched(released: Sequence[NotebookCell], own: Sequence[NotebookCell]) -> list[Match]:
-    """The student's cells in their order, and each lost cell of the author's where it belongs."""
+    """The student's cells in their order, with the cells that they deleted put back."""
     found = _by_name(released, own)
-    unfound = {cell.id: cell for cell in released if len(cell.id) >= _SHORTEST_ID}
+    by_id = {cell.id: cell for cell in released if len(cell.id) >= _SHORTEST_ID}
     for cell in found.values():
-        unfound.pop(cell.id, None)
-    found |= {cell: unfound.pop(cell.id) for cell in own if cell.id in unfound and not cell.name}
+        by_id.pop(cell.id, None)
+    found |= {cell: by_id.pop(cell.id) for cell in own if cell.id in by_id and not cell.name}
     found |= _by_text(released, own, found)
     matches = [Match(cell, found.get(cell)) for cell in own]
     present = set(found.values())
@@ -116,7 +116,7 @@ def _by_name(
     found: dict[NotebookCell, NotebookCell] = {}
     for authors in (cell for cell in released if cell.name):
         copies = [cell for cell in own if cell.name == authors.name]
-        if authors.is_authors:  # A copy that was made over into something else is the student's.
+        if authors.is_authors:  # An edited duplicate of a test cell counts as the student's own.
             copies = [cell for cell in copies if is_same_text(cell, authors)] or copies[-1:]
         found |= dict.fromkeys(copies, authors)
     return found
@@ -127,7 +127,7 @@ def _by_text(
     own: Sequence[NotebookCell],
     found: dict[NotebookCell, NotebookCell],
 ) -> dict[NotebookCell, NotebookCell]:
-    """For cells without metadata: those that are unchanged, and still in order."""
+    """Match the cells that have lost their metadata, if they are unchanged and still in order."""
     taken = set(found.values())
 
     def key(cell: NotebookCell) -> object:
@@ -140,7 +140,7 @@ def _by_text(
 
 
 def _place_for(lost: NotebookCell, matches: list[Match]) -> int:
-    """Below the cell before it. An answer or a test is also below what the student added there."""
+    """Where to put a deleted cell back. An answer or test goes below any cells added there."""
     before = [n for n, (_, cell) in enumerate(matches) if cell and cell.number == lost.number - 1]
     place = before[-1] + 1 if before else 0
     while (lost.is_answer or lost.role is Role.TEST) and place < len(matches):

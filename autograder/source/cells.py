@@ -25,7 +25,7 @@ _TOKEN = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
 
 
 def notebook_source(path: str, cells: Iterable[tuple[int, str]]) -> SourceFile:
-    """Join (number, source) pairs, less the self-check. Each line keeps its place in its cell."""
+    """Join (number, source) pairs, leaving out the self-check. No line is added or removed."""
     lines: list[str] = []
     starts = []
     for number, source in cells:
@@ -45,7 +45,7 @@ def _python_lines(lines: list[str]) -> Iterable[str]:
     code = first.lstrip()
     if code.startswith("%%") and not _PYTHON_CELL.match(code):
         return [f"# {line}" for line in lines]
-    # As IPython does, forgive a cell that was pasted with its indentation or its prompts.
+    # Like IPython, accept a cell that was pasted with its indentation or its prompts.
     lines = [line.removeprefix(first.removesuffix(code)) for line in lines]
     if code.startswith(">>>"):
         lines = [_PROMPT.sub("", line) for line in lines]

@@ -1,4 +1,4 @@
-"""Find where a student defined each target, in whichever file and spelling."""
+"""Find where a student defined each target: a function, class or value that the tasks ask for."""
 
 import ast
 import builtins
@@ -17,8 +17,8 @@ from autograder.source.pieces import Broken, Parsed, parse
 _MAY_BE_CALLABLE = (
     Definition | ast.Lambda | ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Starred
 ) | (ast.IfExp | ast.BoolOp | ast.NamedExpr | ast.alias)
-# `folds_final.py` has as good a claim to a task as `folds.py`.
-_LATER = r"(?:\W*(?:final|fixed|new|corrected|updated|revised|latest|v?\d))*"
+# A definition in `folds_final.py` ranks as high as one in `folds.py`.
+_SUFFIX = r"(?:\W*(?:final|fixed|new|corrected|updated|revised|latest|v?\d))*"
 
 
 class State(IntEnum):
@@ -44,10 +44,10 @@ class Site(NamedTuple):
 
 
 class Found(NamedTuple):
-    site: Site
-    copies: tuple[Site, ...]  # All that stand for the target, `site` too: stubs, aliases, copies.
-    rivals: tuple[Site, ...]  # Other definitions with as good a claim.
-    passed_over: tuple[Site, ...]  # Different definitions of the same name with a weaker claim.
+    site: Site  # The definition that is graded.
+    copies: tuple[Site, ...]  # All that mean the target: `site`, stubs, aliases and copies.
+    rivals: tuple[Site, ...]  # Other definitions that rank as high as `site`.
+    passed_over: tuple[Site, ...]  # Different definitions of the same name that rank lower.
 
 
 def module_name(file: SourceFile) -> str:
@@ -55,7 +55,7 @@ def module_name(file: SourceFile) -> str:
 
 
 def answered(file: SourceFile, exercise: Exercise) -> set[str]:
-    """The functions and classes that a file really defines, even with a syntax error."""
+    """The targets whose function or class the file has written, even with a syntax error."""
     return {
         site.target
         for site in _sites(parse(file), exercise)
@@ -66,7 +66,7 @@ def answered(file: SourceFile, exercise: Exercise) -> set[str]:
 
 
 def find(files: Sequence[Parsed], exercise: Exercise, choice: int = 0) -> dict[str, Found]:
-    """Each target that the files bind. `choice` picks among rival definitions."""
+    """Each target that the files bind. `choice` picks among definitions of equal rank."""
     by_target: dict[str, list[Site]] = {}
     for parsed in files:
         for site in _sites(parsed, exercise):
@@ -81,13 +81,13 @@ def find(files: Sequence[Parsed], exercise: Exercise, choice: int = 0) -> dict[s
             for site, rank in zip(sites, ranks, strict=True)
             if rank == top
         }
-        claims = list(best.values())
-        winner = claims.pop(min(choice, len(claims) - 1))
-        copies = [site for site in sites if _stands_for(site, winner, exercise)]
+        candidates = list(best.values())
+        winner = candidates.pop(min(choice, len(candidates) - 1))
+        copies = [site for site in sites if _is_copy_of(site, winner, exercise)]
         found[name] = Found(
             site=winner,
             copies=(*copies, *_originals(winner, files, exercise)),
-            rivals=tuple(claims) if winner.state is State.WRITTEN else (),
+            rivals=tuple(candidates) if winner.state is State.WRITTEN else (),
             passed_over=tuple(site for site in copies if _differs(site, winner)),
         )
     return found
@@ -109,7 +109,7 @@ def _sites(parsed: Parsed, exercise: Exercise) -> Iterator[Site]:
 
 def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.stmt) -> bool:
     if isinstance(value, ast.alias):
-        # Only a renaming import makes a name; any other passes one on.
+        # An import defines a target only if it renames, as in `from x import total as sum_of`.
         is_alike = target.kind == "function" and loose(spelling) == loose(target.name)
         renames = spelling == target.name != value.name or (
             is_alike and loose(value.name) != loose(spelling)
@@ -131,24 +131,25 @@ def is_fixture(definition: Definition) -> bool:
 
 
 def _rank(site: Site, target: Target) -> tuple[int, ...]:
+    """The definition with the smallest value is graded."""
     return (
         site.state,
         isinstance(site.value, ast.alias),
         site.spelling != target.name,
         loose(site.spelling) != loose(target.name),
-        not re.fullmatch(re.escape(loose(target.module)) + _LATER, loose(module_name(site.file))),
+        not re.fullmatch(re.escape(loose(target.module)) + _SUFFIX, loose(module_name(site.file))),
         is_test_file(site.file),
     )
 
 
-def _stands_for(site: Site, winner: Site, exercise: Exercise) -> bool:
+def _is_copy_of(site: Site, winner: Site, exercise: Exercise) -> bool:
     if site.state is State.STUB or (site.file, site.spelling) == (winner.file, winner.spelling):
         return True
     if loose(site.spelling) != loose(winner.spelling) or is_test_file(site.file):
         return False
     if site.value is None:
         return True
-    # A variable that is merely spelled alike is no copy, nor is the built-in under this name.
+    # A variable with a similar name is not a copy. Nor is `sum_of = sum`, which is the built-in.
     is_alike = site.spelling == winner.spelling or isinstance(site.value, Definition | ast.Lambda)
     built_ins = {name for name in exercise.accepted(site.target) if hasattr(builtins, name)}
     return is_alike and (not _differs(site, winner) or not built_ins & names_read(site.value))

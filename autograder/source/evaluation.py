@@ -7,7 +7,7 @@ from typing import NamedTuple
 from autograder.source.bindings import Definition
 from autograder.source.scopes import Comprehension, Function, Scope, parameters
 
-_LOOKING = ("isinstance", "issubclass", "hasattr", "getattr", "setattr")
+_INSPECTING = ("isinstance", "issubclass", "hasattr", "getattr", "setattr")
 _ITERATING = "For comprehension Starred YieldFrom In NotIn iter next list tuple set sum sorted min"
 _ORDERING = "Lt Gt LtE GtE sorted sort min max heappush heappop"
 # The kinds of node and the names of functions that may call each special method.
@@ -39,7 +39,7 @@ class Evaluation(NamedTuple):
     node: ast.AST
     scope: Scope
     is_called: bool = False
-    is_only_named: bool = False  # As `int` is in `isinstance(n, int)`: this cannot call it.
+    is_only_named: bool = False  # Mentioned but never called, like `int` in `isinstance(n, int)`.
 
 
 def parts_of(definition: Scope) -> list[Evaluation]:
@@ -53,12 +53,12 @@ def parts_of(definition: Scope) -> list[Evaluation]:
         return steps + [Evaluation(each, outer, is_only_named=True) for each in node.bases]
     assert isinstance(node, Function)
     steps += [Evaluation(each, outer) for each in parameters(node).values() if each]
-    body = [node.body] if isinstance(node, ast.Lambda) else _live(node.body)
+    body = [node.body] if isinstance(node, ast.Lambda) else _reachable(node.body)
     return steps + [Evaluation(each, definition) for each in body]
 
 
 def evaluated(first: Sequence[Evaluation]) -> Iterator[Evaluation]:
-    """In the order of the text, without the bodies of definitions, annotations and dead code."""
+    """All nodes in these, in order. Skips inner definitions, annotations and dead code."""
     pending = list(reversed(first))
     while pending:
         yield (step := pending.pop())
@@ -81,7 +81,7 @@ def _children(step: Evaluation) -> Iterator[Evaluation]:
     if isinstance(node, ast.If | ast.While) and isinstance(node.test, ast.Constant):
         dead.append("orelse" if node.test.value else "body")
     for field, value in ast.iter_fields(node):
-        for child in _live(value) if isinstance(value, list) else [value]:
+        for child in _reachable(value) if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and field not in dead:
                 yield Evaluation(child, scope, field == "func", child in named)
 
@@ -96,12 +96,12 @@ def _only_named(node: ast.AST) -> list[ast.AST]:
             return [kinds]
         case ast.Compare(left=left, comparators=others):
             return [left, *others]
-        case ast.Call(func=ast.Name(id=name), args=arguments) if name in _LOOKING:
+        case ast.Call(func=ast.Name(id=name), args=arguments) if name in _INSPECTING:
             return list(arguments)
     return []
 
 
-def _live(block: Sequence[object]) -> Iterator[ast.AST]:
+def _reachable(block: Sequence[object]) -> Iterator[ast.AST]:
     for statement in block:
         if isinstance(statement, ast.AST):
             yield statement

@@ -17,14 +17,14 @@ from autograder.source.tree_nodes import Shape, shape_of
 
 
 class Handout:
-    """Parsed once for the whole class."""
+    """What the grader needs to know about the exercise's own files. It is made once per class."""
 
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
         self.reference = read_reference(exercise)
         given = {node: module_name(f) for f in exercise.given for node in kit_statements(f)}
         self.given_imports = imported_modules(given)
-        # Each class of a given module, to that module.
+        # The name of each class in a given module, mapped to that module's name.
         self.given_classes = {n.name: home for n, home in given.items() if type(n) is ast.ClassDef}
         self.methods = {
             method.name
@@ -38,7 +38,7 @@ class Handout:
             if path.suffix in DATA_SUFFIXES and path.is_file()
             if not _is_clutter(name := path.relative_to(exercise.folder).as_posix())
         }
-        # A folder of the kit itself can be graded, and then its suites are nobody's work.
+        # Someone may grade a folder of the kit itself. Its suites must not count as their tests.
         folder = exercise.solutions
         hidden = {folder / each.suite for each in exercise.criteria if folder and each.suite}
         examples = (f.text for f in exercise.handout_files if f.path == exercise.examples.path)
@@ -48,20 +48,20 @@ class Handout:
         self.runs_scripts = "run_script" in self.code
         self.suite_words = set(re.findall(r"\w+", self.code))
         handed_out = (node for file in exercise.handout_files for node in kit_statements(file))
-        self._examples = [set(_steps(test).values()) for test in _tests(handed_out)]
+        self._examples = [set(_shapes(test).values()) for test in _tests(handed_out)]
 
     @cached_property
     def reference_statements(self) -> list[ast.stmt]:
         return [node for file in self.reference for node in kit_statements(file)]
 
     def own_tests(self, statements: Iterable[ast.stmt]) -> list[ast.FunctionDef]:
-        """The tests that are more than an example. A copied example loses its assertions."""
+        """The tests that the student wrote. Asserts copied from an example are removed in place."""
         own = []
         for test in _tests(statements):
-            steps = _steps(test)
-            copied = set[Shape]().union(*(e for e in self._examples if e <= set(steps.values())))
-            if not copied.issuperset(steps.values()):
-                checks = {s for s in steps if steps[s] in copied and not _is_set_up(s)}
+            shapes = _shapes(test)
+            copied = set[Shape]().union(*(e for e in self._examples if e <= set(shapes.values())))
+            if not copied.issuperset(shapes.values()):
+                checks = {s for s in shapes if shapes[s] in copied and not _is_set_up(s)}
                 test.body = [statement for statement in test.body if statement not in checks]
                 own.append(test)
         return own
@@ -79,8 +79,8 @@ def _tests(statements: Iterable[ast.stmt]) -> Iterator[ast.FunctionDef]:
             yield from _tests(statement.body)
 
 
-def _steps(test: ast.FunctionDef) -> dict[ast.stmt, Shape]:
-    """A test's statements, whatever its name, layout, comments and docstring."""
+def _shapes(test: ast.FunctionDef) -> dict[ast.stmt, Shape]:
+    """A test's statements, for comparing. Its name, layout and comments make no difference."""
     return {statement: shape_of(statement) for statement in without_docstring(test)}
 
 

@@ -13,7 +13,7 @@ from autograder.source.tree_nodes import all_nodes
 
 _PLAIN_LIBRARIES = STATELESS_LIBRARIES | {"bisect", "datetime", "decimal", "fractions", "heapq"}
 _PLAIN_LIBRARIES |= {"csv", "json", "time"}
-# Ways to an attribute whose name is worked out, and modules that other libraries have imported.
+# These can reach an attribute by a computed name, or a module that a library has imported.
 _REVEALING = re.compile(
     r"[gs]etattr|eval|exec|compile|vars|dir|globals|locals|help|breakpoint|attrgetter|methodcaller"
     r"|update_wrapper|assigned|updated|Formatter|format_map|get_type_hints|make_dataclass|get_ipython"
@@ -25,7 +25,7 @@ _ORDINARY = re.compile(r"__(init|name|main|str|repr|len|eq|ne|[lg][te]|hash|iter
 
 @lru_cache(maxsize=1)
 def may_look_inside(program: Program) -> bool:
-    """In doubt, it may. That costs the student only some detail in a message."""
+    """True when in doubt, which only makes the student's messages less detailed."""
     exercise = program.exercise
     files = (*(each.file for each in program.files), *exercise.stubs, *exercise.given)
     own = {loose(module_name(file)) for file in files} - sys.stdlib_module_names
@@ -38,19 +38,19 @@ def may_look_inside(program: Program) -> bool:
 def _reveals(node: ast.AST) -> bool:
     match node:
         case ast.Attribute(value=owner, attr="format"):
-            return not isinstance(owner, ast.Constant)  # A format can name attributes too.
+            return not isinstance(owner, ast.Constant)  # A format string can read attributes too.
         case ast.Constant(value=str(text)):
             return bool(re.search(r"\{[^{}]*\._", text))
         case ast.Attribute(attr=name) | ast.alias(name=name):
-            return _is_special(name) or bool(_REVEALING.fullmatch(name.lstrip("_")))
+            return _is_unusual_dunder(name) or bool(_REVEALING.fullmatch(name.lstrip("_")))
         case ast.Name(id=name) | ast.keyword(arg=str(name)):
-            return _is_special(name) or bool(_REVEALING.fullmatch(name))
+            return _is_unusual_dunder(name) or bool(_REVEALING.fullmatch(name))
         case ast.MatchClass(kwd_attrs=names):
-            return any(_is_special(each) for each in names)
+            return any(_is_unusual_dunder(each) for each in names)
         case ast.Call(func=ast.Name(id="wraps") | ast.Attribute(attr="wraps"), args=arguments):
             return len(arguments) != 1 or isinstance(arguments[0], ast.Starred)
     return False
 
 
-def _is_special(name: str) -> bool:
+def _is_unusual_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__") and not _ORDINARY.fullmatch(name)

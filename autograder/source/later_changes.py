@@ -10,7 +10,7 @@ from autograder.source.shared_state import changed_names
 
 
 def later_changes(module: Scope, meanings: Meanings) -> dict[Bound, list[Meaning]]:
-    """For each binding, what fills in its table, or registers a case of its function."""
+    """For each binding, the code that adds to it later: `table[key] = f`, or `@f.register`."""
     changes: dict[Bound, list[Meaning]] = {}
     for statement in module.body:
         change: Meaning
@@ -25,7 +25,7 @@ def later_changes(module: Scope, meanings: Meanings) -> dict[Bound, list[Meaning
 
 
 def _registered_with(definition: Definition) -> Iterator[str]:
-    for node in (each for mark in definition.decorator_list for each in ast.walk(mark)):
+    for node in (each for decorator in definition.decorator_list for each in ast.walk(decorator)):
         match node:
             case ast.Attribute(value=ast.Name(id=owner), attr="register" | "append"):
                 yield owner

@@ -12,14 +12,14 @@ from autograder.source.name_lookup import Lookup, imported_from
 from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.scopes import Bound, Comprehension, Function, Scope, own_nodes, parameters
 
-_MOST_STEPS = 40
+_MAX_DEPTH = 40
 _LITERALS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.JoinedStr | Comprehension
 # These are imported to see what `import *` binds. Any other module might do anything as it loads.
-_HARMLESS = (
+_SAFE_TO_IMPORT = (
     "bisect cmath collections copy csv dataclasses datetime decimal enum fractions functools heapq"
     " itertools json math operator os os.path pathlib random re statistics string sys time typing"
 )
-_MAKERS = "list tuple set frozenset dict str sorted deque defaultdict open default_rng"
+_CONTAINER_MAKERS = "list tuple set frozenset dict str sorted deque defaultdict open default_rng"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,20 +29,20 @@ class Instance:
 
 @dataclass(frozen=True, slots=True)
 class Outside:
-    """Not the student's: `builtins.sum`, `math`, or `.sort` of a built-in container."""
+    """Something that the student did not write: `builtins.sum`, `math`, or a list's `.sort`."""
 
     name: str
 
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """An attribute of a value of which nothing is known."""
+    """An attribute of a value whose type is not known."""
 
     name: str
 
 
 CONTAINER = Outside("")
-# A `Scope` is a function, class or module of the student's, and a `Bound` a binding on the way.
+# A `Scope` is the student's function, class or module. A `Bound` is a binding that leads to it.
 Meaning = Scope | Bound | Instance | Outside | Member
 
 
@@ -53,15 +53,15 @@ class Meanings:
         self._depth = 0
 
     def of(self, node: ast.AST, scope: Scope) -> list[Meaning]:
-        return self._once(node, self._of(node, scope))
+        return self._cached(node, self._of(node, scope))
 
     def of_bound(self, bound: Bound) -> list[Meaning]:
         if isinstance(bound.value, ast.alias):
-            return [bound, *self._once(bound.value, self._imported(bound, bound.value))]
+            return [bound, *self._cached(bound.value, self._imported(bound, bound.value))]
         return [bound, *(self.of(bound.value, bound.scope) if bound.value else ())]
 
-    def _once(self, node: ast.AST, meanings: Iterator[Meaning]) -> list[Meaning]:
-        if node not in self._known and self._depth < _MOST_STEPS:
+    def _cached(self, node: ast.AST, meanings: Iterator[Meaning]) -> list[Meaning]:
+        if node not in self._known and self._depth < _MAX_DEPTH:
             self._known[node] = []  # A name may be defined in terms of itself.
             self._depth += 1
             self._known[node] = list(dict.fromkeys(meanings))
@@ -129,17 +129,17 @@ class Meanings:
                 match callee.name.rpartition(".")[2], call.args:
                     case "__import__" | "import_module", [ast.Constant(str(name)), *_]:
                         yield self._module(name)
-                    case maker, _ if maker in _MAKERS.split() or maker[:1].isupper():
+                    case maker, _ if maker in _CONTAINER_MAKERS.split() or maker[:1].isupper():
                         yield CONTAINER
 
     def _parameter(self, node: ast.arg, scope: Scope) -> Iterator[Meaning]:
         function, outer = scope.node, scope.parent
         assert isinstance(function, Function) and outer
         defaults = parameters(function)
-        marks = list(map(ast.unparse, getattr(function, "decorator_list", [])))
+        decorators = list(map(ast.unparse, getattr(function, "decorator_list", [])))
         if isinstance(outer.node, ast.ClassDef) and node is next(iter(defaults)):
-            if "staticmethod" not in marks:
-                yield outer if "classmethod" in marks else Instance(outer)
+            if "staticmethod" not in decorators:
+                yield outer if "classmethod" in decorators else Instance(outer)
         elif default := defaults[node]:
             yield from self.of(default, outer)
 
@@ -147,7 +147,7 @@ class Meanings:
         owners = [each for each in owners if not isinstance(each, Bound)]
         for owner in owners:
             if isinstance(owner, Outside):
-                yield from self._in_outside(owner.name, name)
+                yield from self._attribute_of_outside(owner.name, name)
             elif isinstance(owner, Scope) and owner.parent is None:
                 bounds = self.lookup.member(owner, name)
                 yield from [self._module(name)] if bounds is None else self._all(bounds)
@@ -157,22 +157,22 @@ class Meanings:
         if not owners or any(isinstance(each, Member) for each in owners):
             yield Member(name)
 
-    def _in_outside(self, owner: str, name: str) -> Iterator[Meaning]:
-        """A folder, or a stub's module that was not handed in, still leads to the student's."""
+    def _attribute_of_outside(self, owner: str, name: str) -> Iterator[Meaning]:
+        """`folds.total` means the student's `total` even if they handed in no `folds.py`."""
         lookup = self.lookup
         target = lookup.program.exercise.target_for(name)
-        if owner and target and lookup.is_home(owner) and not lookup.is_outside(owner):
+        if owner and target and lookup.is_stub_module(owner) and not lookup.is_outside(owner):
             yield from self._all(lookup.target(target.name))
         else:
             is_module = owner and not lookup.is_outside(owner)
             yield (is_module and lookup.module(name)) or Outside(f"{owner}.{name}")
 
     def in_class(self, kind: Scope, name: str) -> list[Meaning]:
-        """What the class or its nearest ancestor binds, or else what its methods put on `self`."""
-        family = self.ancestors(kind) if isinstance(kind.node, ast.ClassDef) else []
-        if bounds := next(filter(None, (each.visible(name) for each in family)), None):
+        """Look a name up in the class and its bases, and then among the `self.name = ...`."""
+        classes = self.ancestors(kind) if isinstance(kind.node, ast.ClassDef) else []
+        if bounds := next(filter(None, (each.visible(name) for each in classes)), None):
             return list(self._all(bounds))
-        methods = (k.inner(m) for k in family for m in k.body if isinstance(m, ast.FunctionDef))
+        methods = (k.inner(m) for k in classes for m in k.body if isinstance(m, ast.FunctionDef))
         return [
             meaning
             for method in methods
@@ -184,17 +184,17 @@ class Meanings:
 
     def ancestors(self, kind: Scope) -> list[Scope]:
         """The class itself, and then the student's classes that it inherits from."""
-        family = [kind]
-        for each in family:
+        classes = [kind]
+        for each in classes:
             assert isinstance(each.node, ast.ClassDef) and each.parent
             bases = [m for base in each.node.bases for m in self.of(base, each.parent)]
-            family += [base for base in classes_in(bases) if base not in family]
-        return family
+            classes += [base for base in classes_in(bases) if base not in classes]
+        return classes
 
 
 @cache
 def _names_in(module: str) -> frozenset[str]:
-    if module not in _HARMLESS.split():
+    if module not in _SAFE_TO_IMPORT.split():
         return frozenset()
     library = importlib.import_module(module)
     return frozenset(getattr(library, "__all__", None) or dir(library))

@@ -14,7 +14,7 @@ from autograder.source.scopes import Bound, Function, Scope
 
 
 class Lookup:
-    """`scripts` are files whose main guard runs. What a stand-in replaces is bound to nothing."""
+    """In `scripts`, the main guard counts as run. A target in `stand_ins` has no bindings."""
 
     def __init__(
         self, program: Program, stand_ins: Collection[str], scripts: Collection[SourceFile]
@@ -45,7 +45,7 @@ class Lookup:
         return [b for b in module.visible(spelling) if b.value not in self._stubs] or written
 
     def name(self, node: ast.Name, scope: Scope) -> list[Bound] | None:
-        """None if the student did not bind it."""
+        """The bindings that this name may refer to, or None if the student did not bind it."""
         at: ast.expr | None = node
         *inner, module = scope.outwards()
         for current in inner:
@@ -84,15 +84,15 @@ class Lookup:
         return self.modules[best] if best else None
 
     def is_outside(self, dotted: str) -> bool:
-        """Whether it is of the standard library or given, whatever the student's files are."""
+        """Whether it is a standard or given module, even if a student's file has that name."""
         given = map(module_name, self.program.exercise.given)
         first = dotted.partition(".")[0]
-        is_library = first in sys.stdlib_module_names and not self.is_home(first)
+        is_library = first in sys.stdlib_module_names and not self.is_stub_module(first)
         return is_library or dotted.rpartition(".")[2] in given
 
-    def is_home(self, dotted: str) -> bool:
-        homes = (loose(each.module) for each in self.program.exercise.targets.values())
-        return loose(dotted.rpartition(".")[2]) in homes
+    def is_stub_module(self, dotted: str) -> bool:
+        stub_modules = (loose(each.module) for each in self.program.exercise.targets.values())
+        return loose(dotted.rpartition(".")[2]) in stub_modules
 
 
 def imported_from(bound: Bound) -> str:

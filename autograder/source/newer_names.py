@@ -30,17 +30,17 @@ _KEYWORDS = {
 }
 
 
-def _spelt_out(entry: str) -> list[str]:
+def _dotted_names(entry: str) -> list[str]:
     owner, _, names = entry.partition(":")
     return [f"{owner}.{name}" for name in names.split(",")] if names else [owner]
 
 
-# Each to the minor version that brought it, if that is newer than this Python.
+# What the running Python lacks, each with the minor version that added it.
 NEWER_NAMES = {
     name: minor
     for minor, entries in _ADDED.items()
     for entry in entries.split()
-    for name in _spelt_out(entry)
+    for name in _dotted_names(entry)
     if minor > sys.version_info.minor
 }
 NEWER_KEYWORDS = {

@@ -1,4 +1,4 @@
-"""Tell the syntax of a newer Python from a syntax error, by spelling it in the older way."""
+"""Tell newer Python's syntax from a real syntax error, by rewriting it in the older syntax."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ _REWRITES = (
     (11, r"(\*\w+[ \t]*:[ \t]*)\*", r"\1"),
     (11, r"(?<=[\w\])])\[((?:[^\[\]\n]*,[ \t]*)?)\*(?=[\w(\[])", r"[\1"),
     (12, r"(?m)^([ \t]*)type[ \t]+(?=[^\W\d]\w*[ \t]*=[^=])", r"\1"),
-    # In `except ValueError, error:`, a small letter shows that Python 2 was meant.
+    # In `except ValueError, error:`, the lower-case name shows that Python 2 was meant.
     (
         14,
         r"\bexcept[ \t]+([\w.]+(?:[ \t]*,[ \t]*(?:\w+\.\w|[A-Z])[\w.]*)+)[ \t]*:",
@@ -24,9 +24,9 @@ _REWRITES = (
 
 
 def in_older_syntax(text: str) -> tuple[str, int]:
-    """Code with the same names on the same lines, and the minor version that the text needs.
+    """The rewritten code, and the minor version that `text` needs (0 if this Python will do).
 
-    That is 0 if nothing is newer than this Python. The code is for reading, not for running.
+    The code has the same names on the same lines. It is meant for analysis, and cannot be run.
     """
     rewriter = _Rewriter(text)
     try:
@@ -41,7 +41,7 @@ def in_older_syntax(text: str) -> tuple[str, int]:
 
 
 class _Rewriter:
-    """Leaves of each string only the expressions in it. Raises ValueError if no Python reads it."""
+    """Reduces each string to its `{...}` expressions. Raises ValueError for an invalid string."""
 
     def __init__(self, text: str) -> None:
         self._text, self._at, self.minor = text, 0, 0
@@ -81,7 +81,7 @@ class _Rewriter:
         fields = "".join(self._fields(quote, has_fields=has_fields))
         lines = self._text.count("\n", start, self._at) - fields.count("\n")
         literal = "''" if not lines else "'''" + "\n" * lines + "'''"
-        # Another string may follow at once, so this both begins and ends as a string does.
+        # Another string may follow at once, so the result must begin and end with a string.
         return f"'' % ({fields}) + {literal} " if fields else f"{literal} "
 
     def _fields(self, quote: str, *, has_fields: bool, in_format: bool = False) -> Iterator[str]:

@@ -14,12 +14,12 @@ from typing import NamedTuple
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import bindings, first_line_of
-from autograder.source.boundaries import STATEMENT, statement_starts
 from autograder.source.newer_syntax import in_older_syntax
+from autograder.source.statement_starts import STATEMENT, statement_starts
 
-# Past this many errors only what looks like a statement is still tried, and no more are reported.
-_MOST_ERRORS = 500
-_LONGEST_NEWER = 50_000  # Characters in one statement.
+# After this many errors, no more are reported, and only likely statements are still parsed.
+_MAX_ERRORS = 500
+_MAX_REWRITE_LENGTH = 50_000  # Characters. A longer statement is not checked for newer syntax.
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
 _MISSPELT_DEFINITION = re.compile(r"(?:\w+ +)?(\w+) *\(.*[:{]\s*(?:#.*)?$")
@@ -34,12 +34,12 @@ class Broken(NamedTuple):
     message: str
     names: tuple[str, ...]  # The top-level names that it was evidently meant to bind.
     first_line: int
-    needs_minor: int = 0  # If it is right in a newer Python: 12 for 3.12.
-    rewritten: tuple[ast.stmt, ...] = ()  # Then the same in this Python's syntax, only to be read.
+    needs_minor: int = 0  # 12 if it is valid from Python 3.12 on. 0 for a real error.
+    rewritten: tuple[ast.stmt, ...] = ()  # Newer code in this Python's syntax, only for analysis.
 
 
 class Parsed(NamedTuple):
-    """What parses of a file, with the line numbers of its text, and what does not."""
+    """A file's top-level statements: those that parse, and those that do not."""
 
     file: SourceFile
     statements: tuple[ast.stmt, ...]
@@ -47,7 +47,7 @@ class Parsed(NamedTuple):
 
     @property
     def readable(self) -> list[ast.stmt]:
-        """The statements, with those that only a newer Python can run."""
+        """All that can be analysed: the statements, and those rewritten from a newer syntax."""
         statements = list(self.statements)
         for newer in (statement for each in self.broken for statement in each.rewritten):
             later = (at for at, each in enumerate(statements) if each.lineno > newer.lineno)
@@ -59,7 +59,7 @@ def parse(file: SourceFile) -> Parsed:
     """Parse a module, or a notebook cell by cell. This never raises and never warns."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        pieces = [piece for text, line in _units(file) for piece in _pieces(file, text, line)]
+        pieces = [each for text, line in _cells_or_file(file) for each in _pieces(file, text, line)]
     return Parsed(
         file,
         tuple(piece for piece in pieces if not isinstance(piece, Broken)),
@@ -69,11 +69,11 @@ def parse(file: SourceFile) -> Parsed:
 
 @lru_cache(maxsize=128)
 def kit_statements(file: SourceFile) -> tuple[ast.stmt, ...]:
-    """Of one of the kit's own files, which many parts read. Nobody may change them."""
+    """The statements of one of the kit's own files. They are cached, so do not change them."""
     return parse(file).statements
 
 
-def _units(file: SourceFile) -> Iterator[tuple[str, int]]:
+def _cells_or_file(file: SourceFile) -> Iterator[tuple[str, int]]:
     """The texts that Python would be given one at a time, each with its first line."""
     if not file.cells:
         yield file.text, 1
@@ -83,7 +83,7 @@ def _units(file: SourceFile) -> Iterator[tuple[str, int]]:
         yield "\n".join(lines[start - 1 : end - 1]), start
 
 
-def _attempt(text: str, first_line: int) -> list[ast.stmt] | SyntaxError:
+def _try_parse(text: str, first_line: int) -> list[ast.stmt] | SyntaxError:
     """The statements, numbered from `first_line`, or the error, numbered from 1."""
     try:
         if sys.version_info < (3, 11) and len(text) > 20_000:
@@ -106,20 +106,20 @@ def _attempt(text: str, first_line: int) -> list[ast.stmt] | SyntaxError:
 
 
 def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
-    whole = _attempt(text, line)
+    whole = _try_parse(text, line)
     if not isinstance(whole, SyntaxError):
         return [*whole]
     pieces: list[ast.stmt | Broken] = []
     errors = 0
     for start, end in pairwise([*statement_starts(text), len(text)]):
         piece = text[start:end]
-        if errors < _MOST_ERRORS or STATEMENT.match(piece):
-            result = _attempt(piece, line)
+        if errors < _MAX_ERRORS or STATEMENT.match(piece):
+            result = _try_parse(piece, line)
             if isinstance(result, SyntaxError):
                 errors += 1
-                if errors <= _MOST_ERRORS and (newer := _in_newer_syntax(piece, line, result)):
+                if errors <= _MAX_ERRORS and (newer := _in_newer_syntax(piece, line, result)):
                     pieces.append(newer)
-                elif errors <= _MOST_ERRORS:
+                elif errors <= _MAX_ERRORS:
                     _add_broken(file, piece, line, result, pieces)
             elif not (pieces and isinstance(pieces[-1], Broken) and piece.startswith("return")):
                 pieces.extend(result)
@@ -128,8 +128,8 @@ def _pieces(file: SourceFile, text: str, line: int) -> list[ast.stmt | Broken]:
 
 
 def _in_newer_syntax(text: str, line: int, error: SyntaxError) -> Broken | None:
-    older, minor = in_older_syntax(text) if len(text) < _LONGEST_NEWER else (text, 0)
-    if not minor or isinstance(statements := _attempt(older, line), SyntaxError):
+    older, minor = in_older_syntax(text) if len(text) < _MAX_REWRITE_LENGTH else (text, 0)
+    if not minor or isinstance(statements := _try_parse(older, line), SyntaxError):
         return None
     names = tuple(name for statement in statements for name, _ in bindings(statement))
     at = line + min(error.lineno or 1, text.count("\n") + 1) - 1
@@ -139,7 +139,7 @@ def _in_newer_syntax(text: str, line: int, error: SyntaxError) -> Broken | None:
 def _add_broken(
     file: SourceFile, text: str, line: int, error: SyntaxError, pieces: list[ast.stmt | Broken]
 ) -> None:
-    """Add a piece that does not parse to `pieces`, under the names that it makes unusable."""
+    """Add text that does not parse to `pieces`, with the names that it was meant to define."""
     lines = text.rstrip().split("\n")
     at = min(max(error.lineno or 1, 1), len(lines)) - 1
     message = re.sub(
@@ -164,7 +164,7 @@ def _is_rest_of_body(text: str) -> bool:
 
 
 def _interrupts(text: str, function: NamedFunction) -> bool:
-    """Whether `text` cut the function short: its first half must not pass for the whole."""
+    """Whether `text` is the rest of the function. Its first half must not be graded alone."""
     return not _is_finished(function) and _is_rest_of_body(text)
 
 
@@ -179,7 +179,7 @@ def _complete_before(lines: list[str], at: int, line: int, error: SyntaxError) -
     """The statement above a wrongly indented line, if that line is no part of it."""
     if not isinstance(error, IndentationError):
         return []
-    before = _attempt("\n".join(lines[:at]), line)
+    before = _try_parse("\n".join(lines[:at]), line)
     if isinstance(before, SyntaxError) or not before:
         return []
     last = before[-1]

@@ -1,4 +1,4 @@
-"""A submission read against an exercise: its statements, and where each target is defined."""
+"""A parsed submission: its statements, and where it defines each of the exercise's targets."""
 
 import ast
 import re
@@ -43,7 +43,7 @@ class Program:
         return find_scripts(self.as_written, self.exercise)
 
     def is_script(self, file: SourceFile) -> bool:
-        """Whether the rubric judges it as a whole."""
+        """Whether the rubric judges this file by running it as a script."""
         return any(self.scripts[name].file is file for name in self.exercise.scripts)
 
     def is_started(self, target: str) -> bool:
@@ -53,7 +53,7 @@ class Program:
         return self.found[target].site.spelling if target in self.found else target
 
     def method(self, target: str, name: str) -> ast.FunctionDef | None:
-        """In whichever accepted spelling the student's class has it."""
+        """A method of the student's class, in any accepted spelling."""
         kind = self.found[target].site.value if target in self.found else None
         spellings = {loose(each) for each in self.exercise.accepted(name)}
         body = reversed(kind.body if isinstance(kind, ast.ClassDef) else [])
@@ -95,11 +95,11 @@ class Program:
 
     def _runnable(self, parsed: Parsed) -> Sequence[ast.stmt]:
         statements = [self._given_or_own(each) for each in one_import_each(parsed.statements)]
-        is_module = parsed.file.cells and not self.exercise.notebook  # Written as a notebook.
-        return _last_definitions(statements) if is_module else statements
+        is_stubs_in_notebook = parsed.file.cells and not self.exercise.notebook
+        return _last_definitions(statements) if is_stubs_in_notebook else statements
 
     def _given_or_own(self, statement: ast.stmt) -> ast.stmt:
-        """A pasted copy of a given class would be a stranger to the one that the suites use."""
+        """Replace a pasted copy of a given class with an import, as the suites use the original."""
         given = self.handout.given_classes
         if isinstance(statement, ast.ClassDef) and statement.name in given:
             original = ast.ImportFrom(given[statement.name], [ast.alias(statement.name)], 0)
@@ -113,7 +113,7 @@ def _words(text: str) -> set[str]:
 
 def _last_definitions(statements: list[ast.stmt]) -> list[ast.stmt]:
     """In a notebook, a function's last definition takes the place of its first."""
-    written = [each for each in statements if isinstance(each, Definition) and _is_final(each)]
+    written = [each for each in statements if isinstance(each, Definition) and _stands_alone(each)]
     last = {definition.name: definition for definition in written}
     names: dict[ast.stmt, str] = {definition: definition.name for definition in written}
     arranged = []
@@ -125,8 +125,8 @@ def _last_definitions(statements: list[ast.stmt]) -> list[ast.stmt]:
     return arranged
 
 
-def _is_final(definition: Definition) -> bool:
-    """Neither a stub nor one of several that belong together, as with `@f.register`."""
+def _stands_alone(definition: Definition) -> bool:
+    """Not a stub, and not one of several definitions that belong together (`@f.register`)."""
     bases = definition.bases if isinstance(definition, ast.ClassDef) else []
     extends_itself = any(definition.name in names_read(base) for base in bases)
     return not (is_stub(definition) or definition.decorator_list or extends_itself)

@@ -1,4 +1,4 @@
-"""All of a student's code that some judged code reaches, found without running any of it."""
+"""Find all the student's code that a judged function may run, such as its helpers."""
 
 import ast
 from collections import deque
@@ -33,11 +33,11 @@ class Use(NamedTuple):
 
 
 class Reach:
-    """`judged` are as in a rubric: `parse`, `Deck`, `Deck.shuffle`, `LIMIT` or `greet.py`.
+    """The code reached from `judged`: `parse`, `Deck`, `Deck.shuffle`, `LIMIT` or `greet.py`.
 
-    Where it is not known whose method a call means, the reach holds every candidate if
-    `is_generous`, and otherwise only a likely one. `tests` adds the student's tests, and
-    `whole_classes` the unused members of each class, any of which can stop it being defined.
+    If a call such as `x.add()` could mean several methods, `is_generous` includes them all, and
+    not just a likely one. `tests` also starts from the student's tests. `whole_classes` includes
+    unused members, because an error in one of them can stop the class from being defined.
     """
 
     def __init__(
@@ -56,10 +56,10 @@ class Reach:
         self.lookup = Lookup(program, stand_ins, scripts)
         self.meanings = Meanings(self.lookup)
         self.uses: list[Use] = []
-        self.units: dict[ast.AST, Scope] = {}  # Each with the scope that it stands in.
+        self.units: dict[ast.AST, Scope] = {}  # Each with the scope that contains it.
         # For each unit, the units that it may call, and where it does.
         self.calls: dict[ast.AST, dict[ast.AST, Evaluation]] = {}
-        self.own_members: set[ast.AST] = set()  # Attributes taken for a method of the student's.
+        self.own_members: set[ast.AST] = set()  # Attributes that seem to be the student's methods.
         self._pending: deque[tuple[ast.AST, list[Evaluation]]] = deque()
         self._classes: list[Scope] = []
         self._changes: dict[Scope, dict[Bound, list[Meaning]]] = {}
@@ -110,7 +110,7 @@ class Reach:
                     self._link(None, self.meanings.in_class(scope, name))
 
     def _add(self, meaning: Meaning) -> ast.AST | None:
-        """Gives the unit, if the meaning has one."""
+        """Queue the definition or statement behind a meaning, and return it if there is one."""
         if isinstance(meaning, Instance):
             self._add(meaning.of)
             return None
@@ -139,7 +139,7 @@ class Reach:
         return unit
 
     def _link(self, use: Use | None, meanings: Sequence[Meaning]) -> None:
-        """Reach them. With `use`, also note that its unit may call them."""
+        """Add these meanings. With `use`, also record that its unit may call them."""
         for meaning in meanings:
             unit = self._add(meaning)
             if use is None or unit is None or isinstance(unit, ast.ClassDef):
@@ -176,7 +176,7 @@ class Reach:
         return [change for bound in bounds for change in self._changes[bound.scope].get(bound, ())]
 
     def _add_methods(self) -> None:
-        """Those that are called on values of unknown type, or by Python itself."""
+        """Add the methods called on values of unknown type, or by Python itself (`__eq__`)."""
         exercise = self._program.exercise
         judged = [kind for name in exercise.targets for kind in classes_in(self._of_target(name))]
         classes, words = list(self._classes), set[str]()
@@ -194,16 +194,16 @@ class Reach:
                     self._link(None, self.meanings.in_class(kind, name))
 
     def _add_member(self, use: Use, name: str, reached: list[Scope], judged: list[Scope]) -> None:
-        def owners(kinds: list[Scope]) -> list[Scope]:
-            family = (each for kind in kinds for each in self.meanings.ancestors(kind))
-            return [each for each in dict.fromkeys(family) if name in each.names]
+        def classes_with_it(kinds: list[Scope]) -> list[Scope]:
+            lineage = (each for kind in kinds for each in self.meanings.ancestors(kind))
+            return [each for each in dict.fromkeys(lineage) if name in each.names]
 
-        everyone = owners([*reached, *judged])
-        is_clear = len(everyone) == 1 and name not in _COMMON_METHODS
+        candidates = classes_with_it([*reached, *judged])
+        is_clear = len(candidates) == 1 and name not in _COMMON_METHODS
         if self._is_generous or is_clear:
-            chosen = everyone
-        else:  # A method that passes a call on to its parts is not taken to call itself.
-            chosen = owners([kind for kind in reached if kind in self._made])
+            chosen = candidates
+        else:  # `Hand.total` calling `card.total()` must not look like recursion.
+            chosen = classes_with_it([kind for kind in reached if kind in self._made])
         for member in (each for kind in chosen for each in self.meanings.in_class(kind, name)):
             node = member.node if isinstance(member, Scope) else None
             # Without a call, `other.size` is more likely data, unless `size` is a property.

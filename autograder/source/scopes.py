@@ -22,7 +22,7 @@ class Bound(NamedTuple):
     statement: ast.AST  # What must run for it: inside a loop, the whole loop.
     value: ast.AST | None  # A definition, an expression, an import's alias or a parameter.
     end: tuple[int, int] = (0, 0)
-    is_certain: bool = False  # It is under no condition, so it undoes those before it.
+    is_certain: bool = False  # It always runs, so it replaces the bindings before it.
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ class Scope:
         return names
 
     def visible(self, name: str, at: ast.expr | None = None) -> list[Bound]:
-        """The bindings that may hold when `at` is reached, or else when all has run."""
+        """The bindings that may be in effect at `at`, or by default at the end of the scope."""
         found = self.names.get(name, [])
         if at is not None:
             found = [each for each in found if each.end <= (at.lineno, at.col_offset)]
@@ -80,9 +80,10 @@ class Scope:
         if isinstance(self.node, ast.Lambda):
             yield from self._stored([self.node.body], self.node)
         for statement in self.body:
-            yield from self._in(statement, None, is_certain=not isinstance(self.node, Function))
+            is_certain = not isinstance(self.node, Function)
+            yield from self._bindings_in(statement, None, is_certain=is_certain)
 
-    def _in(
+    def _bindings_in(
         self, node: ast.AST, loop: ast.AST | None, *, is_certain: bool = False
     ) -> Iterator[tuple[str, Bound]]:
         loop = loop or (node if isinstance(node, Loop) else None)
@@ -102,7 +103,7 @@ class Scope:
             header = [each for each in children if not isinstance(each, blocks)]
             yield from (each for each in self._stored(header, loop or node) if each[0] not in plain)
         for child in nested:
-            yield from self._in(child, loop)
+            yield from self._bindings_in(child, loop)
 
     def _stored(self, code: Sequence[ast.AST], statement: ast.AST) -> Iterator[tuple[str, Bound]]:
         for node in own_nodes(code):
@@ -114,7 +115,7 @@ class Scope:
 
 
 def scope_at(file: SourceFile, line: int, statements: Sequence[ast.stmt]) -> Scope:
-    """The innermost scope around a line of a file that holds these statements."""
+    """The innermost scope around a line. `statements` are the file's top-level statements."""
     scope = Scope(ast.Module([*statements], []), file, runs_as_script=True)
     for node in all_nodes(*statements):
         is_scope = isinstance(node, Definition | ast.Lambda | Comprehension)
@@ -124,7 +125,7 @@ def scope_at(file: SourceFile, line: int, statements: Sequence[ast.stmt]) -> Sco
 
 
 def own_nodes(code: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    """The nodes of some code, less those whose names belong to a scope inside it."""
+    """The nodes of some code, without the insides of its functions, lambdas and classes."""
     pending = list(code)
     while pending:
         yield (node := pending.pop())
@@ -135,7 +136,7 @@ def own_nodes(code: Sequence[ast.AST]) -> Iterator[ast.AST]:
 
 
 def parameters(function: Function) -> dict[ast.arg, ast.expr | None]:
-    """In their order, each with its default value."""
+    """A function's parameters, each with its default value or None."""
     given = function.args
     positional = [*given.posonlyargs, *given.args]
     defaults = [*[None] * (len(positional) - len(given.defaults)), *given.defaults]

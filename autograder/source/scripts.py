@@ -15,11 +15,11 @@ from autograder.source.definitions import module_name
 from autograder.source.pieces import Parsed, kit_statements
 from autograder.source.tree_nodes import Shape, all_nodes, shape_of
 
-_OF_A_RUN = {"input", "stdin", "argv", "print", "exit", "quit", "parse_args"}
+_INPUT_AND_OUTPUT = {"input", "stdin", "argv", "print", "exit", "quit", "parse_args"}
 
 
 class Script(NamedTuple):
-    """With a `question`, a `file` is a guess, which may earn a star but never lose one."""
+    """If `question` is set, `file` is only a guess. It may then earn a star, but never lose one."""
 
     file: SourceFile | None = None
     is_started: bool = False
@@ -27,7 +27,7 @@ class Script(NamedTuple):
 
 
 def find_scripts(files: Sequence[Parsed], exercise: Exercise) -> dict[str, Script]:
-    """By the name of each stub."""
+    """The student's script for each stub, by the stub's file name."""
     handed_out = [_code(kit_statements(file)) for file in exercise.handout_files]
     texts = {file.text for file in exercise.handout_files}
     changed = (each for each in files if each.file.text not in texts)
@@ -35,13 +35,13 @@ def find_scripts(files: Sequence[Parsed], exercise: Exercise) -> dict[str, Scrip
     stems = {squashed(module_name(file)) for file in exercise.handout_files}
     imports = (name for each in files for name in dotted_imports(*each.statements))
     imported = {part for name in imports for part in name.split(".")}
-    spare = [
+    unassigned = [
         each.file
         for each in written
         if squashed(module_name(each.file)) not in stems
         and module_name(each.file) not in imported
         and not is_test_file(each.file)
-        and (each.broken or any(map(_acts, each.statements)))
+        and (each.broken or any(map(_has_effect, each.statements)))
     ]
     scripts = {}
     for name in (stub.path for stub in exercise.stubs):
@@ -49,10 +49,10 @@ def find_scripts(files: Sequence[Parsed], exercise: Exercise) -> dict[str, Scrip
         named = [each for each in files if squashed(module_name(each.file)) == stem]
         own = [each.file for each in named if each in written]
         exact = [file for file in own if PurePosixPath(file.path).name == name]
-        alike = [file for file in spare if _stems_in(file, stems) == [stem]]
-        if claims := exact or own or alike:
-            scripts[name] = _one_of(claims, name)
-        elif others := [file for file in spare if not _stems_in(file, stems)]:
+        alike = [file for file in unassigned if _stems_in(file, stems) == [stem]]
+        if candidates := exact or own or alike:
+            scripts[name] = _one_of(candidates, name)
+        elif others := [file for file in unassigned if not _stems_in(file, stems)]:
             is_sure = len(exercise.stubs) == 1 and not named
             scripts[name] = _one_of(others, name, is_sure=is_sure)
         else:
@@ -67,7 +67,7 @@ def _one_of(files: list[SourceFile], name: str, *, is_sure: bool = True) -> Scri
 
 
 def _stems_in(file: SourceFile, stems: set[str]) -> list[str]:
-    """`greet` for `ada_greet_final.py`. Of `sum` and `sum_all`, the longer."""
+    """The stubs named in a file's name: `greet` in `ada_greet_final.py`. Longer names win."""
     inside = [stem for stem in stems if stem in squashed(module_name(file))]
     return [stem for stem in inside if not any(stem in other != stem for other in inside)]
 
@@ -81,7 +81,7 @@ def _code(statements: Sequence[ast.stmt]) -> list[Shape]:
     ]
 
 
-def _acts(statement: ast.stmt) -> bool:
+def _has_effect(statement: ast.stmt) -> bool:
     nodes = () if isinstance(statement, Definition) else all_nodes(statement)
     return any(isinstance(node, ast.Call | ast.While) for node in nodes)
 
@@ -90,16 +90,16 @@ def loaded_part(statements: Sequence[ast.stmt], judged: Sequence[str]) -> set[as
     """What runs when a suite imports from a script: its definitions, and what these need."""
     definitions = (each for each in statements if isinstance(each, Definition))
     needed = needed_for([*judged, *(n for d in definitions for n, _ in bindings(d))], statements)
-    quiet = (each for each in needed if _OF_A_RUN.isdisjoint(names_read(each)))
-    return {*quiet, *(each for each in statements if not _acts(each))}
+    quiet = (each for each in needed if _INPUT_AND_OUTPUT.isdisjoint(names_read(each)))
+    return {*quiet, *(each for each in statements if not _has_effect(each))}
 
 
 def importable(
     script: SourceFile, files: Sequence[SourceFile], given: Sequence[SourceFile]
 ) -> dict[str, str]:
-    """By dotted name, the path of each module that a script can import; "" for a bare folder.
+    """The path of each module that a script can import, by dotted name. A folder's path is "".
 
-    A file that does not lie beside the script is still found by its own name.
+    A file in another folder than the script can still be imported by its plain name.
     """
     home = PurePosixPath(script.path).parent
     modules = {module_name(file): file.path for file in files if module_name(file) != "__init__"}

@@ -16,8 +16,8 @@ CHANGING_METHODS = frozenset(
 _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", "__import__"}
 _MAY_CHANGE = {ast.Attribute, ast.Subscript, ast.AugAssign}
 _MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
-_LASTING = {*_PATCHING, *_MAKING_FILES, "__del__"}  # The last may run, and print, in a later load.
-# Calls leave nothing in these but the state of `random`, which is seeded anew.
+_LASTING = {*_PATCHING, *_MAKING_FILES, "__del__"}  # `__del__` may run during a later load.
+# Calling these leaves no state behind, except in `random`, which is seeded again.
 STATELESS_LIBRARIES = frozenset(
     """__future__ abc collections copy dataclasses enum functools itertools math operator pytest
     random re statistics string typing""".split()  # noqa: SIM905
@@ -25,7 +25,7 @@ STATELESS_LIBRARIES = frozenset(
 
 
 def imported_modules(statements: Iterable[ast.stmt]) -> set[str]:
-    """The first name of each, wherever the import stands."""
+    """The packages that the code imports at any depth: `os` for `import os.path`."""
     names = set[str]()
     for node in all_statements(statements):
         if isinstance(node, ast.Import):
@@ -55,7 +55,7 @@ def _changed_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> bool:
-    """Such as the built-ins, a library, a given module or a file. In doubt, it may."""
+    """Whether it may change the built-ins, a library, a given module or a file. True in doubt."""
     run = [each for each in statements if not is_main_guard(each)]
     if words & _LASTING or any(map(_is_run_for_its_effect, run)):
         return True
@@ -63,8 +63,8 @@ def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> 
     if any(map(_sets_an_attribute, changing)):
         return True
     values = {name: value for each in run for name, value in bindings(each)}
-    borrowed = ast.alias | ast.Name | ast.Attribute | ast.Subscript
-    return any(isinstance(values.get(name), borrowed) for name in _changed_by(changing))
+    may_be_shared = ast.alias | ast.Name | ast.Attribute | ast.Subscript
+    return any(isinstance(values.get(name), may_be_shared) for name in _changed_by(changing))
 
 
 def _sets_an_attribute(node: ast.AST) -> bool:

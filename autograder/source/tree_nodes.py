@@ -1,4 +1,4 @@
-"""`ast.walk`, in a quarter of its time."""
+"""Small helpers for walking and comparing syntax trees."""
 
 import ast
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _NO_NODES = {"ctx", "id", "attr", "arg", "module", "level", "asname", "kind", "t
 
 
 def all_nodes(*roots: ast.AST) -> list[ast.AST]:
-    """Breadth first, like `ast.walk`, but without the `Load` or `Store` of each name."""
+    """Like `ast.walk`, but four times as fast. It leaves out `Load` and `Store` nodes."""
     nodes = list(roots)
     for node in nodes:
         kind: type = type(node)
@@ -31,7 +31,7 @@ def child_fields(kind: type[ast.AST]) -> list[str]:
 
 
 def all_statements(top: Iterable[ast.AST]) -> list[ast.AST]:
-    """With their `except` and `case` clauses. Outer ones come first."""
+    """The statements at any depth, and their `except` and `case` clauses. Outer ones first."""
     nodes = list(top)
     for node in nodes:
         if hasattr(node, "body") or type(node) is ast.Match:
@@ -60,7 +60,7 @@ def is_assigned(node: ast.AST) -> bool:
 
 
 def shape_of(node: ast.AST, with_docstrings: bool = True) -> Shape:
-    """Equal where `ast.dump` is, but no tree is too deep for it."""
+    """A value for comparing trees, like `ast.dump`, but it cannot hit the recursion limit."""
     shape: list[object] = [node]
     for index, item in enumerate(shape):
         if isinstance(item, ast.AST):

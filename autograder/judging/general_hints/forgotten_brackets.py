@@ -1,4 +1,4 @@
-"""A function or method of the student's that is named where its answer is needed."""
+"""A function or method that is used without `()`, where its result is needed."""
 
 import ast
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from autograder.source.program import Program
 from autograder.source.tree_nodes import all_nodes, is_assigned, last_name
 
 
-def behind(trace: Trace, program: Program) -> Iterator[Hint]:
-    """Only lines that ran on the failing call, the latest first."""
+def find(trace: Trace, program: Program) -> Iterator[Hint]:
+    """Looks only at lines that ran on the failing call, the latest first."""
     for step in {step.node: step for step in reversed([*trace.steps])}.values():
         for used in (each for part in step.parts for each in _used_as_values(part)):
             if getattr(used, "id", "") not in step.before and _is_function(used, program):

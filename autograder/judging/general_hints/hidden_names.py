@@ -1,4 +1,4 @@
-"""A name that no longer means what the student thinks, because something else has taken it."""
+"""A function, method or test that is hidden by something else with the same name."""
 
 import ast
 import builtins
@@ -14,7 +14,7 @@ from autograder.source.scopes import Scope, scope_at
 from autograder.source.tree_nodes import all_nodes
 
 
-def behind_error(failure: Failure, program: Program) -> Iterator[Hint]:
+def for_error(failure: Failure, program: Program) -> Iterator[Hint]:
     place = failure.raised.place if failure.raised else None
     is_not_callable = failure.error == "TypeError" and "not callable" in failure.error_text
     if not (is_not_callable or failure.error in ("NameError", "UnboundLocalError")):

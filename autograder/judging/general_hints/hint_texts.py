@@ -1,4 +1,4 @@
-"""The title and the words of each general mistake. `id.variant` is another wording of `id`."""
+"""The title and the text of each general hint. `id.variant` is another wording of `id`."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ def hint(key: str, place: Place | None, *details: object) -> Hint:
     return Hint(Diagnosis(mistake, TITLES[mistake], words), place)
 
 
-# These are the cause, whichever known mistake the code's behaviour resembles.
+# These are certain, so they are shown even if one of the exercise's known mistakes fits too.
 OUTRANK_KNOWN_MISTAKES = {
     "forgotten_brackets",
     "hidden_function",

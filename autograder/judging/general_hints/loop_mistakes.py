@@ -1,72 +1,73 @@
-"""Loops that end too soon, start their result again, or change what they walk."""
+"""Loops that end too soon, reset their result, or change the collection that they loop over."""
 
 import ast
 from collections.abc import Iterator, Sequence
 
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
-from autograder.judging.tracing.call_trace import Loop, Step, Trace, holds, variable
+from autograder.judging.tracing.call_trace import Loop, Trace, TraceStep, name_of, spans
 from autograder.source.tree_nodes import all_nodes
 
 _EMPTY = ("0", "[]", "{}", "''", "()", "set()", "list()")
 
 
-def behind_answer(trace: Trace) -> Iterator[Hint]:
+def for_wrong_answer(trace: Trace) -> Iterator[Hint]:
     for loop in trace.loops:
-        yield from _ends_at_once(loop)
-        name = walked(loop)
+        yield from _ends_in_first_round(loop)
+        name = looped_over(loop)
         size = loop.start.before[name].size if name else None
-        # It ran out of items early: its last round is the loop's own line alone.
+        # It ran out of items early: its last round is only the `for` line.
         if size and len(loop.rounds[-1]) == 1 and len(loop.rounds) <= size:
-            for step in resizing(loop, name, shrinks=True)[:1]:
+            for step in resizing_steps(loop, name, shrinks=True)[:1]:
                 yield hint("changed_while_walked", step.place, name)
-        yield from _starts_again(loop)
+        yield from _resets_result(loop)
 
 
-def behind_error(failure: Failure, trace: Trace) -> Iterator[Hint]:
+def for_error(failure: Failure, trace: Trace) -> Iterator[Hint]:
     if not trace.stack:
         return
     last = trace.stack[-1]
     for loop in (each for each in last.frame.loops if last in each.steps):
-        name = walked(loop)
+        name = looped_over(loop)
         if failure.error == "RuntimeError" and "during iteration" in failure.error_text and name:
-            for step in resizing(loop, name, shrinks=True) + resizing(loop, name, shrinks=False):
+            shrinking = resizing_steps(loop, name, shrinks=True)
+            for step in shrinking or resizing_steps(loop, name, shrinks=False):
                 yield hint("changed_while_walked.size", step.place, name)
         if failure.error == "IndexError" and isinstance(loop.node, ast.For):
-            indexed = {variable(getattr(each, "value", None)) for each in last.parts}
+            indexed = {name_of(getattr(each, "value", None)) for each in last.parts}
             for part in all_nodes(loop.node.iter):
                 match part:
                     case ast.Call(func=ast.Name(id="len"), args=[sized]):
-                        if (name := variable(sized)) and name in indexed:
-                            for step in resizing(loop, name, shrinks=True):
+                        if (name := name_of(sized)) and name in indexed:
+                            for step in resizing_steps(loop, name, shrinks=True):
                                 yield hint("changed_while_walked.range", step.place, name)
 
 
-def walked(loop: Loop) -> str:
+def looped_over(loop: Loop) -> str:
     """The variable whose items a `for` goes through, unless the loop gives it another value."""
     match getattr(loop.node, "iter", None):
         case ast.Call(func=ast.Name(id="enumerate"), args=[source, *_]):
-            name = variable(source)
+            name = name_of(source)
         case ast.Call(func=ast.Attribute(value=source, attr="items" | "keys" | "values")):
-            name = variable(source)
+            name = name_of(source)
         case source:
-            name = variable(source)
+            name = name_of(source)
     targets = (each for step in loop.steps for each in getattr(step.node, "targets", ()))
     value = loop.start.before.get(name)
     is_mutable = value is not None and value.type in ("list", "dict", "set", "deque")
-    return name if is_mutable and name not in map(variable, targets) else ""
+    return name if is_mutable and name not in map(name_of, targets) else ""
 
 
-def resizing(loop: Loop, name: str, *, shrinks: bool) -> list[Step]:
-    def change(step: Step) -> int:
+def resizing_steps(loop: Loop, name: str, *, shrinks: bool) -> list[TraceStep]:
+    def change(step: TraceStep) -> int:
         old, new = step.before.get(name), step.changes.get(name)
         return (new.size or 0) - (old.size or 0) if old and new else 0
 
     return [step for step in loop.steps if change(step) and (change(step) < 0) == shrinks]
 
 
-def _ends_at_once(loop: Loop) -> Iterator[Hint]:
-    nodes = all_nodes(*_until_it_leaves(loop.node.body))
+def _ends_in_first_round(loop: Loop) -> Iterator[Hint]:
+    nodes = all_nodes(*_up_to_exit(loop.node.body))
     exits = [node for node in nodes if isinstance(node, ast.Return | ast.Break | ast.Continue)]
     words = {type(node).__name__.lower() for node in exits}
     last = loop.rounds[0][-1]
@@ -78,26 +79,24 @@ def _ends_at_once(loop: Loop) -> Iterator[Hint]:
         yield hint("return_in_loop.break" if "break" in words else "return_in_loop", final)
 
 
-def _until_it_leaves(block: Sequence[ast.stmt]) -> Sequence[ast.stmt]:
-    """The statements that can be reached, or none if some way leads through to the end."""
+def _up_to_exit(block: Sequence[ast.stmt]) -> Sequence[ast.stmt]:
+    """The reachable statements of a block that always exits early. Empty for any other block."""
     for count, each in enumerate(block, 1):
         if isinstance(each, ast.Return | ast.Break | ast.Raise) or (
-            isinstance(each, ast.If)
-            and _until_it_leaves(each.body)
-            and _until_it_leaves(each.orelse)
+            isinstance(each, ast.If) and _up_to_exit(each.body) and _up_to_exit(each.orelse)
         ):
             return block[:count]
     return ()
 
 
-def _starts_again(loop: Loop) -> Iterator[Hint]:
-    """An empty start in the loop's own body, for something that only the code after it uses."""
+def _resets_result(loop: Loop) -> Iterator[Hint]:
+    """A line like `total = 0` inside the loop, though `total` is used after the loop."""
     steps = loop.start.frame.steps
     later = steps[steps.index(loop.steps[-1]) :]
-    after = [step for step in later if not holds(loop.node, step.node.lineno)]
+    after = [step for step in later if not spans(loop.node, step.node.lineno)]
     if len(loop.rounds) < 3 or len(loop.rounds[-1]) > 1:
         return
-    read = {variable(part) for step in after for part in step.parts}
+    read = {name_of(part) for step in after for part in step.parts}
     changed = {name for step in loop.steps if step.node is not loop.node for name in step.changes}
     for step in (each for each in loop.rounds[1] if each.node in loop.node.body):
         match step.node:

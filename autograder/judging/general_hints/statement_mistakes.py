@@ -8,7 +8,7 @@ from autograder.base.phrases import cut_short
 from autograder.execution.runner import show
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
-from autograder.judging.tracing.call_trace import Step, Trace, contains, variable
+from autograder.judging.tracing.call_trace import Trace, TraceStep, contains, name_of
 from autograder.source.scopes import parameters
 
 _GIVE_NEW_VALUES = {"sorted", "reversed", "list", "tuple", "set", "str", "int", "abs", "round"}
@@ -16,7 +16,7 @@ _MAKES_AN_OBJECT = ast.List, ast.Dict, ast.Set, ast.Call
 _METHODS = {"list": list, "dict": dict, "set": set, "str": str}
 
 
-def behind_answer(trace: Trace) -> Iterator[Hint]:
+def for_wrong_answer(trace: Trace) -> Iterator[Hint]:
     for step in {step.node: step for step in trace.steps}.values():
         yield from _does_nothing(step)
         yield from _reversed_operator(step)
@@ -24,7 +24,7 @@ def behind_answer(trace: Trace) -> Iterator[Hint]:
 
 
 def forgotten_f(trace: Trace, failure: Failure) -> Iterator[Hint]:
-    """The braces of a plain string have come out as they are."""
+    """The output has a literal `{name}`, which comes from a string without an `f`."""
     for field in re.findall(r"\{[A-Za-z_][\w.()]*\}", f"{show(failure.actual)} {failure.printed}"):
         for step in trace.steps if field not in str(failure.expected) else ():
             if any(isinstance(e, ast.Constant) and field in str(e.value) for e in step.parts):
@@ -40,7 +40,7 @@ def returned_error(trace: Trace, failure: Failure) -> Iterator[Hint]:
             yield hint("returns_error", step.place)
 
 
-def other_empty(trace: Trace) -> Iterator[Hint]:
+def list_versus_tuple(trace: Trace) -> Iterator[Hint]:
     """An `if` that should catch the empty argument lets it pass, as `[] == ()` is false."""
     root = trace.root
     for step in root.steps:
@@ -59,12 +59,12 @@ def other_empty(trace: Trace) -> Iterator[Hint]:
 
 
 def remembered(trace: Trace) -> Iterator[Hint]:
-    """The call gives another answer on freshly loaded code. What did it leave behind?"""
+    """For a call that fails only after earlier calls: find the variable that they changed."""
     for frame in trace.frames:
         defaults = parameters(frame.node).items()
         mutable = {each.arg for each, value in defaults if isinstance(value, _MAKES_AN_OBJECT)}
         for step in frame.steps:
-            for name in filter(None, map(variable, step.parts)):
+            for name in filter(None, map(name_of, step.parts)):
                 if name not in step.changes or name not in frame.start:
                     continue
                 if name in mutable and frame is trace.root:
@@ -73,7 +73,7 @@ def remembered(trace: Trace) -> Iterator[Hint]:
                     yield hint("remembers_between_calls", step.place, name)
 
 
-def _does_nothing(step: Step) -> Iterator[Hint]:
+def _does_nothing(step: TraceStep) -> Iterator[Hint]:
     # In a `try`, an expression may be there to see whether it raises.
     if not isinstance(step.node, ast.Expr) or step.changes or contains(step.frame.node, ast.Try):
         return
@@ -85,7 +85,7 @@ def _does_nothing(step: Step) -> Iterator[Hint]:
         case ast.BinOp() | ast.Subscript() if not contains(value, ast.Call):
             yield hint("dropped_result", step.place, shown)
         case ast.Call(func=ast.Name(id=name)) if name in _GIVE_NEW_VALUES:
-            has_effect = any(variable(part) == "print" for part in step.parts)
+            has_effect = any(name_of(part) == "print" for part in step.parts)
             if name == "sorted" or not (has_effect or step.calls):
                 yield hint("dropped_result", step.place, shown)
         case ast.Call(func=ast.Attribute(value=owner)):
@@ -97,15 +97,15 @@ def _does_nothing(step: Step) -> Iterator[Hint]:
                 yield hint("not_called.here", step.place, shown)
 
 
-def _reversed_operator(step: Step) -> Iterator[Hint]:
-    # `x =- 1` is how some write minus one, but nobody writes a plus sign for its own sake.
+def _reversed_operator(step: TraceStep) -> Iterator[Hint]:
+    # `x =- 1` is how some write minus one, but nobody means `x = +1` by `x =+ 1`.
     if isinstance(step.node, ast.Assign) and any(isinstance(part, ast.UAdd) for part in step.parts):
         line = step.frame.file.text.split("\n")[step.node.lineno - 1]
         if re.match(r"[^=#]*=\+", line):
             yield hint("reversed_operator", step.place, "+")
 
 
-def _always_true(step: Step) -> Iterator[Hint]:
+def _always_true(step: TraceStep) -> Iterator[Hint]:
     match getattr(step.node, "test", None):
         case ast.BoolOp(op=ast.Or(), values=[ast.Compare(left=left, ops=[ast.Eq()]), *others]):
             for other in others:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 
-def meant(written: str, names: Iterable[str]) -> str:
-    """The one name of which `written` is a misspelling, or nothing."""
+def intended_name(written: str, names: Iterable[str]) -> str:
+    """The name that `written` is a misspelling of. Empty unless there is exactly one."""
     near = [name for name in set(names) if name != written and is_typo(written, name)]
     return near[0] if len(near) == 1 else ""
 

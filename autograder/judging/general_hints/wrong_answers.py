@@ -1,4 +1,4 @@
-"""Answers that are nearly right, and parameters that have no part in the answer."""
+"""Answers that are nearly right, and parameters that are never used."""
 
 import ast
 import re
@@ -7,18 +7,18 @@ from typing import Any
 
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
-from autograder.judging.tracing.call_trace import Trace, variable
+from autograder.judging.tracing.call_trace import Trace, name_of
 from autograder.source.tree_nodes import all_nodes
 
 _LAZY = re.compile(r"map|filter|generator|zip|reversed|\w+iterator")
 
 
-def of_wrong_type(failure: Failure) -> Iterator[Hint]:
+def wrong_type(failure: Failure) -> Iterator[Hint]:
     actual, expected = failure.actual, failure.expected
     if failure.actual_type in ("method", "function", "builtin_function_or_method"):
         yield hint("not_called", None)
     elif _LAZY.fullmatch(failure.actual_type):
-        # What is expected may be a helper of the suite's that only looks like a collection.
+        # Go by `repr`, as the expected value may be a suite's helper that matches a collection.
         if looks := re.match(r"deque|\[|\(", repr(expected)):
             yield hint("lazy_result", None, {"[": "list", "(": "tuple"}.get(looks[0], "deque"))
     elif isinstance(expected, bool) and type(actual) is str and actual.title() == str(expected):
@@ -55,8 +55,8 @@ def ignored_parameter(trace: Trace) -> Iterator[Hint]:
     root = trace.root
     names = [node for node in all_nodes(root.node) if isinstance(node, ast.Name)]
     read = {node.id for node in names if isinstance(node.ctx, ast.Load)}
-    read |= {variable(n.target) for n in all_nodes(root.node) if isinstance(n, ast.AugAssign)}
-    # A method may have to take what its siblings take, and `_name` is left unused on purpose.
+    read |= {name_of(n.target) for n in all_nodes(root.node) if isinstance(n, ast.AugAssign)}
+    # A method may need an unused parameter to match other classes. `_name` is unused on purpose.
     if "self" in root.start or root.name == "lambda" or read & {"locals", "vars", "eval"}:
         return
     for name in (each for each in root.arguments if not each.startswith("_")):
@@ -71,18 +71,18 @@ def ignored_parameter(trace: Trace) -> Iterator[Hint]:
 
 
 def _mentions(node: ast.AST, name: str) -> bool:
-    return name in map(variable, all_nodes(node))
+    return name in map(name_of, all_nodes(node))
 
 
 def _text(value: Any, depth: int = 0) -> str:
-    """Of plain data, and nothing for any other value."""
+    """The `repr` of plain data. Empty for any other value."""
     if type(value) in (list, tuple) and depth < 3:
         return repr(value) if all(_text(each, depth + 1) for each in value) else ""
     return repr(value) if type(value) in (int, float, bool, str) else ""
 
 
 def _as_numbers(value: Any, depth: int = 0) -> Any:
-    """With its digits turned into numbers, or None if it has none."""
+    """The value with strings such as `"7"` turned into numbers, or None if it has none."""
     if type(value) in (list, tuple) and depth < 3:  # A list may hold itself.
         numbers = [_as_numbers(each, depth + 1) for each in value]
         pairs = zip(numbers, value, strict=True)

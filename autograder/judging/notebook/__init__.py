@@ -1,1 +1,1 @@
-"""Judge each test cell of a notebook where it stands."""
+"""Grade a notebook by running its cells in order, with the author's test cells among them."""

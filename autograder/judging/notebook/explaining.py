@@ -1,4 +1,4 @@
-"""Give each lost test cell its cause, its line, its trace and its hint."""
+"""Add a cause, a marked line, a trace and a hint to each failed test cell."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,8 +13,8 @@ from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import error_text, finding_at
 from autograder.judging.notebook import wording
-from autograder.judging.notebook.steps import CellStep, Ran
-from autograder.judging.tracing.places import where_it_ended
+from autograder.judging.notebook.steps import CellStep, StepRun
+from autograder.judging.tracing.marked_lines import where_it_ended
 from autograder.judging.tracing.replay import Replay
 from autograder.judging.tracing.step_table import step_table
 from autograder.judging.tracing.trace_reader import read_trace
@@ -25,19 +25,19 @@ from autograder.source.program import Program
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
-class Explanation:
+class CellExplainer:
     """`expected` is the reference's run of each of the author's cells, by its number."""
 
     def __init__(
         self,
-        ran: Sequence[Ran],
+        ran: Sequence[StepRun],
         expected: Mapping[int, CellRun],
         run: NotebookRun,
         program: Program,
     ) -> None:
         self._ran, self._run, self._program = ran, run, program
         # Some cells fail for the author too, on purpose.
-        self._accidents = [
+        self._failed_cells = [
             index
             for index, (step, each) in enumerate(ran)
             if (each.has_failed or each.lacks_ipython) and not step.code.is_test
@@ -48,7 +48,7 @@ class Explanation:
         self._blamed: set[int] = set()
 
     def of(self, criterion: Criterion, index: int) -> CriterionResult:
-        """Raises `GraderTrouble` if the star may have been lost for want of something here."""
+        """Raises `GraderTrouble` if the cause may be that the grader lacks a package or version."""
         step, run = self._ran[index]
         answers = self._answers_above(index)
         if run.trouble:
@@ -57,11 +57,11 @@ class Explanation:
             self._blamed.update(answers)
             message = f"{wording.cell_name(self._ran[answers[0]][0])} is not filled in yet"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
-        cause = self._cell_behind(index)
+        cause = self._causing_cell(index)
         for each in (*answers, index):
-            self._require_what_it_needs(*self._ran[each])
-            if (earlier := self._cell_behind(each)) is not None:
-                self._require_what_it_needs(*self._ran[earlier])
+            self._raise_if_grader_lacks(*self._ran[each])
+            if (earlier := self._causing_cell(each)) is not None:
+                self._raise_if_grader_lacks(*self._ran[earlier])
         if cause is not None:
             self._blamed.add(cause)
             failure = _failure(*self._ran[cause], wording.cell_failure(*self._ran[cause]))
@@ -70,7 +70,7 @@ class Explanation:
         failure = replace(failure, test=criterion.id)
         result = stars.result_for(criterion, failure.outcome, failure.message)
         result = replace(result, findings=tuple(filter(None, [failure.finding])))
-        with suppress(Exception):  # A forged trace can hold anything, and changes no grade.
+        with suppress(Exception):  # A trace can be forged, and must not change a grade.
             result = self._with_help(result, failure, self._replay(index, failure))
         if not result.findings and answers:
             start = self._ran[answers[0]][0].code
@@ -82,9 +82,9 @@ class Explanation:
         return replace(result, next_step=criterion.hints[0] if is_advised else "")
 
     def notes(self) -> Iterator[Finding]:
-        has_names = any(step.own and step.own.name for step, _ in self._ran)  # Otter's has none.
+        has_names = any(step.own and step.own.name for step, _ in self._ran)  # Not with Otter.
         for index, (step, run) in enumerate(self._ran):
-            if index in self._accidents and index not in self._blamed and run.has_failed:
+            if index in self._failed_cells and index not in self._blamed and run.has_failed:
                 if step.code.is_own and not step.is_unchanged:
                     told = f"{wording.cell_failure(step, run)}. The cells below it still ran."
                     yield Finding(told)
@@ -109,20 +109,20 @@ class Explanation:
             has_answer |= bool(step.released and step.is_answer)
         return answers[::-1]
 
-    def _cell_behind(self, index: int) -> int | None:
-        """The cell whose failure left undefined a name that the test needs."""
+    def _causing_cell(self, index: int) -> int | None:
+        """The cell that failed before it could define a name that this cell needs."""
         if not (name := wording.unknown_name(self._ran[index][1])):
             return None
-        above = [each for each in self._accidents if each < index]
+        above = [each for each in self._failed_cells if each < index]
         pattern = rf"(?m)^[^#\n]*\b{name}\b|import +\*"
         naming = [each for each in above if re.search(pattern, self._ran[each][0].code.text)]
         found = naming or [each for each in above if each in self._answers_above(index)]
         if not (found and self._ran[found[-1]][1].has_failed):
             return None
-        earlier = self._cell_behind(found[-1])  # That cell may have lacked a name in its turn.
+        earlier = self._causing_cell(found[-1])  # That cell may have missed a name too.
         return found[-1] if earlier is None else earlier
 
-    def _require_what_it_needs(self, step: CellStep, run: CellRun) -> None:
+    def _raise_if_grader_lacks(self, step: CellStep, run: CellRun) -> None:
         cell = wording.cell_name(step).lower()
         if run.trouble:
             raise run.trouble

@@ -1,4 +1,4 @@
-"""Grade the notebooks of a class, with the author's own run as the measure."""
+"""Grade the notebooks of a class. A run of the author's notebook shows what to expect."""
 
 import json
 from contextlib import closing
@@ -18,9 +18,9 @@ from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.notebook import CELL_SECONDS
 from autograder.judging import stars
-from autograder.judging.notebook.explaining import Explanation
+from autograder.judging.notebook.explaining import CellExplainer
 from autograder.judging.notebook.scoring import share_of
-from autograder.judging.notebook.steps import CellStep, Ran, Steps
+from autograder.judging.notebook.steps import CellPlanner, CellStep, StepRun
 from autograder.judging.notebook.wording import why_reference_fails
 from autograder.judging.notes import MAX_NOTES
 from autograder.source.cell_matching import cells_in, likeliest_work
@@ -29,7 +29,7 @@ from autograder.source.handed_out import Handout
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
-_SLOWER = 5  # A student's cell may take this many times as long as the reference's slowest.
+_TIME_FACTOR = 5  # A student's cell may take this many times as long as the reference's slowest.
 _MOST_VERSIONS = 4
 _HOW = "The tests ran together with the student's code, because they are cells of the notebook."
 
@@ -38,9 +38,9 @@ class NotebookJudge:
     def __init__(self, exercise: Exercise, runner: Runner) -> None:
         assert exercise.notebook
         self._exercise, self._notebook, self._runner = exercise, exercise.notebook, runner
-        self.is_worth_repeating = False  # The last grade met trouble that may pass.
+        self.is_worth_repeating = False  # The last grade failed for a reason that may be temporary.
         source = self._notebook.source() if exercise.solutions else self._notebook.release()
-        self._steps = Steps(self._notebook, source)
+        self._planner = CellPlanner(self._notebook, source)
         self._files = {
             path.relative_to(folder).as_posix(): path.read_bytes()
             for folder in filter(None, (exercise.folder, exercise.solutions))
@@ -49,18 +49,18 @@ class NotebookJudge:
         }
         self._seconds = {each.id: each.seconds for each in exercise.criteria if each.seconds}
         self._seconds[""] = max(exercise.seconds, CELL_SECONDS)
-        self._reference: list[Ran] = []
+        self._reference: list[StepRun] = []
         self._reference_texts: list[tuple[str, bool]] | None = None
         self._expected: dict[int, CellRun] = {}  # By the number of the author's cell.
-        self._faults: dict[str, str] = {}
+        self._broken_tests: dict[str, str] = {}
         self._handout = Handout(exercise)
-        self._allowed: set[str] = set()  # Ways to look at the tests that the solution uses too.
+        self._allowed: set[str] = set()  # What looks like tampering, but the solution does it too.
         if exercise.solutions:
             self._try_reference(self._notebook.as_work(source))
 
     @property
     def warnings(self) -> list[str]:
-        return [f"A test cell is broken. {name}: {why}" for name, why in self._faults.items()]
+        return [f"A test cell is broken. {name}: {why}" for name, why in self._broken_tests.items()]
 
     def grade_one(self, submission: Submission) -> Grade:
         self.is_worth_repeating = False
@@ -80,7 +80,7 @@ class NotebookJudge:
         """A test that the author's own answers fail says nothing about any student."""
         nobody = Submission("", "")
         with closing(self._new_run(nobody, reference)) as run:
-            steps = self._steps.of(reference, self._seconds)
+            steps = list(self._planner.of(reference, self._seconds))
             self._reference = ran = self._run(run, steps)
         self._reference_texts = _texts(steps)
         self._expected = {step.released.number: each for step, each in ran if step.released}
@@ -88,11 +88,11 @@ class NotebookJudge:
             if each.trouble:
                 raise each.trouble
             if step.released and step.code.is_test and (each.has_failed or each.wildcard):
-                self._faults[step.released.name] = why_reference_fails(ran[: index + 1])
+                self._broken_tests[step.released.name] = why_reference_fails(ran[: index + 1])
         own = ((n, step.code.text) for n, step in enumerate(steps) if step.code.is_own)
-        self._allowed = {*self._reaches(self._program(nobody, notebook_source("", own)))}
+        self._allowed = {*self._suspicious_code(self._program(nobody, notebook_source("", own)))}
         slowest = max((each.seconds for _, each in ran if not each.stopped), default=0)
-        self._seconds[""] = max(self._exercise.seconds, round(_SLOWER * slowest))
+        self._seconds[""] = max(self._exercise.seconds, round(_TIME_FACTOR * slowest))
 
     def _new_run(self, submission: Submission, work: SourceFile) -> NotebookRun:
         """As in nbgrader, the author's files replace the student's."""
@@ -105,11 +105,11 @@ class NotebookJudge:
         files[self._notebook.path.name] = _saved(work)
         return NotebookRun(self._runner, work, files | self._files, modules)
 
-    def _run(self, run: NotebookRun, steps: list[CellStep]) -> list[Ran]:
+    def _run(self, run: NotebookRun, steps: list[CellStep]) -> list[StepRun]:
         last = max((index for index, step in enumerate(steps) if step.code.is_test), default=-1)
-        ran: list[Ran] = []
+        ran: list[StepRun] = []
         try:
-            for index, step in enumerate(steps[: last + 1]):  # What follows can change no verdict.
+            for index, step in enumerate(steps[: last + 1]):  # Later cells cannot change a verdict.
                 ran.append((step, run.run(index, step.code)))
         except GraderTrouble as trouble:
             self.is_worth_repeating |= trouble.is_passing
@@ -117,23 +117,23 @@ class NotebookJudge:
         return ran
 
     def _grade(self, submission: Submission, work: SourceFile) -> Grade:
-        steps = self._steps.of(work, self._seconds)
+        steps = list(self._planner.of(work, self._seconds))
         with closing(self._new_run(submission, work)) as run:
             is_reference = _texts(steps) == self._reference_texts and not submission.files[1:]
             ran = self._reference if is_reference else self._run(run, steps)
             program = self._program(submission, work)
-            explanation = Explanation(ran, self._expected, run, program)
+            explainer = CellExplainer(ran, self._expected, run, program)
             tampering, results = self._tampering(program), []
             for criterion in self._exercise.criteria:
                 try:
-                    result = self._result(criterion, ran, explanation)
+                    result = self._result(criterion, ran, explainer)
                     if doubt := tampering if result.points else _lacking_data(submission, result):
                         raise doubt
                     results.append(result)
                 except GraderTrouble as trouble:
                     self.is_worth_repeating |= trouble.is_passing
                     results.append(stars.unjudged(criterion, str(trouble), trouble.for_the_student))
-        notes = (*map(Finding, submission.notes), *dict.fromkeys(explanation.notes()))[:MAX_NOTES]
+        notes = (*map(Finding, submission.notes), *dict.fromkeys(explainer.notes()))[:MAX_NOTES]
         problem = next((r.message for r in results if r.outcome is Outcome.GRADER_ERROR), "")
         grade = stars.ungraded(submission, self._exercise, problem)
         return replace(grade, criteria=tuple(results), notes=notes, how_tests_ran=_HOW)
@@ -143,24 +143,24 @@ class NotebookJudge:
         files = tuple(dict.fromkeys([work, *modules]))
         return Program(replace(submission, files=files), self._handout)
 
-    def _reaches(self, program: Program) -> dict[str, tuple[SourceFile, int]]:
+    def _suspicious_code(self, program: Program) -> dict[str, tuple[SourceFile, int]]:
         solutions = self._exercise.solutions
         return reaches(program, [p.stem for p in solutions.glob("*.py")] if solutions else (), ())
 
     def _tampering(self, program: Program) -> GraderTrouble | None:
-        for what, (file, line) in self._reaches(program).items():
+        for what, (file, line) in self._suspicious_code(program).items():
             if what not in self._allowed and self._exercise.solutions:
                 cause = f"the code {what} ({file.place(line)}), which could change a verdict"
                 return GraderTrouble(cause, "Read it, and mark this by hand")
         return None
 
     def _result(
-        self, criterion: Criterion, ran: list[Ran], explanation: Explanation
+        self, criterion: Criterion, ran: list[StepRun], explainer: CellExplainer
     ) -> CriterionResult:
         cell = self._notebook.cell(criterion.id)
         if criterion.kind.is_manual or not cell:
             return stars.result_for(criterion, Outcome.MANUAL)
-        if fault := self._faults.get(criterion.id):
+        if fault := self._broken_tests.get(criterion.id):
             told = f"{NOT_JUDGED}: its test does not work, which is no fault of yours."
             return stars.unjudged(criterion, f"{NOT_JUDGED}: {fault}", told)
         # Where the student copied a test cell, it is enough to pass it in one of the places.
@@ -171,7 +171,7 @@ class NotebookJudge:
         share, place = max((share_of(ran[n][1], cell, expected), n) for n in places)
         if share == 1:
             return stars.result_for(criterion, Outcome.PASSED)
-        return replace(explanation.of(criterion, place), share=share)
+        return replace(explainer.of(criterion, place), share=share)
 
 
 def _lacking_data(submission: Submission, result: CriterionResult) -> GraderTrouble | None:

@@ -1,4 +1,4 @@
-"""What a test cell gives: nbgrader's rules, except that a warning costs nothing."""
+"""The points for a test cell: nbgrader's rules, except that a warning costs nothing."""
 
 from autograder.base.phrases import in_points
 from autograder.execution.runner import CellRun, GraderTrouble
@@ -6,10 +6,10 @@ from autograder.exercise.notebook_cells import NotebookCell
 
 
 def share_of(run: CellRun, cell: NotebookCell, reference: CellRun | None) -> float:
-    """Of the points, from 0 to 1. The self-check has no `reference`."""
+    """The share of the cell's points, from 0 to 1. The self-check has no `reference`."""
     if run.has_failed or run.trouble or run.wildcard:
         return run.share
-    # A test that writes to standard error for the author's answer too means nothing by it.
+    # Writing to standard error fails the test, unless it does so for the author's answer too.
     if run.complaint and reference and not reference.complaint:
         return 0
     points, right = _points_in(run), _points_in(reference) if reference else None
@@ -18,7 +18,7 @@ def share_of(run: CellRun, cell: NotebookCell, reference: CellRun | None) -> flo
     is_part_missing = reference is None and cell.has_hidden_tests
     if points is None or not points >= 0 or not cell.points or is_part_missing:
         return 1
-    if right is not None and right > cell.points:  # Then its last line is no score.
+    if right is not None and right > cell.points:  # Then the cell's value is not a score.
         if points == right:
             return 1
     elif points <= cell.points or round(points - cell.points, 9) == 0:

@@ -1,7 +1,7 @@
 """The cells to run for a student: their own, and the author's tests and locked cells among them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from autograder.base.records import SourceFile
@@ -11,7 +11,7 @@ from autograder.exercise.notebook_cells import Document, NotebookCell, Role, cel
 from autograder.source.cell_matching import cells_in, is_same_text, matched
 from autograder.source.cells import python_of
 
-_OURS = ("# Self-check set-up:", "# Self-check of ")
+_SELF_CHECK_CELLS = ("# Self-check set-up:", "# Self-check of ")
 _USES_IPYTHON = re.compile(r"get_ipython|InteractiveShell")
 _MAGIC = re.compile(r"\s*(?:[\w., ]+=\s*)?(%%?\w+.*)")
 # Leaving these out, or running only their Python, changes nothing that a test could notice.
@@ -36,21 +36,17 @@ class CellStep:
         return self.released is None or self.released.is_answer
 
 
-Ran = tuple[CellStep, CellRun]
+StepRun = tuple[CellStep, CellRun]
 
 
-class Steps:
+class CellPlanner:
     def __init__(self, notebook: Notebook, source: Document) -> None:
         self._released, self.source = notebook.cells, cells_of(source)
         self._before = str(source["metadata"].get("before_each_cell", ""))
 
-    def of(self, work: SourceFile, seconds: Mapping[str, float]) -> list[CellStep]:
-        """`seconds` are by the name of a cell, with those for any other under an empty name."""
-        return [*self._steps(work, cells_in(work), seconds)]
-
-    def _steps(
-        self, work: SourceFile, cells: Sequence[NotebookCell], seconds: Mapping[str, float]
-    ) -> Iterator[CellStep]:
+    def of(self, work: SourceFile, seconds: Mapping[str, float]) -> Iterator[CellStep]:
+        """`seconds` has the time limits by cell name, and the default under the empty name."""
+        cells = cells_in(work)
         starts = {cell.number: cell.first_line for cell in work.cells}
         if not work.document:  # A script's cells are its text, in pieces.
             line = 1
@@ -62,7 +58,7 @@ class Steps:
             is_test = is_authors and cell is not None and cell.role is Role.TEST
             if not (cell and cell.is_code and (is_test or cell.text.strip())):
                 continue
-            if cell.text.startswith(_OURS):
+            if cell.text.startswith(_SELF_CHECK_CELLS):
                 continue
             python = python_of(cell.text)
             is_in_file = not is_authors and cell.number in starts
@@ -82,7 +78,7 @@ class Steps:
 
 
 def skipped_lines(text: str, python: str) -> list[str]:
-    """Those that are no Python: magics and shell commands."""
+    """The lines that are not Python: magics and shell commands."""
     pairs = zip(text.split("\n"), python.split("\n"), strict=False)
     return [line.strip() for line, kept in pairs if line.strip() != kept.strip()]
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from autograder.base.private_details import without_private_details
 from autograder.execution.runner import CellRun, show
 from autograder.judging.messages import MAX_MESSAGE, ending, error_text, where
-from autograder.judging.notebook.steps import CellStep, Ran, skipped_lines
+from autograder.judging.notebook.steps import CellStep, StepRun, skipped_lines
 from autograder.source.absent_modules import cure_for
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
@@ -22,7 +22,7 @@ def missing_module(run: CellRun) -> str:
 
 
 def missing_name(run: CellRun) -> str:
-    """One that the cell itself uses, and not a function of the student's."""
+    """An undefined name that the cell itself uses, not one inside a student's function."""
     is_unknown = run.error and run.error.base == "NameError" and not run.error.place
     return unknown_name(run) if is_unknown else ""
 
@@ -33,7 +33,7 @@ def unknown_name(run: CellRun) -> str:
 
 
 def is_wrong_answer(run: CellRun) -> bool:
-    """Whether the error is the test's objection, or its failure to use what a call returned."""
+    """Whether an assert failed, or the test could not use what the student's code returned."""
     if not run.error or run.error.place or (run.call and run.call.error_name):
         return False
     return run.error.base == "AssertionError" or run.call is not None
@@ -50,7 +50,7 @@ def cell_name(step: CellStep) -> str:
 
 
 def cell_failure(step: CellStep, run: CellRun) -> str:
-    """Of a cell that raised an error or was stopped."""
+    """The message for a cell that raised an error or was stopped."""
     if run.stopped:
         return f"{cell_name(step)} {ending(run.stopped)}{where(run.stopped.place)}"
     assert run.error
@@ -63,7 +63,7 @@ def test_failure(step: CellStep, run: CellRun) -> str:
     return without_private_details(_test_failure(step, run))[:MAX_MESSAGE]
 
 
-def why_reference_fails(ran: Sequence[Ran]) -> str:
+def why_reference_fails(ran: Sequence[StepRun]) -> str:
     """For the author. The last of `ran` is the test cell."""
     test, failure = ran[-1]
     place = cell_name(test).lower() + f", line {failure.line}" * bool(failure.line)

@@ -1,1 +1,1 @@
-"""Show what the student's code did: `replay` gives a `call_trace`, which `step_table` folds."""
+"""Show what the student's code did: `replay` records a trace, and `step_table` shortens it."""

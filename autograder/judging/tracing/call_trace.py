@@ -19,7 +19,7 @@ Statement = ast.stmt | ast.ExceptHandler | ast.Lambda
 class Value(NamedTuple):
     text: str
     type: str
-    size: int | None  # A length, or a whole number itself.
+    size: int | None  # A collection's length, or an integer's value.
 
     @property
     def is_cut(self) -> bool:
@@ -27,12 +27,12 @@ class Value(NamedTuple):
 
     @property
     def is_opaque(self) -> bool:
-        """It is, or holds, an object that is shown by its type alone."""
+        """Whether it is or contains an object that is shown only by its type."""
         return "<" in self.text
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class TraceStep:
     """One run of a statement, or of the first line of a compound one."""
 
     frame: "Frame"
@@ -47,14 +47,14 @@ class Step:
 
     @property
     def parts(self) -> list[ast.AST]:
-        """Its syntax in reading order, without the statements that it holds."""
+        """Its syntax nodes in source order, without those of the statements in its body."""
         return _parts(self.node)
 
     @property
     def untraced(self) -> set[str]:
-        """The variables of its comprehensions, which hide others of their name."""
+        """The variables of its comprehensions. They hide any traced variable of the same name."""
         targets = (part.target for part in self.parts if isinstance(part, ast.comprehension))
-        return set(map(variable, all_nodes(*targets)))
+        return set(map(name_of, all_nodes(*targets)))
 
     @property
     def known(self) -> dict[str, Value]:
@@ -62,21 +62,21 @@ class Step:
         return {name: value for name, value in self.before.items() if name not in untraced}
 
     def value_of(self, expression: ast.AST) -> Value | None:
-        return self.before.get(variable(expression))
+        return self.before.get(name_of(expression))
 
 
 class Loop(NamedTuple):
     """One run of a loop. Each round starts with the loop's own line."""
 
     node: ast.For | ast.While
-    rounds: Sequence[Sequence[Step]]
+    rounds: Sequence[Sequence[TraceStep]]
 
     @property
-    def start(self) -> Step:
+    def start(self) -> TraceStep:
         return self.rounds[0][0]
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[TraceStep]:
         return [step for each in self.rounds for step in each]
 
 
@@ -89,7 +89,7 @@ class Frame:
     start: Mapping[str, Value]
     result: Value | None  # None if it raised, or the trace ends first.
     has_raised: bool
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TraceStep] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -105,7 +105,7 @@ class Frame:
         return {name: self.start[name] for name in names if name in self.start and name != "self"}
 
     @property
-    def returned_at(self) -> Step | None:
+    def returned_at(self) -> TraceStep | None:
         """The step of its `return`, or None if it ran off its end."""
         last = self.steps[-1]
         if isinstance(last.node, ast.Return | ast.Lambda):
@@ -122,7 +122,7 @@ class Frame:
     def loops(self) -> list[Loop]:
         loops: list[Loop] = []
         for index, step in enumerate(self.steps):
-            if not (index and holds(step.node, self.steps[index - 1].node.lineno)):
+            if not (index and spans(step.node, self.steps[index - 1].node.lineno)):
                 loops += filter(None, [loop_from(self.steps, index)])
         return loops
 
@@ -130,14 +130,14 @@ class Frame:
 @dataclass(frozen=True)
 class Trace:
     frames: Sequence[Frame]  # In the order in which they began.
-    root: Frame  # The one that gave the answer.
-    is_cut: bool
-    varies: bool  # It depends on chance or on the clock.
+    root: Frame  # The call that the test made.
+    is_cut: bool  # The tracer stopped before the call ended.
+    varies: bool  # It depends on `random` or on the clock.
     is_from_stand_in: bool  # Its error was raised in the reference.
     printed: Sequence[tuple[str, Place]]  # Each piece of its output, with the line that wrote it.
 
     @property
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[TraceStep]:
         return (step for frame in self.frames for step in frame.steps)
 
     @property
@@ -145,8 +145,8 @@ class Trace:
         return (loop for frame in self.frames for loop in frame.loops)
 
     @cached_property
-    def stack(self) -> list[Step]:
-        """The steps that were under way when it raised or was cut, outermost first."""
+    def stack(self) -> list[TraceStep]:
+        """The steps that were running when it raised or was cut short, outermost first."""
         stack, frame = [], self.root
         while frame.steps and (frame.result is None or (self.is_cut and frame is self.root)):
             stack.append(step := frame.steps[-1])
@@ -169,15 +169,15 @@ def contains(node: ast.AST, *kinds: type) -> bool:
     return any(isinstance(each, kinds) for each in all_nodes(node))
 
 
-def holds(node: Statement, line: int) -> bool:
+def spans(node: Statement, line: int) -> bool:
     return first_line_of(node) <= line <= (node.end_lineno or line)
 
 
-def loop_from(steps: Sequence[Step], index: int) -> Loop | None:
+def loop_from(steps: Sequence[TraceStep], index: int) -> Loop | None:
     node = steps[index].node
     if not isinstance(node, ast.For | ast.While):
         return None
-    rounds: list[list[Step]] = []
+    rounds: list[list[TraceStep]] = []
     for step in steps[index:]:
         if step.node is node:
             rounds.append([])
@@ -187,8 +187,8 @@ def loop_from(steps: Sequence[Step], index: int) -> Loop | None:
     return Loop(node, rounds)
 
 
-def variable(expression: ast.AST | None) -> str:
-    """`total` or `self.total`, as a trace names it; nothing for any other expression."""
+def name_of(expression: ast.AST | None) -> str:
+    """`total` or `self.total`, as a trace names it. Empty for any other expression."""
     match expression:
         case ast.Name(id=name):
             return name

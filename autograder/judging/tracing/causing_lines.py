@@ -1,4 +1,4 @@
-"""Find the line that caused a wrong answer, where that is not the line that gave it."""
+"""Find the line that caused a wrong answer, when it is not the line that returned it."""
 
 import ast
 import os
@@ -8,21 +8,21 @@ from collections.abc import Iterator, Sequence
 from autograder.base.records import Finding
 from autograder.judging.failure_record import Failure
 from autograder.judging.messages import finding_at
-from autograder.judging.tracing.call_trace import Frame, Step, Trace, variable
+from autograder.judging.tracing.call_trace import Frame, Trace, TraceStep, name_of
 from autograder.judging.tracing.replay import Replay
 from autograder.source.shared_state import CHANGING_METHODS
 
-# What a suite's own sentence quotes, up to where it is cut short.
+# The text that a test's own message quotes, up to where it is cut short.
 _QUOTED = re.compile(r"""(?<!expected )(?<!\w)(['"])(.+?)(?:\\n| ?\.\.\.|\1)""")
 _REORDERING = {"sort", "reverse", "rotate"}
 
 
 def causing_line(failure: Failure, replay: Replay) -> Finding | None:
-    return _left_behind(replay) or _printed_by(failure, replay.trace) or _stored_by(replay)
+    return _left_by_earlier_call(replay) or _printed_by(failure, replay.trace) or _stored_by(replay)
 
 
 def remembered_names(replay: Replay) -> list[str]:
-    """The variables that start out otherwise after the earlier calls than without them."""
+    """The variables that start with other values because of the earlier calls."""
     pairs = zip(replay.trace.frames, replay.alone.frames if replay.alone else (), strict=False)
     for frame, alone in pairs:
         if names := [name for name, value in frame.start.items() if alone.start.get(name) != value]:
@@ -30,7 +30,7 @@ def remembered_names(replay: Replay) -> list[str]:
     return []
 
 
-def _left_behind(replay: Replay) -> Finding | None:
+def _left_by_earlier_call(replay: Replay) -> Finding | None:
     names = remembered_names(replay)
     for step in _latest_first(replay.before):
         if name := next((each for each in names if each in step.changes), ""):
@@ -39,10 +39,10 @@ def _left_behind(replay: Replay) -> Finding | None:
     return None
 
 
-def _latest_first(traces: Sequence[Trace]) -> Iterator[Step]:
-    """A step comes after those of the functions that it called, which did the work."""
+def _latest_first(traces: Sequence[Trace]) -> Iterator[TraceStep]:
+    """Steps in reverse order. The steps inside a call come before the line that made the call."""
 
-    def steps_of(frame: Frame) -> Iterator[Step]:
+    def steps_of(frame: Frame) -> Iterator[TraceStep]:
         for step in reversed(frame.steps):
             for call in reversed(step.calls):
                 yield from steps_of(call)
@@ -52,7 +52,7 @@ def _latest_first(traces: Sequence[Trace]) -> Iterator[Step]:
 
 
 def _printed_by(failure: Failure, trace: Trace) -> Finding | None:
-    """It goes by the number of the line of output, as the words may differ from run to run."""
+    """The line that printed the wrong text. Found by position, as the text may vary by run."""
     lines, offset = failure.printed.split("\n"), _first_wrong_letter(failure)
     if offset is None or sum(text.count("\n") for text, _ in trace.printed) != len(lines) - 1:
         return None
@@ -85,9 +85,9 @@ def _first_wrong_letter(failure: Failure) -> int | None:
 
 
 def _stored_by(replay: Replay) -> Finding | None:
-    """A method that only hands back an attribute is right. What put the value there is not."""
+    """If a getter returns a wrong value, blame the code that stored it."""
     getter = replay.trace.root
-    name, is_count = _handed_back(getter)
+    name, is_count = _returned_attribute(getter)
     if not name or not replay.before or replay.before[-1].is_cut:
         return None
     last = replay.before[-1].root
@@ -100,29 +100,29 @@ def _stored_by(replay: Replay) -> Finding | None:
     return finding_at(last.place, f"{reports}, which `{last.name}` did not change.")
 
 
-def _handed_back(getter: Frame) -> tuple[str, bool]:
-    """The attribute, if the method's name does not suggest that it should be another."""
+def _returned_attribute(getter: Frame) -> tuple[str, bool]:
+    """The attribute that a getter returns, if its name fits, and whether it returns the `len`."""
     body = [step.node for step in getter.steps]
     named = {n for n in getter.start if n.startswith("self.") and n[5:].strip("_") in getter.name}
     match body:
-        case [ast.Return(ast.Call(ast.Name("len"), [ast.Attribute() as held]))]:
-            value = getter.start.get(variable(held))  # The length of a name counts nothing.
-            is_meant = named <= {variable(held)} and not (value and value.type == "str")
-            return variable(held) * is_meant, True
-        case [ast.Return(ast.Attribute() as held)] if variable(held) in named:
-            return variable(held), False
+        case [ast.Return(ast.Call(ast.Name("len"), [ast.Attribute() as field]))]:
+            value = getter.start.get(name_of(field))  # A string's length is not a count of items.
+            is_meant = named <= {name_of(field)} and not (value and value.type == "str")
+            return name_of(field) * is_meant, True
+        case [ast.Return(ast.Attribute() as field)] if name_of(field) in named:
+            return name_of(field), False
     return "", False
 
 
-def _changes(step: Step, name: str, is_count: bool) -> bool:
-    """By its words, as `self.cards = [card]` may leave a value that looks the same."""
+def _changes(step: TraceStep, name: str, is_count: bool) -> bool:
+    """Judged from the source, as `self.cards = [card]` may leave a value that looks the same."""
     for part in step.parts:
         match part:
-            case ast.Attribute(ctx=ast.Store()) if variable(part) == name:
+            case ast.Attribute(ctx=ast.Store()) if name_of(part) == name:
                 return True
-            case ast.Subscript(value=held, ctx=ast.Store() | ast.Del()) if variable(held) == name:
+            case ast.Subscript(value=field, ctx=ast.Store() | ast.Del()) if name_of(field) == name:
                 return not is_count or name in step.changes
-            case ast.Attribute(value=held, attr=method) if variable(held) == name:
+            case ast.Attribute(value=field, attr=method) if name_of(field) == name:
                 if method in CHANGING_METHODS and not (is_count and method in _REORDERING):
                     return True
     return False

@@ -9,7 +9,7 @@ from autograder.base.phrases import counted, cut_short
 from autograder.base.private_details import without_private_details
 from autograder.base.records import TraceRow
 from autograder.execution.runner import quotable
-from autograder.judging.tracing.call_trace import Frame, Step, Trace, Value, holds, loop_from
+from autograder.judging.tracing.call_trace import Frame, Trace, TraceStep, Value, loop_from, spans
 
 FIRST_ROWS, LAST_ROWS = 11, 6
 MOST_ROUNDS = 4
@@ -54,7 +54,7 @@ class _StepTable:
         if frame.result and not frame.returned_at and frame.name != "__init__":
             yield TraceRow("ends without a return, so it returns None", depth=depth)
 
-    def _of_steps(self, steps: Sequence[Step], depth: int) -> Iterator[TraceRow]:
+    def _of_steps(self, steps: Sequence[TraceStep], depth: int) -> Iterator[TraceRow]:
         index = 0
         while index < len(steps):
             loop = loop_from(steps, index)
@@ -62,7 +62,7 @@ class _StepTable:
                 yield from self._of_step(steps[index], depth)
                 index += 1
                 continue
-            # The last may be only the loop's own line, finding that it is done.
+            # The last round may be only the `for` or `while` line, which finds that it is done.
             kept = 1 + (len(loop.rounds[-1]) == 1)
             left_out = range(2, len(loop.rounds) - kept)
             for number, (first, *rest) in enumerate(loop.rounds):
@@ -74,7 +74,7 @@ class _StepTable:
                     yield TraceRow(words or counted(len(left_out), "more round"), depth=depth)
             index += len(loop.steps)
 
-    def _of_step(self, step: Step, depth: int) -> Iterator[TraceRow]:
+    def _of_step(self, step: TraceStep, depth: int) -> Iterator[TraceRow]:
         yield self._row(step.frame, step.node.lineno, self._effect(step), depth)
         calls = step.calls
         for number, call in enumerate(calls):
@@ -92,7 +92,7 @@ class _StepTable:
                 gives = call.result and call.name != "__init__" and self._returns(call.result)
                 yield self._row(call, call.node.lineno, gives or "", depth + 1, code)
 
-    def _effect(self, step: Step) -> str:
+    def _effect(self, step: TraceStep) -> str:
         frame, node = step.frame, step.node
         own = step.untraced
         changes = {k: v for k, v in step.changes.items() if k not in own and v.type != "function"}
@@ -105,7 +105,7 @@ class _StepTable:
             effects.append(f"raises {self._error}" * bool(self._error and is_innermost))
         elif isinstance(node, ast.If | ast.While | ast.For) and node.body[0].lineno > node.lineno:
             following = None if is_last else frame.steps[frame.steps.index(step) + 1]
-            enters = following is not None and holds(node.body[0], following.node.lineno)
+            enters = following is not None and spans(node.body[0], following.node.lineno)
             if not isinstance(node, ast.For):
                 effects.append("true" if enters else "false")
             elif not enters:

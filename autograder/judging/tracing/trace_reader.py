@@ -10,10 +10,10 @@ from autograder.judging.tracing.call_trace import (
     Frame,
     Function,
     Statement,
-    Step,
     Trace,
+    TraceStep,
     Value,
-    holds,
+    spans,
 )
 from autograder.source.bindings import first_line_of
 from autograder.source.program import Program
@@ -24,10 +24,10 @@ LONGEST_VALUE = 160
 
 
 def read_trace(reply: Message, program: Program) -> Trace | None:
-    """The reply is the student's to forge, so one of a wrong shape raises the usual errors."""
+    """The student's code can forge the reply, so callers must expect any exception."""
     frames: list[Frame] = []
     roots: list[Frame] = []
-    steps_of: list[list[Step]] = []  # By the tracer's own numbers.
+    steps_of: list[list[TraceStep]] = []  # By the tracer's own numbers.
     room = MOST_ENTRIES
     for call in reply["calls"][:MOST_ENTRIES]:
         if (room := room - len(call["steps"])) < 0:
@@ -50,18 +50,18 @@ def read_trace(reply: Message, program: Program) -> Trace | None:
 
 def _frame(call: Message, program: Program) -> Frame:
     (parsed,) = (each for each in program.files if each.file.path == call["path"])
-    (top, *_) = (each for each in parsed.statements if holds(each, call["line"]))
+    (top, *_) = (each for each in parsed.statements if spans(each, call["line"]))
     has_raised = "raised" in call and "result" not in call
     result = _value(call["result"]) if "result" in call else None
     alike = _functions(top)[call["name"], call["line"]]
-    # Of the lambdas on one line, it is the innermost whose parameters are all there.
+    # If one line has several lambdas, take the innermost whose parameters were all traced.
     fitting = [f for f in alike if all(each.arg in call["variables"] for each in f.args.args)]
     node = (fitting or alike)[-1]
     return Frame(parsed.file, node, _values(call["variables"]), result, has_raised)
 
 
-def _add_steps(frame: Frame, call: Message) -> list[Step]:
-    """A statement that spans lines, or holds a comprehension, is one step however it is seen."""
+def _add_steps(frame: Frame, call: Message) -> list[TraceStep]:
+    """A statement is one step, even if it spans lines or the tracer reports it several times."""
     variables, seen = frame.start, []
     by_line = _statements(frame.node)
     after_the_cut: list[Any] = [(call["last_line"], {})] if "last_line" in call else []
@@ -69,7 +69,7 @@ def _add_steps(frame: Frame, call: Message) -> list[Step]:
         node = by_line.get(line, frame.node)
         is_own_round = isinstance(node, ast.While) and node.body[0].lineno == node.lineno
         if not frame.steps or frame.steps[-1].node is not node or is_own_round:
-            frame.steps.append(Step(frame, node, variables))
+            frame.steps.append(TraceStep(frame, node, variables))
         if changed := _values(changes):
             frame.steps[-1].changes |= changed
             variables = {**variables, **changed}
@@ -97,7 +97,7 @@ def _functions(top: ast.stmt) -> dict[tuple[str, int], list[Function]]:
 
 @lru_cache(maxsize=64)
 def _statements(function: Function) -> dict[int, Statement]:
-    """By line, the innermost statement, or of several that start on it the first."""
+    """The innermost statement on each line. If several start on one line, the first."""
     by_line: dict[int, Statement] = {}
     for node in all_nodes(function):
         if isinstance(node, ast.stmt | ast.ExceptHandler) and node is not function:

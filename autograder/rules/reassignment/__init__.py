@@ -1,4 +1,4 @@
-"""The no-reassignment rule: code passes if block-scoped `val`s alone could express it.
+"""The no-reassignment rule: code passes if every variable could be a constant of its block.
 
 `walk` turns a syntax tree into the scopes and flow graphs of `flow_graph`. `rebinding` follows each
 binding through its graph, `mutation` judges what changes a value in place, `handout_code`
@@ -26,14 +26,14 @@ class Report(NamedTuple):
 
 
 def check(files: Sequence[Parsed], handout: Sequence[SourceFile] = ()) -> Report:
-    """Check every top-level statement that parses, less what `handout` gave."""
+    """Check every top-level statement that parses, except the code that came in `handout`."""
     given = given_code(tuple(handout))
     findings: list[Finding] = []
     notes: list[Finding] = []
     for parsed in files:
         file = parsed.file
-        scopes, sites = walk(parsed.readable)
-        faults = [*rebindings(scopes, file, given), *mutations(sites, given)]
-        for fault in sorted(dict.fromkeys(faults), key=lambda fault: fault.line):
-            (notes if fault.kind is Kind.METHOD else findings).append(finding(fault, file))
+        scopes, changes = walk(parsed.readable)
+        violations = [*rebindings(scopes, file, given), *mutations(changes, given)]
+        for violation in sorted(dict.fromkeys(violations), key=lambda violation: violation.line):
+            (notes if violation.kind is Kind.METHOD else findings).append(finding(violation, file))
     return Report(tuple(findings), tuple(notes))

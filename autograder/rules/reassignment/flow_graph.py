@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 
 class Kind(Enum):
-    """The ways to break the rule, each with advice of its own; a `METHOD` is only noted."""
+    """The ways to break the rule, each with its own advice. `METHOD` is only a note."""
 
     REBOUND = auto()
     PARAMETER = auto()
@@ -33,7 +33,7 @@ class Kind(Enum):
     METHOD = auto()
 
 
-class Fault(NamedTuple):
+class Violation(NamedTuple):
     """What happens to `name` at `line`. `other_line` is the earlier binding, or the read."""
 
     kind: Kind
@@ -45,7 +45,7 @@ class Fault(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Block:
-    """What braces would enclose in Scala. The blocks inside it have the numbers up to `last`."""
+    """A body or branch, like `{...}` in C. The blocks inside it are numbered up to `last`."""
 
     parent: Block | None
     number: int
@@ -70,7 +70,7 @@ class FlowStep:
     block: Block
     is_reachable: bool = False
     repeats: Block | None = None  # The loop whose next round this step starts.
-    events: list[ast.Name | Binding | Capture] = field(default_factory=list)
+    events: list[ast.Name | Binding | OuterReads] = field(default_factory=list)
     successors: list[FlowStep] = field(default_factory=list)
 
     def lead_to(self, other: FlowStep) -> None:
@@ -87,15 +87,15 @@ class Binding:
     line: int
     statement: ast.stmt
     block: Block
-    catchers: tuple[FlowStep, ...]  # Where an exception raised soon after it would go.
+    handlers: tuple[FlowStep, ...]  # Where an exception raised soon after it would go.
     imported: str = ""  # The dotted name of what an import binds.
 
 
-class Capture(NamedTuple):
+class OuterReads(NamedTuple):
     """The outer names that a nested function or class reads, each with a line that does."""
 
     reads: dict[str, int]
-    is_delayed: bool  # It is given a name, and so runs later; `key=lambda ...` runs at once.
+    is_delayed: bool  # True for a named function, which runs later. `key=lambda ...` runs at once.
 
 
 @dataclass(eq=False, slots=True)
@@ -105,12 +105,12 @@ class Scope:
     node: ast.AST | None
     parent: Scope | None
     name: str  # Dotted, such as "Hand.total"; empty for the module.
-    steps: list[FlowStep]  # Those with events are in the order of the code.
-    instance: str = ""  # In `__init__`, what it calls `self`.
+    steps: list[FlowStep]  # The steps that have events are in source order.
+    instance: str = ""  # In `__init__`, the name of its `self` parameter.
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     declared: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)
     reads: dict[str, int] = field(default_factory=dict)
-    inner_reads: dict[str, int] = field(default_factory=dict)  # By the scopes inside it.
+    inner_reads: dict[str, int] = field(default_factory=dict)  # Made by the scopes inside it.
 
     def lookup(self, name: str) -> list[Binding]:
         """The bindings of the variable that `name` means here: none for a built-in."""
@@ -125,7 +125,7 @@ class Scope:
         return []
 
 
-class Site(NamedTuple):
+class Change(NamedTuple):
     """Code that may change something in place, to be judged once all names are known."""
 
     node: ast.AST

@@ -7,18 +7,18 @@ from functools import lru_cache, partial
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import is_blank, leaves_work
 from autograder.rules.reassignment.flow_graph import Binding, Scope
-from autograder.source.bindings import Definition, bindings
+from autograder.source.bindings import Definition, bindings, imported_name
 from autograder.source.pieces import kit_statements
 from autograder.source.tree_nodes import Shape, shape_of
 
-# Each fault in a function asks about that whole function.
+# Cached, because every violation in a function compares that whole function.
 _shape = lru_cache(maxsize=256)(partial(shape_of, with_docstrings=False))
 
 
 class GivenCode:
     def __init__(self, files: tuple[SourceFile, ...]) -> None:
         self._shapes: dict[tuple[str, type], set[Shape]] = {}  # By `_key`.
-        self._imports: set[tuple[str, str]] = set()  # The name bound, and to what.
+        self._imports: set[tuple[str, str]] = set()  # (local name, imported name)
         self._stubs: set[str] = set()
         for file in files:
             for statement, owner in _statements(kit_statements(file)):
@@ -29,7 +29,7 @@ class GivenCode:
                     self._stubs.update(name for name, _ in bindings(statement))
 
     def gave(self, statement: ast.stmt, scope: Scope) -> bool:
-        """Whether the handout has the statement in the same function, or all of the function."""
+        """Whether the handout has the statement in the same function, or the whole function."""
         if self._has(statement, scope.name):
             return True
         outer: Scope | None = scope
@@ -78,9 +78,9 @@ def _statements(top: tuple[ast.stmt, ...]) -> Iterator[tuple[ast.stmt, str]]:
 
 
 def _key(statement: ast.stmt, owner: str) -> tuple[str, type]:
-    """A definition is known by its name wherever it stands; any other statement by its scope."""
+    """A definition is looked up by its name, and any other statement by the scope it is in."""
     return statement.name if isinstance(statement, Definition) else owner, type(statement)
 
 
 def _import(statement: ast.stmt, alias: ast.alias) -> tuple[str, str]:
-    return alias.asname or alias.name, f"{getattr(statement, 'module', '')}.{alias.name}"
+    return alias.asname or alias.name, imported_name(statement, alias)

@@ -1,10 +1,10 @@
-"""Judge the code that changes something in place, or reaches a variable by a back door."""
+"""Judge the code that changes something in place, or indirectly, as through `globals()`."""
 
 import ast
 from collections.abc import Iterator
 
 from autograder.base.phrases import cut_short
-from autograder.rules.reassignment.flow_graph import Fault, Kind, Scope, Site
+from autograder.rules.reassignment.flow_graph import Change, Kind, Scope, Violation
 from autograder.rules.reassignment.handout_code import GivenCode
 from autograder.source import shared_state
 from autograder.source.tree_nodes import first_name, last_name
@@ -20,77 +20,77 @@ _NAMESPACES = {"builtins.globals()", "builtins.locals()", "builtins.vars()"}
 _LONGEST_CHAIN = 12
 
 
-def mutations(sites: list[Site], handout: GivenCode) -> Iterator[Fault]:
-    for site in sites:
-        fault = _judge(site)
-        if fault and not handout.gave(site.statement, site.scope):
-            yield fault
+def mutations(changes: list[Change], handout: GivenCode) -> Iterator[Violation]:
+    for change in changes:
+        violation = _violation_in(change)
+        if violation and not handout.gave(change.statement, change.scope):
+            yield violation
 
 
-def _judge(site: Site) -> Fault | None:
-    node, line = site.node, site.line
+def _violation_in(change: Change) -> Violation | None:
+    node, line = change.node, change.line
     match node:
         case ast.Global() | ast.Nonlocal():
             kind = Kind.GLOBAL if isinstance(node, ast.Global) else Kind.NONLOCAL
-            return Fault(kind, site.name, line, _bound_at(site.name, site) or node.lineno)
+            return Violation(kind, change.name, line, _bound_at(change.name, change) or node.lineno)
         case ast.ImportFrom():
-            return Fault(Kind.BUILT_IN, site.name, line)
+            return Violation(Kind.BUILT_IN, change.name, line)
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
             lines = [
                 part.lineno
                 for generator in node.generators
                 for part in ast.walk(generator.target)
-                if isinstance(part, ast.Name) and part.id == site.name
+                if isinstance(part, ast.Name) and part.id == change.name
             ]
-            return Fault(Kind.TARGET, site.name, max(lines), min(lines))
+            return Violation(Kind.TARGET, change.name, max(lines), min(lines))
         case ast.AugAssign():
             operator = ast.unparse(ast.AugAssign(ast.Name(""), node.op, ast.Name(""))).strip()
-            return _change(Kind.AUGMENTED, node.target, site, operator)
+            return _in_place(Kind.AUGMENTED, node.target, change, operator)
         case ast.Name(ctx=ast.Del()) | ast.Attribute(ctx=ast.Del()) | ast.Subscript(ctx=ast.Del()):
-            return _change(Kind.DELETED, node, site)
+            return _in_place(Kind.DELETED, node, change)
         case ast.Subscript(ctx=ast.Store()):
-            is_namespace = _is_namespace(node.value, site.scope)
-            return _change(Kind.NAMESPACE if is_namespace else Kind.ITEM, node, site)
+            is_namespace = _is_namespace(node.value, change.scope)
+            return _in_place(Kind.NAMESPACE if is_namespace else Kind.ITEM, node, change)
         case ast.Attribute(ctx=ast.Store()):
-            return _change(Kind.ATTRIBUTE, node, site)
+            return _in_place(Kind.ATTRIBUTE, node, change)
         case ast.Attribute() if node.attr in CHANGING_METHODS:
-            if _is_namespace(node.value, site.scope):
-                return Fault(Kind.NAMESPACE, _shown(node.value), line)
+            if _is_namespace(node.value, change.scope):
+                return Violation(Kind.NAMESPACE, _source_of(node.value), line)
             # `operator.add` and `os.remove` are functions of a module, not methods.
-            owners = site.scope.lookup(last_name(node.value))
+            owners = change.scope.lookup(last_name(node.value))
             if not any(isinstance(owner.statement, ast.Import) for owner in owners[:1]):
-                return _change(Kind.METHOD, node.value, site, node.attr)
+                return _in_place(Kind.METHOD, node.value, change, node.attr)
         case ast.Call() if last_name(node.func) in CHANGING_METHODS:
-            takes_its_owner = meaning(node.func, site.scope).startswith(
-                ("operator", "builtins.dict")
-            )
-            if takes_its_owner and _is_namespace(node.args[0], site.scope):
-                return Fault(Kind.NAMESPACE, _shown(node.args[0]), line)
+            called = full_name(node.func, change.scope)
+            takes_its_owner = called.startswith(("operator", "builtins.dict"))
+            if takes_its_owner and _is_namespace(node.args[0], change.scope):
+                return Violation(Kind.NAMESPACE, _source_of(node.args[0]), line)
         case ast.expr():
-            module, _, name = meaning(node, site.scope).partition(".")
+            module, _, name = full_name(node, change.scope).partition(".")
             if module == "builtins" and name in BUILT_INS:
-                return Fault(Kind.BUILT_IN, name, line)
+                return Violation(Kind.BUILT_IN, name, line)
     return None
 
 
-def _change(kind: Kind, target: ast.expr, site: Site, detail: str = "") -> Fault:
-    return Fault(kind, _shown(target), site.line, _bound_at(first_name(target), site), detail)
+def _in_place(kind: Kind, target: ast.expr, change: Change, detail: str = "") -> Violation:
+    bound_at = _bound_at(first_name(target), change)
+    return Violation(kind, _source_of(target), change.line, bound_at, detail)
 
 
-def _bound_at(name: str, site: Site) -> int:
-    """The line of the name's nearest binding above the site, or else of its first; or 0."""
-    bindings = site.scope.lookup(name)
-    above = (binding.line for binding in reversed(bindings[:100]) if binding.line <= site.line)
+def _bound_at(name: str, change: Change) -> int:
+    """The line of the name's nearest binding above the change, or else of its first; or 0."""
+    bindings = change.scope.lookup(name)
+    above = (binding.line for binding in reversed(bindings[:100]) if binding.line <= change.line)
     return next(above, bindings[0].line if bindings else 0)
 
 
 def _is_namespace(node: ast.expr, scope: Scope) -> bool:
-    found = meaning(node, scope)
+    found = full_name(node, scope)
     return found in _NAMESPACES or found.endswith(".__dict__")
 
 
-def meaning(node: ast.expr, scope: Scope) -> str:
-    """Spell an expression out through imports and aliases, such as `builtins.globals()`."""
+def full_name(node: ast.expr, scope: Scope) -> str:
+    """An expression's full name, following imports and aliases: `builtins.globals()`."""
     tail = ""
     for _ in range(_LONGEST_CHAIN):
         match node:
@@ -126,7 +126,7 @@ def meaning(node: ast.expr, scope: Scope) -> str:
     return tail
 
 
-def _shown(node: ast.expr) -> str:
+def _source_of(node: ast.expr) -> str:
     if (node.end_col_offset or 0) - node.col_offset > 200:
         return "..."
     try:

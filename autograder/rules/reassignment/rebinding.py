@@ -1,8 +1,9 @@
 """Find the names that are bound again, by following each binding through its scope's graph.
 
-Bindings that one read may see are one variable. Its home is the smallest block that holds them and
-their reads: where Scala would declare the `val`. One binding may run into another only if their
-homes lie apart, or both lie inside a loop that has started a new round in between.
+Bindings that one read may see are one variable. Its *home* is the smallest block that contains
+those bindings and their reads: the block in which it would be declared as a constant. One binding
+may replace another only if neither home contains the other, or if both are inside a loop that has
+started a new round in between.
 """
 
 import ast
@@ -12,12 +13,19 @@ from dataclasses import dataclass, field
 
 from autograder.base.records import SourceFile
 from autograder.exercise.stubs import Definition, NamedFunction
-from autograder.rules.reassignment.flow_graph import Binding, Block, Fault, FlowStep, Kind, Scope
+from autograder.rules.reassignment.flow_graph import (
+    Binding,
+    Block,
+    FlowStep,
+    Kind,
+    Scope,
+    Violation,
+)
 from autograder.rules.reassignment.handout_code import GivenCode
-from autograder.rules.reassignment.mutation import meaning
+from autograder.rules.reassignment.mutation import full_name
 from autograder.source.tree_nodes import last_name
 
-# Following bindings is quadratic at worst, so each file is allowed this many moves.
+# Following bindings is quadratic at worst, so a file gets at most this many moves.
 MAX_MOVES = 1_000_000
 
 
@@ -25,7 +33,7 @@ MAX_MOVES = 1_000_000
 class _Read:
     line: int
     block: Block
-    is_capture: bool = False
+    is_from_inside: bool = False  # A nested function or class reads it.
     is_delayed: bool = False
     seen: Binding | None = None  # One of the bindings that it may see.
 
@@ -35,17 +43,17 @@ _Uses = dict[FlowStep, list[Binding | _Read]]
 
 @dataclass(slots=True)
 class _Paths:
-    """Where the bindings of one name lead."""
+    """What each binding of one name can reach: reads, and later bindings."""
 
     homes: dict[Binding, Block]
-    leaders: dict[Binding, Binding] = field(default_factory=dict)
-    # The earlier binding, the later one, and the outermost loop that went round in between.
-    meetings: list[tuple[Binding, Binding, Block | None]] = field(default_factory=list)
-    carried: dict[Binding, int] = field(default_factory=dict)  # A line that reads it a round late.
-    escaped: dict[Binding, int] = field(default_factory=dict)  # A line that reads it from outside.
+    leaders: dict[Binding, Binding] = field(default_factory=dict)  # A union-find of variables.
+    # A binding, the one that replaces it, and the outermost loop that repeated in between.
+    replacements: list[tuple[Binding, Binding, Block | None]] = field(default_factory=list)
+    carried: dict[Binding, int] = field(default_factory=dict)  # A read in a later round.
+    escaped: dict[Binding, int] = field(default_factory=dict)  # A read outside its block.
 
     def leader(self, binding: Binding) -> Binding:
-        """The binding that stands for all those of the same variable."""
+        """The one binding that represents all bindings of the same variable."""
         leader = binding
         while leader in self.leaders:
             leader = self.leaders[leader]
@@ -56,7 +64,7 @@ class _Paths:
     def home(self, binding: Binding) -> Block:
         return self.homes[self.leader(binding)]
 
-    def see(self, binding: Binding, read: _Read) -> None:
+    def add_read(self, binding: Binding, read: _Read) -> None:
         read.seen = read.seen or binding
         mine, leader = self.leader(binding), self.leader(read.seen)
         self.homes[leader] = self.homes[leader].widened_to(self.homes[mine]).widened_to(read.block)
@@ -64,10 +72,10 @@ class _Paths:
             self.leaders[mine] = leader
 
 
-def rebindings(scopes: list[Scope], file: SourceFile, handout: GivenCode) -> Iterator[Fault]:
+def rebindings(scopes: list[Scope], file: SourceFile, handout: GivenCode) -> Iterator[Violation]:
     moves = 0
     for scope in scopes:
-        for name, uses in _contested(scope, handout).items():
+        for name, uses in _names_to_check(scope, handout).items():
             if "." not in name and _is_plainly_local(uses):
                 continue
             bindings = [use for row in uses.values() for use in row if isinstance(use, Binding)]
@@ -78,18 +86,18 @@ def rebindings(scopes: list[Scope], file: SourceFile, handout: GivenCode) -> Ite
                 for index, use in enumerate(row):
                     if isinstance(use, Binding):
                         moves += _follow(use, step, index + 1, uses, paths)
-                    elif use.is_capture and not use.seen:
+                    elif use.is_from_inside and not use.seen:
                         moves += len(bindings)
                     if moves > MAX_MOVES:
-                        yield Fault(Kind.TOO_LARGE, name, bindings[0].line)
+                        yield Violation(Kind.TOO_LARGE, name, bindings[0].line)
                         return
-            _capture_ahead(uses, bindings, paths, file)
-            for binding, fault in _faults(paths, scope, file).items():
+            _add_early_reads(uses, bindings, paths, file)
+            for binding, violation in _violations(paths, scope, file).items():
                 if not handout.gave_binding(binding, scope):
-                    yield fault
+                    yield violation
 
 
-def _contested(scope: Scope, handout: GivenCode) -> dict[str, _Uses]:
+def _names_to_check(scope: Scope, handout: GivenCode) -> dict[str, _Uses]:
     """The uses of each name that could be bound twice. Most scopes have no such name."""
     names: dict[str, _Uses] = {
         name: defaultdict(list)
@@ -113,15 +121,15 @@ def _contested(scope: Scope, handout: GivenCode) -> dict[str, _Uses]:
             else:
                 for name in filter(names.__contains__, event.reads):
                     line = event.reads[name]
-                    # A function that calls itself, or reads what its own block goes on to bind,
-                    # has nothing to do with the bindings above it.
+                    # A function that calls itself, or reads a name that its block binds further
+                    # down, does not read the bindings above it.
                     if not event.is_delayed or bound_until.get((name, step.block), 0) < line:
                         names[name][step].append(_Read(line, step.block, True, event.is_delayed))
     return names
 
 
 def _is_plainly_local(uses: _Uses) -> bool:
-    """The usual case, told in one pass: separate blocks that each bind the name, then read it."""
+    """A quick test for the usual case: separate blocks each bind the name and then read it."""
     block = None
     for use in (use for row in uses.values() for use in row):
         is_inside = block is not None and block.contains(use.block)
@@ -137,19 +145,19 @@ def _is_plainly_local(uses: _Uses) -> bool:
 
 def _follow(binding: Binding, start: FlowStep, index: int, uses: _Uses, paths: _Paths) -> int:
     """Record all that `binding` reaches before it is replaced, and count the moves that took."""
-    # A binding is doubtful on the way to an `except`: it is the other branch, unless it is read.
+    # `try` and `except` count as two branches, unless the `except` reads what the `try` bound.
     pending: list[tuple[FlowStep, int, Block | None, bool]] = [(start, index, None, False)]
-    pending += [(catcher, 0, None, True) for catcher in binding.catchers]
+    pending += [(handler, 0, None, True) for handler in binding.handlers]
     visited = set()
     moves = 0
     while pending:
         moves += 1
-        state = step, index, repeated, is_doubtful = pending.pop()
+        state = step, index, repeated, is_via_except = pending.pop()
         if state in visited:
             continue
         visited.add(state)
         if step.repeats and step.repeats.contains(binding.block):
-            if is_doubtful:
+            if is_via_except:
                 continue
             if not repeated or step.repeats.contains(repeated):
                 repeated = step.repeats
@@ -158,8 +166,8 @@ def _follow(binding: Binding, start: FlowStep, index: int, uses: _Uses, paths: _
             moves += 1
             use = row[position]
             if isinstance(use, Binding):
-                if not is_doubtful:
-                    paths.meetings.append((binding, use, repeated))
+                if not is_via_except:
+                    paths.replacements.append((binding, use, repeated))
                 break
             if repeated and repeated.contains(use.block):
                 if use.is_delayed:
@@ -167,51 +175,51 @@ def _follow(binding: Binding, start: FlowStep, index: int, uses: _Uses, paths: _
                 paths.carried.setdefault(binding, use.line)
             elif repeated or not binding.block.contains(use.block):
                 paths.escaped[binding] = max(use.line, paths.escaped.get(binding, 0))
-            paths.see(binding, use)
-            is_doubtful = False
+            paths.add_read(binding, use)
+            is_via_except = False
         else:
-            pending += [(after, 0, repeated, is_doubtful) for after in step.successors]
+            pending += [(after, 0, repeated, is_via_except) for after in step.successors]
     return moves
 
 
-def _capture_ahead(uses: _Uses, bindings: list[Binding], paths: _Paths, file: SourceFile) -> None:
+def _add_early_reads(uses: _Uses, bindings: list[Binding], paths: _Paths, file: SourceFile) -> None:
     """A function defined above a name's bindings reads those of the nearest block that has any."""
     for read in (use for row in uses.values() for use in row):
-        if isinstance(read, _Read) and read.is_capture and not read.seen:
+        if isinstance(read, _Read) and read.is_from_inside and not read.seen:
             ahead = [binding for binding in bindings if binding.line >= read.line]
             if ahead:
                 block, cell = read.block.widened_to(ahead[0].block), file.cell_at(ahead[0].line)
                 for binding in ahead:
                     if block.contains(binding.block) and file.cell_at(binding.line) == cell:
-                        paths.see(binding, read)
+                        paths.add_read(binding, read)
                         paths.escaped.setdefault(binding, read.line)
 
 
-def _faults(paths: _Paths, scope: Scope, file: SourceFile) -> dict[Binding, Fault]:
-    """At most one fault for each binding: the one that is easiest to act on."""
+def _violations(paths: _Paths, scope: Scope, file: SourceFile) -> dict[Binding, Violation]:
+    """At most one violation for each binding: the one that is easiest to act on."""
     clashes = [
         (earlier, later, repeated)
-        for earlier, later, repeated in paths.meetings
+        for earlier, later, repeated in paths.replacements
         if _overlap(paths.home(earlier), paths.home(later), repeated)
         and not _is_idiom(earlier, later, scope)
         and file.cell_at(earlier.line) == file.cell_at(later.line)
     ]
-    faults: dict[Binding, Fault] = {}
+    violations: dict[Binding, Violation] = {}
     for earlier, later, repeated in sorted(clashes, key=lambda clash: clash[0].line):
         if not (repeated and repeated.contains(later.block)):
             kind = _kind(earlier, later, paths)
-            faults[later] = Fault(kind, later.name, later.line, earlier.line)
+            violations[later] = Violation(kind, later.name, later.line, earlier.line)
     for binding, line in paths.carried.items():
-        faults.setdefault(binding, Fault(Kind.CARRIED, binding.name, binding.line, line))
+        violations.setdefault(binding, Violation(Kind.CARRIED, binding.name, binding.line, line))
     for earlier, later, _ in sorted(clashes, key=lambda clash: clash[0] is not clash[1]):
         if "." in later.name:
-            fault = Fault(Kind.ATTRIBUTE_IN_LOOP, later.name, later.line)
+            violation = Violation(Kind.ATTRIBUTE_IN_LOOP, later.name, later.line)
         elif earlier is later and later in paths.escaped:
-            fault = Fault(Kind.ESCAPED, later.name, later.line, paths.escaped[later])
+            violation = Violation(Kind.ESCAPED, later.name, later.line, paths.escaped[later])
         else:
-            fault = Fault(Kind.ACCUMULATED, later.name, later.line, earlier.line)
-        faults.setdefault(later, fault)
-    return faults
+            violation = Violation(Kind.ACCUMULATED, later.name, later.line, earlier.line)
+        violations.setdefault(later, violation)
+    return violations
 
 
 def _overlap(first: Block, second: Block, repeated: Block | None) -> bool:
@@ -239,9 +247,8 @@ def _is_idiom(earlier: Binding, later: Binding, scope: Scope) -> bool:
     if not isinstance(later.node, NamedFunction):
         return False
     above = _decorators(earlier)
-    if any(
-        (meaning(each, scope) or last_name(each)).split(".")[-1] == "overload" for each in above
-    ):
+    names = (full_name(each, scope) or last_name(each) for each in above)
+    if any(name.rpartition(".")[2] == "overload" for name in names):
         return True
     for decorator in _decorators(later):
         if isinstance(decorator, ast.Attribute):

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from autograder.rules.reassignment.cursor import Cursor, Loop, Visit
 from autograder.rules.reassignment.flow_graph import Binding, FlowStep
+from autograder.rules.reassignment.graph_builder import GraphBuilder, Loop, Visit
 from autograder.source.scopes import Comprehension
 from autograder.source.tree_nodes import last_name
 
@@ -12,14 +12,14 @@ _NEVER_RETURN = {"exit", "quit", "sys.exit", "os._exit", "pytest.fail", "pytest.
 _SWALLOW_EXCEPTIONS = {"suppress", "raises", "assertRaises"}
 
 
-class FlowVisitor(Cursor):
+class FlowVisitor(GraphBuilder):
     # Branches
 
     def visit_If(self, node: ast.If | ast.IfExp) -> Visit:
         yield node.test
         fork, ends = self.step, []
-        for arm in (node.body, node.orelse):
-            yield from self.arm(fork.block, fork, arm if isinstance(arm, list) else [arm])
+        for body in (node.body, node.orelse):
+            yield from self.branch(fork.block, fork, body if isinstance(body, list) else [body])
             ends.append(self.step)
         self.join(fork.block, ends[:1])
 
@@ -30,7 +30,7 @@ class FlowVisitor(Cursor):
         fork, ends = self.step, []
         for case in node.cases:
             self.statement = node
-            yield from self.arm(fork.block, fork, [case.pattern, case.guard, *case.body])
+            yield from self.branch(fork.block, fork, [case.pattern, case.guard, *case.body])
             ends.append(self.step)
         if node.cases[-1].guard or not _always_matches(node.cases[-1].pattern):
             ends.append(fork)
@@ -53,7 +53,7 @@ class FlowVisitor(Cursor):
 
     def visit_With(self, node: ast.With | ast.AsyncWith) -> Visit:
         before = self.step
-        yield from self.arm(before.block, before, [*node.items, *node.body])
+        yield from self.branch(before.block, before, [*node.items, *node.body])
         self.step = self.new_step(before.block, self.step)
         managers = [getattr(item.context_expr, "func", None) for item in node.items]
         if not self.step.is_reachable and _SWALLOW_EXCEPTIONS & set(map(last_name, managers)):
@@ -62,34 +62,35 @@ class FlowVisitor(Cursor):
     visit_AsyncWith = visit_With
 
     def visit_Try(self, node: ast.Try) -> Visit:
-        frame, before, outer = self.frame, self.step, self.step.block
-        catchers, first_jump = frame.catchers, len(frame.jumps)
+        context, before, outer = self.context, self.step, self.step.block
+        handlers, first_jump = context.handlers, len(context.jumps)
         cleanup, caught = self.new_step(outer), self.new_step(outer, before)
-        frame.catchers = (*catchers, cleanup, caught)
+        context.handlers = (*handlers, cleanup, caught)
         block = self.enter(outer, before)
         yield from node.body
-        frame.catchers = (*catchers, cleanup)
+        context.handlers = (*handlers, cleanup)
         yield from node.orelse
         ends = [self.leave(block)]
         for handler in node.handlers:
             self.statement = node
-            yield from self.arm(outer, caught, [handler])
+            yield from self.branch(outer, caught, [handler])
             ends.append(self.step)
-            if type(node) is not ast.Try:  # Several `except*` clauses can run.
+            if type(node) is not ast.Try:  # More than one `except*` clause can run.
                 caught = self.new_step(outer, caught, self.step)
-        frame.catchers = catchers
+        context.handlers = handlers
         self.step = self.new_step(outer, *ends)
         if node.finalbody:
-            yield from self.final(node.finalbody, before, cleanup, frame.jumps[first_jump:])
+            jumps = context.jumps[first_jump:]
+            yield from self.visit_finally(node.finalbody, before, cleanup, jumps)
 
     visit_TryStar = visit_Try
 
-    def final(
+    def visit_finally(
         self, body: list[ast.stmt], before: FlowStep, cleanup: FlowStep, jumps: list[FlowStep]
     ) -> Visit:
         goes_on = self.step.is_reachable
         (self.step if goes_on else before).lead_to(cleanup)
-        yield from self.arm(before.block, cleanup, body)
+        yield from self.branch(before.block, cleanup, body)
         if any(isinstance(event, Binding) for event in self.step.events):
             for target in dict.fromkeys(jumps):
                 self.step.lead_to(target)
@@ -112,14 +113,14 @@ class FlowVisitor(Cursor):
         yield test
         done = self.new_step(outer, *[] if _truth(test) else [self.step])
         self.step = self.new_step(block, self.step)
-        self.frame.loops.append(loop)
+        self.context.loops.append(loop)
         yield from body
-        self.frame.loops.pop()
+        self.context.loops.pop()
         self.leave(block).lead_to(loop.again)
-        yield from self.arm(outer, done, orelse)
+        yield from self.branch(outer, done, orelse)
         self.step.lead_to(loop.after)
         self.step = loop.after
-        self.frame.scope.steps.append(loop.after)
+        self.context.scope.steps.append(loop.after)
 
     def visit_For(self, node: ast.For | ast.AsyncFor) -> Visit:
         yield node.iter
@@ -139,48 +140,48 @@ class FlowVisitor(Cursor):
                 if not isinstance(target, ast.Name):
                     body.append(target)
                 elif target.id in targets and target.id != "_":
-                    self.suspect(node, target.id)
+                    self.note_possible_change(node, target.id)
                 else:
                     targets.add(target.id)
             body += [generator.iter] if generator is not node.generators[0] else []
             body += generator.ifs
         body += [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-        private = self.frame.private
-        self.frame.private = private | targets
+        local_targets = self.context.local_targets
+        self.context.local_targets = local_targets | targets
         yield from self.loop(None, body, [])
-        self.frame.private = private
+        self.context.local_targets = local_targets
 
     visit_SetComp = visit_GeneratorExp = visit_DictComp = visit_ListComp
 
     # Jumps
 
     def visit_Break(self, node: ast.Break | ast.Continue) -> Visit:
-        if self.frame.loops:
-            loop = self.frame.loops[-1]
-            self.frame.jumps.append(loop.after if isinstance(node, ast.Break) else loop.again)
-            self.step.lead_to(self.frame.jumps[-1])
-        self.stop()
+        if self.context.loops:
+            loop = self.context.loops[-1]
+            self.context.jumps.append(loop.after if isinstance(node, ast.Break) else loop.again)
+            self.step.lead_to(self.context.jumps[-1])
+        self.end_path()
         yield None
 
     visit_Continue = visit_Break
 
     def visit_Return(self, node: ast.Return) -> Visit:
         yield node.value
-        self.stop()
+        self.end_path()
 
     def visit_Raise(self, node: ast.Raise) -> Visit:
         yield from (node.exc, node.cause)
-        self.stop()
+        self.end_path()
 
     def visit_Assert(self, node: ast.Assert) -> Visit:
         yield from (node.test, node.msg)
         if _truth(node.test) is False:
-            self.stop()
+            self.end_path()
 
     def visit_Expr(self, node: ast.Expr) -> Visit:
         yield node.value
         if isinstance(node.value, ast.Call) and _dotted(node.value.func) in _NEVER_RETURN:
-            self.stop()
+            self.end_path()
 
 
 def _truth(test: ast.expr | None) -> bool | None:

@@ -3,28 +3,29 @@
 import ast
 from collections.abc import Sequence
 
-from autograder.rules.reassignment.cursor import Cursor, Visit
-from autograder.rules.reassignment.flow_graph import Capture
+from autograder.rules.reassignment.flow_graph import OuterReads
+from autograder.rules.reassignment.graph_builder import GraphBuilder, Visit
 from autograder.rules.reassignment.mutation import BUILT_INS, CHANGING_METHODS
+from autograder.source.bindings import imported_name
 from autograder.source.scopes import Function, parameters
 from autograder.source.tree_nodes import last_name
 
 
-class NameVisitor(Cursor):
+class NameVisitor(GraphBuilder):
     def name(self, node: ast.Name) -> None:
         if type(node.ctx) is ast.Store:
             self.bind(node.id, node, node.lineno)
         elif type(node.ctx) is ast.Del:
-            self.suspect(node)
-        elif node.id not in self.frame.private:
+            self.note_possible_change(node)
+        elif node.id not in self.context.local_targets:
             self.step.events.append(node)
-            self.frame.scope.reads[node.id] = node.lineno
+            self.context.scope.reads[node.id] = node.lineno
             if node.id in BUILT_INS:
-                self.suspect(node)
+                self.note_possible_change(node)
 
     def visit_Global(self, node: ast.Global | ast.Nonlocal) -> Visit:
-        if self.frame.scope.parent:
-            self.frame.scope.declared.update(dict.fromkeys(node.names, node))
+        if self.context.scope.parent:
+            self.context.scope.declared.update(dict.fromkeys(node.names, node))
         yield None
 
     visit_Nonlocal = visit_Global
@@ -39,10 +40,10 @@ class NameVisitor(Cursor):
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Visit:
         for alias in node.names:
             if alias.name != "*":
-                imported = f"{node.module}.{alias.name}" if node.module else alias.name
+                imported = imported_name(node, alias)
                 self.bind(alias.asname or alias.name, alias, alias.lineno, imported)
             if node.module == "builtins" and alias.asname and alias.name in BUILT_INS:
-                self.suspect(node, alias.name)
+                self.note_possible_change(node, alias.name)
         yield None
 
     def visit_Assign(self, node: ast.Assign) -> Visit:
@@ -54,33 +55,33 @@ class NameVisitor(Cursor):
         if node.value:
             yield from (node.value, node.target)
         elif isinstance(node.target, ast.Name):
-            self.frame.scope.bindings.setdefault(node.target.id, [])
+            self.context.scope.bindings.setdefault(node.target.id, [])
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> Visit:
         yield from (node.value, node.target)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Visit:
-        self.suspect(node)
+        self.note_possible_change(node)
         yield node.value
 
     def visit_Attribute(self, node: ast.Attribute) -> Visit:
         yield node.value
         if type(node.ctx) is ast.Load:
             if node.attr in CHANGING_METHODS or node.attr in BUILT_INS:
-                self.suspect(node)
+                self.note_possible_change(node)
         elif (
             isinstance(node.ctx, ast.Store)
             and isinstance(node.value, ast.Name)
-            and node.value.id == self.frame.scope.instance
+            and node.value.id == self.context.scope.instance
         ):
             self.bind(f"{node.value.id}.{node.attr}", node, node.lineno)
         else:
-            self.suspect(node)
+            self.note_possible_change(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> Visit:
         yield from (node.value, node.slice)
         if type(node.ctx) is not ast.Load or _names_a_built_in(node.slice):
-            self.suspect(node)
+            self.note_possible_change(node)
 
     def visit_Call(self, node: ast.Call) -> Visit:
         yield node.func
@@ -89,7 +90,7 @@ class NameVisitor(Cursor):
         if node.args and (
             last_name(node.func) in CHANGING_METHODS or _names_a_built_in(node.args[-1])
         ):
-            self.suspect(node)
+            self.note_possible_change(node)
 
     def visit_Dict(self, node: ast.Dict) -> Visit:
         for entry in zip(node.keys, node.values, strict=True):
@@ -131,24 +132,24 @@ class NameVisitor(Cursor):
     def nested(
         self, node: ast.AST, parameters: list[ast.arg], body: Sequence[ast.AST], is_delayed: bool
     ) -> Visit:
-        frame, step, statement = self.frame, self.step, self.statement
-        outer, name = frame.scope, getattr(node, "name", "")
+        context, step, statement = self.context, self.step, self.statement
+        outer, name = context.scope, getattr(node, "name", "")
         scope = self.open_scope(node, outer, f"{outer.name}.{name}".strip("."))
         if name == "__init__" and parameters and isinstance(outer.node, ast.ClassDef):
             scope.instance = parameters[0].arg
         for parameter in parameters:
             self.bind(parameter.arg, parameter, parameter.lineno)
-        for private in frame.private:
-            scope.bindings.setdefault(private, [])
+        for local_targets in context.local_targets:
+            scope.bindings.setdefault(local_targets, [])
         yield from body
-        self.frame, self.step, self.statement = frame, step, statement
+        self.context, self.step, self.statement = context, step, statement
         reads = {name: line for name, line in scope.reads.items() if name not in scope.bindings}
         for name, line in scope.inner_reads.items():
             if name not in scope.bindings or isinstance(node, ast.ClassDef):
                 reads[name] = line
         outer.inner_reads.update(reads)
         if not isinstance(outer.node, ast.ClassDef):  # A method cannot see its class's names.
-            step.events.append(Capture(reads, is_delayed))
+            step.events.append(OuterReads(reads, is_delayed))
 
 
 def _names_a_built_in(node: ast.expr) -> bool:

@@ -6,7 +6,7 @@ A visitor method yields the nodes to visit next instead of recursing, so no dept
 import ast
 from collections.abc import Sequence
 
-from autograder.rules.reassignment.flow_graph import Scope, Site
+from autograder.rules.reassignment.flow_graph import Change, Scope
 from autograder.rules.reassignment.visit_flow import FlowVisitor
 from autograder.rules.reassignment.visit_names import NameVisitor
 
@@ -15,7 +15,7 @@ class _Walker(NameVisitor, FlowVisitor):
     """A kind of node without a `visit_` method only has its children visited."""
 
 
-def walk(statements: Sequence[ast.stmt]) -> tuple[list[Scope], list[Site]]:
+def walk(statements: Sequence[ast.stmt]) -> tuple[list[Scope], list[Change]]:
     """Every scope of a module, and the places where it may change something."""
     walker = _Walker()
     stack = [walker.module(statements)]
@@ -31,4 +31,4 @@ def walk(statements: Sequence[ast.stmt]) -> tuple[list[Scope], list[Site]]:
                 break
         else:
             stack.pop()
-    return walker.scopes, walker.sites
+    return walker.scopes, walker.changes

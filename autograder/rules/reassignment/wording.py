@@ -1,7 +1,7 @@
-"""What a student is told about each kind of fault, and the functional way to write it."""
+"""What a student is told about each kind of violation, and the functional way to write it."""
 
 from autograder.base.records import Finding, SourceFile
-from autograder.rules.reassignment.flow_graph import Fault, Kind
+from autograder.rules.reassignment.flow_graph import Kind, Violation
 
 _NO_LOOP = (
     "Instead of a loop, use `sum(...)`, a comprehension, `functools.reduce`, or a function that "
@@ -93,16 +93,16 @@ _WORDING = {
 }
 
 
-def finding(fault: Fault, file: SourceFile) -> Finding:
-    other = file.line_name(fault.other_line)
-    owner = fault.name.partition(".")[0].partition("[")[0]
+def finding(violation: Violation, file: SourceFile) -> Finding:
+    other = file.line_name(violation.other_line)
+    owner = violation.name.partition(".")[0].partition("[")[0]
     words = {
-        "name": fault.name,
-        "detail": fault.detail,
-        "line": file.line_name(fault.line),
+        "name": violation.name,
+        "detail": violation.detail,
+        "line": file.line_name(violation.line),
         "other": other,
-        "origin": f"; `{owner}` got its value at {other}" if fault.other_line else "",
+        "origin": f"; `{owner}` got its value at {other}" if violation.other_line else "",
     }
-    message, advice = (text.format_map(words) for text in _WORDING[fault.kind])
-    place, kind = file.place(fault.line), fault.kind.name.lower()
-    return Finding(message, file.path, fault.line, place, advice, kind)
+    message, advice = (text.format_map(words) for text in _WORDING[violation.kind])
+    place, kind = file.place(violation.line), violation.kind.name.lower()
+    return Finding(message, file.path, violation.line, place, advice, kind)

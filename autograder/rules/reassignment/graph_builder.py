@@ -1,11 +1,11 @@
-"""The walk's position in the flow graph that it is building."""
+"""Add steps, blocks and bindings to the flow graph, at the walk's current position."""
 
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from autograder.rules.reassignment.flow_graph import Binding, Block, FlowStep, Scope, Site
+from autograder.rules.reassignment.flow_graph import Binding, Block, Change, FlowStep, Scope
 
 Visit = Iterator[ast.AST | None]
 
@@ -17,34 +17,34 @@ class Loop:
 
 
 @dataclass(slots=True)
-class _Frame:
+class _Context:
     """What surrounds the walk's position inside one scope."""
 
     scope: Scope
     loops: list[Loop] = field(default_factory=list)
     jumps: list[FlowStep] = field(default_factory=list)  # Where each `break` and `continue` went.
-    catchers: tuple[FlowStep, ...] = ()
-    private: frozenset[str] = frozenset()  # The targets of the comprehensions around it.
+    handlers: tuple[FlowStep, ...] = ()
+    local_targets: frozenset[str] = frozenset()  # Of the comprehensions around it.
 
 
-class Cursor:
+class GraphBuilder:
     statement: ast.stmt
 
     def __init__(self) -> None:
         self.numbers = count()
         self.scopes: list[Scope] = []
-        self.sites: list[Site] = []
+        self.changes: list[Change] = []
         self.open_scope(None, None, "")
 
     def open_scope(self, node: ast.AST | None, parent: Scope | None, name: str) -> Scope:
         self.step = FlowStep(Block(None, next(self.numbers)), is_reachable=True)
-        self.frame = _Frame(Scope(node, parent, name, [self.step]))
-        self.scopes.append(self.frame.scope)
-        return self.frame.scope
+        self.context = _Context(Scope(node, parent, name, [self.step]))
+        self.scopes.append(self.context.scope)
+        return self.context.scope
 
     def new_step(self, block: Block, *sources: FlowStep) -> FlowStep:
         step = FlowStep(block)
-        self.frame.scope.steps.append(step)
+        self.context.scope.steps.append(step)
         for source in sources:
             source.lead_to(step)
         return step
@@ -58,7 +58,7 @@ class Cursor:
         block.last = next(self.numbers)
         return self.step
 
-    def arm(self, outer: Block, source: FlowStep, nodes: Iterable[ast.AST | None]) -> Visit:
+    def branch(self, outer: Block, source: FlowStep, nodes: Iterable[ast.AST | None]) -> Visit:
         block = self.enter(outer, source)
         yield from nodes
         self.leave(block)
@@ -72,18 +72,18 @@ class Cursor:
         for end in ends:
             end.lead_to(self.step)
 
-    def stop(self) -> None:
+    def end_path(self) -> None:
         self.step = self.new_step(self.step.block)
 
     def bind(self, name: str, node: ast.AST, line: int, imported: str = "") -> None:
-        scope = self.frame.scope
+        scope = self.context.scope
         if name in scope.declared:
-            self.sites.append(Site(scope.declared[name], line, self.statement, scope, name))
+            self.changes.append(Change(scope.declared[name], line, self.statement, scope, name))
         elif name != "_":
-            block, catchers = self.step.block, self.frame.catchers
-            binding = Binding(name, node, line, self.statement, block, catchers, imported)
+            block, handlers = self.step.block, self.context.handlers
+            binding = Binding(name, node, line, self.statement, block, handlers, imported)
             scope.bindings.setdefault(name, []).append(binding)
             self.step.events.append(binding)
 
-    def suspect(self, node: ast.expr | ast.stmt, name: str = "") -> None:
-        self.sites.append(Site(node, node.lineno, self.statement, self.frame.scope, name))
+    def note_possible_change(self, node: ast.expr | ast.stmt, name: str = "") -> None:
+        self.changes.append(Change(node, node.lineno, self.statement, self.context.scope, name))

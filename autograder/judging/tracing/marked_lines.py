@@ -1,4 +1,4 @@
-"""Find the line of the student's that a lost star is about."""
+"""Find the line of the student's code that a lost star is about."""
 
 import ast
 import re
@@ -12,14 +12,14 @@ from autograder.execution.runner import Place, quotable
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.messages import finding_at, where, worded
-from autograder.judging.tracing.call_trace import Trace, holds
+from autograder.judging.tracing.call_trace import Trace, spans
 from autograder.source.program import Program
 
 MOST_DEFINITIONS = 3
 
 
 def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | None] | None:
-    """Of `parse` or `Deck.shuffle`. For a method that is not there, that of its class."""
+    """Where `parse` or `Deck.shuffle` is defined. For a missing method, where its class is."""
     target, _, method = function.partition("(")[0].partition(".")
     if target not in program.found:
         return None
@@ -29,8 +29,8 @@ def definition_of(function: str, program: Program) -> tuple[Place, ast.AST | Non
     return Place(site.file, site.line), site.value
 
 
-def involved(failure: Failure, criterion: Criterion, program: Program) -> list[str]:
-    """The functions that the failure is about. A suite's own sentence may name them."""
+def functions_involved(failure: Failure, criterion: Criterion, program: Program) -> list[str]:
+    """The functions that the failure is about. A test's own message may name them."""
     if failure.kind is not Kind.ASSERTION and definition_of(failure.function, program):
         return [failure.function]
     words = re.findall(r"\w+", failure.message)
@@ -44,10 +44,10 @@ def involved(failure: Failure, criterion: Criterion, program: Program) -> list[s
     return [failure.function] if is_judged else list(criterion.judges)
 
 
-def without_trace(
+def fallback_lines(
     failure: Failure, criterion: Criterion, program: Program
 ) -> Iterator[Finding | None]:
-    """With no better line, the one at which the work that is judged begins."""
+    """When no better line is known, mark where the judged code begins."""
     if failure.kind is Kind.WEAK_TESTS:
         for parsed in program.files:
             for test in program.tests[parsed.file.path][-1:]:
@@ -57,7 +57,7 @@ def without_trace(
         if program.exercise.solutions:  # The self-check lists what is not started in one line each.
             yield finding_at(failure.place, "Your code for this star goes here.")
     elif failure.kind is not Kind.MISSING:
-        for function in involved(failure, criterion, program)[:MOST_DEFINITIONS]:
+        for function in functions_involved(failure, criterion, program)[:MOST_DEFINITIONS]:
             if found := definition_of(function, program):
                 name = program.spelling(function.partition("(")[0])
                 yield finding_at(found[0], f"This check is about `{name}`, which starts here.")
@@ -66,7 +66,7 @@ def without_trace(
 def where_it_ended(
     failure: Failure, trace: Trace, shows_values: bool, gives_value: bool | None
 ) -> Finding | None:
-    """For a call that came back: its `return`, its end, or the line that changed its argument."""
+    """For a call that returned: its `return`, its end, or the line that changed its argument."""
     root = trace.root
     if failure.kind is Kind.CHANGED_ARGUMENT:
         for step in root.steps:
@@ -93,13 +93,15 @@ def where_it_ended(
     return finding_at(root.steps[-1].place, f"{subject} ended after this line, without {how}.")
 
 
-def relocated(failure: Failure, trace: Trace, right: Collection[str], program: Program) -> Failure:
-    """Move an error to a better line than the one at which Python happened to be."""
+def moved_to_cause(
+    failure: Failure, trace: Trace, right: Collection[str], program: Program
+) -> Failure:
+    """Move an error from the line that raised it to the line that more likely caused it."""
     if failure.kind is not Kind.ERROR or trace.is_cut:
         return failure
     has_no_line = failure.raised and not failure.raised.place and trace.root.result
     if has_no_line and (last := trace.root.returned_at):
-        return worded(replace(failure, place=last.place), program)  # It refused what came back.
+        return worded(replace(failure, place=last.place), program)  # Python refused the result.
     # A function that has earned its star was most likely given something that it cannot take.
     is_right = [is_within(step.place, right, program) for step in trace.stack]
     for depth, (step, inner) in enumerate(pairwise(trace.stack)):
@@ -119,6 +121,6 @@ def relocated(failure: Failure, trace: Trace, right: Collection[str], program: P
 def is_within(at: Place, functions: Collection[str], program: Program) -> bool:
     found = filter(None, (definition_of(name, program) for name in functions))
     return any(
-        place.file is at.file and isinstance(node, ast.FunctionDef) and holds(node, at.line)
+        place.file is at.file and isinstance(node, ast.FunctionDef) and spans(node, at.line)
         for place, node in found
     )

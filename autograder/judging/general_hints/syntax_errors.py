@@ -1,4 +1,4 @@
-"""Syntax errors whose cause a beginner cannot see, or has not typed."""
+"""Syntax errors that are hard to see: pasted characters, tabs, and git's conflict markers."""
 
 import re
 from collections.abc import Iterator
@@ -20,13 +20,13 @@ def conflict_at(place: Place) -> Iterator[Hint]:
     text = place.file.text
     for conflict in _CONFLICT.finditer(text) if "\n>>>>>>>" in text and len(text) < 100_000 else ():
         first = text.count("\n", 0, conflict.start()) + 1
-        # A mark at the margin leaves the `def` above it without a body.
+        # An unindented marker leaves the `def` above it without a body.
         above = len(text[: conflict.start()].rstrip().split("\n"))
         if above <= place.line <= first + conflict[0].count("\n") + 1:
             yield hint("merge_markers", Place(place.file, first))
 
 
-def behind(place: Place) -> Iterator[Hint]:
+def find(place: Place) -> Iterator[Hint]:
     yield from conflict_at(place)
     lines = place.file.text.split("\n")
     line, below = [*lines[place.line - 1 :], "", ""][:2]

@@ -45,7 +45,7 @@ def statement_starts(text: str) -> list[int]:
         elif token.lastgroup == "line":
             if _DEFINITION.match(text, position):
                 brackets.clear()
-            # Inside a bracket, a start is provisional: it stands if the bracket is never closed.
+            # A start inside a bracket is kept only if the bracket is never closed.
             if not brackets or STATEMENT.match(text, position):
                 starts.append(position)
     return _without_continuations(text, starts)
@@ -65,7 +65,7 @@ def _string_end(text: str, start: int, quote: str) -> int:
 
 
 def _without_continuations(text: str, starts: list[int]) -> list[int]:
-    """Drop the unindented lines that belong to the statement above them."""
+    """Drop the unindented lines that continue the statement above them, such as `else:`."""
     kept = [0]
     after_decorator = bool(_IS_DECORATOR.match(text))
     for start in starts[1:]:

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from autograder.execution.runner import Error, Place
 from autograder.exercise.model import is_test_file, loose
-from autograder.judging.general_hints import unreadable
+from autograder.judging.general_hints import syntax_errors
 from autograder.judging.general_hints.hint_texts import Hint, hint
-from autograder.judging.general_hints.typos import is_typo, meant
-from autograder.judging.tracing.call_trace import holds, variable
+from autograder.judging.general_hints.typos import intended_name, is_typo
+from autograder.judging.tracing.call_trace import name_of, spans
 from autograder.source.bindings import Definition, bindings, one_import_each
 from autograder.source.pieces import kit_statements
 from autograder.source.program import Program
@@ -33,7 +33,7 @@ _USUAL_IMPORTS = {
 
 
 def unknown_name(error: Error, program: Program) -> str:
-    """Only a word of the student's own source is repeated, so nothing else can slip out."""
+    """The name that was not found. Only a word of the student's source, so that nothing leaks."""
     is_about_a_name = error.base in ("NameError", "UnboundLocalError", "AttributeError")
     unknown = re.search(r"(?:name|variable|attribute) '(\w+)'", error.text)
     return unknown[1] if is_about_a_name and unknown and unknown[1] in program.all_words else ""
@@ -46,7 +46,7 @@ def misspelt_definition(wanted: str, nearby: Iterable[str], program: Program) ->
     bound = [each for statement in program.statements for each, _ in bindings(statement)]
     expected = {loose(word) for file in exercise.stubs for word in re.findall(r"\w+", file.text)}
     unexpected = [each for each in (nearby if owner else bound) if loose(each) not in expected]
-    if near := meant(name, [each for each in unexpected if not each.startswith("test")]):
+    if near := intended_name(name, [each for each in unexpected if not each.startswith("test")]):
         yield hint("misspelt_name", _defined_at(near, program), near, name)
 
 
@@ -70,24 +70,24 @@ def misplaced_definition(wanted: str, program: Program) -> Iterator[Hint]:
 def after_failed_statement(error: Error, place: Place | None, program: Program) -> Iterator[Hint]:
     name = unknown_name(error, program)
     for where, explanation in _broken_definitions(name, program):
-        yield from unreadable.behind(where)
+        yield from syntax_errors.find(where)
         yield explanation
     if place:
-        for statement in (e for e in program.statements_of(place.file) if holds(e, place.line)):
+        for statement in (e for e in program.statements_of(place.file) if spans(e, place.line)):
             for bound, _ in bindings(statement):
                 if bound != name and is_typo(bound, name):
                     yield hint("misspelt_name", place, bound, name)
-        yield from unreadable.behind(place)
+        yield from syntax_errors.find(place)
         yield hint("failed_statement", place, name)
 
 
-def behind_error(error: Error, program: Program) -> Iterator[Hint]:
+def for_error(error: Error, program: Program) -> Iterator[Hint]:
     classes = [each for each in program.statements if isinstance(each, ast.ClassDef)]
     methods = [method for owner, method in program.functions if owner]
     place = error.place
     for method in methods:
         first = method.args.args[0].arg if method.args.args else ""
-        lacks_self = error.text.startswith("name 'self'") and place and holds(method, place.line)
+        lacks_self = error.text.startswith("name 'self'") and place and spans(method, place.line)
         is_blamed = lacks_self or f".{method.name}() takes" in error.text
         if is_blamed and first != "self" and not method.decorator_list:
             yield hint("missing_self", None, method.name)
@@ -98,7 +98,7 @@ def behind_error(error: Error, program: Program) -> Iterator[Hint]:
         for kind in (each for each in classes if error.text.startswith(f"'{each.name}' object")):
             yield from _unknown_attribute(name, kind, program)
     elif name and place:
-        for kind in (each for each in classes if holds(each, place.line)):
+        for kind in (each for each in classes if spans(each, place.line)):
             if kind in program.statements_of(place.file) and name in _attributes(kind):
                 yield hint("missing_self.read", None, name)
         if error.base == "NameError":
@@ -110,7 +110,7 @@ def _unknown_attribute(name: str, kind: ast.ClassDef, program: Program) -> Itera
     if any(is_assigned(node) and getattr(node, "id", "") == name for node in all_nodes(*starts)):
         yield hint("missing_self.stored", None, name)
     yield from misplaced_definition(f"{kind.name}.{name}", program)
-    if name not in _attributes(kind) and (near := meant(name, _attributes(kind))):
+    if name not in _attributes(kind) and (near := intended_name(name, _attributes(kind))):
         yield hint("misspelt_name", None, name, near)
 
 
@@ -131,11 +131,11 @@ def _unknown_variable(name: str, place: Place, program: Program) -> Iterator[Hin
         if own.lineno > place.line and not place.file.cells and not scopes:
             yield hint("used_too_early", None, name)
     elif name not in visible:
-        is_called = any(isinstance(n, ast.Call) and variable(n.func) == name for n in nodes)
+        is_called = any(isinstance(n, ast.Call) and name_of(n.func) == name for n in nodes)
         functions = {each.name for each in program.statements if isinstance(each, Definition)}
         built_ins = {each for each in dir(builtins) if each.islower()}
         names = visible | built_ins if is_called else visible - functions if scopes else visible
-        near = meant(name, names - _unlikely(name, nodes) | {"True", "False", "None"})
+        near = intended_name(name, names - _unlikely(name, nodes) | {"True", "False", "None"})
         is_shared = name in functions or name.isupper() or program.exercise.target_for(name)
         if definitions and is_shared and not near:
             home = PurePosixPath(min(definitions)).stem
@@ -156,7 +156,7 @@ def _broken_definitions(name: str, program: Program) -> Iterator[tuple[Place, Hi
 
 
 def _unlikely(name: str, nodes: list[ast.AST]) -> set[str]:
-    """Names in use that only look like it: `item` is not `items`, nor `lst` `last`."""
+    """Similar names that are probably not typos: `item` and `items`, or `lst` and `last`."""
     read = {node.id for node in nodes if isinstance(node, ast.Name) and not is_assigned(node)}
     if len(name) <= 3:
         return read - {node.arg for node in nodes if isinstance(node, ast.arg)} | {f"{name}s"}
@@ -178,7 +178,7 @@ def _defined_at(name: str, program: Program) -> Place | None:
 
 
 def _usual_import(name: str, program: Program) -> str:
-    """The line that brings a name in, where the handout or common use says which."""
+    """The import line for a name, if the stubs have one or the name is well known."""
     for file in program.exercise.stubs:
         for statement in one_import_each(kit_statements(file)):
             is_import = isinstance(statement, ast.Import | ast.ImportFrom)
