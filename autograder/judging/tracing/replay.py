@@ -1,4 +1,4 @@
-"""Make a failing call again under the tracer, after the earlier calls that it needs to fail."""
+"""Repeat a failing call under the tracer, after any earlier calls that the failure depends on."""
 
 import copy
 from collections.abc import Callable, Sequence, Sized
@@ -25,27 +25,27 @@ from autograder.judging.tracing.call_trace import Trace
 from autograder.judging.tracing.trace_reader import read_trace
 
 MOST_STEPS, MOST_TRACED_STEPS = 300, 4
-_LOOKS_BACK = (1, 4, 16, 200)  # How many of the calls before it are tried, in turn.
-_MOST_TO_THIN_OUT = 16
+_EARLIER_CALL_COUNTS = (1, 4, 16, 200)  # How many of the calls before it are tried, in turn.
+_MOST_TO_MINIMISE = 16
 
 
 class Replay(NamedTuple):
     trace: Trace
-    fails_alike: bool  # It went wrong in the same way. If not, it relied on other calls.
-    before: Sequence[Trace] = ()  # Of the last calls that led up to it.
-    needed: Sequence[Call] = ()  # Earlier calls that it takes, though they only gave an answer.
-    alone: Trace | None = None  # Without those.
+    fails_alike: bool  # It failed in the same way again. If not, it depends on other calls.
+    before: Sequence[Trace] = ()  # The traces of the last calls that led up to it.
+    needed: Sequence[Call] = ()  # Unrelated earlier calls without which it does not fail.
+    alone: Trace | None = None  # The trace without the `needed` calls.
 
 
 def replay(student: Student, failure: Failure) -> Replay | None:
-    """This changes the state of the student's process, which must judge nothing afterwards."""
+    """This changes the state of the student's process, so grade nothing in it afterwards."""
     call, cause = failure.call, failure.cause
     if call is None or failure.kind is Kind.NOT_WRITTEN:
         return None
     # With no line, it hung inside C code, where the tracer could not end it.
     if isinstance(cause, Stopped) and not (cause.reason in ("time", "memory") and cause.place):
         return None
-    ways = [_as_typed, _in_its_test] if hasattr(cause, "trace_in_test") else [_as_typed]
+    ways = [_repeat_call, _rerun_test] if hasattr(cause, "trace_in_test") else [_repeat_call]
     found = None
     for way in reversed(ways) if needs_its_test(failure) else ways:
         with suppress(BaseException):  # Also a `pytest.fail` in one of the suite's callbacks.
@@ -63,7 +63,7 @@ def needs_its_test(failure: Failure) -> bool:
     return lacks_a_maker or getattr(failure.cause, "is_patched", False)
 
 
-def _as_typed(student: Student, failure: Failure, call: Call) -> Replay | None:
+def _repeat_call(student: Student, failure: Failure, call: Call) -> Replay | None:
     def attempt(also: Sequence[Call]) -> Replay | None:
         with student.loaded_with(replaced=call.fakes):
             found = _on_a_fresh_load(student, failure, call, steps_to(call, also))
@@ -72,10 +72,14 @@ def _as_typed(student: Student, failure: Failure, call: Call) -> Replay | None:
     if not (alone := attempt(())) or alone.fails_alike:
         return alone
     steps = set(map(id, steps_to(call)))
-    others = [*islice((each for each in call.earlier() if id(each) not in steps), _LOOKS_BACK[-1])]
-    for count in sorted({min(each, len(others)) for each in _LOOKS_BACK} - {0}):
+    others = [
+        *islice(
+            (each for each in call.earlier() if id(each) not in steps), _EARLIER_CALL_COUNTS[-1]
+        )
+    ]
+    for count in sorted({min(each, len(others)) for each in _EARLIER_CALL_COUNTS} - {0}):
         if found := attempt(needed := others[:count]):
-            for each in others[:count] if 1 < count <= _MOST_TO_THIN_OUT else ():
+            for each in others[:count] if 1 < count <= _MOST_TO_MINIMISE else ():
                 fewer = [one for one in needed if one is not each]
                 if fewer and (shorter := attempt(fewer)):
                     found, needed = shorter, fewer
@@ -90,9 +94,9 @@ def _on_a_fresh_load(
     if len(steps) > MOST_STEPS:
         return None
     student.load_for_tracing()
-    rebuilder, before = _Rebuilder(), []
+    repeater, before = _CallRepeater(), []
     for left, step in zip(range(len(steps), 0, -1), steps, strict=True):
-        make = rebuilder.again(step)
+        make = repeater.again(step)
         with suppress(*[Exception] * bool(step.error_name)):
             if left > MOST_TRACED_STEPS:
                 make()
@@ -100,17 +104,19 @@ def _on_a_fresh_load(
             with student.traced() as reply:
                 make()
             before.append(read_trace(reply, student.program))
-    make, again = rebuilder.again(call), None
+    make, again = repeater.again(call), None
     with student.traced(is_endless=isinstance(failure.cause, Stopped)) as reply:
         try:
             make()
         except (Exception, SystemExit) as error:
             again = record(error, failure.test, None, student.program)
-    return _compared(failure, read_trace(reply, student.program), before, student.last_call, again)
+    return _replay_from(
+        failure, read_trace(reply, student.program), before, student.last_call, again
+    )
 
 
-def _in_its_test(student: Student, failure: Failure, call: Call) -> Replay | None:
-    """For a call that needs a fixture, a patch or a value that is known only by its text."""
+def _rerun_test(student: Student, failure: Failure, call: Call) -> Replay | None:
+    """Rerun the whole test, for a call that needs a fixture, a patch or a value made there."""
     found, calls = None, [*steps_to(call)[-MOST_TRACED_STEPS:], call]
     for is_in_a_new_process in (False, True):
         if is_in_a_new_process:
@@ -118,13 +124,13 @@ def _in_its_test(student: Student, failure: Failure, call: Call) -> Replay | Non
         replies, error = vars(failure.cause)["trace_in_test"](calls)
         *before, trace = [read_trace(each, student.program) for each in replies] or [None]
         again = error and record(error, failure.test, student.last_call, student.program)
-        found = _compared(failure, trace, before, again.call if again else None, again)
+        found = _replay_from(failure, trace, before, again.call if again else None, again)
         if found and found.fails_alike:
             break
     return found
 
 
-def _compared(
+def _replay_from(
     failure: Failure,
     trace: Trace | None,
     before: Sequence[Trace | None],
@@ -137,50 +143,53 @@ def _compared(
     if isinstance(failure.cause, Stopped):
         is_alike = trace.is_cut or trace.root.has_raised
     elif failure.raised or (again and again.raised):
-        # Which of its lines is the one too deep depends on the grader's own frames.
+        # The line of a RecursionError depends on how many frames the grader itself uses.
         is_there = failure.error == "RecursionError" or (again and again.place == failure.place)
         is_alike = bool(again and again.error == failure.error and is_there)
     else:
         is_alike = made is not None and _outcome(made) == _outcome(failure.call)
-        if made and not is_alike and failure.call.fakes:  # A fake may answer otherwise by now.
+        if made and not is_alike and failure.call.fakes:  # A fake may answer differently now.
             trace = replace(trace, varies=True)
     return Replay(trace, is_alike or (trace.varies and not failure.raised), [*filter(None, before)])
 
 
 def _outcome(call: Call) -> object:
-    """Long values are cut in a message, so their lengths count too."""
+    """What a call did, for comparing. Long values are cut short, so their lengths count too."""
     result = call.result
     is_plain = not isinstance(result, Proxy)
     size = len(result) if is_plain and isinstance(result, Sized) else None
     return (shorten(result, guarded=False) if is_plain else None), size, call.printed
 
 
-class _Rebuilder:
-    """Leads a call's old objects to those that the same calls have made on the fresh load."""
+class _CallRepeater:
+    """Repeats calls on freshly loaded code, swapping each old object for its new counterpart."""
 
     def __init__(self) -> None:
         self._made: dict[int, Any] = {}
 
     def again(self, call: Call) -> Callable[[], None]:
-        keywords = {name: self._anew(value) for name, value in (call.keywords or {}).items()}
-        callee, arguments = self._anew(call.callee), [self._anew(each) for each in call.before]
+        keywords = {name: self._new_version(value) for name, value in (call.keywords or {}).items()}
+        callee, arguments = (
+            self._new_version(call.callee),
+            [self._new_version(each) for each in call.before],
+        )
 
         def make() -> None:
             self._made.setdefault(id(call.result), callee(*arguments, **keywords))
 
         return make
 
-    def _anew(self, value: Any) -> Any:
+    def _new_version(self, value: Any) -> Any:
         if isinstance(value, Name | Operation):
             return value
         if isinstance(value, Method):
-            return Method(self._anew(value._owner), value._name)
+            return Method(self._new_version(value._owner), value._name)
         if isinstance(value, Handle):
             if id(value) not in self._made and value._maker and value._maker.result is value:
                 self.again(value._maker)()
             return self._made[id(value)]  # It fails for one that came inside another value.
         if type(value) in (list, tuple) and any(isinstance(each, Proxy) for each in value):
-            return type(value)(map(self._anew, value))
+            return type(value)(map(self._new_version, value))
         is_plain = isinstance(value, FunctionType) and not value.__closure__
         if callable(value) and not is_plain and getattr(value, "__module__", "") != "builtins":
             raise LookupError("it may remember its earlier calls")
