@@ -52,7 +52,7 @@ def worded(failure: Failure, program: Program) -> Failure:
         remark = error_text(failure.raised)
         message = f"{told(call) if call else f'Defining {subject}'} raised {remark}{where(place)}"
     elif isinstance(cause, Stopped):
-        remark = "This loop was still running." if cause.in_loop else "It was stopped here."
+        remark = stop_remark(cause)
         message = f"{told(call) if call else subject or 'Your code'} {ending(cause)}{where(place)}"
     elif isinstance(cause, Missing) and cause.broken:
         name, reason = program.spelling(cause.name), cause.broken[1].message
@@ -79,6 +79,10 @@ def ending(stopped: Stopped) -> str:
     if stopped.status == -signal.SIGSEGV:
         return "crashed Python with a segmentation fault"
     return "crashed Python" if stopped.status < 0 else "ended the program instead of returning"
+
+
+def stop_remark(stopped: Stopped) -> str:
+    return "This loop was still running." if stopped.in_loop else "It was stopped here."
 
 
 def error_text(error: Error) -> str:

@@ -195,7 +195,7 @@ def _attribute_error(step: TraceStep, text: str) -> Iterator[Hint]:
         elif name in ("length", "size", "len"):
             advice = f"Write `len({owner})`."
         elif kind in ("tuple", "str") and hasattr(list, name):
-            advice = f"Only lists have it. `list({owner})` makes a list of the same items."
+            advice = f"Lists have it: `list({owner})` makes a list of the same items."
         if advice:
             yield hint("no_such_method", step.place, owner, kind, name, advice)
 

@@ -207,8 +207,8 @@ WORDS = {
     " Put `(...)` after it to call it.",
     "not_called.here": "{Line} uses `{0}`, but does not call it. Put parentheses after it:"
     " `{0}()`.",
-    "off_by_one": "The items are right, but their number is one {1} than `{0}`. Look at where you"
-    " count with `{0}`. Does the count stop at the right place?",
+    "off_by_one": "The items are right, but their count is one {1} than `{0}`. Look at where you"
+    " count with `{0}`. Does it stop at the right place?",
     "other_empty": "`{0}` is an empty {1} here, and a list never equals a tuple, so `{0} == {2}` at"
     " {line} is false. `len({0}) == 0` is true for both.",
     "prints_instead_of_returning": "Your function prints the answer instead of returning it, so the"

@@ -10,8 +10,8 @@ from autograder.execution.runner import CellRun, Error, GraderTrouble, Missing, 
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, stars
 from autograder.judging.failure_key import failure_key
-from autograder.judging.failure_record import Failure, Kind
-from autograder.judging.messages import error_text, finding_at
+from autograder.judging.failure_record import Failure, Kind, is_leftover
+from autograder.judging.messages import error_text, finding_at, stop_remark, where
 from autograder.judging.notebook import wording
 from autograder.judging.notebook.steps import CellStep, StepRun
 from autograder.judging.tracing.marked_lines import where_it_ended
@@ -21,8 +21,6 @@ from autograder.judging.tracing.trace_reader import read_trace
 from autograder.source.absent_modules import cure_for, lacks_module
 from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.program import Program
-
-_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
 class CellExplainer:
@@ -64,10 +62,8 @@ class CellExplainer:
                 self._raise_if_grader_lacks(*self._ran[earlier])
         if cause is not None:
             self._blamed.add(cause)
-            failure = _failure(*self._ran[cause], wording.cell_failure(*self._ran[cause]))
-        else:
-            failure = _failure(step, run, wording.test_failure(step, run))
-        failure = replace(failure, test=criterion.id)
+            step, run = self._ran[cause]
+        failure = replace(_failure(step, run, self._program), test=criterion.id)
         result = stars.result_for(criterion, failure.outcome, failure.message)
         result = replace(result, findings=tuple(filter(None, [failure.finding])))
         with suppress(Exception):  # A trace can be forged, and must not change a grade.
@@ -135,7 +131,7 @@ class CellExplainer:
             raise GraderTrouble(f"{cell} is written for a newer Python", cure)
 
     def _newer_python(self, error: Error) -> int:
-        if error.base in _SYNTAX_ERRORS and error.place:
+        if error.base in wording.SYNTAX_ERRORS and error.place:
             broken = (each for parsed in self._program.files for each in parsed.broken)
             return max((b.needs_minor for b in broken if b.line == error.place.line), default=0)
         words = {"", "builtins", *re.findall(r"'(\w+)'", error.text)}
@@ -170,12 +166,13 @@ class CellExplainer:
         )
 
 
-def _failure(step: CellStep, run: CellRun, message: str) -> Failure:
+def _failure(step: CellStep, run: CellRun, program: Program) -> Failure:
     """The record that hints are matched with."""
     call, error, stopped = run.call, run.error, run.stopped
+    message = (wording.test_failure if step.code.is_test else wording.cell_failure)(step, run)
     failure = Failure(Outcome.FAILED, message, call=call, function=call.callee if call else "")
     if stopped:
-        remark = "This loop was still running." if stopped.in_loop else "It was stopped here."
+        remark = stop_remark(stopped)
         outcome = Outcome.TIMED_OUT if stopped.is_endless else Outcome.CRASHED
         failure = replace(failure, outcome=outcome, kind=Kind.STOPPED, cause=stopped)
         return replace(failure, place=stopped.place, finding=finding_at(stopped.place, remark))
@@ -183,12 +180,15 @@ def _failure(step: CellStep, run: CellRun, message: str) -> Failure:
         return replace(failure, kind=Kind.MISSING, cause=Missing(name))
     if error and not (step.code.is_test and wording.is_wrong_answer(run)):
         kind, outcome = Kind.ERROR, Outcome.CRASHED
-        if error.base == "NotImplementedError":
+        if error.base == "NotImplementedError" and not is_leftover(error, program):
             kind, outcome = Kind.NOT_WRITTEN, Outcome.NOT_STARTED
-        elif error.base in _SYNTAX_ERRORS:
+            if step.code.is_test and error.place:
+                name = failure.function or "The answer"
+                message = f"{name} is not written yet{where(error.place)}"
+        elif error.base in wording.SYNTAX_ERRORS:
             kind = Kind.SYNTAX_ERROR
         failure = replace(failure, outcome=outcome, kind=kind, raised=error, place=error.place)
-        return replace(failure, finding=finding_at(error.place, error_text(error)))
+        return replace(failure, message=message, finding=finding_at(error.place, error_text(error)))
     if len(run.compared) == 2:
         actual, expected = run.compared
         actual = call.result if call and run.is_result else actual

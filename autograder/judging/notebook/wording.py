@@ -13,6 +13,7 @@ from autograder.source.absent_modules import cure_for
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
 _NO_NAME = re.compile(r"name '(\w+)' is not defined")
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 NEEDS_IPYTHON = "uses a magic command that needs IPython, which is not installed"
 
 
@@ -54,7 +55,7 @@ def cell_failure(step: CellStep, run: CellRun) -> str:
     if run.stopped:
         return f"{cell_name(step)} {ending(run.stopped)}{where(run.stopped.place)}"
     assert run.error
-    if run.error.base in ("SyntaxError", "IndentationError", "TabError"):
+    if run.error.base in SYNTAX_ERRORS:
         return f"{cell_name(step)} has a syntax error: {run.error.text}{where(run.error.place)}"
     return f"{cell_name(step)} raised {error_text(run.error)}{where(run.error.place)}"
 
@@ -91,8 +92,6 @@ def _test_failure(step: CellStep, run: CellRun) -> str:
     if error is None:
         said = run.complaint.strip() or run.said
         return f"The test says: {said}" if said else f"The test gave {run.value} as its points"
-    if error.base == "NotImplementedError" and error.place:
-        return f"{call.callee if call else 'The answer'} is not written yet{where(error.place)}"
     if not call and (name := missing_name(run)):
         return f"The test needs `{name}`, which no cell above it defines"
     if len(run.compared) == 2:

@@ -34,6 +34,8 @@ ANSWERS = {
     "no_return": {"a1": "def total(items):\n    if items:\n        return sum(items)"},
     "hidden": {"a1": "def total(items):\n    return sum(items) or 99"},
     "untouched": {"a1": "# YOUR CODE HERE\nraise NotImplementedError()"},
+    "stub": {"a1": "def total(items):\n    raise NotImplementedError()"},
+    "raise_left": {"a1": "def total(items):\n    raise NotImplementedError()\n    return 4"},
     "narrow": {"a2": "width = 4"},
     "too_wide": {"a2": "width = 9"},
     "stray": {"a2": "width = 5\nprint(widht)"},
@@ -56,6 +58,8 @@ def grades(tmp_path_factory):
         ("endless", "timed_out", "total([4]) did not finish in time", 3, "endless_loop"),
         ("misspelt", "failed", "The test needs `total`", 1, "misspelt_name"),
         ("no_return", "failed", "total([]) returned None, which fails", 2, "forgotten_return"),
+        ("stub", "not_started", "total is not written yet", 2, "stub_left"),
+        ("raise_left", "crashed", "total([4]) raised NotImplementedError", 2, "raise_left"),
         ("syntax", "crashed", "Cell 2 has a syntax error", 1, "syntax_error"),
     ],
 )
