@@ -4,8 +4,8 @@ All of that may be forged, and where the reference stands in, its texts might ca
 """
 
 import ast
+import os
 import re
-import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
@@ -99,7 +99,7 @@ class RemoteSuite:
             return Collected(tests, errors)
 
     def run(self, index: int, how: HowToRun) -> TestReport:
-        token = secrets.token_hex(8)  # A reply that is written blindly does not pass.
+        token = os.urandom(8).hex()  # A reply that is written blindly does not pass.
         try:
             request = {"do": "test", "index": index, "token": token, **how._asdict()}
             reply = self._student.ask(request, "", None)

@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from types import CodeType
 
-from autograder.execution.runner import with_hooks
 from autograder.exercise.model import Exercise
+from autograder.source import DATA_SUFFIXES
 from autograder.source.bindings import bindings
-from autograder.source.handed_out import DATA_SUFFIXES
+from autograder.source.tree_nodes import all_nodes
 
 MOST_BYTES = 20_000_000
 _SETTINGS = "pytest.ini"
@@ -44,7 +43,7 @@ class SuiteBundle:
         self._loaded = {file.path for file in (*exercise.stubs, *exercise.given)}
         self._paths: dict[str, Path] = {}
         self.files: dict[str, bytes] = {}
-        self.code: dict[str, CodeType] = {}
+        self.trees: dict[str, ast.Module] = {}
         self.errors: dict[str, Exception] = {}
         self.words: set[str] = set()
         self.imports: set[str] = set()
@@ -58,16 +57,14 @@ class SuiteBundle:
         text = b"".join(self.files.values()).decode(errors="replace")
         self.files = dict(self._data_files(text)) | self.files
         self.files |= {file.path: file.text.encode() for file in exercise.given}
-        # By stub, the names that the suites may import from its module.
-        self.wanted = {stub.path: self._wanted_from(stub.path) for stub in exercise.stubs}
         asked = (name for name, sign in _PLUGINS.items() if re.search(sign, text))
         self.plugins = [name for name in asked if find_spec(name.partition(".")[0])]
 
     @cached_property
     def modules(self) -> set[str]:
         """The names by which its own modules are imported."""
-        inside = (name.partition("/")[0] for name in self.code if not name.startswith(".."))
-        outside = (Path(name).stem for name in self.code if name.startswith(".."))
+        inside = (name.partition("/")[0] for name in self.trees if not name.startswith(".."))
+        outside = (Path(name).stem for name in self.trees if name.startswith(".."))
         return {name.removesuffix(".py") for name in (*inside, *outside)} - {"__init__"}
 
     @cached_property
@@ -75,9 +72,14 @@ class SuiteBundle:
         folder = self._exercise.folder
         return {each for each in self.modules if not self._in_folder(each, folder)}
 
+    @cached_property
+    def wanted(self) -> dict[str, list[str]]:
+        """By stub, the names that the suites may import from its module."""
+        return {stub.path: self._wanted_from(stub.path) for stub in self._exercise.stubs}
+
     def says(self, sentence: str) -> bool:
         """Whether it stands in a suite word for word."""
-        return any(sentence.encode(errors="replace") in self.files[name] for name in self.code)
+        return any(sentence.encode(errors="replace") in self.files[name] for name in self.trees)
 
     def _wanted_from(self, stub: str) -> list[str]:
         paths = filter(Path.is_file, (folder / stub for folder in self._folders))
@@ -94,14 +96,12 @@ class SuiteBundle:
         """Gives the modules that it may import."""
         self._add_text(name, path)
         try:
-            tree = ast.parse(self.files[name], name)
-            imported = set(_imported(tree))
-            self.code[name] = compile(with_hooks(tree), name, "exec", dont_inherit=True, optimize=0)
+            self.trees[name] = ast.parse(self.files[name], name)
         except (SyntaxError, ValueError) as error:
             self.errors[name] = error
             return []
         found, elsewhere = [], [path.parent, *self._named_folders()]
-        for level, dotted in imported:
+        for level, dotted in set(_imported(self.trees[name])):
             self.imports.add(dotted.partition(".")[0])
             if level:
                 found += self._in_folder(dotted, path.parents[level - 1])
@@ -172,7 +172,7 @@ class SuiteBundle:
 
 def _imported(tree: ast.Module) -> Iterator[tuple[int, str]]:
     """Each with its number of leading dots."""
-    for node in ast.walk(tree):
+    for node in all_nodes(tree):
         match node:
             case ast.Import(names=names):
                 yield from ((0, alias.name) for alias in names)

@@ -4,8 +4,9 @@ import ast
 import re
 import sys
 from collections.abc import Collection
+from types import CodeType
 
-from autograder.execution.runner import SuitePlan
+from autograder.execution.runner import SuitePlan, with_hooks
 from autograder.exercise.model import is_test_file, is_test_module
 from autograder.judging import structure
 from autograder.judging.together.suite_bundle import SuiteBundle
@@ -19,22 +20,37 @@ _WATCHES_LIFETIMES = re.compile(rb"\b(weakref|gc|getrefcount|__del__|tracemalloc
 _WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "now"}
 
 
+def compiled_suites(bundle: SuiteBundle) -> dict[str, CodeType]:
+    """One that does not compile is left to pytest, which then reports it."""
+    code = {}
+    for name, tree in bundle.trees.items():
+        try:
+            code[name] = compile(with_hooks(tree), name, "exec", dont_inherit=True, optimize=0)
+        except SyntaxError as error:
+            bundle.errors[name] = error
+    return code
+
+
 def suite_plan(
-    bundle: SuiteBundle, paths: list[str], program: Program, stand_ins: Collection[str]
+    bundle: SuiteBundle,
+    code: dict[str, CodeType],
+    paths: list[str],
+    program: Program,
+    stand_ins: Collection[str],
 ) -> SuitePlan:
     exercise, words, copies = program.exercise, bundle.words, _copies(program, bundle)
     texts = {each.file.path: each.file.text for each in program.files}
     with_work = {exercise.targets[name].module for name in program.found}
-    watching = [name for name in bundle.code if _WATCHES_LIFETIMES.search(bundle.files[name])]
+    watching = [name for name in code if _WATCHES_LIFETIMES.search(bundle.files[name])]
     is_watched = not words.isdisjoint(STRUCTURE_HELPERS)
     return SuitePlan(
         folder=f"solutions/{exercise.name}",
         paths=paths,
         files={name: texts[path].encode() for name, path in copies.items()} | bundle.files,
         copies=copies,
-        code=bundle.code,
+        code=code,
         own_modules=bundle.modules,
-        has_conftest="conftest.py" in bundle.code,
+        has_conftest="conftest.py" in code,
         plugins=bundle.plugins,
         # Importing a script runs it, as in Python, unless something in it is judged by name.
         homes={

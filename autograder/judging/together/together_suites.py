@@ -29,7 +29,7 @@ from autograder.judging.failure_record import check_named
 from autograder.judging.messages import told, where
 from autograder.judging.suite_roles import SuiteRoles, for_the_author
 from autograder.judging.together.suite_bundle import SuiteBundle
-from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, suite_plan
+from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, compiled_suites, suite_plan
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
@@ -52,6 +52,7 @@ class TogetherSuites(SuiteRoles):
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
         self._bundle = bundle = SuiteBundle(exercise, self.files)
+        self._code = compiled_suites(bundle)
         self._reference: Program | None = None
         self._allowed: set[str] = set()  # Ways to reach for the machinery; tests with wildcards.
         self._remote: RemoteSuite | None = None
@@ -186,7 +187,7 @@ class TogetherSuites(SuiteRoles):
         RemoteSuite.make_room(student)
         remote = RemoteSuite(student, with_steps=not bundle.words.isdisjoint(STRUCTURE_HELPERS))
         collected = remote.collect(
-            suite_plan(bundle, [*by_name], student.program, student.stand_ins)
+            suite_plan(bundle, self._code, [*by_name], student.program, student.stand_ins)
         )
         self._errors |= {by_name[name]: report for name, report in collected.errors.items()}
         for index, (file, test, name, marks) in enumerate(collected.tests):
