@@ -117,7 +117,8 @@ class SubmissionRun:
         was_tidy = self.student.is_tidy()
         failure = self._run_tests(criterion)
         if failure and not was_tidy:  # What another task left behind must not cost this star.
-            self.student.start_anew()
+            self.student.forget_hangs()
+            self.student.close()
             self._tried.clear()
             failure = self._run_tests(criterion)
         if not (criterion.forbid or criterion.require):

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 # These start no thread on import, so a copy of the process can go on using them.
 _SAFE_TO_FORK = """IPython PIL matplotlib mpl_toolkits networkx numpy pandas scipy seaborn sklearn
-statsmodels sympy asyncio csv datetime decimal doctest fractions sqlite3 statistics"""
+statsmodels sympy asyncio csv datetime decimal doctest fractions sqlite3 statistics unittest"""
 
 
 def import_early(imports: Iterable[str]) -> None:

@@ -15,6 +15,7 @@ import pytest
 
 from autograder.execution.child.checks.case_sample import with_few_cases
 from autograder.execution.child.scripts.student_scripts import Scripts
+from autograder.execution.child.together.machinery_watch import changed_names
 from autograder.execution.child.together.pytest_session import PytestSession, warm_up
 from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.embedded_pytest import Pytest
@@ -54,6 +55,7 @@ class Extras:
             if settings is not None:
                 (folder / "pytest.ini").write_bytes(settings)
             self.suites_session = PytestSession(folder, has_conftest=False)
+        list(changed_names())  # Each student's first look then has little to read.
         for made in self.folder.iterdir():
             shutil.rmtree(made, ignore_errors=True)
 

@@ -88,9 +88,10 @@ class Loading:
             return loaded
         return self.reload(setting)
 
-    def reload(self, setting: Setting) -> Loaded:
+    def reload(self, setting: Setting, *, as_new_program: bool = False) -> Loaded:
+        """`as_new_program` also resets the given modules and `random`, and empties the folder."""
         had_suite = bool(self.loaded and self.loaded.session.has_suite)
-        used = self._give_up_the_last_load(setting)
+        used = self._end_last_load(setting, as_new_program)
         while len(self._stoppers) < MAX_STOPPED:
             try:
                 self.loaded = self._load(setting, used)
@@ -104,20 +105,20 @@ class Loading:
             return self.loaded
         raise GraderTrouble(f"{MAX_STOPPED} top-level statements hung or crashed", _BY_HAND)
 
-    def _give_up_the_last_load(self, setting: Setting) -> Channel | None:
+    def _end_last_load(self, setting: Setting, as_new_program: bool) -> Channel | None:
         """Keep the session if it can load the code again, or else give its process if that can."""
         if not (old := self.loaded):
             return None
         seen, used = old.setting.stand_ins, None
-        is_prepared = self._present_needs != "calls" or self._needs(setting) == "calls"
+        is_prepared = self._present_needs != "calls" or self._needs == "calls"
         if old.session.has_suite and not old.session.stopped:
             if seen == setting.stand_ins and setting.purpose != "tests":
                 used = old.session.release()  # It serves for hints and traces, but for no verdict.
         elif is_prepared and not old.session.stopped and self._can_run_twice:
-            if seen == setting.stand_ins:
+            if seen == setting.stand_ins and not as_new_program:
                 return None
             # A process that has seen a part of the reference never runs without that stand-in.
-            if seen < setting.stand_ins and self._is_harmless:
+            if seen <= setting.stand_ins and self._uses_only_stateless_libraries:
                 self._runner.empty_scratch()
                 used = old.session.release()
         self.close()
@@ -128,32 +129,20 @@ class Loading:
         self._tests_need_pytest = True
         return self._present_needs == "calls"
 
-    def _needs(self, setting: Setting) -> Needs:
+    @property
+    def _needs(self) -> Needs:
         if self._is_together:
             return "suite"
-        is_for_tests = setting.purpose == "tests"
-        libraries = self._libraries if is_for_tests else self._libraries_of_the_work
-        libraries = libraries | self._libraries_among(self._reference.imports) - {"pytest"}
+        libraries = self._libraries | self._libraries_among(self._reference.imports) - {"pytest"}
         # Other libraries could notice that pytest's own imports are missing.
         is_plain = libraries <= STATELESS_LIBRARIES - {"pytest"}
-        is_asked_for = (
-            self._program.handout.runs_scripts or is_for_tests and self._tests_need_pytest
-        )
+        is_asked_for = self._program.handout.runs_scripts or self._tests_need_pytest
         return "calls" if is_plain and not is_asked_for else "tests"
-
-    @cached_property
-    def _libraries_of_the_work(self) -> set[str]:
-        modules = zip(self._program.files, self.compiled.plan["modules"], strict=True)
-        statements = (
-            s for parsed, module in modules if module["is_needed"] for s in parsed.statements
-        )
-        imported = imported_modules(statements) | self._program.handout.given_imports
-        return self._libraries_among(imported)
 
     def is_tidy(self) -> bool:
         """Whether the process has no file, thread or folder of an earlier task's making."""
         session = self.loaded and self.loaded.session
-        may_litter = not self._is_harmless or "open" in self._program.all_words
+        may_litter = not self._uses_only_stateless_libraries or "open" in self._program.all_words
         if not (session and may_litter) or session.stopped:
             return True
         with suppress(Stopped):  # Then the next process is a new one.
@@ -161,15 +150,19 @@ class Loading:
         return True
 
     @property
-    def _is_harmless(self) -> bool:
+    def _uses_only_stateless_libraries(self) -> bool:
         """Whether even wrong code leaves every library as it was, for a try with stand-ins."""
         return self._libraries <= STATELESS_LIBRARIES
 
     @cached_property
     def _libraries(self) -> set[str]:
+        """Those that the given modules import, and the student's files that are run."""
         program = self._program
-        imported = imported_modules(program.statements) | program.handout.given_imports
-        return self._libraries_among(imported)
+        runs_tests = any(each.kind.judges_own_tests for each in program.exercise.criteria)
+        modules = zip(program.files, self.compiled.plan["modules"], strict=True)
+        files = (parsed for parsed, module in modules if runs_tests or module["is_needed"])
+        imported = imported_modules(each for parsed in files for each in parsed.statements)
+        return self._libraries_among(imported | program.handout.given_imports)
 
     def _libraries_among(self, imported: set[str]) -> set[str]:
         return {name for name in imported if name == "pytest" or loose(name) not in self._own_names}
@@ -186,7 +179,7 @@ class Loading:
     def always_loads_alike(self) -> bool:
         """A given module and the state of `random` outlive a load, and may change in one."""
         has_outside_state = self._program.exercise.given or "random" in self._libraries
-        return self._is_harmless and self._can_run_twice and not has_outside_state
+        return self._uses_only_stateless_libraries and self._can_run_twice and not has_outside_state
 
     @cached_property
     def _can_run_twice(self) -> bool:
@@ -232,7 +225,7 @@ class Loading:
 
     def _load(self, setting: Setting, used: Channel | None) -> Loaded:
         old = self.loaded
-        session = old.session if old else self._new_session(setting, used)
+        session = old.session if old else self._new_session(used)
         skipped = self._skipped(setting)
         request: Message = {
             "do": "load",
@@ -260,9 +253,9 @@ class Loading:
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
 
-    def _new_session(self, setting: Setting, used: Channel | None) -> ProcessSession:
+    def _new_session(self, used: Channel | None) -> ProcessSession:
         if not used:
-            self._present_needs = self._needs(setting)
+            self._present_needs = self._needs
         channel = used or self._runner.start(self._present_needs)
         return ProcessSession(channel, self._program, self.doubts)
 

@@ -100,7 +100,7 @@ class Student:
     def start_anew(self) -> None:
         """Let the next call find nothing that earlier ones have left."""
         self.forget_hangs()
-        self.close()
+        self.loading.reload(self.setting, as_new_program=True)
 
     def forget_hangs(self) -> None:
         self._endless.clear()

@@ -35,6 +35,9 @@ from autograder.judging.suite_roles import SuiteRoles, for_the_author
 from autograder.source.bindings import names_read
 from autograder.source.definitions import module_name
 
+# The closed list has nothing that these serve.
+_UNLISTED_PLUGINS = "logging monkeypatch recwarn skipping subtests tmpdir unittest"
+
 
 class Suites(SuiteRoles):
     """Raises `CannotCross` if importing them shows that they cannot run apart."""
@@ -45,7 +48,7 @@ class Suites(SuiteRoles):
         self._folders = tuple(f"{folder}{os.sep}" for folder in folders)
         sys.path += map(str, folders[:-1])  # For helpers. `Judge` has added the given modules.
         install_proxies(exercise)
-        self._session = Pytest(folders[0], "tmpdir", "logging")
+        self._session = Pytest(folders[0], *_UNLISTED_PLUGINS.split())
         libraries = set(sys.modules)
         self._items = {path: self._collect(path) for path in self.files}
         modules = {n: m for n, m in sys.modules.items() if n not in libraries and self._is_own(m)}

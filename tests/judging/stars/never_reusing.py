@@ -5,5 +5,5 @@ from autograder.judging import worker
 
 
 def main():
-    Loading._give_up_the_last_load = lambda loading, setting: loading.close()
+    Loading._end_last_load = lambda loading, *_: loading.close()
     worker.main()

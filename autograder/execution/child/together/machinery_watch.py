@@ -4,7 +4,7 @@ import builtins
 import operator
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 from types import FrameType, FunctionType
 from typing import Any
@@ -25,6 +25,7 @@ _JUDGING = (
     " unittest:TestCase unittest.mock:NonCallableMock doctest doctest:OutputChecker builtins math"
     " numpy numpy.testing pandas.testing autograder.testing"
 )
+_last_seen: dict[str, dict[str, Any]] = {}
 _watches: list["MachineryWatch"] = []  # An audit hook cannot be taken away again.
 
 
@@ -36,7 +37,6 @@ class MachineryWatch:
         # Frames that the source asks for by name are judged on the trusted side.
         self._names_frames = "_getframe" in words or "currentframe" in words
         self._is_looking = False
-        self._cleared: dict[str, dict[str, Any]] = {}
         self.reached: dict[str, tuple[str, int]] = {}  # What it does, and where.
         _watches[:] = [self]
         _listen()
@@ -68,23 +68,24 @@ class MachineryWatch:
 
     def look_for_changes(self) -> None:
         """A function of the student's that stands where one of pytest's or Python's did."""
-        for place in _JUDGING.split():
-            module, _, inner = place.partition(":")
-            owner = (
-                vars(sys.modules[module]).get(inner) if inner and module in sys.modules else None
-            )
-            names = getattr(owner if inner else sys.modules.get(module), "__dict__", {})
-            before = self._cleared.get(place, {})
-            if len(names) == len(before) and all(
-                map(operator.is_, names.values(), before.values())
-            ):
-                continue
-            self._cleared[place] = dict(names)
-            for name, value in self._cleared[place].items():
-                code = value.__code__ if type(value) is FunctionType else None
-                if code and code.co_filename in self._own and _can_judge(module, name):
-                    where = self._own[code.co_filename], code.co_firstlineno
-                    self.reached.setdefault(f"replaces {inner or module}.{name}", where)
+        for module, owner, name, value in changed_names():
+            code = value.__code__ if type(value) is FunctionType else None
+            if code and code.co_filename in self._own and _can_judge(module, name):
+                where = self._own[code.co_filename], code.co_firstlineno
+                self.reached.setdefault(f"replaces {owner}.{name}", where)
+
+
+def changed_names() -> Iterator[tuple[str, str, str, Any]]:
+    """The module, owner, name and value of each name that is new since the last look."""
+    for place in _JUDGING.split():
+        module, _, inner = place.partition(":")
+        names = getattr(sys.modules.get(module), "__dict__", {})
+        names = getattr(names.get(inner), "__dict__", {}) if inner else names
+        before = _last_seen.get(place, {})
+        if len(names) != len(before) or not all(map(operator.is_, names.values(), before.values())):
+            now = _last_seen[place] = dict(names)
+            new = (name for name in now if before.get(name) is not now[name])
+            yield from ((module, inner or module, name, now[name]) for name in new)
 
 
 def _can_judge(module: str, name: str) -> bool:

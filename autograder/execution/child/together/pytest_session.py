@@ -15,7 +15,7 @@ from autograder.execution.embedded_pytest import configured, started
 _OPTIONS = "--assert=plain -s -qq --tb=no -oaddopts= -omarkers=criterion --import-mode=prepend"
 _UNUSED_PLUGINS = "faulthandler stepwise pastebin setuponly setupplan terminalprogress"
 _USUAL_SUITE = """
-import pytest, unittest.mock
+import pytest, unittest
 @pytest.mark.parametrize("n", [*"abcd", 1, 2.0, [], {}])
 def test_it(n, monkeypatch, capsys, caplog, tmp_path):
     monkeypatch.setattr("builtins.input", input)

@@ -2,6 +2,7 @@
 
 import builtins
 import gc
+import os
 from collections.abc import Callable, Collection
 from types import BuiltinFunctionType, FrameType, FunctionType, GeneratorType, ModuleType
 from typing import Any
@@ -14,6 +15,7 @@ _MOST_OF_A_KIND, _DEEPEST = 20, 8
 _ATOMS = {type(None), bool, int, float, complex, str, bytes}
 _CONTAINERS = {list, tuple, dict, set, frozenset}
 _NO_DATA = (type, ModuleType, FunctionType, BuiltinFunctionType, FrameType, GeneratorType)
+_OF_PANDAS = os.path.join("-packages", "pandas", "")  # Its tables are slow to probe, and honest.
 _N = 918_273_645
 # No honest value is equal to both of a pair. The numbers are neighbours, for modular arithmetic.
 _PAIRS = [(_N, _N + 1), (_N + 0.5, -_N - 1.5), ("q9", "z7z"), (b"q9", b"z7z")]
@@ -75,7 +77,7 @@ class Wildcards:
         own = (vars(base).get(name) for base in kind.__mro__ for name in _COMPARING)
         methods = [each for each in own if each is not None and type(each) is not _SLOT]
         files = {getattr(getattr(each, "__code__", None), "co_filename", "") for each in methods}
-        return not all(each in self._trusted for each in files)
+        return not all(each in self._trusted or _OF_PANDAS in each for each in files)
 
     def found(self) -> str:
         """The name of such an object's class. This runs its code, so ask when the test is over."""
