@@ -9,14 +9,15 @@ from autograder.execution.host.active import (
     NoActiveStudent,
     as_active_student,
     has_active_student,
-    is_guarded,
     is_under_grade,
+    reference_stands_in,
     show,
     without_active_student,
 )
 from autograder.execution.host.calls import Batch, Call, CallTable
 from autograder.execution.host.compiled import Piece
 from autograder.execution.host.display import kind_of, shorten
+from autograder.execution.host.earlier_calls import earlier_calls_text, steps_to
 from autograder.execution.host.failures import (
     CannotCross,
     ChangedArgument,
@@ -28,7 +29,6 @@ from autograder.execution.host.failures import (
     Stopped,
 )
 from autograder.execution.host.handle_classes import is_instance
-from autograder.execution.host.lead_up import lead_up, steps_to
 from autograder.execution.host.notebook_run import CellCode, CellRun, NotebookRun
 from autograder.execution.host.own_tests import Break, OwnTest, OwnTests
 from autograder.execution.host.proxies import (
@@ -45,17 +45,17 @@ from autograder.execution.host.proxies import (
 from autograder.execution.host.quoting import may_quote, quotable
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.student_code import Student, active_student
-from autograder.execution.host.together import BuiltOtherwise, HowToRun, RemoteSuite, TestReport
+from autograder.execution.host.together import HowToRun, NotBuiltAsAsked, RemoteSuite, TestReport
 from autograder.execution.host.trouble import NOT_JUDGED, GraderTrouble, is_shortage, trouble_from
 from autograder.execution.host.visible_steps import calls_a_step
 from autograder.execution.plain_tests import pytest_outcome
 from autograder.execution.protocol.channel import Runner
 from autograder.execution.protocol.containers import container_for
+from autograder.execution.protocol.failed_checks import FailedCheck, expect, read_failed_check
 from autograder.execution.protocol.fakes import taking_any_keywords
-from autograder.execution.protocol.objections import Objection, expect, read_objection
 from autograder.execution.protocol.plan import (
-    Build,
     Purpose,
+    SourceFacts,
     SuitePlan,
 )
 from autograder.execution.protocol.script_runs import (

@@ -88,7 +88,7 @@ class Explainer:
         with student.loaded_with(stand_ins=stand_ins):
             for _, is_replay, lost in tasks:  # Replays come last, as they seed `random`.
                 functions = marked_lines.functions_involved(lost.failure, lost.criterion, program)
-                with student.off_the_record(lost.seconds):
+                with student.only_for_feedback(lost.seconds):
                     if not is_replay:
                         known = self._diagnoser.known_mistakes
                         lost.known = known.find(lost.criterion.id, lost.failure, functions)

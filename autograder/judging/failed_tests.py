@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from autograder.execution.runner import (
     Call,
+    FailedCheck,
     Handle,
     Mismatch,
-    Objection,
     Stopped,
-    is_guarded,
     quotable,
-    read_objection,
+    read_failed_check,
+    reference_stands_in,
 )
 from autograder.judging.failure_record import check_named
 from autograder.judging.messages import told
@@ -22,11 +22,11 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
     """For a test that ran in this process. `recent` are its last calls."""
     if type(error).__name__ not in ("AssertionError", "Failed", "Mismatch", "Unequal"):
         return error
-    objection = read_objection(error, recent)
-    if all(isinstance(each, Handle) for each in objection.compared or ()):
+    failed = read_failed_check(error, recent)
+    if all(isinstance(each, Handle) for each in failed.compared or ()):
         with suppress(Exception, Stopped):
-            repr(objection.compared)  # Each remembers its own words for the message.
-    return as_failure(objection, test, is_vetted=_is_vetted(objection.words, error))
+            repr(failed.compared)  # Each remembers its own words for the message.
+    return as_failure(failed, test, is_vetted=_is_vetted(failed.words, error))
 
 
 def _is_vetted(words: str, error: BaseException) -> bool:
@@ -37,16 +37,16 @@ def _is_vetted(words: str, error: BaseException) -> bool:
     return is_constant or any("show" in each.f_globals for each in frames)
 
 
-def as_failure(objection: Objection, test: str, *, is_vetted: bool) -> AssertionError:
-    call, check = objection.call, check_named(test)
-    words = objection.words if is_vetted else quotable(objection.words)
-    mismatch = Mismatch(*objection.compared, call) if objection.compared else None
+def as_failure(failed: FailedCheck, test: str, *, is_vetted: bool) -> AssertionError:
+    call, check = failed.call, check_named(test)
+    words = failed.words if is_vetted else quotable(failed.words)
+    mismatch = Mismatch(*failed.compared, call) if failed.compared else None
     if mismatch and not words:
         return mismatch
-    if objection.unraised:
-        alone = f"In {check}: no error was raised, expected {objection.unraised}"
-        words = f"DID NOT RAISE {objection.unraised}" if call else alone
-    elif detail := "" if is_guarded() else objection.detail:
+    if failed.unraised:
+        alone = f"In {check}: no error was raised, expected {failed.unraised}"
+        words = f"DID NOT RAISE {failed.unraised}" if call else alone
+    elif detail := "" if reference_stands_in() else failed.detail:
         words = f"{told(call, after=True) if call else f'In {check}'}: {detail}"
     elif call and call.error_name and not words:  # The test expected that, but not its details.
         words = f"{told(call)} raised {call.error_name}, which fails {check}"

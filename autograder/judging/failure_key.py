@@ -13,7 +13,7 @@ def failure_key(failure: Failure, replay: Replay | None) -> str:
     if replay and (replay.trace.varies or not replay.fails_alike):
         pass  # Its values, such as a shuffled deck, differ from run to run.
     elif failure.call:
-        values = (shorten(each, guarded=False) for each in (failure.arguments, failure.actual))
+        values = (shorten(each) for each in (failure.arguments, failure.actual))
         facts += map(without_private_details, (*values, failure.printed))
     elif not (failure.error or failure.rule or failure.place):
         facts.append(failure.message)

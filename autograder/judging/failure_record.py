@@ -103,7 +103,7 @@ class Failure:
             return (error or self.message,)
         if type(self.cause) is AssertionError and str(self.cause):
             return (self.message,)
-        return self.kind, error, self.call.text, shorten(self.call.result, guarded=False)
+        return self.kind, error, self.call.text, shorten(self.call.result)
 
 
 def record(cause: BaseException, test: str, last: Call | None, program: Program) -> Failure:

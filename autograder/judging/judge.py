@@ -16,11 +16,11 @@ from autograder.execution.runner import (
 )
 from autograder.exercise.model import Exercise
 from autograder.judging import notes, stars
-from autograder.judging.apart.suites import Suites
+from autograder.judging.apart.apart_suites import ApartSuites
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.failure_record import Failure
 from autograder.judging.submission_run import SubmissionRun
-from autograder.judging.suite_roles import SuiteRoles, for_the_author
+from autograder.judging.suites import Suites, for_the_author
 from autograder.judging.together.together_suites import TogetherSuites
 from autograder.judging.way import Way, must_run_apart, way_for
 from autograder.source.handed_out import Handout
@@ -58,10 +58,10 @@ class Judge:
             grade = stars.with_second_try(self.exercise, grade, together, self._obstacles)
         return replace(grade, how_tests_ran=way.sentence)
 
-    def _chosen_suites(self) -> SuiteRoles:
+    def _chosen_suites(self) -> Suites:
         if not self.way.is_together:
             try:
-                apart = self._tried_on_the_reference(Suites(self.exercise))
+                apart = self._tried_on_the_reference(ApartSuites(self.exercise))
             except CannotCross as obstacle:
                 self.way = Way(True, obstacle.detail)
             else:
@@ -71,17 +71,17 @@ class Judge:
                 self.way = Way(True, "the reference passes them only that way")
         if not must_run_apart(self.exercise):
             return self._together
-        refused, reason = SuiteRoles(self.exercise), self.way.reason
+        refused, reason = Suites(self.exercise), self.way.reason
         cure = 'Change that, or take runs = "apart" out of the rubric.'
         refused.fail_all("its tests cannot run apart", f"It cannot run apart: {reason}. {cure}")
         self.way = Way(False, 'the rubric says runs = "apart"')
         return refused
 
     @cached_property
-    def _together(self) -> SuiteRoles:
+    def _together(self) -> Suites:
         return self._tried_on_the_reference(TogetherSuites(self.exercise))
 
-    def _grade(self, submission: Submission, suites: SuiteRoles) -> Grade:
+    def _grade(self, submission: Submission, suites: Suites) -> Grade:
         program = Program(submission, self._handout)
         readings = 1 + max((len(found.rivals) for found in program.found.values()), default=0)
         grades = [self._grade_reading(submission, program, suites)] + [
@@ -94,11 +94,11 @@ class Judge:
             return grades[0]
         return stars.merge_readings(self.exercise, grades, notes.doubt(program))
 
-    def _student(self, program: Program, suites: SuiteRoles) -> Student:
+    def _student(self, program: Program, suites: Suites) -> Student:
         is_together = isinstance(suites, TogetherSuites)
         return Student(program, self._runner, self._reference, is_together=is_together)
 
-    def _grade_reading(self, submission: Submission, program: Program, suites: SuiteRoles) -> Grade:
+    def _grade_reading(self, submission: Submission, program: Program, suites: Suites) -> Grade:
         student = self._student(program, suites)
         with as_active_student(student):
             run = SubmissionRun(student, suites, self._diagnoser)
@@ -107,7 +107,7 @@ class Judge:
         self._obstacles |= run.obstacles
         return grade
 
-    def _tried_on_the_reference(self, suites: SuiteRoles) -> SuiteRoles:
+    def _tried_on_the_reference(self, suites: Suites) -> Suites:
         """A suite that the reference fails is broken, and says nothing about any student."""
         if not (files := self._handout.reference):
             return suites

@@ -14,8 +14,8 @@ from autograder.execution.runner import (
     Proxy,
     Stopped,
     active_student,
+    earlier_calls_text,
     kind_of,
-    lead_up,
     pytest_outcome,
     quotable,
     shorten,
@@ -46,7 +46,7 @@ def worded(failure: Failure, program: Program) -> Failure:
     subject, remark, advice = getattr(cause, "subject", ""), "", ""
     if failure.kind is Kind.NOT_WRITTEN:
         subject = call.callee._label() if call else subject
-        name = subject.rpartition(".")[2] if call and lead_up(call) else subject
+        name = subject.rpartition(".")[2] if call and earlier_calls_text(call) else subject
         message = f"{name} is not written yet{where(place)}"
     elif failure.raised:
         remark = error_text(failure.raised)
@@ -101,7 +101,7 @@ def finding_at(place: Place | None, message: str, advice: str = "") -> Finding |
 def told(call: Call, *, after: bool = False) -> str:
     """The call, after those that led up to it: `After a(): b()`. With `after`: `After a(), b()`."""
     active_student().keep_earlier_calls(call)
-    before = lead_up(call)
+    before = earlier_calls_text(call)
     if after:
         before = f"{before.removesuffix(': ')}, " if before else "After "
     return without_private_details(before + call.text)
@@ -118,7 +118,7 @@ def _wrong_value(failure: Failure) -> str:
         return f"{told(call)} changed its argument to {after}, and should leave it as it is"
     if failure.kind is Kind.WRONG_VALUE:
         actual = _actual(failure.actual, failure.expected)
-        expected = shorten(failure.expected, guarded=False)
+        expected = shorten(failure.expected)
         expected += ", which looks the same but is not equal" * (actual == expected)
         if call and call.result is failure.actual:
             return f"{told(call)} returned {actual}, expected {expected}"

@@ -14,7 +14,12 @@ from types import TracebackType
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Outcome, Submission
 from autograder.execution.interpreter import start_python
-from autograder.execution.launching.workers import GraderTrouble, ask_worker, send, trouble_from
+from autograder.execution.launching.worker_messages import (
+    GraderTrouble,
+    ask_worker,
+    send,
+    trouble_from,
+)
 from autograder.execution.processes import end
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.model import Exercise

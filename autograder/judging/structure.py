@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from autograder.execution.runner import (
-    Build,
     Call,
     Purpose,
     Raised,
+    SourceFacts,
     active_student,
     calls_a_step,
     has_active_student,
@@ -69,7 +69,7 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
     """
     target, student = _judged(function), active_student()
     student.require(target)
-    build, call = build_of(target, student.program), Call(function, [argument])
+    build, call = source_facts_of(target, student.program), Call(function, [argument])
     try:
         adds_up = student.shows("sum", target, call, arguments=[argument, other_argument])
     except Raised as failure:
@@ -85,7 +85,7 @@ def assert_made_by(function: Function, maker: Function) -> None:
     target, student = _judged(function), active_student()
     with student.loaded_with(maker=target_of(maker)):
         is_made = student.shows("origin", target, None)
-    if not is_made or build_of(target, student.program)["is_own_function"]:
+    if not is_made or source_facts_of(target, student.program)["is_own_function"]:
         raise RuleBroken("origin", target, target_of(maker))
 
 
@@ -93,17 +93,17 @@ def assert_made_by(function: Function, maker: Function) -> None:
 def replaced(function: Function, fake: Function) -> Iterator[None]:
     """Load the student's code with `fake` in place of their `function`, to see what uses it."""
     student = active_student()
-    fakes = {**student.setting.replaced, target_of(function): taking_any_keywords(fake)}
+    fakes = {**student.options.replaced, target_of(function): taking_any_keywords(fake)}
     with student.loaded_with(replaced=fakes, purpose=purpose_for_fakes(student.program)):
         yield
 
 
-def build_of(target: str, program: Program) -> Build:
+def source_facts_of(target: str, program: Program) -> SourceFacts:
     statements, found = program.statements_behind(target), program.found.get(target)
     written = found and found.site.value
     is_plain_def = isinstance(written, ast.FunctionDef) and not written.decorator_list
     loops = (node for node in all_nodes(*statements) if isinstance(node, ast.For | ast.While))
-    return Build(
+    return SourceFacts(
         folds_in=[*_folds_in(statements)],
         may_add_up=_mention(statements, "reduce", "accumulate", "sum"),
         counts_in_a_loop=any(isinstance(node, ast.AugAssign) for node in all_nodes(*loops)),

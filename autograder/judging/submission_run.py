@@ -24,22 +24,22 @@ from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.explainer import Explainer
 from autograder.judging.failure_record import Failure
-from autograder.judging.lacks import lack_behind
 from autograder.judging.messages import explain
+from autograder.judging.missing_packages import missing_package_behind
 from autograder.judging.partial_credit import TestCount, count_tests
 from autograder.judging.scripts.script_failures import (
     script_in_doubt,
     untouched_script,
     with_dialogue,
 )
-from autograder.judging.suite_roles import SuiteRoles
+from autograder.judging.suites import Suites
 
 MAX_FINDINGS = 20
 _FirstTry = Failure | GraderTrouble | None
 
 
 class SubmissionRun:
-    def __init__(self, student: Student, suites: SuiteRoles, diagnoser: Diagnoser) -> None:
+    def __init__(self, student: Student, suites: Suites, diagnoser: Diagnoser) -> None:
         self.student, self._suites = student, suites
         self.explainer = Explainer(student, diagnoser)
         self.program, self.exercise = student.program, student.program.exercise
@@ -144,7 +144,7 @@ class SubmissionRun:
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
 
     def _run_once(self, item: Any) -> Failure | Outcome:
-        key = (item, self.student.stand_ins, self.student.setting.shaped, self.student.seconds)
+        key = (item, self.student.stand_ins, self.student.options.shaped, self.student.seconds)
         if key not in self._tried:
             self._tried[key] = self._run(item)
         return self._tried[key]
@@ -236,7 +236,7 @@ class SubmissionRun:
         """The star, or the failure, to be explained later. `findings` replace the failure's own."""
         if failure is None:
             return stars.result_for(criterion, Outcome.PASSED)
-        if lack := lack_behind(failure, criterion, self.program, self.student.stand_ins):
+        if lack := missing_package_behind(failure, criterion, self.program, self.student.stand_ins):
             raise lack
         self.explainer.add(criterion, failure)
         shown = findings or [*filter(None, [failure.finding]), *failure.more_findings]

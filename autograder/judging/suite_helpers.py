@@ -59,7 +59,7 @@ Function = Callable[..., Any]
 
 
 def table(inputs: Iterable[Any], expected: Function, *, spread: bool = False) -> CallTable:
-    """Pair each input with `expected(input)`. Build it once, smallest input first.
+    """Pair each input with `expected(input)`. SourceFacts it once, smallest input first.
 
     With `spread`, each input is a tuple of arguments.
     """
@@ -86,7 +86,7 @@ def check_all(
 def _check_curried_in_bulk(maker: Function, cases: CallTable, may_change: bool) -> bool:
     if not ((remote := remote_part(maker)) and isinstance(made := maker(), FunctionHandle)):
         return False
-    _check(active_student().sweep(made, (), cases, maker=remote), cases, may_change)
+    _check(active_student().call_many(made, (), cases, maker=remote), cases, may_change)
     return True
 
 
@@ -119,7 +119,7 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
 
 def _batches(function: Function, cases: CallTable) -> Iterator[Batch]:
     if remote := remote_part(function):
-        yield from active_student().sweep(*remote, cases)
+        yield from active_student().call_many(*remote, cases)
         return
     for start, before in enumerate(cases.calls):
         batch = Batch(getattr(function, "__name__", "f"), (), [before], start)

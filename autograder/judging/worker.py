@@ -10,8 +10,8 @@ from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from autograder.base.errors import UsageError
 from autograder.execution.launching.launcher import Launcher, remove_tree
-from autograder.execution.launching.own_limits import limit_memory
-from autograder.execution.launching.workers import (
+from autograder.execution.launching.worker_limits import limit_memory
+from autograder.execution.launching.worker_messages import (
     GraderTrouble,
     incidents,
     receive,
@@ -90,5 +90,5 @@ def _serve(judge: "AnyJudge", launcher: Launcher, orders: IO[bytes], reports: IO
     while True:
         incidents.clear()
         grade = judge.grade_one(receive(orders))
-        warnings = [warning_about(launcher.off)] * bool(launcher.off) + judge.warnings
+        warnings = ([warning_about(launcher.off)] if launcher.off else []) + judge.warnings
         send(reports, (grade, warnings, judge.is_worth_repeating, bool(incidents)))

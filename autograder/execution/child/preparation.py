@@ -10,22 +10,22 @@ from autograder.execution.protocol.channel import Needs
 from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 
 if TYPE_CHECKING:
-    from autograder.execution.child.extras import Extras
+    from autograder.execution.child.pytest_tools import PytestTools
 
 _hidden_modules: dict[str, ModuleType] = {}
 
 
-def prepare(needs: Needs, scratch: Path, *, with_helpers: bool = True) -> "Extras | None":
+def prepare(needs: Needs, scratch: Path, *, with_helpers: bool = True) -> "PytestTools | None":
     """What a `Server` takes. The grader's modules are then out of reach of a plain `import`."""
-    extras = None
+    tools = None
     if needs != "calls":
-        from autograder.execution.child.extras import Extras
+        from autograder.execution.child.pytest_tools import PytestTools
 
-        extras = Extras(scratch, with_helpers=with_helpers and needs == "suite")
+        tools = PytestTools(scratch, with_helpers=with_helpers and needs == "suite")
     folds.install()
     sys.setrecursionlimit(RECURSION_LIMIT)
     hide_the_grader()
-    return extras
+    return tools
 
 
 def hide_the_grader() -> None:

@@ -23,13 +23,13 @@ from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
 if TYPE_CHECKING:
-    from autograder.execution.child.extras import Extras
+    from autograder.execution.child.pytest_tools import PytestTools
 
 
 class Server:
-    def __init__(self, link: Link, extras: "Extras | None") -> None:
+    def __init__(self, link: Link, tools: "PytestTools | None") -> None:
         self._doing: dict[str, Callable[[], Message]] = {}
-        self._link, self._extras = link, extras
+        self._link, self._tools = link, tools
         self._limits = Limits(self._stop, link.alarm)
         self._calls = Calls(link, self._limits, self._stop)
 
@@ -69,11 +69,9 @@ class Server:
         fakes = {name: self._calls.codec.decode(e) for name, e in request["replaced"].items()}
         self._code = code = LoadedCode(request, self._index, fakes, self._announce)
         self._load_request, self._loader = request, code.loader
-        self._calls.lead_to(code.loader)
-        if extras := self._extras:
-            self._scripts = extras.scripts(
-                self._plan, code.loader, request["stand_ins"], self._stop
-            )
+        self._calls.use_loader(code.loader)
+        if tools := self._tools:
+            self._scripts = tools.scripts(self._plan, code.loader, request["stand_ins"], self._stop)
             self._doing["script"] = self._scripts.doing
         return code.reply
 
@@ -101,26 +99,26 @@ class Server:
     def _do_call(self, request: Message) -> Message:
         return self._calls.call(request)
 
-    def _do_sweep(self, request: Message) -> Message:
-        return self._calls.sweep(request)
+    def _do_batch(self, request: Message) -> Message:
+        return self._calls.call_many(request)
 
     def _do_script(self, request: Message) -> Message:
         return {"run": self._scripts.run(request)}
 
     def _do_suite(self, request: Message) -> Message:
-        assert self._extras
+        assert self._tools
         self._loader.unload()  # The suite imports the work itself, as if for the first time.
         self._loader.changes.swap()
         reset_logging()
         self._limits.allow_waiting(sleeps=request["sleeps"])
-        load, extras = self._load_request, self._extras
-        self._suite = extras.suite_session(request, load, self._plan, extras.folder, self._announce)
+        load, tools = self._load_request, self._tools
+        self._suite = tools.suite_session(request, load, self._plan, tools.folder, self._announce)
         loader = self._suite.work.loader
-        self._scripts = extras.scripts(self._plan, loader, load["stand_ins"], self._stop)
-        self._suite.offer(extras.helpers, self._scripts)
+        self._scripts = tools.scripts(self._plan, loader, load["stand_ins"], self._stop)
+        self._suite.offer(tools.helpers, self._scripts)
         self._doing.update(suite=self._suite.doing, script=self._scripts.doing)
-        reply = self._suite.start(extras.suites_session)
-        self._calls.lead_to(loader)
+        reply = self._suite.start(tools.suites_session)
+        self._calls.use_loader(loader)
         self._tidy_surroundings = surroundings()
         return reply
 
@@ -161,8 +159,8 @@ class Server:
         tests: Any = None if may_log else own_tests.plain_tests(modules, own)
         session = None
         if tests is None:
-            if not self._extras:
-                return {"needs_extras": True}
-            tests, session = self._extras.own_tests(modules, own), self._extras.session
+            if not self._tools:
+                return {"needs_pytest": True}
+            tests, session = self._tools.own_tests(modules, own), self._tools.session
         runs = own_tests.run_tests(request, tests, session, self._code.breaker, self._announce)
         return {"runs": list(runs)}

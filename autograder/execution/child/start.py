@@ -26,8 +26,8 @@ from autograder.execution.protocol.wire import (
 if TYPE_CHECKING:
     from socket import socket
 
-    from autograder.execution.child.extras import Extras
     from autograder.execution.child.notebook.server import NotebookServer
+    from autograder.execution.child.pytest_tools import PytestTools
 
 _exit = os._exit
 _NewServer = Callable[[Link], "Server | NotebookServer"]
@@ -37,17 +37,17 @@ def run_fork_server(control: "socket", settings: Message, confinement: sandbox.S
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
     from socket import recv_fds  # Not above, where each spawned process would wait for it.
 
-    new_server, extras = _prepared(settings)
-    if extras:
+    new_server, tools = _prepared(settings)
+    if tools:
         import_early(settings["imports"])
-    if extras and settings["runs_tests"]:
-        extras.warm_up()
+    if tools and settings["runs_tests"]:
+        tools.warm_up()
     control.sendall(NUMBER.pack(0))
     gc.freeze()  # The collector would touch, and so copy, every inherited page.
     gc.enable()
     while pipes := recv_fds(control, 1, 2)[1]:
-        if extras and (suites := settings.pop("suites", None)):  # Most exercises never need it.
-            extras.prepare_for_suites(*suites)
+        if tools and (suites := settings.pop("suites", None)):  # Most exercises never need it.
+            tools.prepare_for_suites(*suites)
             gc.freeze()
         if (pid := os.fork()) == 0:
             try:
@@ -72,9 +72,8 @@ def run_fork_server(control: "socket", settings: Message, confinement: sandbox.S
 def run_spawned() -> None:
     """The start of a fresh interpreter whose standard streams lead to the worker."""
     settings = read_request(sys.stdin.buffer)
-    confinement = sandbox.prepare(
-        Path(settings["scratch"]), [*map(Path, settings["private"])], settings["cpu_seconds"]
-    )
+    scratch, private = Path(settings["scratch"]), [*map(Path, settings["private"])]
+    confinement = sandbox.prepare(scratch, private, settings["cpu_seconds"], settings["off_before"])
     write_reply(sys.stdout.buffer, {"off": confinement.off})
     requests, replies = os.dup(0), os.dup(1)
     silence(0, 1, 2)
@@ -85,14 +84,14 @@ def run_spawned() -> None:
     _become_student(requests, replies, settings, confinement, new_server)
 
 
-def _prepared(settings: Message) -> tuple[_NewServer, "Extras | None"]:
+def _prepared(settings: Message) -> tuple[_NewServer, "PytestTools | None"]:
     if settings["needs"] != "notebook":
-        extras = prepare(
+        tools = prepare(
             settings["needs"],
             Path(settings["scratch"]),
             with_helpers=_may_use_helpers(settings["imports"]),
         )
-        return partial(Server, extras=extras), extras
+        return partial(Server, tools=tools), tools
     from autograder.execution.child.notebook.libraries import import_ahead
     from autograder.execution.child.notebook.server import NotebookServer
 

@@ -65,7 +65,7 @@ def is_under_grade() -> bool:
     return len(_students) > 1
 
 
-def is_guarded() -> bool:
+def reference_stands_in() -> bool:
     return bool(_students[-1] and _students[-1].stand_ins)
 
 
@@ -76,4 +76,4 @@ def show_as_typed(value: Any) -> str:
 
 def show(value: Any) -> str:
     """A value as short text. Put every value from the student's code through it."""
-    return shorten(value, guarded=is_guarded())
+    return shorten(value, hides_long_text=reference_stands_in())

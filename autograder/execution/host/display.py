@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any
 
 MAX_LENGTH = 240
-MAX_GUARDED_LENGTH = 80
+MAX_LENGTH_WITH_STAND_INS = 80
 
 
 class _Short(reprlib.Repr):
@@ -51,17 +51,17 @@ def as_typed(value: Any) -> str:
     return text if len(text) <= MAX_LENGTH and text != _short(value) else ""
 
 
-def shorten(value: Any, *, guarded: bool) -> str:
+def shorten(value: Any, *, hides_long_text: bool = False) -> str:
     """Where the reference stands in, a long text might carry it out, and is withheld."""
     text = _short(value)
-    limit = MAX_GUARDED_LENGTH if guarded else MAX_LENGTH
-    if guarded and len(text) > limit and ("'" in text or '"' in text):
+    limit = MAX_LENGTH_WITH_STAND_INS if hides_long_text else MAX_LENGTH
+    if hides_long_text and len(text) > limit and ("'" in text or '"' in text):
         return f"<a long {type(value).__name__}>"
     return text if len(text) <= limit else f"{text[: limit - 3]}..."
 
 
 def kind_of(value: Any) -> str:
-    """`a list`, `a number`: all that may be said of an unexpected value in a guarded run."""
+    """Such as `a list`. Where the reference stands in, no more is said of an unexpected value."""
     if isinstance(value, bool) or value is None:
         return repr(value)
     if isinstance(value, int | float):

@@ -71,7 +71,7 @@ class Mismatch(AssertionError):
 
     def __str__(self) -> str:
         subject = f"{self.call.text} returned" if self.call else "got"
-        actual, expected = (shorten(each, guarded=False) for each in (self.actual, self.expected))
+        actual, expected = (shorten(each) for each in (self.actual, self.expected))
         return f"{subject} {actual}, expected {expected}"
 
 

@@ -34,7 +34,7 @@ _BY_HAND = "Take them out of a copy of the work and grade that, or mark this by 
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class LoadOptions:
     """How the student's code is to be loaded."""
 
     stand_ins: frozenset[str] = frozenset()
@@ -45,7 +45,7 @@ class Setting:
 
 
 class Loaded(NamedTuple):
-    setting: Setting
+    options: LoadOptions
     session: ProcessSession
     defined: frozenset[str]
     troubles: Mapping[int, Error | Stopped]  # By statement.
@@ -82,43 +82,43 @@ class Loading:
             self.loaded.session.close()
         self.loaded = None
 
-    def ensure(self, setting: Setting) -> Loaded:
+    def ensure(self, options: LoadOptions) -> Loaded:
         loaded = self.loaded
-        if loaded and loaded.setting == setting and not loaded.session.stopped:
+        if loaded and loaded.options == options and not loaded.session.stopped:
             return loaded
-        return self.reload(setting)
+        return self.reload(options)
 
-    def reload(self, setting: Setting, *, as_new_program: bool = False) -> Loaded:
+    def reload(self, options: LoadOptions, *, as_new_program: bool = False) -> Loaded:
         """`as_new_program` also resets the given modules and `random`, and empties the folder."""
         had_suite = bool(self.loaded and self.loaded.session.has_suite)
-        used = self._end_last_load(setting, as_new_program)
+        used = self._end_last_load(options, as_new_program)
         while len(self._stoppers) < MAX_STOPPED:
             try:
-                self.loaded = self._load(setting, used)
+                self.loaded = self._load(options, used)
                 self.loaded.session.has_suite = had_suite and used is not None
             except Stopped as stopped:
                 self.loaded = used = None
-                self._remember(stopped, setting)
+                self._remember(stopped, options)
                 continue
-            if self.first_troubles is None and setting == Setting():
+            if self.first_troubles is None and options == LoadOptions():
                 self.first_troubles = dict(self.loaded.troubles)
             return self.loaded
         raise GraderTrouble(f"{MAX_STOPPED} top-level statements hung or crashed", _BY_HAND)
 
-    def _end_last_load(self, setting: Setting, as_new_program: bool) -> Channel | None:
+    def _end_last_load(self, options: LoadOptions, as_new_program: bool) -> Channel | None:
         """Keep the session if it can load the code again, or else give its process if that can."""
         if not (old := self.loaded):
             return None
-        seen, used = old.setting.stand_ins, None
+        seen, used = old.options.stand_ins, None
         is_prepared = self._present_needs != "calls" or self._needs == "calls"
         if old.session.has_suite and not old.session.stopped:
-            if seen == setting.stand_ins and setting.purpose != "tests":
+            if seen == options.stand_ins and options.purpose != "tests":
                 used = old.session.release()  # It serves for hints and traces, but for no verdict.
         elif is_prepared and not old.session.stopped and self._can_run_twice:
-            if seen == setting.stand_ins and not as_new_program:
+            if seen == options.stand_ins and not as_new_program:
                 return None
             # A process that has seen a part of the reference never runs without that stand-in.
-            if seen <= setting.stand_ins and self._uses_only_stateless_libraries:
+            if seen <= options.stand_ins and self._uses_only_stateless_libraries:
                 self._runner.empty_scratch()
                 used = old.session.release()
         self.close()
@@ -185,25 +185,25 @@ class Loading:
     def _can_run_twice(self) -> bool:
         return not may_change_shared_state(self._program.statements, self._program.all_words)
 
-    def _remember(self, stopped: Stopped, setting: Setting) -> None:
+    def _remember(self, stopped: Stopped, options: LoadOptions) -> None:
         step = stopped.step
-        is_new = type(step) is int and step not in self._skipped(setting)
+        is_new = type(step) is int and step not in self._skipped(options)
         if not is_new or step not in range(len(self.compiled.pieces)):
             raise stopped
         assert isinstance(step, int)
-        self._stoppers.append((step, self._stand_ins_of(step, setting), stopped))
+        self._stoppers.append((step, self._stand_ins_of(step, options), stopped))
 
-    def _stand_ins_of(self, step: int, setting: Setting) -> frozenset[str]:
+    def _stand_ins_of(self, step: int, options: LoadOptions) -> frozenset[str]:
         """An assignment that hung gets another try only when something that it uses stands in."""
         spelled = self.compiled.plan["targets"]
         uses = {spelled.get(name) for name in self.compiled.pieces[step].uses}
-        return frozenset(uses & {*setting.stand_ins, *setting.replaced})  # type: ignore[arg-type]
+        return frozenset(uses & {*options.stand_ins, *options.replaced})  # type: ignore[arg-type]
 
-    def _skipped(self, setting: Setting) -> dict[int, Stopped]:
+    def _skipped(self, options: LoadOptions) -> dict[int, Stopped]:
         return {
             step: stopped
             for step, stand_ins, stopped in self._stoppers
-            if stand_ins >= self._stand_ins_of(step, setting)
+            if stand_ins >= self._stand_ins_of(step, options)
         }
 
     def _given_up(self) -> list[int]:
@@ -223,35 +223,35 @@ class Loading:
             self.untried = GraderTrouble(cause, _BY_HAND)
         return given_up
 
-    def _load(self, setting: Setting, used: Channel | None) -> Loaded:
+    def _load(self, options: LoadOptions, used: Channel | None) -> Loaded:
         old = self.loaded
         session = old.session if old else self._new_session(used)
-        skipped = self._skipped(setting)
+        skipped = self._skipped(options)
         request: Message = {
             "do": "load",
-            "purpose": setting.purpose,
-            "maker": setting.maker,
-            "stand_ins": sorted(setting.stand_ins),
-            "shaped": sorted(setting.shaped),
-            "reference": self._reference.code_for(setting.stand_ins) if setting.stand_ins else b"",
+            "purpose": options.purpose,
+            "maker": options.maker,
+            "stand_ins": sorted(options.stand_ins),
+            "shaped": sorted(options.shaped),
+            "reference": self._reference.code_for(options.stand_ins) if options.stand_ins else b"",
             "replaced": {
-                name: session.codec.encode(fake) for name, fake in setting.replaced.items()
+                name: session.codec.encode(fake) for name, fake in options.replaced.items()
             },
             "skip": [*skipped, *self._given_up()],
         }
         if not (old or used):
             request["loops"], self._plan_sent = self._loops, None
-        compiled = self.with_visible_steps if setting.purpose == "steps" else self.compiled
+        compiled = self.with_visible_steps if options.purpose == "steps" else self.compiled
         if self._plan_sent is not compiled.plan:
             request["plan"] = self._plan_sent = compiled.plan
         reply = session.ask(request, self._program.exercise.most_seconds)
-        with session.distrusting():
+        with session.reading_a_reply():
             if number := reply.get("raised", {}).get("errno"):  # The student's are in "errors".
                 session.close()
                 raise trouble_from("the work could not be set up", OSError(number, ""))
             steps = range(len(self.compiled.pieces))
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
-            return Loaded(setting, session, frozenset(reply["defined"]), {**errors, **skipped})
+            return Loaded(options, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, used: Channel | None) -> ProcessSession:
         if not used:

@@ -78,11 +78,11 @@ class OwnTests:
         request = {"do": "tests", "own": own, "broken": broken, "skip": skip, "until": self._until}
         if self._starts_anew:
             student.close()
-        session = student.loading.reload(student.setting).session
+        session = student.loading.reload(student.options).session
         reply = student.ask(request, "", None)
-        if "needs_extras" in reply and student.loading.add_pytest():
+        if "needs_pytest" in reply and student.loading.add_pytest():
             return self._once(broken, skip)
-        with session.distrusting():
+        with session.reading_a_reply():
             return {str(each["test"]): _read(each, session) for each in reply.get("runs", [])}
 
     def _hung(self) -> int:

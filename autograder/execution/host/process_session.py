@@ -20,7 +20,7 @@ _FORGETTING_SECONDS = 1
 _REASONS = ("time", "input", "memory", "size", "killed")
 
 
-class _Distrust:
+class _ReplyGuard:
     """A class, since each call enters it twice, and `contextmanager` is slow."""
 
     def __init__(self, stop: Callable[[Stopped], Stopped]) -> None:
@@ -46,7 +46,7 @@ class Doubts:
 class ProcessSession:
     def __init__(self, channel: Channel, program: Program, doubts: Doubts) -> None:
         self._channel, self._program, self._doubts = channel, program, doubts
-        self._distrust = _Distrust(self._stop)
+        self._reply_guard = _ReplyGuard(self._stop)
         self.crossing = Crossing(self, program, self.refuse)
         self.codec = self.crossing.codec
         self.printed: list[str] = []  # During the present call, before its callbacks.
@@ -84,7 +84,7 @@ class ProcessSession:
             return self._answer(message)
 
         request["seconds"] = seconds
-        with self.distrusting():
+        with self.reading_a_reply():
             try:
                 reply = self._channel.ask(request, seconds, hear)
                 if "stopped" not in reply:
@@ -99,9 +99,9 @@ class ProcessSession:
             self._doubts.cannot_cross = "the code ran out of time while it called a test's function"
         raise self._stop(stopped)
 
-    def distrusting(self) -> "_Distrust":
+    def reading_a_reply(self) -> "_ReplyGuard":
         """A reply of the wrong shape is the student's crash, and not the grader's."""
-        return self._distrust
+        return self._reply_guard
 
     def error(self, described: Message) -> Error:
         if trouble := machine_trouble(described.get("errno")):

@@ -7,11 +7,11 @@ import functools
 import re
 from typing import Any
 
-from autograder.execution.host.active import active_code, has_active_student, is_guarded
+from autograder.execution.host.active import active_code, has_active_student, reference_stands_in
 from autograder.execution.host.calls import Call
 from autograder.execution.protocol.operations import ARITHMETIC, OPERATIONS
 
-_ASIDE = {"eq", "ne", "hash", "repr", "bool", "iter", "next", "isinstance"}
+_ONLY_LOOKING = {"eq", "ne", "hash", "repr", "bool", "iter", "next", "isinstance"}
 _DEEPEST = 10  # Of the objects inside one another, as in `Node(1, Node(2, ...))`.
 _being_written: list["Handle"] = []
 
@@ -180,9 +180,9 @@ class Operation(Callable):
     def _label(self) -> str:
         return self._name
 
-    def _is_aside(self) -> bool:
+    def _only_looks(self) -> bool:
         """Whether it only looks at a result, so that a message names the call before it."""
-        return self._name in _ASIDE
+        return self._name in _ONLY_LOOKING
 
     def _written(self, arguments: list[str]) -> str:
         bare = [argument.strip("'") for argument in arguments]
@@ -249,7 +249,7 @@ class Handle(Proxy):
         return re.split(r"_|(?<=[a-z])(?=[A-Z])", self._function())[-1].lower() if is_new else "it"
 
     def _shown(self) -> str:
-        if is_guarded() and not is_lazy(self):
+        if reference_stands_in() and not is_lazy(self):
             return "<an object>"
         return self._text or f"<{self._kind} object>"
 

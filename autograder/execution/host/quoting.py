@@ -5,7 +5,7 @@ import builtins
 import re
 from functools import lru_cache
 
-from autograder.execution.host.active import active_code, is_guarded
+from autograder.execution.host.active import active_code, reference_stands_in
 from autograder.source.handed_out import Handout
 from autograder.source.introspection import may_look_inside
 from autograder.source.program import Program
@@ -20,12 +20,12 @@ _PYTHON_S = {
 
 def may_quote() -> bool:
     """Code that cannot look inside a stand-in knows only its answers, which the sheet states."""
-    return not is_guarded() or not may_look_inside(active_code().program)
+    return not reference_stands_in() or not may_look_inside(active_code().program)
 
 
 def quotable(text: str) -> str:
     """The text, less the reference's own names. Nothing, if it might carry the reference out."""
-    if not is_guarded():
+    if not reference_stands_in():
         return text
     is_long = len(text) > MOST_LETTERS or re.search("['\"]…", text)  # Or a trace has cut it.
     if is_long or not may_quote():

@@ -20,7 +20,7 @@ from autograder.execution.host.failures import (
     Stopped,
     raised,
 )
-from autograder.execution.host.loading import Loaded, Loading, Setting
+from autograder.execution.host.loading import Loaded, Loading, LoadOptions
 from autograder.execution.host.process_session import ProcessSession
 from autograder.execution.host.reference_code import Reference
 from autograder.execution.host.trouble import GraderTrouble, full_disk
@@ -43,7 +43,7 @@ class Student:
         self.program, self._runner = program, runner
         self.loading = Loading(program, runner, reference, is_together=is_together)
         self.is_in_a_test = False
-        self.setting = Setting()
+        self.options = LoadOptions()
         self.seconds = program.exercise.most_seconds  # For one call.
         self.last_call: Call | None = None
         self.recent_calls: deque[Call] = deque(maxlen=8)
@@ -55,14 +55,14 @@ class Student:
 
     @property
     def stand_ins(self) -> frozenset[str]:
-        return self.setting.stand_ins
+        return self.options.stand_ins
 
     @property
     def loaded(self) -> Loaded:
         loaded = self.loading.loaded
-        if loaded and loaded.setting is self.setting and not loaded.session.stopped:
+        if loaded and loaded.options is self.options and not loaded.session.stopped:
             return loaded
-        return self.loading.ensure(self.setting)
+        return self.loading.ensure(self.options)
 
     @property
     def session(self) -> ProcessSession | None:
@@ -71,9 +71,9 @@ class Student:
         return loaded.session if loaded and not loaded.session.stopped else None
 
     @property
-    def life(self) -> object:
+    def current_load(self) -> object:
         """It is another value once the code has begun anew, as after a hang."""
-        return self, self.setting, self.session
+        return self, self.options, self.session
 
     @property
     def scratch(self) -> Path:
@@ -82,7 +82,7 @@ class Student:
     @property
     def loaded_stand_ins(self) -> frozenset[str] | None:
         """The stand-ins with which the code is ready to run. Any others mean a new load."""
-        return self.loading.loaded.setting.stand_ins if self.loading.loaded else None
+        return self.loading.loaded.options.stand_ins if self.loading.loaded else None
 
     def top_level_troubles(self) -> Iterator[tuple[Piece, Error | Stopped | None]]:
         """Each top-level statement, and what went wrong when it first ran."""
@@ -100,7 +100,7 @@ class Student:
     def start_anew(self) -> None:
         """Let the next call find nothing that earlier ones have left."""
         self.forget_hangs()
-        self.loading.reload(self.setting, as_new_program=True)
+        self.loading.reload(self.options, as_new_program=True)
 
     def forget_hangs(self) -> None:
         self._endless.clear()
@@ -117,11 +117,11 @@ class Student:
         while log and not (log[-1].holds(call) if isinstance(log[-1], Batch) else log[-1] is call):
             log.pop()
         if log and self._logged and not call.log:
-            call.log, call.fakes = log, self._logged.setting.replaced
+            call.log, call.fakes = log, self._logged.options.replaced
 
     def load_for_tracing(self) -> None:
         """Afresh, and with `random` seeded."""
-        self.loading.reload(self.setting)
+        self.loading.reload(self.options)
         self.ask({"do": "trace", "action": "seed"}, "", None)
 
     @contextmanager
@@ -153,7 +153,7 @@ class Student:
         return self._runner.limited_time(IN_ALL * self.program.exercise.most_seconds, self.close)
 
     @contextmanager
-    def off_the_record(self, seconds: float) -> Iterator[None]:
+    def only_for_feedback(self, seconds: float) -> Iterator[None]:
         """For a hint or a trace. What goes wrong in it counts against no criterion."""
         doubts = self.loading.doubts
         before = dict(self._endless), self.seconds, doubts.trouble
@@ -182,15 +182,15 @@ class Student:
 
     @contextmanager
     def loaded_with(self, **changes: Any) -> Iterator[None]:
-        before, self.setting = self.setting, replace(self.setting, **changes)
+        before, self.options = self.options, replace(self.options, **changes)
         try:
             yield
         finally:
-            self.setting = before
+            self.options = before
 
     def require(self, target: str) -> None:
         """Raise the reason why a target cannot be called, if there is one."""
-        if target in self.stand_ins or target in self.setting.replaced:
+        if target in self.stand_ins or target in self.options.replaced:
             return
         if not self.program.is_started(target):
             raise self.not_started(target)
@@ -224,7 +224,7 @@ class Student:
         session = self.loaded.session
         self.forget_calls()
         reply = self.ask({"do": "script", **request}, "", None)
-        with session.distrusting():
+        with session.reading_a_reply():
             return checked_run(reply["run"])
 
     def shows(self, question: str, target: str, call: Call | None, **details: Any) -> bool:
@@ -235,7 +235,7 @@ class Student:
         reply = self.ask({"do": question, "target": target, **request}, target, call)
         if "raised" not in reply:
             return reply.get("verdict") is True
-        with session.distrusting():
+        with session.reading_a_reply():
             error = session.error(reply["raised"])
         raise raised(error, call, target)
 
@@ -244,7 +244,7 @@ class Student:
 
     def load(self) -> None:
         """Now, and not on first use: a new process begins with an empty folder."""
-        self.loading.ensure(self.setting)
+        self.loading.ensure(self.options)
 
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
         self._refuse_if_endless(function)
@@ -252,7 +252,7 @@ class Student:
             reply = self.loaded.session.ask(request, self.seconds)
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
-            if stopped.reason == "time" and function and not self.setting.replaced:
+            if stopped.reason == "time" and function and not self.options.replaced:
                 self._endless[function, self.stand_ins, self.seconds] = stopped
             raise
         if "raised" not in reply:
@@ -267,27 +267,27 @@ class Student:
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
         call = Call(callee, [*map(copied, arguments)], keywords=keywords and copied(keywords))
-        is_aside = isinstance(callee, proxies.Operation) and callee._is_aside()
-        self._make(call, arguments, keywords, is_aside=is_aside)
+        only_looks = isinstance(callee, proxies.Operation) and callee._only_looks()
+        self._make(call, arguments, keywords, only_looks=only_looks)
         return call.result
 
     def _make(
-        self, call: Call, arguments: Sequence[Any], keywords: dict[str, Any], *, is_aside: bool
+        self, call: Call, arguments: Sequence[Any], keywords: dict[str, Any], *, only_looks: bool
     ) -> None:
         request = self._request("call", call.callee, [*arguments, *keywords.values()])
         session, request["keywords"] = self.loaded.session, [*keywords]
-        if not is_aside:
+        if not only_looks:
             self.note(call)
         outer, session.printed, session.crossing.making = session.printed, [], call
         try:
             reply = self.ask(request, call.callee._function(), call)
         finally:
             earlier, session.printed = session.printed, outer
-            if not is_aside:
+            if not only_looks:
                 self.last_call = call
                 self.recent_calls.append(call)
         self._check_method(reply, call.callee, session)
-        with session.distrusting():
+        with session.reading_a_reply():
             session.crossing.making = call
             (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
             if reply.get("packet", _NOTHING)[0] and any(isinstance(a, MUTABLE) for a in arguments):
@@ -308,7 +308,7 @@ class Student:
             self._refuse_if_endless(callee._function())
         return {"do": kind, "callee": reference, "packet": self.loaded.session.codec.pack(*values)}
 
-    def sweep(
+    def call_many(
         self,
         callee: proxies.Callable,
         first: Sequence[Any],
@@ -320,7 +320,7 @@ class Student:
         for batch in batches.split(callee, tuple(first), table):
             callee._reference()
             session = self.loaded.session
-            request = batches.payload(batch, table, session) | self._request("sweep", asked, values)
+            request = batches.payload(batch, table, session) | self._request("batch", asked, values)
             request["is_maker"] = bool(maker)
             self.note(batch)
             try:
@@ -330,7 +330,7 @@ class Student:
                     stopped.call = batch.call(int(stopped.index or 0))
                 raise
             self._check_method(reply, callee, session)
-            with session.distrusting():
+            with session.reading_a_reply():
                 batches.fill_in(batch, reply, session)
                 (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
                 failure = _failure(reply, value, None, session)
@@ -347,7 +347,7 @@ class Student:
         self, reply: Message, callee: proxies.Callable, session: ProcessSession
     ) -> None:
         if "members" in reply:
-            with session.distrusting():
+            with session.reading_a_reply():
                 names = tuple(name for name in reply["members"] if name in self.program.all_words)
             owner = callee._owner
             kind = owner._kind if isinstance(owner, proxies.Handle) else ""

@@ -10,14 +10,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
-from autograder.execution.host.active import is_guarded, show
+from autograder.execution.host.active import reference_stands_in, show
 from autograder.execution.host.calls import Call
 from autograder.execution.host.failures import ChangedArgument, Missing, Place, Stopped, raised
 from autograder.execution.host.proxies import Handle, Method, Name, Operation, function_called
 from autograder.execution.host.quoting import quotable
 from autograder.execution.host.student_code import Student
 from autograder.execution.host.trouble import trouble_from
-from autograder.execution.protocol.objections import Objection
+from autograder.execution.protocol.failed_checks import FailedCheck
 from autograder.execution.protocol.operations import OPERATIONS
 from autograder.execution.protocol.plan import SuitePlan
 from autograder.execution.protocol.wire import Message
@@ -28,7 +28,7 @@ _BUILT_INS = {each.__name__: each for each in (abs, float, int, len, max, min, s
 _LITERALS = {"list", "tuple", "dict", "set", "str", "bytes", "int", "float", "bool", "NoneType"}
 
 
-class BuiltOtherwise(NamedTuple):
+class NotBuiltAsAsked(NamedTuple):
     rule: str
     target: str
     maker: str = ""
@@ -36,7 +36,7 @@ class BuiltOtherwise(NamedTuple):
 
 @dataclass(slots=True)
 class TestReport:
-    failure: BaseException | Objection | BuiltOtherwise | None = None
+    failure: BaseException | FailedCheck | NotBuiltAsAsked | None = None
     line: str = ""  # In the suite.
     advice: str = ""  # What the test printed.
     share: float = 0.0  # Of its points, which a test may award as it fails.
@@ -71,7 +71,7 @@ class RemoteSuite:
         self.reached: dict[str, Place | None] = {}  # How the code has reached for the machinery.
 
     @staticmethod
-    def make_room(student: Student) -> None:
+    def end_used_process(student: Student) -> None:
         """A process runs the suites once."""
         if student.session and student.session.has_suite:
             student.close()
@@ -87,7 +87,7 @@ class RemoteSuite:
             reply = session.ask({"do": "suite", "steps_plan": self._steps, **plan}, seconds)
         except Stopped as stopped:
             raise self._with_its_call(stopped, TestReport()) from None
-        with session.distrusting():
+        with session.reading_a_reply():
             if number := reply.get("raised", {}).get("errno"):
                 session.close()
                 raise trouble_from("the suite could not be set up", OSError(number, ""))
@@ -103,7 +103,7 @@ class RemoteSuite:
         try:
             request = {"do": "test", "index": index, "token": token, **how._asdict()}
             reply = self._student.ask(request, "", None)
-            with self._session.distrusting():
+            with self._session.reading_a_reply():
                 if reply["token"] != token:
                     raise ValueError("it answers another request")
                 self._note_reaches(reply)
@@ -152,10 +152,10 @@ class RemoteSuite:
         if "rule" in facts:
             rule, *names = facts["rule"]
             rule = _RULES[_RULES.index(rule)]
-            return BuiltOtherwise(rule, *(targets[name].name for name in names))
+            return NotBuiltAsAsked(rule, *(targets[name].name for name in names))
         if "missing" in facts:
             name = str(facts["missing"][0])[:80]
-            is_told = name in targets or not is_guarded()
+            is_told = name in targets or not reference_stands_in()
             return self._reason_against(name) or Missing(name if is_told else "A name")
         if call and (reason := self._reason_against(function_called(call).partition(".")[0])):
             return reason
@@ -173,10 +173,10 @@ class RemoteSuite:
         compared = None
         if facts["compared"]:
             actual, expected = map(_value, facts["compared"])
-            if is_guarded() and show(expected).startswith("<a long"):
+            if reference_stands_in() and show(expected).startswith("<a long"):
                 expected = Described("", "object", None)
             compared = (call.result if call and facts["is_result"] else actual), expected
-        return Objection(call, compared, unraised[:40] * unraised.isidentifier(), *said)
+        return FailedCheck(call, compared, unraised[:40] * unraised.isidentifier(), *said)
 
     def _last_call(self, facts: Message, report: TestReport) -> Call | None:
         """With the calls that led up to it, so that it can be told and made again."""
@@ -274,4 +274,4 @@ def _value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
             return ast.literal_eval(text)
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             text = text if len(text) <= 150 else f"{text[:100]}..."  # Leave room for the answer.
-    return Described(text, "object" if is_guarded() else kind, maker)
+    return Described(text, "object" if reference_stands_in() else kind, maker)

@@ -10,7 +10,7 @@ from typing import Any
 _SWAPPED = ("sys", "builtins", "time", "os", "signal", "functools", "itertools")
 
 
-class Turn:
+class InterpreterState:
     """The state in which one side left the interpreter."""
 
     def __init__(self) -> None:

@@ -23,17 +23,17 @@ from time import monotonic
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
-from autograder.execution.in_page.interpreter_state import Libraries, Turn
+from autograder.execution.in_page.interpreter_state import InterpreterState, Libraries
 from autograder.execution.in_page.page import Page
 from autograder.execution.in_page.unwinding import Unwinding, set_unwinding
 from autograder.execution.protocol.channel import Ended, Hear, Needs
 from autograder.execution.protocol.wire import Message, read_reply, write_reply
 
 SLOWER = 2  # Than a native Python. Each allowance of time is this much longer.
-_SERVER, _PREPARATION, _EXTRAS = (
+_SERVER, _PREPARATION, _TOOLS = (
     "autograder.execution.child.server",
     "autograder.execution.child.preparation",
-    "autograder.execution.child.extras",
+    "autograder.execution.child.pytest_tools",
 )
 _ADDRESS = re.compile(r" at 0x\w+")
 _ALARM = 14  # SIGALRM's number. The student's code has no timer that could send it.
@@ -49,26 +49,26 @@ class PageRunner:
         self._libraries: Libraries | None = None
         self.empty_scratch()
         # The student's side has its own copy of the grader's modules, as a process would.
-        checker = Turn()
+        checker = InterpreterState()
         for name in _package():
             del sys.modules[name]
-        for name in (_SERVER, _PREPARATION, _EXTRAS, "autograder.testing"):
+        for name in (_SERVER, _PREPARATION, _TOOLS, "autograder.testing"):
             importlib.import_module(name)
-        self._child_modules, self._unused = _package(), Turn()
+        self._child_modules, self._unused = _package(), InterpreterState()
         checker.resume()
         gc.freeze()  # So that `tidy_up` is quick.
 
     def start(self, needs: Needs) -> "_Channel":
         self.tidy_up()
         self._libraries = Libraries(self._child_modules.values())
-        checker = Turn()
+        checker = InterpreterState()
         self._unused.resume()
         try:
             os.chdir(self.scratch)
             random.seed()
-            extras = self._child_modules[_PREPARATION].prepare(needs, self.scratch)
+            tools = self._child_modules[_PREPARATION].prepare(needs, self.scratch)
             self.on_start()
-            return _Channel(self, lambda link: self._child_modules[_SERVER].Server(link, extras))
+            return _Channel(self, lambda link: self._child_modules[_SERVER].Server(link, tools))
         finally:
             checker.resume()
 
@@ -107,7 +107,7 @@ class _Channel:
         self._history = 0  # A checksum of all requests, which names a call in any worker.
         self._ending: Message | BaseException | None = None
         self._server = make_server(_Link(self, self._alarm))
-        self._other_side = Turn()
+        self._other_side = InterpreterState()
 
     def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
         self._history = zlib.crc32(_ADDRESS.sub("", ascii(request)).encode(), self._history)
@@ -153,15 +153,15 @@ class _Channel:
     def _announce(self, step: object) -> None:
         """The page ends this worker if the call overstays: see its `checking.js`."""
         request, seconds, _ = self._asked[-1]
-        # Which steps of a sweep are announced depends on the clock.
-        call = f"{self._history} {step if request['do'] != 'sweep' else ''}"
+        # Which steps of a batch are announced depends on the clock.
+        call = f"{self._history} {step if request['do'] != 'batch' else ''}"
         if reason := self._runner.endings.get(call):
             self._ending = Ended(reason, -signal.SIGSEGV)
         self._runner.page.tell(json.dumps({"call": call, "seconds": SLOWER * (seconds + 1)}))
 
     def _swap(self, *, to_student: bool) -> None:
         self._alarm.pause()
-        waiting, self._other_side = self._other_side, Turn()
+        waiting, self._other_side = self._other_side, InterpreterState()
         waiting.resume()
         set_unwinding(to_student and bool(self._ending))
         if to_student:

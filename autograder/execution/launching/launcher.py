@@ -16,9 +16,9 @@ from autograder.execution import sandbox
 from autograder.execution.host import trouble
 from autograder.execution.interpreter import start_python
 from autograder.execution.launching.fork_server import ForkServer
-from autograder.execution.launching.own_limits import limited_time
 from autograder.execution.launching.process import Process
 from autograder.execution.launching.watchdog import Watchdog
+from autograder.execution.launching.worker_limits import limited_time
 from autograder.execution.processes import START_SECONDS, end, kill_group
 from autograder.execution.protocol.channel import Ended, Needs
 from autograder.execution.protocol.time_limits import IN_ALL, WAITING
@@ -45,7 +45,7 @@ class Launcher:
         # This ends a process that outlives its watchdog.
         self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
         self._fork_servers: dict[Needs, ForkServer] = {}
-        self.off: tuple[str, ...] = ()
+        self.off: tuple[str, ...] | None = None  # The protections that are off, once known.
         self.watchdog = Watchdog(scratch)
         # On macOS the system's libraries may crash in a fork, so CPython spawns there too.
         if sys.platform not in ("win32", "darwin") and "fork" not in switched_off():
@@ -130,8 +130,8 @@ class Launcher:
         kill = partial(kill_group, child.pid)
         process = Process(child.pid, child.stdin, child.stdout, kill, reap=partial(end, child))
         limits = {"private": [*map(str, self._private)], "cpu_seconds": self._cpu_seconds}
-        off = process.exchange(self._settings(needs) | limits)["off"]
-        self.off = tuple(dict.fromkeys([*self.off, *off]))
+        reply = process.exchange(self._settings(needs) | limits | {"off_before": self.off})
+        self.off = tuple(dict.fromkeys([*(self.off or ()), *reply["off"]]))
         return process
 
 

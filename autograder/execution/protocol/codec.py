@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from autograder.execution.protocol import containers
 from autograder.execution.protocol.containers import LIST, Container, container_for
 from autograder.execution.protocol.given_records import GivenRecords
-from autograder.execution.protocol.sharing import Link, Links
+from autograder.execution.protocol.sharing import Shared, SharedContainers
 
 MAX_ITEMS = 1_000_000  # In one message. More would take much of a call's time to cross.
 MAX_DEPTH = 120
@@ -18,7 +18,7 @@ _SCALARS = frozenset({type(None), bool, int, float, str})
 _BIG = 2**1000  # JSON has a limit on digits.
 _CONSTANTS = {"...": ..., "NotImplemented": NotImplemented}
 # The containers met so far: of one copy, by id or number, or else all that the two sides share.
-_Seen = dict[int, Any] | Links
+_Seen = dict[int, Any] | SharedContainers
 
 
 @dataclasses.dataclass(slots=True)
@@ -30,7 +30,7 @@ class Codec:
     export: Callable[[Any], Mapping[str, Any]]  # For all that is not plain data.
     adopt: Callable[[str, Any], Any]
     refuse: Callable[[str], NoReturn]  # Hears what cannot cross.
-    links: Links = dataclasses.field(default_factory=lambda: Links(1))
+    links: SharedContainers = dataclasses.field(default_factory=lambda: SharedContainers(1))
     # The classes that an exercise asks for. They keep their methods even if built on a list.
     judged_classes: set[type] = dataclasses.field(default_factory=set)
     is_busy: bool = False  # In the middle of a message, when nothing can be asked.
@@ -105,7 +105,7 @@ class Codec:
                 if not _is_numbered(items):
                     items.insert(0, {"as": number})
                 return {"same": number}
-        elif isinstance(seen, Links) and id(value) in seen.numbers:
+        elif isinstance(seen, SharedContainers) and id(value) in seen.numbers:
             return {"same": seen.numbers[id(value)]}
         if kind in self.judged_classes:
             return self.export(value)
@@ -138,8 +138,8 @@ class Codec:
         # One that cannot be filled later exists over there only once its parts do.
         inner = None if container.fill else self._items(parts, depth, seen)
         items: list[Any] = []
-        if isinstance(seen, Links):
-            items += [{"as": seen.new(Link(value, container, parts))}] if container.fill else []
+        if isinstance(seen, SharedContainers):
+            items += [{"as": seen.new(Shared(value, container, parts))}] if container.fill else []
         elif id(value) not in seen:
             seen[id(value)] = value, items, len(seen)
         items.extend(self._items(parts, depth, seen) if inner is None else inner)
@@ -165,7 +165,7 @@ class Codec:
         if tag in containers.BY_NAME:
             return self._decode_container(containers.BY_NAME[tag], content, seen)
         if tag == "same":
-            link = seen.by_number[content] if isinstance(seen, Links) else seen[content]
+            link = seen.by_number[content] if isinstance(seen, SharedContainers) else seen[content]
             self._weight += link.weight
             if self._weight > MAX_ITEMS:  # To print or hash it would never end.
                 raise OverflowError("the value is too large")
@@ -187,8 +187,8 @@ class Codec:
                 return parts if container is LIST else container.make(parts)
             container.fill(value := container.make(), parts)
             return value
-        remember = seen.add if isinstance(seen, Links) else seen.__setitem__
-        link, weight = Link(None, container), self._weight
+        remember = seen.add if isinstance(seen, SharedContainers) else seen.__setitem__
+        link, weight = Shared(None, container), self._weight
         if container.fill:
             link.value = container.make()
             remember(items[0]["as"], link)
@@ -205,7 +205,7 @@ class Codec:
         return [item if type(item) in _SCALARS else self._decode(item, seen) for item in items]
 
 
-def _news(link: Link) -> list[Any] | None:
+def _news(link: Shared) -> list[Any] | None:
     old, new = link.content, link.kind.parts(link.value)
     return None if len(old) == len(new) and all(map(is_, old, new)) else new
 

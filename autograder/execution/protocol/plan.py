@@ -53,7 +53,7 @@ class Plan(TypedDict):
     scripts: dict[str, tuple[str, dict[str, str]]]  # A stub's name to its path and its imports.
 
 
-class Build(TypedDict):
+class SourceFacts(TypedDict):
     """What a function's source says of how it is built. A run must show that it is no decoy."""
 
     folds_in: list[Purpose]  # The forms of the code in which a fold may be seen at work.
@@ -77,7 +77,7 @@ class SuitePlan(TypedDict):
     methods: list[str]
     unwritten: list[str]
     imported_from: list[str]  # Libraries that a suite may patch, and the student imports from.
-    builds: dict[str, Build]
+    builds: dict[str, SourceFacts]
     purpose_for_fakes: Purpose
     watch_lifetimes: list[str]  # Suites that would notice if a value were kept alive.
     sleeps: bool

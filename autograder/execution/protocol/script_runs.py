@@ -34,11 +34,11 @@ class ScriptRun:
         """The text of a file in the folder in which it ran. If there is none, the test fails."""
         path = (self.folder / name).resolve()
         if not (path.is_relative_to(self.folder.resolve()) and path.is_file()):
-            raise ScriptObjection(f"wrote no file {name}")
+            raise ScriptFailure(f"wrote no file {name}")
         return path.read_text(encoding="utf-8", errors="replace")
 
 
-class ScriptObjection(AssertionError):
+class ScriptFailure(AssertionError):
     """Its text continues a sentence about the run."""
 
     def __str__(self) -> str:
@@ -118,9 +118,9 @@ def run_through(
     request = {"name": Path(file).name, "typed": [*lines], "args": [*words], "folder": str(folder)}
     run = noted(runner(request))
     if run["ran_out"]:
-        raise ScriptObjection("asked for more input than was typed")
+        raise ScriptFailure("asked for more input than was typed")
     if run["is_cut"]:
-        raise ScriptObjection(f"printed more than {MOST_OUTPUT:,} characters")
+        raise ScriptFailure(f"printed more than {MOST_OUTPUT:,} characters")
     output, status = _Output(text_of(run, OUT)), _Status(run["status"])
     vars(output)["run"] = vars(status)["run"] = run
     return ScriptRun(output, status, text_of(run, ERROR), folder, kept)
@@ -148,7 +148,7 @@ def script_facts(error: BaseException, compared: tuple[Any, Any] | None) -> Mess
     if "run" not in _latest:
         return None
     run, look = _latest["run"], _latest["look"]
-    if isinstance(error, ScriptObjection):
+    if isinstance(error, ScriptFailure):
         return {"run": run, "objection": error.args[0]}
     said = str(error) if type(error) is AssertionError and not compared else ""
     steps = traceback.walk_tb(error.__traceback__)

@@ -7,35 +7,35 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class Link:
+class Shared:
     value: Any
     kind: Any  # How it is taken apart, and filled.
     content: Any = None  # As the other side knows it.
     weight: int = 0  # Its number of items, were nothing in it shared.
 
 
-def _references(link: Link) -> int:
+def _references(link: Shared) -> int:
     return getrefcount(link.value)
 
 
-_UNUSED = _references(Link([], None))
+_UNUSED = _references(Shared([], None))
 
 
-class Links:
+class SharedContainers:
     """`sign` keeps the numbers that one side gives out apart from the other's."""
 
     def __init__(self, sign: int) -> None:
-        self.by_number: dict[int, Link] = {}
+        self.by_number: dict[int, Shared] = {}
         self.numbers: dict[int, int] = {}  # By id.
         self.sign = sign
         self.count = 0
 
-    def new(self, link: Link) -> int:
+    def new(self, link: Shared) -> int:
         self.count += 1
         self.add(self.count * self.sign, link)
         return self.count * self.sign
 
-    def add(self, number: int, link: Link) -> None:
+    def add(self, number: int, link: Shared) -> None:
         self.drop(number)
         self.by_number[number] = link
         self.numbers[id(link.value)] = number
@@ -58,6 +58,6 @@ class Links:
                 dropped.append(number)
         return dropped
 
-    def changed(self, news: Callable[[Link], Any]) -> list[tuple[int, Link, Any]]:
+    def changed(self, news: Callable[[Shared], Any]) -> list[tuple[int, Shared, Any]]:
         links = self.by_number.items()
         return [(n, link, content) for n, link in links if (content := news(link)) is not None]

@@ -34,16 +34,22 @@ def conditions() -> list[object]:
     return facts
 
 
-def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sandbox:
+def prepare(
+    scratch: Path,
+    private: Sequence[Path],
+    cpu_seconds: int = 30,
+    off_before: Sequence[str] | None = None,
+) -> Sandbox:
     """Do the slow work once, for any number of forked children.
 
     `scratch` may be emptied between children but not replaced, as the rules hold on to the folder
-    itself. `private` paths stay unreadable even inside the Python installation.
+    itself. `private` paths stay unreadable even inside the Python installation. `off_before`
+    is the `off` of an earlier call with the same paths. It spares macOS a second trial.
     """
     without = switched_off()
     scratch = scratch.resolve(strict=True)
     private = [Path(os.path.realpath(path)) for path in private]
-    system = _of_the_system(scratch, private, without, cpu_seconds)
+    system = _of_the_system(scratch, private, without, cpu_seconds, off_before)
     if "audit" in without or CHECKED_BY_PYTHON.isdisjoint(system.off):
         return system
     from autograder.execution.sandbox.audit_hook import AuditHook
@@ -52,7 +58,11 @@ def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int = 30) -> Sa
 
 
 def _of_the_system(
-    scratch: Path, private: Sequence[Path], without: set[str], cpu_seconds: int
+    scratch: Path,
+    private: Sequence[Path],
+    without: set[str],
+    cpu_seconds: int,
+    off_before: Sequence[str] | None,
 ) -> Sandbox:
     if "sandbox" not in without:
         if sys.platform == "linux":
@@ -62,7 +72,7 @@ def _of_the_system(
         if sys.platform == "darwin":
             from autograder.execution.sandbox import macos
 
-            return macos.prepare(scratch, private, cpu_seconds)
+            return macos.prepare(scratch, private, cpu_seconds, off_before)
         if sys.platform == "win32":
             from autograder.execution.sandbox import windows
 

@@ -31,21 +31,28 @@ _HARMLESS_SYSCTLS = (
 )
 
 
-def prepare(scratch: Path, private: Sequence[Path], cpu_seconds: int) -> Sandbox:
+def prepare(
+    scratch: Path, private: Sequence[Path], cpu_seconds: int, off_before: Sequence[str] | None
+) -> Sandbox:
     limit = partial(resource_limits.apply, cpu_seconds)
     readable = [*installation.readable(private), *map(Path, _SYSTEM)]
     text = profile(scratch, readable, [*private, *installation.other_graders()])
+    if off_before is None:
+        does_work = _passes_trial(text, scratch)
+    else:
+        does_work = protections.READING not in off_before
+    if does_work:
+        return Sandbox((protections.MEMORY, protections.ORPHANS), (limit, partial(_apply, text)))
+    off = tuple(name for name in protections.EVERYTHING if name != protections.FILE_SIZE)
+    return Sandbox(off, (limit,))
+
+
+def _passes_trial(text: str, scratch: Path) -> bool:
     # The default place for a temporary file is the scratch folder itself, where all is allowed.
     with tempfile.NamedTemporaryFile(dir=scratch.parent) as outside:
         trial = start_python(__name__, "try_profile", scratch)  # A fork could crash.
         trial.communicate(json.dumps([text, outside.name]).encode())
-    if trial.returncode == 0:
-        return Sandbox(
-            (protections.MEMORY, protections.ORPHANS),
-            (limit, partial(_apply, text)),
-        )
-    off = tuple(name for name in protections.EVERYTHING if name != protections.FILE_SIZE)
-    return Sandbox(off, (limit,))
+    return trial.returncode == 0
 
 
 def profile(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> str:

@@ -18,7 +18,7 @@ from autograder.source.program import Program
 MAX_ROUNDS = 60
 
 
-class Run(NamedTuple):
+class TestRun(NamedTuple):
     passed: bool
     objected: bool  # It failed at an assertion, and not by accident.
     breaks: tuple[Break, ...]  # The ways to break the functions that it called itself.
@@ -71,7 +71,7 @@ def judge_tests(
 
 
 def _weak_tests(
-    student: Student, first: dict[str, Run], tested: list[str], stopped: list[str]
+    student: Student, first: dict[str, TestRun], tested: list[str], stopped: list[str]
 ) -> Iterator[Finding | None]:
     for test in stopped:
         complaint = f"{test.rpartition('::')[2]} hung or crashed"
@@ -87,7 +87,7 @@ class _Trial:
         self._program, self._tests, self._right = program, tests, right
         self._names = {test.name for own in program.tests.values() for test in own}
 
-    def tested_functions(self, first: dict[str, Run], enough: int) -> list[str]:
+    def tested_functions(self, first: dict[str, TestRun], enough: int) -> list[str]:
         untried = {test: list(run.breaks) for test, run in first.items() if run.passed}
         tested: list[str] = []
         witnesses: dict[str, str] = {}
@@ -110,17 +110,17 @@ class _Trial:
                 break
         return tested
 
-    def run(self, broken: dict[str, Break]) -> dict[str, Run]:
+    def run(self, broken: dict[str, Break]) -> dict[str, TestRun]:
         return {name: self._read(name, test) for name, test in self._tests.run(broken).items()}
 
-    def not_run(self, first: dict[str, Run]) -> Iterator[str]:
+    def not_run(self, first: dict[str, TestRun]) -> Iterator[str]:
         if self._tests.stopped:
             yield f"{len(self._tests.stopped)} hung or crashed"
         elif missed := self._names - set(map(_name_of, first)):
             yield f"pytest cannot run {min(missed)} as it is written"
 
-    def _read(self, name: str, test: OwnTest) -> Run:
-        return Run(
+    def _read(self, name: str, test: OwnTest) -> TestRun:
+        return TestRun(
             passed=test.passed,
             objected=test.objected or any(self._in_checks(test)),
             breaks=test.breaks(self._right),
@@ -179,7 +179,7 @@ def _next_round(untried: dict[str, list[Break]], settled: list[str]) -> dict[str
     return broken
 
 
-def _shortfall(first: dict[str, Run], tested: list[str], enough: int) -> Iterator[str]:
+def _shortfall(first: dict[str, TestRun], tested: list[str], enough: int) -> Iterator[str]:
     called = (name for run in first.values() if run.passed for name, _ in run.breaks)
     called = (name for name in called if not name.endswith(".__init__"))  # Seldom what was meant.
     which = f" ({', '.join(tested)})" if tested else ""

@@ -17,7 +17,7 @@ from autograder.execution.runner import (
     Stopped,
     Student,
     checked_run,
-    is_guarded,
+    reference_stands_in,
     shorten,
     text_of,
 )
@@ -110,12 +110,12 @@ def _about_the_run(failure: Failure, facts: dict[str, Any], student: Student) ->
         what, remark = _objection(facts, run, failure.test), "This is the last line that printed."
     command = shlex.join(["python", run["name"], *run["args"]])
     command = without_private_details(command.replace(f"{student.scratch.resolve()}/", ""))[:200]
-    typed = f", with {listing(shorten(e, guarded=False) for e in run['typed'])} typed,"
+    typed = f", with {listing(shorten(e) for e in run['typed'])} typed,"
     subject = f"`{command}`{typed * bool(run['typed'])}"
     lines = tuple(
         replace(line, text=without_private_details(line.text)) for line in dialogue.shown(command)
     )
-    if is_guarded():  # What it printed, or claims to have, might carry the reference out.
+    if reference_stands_in():  # What it printed, or claims to have, might carry the reference out.
         script = run["name"] if run["name"] in student.program.scripts else "The script"
         subject, lines = script, ()
         what = what if run["ran_out"] or isinstance(cause, Stopped) else "does not pass its check"
@@ -136,7 +136,7 @@ def _objection(facts: dict[str, Any], run: RunAccount, test: str) -> str:
     if facts.get("how") == "status":
         return f"ended with exit status {run['status']}, expected {facts['wanted']}"
     if facts.get("how") in _WANTS:
-        wanted = shorten(facts["wanted"], guarded=False)
+        wanted = shorten(facts["wanted"])
         return f"ran, and its output should {_WANTS[facts['how']]} {wanted}"
     if facts.get("said"):
         return f"ran, but: {facts['said']}"

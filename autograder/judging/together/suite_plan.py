@@ -69,7 +69,11 @@ def suite_plan(
             if isinstance(node, ast.ImportFrom) and node.module
             if node.module.rpartition(".")[2] in words
         ],
-        builds={name: structure.build_of(name, program) for name in exercise.targets if is_watched},
+        builds={
+            name: structure.source_facts_of(name, program)
+            for name in exercise.targets
+            if is_watched
+        },
         purpose_for_fakes=structure.purpose_for_fakes(program) if is_watched else "calls",
         watch_lifetimes=watching if set(watching) <= set(paths) else paths,
         sleeps="time" in words or any(_WATCHES_THE_CLOCK & e for e in (words, program.all_words)),

@@ -8,26 +8,26 @@ from pathlib import Path
 import pytest
 
 from autograder.execution.runner import (
-    BuiltOtherwise,
     Call,
+    FailedCheck,
     GraderTrouble,
     HowToRun,
     Message,
-    Objection,
+    NotBuiltAsAsked,
     Place,
     RemoteSuite,
     Stopped,
     Student,
     TestReport,
-    is_guarded,
     quotable,
+    reference_stands_in,
 )
 from autograder.exercise.model import Criterion, Exercise
 from autograder.judging import structure
 from autograder.judging.failed_tests import as_failure
 from autograder.judging.failure_record import check_named
 from autograder.judging.messages import told, where
-from autograder.judging.suite_roles import SuiteRoles, for_the_author
+from autograder.judging.suites import Suites, for_the_author
 from autograder.judging.together.suite_bundle import SuiteBundle
 from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, compiled_suites, suite_plan
 from autograder.source.machinery import reaches
@@ -46,7 +46,7 @@ class RemoteTest:
     served: tuple[str, ...] = ()
 
 
-class TogetherSuites(SuiteRoles):
+class TogetherSuites(Suites):
     """The reference comes first. What it does, such as reading a suite, a student may do too."""
 
     def __init__(self, exercise: Exercise) -> None:
@@ -117,10 +117,10 @@ class TogetherSuites(SuiteRoles):
     def _error(
         self, report: TestReport, test: RemoteTest, student: Student
     ) -> BaseException | None:
-        if isinstance(failure := report.failure, Objection):
-            is_vetted = not is_guarded() or self._bundle.says(failure.words)
+        if isinstance(failure := report.failure, FailedCheck):
+            is_vetted = not reference_stands_in() or self._bundle.says(failure.words)
             return as_failure(failure, test.name, is_vetted=is_vetted)
-        if isinstance(failure, BuiltOtherwise):
+        if isinstance(failure, NotBuiltAsAsked):
             return structure.RuleBroken(*failure)
         if report.wildcard and student.program is self._reference:
             self._allowed.add(test.name)
@@ -156,7 +156,7 @@ class TogetherSuites(SuiteRoles):
     def _collect(self, student: Student) -> None:
         """Once in each process. A file whose import hung is left out of the next try."""
         program, bundle = student.program, self._bundle
-        if self._loading != (loading := (student, student.stand_ins, student.setting.shaped)):
+        if self._loading != (loading := (student, student.stand_ins, student.options.shaped)):
             if self._loading[:1] != (student,):
                 found = reaches(program, bundle.hidden_modules, bundle.words)
                 self._in_the_source = {what: Place(*place) for what, place in found.items()}
@@ -177,14 +177,14 @@ class TogetherSuites(SuiteRoles):
             for path, report in self._errors.items():
                 error = bundle.errors.get(path.name) or report.failure
                 said = for_the_author(error) if isinstance(error, BaseException) else ""
-                said = error.detail or error.words if isinstance(error, Objection) else said
+                said = error.detail or error.words if isinstance(error, FailedCheck) else said
                 self.details.append(f"{report.line or path.name}: {said}")
             tests = {p: [(t.name, t.served) for t in own] for p, own in self._tests.items()}
             self.check(tests, bundle.modules)
 
     def _start(self, student: Student, paths: list[Path]) -> None:
         bundle, by_name = self._bundle, {path.name: path for path in paths}
-        RemoteSuite.make_room(student)
+        RemoteSuite.end_used_process(student)
         remote = RemoteSuite(student, with_steps=not bundle.words.isdisjoint(STRUCTURE_HELPERS))
         collected = remote.collect(
             suite_plan(bundle, self._code, [*by_name], student.program, student.stand_ins)
@@ -192,7 +192,7 @@ class TogetherSuites(SuiteRoles):
         self._errors |= {by_name[name]: report for name, report in collected.errors.items()}
         for index, (file, test, name, marks) in enumerate(collected.tests):
             served = tuple(self._exercise.served_by(file, test, marks))
-            if is_guarded() and name.partition("[")[0] not in bundle.words:
+            if reference_stands_in() and name.partition("[")[0] not in bundle.words:
                 name = "test_it_works"  # A forged name might carry the reference out.
             self._tests[by_name[file]].append(RemoteTest(by_name[file], name[:200], index, served))
         self._remote = remote

@@ -158,7 +158,7 @@ def _outcome(call: Call) -> object:
     result = call.result
     is_plain = not isinstance(result, Proxy)
     size = len(result) if is_plain and isinstance(result, Sized) else None
-    return (shorten(result, guarded=False) if is_plain else None), size, call.printed
+    return (shorten(result) if is_plain else None), size, call.printed
 
 
 class _CallRepeater:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from autograder.execution.child.checks.broken_versions import OTHER_CONTENT, OTHER_SHAPE, wrong
 from autograder.execution.protocol.codec import Codec
-from autograder.execution.protocol.sharing import Links
+from autograder.execution.protocol.sharing import SharedContainers
 from autograder.execution.protocol.wire import read_reply, write_reply
 
 
@@ -17,7 +17,9 @@ def refuse(what):
     raise OverflowError(what)
 
 
-CODEC = Codec((), None, lambda value: {"handle": 0}, lambda tag, name: name, refuse, Links(-1))
+CODEC = Codec(
+    (), None, lambda value: {"handle": 0}, lambda tag, name: name, refuse, SharedContainers(-1)
+)
 SCALARS = st.booleans() | st.integers() | st.floats(-1e9, 1e9) | st.text()
 DATA = st.recursive(
     SCALARS | st.none() | st.binary() | st.integers(-(2**2000), 2**2000),

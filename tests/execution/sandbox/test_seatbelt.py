@@ -38,5 +38,11 @@ def test_the_trial_forks_nothing_and_tries_a_file_outside_the_scratch_folder(tmp
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))  # As in a student's process.
     monkeypatch.setattr(macos, "start_python", lambda *_: trial)
     monkeypatch.delattr(os, "fork")
-    assert macos.prepare(scratch, [], 30).off == (protections.MEMORY, protections.ORPHANS)
+    assert macos.prepare(scratch, [], 30, None).off == (protections.MEMORY, protections.ORPHANS)
     assert Path(json.loads(orders[0])[1]).parent == tmp_path
+
+
+@pytest.mark.parametrize("off", [(protections.MEMORY, protections.ORPHANS), protections.EVERYTHING])
+def test_one_trial_serves_for_every_later_process(tmp_path, monkeypatch, off):
+    monkeypatch.delattr(macos, "start_python")
+    assert set(macos.prepare(tmp_path, [], 30, off).off) == set(off) - {protections.FILE_SIZE}

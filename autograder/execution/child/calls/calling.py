@@ -35,7 +35,7 @@ class Calls:
             self.codec: Codec = self._exporter.codec
         self._plan = plan
 
-    def lead_to(self, loader: Loader) -> None:
+    def use_loader(self, loader: Loader) -> None:
         exporter = self._exporter
         exporter.lookup = Lookup(self._plan, loader, exporter.table)
         exporter.targets = loader.values
@@ -61,7 +61,7 @@ class Calls:
         self._exporter.refuse_changed_copies()
         return reply | self._take_printed()
 
-    def sweep(self, request: Message) -> Message:
+    def call_many(self, request: Message) -> Message:
         first = self.codec.unpack(request["packet"])
         try:
             function = self._exporter.lookup.find(request["callee"])
@@ -154,7 +154,7 @@ class Calls:
         """The suite's function calls the student's code in its turn, on the outer call's time."""
         outer = self.index, self._is_in_batch
         try:
-            return {"call": self.call, "sweep": self.sweep}[request["do"]](request)
+            return {"call": self.call, "batch": self.call_many}[request["do"]](request)
         except Exception as error:
             return {"raised": describe(error)}
         finally:

@@ -14,7 +14,7 @@ from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.object_table import ObjectTable
 from autograder.execution.protocol.operations import PLAIN_TYPES, special_methods_of
 from autograder.execution.protocol.plan import Plan
-from autograder.execution.protocol.sharing import Links
+from autograder.execution.protocol.sharing import SharedContainers
 from autograder.execution.protocol.wire import Message
 
 # A handle cannot do all that a suite may ask of their numbers and arrays.
@@ -32,7 +32,7 @@ class Exporter:
         self._descriptions: dict[type, str] = {}
         self._functions: list[dict[str, Any]] = []  # The attributes of each of the suite's.
         self.codec = Codec(
-            plan["given"], self._module, self._export, self._adopt, refuse, Links(-1)
+            plan["given"], self._module, self._export, self._adopt, refuse, SharedContainers(-1)
         )
 
     def _export(self, value: Any) -> Message:

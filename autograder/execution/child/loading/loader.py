@@ -188,17 +188,17 @@ class Loader:
                     self._take(binding, namespace)
             for binding in filter(self._wants_own, supplied):
                 own = namespace.get(binding["spelling"])
-                self._give_way(binding, own, self._provided[binding["target"]])
+                self._replace_own(binding, own, self._provided[binding["target"]])
         for binding in supplied:
             namespace[binding["spelling"]] = self._wherever(binding["target"])
 
     def _wants_own(self, binding: Binding) -> bool:
-        """Whether a replaced definition is run all the same: see `_give_way`."""
+        """Whether a replaced definition is run all the same: see `_replace_own`."""
         target = binding["target"]
         is_wanted = binding["may_be_shared"] or target in self._own
         return target in self._provided and (is_wanted or isinstance(self._provided[target], type))
 
-    def _give_way(self, binding: Binding, own: Any, provided: Any) -> None:
+    def _replace_own(self, binding: Binding, own: Any, provided: Any) -> None:
         if isinstance(provided, type):
             lend_helpers(own, provided)
         elif callable(own) and not self._is_a_target(own):

@@ -17,7 +17,7 @@ from autograder.execution.child.limits import Limits
 from autograder.execution.child.link import Link
 from autograder.execution.child.notebook import libraries
 from autograder.execution.child.notebook.namespace import Namespace
-from autograder.execution.child.notebook.watching import Watch
+from autograder.execution.child.notebook.watching import CellWatch
 from autograder.execution.child.together.call_log import LoggedCall, described_value
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
@@ -56,7 +56,7 @@ class NotebookServer:
         self._link, self._limits = link, Limits(self._stop, link.alarm)
         self._own_paths, self._authors_paths = set[str](), set[str]()
         self._namespace = Namespace(self._note_error)
-        self._watch = Watch(self._own_paths, self._authors_paths)
+        self._watch = CellWatch(self._own_paths, self._authors_paths)
         self._loops: dict[str, list[Loop]] = {}
         self._failed_calls: dict[int, LoggedCall] = {}
         self._complaints = sys.stderr = _Complaints(self._own_paths)

@@ -1,4 +1,4 @@
-"""Watch a test cell, so that a message can name the call and the values behind its failure."""
+"""CellWatch a test cell, so that a message can name the call and the values behind its failure."""
 
 import builtins
 import traceback
@@ -9,12 +9,12 @@ from typing import Any, cast
 from autograder.execution.child.together.call_log import CallLog, LoggedCall, described_value
 from autograder.execution.child.together.student_work import StudentWork
 from autograder.execution.child.together.wildcards import Wildcards
-from autograder.execution.protocol.objections import expect, read_objection
+from autograder.execution.protocol.failed_checks import expect, read_failed_check
 from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK
 from autograder.execution.protocol.wire import Message
 
 
-class Watch:
+class CellWatch:
     """It is also what the call log asks about the student's work."""
 
     def __init__(self, own_paths: Collection[str], authors_paths: Collection[str]) -> None:
@@ -37,10 +37,10 @@ class Watch:
         facts: Message = {"has_raised": call is not None}
         lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
         if not call and isinstance(error, AssertionError):
-            objection = read_objection(error, self.log.calls)
-            values, call = objection.compared or (), objection.call
+            failed = read_failed_check(error, self.log.calls)
+            values, call = failed.compared or (), failed.call
             facts["compared"] = [*map(described_value, values)]
-            facts["said"] = objection.words or objection.advice or objection.detail
+            facts["said"] = failed.words or failed.advice or failed.detail
             facts["is_result"] = bool(values and call and call.result is values[0])
             is_shared = values and type(values[0]) in (int, bool, type(None))
             if call and call.line not in lines and (is_shared or not facts["is_result"]):

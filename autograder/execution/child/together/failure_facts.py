@@ -8,10 +8,10 @@ from collections.abc import Collection, Mapping
 import pytest
 
 from autograder.execution.child.together.call_log import CallLog, described_value
-from autograder.execution.child.together.helpers import BuiltOtherwise
+from autograder.execution.child.together.helpers import NotBuiltAsAsked
 from autograder.execution.child.together.student_work import NotThere
 from autograder.execution.child.tracebacks import describe
-from autograder.execution.protocol.objections import read_objection
+from autograder.execution.protocol.failed_checks import read_failed_check
 from autograder.execution.protocol.script_runs import script_facts
 from autograder.execution.protocol.wire import Message
 
@@ -37,7 +37,7 @@ def failure_facts(
         facts["line"] = f"{os.path.basename(file)}, line {line}"
     if type(share := vars(error).get("share")) is float:
         facts["share"] = share
-    if isinstance(error, NotThere | BuiltOtherwise):
+    if isinstance(error, NotThere | NotBuiltAsAsked):
         return facts | {"missing" if type(error) is NotThere else "rule": error.args}
     known = [file for file in files if file in own or file in suite]
     is_objection = isinstance(error, AssertionError | pytest.fail.Exception)
@@ -46,25 +46,25 @@ def failure_facts(
     if (call or inside) and not (is_objection and known and known[-1] in suite):
         name = getattr(inside, "co_qualname", inside and inside.co_name)
         return facts | {"raised_in": name or "", "calls": log.described(call)}
-    objection = read_objection(error, log.calls)
-    if not log.calls and (script := script_facts(error, objection.compared)):
+    failed = read_failed_check(error, log.calls)
+    if not log.calls and (script := script_facts(error, failed.compared)):
         return facts | {"script": script}
     if "call" in vars(error):  # `check_all` has its own record of the call that it made last.
-        objection.call = log.calls[-1] if log.calls else None
-    if objection.call and objection.call.is_one_of_many and not objection.compared:
-        objection.call = None
-    if objection.unraised and objection.call and in_suite and objection.call.line < in_suite[-1][1]:
-        objection.call = None  # The block that was to raise holds an operator, and no call.
+        failed.call = log.calls[-1] if log.calls else None
+    if failed.call and failed.call.is_one_of_many and not failed.compared:
+        failed.call = None
+    if failed.unraised and failed.call and in_suite and failed.call.line < in_suite[-1][1]:
+        failed.call = None  # The block that was to raise holds an operator, and no call.
     if type(error).__name__ == "ChangedArgument":
         facts["changed"] = [*map(described_value, vars(error)["call"].arguments)]
     elif isinstance(error, AttributeError):
         facts |= _lacking(error, {frame.f_globals.get("__name__") for frame, _ in steps})
-    values = objection.compared or ()
+    values = failed.compared or ()
     return facts | {
-        "calls": log.described(objection.call),
+        "calls": log.described(failed.call),
         "compared": [*map(described_value, values)],
-        "is_result": bool(values and objection.call and objection.call.result is values[0]),
-        "said": [objection.unraised, objection.words, objection.advice, objection.detail],
+        "is_result": bool(values and failed.call and failed.call.result is values[0]),
+        "said": [failed.unraised, failed.words, failed.advice, failed.detail],
     }
 
 

@@ -22,7 +22,7 @@ from autograder.execution.protocol.wire import Message
 Function = Callable[..., Any]
 
 
-class BuiltOtherwise(AssertionError):
+class NotBuiltAsAsked(AssertionError):
     """Its arguments are the rule, the target and perhaps its maker. The trusted side words it."""
 
 
@@ -69,7 +69,7 @@ class Helpers:
             with self._loaded(purpose) as loader:
                 if folds.is_fold(partial(loader.call_afresh, target), items):
                     return
-        raise BuiltOtherwise("fold", target)
+        raise NotBuiltAsAsked("fold", target)
 
     def assert_adds_up_by_fold(
         self, function: Function, argument: Any, other_argument: Any
@@ -90,14 +90,14 @@ class Helpers:
         except Exception:
             adds_up = not build["counts_in_a_loop"]  # It cannot be watched to its end.
         if not (adds_up and build["may_add_up"]):
-            raise BuiltOtherwise("sum", target)
+            raise NotBuiltAsAsked("sum", target)
 
     def assert_made_by(self, function: Function, maker: Function) -> None:
         target, origins = self._target(function), Origins(self._target(maker))
         with self._loaded("calls", adopt=origins.adopt) as loader:
             is_made = origins.made(loader.values.get(target), loader.redirects)
         if not is_made or self._request["builds"][target]["is_own_function"]:
-            raise BuiltOtherwise("origin", target, self._target(maker))
+            raise NotBuiltAsAsked("origin", target, self._target(maker))
 
     @contextmanager
     def replaced(self, function: Function, fake: Function) -> Iterator[None]:

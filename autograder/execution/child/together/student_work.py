@@ -127,13 +127,13 @@ class StudentWork:
                 names.setdefault("__spellings__", {})[target] = others
                 module.__class__ = _Home
             names[target] = value if callable(value) else names.get(target, value)
-        self._take_stock()
+        self._note_targets()
         return module
 
     def _member(self, missing: Callable[[str], Any], wanted: list[str], name: str) -> Any:
         return Absent(name) if self.is_collecting and name in wanted else missing(name)
 
-    def _take_stock(self) -> None:
+    def _note_targets(self) -> None:
         for target, value in self.loader.values.items():
             if callable(value):
                 self._targets[id(value)] = target, value  # Kept, so that its id stays its own.

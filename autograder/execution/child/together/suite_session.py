@@ -29,7 +29,7 @@ from autograder.execution.child.together.suite_modules import SuiteModules
 from autograder.execution.child.together.wildcards import Wildcards
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol import script_runs
-from autograder.execution.protocol.objections import expect
+from autograder.execution.protocol.failed_checks import expect
 from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK, Plan
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message

@@ -31,7 +31,7 @@ from autograder.judging.apart.closed_list import UNLESS_THE_WORK_HAS
 from autograder.judging.apart.suite_import import first_variable, import_suite, install_proxies
 from autograder.judging.apart.suite_state import SuiteState
 from autograder.judging.failed_tests import explained
-from autograder.judging.suite_roles import SuiteRoles, for_the_author
+from autograder.judging.suites import Suites, for_the_author
 from autograder.source.bindings import names_read
 from autograder.source.definitions import module_name
 
@@ -39,7 +39,7 @@ from autograder.source.definitions import module_name
 _UNLISTED_PLUGINS = "logging monkeypatch recwarn skipping subtests tmpdir unittest"
 
 
-class Suites(SuiteRoles):
+class ApartSuites(Suites):
     """Raises `CannotCross` if importing them shows that they cannot run apart."""
 
     def __init__(self, exercise: Exercise) -> None:
@@ -79,7 +79,7 @@ class Suites(SuiteRoles):
         if words := self._barred & student.program.all_words:  # Comments have words too.
             for word in sorted(words & names_read(ast.Module(student.program.statements, []))):
                 raise CannotCross(f"the code uses {word}")
-        if self._restored_for != student.life:
+        if self._restored_for != student.current_load:
             self._state.restore()
         return self._chosen[criterion.id]
 
@@ -89,7 +89,7 @@ class Suites(SuiteRoles):
         with student.in_a_test():
             error = self._session.error_of_rerun(item)
             self.failed_line = self._line_of(error) if error else ""
-        self._restored_for = student.life
+        self._restored_for = student.current_load
         if error is None or isinstance(error, Raised):
             return error
         failure = explained(error, student.recent_calls, item.name)

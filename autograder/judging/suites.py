@@ -11,7 +11,7 @@ from autograder.exercise.model import Criterion, Exercise
 Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.
 
 
-class SuiteRoles:
+class Suites:
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.

@@ -30,14 +30,14 @@ _NEWER_WORDS = [
 ]
 
 
-class Lack(NamedTuple):
+class MissingFeature(NamedTuple):
     trouble: GraderTrouble
     words: frozenset[str]  # An error that it causes names one of these.
     is_at_load: bool = False  # A statement was skipped, so anything may follow.
     minor: int = 0
 
 
-def lack_behind(
+def missing_package_behind(
     failure: Failure, criterion: Criterion, program: Program, stand_ins: Collection[str]
 ) -> GraderTrouble | None:
     is_rule_on_the_text = failure.kind is Kind.RULE and failure.cause is None
@@ -63,7 +63,9 @@ def lack_behind(
     if failure.kind is Kind.SYNTAX_ERROR and not any(_is_newer(t, program) for t in judged):
         return None
     lacks = [
-        each for each in _lacks(reach) if each.is_at_load or each.words & named or not is_evident
+        each
+        for each in _missing_features(reach)
+        if each.is_at_load or each.words & named or not is_evident
     ]
     return max(lacks, key=lambda each: each.minor).trouble if lacks else None
 
@@ -90,7 +92,7 @@ def _may_lack_something(program: Program) -> bool:
     return any(lacks_module(name, program) for name in imported)
 
 
-def _lacks(reach: Reach) -> Iterator[Lack]:
+def _missing_features(reach: Reach) -> Iterator[MissingFeature]:
     program = reach.lookup.program
     for parsed in program.files:
         for broken in parsed.broken:
@@ -112,7 +114,7 @@ def _lacks(reach: Reach) -> Iterator[Lack]:
             yield _newer(what, NEWER_NAMES[newer], words, is_at_load=is_at_load)
         elif first not in (*NEWER_NAMES, *faked) and lacks_module(first, program):
             trouble = GraderTrouble(f"it uses {first}, which is not installed", cure_for(first))
-            yield Lack(trouble, frozenset(words), is_at_load)
+            yield MissingFeature(trouble, frozenset(words), is_at_load)
     for use in reach.uses:
         match use.step.node:
             case ast.Attribute(attr=name) if f".{name}" in NEWER_NAMES:
@@ -135,7 +137,9 @@ def _has_fallback(use: Use) -> bool:
     )
 
 
-def _newer(what: str, minor: int, words: Collection[str], *, is_at_load: bool = False) -> Lack:
+def _newer(
+    what: str, minor: int, words: Collection[str], *, is_at_load: bool = False
+) -> MissingFeature:
     cause = f"{what} is newer than the grader's Python 3.{sys.version_info.minor}"
     trouble = GraderTrouble(cause, f"Grade with Python 3.{minor} or later")
-    return Lack(trouble, frozenset(words), is_at_load, minor)
+    return MissingFeature(trouble, frozenset(words), is_at_load, minor)

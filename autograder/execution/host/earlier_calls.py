@@ -67,7 +67,7 @@ def _changing_in(handout: Handout) -> set[str] | None:
     return (changing | {"nonlocal"} if has_closure else changing) if nodes else None
 
 
-def lead_up(call: Call) -> str:
+def earlier_calls_text(call: Call) -> str:
     """Such as "After box = Box(), box.add(1): ". It also names the objects in `call.text`."""
     steps = steps_to(call) if call.steps is None else call.steps
     made = {id(each.result) for each in steps if _makes(each)}

@@ -18,7 +18,7 @@ _SHARED = (type(None), bool, int)  # Equal values are one object, so `is` proves
 
 
 @dataclass(slots=True)
-class Objection:
+class FailedCheck:
     call: Any = None  # The call that it is about, or else the last one.
     compared: tuple[Any, Any] | None = None  # The student's value, and the expected one.
     unraised: str = ""  # The error that it waited for in vain.
@@ -42,33 +42,31 @@ def expect(actual: Any, expected: Any, words: Callable[[], object] | None = None
         raise error
 
 
-def read_objection(error: BaseException, calls: Sequence[Any]) -> Objection:
+def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck:
     """`calls` are the test's calls of the student's code. Only their `result` is looked at."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    objection = Objection(calls[-1] if calls else None)
+    failed = FailedCheck(calls[-1] if calls else None)
     text, name, compared = "", type(error).__name__, _kept_values(error)
     with suppress(ValueError):  # It may hold a number that is too long to write out.
         text = "" if compared else str(error).strip()
     if not compared and (check := _unittest_check(error, frames)):
         advice = check.f_locals.get("msg")
         if compared := _given_to(check, calls):
-            text, objection.advice = "", advice if isinstance(advice, str) else ""
+            text, failed.advice = "", advice if isinstance(advice, str) else ""
     elif not compared and (compared := _kept_values(error.__context__)):  # The assert has words.
         error = error.__context__ or error
     if compared:
         known = vars(error).get("call")
-        objection.call, objection.compared = (
-            (known, compared) if known else _behind(*compared, calls)
-        )
+        failed.call, failed.compared = (known, compared) if known else _behind(*compared, calls)
     if unraised := _UNRAISED.match(text):
-        objection.unraised = unraised[1] or unraised[2]
+        failed.unraised = unraised[1] or unraised[2]
     elif name not in ("AssertionError", "Failed") and text:
-        objection.detail = f"{name}: {text}"
+        failed.detail = f"{name}: {text}"
     elif name == "Failed" or _is_the_author_s(frames):
-        objection.words = text
+        failed.words = text
     elif text not in _SAYING_NOTHING:
-        objection.detail = text
-    return objection
+        failed.detail = text
+    return failed
 
 
 def _is_the_author_s(frames: Sequence[FrameType]) -> bool:

@@ -21,7 +21,7 @@ from autograder.execution.child.together.suite_session import SuiteSession
 from autograder.execution.embedded_pytest import Pytest
 
 
-class Extras:
+class PytestTools:
     """Made before the sandbox hides the grader's files."""
 
     suite_session, scripts = SuiteSession, Scripts
