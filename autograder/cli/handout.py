@@ -6,7 +6,6 @@ from pathlib import Path
 
 from autograder.authoring.verify.leaks import refuse_leaks
 from autograder.base.console import say
-from autograder.base.packing import write_whole
 from autograder.delivery.handout.writing import write_handout
 from autograder.exercise.kit import Kit
 
@@ -35,15 +34,10 @@ def run(options: argparse.Namespace) -> int:
         from autograder.delivery.handout.notebook import notebook_bytes
 
         notebook = notebook_bytes(exercise)
-    page_path = options.out / f"{exercise.name}.html"
     if options.browser:
-        from autograder.delivery.browser.page import page_bytes, refuse_changed_page
+        from autograder.delivery.browser.page import page_bytes
 
-        refuse_changed_page(page_path)
         page = page_bytes(exercise, options.runtime)
-    for path in write_handout(exercise, options.out, notebook):
+    for path in write_handout(exercise, options.out, notebook, page):
         say(f"Wrote {path}")
-    if page:
-        write_whole(page_path, page)
-        say(f"Wrote {page_path}")
     return 0

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -29,12 +29,7 @@ def is_test_module(name: str) -> bool:
 
 def is_test_file(file: SourceFile) -> bool:
     """By any of the names that students give their tests."""
-    return _is_test_path(file.path)
-
-
-@lru_cache(maxsize=1024)
-def _is_test_path(path: str) -> bool:
-    name = Path(path).stem.lower()
+    name = file.path.rpartition("/")[2].rsplit(".", 1)[0].lower()
     return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
 
 
@@ -103,12 +98,12 @@ class Exercise:
     folder: Path
     solutions: Path | None  # None in a handout.
     criteria: tuple[Criterion, ...]
-    stubs: tuple[SourceFile, ...]
-    given: tuple[SourceFile, ...]
-    examples: SourceFile
-    rules: str  # A public suite in `folder` that `grade` and the self-check both run, or "".
-    targets: Mapping[str, Target]
-    spellings: Mapping[str, tuple[str, ...]]
+    stubs: tuple[SourceFile, ...] = ()
+    given: tuple[SourceFile, ...] = ()
+    examples: SourceFile = SourceFile("test_examples.py", "")
+    rules: str = ""  # A public suite in `folder` that `grade` and the self-check both run.
+    targets: Mapping[str, Target] = field(default_factory=dict)
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     seconds: float = DEFAULT_SECONDS  # CPU time for one call.
     runs: str = ""  # "apart" or "together", if the rubric demands one way to run the suites.
     notebook: Notebook | None = None  # With one, it has no stubs, targets or suites.

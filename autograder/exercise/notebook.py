@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile
-from autograder.exercise.notebook_cells import Document, NotebookCell, cells_of
+from autograder.exercise.notebook_cells import Document, NotebookCell, cells_of, in_format_4
 from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, released
 from autograder.exercise.tables import Table, read_text
 
@@ -30,7 +30,7 @@ class Notebook:
 
     def source(self) -> Document:
         """With the solutions and hidden tests, except in a handout."""
-        return _read(self.path)
+        return parse_document(self.path, read_text(self.path))
 
     def release(self) -> Document:
         return self.source() if self.is_released else released(self.source(), self.markers)
@@ -58,7 +58,7 @@ def read_notebook(rubric: Table, folder: Path, solutions: Path | None) -> Notebo
     for kind in (kind for kind, pair in markers.items() if len(pair) != 2):
         table.refuse(kind, "must be two texts: for the first line of a region, and for the last")
     path = (solutions or folder) / name
-    document = _read(path)
+    document = parse_document(path, read_text(path))
     try:
         cells = cells_of(released(document, markers) if solutions else document)
     except UsageError as error:
@@ -73,11 +73,12 @@ def read_notebook(rubric: Table, folder: Path, solutions: Path | None) -> Notebo
     return Notebook(path, solutions is None, markers, cells, tuple(sorted(imports)))
 
 
-def _read(path: Path) -> Document:
+def parse_document(path: Path, text: str) -> Document:
     try:
-        document: Document = {"metadata": {}} | json.loads(read_text(path))
+        defaults: Document = {"metadata": {}, "nbformat": 4, "nbformat_minor": 0}
+        document = defaults | in_format_4(json.loads(text))
         document["cells"] = [{"metadata": {}} | cell for cell in document["cells"]]
         cells_of(document)
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except Exception as error:  # A wrong structure can fail in any way.
         raise UsageError(f"{path} is not a notebook that Jupyter can open.") from error
     return document

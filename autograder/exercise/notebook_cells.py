@@ -1,6 +1,8 @@
 """The cells of a notebook, and the part that nbgrader's metadata gives each."""
 
+import json
 import re
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -50,6 +52,17 @@ class NotebookCell:
     def is_authors(self) -> bool:
         """Whether the author's text counts, whatever the student's copy says."""
         return self.role in (Role.TASK, Role.LOCKED, Role.TEST)
+
+
+def in_format_4(document: Document) -> Document:
+    if "cells" in document:
+        return document
+    import nbformat  # It is slow to import, and only older formats need it.
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
+        return dict(nbformat.convert(old, 4))  # type: ignore[no-untyped-call]
 
 
 def cells_of(document: Mapping[str, Any]) -> tuple[NotebookCell, ...]:

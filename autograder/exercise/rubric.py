@@ -31,12 +31,12 @@ _MODES = (("runs", "apart"), ("runs", "together"))
 TAKEN_NAMES = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pytest"}
 
 
-def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exercise:
+def read_exercise(folder: Path, solutions: Path | None) -> Exercise:
     rubric = Table.read(folder / "rubric.toml")
     if rubric.get("format", int, FORMAT) != FORMAT:
         rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
     if "notebook" in rubric.values:
-        return _notebook_exercise(rubric, folder, solutions, name or folder.name)
+        return _notebook_exercise(rubric, folder, solutions)
     rubric.allow_only("format", "title", *_FILE_KEYS, "runs", "seconds", "spellings", "criteria")
     if (runs := rubric.get("runs", str, "")) not in ("", "apart", "together"):
         rubric.refuse("runs", 'must be "apart" or "together"')
@@ -71,7 +71,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     # A script's names are its own affair, unless a criterion judges them too.
     targets = {n: t for n, t in targets.items() if f"{t.module}.py" not in judged or n in judged}
     return Exercise(
-        name=name or folder.name,
+        name=folder.name,
         title=rubric.get("title", str),
         folder=folder,
         solutions=solutions,
@@ -87,7 +87,7 @@ def read_exercise(folder: Path, solutions: Path | None, name: str = "") -> Exerc
     )
 
 
-def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None, name: str) -> Exercise:
+def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None) -> Exercise:
     rubric.allow_only("format", "title", "notebook", "seconds", "markers", "criteria")
     notebook = read_notebook(rubric, folder, solutions)
     tests = [cell.name for cell in notebook.cells if cell.role is Role.TEST]
@@ -104,17 +104,11 @@ def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None, name
     if all(criterion.is_bonus for criterion in criteria.values()):
         rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
     return Exercise(
-        name=name,
+        name=folder.name,
         title=rubric.get("title", str),
         folder=folder,
         solutions=solutions,
         criteria=tuple(criteria.values()),
-        stubs=(),
-        given=(),
-        examples=SourceFile("test_examples.py", ""),
-        rules="",
-        targets={},
-        spellings={},
         seconds=_seconds(rubric) or CELL_SECONDS,
         notebook=notebook,
     )

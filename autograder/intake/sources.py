@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-import warnings
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import decode_source
@@ -11,6 +10,7 @@ from typing import Any
 
 from autograder.base.decoding import decode
 from autograder.base.records import SourceFile
+from autograder.exercise.notebook_cells import in_format_4
 from autograder.intake import size_limits
 from autograder.intake.notebook_document import kept_cells
 from autograder.intake.size_limits import MB, TooLarge, Unreadable
@@ -47,7 +47,7 @@ def read_module(stem: str, data: bytes) -> SourceFile:
 def read_notebook(stem: str, data: bytes) -> SourceFile:
     text = _text(data).rstrip("\0\x1a")
     try:
-        kept = kept_cells(_stored_cells(json.loads(text, strict=False)))
+        kept = kept_cells(_stored_cells(in_format_4(json.loads(text, strict=False))))
     except json.JSONDecodeError as error:
         cause = f"its JSON breaks at line {error.lineno}" if text.strip() else "it is empty"
         raise Unreadable(f"is a damaged notebook ({cause})") from error
@@ -71,13 +71,6 @@ def _text(data: bytes) -> str:
 
 
 def _stored_cells(document: dict[str, Any]) -> list[dict[str, Any]]:
-    if "cells" not in document:
-        import nbformat  # It is slow to import, and only older formats need it.
-
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
-            document = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
     kinds = {cell.get("cell_type", "code") for cell in document["cells"]}
     if "code" not in kinds and kinds - {"markdown", "raw"}:
         raise ValueError("cells of unknown types")

@@ -58,9 +58,6 @@ def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code
         copies[f"{original}.{ending}"].append((each, number))
     kept, notes = [], []
     for name, versions in copies.items():
-        if len(versions) == 1 and versions[0][0].source.path == name:  # As nearly every file is.
-            kept.append(versions[0][0])
-            continue
         chosen: list[Code] = []
         for each in _latest_first(versions, candidates):
             later = next((one for one in chosen if _replaces(one, each, candidates)), None)

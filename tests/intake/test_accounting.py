@@ -158,7 +158,7 @@ def test_work_beside_a_download_is_a_question(tmp_path, site, extra):
     intake = take(tmp_path, DOWNLOADS[site] | extra | {"syllabus.pdf": PDF})
     name = next(iter(extra)).partition("/")[0]
     assert open_questions(intake) == [("which_student", name)]
-    assert set(intake.strays) == {name, "syllabus.pdf"}
+    assert set(intake.ledger.strays) == {name, "syllabus.pdf"}
 
 
 def test_beside_a_zipped_download_only_a_new_name_is_a_new_student(tmp_path):

@@ -82,7 +82,7 @@ def test_one_students_folder_is_one_submission(tmp_path, files):
 def test_a_folder_of_students_is_a_class(tmp_path, files):
     intake = take(tmp_path / "lab", files)
     assert intake.description == "Read lab as a class of 2 submissions."
-    assert (intake.is_class, students(intake), intake.strays) == (True, ["ada", "bob"], ())
+    assert (intake.is_class, students(intake), intake.ledger.strays) == (True, ["ada", "bob"], ())
 
 
 def test_folders_with_common_names_are_a_class_if_they_answer_one_task(tmp_path):
@@ -92,7 +92,7 @@ def test_folders_with_common_names_are_a_class_if_they_answer_one_task(tmp_path)
         "notebook.ipynb": notebook(FOLDS),
     }
     intake = take(tmp_path, files)
-    assert (students(intake), intake.strays) == (["modules", "solution"], ("notebook.ipynb",))
+    assert (students(intake), intake.ledger.strays) == (["modules", "solution"], ("notebook.ipynb",))
 
 
 def test_sections_are_one_class(tmp_path):
@@ -105,7 +105,7 @@ def test_sections_are_one_class(tmp_path):
 def test_files_of_nobody_are_listed_and_a_lone_document_needs_attention(tmp_path):
     loose = {"roster.csv": "", "syllabus.pdf": PDF, "folds.py": FOLDS, "cy.pdf": PDF}
     intake = take(tmp_path, {"ada/folds.py": FOLDS, "bob/folds.py": FOLDS, **loose})
-    assert intake.strays == ("folds.py", "roster.csv", "syllabus.pdf")
+    assert intake.ledger.strays == ("folds.py", "roster.csv", "syllabus.pdf")
     assert problems(intake) == {"cy": "There is no Python file or notebook, only cy.pdf."}
 
 
@@ -154,7 +154,7 @@ def test_output_and_the_instructors_files_are_never_read(tmp_path):
     leave_out = [tmp_path / "out", tmp_path / "book.csv"]
     for paths in ((), ("ada", "bob", "out", "book.csv", "last week")):
         intake = take(tmp_path, files | under("last week", earlier), *paths, leave_out=leave_out)
-        assert (students(intake), intake.strays) == (["ada", "bob"], ())
+        assert (students(intake), intake.ledger.strays) == (["ada", "bob"], ())
 
 
 def test_a_student_who_graded_or_made_an_environment_in_their_folder_stays(tmp_path):

@@ -30,7 +30,7 @@ def test_a_messy_download_gives_everyone_their_own_files(tmp_path, site, unpacke
     names = downloads.NAMES
     works = {name: {**SOLVED, "folds.py": f"{FOLDS}# {n}\n"} for n, name in enumerate(names)}
     intake = read([downloads.write(site, works, tmp_path, unpacked=unpacked)], EXERCISES)
-    assert (intake.exercise, intake.strays, problems(intake)) == (TWENTY_ONE, (), {})
+    assert (intake.exercise, intake.ledger.strays, problems(intake)) == (TWENTY_ONE, (), {})
     assert intake.description.endswith(" of 30 submissions.")
     found = {each.origin.site_id or each.student: texts(each) for each in intake.submissions}
     for person in downloads.roster(works):
@@ -76,7 +76,7 @@ def test_canvas_keeps_namesakes_typed_text_and_strays(tmp_path):
     intake = take(tmp_path / "lab", {**files, "extra.py": FOLDS})
     assert intake.description == "Read lab as a Canvas download of 3 submissions."
     assert [each.id for each in intake.submissions] == ["ada-1", "ada-2", "bob-3"]
-    assert (list(problems(intake)), intake.strays) == (["bob"], ("extra.py",))
+    assert (list(problems(intake)), intake.ledger.strays) == (["bob"], ("extra.py",))
 
 
 def test_canvas_goes_by_the_order_of_uploads(tmp_path):
@@ -96,7 +96,7 @@ def test_two_downloads_are_one_class(tmp_path):
 def test_a_download_beside_its_unpacked_folder_counts_once(tmp_path):
     files = {"ada_11_901_folds.py": FOLDS}
     intake = take(tmp_path, {"a.zip": downloads.zipped(files), "a/ada_11_901_folds.py": FOLDS})
-    assert (students(intake), problems(intake), intake.strays) == (["ada"], {}, ())
+    assert (students(intake), problems(intake), intake.ledger.strays) == (["ada"], {}, ())
     assert [each.path for each in intake.ledger.clutter] == ["a.zip/ada_11_901_folds.py"]
 
 

@@ -13,6 +13,7 @@ from autograder.authoring.new.notebook_titles import main_title, questions
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.exercise.model import MOST_POINTS
+from autograder.exercise.notebook import parse_document
 from autograder.exercise.notebook_cells import Document, Role, cells_of
 from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_regions, released
 
@@ -30,21 +31,7 @@ def draft_from_notebook(path: Path, name: str) -> Draft:
 
 
 def read_document(path: Path) -> Document:
-    """In nbformat 4, whichever the file has."""
-    import nbformat
-
-    try:
-        document = json.loads(decode(path.read_bytes()))
-        if "cells" not in document:
-            old = nbformat.reader.reads(json.dumps(document))  # type: ignore[no-untyped-call]
-            document = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
-        cells = [{"metadata": {}} | cell for cell in document["cells"]]
-        cells_of({"cells": cells})
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-    except Exception as error:  # nbformat takes the structure for granted, and fails anyhow.
-        raise UsageError(f"{path} is not a notebook that Jupyter can open.") from error
-    return {"metadata": {}, "nbformat": 4, "nbformat_minor": 0, **document, "cells": cells}
+    return parse_document(path, decode(path.read_bytes()))
 
 
 def draft_from_document(

@@ -15,7 +15,6 @@ from functools import cache
 from autograder.delivery.handout.engine import engine_files
 
 _PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")
-_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 
 
 def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
@@ -31,8 +30,7 @@ def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
             for name in archive.namelist():
                 yield from texts_in(f"{name} in {place}", archive.read(name))
             return
-    # Code is found whatever becomes of other letters, and to detect an encoding is slow.
-    text = content.decode("utf-16" if content.startswith(_UTF_16) else "utf-8-sig", "replace")
+    text = content.decode(json.detect_encoding(content), "replace")  # Enough to find code.
     if '"cells"' in text or '"worksheets"' in text:
         with suppress(ValueError, RecursionError):  # Unless it is no notebook.
             text = "\n".join(_strings(json.loads(text)))

@@ -9,7 +9,6 @@ from pathlib import Path
 import jinja2
 
 from autograder.base.errors import UsageError
-from autograder.base.ledger import digest
 from autograder.base.packing import zip_bytes
 from autograder.delivery.browser import libraries
 from autograder.delivery.browser.runtime import Pin, runtime_files
@@ -21,7 +20,6 @@ from autograder.exercise.model import Exercise
 
 _STATIC = Path(__file__).with_name("static")
 _COLOURS = PACKAGE / "results/reports/templates/page.css"  # The look of the feedback pages.
-_SEAL = "<!-- sha256 of all above: {} -->\n"
 _PYODIDE_SOURCE = "Unchanged. Its source is at https://github.com/pyodide/pyodide\n\n"
 
 
@@ -57,22 +55,7 @@ def page_bytes(exercise: Exercise, runtime_source: str | None = None) -> bytes:
         python={name: _base64(gzip.compress(data, 6, mtime=0)) for name, data in python.items()},
         licences=[*_licences(runtime), *libraries.pytest_licences()],
     )
-    return _sealed(f"{page}\n".encode())
-
-
-def refuse_changed_page(path: Path) -> None:
-    """As with the rest of a handout, only a file that is still as it was written is replaced."""
-    if path.exists():
-        content = path.read_bytes()
-        if content != _sealed(content[: -len(_sealed(b""))]):
-            raise UsageError(
-                f"Nothing was written, as that would overwrite {path}: move it away,"
-                " or choose another --out."
-            )
-
-
-def _sealed(page: bytes) -> bytes:
-    return page + _SEAL.format(digest(page)).encode()
+    return f"{page}\n".encode()
 
 
 def _licences(runtime: Mapping[Pin, bytes]) -> Iterator[tuple[str, str]]:

@@ -15,11 +15,10 @@ from autograder.exercise.model import Exercise
 
 # The digest of each file as it was handed out: it tells an outdated file from a changed one.
 MANIFEST = f"{CHECKER}/manifest.json"
-_NOTEBOOK_DIGEST = f"{CHECKER}/.notebook-digest"  # Apart, so that the zip is the same either way.
 
 
-def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) -> list[Path]:
-    """Write `NAME/`, `NAME.zip` and, if given, `NAME.ipynb` into `out`, and return their paths."""
+def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None, page: bytes | None = None) -> list[Path]:
+    """Write `NAME/`, `NAME.zip` and, if given, `NAME.ipynb` and `NAME.html`. Return their paths."""
     name = exercise.name
     folder, archive = out / name, out / f"{name}.zip"
     _check_place(exercise, folder)
@@ -31,9 +30,12 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None) 
     wanted[archive] = zip_bytes({f"{name}/{path}": content for path, content in files.items()})
     written = [folder, archive]
     untouched = _untouched_in(folder) | ({archive} if _is_untouched_zip(archive, name) else set())
-    if notebook is not None:
-        single, record = out / f"{name}.ipynb", folder / _NOTEBOOK_DIGEST
-        wanted |= {single: notebook, record: digest(notebook).encode()}
+    for kind, ending, content in (("notebook", "ipynb", notebook), ("page", "html", page)):
+        if content is None:
+            continue
+        # Not in the manifest, so that the zip is the same with or without this file.
+        single, record = out / f"{name}.{ending}", folder / CHECKER / f".{kind}-digest"
+        wanted |= {single: content, record: digest(content).encode()}
         written.append(single)
         untouched.add(record)
         if _content(record) == digest(_content(single) or b"").encode():

@@ -59,13 +59,14 @@ def answer(
     if not chosen:
         choices = ", ".join(dict.fromkeys(tasks.values()))
         raise UsageError(f"There is no task {result_text.printable(task, 40)}; choose {choices}.")
-    numbers, unrun = saved.numbers_of(runs), UnrunCells(exercise, runs, saved)
+    numbers = saved.numbers_of(runs)
     source = notebook_source(f"{exercise.name}.ipynb", ((numbers[run], run.source) for run in runs))
+    unrun = UnrunCells(exercise, runs, saved, source)
     if exercise.notebook:
         source, warnings = as_it_stands(exercise.notebook, runs, path)
     with Pool(exercise, 1) as pool:
         progress = check_in(pool, exercise, Submission("you", "you", (source,)))
-    progress = unrun.applied_to(progress)
+    progress = progress if exercise.notebook else unrun.applied_to(progress)
     shown = [each for each in progress.standings if each.criterion.id in chosen]
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]
     if progress.notes and not task:

@@ -14,6 +14,7 @@ from autograder.source.bindings import Definition, bindings, names_read
 from autograder.source.cells import notebook_source
 from autograder.source.pieces import Parsed, parse
 
+SAVE_ADVICE = "The grader sees only the saved notebook, so save before you hand in."
 _DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)", re.MULTILINE)
 _SAVED_ID = re.compile(r"[\w-]+")  # VS Code gives a kernel an address instead.
 
@@ -101,8 +102,7 @@ def differences(
             unsaved.append(run)
     if unsaved:
         numbers = ", ".join(f"[{run.number}]" for run in unsaved)
-        advice = "The grader sees only the saved notebook, so save before you hand in."
-        yield f"Run, but not saved yet: cell {numbers}. {advice}", unsaved[0], True
+        yield f"Run, but not saved yet: cell {numbers}. {SAVE_ADVICE}", unsaved[0], True
     given = {line.strip() for stub in exercise.stubs for line in stub.text.split("\n")}
     given.add("raise NotImplementedError()")  # As nbgrader writes it.
     for cell in saved.never_run(runs):

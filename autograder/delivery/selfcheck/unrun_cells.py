@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from autograder.base.records import Outcome, SourceFile
 from autograder.delivery.selfcheck.kernel_cells import Run, Saved, provided
 from autograder.delivery.selfcheck.standing import Progress, Standing, State
 from autograder.exercise.model import Exercise
 
-_UNKNOWN_NAME = re.compile(r"name '(\w+)' is not defined")
-
 
 class UnrunCells:
-    def __init__(self, exercise: Exercise, runs: Sequence[Run], saved: Saved) -> None:
-        self._exercise = exercise
+    def __init__(self, exercise: Exercise, runs: Sequence[Run], saved: Saved, source: SourceFile) -> None:
+        self._exercise, self._lines = exercise, source.text.split("\n")
         # With no saved file to look at, the notebook is taken to be as it was handed out.
         stubs = [Run(0, stub.text) for stub in exercise.stubs]
         cells = saved.never_run(runs) if saved.cells else stubs
@@ -42,5 +41,7 @@ class UnrunCells:
         yield from filter(None, map(self._cell_for.get, names))
 
     def _cell_of_unknown_name(self, standing: Standing) -> Run | None:
-        unknown = _UNKNOWN_NAME.search(standing.result.message)
-        return self._cell_for.get(unknown[1]) if unknown else None
+        """The cell that was never run and defines a name in the line where the code crashed."""
+        crash = standing.result.findings if standing.result.outcome is Outcome.CRASHED else ()
+        code = " ".join(self._lines[each.line - 1] for each in crash if each.line)
+        return next(filter(None, map(self._cell_for.get, re.findall(r"\w+", code))), None)

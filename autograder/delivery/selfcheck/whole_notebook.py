@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.base.records import SourceFile
-from autograder.delivery.selfcheck.kernel_cells import Run
+from autograder.delivery.selfcheck.kernel_cells import SAVE_ADVICE, Run
 from autograder.exercise.notebook import Notebook
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.sources import read_notebook
-
-_SAVE = "The grader sees only the saved notebook, so save before you hand in."
 
 
 def as_it_stands(
@@ -33,7 +31,7 @@ def as_it_stands(
     added = {run.cell_id: run.number for run in unsaved if run.cell_id not in ids}
     warnings = [f"Cell [{n}] is new. Save, and check again." for n in added.values()]
     work = read_notebook(notebook.path.stem, json.dumps({"cells": cells}).encode())
-    return work, warnings or [_SAVE] * bool(unsaved)
+    return work, warnings or [SAVE_ADVICE] * bool(unsaved)
 
 
 def _saved(path: str) -> tuple[list[dict[str, Any]], float]:

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.base.errors import UsageError
@@ -23,13 +22,10 @@ from autograder.intake.submission import read_submission
 class Work:
     def __init__(self, folder: Path, exercise: Exercise) -> None:
         self._exercise, self._candidates = exercise, Candidates([exercise])
-        self._reads_notebooks = find_spec("nbformat") is not None
-        self._unread_notebooks: dict[str, None] = {}
         self._items = tuple(map(self._only_work, from_paths([folder], ()).values()))
 
     def read(self) -> Submission:
         """The folder as it is now."""
-        self._unread_notebooks.clear()
         submission = read_submission(HandIn("you", self._items), "you", self._candidates)
         return replace(submission, notes=(*submission.notes, *self._warnings(submission)))
 
@@ -53,8 +49,6 @@ class Work:
         return files
 
     def _warnings(self, submission: Submission) -> Iterator[str]:
-        for name in self._unread_notebooks:
-            yield f"{name} is neither checked nor packed. If it holds answers, install nbformat."
         handed_out = {file.path for file in self._exercise.handout_files}
         for path in (file.path for file in submission.files):
             if path.removesuffix(".py") in sys.stdlib_module_names and path not in handed_out:
@@ -70,8 +64,4 @@ class Work:
         """A zip is the handout or an earlier hand-in, and a PDF is no reason to stop checking."""
         if isinstance(item, Folder) or item.name.startswith("."):
             return True  # Intake knows what to do with these.
-        kind = split(item.name)[1]
-        if kind == "notebook" and not self._reads_notebooks:
-            self._unread_notebooks[item.name] = None
-            return False
-        return kind not in ("archive", *SHOWING_WORK)
+        return split(item.name)[1] not in ("archive", *SHOWING_WORK)

@@ -99,13 +99,14 @@ def test_the_zip_has_helpers_and_data_but_no_clutter(unzip):
     student = unzip("dealing").solve()
     helper = b"# caf\xe9\r\nRULES = 'rules.txt'\r\n"
     (student.folder / "helper.py").write_bytes(helper)
-    for name in ("rules.txt", "diary.txt", "sheet.pdf", "dealing-handin.zip", "try.ipynb"):
+    for name in ("rules.txt", "diary.txt", "sheet.pdf", "dealing-handin.zip"):
         student.write(name, name)
+    student.write("try.ipynb", '{"cells": [{"cell_type": "code", "source": "print(1)"}]}')
     done = student.check("--zip")
     packed = zipfile.ZipFile(student.folder / "dealing-handin.zip")
-    assert packed.namelist() == ["dealing.py", "helper.py", "rules.txt", "test_mine.py"]
+    assert packed.namelist() == ["dealing.py", "helper.py", "rules.txt", "test_mine.py", "try.ipynb"]
     assert packed.read("helper.py") == helper
-    assert "try.ipynb is neither checked nor packed" in done.stdout
+    assert "Packed 5 files" in done.stdout
 
 
 def test_unfinished_work_is_packed_with_a_warning(unzip):
