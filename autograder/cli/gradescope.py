@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.base.console import say
 from autograder.base.records import add_up
 from autograder.delivery.gradescope.bundle import write_bundle
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.exercise.kit import Kit
 from autograder.exercise.model import VISIBILITIES
 
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     exercise = Kit.at(options.kit).exercise(options.name)
-    settings = Settings(exercise.name, options.visibility, options.bonus_worth)
+    settings = BundleSettings(exercise.name, options.visibility, options.bonus_worth)
     write_bundle(exercise, settings, options.out)
     by_hand = [each for each in exercise.criteria if each.kind.is_manual]
     points = add_up(c.points for c in exercise.criteria if not (c.is_bonus or c in by_hand))

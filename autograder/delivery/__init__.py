@@ -1,1 +1,1 @@
-"""An exercise as students meet it: a handout with its self-check, Gradescope and nbgrader."""
+"""The ways to give an exercise to students: a handout, a web page, Gradescope and nbgrader."""

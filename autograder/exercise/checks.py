@@ -1,4 +1,4 @@
-"""The kinds of `check` that a rubric may name. One with no traits needs no entry here."""
+"""The kinds of `check` that a rubric may name. Only those with special handling need an entry."""
 
 from pathlib import Path
 from pkgutil import iter_modules
@@ -9,7 +9,7 @@ class CheckKind(NamedTuple):
     keys: tuple[str, ...] = ()  # What a criterion of this kind may set, beyond the common keys.
     has_suite: bool = False  # Its suite judges it, and other criteria may build on it.
     judges_own_tests: bool = False  # Provisional in the self-check, which has no reference.
-    waits_for_a_task: bool = False  # It has nothing to start, and counts once a task is solved.
+    waits_for_a_task: bool = False  # It has no stub, and counts only once some task is solved.
     findings_say_all: bool = False  # Its message only repeats the first finding.
     is_manual: bool = False  # A person decides it, after the grader has run.
 

@@ -40,7 +40,7 @@ class Kit:
         return [self.exercise(name) for name in self.names]
 
     def readable_exercises(self) -> Iterator[Exercise]:
-        """For a run that one exercise's broken rubric has no reason to stop."""
+        """Skip any exercise whose rubric is broken."""
         for name in self.names:
             with suppress(UsageError):
                 yield self.exercise(name)

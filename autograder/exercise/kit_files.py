@@ -1,4 +1,4 @@
-"""The files of an exercise, without what editors and systems leave among them."""
+"""The files of an exercise, without backups, caches and hidden files."""
 
 import os
 import re

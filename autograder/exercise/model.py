@@ -13,7 +13,7 @@ from autograder.base.records import SourceFile, add_up
 from autograder.exercise.checks import CHECKS, DEFAULT_CHECK, CheckKind
 from autograder.exercise.constructs import Construct
 from autograder.exercise.notebook import Notebook
-from autograder.exercise.tables import Table, read_text
+from autograder.exercise.tables import TomlTable, read_text
 
 MOST_POINTS = 10_000  # For one criterion.
 
@@ -23,12 +23,12 @@ _MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\b")
 
 
 def is_test_module(name: str) -> bool:
-    """By the rule of kits, whose other modules may be called `tester.py` or `litmus_test.py`."""
+    """For a kit's own files. There, `tester.py` and `litmus_test.py` are ordinary modules."""
     return name.startswith("test_")
 
 
 def is_test_file(file: SourceFile) -> bool:
-    """By any of the names that students give their tests."""
+    """For a student's files, whose tests may be in `tests.py`, `my_test.py` and so on."""
     name = file.path.rpartition("/")[2].rsplit(".", 1)[0].lower()
     return name.startswith("test") or name.endswith(("_test", "_tests", "conftest"))
 
@@ -58,7 +58,7 @@ class Criterion:
     judges: tuple[str, ...] = ()  # Such as `parse`, `Deck`, `Deck.shuffle` or `greet.py`.
     builds_on: tuple[str, ...] = ()
     is_bonus: bool = False
-    hints: tuple[str, ...] = ()  # From the gentlest to the most telling.
+    hints: tuple[str, ...] = ()  # The one that reveals least comes first.
     at_least: int = 3  # For `has_tests`: how many functions need a test.
     seconds: float | None = None  # None: the exercise's.
     points: float = 1.0
@@ -68,7 +68,7 @@ class Criterion:
     tests: tuple[str, ...] = ()  # Which of its suite's tests count, for a suite without marks.
     visibility: str = ""  # When Gradescope shows its result, if not as for the others.
     question: str = ""  # From a notebook, in Markdown. Filled in only in the results folder.
-    model_answer: str = ""  # Likewise.
+    model_answer: str = ""  # Also filled in only in the results folder.
 
     @property
     def kind(self) -> CheckKind:
@@ -81,13 +81,13 @@ class Criterion:
 
     @property
     def targets(self) -> tuple[str, ...]:
-        """The top-level names behind `judges`: a method stands for its class."""
+        """The top-level names in `judges`. For a method, that is its class."""
         names = (name for name in self.judges if not name.endswith(".py"))
         return tuple(dict.fromkeys(name.partition(".")[0] for name in names))
 
     @property
     def scripts(self) -> tuple[str, ...]:
-        """The whole files among `judges`."""
+        """The scripts in `judges`, which are graded as whole files."""
         return tuple(name for name in self.judges if name.endswith(".py"))
 
 
@@ -114,14 +114,14 @@ class Exercise:
 
     @cached_property
     def handout_files(self) -> tuple[SourceFile, ...]:
-        """All the code that students may hold: today's, and versions handed out earlier."""
+        """All the code that was handed out, in this version or an earlier one."""
         return (*self.stubs, *self.given, self.examples, *self.code_in("earlier.toml"))
 
     def code_in(self, name: str) -> tuple[SourceFile, ...]:
         """The texts in an optional TOML file of the solutions, whose keys are file names."""
         if not (self.solutions and (self.solutions / name).exists()):
             return ()
-        table = Table.read(self.solutions / name)
+        table = TomlTable.read(self.solutions / name)
         return tuple(SourceFile(path, text) for path in table.values for text in table.texts(path))
 
     @property
@@ -149,8 +149,8 @@ class Exercise:
     def served_by(self, file: str, test: str, marks: Collection[str]) -> list[str]:
         """The criteria that a test counts for, given its file's name, its pytest id and its marks.
 
-        One that neither a mark nor `tests` assigns needs a file that marks no test, and that has
-        just one criterion left.
+        A test that has no mark and is in no `tests` list counts for the file's only criterion
+        without such a list, provided that no test in the file has a mark.
         """
         is_public = file == self.rules or self.solutions is None
         users = [each for each in self.criteria if each.suite and (is_public or each.suite == file)]
@@ -172,7 +172,7 @@ class Exercise:
 
     @cached_property
     def _public_marks(self) -> set[str] | None:
-        """None if code works some of them out."""
+        """The criterion ids in the public tests' marks, or None if some are computed."""
         text = self.examples.text + (read_text(self.folder / self.rules) if self.rules else "")
         calls = re.findall(r"(?m)^[^#\n]*\bmark\.criterion\b(\([^)]*\))?", text)
         is_plain = all(re.fullmatch(r"\((\s*['\"][^'\"]*['\"],?)+\s*\)", each) for each in calls)
@@ -185,7 +185,7 @@ class Exercise:
 
     @cached_property
     def most_seconds(self) -> float:
-        """For what serves every criterion, such as a top-level statement."""
+        """The longest time limit, for code that all criteria share, as at the top level."""
         return max(self.seconds, *(each.seconds or 0 for each in self.criteria))
 
     def seconds_for(self, criterion: Criterion) -> float:

@@ -10,7 +10,7 @@ from autograder.exercise.outside_imports import outside_imports
 
 
 def needed_packages(*folders: Path | None, also: Iterable[str] = ()) -> list[str]:
-    """By the names that pip knows. A module that is not installed here is left out."""
+    """Their names for pip. A module that is not installed here is left out."""
     imported = {name.partition(".")[0] for name in (*outside_imports(*folders), *also)}
     foreign = imported - {*sys.stdlib_module_names, "autograder", "pytest", "_pytest"}
     installed = packages_distributions() if foreign else {}

@@ -1,4 +1,4 @@
-"""The notebook of an exercise that is handed out, judged and marked as that notebook."""
+"""The notebook of a notebook exercise, which is handed out and graded as a notebook."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile
 from autograder.exercise.notebook_cells import Document, NotebookCell, cells_of, in_format_4
 from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, released
-from autograder.exercise.tables import Table, read_text
+from autograder.exercise.tables import TomlTable, read_text
 
 CELL_SECONDS = 30.0  # What nbgrader allows.
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w.]+|\*)")
@@ -20,11 +20,11 @@ _CHECK = re.compile(r"(?im)^[^#\n]*(assert|raise|check|test|verify|\b(eq|ok)_\()
 
 @dataclass(frozen=True, slots=True)
 class Notebook:
-    """It holds nothing secret, since a student's process starts as a copy of one that has it."""
+    """It must hold no solutions: a student's process is forked from one that has this object."""
 
-    path: Path  # Among the solutions, or in a handout the released one.
+    path: Path  # The author's notebook or, in a handout, the students' version.
     is_released: bool
-    markers: Markers  # The course's own.
+    markers: Markers  # The course's own markers, if it has any.
     cells: tuple[NotebookCell, ...]  # As students get them.
     imports: tuple[str, ...]  # Such as `matplotlib.pyplot`.
 
@@ -49,14 +49,14 @@ class Notebook:
         return bool(cell and signs.search(cell.text))
 
 
-def read_notebook(rubric: Table, folder: Path, solutions: Path | None) -> Notebook:
+def read_notebook(rubric: TomlTable, folder: Path, solutions: Path | None) -> Notebook:
     name, table = rubric.get("notebook", str), rubric.table("markers")
     if not name.endswith(".ipynb") or Path(name).name != name:
         rubric.refuse("notebook", "must be a file's name, such as `homework.ipynb`")
     table.allow_only(*USUAL_MARKERS)
     markers = {kind: table.texts(kind) for kind in table.values}
     for kind in (kind for kind, pair in markers.items() if len(pair) != 2):
-        table.refuse(kind, "must be two texts: for the first line of a region, and for the last")
+        table.refuse(kind, "must be two strings: the start marker and the end marker")
     path = (solutions or folder) / name
     document = parse_document(path, read_text(path))
     try:

@@ -1,4 +1,4 @@
-"""The cells of a notebook, and the part that nbgrader's metadata gives each."""
+"""The cells of a notebook, each with the role that nbgrader's metadata gives it."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-OWN_PREFIX = "kit-"  # Of the ids of the cells that the grader adds, and that are not stars.
+OWN_PREFIX = "kit-"  # Starts the id of each cell that the grader adds, other than stars.
 Document = dict[str, Any]  # A notebook's JSON, in nbformat 4.
 
 
@@ -30,7 +30,7 @@ class NotebookCell:
     id: str = ""  # Jupyter's own.
     role: Role = Role.PLAIN
     points: float = 0
-    has_hidden_tests: bool = False  # Of a released cell: some were cut out of it.
+    has_hidden_tests: bool = False  # In the students' version: hidden tests were cut from it.
 
     @property
     def is_code(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.base.errors import UsageError
 from autograder.exercise.notebook_cells import Document, NotebookCell, Role, cells_of
 
-# By kind of region: what its first line holds, and what its last.
+# For each kind of region, its start marker and its end marker.
 Markers = Mapping[str, Sequence[str]]
 USUAL_MARKERS: Markers = {
     "solution": ("BEGIN SOLUTION", "END SOLUTION"),
@@ -30,7 +30,7 @@ def released(source: Document, markers: Markers) -> Document:
 
 
 def cut_regions(source: Document, markers: Markers) -> Iterator[tuple[NotebookCell, str, str]]:
-    """Each text that students do not get, after its cell and its kind of region."""
+    """Each region that students do not get, as its cell, its kind and its text."""
     for cell in cells_of(source):
         yield from ((cell, kind, text) for kind, text in _cut(cell, markers)[1])
 
@@ -43,8 +43,8 @@ def _released(stored: dict[str, Any], cell: NotebookCell, markers: Markers) -> d
         metadata["nbgrader"] = {k: v for k, v in marks.items() if k not in ("release", "checksum")}
     if stray := _LIKE_A_MARKER.search(text):
         raise UsageError(
-            f"cell {cell.number} has `{stray[0].strip()}`, which is no marker or has no partner,"
-            " so students might get what it is meant to hide"
+            f"cell {cell.number} has `{stray[0].strip()}`, a marker that is misspelt or unpaired,"
+            " so students might see what it should hide"
         )
     metadata |= {"deletable": False} if cell.role is not Role.PLAIN else {}
     metadata |= {"editable": False} if cell.is_authors else {}

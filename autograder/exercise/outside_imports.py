@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def outside_imports(*folders: Path | None) -> list[str]:
-    """With dots. The last part of a name may be a function, as in `math.sqrt`."""
+    """Dotted names. The last part may be a function, as in `math.sqrt`."""
     files = [path for folder in filter(None, folders) for path in folder.rglob("*.py")]
     own = {path.stem for path in files} | {p.parent.name for p in files if p.parent not in folders}
     return sorted({n for path in files for n in imports_of(path) if n.partition(".")[0] not in own})

@@ -21,7 +21,7 @@ from autograder.exercise.model import (
 )
 from autograder.exercise.notebook import CELL_SECONDS, read_notebook
 from autograder.exercise.notebook_cells import Role
-from autograder.exercise.tables import Table, read_text
+from autograder.exercise.tables import TomlTable, read_text
 from autograder.exercise.targets import guessed_targets, judgeable_names, targets_in, tree_of
 
 FORMAT = 1
@@ -32,9 +32,9 @@ TAKEN_NAMES = {*sys.stdlib_module_names, "autograder", "check", "conftest", "pyt
 
 
 def read_exercise(folder: Path, solutions: Path | None) -> Exercise:
-    rubric = Table.read(folder / "rubric.toml")
+    rubric = TomlTable.read(folder / "rubric.toml")
     if rubric.get("format", int, FORMAT) != FORMAT:
-        rubric.refuse("format", f"must be {FORMAT}; a higher one needs a newer grader")
+        rubric.refuse("format", f"must be {FORMAT}; a higher number needs a newer grader")
     if "notebook" in rubric.values:
         return _notebook_exercise(rubric, folder, solutions)
     rubric.allow_only("format", "title", *_FILE_KEYS, "runs", "seconds", "spellings", "criteria")
@@ -68,7 +68,7 @@ def read_exercise(folder: Path, solutions: Path | None) -> Exercise:
     names += sorted(lacking)
     files = [stub.path for stub in stubs if not is_test_module(stub.path)]
     criteria = _criteria(rubric, names + files, solutions)
-    # A script's names are its own affair, unless a criterion judges them too.
+    # The names inside a script are not targets, unless a criterion judges them too.
     targets = {n: t for n, t in targets.items() if f"{t.module}.py" not in judged or n in judged}
     return Exercise(
         name=folder.name,
@@ -87,7 +87,7 @@ def read_exercise(folder: Path, solutions: Path | None) -> Exercise:
     )
 
 
-def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None) -> Exercise:
+def _notebook_exercise(rubric: TomlTable, folder: Path, solutions: Path | None) -> Exercise:
     rubric.allow_only("format", "title", "notebook", "seconds", "markers", "criteria")
     notebook = read_notebook(rubric, folder, solutions)
     tests = [cell.name for cell in notebook.cells if cell.role is Role.TEST]
@@ -96,13 +96,13 @@ def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None) -> E
         criterion = _criterion(entry, [], solutions, (CELL_CHECK, "manual"))
         if criterion.check == CELL_CHECK and criterion.id not in tests:
             near = suggestion(criterion.id, tests)
-            entry.refuse("id", f"is the `grade_id` of no test cell in {notebook.path.name}{near}")
+            entry.refuse("id", f"matches no test cell's `grade_id` in {notebook.path.name}{near}")
         criteria[criterion.id] = criterion
     for cell in notebook.cells:
         if cell.is_graded and cell.name not in criteria:
             rubric.refuse("criteria", f"has no entry for the graded cell `{cell.name}`")
     if all(criterion.is_bonus for criterion in criteria.values()):
-        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
+        rubric.refuse("criteria", "must list at least one criterion that is not a `bonus`")
     return Exercise(
         name=folder.name,
         title=rubric.get("title", str),
@@ -114,14 +114,14 @@ def _notebook_exercise(rubric: Table, folder: Path, solutions: Path | None) -> E
     )
 
 
-def _seconds(table: Table) -> float | None:
+def _seconds(table: TomlTable) -> float | None:
     seconds = table.values.get("seconds")
     if seconds is not None and not (type(seconds) in (int, float) and 0.1 <= seconds <= 600):
         table.refuse("seconds", "must be a number from 0.1 to 600, without quotes")
     return seconds
 
 
-def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
+def _module(table: TomlTable, key: str, name: str, folder: Path) -> SourceFile:
     module = name.removesuffix(".py")
     if module == name or not module.isidentifier() or keyword.iskeyword(module):
         table.refuse(key, f"names {name}, which is not a module's file name such as `shapes.py`")
@@ -137,7 +137,7 @@ def _module(table: Table, key: str, name: str, folder: Path) -> SourceFile:
     return SourceFile(name, text)
 
 
-def _require_file(table: Table, key: str, name: str, folder: Path) -> None:
+def _require_file(table: TomlTable, key: str, name: str, folder: Path) -> None:
     """By its exact name, so that an exercise written on a Mac works on Linux too."""
     if name.endswith(".py") and (folder / name).is_file() and name in os.listdir(folder):
         return
@@ -145,29 +145,29 @@ def _require_file(table: Table, key: str, name: str, folder: Path) -> None:
     table.refuse(key, f"names {name}, which is missing from {folder}{suggestion(name, present)}")
 
 
-def _refuse_two_roles(rubric: Table, examples: str) -> None:
+def _refuse_two_roles(rubric: TomlTable, examples: str) -> None:
     roles = {examples: "examples"}
     for key in ("stubs", "given", "rules"):
         for path in rubric.texts(key) if rubric.values.get(key) else ():
             if roles.setdefault(path, key) != key:
-                rubric.refuse(key, f"names {path}, which is the file of `{roles[path]}` already")
+                rubric.refuse(key, f"names {path}, which is already in `{roles[path]}`")
 
 
-def _spellings(table: Table, names: list[str]) -> dict[str, tuple[str, ...]]:
+def _spellings(table: TomlTable, names: list[str]) -> dict[str, tuple[str, ...]]:
     own = {name.rpartition(".")[2] for name in names}
     for name in table.values:
         if name not in own:
             near = suggestion(name, own)
-            table.refuse(name, f"is not the bare name of a stub's function, class or method{near}")
+            table.refuse(name, f"is not the name of a function, class or method in the stubs{near}")
         for other in table.texts(name):
             if not other.isidentifier():
                 table.refuse(name, f"names `{other}`, which is not a Python name")
             if other != name and other in names and name in names:
-                table.refuse(name, f"names `{other}`, which is a stub of its own")
+                table.refuse(name, f"names `{other}`, which is another name in the stubs")
     return {name: table.texts(name) for name in table.values}
 
 
-def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[Criterion, ...]:
+def _criteria(rubric: TomlTable, names: list[str], solutions: Path | None) -> tuple[Criterion, ...]:
     entries = {entry.get("id", str): entry for entry in rubric.tables("criteria")}
     checks = [*dict.fromkeys([DEFAULT_CHECK, *(each for each in CHECKS if each != CELL_CHECK)])]
     criteria = tuple(_criterion(entry, names, solutions, checks) for entry in entries.values())
@@ -175,7 +175,7 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
     if not with_suite:
         rubric.refuse("criteria", "must list at least one criterion with a suite")
     if all(criterion.is_bonus for criterion in criteria):
-        rubric.refuse("criteria", "must list at least one criterion that is no `bonus`")
+        rubric.refuse("criteria", "must list at least one criterion that is not a `bonus`")
     if not any(criterion.points for criterion in criteria if not criterion.is_bonus):
         rubric.refuse("criteria", "must list at least one criterion that is worth some `points`")
     for criterion in criteria:
@@ -184,7 +184,7 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
         for earlier in sorted(set(criterion.builds_on).difference(with_suite)):
             entries[criterion.id].refuse(
                 "builds_on",
-                f"names `{earlier}`, which is no criterion with a suite"
+                f"names `{earlier}`, which is not a criterion with a suite"
                 + suggestion(earlier, with_suite),
             )
     try:
@@ -195,7 +195,7 @@ def _criteria(rubric: Table, names: list[str], solutions: Path | None) -> tuple[
     return criteria
 
 
-def _points(entry: Table) -> float:
+def _points(entry: TomlTable) -> float:
     points = entry.values.get("points", 1)
     if type(points) not in (int, float) or not 0 <= points <= MOST_POINTS:
         entry.refuse("points", f"must be a number from 0 to {MOST_POINTS:,}, such as 2 or 2.5")
@@ -203,7 +203,7 @@ def _points(entry: Table) -> float:
 
 
 def _criterion(
-    entry: Table, names: list[str], solutions: Path | None, checks: Sequence[str]
+    entry: TomlTable, names: list[str], solutions: Path | None, checks: Sequence[str]
 ) -> Criterion:
     """The first of `checks` is the default."""
     check = entry.get("check", str, checks[0])
@@ -213,11 +213,11 @@ def _criterion(
     for other in CHECKS:
         for key in entry.values:
             if key in CHECKS[other].keys and key not in kind.keys:
-                entry.refuse(key, f'goes only with check = "{other}"')
+                entry.refuse(key, f'can be used only with check = "{other}"')
     common_keys = ("seconds", "id", "title", "task", "check", "bonus", "hints", "hint", "points")
     entry.allow_only(*common_keys, "visibility", *kind.keys)
     if "hint" in entry.values and "hints" in entry.values:
-        entry.refuse("hint", "cannot stand beside `hints`; put it in that list")
+        entry.refuse("hint", "cannot be used together with `hints`; put it in that list")
     forbid, require = read_constructs(entry)
     criterion = Criterion(
         id=entry.get("id", str),

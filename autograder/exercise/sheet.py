@@ -32,7 +32,7 @@ def is_about(section: str, task: str) -> bool:
 
 
 def example_blocks(sheet: str) -> Iterator[tuple[int, str]]:
-    """Each block of `>>>` examples, after the number of its first line."""
+    """Each block of `>>>` examples, as the number of its first line and its text."""
     for part in _PART.finditer(sheet):
         if part["language"] == "pycon" or (part["code"] or "").lstrip().startswith(">>>"):
             yield sheet.count("\n", 0, part.start("code")) + 1, part["code"]

@@ -1,4 +1,4 @@
-"""Tell code that is still to be written."""
+"""Recognise placeholders: code that the student has not written yet."""
 
 import ast
 

@@ -1,4 +1,4 @@
-"""Strict reading of an author's TOML file: each complaint names the file and the key."""
+"""Strict reading of an author's TOML file. Each error message names the file and the key."""
 
 import re
 import sys
@@ -12,7 +12,7 @@ from autograder.base.phrases import suggestion
 if sys.version_info >= (3, 11):
     import tomllib
 else:
-    import tomli as tomllib  # pytest brings it along, so a handout has it too.
+    import tomli as tomllib  # pytest depends on it, so the self-check has it too.
 
 T = TypeVar("T")
 _TYPE_NAMES = {
@@ -34,13 +34,13 @@ def read_text(path: Path) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TomlTable:
     path: Path
     values: dict[str, Any]
     where: str = ""
 
     @classmethod
-    def read(cls, path: Path) -> "Table":
+    def read(cls, path: Path) -> "TomlTable":
         text = read_text(path)
         try:
             return cls(path, tomllib.loads(text))
@@ -69,33 +69,33 @@ class Table:
         return value
 
     def texts(self, key: str) -> tuple[str, ...]:
-        """A list of different texts; a single text counts as a list of one."""
+        """A list of distinct strings. A single string counts as a list of one."""
         value = self.values.get(key, [])
         values = [value] if isinstance(value, str) else value
         if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
-            self.refuse(key, "must be a list of texts in quotes")
+            self.refuse(key, "must be a list of strings in quotes")
         for item in values:
             if not item.strip():
-                self.refuse(key, "holds an empty text")
+                self.refuse(key, "has an empty string")
             if values.count(item) > 1:
-                self.refuse(key, f"holds `{item}` twice")
+                self.refuse(key, f"has `{item}` twice")
         return tuple(values)
 
-    def table(self, key: str) -> "Table":
-        return Table(self.path, self.get(key, dict, {}), f" of `{key}`{self.where}")
+    def table(self, key: str) -> "TomlTable":
+        return TomlTable(self.path, self.get(key, dict, {}), f" of `{key}`{self.where}")
 
-    def entries(self, key: str) -> list["Table"]:
-        """The `[[key]]` entries. A complaint names one by its `id`, or else by its number."""
+    def entries(self, key: str) -> list["TomlTable"]:
+        """The `[[key]]` entries. Error messages name each by its `id`, or else by its number."""
         entries = self.values.get(key, [])
         if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
             self.refuse(key, f"must be written as [[{key}]] tables")
         names = (f"`{each['id']}`" if each.get("id") else n for n, each in enumerate(entries, 1))
         return [
-            Table(self.path, entry, f" of {key} entry {name}")
+            TomlTable(self.path, entry, f" of {key} entry {name}")
             for entry, name in zip(entries, names, strict=True)
         ]
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TomlTable"]:
         """The `[[key]]` entries, each with an `id` of its own."""
         tables = self.entries(key)
         ids = [table.get("id", str) for table in tables]
@@ -108,7 +108,7 @@ class Table:
 
 
 def _line_of(error: Exception, text: str) -> str:
-    """The line that the parser names, since it shows the key."""
+    """Quote the line that the parser names, with advice on curly quotes and no-break spaces."""
     number = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
     curly = "; its curly quotes must be straight ones" if re.search(r"[=,\[] *[“”‘’]", line) else ""

@@ -47,7 +47,7 @@ def judgeable_names(stub: SourceFile) -> Iterator[str]:
 def guessed_targets(
     names: Iterable[str], stubs: Sequence[SourceFile], examples: SourceFile
 ) -> list[Target]:
-    """A handout has no reference to tell what a name is, and where. Its spelling has to."""
+    """Guess each name's module and kind, since a handout has no solution to look it up in."""
     modules = [stub.path.removesuffix(".py") for stub in stubs]
     homes = {
         alias.name: node.module

@@ -1,4 +1,4 @@
-"""What the hidden cells call. One run of the engine, on the saved notebook, answers them all.
+"""The functions that the hidden cells call. One grading of the saved notebook serves them all.
 
 Courses keep these calls in their databases, so `start` and `star` must stay as they are.
 """
@@ -28,12 +28,12 @@ class NoStar(AssertionError):
 
 
 def start(exercise: str, kit: str | None = None) -> None:
-    """The first cell. It is worth no points, so it may leave the waiting to later cells."""
+    """Start grading. This cell is worth no points, so it need not wait for the result."""
     run = _run(exercise, kit)
     wait()
     if run.done():
         (grade,) = _results(run).grades
-        print(f"The grader ran your code on its own: {result_text.score(grade)}.")
+        print(f"The grader ran your code: {result_text.score(grade)}.")
         for note in grade.notes:
             print("Note, which costs nothing:", "\n".join(result_text.finding_lines(note)))
 
@@ -139,7 +139,7 @@ def _cause(error: BaseException) -> str:
 
 
 def _stop(reason: str) -> NoReturn:
-    """An error in a cell would be saved as 0 points. A dead kernel saves nothing, and is told."""
+    """End the kernel, so that nbgrader reports an error. An exception would count as 0 points."""
     if not _is_autograde():
         raise NoStar(f"Not graded: {reason}")
     _log(f"Not graded: {reason}")

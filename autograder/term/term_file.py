@@ -15,7 +15,7 @@ from autograder.base.errors import UsageError
 from autograder.base.phrases import suggestion
 from autograder.exercise.kit import Kit
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 from autograder.results.gradebooks.number_format import MOST_BONUS_WORTH
 from autograder.results.policy import policy_file
 from autograder.results.policy.penalties import Policy
@@ -92,7 +92,7 @@ def starter(kit: Path | None) -> str:
 
 
 def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
-    top = Table.read(path)
+    top = TomlTable.read(path)
     entries, extra, canvas = top.entries("homework"), top.table("extra_days"), top.table("canvas")
     for table in (top, canvas):
         for key in (key for key in table.values if "token" in key.lower()):
@@ -152,7 +152,7 @@ def is_private(url: str) -> bool:
     return False
 
 
-def _homework(table: Table, kit: Kit) -> Homework:
+def _homework(table: TomlTable, kit: Kit) -> Homework:
     name = table.get("exercise", str).strip()
     if name not in kit.names:
         advice = suggestion(name, kit.names) or f" (it has {', '.join(kit.names)})"
@@ -185,7 +185,7 @@ def _homework(table: Table, kit: Kit) -> Homework:
     )
 
 
-def _path(table: Table, key: str) -> Path | None:
+def _path(table: TomlTable, key: str) -> Path | None:
     if key not in table.values:
         return None
     text = table.get(key, str).strip(" ")
@@ -194,13 +194,13 @@ def _path(table: Table, key: str) -> Path | None:
     return table.path.parent / os.path.expanduser(text.replace("\\", "/"))
 
 
-def _canvas_id(table: Table, key: str) -> int:
+def _canvas_id(table: TomlTable, key: str) -> int:
     if not re.fullmatch("[1-9][0-9]{0,18}", text := str(table.values.get(key, "")).strip()):
         table.refuse(key, "must be the number at the end of its page's address in Canvas")
     return int(text)
 
 
-def _site(table: Table) -> str:
+def _site(table: TomlTable) -> str:
     """People paste the address of the course's page, so all after the host is left out."""
     url = table.get("url", str).strip()
     if not is_private(url) or "@" in url:

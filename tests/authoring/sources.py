@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 
-FOLDERS = Table.read(Path(__file__).with_name("folders.toml")).values
+FOLDERS = TomlTable.read(Path(__file__).with_name("folders.toml")).values
 
 
 def cell(source, id="", kind="code", **marks):

@@ -132,7 +132,7 @@ def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
     [
         ([ANSWER, cell("assert x", "t", grade=True, points="two")], "cell 2 has 'two' for its"),
         ([ANSWER, cell("# START SECRET\nassert x", "t", grade=True)], "`# START SECRET`"),
-        ([ANSWER, cell("assert x\n### END HIDDEN TESTS", "t", grade=True)], "has no partner"),
+        ([ANSWER, cell("assert x\n### END HIDDEN TESTS", "t", grade=True)], "misspelt or unpaired"),
         ([cell("# BEGIN SOLUTION\n# END SOLUTION", "t", grade=True)], "is a test cell, but"),
     ],
 )

@@ -92,7 +92,10 @@ def test_folders_with_common_names_are_a_class_if_they_answer_one_task(tmp_path)
         "notebook.ipynb": notebook(FOLDS),
     }
     intake = take(tmp_path, files)
-    assert (students(intake), intake.ledger.strays) == (["modules", "solution"], ("notebook.ipynb",))
+    assert (students(intake), intake.ledger.strays) == (
+        ["modules", "solution"],
+        ("notebook.ipynb",),
+    )
 
 
 def test_sections_are_one_class(tmp_path):

@@ -9,10 +9,10 @@ import nbformat
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.delivery.gradescope.results import results_json
+from autograder.delivery.selfcheck.progress import progress_of
 from autograder.delivery.selfcheck.screen import progress_lines
-from autograder.delivery.selfcheck.standing import progress_of
 from autograder.exercise.kit import Kit
 from tests.judging.crossing.oracle import Case, graded, write_exercise
 from tests.kit import grade_all, run_grade
@@ -88,7 +88,7 @@ def test_a_manual_criterion_waits_and_is_no_problem(grades):
 
 
 def test_gradescope_gets_the_points_that_the_grader_can_give(kit, grades):
-    settings = Settings("words", "visible", 0)
+    settings = BundleSettings("words", "visible", 0)
     results = json.loads(results_json(grades["last_of_equals"], kit.exercise("words"), settings))
     points = [(test.get("score"), test.get("max_score")) for test in results["tests"]]
     assert (results["score"], points) == (2.5, [(1, 1), (1.5, 2.5), (0, 1), (None, None)])
@@ -100,7 +100,7 @@ def test_the_self_check_tells_the_worth_and_does_not_wait_for_a_mark(kit, grades
     progress = progress_of(exercise, grades["right"])
     text = "\n".join(line.text for line in progress_lines(exercise, progress, "*-"))
     assert "worth 2.5 points with partial credit" in text and "marks by hand: Clear names" in text
-    assert len(progress.standings) == 3
+    assert len(progress.statuses) == 3
 
 
 @pytest.mark.slow

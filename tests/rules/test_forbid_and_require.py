@@ -4,19 +4,19 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile, Submission
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.exercise.constructs import Construct
 from autograder.exercise.kit import Kit
 from autograder.exercise.model import Criterion
 from autograder.exercise.rubric import read_exercise
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 from autograder.judging.pool import Pool
 from autograder.rules.forbid_and_require import forbidden, missing
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
 from tests.kit import KIT, changed, copy_of_kit, criterion, grade_all, lost, reference
 
-CASES = Table.read(Path(__file__).with_name("forbid_and_require.toml")).values
+CASES = TomlTable.read(Path(__file__).with_name("forbid_and_require.toml")).values
 HANDOUTS = {name: Handout(KIT.exercise(name)) for name in ("twenty_one", "classes")}
 
 
@@ -82,7 +82,7 @@ def test_rules_cost_their_own_star_in_the_grade_and_the_self_check(tmp_path):
     handout = read_exercise(kit.exercise("ruled").folder, None)
     work = Submission("you", "you", tuple(SourceFile(*each) for each in sorts.items()))
     with Pool(handout, 1) as pool:
-        progress = check_in(pool, handout, work)
+        progress = check_work(pool, handout, work)
     assert progress.next_up.result.message == result.message
 
 
@@ -118,7 +118,7 @@ def test_a_reference_that_breaks_a_rule_judges_nobody(tmp_path):
     [
         ('forbid = ["loop"]', "loops"),
         ('require = ["call"]', "call NAME"),
-        ('forbid = ["loops"]\nrequire = ["loops"]', "and so does `forbid`"),
+        ('forbid = ["loops"]\nrequire = ["loops"]', "which is also in `forbid`"),
     ],
 )
 def test_a_rule_that_makes_no_sense_is_refused(tmp_path, rule, complaint):

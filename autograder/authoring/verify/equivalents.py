@@ -5,7 +5,7 @@ import json
 
 from autograder.authoring.verify.mutants import Change
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 
 FILE = "equivalent.toml"
 
@@ -13,7 +13,7 @@ FILE = "equivalent.toml"
 def read_equivalents(exercise: Exercise) -> dict[Change, str]:
     if exercise.solutions is None or not (exercise.solutions / FILE).exists():
         return {}
-    table = Table.read(exercise.solutions / FILE)
+    table = TomlTable.read(exercise.solutions / FILE)
     table.allow_only("mutants")
     reasons = {}
     for entry in table.entries("mutants"):

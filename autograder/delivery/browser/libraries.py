@@ -1,4 +1,4 @@
-"""The Python libraries in the page: pytest, and nothing else that Pyodide does not bring."""
+"""The libraries that the page has: pytest, and Pyodide's standard library."""
 
 import re
 import sys
@@ -13,7 +13,7 @@ from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Exercise, is_test_module
 from autograder.exercise.outside_imports import imports_of
 
-# Each distribution, with its top-level modules. All are pure Python, so the installed ones do.
+# Each package, with its top-level modules. They are pure Python, so the installed files work.
 _PYTEST = {"pytest": "pytest _pytest py"} | {
     name: name for name in ("pluggy", "iniconfig", "packaging", "pygments")
 }
@@ -43,7 +43,7 @@ def pytest_licences() -> Iterator[tuple[str, str]]:
 
 
 def refuse_missing_libraries(exercise: Exercise) -> None:
-    """The reference counts too, as students need what it needs. The hidden suites do not."""
+    """Check the handout's imports and the solution's. The hidden tests never run in the page."""
     files = [path for path in files_in(exercise.folder) if path.suffix == ".py"]
     own = {name for path in files for name in (path.stem, path.parent.name)}
     if exercise.solutions:

@@ -65,13 +65,13 @@ def cache_folder() -> Path:
 
 
 def runtime_files(source: str | None = None) -> dict[Pin, bytes]:
-    """`source` is a folder or an address. If it is given, nothing else is asked."""
+    """`source` is a folder or an address. If it is given, no other source is tried."""
     cache = cache_folder()
     cached = (pin for pin in pins() if digest_of(cache / pin.path) == pin.sha256)
     files = {pin: (cache / pin.path).read_bytes() for pin in cached}
     missing = [pin for pin in pins() if pin not in files]
     is_quiet = not missing or Console(sys.stderr).is_plain
-    shown = "Fetching Python and the editor, only this once {bar:20} {n}/{total}"
+    shown = "Downloading Python and the editor (first time only) {bar:20} {n}/{total}"
     with tempfile.TemporaryDirectory() as scratch:
         sources = _sources(source, Path(scratch))
         for pin in tqdm(missing, disable=is_quiet, leave=False, bar_format=shown):
@@ -99,7 +99,7 @@ def _fetch(pin: Pin, sources: dict[str, Source]) -> bytes:
         try:
             if digest(content := read(pin)) == pin.sha256:
                 return content
-            reasons.append(f"{name}: its SHA-256 is not the pinned one")
+            reasons.append(f"{name}: its SHA-256 checksum is wrong")
         except _FAILURES as error:
             reasons.append(f"{name}: {error}")
         del sources[name]
@@ -117,7 +117,7 @@ def _download(address: str, pin: Pin) -> bytes:
 
 
 def _from_folder(folder: str | Path, pin: Pin) -> bytes:
-    """A copy of the cache, or a folder of what `npm pack` writes."""
+    """Read from a copy of the cache, or from a folder of archives made by `npm pack`."""
     if not Path(folder, pin.archive).is_file():
         return Path(folder, pin.path).read_bytes()
     with tarfile.open(Path(folder, pin.archive)) as archive:

@@ -1,4 +1,4 @@
-"""The task sheet as HTML, and the tasks that the page leads through."""
+"""The task sheet as HTML, and the page's list of tasks."""
 
 import base64
 import mimetypes
@@ -13,12 +13,12 @@ from autograder.delivery.selfcheck.progress_text import task_name
 from autograder.exercise.model import Criterion, Exercise, is_test_module
 from autograder.exercise.sheet import is_about, read_sheet, split_sheet
 
-# This part of a sheet is about installing Python, so the page folds it away.
-_ELSEWHERE = re.compile(r"<h3>(On your own computer)</h3>(.*?)(?=<h3>|\Z)", re.DOTALL)
+# This part of a sheet is about installing Python, so the page shows it collapsed.
+_INSTALLING = re.compile(r"<h3>(On your own computer)</h3>(.*?)(?=<h3>|\Z)", re.DOTALL)
 
 
 def sections_html(exercise: Exercise, files: Mapping[str, bytes]) -> Iterator[str]:
-    """HTML in the sheet stays text. A picture among `files` goes into the page."""
+    """HTML in the sheet is shown as text. Pictures among `files` are embedded in the page."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     sheet = read_sheet(exercise)
     links: dict[str, Any] = {}
@@ -30,7 +30,7 @@ def sections_html(exercise: Exercise, files: Mapping[str, bytes]) -> Iterator[st
                 content = base64.b64encode(files[path]).decode()
                 image.attrSet("src", f"data:{mimetypes.guess_type(path)[0]};base64,{content}")
         html = markdown.renderer.render(tokens, markdown.options, links)
-        yield _ELSEWHERE.sub(r"<details><summary>\1</summary>\2</details>", html)
+        yield _INSTALLING.sub(r"<details><summary>\1</summary>\2</details>", html)
 
 
 def tasks_of(exercise: Exercise) -> Iterator[dict[str, object]]:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.packing import write_whole, zip_bytes
-from autograder.delivery.gradescope.bundle_settings import FILE_NAME, Settings
+from autograder.delivery.gradescope.bundle_settings import FILE_NAME, BundleSettings
 from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.kit_files import files_in
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.needed_packages import needed_packages, package_of
-from autograder.exercise.tables import Table, read_text
+from autograder.exercise.tables import TomlTable, read_text
 from autograder.results.gradebooks.number_format import check_bonus_worth
 
 DISTRIBUTION = "card-game-autograder"
@@ -22,11 +22,11 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 _NOT_NEEDED = ("filelock", "flask", "jinja2", "msgspec", "pyyaml", "tqdm")
 
 
-def write_bundle(exercise: Exercise, settings: Settings, out: Path) -> None:
-    """Write the zip whole, or leave `out` as it was."""
+def write_bundle(exercise: Exercise, settings: BundleSettings, out: Path) -> None:
+    """Write the zip. After an error, `out` is left as it was."""
     check_bonus_worth(settings.bonus_worth)
     _check_target(out, exercise)
-    read_reference(exercise)  # These two refuse a faulty exercise now, and not after the upload.
+    read_reference(exercise)  # Report a faulty exercise now, and not after the upload.
     read_mistakes(exercise)
     content = zip_bytes(_files(exercise, settings), executable=_SCRIPTS)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -42,17 +42,17 @@ def _check_target(out: Path, exercise: Exercise) -> None:
     # There it would be packed into the next zip or, with its solutions, into a handout.
     for folder in filter(None, (exercise.folder, exercise.solutions, PACKAGE)):
         if out.resolve().is_relative_to(folder.resolve()):
-            raise UsageError(f"--out must lie outside {folder}.")
+            raise UsageError(f"--out must be outside {folder}.")
     try:
         with zipfile.ZipFile(out) as earlier:
             names = earlier.namelist()
     except (OSError, zipfile.BadZipFile):
         return
     if "run_autograder" not in names:
-        raise UsageError(f"{out} is a zip of something else; choose another name.")
+        raise UsageError(f"{out} exists and is not a Gradescope autograder. Choose another name.")
 
 
-def _files(exercise: Exercise, settings: Settings) -> dict[str, bytes]:
+def _files(exercise: Exercise, settings: BundleSettings) -> dict[str, bytes]:
     texts = {name: read_text(Path(__file__).with_name(name)) for name in _SCRIPTS}
     texts[FILE_NAME] = settings.as_json()
     texts["requirements.txt"] = "".join(f"{line}\n" for line in _requirements(exercise))
@@ -90,10 +90,10 @@ def _requirements(exercise: Exercise) -> list[str]:
 def _dependencies() -> list[str]:
     # An editable install's metadata is only as new as the installation.
     if (checkout := PACKAGE.parent / "pyproject.toml").is_file():
-        project = Table.read(checkout).table("project")
+        project = TomlTable.read(checkout).table("project")
         if project.get("name", str, "") == DISTRIBUTION:
             return list(project.texts("dependencies"))
     try:
         return importlib.metadata.requires(DISTRIBUTION) or []
     except importlib.metadata.PackageNotFoundError:
-        raise UsageError("Install the grader with pip: its dependencies are not known.") from None
+        raise UsageError("The grader's dependencies are unknown. Install it with pip.") from None

@@ -10,20 +10,20 @@ FILE_NAME = "settings.json"
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class BundleSettings:
     exercise: str
     visibility: str = ""  # For every criterion, whatever the rubric says.
     bonus_worth: float = 0.0
-    # Inside Gradescope's defaults of 10 minutes and 768 MB, past which it shows no feedback.
+    # Below Gradescope's default limits (10 minutes, 768 MB), above which it shows no feedback.
     most_seconds: float = 420
     most_megabytes: int = 730
 
     @classmethod
-    def read(cls, source: Path) -> "Settings":
+    def read(cls, source: Path) -> "BundleSettings":
         return cls(**json.loads((source / FILE_NAME).read_bytes()))
 
     def visibility_of(self, criterion: Criterion) -> str:
-        """By default a student cannot mend one hidden case after another by submitting again."""
+        """By default results are hidden, so students cannot probe the tests by resubmitting."""
         return self.visibility or criterion.visibility or "after_published"
 
     def shows_all_at_once(self, exercise: Exercise) -> bool:

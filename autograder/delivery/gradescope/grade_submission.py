@@ -1,4 +1,4 @@
-"""Grade the one submission: results to standard output, and remarks for the staff to the log."""
+"""Grade one submission. Print the results as JSON, and messages for the staff to the log."""
 
 import sys
 from dataclasses import replace
@@ -7,9 +7,9 @@ from pathlib import Path
 from autograder.base import result_text
 from autograder.base.errors import UsageError
 from autograder.base.records import Submission
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.delivery.gradescope.results import results_json
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
 from autograder.intake import reading
@@ -17,7 +17,7 @@ from autograder.judging.pool import Pool
 
 
 def main(root: Path) -> None:
-    settings = Settings.read(PACKAGE.parent)
+    settings = BundleSettings.read(PACKAGE.parent)
     exercise = Kit.at().exercise(settings.exercise)
     submission = _read(root / "submission", exercise)
     closed = [PACKAGE.parent, root / "submission", root / "results"]
@@ -31,8 +31,8 @@ def main(root: Path) -> None:
     if not (is_visible or submission.problem or settings.visibility == "hidden"):
         as_handed_out = replace(exercise, solutions=None)
         with Pool(as_handed_out, 1, closed) as pool:
-            examples = check_in(pool, as_handed_out, submission)
-    # Why a star was not judged may tell of its hidden tests.
+            examples = check_work(pool, as_handed_out, submission)
+    # The reason why a star was not judged may reveal its hidden tests.
     shown = grade if is_visible else replace(grade, criteria=())
     reason = "\n".join(result_text.unjudged_reasons(shown, submission))
     sys.stdout.write(results_json(grade, exercise, settings, reason, examples))

@@ -7,29 +7,29 @@ from typing import Any
 
 from autograder.base import result_text
 from autograder.base.records import CriterionResult, Grade, Submission
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.delivery.selfcheck import progress_text
-from autograder.delivery.selfcheck.standing import Progress, State
+from autograder.delivery.selfcheck.progress import Progress, State
 from autograder.exercise.model import Criterion, Exercise
 from autograder.judging.stars import ungraded, without_manual
 
 # The grader's own reason may quote a hidden suite, so only the staff's log has it.
-NO_VERDICT = "The grader could not reach a verdict. That does not mean that your work is wrong."
+NO_VERDICT = "The grader could not grade your work. That does not mean that it is wrong."
 
 _EXAMPLES_ONLY = (
-    'The results named "Examples" are those of the self-check, and are not your grade. The hidden'
-    " tests try more inputs. Your instructor releases their results."
+    'The results named "Examples" come from the self-check, and are not your grade. The hidden'
+    " tests try more inputs. You will see their results when your instructor releases them."
 )
 _NOT_A_GRADE = (
-    "The score shown is not your grade: Gradescope needs a number, and what was not judged is not"
-    " a lost star. If you can put this right, submit again. Otherwise tell your instructor."
+    "The score shown is not your grade: Gradescope needs a number, but you have lost no star for"
+    " the ungraded part. If you can fix the problem, submit again. If not, tell your instructor."
 )
 
 
 def results_json(
     grade: Grade,
     exercise: Exercise,
-    settings: Settings,
+    settings: BundleSettings,
     reason: str = "",
     examples: Progress | None = None,
 ) -> str:
@@ -58,14 +58,16 @@ def results_json(
         ]
         lines += notice
         if not is_visible and all(result.earned is None for result in grade.criteria):
-            # It gives no verdict away, and after the due date it would be too late to act on.
+            # This reveals no result, and after the due date it would be too late to act on it.
             name, output = "Your submission was not graded", "\n".join(notice)
             tests.insert(0, {"name": name, "output": output, "visibility": "visible"})
     if by_hand:
         lines.append(
-            result_text.printable(f"Marked by hand, on top of this: {'; '.join(by_hand)}.")
+            result_text.printable(
+                f"Not included here, as it is marked by hand: {'; '.join(by_hand)}."
+            )
         )
-    # The student's code words its notes, and where it ran with the hidden tests, it may quote them.
+    # Notes can quote the student's errors, and so the hidden tests that caused them.
     if notes := grade.notes if is_visible else examples.notes if examples else ():
         lines.append("Notes, which cost nothing:")
         lines += [line for note in notes for line in result_text.finding_lines(note)]
@@ -83,33 +85,35 @@ def results_json(
     return json.dumps(results, indent=2) + "\n"
 
 
-def unjudged_json(exercise: Exercise, settings: Settings, reason: str) -> str:
+def unjudged_json(exercise: Exercise, settings: BundleSettings, reason: str) -> str:
     grade = ungraded(Submission("submission", "submission"), exercise, reason)
     return results_json(grade, exercise, settings, reason)
 
 
 def _example_tests(
-    exercise: Exercise, examples: Progress, settings: Settings
+    exercise: Exercise, examples: Progress, settings: BundleSettings
 ) -> Iterator[dict[str, Any]]:
     """They have no score, and so add nothing to the total."""
-    for standing in examples.standings:
-        criterion = standing.criterion
+    for status in examples.statuses:
+        criterion = status.criterion
         if settings.visibility_of(criterion) != "visible":
             name = f"Examples. {_task_of(criterion)}{criterion.title}"
-            status = {"status": "passed" if standing.looks_earned else "failed"}
+            passed = {"status": "passed" if status.looks_earned else "failed"}
             yield {
-                "name": result_text.printable(name + progress_text.label(exercise, standing)),
-                "output": "\n".join(progress_text.details(standing)),
+                "name": result_text.printable(name + progress_text.label(exercise, status)),
+                "output": "\n".join(progress_text.details(status)),
                 "visibility": "visible",
                 "tags": ["examples"],
-            } | (status if standing.looks_earned or standing.state is State.LOST else {})
+            } | (passed if status.looks_earned or status.state is State.LOST else {})
 
 
 def _task_of(criterion: Criterion) -> str:
     return f"Task {criterion.task}: " if criterion.task[:1].isdigit() else ""
 
 
-def _test(result: CriterionResult, criterion: Criterion, settings: Settings) -> dict[str, Any]:
+def _test(
+    result: CriterionResult, criterion: Criterion, settings: BundleSettings
+) -> dict[str, Any]:
     if not result_text.is_judged(result):  # Its finding is the grader's own reason.
         result = replace(result, findings=())
     test: dict[str, Any] = {
@@ -120,7 +124,7 @@ def _test(result: CriterionResult, criterion: Criterion, settings: Settings) -> 
         "tags": [result.id],
     }
     if result.points is None:
-        return test  # Without a score it is a note, and not a failed test.
+        return test  # Without a score, Gradescope shows a note and not a failed test.
     worth = settings.bonus_worth if result.is_bonus else 1
     return test | {
         "score": _plain(worth * result.points),

@@ -1,4 +1,4 @@
-"""What `run_autograder` starts. It outlives the grading, and alone writes the results."""
+"""Started by `run_autograder`. It supervises the grading process, and writes the results file."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.execution.processes import descendants, end_descendants, wait_unless
 from autograder.execution.sandbox import libc
@@ -22,7 +22,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 def main(root: Path) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
-    settings = Settings.read(PACKAGE.parent)
+    settings = BundleSettings.read(PACKAGE.parent)
     command = [
         sys.executable,
         "-Es",
@@ -32,7 +32,7 @@ def main(root: Path) -> None:
         str(root),
     ]
     with (
-        tempfile.TemporaryDirectory(dir=_open_to_all(), ignore_cleanup_errors=True) as scratch,
+        tempfile.TemporaryDirectory(dir=_public_tmp(), ignore_cleanup_errors=True) as scratch,
         tempfile.TemporaryFile(dir=root / "results") as output,
     ):
         os.chmod(scratch, 0o711)
@@ -55,9 +55,9 @@ def main(root: Path) -> None:
     os.replace(whole.name, root / "results" / "results.json")
 
 
-def _run(command: list[str], output: IO[bytes], settings: Settings) -> str:
+def _run(command: list[str], output: IO[bytes], settings: BundleSettings) -> str:
     """The limits are for all descendants together, as without seccomp student code can fork."""
-    with suppress(OSError):  # Orphans then come to this process, and so stay its descendants.
+    with suppress(OSError):  # Adopt orphaned processes, so that they are counted and stopped too.
         libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
     deadline = time.monotonic() + settings.most_seconds
 
@@ -68,14 +68,14 @@ def _run(command: list[str], output: IO[bytes], settings: Settings) -> str:
 
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output)
     try:
-        with suppress(OSError):  # If memory does run out, the kernel is to spare this process.
+        with suppress(OSError):  # If memory runs out, the kernel should end the child first.
             Path(f"/proc/{child.pid}/oom_score_adj").write_text("1000")
         return wait_unless(child, exceeded, 0.03) or ("failed" if child.returncode else "")
     finally:
         end_descendants()
 
 
-def _open_to_all() -> Path:
+def _public_tmp() -> Path:
     """A temporary folder that `nobody` can reach, or student code would keep root's rights."""
     folder = Path(tempfile.gettempdir()).resolve()
     is_open = all(each.stat().st_mode & stat.S_IXOTH for each in (folder, *folder.parents))

@@ -1,10 +1,10 @@
-"""The last step of `setup.sh`: an image in which the reference loses a star is not to be used."""
+"""The last step of `setup.sh`: fail the build if the reference solution loses a star."""
 
 import sys
 
 from autograder.base import result_text
 from autograder.base.records import Submission
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.mistakes import read_reference
 from autograder.judging.pool import Pool
@@ -12,7 +12,7 @@ from autograder.judging.stars import without_manual
 
 
 def main() -> int:
-    exercise = Kit.at().exercise(Settings.read(PACKAGE.parent).exercise)
+    exercise = Kit.at().exercise(BundleSettings.read(PACKAGE.parent).exercise)
     notebook = exercise.notebook
     files = (notebook.as_work(notebook.source()),) if notebook else read_reference(exercise)
     with Pool(exercise, 1) as pool:

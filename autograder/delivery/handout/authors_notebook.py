@@ -16,7 +16,7 @@ shows which of the tests above pass. The grader may have more tests. Hand in thi
 
 
 def with_self_check(exercise: Exercise, packed: bytes, files: Sequence[str]) -> bytes:
-    """The set-up cell puts the exercise's `files` beside the notebook, where they are missing."""
+    """Add the self-check's cells. The set-up cell unpacks any of `files` that are missing."""
     assert exercise.notebook
     document = exercise.notebook.release()
     checker = embedded(packed) if len(packed) <= _MOST_EMBEDDED else _FROM_THE_FOLDER

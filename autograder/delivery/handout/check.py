@@ -1,6 +1,6 @@
-"""Self-check: run `python check.py` to see which stars look earned. `--help` tells the rest."""
+"""Self-check: run `python check.py` to see which stars look earned. `--help` lists options."""
 
-# Any Python must be able to read this file, if only to say that it is too old.
+# Old versions of Python must be able to parse this file, to be told that they are too old.
 import os
 import sys
 
@@ -29,7 +29,7 @@ def require_pytest():  # type: () -> None
 
 
 def unpacked():  # type: () -> str
-    """The archive as a folder. It is kept, since compiling it anew would slow down each check."""
+    """Unpack the archive once and keep the folder, so that later checks start faster."""
     import zlib
 
     with open(ARCHIVE, "rb") as archive:
@@ -53,7 +53,7 @@ def unpacked():  # type: () -> str
     except (shutil.ReadError, zipfile.BadZipFile, zlib.error):
         stop("The folder _checker is damaged. Unzip the whole handout again.")
     try:
-        os.rename(fresh, kept)  # Only a whole folder gets the name.
+        os.rename(fresh, kept)  # Renamed last, so that a half-unpacked folder is never used.
     except OSError:
         return fresh
     return kept

@@ -1,4 +1,4 @@
-"""The part of the grader's own source that the self-check runs on."""
+"""The grader's own source files that a handout needs for its self-check."""
 
 import ast
 import re
@@ -16,7 +16,7 @@ _REPLACED = {PACKAGE / "base/decoding.py": Path(__file__).with_name("plain_decod
 
 @cache
 def engine_files(starts: str = "delivery/selfcheck/*.py") -> tuple[tuple[str, bytes], ...]:
-    """`starts`, the helpers for suites and all that they import, from `autograder/` on."""
+    """The files matching `starts`, the helpers for tests, and every module that these import."""
     pending = [*PACKAGE.glob(starts), PACKAGE / "testing.py"]
     pending += KINDS_FOLDER.glob("*.py")
     sources: dict[Path, bytes] = {}
@@ -45,7 +45,7 @@ def _imports(node: ast.AST) -> Iterator[str]:
 
 
 def _files_run_by(module: str) -> Iterator[Path]:
-    """The module and the packages above it. Its last part may be a name inside a module."""
+    """The files of a module and of its parent packages. The name may end in a function's."""
     top, *parts = module.split(".")
     if top == PACKAGE.name:
         for depth in range(len(parts) + 1):

@@ -42,9 +42,9 @@ def handout_files(exercise: Exercise) -> dict[str, bytes]:
 
 
 def packed_checker(exercise: Exercise) -> bytes:
-    """A zip with the engine in `autograder/`, and the exercise in `exercises/NAME/`.
+    """A zip with the grader's code in `autograder/`, and the exercise in `exercises/NAME/`.
 
-    The self-check reads this copy of the exercise, which the student's edits do not reach.
+    The self-check reads this copy of the exercise, so a student's edits cannot change it.
     """
     files = dict(engine_files())
     for path, content in exercise_files(exercise).items():

@@ -22,8 +22,8 @@ _HOW_TO_WORK = """\
 
 You need Python 3.10 or later, and pytest. Shift+Enter runs a cell.
 
-1. Run the folded set-up cell below, and run it again whenever you restart the kernel.
-2. Where a task names a module, its code is in a cell that starts with that name. Replace each
+1. Run the collapsed set-up cell below, and run it again whenever you restart the kernel.
+2. When a task names a file, its code is in the cell that starts with that name. Replace each
    `raise NotImplementedError` with your code, and run the cell. There is no need to import from
    another cell.
 3. Run the self-check under the task. It tries the examples on the cells that you have run, and

@@ -1,4 +1,4 @@
-"""An exercise in a notebook's order: each section of the sheet, with its share of the stubs."""
+"""An exercise in notebook order: each section of the sheet, followed by the stubs for its task."""
 
 import ast
 import re
@@ -25,15 +25,17 @@ class Section:
     text: str
     task: str = ""
     criteria: tuple[Criterion, ...] = ()
-    code: tuple[SourceFile, ...] = ()  # A cell each, under the path of its module.
+    code: tuple[
+        SourceFile, ...
+    ] = ()  # One for each cell, with the path of the module that it comes from.
 
 
 def outline(exercise: Exercise) -> list[Section]:
     """The introduction comes first. `How to work` is about files, and is left out."""
     if exercise.scripts:
         raise UsageError(
-            f"{exercise.name} cannot be a notebook: {exercise.scripts[0]} is judged as a program"
-            " that is run from its file, with typed input. Hand it out as files."
+            f"{exercise.name} cannot be a notebook: {exercise.scripts[0]} is graded by running it"
+            " as a script. Hand it out as files."
         )
     introduction, *texts = split_sheet(read_sheet(exercise))
     sections = [Section(introduction or f"# {exercise.title}")]
@@ -85,7 +87,7 @@ def code_by_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) -
 def _task_of_each(
     exercise: Exercise, module: SourceFile, statements: list[ast.stmt], tasks: Sequence[str]
 ) -> dict[ast.stmt, str]:
-    """A target goes with its first task, and a helper with the first task that uses it."""
+    """A name belongs to the first task that grades it, a helper to the first that uses it."""
     code = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
     judged = {task: set(_judged(exercise, module, task)) for task in tasks}
     task_of: dict[ast.stmt, str] = {}
@@ -118,7 +120,7 @@ def _default_task(exercise: Exercise, module: SourceFile, tasks: Sequence[str]) 
 
 
 def _is_for_files_only(exercise: Exercise, statement: ast.stmt) -> bool:
-    """A main guard, or the import of a name that another cell defines."""
+    """Whether it is `if __name__ == "__main__"`, or imports a name that another cell defines."""
     if isinstance(statement, ast.ImportFrom):
         is_renaming = any(name.asname for name in statement.names)
         return not is_renaming and statement.module in [

@@ -1,4 +1,4 @@
-"""Put a handout on disk. An earlier one is brought up to date, but nobody's changes are lost."""
+"""Write a handout, or update an earlier one. A file that somebody changed is never overwritten."""
 
 import os
 import shutil
@@ -13,11 +13,13 @@ from autograder.base.phrases import listing
 from autograder.delivery.handout.files import CHECKER, handout_files
 from autograder.exercise.model import Exercise
 
-# The digest of each file as it was handed out: it tells an outdated file from a changed one.
+# The digest of each file as it was written, to tell an outdated file from an edited one.
 MANIFEST = f"{CHECKER}/manifest.json"
 
 
-def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None, page: bytes | None = None) -> list[Path]:
+def write_handout(
+    exercise: Exercise, out: Path, notebook: bytes | None = None, page: bytes | None = None
+) -> list[Path]:
     """Write `NAME/`, `NAME.zip` and, if given, `NAME.ipynb` and `NAME.html`. Return their paths."""
     name = exercise.name
     folder, archive = out / name, out / f"{name}.zip"
@@ -45,8 +47,8 @@ def write_handout(exercise: Exercise, out: Path, notebook: bytes | None = None, 
     if changed := [path for path in to_write if os.path.lexists(path) and path not in untouched]:
         names = listing(str(path) for path in changed)
         raise UsageError(
-            f"Nothing was written, as that would overwrite {names}: move what was changed away,"
-            " or choose another --out."
+            f"Nothing was written, as that would overwrite {names}, which may hold your changes."
+            " Move it away, or choose another --out."
         )
     for path in untouched.difference(wanted):
         path.unlink()
@@ -89,7 +91,7 @@ def _is_untouched_zip(path: Path, name: str) -> bool:
                 for entry in archive.namelist()
                 if entry != f"{name}/{MANIFEST}"
             }
-    except Exception:  # A foreign zip can fail in many ways, and each means the same here.
+    except Exception:  # Somebody else's zip can fail in many ways.
         return False
     return found == digests
 

@@ -1,1 +1,1 @@
-"""An exercise as an assignment of a stock nbgrader course, graded by the installed engine."""
+"""Add an exercise to an ordinary nbgrader course, where the installed grader then grades it."""

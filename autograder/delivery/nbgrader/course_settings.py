@@ -25,14 +25,14 @@ def unmark_copies(notebook, resources):
     return notebook, resources
 c.Autograde.sanitize_preprocessors.insert(2, unmark_copies)
 """
-Marks = tuple[str, str]  # The lines that open and close a region.
+MarkerPair = tuple[str, str]  # The lines that open and close a region.
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
-    folder: Path  # The assignment's, among the sources.
-    solution: Marks
-    hidden: Marks
+class CourseSettings:
+    folder: Path  # The assignment's source folder.
+    solution: MarkerPair
+    hidden: MarkerPair
     has_safeguards: bool
 
 
@@ -41,7 +41,7 @@ def new_config(course: Path) -> str:
     return f"c = get_config()\n\nc.CourseDirectory.course_id = {course_id!r}\n\n{SAFEGUARDS}"
 
 
-def read_settings(course: Path, assignment: str) -> Settings:
+def read_settings(course: Path, assignment: str) -> CourseSettings:
     config = Config()
     for folder in (*map(Path, reversed(jupyter_config_path())), course):
         if (folder / CONFIG).is_file():
@@ -50,9 +50,9 @@ def read_settings(course: Path, assignment: str) -> Settings:
     def get(section: str, key: str, default: Any) -> Any:
         return config[section].get(key, default)
 
-    def marks(section: str, kind: str, default: str) -> Marks:
-        begin, end = (
-            str(get(section, f"{side}_{kind}_delimeter", f"{side.upper()} {default}"))  # Sic.
+    def marks(section: str, kind: str, default: str) -> MarkerPair:
+        begin, end = (  # nbgrader spells it "delimeter".
+            str(get(section, f"{side}_{kind}_delimeter", f"{side.upper()} {default}"))
             for side in ("begin", "end")
         )
         return _comment(begin), _comment(end)
@@ -65,8 +65,8 @@ def read_settings(course: Path, assignment: str) -> Settings:
             assignment_id=assignment,
         )
     except (AttributeError, LookupError, ValueError) as error:
-        raise UsageError(f"The directory_structure in {CONFIG} cannot be followed.") from error
-    return Settings(
+        raise UsageError(f"The directory_structure in {CONFIG} is not a valid pattern.") from error
+    return CourseSettings(
         folder=folder,
         solution=marks("ClearSolutions", "solution", "SOLUTION"),
         hidden=marks("ClearHiddenTests", "test", "HIDDEN TESTS"),

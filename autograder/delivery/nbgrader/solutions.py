@@ -1,17 +1,17 @@
-"""Put the reference into a stub's cell, so that nbgrader gets the stub back by cutting it out."""
+"""Insert the solution into a stub's cell, between the markers at which nbgrader cuts it out."""
 
 import ast
 from collections.abc import Iterator
 
-from autograder.delivery.nbgrader.course_settings import Marks
+from autograder.delivery.nbgrader.course_settings import MarkerPair
 from autograder.exercise.stubs import is_stub
 from autograder.source.bindings import first_line_of, without_docstring
 
 Bodies = dict[ast.stmt, list[str]]  # The lines that take the place of each `raise`.
 
 
-def with_solution(stub: str, reference: str, marks: Marks) -> str:
-    """Each body goes where its `raise` was. All else of the reference ends the last region."""
+def with_solution(stub: str, reference: str, marks: MarkerPair) -> str:
+    """Each function's body replaces its `raise`. Any other code goes into the last region."""
     lines, finished = stub.split("\n"), reference.split("\n")
     given = ast.parse(stub).body
     bodies: Bodies = {}
@@ -34,7 +34,7 @@ def with_solution(stub: str, reference: str, marks: Marks) -> str:
 
 
 def _bodies(stub: ast.stmt, finished: ast.stmt, lines: list[str]) -> Bodies | None:
-    """What turns the stub into the finished statement; None if bodies alone cannot."""
+    """The bodies that turn the stub into the finished statement, or None if that takes more."""
     if ast.dump(stub) == ast.dump(finished):
         return {}
     match stub, finished:

@@ -18,7 +18,7 @@ from autograder.delivery.handout.notebook_cells import (
     text_cell,
 )
 from autograder.delivery.handout.notebook_outline import Section, code_by_task, outline
-from autograder.delivery.nbgrader.course_settings import Settings
+from autograder.delivery.nbgrader.course_settings import CourseSettings
 from autograder.delivery.nbgrader.solutions import with_solution
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
@@ -29,9 +29,9 @@ _HOW_TO_WORK = f"""\
 
 You need Python 3.10 or later, and pytest. Shift+Enter runs a cell.
 
-1. Run the folded set-up cell below, and run it again whenever you restart the kernel. It needs the
+1. Run the collapsed set-up cell below, and again whenever you restart the kernel. It needs the
    file `{CHECKER_FILE}` beside this notebook.
-2. Where a task names a module, its code is in a cell that starts with that name. Write your code
+2. When a task names a file, its code is in the cell that starts with that name. Write your code
    at each `YOUR CODE HERE`, delete the `raise NotImplementedError()` there, and run the cell.
    There is no need to import from another cell.
 3. Run the examples under the task. `cell 7` in a message is the one with `[7]` beside it.
@@ -48,7 +48,7 @@ except BaseException as error:  # Stop autograde, or everyone would get 0 points
     import os
 
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
-        get_ipython().kernel.log.error("Not graded: this kernel lacks the grader (%r).", error)
+        get_ipython().kernel.log.error("Not graded: the grader is not installed (%r).", error)
         os._exit(1)
     raise
 start({arguments})"""
@@ -58,7 +58,7 @@ from autograder.nbgrader_course.kernel import star
 star({criterion!r}, {arguments})"""
 
 
-def source_bytes(exercise: Exercise, kit: Path | None, settings: Settings) -> bytes:
+def source_bytes(exercise: Exercise, kit: Path | None, settings: CourseSettings) -> bytes:
     cells = list(_cells(exercise, kit, settings))
     for number, (cell, below) in enumerate(zip(cells, [*cells[1:], None], strict=True), 1):
         # nbgrader can put a deleted test cell back only if no locked text comes right before it.
@@ -75,7 +75,9 @@ def source_bytes(exercise: Exercise, kit: Path | None, settings: Settings) -> by
     return as_bytes(cells)
 
 
-def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator[NotebookNode]:
+def _cells(
+    exercise: Exercise, kit: Path | None, settings: CourseSettings
+) -> Iterator[NotebookNode]:
     arguments = f"exercise={exercise.name!r}" + (f", kit={str(kit)!r}" if kit else "")
 
     def hidden(comment: str, code: str) -> NotebookNode:
@@ -88,7 +90,7 @@ def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator
     yield text_cell(introduction.text, exercise)
     worth = "worth the points that its cell names" if exercise.shows_points else "one point"
     yield text_cell(_HOW_TO_WORK.replace("{worth}", worth), exercise)
-    # Beside the notebook, or each feedback page would print it.
+    # The checker is a separate file, or nbgrader would print it on every feedback page.
     packed = (
         f'__import__("pathlib").Path(get_ipython().starting_dir, "{CHECKER_FILE}").read_bytes()'
     )
@@ -123,7 +125,7 @@ def _cells(exercise: Exercise, kit: Path | None, settings: Settings) -> Iterator
 
 
 def _answers(
-    section: Section, reference: dict[str, dict[str, str]], settings: Settings
+    section: Section, reference: dict[str, dict[str, str]], settings: CourseSettings
 ) -> Iterator[NotebookNode]:
     for number, stub in enumerate(section.code, 1):
         finished = reference[stub.path].get(section.task, "")

@@ -1,4 +1,4 @@
-"""Check a student's work, and judge a later task on its own where that needs no reference."""
+"""Run the self-check. It has no solution, so it needs its own way to judge dependent tasks."""
 
 import ast
 import builtins
@@ -8,7 +8,7 @@ from functools import cache
 from typing import Protocol
 
 from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile, Submission
-from autograder.delivery.selfcheck.standing import Progress, progress_of
+from autograder.delivery.selfcheck.progress import Progress, progress_of
 from autograder.exercise.model import Exercise
 from autograder.judging.stars import in_building_order, stand_ins_for
 from autograder.source.bindings import bindings, first_line_of
@@ -25,12 +25,12 @@ class Grader(Protocol):
     def grade_one(self, submission: Submission) -> Grade: ...
 
 
-def check_in(grader: Grader, exercise: Exercise, submission: Submission) -> Progress:
-    """A task that fails on top of a failed one is tried again in two ways.
+def check_work(grader: Grader, exercise: Exercise, submission: Submission) -> Progress:
+    """If a task fails, and so does one that it builds on, find out which is at fault.
 
-    First Python's own functions stand in, where the rubric accepts their names. If it still fails,
-    the other failed functions are made unusable: if it then fails just as before, it never used
-    them, and the mistake is its own.
+    First replace the earlier functions with built-ins, where the rubric accepts their names. If the
+    task still fails, make the other earlier functions raise an error. If it then fails exactly as
+    before, it never called them, and the mistake is its own.
     """
     program = cache(lambda: Program(submission, Handout(exercise)))
 
@@ -44,29 +44,32 @@ def check_in(grader: Grader, exercise: Exercise, submission: Submission) -> Prog
 
     grade = grade_without(frozenset())
     results = {result.id: result for result in grade.criteria}
-    on_their_own: dict[str, CriterionResult] = {}
+    independent: dict[str, CriterionResult] = {}
     for criterion in in_building_order(exercise):
         result = results[criterion.id]
         failed = [each for each in exercise.prerequisites(criterion) if not results[each.id].earned]
         if not failed or result.earned is not False or result.outcome is Outcome.TIMED_OUT:
             continue
         if any(map(program().is_started, criterion.targets)):
-            doubtful = stand_ins_for(criterion, failed)
-            if doubtful & _used_but_unbound(program()):
-                continue  # As when a cell was not run. No stand-in could take that name's place.
-            built_in = frozenset(name for name in doubtful if _built_in(exercise, name))
+            suspects = stand_ins_for(criterion, failed)
+            if suspects & _used_but_unbound(program()):
+                continue  # Perhaps its cell was not run. There is no definition to replace.
+            built_in = frozenset(name for name in suspects if _built_in(exercise, name))
             result = result_without(built_in, criterion.id)
-            is_apart = all(set(each.targets) <= doubtful for each in failed)
+            is_replaceable = all(set(each.targets) <= suspects for each in failed)
             # After `sum_of = Folds.sum_of`, the code can still be reached by its other name.
-            values = (program().found[name].site.value for name in doubtful & set(program().found))
-            is_apart &= not any(isinstance(value, ast.Attribute) for value in values)
+            values = (program().found[name].site.value for name in suspects & set(program().found))
+            is_replaceable &= not any(isinstance(value, ast.Attribute) for value in values)
             if result.earned:
                 helped = (each.id for each in failed if built_in.intersection(each.targets))
                 result = replace(result, stand_ins=tuple(helped))
-            elif not is_apart or result_without(doubtful, criterion.id).message != result.message:
+            elif (
+                not is_replaceable
+                or result_without(suspects, criterion.id).message != result.message
+            ):
                 continue
-        results[criterion.id] = on_their_own[criterion.id] = result
-    return progress_of(exercise, grade, on_their_own)
+        results[criterion.id] = independent[criterion.id] = result
+    return progress_of(exercise, grade, independent)
 
 
 def _used_but_unbound(program: Program) -> set[str]:
@@ -75,7 +78,7 @@ def _used_but_unbound(program: Program) -> set[str]:
 
 
 def _built_in(exercise: Exercise, target: str) -> str:
-    """Such as `sum`, where the rubric accepts that as a name for `sum_of`."""
+    """The built-in whose name the rubric accepts for the target, such as `sum` for `sum_of`."""
     names = exercise.accepted(target)[1:] if exercise.targets[target].kind == "function" else ()
     return next((name for name in names if hasattr(builtins, name)), "")
 
@@ -95,7 +98,7 @@ def _replaced(program: Program, targets: Collection[str]) -> tuple[SourceFile, .
             if isinstance(statement, ast.stmt):
                 first = first_line_of(statement)
                 last = statement.end_lineno or first
-            else:  # It does not parse: it goes on for as long as it is indented.
+            else:  # It has a syntax error, so take it to end where the indentation ends.
                 first, last = statement.first_line, statement.line
                 while last < len(own) and not own[last][:1].strip():
                     last += 1

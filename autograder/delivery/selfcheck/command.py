@@ -12,12 +12,12 @@ from autograder.base.errors import UsageError, sentence_for
 from autograder.base.packing import write_whole, zip_bytes
 from autograder.base.phrases import counted
 from autograder.base.records import Submission
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.hints import criteria_named, next_hints
+from autograder.delivery.selfcheck.progress import Progress, exercise_in
 from autograder.delivery.selfcheck.progress_text import tally
 from autograder.delivery.selfcheck.screen import progress_lines
-from autograder.delivery.selfcheck.standing import Progress, exercise_in
-from autograder.delivery.selfcheck.work import Work
+from autograder.delivery.selfcheck.work import WorkFolder
 from autograder.judging.pool import Pool
 
 DONE, NOT_DONE, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
@@ -47,11 +47,11 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python check.py",
         description=__doc__,
-        epilog="The check exits with 0 only when all looks done; the bonus is optional.",
+        epilog="The exit status is 0 when every star looks earned, apart from any bonus.",
     )
     add = parser.add_mutually_exclusive_group().add_argument
     add("--watch", action="store_true", help="check again each time you save")
-    add("--hint", nargs="*", metavar="TASK", help="get a hint, and the next if you ask again")
+    add("--hint", nargs="*", metavar="TASK", help="show a hint; repeat for the next one")
     add("--zip", action="store_true", help="pack your files to hand in")
     return parser
 
@@ -60,7 +60,7 @@ class _Session:
     def __init__(self, folder: Path, checker: Path) -> None:
         self._folder = folder
         self._exercise = exercise_in(checker)
-        self._work = Work(folder, self._exercise)
+        self._work = WorkFolder(folder, self._exercise)
         self._console = Console(sys.stdout)
 
     def check(self) -> int:
@@ -69,28 +69,28 @@ class _Session:
         return self._show(self._progress())
 
     def watch(self) -> int:
-        status, checked = NOT_DONE, None
+        exit_status, checked = NOT_DONE, None
         self._console.show([Line("Checking ...")])
         try:
             with Pool(self._exercise, 1) as pool:
                 while True:
                     checked = self._next_saved(checked)
-                    status = NOT_DONE
-                    progress = check_in(pool, self._exercise, checked)
+                    exit_status = NOT_DONE
+                    progress = check_work(pool, self._exercise, checked)
                     self._console.clear_screen()
-                    status = self._show(progress)
-                    # Once more, as the top of the page may have left a small window.
+                    exit_status = self._show(progress)
+                    # Repeat the count, as the first line may have scrolled out of view.
                     now = f"{tally(progress)} at {time.strftime('%X')}"
                     self._console.show([Line(f"{now}. Save to check again; Ctrl-C stops.", "bold")])
         except KeyboardInterrupt:
             self._console.show([Line()])
-            return status
+            return exit_status
 
     def hint(self, task: str) -> int:
         criteria = criteria_named(self._exercise, task) if task else []
-        if len(criteria) != 1:  # The state of the work tells which star is meant.
+        if len(criteria) != 1:  # Check the work, to find the star that still needs a hint.
             progress = self._progress()
-            earned = [each.criterion for each in progress.standings if each.looks_earned]
+            earned = [each.criterion for each in progress.statuses if each.looks_earned]
             if not task and progress.next_up:
                 criteria = [progress.next_up.criterion]
             criteria = [each for each in criteria if each not in earned] or criteria
@@ -108,7 +108,7 @@ class _Session:
         packed = f"Packed {counted(len(files), 'file')}: {', '.join(sorted(files))}."
         self._console.show([Line(packed, indent=2)])
         progress = self._progress()
-        state = "All looks done" if progress.is_done else "Not all is done yet"
+        state = "Everything looks done" if progress.is_done else "Not finished yet"
         lines = [Line(f"{state}: {tally(progress)} on the examples.")]
         lines += [Line(f"Note: {note}", "yellow", 2) for note in self._work.read().notes]
         lines.append(Line("Hand in this file, and pack again if you change anything:"))
@@ -117,14 +117,14 @@ class _Session:
 
     def _progress(self) -> Progress:
         with Pool(self._exercise, 1) as pool:
-            return check_in(pool, self._exercise, self._work.read())
+            return check_work(pool, self._exercise, self._work.read())
 
     def _show(self, progress: Progress) -> int:
         self._console.show(progress_lines(self._exercise, progress, self._console.stars))
         return DONE if progress.is_done else NOT_DONE
 
     def _next_saved(self, checked: Submission | None) -> Submission:
-        """Wait for a change, and then until it has settled: an editor saves in several steps."""
+        """Wait until the files have changed and stay the same: an editor saves in several steps."""
         before = self._work.read()
         while checked is not None:
             time.sleep(_POLL_SECONDS)

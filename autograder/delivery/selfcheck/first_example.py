@@ -1,27 +1,27 @@
-"""The first example that a task which is not written yet will have to pass."""
+"""Show the first example of a task that the student has not started."""
 
 import ast
 import re
 import textwrap
 
-from autograder.delivery.selfcheck.standing import Standing
+from autograder.delivery.selfcheck.progress import StarStatus
 from autograder.exercise.model import Exercise
 
 _MOST_LINES = 5
 
 
-def example_lines(exercise: Exercise, standing: Standing) -> list[str]:
+def example_lines(exercise: Exercise, status: StarStatus) -> list[str]:
     examples = exercise.examples
     lines = examples.text.split("\n")
     bodies = {
         test.lineno: "\n".join(lines[test.body[0].lineno - 1 : test.end_lineno])
         for test in ast.walk(ast.parse(examples.text))
-        if isinstance(test, ast.FunctionDef) and standing.criterion.id in _marks(test)
+        if isinstance(test, ast.FunctionDef) and status.criterion.id in _marks(test)
     }
     if not bodies:
         return []
     # The message starts with what is missing, which may be the task's second function.
-    missing = standing.result.message.partition(" ")[0].rpartition(".")[2]
+    missing = status.result.message.partition(" ")[0].rpartition(".")[2]
     line = min(bodies, key=lambda line: (missing not in re.findall(r"\w+", bodies[line]), line))
     body = textwrap.dedent(bodies[line]).split("\n")
     if len(body) > _MOST_LINES:

@@ -1,4 +1,4 @@
-"""Graded hints: each time a student asks about a task, they get one more."""
+"""The rubric's hints: each time a student asks about a task, they get one more."""
 
 import json
 import re
@@ -44,7 +44,7 @@ def next_hints(criteria: Sequence[Criterion], record: Path) -> list[Line]:
         for criterion, number in unseen[:1]:
             write_whole(record, json.dumps(seen | {criterion.id: number + 1}).encode())
     except OSError:
-        unseen = []  # With no count, asking again would never get further than this.
+        unseen = []  # The count cannot be saved, so show all the hints now.
     lines = list(_lines([hint for hint in hints if hint not in unseen[1:]]))
     ending = "Ask again for the next hint." if unseen[1:] else "That was the last hint."
     return [*lines, Line(ending, "dim")]

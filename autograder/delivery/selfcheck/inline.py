@@ -1,7 +1,7 @@
-"""The self-check's part inside a student's kernel: remember the cells, and show the answer.
+"""The part of the self-check that runs in a student's kernel: record cells, and show results.
 
 The set-up cell runs this file by its path. It imports nothing of the grader, which runs in
-another process, so neither the student's names nor an installed grader can get in its way.
+another process, so it cannot clash with the student's names or with an installed grader.
 """
 
 import atexit
@@ -24,12 +24,12 @@ from uuid import uuid4
 _WORKING = "Checking ... Code that never finishes is stopped after some seconds, so please wait."
 _LAUNCH = (
     "import sys; sys.path[0] = sys.argv[1];"
-    " from autograder.delivery.selfcheck.inline_answer import main; main(sys.argv[1])"
+    " from autograder.delivery.selfcheck.inline_report import main; main(sys.argv[1])"
 )
 
 
-class Log:
-    """All that a kernel has run: the number beside each cell, its text, its id and the time."""
+class CellLog:
+    """Every cell that the kernel has run: its execution count, text, id and time."""
 
     def __init__(self, shell: Any) -> None:
         self._shell = shell
@@ -53,7 +53,7 @@ class CheckFailed(AssertionError):
 
 
 class SelfCheck:
-    def __init__(self, shell: Any, log: Log, checker: Path, given: Sequence[str]) -> None:
+    def __init__(self, shell: Any, log: CellLog, checker: Path, given: Sequence[str]) -> None:
         self._shell, self._log, self._checker, self._given = shell, log, checker, given
 
     def __call__(self, task: str | int = "") -> None:
@@ -61,7 +61,7 @@ class SelfCheck:
         self._check(task, must_pass=False)
 
     def require(self, task: str) -> None:
-        """The same, but an error if an example fails. `nbgrader validate` looks for errors."""
+        """Like calling it, but raise an error if an example fails, for `nbgrader validate`."""
         self._check(task, must_pass=True)
 
     def run(self, module: str) -> None:
@@ -84,7 +84,7 @@ class SelfCheck:
             show(shown, update=True)
 
     def _notebook(self) -> str:
-        """The saved file: the one that the editor names, or else the only one with this set-up."""
+        """The saved notebook: the one that the editor names, or the only one for this exercise."""
         folder = Path(self._shell.starting_dir)
         for variable in ("__vsc_ipynb_file__", "__session__"):
             path = folder / Path(str(self._shell.user_ns.get(variable, ""))).name
@@ -146,6 +146,6 @@ def set_up(
     for name in stubs:  # So `from deck import Deck` finds what a cell has defined.
         sys.modules[name] = shell.user_module
     if not hasattr(shell, "self_check_log"):  # The set-up cell may be run again.
-        shell.self_check_log = Log(shell)
+        shell.self_check_log = CellLog(shell)
     print("The self-check is ready.")
     return SelfCheck(shell, shell.self_check_log, checker, given)

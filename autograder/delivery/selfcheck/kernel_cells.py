@@ -1,4 +1,4 @@
-"""From all that a kernel has run, the cells that the grader will find, in the notebook's order."""
+"""Work out from a kernel's history which cells the notebook now has, and in which order."""
 
 import ast
 import json
@@ -20,7 +20,7 @@ _SAVED_ID = re.compile(r"[\w-]+")  # VS Code gives a kernel an address instead.
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class CodeCell:
     number: int  # What Jupyter shows beside the cell.
     source: str
     cell_id: str | None = None  # Unknown before the set-up, and in some editors.
@@ -28,38 +28,43 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class SavedNotebook:
     """The code cells of the notebook's file."""
 
-    cells: tuple[Run, ...] = ()  # Numbered as in the feedback: all cells count, from 1.
+    cells: tuple[CodeCell, ...] = ()  # Numbered as in the feedback: all cells count, from 1.
     time: float = 0
 
     @classmethod
-    def read(cls, path: str) -> "Saved":
+    def read(cls, path: str) -> "SavedNotebook":
         try:
             cells = json.loads(Path(path).read_bytes())["cells"]
             code = (each for each in enumerate(cells, 1) if each[1]["cell_type"] == "code")
-            runs = (Run(n, "".join(c["source"]).rstrip(), c.get("id")) for n, c in code)
+            runs = (CodeCell(n, "".join(c["source"]).rstrip(), c.get("id")) for n, c in code)
             return cls(tuple(runs), Path(path).stat().st_mtime)
-        except (OSError, ValueError, LookupError, TypeError):  # The check works without it.
+        except (
+            OSError,
+            ValueError,
+            LookupError,
+            TypeError,
+        ):  # The check also works without the file.
             return cls()
 
-    def cell_of(self, run: Run) -> Run | None:
-        """By its id, its text or its definitions: some editors give a kernel other ids, or none."""
+    def cell_of(self, run: CodeCell) -> CodeCell | None:
+        """Find the saved cell by id, else by text or definitions: some editors send no id."""
         if _SAVED_ID.fullmatch(run.cell_id or "") and any(cell.cell_id for cell in self.cells):
             return next((cell for cell in self.cells if cell.cell_id == run.cell_id), None)
         same = [cell for cell in self.cells if cell.source == run.source]
         alike = [cell for cell in self.cells if _looks_edited(cell.source, run.source)]
         return next(iter(same + alike), None)
 
-    def numbers_of(self, runs: Sequence[Run]) -> dict[Run, int]:
-        """As the feedback will number them. Cells that are not saved yet come after the last."""
+    def numbers_of(self, runs: Sequence[CodeCell]) -> dict[CodeCell, int]:
+        """Each cell's number, counted from the top. Unsaved cells come after the last saved one."""
         if not self.cells:
             return {run: run.number for run in runs}
         later = count(self.cells[-1].number + 1)
         return {run: cell.number if (cell := self.cell_of(run)) else next(later) for run in runs}
 
-    def never_run(self, runs: Sequence[Run]) -> list[Run]:
+    def never_run(self, runs: Sequence[CodeCell]) -> list[CodeCell]:
         were_run = {self.cell_of(run) for run in runs}
         sources = {run.source for run in runs}
         return [
@@ -69,40 +74,40 @@ class Saved:
         ]
 
 
-def current(runs: Sequence[Run], saved: Saved) -> list[Run]:
+def current(runs: Sequence[CodeCell], saved: SavedNotebook) -> list[CodeCell]:
     """The latest version of each cell. Running a cell again does not move it."""
     runs = [replace(run, source=run.source.rstrip()) for run in runs if _is_work(run)]
     has_ids = not {c.cell_id for c in saved.cells}.isdisjoint({r.cell_id for r in runs} - {None})
-    kept: dict[Run, int] = {}  # Each with the number of the cell's first run.
+    kept: dict[CodeCell, int] = {}  # Each with the number of the cell's first run.
     for run in reversed(runs):
         cell = saved.cell_of(run)
         if later := next((each for each in kept if _is_same_cell(each, run, saved)), None):
             kept[later] = run.number
         elif run.cell_id:
-            if cell or not (has_ids and saved.time > run.time):  # Or else it was deleted.
+            if cell or not (has_ids and saved.time > run.time):  # Otherwise it was deleted.
                 kept[run] = run.number
-        elif cell or provided(run.source).difference(*map(_superseded_by, kept)):
+        elif cell or names_defined(run.source).difference(*map(_names_replaced_by, kept)):
             kept[run] = run.number
     first_run = sorted(kept, key=kept.__getitem__)
     places = {run: cell.number for run in first_run if (cell := saved.cell_of(run))}
     from_top = iter(sorted(places, key=places.__getitem__))
-    return _after_what_they_use([next(from_top) if r in places else r for r in first_run], places)
+    return _in_order_of_use([next(from_top) if r in places else r for r in first_run], places)
 
 
 def differences(
-    exercise: Exercise, runs: Sequence[Run], saved: Saved
-) -> Iterator[tuple[str, Run, bool]]:
-    """Where the file and the kernel differ: what to do, the cell, and whether it was ever run."""
+    exercise: Exercise, runs: Sequence[CodeCell], saved: SavedNotebook
+) -> Iterator[tuple[str, CodeCell, bool]]:
+    """Each difference between file and kernel: a message, the cell, and whether it was ever run."""
     latest = {run: saved.cell_of(run) for run in runs}
     unsaved = []
     for run, cell in latest.items():
         if cell and cell.source != run.source and saved.time > run.time:
             yield f"Cell [{run.number}] was edited after it was run. Run it again.", cell, True
-        elif cell.source != run.source if cell else saved.cells and provided(run.source):
+        elif cell.source != run.source if cell else saved.cells and names_defined(run.source):
             unsaved.append(run)
     if unsaved:
         numbers = ", ".join(f"[{run.number}]" for run in unsaved)
-        yield f"Run, but not saved yet: cell {numbers}. {SAVE_ADVICE}", unsaved[0], True
+        yield f"You ran cell {numbers}, but have not saved since. {SAVE_ADVICE}", unsaved[0], True
     given = {line.strip() for stub in exercise.stubs for line in stub.text.split("\n")}
     given.add("raise NotImplementedError()")  # As nbgrader writes it.
     for cell in saved.never_run(runs):
@@ -111,23 +116,23 @@ def differences(
             yield f"{cell_name(cell)} has not been run yet. Run it.", cell, False
 
 
-def cell_name(cell: Run) -> str:
-    """A cell that was never run has no number beside it, so a line of it says which it is."""
+def cell_name(cell: CodeCell) -> str:
+    """Name a cell by one of its lines, since a cell that was never run shows no number."""
     lines = _code_lines(cell)
     line = next((each for each in lines if _DEFINED.match(each)), lines[0])
     return f"The cell with `{line[:60]}`"
 
 
-def _code_lines(cell: Run) -> list[str]:
+def _code_lines(cell: CodeCell) -> list[str]:
     return [each for line in cell.source.split("\n") if (each := line.strip())[:1] not in "#"]
 
 
-def _is_work(run: Run) -> bool:
-    """An emptied cell counts too: it takes the place of what the cell held."""
+def _is_work(run: CodeCell) -> bool:
+    """An emptied cell counts too, since it removes the code that the cell had."""
     return not run.source.lstrip().startswith(("# Self-check", "self_check"))
 
 
-def _is_same_cell(later: Run, run: Run, saved: Saved) -> bool:
+def _is_same_cell(later: CodeCell, run: CodeCell, saved: SavedNotebook) -> bool:
     if later.cell_id and run.cell_id:
         return later.cell_id == run.cell_id
     if (cell := saved.cell_of(run)) and (other := saved.cell_of(later)):
@@ -135,27 +140,27 @@ def _is_same_cell(later: Run, run: Run, saved: Saved) -> bool:
     return run.source == later.source or _looks_edited(run.source, later.source)
 
 
-def _superseded_by(run: Run) -> frozenset[str]:
-    """`class Team(Team)` needs the earlier definition, and does not take its place."""
-    return provided(run.source) - _read(run.source)
+def _names_replaced_by(run: CodeCell) -> frozenset[str]:
+    """The names that it redefines. `class Team(Team)` still needs the earlier definition."""
+    return names_defined(run.source) - _read(run.source)
 
 
 def _looks_edited(old: str, new: str) -> bool:
     starts_alike = old.partition("\n")[0] == new.partition("\n")[0]
-    before, after = (set(_DEFINED.findall(text)) or provided(text) for text in (old, new))
+    before, after = (set(_DEFINED.findall(text)) or names_defined(text) for text in (old, new))
     return starts_alike and not before.isdisjoint(after)
 
 
-def _after_what_they_use(runs: list[Run], places: dict[Run, int]) -> list[Run]:
-    """Where the file does not tell a cell's place, it has to be below the names that it needs."""
-    ordered: list[Run] = []
+def _in_order_of_use(runs: list[CodeCell], places: dict[CodeCell, int]) -> list[CodeCell]:
+    """Put each cell whose position is unknown after the cells that define the names it uses."""
+    ordered: list[CodeCell] = []
     seen = set()
 
-    def place(run: Run) -> None:
+    def place(run: CodeCell) -> None:
         if run not in seen:
             seen.add(run)
             for name in sorted(_read(run.source)):
-                home = next((each for each in runs if name in provided(each.source)), run)
+                home = next((each for each in runs if name in names_defined(each.source)), run)
                 if not (run in places and home in places):
                     place(home)
             ordered.append(run)
@@ -188,7 +193,7 @@ def _read(source: str) -> frozenset[str]:
 
 
 @cache
-def provided(source: str) -> frozenset[str]:
+def names_defined(source: str) -> frozenset[str]:
     parsed = _parsed(source)
     names = {name for statement in parsed.statements for name, _ in bindings(statement)}
     return frozenset(names.union(*(broken.names for broken in parsed.broken)))

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from autograder.base.records import SourceFile
-from autograder.delivery.selfcheck.kernel_cells import SAVE_ADVICE, Run
+from autograder.delivery.selfcheck.kernel_cells import SAVE_ADVICE, CodeCell
 from autograder.exercise.notebook import Notebook
 from autograder.intake.size_limits import Unreadable
 from autograder.intake.sources import read_notebook
 
 
-def as_it_stands(
-    notebook: Notebook, runs: Sequence[Run], path: str
+def current_notebook(
+    notebook: Notebook, runs: Sequence[CodeCell], path: str
 ) -> tuple[SourceFile, list[str]]:
-    """With what the student should be told about it."""
+    """The notebook to check, and any warnings about unsaved cells."""
     cells, saved_at = _saved(path)
     runs = [run for run in runs if run.source.strip() and not run.source.startswith("# Self-check")]
     texts = {cell["source"].strip() for cell in cells}

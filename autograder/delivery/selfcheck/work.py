@@ -1,4 +1,4 @@
-"""The student's folder, read as `grade` will read the zip that is made of it."""
+"""Read the student's folder in the same way as `grade` will read their zip."""
 
 import sys
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from autograder.intake.size_limits import Unreadable
 from autograder.intake.submission import read_submission
 
 
-class Work:
+class WorkFolder:
     def __init__(self, folder: Path, exercise: Exercise) -> None:
         self._exercise, self._candidates = exercise, Candidates([exercise])
         self._items = tuple(map(self._only_work, from_paths([folder], ()).values()))
@@ -30,7 +30,7 @@ class Work:
         return replace(submission, notes=(*submission.notes, *self._warnings(submission)))
 
     def to_hand_in(self) -> dict[str, bytes]:
-        """The student's own files as they were saved, and the data that these name."""
+        """The student's own files, byte for byte, and the data files that their code names."""
         submission = self.read()
         if submission.problem:
             raise UsageError(f"Nothing was packed. {submission.problem}")
@@ -61,7 +61,7 @@ class Work:
         return Folder(item.name, lambda: [*map(self._only_work, filter(self._is_work, children()))])
 
     def _is_work(self, item: Item) -> bool:
-        """A zip is the handout or an earlier hand-in, and a PDF is no reason to stop checking."""
+        """Leave out zips (the handout, or an earlier hand-in), documents and pictures."""
         if isinstance(item, Folder) or item.name.startswith("."):
             return True  # Intake knows what to do with these.
         return split(item.name)[1] not in ("archive", *SHOWING_WORK)

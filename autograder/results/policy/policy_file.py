@@ -11,7 +11,7 @@ from msgspec import MsgspecError
 
 from autograder.base.errors import UsageError
 from autograder.base.phrases import suggestion
-from autograder.exercise.tables import Table, read_text
+from autograder.exercise.tables import TomlTable, read_text
 from autograder.results.people.students import Students, UnclearName, UnknownName
 from autograder.results.policy.local_times import moments
 from autograder.results.policy.penalties import Policy
@@ -31,7 +31,7 @@ def read_policy(
         with suppress(ValueError, KeyError, MsgspecError):
             return decode(read_text(path).encode(), Policy)
         raise UsageError(f"{path} is damaged: delete it, and run `grade term` again.")
-    table = Table.read(path)
+    table = TomlTable.read(path)
     table.allow_only(*KEYS, "extensions", "handed_in")
     zone = read_zone(table)
     due = read_moment(table, "due", zone)
@@ -63,7 +63,7 @@ def read_policy(
     )
 
 
-def read_rules(table: Table, due: datetime) -> Policy:
+def read_rules(table: TomlTable, due: datetime) -> Policy:
     """What holds for every student."""
     return Policy(
         due=due,
@@ -74,7 +74,7 @@ def read_rules(table: Table, due: datetime) -> Policy:
     )
 
 
-def read_zone(table: Table) -> ZoneInfo | None:
+def read_zone(table: TomlTable) -> ZoneInfo | None:
     if "timezone" not in table.values:
         return None
     name = table.get("timezone", str).strip()
@@ -86,7 +86,7 @@ def read_zone(table: Table) -> ZoneInfo | None:
     return table.refuse("timezone", f'must be "UTC" or a place, such as "Europe/Berlin"{near}')
 
 
-def read_moment(table: Table, key: str, zone: tzinfo | None) -> datetime:
+def read_moment(table: TomlTable, key: str, zone: tzinfo | None) -> datetime:
     time = table.values.get(key)
     if time is None:
         table.refuse(key, "is missing")
@@ -108,7 +108,7 @@ def read_moment(table: Table, key: str, zone: tzinfo | None) -> datetime:
     return meant[0]
 
 
-def read_number(table: Table, key: str, most: int, advice: str = "") -> float:
+def read_number(table: TomlTable, key: str, most: int, advice: str = "") -> float:
     value = table.values.get(key, 0)
     if type(value) not in (int, float) or not 0 <= value <= most:
         unquoted = ", without quotes" * isinstance(value, str)
@@ -116,7 +116,7 @@ def read_number(table: Table, key: str, most: int, advice: str = "") -> float:
     return float(value)
 
 
-def read_count(table: Table, key: str) -> int:
+def read_count(table: TomlTable, key: str) -> int:
     count = read_number(table, key, MOST_DAYS)
     if not count.is_integer():
         table.refuse(key, "must be a whole number")

@@ -69,7 +69,7 @@ def test_a_damaged_cache_is_fetched_again(mirror):
 
 def test_other_bytes_are_refused_and_not_kept(mirror, tmp_path):
     write_files(tmp_path / "mirror", {PIN.path: "<p>Sign in to this network</p>"})
-    with pytest.raises(UsageError, match="index.js.*not the pinned one.*--runtime"):
+    with pytest.raises(UsageError, match="index.js.*checksum is wrong.*--runtime"):
         runtime_files()
     assert not runtime.cache_folder().exists()
 

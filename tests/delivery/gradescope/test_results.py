@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.base.records import Finding, Grade, Outcome
-from autograder.delivery.gradescope.bundle_settings import Settings
+from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.delivery.gradescope.results import results_json, unjudged_json
-from autograder.delivery.selfcheck.standing import progress_of
+from autograder.delivery.selfcheck.progress import progress_of
 from autograder.exercise.model import VISIBILITIES
 from autograder.judging.stars import result_for
 from tests.delivery.gradescope.spec import checked, failed, is_unjudged, scored
@@ -26,7 +26,7 @@ def graded(message="", **outcomes):
 
 
 def results_of(grade, **settings):
-    return checked(results_json(grade, EXERCISE, Settings(EXERCISE.name, **settings)))
+    return checked(results_json(grade, EXERCISE, BundleSettings(EXERCISE.name, **settings)))
 
 
 @given(
@@ -72,7 +72,7 @@ def test_by_default_only_the_examples_show_before_grades_are_published():
     hidden = graded("max_of([-2, -1]) is secret", task1=Outcome.FAILED)
     hidden = replace(hidden, notes=(Finding("A secret note"),))
     examples = progress_of(EXERCISE, graded("parse('A') returned 1", task2a=Outcome.FAILED))
-    results = checked(results_json(hidden, EXERCISE, Settings(EXERCISE.name), "", examples))
+    results = checked(results_json(hidden, EXERCISE, BundleSettings(EXERCISE.name), "", examples))
     assert {test["visibility"] for test in scored(results)} == {"after_published"}
     at_once = [test for test in results["tests"] if test["visibility"] == "visible"]
     assert [test["output"] for test in at_once if test["status"] == "failed"] == [
@@ -82,7 +82,7 @@ def test_by_default_only_the_examples_show_before_grades_are_published():
 
 
 def test_a_student_learns_at_once_that_nothing_was_graded():
-    settings = Settings(EXERCISE.name, "after_due_date")
+    settings = BundleSettings(EXERCISE.name, "after_due_date")
     results = checked(unjudged_json(EXERCISE, settings, "There is only a PDF."))
     (shown,) = (test for test in results["tests"] if test["visibility"] == "visible")
     assert "There is only a PDF." in shown["output"]

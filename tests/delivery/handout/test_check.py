@@ -51,7 +51,7 @@ def test_the_bonus_is_optional(unzip):
     student.solve(*(stub.path for stub in student.exercise.stubs if stub.path != "optimal.py"))
     done = student.check()
     assert done.returncode == 0
-    assert "If you like, the bonus: Task 5" in done.stdout
+    assert "Optional bonus: Task 5" in done.stdout
 
 
 def test_a_slip_shows_its_example_and_later_tasks_wait_on_it(unzip):
@@ -104,7 +104,13 @@ def test_the_zip_has_helpers_and_data_but_no_clutter(unzip):
     student.write("try.ipynb", '{"cells": [{"cell_type": "code", "source": "print(1)"}]}')
     done = student.check("--zip")
     packed = zipfile.ZipFile(student.folder / "dealing-handin.zip")
-    assert packed.namelist() == ["dealing.py", "helper.py", "rules.txt", "test_mine.py", "try.ipynb"]
+    assert packed.namelist() == [
+        "dealing.py",
+        "helper.py",
+        "rules.txt",
+        "test_mine.py",
+        "try.ipynb",
+    ]
     assert packed.read("helper.py") == helper
     assert "Packed 5 files" in done.stdout
 
@@ -112,7 +118,7 @@ def test_the_zip_has_helpers_and_data_but_no_clutter(unzip):
 def test_unfinished_work_is_packed_with_a_warning(unzip):
     done = unzip("classes").check("--zip")
     assert done.returncode == 0
-    assert "Not all is done yet: 0 of" in done.stdout
+    assert "Not finished yet: 0 of" in done.stdout
 
 
 def test_a_file_that_cannot_be_read_is_named_and_not_packed(unzip):

@@ -7,9 +7,9 @@ from functools import cache
 import pytest
 
 from autograder.base.records import SourceFile, Submission
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
+from autograder.delivery.selfcheck.progress import State
 from autograder.delivery.selfcheck.screen import progress_lines
-from autograder.delivery.selfcheck.standing import State
 from autograder.judging.pool import Pool
 from tests.delivery.handout.student import exercise
 from tests.kit import reference, stubs
@@ -35,8 +35,8 @@ def check():
                 files[path] = files[path].replace(old, new)
             pool, handed_out = pool_of(name)
             sources = tuple(SourceFile(*each) for each in files.items())
-            progress = check_in(pool, handed_out, Submission("you", "you", sources))
-            states = {e.criterion.id: e.state for e in progress.standings if not e.looks_earned}
+            progress = check_work(pool, handed_out, Submission("you", "you", sources))
+            states = {e.criterion.id: e.state for e in progress.statuses if not e.looks_earned}
             page = "\n".join(line.text for line in progress_lines(handed_out, progress, "*-"))
             return states, page
 
@@ -80,7 +80,7 @@ def test_waiting_is_counted_and_explained(check):
     states, page = check("twenty_one", card_values=wrong, parsing=stubs()["parsing.py"])
     assert {star for star, state in states.items() if state is State.WAITING} == LATER
     assert "3 of 10 stars so far, and 6 waiting" in page
-    assert "Waiting: a task that uses Task 2B may fail only because of that" in page
+    assert "Waiting: fix Task 2B first. Later tasks use it" in page
 
 
 def test_a_right_test_of_a_wrong_function_is_not_blamed(check):

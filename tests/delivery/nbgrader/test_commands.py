@@ -332,7 +332,7 @@ def test_a_fault_of_the_grader_stops_autograde_and_saves_no_zero(fault, odd, tmp
         suite.write_text(text)
 
     assert "Not graded: " in said
-    assert ("lacks the grader" if environment else "the reference fails test_odd.py") in said
+    assert ("is not installed" if environment else "the reference fails test_odd.py") in said
     assert course.scores(student, "odd") == dict.fromkeys(ALMOST)
     assert not (course.root / "autograded" / student / "odd").exists()
 

@@ -61,7 +61,7 @@ def test_an_edited_notebook_is_kept(tmp_path, capsys):
     before = contents(tmp_path)
     assert add(tmp_path) == 2
     assert contents(tmp_path) == before
-    assert "dealing.ipynb is there already" in capsys.readouterr().err
+    assert "dealing.ipynb already exists" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("own", ["nbgrader_config.py", "gradebook.db", "source/dealing/more.ipynb"])

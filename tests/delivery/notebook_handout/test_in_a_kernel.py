@@ -102,7 +102,7 @@ def test_the_kernel_and_the_saved_file_are_compared(editor):
     editor.cells |= {"team": WRONG_TEAM, "later": "class Deck:\n    size = 52"}
     editor.save()
     editor.run("team", TEAM)
-    assert "Run, but not saved yet: cell [" in editor.check("1A")
+    assert "], but have not saved since" in editor.check("1A")
 
     editor.cells["team"] = WRONG_TEAM
     editor.save()
@@ -127,7 +127,7 @@ def test_cells_are_numbered_as_in_the_feedback_and_hints_show_no_backticks(edito
     place = criterion(grade, "team").findings[0].place.partition(", ")[2]
     said = editor.check("1A")
     assert place.startswith("cell 3, line") and place in said
-    assert "Cell 3, counted from the top, has [" in said
+    assert "Cell 3, counted from the top, is the one with [" in said
     assert "<code>get_city</code>" in editor.last_html and "`" not in editor.last_html
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from autograder.base.errors import UsageError
 from autograder.delivery.handout.notebook import notebook_bytes
-from autograder.delivery.selfcheck.inline_answer import answer
-from autograder.delivery.selfcheck.kernel_cells import Run, Saved, current
+from autograder.delivery.selfcheck.inline_report import answer
+from autograder.delivery.selfcheck.kernel_cells import CodeCell, SavedNotebook, current
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.rubric import read_exercise
 from benchmarks.classes import answer_cells
@@ -24,9 +24,11 @@ TWENTY_ONE = read_exercise(KIT.exercise("twenty_one").folder, None)
     st.lists(st.tuples(st.sampled_from(["x = 1", "x += 1", "def f(): 0"]), st.sampled_from("abc")))
 )
 def test_a_cell_with_an_id_counts_once_as_it_was_last_run(history):
-    runs = [Run(number, *each) for number, each in enumerate(history)]
+    runs = [CodeCell(number, *each) for number, each in enumerate(history)]
     last = {run.cell_id: run for run in runs}
-    assert sorted(current(runs, Saved()), key=runs.index) == sorted(last.values(), key=runs.index)
+    assert sorted(current(runs, SavedNotebook()), key=runs.index) == sorted(
+        last.values(), key=runs.index
+    )
 
 
 @pytest.mark.parametrize(
@@ -46,13 +48,13 @@ def test_a_cell_with_an_id_counts_once_as_it_was_last_run(history):
     ],
 )
 def test_without_ids_a_cell_counts_while_it_holds_a_last_definition(sources, kept):
-    runs = [Run(*each) for each in enumerate(sources)]
-    assert [run.number for run in current(runs, Saved())] == kept
+    runs = [CodeCell(*each) for each in enumerate(sources)]
+    assert [run.number for run in current(runs, SavedNotebook())] == kept
 
 
 def test_a_students_text_stays_text():
     code = "def values(card):\n    raise ValueError('<img src=x> `<b>` $a$ \\x1b[2J')"
-    shown = answer(TWENTY_ONE, [Run(7, code)], "2b", Saved())
+    shown = answer(TWENTY_ONE, [CodeCell(7, code)], "2b", SavedNotebook())
     tags, parser = set(), HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.add(tag)
     parser.feed(shown["html"])
@@ -66,7 +68,7 @@ def test_a_students_text_stays_text():
 
 def test_an_unknown_task_is_refused():
     with pytest.raises(UsageError, match="There is no task 9; choose 1, 2A"):
-        answer(TWENTY_ONE, [], "9", Saved())
+        answer(TWENTY_ONE, [], "9", SavedNotebook())
 
 
 def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_path):
@@ -107,8 +109,10 @@ def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_pat
 @pytest.mark.parametrize("is_saved", [True, False])
 def test_a_task_waits_on_a_cell_that_was_never_run(is_saved):
     cells = answer_cells(read_reference(KIT.exercise("twenty_one")))
-    runs = [Run(number, cells[number].rstrip()) for number in range(1, 5)]
-    unrun = Run(0, TWENTY_ONE.stubs[0].text.rstrip())
-    said = answer(TWENTY_ONE, runs, "2C", Saved((unrun, *runs) * is_saved))["text"].split("\n")
+    runs = [CodeCell(number, cells[number].rstrip()) for number in range(1, 5)]
+    unrun = CodeCell(0, TWENTY_ONE.stubs[0].text.rstrip())
+    said = answer(TWENTY_ONE, runs, "2C", SavedNotebook((unrun, *runs) * is_saved))["text"].split(
+        "\n"
+    )
     assert said[0].startswith("The cell with `def max_of(") and said[0].endswith("Run it.")
     assert [line.endswith("(waiting on Task 1)") for line in said[1:3]] == [True, True]

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from autograder.exercise.kit import Kit
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 from tests.folders import write_files
 from tests.judging.crossing.oracle import Case, graded, lost_by_plain_pytest, write_exercise
 
-CASES = Table.read(Path(__file__).with_name("gaps.toml")).values
+CASES = TomlTable.read(Path(__file__).with_name("gaps.toml")).values
 QUICK = ("many_callbacks", "the_students_own_equality", "answers_that_cannot_cross")
 
 

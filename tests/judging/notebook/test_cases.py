@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 from tests.judging.notebook.notebooks import graded, points_of
 
-CASES = Table.read(Path(__file__).with_name("cases.toml")).values["cases"]
+CASES = TomlTable.read(Path(__file__).with_name("cases.toml")).values["cases"]
 QUICK = ("student_uses_a_name_again", "cells_are_found_again", "what_a_kernel_gives_a_cell")
 
 

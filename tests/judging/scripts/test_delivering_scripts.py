@@ -41,7 +41,7 @@ def test_the_audit_tries_mutants_of_a_script_and_finds_a_leak(tmp_path):
 def test_a_notebook_is_refused_with_the_reason(tmp_path, command):
     write_kit(tmp_path)
     done = run_grade(command[0], "scripts", *command[1:], "o", "--kit", ".", cwd=tmp_path)
-    assert done.returncode == 2 and "greet.py is judged as a program" in done.stderr
+    assert done.returncode == 2 and "greet.py is graded by running it" in done.stderr
     assert not (tmp_path / "o").exists()
 
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 from tests.kit import grade_all, lost
 
 FILES = {
-    path.stem: Table.read(path).values for path in sorted(Path(__file__).parent.glob("*.toml"))
+    path.stem: TomlTable.read(path).values for path in sorted(Path(__file__).parent.glob("*.toml"))
 }
 CASES = [
     pytest.param(name, case, marks=[pytest.mark.slow] * (spec["exercise"] == "classes"))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from autograder.base.records import SourceFile
-from autograder.exercise.tables import Table
+from autograder.exercise.tables import TomlTable
 from autograder.rules.reassignment import check, rebinding
 from autograder.source.pieces import parse
 from tests.rules.reassignment.checking import lines, notebook, report
@@ -14,7 +14,7 @@ def examples(verdict):
     return [
         pytest.param(text, id=f"{path.stem}-{name}")
         for path in sorted(Path(__file__).parent.glob("*.toml"))
-        for name, text in Table.read(path).values[verdict].items()
+        for name, text in TomlTable.read(path).values[verdict].items()
     ]
 
 

@@ -1,1 +1,1 @@
-"""The Python that runs inside the page. All of it shares one interpreter with the student's."""
+"""The code that runs inside the page, in the same interpreter as the student's code."""

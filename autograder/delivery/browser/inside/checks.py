@@ -1,4 +1,4 @@
-"""The self-check for the page: the stars and words of `check.py`, and the failing call's steps."""
+"""The page's self-check: the same results as `check.py`, and a recording of the failing call."""
 
 import json
 import shutil
@@ -13,10 +13,10 @@ from autograder.base.records import Finding, Submission
 from autograder.delivery.browser.inside.recorder import Recorder, watch_folds
 from autograder.delivery.browser.inside.work_folder import FOLDER, put_work
 from autograder.delivery.selfcheck import progress_text as text
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.first_example import example_lines
-from autograder.delivery.selfcheck.standing import Progress, Standing, State, exercise_in
-from autograder.delivery.selfcheck.work import Work
+from autograder.delivery.selfcheck.progress import Progress, StarStatus, State, exercise_in
+from autograder.delivery.selfcheck.work import WorkFolder
 from autograder.execution.in_page.page import Page
 from autograder.execution.in_page.runner import PageRunner
 from autograder.exercise.model import Exercise
@@ -34,7 +34,7 @@ class Session:
 
     def check(self, request: str) -> str:
         with self._work_in(json.loads(request)) as work:
-            progress = check_in(self._judge, self._exercise, work)
+            progress = check_work(self._judge, self._exercise, work)
         return json.dumps(described(self._exercise, progress))
 
     def step(self, request: str) -> str:
@@ -56,41 +56,41 @@ class Session:
         put_work(request["files"])
         self._runner.endings = request["endings"]
         self._runner.on_start = watch_folds if is_recorded else lambda: None
-        yield Work(FOLDER, self._exercise).read()
+        yield WorkFolder(FOLDER, self._exercise).read()
         self._runner.tidy_up()
 
 
 def described(exercise: Exercise, progress: Progress) -> dict[str, object]:
-    """What `static/results.js` shows."""
-    is_unjudged = all(each.state is State.NOT_JUDGED for each in progress.standings)
+    """The results as plain data, for `static/results.js` to show."""
+    is_unjudged = all(each.state is State.NOT_JUDGED for each in progress.statuses)
     return {
         "tally": text.tally(progress) + text.waiting_count(progress),
         "problem": f"Your work could not be checked. {progress.problem}" * is_unjudged,
         "isDone": progress.is_done,
         "next": progress.next_up and progress.next_up.criterion.id,
-        "stars": {each.criterion.id: _star(exercise, each) for each in progress.standings}
+        "stars": {each.criterion.id: _star(exercise, each) for each in progress.statuses}
         | {each.id: {"lines": [text.by_hand_line(each)]} for each in progress.by_hand},
         "notesTitle": text.NOTES,
         "noteLines": text.note_lines(progress),
         "notes": [_mark(each, "note") for each in progress.notes if each.line],
-        "caveats": list(text.caveats(progress.standings)),
+        "caveats": list(text.caveats(progress.statuses)),
     }
 
 
-def _star(exercise: Exercise, standing: Standing) -> dict[str, object]:
-    result, lines = standing.result, text.details(standing)
-    is_lost = standing.state is State.LOST
+def _star(exercise: Exercise, status: StarStatus) -> dict[str, object]:
+    result, lines = status.result, text.details(status)
+    is_lost = status.state is State.LOST
     block = result_text.dialogue_lines(result) if lines else []  # These need a fixed width.
     lines = [line for line in lines if line not in block]
-    if standing.state is State.NOT_STARTED:
-        block = example_lines(exercise, standing)
+    if status.state is State.NOT_STARTED:
+        block = example_lines(exercise, status)
     return {
-        "isEarned": standing.looks_earned,
-        "needsWork": standing.needs_work,
+        "isEarned": status.looks_earned,
+        "needsWork": status.needs_work,
         "isLost": is_lost,
-        "isWaiting": standing.state is State.WAITING,
-        "canStep": is_lost and bool(standing.criterion.suite),
-        "label": text.label(exercise, standing),
+        "isWaiting": status.state is State.WAITING,
+        "canStep": is_lost and bool(status.criterion.suite),
+        "label": text.label(exercise, status),
         "lines": lines + block[:1],
         "block": "\n".join(block[1:]),
         "findings": [_mark(each, "problem") for each in result.findings if each.line and lines],

@@ -1,4 +1,4 @@
-"""The REPL and Run: plain Python on the student's files, with none of the grader in between."""
+"""The page's console and Run button. They run the student's files directly, without the grader."""
 
 import ast
 import builtins
@@ -20,7 +20,7 @@ from typing import Any
 from autograder.delivery.browser.inside.recorder import Recorder, watch_folds
 from autograder.delivery.browser.inside.terminal import Stream, Terminal
 from autograder.delivery.browser.inside.work_folder import FOLDER, put_work
-from autograder.delivery.selfcheck.standing import exercise_in
+from autograder.delivery.selfcheck.progress import exercise_in
 from autograder.execution.in_page.page import Page
 from autograder.execution.in_page.unwinding import Unwinding, set_unwinding
 from autograder.exercise.model import is_test_module
@@ -35,7 +35,7 @@ class Session:
 
     def __init__(self, page: Page, checker: str) -> None:
         self._page, self._exercise = page, exercise_in(Path(checker))
-        self._loaded: dict[str, str] | None = None  # The files, as the names below know them.
+        self._loaded: dict[str, str] | None = None  # The files as they were last loaded.
         self._names: dict[str, Any] = {}
         watch_folds()
         shutil.copytree(self._exercise.folder, FOLDER)
@@ -74,12 +74,12 @@ class Session:
         return json.dumps(self._recorder.recording())
 
     def _rewind(self, *, is_again: bool) -> None:
-        """A run that is made again needs the same cards and the same files as the first time."""
+        """Give a repeated run the same random numbers and files as the first one."""
         if not is_again:
-            self._chance = random.getstate()
+            self._random_state = random.getstate()
             self._data = {path: path.read_bytes() for path in FOLDER.rglob("*") if path.is_file()}
             return
-        random.setstate(self._chance)
+        random.setstate(self._random_state)
         for path in filter(Path.is_file, list(FOLDER.rglob("*"))):
             path.unlink()
         for path, content in self._data.items():
@@ -88,7 +88,7 @@ class Session:
             put_work(self._given | self._loaded)
         os.chdir(FOLDER)
 
-    def _start_afresh(self, files: dict[str, str]) -> None:
+    def _restart(self, files: dict[str, str]) -> None:
         for name, module in list(sys.modules.items()):
             if str(getattr(module, "__file__", "")).startswith(f"{FOLDER}/"):
                 del sys.modules[name]
@@ -100,7 +100,7 @@ class Session:
 
     def _run(self, request: dict[str, Any]) -> None:
         """As with `python -i`, the REPL has the program's names afterwards."""
-        self._start_afresh(request["files"])
+        self._restart(request["files"])
         path = FOLDER / request["file"]
         if is_test_module(path.name):
             self._loaded = None
@@ -114,8 +114,8 @@ class Session:
     def _evaluate(self, request: dict[str, Any]) -> None:
         if request["files"] != self._loaded:
             if self._names:
-                self._terminal.write("Python has started afresh, with your latest code.", "remark")
-            self._start_afresh(request["files"])
+                self._terminal.write("Python was restarted with your latest code.", "remark")
+            self._restart(request["files"])
         if not self._has_modules:
             self._import_modules()
             self._has_modules = True
@@ -124,7 +124,7 @@ class Session:
             exec(compile(tree, _TYPED, "single"), self._names)
 
     def _import_modules(self) -> None:
-        """Each module that has answers, and its names. A script would run, so it is left out."""
+        """Import the student's modules and their names. Skip scripts, which would run."""
         modules = dict.fromkeys(target.module for target in self._exercise.targets.values())
         errors = set[str]()
         for name in (each for each in modules if f"{each}.py" not in self._exercise.scripts):
@@ -141,7 +141,7 @@ class Session:
 
 
 def _traceback(error: BaseException) -> str:
-    """Python's own words, about the student's own lines."""
+    """Python's usual traceback, with only the lines in the student's files."""
     report = traceback.TracebackException.from_exception(error)
     part: traceback.TracebackException | None = report
     while part:

@@ -18,7 +18,7 @@ from autograder.execution.in_page.unwinding import monitoring
 MOST_STEPS = 1000
 _TOOL = 3
 _NAMES = {"<module>": "the program", "<lambda>": "the lambda", "<genexpr>": "the generator"}
-Step = Callable[[Any, Any], Any]
+FoldFunction = Callable[[Any, Any], Any]
 
 
 class Recorder:
@@ -35,7 +35,7 @@ class Recorder:
 
     def _clear(self) -> None:
         self._steps: list[dict[str, object]] = []
-        self._folds: list[list[list[str]]] = []  # Their rounds: so far, item, new answer.
+        self._folds: list[list[list[str]]] = []  # For each fold, each step's inputs and result.
         self._open_folds: list[tuple[FrameType, int]] = []
 
     def recording(self) -> dict[str, object]:
@@ -82,7 +82,9 @@ class Recorder:
         """A loop within one line, such as a comprehension, reports no new line."""
         lines = (line for start, end, line in frame.f_code.co_lines() if start <= target < end)
         if target <= frame.f_lasti and next(lines, None) == frame.f_lineno:
-            self._add(frame, lambda: f"The loop in line {frame.f_lineno} has done one round.")
+            self._add(
+                frame, lambda: f"The loop in line {frame.f_lineno} has finished one iteration."
+            )
 
     def _return(self, frame: FrameType, value: object) -> None:
         if frame.f_code.co_name == "<module>":
@@ -131,8 +133,8 @@ class Recorder:
             if not frame.f_code.co_flags & inspect.CO_OPTIMIZED
         )
 
-    def watched(self, step: Step, frame: FrameType) -> Step:
-        """A step such as `max` has no lines of its own, so each round is noted from outside."""
+    def watched(self, step: FoldFunction, frame: FrameType) -> FoldFunction:
+        """Wrap a fold's function to record each call. A built-in such as `max` has no lines."""
         if _file_of(frame.f_code) not in self._files or len(self._steps) >= MOST_STEPS:
             return step
         rounds: list[list[str]] = []
@@ -144,7 +146,7 @@ class Recorder:
                 return step(so_far, item)
             before = [_shown(so_far), _shown(item)]
             rounds.append([*before, _shown(answer := step(so_far, item))])
-            says = "The fold has `{}` so far, takes the item `{}`, and now has `{}`."
+            says = "The fold combines `{}` (its answer so far) with the item `{}`, and gets `{}`."
             self._add(frame, lambda: says.format(*rounds[-1]))
             return answer
 
@@ -152,16 +154,16 @@ class Recorder:
 
 
 def watch_folds() -> None:
-    """Code that is loaded from now on gets folds that report to the active recorder."""
+    """Replace `reduce` and `accumulate` with versions that report to the active recorder."""
     plain_reduce, plain_accumulate = functools.reduce, itertools.accumulate
 
-    def watched(step: Step) -> Step:
+    def watched(step: FoldFunction) -> FoldFunction:
         return Recorder.active.watched(step, sys._getframe(2)) if Recorder.active else step
 
-    def reduce(step: Step, /, *arguments: Any, **keywords: Any) -> Any:
+    def reduce(step: FoldFunction, /, *arguments: Any, **keywords: Any) -> Any:
         return plain_reduce(watched(step), *arguments, **keywords)
 
-    def accumulate(iterable: Any, func: Step | None = None, *, initial: Any = None) -> Any:
+    def accumulate(iterable: Any, func: FoldFunction | None = None, *, initial: Any = None) -> Any:
         return plain_accumulate(iterable, watched(func or operator.add), initial=initial)
 
     vars(functools)["reduce"] = functools.wraps(plain_reduce)(reduce)
@@ -187,7 +189,7 @@ def _variables(frame: FrameType) -> list[tuple[str, str]]:
 
 
 class _Values(reprlib.Repr):
-    """Short, and without running the student's own `__repr__`, which may be unfinished."""
+    """Shows values briefly, without calling the student's `__repr__`, which may be unfinished."""
 
     def repr_dict(self, value: dict[Any, Any], level: int) -> str:
         pairs = itertools.islice(value.items(), self.maxlist * (level > 0))  # In its own order.

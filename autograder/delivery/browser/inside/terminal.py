@@ -1,4 +1,4 @@
-"""The console's screen and keyboard."""
+"""Input and output for the page's console."""
 
 import importlib
 import io
@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from autograder.execution.in_page.page import Page
 from autograder.execution.in_page.unwinding import Unwinding, set_unwinding
 
-MOST_LINES, MOST_LETTERS, LAST_LETTERS = 1000, 100_000, 1000  # Between two questions.
-_FLOOD = "That is too much output to show, so only its end will follow. Stop ends the program."
+MOST_LINES, MOST_LETTERS, LAST_LETTERS = 1000, 100_000, 1000  # Counted from the last `input()`.
+_TOO_MUCH_OUTPUT = "There is too much output, so only its end will be shown. Stop ends the program."
 
 
 class Terminal:
-    """Where Python cannot pause, a question ends the run, and the next run gets the `answers`."""
+    """Where Python cannot pause, `input()` ends the run. It is then repeated with `answers`."""
 
     def __init__(self, page: Page, answers: Iterable[str | None]) -> None:
         self._page, self._answers = page, list(answers)
@@ -23,7 +23,7 @@ class Terminal:
 
     @property
     def is_repeating(self) -> bool:
-        """All that happens now, the student has seen in the run before."""
+        """Whether this part of the run repeats what the student has already seen."""
         return bool(self._answers)
 
     def write(self, text: str, kind: str = "") -> None:
@@ -43,7 +43,7 @@ class Terminal:
         self._send(text)
 
     def catch_up(self) -> None:
-        """Show all that was held back, and begin a new allowance of output."""
+        """Show the output that was held back, and start counting towards the limit again."""
         self.flush()
         self._tell(self._left_out.partition("\n")[2] or self._left_out)
         self._left_out, self._lines, self._letters = "", 0, 0
@@ -55,7 +55,7 @@ class Terminal:
             self._tell(text, kind)
             return
         if not self._left_out:
-            self._tell(_FLOOD, "remark")
+            self._tell(_TOO_MUCH_OUTPUT, "remark")
         self._left_out = (self._left_out + text)[-LAST_LETTERS:]
 
     def _tell(self, text: str, kind: str = "") -> None:

@@ -9,7 +9,7 @@ FOLDER = Path("/work")
 
 
 def put_work(files: Mapping[str, str]) -> None:
-    """Make these the only modules in the folder. Other files, which a program wrote, stay."""
+    """Replace the folder's modules with these. Data files that a program wrote are kept."""
     os.chdir("/")
     for path in FOLDER.rglob("*.py"):
         path.unlink()

@@ -1,4 +1,4 @@
-// The console: a REPL with the student's code, and the screen and keyboard of a running program.
+// The console: a REPL with the student's code, and the input and output of a running program.
 import { button, byId, make, showPanel } from "page/elements.js";
 import { Ended, Python } from "page/python.js";
 import { showSteps } from "page/steps.js";
@@ -6,7 +6,7 @@ import { work } from "page/storage.js";
 
 const MOST_PARTS = 3000;
 const output = byId("output"), typed = byId("typed"), history = [];
-const player = new Python("console"); // Its own, so that nothing typed here changes a star.
+const player = new Python("console"); // Separate, so that nothing typed here changes a star.
 export let isRunning = false;
 let finished, scrolling, back = 0, answer = null;
 
@@ -29,7 +29,7 @@ function setPrompt(text, label) {
 
 /** Gives the line that the student types for `input()`. */
 function lineFor(prompt) {
-  setPrompt(prompt, prompt || "Your program is waiting for a line");
+  setPrompt(prompt, prompt || "Your program is waiting for input");
   showPanel("console");
   print("");
   typed.focus();
@@ -64,7 +64,7 @@ async function begin(activity) {
   showPanel("console");
   isRunning = true;
   finished = activity().catch(({ reason, message }) => {
-    remark(reason === "stopped" ? "Stopped." : `Python crashed, and starts again: ${message}`);
+    remark(reason === "stopped" ? "Stopped." : `Python crashed, and is restarting: ${message}`);
     player.start();
   }).then(() => {
     [isRunning, answer] = [false, null];

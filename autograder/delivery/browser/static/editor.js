@@ -21,7 +21,7 @@ class Finding extends views.WidgetType {
   }
 }
 
-/** A layer of marks. One moves with its line, and goes when that line is edited. */
+/** A layer of marks. Each moves with its line, and disappears when that line is edited. */
 function layer() {
   const set = StateEffect.define();
   const field = StateField.define({

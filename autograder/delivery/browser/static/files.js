@@ -131,7 +131,7 @@ byId("files").onchange = async ({ target }) => {
   await open([...target.files]);
   target.value = "";
 };
-// Dropped anywhere else, a file would take the page's place, or be pasted into the code.
+// Otherwise a dropped file would replace the page, or be pasted into the code.
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;

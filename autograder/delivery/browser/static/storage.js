@@ -19,7 +19,7 @@ export function recall(key) {
   }
 }
 
-/** `null` forgets. */
+/** `null` removes the key. */
 export function remember(key, value) {
   unsaved.set(key, value);
   try {

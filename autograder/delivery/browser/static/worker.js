@@ -1,7 +1,7 @@
 // Starts Pyodide from the files in the page, and passes calls on to one module of `inside/`.
 
 // Recursion through C code, such as `map`, would overflow the browser's own stack, and that
-// ends Python. With no more of its stack than this, Python raises RecursionError first.
+// ends Python. With this smaller stack, Python raises RecursionError first.
 const C_STACK_BYTES = 128 * 1024;
 const realFetch = fetch;
 let started, answer;

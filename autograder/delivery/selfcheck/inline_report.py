@@ -1,4 +1,4 @@
-"""The process behind a notebook's check cell: cells come in, and HTML and text go out."""
+"""The process that a notebook's check cell starts. It reads cells, and prints HTML and text."""
 
 import json
 import os
@@ -13,18 +13,18 @@ from autograder.base import result_text
 from autograder.base.errors import UsageError
 from autograder.base.records import Outcome, Submission
 from autograder.delivery.selfcheck import progress_text as text
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.kernel_cells import (
-    Run,
-    Saved,
+    CodeCell,
+    SavedNotebook,
     cell_name,
     current,
     differences,
-    provided,
+    names_defined,
 )
-from autograder.delivery.selfcheck.standing import Standing, State, exercise_in
+from autograder.delivery.selfcheck.progress import StarStatus, State, exercise_in
 from autograder.delivery.selfcheck.unrun_cells import UnrunCells
-from autograder.delivery.selfcheck.whole_notebook import as_it_stands
+from autograder.delivery.selfcheck.whole_notebook import current_notebook
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
 from autograder.source.cells import notebook_source
@@ -37,12 +37,15 @@ _BOX = "border-left:4px solid {};margin:6px 0;padding:2px 12px"
 
 def main(checker: str) -> None:
     request = json.load(sys.stdin)
-    runs, saved = [Run(*each) for each in request["runs"]], Saved.read(request["notebook"])
+    runs, saved = (
+        [CodeCell(*each) for each in request["runs"]],
+        SavedNotebook.read(request["notebook"]),
+    )
     try:
         exercise = exercise_in(Path(checker))
         # nbgrader runs each saved cell once, so none is an old version of another.
         if "NBGRADER_EXECUTION" in os.environ:
-            saved = Saved()
+            saved = SavedNotebook()
         elif not exercise.notebook:
             runs = current(runs, saved)
         print(json.dumps(answer(exercise, runs, request["task"], saved, request["notebook"])))
@@ -51,9 +54,9 @@ def main(checker: str) -> None:
 
 
 def answer(
-    exercise: Exercise, runs: Sequence[Run], task: str, saved: Saved, path: str = ""
+    exercise: Exercise, runs: Sequence[CodeCell], task: str, saved: SavedNotebook, path: str = ""
 ) -> dict[str, Any]:
-    """How a task stands, or with no `task`, how all do."""
+    """The report on one task or, if `task` is empty, on all of them."""
     tasks = {each.id: each.task_or_id for each in exercise.criteria}
     chosen = [name for name, own in tasks.items() if task.lower() in ("", own.lower())]
     if not chosen:
@@ -63,11 +66,11 @@ def answer(
     source = notebook_source(f"{exercise.name}.ipynb", ((numbers[run], run.source) for run in runs))
     unrun = UnrunCells(exercise, runs, saved, source)
     if exercise.notebook:
-        source, warnings = as_it_stands(exercise.notebook, runs, path)
+        source, warnings = current_notebook(exercise.notebook, runs, path)
     with Pool(exercise, 1) as pool:
-        progress = check_in(pool, exercise, Submission("you", "you", (source,)))
+        progress = check_work(pool, exercise, Submission("you", "you", (source,)))
     progress = progress if exercise.notebook else unrun.applied_to(progress)
-    shown = [each for each in progress.standings if each.criterion.id in chosen]
+    shown = [each for each in progress.statuses if each.criterion.id in chosen]
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]
     if progress.notes and not task:
         ending += [f"{text.NOTES}:", *text.note_lines(progress)]
@@ -92,18 +95,18 @@ def answer(
 
 def _warnings(
     exercise: Exercise,
-    runs: Sequence[Run],
-    saved: Saved,
-    task: Sequence[Standing],
-    awaited: Sequence[Run],
+    runs: Sequence[CodeCell],
+    saved: SavedNotebook,
+    task: Sequence[StarStatus],
+    awaited: Sequence[CodeCell],
 ) -> list[str]:
-    """Under one task, a cell that was never run matters only if it defines what that task needs."""
+    """When one task is checked, warn only of the unrun cells that define something it needs."""
     criteria = [c for e in task for c in (e.criterion, *exercise.prerequisites(e.criterion))]
     needed = {name for criterion in criteria for name in criterion.targets}
     has_tests = any(criterion.kind.judges_own_tests for criterion in criteria)
 
-    def matters(cell: Run) -> bool:
-        names = provided(cell.source)
+    def matters(cell: CodeCell) -> bool:
+        names = names_defined(cell.source)
         targets = {target.name for target in map(exercise.target_for, names) if target}
         return bool(needed & targets) or (has_tests and any(n.startswith("test") for n in names))
 
@@ -113,43 +116,43 @@ def _warnings(
     return [*map(result_text.printable, dict.fromkeys(warnings))][:_MOST_WARNINGS]
 
 
-def _where_cells_are(numbers: Mapping[Run, int], said: str) -> list[str]:
+def _where_cells_are(numbers: Mapping[CodeCell, int], said: str) -> list[str]:
     """Cells are counted from the top, as in the feedback, and Jupyter does not show that count."""
     named = set(map(int, re.findall(r"\b[Cc]ell (\d+), line", said)))
     return [
-        f"Cell {number}, counted from the top, has [{run.number}] beside it."
+        f"Cell {number}, counted from the top, is the one with [{run.number}] beside it."
         for run, number in numbers.items()
         if number in named and number != run.number
     ]
 
 
-def _heading(standing: Standing) -> str:
-    star, criterion = "★" if standing.looks_earned else "☆", standing.criterion
+def _heading(status: StarStatus) -> str:
+    star, criterion = "★" if status.looks_earned else "☆", status.criterion
     return f"{star} {text.task_name(criterion)}: {criterion.title}"
 
 
-def _hints(standing: Standing) -> Sequence[str]:
-    return () if standing.looks_earned or standing.waiting_on else standing.criterion.hints
+def _hints(status: StarStatus) -> Sequence[str]:
+    return () if status.looks_earned or status.waiting_on else status.criterion.hints
 
 
-def _lines(exercise: Exercise, standing: Standing) -> Iterator[str]:
-    yield _heading(standing) + text.label(exercise, standing)
-    first_hint = [f"Hint: {hint}" for hint in _hints(standing)[:1]]
-    yield from (f"    {line}" for line in (*text.details(standing), *first_hint))
+def _lines(exercise: Exercise, status: StarStatus) -> Iterator[str]:
+    yield _heading(status) + text.label(exercise, status)
+    first_hint = [f"Hint: {hint}" for hint in _hints(status)[:1]]
+    yield from (f"    {line}" for line in (*text.details(status), *first_hint))
 
 
-def _box(exercise: Exercise, standing: Standing, with_hints: bool) -> str:
-    colour = _COLOURS.get(State.EARNED if standing.looks_earned else standing.state, "#999")
-    label = escape(text.label(exercise, standing))
-    parts = [f"<div><b>{_prose(_heading(standing))}</b><i>{label}</i></div>"]
+def _box(exercise: Exercise, status: StarStatus, with_hints: bool) -> str:
+    colour = _COLOURS.get(State.EARNED if status.looks_earned else status.state, "#999")
+    label = escape(text.label(exercise, status))
+    parts = [f"<div><b>{_prose(_heading(status))}</b><i>{label}</i></div>"]
     # The first line of a crash quotes the student's own error, backticks and all.
-    quoted = standing.result.message if standing.result.outcome is Outcome.CRASHED else ""
+    quoted = status.result.message if status.result.outcome is Outcome.CRASHED else ""
     quoted_lines = result_text.printable_lines(quoted)
-    lines = ((escape if e in quoted_lines else _prose)(e) for e in text.details(standing))
+    lines = ((escape if e in quoted_lines else _prose)(e) for e in text.details(status))
     if facts := "\n".join(lines):
         parts.append(f'<pre style="white-space:pre-wrap;margin:4px 0">{facts}</pre>')
-    hints = _hints(standing) if with_hints else ()
-    for number, hint in enumerate(hints, 1):  # Each is folded inside the one before.
+    hints = _hints(status) if with_hints else ()
+    for number, hint in enumerate(hints, 1):  # Each is nested in the one before.
         summary = f'<summary style="cursor:pointer">Hint {number} of {len(hints)}</summary>'
         parts.append(f"<details>{summary}{_prose(hint)}")
     return f'<div style="{_BOX.format(colour)}">{"".join(parts)}{"</details>" * len(hints)}</div>'

@@ -1,4 +1,4 @@
-"""Where each star stands, as far as the examples can tell without the reference."""
+"""The status of each star, as far as the examples can show it without the solution."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,17 +16,17 @@ class State(str, Enum):
     LOST = "lost"
     NOT_STARTED = "not started"
     WAITING = "waiting"  # It fails, but uses an earlier task that fails: `grade` may award it.
-    PROVISIONAL = "provisional"  # Own tests, passed or not: `grade` tries them on right code.
+    PROVISIONAL = "provisional"  # The student's tests: `grade` also runs them on the solution.
     NOT_JUDGED = "not judged"
     NOT_CHECKED = "not checked"  # It has no public example, so only `grade` can tell.
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StarStatus:
     criterion: Criterion
     result: CriterionResult
     state: State
-    waiting_on: tuple[Criterion, ...] = ()  # The earlier criteria to put right first.
+    waiting_on: tuple[Criterion, ...] = ()  # The earlier criteria to fix first.
 
     @property
     def looks_earned(self) -> bool:
@@ -34,44 +34,44 @@ class Standing:
 
     @property
     def needs_work(self) -> bool:
-        """As far as the self-check can tell."""
+        """False if it looks earned, or if there is no example to check it with."""
         return not self.looks_earned and self.state is not State.NOT_CHECKED
 
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    standings: tuple[Standing, ...]  # In the sheet's order: the criteria of a task are together.
+    statuses: tuple[StarStatus, ...]  # In the sheet's order: the criteria of a task are together.
     notes: tuple[Finding, ...] = ()
     problem: str = ""  # Why some or all stars could not be judged.
-    by_hand: tuple[Criterion, ...] = ()  # No check can tell how these stand.
+    by_hand: tuple[Criterion, ...] = ()  # The criteria that the instructor marks.
 
     @property
     def is_done(self) -> bool:
         """The bonus is optional."""
-        return not any(each.needs_work and not each.criterion.is_bonus for each in self.standings)
+        return not any(each.needs_work and not each.criterion.is_bonus for each in self.statuses)
 
     @property
-    def next_up(self) -> Standing | None:
-        """What to work on: the first open star that waits on nothing, and the bonus last."""
+    def next_up(self) -> StarStatus | None:
+        """The next star to work on: first those that wait on nothing, and the bonus last."""
         return min(
-            (each for each in self.standings if each.needs_work),
+            (each for each in self.statuses if each.needs_work),
             key=lambda each: (each.state is State.WAITING, each.criterion.is_bonus),
             default=None,
         )
 
 
 def exercise_in(checker: Path) -> Exercise:
-    """The exercise that the unpacked checker carries."""
+    """The exercise inside an unpacked `self-check.dat`."""
     for rubric in sorted(checker.glob("exercises/*/rubric.toml")):
         return read_exercise(rubric.parent, None)
     raise UsageError(f"{checker} is not complete: unzip the whole handout again.")
 
 
 def progress_of(
-    exercise: Exercise, grade: Grade, on_their_own: Mapping[str, CriterionResult] | None = None
+    exercise: Exercise, grade: Grade, independent: Mapping[str, CriterionResult] | None = None
 ) -> Progress:
-    """`on_their_own` are the results that do not depend on an earlier task that fails."""
-    own = on_their_own or {}
+    """`independent` are the results that do not depend on an earlier task that fails."""
+    own = independent or {}
     results = {result.id: result for result in grade.criteria} | dict(own)
     unchecked = {
         each.id
@@ -84,26 +84,26 @@ def progress_of(
             return ()
         failed = (each for each in exercise.prerequisites(later) if not results[each.id].earned)
         causes = [each for each in failed if not (each.id in unchecked or waits_on(each))]
-        # A task may be left for later, as not all that build on it need it.
+        # Blame a task that was not started only if no started one fails: it may not be needed.
         started = [each for each in causes if results[each.id].outcome is not Outcome.NOT_STARTED]
         return tuple(started or causes)
 
     tasks = [criterion.task_or_id for criterion in exercise.criteria]
     in_order = sorted(exercise.criteria, key=lambda each: tasks.index(each.task_or_id))
     by_hand = tuple(each for each in in_order if each.kind.is_manual)
-    standings = (
-        Standing(each, replace(results[each.id], earned=None), State.NOT_CHECKED)
+    statuses = (
+        StarStatus(each, replace(results[each.id], earned=None), State.NOT_CHECKED)
         if each.id in unchecked
-        else _standing(each, results[each.id], waits_on(each))
+        else _status_of(each, results[each.id], waits_on(each))
         for each in in_order
         if each not in by_hand
     )
-    return Progress(tuple(standings), grade.notes, grade.problem, by_hand)
+    return Progress(tuple(statuses), grade.notes, grade.problem, by_hand)
 
 
-def _standing(
+def _status_of(
     criterion: Criterion, result: CriterionResult, waiting_on: tuple[Criterion, ...]
-) -> Standing:
+) -> StarStatus:
     is_started = result.outcome is not Outcome.NOT_STARTED
     if result.earned is None:
         state = State.NOT_JUDGED
@@ -115,4 +115,4 @@ def _standing(
         state = State.WAITING
     else:
         state = State.LOST if is_started else State.NOT_STARTED
-    return Standing(criterion, result, state, waiting_on)
+    return StarStatus(criterion, result, state, waiting_on)

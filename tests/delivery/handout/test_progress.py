@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from autograder.base.records import Grade, Outcome
 from autograder.delivery.selfcheck.first_example import example_lines
+from autograder.delivery.selfcheck.progress import State, progress_of
 from autograder.delivery.selfcheck.screen import progress_lines
-from autograder.delivery.selfcheck.standing import State, progress_of
 from autograder.judging.stars import result_for
 from tests.delivery.handout.student import exercise
 
@@ -22,7 +22,7 @@ def progress(message="", **outcomes):
 
 
 def by_id(found):
-    return {each.criterion.id: each for each in found.standings}
+    return {each.criterion.id: each for each in found.statuses}
 
 
 def test_a_failure_waits_on_the_first_cause_and_not_on_what_lies_between():
@@ -54,7 +54,7 @@ def test_a_task_without_an_example_is_not_checked_and_holds_nothing_up():
 
 
 def test_the_stars_of_one_task_stand_together():
-    tasks = [each.criterion.task for each in progress().standings]
+    tasks = [each.criterion.task for each in progress().statuses]
     assert tasks == sorted(tasks)
 
 
@@ -70,12 +70,12 @@ def test_done_means_every_required_star_and_otherwise_something_is_next(outcomes
     assert found.is_done == (still_open <= {"bonus"})
     assert found.next_up.criterion.id in still_open if still_open else found.next_up is None
     page = "\n".join(line.text for line in progress_lines(GAME, found, "*-"))
-    assert ("All looks done" in page) == found.is_done
+    assert ("Everything looks done" in page) == found.is_done
 
 
 @given(ANY_OUTCOMES)
 def test_nothing_is_lost_on_top_of_a_failure(outcomes):
-    standings = by_id(progress(**outcomes))
-    for each in standings.values():
+    statuses = by_id(progress(**outcomes))
+    for each in statuses.values():
         if each.state is State.LOST:
-            assert all(standings[c.id].looks_earned for c in GAME.prerequisites(each.criterion))
+            assert all(statuses[c.id].looks_earned for c in GAME.prerequisites(each.criterion))
