@@ -35,6 +35,7 @@ class Pantry:
 """
 
 
+@pytest.mark.slow
 def test_an_exercise_that_follows_the_guide_is_sound(capsys):
     assert Draft(PANTRY, "pantry").run("verify") == 0
     assert "Declared equivalent: amounts.py, line 14: `grams > h" in capsys.readouterr().out

@@ -22,6 +22,7 @@ def test_a_new_exercise_is_sound_and_the_audit_leaves_it_as_it_was(draft, capsys
     assert contents(draft.root) == before
 
 
+@pytest.mark.slow
 def test_a_new_exercise_has_a_demo(draft, tmp_path):
     assert draft.run("demo", "--students", 4, "--out", tmp_path / "out") == 0
     graded = json.loads((tmp_path / "out/results.json").read_bytes())["submissions"]

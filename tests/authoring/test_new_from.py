@@ -61,6 +61,7 @@ def test_a_folder_gives_an_exercise_that_grades_rightly(name, tmp_path):
     assert new(tmp_path, FOLDERS[name]["files"]) == 0
 
 
+@pytest.mark.slow
 def test_a_slip_costs_only_its_own_star_and_plain_pytest_runs_the_suite(tmp_path, capsys):
     files = FOLDERS["flat"]["files"]
     assert new(tmp_path, files) == 0

@@ -36,6 +36,7 @@ def failed_audit(draft, capsys):
     return capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_wrong_reference_ends_the_audit(draft, capsys):
     draft.replace("solutions/words.py", "aeiouAEIOU", "aeiouAEIO")
     report = failed_audit(draft, capsys)
@@ -44,6 +45,7 @@ def test_a_wrong_reference_ends_the_audit(draft, capsys):
     assert "mutants" not in report
 
 
+@pytest.mark.slow
 def test_stubs_that_earn_a_star_and_mistakes_that_miss_their_mark(draft, capsys):
     answer = "return sum(map(word.lower().count, 'aeiou'))"
     draft.replace("exercises/words.py", "raise NotImplementedError", answer)

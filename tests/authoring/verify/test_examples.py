@@ -1,3 +1,5 @@
+import pytest
+
 from autograder.authoring.verify import examples
 from autograder.authoring.verify.sections import check_sections
 from autograder.exercise.sheet import example_blocks
@@ -36,6 +38,7 @@ def test_an_example_that_ends_the_process_is_named(draft):
     assert problems(draft) == ["README.md, line 47: `import os; os._exit(0)` ended the program."]
 
 
+@pytest.mark.slow
 def test_an_example_that_hangs_is_stopped(draft, monkeypatch):
     monkeypatch.setattr(examples, "SECONDS", 3)
     draft.append("exercises/README.md", "```pycon\n>>> while True: pass\n```")

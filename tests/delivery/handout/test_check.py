@@ -46,6 +46,7 @@ def test_from_no_stars_to_the_same_full_marks_as_grade(name, unzip):
     assert all(result.earned for result in grade.criteria)
 
 
+@pytest.mark.slow
 def test_the_bonus_is_optional(unzip):
     student = unzip("twenty_one")
     student.solve(*(stub.path for stub in student.exercise.stubs if stub.path != "optimal.py"))
@@ -115,6 +116,7 @@ def test_the_zip_has_helpers_and_data_but_no_clutter(unzip):
     assert "Packed 5 files" in done.stdout
 
 
+@pytest.mark.slow
 def test_unfinished_work_is_packed_with_a_warning(unzip):
     done = unzip("classes").check("--zip")
     assert done.returncode == 0
@@ -131,6 +133,7 @@ def test_a_file_that_cannot_be_read_is_named_and_not_packed(unzip):
     assert not list(student.folder.glob("*.zip"))
 
 
+@pytest.mark.slow
 def test_a_hint_is_for_the_star_of_the_task_that_is_still_open(unzip):
     student = unzip("twenty_one").solve()
     student.write(

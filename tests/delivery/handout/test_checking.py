@@ -97,6 +97,7 @@ SWAPS = """for _ in range(5):
             self.cards[at], self.cards[0] = self.cards[0], self.cards[at]"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "edit", "star", "words"),
     [

@@ -24,6 +24,7 @@ def add(course, name="dealing", *options):
     return main(["nbgrader", name, "--course", str(course), *map(str, options)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KIT.names)
 def test_each_star_is_a_cell_of_one_point(name, tmp_path):
     assert add(tmp_path, name) == 0

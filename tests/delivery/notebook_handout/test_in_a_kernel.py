@@ -12,6 +12,7 @@ from tests.delivery.notebook_handout.notebooks import answered, jupyter_environm
 from tests.kit import KIT, criterion, reference
 
 manager = pytest.importorskip("jupyter_client.manager")
+pytestmark = pytest.mark.slow
 
 TEAM = reference("classes")["team.py"].partition("\n\n\n")[2]
 WRONG_TEAM = TEAM.replace("return self.city", "return self.name")
@@ -63,7 +64,7 @@ def kernel(tmp_path_factory):
     started.shutdown_kernel()
 
 
-@pytest.fixture(params=[True, pytest.param(False, marks=pytest.mark.slow)], ids=["ids", "no ids"])
+@pytest.fixture(params=[True, False], ids=["ids", "no ids"])
 def editor(request, kernel):
     client, folder, set_up = kernel
     editor = Editor(client, folder / "my work.ipynb", request.param)
@@ -111,7 +112,6 @@ def test_the_kernel_and_the_saved_file_are_compared(editor):
     assert second == "The cell with `class Deck:` has not been run yet. Run it."
 
 
-@pytest.mark.slow
 def test_the_check_shows_that_it_is_working_during_an_endless_loop(editor):
     editor.run("team", TEAM.replace("return self.city", "while True: pass"))
     working, answer = editor.run("check", "self_check('1A')")
@@ -131,7 +131,6 @@ def test_cells_are_numbered_as_in_the_feedback_and_hints_show_no_backticks(edito
     assert "<code>get_city</code>" in editor.last_html and "`" not in editor.last_html
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["twenty_one", "classes"])
 def test_with_an_earlier_cell_left_unrun_no_star_of_the_graders_reads_as_lost(name, tmp_path):
     exercise = KIT.exercise(name)

@@ -71,6 +71,7 @@ def test_an_unknown_task_is_refused():
         answer(TWENTY_ONE, [], "9", SavedNotebook())
 
 
+@pytest.mark.slow
 def test_a_kernel_without_the_kit_checks_unsaved_work_and_plays_the_game(tmp_path):
     nbclient = pytest.importorskip("nbclient")
     exercise = KIT.exercise("classes")
