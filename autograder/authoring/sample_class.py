@@ -1,4 +1,4 @@
-"""A made-up class: the reference, with known mistakes and the habits of real students."""
+"""A made-up class: copies of the solution, with known mistakes and typical student habits."""
 
 import ast
 import itertools
@@ -59,36 +59,36 @@ def is_made_up(name: str) -> bool:
 
 def sample_class(exercise: Exercise, students: int, seed: int) -> Iterator[tuple[str, Files]]:
     """No two submissions are the same, and a larger class begins with a smaller one."""
-    chance = random.Random(seed)
+    generator = random.Random(seed)
     reference, mistakes = read_reference(exercise), list(read_mistakes(exercise))
-    chance.shuffle(mistakes)
-    for student in itertools.islice(_names(chance), students):
-        files = _with_mistakes(reference, mistakes, chance)
-        if chance.random() < 0.1:
-            done = chance.randrange(len(files))
+    generator.shuffle(mistakes)
+    for student in itertools.islice(_names(generator), students):
+        files = _with_mistakes(reference, mistakes, generator)
+        if generator.random() < 0.1:
+            done = generator.randrange(len(files))
             files = [*files[:done], *exercise.stubs[done:]]
-        if chance.random() < 0.15 and not exercise.scripts:
+        if generator.random() < 0.15 and not exercise.scripts:
             files = _in_one_file(files, exercise)
-        if chance.random() < 0.15:
+        if generator.random() < 0.15:
             files = _in_camel_case(files, exercise)
-        extra = '\n\ninput("Press Enter to finish")\n' if chance.random() < 0.08 else ""
+        extra = '\n\ninput("Press Enter to finish")\n' if generator.random() < 0.08 else ""
         extra *= files[0].path not in exercise.scripts
         signed = [SourceFile(file.path, f"# By {student}\n{file.text}") for file in files]
         yield student, [SourceFile(signed[0].path, signed[0].text + extra), *signed[1:]]
 
 
-def _names(chance: random.Random) -> Iterator[str]:
+def _names(generator: random.Random) -> Iterator[str]:
     names = [" ".join(pair) for pair in itertools.product(_TRAITS.split(), _ANIMALS.split())]
-    chance.shuffle(names)
+    generator.shuffle(names)
     yield from names
     yield from (f"{name} {number}" for number in itertools.count(2) for name in names)
 
 
-def _with_mistakes(files: Files, mistakes: Sequence[Mistake], chance: random.Random) -> Files:
+def _with_mistakes(files: Files, mistakes: Sequence[Mistake], generator: random.Random) -> Files:
     """As in a real class, a few mistakes are far more common than the rest."""
-    count = chance.choices([0, 1, 2, 3], [30, 40, 20, 10])[0] if mistakes else 0
+    count = generator.choices([0, 1, 2, 3], [30, 40, 20, 10])[0] if mistakes else 0
     weights = [1 / rank for rank in range(2, len(mistakes) + 2)]
-    for mistake in dict.fromkeys(chance.choices(mistakes, weights, k=count) if count else ()):
+    for mistake in dict.fromkeys(generator.choices(mistakes, weights, k=count) if count else ()):
         if mistake.applies_to(files):
             files = mistake.apply(files)
     return files

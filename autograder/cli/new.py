@@ -1,6 +1,6 @@
 """Start an exercise of your own: a small working one, or one made from what you have.
 
-Exit status: 0 if it grades rightly, 1 if something must be mended first, 2 for a wrong call.
+Exit status: 0 if it is ready to use, 1 if something must be fixed first, 2 for a wrong call.
 """
 
 import argparse
@@ -43,10 +43,10 @@ def _show(remaining: Remaining) -> None:
     stars = counted(len(exercise.criteria), "star")
     stars += f", worth {in_points(exercise.points_possible)}" * exercise.shows_points
     if remaining.faults:
-        say(f"The draft has {stars}, but cannot be used yet. Left for you, the faults first:")
+        say(f"The draft has {stars}, but cannot be used yet. To do, errors first:")
     else:
         say(f"It grades {stars}: the solution passes, and the stubs earn nothing.")
-        say("Left for you:")
+        say("To do:")
     for number, step in enumerate((*remaining.faults, *remaining.steps), 1):
         for index, line in enumerate(printable_lines(step)):
             say(f"{'' if index else f'{number}.':>4} {line}")

@@ -1,6 +1,6 @@
 """Audit an exercise: its reference, stubs, known mistakes, examples, handout and suites.
 
-Exit status: 0 if it is sound, 1 if not, 2 for a wrong call or a file that cannot be read.
+Exit status: 0 if all checks pass, 1 if not, 2 for a wrong call or a file that cannot be read.
 """
 
 import argparse
@@ -26,17 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.jobs is not None and options.jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
-    kit, is_sound = Kit.at(options.kit), True
+    kit, all_passed = Kit.at(options.kit), True
     for exercise in kit.exercises() if options.name is None else [kit.exercise(options.name)]:
         say(f"{exercise.name}: {exercise.title}")
         problems = 0
         for verdict in audit(exercise, options.jobs or min(all_cores(), MOST_JOBS)):
             _show(verdict)
             problems += len(verdict.problems)
-        conclusion = f"has {counted(problems, 'problem')}" if problems else "is sound"
+        conclusion = f"has {counted(problems, 'problem')}" if problems else "passed all checks"
         say(f"{exercise.name} {conclusion}.")
-        is_sound &= not problems
-    return 0 if is_sound else 1
+        all_passed &= not problems
+    return 0 if all_passed else 1
 
 
 def _show(verdict: Verdict) -> None:

@@ -1,4 +1,4 @@
-"""The one place where each item of the input becomes a student's work, clutter or a question."""
+"""Sort each item of the input into a student's work, clutter, or a question to the instructor."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,13 +25,15 @@ from autograder.intake.ungraded_work import sign_of_work, unclaimed, work_in_clu
 class Accounts:
     candidates: Candidates
     answers: Mapping[str, Answer]
-    may_ask: bool = True  # Whether a folder holds several students; not after `--single`.
+    may_ask: bool = True  # Whether to ask if a folder holds several students.
     submissions: list[Submission] = field(default_factory=list)
-    versions: dict[str, Sequence[SourceFile]] = field(default_factory=dict)  # Asked about, by path.
+    versions: dict[str, Sequence[SourceFile]] = field(default_factory=dict)  # By path.
     _work: list[StudentWork] = field(default_factory=list)
     _clutter: dict[str, str] = field(default_factory=dict)
     _questions: list[Question] = field(default_factory=list)  # Answered or not.
-    _copies: Counter[str] = field(default_factory=Counter)  # Of loose items, by their content.
+    _copies: Counter[str] = field(
+        default_factory=Counter
+    )  # How many unowned items have each content.
 
     def ledger_of(
         self, roots: list[Item], found: Class, canvas_ids: Mapping[str, str]
@@ -82,7 +84,7 @@ class Accounts:
                 yield student
 
     def _whose(self, item: Item, reason: str, is_the_sites: bool) -> Question | None:
-        """The question about an item that no student has, unless it is clutter."""
+        """The question about an item that belongs to no student, or None if it is clutter."""
         sign = "" if is_the_sites else sign_of_work(item, self.candidates, is_clutter=bool(reason))
         if reason and not sign:
             self._clutter[item.path] = reason
@@ -104,7 +106,7 @@ class Accounts:
     def _given_away(
         self, item: Item, question: Question, by_id: dict[str, StudentFiles]
     ) -> Question:
-        """The question, open again if its answer names a student who is not here."""
+        """Add the item to the student named in the answer. If there is none, ask again."""
         answer = question.answer
         if answer and answer.action == "ignore":
             self._clutter[item.path] = IGNORED
@@ -113,7 +115,7 @@ class Accounts:
         if answer.target not in by_id:
             return replace(question, answer=None)
         hand_ins = by_id[answer.target].hand_ins
-        # The site's time and late mark are not those of work that came another way.
+        # This work came another way, so the site's time and late mark do not apply to it.
         origin = replace(hand_ins[0].origin, attempt="", zone="", late=None)
         added = replace(hand_ins[0], items=(item,), origin=origin, problem="")
         by_id[answer.target] = self._student([*hand_ins, added], False)

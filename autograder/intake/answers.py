@@ -1,4 +1,4 @@
-"""An answer belongs to the content that was asked about, whatever its path or name."""
+"""Match the instructor's saved answers to questions, by content and not by path or name."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +13,7 @@ from autograder.intake.size_limits import Unreadable
 
 
 def content_digest(items: Sequence[Item], contents: Contents) -> str:
-    """Names count only where there is nothing else to go by."""
+    """A digest of the items' contents. Names are included only if the contents cannot be read."""
     facts = sorted(source.text for source in contents.sources)
     facts += sorted(_file_digest(file) for _, file in contents.others)
     if contents.is_partly_unread or not facts:

@@ -1,4 +1,4 @@
-"""Zip and tar files as folders. Nothing is written to disk, so no path can lead anywhere."""
+"""Read zip and tar files as folders. Nothing is unpacked to disk, so `../` can do no harm."""
 
 import bz2
 import copy
@@ -28,12 +28,12 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _UNSUPPORTED = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip"}
 
-# A path, and what makes the file there from its name; None for a folder.
+# A path, and a function that makes its `File` from a name; None for a folder.
 Member = tuple[str, Callable[[str], File] | None]
 
 
 def open_archive(file: File, *, is_download: bool = False) -> tuple[Folder, int]:
-    """The archive as a folder, and how many bytes it took to get there."""
+    """The archive as a folder, and the number of bytes that were read into memory for it."""
     with _as_unreadable("is damaged, or is not a zip or tar file"):
         stream = file.open() if file.on_disk else io.BytesIO(file.read(size_limits.READ_BYTES))
         try:
@@ -112,7 +112,7 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
         raise Unreadable("is compressed in a way that Python cannot read")
     content, damaged = io.BytesIO(), "is damaged inside its zip file"
     with _as_unreadable(damaged), _open_member(archive, info) as member:
-        # In small steps, since the stated size may be a lie.
+        # In small steps, since the stated size may be wrong.
         while content.tell() <= info.file_size and (piece := member.read1(4096)):
             content.write(piece)
     if content.tell() != info.file_size:
@@ -150,7 +150,7 @@ def _slice(data: bytes, start: int, size: int) -> IO[bytes]:
 
 
 def _folder_of(file: File, members: Iterable[Member]) -> Folder:
-    # Keyed by name and by being a folder; of two members with one path, the later one stands.
+    # Keyed by name and by whether it is a folder. Of two members with one path, the later wins.
     tree: dict[tuple[str, bool], Any] = {}
     for path, make_file in members:
         parts = [part[-255:] for part in re.split(r"[/\\]", tidy(path)) if part.strip(".")]

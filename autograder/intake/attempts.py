@@ -1,4 +1,4 @@
-"""Make one hand-in of a student's attempts, uploads and copies, or say why that takes an answer."""
+"""Choose or combine a student's attempts, uploads and copies, or say why that is not possible."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from autograder.intake.ungraded_work import work_in_clutter
 
 
 class Undecided(Exception):
-    """Which work to grade is for the instructor to say. The message gives the cause."""
+    """The instructor must choose which work to grade. The message says why."""
 
 
 class _Module(NamedTuple):
@@ -102,12 +102,12 @@ def _times(hand_ins: Sequence[HandIn]) -> list[float] | None:
 
 
 def _of_one_time(attempts: list[_Attempt]) -> HandIn:
-    """Hand-ins in no known order are parts of one, unless they hold two versions of anything."""
+    """Combine hand-ins whose order is unknown, unless they hold two versions of the same work."""
     seen: list[_Module] = []
     for attempt in attempts:
         for one in attempt.modules:
             if any(_are_versions(one, other) for other in seen):
-                raise Undecided("The latest attempt cannot be told")
+                raise Undecided("It is unclear which attempt is the latest")
         seen += attempt.modules
     return combined([each.hand_in for each in attempts])
 
@@ -172,9 +172,9 @@ def _noted(chosen: HandIn, hand_ins: Sequence[HandIn]) -> HandIn:
         return chosen
     when = chosen.origin.attempt.replace("T", " ")
     if len(used) > 1:
-        note = f"Took the latest version of each file in {len(times)} uploads, the last of {when}."
+        note = f"Graded the latest version of each file in {len(times)} uploads, up to {when}."
     elif any(not each.items and each.origin.attempt > chosen.origin.attempt for each in hand_ins):
-        note = f"Took the attempt handed in {when}: no later attempt has any files."
+        note = f"Graded the attempt of {when}, as no later attempt has any files."
     else:
-        note = f"Took the latest of {len(times)} attempts, handed in {when}."
+        note = f"Graded the latest of {len(times)} attempts, handed in {when}."
     return replace(chosen, notes=(*chosen.notes, note))

@@ -1,4 +1,4 @@
-"""Which of the candidate exercises some files are about."""
+"""Work out which exercise some files are for, and which of its tasks they answer."""
 
 import re
 from collections import Counter
@@ -23,6 +23,8 @@ _ENOUGH_WORKS = 25
 
 
 class Candidates:
+    """The exercises that the input may be for: the one named, or all of the kit's."""
+
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = exercises
         rules = [read_text(each.folder / each.rules) for each in exercises if each.rules]
@@ -63,7 +65,7 @@ class Candidates:
         return file.text.strip() in self._handed_out
 
     def is_self_check(self, file: SourceFile) -> bool:
-        """The handout's `check.py` or rules, under any name. It takes two signs to tell one."""
+        """Whether it is the handout's `check.py` or rules. Two signs must agree."""
         if '"_checker' in file.text or "'_checker" in file.text:
             return _stem(file) == "check" or file.text.startswith('"""Self-check: run')
         tests = self._rules.get(_opening(file.text))
@@ -143,14 +145,14 @@ class Candidates:
         for files in works:
             evidence = self._evidence(files)
             if len(evidence.keys() | self._concerned(files)) > 1 or not evidence:
-                evidence = _per_exercise(self.answers(files)) or evidence  # It takes parsing.
+                evidence = _per_exercise(self.answers(files)) or evidence  # Slower: it parses.
             counts.update(_highest(evidence))
             if counts.total() >= _ENOUGH_WORKS and len(_highest(counts)) == 1:
                 break
         commonest = _highest(counts)
         if len(commonest) > 1:
             raise UsageError(
-                f"The work is as much for {' as for '.join(commonest)}: choose one with --exercise."
+                f"The work fits {' and '.join(commonest)} equally well: choose with --exercise."
             )
         return next((each for each in self.exercises if each.name in commonest), None)
 
@@ -161,15 +163,15 @@ class Candidates:
         other, count = max(evidence.items(), key=lambda pair: pair[1], default=(None, 0))
         if count < 2:
             return None
-        # Work for this exercise counts, whatever else came along. One shared name is no work.
+        # Work for this exercise counts, whatever else is there. One shared name is not enough.
         answers = _per_exercise(self.answers(files))
-        if count < 2 * own + 2:  # Beside this exercise's stubs, only finished work tells.
+        if count < 2 * own + 2:  # This exercise's stubs are there too, so count only answers.
             return other if answers[other or ""] > 1 and not answers[exercise.name] else None
         is_own = answers[exercise.name] > (1 if own <= 2 and answers[other or ""] else 0)
         return None if is_own else other
 
     def _copies(self, files: Sequence[SourceFile]) -> list[tuple[str, Notebook, SourceFile]]:
-        """The files that are a copy of some exercise's notebook, each after the closest one."""
+        """Each file that is a copy of an exercise's notebook, with the closest such exercise."""
         copies = []
         for file in (each for each in files if each.document and self._notebooks):
             name = max(self._notebooks, key=lambda n: resemblance(self._notebooks[n], file))
@@ -205,7 +207,7 @@ def _per_exercise(tasks: set[Task]) -> Counter[str]:
 
 
 def _is_open(stub: SourceFile, exercise: Exercise) -> bool:
-    """Whether work on a stub need define nothing: it is a script, or holds constants."""
+    """Whether a stub can be answered without defining a function: a script, or constants."""
     judged = {name for criterion in exercise.criteria for name in criterion.judges}
     is_bare = not _DEFINITION.search(stub.text) and not is_test_module(stub.path)
     return is_bare or stub.path in judged

@@ -1,4 +1,4 @@
-"""What comes along with a student's work and is no part of it, each with its reason."""
+"""Recognise clutter: files that come with a student's work but are not part of it."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -10,9 +10,9 @@ from autograder.intake.items import Folder, Item, is_code
 from autograder.intake.size_limits import Unreadable
 
 SELF_CHECK = "the handout's self-check"
-SITE_FILE = "the course site's own"
+SITE_FILE = "added by the course site"
 REPLACED = "an earlier version, or a second copy"
-IGNORED = "ignored, as you answered"
+IGNORED = "you chose to ignore it"
 _OUTPUT, _ENVIRONMENT = "the grader's output", "a Python environment"
 
 _SYSTEM_FOLDERS = {"__macosx", "__pycache__", "$recycle.bin", "system volume information"}
@@ -49,7 +49,7 @@ def without_clutter(items: Iterable[Item]) -> list[Item]:
 
 
 def contents_of(container: Item, *, is_download: bool = False) -> list[Item]:
-    """For a first look: what cannot be read is reported once it is read as a submission."""
+    """Its items without clutter. Errors are ignored here, and reported when the work is read."""
     try:
         return without_clutter(as_folder(container, is_download=is_download).children())
     except Unreadable:
@@ -69,7 +69,7 @@ def is_output(names: set[str]) -> bool:
 def _by_name(item: Item, names: set[str]) -> str:
     name, is_folder = item.name.lower(), isinstance(item, Folder)
     if item.is_left_out:
-        return _OUTPUT if is_folder else "named in the options"
+        return _OUTPUT if is_folder else "given in an option"
     if name in OUTPUTS and is_output(names):
         return _OUTPUT
     if name.startswith((".", "~$")) or name in (_SYSTEM_FOLDERS if is_folder else _SYSTEM_FILES):
@@ -103,7 +103,7 @@ def _by_contents(folder: Folder, depth: int) -> str:
     visible = [item for item in items if not item.name.startswith(".")]
     if not visible or not all(isinstance(item, Folder) for item in visible):
         return ""
-    # `results/` is ours if it holds only the output folder, but `ada/` stays hers.
+    # `results/` is clutter if it holds only the output folder, but `ada/` is still a student.
     if is_common(folder.name) or any(item.is_left_out for item in visible):
         reasons = (reason for _, reason in with_reasons(visible, depth - 1))
         return _OUTPUT if all(reason == _OUTPUT for reason in reasons) else ""

@@ -10,13 +10,13 @@ from autograder.intake.filenames import as_copy, split
 from autograder.intake.items import File
 from autograder.intake.size_limits import Unreadable
 
-# The end of a name that may be put together, as in `f"level{n}.txt"` or `glob("*.txt")`.
+# The end of a file name that the code builds, as in `f"level{n}.txt"` or `glob("*.txt")`.
 _ENDING = re.compile(r"""(?:%\w|[}*"'])([\w -]{0,40}\.\w{1,8})["']""")
 _LISTING = re.compile(r"\b(listdir|scandir|iterdir|walk|r?glob)\(")
 
 
 def data_files(contents: Contents, code: str) -> Iterator[tuple[Folders, str, bytes | None]]:
-    """Those that the code names come first. One that is past the limits has no content."""
+    """Files that the code names come first. A file over the size limits has None for content."""
     files = contents.others if code else []
     endings, lists_files = tuple(_ENDING.findall(code)), bool(files and _LISTING.search(code))
     wanted: list[tuple[bool, Folders, str, File]] = []

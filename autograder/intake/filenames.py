@@ -92,7 +92,7 @@ class Copy(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def as_copy(stem: str, *, bare_numbers: bool = False) -> Copy:
-    """Undo the marks of copying: `folds (2)` is copy 2 of `folds`."""
+    """Split off what copying added to a name: `folds (2)` is copy 2 of `folds`."""
     number = 0
     for _ in range(4):  # A copy of a copy.
         if backup := _BACKUP.search(stem):

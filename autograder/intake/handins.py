@@ -15,7 +15,7 @@ class HandIn:
     student: str
     items: tuple[Item, ...]
     key: str = ""  # The site's number for this student, if the name alone may not be unique.
-    place: str = ""  # Where it lies in the input: the last resort to tell namesakes apart.
+    place: str = ""  # Its place in the input, to tell apart students with the same name.
     origin: Origin = Origin()
     notes: tuple[str, ...] = ()
     problem: str = ""
@@ -31,10 +31,10 @@ class HandIn:
 @dataclass(frozen=True, slots=True)
 class Class:
     hand_ins: list[HandIn]
-    clutter: dict[str, str] = field(default_factory=dict)  # The layout's own: reasons by path.
+    clutter: dict[str, str] = field(default_factory=dict)  # The site's own files: a reason by path.
     layout: str = PLAIN  # As it reads in a sentence: `a Canvas download`.
     is_certain: bool = True  # False if only the names of its folders suggest a class.
-    doubt: str = ""  # What the user has to settle, if this is the class to grade.
+    doubt: str = ""  # The error to show, if this turns out to be the class to grade.
 
     @property
     def names(self) -> set[str]:

@@ -13,7 +13,7 @@ _LONGEST_PART = 80  # In bytes.
 
 
 def unique_ids(hand_ins: Sequence[HandIn], canvas_ids: Mapping[str, str]) -> list[str]:
-    """A name, with the site's number if there is one. Namesakes get a mark of their place."""
+    """Each id is the name, plus the site's number. Equal ids get a short hash of their place."""
     wanted = [
         # Canvas's number stays when a name changes, and so must the id that the marks are under.
         (each.origin.site == "canvas" and canvas_ids.get(each.origin.site_id))
@@ -46,5 +46,5 @@ def _safe(text: str) -> str:
 
 
 def _folded(name: str) -> str:
-    """A name as the least discerning file system sees it."""
+    """A name as a file system that ignores case and Unicode form compares it."""
     return unicodedata.normalize("NFKC", name.upper().casefold())

@@ -1,4 +1,4 @@
-"""Files and folders, alike on disk and in an archive, and read only when asked."""
+"""Files and folders, with one interface for disks and archives. They are read on demand."""
 
 import os
 import re
@@ -28,8 +28,8 @@ class File:
     on_disk: bool = False
     is_link: bool = False
     upload: int = 0  # Where the site numbers its uploads, a later one is higher.
-    path: str = ""  # From the input down. It stays when the file gets its own name back.
-    is_left_out: bool = False  # Named in the options, as the gradebook is.
+    path: str = ""  # Relative to the input. It stays the same if `name` is changed.
+    is_left_out: bool = False  # Given in an option, as the gradebook is.
 
     def read(self, limit: int) -> bytes:
         if self.size > limit:
@@ -44,7 +44,7 @@ class File:
 @dataclass(slots=True, eq=False)
 class Folder:
     name: str
-    entries: Callable[[], list["Item"]]  # New ones at each call.
+    entries: Callable[[], list["Item"]]  # Makes new items at each call.
     path: str = ""
     is_left_out: bool = False
 
@@ -125,7 +125,7 @@ def from_paths(paths: Iterable[Path], leave_out: Iterable[Path]) -> dict[Path, I
 def _item(name: str, path: str, status: os.stat_result, unwanted: frozenset[str]) -> Item:
     if stat.S_ISREG(status.st_mode):
         return File(name, status.st_size, lambda: open(path, "rb"), on_disk=True)
-    # A Windows junction looks like a folder but for its tag.
+    # Only its tag tells a Windows junction from a folder.
     if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003:
         return link(name)
     if stat.S_ISDIR(status.st_mode):

@@ -58,7 +58,7 @@ def find_class(named: list[Item], candidates: Candidates) -> Class | None:
 
 
 def as_class(named: list[Item], candidates: Candidates) -> Class:
-    """Take the items for students, without the folders around them."""
+    """Treat the items as students, after going into any single folders that wrap them."""
     items = named
     for level in range(_MOST_SEARCHED):
         containers = list(filter(is_container, items))
@@ -99,7 +99,7 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, allowance: i
 def _sections(
     inner: dict[Item, Class], items: list[Item], candidates: Candidates
 ) -> dict[Item, Class]:
-    """The inner classes, less those that may be one student's folder of versions."""
+    """The inner classes, except those that may be one student's folder of versions."""
     sections = {item: found for item, found in inner.items() if found.is_certain}
     rest = [item for item in items if item not in sections]
     if not sections:

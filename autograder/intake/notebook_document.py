@@ -5,7 +5,7 @@ from typing import Any
 
 from autograder.intake.size_limits import NOTEBOOK_OUTPUT_BYTES
 
-# The best first. Scripts and widgets are none of these, and come with a plain text.
+# In order of preference. Scripts and widgets are left out; they come with a plain text.
 _FORMS = (
     *("image/png", "image/jpeg", "image/gif", "image/svg+xml"),
     *("text/html", "text/latex", "text/markdown", "text/plain"),
@@ -56,7 +56,7 @@ def _data_of(output: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _is_a_program(html: str) -> bool:
-    """Such as an interactive plot, of which nothing is left without its script."""
+    """Whether the HTML shows nothing without its script, as an interactive plot does."""
     return "<script" in html and "<table" not in html
 
 

@@ -1,4 +1,4 @@
-"""In a plain folder of students, which items are one student's."""
+"""Group the items of an ordinary class folder by student."""
 
 import os
 import posixpath
@@ -37,7 +37,7 @@ def by_student(items: list[Item], students: list[Item], candidates: Candidates) 
     )
     for folder, item in loose:
         name = person_of(item, candidates)
-        # Other accents make another name, and `team_1_2` is not `team_12`.
+        # Names that differ in accents are different, and `team_1_2` is not `team_12`.
         key = (folder, re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(name.casefold()))))
         tested = (folder, re.sub(r"\Atest|tests?\Z", "", key[1]))  # As in `TestAda.py`.
         key = tested if tested in names and not is_container(item) else key

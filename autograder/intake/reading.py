@@ -32,6 +32,11 @@ class Intake(NamedTuple):
     ledger: InputLedger
     versions: Mapping[str, Sequence[SourceFile]]  # Those that the questions offer, by path.
 
+    @property
+    def strays(self) -> tuple[str, ...]:
+        """The items that belong to nobody."""
+        return self.ledger.strays
+
 
 def read(
     paths: Sequence[Path],

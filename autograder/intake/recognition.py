@@ -1,4 +1,4 @@
-"""Whether a submission is for the exercise at all: a zero needs a file that recognisably is."""
+"""Check that a submission is for this exercise. An empty or unrelated file must not get a zero."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ class Recognition:
 
     @cached_property
     def _all(self) -> Candidates:
-        """Only for work that is not plainly the exercise's, as it takes reading the whole kit."""
+        """All exercises. Reading them is slow, so this is used only for doubtful work."""
         others = (each for each in self._others() if each.name != self._exercise.name)
         return Candidates([self._exercise, *others])
 
@@ -30,13 +30,13 @@ class Recognition:
         if not is_plain and (other := self._all.other_than(self._exercise, files)):
             return replace(submission, problem=f"This is work for {other}, not for {name}.")
         if empty := self._empty_stubs(submission):
-            return replace(submission, problem=f"Nothing is written in {listing(empty)}.")
+            return replace(submission, problem=f"There is no code in {listing(empty)}.")
         if is_plain or self._own.recognise(files):
             return submission
         paths = listing(file.path for file in files)
         if not any(file.text.strip() for file in files):
-            return replace(submission, problem=f"Nothing is written in {paths}.")
-        doubt = f"Nothing in {paths} is recognisably an answer to {name}: is it the wrong file?"
+            return replace(submission, problem=f"There is no code in {paths}.")
+        doubt = f"Nothing in {paths} looks like an answer to {name}. Is it the wrong file?"
         return replace(submission, doubt=doubt)
 
     def _empty_stubs(self, submission: Submission) -> list[str]:

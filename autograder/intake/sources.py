@@ -62,7 +62,7 @@ def read_notebook(stem: str, data: bytes) -> SourceFile:
 def _text(data: bytes) -> str:
     if other := _OTHER_FORMAT.match(data, 0, 64):
         raise Unreadable(f"is {_OTHER_FORMATS[other[1].lower()]} under a Python file's name")
-    # As Python reads it, `# coding:` line and all; what Python refuses, as an editor would.
+    # Decode as Python does, with any `# coding:` line. If that fails, decode as an editor would.
     with suppress(SyntaxError, UnicodeError, LookupError):
         if b"\0" not in data[:4]:
             text = decode_source(re.sub(rb"\r\r\n|\r\n?", b"\n", data))
@@ -78,6 +78,6 @@ def _stored_cells(document: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _is_work(cell: dict[str, Any]) -> bool:
-    """Code, but for nbgrader's test cells."""
+    """Whether it is a code cell other than one of nbgrader's test cells."""
     marks = cell["metadata"]["nbgrader"]
     return cell["cell_type"] == "code" and not (marks.get("grade") and not marks.get("solution"))

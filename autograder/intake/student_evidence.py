@@ -1,4 +1,4 @@
-"""The evidence that a file or folder is a student's own, and not a part of somebody's work."""
+"""Decide whether a file or folder is a student, or only a part of one student's work."""
 
 import re
 from collections.abc import Iterable
@@ -20,24 +20,24 @@ from autograder.intake.items import File, Item, is_code, is_container, kind_of, 
 from autograder.intake.versions import Version
 
 SAMPLE = 20  # How many of a folder's items are read to tell what it is.
-_HANDOUT = re.compile("(?i)handout|starter|template|stubs")  # Untouched, it is nobody's.
+_HANDOUT = re.compile("(?i)handout|starter|template|stubs")  # If unchanged, it is not a student.
 
 
 def answer_twice(items: list[Item], candidates: Candidates) -> bool:
     """Whether two items answer one task, other than as one student's copies and drafts do."""
-    rivals = [
+    work = [
         item
         for item in items
         if (is_code(item) or is_container(item)) and not is_backup(stem_of(item))
     ]
-    if all(names_a_version(candidates.without_stub_name(stem_of(item))) for item in rivals):
+    if all(names_a_version(candidates.without_stub_name(stem_of(item))) for item in work):
         return False
-    has_handout = any(_is_from_handout(item, candidates) for item in rivals)
+    has_handout = any(_is_from_handout(item, candidates) for item in work)
     if has_handout:
-        rivals = [item for item in rivals if is_personal(item, candidates)]
-    owners = {owner_of(item): item for item in rivals if not is_test_module(item.name)}
-    if len(rivals) > 1 and len({item.name for item in rivals}) == 1:
-        return True  # Namesakes, named from different folders.
+        work = [item for item in work if is_personal(item, candidates)]
+    owners = {owner_of(item): item for item in work if not is_test_module(item.name)}
+    if len(work) > 1 and len({item.name for item in work}) == 1:
+        return True  # Students with the same name, from different folders.
     seen: list[tuple[set[Task], set[Task]]] = []
     for item in list(owners.values())[:SAMPLE] if len(owners) > 1 else ():
         sources = sources_in(item, candidates)
@@ -70,7 +70,7 @@ def look_like_students(name: str, items: list[Item], candidates: Candidates) -> 
 
 
 def may_be_students(student: str, versions: list[Version], candidates: Candidates) -> bool:
-    """Whether the versions are named as people are, and not as drafts of `student`'s work."""
+    """Whether the versions have people's names, and not names of drafts of `student`'s work."""
     is_a_person = candidates.is_personal(student)
     people = {}
     for version in versions:
@@ -86,7 +86,7 @@ def may_be_students(student: str, versions: list[Version], candidates: Candidate
 
 
 def other_name(name: str, owner: str) -> str:
-    """A name without its owner's: nothing is left of `ada`, and only `v2` of `ada_v2`."""
+    """Remove the owner's name: for Ada, `ada` gives an empty string and `ada_v2` gives `v2`."""
     own = set(folded_words(owner))
     return " ".join(word for word in folded_words(name) if word not in own)
 
@@ -127,7 +127,7 @@ def owner_of(item: Item) -> str:
 
 
 def person_of(item: Item, candidates: Candidates) -> str:
-    """The same for `ada_folds.py`, `test_ada.py` and `ada report.pdf` too."""
+    """One name for `ada_folds.py`, `test_ada.py` and `ada report.pdf`."""
     if is_container(item):
         return owner_of(item)
     numbered = re.match(r"(.+?_\d+)_\d{3,}_", item.name)  # As Canvas names a student's uploads.

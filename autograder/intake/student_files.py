@@ -31,7 +31,7 @@ class StudentFiles:
     hand_in: HandIn = field(init=False)  # What is graded.
     contents: Contents = field(init=False)
     questions: list[Question] = field(default_factory=list)  # Answered or not.
-    versions: dict[str, list[SourceFile]] = field(default_factory=dict)  # Asked about, by path.
+    versions: dict[str, list[SourceFile]] = field(default_factory=dict)  # By path.
 
     def __post_init__(self) -> None:
         self.hand_in = self._one_hand_in()
@@ -49,15 +49,15 @@ class StudentFiles:
 
     @property
     def are_several(self) -> bool:
-        """By the instructor's answer or, until there is one, as namesakes."""
+        """Whether these are several students: as answered or, until then, if they share a name."""
         return any(
-            each.answer == _SEPARATE or (self._are_namesakes and not each.answer)
+            each.answer == _SEPARATE or (self._share_a_name and not each.answer)
             for each in self.questions[:1]
         )
 
     @property
-    def _are_namesakes(self) -> bool:
-        """Whether these are such as `ada` and `ada.zip`, side by side."""
+    def _share_a_name(self) -> bool:
+        """Whether they share a name and a folder, as `ada` and `ada.zip` do."""
         places = {(posixpath.dirname(item.path), stem_of(item)) for item in self.items}
         return self._may_separate and len(self.hand_ins) > 1 and len(places) == 1
 
@@ -79,25 +79,25 @@ class StudentFiles:
         options += [_COMBINE, *[_SEPARATE] * self._may_separate]
         message = f"{cause}. Choose in `grade review`, or keep only one of: {'; '.join(by_path)}."
         question = Question("which_version", self.path, message, tuple(options))
-        if self._are_namesakes:
+        if self._share_a_name:
             message = (
-                f"{listing(list(by_path))} are graded as namesakes, but may be one student's. "
+                f"{listing(list(by_path))} are graded as different students, but may be one. "
                 "Say which in `grade review`, keep only one, or give them different names."
             )
             question = replace(question, kind="one_or_several", message=message)
         return by_path.get(self._ask(question)) or attempts.combined(self.hand_ins[::-1])
 
     def _choose_among_rivals(self) -> None:
-        rivals = rival_versions(self.contents.code, self.candidates)
-        if not rivals:
+        competing = rival_versions(self.contents.code, self.candidates)
+        if not competing:
             return
         options = tuple(
             Answer("grade_version", each.path, digest_of_facts([f.text for f in each.sources]))
-            for each in rivals
+            for each in competing
         )
-        paths = [each.path for each in rivals]
+        paths = [each.path for each in competing]
         is_undivided = self._may_separate and not self.hand_ins[1:]
-        if is_undivided and may_be_students(self.hand_in.student, rivals, self.candidates):
+        if is_undivided and may_be_students(self.hand_in.student, competing, self.candidates):
             message = (
                 f"The same tasks are answered in {listing(map(posixpath.basename, paths))}. Say in"
                 " `grade review` whether these are students, or versions of one student's work."
@@ -111,14 +111,14 @@ class StudentFiles:
             return
         if self.questions and self.questions[0].answer == _COMBINE:
             return  # The instructor has asked for all of them.
-        self.versions |= {each.path: list(each.sources) for each in rivals}
+        self.versions |= {each.path: list(each.sources) for each in competing}
         if chosen := self._ask(question):
             others = self.hand_in.replaced | set(paths) - {chosen}
             self.contents = read_contents(self.hand_in.items, self.candidates, others)
 
     def _ask(self, question: Question) -> str:
-        """Gives the path of the version that the answer chose, if it chose one."""
-        # With the owner, or a classmate who copied the work would get the answer too.
+        """Record the question. Return the path of the version that its answer chose, if any."""
+        # Include the owner, or the answer would also apply to a classmate with the same work.
         owner = self.hand_ins[0].key or self.hand_ins[0].student
         key = digest_of_facts([owner, *sorted(filter(None, (o.content for o in question.options)))])
         question = with_answer(replace(question, key=key), self.answers)

@@ -59,7 +59,7 @@ def _is_handed_out(name: str, candidates: Candidates) -> bool:
 
 
 def _problem(contents: Contents, candidates: Candidates) -> str:
-    """Why the work cannot be judged: some of it may lie in a file that could not be read."""
+    """Why the work cannot be judged, as when some of it may be in an unreadable file."""
     names = [file.name for _, file in contents.others]
     documents = [name for name in names if split(name)[1] in SHOWING_WORK]
     if not contents.code:
@@ -68,12 +68,10 @@ def _problem(contents: Contents, candidates: Candidates) -> str:
         if names:
             return f"There is no Python file or notebook, only {listing(names)}."
         if clutter := [item.name for item, _ in contents.clutter]:
-            return f"Nothing was handed in but clutter: {listing(clutter)}."
+            return f"Only files that are never graded were handed in: {listing(clutter)}."
         return "Nothing was handed in: there are no files."
     if compiled := _only_compiled(contents, candidates):
-        return (
-            f"Work may be only in {listing(compiled[:3])}, which is compiled. Ask for the source."
-        )
+        return f"Some work may be in the compiled {listing(compiled[:3])}. Ask for the .py source."
     if not contents.unreadable:
         if documents and not any(candidates.answers([source]) for source in contents.sources):
             return f"No Python file answers a task; the work may be in {listing(documents)}."

@@ -29,7 +29,7 @@ def unclaimed(
 ) -> Iterator[tuple[Item, str]]:
     """Each item outside the `claimed` paths, with the reason if it is clutter.
 
-    This walks the input afresh, so whatever a layout has overlooked turns up here.
+    This walks the input again, so it finds anything that a layout's reader has missed.
     """
     above = {""} | {
         path[:at] for path in (*claimed, *named) for at, letter in enumerate(path) if letter == "/"
@@ -45,7 +45,7 @@ def unclaimed(
 
 
 def sign_of_work(item: Item, candidates: Candidates, *, is_clutter: bool) -> str:
-    """Why an item may be somebody's work, as it follows the item's path; "" if nothing says so."""
+    """Why an item may be somebody's work, as words to follow its path. Empty if it is not."""
     if _UNFINISHED.search(item.name):
         return "was not fully downloaded"
     if is_clutter:
@@ -74,8 +74,8 @@ def work_in_clutter(contents: Contents, candidates: Candidates) -> str:
         return ""
     found = _answers_in(skipped, candidates, editors_copies=not answers)
     paths = [path for path, tasks in found if tasks - answers]
-    advice = "Make it a Python file in the student's folder, or take it away."
-    return f"Some work lies among skipped files, in {listing(paths)}. {advice}" if paths else ""
+    advice = "Save it as a .py file in the student's folder, or delete it."
+    return f"Some work was skipped, as it is in {listing(paths)}. {advice}" if paths else ""
 
 
 def _as_code(item: Item) -> File | None:

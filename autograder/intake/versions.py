@@ -1,4 +1,4 @@
-"""The versions within one hand-in: which are rivals, and which copy of a file is the latest."""
+"""Find competing versions within one hand-in, and the latest copy of each file."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class Version(NamedTuple):
 def rival_versions(code: list[Code], candidates: Candidates) -> list[Version]:
     own = [each for each in code if not candidates.is_handed_out(each.source)]
     mentions = [candidates.mentions([each.source]) for each in own] if own[1:] else []
-    if not _repeated(mentions):  # As in nearly all work, which is so spared the parsing.
+    if not _repeated(mentions):  # The usual case, which needs no parsing.
         return []
     answering = [each for each in own if candidates.answers([each.source])]
     shared = len(os.path.commonprefix([each.file.path.split("/")[:-1] for each in answering]))
@@ -50,7 +50,7 @@ def _repeated(tasks: list[set[Task]]) -> set[Task]:
 
 
 def latest_versions(code: list[Code], candidates: Candidates) -> tuple[list[Code], list[str]]:
-    """The files to grade, under restored names, and a note for each copy that was passed over."""
+    """The files to grade, under their original names, and a note for each copy left out."""
     copies: dict[str, list[tuple[Code, int]]] = defaultdict(list)
     for each in code:
         stem, _, ending = each.source.path.rpartition(".")
@@ -94,7 +94,7 @@ def _is_imported(stem: str, code: list[Code]) -> bool:
 
 
 def _latest_first(versions: list[tuple[Code, int]], candidates: Candidates) -> list[Code]:
-    """File times play no part: copying a folder changes them, and must change no grade."""
+    """File times are not used, since copying a folder changes them."""
     are_alike = len({each.source.text for each, _ in versions}) == 1  # Then none is parsed.
 
     def recency(version: tuple[Code, int]) -> tuple[int, ...]:
@@ -131,7 +131,7 @@ def _definitions(source: SourceFile, candidates: Candidates) -> set[str]:
 
 
 def _is_set_aside(folder: str) -> bool:
-    """A backup, or what `check.py --zip` packed before the student worked on."""
+    """Whether it is a backup, or an earlier zip from `check.py --zip`."""
     return is_backup(folder) or as_copy(folder).original.endswith("-handin")
 
 

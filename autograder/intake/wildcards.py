@@ -1,4 +1,4 @@
-"""`*` and `?` in paths, which the shells of Windows leave to the program."""
+"""Expand `*` and `?` in paths, which Windows shells leave to the program."""
 
 import glob
 import os
@@ -9,7 +9,7 @@ from autograder.base.errors import UsageError
 
 
 def expand_wildcards(paths: Iterable[Path]) -> list[Path]:
-    """A path that exists as it is written is no pattern."""
+    """A path that exists as written is not treated as a pattern."""
     expanded = []
     for path in paths:
         if os.path.lexists(path) or not {"*", "?"} & set(str(path)):

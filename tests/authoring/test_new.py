@@ -18,7 +18,7 @@ def draft(tmp_path):
 def test_a_new_exercise_is_sound_and_the_audit_leaves_it_as_it_was(draft, capsys):
     before = contents(draft.root)
     assert draft.run("verify") == 0
-    assert capsys.readouterr().out.endswith("words is sound.\n")
+    assert capsys.readouterr().out.endswith("words passed all checks.\n")
     assert contents(draft.root) == before
 
 

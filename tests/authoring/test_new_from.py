@@ -50,7 +50,7 @@ def test_a_folder_gives_its_criteria_and_leaks_nothing(name, tmp_path):
     draft = draft_from_folder(write_files(tmp_path, case["files"]), "Title")
     assert outline(draft) == case["criteria"]
     assert [each for each in case["secrets"] if each in handed_out(draft)] == []
-    if not any("now name modules" in each for each in draft.to_check):
+    if not any("Imports were rewritten" in each for each in draft.to_check):
         originals = [text.encode() for text in case["files"].values()]
         assert all(draft.hidden[each.suite] in originals for each in draft.criteria)
 
@@ -98,7 +98,7 @@ def test_a_shipped_exercise_is_copied(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("poker", "none of classes, dealing, twenty_one"),
+        ("poker", "or one of classes, dealing, twenty_one"),
         ({"work.py": DOUBLE}, "has no tests"),
         ({"test_work.py": TEST}, "has no solution"),
         ({"work.py": "def double(n):\n    pass\n", "test_work.py": TEST}, "is a stub"),
@@ -136,7 +136,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, monkeypatch):
 def test_a_solution_that_fails_its_tests_is_the_first_thing_to_mend(tmp_path, capsys):
     assert new(tmp_path, {"work.py": DOUBLE.replace("2", "3"), "test_work.py": TEST}) == 1
     said = capsys.readouterr().out
-    assert "1. The solution must pass its own tests" in said and "test_work.py, line 4" in said
+    assert "1. The solution fails its own tests" in said and "test_work.py, line 4" in said
     assert not Draft(tmp_path / "kit", "ex").exercise.runs
 
 

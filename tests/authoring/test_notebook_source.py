@@ -130,7 +130,7 @@ def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        ([ANSWER, cell("assert x", "t", grade=True, points="two")], "cell 2 has 'two' for its"),
+        ([ANSWER, cell("assert x", "t", grade=True, points="two")], "cell 2 has 'two' as its"),
         ([ANSWER, cell("# START SECRET\nassert x", "t", grade=True)], "`# START SECRET`"),
         ([ANSWER, cell("assert x\n### END HIDDEN TESTS", "t", grade=True)], "misspelt or unpaired"),
         ([cell("# BEGIN SOLUTION\n# END SOLUTION", "t", grade=True)], "is a test cell, but"),
@@ -148,7 +148,7 @@ def test_what_is_not_understood_is_named(tmp_path, cells, cause):
         (cell("assert 1 + 1 == 2", "free", grade=True, points=2), "`free` gives 2 points"),
         (cell("assert x == 41", "u", grade=True), "the solution fails cell 3, line 1. x is 42"),
         (cell("x - 41", "u", grade=True, points=2), "The test gave 1 as its points"),
-        (cell("### BEGIN HIDDEN TESTS\nassert x\n### END HIDDEN TESTS"), "is no graded cell"),
+        (cell("### BEGIN HIDDEN TESTS\nassert x\n### END HIDDEN TESTS"), "is not a graded cell"),
         (cell("import helper"), "helper.py, which students cannot get"),
     ],
 )

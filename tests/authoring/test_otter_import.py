@@ -165,12 +165,15 @@ ONE = question("name: q1", "Halve.", ANSWER, CHECK)
     ("cells", "cause"),
     [
         (ONE[:-1], "lacks an `# END QUESTION`"),
-        (ONE[1:], "cell 2, has a `# BEGIN SOLUTION` where Otter allows none"),
+        (ONE[1:], "cell 2, has a `# BEGIN SOLUTION` where Otter does not allow it"),
         (question("points: 1", "A", ANSWER, CHECK), "without a name"),
         (question("name: [", "A", ANSWER, CHECK), "not valid YAML"),
         (question("name: a\npoints: many", "A", ANSWER, CHECK), "points are not understood"),
         (question("name: a", "A", ANSWER, cell("code", "half(4) == 2")), "without a stored output"),
-        (question("name: a", "A", cell("code", "# BEGIN SOLUTION"), CHECK), "without its partner"),
+        (
+            question("name: a", "A", cell("code", "# BEGIN SOLUTION"), CHECK),
+            "without an `# END SOLUTION`",
+        ),
         ([cell("markdown", "```\nBEGIN QUESTION\nname: q1\n```")], "old format"),
         ([cell("raw", "# ASSIGNMENT CONFIG\nfiles: [gone.csv]"), *ONE], "names gone.csv"),
     ],

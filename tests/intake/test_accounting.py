@@ -105,12 +105,15 @@ def test_loose_work_with_an_odd_ending_is_a_question_and_an_index_is_not(tmp_pat
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"cy/pyvenv.cfg": "", "cy/Lib/site-packages/six.py": ""}, "but clutter: Lib, pyvenv.cfg"),
-        ({"cy/.venv/pyvenv.cfg": "", "cy/.git/HEAD": ""}, "but clutter"),
-        ({"cy/conda-meta/history": ""}, "but clutter"),
+        (
+            {"cy/pyvenv.cfg": "", "cy/Lib/site-packages/six.py": ""},
+            "never graded were handed in: Lib, pyvenv.cfg",
+        ),
+        ({"cy/.venv/pyvenv.cfg": "", "cy/.git/HEAD": ""}, "never graded"),
+        ({"cy/conda-meta/history": ""}, "never graded"),
         ({"cy/pyvenv.cfg": "", "cy/Scripts/folds.py": FOLDS}, "in cy/Scripts/folds.py"),
         ({"cy/parsing.py": PARSING, "cy/.work/folds.py": FOLDS}, "in cy/.work/folds.py"),
-        (under("cy", STUBS | under(".ipynb_checkpoints", WORK)), "among skipped files"),
+        (under("cy", STUBS | under(".ipynb_checkpoints", WORK)), "work was skipped"),
         (under("cy", {**STUBS, "pyvenv.cfg": "", "lib/folds.py": FOLDS}), "in cy/lib/folds.py"),
         (under("cy", {**STUBS, "mine.txt": FOLDS}), "in cy/mine.txt"),
         (under("cy", {**STUBS, "mine.txt": FOLDS.encode("utf-16")}), "in cy/mine.txt"),
@@ -120,12 +123,12 @@ def test_loose_work_with_an_odd_ending_is_a_question_and_an_index_is_not(tmp_pat
         (under("cy", {**STUBS, "work.ipnyb": notebook(FOLDS)}), "in cy/work.ipnyb"),
         (under("cy", {**STUBS, "work.html": "<html>"}), "may be in work.html"),
         (under("cy", {**STUBS, "folds.py.lnk": "L"}), "may be in folds.py.lnk"),
-        (under("cy", OUTPUT), "but clutter"),
-        (under("cy/grades", OUTPUT), "but clutter: grades"),
+        (under("cy", OUTPUT), "never graded"),
+        (under("cy/grades", OUTPUT), "never graded were handed in: grades"),
         ({"cy/folds.py": bytes(12)}, "only NUL bytes"),
-        ({"cy/folds.py": ""}, "Nothing is written in folds.py"),
-        ({"cy.py": "\n"}, "Nothing is written in cy.py"),
-        (under("cy", SOLVED | {"folds.py": ""}), "Nothing is written in folds.py"),
+        ({"cy/folds.py": ""}, "There is no code in folds.py"),
+        ({"cy.py": "\n"}, "There is no code in cy.py"),
+        (under("cy", SOLVED | {"folds.py": ""}), "There is no code in folds.py"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -313,7 +316,7 @@ def test_a_version_within_a_folder_can_be_chosen(tmp_path):
 def test_namesakes_side_by_side_are_both_graded_and_a_question(tmp_path):
     intake = take(tmp_path, TWO | {"ada.zip": zipped(OTHER)})
     assert (students(intake), problems(intake)) == (["ada", "ada", "bob"], {})
-    assert "may be one student's" in intake.ledger.unowned_work[0]
+    assert "but may be one" in intake.ledger.unowned_work[0]
     settled = take(tmp_path, {}, answers={intake.ledger.questions[0].key: Answer("separate")})
     assert (settled.submissions, open_questions(settled)) == (intake.submissions, [])
 

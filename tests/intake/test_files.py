@@ -173,7 +173,7 @@ def test_work_that_may_be_only_in_a_compiled_file_needs_attention(tmp_path):
         "has_the_source": {**SOLVED, "folds.pyc": compiled_from(9), cached: compiled_from(9999)},
     }
     found = {n: only(take(tmp_path / n, files, take_as="single")) for n, files in works.items()}
-    assert {name for name in works if ".pyc, which is" in found[name].problem} == {
+    assert {name for name in works if ".pyc. Ask for" in found[name].problem} == {
         "beside",
         "cached",
     }

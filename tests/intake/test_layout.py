@@ -199,7 +199,7 @@ def test_work_that_tells_no_exercise_asks_for_one(tmp_path):
 
 
 def test_a_tie_between_exercises_is_not_guessed(tmp_path):
-    with pytest.raises(UsageError, match="as much for dealing as for twenty_one"):
+    with pytest.raises(UsageError, match="fits dealing and twenty_one equally well"):
         take(tmp_path, {"ada/folds.py": FOLDS, "bob/dealing.py": DEALING})
 
 

@@ -38,7 +38,7 @@ def doubt(tmp_path, files, exercise=TWENTY_ONE):
     ids=" ".join,
 )
 def test_the_wrong_file_is_in_doubt(tmp_path, files):
-    assert "recognisably" in doubt(tmp_path, files)
+    assert "looks like an answer to" in doubt(tmp_path, files)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_where_the_stub_defines_nothing_its_name_tells(tmp_path):
     script = replace(TWENTY_ONE, stubs=(stub,), targets={}, criteria=())
     assert doubt(tmp_path / "a", {"Greet (1).py": "print(input())\n"}, script) == ""
     assert doubt(tmp_path / "b", {"greet.py": stub.text}, script) == ""
-    assert "Nothing is written" in doubt(tmp_path / "c", {"greet.py": " \n"}, script)
-    assert "recognisably" in doubt(tmp_path / "d", {"essay.py": ESSAY}, script)
+    assert "There is no code" in doubt(tmp_path / "c", {"greet.py": " \n"}, script)
+    assert "looks like an answer to" in doubt(tmp_path / "d", {"essay.py": ESSAY}, script)
     files = {"ada_1_901_greet.py": "print(1)\n", "bob_2_902_greet.py": "", "greet.py": "print(2)"}
     intake = read([write_files(tmp_path / "e", files)], [script])
     assert [question.path for question in intake.ledger.open_questions] == ["greet.py"]
@@ -86,7 +86,7 @@ def test_a_class_with_wrong_files_from_input_to_results(tmp_path):
     results = grade(write_files(tmp_path / "in", files), "dealing", kit=kit, out=tmp_path / "out")
     ada, bob, cy = results.grades
     assert ada.stars and not ada.needs_attention  # A solved task ends the doubt.
-    assert (bob.stars, "is it the wrong file?" in bob.problem) == (None, True)
+    assert (bob.stars, "Is it the wrong file?" in bob.problem) == (None, True)
     assert cy.problem == "This is work for twenty_one, not for dealing."
     assert replace(results, grades=(ada,)).needs_attention
     stored = json.loads((tmp_path / "out/results.json").read_text(encoding="utf-8"))

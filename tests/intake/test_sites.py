@@ -145,7 +145,7 @@ def test_blackboard_takes_the_latest_attempt_alone(tmp_path):
     assert found.origin == Origin(
         "blackboard", "w_hal", attempt="2026-03-10T08:00:41", assignment="Lab_3", prefix=new
     )
-    assert found.notes == ("Took the latest of 2 attempts, handed in 2026-03-10 08:00:41.",)
+    assert found.notes == ("Graded the latest of 2 attempts, handed in 2026-03-10 08:00:41.",)
 
 
 def test_blackboard_without_receipts_or_without_files(tmp_path):
@@ -187,7 +187,7 @@ def test_brightspace_times(tmp_path, time, iso, joint):
 def test_brightspace_does_not_guess_between_attempts(tmp_path):
     days = {"03-09-2026": FOLDS, "04-01-2026": OTHER_FOLDS}
     files = {f"1-5 - Ada - {day} 2114/folds.py": text for day, text in days.items()}
-    assert "latest attempt cannot be told" in only(take(tmp_path, files)).problem
+    assert "unclear which attempt is the latest" in only(take(tmp_path, files)).problem
 
 
 def test_gradescope_gives_each_member_of_a_group_a_submission(tmp_path):

@@ -46,7 +46,8 @@ def read_course_config(folder: Path) -> CourseConfig:
 
     markers = {}
     for kind, word in _MARKER_WORDS.items():
-        own = [get(f".{side}_{word}_delimeter", str) for side in ("begin", "end")]  # Sic.
+        # nbgrader spells it "delimeter".
+        own = [get(f".{side}_{word}_delimeter", str) for side in ("begin", "end")]
         if any(own):
             markers[kind] = [a or b for a, b in zip(own, USUAL_MARKERS[kind], strict=True)]
     seconds = get(".Execute.timeout", int, float) or get(".ExecutePreprocessor.timeout", int, float)
@@ -62,7 +63,7 @@ def _assignments(path: Path) -> Iterator[tuple[str, ast.expr]]:
     try:
         tree = ast.parse(path.read_bytes() if path.is_file() else "")
     except (SyntaxError, ValueError) as error:
-        raise UsageError(f"{path} is not valid Python, so its markers are not known.") from error
+        raise UsageError(f"{path} is not valid Python, so it cannot be read.") from error
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign):
             yield from ((ast.unparse(target), node.value) for target in node.targets)

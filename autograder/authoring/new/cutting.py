@@ -1,4 +1,4 @@
-"""Cut a stub from a solution. Only what is listed here is kept, so that no answer leaks."""
+"""Make a stub from a solution. Only what is known to be harmless is kept, so no answer leaks."""
 
 import ast
 import copy
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings, names_read, one_import_each
 
-# These tell how a thing is called. Any other decorator, such as `cache`, is part of the answer.
+# These decorators affect how a function is used. Others, such as `cache`, are part of the answer.
 _INTERFACE = {"property", "setter", "deleter", "staticmethod", "classmethod", "dataclass"}
 _WITH_MEMBERS = {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", "TypedDict"}
 _LOGIC = (ast.Lambda, ast.comprehension, ast.IfExp)
@@ -19,21 +19,23 @@ _LOGIC = (ast.Lambda, ast.comprehension, ast.IfExp)
 class Cut:
     needed: Collection[str]  # The top-level names that the tests import, use or patch.
     judged: Collection[str]
-    mentioned: Collection[str]  # Every word of the tests, for private methods and attributes.
+    mentioned: Collection[str]  # Every word in the tests, to keep private members they use.
     finished: Collection[str] = ()  # Values that students get as they are.
 
 
 def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
-    """`given` are the modules that students get, whose imports are no secret."""
+    """`given` are the modules that students get. Imports of those are kept."""
     tree = ast.parse(text)
     statements = one_import_each(tree.body)
     latest = {name: node for statement in statements for name, node in bindings(statement)}
     imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
     functions = {name for name, node in latest.items() if isinstance(node, NamedFunction)}
-    told = {word for node in ast.walk(tree) for word in re.findall(r"\w+", _docstring_of(node))}
+    in_docstrings = {
+        word for node in ast.walk(tree) for word in re.findall(r"\w+", _docstring_of(node))
+    }
     kept: dict[str, ast.stmt] = {}
-    wanted = {*cut.needed, *(name for name in told if name.isupper() and len(name) > 2)}
-    wanted |= {name for name in told & latest.keys() if is_scaffolding(latest[name])}
+    wanted = {*cut.needed, *(name for name in in_docstrings if name.isupper() and len(name) > 2)}
+    wanted |= {name for name in in_docstrings & latest.keys() if is_scaffolding(latest[name])}
     defined = [name for name, node in latest.items() if not isinstance(node, ast.alias)]
     while fresh := [name for name in defined if name in wanted and name not in kept]:
         for name in fresh:
@@ -55,7 +57,7 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
 
 
 def merged(imports: Iterable[ast.Import | ast.ImportFrom]) -> list[ast.stmt]:
-    """Each once, and with one line for each module."""
+    """The same imports without repeats, and with one line for each module."""
     names: dict[str, dict[str, None]] = {}
     for each in imports:
         for alias in map(ast.unparse, each.names):
@@ -80,7 +82,7 @@ def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
         return _blank_class(node, cut, functions)
     assert isinstance(node, ast.expr)
     is_answer = name in cut.judged or not (name in cut.finished or is_plain(node, functions))
-    # A blank `...` under a name in small letters stands for a function.
+    # In a stub, `name = ...` means a function and `name = None` a value.
     is_function = isinstance(node, ast.Lambda) or "partial" in names_read(node)
     blank = ast.Constant(... if name.isupper() or is_function else None)
     return ast.Assign([ast.Name(name, ast.Store())], blank if is_answer else node)

@@ -19,8 +19,10 @@ _NAMED_AS_A_TEST = re.compile(r"(?i).*\.doctest|(.*[_-])?(doc)?test.*\.(txt|rst|
 def doctest_suites(
     folder: Path, modules: Sequence[Module], others: Sequence[PurePosixPath], has_suites: bool
 ) -> list[Module]:
-    """Beside other suites, a docstring's examples are no tests. A suite's `tree` is only an
-    outline, with the examples as code, so that it shows which names each test uses."""
+    """Docstring examples become tests only if the folder has no other suites.
+
+    Each suite's `tree` has the examples as plain code, to show which names each test uses.
+    """
     prose = (path for path in others if path.suffix in (".txt", ".rst", ".md", ".doctest"))
     texts = {path: read_text(folder / path) for path in prose if _has_examples(folder / path)}
     named = [path for path in texts if _NAMED_AS_A_TEST.fullmatch(path.name)]
@@ -33,14 +35,14 @@ def doctest_suites(
 
 
 def flags_in(modules: Iterable[Module]) -> str:
-    """The argument of `check` for the options with which the homework runs its doctests."""
+    """The `flags=` argument for `check`, from the `optionflags` that the modules use."""
     calls = " ".join(re.findall(r"optionflags\s*=[^)]*", "\n".join(m.text for m in modules)))
     names = [f"doctest.{name}" for name in doctest.OPTIONFLAGS_BY_NAME if name in calls]
     return f", flags={' | '.join(names)}" if names else ""
 
 
 def docstrings_in(node: ast.AST, name: str = "") -> Iterator[tuple[str, str]]:
-    """Those with examples, by a name such as `Stack.push`. A module's own has an empty one."""
+    """Each docstring with examples, and a name such as `Stack.push` ("" for the module's)."""
     if isinstance(node, ast.Module | Definition) and ">>>" in (ast.get_docstring(node) or ""):
         yield name, ast.get_docstring(node) or ""
     for inner in node.body if isinstance(node, ast.Module | ast.ClassDef) else ():
@@ -86,7 +88,7 @@ def _suite(
     origin: PurePosixPath,
     written: Collection[str] = (),
 ) -> Module:
-    """A function that is not `written` is there only to carry its examples, and is no task."""
+    """A function that is not in `written` only holds examples, and does not become a task."""
     head = f"import {module}\n" if module else ""
     parts, outline = [head + support_file("doctest_steps.py")], [f"from {module} import *"]
     outline *= bool(module)
@@ -110,14 +112,14 @@ def _suite(
 
 
 def _steps(text: str, origin: PurePosixPath) -> Iterator[list[ast.stmt]]:
-    """As `check` counts them."""
+    """The examples' code, in steps. As in `check`, a step ends where a result is shown."""
     try:
         examples = doctest.DocTestParser().get_examples(text)
     except ValueError as error:
         raise UsageError(f"{origin} has an example that doctest cannot read: {error}") from error
     step: list[ast.stmt] = []
     for example in examples:
-        with suppress(SyntaxError):  # It may be meant to show one.
+        with suppress(SyntaxError):  # The example may be about a syntax error.
             step += ast.parse(example.source).body
         if example.want or example is examples[-1]:
             yield step

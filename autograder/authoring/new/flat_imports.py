@@ -1,4 +1,4 @@
-"""An exercise's modules lie side by side. Make imports that go through a package work there."""
+"""An exercise has all its modules in one folder. Adapt imports that go through a package."""
 
 import ast
 from collections.abc import Collection, Iterator
@@ -15,9 +15,9 @@ sys.modules[__name__] = {name}
 
 
 class FlatImports:
-    """`modules` are the last parts of their names; `folders` hold them.
+    """`modules` are the modules' own names, and `folders` the packages that they were in.
 
-    What is `kept` stays at its dotted name, apart from a module that has the same last part.
+    Imports of the dotted names in `kept` are left unchanged.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class FlatImports:
         return "\n".join(lines)
 
     def forwarders(self, text: str) -> Iterator[tuple[str, str]]:
-        """The files that let this text's imports stay as they are."""
+        """The forwarding modules that make this text's imports work unchanged."""
         for node in filter(self._can_forward, self._imports(text)):
             for dotted in self.dotted_names(node):
                 *folders, name = dotted.split(".")
@@ -66,7 +66,7 @@ class FlatImports:
         return dotted.partition(".")[0] in self._folders
 
     def _can_forward(self, node: ast.Import | ast.ImportFrom) -> bool:
-        """Not where a package and a module have one name, as in `from shop.shop import buy`."""
+        """Not if a package and a module share a name, as in `from shop.shop import buy`."""
         names = self.dotted_names(node)
         clashes = any("." in each and each.partition(".")[0] in self._modules for each in names)
         return not (getattr(node, "level", 0) or clashes or self._is_module_twice(node))

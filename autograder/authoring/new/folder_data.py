@@ -40,17 +40,17 @@ def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
         draft.to_check.append(f"Students get the data in {listing(public)}.")
     if unread := [each for each in public if PurePosixPath(each).suffix not in DATA_SUFFIXES]:
         endings = ", ".join(DATA_SUFFIXES)
-        draft.to_check.append(f"Graded code can open only {endings}: rename {listing(unread)}.")
+        draft.to_check.append(f"Rename {listing(unread)}: graded code can open only {endings}.")
 
 
 def _seen_from(modules: Iterable[Module], path: PurePosixPath) -> PurePosixPath:
-    """Its path from the nearest of these modules, which all move to the top."""
+    """The path as the nearest of these modules sees it, since all modules move to one folder."""
     homes = [each.path.parent for each in modules if path.is_relative_to(each.path.parent)]
     return path.relative_to(max(homes, key=lambda home: len(home.parts), default=PurePosixPath()))
 
 
 def _paths_in(modules: Iterable[Module], with_parts: bool) -> Iterator[PurePosixPath]:
-    """Each text that may be a path. A part is what is joined to some other folder."""
+    """Each string that may be a path. `with_parts` includes those joined to another path."""
     for module in modules:
         nodes = list(ast.walk(module.tree))
         joins = [each for each in nodes if isinstance(each, ast.BinOp) or _is_join(each)]

@@ -1,4 +1,4 @@
-"""Read the files of somebody's folder."""
+"""Read the folder that is being imported."""
 
 import ast
 import importlib.util
@@ -51,7 +51,7 @@ class Module:
 
     @property
     def only_forwards(self) -> bool:
-        """As the `__init__.py` of most packages."""
+        """Whether it is an `__init__.py` that defines nothing itself."""
         return self.path.stem == "__init__" and all(n.startswith("__") for n in self.defined)
 
     @property
@@ -81,7 +81,7 @@ class Module:
 
 
 def read_folder(folder: Path) -> tuple[list[Module], list[PurePosixPath]]:
-    """Its modules, and its other files. A broken module matters only if it may be needed."""
+    """Its modules and its other files. A syntax error matters only in a module that is used."""
     paths = sorted(PurePosixPath(each.relative_to(folder).as_posix()) for each in _walk(folder, []))
     modules, broken = [], {}
     for path in (each for each in paths if each.suffix == ".py"):

@@ -1,4 +1,4 @@
-"""Tell the files of somebody's folder apart: suites, solutions, stubs, helpers and data."""
+"""Sort the imported folder's files into suites, solutions, stubs, helpers and data."""
 
 import ast
 import importlib.util
@@ -24,13 +24,13 @@ _SUPPORT = re.compile(r"(?i)helper|util|data|fixture|cases|common|support|provid
 class Roles:
     modules: list[Module]  # All that the folder has.
     others: list[PurePosixPath]  # Not Python.
-    has_doctests: bool = False  # Some of the suites were made of them.
+    has_doctests: bool = False  # Some of the suites were made from doctests.
     suites: list[Module] = field(default_factory=list)
     conftests: list[Module] = field(default_factory=list)
     solutions: dict[str, Module] = field(default_factory=dict)  # By the name that tests import.
     stubs: dict[str, Module] = field(default_factory=dict)  # Those that the folder has already.
     given: list[Module] = field(default_factory=list)
-    helpers: list[Module] = field(default_factory=list)  # Of the tests alone.
+    helpers: list[Module] = field(default_factory=list)  # Modules that only the tests use.
     packages: list[Module] = field(default_factory=list)
     models: dict[str, Module] = field(default_factory=dict)  # Answers that tests compare with.
 
@@ -68,7 +68,7 @@ class _Sorter:
         roles, unsure = self._roles, []
         wanted = dict.fromkeys(name for each in self._testers for name in self._imports(each))
         names = list(wanted)
-        for name in names:  # It grows on the way.
+        for name in names:  # The loop adds to this list.
             namesakes = [each for each in self._modules if each.name == name]
             if namesakes and _serves_tests(namesakes[0]) and not self._has_suite(name):
                 roles.helpers.append(namesakes[0])
@@ -122,7 +122,7 @@ class _Sorter:
     def _add_what_solutions_import(self) -> None:
         roles = self._roles
         importers = [*roles.stubs.values(), *roles.solutions.values()]
-        for importer in importers:  # It grows on the way.
+        for importer in importers:  # The loop adds to this list.
             examples = "\n".join(text for _, text in docstrings_in(importer.tree))
             in_examples = re.findall(r">>> (?:from|import) (\w+)", examples * roles.has_doctests)
             for name in (*self._imports(importer), *in_examples):
@@ -139,7 +139,7 @@ class _Sorter:
         roles.helpers = [each for each in roles.helpers if each not in roles.given]
 
     def _solution_for(self, name: str, namesakes: list[Module], taken: list[str]) -> Module | None:
-        """Of that name or, beside a stub or in its place, the one that has written the most."""
+        """The finished module of that name, or else the one that best completes its stub."""
         begun = [each for each in namesakes if not each.is_unfinished]
         if finished := [each for each in begun if not each.has_a_blank]:
             return max(finished, key=self._merit)
@@ -149,19 +149,19 @@ class _Sorter:
         others = [m for m in self._modules if m.name not in taken and m not in used]
         others = [m for m in others if m.written & self._words or m.is_named_as_an_answer]
         own = {word for each in namesakes for word in each.defined}
-        if begun:  # It gives way only to another version of itself.
-            rivals = [m for m in others if own <= m.defined.keys() and not m.has_a_blank]
-            return max(rivals or begun, key=self._merit)
+        if begun:  # Only a finished version of the same module can replace it.
+            versions = [m for m in others if own <= m.defined.keys() and not m.has_a_blank]
+            return max(versions or begun, key=self._merit)
         ranks = {m: (name in m.name, len(m.written & own), *self._merit(m)) for m in others}
         if not others and namesakes and not any(each.written for each in namesakes):
-            raise UsageError(f"{namesakes[0].path} is a stub, and no file holds its solution.")
+            raise UsageError(f"{namesakes[0].path} is a stub, and no file has its solution.")
         return max(others, key=ranks.__getitem__, default=namesakes[0] if namesakes else None)
 
     def _merit(self, module: Module) -> tuple[int, ...]:
         return module.is_named_as_an_answer, len(module.written & self._words), -len(module.parts)
 
     def _is_imported_from(self, name: str) -> bool:
-        """Whether the tests ask it for something that a file here has, or are named after it."""
+        """Whether the tests import from it a name that is defined here, or are named after it."""
         nodes = [node for each in self._testers for node in ast.walk(each.tree)]
         froms = (n for n in nodes if isinstance(n, ast.ImportFrom) and n.module == name)
         asked = {alias.name for node in froms for alias in node.names}

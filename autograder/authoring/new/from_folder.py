@@ -49,7 +49,7 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
     if sheet := next((known[each] for each in _INSTRUCTIONS if each in known), None):
         text = decode((folder / sheet).read_bytes()).replace("\r\n", "\n")
         draft.introduction = re.sub(r"\A\s*# .*", "", text)
-        draft.to_check.append(f"The sheet starts with your {sheet}: is all of it for students?")
+        draft.to_check.append(f"The task sheet starts with your {sheet}. May students see it all?")
     if any(re.search(r"\btestmod\(", each.text) for each in roles.suites):
         draft.to_check.append(
             "A test runs the examples in the student's own docstrings, which they could delete."
@@ -57,11 +57,11 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
         )
     judged = {name for each in draft.criteria for name in each.judges}
     if empty := [n for n in draft.stubs if draft.public[n] == _TO_WRITE and n not in judged]:
-        draft.to_check.append(f"Students get {listing(empty)} empty, as it may hold the answer.")
+        draft.to_check.append(f"Students get an empty {listing(empty)}, as yours may be an answer.")
     if draft.given:
         draft.to_check.append(
-            f"Students get {listing(draft.given)} finished. If that is part of the answer,"
-            " move it to the solutions, and from `given` to `stubs`."
+            f"Students get {listing(draft.given)} with all its code. If that is part of the answer,"
+            " move it to the solutions folder, and from `given` to `stubs` in rubric.toml."
         )
     return draft
 
@@ -76,7 +76,7 @@ def _refuse_unusable_names(roles: Roles) -> None:
 
 
 def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Module]:
-    """Copy them, with what they need. Gives the suites by their new names."""
+    """Copy the tests and their helpers into the draft. Return the suites by their new names."""
     suites: dict[str, Module] = {}
     for each in roles.suites:
         stems = (each.name, "_".join(each.parts), f"{each.name}_hidden")
@@ -106,8 +106,8 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
         draft.to_check.append(f"The tests compare with {model.path}, which stays hidden.")
     if changed:
         draft.to_check.append(
-            f"Imports were rewritten in the kit's copy of {listing(changed)}: they now name"
-            " modules, as an exercise has no packages."
+            f"Imports were rewritten in the kit's copy of {listing(changed)}, because an"
+            " exercise has all its modules in one folder."
         )
     return suites
 
@@ -137,7 +137,7 @@ def _add_criteria(
     in_examples = {
         word for m in suites.values() for word in names_read(m.tree) if roles.has_doctests
     }
-    # A line such as `square = lambda x: x * x`, which only examples use, is a tool for them.
+    # A helper such as `square = lambda x: x * x` that only the examples use is given to students.
     tools = {n for n in in_examples if isinstance(solution.nodes.get(n), ast.Lambda)}
     tools -= {name for each in solution.nodes for name in solution.reached_by(each)}
     solution.given |= tools
@@ -157,7 +157,7 @@ def _add_criteria(
         draft.public[f"{name}.py"] = stub + _TO_WRITE * (is_blank and name not in roles.stubs)
     stubs = Solution({name: str(draft.public[f"{name}.py"]) for name in roles.solutions})
     stubs.homes |= {name: solution.homes[name] for name in judged & solution.homes.keys()}
-    told: set[str] = set()
+    covered: set[str] = set()
     tasks: dict[str, str] = {}
     for group in groups:
         criterion = group.criterion
@@ -165,11 +165,13 @@ def _add_criteria(
         if criterion.task_title:
             criterion.task = tasks.setdefault(criterion.task_title, str(len(tasks) + 1))
         draft.add(criterion)
-        criterion.text = solution.described([n for n in criterion.judges if n not in told], stubs)
+        criterion.text = solution.described(
+            [n for n in criterion.judges if n not in covered], stubs
+        )
         if is_new and not criterion.text:
             criterion.text = f"More about `{criterion.judges[0]}`, from above."
         statements = [s for tree in (*helpers, outlines[criterion.suite].tree) for s in tree.body]
-        names = criterion.judges * told.isdisjoint(criterion.judges)
+        names = criterion.judges * covered.isdisjoint(criterion.judges)
         if roles.has_doctests:
             criterion.example = public_examples.from_doctests(names, stubs, flags_in(roles.modules))
             draft.example_helpers = support_file("doctest_steps.py")
@@ -179,7 +181,7 @@ def _add_criteria(
             criterion.example = example or public_examples.from_tests(
                 tests, statements, stubs, given
             )
-        told.update(criterion.judges)
+        covered.update(criterion.judges)
     solution.link(draft.criteria)
 
 

@@ -1,4 +1,4 @@
-"""Draft an exercise from an nbgrader source notebook, which stays the notebook that it is."""
+"""Draft a notebook exercise from an nbgrader source notebook."""
 
 import json
 import re
@@ -37,7 +37,7 @@ def read_document(path: Path) -> Document:
 def draft_from_document(
     document: Document, path: Path, name: str, config: CourseConfig | None = None
 ) -> Draft:
-    """`path` names the notebook, and tells where its files are."""
+    """`path` gives the notebook's name, and the folder in which its data files are."""
     config = config or CourseConfig()
     try:
         respelt = [*_respell_markers(document)]
@@ -57,8 +57,8 @@ def draft_from_document(
         suite = "" if cell.is_manual else file
         draft.criteria.append(DraftCriterion(cell.name, title, suite, task, points=cell.points))
     draft.faults += [
-        f"Cell {cell.number} has hidden tests but is no graded cell, so they would count for"
-        " nothing. Make it a test cell, and import again."
+        f"Cell {cell.number} has hidden tests but is not a graded cell, so they would give no"
+        " points. Make it a test cell, and import again."
         for cell, kind, _ in cut_regions(document, config.markers)
         if kind == "hidden_tests" and not (cell.is_graded or cell.is_authors)
     ]
@@ -73,7 +73,7 @@ def _marks(document: Document, number: int) -> dict[str, Any]:
 
 
 def _respell_markers(document: Document) -> Iterator[str]:
-    """nbgrader takes `### BEGIN HIDDEN TEST` for a comment, and releases what follows it."""
+    """Fix slips such as `### BEGIN HIDDEN TEST`, after which nbgrader would release the tests."""
     for stored, cell in zip(document["cells"], cells_of(document), strict=True):
         text = cell.text
         for marker in (each for pair in USUAL_MARKERS.values() for each in pair):
@@ -81,11 +81,11 @@ def _respell_markers(document: Document) -> Iterator[str]:
             text = re.sub(rf"(?im)^([ \t]*#+ *){words}S?(?=[ #]*$)", rf"\g<1>{marker}", text)
         if text != cell.text:
             stored["source"] = text.splitlines(keepends=True)
-            yield f"Cell {cell.number} has a misspelt marker, which was put right."
+            yield f"Cell {cell.number} has a misspelt marker, which was corrected."
 
 
 def _tidy(document: Document, markers: Markers) -> None:
-    """Bring old metadata up to date, and drop the outputs that nobody marks by."""
+    """Update old metadata, and drop stored outputs except in cells that are marked by hand."""
     with_solution = {
         c.number for c, kind, _ in cut_regions(document, markers) if kind == "solution"
     }
@@ -115,7 +115,7 @@ def _points(written: Any, number: int) -> float:
             return float(written)
     except (TypeError, ValueError):
         pass
-    raise UsageError(f"cell {number} has {written!r} for its points")
+    raise UsageError(f"cell {number} has {written!r} as its points, which is not a valid number")
 
 
 def _refusals(document: Document, markers: Markers) -> Iterator[str]:

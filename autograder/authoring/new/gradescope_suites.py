@@ -27,12 +27,14 @@ _RUNNER = "from unittest import TextTestRunner as JSONTestRunner\n"
 
 
 def add_stand_ins(draft: Draft) -> None:
-    """So that the suites run without the package, and outside Gradescope's folders."""
+    """Make the suites run without gradescope_utils, and without Gradescope's folders."""
     for name, content in draft.hidden.items():
         text = content.decode(errors="replace") if isinstance(content, bytes) else content
         if name.endswith(".py") and _ITS_FOLDERS.search(text):
             draft.hidden[name] = _ITS_FOLDERS.sub(".", text)
-            draft.to_check.append(f"In {name}, /autograder/... is now the student's folder.")
+            draft.to_check.append(
+                f"In {name}, /autograder/ paths now lead to the student's folder."
+            )
     draft.hidden |= {
         f"{_PACKAGE}/{name}": support_file(name) for name in ("decorators.py", "files.py")
     }
@@ -46,7 +48,7 @@ def weighted_groups(
     solution: Solution,
     modules: Sequence[Module],
 ) -> list[Group]:
-    """Nothing, if no test has a weight. `modules` hold the script that starts the runner."""
+    """One group for each test, or none if no test has a weight. `modules` set the visibility."""
     tests = _listed_tests(draft, [*outlines])
     if all(each["weight"] is None for each in tests):
         return []
@@ -79,14 +81,14 @@ def weighted_groups(
     for suite in outlines.keys() - {each.criterion.suite for each in groups}:
         draft.hidden[f"unused_{suite}"] = draft.hidden.pop(suite)
     if unscored := [each.criterion.id for each in groups if not each.criterion.points]:
-        draft.to_check.append(f"As on Gradescope, there are no points for {listing(unscored)}.")
+        draft.to_check.append(f"As on Gradescope, {listing(unscored)} will give no points.")
     if any("@leaderboard" in each.text for each in modules):
         draft.to_check.append("Tests with @leaderboard are left out, as they give no points.")
     return groups
 
 
 def _listed_tests(draft: Draft, suites: Sequence[str]) -> list[dict[str, Any]]:
-    """By importing the suites, since code may work out a weight, or make the tests themselves."""
+    """Have pytest collect the suites, since their code may compute weights or create tests."""
     with tempfile.TemporaryDirectory(prefix="grade-") as scratch:
         write_files("", Path(scratch), {"": draft.public | draft.hidden})
         (order := Path(scratch, "order.json")).write_text(json.dumps(suites), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Make criteria of a suite's tests: one for each test class, or else for each tested name."""
+"""Group a suite's tests into criteria: one for each test class, or else for each tested name."""
 
 import ast
 import re
@@ -14,7 +14,7 @@ from autograder.exercise.model import loose
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, names_read
 
-_NEVER_PASSES = {"skip", "xfail", "expectedFailure"}  # Such a test cannot carry a star alone.
+_NEVER_PASSES = {"skip", "xfail", "expectedFailure"}  # Such a test cannot be a star by itself.
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +43,13 @@ def group_of_one(suite: str, outline: SuiteOutline, test_id: str, solution: Solu
 def judge_all_that_is_used(
     groups: Sequence[Group], outlines: Mapping[str, SuiteOutline], solution: Solution
 ) -> None:
-    """A name that tests only use on the way must be somebody's task too."""
+    """Add each name that tests use but no criterion judges to the first criterion that uses it."""
     owned = {name for group in groups for name in group.criterion.judges}
     checked = {name for each in outlines.values() for name in each.checked}
     code = {name for name, node in solution.nodes.items() if isinstance(node, NamedFunction)}
 
     def is_task(name: str) -> bool:
-        """Else students get it: a test that compares with a blank `WIN` would prove nothing."""
+        """Otherwise students get it finished: comparing with a blank `WIN` would prove nothing."""
         if isinstance(node := solution.nodes[name], ast.expr):
             return name in checked or not is_plain(node, code)
         return not is_scaffolding(node)
@@ -71,7 +71,7 @@ def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> It
     }
     last = next(filter(None, keys.values()), "")
     members: dict[str, list[OutlinedTest]] = {}
-    for test in tests:  # One that uses nothing that can be seen goes with the one before it.
+    for test in tests:  # A test with no known subject joins the group of the one before it.
         members.setdefault(last := keys[test] or last, []).append(test)
     for key, own in members.items():
         judges = list(dict.fromkeys(filter(None, map(subjects.get, own))))
@@ -87,7 +87,7 @@ def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> It
 
 
 def _everything(solution: Solution) -> list[str]:
-    """For a test of which it cannot be seen what it uses."""
+    """All public names, for a test whose subject cannot be found."""
     public = [name for name in solution.nodes if not name.startswith("_")]
     code = [name for name in public if isinstance(solution.nodes[name], Definition)]
     tasks = [name for name in code or public if name not in solution.given]
@@ -104,7 +104,7 @@ def _class_of(test: OutlinedTest) -> str:
 
 
 def _entry(test: OutlinedTest, key: str, everyone: Sequence[OutlinedTest]) -> str:
-    """The shortest that the rubric's `tests` can call it."""
+    """The shortest name for the test in the rubric's `tests`."""
     if key == _class_of(test):
         return key
     is_unique = sum(other.node.name == test.node.name for other in everyone) == 1

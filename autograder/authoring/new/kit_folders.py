@@ -1,4 +1,4 @@
-"""The two folders of a new exercise: made whole, or not at all."""
+"""Create the two folders of a new exercise, and remove them again if that fails."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 
 PARTS = ("exercises", "solutions")
-Files = Mapping[str, Mapping[str, str | bytes]]  # By part, and then by path.
+Files = Mapping[str, Mapping[str, str | bytes]]  # By one of PARTS, and then by path.
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
 _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
@@ -17,11 +17,11 @@ _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 def refuse_a_bad_place(name: str, kit: Path) -> None:
     if not _NAME.fullmatch(name):
         raise UsageError(
-            f"{name!r} cannot name an exercise: start with a letter from a to z, and go on with"
-            " up to 59 letters, digits, _ or -."
+            f"{name!r} cannot name an exercise: use up to 60 letters (a to z), digits, _ or -,"
+            " and start with a letter."
         )
     if _WINDOWS_DEVICE.fullmatch(name):
-        raise UsageError(f"{name!r} cannot name an exercise: Windows allows no such folder.")
+        raise UsageError(f"{name!r} cannot name an exercise: Windows reserves that name.")
     for folder in (kit, *(kit / part for part in PARTS)):
         if folder.exists() and not folder.is_dir():
             raise UsageError(f"{folder} is a file, but the kit needs a folder there.")
@@ -32,7 +32,7 @@ def refuse_a_bad_place(name: str, kit: Path) -> None:
 
 @contextmanager
 def new_folders(name: str, kit: Path) -> Iterator[None]:
-    """After an error or Ctrl-C they go again: half an exercise would block the next try."""
+    """Remove them after an error or Ctrl-C, as half an exercise would block the next try."""
     with ExitStack() as undo:
         for folder in (kit / part / name for part in PARTS):
             for above in reversed(folder.parents):

@@ -1,4 +1,4 @@
-"""Bring along the files that a notebook uses. Students get those that give nothing away."""
+"""Copy the files that a notebook uses. Students get only those that hold no answers."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
         if path in public and not is_secret and place.partition("/")[0] not in _TAKEN:
             draft.public[place] = content
         elif path in needed and not is_notebook:
-            why = "it holds solutions or hidden tests" if is_secret else "the kit needs that name"
+            why = "it holds solutions or hidden tests" if is_secret else "that name is reserved"
             draft.faults.append(f"The notebook uses {place}, which students cannot get: {why}.")
             draft.hidden[place] = content
         else:
@@ -60,13 +60,13 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
     left = [each.name for each in _entries(folder) if each.name not in used]
     if left := [name for name in left if not name.endswith(".ipynb")]:
         draft.to_check.append(
-            f"The notebook does not read {listing(left)}, which stayed behind. If students need"
-            " such a file, copy it beside rubric.toml."
+            f"The notebook does not read {listing(left)}, so it was not copied. If students"
+            " need it, copy it into the folder with rubric.toml."
         )
 
 
 def _is_made_by(code: str, name: str) -> bool:
-    """Whether its first use is to be written. Then it is an answer, left from the author's run."""
+    """Whether the code first writes this file. Then it is an answer from the author's own run."""
     if not (first := re.search(rf"(?m)^[^#\n]*?(?<![\w.-]){re.escape(name)}(?!\w)", code)):
         return False
     before, after = code[: first.end()][-300:], code[first.end() :]
@@ -74,7 +74,7 @@ def _is_made_by(code: str, name: str) -> bool:
 
 
 def _named_files(folder: Path, text: str, notebook: Path) -> set[Path]:
-    """Those that the text names, and those that modules among them name in their turn."""
+    """The files that the text names, and those that any modules among them name."""
     found: set[Path] = set()
     pending = [text]
     while pending:

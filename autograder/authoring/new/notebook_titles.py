@@ -56,7 +56,7 @@ def questions(cells: Sequence[NotebookCell]) -> Iterator[tuple[NotebookCell, str
 
 
 def _question(cells: Sequence[NotebookCell]) -> str:
-    """The last heading, and if that says little, the sentence after it or the last text's first."""
+    """The last heading. If that is one word or missing, add the question's first sentence."""
     text = "\0".join(_NO_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
     last = [each for each in _HEADING.finditer(text) if _plain(each[1] or each[2])][-1:]
     heading = _plain(last[0][1] or last[0][2]) if last else ""

@@ -1,4 +1,4 @@
-"""An example for the self-check that gives away neither the answer nor all of the tests."""
+"""Make an example for the self-check that reveals neither the answer nor all of the tests."""
 
 import ast
 import copy
@@ -23,7 +23,7 @@ from autograder.source.bindings import (
 
 _FIXTURES = {"self", "capsys", "monkeypatch", "tmp_path"}
 _LIBRARIES = {*sys.stdlib_module_names, "pytest", "numpy", "pandas"}
-# With these a test may work out the answer for itself.
+# A test with any of these may compute the answer itself, and so reveal it.
 _LOGIC = (ast.Lambda, ast.comprehension, ast.For, ast.While, ast.If, ast.BinOp, ast.FunctionDef)
 
 
@@ -32,13 +32,13 @@ def as_test(body: Sequence[ast.stmt], arguments: Sequence[str] = ()) -> str:
     assert isinstance(function, ast.FunctionDef)
     imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
     rest = [each for each in body if each not in imports]
-    told = rest[:1] if ast.get_docstring(ast.Module(rest, [])) else []
-    function.body = [*told, *merged(imports), *rest[len(told) :]] or function.body
+    docstring = rest[:1] if ast.get_docstring(ast.Module(rest, [])) else []
+    function.body = [*docstring, *merged(imports), *rest[len(docstring) :]] or function.body
     return ast.unparse(ast.fix_missing_locations(function))
 
 
 def from_docstrings(names: Sequence[str], stubs: Solution) -> str:
-    """Its `>>>` lines, as far as they give plain values."""
+    """A test made from a docstring's `>>>` lines, up to the first that gives no plain value."""
     for node in (stubs.nodes[name] for name in names if name in stubs.nodes):
         lines = []
         with suppress(ValueError, SyntaxError):
@@ -86,7 +86,7 @@ def from_tests(
 def _beginning(
     test: OutlinedTest, suite: Sequence[ast.stmt]
 ) -> Iterator[tuple[list[ast.stmt], list[str]]]:
-    """Up to its first check, with its set-up and its first case written out."""
+    """The test up to its first check, with its set-up and first parameters written out."""
     node = test.node
     assert isinstance(node, NamedFunction)
     steps = without_docstring(node)
@@ -127,7 +127,7 @@ def _first_case(node: Definition) -> list[ast.stmt]:
 def _standing_alone(
     body: list[ast.stmt], suite: Sequence[ast.stmt], stubs: Solution, given: Collection[str]
 ) -> list[ast.stmt]:
-    """With the imports that it needs; or nothing, if it needs more of the hidden file."""
+    """The code with the imports that it needs, or nothing if it needs more of the hidden file."""
     code = ast.Module(body, [])
     nodes = list(ast.walk(code))
     names = [each for each in nodes if isinstance(each, ast.Name)]

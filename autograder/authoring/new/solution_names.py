@@ -1,4 +1,4 @@
-"""The top-level names of a solution, and which of them need which."""
+"""The top-level names of a solution, and how they depend on each other."""
 
 import ast
 import re
@@ -19,7 +19,7 @@ class Solution:
             for name, node in (each for statement in tree.body for each in bindings(statement)):
                 if not isinstance(node, ast.alias) and not name.startswith("__"):
                     self.homes[name], self.nodes[name] = module, node
-        self.given: set[str] = set()  # What the author's own stubs have finished.
+        self.given: set[str] = set()  # Names that are already finished in the author's stubs.
         self.reached_by = cache(self._reached_by)
 
     def _reached_by(self, name: str) -> set[str]:
@@ -50,7 +50,7 @@ class Solution:
                     criterion.builds_on.append(other.id)
 
     def described(self, names: Iterable[str], stubs: "Solution") -> str:
-        """For the sheet. It quotes only the stubs, which students get anyway."""
+        """The task sheet's text for these names. It quotes only the stubs, which students get."""
         parts = []
         for name in names:
             node, file = stubs.nodes.get(name), f"`{self.homes.get(name)}.py`"

@@ -1,4 +1,4 @@
-"""Write a new exercise into a kit, from whichever source is named."""
+"""Write a new exercise into a kit: from the starter, or from the source given with `--from`."""
 
 import re
 import shutil
@@ -29,7 +29,7 @@ _OF_A_GRADER = re.compile(b'"nbgrader"|# BEGIN QUESTION')
 
 
 def start_exercise(name: str, kit: Path, source: str | None) -> Remaining | None:
-    """Gives None for the starter, which is known to be sound."""
+    """Return what is left to do, or None for the starter, which needs no audit."""
     refuse_a_bad_place(name, kit)
     made = _starter(name) if source is None else _read(source, name, kit)
     with new_folders(name, kit):
@@ -61,7 +61,7 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
             return draft_from_folder(Path(folder), title_for(name))
     if path.is_file():
         if path.suffix.lower() != ".ipynb":
-            raise UsageError(f"{path} is no notebook: name the folder with the solution and tests.")
+            raise UsageError(f"{path} is not a notebook: name a folder with a solution and tests.")
         if is_otters(document := read_document(path), path):
             return draft_from_master(document, path, name)
         return draft_from_notebook(path, name)
@@ -69,7 +69,7 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
         if source in each.names:
             return _copy(each.exercise(source), name)
     raise UsageError(
-        f"{source!r} is no folder, no notebook, and none of {', '.join(shipped.names)}."
+        f"{source!r} is not a folder, a notebook or one of {', '.join(shipped.names)}."
     )
 
 

@@ -1,4 +1,4 @@
-"""The process that imports suites, to tell what Gradescope's decorators noted on each test."""
+"""A process that collects the suites, and reports what Gradescope's decorators set on each test."""
 
 import json
 import os

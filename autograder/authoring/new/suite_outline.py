@@ -45,7 +45,7 @@ class SuiteOutline:
             for name, node in bindings(statement)
             if not isinstance(node, ast.alias)
         }
-        self._imported: dict[str, str] = {}  # Each local name, to the solution's.
+        self._imported: dict[str, str] = {}  # From the suite's name to the solution's.
         self._has_whole_module = False
         for node in ast.walk(self._everything):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -58,7 +58,7 @@ class SuiteOutline:
         self.tests = list(self._tests())
 
     def test_at(self, test_id: str) -> OutlinedTest:
-        """Also for a test that a class inherits or makes, of which only that class may be known."""
+        """The test with this pytest id. For an inherited or generated one, perhaps its class."""
         first, _, name = test_id.partition("::")
         owner = self._own.get(first)
         if not isinstance(owner, ast.ClassDef):
@@ -99,7 +99,7 @@ class SuiteOutline:
                     yield from (word for word in words if word in homes)
 
     def _direct_checks(self) -> Iterator[ast.AST]:
-        """Those like `assert LIMIT == 40`, in which no result of the student's code is held."""
+        """Checks such as `assert LIMIT == 40`, which test a constant and call no student code."""
         homes, local = self._solution.homes, _stored(self.tree)
         code = {n for n, node in self._solution.nodes.items() if isinstance(node, Definition)}
         for node in filter(is_check, ast.walk(self.tree)):
@@ -107,9 +107,9 @@ class SuiteOutline:
                 yield node
 
     def _uses(self, *start: ast.AST) -> frozenset[str]:
-        """Also by way of fixtures, helpers and tables."""
+        """The solution's names that the code uses, also through fixtures, helpers and tables."""
         code, seen = list(start), set[str]()
-        for each in code:  # It grows on the way.
+        for each in code:  # The loop adds to this list.
             fresh = (_words(each) & self._own.keys()) - seen
             seen |= fresh
             code += [self._own[name] for name in fresh]
@@ -136,7 +136,7 @@ class SuiteOutline:
 
     def _lineage(self, node: ast.ClassDef) -> list[ast.ClassDef]:
         line = [node]
-        for each in line:  # It grows on the way.
+        for each in line:  # The loop adds to this list.
             bases = (self._own.get(ast.unparse(base)) for base in each.bases)
             line += [base for base in bases if isinstance(base, ast.ClassDef) and base not in line]
         return line
@@ -154,7 +154,7 @@ def has_tests(tree: ast.Module) -> bool:
 
 
 def modules_run(code: ast.AST) -> set[str]:
-    """Those named in quotes, as in `"python greet.py"` or `import_module("greet")`."""
+    """The modules named in strings, as in `"python greet.py"` or `import_module("greet")`."""
     texts = list(_texts(code))
     found = set()
     for node in ast.walk(code):

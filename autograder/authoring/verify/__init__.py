@@ -1,1 +1,1 @@
-"""Audit an exercise: is it fair, are its examples true, does it keep its secrets?"""
+"""Audit an exercise: does it grade fairly, are its examples right, and does it leak answers?"""

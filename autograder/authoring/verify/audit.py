@@ -13,9 +13,9 @@ from autograder.judging.pool import Pool
 
 
 def audit(exercise: Exercise, jobs: int, *, is_quick: bool = False) -> Iterator[Verdict]:
-    """A data file that cannot be read raises `UsageError` before the first verdict.
+    """A file that cannot be read raises `UsageError` before the first result.
 
-    A quick one leaves out the known mistakes and the mutants.
+    `is_quick` leaves out the known mistakes and the mutants.
     """
     if exercise.notebook:
         yield from audit_notebook(exercise, exercise.notebook, is_quick=is_quick)

@@ -1,4 +1,4 @@
-"""`equivalent.toml`: the mutants that no fair test can tell from the reference, and why."""
+"""`equivalent.toml`: the mutants that behave just like the reference, each with the reason."""
 
 import ast
 import json
@@ -44,4 +44,4 @@ def _tidy(code: str) -> str:
     try:
         return ast.unparse(ast.parse(code.strip()))
     except (SyntaxError, ValueError):
-        return code.strip()  # A list of parameters, say, is no statement.
+        return code.strip()  # Such as a list of parameters, which does not parse alone.

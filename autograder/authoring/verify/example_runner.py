@@ -56,7 +56,7 @@ def main() -> None:
 
 
 def _scope(exercise: Exercise) -> dict[str, Any]:
-    """The names that a student has, so not the reference's own helpers."""
+    """The names that the stubs and given modules define, without the reference's own helpers."""
     scope: dict[str, Any] = {}
     for file in (*exercise.given, *exercise.stubs):
         if file.path in exercise.scripts:
@@ -69,7 +69,7 @@ def _scope(exercise: Exercise) -> dict[str, Any]:
 
 
 def _definitions_of_script(path: str) -> dict[str, Any]:
-    """To import it would be to run it."""
+    """Load a script's definitions without running it, as an import would."""
     statements, names = ast.parse(Path(path).read_bytes()).body, {"__name__": Path(path).stem}
     loaded = loaded_part(statements, ())
     exec(compile(ast.Module([s for s in statements if s in loaded], []), path, "exec"), names)
@@ -142,7 +142,7 @@ class _Tests:
             for entry in criterion.tests if own else ():
                 if not any(names_test(entry, test) for test in own):
                     where = f"rubric.toml: key `tests` of `{criterion.id}`"
-                    self._log("unused", f"{where} names `{entry}`, which {criterion.suite} lacks.")
+                    self._log("unused", f"{where} names `{entry}`, not found in {criterion.suite}.")
         examples = f"public/{self._exercise.examples.path}::"
         items[:] = [item for item in items if item.nodeid.startswith(examples)]
 
@@ -172,6 +172,6 @@ class _Tests:
         for each in ids:
             if each not in suites:
                 near = suggestion(each, suites)
-                yield f"is marked `{each}`, which is no criterion with a suite{near}"
+                yield f"is marked `{each}`, which is not a criterion with a suite{near}"
             elif is_hidden and suites[each] != item.path.name:
                 yield f"is marked `{each}`, but the grader looks for those in {suites[each]}"

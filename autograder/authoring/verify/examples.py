@@ -25,15 +25,15 @@ def check_examples(exercise: Exercise) -> Iterator[Verdict]:
     false = [text for kind, text in events if kind == "false"]
     if ["done", ""] not in events:
         false.append(f"{tried[-1] if tried else 'Importing the reference'} {ending}.")
-    claim = f"The examples are true of the reference ({len(tried)} tried)"
-    yield Verdict(claim, tuple(false), is_vital=False, advice="Mend the examples that are false:")
+    claim = f"The reference passes the examples ({len(tried)} tried)"
+    yield Verdict(claim, tuple(false), is_vital=False, advice="Fix the examples that fail:")
     if ["done", ""] in events:
         unused = tuple(dict.fromkeys(text for kind, text in events if kind == "unused"))
         yield Verdict("Every test counts for a criterion", unused)
 
 
 def _run(exercise: Exercise, scratch: Path) -> tuple[list[Any], str]:
-    """On copies, so that an example which writes a file leaves nothing in the kit."""
+    """Run on copies, so that an example which writes a file leaves nothing in the kit."""
     assert exercise.solutions
     clutter = shutil.ignore_patterns(".*", "__pycache__")
     for source, copy in ((exercise.folder, "public"), (exercise.solutions, "hidden")):
@@ -47,7 +47,7 @@ def _run(exercise: Exercise, scratch: Path) -> tuple[list[Any], str]:
     sizes: Counter[int] = Counter()
 
     def is_stuck() -> str:
-        """Asked each second. While the log grows all is well, so the limit is for each example."""
+        """Called each second. The count restarts when the log grows: a limit per example."""
         sizes[size := log.stat().st_size] += 1
         limit = SECONDS if size else START_SECONDS
         return f"did not finish within {SECONDS} seconds" if sizes[size] > limit else ""

@@ -18,9 +18,9 @@ _PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")
 
 
 def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
-    """Each after the name of its place."""
+    """Each text, with a name for where it was found."""
     if content in _engine():
-        return  # The grader was written without a look at this exercise.
+        return  # One of the grader's own files, which cannot hold this exercise's answers.
     with suppress(zipfile.BadZipFile, RuntimeError, OSError, EOFError, zlib.error):
         if content.startswith(b"\x1f\x8b"):
             yield from texts_in(place, gzip.decompress(content))
@@ -32,7 +32,7 @@ def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
             return
     text = content.decode(json.detect_encoding(content), "replace")  # Enough to find code.
     if '"cells"' in text or '"worksheets"' in text:
-        with suppress(ValueError, RecursionError):  # Unless it is no notebook.
+        with suppress(ValueError, RecursionError):  # It may not be a notebook after all.
             text = "\n".join(_strings(json.loads(text)))
     for packed in _PACKED_ZIP.findall(text):
         with suppress(ValueError):
@@ -48,7 +48,7 @@ def _engine() -> set[bytes]:
 
 
 def _strings(value: object) -> Iterator[str]:
-    """Of all cells, outputs and metadata. A notebook keeps a text as a list of its lines."""
+    """Every string in a notebook's JSON. A list of lines is joined into one string."""
     if isinstance(value, dict):
         yield from ["hidden: true"] * (value.get("hidden") is True and "code" in value)
         yield from (text for each in value.values() for text in _strings(each))

@@ -32,7 +32,7 @@ def check_reference(pool: Pool, reference: Files) -> Verdict:
     (grade,) = grade_each(pool, [reference])
     problems = tuple(_short_of_full_marks(grade, grade.criteria))
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
-    advice = "The solution must pass its own tests, and here it does not:"
+    advice = "The solution fails its own tests:"
     remarks = (*pool.warnings, *notes, *filter(None, [grade.how_tests_ran]))
     return Verdict("The reference earns every star", problems, remarks, advice=advice)
 
@@ -46,7 +46,7 @@ def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
 
 
 def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
-    """A suite that swallows its failures, or tests its own copy of the work, passes everybody."""
+    """Find suites that pass anything, as when they catch errors or test the wrong module."""
     files = []
     for stub in without_tests(exercise.stubs):
         names = (t.name for t in exercise.targets.values() if f"{t.module}.py" == stub.path)
@@ -63,7 +63,7 @@ def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
 
 
 def _only_looks_for_files(exercise: Exercise, suite: str) -> bool:
-    """As one suite of many a Gradescope autograder does."""
+    """Many Gradescope autograders have one suite that only checks for missing files."""
     assert exercise.solutions
     return b"check_submitted_files(" in (exercise.solutions / suite).read_bytes()
 
@@ -74,7 +74,7 @@ def check_mistakes(
     usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
     problems = [
         f"{exercise.solutions}/mistakes.toml: key `edit` of mistakes entry"
-        f" `{mistake.diagnosis.id}` looks for text that the reference does not hold."
+        f" `{mistake.diagnosis.id}` looks for text that is not in the reference."
         for mistake in mistakes
         if mistake not in usable
     ]
@@ -113,10 +113,10 @@ def check_self_check(
         if extra := [each for each in lost if each not in mistake.lost]:
             problems.append(
                 f"{exercise.examples.path} fails {_listed(extra)} on `{mistake.diagnosis.id}`,"
-                " which is not to lose that star."
+                " but that mistake should not lose that star."
             )
-    remark = f"The examples and rules notice {noticed} of {counted(len(usable), 'known mistake')}."
-    bare = f'It says "not checked" for {_listed(unchecked)}, for want of an example.'
+    remark = f"The examples and rules catch {noticed} of {counted(len(usable), 'known mistake')}."
+    bare = f'It says "not checked" for {_listed(unchecked)}, as there is no example.'
     return Verdict(claim, tuple(problems), (remark,) * bool(usable) + (bare,) * bool(unchecked))
 
 
@@ -128,7 +128,7 @@ def _short_of_full_marks(grade: Grade, results: Iterable[CriterionResult]) -> It
 
 
 def _lost_outright(exercise: Exercise, grade: Grade) -> list[str]:
-    """The self-check shows a task that fails on top of a failing one as waiting, not as lost."""
+    """The failed criteria, except those shown as waiting because an earlier one fails too."""
     failed = [exercise.criterion(each.id) for each in grade.criteria if each.earned is False]
     return [
         criterion.id
@@ -152,12 +152,12 @@ def _wrong_hint(mistake: Mistake, grade: Grade, mistakes: Sequence[Mistake]) -> 
     if mistake.diagnosis in given or any(each.id in OUTRANK_KNOWN_MISTAKES for each in given):
         return ""
     if any(f.kind == mistake.diagnosis.id for result in grade.criteria for f in result.findings):
-        return "is shown as a second mistake: say with `explains` which failures it causes."
+        return "is shown only as a second mistake. Add `explains` to say which failures it causes."
     if others := [other.diagnosis.id for other in mistakes if other.diagnosis in given]:
-        return f"gets the hint of {_listed(others)} instead of its own: narrow that `when`."
+        return f"gets the hint of {_listed(others)} instead of its own. Make that `when` stricter."
     if mistake.when.strip("() \n") == "False":
-        return ""  # Its author leaves the explaining to the message, or to a general hint.
-    return "does not get its hint: its `when` is false of it, or raises an error."
+        return ""  # The author relies on the failure message, or on a general hint.
+    return "does not get its hint: its `when` is false for that code, or raises an error."
 
 
 def _listed(ids: Collection[str]) -> str:

@@ -1,4 +1,4 @@
-"""Search all that a student gets to see for what the instructor keeps."""
+"""Search everything that students get for solutions and hidden tests."""
 
 import ast
 import re
@@ -21,8 +21,8 @@ from autograder.exercise.tables import read_text
 from autograder.source.bindings import without_docstring
 
 CLAIM = "The handout, the notebook and the hints give nothing away"
-MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, belongs to everybody.
-_IMPORT = re.compile(r"(?m)^ *(from \S+ )?import [^;\n]*")  # So does an import.
+MIN_TOKENS = 6  # A shorter expression, such as `len(items)`, reveals nothing.
+_IMPORT = re.compile(r"(?m)^ *(from \S+ )?import [^;\n]*")  # Nor does an import.
 # What a stub may have between two markers.
 _PLACEHOLDER = re.compile(
     r"(?i)\W*|\s*(#.*|pass|raise NotImplementedError.*|(return|.*=) *(None|\.\.\.)?|your \w+ here)"
@@ -56,7 +56,7 @@ def refuse_leaks(exercise: Exercise) -> None:
     """Every form of the handout is made of the same files."""
     if leaks := "".join(f"\n- {each}" for each in _leaks(exercise, handout_files(exercise), {})):
         raise UsageError(
-            f"Nothing was written, as students would get what you keep from them:{leaks}\n"
+            f"Nothing was written, as students would get solutions or hidden tests:{leaks}\n"
             f"Take it out of {exercise.folder}. If they are meant to see it, add --allow-leaks."
         )
 
@@ -77,7 +77,7 @@ def _leaks(
     found: set[str] = set()
     for secret in (each for kind in secrets for each in kind) if exercise.solutions else ():
         for text, place in places.items():
-            # The words are a quick test, which spares taking large data files apart.
+            # Look for the words first, which avoids splitting large data files into tokens.
             likely = (f for f in secret.forms if all(map(text.__contains__, re.findall(r"\w+", f))))
             if any(form in reading for form in likely for reading in readings(text)):
                 found.add(place)
@@ -104,7 +104,7 @@ def _marked_parts(text: str, exercise: Exercise) -> Iterator[str]:
 
 
 def _cut_from_the_notebook(exercise: Exercise) -> Iterator[_Secret]:
-    """Not what the author shows elsewhere in it, as a hidden test may repeat a visible one."""
+    """The regions that are cut, except those that repeat text which students see anyway."""
     if notebook := exercise.notebook:
         shown = _tokens(_uncommented("\n".join(cell.text for cell in notebook.cells)))
         for cell, kind, text in cut_regions(notebook.source(), notebook.markers):
@@ -115,7 +115,7 @@ def _cut_from_the_notebook(exercise: Exercise) -> Iterator[_Secret]:
 
 
 def _answers(exercise: Exercise) -> Iterator[_Secret]:
-    """Not the reference's own tests: a copy of an example earns nothing anyway."""
+    """The reference's code for each task. Its own tests are left out: copies earn nothing."""
     reference = without_tests(read_reference(exercise)) if exercise.stubs else []
     for file, stub in zip(reference, without_tests(exercise.stubs), strict=True):
         if file.path in exercise.scripts:
@@ -142,7 +142,7 @@ def _is_blank(node: ast.stmt) -> bool:
 
 
 def _telling_part(function: ast.FunctionDef) -> Sequence[ast.AST]:
-    """Its body or, of a single `return`, the call that does the work. A getter tells nothing."""
+    """Its body or, for a single `return`, the returned call. A plain getter reveals nothing."""
     match body := [] if is_stub(function) else without_docstring(function):
         case [] | [ast.Return(ast.Name() | ast.Attribute() | ast.Constant() | None)]:
             return []
@@ -173,6 +173,6 @@ def _uncommented(text: str) -> str:
 
 
 def _tokens(text: str) -> str:
-    """Words and signs, so that layout, prompts, quote style and a `#` in front hide nothing."""
+    """Words and symbols only, so that layout, prompts, quote style or a `#` hide nothing."""
     text = re.sub(r"(?m)^[ #]*(>>>|\.\.\.|>) ", "", text).replace("'", '"')
     return " ".join(["", *re.findall(r"\w+|[^\s#]", text), ""])

@@ -43,7 +43,7 @@ _UNGRADED_FIELDS = {"annotation", "returns", "decorator_list", "bases", "type_pa
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """Names a mutant without its line, so that the name outlasts edits around it."""
+    """Identifies a mutant without a line number, so that edits elsewhere do not affect it."""
 
     file: str
     within: str  # The function, such as `Deck.shuffle`; empty at the top level.
@@ -93,7 +93,7 @@ def _code_of(node: ast.stmt) -> str:
 
 
 def parts(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
-    """Each statement of a module and of its classes, after the name that it binds, if any."""
+    """Each statement of a module and of its classes, with the name that it binds, if any."""
     for node in scope.body:
         if isinstance(node, ast.ClassDef):
             yield from parts(node, f"{prefix}{node.name}.")
@@ -107,7 +107,7 @@ def _sites(node: ast.AST, context: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]
         return
     yield node, context
     if isinstance(node, ast.Raise):
-        return  # An exception's text is free.
+        return  # Students may word an exception as they like.
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         node = node.value  # To drop the statement is to drop its call.
     is_block = not isinstance(node, ast.expr) and (hasattr(node, "body") or hasattr(node, "cases"))

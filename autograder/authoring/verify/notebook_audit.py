@@ -25,7 +25,7 @@ def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) ->
             return
         (grade,) = grade_each(pool, [[notebook.as_work(release)]])
     problems = [
-        f"`{each.id}` gives {in_points(each.points)} for it."
+        f"`{each.id}` gives {in_points(each.points)} without any answer."
         for each in grade.criteria
         if each.points
     ]

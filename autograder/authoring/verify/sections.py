@@ -29,6 +29,6 @@ def _idle_prerequisites(exercise: Exercise) -> Iterator[str]:
         for earlier in map(exercise.criterion, criterion.builds_on):
             if earlier.targets and set(earlier.targets) <= set(criterion.targets):
                 yield (
-                    f"`{criterion.id}` gets no follow-through from `{earlier.id}`: it judges"
-                    f" {', '.join(earlier.targets)} too, so nothing can stand in."
+                    f"`{criterion.id}` builds on `{earlier.id}` to no effect: it also judges"
+                    f" {', '.join(earlier.targets)}, so the reference cannot replace that."
                 )

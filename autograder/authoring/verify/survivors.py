@@ -1,4 +1,4 @@
-"""Grade the reference's mutants, and list those that the suites take for right."""
+"""Grade copies of the reference with one small change each, and list those that lose no star."""
 
 import ast
 import re
@@ -19,7 +19,7 @@ def check_mutants(
 ) -> Verdict:
     files, stubs = without_tests(reference), {stub.path: stub for stub in exercise.stubs}
     mutants = [each for file in files for each in mutants_of(file, stubs[file.path], exercise)]
-    # Laid out as the mutants are, so that only the change can make a difference.
+    # Formatted like the mutants, so that only the change can make a difference.
     files = [SourceFile(file.path, ast.unparse(ast.parse(file.text))) for file in files]
     # Most are caught with only the modules that they need, which is far quicker to grade.
     needs = {file.path: _needed_by(file, files) for file in files}
@@ -37,7 +37,7 @@ def check_mutants(
             remarks.append(f"Declared equivalent: {_shown(mutant)}\n{reason}")
         else:
             problems.append(
-                f"Survives: {_shown(mutant)}\nAdd a test that catches it or, if no fair test can,"
+                f"Not caught: {_shown(mutant)}\nAdd a test that catches it or, if no fair test can,"
                 f" declare it in {FILE}:\n{declaration(mutant.change)}"
             )
     problems += [
@@ -46,7 +46,7 @@ def check_mutants(
         if (why := _why_stale(change, mutants, survivors))
     ]
     tally = f"{len(mutants) - len(uncaught)} of {len(mutants)}"
-    claim = f"The suites catch the reference's mutants ({tally})"
+    claim = f"The suites catch small changes to the reference ({tally})"
     return Verdict(claim, tuple(problems), tuple(remarks))
 
 
@@ -78,7 +78,7 @@ def _uncaught(
 def _needed_by(file: SourceFile, files: Files) -> Files:
     """The file, and the modules that it imports, directly or not."""
     needed = [file]
-    for each in needed:  # It grows on the way.
+    for each in needed:  # The loop adds to this list.
         words = set(re.findall(r"\w+", " ".join(re.findall(r".*\bimport\b.*", each.text))))
         needed += [other for other in files if other not in needed and module_name(other) in words]
     return [each for each in files if each in needed]
@@ -88,7 +88,7 @@ def _why_stale(change: Change, mutants: Sequence[Mutant], survivors: Sequence[Mu
     if any(normalised(mutant.change) == change for mutant in survivors):
         return ""
     is_made = any(normalised(mutant.change) == change for mutant in mutants)
-    return "the suites catch it" if is_made else "the reference has no such mutant"
+    return "the suites catch it" if is_made else "no such change is tried on the reference"
 
 
 def _shown(mutant: Mutant) -> str:

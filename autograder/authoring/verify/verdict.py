@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`claim` holds unless there are `problems`. `remarks` are worth seeing, but do no harm."""
+    """`claim` is true unless there are `problems`. `remarks` are only for information."""
 
     claim: str
     problems: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
-    is_vital: bool = True  # Else the exercise can be used in spite of the problems.
+    is_vital: bool = True  # If False, the exercise can be used in spite of the problems.
     advice: str = ""  # What `grade new` says above the problems.
-    false_examples: tuple[str, ...] = ()  # Their criteria's ids, for `grade new` to drop them.
+    false_examples: tuple[str, ...] = ()  # Criteria whose examples `grade new` should drop.

@@ -1,4 +1,4 @@
-"""The downloads of course sites. Each reader gives None for what is not its site's."""
+"""Read the downloads of course sites. Each reader returns None for another site's layout."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from autograder.intake.sites import (
 
 
 def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | None:
-    """The class in the folder `name`, if a site laid its items out."""
+    """The class in the folder `name`, if its items have the layout of a course site."""
     indexed = canvas_fetch.read(items) or gradescope_export.read(items)
     if found := indexed or nbgrader_submitted.read(name, items, candidates):
         return found

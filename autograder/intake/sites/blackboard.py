@@ -48,7 +48,7 @@ def read(items: list[Item]) -> Class | None:
         return None
     people = {owner: _person(owner, attempts) for owner, attempts in owners.items()}
     known = [owner.removesuffix(person[1]) for owner, person in people.items() if person]
-    # The assignment and the username may both hold `_`. With no receipt, the rest must tell.
+    # The assignment and the username may both hold `_`. Without a receipt, compare all the names.
     shared = os.path.commonprefix(known or list(owners)).rpartition("_")[0]
     hand_ins = []
     for owner, attempts in owners.items():

@@ -30,7 +30,7 @@ def read(items: list[Item]) -> Class | None:
 
 
 def _parse(names: list[str]) -> list[re.Match[str] | None]:
-    """Where a name has two readings, the rest of the download tells which is meant."""
+    """If a name can be split in two ways, choose the one that fits the rest of the download."""
     readings = [_readings(name) for name in names]
     sure = sorted(
         int(each[0]["upload"]) for each in readings if len(each) == 1 and each[0]["upload"]

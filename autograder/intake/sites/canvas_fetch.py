@@ -16,7 +16,7 @@ FOLDER = re.compile(r"user_[0-9]+_attempt_[0-9]+(\.part)?")
 
 
 class Entry(NamedTuple):
-    """One student's standing in one assignment. Times are in ISO 8601."""
+    """One student's state in one assignment. Times are in ISO 8601."""
 
     user: str
     name: str

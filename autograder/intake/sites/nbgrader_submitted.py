@@ -40,7 +40,7 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
         for item in inside:
             if isinstance(item, Folder):
                 assignments[item.name].append(item)
-    # Any folder of students may be called `submitted`: there, work lies outside assignments.
+    # An ordinary class folder may be called `submitted` too. It has files outside assignments.
     loose = sum(any(isinstance(item, File) for item in inside) for _, inside in students)
     is_shared = len(students) == 1 or any(len(each) > 1 for each in assignments.values())
     if not assignments or not is_shared or 2 * loose > len(students):
@@ -53,7 +53,7 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
         if assignment not in fitting and (each[1:] or not has_work([folder], candidates))
     }
     hand_ins = [_hand_in(student.name, inside, fitting, clutter) for student, inside in students]
-    # A folder that only a few students have is their own doing, and no second assignment.
+    # A folder that only a few students have was made by them, and is not a second assignment.
     usual = {each for each in fitting if 4 * len(assignments[each]) > len(assignments[fitting[0]])}
     doubt = ""
     if any(sum(item.name in usual for item in inside) > 1 for _, inside in students):
@@ -68,7 +68,7 @@ def _was_collected(student: Folder) -> bool:
 
 
 def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> list[str]:
-    """The assignments that hold work for an exercise, the commonest first. A name settles it."""
+    """The assignments with work for an exercise, commonest first, or the one named after it."""
     if len(assignments) == 1:
         return list(assignments)
     exercises = {squashed(exercise.name) for exercise in candidates.exercises}

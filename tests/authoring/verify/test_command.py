@@ -42,7 +42,7 @@ def test_a_wrong_reference_ends_the_audit(draft, capsys):
     report = failed_audit(draft, capsys)
     assert "FAIL  The reference earns every star" in report
     assert "count_vowels('U') returned 0, expected 1" in report
-    assert "mutants" not in report
+    assert "small changes" not in report
 
 
 @pytest.mark.slow
@@ -59,7 +59,7 @@ def test_stubs_that_earn_a_star_and_mistakes_that_miss_their_mark(draft, capsys)
         draft.append("solutions/mistakes.toml", MISTAKE.format(*mistake))
     report = failed_audit(draft, capsys)
     assert "The stubs earn `vowels`." in report
-    assert "`outdated` looks for text that the reference does not hold" in report
+    assert "`outdated` looks for text that is not in the reference" in report
     assert "`harmless` loses nothing, but key `lost` says `vowels`" in report
     assert "`elsewhere` loses `richest`, but key `lost` says `vowels`" in report
     assert "`shadowed` gets the hint of `misses_capitals` instead of its own" in report
@@ -74,9 +74,9 @@ def test_survivors_stale_declarations_and_a_star_without_an_example(draft, capsy
         draft.append("solutions/equivalent.toml", DECLARED.format(new))
     report = failed_audit(draft, capsys)
     assert 'It says "not checked" for `richest`' in report
-    assert "Survives: words.py, line 5: `return sum(" in report and "'aeiouAEIOUX'" in report
+    assert "Not caught: words.py, line 5: `return sum(" in report and "'aeiouAEIOUX'" in report
     assert "`return words` in words.py; the suites catch it" in report
-    assert "`return None` in words.py; the reference has no such mutant" in report
+    assert "`return None` in words.py; no such change is tried on the reference" in report
     assert report.endswith("words has 3 problems.\n")
 
 
@@ -92,4 +92,4 @@ def test_building_on_the_same_class_is_pointed_out():
     criteria = (team, replace(record, builds_on=("team",)), *others)
     assert not check_sections(exercise).remarks
     (remark,) = check_sections(replace(exercise, criteria=criteria)).remarks
-    assert remark.startswith("`team_record` gets no follow-through from `team`")
+    assert remark.startswith("`team_record` builds on `team` to no effect")

@@ -70,7 +70,7 @@ def test_the_console_plays_the_game_on_the_students_classes(page, tmp_path, can_
     expect(page.locator("#notices")).to_contain_text("Opened")
     student.wait()
     student.show("blackjack.py")
-    student.press("CodeCell")
+    student.press("Run")
     page.wait_for_selector("#prompt:text('Another card?'), #prompt:text('Play again?')")
     dealt = student.text("output")
     while "Thanks for playing" not in student.text("output"):
@@ -94,7 +94,7 @@ def test_the_console_plays_the_game_on_the_students_classes(page, tmp_path, can_
         assert student.evaluate("print('<b>x</b>')") == "<b>x</b>\n"
         assert "MemoryError" in student.evaluate("len(bytearray(10**9))")
         student.show("test_mine.py")
-        student.press("CodeCell")
+        student.press("Run")
         expect(page.locator("#output")).to_contain_text(" passed in ", timeout=60_000)
         student.wait()
         student.type("sum(iter(int, 1))")

@@ -1,4 +1,4 @@
-"""Otter's comments in a code cell: what is the solution, and what students get in its place."""
+"""Apply Otter's comments, such as `# SOLUTION`, to get the students' version of a code cell."""
 
 import re
 
@@ -12,7 +12,7 @@ _OTTERS_OWN = re.compile(
 
 
 def without_ignored(text: str) -> str:
-    """Less the lines that Otter gives to neither the students nor the grader.
+    """Remove the lines that Otter gives to neither the students nor the grader.
 
     A `# SEED` line goes too: the solution must pass with the seed that students get.
     """
@@ -32,7 +32,7 @@ def for_students(text: str) -> str:
         if line.rstrip().endswith(_LEFT_OUT) and not begin:
             continue
         if (begin and is_inside) or (is_end and not is_inside):
-            raise UsageError(f"has a `{line.strip()}` without its partner")
+            raise UsageError(f"has a `{line.strip()}` that is not part of a BEGIN and END pair")
         if begin and not begin[2]:
             kept.append(f"{begin[1]}...")
         elif not (begin or is_inside):
@@ -40,5 +40,5 @@ def for_students(text: str) -> str:
             kept.append(line if start is None else f"{start}{' ' * start.endswith('=')}...")
         is_inside = bool(begin) or (is_inside and not is_end)
     if is_inside:
-        raise UsageError("has a `# BEGIN SOLUTION` without its partner")
+        raise UsageError("has a `# BEGIN SOLUTION` without an `# END SOLUTION`")
     return "\n".join(kept)

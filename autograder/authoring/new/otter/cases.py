@@ -1,4 +1,4 @@
-"""The test cells of one question, as a single cell that gives the points of those that pass."""
+"""Turn a question's test cells into one cell, which gives the points of the tests that pass."""
 
 import ast
 import re
@@ -12,7 +12,7 @@ from autograder.base.errors import UsageError
 
 _CONFIG = re.compile(r'(?is)\A(?:. *= *)?"+ *# *BEGIN *TEST *CONFIG.*?\n(.*?)\n"+ *# *END[^\n]*')
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int\d+|float\d+|str_)\(([^()]*)\))")
-# NumPy 2 shows 3 as `np.int64(3)`. Neither its version nor the student's use of it is to matter.
+# NumPy 2 shows 3 as `np.int64(3)`. This makes it show `3`, so that both count as the same.
 PLAIN_NUMBERS = '__import__("numpy").set_printoptions(legacy="1.25")'
 _YES_OR_NO = re.compile(r"(np\.|math\.)?(isinstance|callable|all|any|isclose|allclose|array_equal)")
 _PRINTING = """\
@@ -37,7 +37,7 @@ if _failures:
 @dataclass(frozen=True, slots=True)
 class Case:
     body: Sequence[ast.stmt]
-    inputs: Sequence[str]  # The notebook's names, which it may bind again without harm.
+    inputs: Sequence[str]  # Variables passed in, so that assigning to them changes nothing.
     is_hidden: bool
     points: float | None
 
@@ -67,7 +67,7 @@ def read_case(text: str, outputs: Sequence[Mapping[str, Any]], is_doctest: bool)
     elif body and isinstance(function := body[0], ast.FunctionDef) and len(body) <= 2:
         body, inputs = function.body, [each.arg for each in function.args.args]
     else:
-        raise UsageError("is a test, but not one function and a call of it")
+        raise UsageError("is a test, so it must define one function and then call it")
     for node in (each for statement in body for each in ast.walk(statement)):
         if isinstance(node, ast.Assert) and not node.msg and config.get("failure_message"):
             node.msg = ast.Constant(str(config["failure_message"]))

@@ -34,7 +34,9 @@ def draft_from_master(document: Document, path: Path, name: str) -> Draft:
     metadata = document["metadata"] | {"before_each_cell": _seeding(master)}
     draft = draft_from_document(master.document | {"metadata": metadata}, path, name)
     draft.hidden["otter/__init__.py"] = support_file("otter_stand_in.py")
-    draft.to_check = [*dict.fromkeys(master.remarks)]  # About files, the config decides.
+    draft.to_check = [
+        *dict.fromkeys(master.remarks)
+    ]  # Drop remarks on files: the config lists them.
     draft.faults += [
         f"The assignment's config has `{key}`, which may change the scores."
         for key in _CHANGES_SCORES

@@ -51,7 +51,7 @@ class Master:
         self.document = master | {"cells": self._cells}
 
     def group(self, name: str) -> dict[str, Any]:
-        """Such as `generate`, which may also be just `true`."""
+        """A group of settings, such as `generate`. Empty if it is just `true`."""
         return value if isinstance(value := self.settings.get(name), dict) else {}
 
     def _read(self, cell: Cell) -> None:
@@ -68,7 +68,7 @@ class Master:
             is_doctest = self.group("tests").get("ok_format", True)
             self._question.tests.append(cases.read_case(text, cell.get("outputs", ()), is_doctest))
         elif block == "tests":
-            raise UsageError("is among the tests, but is no code")
+            raise UsageError("is among the tests, but is not a code cell")
         elif cell["cell_type"] == "code":
             self._add_code(cell)
         elif block == "solution" and "otter_include" not in cell["metadata"].get("tags", ()):
@@ -80,14 +80,14 @@ class Master:
     def _cross(self, is_start: bool, block: str, text: str) -> None:
         around = [] if block == "question" else ["question"]
         if self._blocks != (around if is_start else [*around, block]):
-            raise UsageError(f"has a `{text.splitlines()[0]}` where Otter allows none")
+            raise UsageError(f"has a `{text.splitlines()[0]}` where Otter does not allow it")
         self._blocks = [*around, block] if is_start else around
         if block == "question" and is_start:
             settings = cases.settings_in(text)
             if "name" not in settings:
                 raise UsageError("has a question without a name")
             self.remarks += [
-                f"`{key}` is no setting of a question, so it is ignored, as in Otter."
+                f"`{key}` is not a setting of a question, and is ignored as in Otter."
                 for key in settings.keys() - _QUESTION_KEYS
             ]
             self._question = _Question(str(settings["name"]), settings)
@@ -96,7 +96,7 @@ class Master:
             self._question = _Question("", {})
 
     def _add_code(self, cell: Cell) -> None:
-        """Otter cuts answers only in a solution block. Here none is missed for being outside."""
+        """Cut answers from every code cell. Otter does so only inside a solution block."""
         whole = answers.without_ignored(cell["source"])
         if variable := self.group("seed").get("variable"):
             value = self.group("seed").get("student_value")
@@ -163,7 +163,7 @@ class Master:
 
 
 def cells_in(document: Document) -> Iterator[tuple[int, Cell]]:
-    """Each after its number. Where raw cells are not to be had, fenced blocks stand for them."""
+    """Each cell with its number. A fenced `otter` block counts as a raw cell, as in Otter."""
     for number, stored in enumerate(document["cells"], 1):
         cell = (
             {"metadata": {}} | stored | {"source": "".join(stored["source"]).replace("\r\n", "\n")}

@@ -6,7 +6,7 @@ The points and the visibility that count are those in rubric.toml.
 import functools
 
 
-def _noting(**facts):
+def _with_attributes(**facts):
     def note(test):
         vars(test).update(facts)
         return test
@@ -15,23 +15,23 @@ def _noting(**facts):
 
 
 def weight(val):
-    return _noting(__weight__=val)
+    return _with_attributes(__weight__=val)
 
 
 def number(val):
-    return _noting(__number__=str(val))
+    return _with_attributes(__number__=str(val))
 
 
 def visibility(val):
-    return _noting(__visibility__=val)
+    return _with_attributes(__visibility__=val)
 
 
 def tags(*args):
-    return _noting(__tags__=args)
+    return _with_attributes(__tags__=args)
 
 
 def leaderboard(column_name, sort_order="desc"):
-    return _noting(__test__=False)  # It gives no points, so pytest is to leave it out.
+    return _with_attributes(__test__=False)  # It gives no points, so pytest is to leave it out.
 
 
 def hide_errors(val="Test failed"):
@@ -70,6 +70,6 @@ def partial_credit(weight):
             failure.share = min(max(scores[-1] / weight, 0.0), 1.0) if weight else 0.0
             raise failure
 
-        return _noting(__weight__=weight, __partial__=True)(scored)
+        return _with_attributes(__weight__=weight, __partial__=True)(scored)
 
     return decorate

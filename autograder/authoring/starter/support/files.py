@@ -6,5 +6,5 @@ SUBMISSION_BASE = "."  # The tests run in the folder that holds the student's fi
 
 
 def check_submitted_files(paths, base=SUBMISSION_BASE):
-    """Those that are missing. The modules lie side by side, whatever folder the tests name."""
+    """Return the missing files. All modules are in one folder, whatever the paths say."""
     return [path for path in paths if not os.path.isfile(os.path.basename(path))]
