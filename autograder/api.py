@@ -1,4 +1,4 @@
-"""The whole job, from paths to results."""
+"""The public functions: `grade` and `find_reassignments`."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.records import Finding, Results, SourceFile
 from autograder.grading.request import Request
-from autograder.grading.steps import carry_out
+from autograder.grading.steps import run_grading
 from autograder.intake.wildcards import expand_wildcards
 from autograder.results.reports.progress import progress
 from autograder.results.store.options import Options
@@ -41,8 +41,8 @@ def grade(
 ) -> Results:
     """Grade one submission or a class. Files are written only if `out` names a folder.
 
-    With no paths, it grades again what `out` holds. The options are those of the `grade` command.
-    A wrong call raises `UsageError`.
+    With no paths, it regrades the work stored in `out`. The options match the `grade` command's.
+    Bad arguments or input files raise `UsageError`.
     """
     options = Options(
         kit=Path(kit) if kit else None,
@@ -67,9 +67,9 @@ def grade(
         jobs=jobs,
     )
     if not show_progress:
-        return carry_out(request)
+        return run_grading(request)
     with progress() as on_progress:
-        return carry_out(request, say, on_progress)
+        return run_grading(request, say, on_progress)
 
 
 def _words(words: str | Iterable[str]) -> tuple[str, ...]:

@@ -39,7 +39,8 @@ def marked_class(scratch: Path, students: int) -> Path:
     out.mkdir()
     with Store(out).writing() as records:
         put_run(records, replace(run, verdicts={g.id: Verdict(g) for g in grades}, matches=()))
-    Marking(out).save(marks)
+    marking = Marking(out)
+    marking.history.save("", map(marking.checked, marks))
     republish(out)
     return out
 

@@ -1,4 +1,4 @@
-"""The `grade` command. This file imports little, so that Ctrl-C is answered from the start."""
+"""The `grade` command. This file imports little, so that Ctrl-C is handled from the start."""
 
 import gc
 import sys
@@ -7,7 +7,7 @@ WRONG_CALL, INTERRUPTED = 2, 130
 
 
 def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
-    """Without `arguments` it is the whole process, and takes over the signals."""
+    """Without `arguments`, it reads the command line and handles Ctrl-C and `kill` itself."""
     try:
         from autograder.cli.interrupts import Interrupts
 
@@ -22,4 +22,4 @@ def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
         return INTERRUPTED
     finally:
         if arguments is None:
-            gc.freeze()  # Or Python searches everything for garbage on its way out.
+            gc.freeze()  # Skips a slow garbage collection when Python exits.

@@ -17,12 +17,12 @@ from autograder.cli import WRONG_CALL
 
 COMMANDS = {
     "demo": "make a sample class, and grade it",
-    "review": "mark by hand in a browser",
+    "review": "mark by hand, and answer the grader's questions, in a browser",
     "term": "grade every homework of a term, and add up the totals",
     "fetch": "get a term's submissions from Canvas",
     "post": "send a term's grades and feedback to Canvas",
-    "handout": "write what students receive",
-    "verify": "audit an exercise",
+    "handout": "write the files that students receive",
+    "verify": "check an exercise for faults before you hand it out",
     "new": "start an exercise of your own",
     "gradescope": "make an autograder to upload to Gradescope",
     "nbgrader": "put an exercise into an nbgrader course",
@@ -33,7 +33,7 @@ _EPILOG = "\n".join(
         "other commands (each has its own --help):",
         *(f"  grade {name:<12}{purpose}" for name, purpose in COMMANDS.items()),
         "",
-        "exit status: 0 if everyone was graded, 1 if someone needs attention, 2 for a wrong call",
+        "exit status: 0 if everyone was graded, 1 if a submission needs attention, 2 for bad input",
     ]
 )
 
@@ -43,29 +43,29 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
 
     def print_help(self, file: object = None) -> None:
-        with suppress(OSError):  # As from Python 3.11 on: nobody may be reading.
+        with suppress(OSError):  # The pipe may be closed. Python 3.11 and later ignore that too.
             super().print_help()
 
 
 def run(arguments: list[str]) -> int:
     _open_closed_streams()
     slow_imports.skip_unused()
-    gc.set_threshold(200_000)  # Most objects here are modules and records, which stay.
+    gc.set_threshold(200_000)  # Few objects here become garbage, so collect less often.
     try:
         return _run(arguments)
     except (UsageError, OSError) as error:
         say(f"grade: {sentence_for(error)}", error=True)
         return WRONG_CALL
     except UnicodeEncodeError as error:
-        say(f"grade: This locale cannot spell {error.object}: set PYTHONUTF8=1.", error=True)
+        say(f"grade: This locale cannot encode {error.object}: set PYTHONUTF8=1.", error=True)
         return WRONG_CALL
     finally:
-        with suppress(OSError):  # What argparse printed may still wait for a broken pipe.
+        with suppress(OSError):  # Flush argparse's output now, in case the pipe is closed.
             Console(sys.stdout).show([])
 
 
 def _open_closed_streams() -> None:
-    """In order, so that each gets its own number back before a file of results can."""
+    """In this order, so that descriptors 0, 1 and 2 are taken before any results file opens."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115

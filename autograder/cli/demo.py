@@ -1,4 +1,4 @@
-"""Make a sample class from the reference and the known mistakes, and grade it."""
+"""Make up a class from an exercise's reference solution and known mistakes, and grade it."""
 
 import argparse
 import tempfile
@@ -18,10 +18,10 @@ from autograder.term.term_file import DEFAULT_FILE
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--students", type=int, default=30, metavar="N", help="default: 30")
+    add("--students", type=int, default=30, metavar="N", help="the size of the class (default: 30)")
     add("--exercise", metavar="NAME", help="default: the kit's exercise with the most stars")
-    add("--keep", type=Path, metavar="DIR", help="keep the submissions, in this new folder")
-    add("--term", action="store_true", help="a whole term, with a homework for each exercise")
+    add("--keep", type=Path, metavar="DIR", help="save the made-up submissions in this new folder")
+    add("--term", action="store_true", help="make up a whole term, with one homework per exercise")
     add_run_arguments(parser)
     parser.set_defaults(out=None)
 
@@ -46,12 +46,12 @@ def _is_free(out: Path, options: argparse.Namespace) -> bool:
 
 
 def _run_a_term(options: argparse.Namespace) -> int:
-    """The sample stays, so that its file can be edited and graded again."""
+    """The sample is kept, so that the user can edit its term.toml and grade it again."""
     from autograder.cli import term
     from autograder.term.sample import sample_term
 
     if options.exercise:
-        raise UsageError("--term takes every exercise, so leave out --exercise.")
+        raise UsageError("--term uses every exercise, so leave out --exercise.")
     folder = options.keep or options.out / "sample"
     file = folder / DEFAULT_FILE
     if term_file_of(options.out) and file.exists():

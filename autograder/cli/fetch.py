@@ -1,4 +1,4 @@
-"""Get the class list and new submissions from Canvas, as the term's file says."""
+"""Download the class list and new submissions from the Canvas course named in term.toml."""
 
 import argparse
 from pathlib import Path
@@ -15,7 +15,7 @@ from autograder.term.term_file import DEFAULT_FILE, read_term_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("exercise", nargs="?", metavar="EXERCISE", help="default: each with a canvas_assignment")
+    add("exercise", nargs="?", metavar="EXERCISE", help="default: every homework on Canvas")
     add("--term", type=Path, default=DEFAULT_FILE, metavar="FILE", help="default: term.toml")
 
 
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
             with filelock.FileLock(file.fetched / ".lock", timeout=0):
                 index, new = fetch(canvas, homework, students)
         except filelock.Timeout:
-            raise UsageError("Another `grade fetch` is at work: wait for it to end.") from None
+            raise UsageError("Another `grade fetch` is running: wait for it to end.") from None
         except Refused as error:
             say(f"{homework.name} was not fetched. {error}")
             status = 1

@@ -1,4 +1,4 @@
-"""Award the rubric's stars to one submission, or to a whole class."""
+"""Grade one submission or a whole class, and write feedback pages and a table of grades."""
 
 import argparse
 from collections.abc import Callable
@@ -21,30 +21,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="PATH",
         help="a .py file, notebook, zip or folder; a folder of them; or a course site's download."
-        " With none, the work that DIR holds",
+        " Leave it out to regrade the work stored in DIR",
     )
-    add("--exercise", metavar="NAME", help="by default, the submissions' contents decide")
+    add("--exercise", metavar="NAME", help="default: recognised from the submissions")
     add_run_arguments(parser)
     kind = parser.add_mutually_exclusive_group()
     for name, meaning in (("single", "one submission"), ("class", "a class")):
-        told = f"take the input as {meaning}"
+        told = f"treat the input as {meaning}"
         kind.add_argument(f"--{name}", action="store_const", dest="take_as", const=name, help=told)
     add("--update", action="store_true", help="regrade these students, and keep the others in DIR")
-    add("--fresh", action="store_true", help="grade everyone, and reuse no verdict in DIR")
+    add("--fresh", action="store_true", help="regrade everyone, even if their work is unchanged")
     repeated = partial(add, action="append", default=[])
-    repeated("--overrides", type=Path, metavar="FILE", help="a CSV of marks; may be repeated")
-    repeated("--points", type=_weight, metavar="ID=N", help="reweight a criterion; may be repeated")
+    repeated("--overrides", type=Path, metavar="FILE", help="a CSV of your marks; may be repeated")
+    repeated(
+        "--points", type=_weight, metavar="ID=N", help="set a criterion's points; may be repeated"
+    )
     repeated("--drop", metavar="ID", help="leave out a criterion; may be repeated")
     repeated(
         "--forget",
         choices=FORGETTABLE,
         metavar="WHAT",
-        help=f"take back what DIR remembers: {', '.join(FORGETTABLE)}; may be repeated",
+        help=f"stop using an option that DIR remembers: {', '.join(FORGETTABLE)}; may be repeated",
     )
-    add("--policy", type=Path, metavar="FILE", help="a TOML file of deadline, penalty, extensions")
-    add("--people", type=Path, metavar="FILE", help="a CSV of whose work each submission is")
+    add("--policy", type=Path, metavar="FILE", help="a TOML file of the deadline and late penalty")
+    add("--people", type=Path, metavar="FILE", help="a CSV that matches submissions to students")
     add("--gradebook", type=Path, metavar="FILE", help="fill in a copy of this gradebook")
-    add("--column", metavar="NAME", help="the gradebook's column (by default, found by its name)")
+    add(
+        "--column", metavar="NAME", help="the gradebook column to fill in (default: the exercise's)"
+    )
     add(
         "--bonus-worth",
         type=float,
@@ -63,7 +67,13 @@ def _weight(text: str) -> tuple[str, float]:
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--out", type=Path, default=Path("grades"), metavar="DIR", help="default: ./grades")
+    add(
+        "--out",
+        type=Path,
+        default=Path("grades"),
+        metavar="DIR",
+        help="where the results go (default: ./grades)",
+    )
     add("--jobs", type=int, metavar="N", help="how many to grade at once (default: all cores)")
 
 

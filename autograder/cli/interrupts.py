@@ -1,4 +1,4 @@
-"""Ctrl-C and `kill`: clean up undisturbed, and say truly what was written."""
+"""Ctrl-C and `kill`: finish cleaning up, and tell the user whether results were written."""
 
 import os
 import signal
@@ -12,12 +12,12 @@ _SIGNALS = [
 
 
 class Interrupts:
-    """Inside it, each of the signals ends in one `KeyboardInterrupt`."""
+    """Inside this context, SIGINT, SIGTERM and SIGHUP all raise `KeyboardInterrupt`."""
 
-    has_come = False
+    was_interrupted = False
 
     def __init__(self, is_whole_process: bool) -> None:
-        # One that is ignored, as under `nohup`, stays so.
+        # A signal that is being ignored, as under `nohup`, stays ignored.
         self._signals = [
             each
             for each in _SIGNALS
@@ -32,19 +32,19 @@ class Interrupts:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         for number in self._signals:
-            signal.signal(number, signal.SIG_IGN)  # Only Python's own exit is left.
-        if isinstance(error, Exception) and Interrupts.has_come:
-            raise KeyboardInterrupt  # An import or a library made another error of it.
+            signal.signal(number, signal.SIG_IGN)  # Python is about to exit anyway.
+        if isinstance(error, Exception) and Interrupts.was_interrupted:
+            raise KeyboardInterrupt  # A library turned the interrupt into another error.
 
 
 def _interrupt(number: int, frame: object) -> None:
-    Interrupts.has_come = True
-    if not isinstance(sys.exc_info()[1], KeyboardInterrupt):  # Else the first is cleaning up.
+    Interrupts.was_interrupted = True
+    if not isinstance(sys.exc_info()[1], KeyboardInterrupt):  # Do not interrupt the clean-up.
         raise KeyboardInterrupt
 
 
 def _report_unraisable(event: "sys.UnraisableHookArgs") -> None:
-    """Python drops an interrupt that strikes in a finaliser, so send it again."""
+    """Python drops an interrupt that arrives during `__del__`, so send it again."""
     if isinstance(event.exc_value, KeyboardInterrupt):
         import threading
 
@@ -55,7 +55,7 @@ def _report_unraisable(event: "sys.UnraisableHookArgs") -> None:
 
 @contextmanager
 def telling_if_written(results: "os.PathLike[str]") -> Iterator[None]:
-    """`results` is the file whose arrival completes a run. Each run puts a new one in place."""
+    """On Ctrl-C, say whether the run finished. It did if the `results` file has been replaced."""
     before = _identity(results)
     try:
         yield

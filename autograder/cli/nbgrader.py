@@ -14,8 +14,8 @@ from autograder.exercise.kit import Kit
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="the exercise, and the name of the assignment")
-    add("--course", type=Path, required=True, metavar="DIR", help="made if it does not exist")
-    add("--allow-leaks", action="store_true", help="even if students would get an answer")
+    add("--course", type=Path, required=True, metavar="DIR", help="created if it does not exist")
+    add("--allow-leaks", action="store_true", help="go on even if the files give away an answer")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     if added.is_kept:
         say(
             f"{added.notebook} was written by another version of the grader, and is kept as it is:"
-            " it is still graded. For today's sheet and self-check, move its folder away first."
+            " it is still graded. To write it afresh, move its folder away and run this again."
         )
     elif not added.written:
         say(f"{added.notebook} is up to date.")

@@ -17,7 +17,7 @@ from autograder.term.term_file import Homework, read_term_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     fetch.add_arguments(parser)
-    parser.add_argument("--yes", action="store_true", help="post; without it, nothing is changed")
+    parser.add_argument("--yes", action="store_true", help="really post; without it, only preview")
     add_run_arguments(parser)
 
 
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     return status
 
 
-def _post(canvas: Canvas, term: Term, homework: Homework, is_meant: bool) -> int:
+def _post(canvas: Canvas, term: Term, homework: Homework, should_send: bool) -> int:
     if homework.name in term.errors:
         raise Refused(term.errors[homework.name])
     if homework.name not in term.results or homework.name not in term.indexes:
@@ -60,7 +60,7 @@ def _post(canvas: Canvas, term: Term, homework: Homework, is_meant: bool) -> int
         if poster.canvas_deducts:
             say("  Canvas takes its own penalty off late work, so the term's is not taken as well.")
             say("  The feedback pages and term.csv show the term's penalty, and not Canvas's.")
-    if is_meant:
+    if should_send:
         posts = [_shown(each, "posted") for group in groups for each in poster.send(group)]
     else:
         posts = [_shown(each, "would be") for each in posts]

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the folder that the class or the term was graded into (default: ./grades)",
     )
     add("--port", type=int, default=0, metavar="N", help="default: any free port")
-    add("--no-browser", action="store_true", help="only print the address")
+    add("--no-browser", action="store_true", help="print the address, and do not open a browser")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
         _review_term(options, announce)
     else:
         serve(options.out, options.port, announce, regrade)
-    say(f"Stopped. The pages and tables in {options.out} have every mark.")
+    say(f"Stopped. The pages and tables in {options.out} include all your marks.")
     return 0
 
 

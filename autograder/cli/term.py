@@ -56,7 +56,7 @@ def show(term: Term) -> int:
         )
         has_work = states["missing"] or each.homework.name in (*term.results, *term.errors)
         lines.append(Line(f"{each.homework.name:<{width}}{row if has_work else '  No work yet'}"))
-    lines += section("Good to know", term.notes)
+    lines += section("Notes", term.notes)
     waiting = [f"{name}{': ' * bool(name)}{message}" for name, message in overview.waiting(term)]
     lines += [*section("Waiting for you", waiting), Line()]
     files = [("Report", TERM_PAGE), ("Students", outputs.STUDENTS), ("Totals", outputs.TERM_TABLE)]

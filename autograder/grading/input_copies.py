@@ -1,4 +1,4 @@
-"""A copy of each input that raised a question, so that an answer applies after it is gone.
+"""Keep a copy of each input that raised a question, so that a later answer can be applied.
 
 A course site gives every download the same name, so the path may hold another homework by then.
 """
@@ -35,10 +35,10 @@ def put_copies(records: Transaction, run: Run, leave_out: Sequence[Path]) -> Non
 
 
 @contextmanager
-def as_it_was(
+def original_input(
     store: Store, exercise: str, batch: Batch, leave_out: Sequence[Path]
 ) -> Iterator[Sequence[Path]]:
-    """Paths that hold what the batch was read from, or none if that is no longer to be had."""
+    """The batch's input as it was first read: the files themselves, the stored copy, or nothing."""
     if stamp_of(batch.paths, leave_out) == batch.stamp:
         yield batch.paths
         return
@@ -53,7 +53,7 @@ def as_it_was(
 
 
 def _raised_a_question(batch: Batch) -> bool:
-    """A stray file that is no work is too common, and its answer changes no grade."""
+    """Optional questions about stray files do not count: they are common, and change no grade."""
     asked = any(each.needs_answer or each.submission for each in batch.ledger.questions)
     return bool(batch.stamp and (asked or batch.ledger.answered))
 

@@ -14,14 +14,14 @@ from autograder.grading.request import Progress, Request
 from autograder.judging.conditions import exercise_version, grader_version
 from autograder.judging.pool import Pool, all_cores
 from autograder.judging.stars import ungraded
-from autograder.results.course_setup import Course
+from autograder.results.course_files import Course
 from autograder.results.similarity.comparison import Comparison
 from autograder.results.similarity.matches import LEAST_CLASS
 from autograder.results.store.encoding import decode, encode
 from autograder.results.store.run import Run, Verdict
 
 _MOST_EARLY = 4  # Workers. A regrade seldom needs more.
-_NOT_KEPT = "The rubric has changed, and the folder has not kept this work: pass it again."
+_NOT_KEPT = "The rubric has changed, and no copy of this work is stored: grade its files again."
 
 
 class Workers(ExitStack):
@@ -46,14 +46,14 @@ class Workers(ExitStack):
 
 
 class Judging:
-    """Making it finds the earlier verdicts that still hold."""
+    """Reuses the earlier verdicts that are still valid, and judges the other submissions."""
 
     def __init__(self, request: Request, exercise: Exercise, earlier: Run, run: Run) -> None:
         self._request, self._exercise, self._earlier = request, exercise, earlier
         self._exercise_version = exercise_version(exercise) if request.out else ""
         self._grader_version = grader_version() if request.out else ""
         self.run = replace(run, version=self._exercise_version + self._grader_version)
-        self._kept = dict(self._still_holding())
+        self._kept = dict(self._reusable_verdicts())
 
     @property
     def description(self) -> str:
@@ -69,7 +69,7 @@ class Judging:
         meanwhile: Callable[[Grade], None] | None,
         on_progress: Progress | None,
     ) -> Run:
-        """`meanwhile` is given each new verdict, if a core is free to do something with it."""
+        """With several cores, `meanwhile` is called with each verdict while others are judged."""
         run, exercise, verdicts = self.run, self._exercise, dict(self._kept)
         pending = [work for name, work in run.work.items() if name not in verdicts]
         pool = workers.pool(exercise, sum(not each.problem for each in pending))
@@ -87,7 +87,7 @@ class Judging:
             if meanwhile and workers.cores > 1:
                 meanwhile(grade)
                 if comparison:
-                    comparison.note(work)
+                    comparison.fingerprint(work.files)
             if on_progress:
                 on_progress(done, len(pending))
         warnings = [*run.warnings, *(w for name in run.counts for w in verdicts[name].warnings)]
@@ -100,7 +100,7 @@ class Judging:
             fingerprints=comparison.stored if comparison else {},
         )
 
-    def _still_holding(self) -> Iterator[tuple[str, Verdict]]:
+    def _reusable_verdicts(self) -> Iterator[tuple[str, Verdict]]:
         for name, work in self.run.work.items():
             is_unchanged = work == self._earlier.work.get(name)
             verdict = self._earlier.verdicts[name] if is_unchanged else None
@@ -108,11 +108,11 @@ class Judging:
             if name in self.run.batches[self.run.counts[name]].incomplete:
                 lost = Verdict(ungraded(work, self._exercise, _NOT_KEPT))
                 yield name, verdict if verdict and fits else lost
-            elif verdict and fits and self._holds(name, verdict):
+            elif verdict and fits and self._is_reusable(name, verdict):
                 yield name, verdict
 
-    def _holds(self, name: str, verdict: Verdict) -> bool:
-        """An update leaves the others alone, unless the tests have changed."""
+    def _is_reusable(self, name: str, verdict: Verdict) -> bool:
+        """With --update, other students are judged again only if the tests have changed."""
         request = self._request
         is_in_it = not request.is_update or self.run.counts[name] == max(self.run.batches)
         if request.is_fresh and is_in_it:
@@ -126,7 +126,7 @@ class Judging:
         return had == [(each.id, each.is_bonus) for each in self._exercise.criteria]
 
     def _as_stored(self, work: Submission, grade: Grade) -> Grade:
-        """So that later runs write the same bytes: 1.0, and not 1."""
+        """The grade as the store will return it (1.0, not 1), so that reruns write the same."""
         try:
             return decode(encode(grade), Grade)
         except MsgspecError as error:

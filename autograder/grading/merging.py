@@ -1,4 +1,4 @@
-"""One class from the download and its updates: whose work counts, and what is still asked."""
+"""Merge a download and its updates: which work counts, and which questions are still open."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -30,7 +30,9 @@ def merged(run: Run, earlier: Run) -> Run:
             counts[name] = DOWNLOAD if question.answer == question.options[0] else at
     everyone = (work for batch in run.batches.values() for work in batch.work.values())
     on_canvas = [each for each in everyone if each.origin.site == "canvas" and each.origin.site_id]
-    former = {each.id: each for each in (*earlier.former, *map(_named, earlier.work.values()))}
+    former = {
+        each.id: each for each in (*earlier.former, *map(_without_files, earlier.work.values()))
+    }
     return replace(
         run,
         counts={name: counts[name] for name in sorted(counts, key=str.casefold)},
@@ -44,7 +46,7 @@ def merged(run: Run, earlier: Run) -> Run:
 
 
 def answered(question: Question, answers: Mapping[str, Answer]) -> Question:
-    """With the option that was chosen, whatever its path is called now."""
+    """The question with its saved answer. Options are compared by content, as paths may change."""
     saved = answers.get(question.key, Answer("ignore"))
     chosen = (o for o in question.options if (o.action, o.content) == (saved.action, saved.content))
     return replace(question, answer=next(chosen, None))
@@ -67,8 +69,8 @@ def _which_counts(name: str, download: Batch, update: Batch) -> Question:
         for what, batch in (("the download", download), ("the update", update))
     )
     message = (
-        f"The download ({_names(download)}) has other work of {name} than was added with --update"
-        f" ({_names(update)}). Choose in `grade review`, or pass the one that counts with --update."
+        f"The work of {name} in the download ({_names(download)}) differs from the work added with"
+        f" --update ({_names(update)}). Choose in `grade review`, or --update with the right one."
     )
     key = digest_of_facts(["download or update", name, *(each.content for each in options)])
     return Question("which_version", name, message, options, name, key=key)
@@ -78,12 +80,12 @@ def _names(batch: Batch) -> str:
     return listing(path.name for path in batch.paths)
 
 
-def _named(work: Submission) -> Submission:
+def _without_files(work: Submission) -> Submission:
     return Submission(work.id, work.student, origin=work.origin)
 
 
 def _ledger(batches: Mapping[int, Batch], counts: Mapping[str, int]) -> InputLedger:
-    """A question goes when its submission, or the item that had none, comes again in an update."""
+    """A question is dropped once an update brings its submission or unmatched file again."""
     questions: list[Question] = []
     for at, batch in batches.items():
         names, own = {work.student for work in batch.work.values()}, batch.ledger.questions

@@ -15,9 +15,9 @@ from autograder.base.stamps import stamp_of
 from autograder.exercise.kit import Kit
 from autograder.exercise.model import Exercise
 from autograder.grading import updates
-from autograder.grading.input_copies import as_it_was
+from autograder.grading.input_copies import original_input
 from autograder.grading.merging import merged
-from autograder.grading.remembering import in_folder, with_options
+from autograder.grading.remembering import with_moved_paths, with_options
 from autograder.grading.request import Request
 from autograder.intake import reading
 from autograder.results.notebooks.questions import with_questions
@@ -38,13 +38,15 @@ class Reading(NamedTuple):
 class Reader:
     def __init__(self, request: Request, store: Store) -> None:
         self._request, self._store = request, store
-        self._known = {name: in_folder(run, request.out) for name, run in outlines(store).items()}
+        self._known = {
+            name: with_moved_paths(run, request.out) for name, run in outlines(store).items()
+        }
         if not (request.is_download or self._known):
             cure = "grade the class into it first" if request.paths else "give the PATH to grade"
             raise UsageError(f"{request.out} holds no results yet: {cure} (see grade --help).")
         self._candidates = self._find_candidates()
         remembered = [path for run in self._known.values() for path in run.options.files]
-        # No part of anybody's work, even where they lie among it.
+        # The instructor's files are never read as work, even if they are in the same folder.
         self.own_files = [*filter(None, [request.out]), *request.options.files, *remembered]
         earlier_work = (path for run in self._known.values() for path in run.paths)
         self.private = list(dict.fromkeys([*request.paths, *self.own_files, *earlier_work]))
@@ -55,9 +57,11 @@ class Reader:
         request, exercise, new, description = self._request, self._candidates[0], None, ""
         if request.paths:
             exercise, new, description = self._read_given()
-        earlier = in_folder(load_run(self._store, exercise.name) or Run(exercise.name), request.out)
+        earlier = with_moved_paths(
+            load_run(self._store, exercise.name) or Run(exercise.name), request.out
+        )
         if not request.options.kit and earlier.options.kit:
-            self._kit_of(exercise.name)  # If it is gone, an exercise of the same name will not do.
+            self._kit_of(exercise.name)  # Raises if the remembered kit is gone.
         answers = self._answers(exercise)
         run = replace(
             with_options(request, earlier),
@@ -78,12 +82,14 @@ class Reader:
             run = updates.with_update(run, new)
         run = merged(run, earlier)
         if not run.counts:
-            raise UsageError("There is nothing to grade: all the work is ignored or forgotten.")
+            raise UsageError(
+                "There is nothing to grade: every submission was ignored, or removed by --forget."
+            )
         held = f"Read {counted(len(run.counts), 'submission')} from {request.out}."
         return Reading(exercise, earlier, run, description or held)
 
     def _find_candidates(self) -> list[Exercise]:
-        """The exercises that the work may be for. Each that the folder holds has its own kit."""
+        """The exercises that the work may be for. One graded here before keeps its kit."""
         request, held = self._request, list(self._known)
         if request.exercise and not (request.is_download or request.exercise in held):
             raise UsageError(f"{request.out} holds {listing(held)}, and not {request.exercise}.")
@@ -119,25 +125,29 @@ class Reader:
             take_as = take_as or last.take_as
         stamp = stamp_of(paths, self.own_files)
         taken = self._intake(request.paths, self._candidates, take_as, request.is_update, likely)
-        # Only the work tells the exercise, and only that exercise's answers and ids may apply.
+        # If the work is for another exercise than expected, read it with that one's answers.
         if (one := taken.exercise) is not likely and any(
             known(one) != known(likely) for known in (self._answers, self._canvas_ids)
         ):
             taken = self._intake(request.paths, [one], take_as, request.is_update, one)
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        return taken.exercise, _filled(Batch(paths, take_as, now, stamp), taken), taken.description
+        return (
+            taken.exercise,
+            _with_intake(Batch(paths, take_as, now, stamp), taken),
+            taken.description,
+        )
 
     def _read_again(self, run: Run, number: int, exercise: Exercise) -> Run:
-        """A batch about which an answer was given or taken back."""
+        """Read a batch again, because an answer about it was given or taken back."""
         batch = run.batches[number]
-        with as_it_was(self._store, run.exercise, batch, self.own_files) as paths:
+        with original_input(self._store, run.exercise, batch, self.own_files) as paths:
             if paths:
                 taken = self._intake(paths, [exercise], batch.take_as, number != DOWNLOAD, exercise)
                 if number == DOWNLOAD:
-                    return updates.with_download(run, _filled(batch, taken))
-                return updates.with_update(run, _filled(batch, taken), number)
+                    return updates.with_download(run, _with_intake(batch, taken))
+                return updates.with_update(run, _with_intake(batch, taken), number)
         what = listing(path.name for path in batch.paths) or "the work"
-        warning = f"An answer waits: {what} has changed or is gone. Grade it again to apply it."
+        warning = f"Your answer was not applied, as {what} has changed or is gone. Grade it again."
         batch = replace(batch, warnings=(*batch.warnings, warning))
         return replace(run, batches={**run.batches, number: batch})
 
@@ -150,7 +160,7 @@ class Reader:
         answers_of: Exercise | None,
     ) -> reading.Intake:
         saved = History(self._store, answers_of.name).current(SavedAnswer) if answers_of else []
-        # One that is still kept under a path is about the download.
+        # Version 1.1 saved answers by path. Those are about the download, never an update.
         answers = {a.about: a.answer for a in saved if not (is_update and a.about == a.path)}
         return reading.read(
             paths,
@@ -163,7 +173,7 @@ class Reader:
         )
 
 
-def _filled(batch: Batch, taken: reading.Intake) -> Batch:
+def _with_intake(batch: Batch, taken: reading.Intake) -> Batch:
     return replace(
         batch,
         work={each.id: each for each in taken.submissions},

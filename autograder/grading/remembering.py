@@ -1,4 +1,4 @@
-"""What a run takes over from the folder's earlier runs."""
+"""The options and files that a results folder remembers from its earlier runs."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -17,8 +17,8 @@ from autograder.results.store.run import DOWNLOAD, Run
 _LARGEST_COPY = 20 * 2**20  # The reader of each kind of file refuses a larger one.
 
 
-def in_folder(run: Run, out: Path | None) -> Run:
-    """If the course's whole folder has moved, its files are found beside the results again."""
+def with_moved_paths(run: Run, out: Path | None) -> Run:
+    """If the results were moved along with the instructor's files, use the files' new paths."""
     old, new = run.folder, out and out.resolve()
     if not (old and new) or old == new:
         return replace(run, folder=new)
@@ -40,7 +40,7 @@ def in_folder(run: Run, out: Path | None) -> Run:
 
 
 def with_options(request: Request, earlier: Run) -> Run:
-    """The earlier options under the given ones, with their files read again where they are."""
+    """The remembered options, updated by this call's. Their files are read again if they exist."""
     given = request.options.absolute()
     options = given.over(earlier.options.without(request.forget))
     if (options.column or options.bonus_worth) and not options.gradebook:
@@ -51,7 +51,7 @@ def with_options(request: Request, earlier: Run) -> Run:
         if path in rewritten:
             copies[name] = earlier.copies[name]
         elif path.is_file() and path.stat().st_size <= _LARGEST_COPY:
-            with suppress(OSError):  # Its reader says why.
+            with suppress(OSError):  # The error is reported later, when the file is parsed.
                 copies[name] = path.read_bytes()
         elif name in earlier.copies and not (name in given.course_files or path.exists()):
             copies[name] = earlier.copies[name]
@@ -73,7 +73,7 @@ def _read_from(path: Path, run: Run) -> list[object]:
 
 
 def flags(request: Request, run: Run) -> str:
-    """The options that apply though this call did not give them."""
+    """The remembered options that apply to this call, as text for the terminal."""
     return printable(", ".join(_flags(request, run)), 1000)
 
 
@@ -83,7 +83,7 @@ def _flags(request: Request, run: Run) -> Iterator[str]:
     for name, path in (each for each in files if each[1] not in given.files):
         fate = "was rewritten for another exercise" if path in run.rewritten else "is gone"
         is_copy = path in run.rewritten or not path.exists()
-        yield f"--{name} {path.name}" + f" (it {fate}, so the folder's copy counts)" * is_copy
+        yield f"--{name} {path.name}" + f" (it {fate}, so the stored copy is used)" * is_copy
     if options.column and not given.column:
         yield f"--column {options.column}"
     if options.bonus_worth and given.bonus_worth is None:
@@ -98,7 +98,7 @@ def _flags(request: Request, run: Run) -> Iterator[str]:
 
 
 def tie_answers_to_content(history: History, run: Run) -> None:
-    """An answer that was saved under a path belongs from now on to what the run found there."""
+    """Version 1.1 saved answers by path. Save each under the content now found at that path."""
     by_path = {each.path: each for each in run.ledger.answered if each.key != each.path}
     loose = [a for a in history.current(SavedAnswer) if a.about == a.path and a.path in by_path]
     if loose:

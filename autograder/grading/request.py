@@ -8,14 +8,14 @@ from typing import Literal
 from autograder.base.errors import UsageError
 from autograder.results.store.options import FORGETTABLE, Options
 
-Progress = Callable[[int, int], object]  # It is told how many have been judged, and of how many.
+Progress = Callable[[int, int], object]  # Called with the number judged so far, and the total.
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """Making it refuses a call that can never be right."""
+    """The arguments of `grade`. An impossible combination raises `UsageError`."""
 
-    paths: tuple[Path, ...] = ()  # With none, the work that the folder holds.
+    paths: tuple[Path, ...] = ()  # If empty, the work stored in `out` is graded again.
     exercise: str | None = None
     out: Path | None = None
     options: Options = Options()
@@ -24,7 +24,7 @@ class Request:
     is_update: bool = False
     is_fresh: bool = False
     jobs: int | None = None
-    only_changed: bool = False  # Nobody gets another try at a time-out, or a newer grader.
+    only_changed: bool = False  # Reuse verdicts even after a time-out or a grader upgrade.
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -42,5 +42,5 @@ class Request:
 
     @property
     def is_download(self) -> bool:
-        """Whether its paths say who is in the class."""
+        """Whether the paths replace the whole class, rather than update some students."""
         return bool(self.paths) and not self.is_update

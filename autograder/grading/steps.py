@@ -8,15 +8,15 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Results
 from autograder.grading import remembering
-from autograder.grading.decisions import with_decisions
+from autograder.grading.earlier_marks import with_earlier_marks
 from autograder.grading.input_copies import put_copies
 from autograder.grading.judge import Judging, Workers
 from autograder.grading.read import Reader
 from autograder.grading.request import Progress, Request
-from autograder.results.course_setup import Course, open_course
+from autograder.results.course_files import Course, open_course
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.scoring import Scoring
-from autograder.results.publishing.writing import Writer, opened
+from autograder.results.publishing.writing import ResultsWriter, opened
 from autograder.results.store.database import Store
 from autograder.results.store.history import History
 from autograder.results.store.options import Options
@@ -27,10 +27,10 @@ from autograder.results.store.saved_runs import outlines, put_outline, put_run
 def regrade(out: Path, on_progress: Progress | None = None, policy: Path | None = None) -> Results:
     """Apply the folder's answers and files, and judge only those whose work or tests changed."""
     request = Request(out=out, options=Options(policy=policy), only_changed=True)
-    return carry_out(request, on_progress=on_progress)
+    return run_grading(request, on_progress=on_progress)
 
 
-def carry_out(
+def run_grading(
     request: Request,
     tell: Callable[[str], object] = lambda line: None,
     on_progress: Progress | None = None,
@@ -54,11 +54,11 @@ def carry_out(
         judging = Judging(request, exercise, earlier, run)
         if judging.description:
             tell(judging.description)
-        writer = folder and Writer(folder, judging.run)
+        writer = folder and ResultsWriter(folder, judging.run)
         meanwhile = _writing_ahead(writer, Scoring(run, course), history) if writer else None
         run = judging.judge(workers, course, meanwhile, on_progress)
 
-        # Marking may have gone on meanwhile.
+        # Marks may have been saved in `grade review` during the judging.
         results = Scoring(run, course).results(history.refresh().current(Mark))
 
         if not writer:
@@ -73,17 +73,19 @@ def _read_the_instructors_files(
     flags = remembering.flags(request, run)
     try:
         course = open_course(run)
-        run = with_decisions(request, earlier, run, course, history.current(Mark))
+        run = with_earlier_marks(request, earlier, run, course, history.current(Mark))
     except UsageError as error:
         if not flags:
             raise
         raise UsageError(f"{error} The folder remembers {flags}: see --forget.") from error
     if flags:
-        tell(f"Remembered from earlier runs: {flags}. To take one back, use --forget.")
+        tell(f"Remembered from earlier runs: {flags}. To stop using one, pass --forget.")
     return run, course
 
 
-def _writing_ahead(writer: Writer, scoring: Scoring, history: History) -> Callable[[Grade], None]:
+def _writing_ahead(
+    writer: ResultsWriter, scoring: Scoring, history: History
+) -> Callable[[Grade], None]:
     """A student's page can be made while the others are being judged."""
     overrides = scoring.overrides(history.current(Mark))
     return lambda verdict: writer.add_page(scoring.grade(verdict, overrides))

@@ -17,7 +17,7 @@ def with_download(run: Run, download: Batch) -> Run:
     last = run.batches.get(DOWNLOAD, Batch())
     is_unchanged = last.stamp == download.stamp
     batches = {DOWNLOAD: replace(download, read_at=last.read_at) if is_unchanged else download}
-    # Then even the same code, such as the untouched stub, may be a namesake's.
+    # In another class, even the same name and code (say, the stub) may be another student's.
     is_another_class = last.work.keys() - download.work.keys() and 2 * len(
         download.work.keys() - last.work.keys()
     ) >= len(download.work)
@@ -27,7 +27,7 @@ def with_download(run: Run, download: Batch) -> Run:
         update = _under_the_sites_ids(update, download)
         # What an update read from the student's place in the download has just been read again.
         work = {n: w for n, w in update.work.items() if not _is_own_place(update, download, n)}
-        # Where nobody noted what an update replaced, an unchanged download still shows it.
+        # Version 1.1 did not record what an update replaced, but an unchanged download shows it.
         noted = {n: _version(download, n) for n in work if is_unchanged} | {**update.replaces}
         if is_another_class:
             noted |= {name: "" for name, each in work.items() if not each.origin.site_id}
@@ -37,7 +37,7 @@ def with_download(run: Run, download: Batch) -> Run:
 
 
 def with_update(run: Run, update: Batch, number: int | None = None) -> Run:
-    """`number` is that of the update's earlier reading, if only the answers have changed."""
+    """Add an update. Give its `number` to replace it after it was read with new answers."""
     known, number = run.batches, number or max(run.batches) + 1
     before = {at: batch for at, batch in known.items() if at < number}
     present = {name: work for batch in before.values() for name, work in batch.work.items()}
@@ -50,7 +50,10 @@ def with_update(run: Run, update: Batch, number: int | None = None) -> Run:
             untimed.setdefault(name, run.handed_in.get(name, ""))
         elif (time := untimed_before[name]) is not None:
             untimed.setdefault(name, time)
-    work = {each.id: each for each in _recognised([*update.work.values()], present, run.exercise)}
+    work = {
+        each.id: each
+        for each in _matched_to_students([*update.work.values()], present, run.exercise)
+    }
     replaces = {name: _version(download, name) for name in work} | {**update.replaces}
     update = replace(update, work=work, replaces=replaces, untimed=untimed)
     others = {
@@ -88,10 +91,10 @@ def _is_own_place(update: Batch, download: Batch, name: str) -> bool:
     return any(place.is_relative_to(path) or path.is_relative_to(place) for path in update.paths)
 
 
-def _recognised(
+def _matched_to_students(
     submissions: Sequence[Submission], present: Mapping[str, Submission], exercise: str
 ) -> Iterator[Submission]:
-    """An id says whose work is replaced. A name that is only alike is refused."""
+    """New work replaces the work with the same id. A name that is merely similar is refused."""
     ids = {submission.id for submission in submissions}
     others = [known for known in present.values() if known.id not in ids]
     students, modules = Students(others), {file.path for known in others for file in known.files}
@@ -109,19 +112,19 @@ def _recognised(
             who = " or ".join([*dict.fromkeys(alike)][:10]) or "a student's name"
             raise UsageError(
                 f"--update cannot tell whether {new.student} is {who}. Rename the file or folder"
-                " to the student's id in grades.csv. To add one, use a name unlike anybody else's."
+                " to the student's id in grades.csv. Give a new student a distinct name."
             )
         yield new
 
 
 def _in_place_of(old: Submission, new: Submission) -> Submission:
-    """A file sent by email says nothing of the student's place on the course site."""
+    """Emailed work keeps the id, name and course-site details of the work that it replaces."""
     is_plain = old.origin.site and not new.origin.site
     return replace(new, id=old.id, student=old.student, origin=old.origin) if is_plain else new
 
 
 def _refuse_a_namesake(new: Submission, others: Iterable[Submission]) -> None:
-    """Among plain files only the place tells namesakes apart, and an update has another place."""
+    """Without site ids, only their paths tell two Adas apart, and an update has another path."""
     for other in () if new.origin.site_id else others:
         is_marked_id = other.id.rpartition("-")[0] == new.id and not other.origin.site_id
         if is_marked_id and other.student == new.student:

@@ -1,6 +1,6 @@
-"""The one reader of CSV and other delimited files: gradebooks, overrides and the table of people.
+"""The one reader of CSV and other delimited files: gradebooks, overrides and the people file.
 
-A cell can change while every other byte stays. The csv module cannot do that, since it forgets how
+It can change one cell and keep every other byte. The csv module cannot, since it forgets how
 each cell was quoted and how each line ended.
 """
 
@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Row:
     cells: tuple[Cell, ...]
-    number: int  # As a spreadsheet counts.
+    number: int  # The row's number in a spreadsheet, from 1.
     has_stray_quote: bool
 
     def __getitem__(self, column: int | None) -> str:
@@ -90,7 +90,7 @@ def read_file(path: Path, what: str, most_bytes: int) -> bytes:
 
 
 def readings(text: str, most_title_rows: int) -> Iterator[CsvTable]:
-    """The text with each separator and each top row as its header, for the caller to recognise."""
+    """Every way to read the text: with each separator, and each early row as the header."""
     for separator in filter(text.__contains__, SEPARATORS):
         rows = tuple(_split_rows(text, separator))
         for at, header in enumerate(rows[: most_title_rows + 1]):

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from autograder.base.records import Grade
 from autograder.intake.sites.canvas_fetch import Index
 from autograder.results.policy.penalties import Policy
-from autograder.term.students import Class, Student
+from autograder.term.students import Student, TermClass
 from autograder.term.term_file import Homework
 
 NEVER = datetime(2999, 1, 1, tzinfo=timezone.utc)
@@ -16,7 +16,7 @@ NEVER = datetime(2999, 1, 1, tzinfo=timezone.utc)
 
 @dataclass(slots=True)
 class Deadlines:
-    """Those of one homework."""
+    """The deadlines of one homework."""
 
     homework: Homework
     due: datetime | None
@@ -33,7 +33,7 @@ def canvas_time(text: str) -> datetime | None:
 
 
 def class_due(homework: Homework, index: Index | None) -> datetime | None:
-    """The term's file goes before Canvas. If Canvas has only sections' dates, it is the first."""
+    """term.toml's date wins over Canvas's. If Canvas has only section dates, take the earliest."""
     if homework.due or not index:
         return homework.due
     first = min((entry.due_at for entry in index.entries if entry.due_at), default="")
@@ -41,7 +41,7 @@ def class_due(homework: Homework, index: Index | None) -> datetime | None:
 
 
 def deadlines_of(
-    homework: Homework, index: Index | None, students: Class, extra_days: Mapping[Student, int]
+    homework: Homework, index: Index | None, students: TermClass, extra_days: Mapping[Student, int]
 ) -> Deadlines:
     found = Deadlines(homework, class_due(homework, index))
     if index:
@@ -54,7 +54,7 @@ def deadlines_of(
     for student, days in extra_days.items():
         due, grade = found.of(student), student.work.get(homework.name)
         if due and grade and student not in found.own:
-            due = replace(homework.rules, due=due).sites_due(grade)
+            due = replace(homework.rules, due=due).due_on_site(grade)
         if due and due < NEVER:
             # In local time, so that 23:59 stays 23:59 when the clocks change.
             later = due.astimezone(homework.rules.zone or timezone.utc) + timedelta(days)
@@ -62,7 +62,7 @@ def deadlines_of(
     return found
 
 
-def _add_from_canvas(found: Deadlines, index: Index, students: Class) -> None:
+def _add_from_canvas(found: Deadlines, index: Index, students: TermClass) -> None:
     entries = {entry.user: entry for entry in index.entries}
     for student in students.students:
         grade = student.work.get(found.homework.name)
@@ -81,7 +81,7 @@ def _add_from_canvas(found: Deadlines, index: Index, students: Class) -> None:
 
 
 def policies(
-    all_deadlines: Iterable[Deadlines], students: Class, slip_days: int
+    all_deadlines: Iterable[Deadlines], students: TermClass, slip_days: int
 ) -> dict[str, Policy]:
     """Each dated homework's policy. Slip days go to the earliest late work first."""
     used, found = Counter[Student](), {}
@@ -103,7 +103,7 @@ def policies(
 
 
 def _without_slip_days(
-    deadlines: Deadlines, due: datetime, grades: Iterable[Grade], students: Class
+    deadlines: Deadlines, due: datetime, grades: Iterable[Grade], students: TermClass
 ) -> Policy:
     """A group has the latest deadline of its members."""
     extensions, handed_in = {}, {}

@@ -8,12 +8,12 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Results
 from autograder.results.delimited import read_file
 from autograder.results.gradebooks import opening
-from autograder.results.gradebooks.filled import Filled, Remarks
-from autograder.results.gradebooks.filling import Changes, Sheet
+from autograder.results.gradebooks.csv_gradebook import Changes, CsvGradebook
+from autograder.results.gradebooks.gradebook import FilledGradebook, Remarks
 from autograder.results.gradebooks.table_layout import likely_column
-from autograder.results.people.matching import Match
+from autograder.results.people.matching import RowMatch
 from autograder.term.deadlines import Deadlines
-from autograder.term.students import Class
+from autograder.term.students import TermClass
 from autograder.term.term_file import Homework
 
 _TEST_STUDENT = ("Student, Test", "Test Student")  # Canvas's, for its Student View.
@@ -29,10 +29,10 @@ class TermGradebook:
                 f"{path.name} is a Moodle worksheet, which is for one assignment:"
                 " move the line `gradebook` into that [[homework]]."
             )
-        self._sheets: dict[str, Sheet] = {}
+        self._sheets: dict[str, CsvGradebook] = {}
         self.questions: list[str] = []
 
-    def add(self, deadlines: Deadlines, results: Results, students: Class) -> None:
+    def add(self, deadlines: Deadlines, results: Results, students: TermClass) -> None:
         """Choose a homework's column, and add its excusals to the `deadlines`."""
         homework = deadlines.homework
         try:
@@ -47,7 +47,7 @@ class TermGradebook:
             listed = (each for each in students.students if each.is_listed)
             deadlines.excused.update(each for each in listed if sheet.is_excused(each.person))
         except UsageError as error:
-            cause = str(error).replace("give --column", "set its `column` in the term's file to")
+            cause = str(error).replace("give --column", "set its `column` in term.toml to")
             self.questions.append(f"{homework.name} is not in the gradebook. {cause}")
 
     def _column_for(self, homework: Homework, results: Results) -> str:
@@ -58,15 +58,18 @@ class TermGradebook:
         return self._file.table.header[found.index] if is_named else homework.name
 
     def fill(
-        self, results: Mapping[str, Results], deadlines: Mapping[str, Deadlines], students: Class
-    ) -> Filled:
-        """Always from the instructor's own file, so that no grade of an earlier run stays."""
+        self,
+        results: Mapping[str, Results],
+        deadlines: Mapping[str, Deadlines],
+        students: TermClass,
+    ) -> FilledGradebook:
+        """Fill in a fresh copy of the instructor's file, so that no outdated grade remains."""
         changes: Changes = {}
         warnings, has_gaps = [], False
         for name, sheet in self._sheets.items():
             grades = [each for each in results[name].grades if not each.needs_attention]
             matches = [
-                Match(grade.id, student.person.label, (student.person,))
+                RowMatch(grade.id, student.person.label, (student.person,))
                 for grade in grades
                 for student in students.owners(name, grade.id)
                 if student.is_listed and student not in deadlines[name].excused
@@ -80,4 +83,4 @@ class TermGradebook:
             warnings += [each.replace("--bonus-worth", "`bonus_worth`") for each in said]
             has_gaps |= remarks.needs_attention
         copies = [each.copy_with(changes) for each in [*self._sheets.values()][:1]]
-        return Filled(tuple(copies), tuple(warnings), has_gaps)
+        return FilledGradebook(tuple(copies), tuple(warnings), has_gaps)

@@ -27,8 +27,8 @@ _KIND = "term_run"
 @dataclass(frozen=True, slots=True)
 class LastRun:
     inputs: str = ""  # A stamp of all that it read.
-    outputs: str = ""  # A stamp of the folder as it left it, which a mark changes.
-    policy: str = ""  # The text of the one that the results show.
+    outputs: str = ""  # A stamp of the results folder afterwards. Saving a mark changes it.
+    policy: str = ""  # The policy that the results were scored with, as JSON.
     given: tuple[str, ...] = ()  # The options that came from the term's file.
 
 
@@ -37,7 +37,7 @@ class HomeworkFolders:
         self._out, self._kit, self._jobs, self._store = out, kit, jobs, Store(out)
 
     def graded(self, homework: Homework, plain: Policy | None) -> Results | None:
-        """None if no work has come in. The `plain` policy serves until the students are known."""
+        """None if no work has come in. The `plain` policy has no extensions or slip days yet."""
         folder, last = self._out / homework.name, self._last(homework)
         has_results = os.path.exists(folder / RESULTS) or os.path.exists(folder / STORE)
         has_work = _holds_anything(homework.submissions)
@@ -66,14 +66,14 @@ class HomeworkFolders:
             forget=[name for name in last.given if name not in given and has_results],
             show_progress=True,
         )
-        # The grader's own trouble may pass, unlike a problem with what was handed in.
+        # After a grader error, try again next time. A problem with the files would only recur.
         if unjudged := [each.id for each in results.grades if each.unjudged]:
             run = load_run(Store(folder), homework.name)
             inputs *= all(run and (run.work[n].problem or run.work[n].doubt) for n in unjudged)
         self._save(homework, LastRun(inputs, self._outputs(homework), text, given))
         return results
 
-    def under(self, homework: Homework, policy: Policy) -> Results | None:
+    def rescored(self, homework: Homework, policy: Policy) -> Results | None:
         """The results under this policy, or None if the folder already shows those."""
         last, text = self._last(homework), encode(policy).decode()
         if text == last.policy:

@@ -35,7 +35,7 @@ _CELLS = {"missing": "missing", "excused": "excused", "waiting": "", "upcoming":
 
 @contextmanager
 def locked(out: Path, file: TermFile) -> Iterator[None]:
-    """One run at a time, in a folder where it can do no harm."""
+    """Lock the term's folder, after checking that it holds nothing that a term would overwrite."""
     if (out / RESULTS).exists():
         raise UsageError(
             f"{out} holds the results of a single homework. Use another folder, as in `--out term`."
@@ -47,15 +47,12 @@ def locked(out: Path, file: TermFile) -> Iterator[None]:
     if file.gradebook and file.gradebook.resolve().parent == out.resolve():
         raise UsageError(f"Move {file.gradebook} out of {out}, where its filled-in copy goes.")
     (out / STATE).mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(out / STATE / "term.lock", timeout=0)
     try:
-        lock.acquire()
+        lock = filelock.FileLock(out / STATE / "term.lock", timeout=0).acquire()
     except filelock.Timeout:
-        raise UsageError(f"Another run is at work on {out}: wait for it to end.") from None
-    try:
+        raise UsageError(f"Another run is writing to {out}: wait for it to end.") from None
+    with lock:
         yield
-    finally:
-        lock.release()
 
 
 def term_file_of(out: Path) -> Path | None:
@@ -77,7 +74,7 @@ def write(term: Term) -> None:
         if present == digests.get(name):
             continue
         if present and present != before.get(name):
-            term.notes.append(f"{name} was not as `grade` left it, and is kept as {_kept(path)}.")
+            term.notes.append(f"{name} had been edited, and is kept as {_set_aside(path)}.")
         if name in files:
             (unfinished := out / STATE / "unfinished").write_bytes(files[name])
             unfinished.replace(path)
@@ -91,7 +88,7 @@ def write(term: Term) -> None:
     store.put("", "term_file", {"": source})
 
 
-def _kept(path: Path) -> str:
+def _set_aside(path: Path) -> str:
     copies = (path.with_stem(f"{path.stem}.edited-{count}") for count in itertools.count(1))
     return path.rename(next(each for each in copies if not os.path.lexists(each))).name
 

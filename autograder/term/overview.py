@@ -1,4 +1,4 @@
-"""What an instructor wants to know of a term: what waits, who is behind, and what goes wrong."""
+"""The term report's contents: open questions, students falling behind, and common mistakes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from autograder.results.reports.summary import PassRate, pass_rates, to_mark
 from autograder.term.deadlines import NEVER
 from autograder.term.running import Term
 from autograder.term.term_file import Homework
-from autograder.term.totals import Score, Standing
+from autograder.term.totals import Score, StudentTotal
 
 FALL = 25  # A score that falls by more percentage points than this is worth a look.
 _NOT_MET, _MOST_MISTAKES = "Not met: ", 20
@@ -31,10 +31,10 @@ class HomeworkSummary(NamedTuple):
         return [counts[tenth] for tenth in range(10)]
 
 
-class Mistake(NamedTuple):
+class RepeatedMistake(NamedTuple):
     title: str
     counts: Counter[str]  # Students, by homework.
-    repeaters: list[Standing]  # Those who made it in more than one homework.
+    repeaters: list[StudentTotal]  # Those who made it in more than one homework.
 
 
 def waiting(term: Term) -> Iterator[tuple[str, str]]:
@@ -71,7 +71,7 @@ def by_homework(term: Term) -> Iterator[HomeworkSummary]:
         )
 
 
-def falling_behind(term: Term, summaries: list[HomeworkSummary]) -> list[tuple[Standing, str]]:
+def falling_behind(term: Term, summaries: list[HomeworkSummary]) -> list[tuple[StudentTotal, str]]:
     """Each with the reason. Those who have stopped handing in come first."""
     medians = {each.homework.name: median(each.percents) for each in summaries if each.percents}
     found = []
@@ -88,7 +88,7 @@ def falling_behind(term: Term, summaries: list[HomeworkSummary]) -> list[tuple[S
 
 
 def _fall(scores: list[Score], medians: dict[str, float]) -> str:
-    """It must be a fall against the class too, or one hard homework would list everybody."""
+    """Describe a fall in score beyond the class's own, or a hard homework would list everyone."""
     if len(scores) < 2:
         return ""
     *earlier, latest = scores
@@ -101,23 +101,23 @@ def _fall(scores: list[Score], medians: dict[str, float]) -> str:
     return f"Fell from {before:.0f}% to {latest.percent:.0f}% in {latest.homework.exercise.title}."
 
 
-def recurring_mistakes(term: Term) -> list[Mistake]:
+def recurring_mistakes(term: Term) -> list[RepeatedMistake]:
     """Known mistakes, and where none is known, a criterion that several homeworks share."""
-    makers: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    made_by: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
     for number, standing in enumerate(term.standings):
         for score in standing.scores:
             for result in score.grade.criteria if score.grade else ():
                 if result.earned is False and result.diagnosis:
-                    makers[result.diagnosis.title][number].add(score.homework.name)
+                    made_by[result.diagnosis.title][number].add(score.homework.name)
                 elif result.earned is False and result.outcome is Outcome.FAILED:
-                    makers[f"{_NOT_MET}{result.title}"][number].add(score.homework.name)
+                    made_by[f"{_NOT_MET}{result.title}"][number].add(score.homework.name)
     mistakes = [
-        Mistake(
+        RepeatedMistake(
             title,
             Counter(name for names in students.values() for name in names),
             [term.standings[number] for number, names in students.items() if len(names) > 1],
         )
-        for title, students in makers.items()
+        for title, students in made_by.items()
     ]
     mistakes.sort(key=lambda m: (len(m.counts) < 2, -len(m.repeaters), -m.counts.total(), m.title))
     return [

@@ -1,4 +1,4 @@
-"""Grade a term: each homework, then who is who, then slip days, then the totals."""
+"""Grade a term: grade each homework, match the students, spend slip days, and add up totals."""
 
 import textwrap
 from collections import Counter, defaultdict
@@ -15,9 +15,9 @@ from autograder.results.policy.penalties import Policy
 from autograder.term.deadlines import Deadlines, canvas_time, class_due, deadlines_of, policies
 from autograder.term.gradebook import TermGradebook
 from autograder.term.homework_folders import HomeworkFolders
-from autograder.term.students import Class, Student
+from autograder.term.students import Student, TermClass
 from autograder.term.term_file import Homework, TermFile
-from autograder.term.totals import Score, Standing, State
+from autograder.term.totals import Score, State, StudentTotal
 
 _UNTIMED = "Work with no known time counts as on time. Give late work's times under `handed_in`."
 
@@ -30,7 +30,7 @@ class Term:
     results: dict[str, Results] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     policies: dict[str, Policy] = field(default_factory=dict)
-    standings: list[Standing] = field(default_factory=list)
+    standings: list[StudentTotal] = field(default_factory=list)
     unclear_names: list[str] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)  # Besides those of single homeworks.
     notes: list[str] = field(default_factory=list)
@@ -53,12 +53,12 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
 
     site, listed = (book.site, book.people) if book else _canvas_roster(term.indexes)
     work = {name: results.grades for name, results in term.results.items()}
-    students = Class(site, listed, work, file.people)
+    students = TermClass(site, listed, work, file.people)
     extra = {s: d for name, d in file.extra_days.items() for s in students.find(name, "extra_days")}
     left = {student for name in file.left for student in students.find(name, "left")}
     gone = _no_longer_enrolled(term.indexes)
     left |= {each for each in students.students if each.person.key in gone}
-    # Canvas also says when nobody has handed in. An absent download says nothing.
+    # Work can count as missing only for a homework that was graded, or fetched from Canvas.
     known = (term.results.keys() | term.indexes.keys()) - term.errors.keys()
     deadlines = {}
     for homework in (each for each in file.homeworks if each.name in known):
@@ -70,17 +70,20 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
 
     term.policies = policies(deadlines.values(), students, file.slip_days)
     for homework in (each for each in graded if each.name in term.policies):
-        if rescored := folders.under(homework, term.policies[homework.name]):
+        if rescored := folders.rescored(homework, term.policies[homework.name]):
             term.results[homework.name] = rescored
 
     members = [each for each in students.students if each not in left]
     members.sort(key=lambda each: (each.name.casefold(), each.id))
     columns = [[*_scores(term, each, deadlines.get(each.name), members)] for each in file.homeworks]
     for student, *scores in zip(members, *columns, strict=True):
-        term.standings.append(Standing.of(student, scores, file.drop_lowest))
+        term.standings.append(StudentTotal.of(student, scores, file.drop_lowest))
     term.notes += _warnings(term.results)
     term.unclear_names = students.unclear_names
-    term.questions = [*term.unclear_names, *_who_is_who(students, members if listed else ())]
+    term.questions = [
+        *term.unclear_names,
+        *_identity_questions(students, members if listed else ()),
+    ]
     if book:
         filled = book.fill(term.results, deadlines, students)
         term.uploads.update(filled.files)
@@ -171,7 +174,7 @@ def _scores(
         yield Score(homework, state, grade, due, slip_days * (state != "excused"))
 
 
-def _who_is_who(students: Class, expected_on_list: Sequence[Student]) -> Iterator[str]:
+def _identity_questions(students: TermClass, expected_on_list: Sequence[Student]) -> Iterator[str]:
     for homework, match in students.doubts:
         people = " or ".join(person.label for person in match.people)
         yield (
@@ -184,7 +187,7 @@ def _who_is_who(students: Class, expected_on_list: Sequence[Student]) -> Iterato
     }
     if len(apart := [n for n, count in homeworks.items() if count > 2]) > 1:
         for name in (name for name in apart if name not in linked):
-            yield f"Nobody in {name} is in another homework. Say who is who in the `people` file."
+            yield f"No student in {name} matches one in another homework: add a `people` file."
     for student in (each for each in expected_on_list if not each.is_listed):
         yield (
             f"{student.name} ({student.id}) handed in {', '.join(student.work)}, but is not on the"

@@ -1,4 +1,4 @@
-"""One person across homeworks, on the same evidence as a gradebook's rows."""
+"""Match each homework's submissions to the term's students, as gradebook rows are matched."""
 
 import os
 from collections import Counter, defaultdict
@@ -11,8 +11,8 @@ from autograder.base.records import Grade, Person, Submission
 from autograder.intake.handins import HandIn
 from autograder.intake.ids import unique_ids
 from autograder.results.people.directory import NO_ROW, OTHER_ID
-from autograder.results.people.matching import Match, Named, match_all
-from autograder.results.people.people_table import read_people
+from autograder.results.people.matching import Named, RowMatch, match_all
+from autograder.results.people.people_file import read_people
 from autograder.results.people.roster import person_behind
 from autograder.results.people.students import Students, UnclearName
 
@@ -33,7 +33,7 @@ class Student:
         return self.person.name or self.person.label
 
 
-class Class:
+class TermClass:
     """With no class list, the students are those who have handed anything in."""
 
     def __init__(
@@ -54,7 +54,7 @@ class Class:
         self._has_list = bool(listed)
         self._students = {person: Student(person, is_listed=True) for person in listed}
         self.unclear_names: list[str] = []  # A question about each that `find` was given.
-        self.doubts: list[tuple[str, Match]] = []  # Each with its homework.
+        self.doubts: list[tuple[str, RowMatch]] = []  # Each with its homework.
         typed = read_people(people, Students(everything.values())) if people and everything else {}
         # Work with the site's key goes first, so that work with only a name finds its student.
         for has_key in (True, False):
@@ -73,7 +73,7 @@ class Class:
         return self._owners.get((homework, submission), [])
 
     def find(self, name: str, key: str, homework: str = "") -> list[Student]:
-        """Whom a name under this key of the term's file means: a student, or a group."""
+        """The student or group meant by a name under this key of term.toml."""
         try:
             return self.owners(homework, name) or [self._by_id[self._names.find(name.strip())]]
         except UnclearName as complaint:
@@ -115,7 +115,7 @@ class Class:
                 self.doubts.append((homework, replace(match, people=people, problem=problem)))
 
     def _alike(self, homework: str, grade: Grade) -> tuple[Person, ...]:
-        """`ada` or `Ada Married` may be last week's `Ada Sample`, who would seem to be missing."""
+        """`ada` or `Ada Married` may be last week's `Ada Sample`. Ask, or she seems missing."""
         if self._key_of(grade) or not (ours := _words(grade.student)):
             return ()
         has_real_name = grade.origin.site in ("moodle", "brightspace") and not self._has_list
@@ -171,7 +171,7 @@ def _by_login(homework: str, work: Mapping[str, Sequence[Grade]]) -> list[Grade]
 
 
 def _with_all_evidence(grade: Grade) -> Grade:
-    """A homework's own gradebook or table of people may know more than its download."""
+    """A homework's own gradebook or people file may know more than its download."""
     if len(grade.people) != 1:
         return grade
     person, origin = grade.people[0], grade.origin

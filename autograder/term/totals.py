@@ -14,7 +14,7 @@ State = Literal["scored", "missing", "excused", "waiting", "upcoming"]
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """One student's standing in one homework."""
+    """One student's result for one homework."""
 
     homework: Homework
     state: State
@@ -40,16 +40,16 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StudentTotal:
     student: Student
     scores: tuple[Score, ...]  # In the order of the term's file.
     total: float | None  # In percent. None while any work waits, or nothing counts yet.
 
     @classmethod
-    def of(cls, student: Student, scores: Sequence[Score], drop_lowest: int) -> "Standing":
+    def of(cls, student: Student, scores: Sequence[Score], drop_lowest: int) -> "StudentTotal":
         if any(each.state == "waiting" and each.homework.weight for each in scores):
             return cls(student, tuple(scores), None)
-        # Of equal scores the heavier one goes, which is better for the student. One always stays.
+        # Of equal scores, drop the one with more weight: that helps the student. Keep at least one.
         lowest = sorted(
             (each for each in scores if each.counts),
             key=lambda each: (round(each.percent, 6), -each.homework.weight),

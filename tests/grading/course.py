@@ -11,6 +11,7 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.store.decisions import SavedAnswer
 from tests.folders import write_files
+from tests.results.publishing.runs import save_marks
 
 CRITERION = """
 [[criteria]]
@@ -81,7 +82,7 @@ class Course:
         return {grade.id: grade.score for grade in self.results.grades}
 
     def mark(self, student, criterion, earned):
-        Marking(self.out).save([Mark(student, criterion, earned)])
+        save_marks(Marking(self.out), [Mark(student, criterion, earned)])
 
     def answer(self, path, option):
         """As `grade review` does. `option` is an answer, or the position of one."""

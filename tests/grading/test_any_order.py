@@ -31,7 +31,7 @@ from autograder.results.reports import staging
 from autograder.results.store.decisions import Imported
 from tests.folders import contents
 from tests.grading.course import Course, code, judged_by_its_text
-from tests.results.publishing.runs import without_workers
+from tests.results.publishing.runs import save_marks, without_workers
 
 NAMES = ("ada", "bob", "cy")
 students, stars = st.sampled_from(NAMES), st.integers(0, 2)
@@ -176,7 +176,9 @@ class Instructor(RuleBasedStateMachine):
 
     @rule(name=students, criterion=st.sampled_from("ab"), earned=st.booleans())
     def mark(self, name, criterion, earned):
-        Marking(self.course.out).save([Mark(name, criterion, earned, reason=self.about(name))])
+        save_marks(
+            Marking(self.course.out), [Mark(name, criterion, earned, reason=self.about(name))]
+        )
         self.homework.decide({(name, criterion): earned})
 
     @rule(names=st.sets(students, min_size=1))

@@ -194,7 +194,11 @@ def test_a_regrade_replaces_our_own_grade_and_says_what_shows(site, run, tmp_pat
     ("change", "status", "message"),
     [
         ({"excused": True}, 0, "Excused."),
-        ({"entered_score": 15.0, "grader_id": TEACHER}, 1, "was set to 15 in Canvas; ours is 8"),
+        (
+            {"entered_score": 15.0, "grader_id": TEACHER},
+            1,
+            "was set to 15 in Canvas; the grader's is 8",
+        ),
         ({"attempt": 2}, 1, "There is a newer attempt"),
         ({"cached_due_date": "2026-03-16T00:00:00Z"}, 1, "due date or status has changed"),
     ],
@@ -250,7 +254,7 @@ def test_slip_days_are_not_posted_while_other_work_may_need_them(site, run, tmp_
     earlier = homework("two").replace("03-16", "03-02")
     set_rules(site, tmp_path, "penalty_per_day = 0.1\nslip_days = 1", earlier)
     run("fetch")
-    assert "Bob Sample: The grade is not settled" in run("post --yes", 1)
+    assert "Bob Sample: The grade is not final" in run("post --yes", 1)
     assert site.scores(ONE) == POSTED | {BOB: None}
 
 
@@ -292,7 +296,11 @@ def test_nothing_is_posted_while_an_extension_names_nobody(site, run, tmp_path):
 
 @pytest.mark.parametrize(
     ("token", "message"),
-    [("", "Set the variable"), (f"{TOKEN}\né", "Set the variable"), (f"{TOKEN}x", "not accept")],
+    [
+        ("", "Set the environment variable"),
+        (f"{TOKEN}\né", "Set the environment variable"),
+        (f"{TOKEN}x", "not accept"),
+    ],
 )
 def test_a_bad_token_gets_a_clear_message(site, run, monkeypatch, token, message):
     monkeypatch.setenv("CANVAS_TOKEN", token)
@@ -306,7 +314,7 @@ def test_what_cannot_be_fetched_gets_a_clear_message(site, run):
     del site.assignments[ONE]
     assert f"cannot find courses/{COURSE}/assignments/{ONE}" in run("fetch", 1)
     site.next_page_at = site.store_url
-    assert "goes on at another site" in run("fetch", 2)
+    assert "continues at another site" in run("fetch", 2)
 
 
 def test_a_redirect_to_an_open_connection_is_not_followed(site, run, monkeypatch):
@@ -352,7 +360,7 @@ EVERY_FAULT = [
 
 def with_a_fault_at_each_request(site, fault, monkeypatch, prepare, work):
     """Yields after the work was done with one fault, and then again without."""
-    send, victim = client._Guard.send, -1
+    send, victim = client._TokenAdapter.send, -1
 
     def killing(guard, request, **options):
         is_silent = len(site.requests) == victim and fault == "silence"
@@ -365,7 +373,7 @@ def with_a_fault_at_each_request(site, fault, monkeypatch, prepare, work):
             raise KeyboardInterrupt
         return response
 
-    monkeypatch.setattr(client._Guard, "send", killing)
+    monkeypatch.setattr(client._TokenAdapter, "send", killing)
     site.fault = lambda number: fault if number == victim and fault in FAULTS else None
     prepare()
     site.requests.clear()

@@ -12,9 +12,9 @@ from autograder.base.records import Origin, Person
 from autograder.exercise.kit import Kit
 from autograder.results.policy.penalties import Policy
 from autograder.term.deadlines import Deadlines, policies
-from autograder.term.students import Class
+from autograder.term.students import TermClass
 from autograder.term.term_file import Homework
-from autograder.term.totals import Score, Standing
+from autograder.term.totals import Score, StudentTotal
 from tests.results.reports.samples import grade
 from tests.term import terms
 
@@ -53,7 +53,7 @@ def test_slip_days_are_never_overspent_and_go_to_the_earliest_work(weeks, allowe
             if names and late is not None
         ]
         all_deadlines.append(Deadlines(homework, homework.due))
-    students = Class("", [Person(row, name) for row, name in enumerate(STUDENTS)], work)
+    students = TermClass("", [Person(row, name) for row, name in enumerate(STUDENTS)], work)
     found = policies(all_deadlines, students, allowed)
     assert policies(chance.sample(all_deadlines, len(weeks)), students, allowed) == found
 
@@ -83,10 +83,10 @@ def test_a_total_ignores_the_order_of_homeworks_and_a_drop_never_lowers_it(marks
         else Score(made_up(week, weight), "missing")
         for week, (stars, weight) in enumerate(marks)
     ]
-    total = Standing.of(None, scores, drops).total
-    assert Standing.of(None, chance.sample(scores, len(scores)), drops).total == total
+    total = StudentTotal.of(None, scores, drops).total
+    assert StudentTotal.of(None, chance.sample(scores, len(scores)), drops).total == total
     assert (total is None) == (not any(weight for _, weight in marks))
-    assert total is None or Standing.of(None, scores, 0).total <= total + 1e-9 <= 100 + 1e-6
+    assert total is None or StudentTotal.of(None, scores, 0).total <= total + 1e-9 <= 100 + 1e-6
 
 
 @pytest.mark.slow

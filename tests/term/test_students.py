@@ -1,7 +1,7 @@
 """Who is who across homeworks."""
 
 from autograder.base.records import Grade, Origin, Person
-from autograder.term.students import Class
+from autograder.term.students import TermClass
 
 
 def work(name, key="", site="", **origin):
@@ -10,7 +10,7 @@ def work(name, key="", site="", **origin):
 
 
 def people(homeworks, listed=(), site="", table=None):
-    found = Class(site, listed, dict(zip("abc", homeworks, strict=False)), table)
+    found = TermClass(site, listed, dict(zip("abc", homeworks, strict=False)), table)
     return {each.id: "".join(sorted(each.work)) for each in found.students}, found
 
 

@@ -309,7 +309,7 @@ def test_homeworks_that_share_no_student_are_a_question(tmp_path, capsys):
     hand_in(tmp_path, "two", s101=2, s102=2, s103=2)
     write_term(tmp_path, homework("one"), homework("two"))
     assert run_term(tmp_path) == 1
-    assert "Nobody in two is in another homework" in capsys.readouterr().out
+    assert "No student in two matches one in another homework" in capsys.readouterr().out
 
 
 def test_a_column_with_the_exercises_own_name_is_found_even_if_that_is_only_a_number(tmp_path):

@@ -162,7 +162,7 @@ def test_a_mark_from_the_review_counts_in_the_next_run(folder):
     grade(*call)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "in use" in grade("review", "--port", taken.getsockname()[1], status=2)
-    (student,) = MarkedClass.open(Path("grades")).by_id.values()
+    (student,) = MarkedClass(Path("grades")).by_id.values()
     browser = build_opener(ProxyHandler({}))
     with start(*GRADE, "review", "--no-browser") as server:
         try:

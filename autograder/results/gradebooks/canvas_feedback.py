@@ -1,11 +1,11 @@
-"""Feedback as Canvas takes it back: a zip of files that are named as in its download."""
+"""Feedback to upload to Canvas: a zip whose files have the names that its download gave them."""
 
 from collections.abc import Sequence
 
 from autograder.base.packing import zip_bytes
 from autograder.base.records import Grade
 from autograder.base.result_text import printable, score
-from autograder.results.gradebooks.filled import CANVAS_ZIP
+from autograder.results.gradebooks.gradebook import CANVAS_ZIP
 from autograder.results.reports.terminal import feedback_lines
 
 

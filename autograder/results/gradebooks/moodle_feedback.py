@@ -8,8 +8,8 @@ from collections.abc import Container, Sequence
 from autograder.base.packing import zip_bytes
 from autograder.base.records import CriterionResult, Grade, Person
 from autograder.base.result_text import explain, printable, score
-from autograder.results.gradebooks.filled import MOODLE_ZIP, FeedbackPage, Remarks
-from autograder.results.people.matching import Match
+from autograder.results.gradebooks.gradebook import MOODLE_ZIP, FeedbackPage, Remarks
+from autograder.results.people.matching import RowMatch
 
 # Moodle strips the tags from a downloaded comment, so only visible text can mark our part.
 OPENING, CLOSING = "[Autograder]", "[End of autograder feedback]"
@@ -56,12 +56,12 @@ def comment(grade: Grade, earlier: str) -> str:
 
 def feedback_zip(grades: Sequence[Grade], feedback_page: FeedbackPage) -> tuple[str, bytes] | None:
     """The feedback files for a Moodle download, under its own folder names; None for any other."""
-    graded = [(Match(each.id, each.name), each) for each in grades if not each.needs_attention]
+    graded = [(RowMatch(each.id, each.name), each) for each in grades if not each.needs_attention]
     return next(iter(zip_for_roster(graded, (), feedback_page, Remarks())), None)
 
 
 def zip_for_roster(
-    entered: Sequence[tuple[Match, Grade]],
+    entered: Sequence[tuple[RowMatch, Grade]],
     people: Sequence[Person],
     feedback_page: FeedbackPage,
     remarks: Remarks,
@@ -73,7 +73,7 @@ def zip_for_roster(
     for match, grade in entered:
         own, others = _own_folder(grade), list(match.people)
         # In a group assignment, Moodle's version decides whether a number is a group's or a
-        # participant's. Only the download's own number is safe, and only if no stranger has it.
+        # participant's. Only the download's own number is safe, and only if nobody else has it.
         if own and (own["number"] not in numbers or own["number"] in {p.key for p in match.people}):
             folders[own[0]] = grade
             others = [person for person in others if person.key != own["number"]]

@@ -102,7 +102,7 @@ def _group_column(
 
 
 def _folder(name: str) -> str:
-    return squashed(name) or name  # A group's name may be all signs.
+    return squashed(name) or name  # A group's name may consist only of symbols.
 
 
 def _due_column(rows: Sequence[Row], before: int) -> int | None:

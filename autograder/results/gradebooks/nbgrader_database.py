@@ -11,22 +11,28 @@ from typing import Any
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Origin, Person, Submission, add_up
 from autograder.exercise.model import Exercise
-from autograder.results.gradebooks.filled import FeedbackPage, Filled, Gradebook, Remarks, to_enter
+from autograder.results.gradebooks.gradebook import (
+    FeedbackPage,
+    FilledGradebook,
+    Gradebook,
+    Remarks,
+    to_enter,
+)
 from autograder.results.gradebooks.nbgrader_copy import open_copy
 from autograder.results.people.directory import NO_ROW
-from autograder.results.people.matching import Match, Named, match_all
+from autograder.results.people.matching import Named, RowMatch, match_all
 
 UNMARKED = "Not marked yet, so nbgrader's total is not final"
 
 
 @dataclass(frozen=True, slots=True)
-class Database(Gradebook):
+class NbgraderGradebook(Gradebook):
     path: Path
     exercise: Exercise
     assignment: str
     bonus_worth: float
 
-    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
+    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> FilledGradebook:
         remarks = Remarks()
         if self.bonus_worth not in (0, 1):
             remarks.say("--bonus-worth is not used for nbgrader: a bonus gets its cell's points.")
@@ -36,7 +42,9 @@ class Database(Gradebook):
                 book.db().expire_on_commit = False  # Nobody else writes here; reloading is slow.
                 # What is marked by hand can also be marked in the formgrader.
                 scored = {g.id: g for g in grades if not g.unjudged and g.penalty is not None}
-                matches = list(_enrol(book, self.matches, scored, self.people, remarks))
+                matches = list(
+                    _add_unknown_students(book, self.matches, scored, self.people, remarks)
+                )
                 _set_points(cells, grades, remarks)
                 for match in to_enter(matches, scored, self.people, remarks):
                     for person in match.people:
@@ -78,7 +86,7 @@ class Database(Gradebook):
         for cell in found:
             if cell.max_score and cell not in cells.values():
                 remarks.add(
-                    "Cells that are not stars, left for you to grade in nbgrader", cell.name
+                    "Cells that are not in the rubric, left for you to grade in nbgrader", cell.name
                 )
         return cells
 
@@ -140,13 +148,13 @@ def open_database(
     assignment: str | None,
     bonus_worth: float,
     named: Named | None,
-) -> Database:
+) -> NbgraderGradebook:
     folders = {s.origin.assignment for s in submissions if s.origin.site == "nbgrader"} - {""}
     if not assignment and len(folders) > 1:
         choices = ", ".join(map(repr, sorted(folders)))
         raise UsageError(f"The submissions are for several assignments; give --column {choices}.")
     name = assignment or min(folders, default=exercise.name)
-    database = Database("nbgrader", (), (), path, exercise, name, bonus_worth)
+    database = NbgraderGradebook("nbgrader", (), (), path, exercise, name, bonus_worth)
     with tempfile.TemporaryDirectory() as folder, open_copy(path, Path(folder)) as book:
         database.star_cells(book, Remarks())  # To refuse now what `fill` would refuse.
         times = {each.student_id: each.timestamp for each in book.assignment_submissions(name)}
@@ -161,13 +169,13 @@ def _person(row: int, student: Any, time: datetime | None = None) -> Person:
     return Person(row, name, student.id, student.id, email=student.email or "", handed_in=utc)
 
 
-def _enrol(
+def _add_unknown_students(
     book: Any,
-    matches: Sequence[Match],
+    matches: Sequence[RowMatch],
     scored: Mapping[str, Grade],
     people: Sequence[Person],
     remarks: Remarks,
-) -> Iterator[Match]:
+) -> Iterator[RowMatch]:
     """The matches, after adding the students whom the database does not know."""
     taken = {person.key for person in people}
     for match in matches:
@@ -184,12 +192,12 @@ def _enrol(
 
 
 def _set_points(cells: Mapping[str, Any], grades: Sequence[Grade], remarks: Remarks) -> None:
-    """Where the run has points of its own, the cells follow. Otherwise they keep theirs."""
+    """If any criterion is not worth 1 point, set the cells' points. Otherwise keep nbgrader's."""
     points = {result.id: result.points_possible for grade in grades for result in grade.criteria}
     for name, worth in points.items() if set(points.values()) != {1} else ():
         if cells[name].max_score != worth:
             cells[name].max_score = worth
-            remarks.add("Cells that now have the points of this run", name)
+            remarks.add("Cells whose points were changed to match this run", name)
 
 
 def _set_penalty(submission: Any, grade: Grade, cells: Mapping[str, Any]) -> None:

@@ -18,12 +18,12 @@ from autograder.results.gradebooks import (
     moodle_worksheet,
     table_layout,
 )
-from autograder.results.gradebooks.filled import Gradebook
-from autograder.results.gradebooks.filling import Sheet
+from autograder.results.gradebooks.csv_gradebook import CsvGradebook
+from autograder.results.gradebooks.gradebook import Gradebook
 from autograder.results.gradebooks.nbgrader_database import open_database
 from autograder.results.gradebooks.number_format import Notation, check_bonus_worth, parse_number
 from autograder.results.gradebooks.table_layout import Column, Layout, SheetFile
-from autograder.results.people.matching import Match, Named, match_all
+from autograder.results.people.matching import Named, RowMatch, match_all
 
 LARGEST_FILE = 20 * 2**20
 MOST_CELLS = 1_000_000
@@ -64,11 +64,11 @@ def sheet_for(
     file: SheetFile,
     exercise: Exercise,
     submissions: Sequence[Submission],
-    matches: Sequence[Match],
+    matches: Sequence[RowMatch],
     column: str | None,
     bonus_worth: float,
-) -> Sheet:
-    """The column of one exercise."""
+) -> CsvGradebook:
+    """Choose the column for one exercise's grades."""
     path, table, layout, warnings = file.path, file.table, file.layout, []
     if column is None:
         chosen, is_named = table_layout.likely_column(exercise, submissions, file)
@@ -82,7 +82,7 @@ def sheet_for(
 
     if table.above:
         warnings.append(f"Delete the lines above the header of {path.name} before you upload it.")
-    return Sheet(
+    return CsvGradebook(
         layout.site,
         layout.people,
         matches,
@@ -141,7 +141,9 @@ def _maximum(column: Column, layout: Layout, file: str) -> Decimal:
     maximum, problem = parse_number(column.maximum), column.problem
     # Moodle never groups thousands, and can be set to show three decimals.
     if layout.site != "moodle" and re.fullmatch(r"[1-9][.,][0-9]00", column.maximum):
-        problem = f"has the maximum {column.maximum}; write it without a mark or with two decimals"
+        problem = (
+            f"has the maximum {column.maximum}; write it as a whole number or with two decimals"
+        )
     if column.maximum and maximum is None:
         problem = problem or f"has {column.maximum[:40]!r} as its points, not a number like 10.00"
     if problem or maximum is None or maximum <= 0:

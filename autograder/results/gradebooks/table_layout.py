@@ -31,7 +31,7 @@ class Layout:
     columns: tuple[Column, ...]
     locked_rows: frozenset[int] = frozenset()
     comments: int | None = None  # The column that takes feedback.
-    graded_rows: frozenset[int] = frozenset()  # Moodle may skip these as changed since.
+    graded_rows: frozenset[int] = frozenset()  # Already graded, so Moodle may skip them.
 
 
 class SheetFile(NamedTuple):

@@ -23,7 +23,7 @@ _TOO_LONG = "<p>[The rest of the notebook's text is too long to show.]</p>"
 def between_lines(
     file: SourceFile, marking: Criterion | None = None, hide: Callable[[str], str] = str
 ) -> dict[int, Markup]:
-    """The HTML that stands below each line of `file.text`; under 0, that above the first.
+    """The HTML to show below each line of `file.text`, by line number. 0 is above the first.
 
     The answer to `marking` has the class `marked`. `hide` takes names out of a text.
     """
@@ -52,7 +52,7 @@ def markdown_html(text: str) -> Markup:
 
 
 def _answer_to(criterion: Criterion, cells: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
-    """By its id or, in a notebook that has lost the ids, as the cell below the question."""
+    """The student's answer cell: found by its id, or else as the one below the question."""
     for cell in cells:
         if criterion.id in (cell["id"], cell["metadata"]["nbgrader"].get("grade_id")):
             return cell
@@ -111,7 +111,7 @@ class _Writer:
 
 
 def _with_pictures_apart(text: str, pictures: dict[str, str]) -> str:
-    """A pasted picture is no text to count, or to search for names. It is added to `pictures`."""
+    """Move pasted pictures into `pictures`, so they are not counted or searched as text."""
 
     def attached(found: re.Match[str]) -> str:
         pictures[name := f"pasted{len(pictures)}"] = found[0]

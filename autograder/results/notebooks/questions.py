@@ -9,11 +9,11 @@ from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.notebook_cells import NotebookCell, Role, cells_of
 from autograder.exercise.notebook_release import USUAL_MARKERS, cut_regions
 
-_MOST_CELLS = 3  # Of a question. More are likely a lesson.
+_MOST_CELLS = 3  # In one question. Text further up is probably teaching material.
 
 
 def with_questions(exercise: Exercise) -> tuple[Criterion, ...]:
-    """Only for the results folder: the exercise that students' processes inherit has no secrets."""
+    """The criteria with model answers. Never put these in an `Exercise`: student code gets that."""
     if not (notebook := exercise.notebook):
         return exercise.criteria
     source = notebook.source()
@@ -39,7 +39,7 @@ def with_questions(exercise: Exercise) -> tuple[Criterion, ...]:
 
 
 def _question(above: Sequence[NotebookCell]) -> str:
-    """The nearest run of the author's text."""
+    """The author's consecutive text cells nearest above the answer."""
     texts = [cell for cell in reversed(above) if not cell.is_code and not cell.is_answer]
     gap = texts[0].number if texts else 0
     run = takewhile(lambda each: each[1].number == gap - each[0], enumerate(texts[:_MOST_CELLS]))

@@ -33,7 +33,7 @@ _ATTRIBUTES = {
     "ol": {"start"},
     "mspace": {"width"},
 }
-# A parser repeats such tags in every later paragraph while they are open, unless they are alike.
+# Parsers copy these unclosed tags into every later paragraph. Without attributes, only a few.
 _STYLED = re.compile(r"(?i)<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*>?")
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=\s]*", re.ASCII)
 _NOT_INSIDE = (
@@ -86,7 +86,7 @@ def _markdown() -> MarkdownIt:
     parser.use(
         dollarmath_plugin,
         allow_labels=False,
-        allow_digits=False,  # "$5 or $6" is no formula.
+        allow_digits=False,  # "$5 or $6" is not a formula.
         double_inline=True,
         renderer=lambda tex, options: _formula(tex, options["display_mode"]),
     )

@@ -72,7 +72,7 @@ def _comment(mark: Mark, files: Sequence[SourceFile], has_changed: bool) -> Comm
 
 
 def _line_now(mark: Mark, file: SourceFile, has_changed: bool) -> int:
-    """0 if the line is gone: a comment must never stand under another one."""
+    """The comment's line in the current code, or 0 if it is gone. Never guess a wrong line."""
     lines = [line.strip() for line in file.text.split("\n")]
     is_there = 0 < mark.line <= len(lines)
     if not has_changed:

@@ -12,18 +12,18 @@ from autograder.source.cell_matching import cells_in
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """With neither `earned` nor `points` it is a comment. Two are equal if they say the same."""
+    """With neither `earned` nor `points`, it is a comment. Equality ignores where it came from."""
 
     student: str  # A submission's id.
     criterion: str = ""
-    earned: bool | None = None  # None with `points`: the star goes with full points.
+    earned: bool | None = None  # If None and `points` is set, full points earn the star.
     points: float | None = None
     reason: str = ""
     file: str = ""
     line: int = 0
     # What the criterion was worth, so that the points follow a change of its weight.
     out_of: float = field(default=0.0, compare=False)
-    code_version: str = field(default="", compare=False)  # Of the work that was marked.
+    code_version: str = field(default="", compare=False)  # The version of the code marked.
     line_text: str = field(default="", compare=False)  # To find the line again in changed code.
     source: str = field(default="", compare=False)  # Such as the path of an overrides file.
     row: int = field(default=0, compare=False)
@@ -58,7 +58,7 @@ class Mark:
 
 
 def file_of(mark: Mark, files: Sequence[SourceFile]) -> SourceFile | None:
-    """By its path, or by its name alone, or the only file if the mark names just a line."""
+    """The mark's file: found by path or by name, or the only file if the mark has just a line."""
     path = mark.file.replace("\\", "/")
     found = [file for file in files if file.path == path] or [
         file
@@ -69,13 +69,13 @@ def file_of(mark: Mark, files: Sequence[SourceFile]) -> SourceFile | None:
 
 
 def code_version(work: Submission) -> str:
-    """It starts with a letter, or a spreadsheet could take it for a number."""
+    """A short digest of the work. The "v" stops a spreadsheet from reading it as a number."""
     texts = sorted(file.text + _written_answers(file) for file in work.files)
     return "v" + digest(json.dumps(texts).encode())[:12]
 
 
 @lru_cache(maxsize=16)
 def _written_answers(file: SourceFile) -> str:
-    """All of a notebook's text, if it asks for any: an answer may go on in a new cell."""
+    """All text cells, if the notebook has a written answer: it may continue in a new cell."""
     cells = [cell for cell in cells_in(file) if not cell.is_code] if file.document else []
     return "\n".join(cell.text for cell in cells) * any(cell.is_answer for cell in cells)

@@ -1,4 +1,4 @@
-"""Tell which student and criterion each row of the overrides files means."""
+"""Read overrides files into marks, finding the student and criterion of each row."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,11 +10,11 @@ from autograder.base.errors import UsageError
 from autograder.base.name_folding import plain_id
 from autograder.base.records import Submission
 from autograder.exercise.model import Exercise
+from autograder.results.instructor_table import BadRow, complaints_about
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.rows import number_in, read_rows, yes_or_no
 from autograder.results.people.students import Students, one_id, quoted
-from autograder.results.typed_table import BadRow, complaints_about
 
 
 def read_overrides(
@@ -62,7 +62,7 @@ def _mark(
     if cells["points"] and (points is None or points > most):
         raise BadRow(f"has {quoted(cells['points'])} under points, not a number from 0 to {most:g}")
     if line is None or not line.is_integer():
-        raise BadRow(f"has {quoted(cells['line'])} under line, not a line's number")
+        raise BadRow(f"has {quoted(cells['line'])} under line, not a line number")
     reason, file, code = cells["reason"], cells["file"], (cells["code_version"], cells["line_text"])
     return Mark(student, criterion, earned, points, reason, file, int(line), most, *code)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.results.delimited import CsvTable, Row
-from autograder.results.reports.spreadsheet import without_guards
-from autograder.results.typed_table import columns_of, read_typed_table
+from autograder.results.instructor_table import columns_of, read_instructor_table
+from autograder.results.reports.spreadsheet import without_apostrophes
 
 _HEADINGS = {
     "student": ("student", "id", "studentid", "siteid", "name", "studentname", "email"),
@@ -33,20 +33,20 @@ _NO = r"n|no|f|false|lost|0([.,]0+)?|falsch|faux|falso|onwaar"
 
 def read_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's number, with its cells by column."""
-    found = read_typed_table(path, "overrides", _HEADINGS, *_NEEDED)
+    found = read_instructor_table(path, "overrides", _HEADINGS, *_NEEDED)
     if found is None:
         return
     table, columns = found
     unknown = [
         text for at, text in enumerate(table.header.texts) if text and at not in columns.values()
     ]
-    if unknown and not columns.keys() & {"earned", "points"}:  # A misspelt one would do nothing.
+    if unknown and not columns.keys() & {"earned", "points"}:  # It may be a misspelling.
         raise UsageError(f"{path} has a column `{unknown[0][:40]}`, but none for earned or points.")
     for row in (*table.above, *table.rows):
         cells, where = _pick(row, columns, table), f"In {path}, row {row.number}"
         is_above = row.number < table.header.number
         if is_above and cells["student"] and _is_a_mark(cells):
-            raise UsageError(f"{where} stands above the headings: move it down.")
+            raise UsageError(f"{where} is above the row of headings: move it down.")
         if _has_unclosed_quote(row, columns, table.separator):
             raise UsageError(f"{where} has a quotation mark that is not closed.")
         if _has_split_number(row, columns, table):
@@ -76,7 +76,7 @@ def _is_a_mark(cells: Mapping[str, str]) -> bool:
 
 
 def _has_unclosed_quote(row: Row, columns: Mapping[str, int], separator: str) -> bool:
-    """An unclosed quotation mark takes in the rows below it, which would then do nothing."""
+    """An unclosed quotation mark swallows the rows below it, so they would be ignored."""
     lines = (line for cell in row.texts for line in cell.split("\n")[1:])
     rows = (line.replace('"', "").split(separator) for line in lines)
     return any(
@@ -86,7 +86,7 @@ def _has_unclosed_quote(row: Row, columns: Mapping[str, int], separator: str) ->
 
 
 def _has_split_number(row: Row, columns: Mapping[str, int], table: CsvTable) -> bool:
-    """Typed without quotes, `0,5` is 0 points, and a 5 where no number belongs."""
+    """Without quotes, `0,5` would be read as 0 points, with a 5 in the next column."""
     if table.separator != "," or "points" not in columns:
         return False
     after = columns["points"] + 1
@@ -101,6 +101,6 @@ def _pick(row: Row, columns: Mapping[str, int], table: CsvTable) -> dict[str, st
         cells["reason"] = f"{table.separator} ".join(filter(None, row.texts[last:]))
     if cells["code_version"]:  # It was exported, with apostrophes that guard against formulas.
         cells |= {
-            column: without_guards(cells[column]) for column in ("file", "line_text", "reason")
+            column: without_apostrophes(cells[column]) for column in ("file", "line_text", "reason")
         }
     return cells

@@ -1,1 +1,1 @@
-"""Who is who. Gradebooks, overrides, the policy and the table of people all ask `Directory`."""
+"""Match names and ids to students, for gradebooks, overrides, the policy and the people file."""

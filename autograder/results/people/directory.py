@@ -1,4 +1,4 @@
-"""The one place that decides whom an id or a name means. What is not certain is never guessed."""
+"""Find the person that an id or a name refers to. An uncertain match is reported, not guessed."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -15,24 +15,24 @@ NO_ROW = "it has no row for them"
 OTHER_ID = "the row with that name has another id"
 SEVERAL_ROWS = "several rows fit"
 MOST_WORDS = 12
-# What programs that unzip take a name's UTF-8 for.
+# Encodings that unzip programs wrongly use for a UTF-8 file name.
 GARBLING_CODECS = ("cp437", "cp850", "cp866", "cp1252", "latin-1", "mac-roman")
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
-    """With a `problem`, the people are only those that might be meant."""
+class SearchResult:
+    """The result of a search. If there is a `problem`, `people` are only candidates."""
 
     people: People = ()
     problem: str = ""
     by_id: bool = False
 
     @classmethod
-    def one_of(cls, people: People, by_id: bool = False) -> "Found":
+    def one_of(cls, people: People, by_id: bool = False) -> "SearchResult":
         return cls(people, NO_ROW if not people else SEVERAL_ROWS if people[1:] else "", by_id)
 
 
-class Index:
+class PeopleIndex:
     """People by their spellings. An empty spelling finds nobody."""
 
     def __init__(
@@ -53,18 +53,20 @@ class Index:
 
 
 class Directory:
-    def __init__(self, people: Sequence[Person], keys_are_typed: bool = False) -> None:
-        """`keys_are_typed` if somebody may write the site's own key for a person."""
-        self._by_login = Index(people, lambda p: [plain_id(p.login)])
-        self._by_number = Index(people, lambda p: [plain_id(p.student_number)])
-        self._by_email = Index(people, lambda p: [plain_id(_address(p))])
-        self._by_any_id = Index(people, lambda p: [*_ids(p), plain_id(p.key) * keys_are_typed])
-        self._by_mailbox = Index(people, lambda p: [_mailbox(p.login), _mailbox(p.email)])
-        self._by_name = Index(people, lambda p: [_any_order(words(p.name.casefold()))])
-        self._by_folded_name = Index(people, lambda p: _folded_spellings(p.name))
-        self._by_garbled_name = Index(people, lambda p: _garbled_spellings(p.name))
+    def __init__(self, people: Sequence[Person], accepts_site_keys: bool = False) -> None:
+        """`accepts_site_keys` lets a typed name also match the site's own id for a person."""
+        self._by_login = PeopleIndex(people, lambda p: [plain_id(p.login)])
+        self._by_number = PeopleIndex(people, lambda p: [plain_id(p.student_number)])
+        self._by_email = PeopleIndex(people, lambda p: [plain_id(_address(p))])
+        self._by_any_id = PeopleIndex(
+            people, lambda p: [*_ids(p), plain_id(p.key) * accepts_site_keys]
+        )
+        self._by_mailbox = PeopleIndex(people, lambda p: [_mailbox(p.login), _mailbox(p.email)])
+        self._by_name = PeopleIndex(people, lambda p: [_any_order(words(p.name.casefold()))])
+        self._by_folded_name = PeopleIndex(people, lambda p: _folded_spellings(p.name))
+        self._by_garbled_name = PeopleIndex(people, lambda p: _garbled_spellings(p.name))
 
-    def find(self, known: Person, may_be_id: bool = False) -> Found:
+    def find(self, known: Person, may_be_id: bool = False) -> SearchResult:
         """An id is compared with ids of its own kind, and a name that `may_be_id` with all."""
         owners = merged(
             self._by_login.find(plain_id(known.login)),
@@ -74,15 +76,19 @@ class Directory:
         named = self.called(known.name, may_be_id)
         if owners:
             # A mistyped id may be a classmate's. Then the name points at another row.
-            return Found.one_of(owners if owners[0] in named else merged(owners, named), True)
+            return SearchResult.one_of(
+                owners if owners[0] in named else merged(owners, named), True
+            )
         fitting = tuple(person for person in named if not _has_other_ids(person, known))
         if fitting[1:]:  # An address or a login may still tell namesakes apart.
             owners = self._by_mailbox.find(_mailbox(known.email), _mailbox(known.login))
             fitting = tuple(person for person in fitting if person in owners) or fitting
-        return Found(named, OTHER_ID) if named and not fitting else Found.one_of(fitting)
+        return (
+            SearchResult(named, OTHER_ID) if named and not fitting else SearchResult.one_of(fitting)
+        )
 
     def called(self, name: str, may_be_id: bool = False) -> People:
-        """Those whom a name may mean, by the strictest reading that fits anyone."""
+        """Everyone that a name may mean. Looser spellings are tried only if stricter ones fail."""
         as_id = plain_id(name) * may_be_id
         namesakes = self._by_name.find(_any_order(words(name.casefold())))
         spelling = _any_order(words(name))
@@ -105,7 +111,7 @@ def merged(*groups: Iterable[Person]) -> People:
 
 
 def _is_same_name(ours: str, theirs: str) -> bool:
-    """Spaces and accents may be left out. Where they differ, it is another name: Hà and Hạ."""
+    """Spaces and accents may be left out, but different accents make another name: Hà and Hạ."""
     parts, other_parts = folded_words(ours), folded_words(theirs)
     if len(parts) == len(other_parts) and sorted(parts) != sorted(other_parts):
         return False
@@ -141,7 +147,7 @@ def _garbled_spellings(name: str) -> list[Hashable]:
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    """Unlike `words`, with every sign kept: a garbled name is mostly signs."""
+    """Unlike `words`, this keeps symbols, since a garbled name is mostly symbols."""
     return tuple(sorted(unicodedata.normalize("NFC", name).replace(",", " ").split()))
 
 

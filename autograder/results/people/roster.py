@@ -11,9 +11,9 @@ from autograder.results.people.directory import (
     NO_ROW,
     SEVERAL_ROWS,
     Directory,
-    Found,
-    Index,
     People,
+    PeopleIndex,
+    SearchResult,
     merged,
 )
 from autograder.results.people.students import Work
@@ -30,35 +30,37 @@ class Roster:
         self, site: str, people: Sequence[Person], work: Sequence[Work], exercise: str = ""
     ) -> None:
         self._site, self._work = site, work
-        self._directory = Directory(people, keys_are_typed=site == "canvas")
+        self._directory = Directory(people, accepts_site_keys=site == "canvas")
         self._has_groups = any(person.group for person in people)
-        self._by_key = Index(people, lambda p: [self._key(p.key)])
-        self._by_group = Index(people, lambda p: [p.group.replace("_", " ")])
-        self._by_squashed_group = Index(people, lambda p: [squashed(p.group)])
+        self._by_key = PeopleIndex(people, lambda p: [self._key(p.key)])
+        self._by_group = PeopleIndex(people, lambda p: [p.group.replace("_", " ")])
+        self._by_squashed_group = PeopleIndex(people, lambda p: [squashed(p.group)])
         self._assignments = _assignment_prefixes(work, exercise)
 
-    def find_typed(self, name: str) -> Found:
+    def find_typed(self, name: str) -> SearchResult:
         return self._directory.find(Person(0, name), may_be_id=True)
 
-    def find(self, work: Work) -> Found:
+    def find(self, work: Work) -> SearchResult:
         origin = work.origin
         # A group's folder ends in the group's number, which a stranger's row may have too.
         if members := self._members(work):
             is_one_group = len({member.group for member in members}) == 1
-            return Found(members, "" if is_one_group else SEVERAL_ROWS, origin.site == self._site)
+            return SearchResult(
+                members, "" if is_one_group else SEVERAL_ROWS, origin.site == self._site
+            )
         if origin.site == self._site and self._site in KEYED_SITES and origin.site_id:
             found = self._by_key.find(self._key(origin.site_id))
             if self._site == "moodle" and len(found) == 1 and not self._is_folder_of(work, *found):
-                return Found(found, OTHER_NAME)
-            return Found.one_of(found, by_id=True)
+                return SearchResult(found, OTHER_NAME)
+            return SearchResult.one_of(found, by_id=True)
         is_count = self._site == "canvas" and not origin.site and len(work.student) < 3
         if is_count and (found := self._by_key.find(self._key(work.student))):
-            return Found(found, MAY_BE_A_COUNT)
+            return SearchResult(found, MAY_BE_A_COUNT)
         # In these downloads, a submission may be named after a login or another id.
         may_be_id = origin.site in ("", "nbgrader", "blackboard")
         by_evidence = self._directory.find(person_behind(work), may_be_id)
         if by_evidence.problem == NO_ROW and not origin.site:
-            return Found.one_of(self._repository_owners(work.student))
+            return SearchResult.one_of(self._repository_owners(work.student))
         return by_evidence
 
     def _key(self, key: str) -> str:
@@ -77,7 +79,7 @@ class Roster:
         )
 
     def _is_folder_of(self, work: Work, person: Person) -> bool:
-        """Whether the name on a Moodle folder bears out its number, which may be a group's or
+        """Whether the name on a Moodle folder confirms its number, which may be a group's or
         come from another assignment."""
         name = work.student
         if self._has_groups:  # Older sites write `Team Otter-Tomi Okafor`, a copy for each member.

@@ -1,4 +1,4 @@
-"""Which submission a name means, when the instructor has typed it."""
+"""Find the submission for a name that the instructor typed, as in an overrides file."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -6,19 +6,19 @@ from dataclasses import replace
 from autograder.base.phrases import suggestion
 from autograder.base.records import Grade, Person, Submission
 from autograder.base.result_text import printable
+from autograder.results.instructor_table import BadRow
 from autograder.results.people.directory import Directory, People
-from autograder.results.typed_table import BadRow
 
 Work = Submission | Grade
 LONGEST_NAME = 300
 
 
 class UnclearName(BadRow):
-    """It does not say which student or criterion is meant."""
+    """A name that does not identify exactly one student or criterion."""
 
 
 class UnknownName(UnclearName):
-    """It fits nobody, rather than several."""
+    """A name that matches nothing, as opposed to one that matches several."""
 
 
 class Students:
@@ -39,7 +39,7 @@ class Students:
                 Person(row, each.id, login=each.id),
             ]
         self._by_row = list(self._ids)
-        self._directory = Directory(people, keys_are_typed=True)
+        self._directory = Directory(people, accepts_site_keys=True)
 
     def __contains__(self, name: str) -> bool:
         return name in self._ids or bool(self.called(name))
@@ -52,7 +52,7 @@ class Students:
         return self._directory.called(name[:LONGEST_NAME], may_be_id=True)
 
     def find(self, name: str, noun: str = "student", *, by_member: bool = True) -> str:
-        """The submission's id. An exact id always wins. `by_member`: a group's member will do."""
+        """The submission's id. An exact id always wins. `by_member` accepts a group member."""
         if self._former and name not in self and name in self._former:
             return self._former.find(name, noun)
         found = one_id(name, self._ids, self.called, noun)
@@ -61,7 +61,7 @@ class Students:
         )
         if people and self._members.issuperset(people):
             raise UnclearName(
-                f"names {quoted(name)}, but would hold for all of a group: write {found}"
+                f"names {quoted(name)}, but would apply to their whole group: write {found}"
             )
         return found
 
@@ -70,8 +70,8 @@ def one_id(name: str, ids: Collection[str], called: Callable[[str], list[str]], 
     """The id itself, or else the only one that goes by this name."""
     if not name:
         raise UnclearName(f"names no {noun}")
-    unguarded = name.removeprefix("'")  # In grades.csv it guards a name that looks like a formula.
-    found = [exact for exact in (name, unguarded) if exact in ids][:1] or called(unguarded)
+    bare = name.removeprefix("'")  # grades.csv adds it to a name that looks like a formula.
+    found = [exact for exact in (name, bare) if exact in ids][:1] or called(bare)
     if found[1:]:
         raise UnclearName(f"names {quoted(name)}, which could be {' or '.join(found[:10])}")
     if not found:

@@ -1,4 +1,4 @@
-"""Clock times as moments, and the days between them, across changes of daylight time."""
+"""Convert local times to UTC and count days late, allowing for daylight saving time."""
 
 from datetime import datetime, timedelta, timezone, tzinfo
 

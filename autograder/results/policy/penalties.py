@@ -39,7 +39,7 @@ class Policy:
             return self._lateness(grade)[1]
         return None
 
-    def sites_due(self, grade: Grade) -> datetime:
+    def due_on_site(self, grade: Grade) -> datetime:
         """The later date that Moodle showed to this student, if there is one."""
         with suppress(_UnknownTime):
             return self._due(grade, self.due + self.grace + DAY)
@@ -49,15 +49,15 @@ class Policy:
         try:
             time, days = self._lateness(grade)
         except _UnknownTime as cause:
-            matters = self.per_day or self.max_days is not None
-            return replace(grade, penalty=None if matters else 0.0, penalty_reason=str(cause))
+            has_penalty = self.per_day or self.max_days is not None
+            return replace(grade, penalty=None if has_penalty else 0.0, penalty_reason=str(cause))
         if time is None:
             return replace(grade, penalty=0.0, penalty_reason="")
         free = min(days, self.slip_days.get(grade.id, 0))
         days -= free
         share = 1.0 if self._is_too_late(days) else min(1.0, days * self.per_day)
         grade = replace(grade, penalty=add_up([share * grade.points_possible]))
-        cost = self._sum(grade, days)
+        cost = self._penalty_sentence(grade, days)
         if free:
             rest = f". Beyond that, {cost}" if days else ", so there is no penalty."
             cost = f"{counted(free, 'slip day')} used{rest}"
@@ -92,9 +92,9 @@ class Policy:
         if days != self._days_late(due, times[-1]):
             both = " or ".join(map(self._written, times))
             raise _UnknownTime(f"The work was handed in at {both}, as the clocks went back.")
-        is_settled = grade.id in self.extensions or grade.id in self.handed_in
-        # In any language, an extension's date has a year, and a lateness has none.
-        if days and not is_settled and (status := _status_with(grade, r"\d{4}")):
+        is_in_policy = grade.id in self.extensions or grade.id in self.handed_in
+        # In any language, a status about an extension has a year, and one about lateness has none.
+        if days and not is_in_policy and (status := _status_with(grade, r"\d{4}")):
             raise _UnknownTime(
                 f"Moodle's status, `{status}`, may grant an extension. If it does, add that"
                 " under [extensions] in the policy. If not, the time needs confirming."
@@ -143,7 +143,7 @@ class Policy:
                 return found
             if self.zone is None:
                 raise _UnknownTime(f"The time of handing in, {told}, needs the policy's timezone.")
-            raise _UnknownTime(f"The time of handing in, {told}, is no time in {self.zone}.")
+            raise _UnknownTime(f"The time of handing in, {told}, does not exist in {self.zone}.")
         raise _UnknownTime(f"The time of handing in, {told}, cannot be read with certainty.")
 
     def _days_late(self, due: datetime, time: datetime) -> int:
@@ -161,7 +161,7 @@ class Policy:
         grace = f", with {number(minutes)} minute{'s' * (minutes != 1)} of grace" * bool(minutes)
         return f"Handed in {self._written(time)}; due {self._written(due)}{extended}{grace}."
 
-    def _sum(self, grade: Grade, days: int) -> str:
+    def _penalty_sentence(self, grade: Grade, days: int) -> str:
         if not days:
             return "On time."
         late = f"{counted(days, 'day')} late"
@@ -172,7 +172,7 @@ class Policy:
             return f"{late}, with no penalty."
         penalty = number(grade.penalty)
         rate = f"{number(100 * self.per_day)}% of {in_points(grade.points_possible)}"
-        cost = f"{late} x {rate} = {penalty}{' (the most)' * (days * self.per_day > 1)} off."
+        cost = f"{late} x {rate} = {penalty}{' (the maximum)' * (days * self.per_day > 1)} off."
         if grade.points is None or grade.score is None:
             return cost
         result = (

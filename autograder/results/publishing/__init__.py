@@ -1,1 +1,1 @@
-"""From verdicts to the output folder, which keeps enough to do it again without grading."""
+"""Turn stored verdicts and marks into scores, pages and tables, without judging again."""

@@ -1,4 +1,4 @@
-"""An output folder, open for marking by hand. All that `grade review` needs of the results."""
+"""A results folder, opened for marking by hand in `grade review`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,18 +17,18 @@ from autograder.results.store.database import Store
 from autograder.results.store.history import History
 from autograder.results.store.saved_runs import run_stamp
 
-SOURCE = "grade review"  # Of a mark that was not imported from a file.
+SOURCE = "grade review"  # The `source` of a mark that was not imported from a file.
 
 
 class Marking:
-    """It holds the run as it was read: make a new one once it `is_outdated`."""
+    """The run is read once, so make a new `Marking` when this one `is_outdated`."""
 
     def __init__(self, out: Path) -> None:
         self.out, self._store = out, Store(out)
         if (out / RESULTS).exists() and not self._store.exists:
-            read_results(out)  # It says so if they are damaged.
+            read_results(out)  # Raises if results.json is damaged.
             with opened(out):
-                pass  # It brings in a folder of an earlier version.
+                pass  # Opening converts a folder that version 1.0 or 1.1 wrote.
         self.stamp = run_stamp(self._store)
         self.run = shown_run(self._store, out)
         self.history = History(self._store, self.run.exercise)
@@ -48,23 +48,13 @@ class Marking:
     def grades(
         self, ids: Iterable[str] | None = None, marks: Iterable[Mark] | None = None
     ) -> list[Grade]:
-        """With every mark that is saved, published or not. Giving `marks` saves reading them."""
+        """The grades with every saved mark applied. Pass `marks` if you have read them already."""
         saved = self.history.refresh().current(Mark) if marks is None else marks
         overrides = self._scoring.overrides(saved)
         return [
             self._scoring.grade(self.run.verdicts[each].grade, overrides)
             for each in (self.run.work if ids is None else ids)
         ]
-
-    def save(
-        self,
-        marks: Iterable[Mark] = (),
-        remove: Iterable[Mark] = (),
-        seen: int | None = None,
-        label: str = "",
-    ) -> int:
-        """As `History.save`, with each mark checked."""
-        return self.history.save(label, map(self.checked, marks), remove, seen)
 
     def export(self) -> bytes:
         return overrides_csv(self.history.refresh().current(Mark), self._scoring.worth)
@@ -83,7 +73,7 @@ class Marking:
         lengths = {file.path: file.text.count("\n") + 1 for file in work.files}
         if (mark.file or mark.line) and not 0 <= mark.line <= lengths.get(mark.file, -1):
             raise UsageError(f"{mark.student} has no line {mark.line} in `{mark.file}`.")
-        # Work without any code has a version too: a zero for it must not pass for later work.
+        # Empty work gets a version too, so that a zero for it is flagged once real work comes.
         version = "" if work.files or work.id in self.run.without_code else code_version(work)
         mark = replace(mark, reason=mark.reason.strip(), out_of=worth or 0, code_version=version)
         return replace(mark, source=SOURCE, row=0).given_to(work)

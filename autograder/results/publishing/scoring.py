@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.base.input_ledger import Answer
 from autograder.base.ledger import digest_of_facts
 from autograder.base.records import Grade, Results
-from autograder.results.course_setup import Course, open_course
+from autograder.results.course_files import Course, open_course
 from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
@@ -31,7 +31,7 @@ class Scoring:
         self._held_times = [each for each in run.policy_times if self._is_held(each)]
 
     def overrides(self, marks: Iterable[Mark]) -> Overrides:
-        """Those of the files, and then the `marks` of the history."""
+        """The marks from overrides files, followed by the `marks` made in `grade review`."""
         every = (*self.run.file_marks, *marks)
         return Overrides((m for m in every if not self._is_held(m)), self.worth)
 
@@ -65,7 +65,7 @@ class Scoring:
         return mark.student in self._held and fingerprint(mark) in self._held[mark.student]
 
     def _weighted(self, grade: Grade) -> Grade:
-        """Without the criteria that are dropped."""
+        """The grade with --points and --drop applied."""
         criteria = tuple(
             each
             if each.points_possible == self.worth[each.id]

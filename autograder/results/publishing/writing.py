@@ -1,4 +1,4 @@
-"""Make a folder's pages, tables and uploads from a run's scores."""
+"""Write a results folder's pages, tables and upload files from a run's scores."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,12 +10,12 @@ from autograder.base.errors import UsageError
 from autograder.base.ledger import digest
 from autograder.base.output_names import page_name
 from autograder.base.records import Grade, Results
-from autograder.results.course_setup import Course
+from autograder.results.course_files import Course
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.scoring import Scoring
 from autograder.results.reports.folder import OutputFolder
-from autograder.results.reports.similar_page import similar_page
-from autograder.results.similarity.matches import Match
+from autograder.results.reports.pages import similar_page
+from autograder.results.similarity.matches import SimilarCode
 from autograder.results.store.database import Store
 from autograder.results.store.encoding import encode
 from autograder.results.store.history import STEP, History
@@ -28,7 +28,7 @@ _PUBLISHING_SECONDS = 15
 
 @contextmanager
 def opened(out: Path, wait: float | None = None) -> Iterator[tuple[OutputFolder, Store]]:
-    """The folder under its lock. By default, it is waited for only where somebody is marking."""
+    """Lock the folder. If it has marks, `grade review` may hold the lock, so wait for it."""
     store = Store(out)
     if wait is None:
         with store.reading() as records:
@@ -46,27 +46,29 @@ def shown_run(store: Store, out: Path) -> Run:
 
 
 def republish(out: Path, wait: float = 0) -> Results:
-    """Bring the outputs up to date with the marks. `wait` is for a run at work, in seconds."""
+    """Bring the outputs up to date with the marks. It may `wait` some seconds for the lock."""
     with opened(out, wait) as (folder, store):
         run = shown_run(store, out)
         scoring = Scoring(run)
         results = scoring.results(History(store, run.exercise).current(Mark))
-        return Writer(folder, run, is_new_run=False).finish(results, scoring.course, run.matches)
+        return ResultsWriter(folder, run, is_new_run=False).finish(
+            results, scoring.course, run.matches
+        )
 
 
-class Writer:
+class ResultsWriter:
     def __init__(self, folder: OutputFolder, run: Run, is_new_run: bool = True) -> None:
         self._folder, self._run, self._is_new_run = folder, run, is_new_run
 
     def add_page(self, grade: Grade) -> None:
-        """It may be called ahead, while others are being judged. A page that is right stays."""
+        """Write a student's feedback page, unless the existing one is up to date."""
         run, name = self._run, page_name(grade.id)
         work = replace(run.work[grade.id], attachments=())
         made_from = digest(encode((run.version, run.title, grade, work)))
         # Only a new run replaces a page that somebody has edited.
         if self._folder.keep(name, made_from, if_intact=self._is_new_run):
             return
-        # An old page may show code that the store lacks, so it stays for as long as it is right.
+        # A page from version 1.0 shows code that is not stored, so keep it until its grade changes.
         has_code_on_it = grade.id in run.without_code and grade in self._shown
         if not (has_code_on_it and self._folder.keep(name)):
             self._folder.add_feedback(grade, work, run.title, made_from)
@@ -75,10 +77,10 @@ class Writer:
         self,
         results: Results,
         course: Course,
-        matches: tuple[Match, ...],
+        matches: tuple[SimilarCode, ...],
         before_moving: Callable[[], None] = lambda: None,
     ) -> Results:
-        """Gives the results with the gradebook's warnings, and with what has changed."""
+        """Write everything. Returns the results with the gradebook's warnings and the changes."""
         folder = self._folder
         for grade in results.grades:
             self.add_page(grade)

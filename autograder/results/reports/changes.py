@@ -37,7 +37,7 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
     yield from (f"{verb} {', '.join(ids)}" for verb, ids in by_verb.items() if ids)
     points = {result.id: result.points for result in old.criteria}
     if ids := [r.id for r in new.criteria if r not in changed and r.points != points.get(r.id)]:
-        yield f"other points on {', '.join(ids)}"
+        yield f"points changed on {', '.join(ids)}"
     if old.penalty != new.penalty:
         yield "the penalty changed"
     if dropped := sorted(was.keys() - {result.id for result in new.criteria}):
@@ -45,7 +45,7 @@ def _differences(old: Grade, new: Grade) -> Iterator[str]:
 
 
 def removals(stale: list[str]) -> list[str]:
-    """A page that goes with its student needs no line of its own."""
+    """A removed feedback page is not listed, since its student is already listed as gone."""
     return [
         f"{name} from the earlier run was removed, since this run did not make it."
         for name in stale

@@ -1,4 +1,4 @@
-"""The output folder: what goes into it, and what in it is ours to replace."""
+"""Write into the output folder, replacing only files that `grade` wrote and nobody edited."""
 
 import errno
 import itertools
@@ -37,7 +37,7 @@ _LOCK = f"{STATE}/lock"
 # For each file that the last run wrote, its digest and, for a page, that of what it was made from.
 _LEDGER = f"{STATE}/written.json"
 
-# These tell our files from others in a folder that was copied without its ledger.
+# Without the ledger, as in a copied folder, our files are recognised by how they start.
 _OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING, pages.OPENING))
 
 
@@ -45,7 +45,7 @@ class OutputFolder:
     """A context manager. Nothing shows in the folder before `commit`."""
 
     def __init__(self, out: Path, wait: float = 0) -> None:
-        """`wait` is for the lock, in seconds."""
+        """`wait` is how many seconds to wait for the folder's lock."""
         self.out, self._wait = out, wait
         self._kept: set[str] = set()
         self._staging = Staging(out, out / STATE / "staging")
@@ -79,7 +79,7 @@ class OutputFolder:
         return None
 
     def keep(self, name: str, made_from: str | None = None, if_intact: bool = False) -> bool:
-        """Leave a page as it is, if it is there. With `made_from`, only if that is the same."""
+        """Keep an existing page if `made_from` is None or unchanged. Returns whether it is kept."""
         if made_from not in (None, self._made_from.get(name)):
             return False
         if name in self._staged or name in self._kept:
@@ -105,7 +105,7 @@ class OutputFolder:
 
     def add_file(self, name: str, content: bytes) -> None:
         if name.casefold() in (*OUTPUTS, STATE):
-            raise UsageError(f"The output folder has a {name} of its own: rename yours.")
+            raise UsageError(f"`grade` writes its own {name} in the output folder: rename yours.")
         self._stage(name, [content])
 
     def commit(
@@ -122,7 +122,7 @@ class OutputFolder:
             intact = {name for name, digest in written.items() if present[name] == digest}
             edited = [n for n in names if n in written and present[n] and n not in intact]
             stale = sorted(intact.difference(names))
-            # Publishing a mark is no new run, so what the last run changed still stands.
+            # Saving a mark is not a new run, so the last run's list of changes is kept.
             same_run = None if is_new_run else self.earlier
             changed = [*same_run.changes] if same_run else self._changes(results)
             changed += [*map(self._keep_edited, edited), *removals(stale)]

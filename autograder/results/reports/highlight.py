@@ -1,6 +1,6 @@
 """Python source as lines of HTML, also when it does not parse.
 
-Pygments would take longer over a submission than all the rest of its page, several times over.
+Pygments would take several times as long as all the rest of a feedback page.
 """
 
 import html
@@ -11,7 +11,7 @@ import re
 # An unclosed string runs to the end of its line or text, so no match ever has to backtrack.
 _TOKEN = re.compile(
     rf"""
-    (?=[\#'"]|\b\w) (?:  # Only to give up sooner where no token can start.
+    (?=[\#'"]|\b\w) (?:  # For speed: fail at once where no token can start.
       (?P<c> \#.* )
     | (?P<s> (?:\b[bBfFrRtTuU]{{1,2}})?
         (?: (?P<triple>'{{3}}|"{{3}}) (?:[^'"\\]+|\\[\s\S]?|(?!(?P=triple))['"])* (?P=triple)?

@@ -17,13 +17,13 @@ LONGEST_LINE = 500
 DEEPEST_INDENT = 24
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     number: int
     label: int  # In a notebook, counted from the start of the cell.
     html: str
 
     def as_div(self, is_marked: bool = False, anchor: str = "") -> Markup:
-        """The page's policy allows no inline style, so its style sheet lists the indentations."""
+        """Inline styles are forbidden on the page, so `data-i` gives the indentation to the CSS."""
         text = self.html.removeprefix('<span class="s">')  # As inside a docstring.
         spaces = len(text) - len(text.lstrip(" "))
         indent = f' data-i="{min(spaces + -spaces % 4, DEEPEST_INDENT)}"' if spaces else ""
@@ -35,7 +35,7 @@ class Block(NamedTuple):
     """Lines that follow one another, within one cell."""
 
     heading: str
-    lines: list[Line]
+    lines: list[CodeLine]
 
 
 class Listing(NamedTuple):
@@ -80,7 +80,7 @@ def blocks_of(file: SourceFile, numbers: Iterable[int]) -> Iterator[Block]:
         heading = f"Cell {cell.number}" if cell else "Further down" * (run[0] > 1)
         offset = cell.first_line - 1 if cell else 0
         code = highlight("\n".join(visible_line(texts[number - 1]) for number in run))
-        yield Block(heading, [Line(n, n - offset, html) for n, html in enumerate(code, run[0])])
+        yield Block(heading, [CodeLine(n, n - offset, html) for n, html in enumerate(code, run[0])])
 
 
 def visible_line(line: str) -> str:

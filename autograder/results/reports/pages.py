@@ -1,10 +1,10 @@
-"""The two pages: a student's feedback, and the instructor's report."""
+"""The HTML pages: a student's feedback, the class report, and the similar pairs."""
 
 import base64
 import hashlib
 import pickle
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -15,18 +15,20 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 from markupsafe import Markup, escape
 
-from autograder import __version__
 from autograder.base import result_text
+from autograder.base.ledger import digest_of
 from autograder.base.name_folding import squashed
 from autograder.base.phrases import counted, number
 from autograder.base.records import Finding, Grade, Results, Submission
 from autograder.results.notebooks.cells import between_lines
 from autograder.results.reports import report_rows, summary
-from autograder.results.reports.listing import listings
+from autograder.results.reports.listing import blocks_of, listings
+from autograder.results.similarity.matches import Excerpt, SimilarCode
 
 TEMPLATES = Path(__file__).with_name("templates")
 OPENING = '<!doctype html>\n<html lang="en" data-generator="card-game-autograder">'
 MOST_NOTES = 100
+MOST_EXCERPT_LINES = 80
 
 
 def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
@@ -45,7 +47,7 @@ def feedback_page(grade: Grade, submission: Submission, title: str) -> str:
         for line in block.lines
         if (place := (each.file.path, line.number)) in by_line
     }
-    # Only the id tells namesakes apart. It is left out where it merely repeats the name.
+    # The id tells apart students of the same name. It is left out if it only repeats the name.
     shown_id = grade.id * (squashed(grade.id) != squashed(grade.name))
     has_notebook = any(file.document for file in submission.files)
     return page(
@@ -89,6 +91,29 @@ def report_page(results: Results) -> str:
     )
 
 
+def similar_page(
+    results: Results, matches: Sequence[SimilarCode], work: Mapping[str, Submission]
+) -> str:
+    return page(
+        "similar",
+        f"{results.title}: similar work",
+        styles=("feedback",),
+        results=results,
+        links=feedback_links(results.grades),
+        matches=matches,
+        work=work,
+        shown_lines=_shown_lines,
+        blocks_of=blocks_of,
+    )
+
+
+def _shown_lines(excerpt: Excerpt) -> range:
+    """If a long excerpt's last match would be cut off, it is shown from its first match."""
+    is_far = excerpt.marked and excerpt.marked[-1] >= excerpt.first + MOST_EXCERPT_LINES
+    first = excerpt.marked[0] if is_far else excerpt.first
+    return range(first, excerpt.last + 1)[:MOST_EXCERPT_LINES]
+
+
 def feedback_links(grades: Sequence[Grade]) -> dict[str, Markup]:
     return {
         key: Markup(
@@ -104,7 +129,7 @@ def page(
 ) -> str:
     style = "".join(_asset(f"{each}.css") for each in ("page", *styles, name))
     policy = (
-        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)};"
+        f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)};"
         " img-src data:; base-uri 'none'; form-action 'none'"
     )
     assets = {"opening": OPENING, "policy": policy, "style": style, "script": script}
@@ -119,7 +144,7 @@ def _asset(name: str) -> str:
 
 
 @cache
-def _allowed(inline: str) -> str:
+def _csp_hash(inline: str) -> str:
     digest = base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()
     return f"'sha256-{digest}'" if inline else "'none'"
 
@@ -139,10 +164,11 @@ class _CompiledTemplates(FileSystemBytecodeCache):
 @cache
 def environment() -> Environment:
     # Not the shared temporary folder, where a student's code might be able to write.
-    compiled = TEMPLATES.with_name("__pycache__")
+    folder = Path(__file__).with_name("__pycache__")
+    version = str(digest_of(Path(__file__)))[:12]  # The settings below affect the compiled code.
     jinja = Environment(
         loader=FileSystemLoader(TEMPLATES),
-        bytecode_cache=_CompiledTemplates(str(compiled), f"template-{__version__}-%s.cache"),
+        bytecode_cache=_CompiledTemplates(str(folder), f"template-{version}-%s.cache"),
         autoescape=True,
         finalize=_shown,
         undefined=StrictUndefined,
@@ -157,7 +183,7 @@ def environment() -> Environment:
 
 
 def _shown(value: object) -> object:
-    """Every value passes here on its way to being escaped."""
+    """Jinja calls this on every value before escaping it, so no control character gets out."""
     return result_text.printable(value) if type(value) is str else value
 
 

@@ -9,7 +9,7 @@ from autograder.base.console import Console
 
 @contextmanager
 def progress() -> Iterator[Callable[[int, int], None]]:
-    """Give a function to call with how many are done, of how many. Fewer than two get no bar."""
+    """Yields a function to call with the number done and the total. One submission gets no bar."""
     with ExitStack() as stack:
         bar = None
 

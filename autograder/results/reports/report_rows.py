@@ -1,4 +1,4 @@
-"""What the report's table says of each criterion. In a template, it takes five times as long."""
+"""The score cells of a row in the class report. A template would take five times as long."""
 
 from markupsafe import Markup
 

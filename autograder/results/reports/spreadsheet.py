@@ -12,7 +12,7 @@ _FIRST = ("id", "student", "site_id", "late", "status", "stars", "possible", "bo
 _LAST = ("overrides", "attention")
 _POINTS = ("points", "points_possible", "penalty", "score")  # Only where they differ from stars.
 _PEOPLE = ("name", "section")  # Only with a gradebook or a table of people.
-OPENING = "\ufeff" + ",".join(_FIRST)  # Without the mark, Excel garbles accents.
+OPENING = "\ufeff" + ",".join(_FIRST)  # Without a byte order mark, Excel garbles accents.
 
 # Where Excel's list separator is a semicolon, a new cell starts after each one.
 _FORMULA = r'(?=[\s"]*[=+\-@＝＋－＠])'
@@ -24,8 +24,8 @@ def formula_safe(text: str) -> str:
     return _FORMULA_START.sub(r"\1'", printable(text))
 
 
-def without_guards(text: str) -> str:
-    """The text that `formula_safe` was given."""
+def without_apostrophes(text: str) -> str:
+    """Undo `formula_safe`."""
     return re.sub(rf"(?m)(^|;)'{_FORMULA}", r"\1", text)
 
 

@@ -28,7 +28,7 @@ class Staging:
     def write(self, name: str, pieces: Iterable[bytes]) -> str:
         """Stage a file, and return its digest."""
         path = inside(self._new, name)
-        _make_folder_for(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
         digest = hashlib.sha256()
         with path.open("wb") as file:
             for piece in pieces:
@@ -54,7 +54,7 @@ class Staging:
         _move(inside(self._new, last), inside(self._folder, last))
 
     def close(self) -> None:
-        """Undo an unfinished `publish`, and clear the area. It may itself be cut short."""
+        """Undo an unfinished `publish`, and clear the area. Safe to interrupt."""
         if self._journal.exists():
             try:
                 journal = json.loads(self._journal.read_bytes())
@@ -62,8 +62,8 @@ class Staging:
                     self._undo(journal["arriving"], journal["displaced"])
             except (ValueError, KeyError, TypeError, AttributeError) as error:
                 raise UsageError(
-                    f"A run was cut short, and {self._journal} is damaged: move {self._area} away,"
-                    " and grade everyone again. Marks are not kept there."
+                    f"An earlier run was interrupted, and {self._journal} is damaged: move"
+                    f" {self._area} away, and grade everyone again. You will lose no marks."
                 ) from error
             self._journal.unlink()
         if self._area.exists():
@@ -82,10 +82,5 @@ class Staging:
 
 
 def _move(source: Path, target: Path) -> None:
-    _make_folder_for(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
     os.replace(source, target)
-
-
-def _make_folder_for(path: Path) -> None:
-    if not os.path.isdir(folder := os.path.dirname(path)):
-        os.makedirs(folder, exist_ok=True)

@@ -43,12 +43,12 @@ _encode = json.JSONEncoder(default=_fields, check_circular=False).encode
 
 
 def _submission(grade: Grade) -> dict[str, Any]:
-    """What programs look for comes first."""
+    """The documented fields come first."""
     first = {name: getattr(grade, name) for name in _FIRST_KEYS.split()}
     return first | _fields(grade, but=("criteria",))
 
 
-@lru_cache(maxsize=4096)  # A class has the same results over and over.
+@lru_cache(maxsize=4096)  # Many students have identical results.
 def _criterion_line(result: CriterionResult) -> str:
     diagnosis = result.diagnosis
     worked_out = {
@@ -63,7 +63,7 @@ def _criterion_line(result: CriterionResult) -> str:
 
 
 def read_results(path: str | os.PathLike[str]) -> Results:
-    """Read a `results.json`, given itself or its folder."""
+    """Read a `results.json`. `path` is the file, or the folder that holds it."""
     path = Path(path, RESULTS) if os.path.isdir(path) else Path(path)
     try:
         run = json.loads(path.read_bytes())
@@ -78,4 +78,4 @@ def read_results(path: str | os.PathLike[str]) -> Results:
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, LookupError, TypeError, RecursionError, msgspec.MsgspecError) as error:
-        raise UsageError(f"{path} is damaged, or is no results.json that `grade` wrote.") from error
+        raise UsageError(f"{path} is damaged, or is not a results.json from `grade`.") from error

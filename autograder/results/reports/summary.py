@@ -33,7 +33,7 @@ def criteria_of(grades: Sequence[Grade]) -> list[CriterionResult]:
 
 
 def bonus_last(grade: Grade) -> list[CriterionResult]:
-    """For a row of stars, in which all that follows a `+` reads as a bonus."""
+    """The order for a row of stars, where the bonus stars come after a `+`."""
     return sorted(grade.criteria, key=lambda result: result.is_bonus)
 
 
@@ -70,25 +70,25 @@ def to_mark(grades: Sequence[Grade]) -> list[str]:
     """A line for each manual criterion that still lacks marks."""
     counts = Counter((each.id, each.title) for grade in grades for each in grade.unmarked)
     return [
-        f"{name}: {title} ({counted(count, 'submission')} without a mark, and so without a score)"
+        f"{name}: {title} ({counted(count, 'submission')} still to mark)"
         for (name, title), count in counts.items()
     ]
 
 
 def common_mistakes(grades: Sequence[Grade]) -> list[CommonMistake]:
     """The most common first. A student counts once, however many stars the mistake cost."""
-    makers: defaultdict[str, dict[str, Grade]] = defaultdict(dict)
+    made_by: defaultdict[str, dict[str, Grade]] = defaultdict(dict)
     wordings: defaultdict[str, Counter[Diagnosis]] = defaultdict(Counter)
     for grade in grades:
         for result in grade.criteria:
             if result.diagnosis and result.earned is False:
-                makers[result.diagnosis.id][grade.id] = grade
+                made_by[result.diagnosis.id][grade.id] = grade
                 wordings[result.diagnosis.id][result.diagnosis] += 1
     mistakes = []
     for mistake_id, wording in wordings.items():
         usual = wording.most_common(1)[0][0]
         hint = usual.hint if len(wording) == 1 else ""
-        mistakes.append(CommonMistake(usual.title, hint, tuple(makers[mistake_id].values())))
+        mistakes.append(CommonMistake(usual.title, hint, tuple(made_by[mistake_id].values())))
     return sorted(mistakes, key=lambda mistake: (-len(mistake.grades), mistake.title))
 
 

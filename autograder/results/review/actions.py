@@ -1,4 +1,4 @@
-"""The requests that change something. Each is one step to undo, on the disk before it answers."""
+"""The requests that change something. Each is saved at once, as one step that can be undone."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.rows import number_in
 from autograder.results.review import questions
 from autograder.results.review.importing import conflicts_of, read_import
-from autograder.results.review.marked_class import Student, key_for
+from autograder.results.review.marked_class import MarkedStudent, key_for
 from autograder.results.review.work_view import comment_key
 from autograder.results.store.decisions import Decision, Imported, SavedAnswer
 
@@ -23,7 +23,7 @@ Reply = dict[str, object]
 
 
 class OutOfDate(UsageError):
-    """The tab showed something that is no longer so."""
+    """The browser tab showed something that has changed since."""
 
 
 @actions.post("/points")
@@ -161,7 +161,7 @@ def settle_conflict() -> Reply:
     if theirs is None:
         raise OutOfDate("That conflict was settled meanwhile.")
     who, takes = _who([g.marked.by_id[theirs.student]]), request.form.get("take") == "theirs"
-    outcome = "the imported mark now counts" if takes else "the folder's mark stays"
+    outcome = "the imported mark now counts" if takes else "the current mark stays"
     return _step(f"{who}, {theirs.criterion}: {outcome}", [*[theirs] * takes, Imported(theirs)])
 
 
@@ -180,7 +180,7 @@ def answer() -> Reply:
         batches = g.marked.marking.run.batches.values()
         if not any(ids[0] in each.work for each in batches if question in each.ledger.questions):
             raise UsageError(
-                f"The work of {typed} came with another call of `grade`. Put this file with that"
+                f"The work of {typed} was read by another `grade` command. Put this file with that"
                 " work, and grade it again."
             )
         option = replace(option, target=ids[0])
@@ -190,14 +190,14 @@ def answer() -> Reply:
             raise UsageError("Type the new student's name. It must be one that nobody here has.")
         option = replace(option, target=typed)
     saved = SavedAnswer(question.key, option, question.path, question.message)
-    return _step(_told(saved), [saved], regrade=True)
+    return _step(_answer_text(saved), [saved], regrade=True)
 
 
 @actions.post("/remove-answer")
 def remove_answer() -> Reply:
     if not (saved := questions.saved_answers(g.marked).get(request.form.get("question", ""))):
         raise OutOfDate("That answer was taken back meanwhile.")
-    return _step(f"Taken back: {_told(saved)}", remove=[saved], regrade=True)
+    return _step(f"Taken back: {_answer_text(saved)}", remove=[saved], regrade=True)
 
 
 @actions.post("/regrade")
@@ -206,11 +206,11 @@ def regrade() -> Reply:
     return {"message": "Trying again"}
 
 
-def _told(saved: SavedAnswer) -> str:
+def _answer_text(saved: SavedAnswer) -> str:
     return printable(f"{saved.path}: {questions.in_words(g.marked, saved.answer)}".lstrip(": "))
 
 
-def _students() -> list[Student]:
+def _students() -> list[MarkedStudent]:
     values = request.form.getlist("student")
     found = [g.marked.by_key.get(value.partition(".")[0]) for value in values]
     if [each and each.form_value for each in found] != values:
@@ -234,8 +234,8 @@ def _text(name: str) -> str:
     return text
 
 
-def _reason(student: Student, criterion: Criterion, typed: str) -> str:
-    """A reason that comes back as it was shown keeps its line breaks, and any name in it."""
+def _reason(student: MarkedStudent, criterion: Criterion, typed: str) -> str:
+    """If the reason was not edited, keep the original, with its line breaks and hidden names."""
     override = student.results[criterion.id].override
     old = override.reason if override else ""
     shown = g.marked.hider(student).text(old) if g.selection.hide else old
@@ -247,12 +247,12 @@ def _at_present_worth(mark: Mark) -> Mark:
     return replace(mark, earned=earned, points=None if mark.points is None else points)
 
 
-def _marks_of(students: Iterable[Student]) -> list[Mark]:
+def _marks_of(students: Iterable[MarkedStudent]) -> list[Mark]:
     return [mark for each in students for mark in g.marked.marks[each.grade.id].values()]
 
 
-def _comments_named(students: Iterable[Student], key: str) -> list[Mark]:
-    """A key is that of one comment, or of a text on a criterion wherever it stands."""
+def _comments_named(students: Iterable[MarkedStudent], key: str) -> list[Mark]:
+    """The key names one comment, or every comment with the same text on a criterion."""
     return [
         mark
         for mark in (_marks_of(students) if key else ())
@@ -260,14 +260,14 @@ def _comments_named(students: Iterable[Student], key: str) -> list[Mark]:
     ]
 
 
-def _who(students: Sequence[Student]) -> str:
+def _who(students: Sequence[MarkedStudent]) -> str:
     name = g.selection.name_of(students[0]) if len(students) == 1 else ""
     return printable(name, 80) or counted(len(students), "student")
 
 
 def _save(message: str, marks: Sequence[Mark] = (), remove: Sequence[Mark] = ()) -> Reply:
     if not (marks or remove):
-        raise OutOfDate("There is nothing of that kind to change.")
+        raise OutOfDate("There is no such mark or comment to change.")
     return _step(message, list(map(g.marked.marking.checked, marks)), remove)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from autograder.base.errors import UsageError, sentence_for
 from autograder.results.publishing.writing import republish
 
-QUIET_SECONDS = 2  # Publishing waits for such a pause in the marking,
-LONGEST_DELAY = 30  # but no longer than this.
+QUIET_SECONDS = 2  # Pages are rewritten once the marking pauses for this long,
+LONGEST_DELAY = 30  # or after this long at the latest.
 _LAST_WAIT = 15
-# It grades a folder again in the usual sandbox, and tells how many of how many are judged.
+# Grades a folder again, and reports the number judged so far and the total.
 Regrade = Callable[[Path, Callable[[int, int], None]], object]
 
 

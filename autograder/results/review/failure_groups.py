@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.base.records import CriterionResult, Outcome
-from autograder.results.review.marked_class import Student, key_for
+from autograder.results.review.marked_class import MarkedStudent, key_for
 
 
 @dataclass(frozen=True, slots=True)
 class FailureGroup:
     key: str
-    members: list[Student]
+    members: list[MarkedStudent]
 
 
-def failure_groups(students: Iterable[Student], criterion: str) -> list[FailureGroup]:
-    """The largest first. A mark moves nobody: it is the grader's verdict that groups them."""
-    groups: dict[tuple[str, ...], list[Student]] = {}
+def failure_groups(students: Iterable[MarkedStudent], criterion: str) -> list[FailureGroup]:
+    """The largest first. Groups follow the grader's verdict, so marking does not change them."""
+    groups: dict[tuple[str, ...], list[MarkedStudent]] = {}
     for student in students:
         result = student.results[criterion]
         if result.outcome not in (Outcome.PASSED, Outcome.MANUAL):

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class Vocabulary:
-    """What is everybody's, so that Max's `max(hand)` stays readable."""
+    """Words that most students use. They are not hidden, so Max's `max(hand)` stays readable."""
 
     def __init__(self, work: Sequence[Submission]) -> None:
         sample = work[:_SAMPLE]
@@ -84,7 +84,7 @@ class NameHider:
         return "".join([*pieces, text[end:]])
 
     def record(self, value: T) -> T:
-        """A copy with every text treated, apart from the rubric's own."""
+        """A copy with names hidden in every text, except the rubric's ids and titles."""
         item: Any = value
         if type(item) is str:
             item = self.text(item)

@@ -17,16 +17,16 @@ from autograder.results.review.hidden_names import NameHider, Vocabulary
 
 
 def key_for(*texts: str) -> str:
-    """What an address or a form says in place of a name or a student's text."""
+    """A short digest, used in URLs and forms so that they hold no name or student's text."""
     return digest_of_facts(texts)[:12]
 
 
 @dataclass
-class Student:
+class MarkedStudent:
     key: str
     name: str
     work: Submission
-    number: int = 0  # In an order that says nothing of the name.
+    number: int = 0  # Shown when names are hidden. Its order reveals nothing of the name.
 
     def set_grade(self, grade: Grade) -> None:
         self.grade = grade
@@ -58,7 +58,8 @@ class Student:
 
 
 class MarkedClass:
-    def __init__(self, marking: Marking) -> None:
+    def __init__(self, out: Path) -> None:
+        marking = Marking(out)
         self.marking, self.version = marking, 0
         self.criteria = {each.id: each for each in marking.exercise.criteria}
         self.marks: defaultdict[str, dict[tuple[str | int, ...], Mark]] = defaultdict(dict)
@@ -69,7 +70,7 @@ class MarkedClass:
         grades = self._grades(marking.run.work)
         names = display_names(grades)
         self.by_id = {
-            g.id: Student(key_for(g.id), names[g.id], marking.run.work[g.id]) for g in grades
+            g.id: MarkedStudent(key_for(g.id), names[g.id], marking.run.work[g.id]) for g in grades
         }
         for grade in grades:
             self.by_id[grade.id].set_grade(grade)
@@ -79,25 +80,21 @@ class MarkedClass:
         for number, student in enumerate(self.in_hidden_order, 1):
             student.number = number
 
-    @classmethod
-    def open(cls, out: Path) -> "MarkedClass":
-        return cls(Marking(out))
-
     def refreshed(self) -> "MarkedClass":
-        """With what other tabs and runs have done. A run that is at work is not waited for."""
+        """Brought up to date with other tabs and finished runs. It never waits for a run."""
         if self.marking.is_outdated:
-            return MarkedClass(Marking(self.marking.out))
+            return MarkedClass(self.marking.out)
         if changed := self._read_marks() & self.by_id.keys():
             for grade in self._grades(changed):
                 self.by_id[grade.id].set_grade(grade)
         return self
 
     def mark_of(self, key: tuple[str | int, ...]) -> Mark | None:
-        """The one that counts: from the history, or else from an overrides file."""
+        """The mark that counts: from the history, or else from an overrides file."""
         from_files = (mark for mark in self.marking.run.file_marks[::-1] if mark.key == key)
         return self.marks[str(key[0])].get(key) or next(from_files, None)
 
-    def hider(self, student: Student) -> NameHider:
+    def hider(self, student: MarkedStudent) -> NameHider:
         if student.key not in self._hiders:
             self._hiders[student.key] = NameHider(student.grade, student.work, self._vocabulary)
         return self._hiders[student.key]
@@ -120,7 +117,7 @@ class MarkedClass:
         return self.marking.grades(ids, [mark for i in ids for mark in self.marks[i].values()])
 
     def _read_marks(self) -> set[str]:
-        """Gives the ids of those whose marks have changed."""
+        """Returns the ids of those whose marks have changed."""
         changed = set()
         for step, key, mark in self.marking.history.refresh().changes(self.version):
             self.version, student_id = step, str(key[0])

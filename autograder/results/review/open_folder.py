@@ -1,4 +1,4 @@
-"""What all requests share. They take turns, so none sees another's change half made."""
+"""The state that all requests share. They hold its lock, so none sees a half-made change."""
 
 import threading
 from contextlib import suppress
@@ -16,12 +16,12 @@ from autograder.results.review.marked_class import MarkedClass, key_for
 class OpenFolder:
     def __init__(self, out: Path, regrade: Regrade) -> None:
         self.out, self.lock = out, threading.Lock()
-        self.marked = MarkedClass.open(out)
+        self.marked = MarkedClass(out)
         self.background = BackgroundWork(out, regrade)
         self.grading = self.background.grading
         self._published = (0, Results("", "", ()))
-        # A kill may have come between saving and publishing. Outputs that cannot be made again,
-        # as the folder kept no code, stay until there is a mark.
+        # The last review may have been killed before it rewrote the pages. Pages from version 1.0
+        # show code that is not stored, so they are left alone until there is a mark.
         if self.marked.version or not self.marked.marking.run.without_code:
             self.background.ask(self.marked.marking.awaits_regrade)
 
@@ -38,19 +38,14 @@ class OpenFolder:
             done, total = self.grading
             status = "Grading again" + (f": {done:,} of {total:,}" if total else "…")
         elif self.background.error:
-            status = f"Marks are saved, but pages and tables wait. {self.background.error}"
+            status = f"Marks are saved, but the pages are not updated yet. {self.background.error}"
         elif self.background.is_pending:
             status = "Updating pages and tables…"
         shown = (self.marked.version, self.marked.marking.stamp, bool(self.grading))
         version = key_for(str(shown))
-        return {
-            "status": status,
-            "grading": self.grading,
-            "version": version,
-            "attention": key_for(
-                version, str(self._written)
-            ),  # It also shows the outputs' warnings.
-        }
+        # The Attention screen also shows the warnings in results.json.
+        versions = {"version": version, "attention": key_for(version, str(self._written))}
+        return {"status": status, "grading": self.grading, **versions}
 
     @property
     def published(self) -> Results:
@@ -67,5 +62,5 @@ class OpenFolder:
         return self._published[0]
 
     def close(self) -> None:
-        self.lock.acquire()  # For good: a mark saved from now on would not be published.
+        self.lock.acquire()  # Never released: a later mark would not reach the pages.
         self.background.finish()

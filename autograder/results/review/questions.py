@@ -10,7 +10,7 @@ _WORDING = {
     "ignore": "Ignore it",
     "grade_version": "Grade {}",
     "combine": "Grade them together, as one student's work",
-    "separate": "Grade each as a student of its own",
+    "separate": "Grade each as a separate student",
     "same_student": "It is the same student: the marks count",
     "other_student": "It is another student: leave those marks out",
     "keep_time": "Count it as handed in at the earlier time",

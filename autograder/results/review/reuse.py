@@ -1,16 +1,16 @@
-"""What the instructor has written before, to be given again."""
+"""The instructor's earlier marks and comments, offered for reuse."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from autograder.results.review.marked_class import MarkedClass, Student
+from autograder.results.review.marked_class import MarkedClass, MarkedStudent
 from autograder.results.review.selection import Selection
 
 MOST_MARKS, MOST_COMMENTS = 12, 200
 
 
 def used_marks(marked: MarkedClass, selection: Selection) -> list[tuple[float, str]]:
-    """Points with their reason, in the order of first use, so that each keeps its key."""
+    """Points with their reason, in the order of first use, so that each keeps its shortcut key."""
     used = {
         (points, text): count
         for (criterion, points, text), count in marked.uses.items()
@@ -32,7 +32,7 @@ def used_comments(marked: MarkedClass, selection: Selection) -> list[str]:
 
 
 def comments_of(
-    marked: MarkedClass, students: Sequence[Student], selection: Selection
+    marked: MarkedClass, students: Sequence[MarkedStudent], selection: Selection
 ) -> list[tuple[str, int]]:
     """The comments that these students have on the criterion, with how many have each."""
     counts = Counter(

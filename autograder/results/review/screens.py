@@ -17,7 +17,7 @@ from autograder.results.reports import pages
 from autograder.results.review import questions, reuse
 from autograder.results.review.failure_groups import failure_groups
 from autograder.results.review.importing import conflicts_of
-from autograder.results.review.marked_class import MarkedClass, Student, key_for
+from autograder.results.review.marked_class import MarkedClass, MarkedStudent, key_for
 from autograder.results.review.selection import FILTERS, groups_of, sections_of
 from autograder.results.review.version_view import compared
 from autograder.results.review.work_view import WorkView
@@ -52,7 +52,7 @@ def by_student() -> str:
     marked: MarkedClass = g.marked
     selection, wanted = g.selection, marked.by_key.get(request.args.get("student", ""))
     chosen = selection.students(marked)
-    # One who has just been marked stays in view, even among the unmarked.
+    # A student who was just marked stays in the list, even with the Unmarked filter.
     listed = [each for each in chosen if each is wanted or selection.shows(each)]
     at = next((at for at, each in enumerate(listed) if each is wanted), 0)
     return _marking_page(
@@ -118,10 +118,10 @@ def _around(items: Sequence[T], at: int) -> dict[str, object]:
     return {"items": items, "at": at, "start": start, "near": items[start : start + MOST_LISTED]}
 
 
-def _marking_page(name: str, student: Student | None, **values: object) -> str:
+def _marking_page(name: str, student: MarkedStudent | None, **values: object) -> str:
     marked, selection = g.marked, g.selection
     groups = groups_of(marked)
-    if selection.hide:  # A group's name is the name of its work.
+    if selection.hide:  # A group's name would reveal whose work it is.
         groups = {key: f"Group {number}" for number, key in enumerate(sorted(groups), 1)}
     return _page(
         name,
@@ -153,7 +153,7 @@ def _page(name: str, **values: object) -> str:
         values = {key: value for key, value in (current | changes).items() if value}
         return url_for(f"screens.{screen}", **values)  # type: ignore[arg-type]
 
-    def shown(student: Student, value: T) -> T:
+    def shown(student: MarkedStudent, value: T) -> T:
         return marked.hider(student).record(value) if selection.hide else value
 
     return (_environment().get_template(f"{name}.html")).render(
@@ -182,7 +182,7 @@ def _page(name: str, **values: object) -> str:
 
 @cache
 def _environment() -> Environment:
-    """That of the report, which shows every value as plain text."""
+    """The reports' Jinja settings, which show every value as plain text."""
     return pages.environment().overlay(
         loader=FileSystemLoader(Path(__file__).with_name("templates"))
     )

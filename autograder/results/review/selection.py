@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 
 from autograder.base.name_folding import folded_words
 from autograder.base.records import CriterionResult
-from autograder.results.review.marked_class import MarkedClass, Student, key_for
+from autograder.results.review.marked_class import MarkedClass, MarkedStudent, key_for
 
-FILTERS: dict[str, tuple[str, Callable[[Student, CriterionResult], object]]] = {
+FILTERS: dict[str, tuple[str, Callable[[MarkedStudent, CriterionResult], object]]] = {
     "": ("Everyone", lambda student, result: True),
     "unmarked": ("Unmarked", lambda student, result: not result.override),
     "marked": ("Marked by hand", lambda student, result: result.override),
@@ -20,7 +20,7 @@ FILTERS: dict[str, tuple[str, Callable[[Student, CriterionResult], object]]] = {
 @dataclass(frozen=True, slots=True)
 class Selection:
     criterion: str = ""
-    section: str = ""  # This and `group` are keys.
+    section: str = ""  # This and `group` come from `key_for`.
     group: str = ""
     only: str = ""
     search: str = ""
@@ -38,13 +38,13 @@ class Selection:
             values["search"] = ""
         return cls(**values)
 
-    def name_of(self, student: Student) -> str:
+    def name_of(self, student: MarkedStudent) -> str:
         return student.alias if self.hide else student.name
 
-    def everyone(self, marked: MarkedClass) -> list[Student]:
+    def everyone(self, marked: MarkedClass) -> list[MarkedStudent]:
         return marked.in_hidden_order if self.hide else marked.in_name_order
 
-    def students(self, marked: MarkedClass) -> list[Student]:
+    def students(self, marked: MarkedClass) -> list[MarkedStudent]:
         """Those of the section, group and search, whatever their marks."""
         found = self.everyone(marked)
         if self.section:
@@ -57,7 +57,7 @@ class Selection:
             found = [each for each in found if word in each.search_text]
         return found
 
-    def shows(self, student: Student) -> bool:
+    def shows(self, student: MarkedStudent) -> bool:
         return bool(FILTERS[self.only][1](student, student.results[self.criterion]))
 
 

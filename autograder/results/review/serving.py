@@ -1,6 +1,7 @@
 """Listen on the loopback address until interrupted, and then finish publishing."""
 
 import errno
+import logging
 import os
 import secrets
 import socket
@@ -15,7 +16,7 @@ from urllib.parse import quote
 
 from flask import Flask, Response
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
-from werkzeug.serving import WSGIRequestHandler, make_server
+from werkzeug.serving import make_server
 
 from autograder.base.errors import UsageError
 from autograder.results.review.background_work import Regrade
@@ -23,12 +24,7 @@ from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.web_app import make_app
 
 LOOPBACK = "127.0.0.1"
-_PAUSE = 0.2  # Seconds between looks for an order to stop.
-
-
-class _Unlogged(WSGIRequestHandler):
-    def log(self, type: str, message: str, *args: object) -> None:
-        """A line for each request would bury the address."""
+_PAUSE = 0.2  # Seconds between checks for Ctrl-C.
 
 
 def serve(
@@ -62,9 +58,8 @@ def serve(
         # WSGI gives an address's UTF-8 as if it were Latin-1.
         mounts = {f"/{p.name}".encode().decode("latin-1"): partial(visit, p) for p in homeworks}
         app = DispatcherMiddleware(app_of(out), dict(mounts))
-        server = make_server(
-            LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
-        )
+        logging.getLogger("werkzeug").disabled = True  # A line per request would bury the address.
+        server = make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno())
         with server, suppress(KeyboardInterrupt):
             # In this thread, Ctrl-C could close a connection under the request that is using it.
             threading.Thread(target=server.serve_forever, args=[_PAUSE], daemon=True).start()

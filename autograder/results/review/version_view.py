@@ -1,4 +1,4 @@
-"""What tells the versions of a question apart, for the instructor who has to choose one."""
+"""The differences between versions of a student's work, for the instructor to choose one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ MOST_LINES = 200  # Of one version.
 _AROUND = 2  # Lines before and after one that differs.
 
 
-class Line(NamedTuple):
+class VersionLine(NamedTuple):
     heading: str  # The place, at the start of a run of lines.
     text: str
     differs: bool
@@ -21,7 +21,7 @@ class Line(NamedTuple):
 class Version(NamedTuple):
     path: str
     files: list[str]
-    lines: list[Line]
+    lines: list[VersionLine]
     left_out: int
 
 
@@ -50,11 +50,11 @@ def _pairs(file: SourceFile) -> list[tuple[str, str]]:
 
 def _differences(
     file: SourceFile, shared: set[tuple[str, str]], common: set[str]
-) -> Iterator[Line]:
+) -> Iterator[VersionLine]:
     pairs = _pairs(file)
     changed = (at for at, pair in enumerate(pairs) if pair not in shared)
     shown = {at + step for at in changed for step in range(-_AROUND, _AROUND)}
     for at, (_, line) in enumerate(pairs):
         if at in shown:
             heading = "" if at and at - 1 in shown else file.place(at + 1)
-            yield Line(heading, visible_line(line), line not in common)
+            yield VersionLine(heading, visible_line(line), line not in common)

@@ -1,4 +1,4 @@
-"""The Flask app: who may ask, and how errors are told."""
+"""The Flask app: which requests are allowed, and how errors are reported."""
 
 import secrets
 from typing import Any
@@ -75,20 +75,20 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
 
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> tuple[Response, int]:
-        return _told(error.description or error.name), error.code or 500
+        return _error_response(error.description or error.name), error.code or 500
 
     @app.errorhandler(OSError)
     @app.errorhandler(UsageError)
     def complaint(error: UsageError | OSError) -> tuple[Response, int]:
-        if isinstance(error, Conflict):  # Its own words name the student.
-            message = "Not done: that was changed in another tab. This is how it stands now."
-            return _told(message), 409
-        return _told(sentence_for(error)), 409 if isinstance(error, OutOfDate) else 400
+        if isinstance(error, Conflict):  # Its message names the student, and names may be hidden.
+            message = "Not done: that was changed in another tab. The page now shows the change."
+            return _error_response(message), 409
+        return _error_response(sentence_for(error)), 409 if isinstance(error, OutOfDate) else 400
 
     return app
 
 
-def _told(message: str) -> Response:
+def _error_response(message: str) -> Response:
     if request.method == "POST":
         return jsonify(message=message)
     return Response(message.encode(errors="backslashreplace"), mimetype="text/plain")

@@ -12,7 +12,7 @@ from autograder.results.notebooks.cells import between_lines, markdown_html
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.reports.listing import listings
-from autograder.results.review.marked_class import MarkedClass, Student, key_for
+from autograder.results.review.marked_class import MarkedClass, MarkedStudent, key_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class ShownComment:
 
 
 @dataclass(slots=True)
-class Remarks:
+class LineRemarks:
     findings: list[tuple[str, Finding]] = field(default_factory=list)  # With the criterion's id.
     comments: list[ShownComment] = field(default_factory=list)
 
@@ -33,7 +33,7 @@ def comment_key(mark: Mark) -> str:
 
 
 class WorkView:
-    def __init__(self, marked: MarkedClass, student: Student, hide: bool) -> None:
+    def __init__(self, marked: MarkedClass, student: MarkedStudent, hide: bool) -> None:
         self.student, self.grade = student, student.grade
         self._originals = student.work.files
         files = tuple(replace(file, document="") for file in self._originals)
@@ -51,7 +51,7 @@ class WorkView:
             ShownComment(shown, keys.get(real, ""), shown.text == real.text)
             for real, shown in zip(student.grade.comments, self.grade.comments, strict=True)
         ]
-        self.remarks: defaultdict[tuple[str, int], Remarks] = defaultdict(Remarks)
+        self.remarks: defaultdict[tuple[str, int], LineRemarks] = defaultdict(LineRemarks)
         about = [(r.id, each) for r in self.grade.criteria for each in r.findings[:MOST_FINDINGS]]
         for criterion, finding in [*about, *(("", note) for note in self.grade.notes)]:
             self.remarks[finding.file, finding.line].findings.append((criterion, finding))

@@ -11,14 +11,14 @@ from autograder.base.records import SimilarPair, SourceFile, Submission
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.results.similarity.fingerprints import Fingerprinter, Part
-from autograder.results.similarity.matches import Excerpt, Match
+from autograder.results.similarity.matches import Excerpt, SimilarCode
 from autograder.results.similarity.ranking import ranked_pairs
 
-MOST_HASHES = 2000  # Of one submission. Past that, the same sample is taken of everyone's.
-MOST_PARTS = 40  # That are shown of one pair.
+MOST_HASHES = 2000  # Per submission. The smallest are kept, so samples are comparable.
+MOST_PARTS = 40  # The most parts shown for one pair.
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _EXAMPLE = re.compile(r"^ *>>> (.*)", re.MULTILINE)
-Stored = dict[str, bytes]  # The hashes of some files, by a digest of those.
+Stored = dict[str, bytes]  # Each submission's hashes, by a digest of its files.
 
 
 class Comparison:
@@ -32,34 +32,28 @@ class Comparison:
         self._given = {each for parts in handed_out for each in _hashes(parts)}
         self._earlier = earlier or {}
         self.stored: Stored = {}
-        self._by_id: dict[str, Sequence[int]] = {}
 
-    def note(self, work: Submission) -> Sequence[int]:
-        """The slow part of `matches`, which may be done ahead."""
-        if work.id not in self._by_id:
-            self._by_id[work.id] = self._fingerprint(work.files)
-        return self._by_id[work.id]
-
-    def matches(self, submissions: Iterable[Submission]) -> tuple[Match, ...]:
-        """Most alike first. Their `people` tell who is in one group."""
+    def matches(self, submissions: Iterable[Submission]) -> tuple[SimilarCode, ...]:
+        """The similar pairs, most alike first. Members of one group are never paired."""
         work = sorted(submissions, key=lambda each: each.id)
         groups = list(map(_groups, work))
         pairs = ranked_pairs(
-            list(map(self.note, work)),
-            self._fingerprint(read_reference(self._exercise)),
+            [self.fingerprint(each.files) for each in work],
+            self.fingerprint(read_reference(self._exercise)),
             lambda one, other: not groups[one].isdisjoint(groups[other]),
         )
         listed = {position for pair in pairs for position in pair[1:]}
         parts = {each: self._fingerprinter.parts(work[each].files) for each in listed}
         return tuple(
-            Match(
+            SimilarCode(
                 SimilarPair((work[one].id, work[other].id), round(score, 2)),
                 tuple(self._side_by_side(parts[one], parts[other])),
             )
             for score, one, other in pairs
         )
 
-    def _fingerprint(self, files: Sequence[SourceFile]) -> Sequence[int]:
+    def fingerprint(self, files: Sequence[SourceFile]) -> Sequence[int]:
+        """The slow part of `matches`. It is cached, so it can be called ahead of time."""
         key = digest_of_facts((self._version, files))
         if key in self._earlier:
             self.stored[key] = self._earlier[key]
@@ -104,7 +98,7 @@ def _excerpt(part: Part, shared: set[int]) -> Excerpt:
 
 
 def _handout(exercise: Exercise) -> Iterator[SourceFile]:
-    """Its files, and the code on its task sheet."""
+    """The handout's files, and the code on its task sheet."""
     yield from exercise.handout_files
     with suppress(OSError):
         sheet = (exercise.folder / "README.md").read_text("utf-8", "replace")
@@ -114,6 +108,6 @@ def _handout(exercise: Exercise) -> Iterator[SourceFile]:
 
 
 def _groups(work: Submission) -> set[object]:
-    """Two submissions are one group's if they have one of these in common."""
+    """Group names and people. Two submissions that share any are from the same group."""
     names = {work.origin.group, *(person.group for person in work.people)} - {""}
     return {*names, *work.people}

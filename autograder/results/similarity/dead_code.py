@@ -1,4 +1,4 @@
-"""Tell the statements that have no effect, since anybody can add those to a copy."""
+"""Find the statements that have no effect, since they can be added to disguise a copy."""
 
 import ast
 from collections import defaultdict
@@ -10,12 +10,12 @@ from autograder.source.tree_nodes import all_nodes, child_fields
 _WITHOUT_SHAPE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Delete)
 _EFFECTS = (ast.Call, ast.Yield, ast.YieldFrom, ast.Await)
 _ASSIGNMENTS = {ast.Assign, ast.AugAssign, ast.AnnAssign}
-_LEAVES = {ast.Constant, str, type(None)}  # The last two stand in some lists of nodes.
+_LEAVES = {ast.Constant, str, type(None)}  # Some lists of nodes also hold str or None.
 _ENDINGS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 def names_needed(statements: Iterable[ast.stmt], needed: Iterable[str] = ()) -> set[str]:
-    """The names whose value reaches more than the assignments of other names."""
+    """The names whose values are really used, and not just copied into unused names."""
     pending: list[str] = [*needed]
     sources: defaultdict[str, list[str]] = defaultdict(list)
     nodes: list[tuple[Any, list[str]]] = [(each, pending) for each in statements]
@@ -41,11 +41,11 @@ def names_needed(statements: Iterable[ast.stmt], needed: Iterable[str] = ()) -> 
     return found
 
 
-def living(statements: Iterable[ast.stmt], needed: set[str] | None) -> Iterator[ast.stmt]:
-    """A block as it runs. With None for `needed`, as in a class, every name is."""
+def live_statements(statements: Iterable[ast.stmt], needed: set[str] | None) -> Iterator[ast.stmt]:
+    """A block without its dead statements. If `needed` is None, every name counts as needed."""
     for statement in statements:
         if isinstance(statement, ast.If) and (truth := _truth(statement.test)) is not None:
-            yield from living(statement.body if truth else statement.orelse, needed)
+            yield from live_statements(statement.body if truth else statement.orelse, needed)
         elif not _is_dead(statement, needed):
             yield statement
             if isinstance(statement, _ENDINGS):
@@ -67,7 +67,7 @@ def _is_dead(statement: ast.stmt, needed: set[str] | None) -> bool:
         case ast.While(test) if _truth(test) is False:
             return True
         case ast.If() | ast.For() | ast.While():
-            return not any(living([*statement.body, *statement.orelse], needed))
+            return not any(live_statements([*statement.body, *statement.orelse], needed))
         case ast.AnnAssign(value=None):
             return needed is not None
     return isinstance(statement, _WITHOUT_SHAPE)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, loose
-from autograder.results.similarity.dead_code import living, names_needed
+from autograder.results.similarity.dead_code import live_statements, names_needed
 from autograder.source.bindings import Definition
 from autograder.source.pieces import kit_statements, parse
 from autograder.source.scopes import Comprehension
@@ -33,8 +33,8 @@ _COMPARISONS: dict[type, tuple[str, bool, bool]] = {
     ast.In: ("in", False, False),
     ast.NotIn: ("in", False, True),
 }
-Lines = tuple[int, int]  # The first and the last of a statement, less its blocks.
-Names = dict[str, int]  # What stands for each name in scope.
+Lines = tuple[int, int]  # A statement's first and last line, without its nested blocks.
+Names = dict[str, int]  # The hash that replaces each name in scope.
 
 
 class Part(NamedTuple):
@@ -48,7 +48,7 @@ class Part(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _word(text: str) -> int:
-    """Python's own hash of a string differs from run to run; that of numbers does not."""
+    """A stable hash. Python's own hash of a string differs from run to run."""
     return zlib.crc32(text.encode(errors="replace"))
 
 
@@ -116,11 +116,11 @@ class _Hasher:
     def _block(
         self, block: Sequence[ast.stmt], names: Names, needed: set[str] | None, within: int
     ) -> None:
-        """Each statement counts by itself, by what encloses it, and by what it follows."""
+        """Hash each statement alone, with the statement around it, and with the one before it."""
         before = 0
         for statement in block:
             self._note_import(statement)
-        for statement in living(block, needed):
+        for statement in live_statements(block, needed):
             head = getattr(statement, "test", getattr(statement, "iter", statement))
             is_head_unknown = head is statement and hasattr(statement, "body")
             last = None if is_head_unknown else head.end_lineno
@@ -155,7 +155,7 @@ class _Hasher:
             self._block(node.body, _with_parameters(names, node.args), needed, 0)
 
     def _statement(self, node: ast.stmt, names: Names) -> int:
-        """The hash of a statement, less its blocks."""
+        """The hash of a statement, without its nested blocks."""
         match node:
             case ast.Assign([*_, target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 right = self._hash(value, names)
@@ -179,7 +179,7 @@ class _Hasher:
                 yield self._hash(value, names)
 
     def _hash(self, node: ast.AST, names: Names) -> int:
-        """That of a negation is the negative of what it negates."""
+        """The hash of an expression. `not x` gets the negative of the hash of `x`."""
         match node:
             case ast.Name(name):
                 return names.get(name) or self._global(self._imported.get(name, name))
@@ -244,7 +244,7 @@ def _runs(statements: Iterable[ast.stmt]) -> list[list[ast.stmt]]:
 
 
 def _with_parameters(names: Names, parameters: ast.arguments) -> Names:
-    """A parameter stands for its position."""
+    """A parameter is hashed by its position, so renaming it changes nothing."""
     named = (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)
     everyone = filter(None, (*named, parameters.vararg, parameters.kwarg))
     depth = names.get("", 0) + 1
@@ -252,7 +252,7 @@ def _with_parameters(names: Names, parameters: ast.arguments) -> Names:
 
 
 def _bind(target: ast.expr, names: Names, kind: int, again: bool = False) -> None:
-    """A variable stands for the kind of its first value, which no other variable changes."""
+    """A variable is hashed by the kind of its first value, so renaming it changes nothing."""
     if isinstance(target, ast.Name) and (again or target.id not in names):
         names[target.id] = kind
     elif isinstance(target, ast.Tuple | ast.List):

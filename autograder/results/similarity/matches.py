@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from autograder.base.records import SimilarPair
 
-LEAST_CLASS = 3  # With fewer submissions, nothing tells rare from common.
+LEAST_CLASS = 3  # With fewer submissions, rare code cannot be told from common code.
 
 
 class Excerpt(NamedTuple):
@@ -15,6 +15,6 @@ class Excerpt(NamedTuple):
     marked: Sequence[int]  # The lines that match.
 
 
-class Match(NamedTuple):
+class SimilarCode(NamedTuple):
     pair: SimilarPair
     excerpts: Sequence[tuple[Excerpt, Excerpt]]

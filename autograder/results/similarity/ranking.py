@@ -17,9 +17,9 @@ MOST_PAIRS = 50
 LEAST_SCORE = 0.55
 LEAST_SHARED = 20  # Hashes, however rare. A line of code gives about four.
 LEAST_EVIDENCE = 6  # In hashes that only the two have.
-_DOUBT = 6  # Counts as unshared, so that a long match ranks above a short one.
+_EXTRA_UNSHARED = 6  # Added to every pair, so that a long match ranks above a short one.
 _NEIGHBOURS = 12
-_LOOKED_AT = 600  # Holders of hashes, in the search for one submission's neighbours.
+_LOOKED_AT = 600  # The most index entries read to find one submission's neighbours.
 _SLICES = 16  # The index is made a slice of the hashes at a time, to keep it small.
 Hashes = Sequence[int]  # Sorted, each once.
 
@@ -50,7 +50,7 @@ def ranked_pairs(
 
 
 class _Index:
-    """Hashes with the same holders make one trait, which has a size and a weight."""
+    """Hashes held by exactly the same submissions form one trait. Rarer traits weigh more."""
 
     def __init__(self, work: Sequence[Hashes]) -> None:
         count = sum(map(bool, work[:-2]))
@@ -84,12 +84,12 @@ class _Index:
         return sorted(shared, key=shared.__getitem__, reverse=True)[:_NEIGHBOURS]
 
     def score(self, one: int, traits: set[int], other: int, rivals: Iterator[int]) -> float:
-        """`traits` are those of `one`."""
+        """From 0 to 1. `traits` are `one`'s. What `rivals` (other classmates) share counts less."""
         shared = traits.intersection(self.traits[other])
         weight, size = self._weight(shared), sum(map(self._sizes.__getitem__, shared))
         less, more = sorted((self._totals[one] - size, self._totals[other] - size))
         # Adding code to a copy hides little, so the longer submission's surplus counts little.
-        unshared = 0.5 * less + 0.03 * (more - less) + _DOUBT
+        unshared = 0.5 * less + 0.03 * (more - less) + _EXTRA_UNSHARED
         if size < LEAST_SHARED or weight / (weight + unshared) < LEAST_SCORE:
             return 0
         held = [self._weight(shared.intersection(self.traits[each])) for each in rivals]

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class Damaged(Exception):
-    """Raised inside a transaction, it becomes the message that names the store."""
+    """Raise it inside a transaction. The user is then told that the store is damaged."""
 
 
 class Transaction:
@@ -48,7 +48,7 @@ class Transaction:
         return [name for (name,) in self._database.execute(query, (kind,))]
 
     def put(self, exercise: str, kind: str, records: Mapping[str, object]) -> None:
-        """Add or replace these. One that is stored already costs no writing."""
+        """Add or replace these records. An unchanged record is not written again."""
         is_stored = f"SELECT 1 {_OF_A_KIND} AND key = ? AND value = ?"
         for key, record in records.items():
             value = encode(record)
@@ -67,7 +67,7 @@ class Transaction:
 class Store:
     """Each transaction opens the file anew, so any thread or process may use one.
 
-    Making it checks the whole file. Without a folder, it is always empty.
+    The whole file is checked for damage on creation. With no folder, the store is empty.
     """
 
     def __init__(self, out: Path | None) -> None:
@@ -90,15 +90,15 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        """It makes no file."""
+        """If the store does not exist yet, it reads as empty and is not created."""
         with self._connected(self.path if self.exists else None, "BEGIN") as database:
             yield Transaction(database)
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
-        """All or nothing, and on the disk when it ends."""
+        """One transaction: on leaving the block, all of it is saved to disk, or none."""
         assert self.path
-        # The file appears whole, so an empty one is damage and never a store without marks.
+        # A new store is built under another name, so an empty file always means damage.
         new = None if self.exists else self.path.with_name(f".{STORE}.new")
         try:
             if new:
@@ -141,7 +141,7 @@ class Store:
         rows = database.execute("SELECT exercise, kind, key, checksum, value FROM records")
         for exercise, kind, key, checksum, value in rows:
             if not isinstance(value, bytes) or checksum != _checksum(exercise, kind, key, value):
-                raise Damaged("a record is not as it was written")
+                raise Damaged("a record does not match its checksum")
 
 
 def _checksum(exercise: str, kind: str, key: str, value: bytes) -> int:

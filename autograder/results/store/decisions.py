@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from autograder.base.input_ledger import Answer
 from autograder.results.overrides.mark import Mark
 
-Key = tuple[str | int, ...]  # A mark's starts with its student's id, and the others with "".
+Key = tuple[str | int, ...]  # A mark's key starts with the student's id; other keys with "".
 
 
 @dataclass(frozen=True, slots=True)
 class SavedAnswer:
     about: str  # The question's `key`.
     answer: Answer
-    path: str = ""  # These two say what was asked.
+    path: str = ""  # This and `question` record what was asked.
     question: str = ""
 
     @property
@@ -22,10 +22,10 @@ class SavedAnswer:
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    """A row of an assistant's file that has been seen."""
+    """A row of an assistant's overrides file that has been imported."""
 
     mark: Mark
-    waits: bool = False  # It differs from the folder's mark, and counts for nothing so far.
+    waits: bool = False  # It conflicts with an existing mark, and waits for a decision.
 
     @property
     def key(self) -> Key:

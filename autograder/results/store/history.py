@@ -1,7 +1,7 @@
-"""An exercise's one history of marks, comments, answers and imports.
+"""An exercise's history of marks, comments, answers and imports.
 
 Nothing is ever deleted: each change adds a step, and so does undoing one. Steps can be saved while
-a run is at work.
+a run is in progress.
 """
 
 import threading
@@ -29,7 +29,7 @@ class Conflict(UsageError):
 @dataclass(frozen=True, slots=True)
 class _StoredStep:
     label: str
-    made: list[tuple[str, Any]]  # Each decision, after the name of its kind.
+    made: list[tuple[str, Any]]  # Pairs of a name in `KINDS` and a decision.
     removed: list[tuple[str, Any]]
     can_undo: bool = True
     undoes: int = 0
@@ -43,7 +43,7 @@ class HistoryStep:
 
 
 class History:
-    """It is held in memory. `refresh` reads the steps that others have added."""
+    """The steps, held in memory. `refresh` reads those that other tabs or runs have added."""
 
     def __init__(self, store: Store, exercise: str) -> None:
         self._store, self._exercise, self._lock = store, exercise, threading.Lock()
@@ -76,7 +76,7 @@ class History:
         return {each.about: each.answer for each in self.current(SavedAnswer)}
 
     def removed_keys(self) -> set[Key]:
-        """Of the decisions that were removed on purpose, and not by undoing them."""
+        """The keys of the decisions that were removed with Remove, rather than with Undo."""
         steps = self._undoable.values()
         return {key for step in steps for key, made in step.changes.items() if made is None}
 
@@ -91,9 +91,9 @@ class History:
         seen: int | None = None,
         can_undo: bool = True,
     ) -> int:
-        """One step, on the disk when this returns. Gives its number, which is the new version.
+        """Save one step to disk. Returns its number, which is the history's new version.
 
-        With `seen`, a version, it raises `Conflict` rather than replace a later decision.
+        `seen` is the version that the user saw. Replacing a later decision raises `Conflict`.
         """
         decisions, remove = list(decisions), list(remove)
         with self._lock, self._store.writing() as records:
@@ -107,7 +107,7 @@ class History:
         return number
 
     def undo(self, number: int | None = None) -> HistoryStep | None:
-        """Take back a step, by default the latest. Gives that step, or None if there is none."""
+        """Take back a step, by default the latest. Returns that step, or None if there is none."""
         with self._lock, self._store.writing() as records:
             self._catch_up(records)
             step = self.last_undoable if number is None else self._undoable.get(number)

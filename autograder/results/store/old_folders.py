@@ -1,4 +1,4 @@
-"""Bring a results folder of version 1.0 or 1.1 into a store. No other code knows their files."""
+"""Convert a results folder from version 1.0 or 1.1. Only this module knows their files."""
 
 import json
 import re
@@ -22,7 +22,7 @@ from autograder.base.stamps import entries_under, stamp_of
 from autograder.exercise.model import Criterion
 from autograder.results.overrides.mark import Mark
 from autograder.results.reports.stored import read_results
-from autograder.results.similarity.matches import Match
+from autograder.results.similarity.matches import SimilarCode
 from autograder.results.store.database import Store, Transaction
 from autograder.results.store.decisions import Imported, SavedAnswer
 from autograder.results.store.encoding import decode, encode
@@ -34,16 +34,16 @@ from autograder.results.store.saved_runs import put_run
 _MARKS, _ANSWERS, _RUN = "marks.db", "review-answers.json", f"{STATE}/run"
 _BACKUP = f"{STATE}/version-1.1"
 _LABEL = "A change made with version 1.1"
-# Version 1.1 kept no data files, and code gets only those that it names.
+# Version 1.1 stored no data files, so code that names one cannot be judged again.
 _NAMES_A_FILE = re.compile(r"\w\.(?!py\b)[A-Za-z]\w{0,4}['\"]")
 _FAULTS = (OSError, ValueError, LookupError, TypeError, sqlite3.Error, MsgspecError, UsageError)
 
 
 def import_old_folder(out: Path, store: Store) -> None:
-    """Call it under the folder's lock, if there is no store. A new folder stays as it is."""
+    """Call it with the folder locked, if it has no store. It does nothing to an empty folder."""
     old = [name for name in (_MARKS, _ANSWERS, _RUN) if (out / name).exists()]
     results = None
-    with suppress(UsageError):  # The run says what becomes of a file that it cannot read.
+    with suppress(UsageError):  # An unreadable results.json is reported later in the run.
         results = read_results(out / RESULTS)
     if not (old or results):
         return
@@ -63,14 +63,14 @@ def import_old_folder(out: Path, store: Store) -> None:
             put_step(records, exercise, steps[exercise] + 1, _LABEL, saved, can_undo=False)
         if run:
             put_run(records, _with_answers(run, answers.get(run.exercise, [])))
-    for name in old:  # Or they would be believed again if the store were ever moved away.
+    for name in old:  # Or they would be converted again if the store were ever moved away.
         (out / _BACKUP).mkdir(exist_ok=True)
         with suppress(OSError):
             (out / name).replace(out / _BACKUP / Path(name).name)
 
 
 def _answers(path: Path) -> dict[str, list[SavedAnswer]]:
-    """They are kept under their paths, until a run finds the content that they are about."""
+    """The answers by exercise. They are saved by path until a run ties them to the content."""
     answers = defaultdict(list)
     for each in json.loads(path.read_bytes()):
         saved = convert({**each, "about": each["path"]}, SavedAnswer)
@@ -79,7 +79,7 @@ def _answers(path: Path) -> dict[str, list[SavedAnswer]]:
 
 
 def _put_marks(records: Transaction, path: Path) -> tuple[Counter[str], dict[object, Mark]]:
-    """Gives how many steps each exercise has, and every mark that was ever made."""
+    """Returns how many steps each exercise has, and every mark that was ever made."""
     steps, marks = Counter[str](), dict[object, Mark]()
     with closing(sqlite3.connect(path)) as old:
         if not old.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -132,7 +132,7 @@ def _stored_run(out: Path) -> Run:
         file_marks=convert(marks, tuple[Mark, ...]),
         versions={path: _files(each) for path, each in settings.get("versions", {}).items()},
         matches=tuple(
-            convert([{"ids": ids, "score": score}, excerpts], Match)
+            convert([{"ids": ids, "score": score}, excerpts], SimilarCode)
             for (ids, score), excerpts in settings.get("matches", ())
         ),
     )
@@ -181,7 +181,7 @@ def _paths_in(call: list[str]) -> tuple[Path, ...]:
 
 
 def _from_results(results: Results, marked: dict[object, Mark]) -> Run:
-    """All that can be told of a folder that has only its outputs."""
+    """Rebuild as much of a run as possible from results.json alone."""
     criteria = tuple(
         Criterion(
             each.id,
@@ -197,7 +197,7 @@ def _from_results(results: Results, marked: dict[object, Mark]) -> Run:
     in_history = {mark.key for mark in marked.values()}
     marks = tuple(m for g in results.grades for m in _marks_in(g) if m.key not in in_history)
     if results.uploads:  # Its warnings may be about the gradebook too.
-        lost = "The folder kept no gradebook: if you used one, pass --gradebook again."
+        lost = "This folder has no copy of a gradebook: if you used one, pass --gradebook again."
         results = replace(results, warnings=(lost,))
     verdicts = replace(results, grades=tuple(map(_unmarked, results.grades)))
     work = {g.id: Submission(g.id, g.student, origin=g.origin) for g in results.grades}
@@ -212,7 +212,7 @@ def _run_of(verdicts: Results, work: dict[str, Submission], incomplete: list[str
     if incomplete:
         warnings += (
             f"The folder has not kept all the files of {listing(incomplete)}."
-            " Their verdicts stay as they are until you pass their work again.",
+            " Their grades stay as they are until you run `grade` on their files again.",
         )
     batch = Batch(work=work, is_class=verdicts.is_class, ledger=ledger, warnings=warnings)
     return Run(

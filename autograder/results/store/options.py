@@ -21,7 +21,7 @@ class Options:
     gradebook: Path | None = None
     column: str | None = None
     bonus_worth: float | None = None
-    points: Mapping[str, float] = field(default_factory=dict)  # In place of the rubric's, by id.
+    points: Mapping[str, float] = field(default_factory=dict)  # From --points, by criterion id.
     drop: tuple[str, ...] = ()
 
     @property
@@ -38,7 +38,7 @@ class Options:
         return {name: value for name, value in values if value or value == 0}
 
     def absolute(self) -> "Options":
-        """So that a later run finds the files from any folder."""
+        """With absolute paths, so that a later run finds the files from any folder."""
         resolved = replace(self, overrides=tuple(path.resolve() for path in self.overrides))
         return resolved.with_paths(Path.absolute)
 
@@ -52,7 +52,7 @@ class Options:
         return Options(**{n: v for n, v in self.given.items() if n not in gone})  # type: ignore[arg-type]
 
     def over(self, earlier: "Options") -> "Options":
-        """What is not given again stays as it was. A file that is given again comes last."""
+        """These options on top of `earlier`. An overrides file that is given again moves last."""
         others = (each for each in earlier.overrides if each not in self.overrides)
         still_dropped = (each for each in earlier.drop if each not in self.points)
         return replace(
@@ -63,7 +63,7 @@ class Options:
         )
 
     def weighted(self, rubric: Exercise) -> Exercise:
-        """The exercise as it is scored. It is judged whole: others may build on what is dropped."""
+        """Apply --points and --drop, for scoring. Dropped criteria are still judged."""
         ids = [criterion.id for criterion in rubric.criteria]
         for flag, names in (("--points", self.points), ("--drop", self.drop)):
             for name in (name for name in names if name not in ids):

@@ -10,30 +10,30 @@ from autograder.base.input_ledger import Answer, InputLedger
 from autograder.base.records import Grade, SourceFile, Submission
 from autograder.exercise.model import Criterion, Exercise
 from autograder.results.overrides.mark import Mark
-from autograder.results.similarity.matches import Match
+from autograder.results.similarity.matches import SimilarCode
 from autograder.results.store.options import Options
 
 DOWNLOAD = 0  # The number of the batch that a run without `--update` reads.
-Versions = Mapping[str, tuple[SourceFile, ...]]  # Those that questions offer, by path.
+Versions = Mapping[str, tuple[SourceFile, ...]]  # The versions that questions offer, by path.
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """The work that one call brought: the class's download, or an update."""
+    """The work read by one `grade` command: the class's download, or an update."""
 
     paths: tuple[Path, ...] = ()
     take_as: Literal["single", "class"] | None = None
     read_at: str = ""  # In ISO 8601.
-    stamp: str = ""  # Of the paths, as they were read.
+    stamp: str = ""  # A digest of the files' sizes and times when they were read.
     work: Mapping[str, Submission] = field(default_factory=dict)  # By id.
     is_class: bool = True
     ledger: InputLedger = InputLedger()
     warnings: tuple[str, ...] = ()
     versions: Versions = field(default_factory=dict)
-    incomplete: tuple[str, ...] = ()  # Whose files are not all kept, so their verdicts must stay.
+    incomplete: tuple[str, ...] = ()  # Ids whose files are not all stored, so cannot be regraded.
     # For an update, by id: the version of the code that the download had then, or "" for none.
     replaces: Mapping[str, str] = field(default_factory=dict)
-    # For work that came with no time, in the place of other work: the policy's time for that.
+    # For updated work with no hand-in time, by id: the policy's time for the work it replaced.
     untimed: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -49,16 +49,16 @@ class Verdict:
 class Run:
     exercise: str
     title: str = ""
-    criteria: tuple[Criterion, ...] = ()  # The kit may have moved or changed since.
+    criteria: tuple[Criterion, ...] = ()  # A copy, as the kit may move or change.
     folder: Path | None = None  # Where the results were, to tell when the course has moved.
     options: Options = Options()
     copies: Mapping[str, bytes] = field(default_factory=dict)  # Of the course files, by option.
-    rewritten: tuple[Path, ...] = ()  # Files that now serve another exercise: the copy counts.
+    rewritten: tuple[Path, ...] = ()  # Files since reused for another exercise: use the copy.
 
     # The class.
     batches: Mapping[int, Batch] = field(default_factory=dict)  # Oldest first.
     counts: Mapping[str, int] = field(default_factory=dict)  # By id, the batch whose work counts.
-    disputes: Mapping[str, str] = field(default_factory=dict)  # By id, why that is not certain.
+    disputes: Mapping[str, str] = field(default_factory=dict)  # By id, why `counts` is in doubt.
     canvas_ids: Mapping[str, str] = field(default_factory=dict)  # By Canvas's own number.
     former: tuple[Submission, ...] = ()  # Students of earlier runs, without their files.
     ledger: InputLedger = InputLedger()
@@ -68,15 +68,15 @@ class Run:
     # The verdicts.
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     version: str = ""  # Of the exercise and the grader.
-    matches: tuple[Match, ...] = ()
+    matches: tuple[SimilarCode, ...] = ()
     fingerprints: dict[str, bytes] = field(default_factory=dict)
 
     # What turns them into scores.
     file_marks: tuple[Mark, ...] = ()  # From the overrides files.
-    # By id, the fingerprints of marks that may be a namesake's, and are held back.
+    # By id, the fingerprints of marks held back, as they may be for another student of that name.
     namesakes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     handed_in: Mapping[str, str] = field(default_factory=dict)  # The policy's times, by id.
-    # The policy's entries. Each has its table for a criterion, and its time for a reason.
+    # The policy's dates as marks: `criterion` is the TOML table's name, and `reason` the time.
     policy_times: tuple[Mark, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -1,4 +1,4 @@
-"""A run in the store: an outline, and a record for each student's work and verdict."""
+"""Save and load a run. Each student's work and verdict is a record; the rest is the outline."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,7 +26,7 @@ def outlines(store: Store) -> dict[str, Run]:
 
 
 def run_stamp(store: Store) -> object:
-    """It changes when the run that is shown does."""
+    """A value that changes whenever the run shown in the folder's pages changes."""
     shown = shown_exercise(store)
     with store.reading() as records:
         return shown, [records.checksums(shown, kind) for kind in (_OUTLINE, _WORK, _VERDICT)]
@@ -55,7 +55,7 @@ def load_run(store: Store, exercise: str) -> Run | None:
 
 
 def put_run(records: Transaction, run: Run) -> None:
-    """It becomes the one that the folder shows."""
+    """Save a run, and make it the one that the folder's pages show."""
     batches = {at: replace(batch, work={}) for at, batch in run.batches.items()}
     data: dict[str, bytes] = {}
 

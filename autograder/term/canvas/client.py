@@ -36,10 +36,10 @@ class NotFound(Refused):
 
 
 class NoAnswer(UsageError):
-    """It may or may not have been carried out."""
+    """Canvas did not answer, so the request may or may not have been carried out."""
 
 
-class _Guard(requests.adapters.HTTPAdapter):
+class _TokenAdapter(requests.adapters.HTTPAdapter):
     """Every request passes here, each step of a redirect too. Nothing else holds the token."""
 
     def __init__(self, site: str, token: str) -> None:
@@ -49,7 +49,7 @@ class _Guard(requests.adapters.HTTPAdapter):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:  # type: ignore[override]
         url = request.url or ""
         if not is_private(url):
-            raise Refused(f"Canvas sent us to {urlsplit(url).hostname}, without HTTPS.")
+            raise Refused(f"Canvas redirected to {urlsplit(url).hostname}, without HTTPS.")
         # An upload goes without the token, but the GET that confirms it needs it.
         wants_token = request.headers.pop("Authorization", None) or request.method == "GET"
         if wants_token and url.startswith(f"{self._site}/"):
@@ -67,14 +67,14 @@ class Canvas(Requester):  # type: ignore[misc]
         token = os.environ.get("CANVAS_TOKEN", "").strip()
         if not re.fullmatch("[!-~]+", token):
             raise UsageError(
-                "Set the variable CANVAS_TOKEN to an access token, and nothing else."
+                "Set the environment variable CANVAS_TOKEN to your Canvas access token."
                 " Canvas makes one under Account, Settings, New Access Token."
             )
-        super().__init__(file.canvas_url, "added by the guard")
+        super().__init__(file.canvas_url, "added by _TokenAdapter")
         self.course = f"courses/{file.canvas_course}"
         self.address = f"{file.canvas_url}/{self.course}"
         for scheme in ("https://", "http://"):
-            self._session.mount(scheme, _Guard(file.canvas_url, token))
+            self._session.mount(scheme, _TokenAdapter(file.canvas_url, token))
 
     def get(self, path: str, **parameters: object) -> Any:
         return self._json("GET", path, parameters)
@@ -95,7 +95,7 @@ class Canvas(Requester):  # type: ignore[misc]
             return list(pages)
         except AttributeError:
             raise UsageError(
-                f"The list of {path} goes on at another site, or is no list:"
+                f"The list of {path} continues at another site, or is not a list:"
                 f" check that `url` is Canvas's own address, not {self.original_url}."
             ) from None
 
@@ -111,7 +111,7 @@ class Canvas(Requester):  # type: ignore[misc]
                 if size not in (None, file.tell()):  # Such as a page that asks to sign in.
                     raise Refused("Canvas sent something of another size.")
 
-        self._patiently(attempt, "a student's file")
+        self._with_retries(attempt, "a student's file")
 
     def upload(self, path: str, name: str, content: bytes) -> int:
         """The file's id. It shows nowhere until a comment names it, so a repeat does no harm."""
@@ -136,13 +136,13 @@ class Canvas(Requester):  # type: ignore[misc]
             return response  # type: ignore[no-any-return]
 
         what = (endpoint or "an upload").partition("?")[0]
-        return self._patiently(attempt, what, may_repeat=method != "PUT")
+        return self._with_retries(attempt, what, may_repeat=method != "PUT")
 
     def _json(self, method: str, path: str, parameters: Json) -> Any:
         fields = combine_kwargs(**parameters)
         return self.request(method, f"{self.course}/{path}", _kwargs=fields).json()
 
-    def _patiently(self, attempt: Callable[[], T], what: str, may_repeat: bool = True) -> T:
+    def _with_retries(self, attempt: Callable[[], T], what: str, may_repeat: bool = True) -> T:
         """No error's own text is passed on: it may hold an address with a secret in it."""
         for pause in (*PAUSES, None):
             try:
@@ -159,7 +159,7 @@ class Canvas(Requester):  # type: ignore[misc]
             except (exceptions.Unauthorized, exceptions.Forbidden) as error:
                 if "Rate Limit Exceeded" not in str(error):  # As a 429, or formerly a 403.
                     raise Refused(f"Canvas does not give your account access to {what}.") from None
-                cause = "it keeps refusing as too many requests"
+                cause = "it keeps replying that there are too many requests"
             except requests.exceptions.SSLError:
                 raise UsageError(f"No secure connection for {what}: bad certificate.") from None
             except (requests.RequestException, exceptions.CanvasException) as error:
@@ -170,6 +170,6 @@ class Canvas(Requester):  # type: ignore[misc]
             if pause is not None:
                 time.sleep(pause)
         raise NoAnswer(
-            f"No proper answer from {self.original_url} about {what}: {cause}."
-            " Run the command again later, and it goes on from here."
+            f"No usable answer from {self.original_url} about {what}: {cause}."
+            " Run the command again later: it will continue where it stopped."
         )

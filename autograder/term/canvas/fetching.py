@@ -87,7 +87,7 @@ def standard_time(text: str | None) -> str:
 
 
 def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[str, Path]) -> str:
-    """The folder appears whole or not at all. Gives the problem, if there is one."""
+    """The folder appears whole or not at all. Returns the problem, if there is one."""
     if not files:
         return "Canvas has no file for this attempt: it may be typed text or a link."
     if not all(each.get("url") for each in files):

@@ -1,4 +1,4 @@
-"""Post one homework's grades to Canvas, and nothing that would undo a person's decision."""
+"""Post one homework's grades to Canvas, never replacing a grade that a person entered there."""
 
 import json
 import re
@@ -73,7 +73,7 @@ class Poster:
             self.canvas_deducts = bool(is_on and late.get("late_submission_deduction") != 0)
 
     def plan(self) -> list[list[Post]]:
-        """By group, for those whom one grade reaches together. Others are a group of one."""
+        """What to post, in lists of students who share a grade in Canvas: usually just one."""
         listed = self._canvas.every(f"{self._path}/submissions", include=_INCLUDE)
         on_site = {str(each["user_id"]): each for each in listed}
         groups: dict[object, list[str]] = defaultdict(list)
@@ -82,7 +82,7 @@ class Poster:
         return [self._decide_all(users, on_site) for users in groups.values()]
 
     def send(self, group: list[Post]) -> Iterator[Post]:
-        """Gives each post as it ended."""
+        """Yields each post with its outcome."""
         for post in group:
             try:
                 if post.is_new:
@@ -117,7 +117,7 @@ class Poster:
         reached = [each for each in posts if not on_site[each.user].get("excused")]
         if len({each.points for each in reached}) < 2:
             return posts
-        held = "Canvas gives a whole group one grade, and not all members are to get this one."
+        held = "Canvas gives a whole group one grade, but its members have different grades here."
         return [each._replace(held=held, is_new=False) if each.is_new else each for each in posts]
 
     def _decide(self, user: str, site: Json) -> Post:
@@ -130,7 +130,7 @@ class Poster:
         if (site.get("attempt") or 0) > (entry.attempt if entry else 0):
             return post._replace(held="There is a newer attempt: run `grade fetch`.")
         if score.state == "waiting":
-            return post._replace(held="The grade is not settled yet: see `grade term`.")
+            return post._replace(held="The grade is not final yet: see `grade term`.")
         if not grade:
             return post._replace(held="Nothing was handed in.", is_problem=False)
         due = standard_time(site.get("cached_due_date", self.assignment.get("due_at")))
@@ -148,7 +148,7 @@ class Poster:
         ours = (points, sent.points, *sent.unconfirmed)
         if not is_automatic and not any(_is_same(before, each) for each in ours):
             change = "removed" if before is None else f"set to {number(before)}"
-            held = f"The grade was {change} in Canvas; ours is {number(points)}."
+            held = f"The grade was {change} in Canvas; the grader's is {number(points)}."
             return post._replace(held=held)
         feedback = f"{self._homework.name}-feedback-{_version(grade, points)}.html"
         is_recorded = sent.feedback == feedback and not sent.unconfirmed
@@ -212,7 +212,7 @@ def _is_same(one: float | None, other: float | None) -> bool:
 
 
 def _version(grade: Grade, points: float) -> str:
-    """Of what a student cares about, so that a new look of the page is not posted to all."""
+    """A digest of the points and comments only, so that restyled pages are not posted again."""
     verdicts = [(c.id, c.points, c.override and c.override.reason) for c in grade.criteria]
     comments = [(each.text, each.criterion, each.line) for each in grade.comments]
     return digest_of_facts([points, grade.origin.attempt, verdicts, comments])[:8]

@@ -5,8 +5,8 @@ import pytest
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Override, Person, Submission
 from autograder.exercise.model import Criterion
+from autograder.results.instructor_table import LARGEST_FILE
 from autograder.results.overrides.override_files import read_overrides
-from autograder.results.typed_table import LARGEST_FILE
 from tests.results.reports.samples import grade, results, write
 
 EXERCISE = SimpleNamespace(
@@ -100,7 +100,9 @@ def test_every_bad_row_is_named(read):
     ("content", "cause"),
     [
         pytest.param("zoe,task1,yes,x\n", "needs a row with the headings", id="no headings"),
-        pytest.param("zoe,task1,yes,x\n" + CLEAN, "row 1 .* above the headings", id="sorted"),
+        pytest.param(
+            "zoe,task1,yes,x\n" + CLEAN, "row 1 .* above the row of headings", id="sorted"
+        ),
         pytest.param(HEAD + 'zoe,task1,yes,"oops\nzoe,task2,no,x\n', "row 2 .* quot", id="quote"),
         pytest.param(HEAD + 'zoe,1,y,"oops\nzoe,bonus,n,"x"\n', "row 2 .* quot", id="quotes"),
         pytest.param("student,criterion,earned,earned\nzoe,1,y,n", "two columns", id="twice"),
@@ -118,7 +120,7 @@ def test_an_unclear_file_is_refused_with_its_cause(read, content, cause):
 def test_a_mark_for_one_member_does_not_reach_the_whole_group(tmp_path):
     group = Submission("otter", "otter", people=(Person(0, "Ada Sample"), Person(1, "Bob Sample")))
     (tmp_path / "o.csv").write_text(HEAD + "Otter,task1,yes\nBob Sample,task2,no\n")
-    with pytest.raises(UsageError, match=r"csv, row 3 .* all of a group: write otter"):
+    with pytest.raises(UsageError, match=r"csv, row 3 .* their whole group: write otter"):
         read_overrides(tmp_path / "o.csv", [group], EXERCISE)
 
 

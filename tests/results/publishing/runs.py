@@ -98,6 +98,11 @@ def without_workers(judge, meanwhile=None):
     return stack
 
 
+def save_marks(marking, marks=(), remove=(), seen=None):
+    """As `grade review` saves them."""
+    return marking.history.save("", map(marking.checked, marks), remove, seen)
+
+
 def overrides_file(path, *rows, head=HEAD):
     path.write_text(head + "\n".join(rows), encoding="utf-8")
     return path

@@ -10,14 +10,14 @@ from autograder.base.errors import UsageError
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
-from tests.results.publishing.runs import publish, scores
+from tests.results.publishing.runs import publish, save_marks, scores
 from tests.results.reports.samples import snapshot
 
 
 @pytest.fixture
 def out(tmp_path):
     publish(tmp_path)
-    Marking(tmp_path).save([Mark("ada", "style", points=1)])
+    save_marks(Marking(tmp_path), [Mark("ada", "style", points=1)])
     return tmp_path
 
 
@@ -50,7 +50,7 @@ def test_a_store_that_was_cut_short_is_refused(out, kept):
     ],
 )
 def test_a_store_that_was_edited_is_refused(out, statement):
-    Marking(out).save([Mark("bob", "style", points=1)])
+    save_marks(Marking(out), [Mark("bob", "style", points=1)])
     with closing(sqlite3.connect(out / "grading.db")) as database, database:
         database.execute(statement)
     assert_refused(out)

@@ -23,6 +23,7 @@ from tests.results.publishing.runs import (
     overrides_file,
     page_of,
     publish,
+    save_marks,
     scores,
     work,
 )
@@ -46,7 +47,7 @@ def test_publishing_without_a_mark_changes_nothing(out):
 
 
 def test_a_mark_gives_the_outputs_of_a_new_run_and_only_its_page_is_made(out, monkeypatch):
-    Marking(out).save([HALF, AT_LINE])
+    save_marks(Marking(out), [HALF, AT_LINE])
     made, real = [], pages.feedback_page
     monkeypatch.setattr(
         pages, "feedback_page", lambda g, *rest: made.append(g.id) or real(g, *rest)
@@ -66,16 +67,16 @@ def test_the_gradebook_follows_though_its_file_is_gone(tmp_path):
     assert (out / "book.csv").read_text() == BOOK
     book.unlink()
     for points, cell in ((1, "5"), (2, "6")):
-        Marking(out).save([replace(HALF, points=points)])
+        save_marks(Marking(out), [replace(HALF, points=points)])
         republish(out)
         assert (out / "book.csv").read_text().endswith(f",A,{cell}\n")
 
 
 def test_undo_takes_back_whole_actions_in_turn(out):
     marking = Marking(out)
-    marking.save([HALF, replace(HALF, student="bob")])
-    marking.save([replace(HALF, points=2)])
-    marking.save(remove=[HALF])
+    save_marks(marking, [HALF, replace(HALF, student="bob")])
+    save_marks(marking, [replace(HALF, points=2)])
+    save_marks(marking, remove=[HALF])
     seen = [scores(republish(out))["ada"]]
     while marking.history.undo():
         seen.append(scores(republish(out))["ada"])
@@ -86,12 +87,12 @@ def test_undo_takes_back_whole_actions_in_turn(out):
 def test_a_second_tab_cannot_replace_a_mark_that_it_has_not_seen(out):
     one, two = Marking(out), Marking(out)
     seen = two.history.version
-    first = one.save([HALF], seen=seen)
-    two.save([replace(HALF, student="bob")], seen=seen)
+    first = save_marks(one, [HALF], seen=seen)
+    save_marks(two, [replace(HALF, student="bob")], seen=seen)
     with pytest.raises(Conflict, match="ada style"):
-        two.save([AT_LINE, replace(HALF, points=2)], seen=seen)
+        save_marks(two, [AT_LINE, replace(HALF, points=2)], seen=seen)
     assert AT_LINE not in one.history.refresh().current(Mark)
-    two.save([replace(HALF, points=2)], seen=first)
+    save_marks(two, [replace(HALF, points=2)], seen=first)
     with pytest.raises(Conflict):
         one.history.undo(first)
 
@@ -99,7 +100,7 @@ def test_a_second_tab_cannot_replace_a_mark_that_it_has_not_seen(out):
 def test_marks_saved_at_the_same_time_are_all_kept(out):
     marking = Marking(out)
     with ThreadPoolExecutor(4) as threads:
-        list(threads.map(lambda n: marking.save([Mark("ada", reason=str(n))]), range(12)))
+        list(threads.map(lambda n: save_marks(marking, [Mark("ada", reason=str(n))]), range(12)))
     assert len(marking.history.refresh().current(Mark)) == 12
 
 
@@ -127,7 +128,7 @@ def test_a_kill_loses_no_saved_mark_and_leaves_no_half_action(out):
 
 def test_a_mark_saved_during_a_run_is_in_that_runs_outputs(out):
     marking = Marking(out)
-    results = publish(out, work("ada"), meanwhile=lambda: marking.save([HALF]))
+    results = publish(out, work("ada"), meanwhile=lambda: save_marks(marking, [HALF]))
     assert scores(results) == {"ada": 5}
     assert "Short names" in page_of(out, "ada")
     assert marking.is_outdated and not Marking(out).is_outdated
@@ -135,12 +136,12 @@ def test_a_mark_saved_during_a_run_is_in_that_runs_outputs(out):
 
 @pytest.mark.parametrize(("code", "line"), [(f"# New\n{CODE}", 3), (CODE.replace("0", "1"), 0)])
 def test_changed_code_is_said_and_a_comment_follows_its_line_or_stands_apart(out, code, line):
-    Marking(out).save([HALF, AT_LINE])
+    save_marks(Marking(out), [HALF, AT_LINE])
     results = publish(out, work("ada", code))
     assert [(each.line, each.code_changed) for each in results.grades[0].comments] == [(line, True)]
     assert "1 of 2 points. The code has changed since" in page_of(out, "ada")
     assert "ada style" in results.warnings[0]
-    Marking(out).save([HALF])
+    save_marks(Marking(out), [HALF])
     assert not republish(out).grades[0].criteria[2].override.code_changed
 
 
@@ -161,13 +162,13 @@ def test_a_new_written_answer_is_a_change_and_a_new_output_is_not(out, text, out
         return replace(work("ada"), files=(file,))
 
     publish(out, notebook("Yes", "1"))
-    Marking(out).save([HALF])
+    save_marks(Marking(out), [HALF])
     (grade,) = publish(out, notebook(text, output)).grades
     assert grade.criteria[2].override.code_changed is has_changed
 
 
 def test_a_mark_that_cannot_apply_is_named_and_kept(out):
-    Marking(out).save([HALF])
+    save_marks(Marking(out), [HALF])
     assert "ada style (1 point)" in publish(out, work("bob")).warnings[0]
     assert "ada style (1 point)" in publish(out, drop=("style",)).warnings[0]
     assert scores(publish(out, rubric=replace(RUBRIC, name="other")))["ada"] is None
@@ -175,7 +176,7 @@ def test_a_mark_that_cannot_apply_is_named_and_kept(out):
 
 
 def test_a_mark_that_overrules_a_file_is_named(out, tmp_path):
-    Marking(out).save([HALF])
+    save_marks(Marking(out), [HALF])
     results = publish(out, files=[overrides_file(tmp_path / "ta.csv", "ada,style,no")])
     assert scores(results)["ada"] == 5
     assert "from grade review, over not earned from ta.csv, row 2" in results.warnings[0]
@@ -183,7 +184,7 @@ def test_a_mark_that_overrules_a_file_is_named(out, tmp_path):
 
 def test_exported_marks_give_the_same_grades_in_another_folder(out, tmp_path):
     marking, awkward = Marking(out), '=1+1; -2, "né"\n- a second line'
-    marking.save([HALF, AT_LINE, Mark("bob", "task1", False, reason=awkward)])
+    save_marks(marking, [HALF, AT_LINE, Mark("bob", "task1", False, reason=awkward)])
     (tmp_path / "ta.csv").write_bytes(marking.export())
     assert b"'=1+1" in marking.export()
     assert list(publish(tmp_path / "other", files=[tmp_path / "ta.csv"]).grades) == marking.grades()
@@ -196,5 +197,5 @@ def test_exported_marks_give_the_same_grades_in_another_folder(out, tmp_path):
 )
 def test_an_impossible_mark_is_refused(out, change):
     with pytest.raises(UsageError):
-        Marking(out).save([AT_LINE, replace(HALF, **change)])
+        save_marks(Marking(out), [AT_LINE, replace(HALF, **change)])
     assert Marking(out).history.refresh().current(Mark) == []

@@ -30,7 +30,7 @@ def test_unmarked_work_has_no_score_and_marked_work_has_one_everywhere(out, tmp_
     assert "not fully marked (4 of 5 points so far)" in page_of(out, "bob")
     terminal.show(results, out)
     shown = capsys.readouterr().out
-    assert "5.5/7" in shown and "style: Title of style (1 submission without a mark" in shown
+    assert "5.5/7" in shown and "style: Title of style (1 submission still to mark" in shown
     assert "Needs attention" not in shown
 
 

@@ -16,7 +16,15 @@ from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
 from tests.kit import reference, run_grade, write_class
 from tests.results.publishing import runs
-from tests.results.publishing.runs import RUBRIC, overrides_file, page_of, publish, scores, work
+from tests.results.publishing.runs import (
+    RUBRIC,
+    overrides_file,
+    page_of,
+    publish,
+    save_marks,
+    scores,
+    work,
+)
 
 FORMAT_1 = Path(__file__).parents[2] / "compatibility/format_1"
 FIXED = work("ada", "# fixed\n")
@@ -88,7 +96,7 @@ def test_a_folder_of_format_1_can_be_marked_and_updated(tmp_path):
     shutil.copy(FORMAT_1 / "results.json", out)
     earlier = autograder.read_results(out)
     assert Marking(out).grades() == list(earlier.grades)
-    Marking(out).save([Mark("ada", reason="Nice")])
+    save_marks(Marking(out), [Mark("ada", reason="Nice")])
     assert "not kept all the files of ada" in republish(out).warnings[0]
     write_class(tmp_path, {"bo": reference()})
     assert run_grade("bo", "--update", "--out", "out", cwd=tmp_path).returncode == 0
@@ -118,6 +126,6 @@ def test_the_doubt_about_a_file_stays_on_a_page_that_is_made_again(tmp_path, mon
     monkeypatch.setattr(runs, "verdict", lambda each: ungraded(each, RUBRIC, each.doubt))
     publish(tmp_path, ada)
     assert ada.doubt in page_of(tmp_path, "ada")
-    Marking(tmp_path).save([Mark("ada", reason="See me.")])
+    save_marks(Marking(tmp_path), [Mark("ada", reason="See me.")])
     republish(tmp_path)
     assert ada.doubt in page_of(tmp_path, "ada") and "See me." in page_of(tmp_path, "ada")

@@ -117,7 +117,7 @@ def test_what_was_typed_or_unticked_is_never_lost(browser, tmp_path):  # noqa: F
         rows = [f"{name},task2,,4" for name in ("ada", "bob", "cy")]
         tab.set_input_files("#files", overrides_file(tmp_path / "ta.csv", *rows))
         click(tab, "button:text-is('Import')")
-        click(tab, "text=Take theirs", click_count=2, delay=200)
+        click(tab, "text=Use the imported mark", click_count=2, delay=200)
         points = [grade.criteria[1].points for grade in Marking(tmp_path).grades()]
         assert points == [4, 1.5, 0.5, 1.5, 0.5]
 

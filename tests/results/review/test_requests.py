@@ -15,7 +15,16 @@ from autograder.results.reports.folder import OutputFolder
 from autograder.results.reports.stored import read_results
 from autograder.results.review import background_work
 from benchmarks.varied_styles import varied_class
-from tests.results.publishing.runs import CODE, HEAD, overrides_file, page_of, publish, scores, work
+from tests.results.publishing.runs import (
+    CODE,
+    HEAD,
+    overrides_file,
+    page_of,
+    publish,
+    save_marks,
+    scores,
+    work,
+)
 from tests.results.review.reviewing import ORIGIN, Tab
 
 
@@ -83,7 +92,7 @@ def test_marks_and_comments_are_published_before_the_end(out):
 
 
 def test_the_next_start_publishes_what_a_kill_left(out):
-    Marking(out).save([Mark("bob", "style", points=2)])
+    save_marks(Marking(out), [Mark("bob", "style", points=2)])
     with Tab(out):
         pass
     assert scores(read_results(out))["bob"] == 6
@@ -153,7 +162,7 @@ def test_filters_by_section_group_unmarked_and_name(tmp_path):
         assert listed(tab.get("/mark", section=keys["Mon"], only="unmarked")) == ["Łuk"]
         assert listed(tab.get("/mark", group=keys["Otters"])) == ["Bob"]
         assert listed(tab.get("/mark", search="luk")) == ["Łuk"]
-        assert "Nobody is left" in tab.get("/mark", search="zed")
+        assert "No student matches" in tab.get("/mark", search="zed")
         assert "Otters" not in tab.get("/mark", hide=1)
 
 
@@ -217,7 +226,7 @@ def test_each_settled_conflict_is_one_step_and_stays_settled(tab):
     ]
     adas, bobs = conflicts(tab)
     tab.post("/conflict", conflict=adas, take="ours")
-    assert tab.post("/undo")[1] == "Undone: Ada, style: the folder's mark stays"
+    assert tab.post("/undo")[1] == "Undone: Ada, style: the current mark stays"
     assert (set(conflicts(tab)), tab.grade("bob").score) == ({adas, bobs}, 4)
     tab.post("/conflict", conflict=adas, take="ours")
     tab.post("/conflict", conflict=bobs, take="theirs")

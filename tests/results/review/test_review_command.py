@@ -27,7 +27,7 @@ def test_it_publishes_and_ends_cleanly(tmp_path, stop):
     if signal.getsignal(stop) == signal.SIG_IGN:
         pytest.skip("a background job ignores this signal")
     publish(tmp_path)
-    ada = MarkedClass.open(tmp_path).by_id["ada"].form_value
+    ada = MarkedClass(tmp_path).by_id["ada"].form_value
     with reviewing(tmp_path) as (server, address):
         origin, _, query = address.partition("/?")
         assert origin.startswith("http://127.0.0.1:")
@@ -42,7 +42,7 @@ def test_it_publishes_and_ends_cleanly(tmp_path, stop):
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
 def test_stopping_amid_saves_prints_no_traceback_and_publishes_what_was_saved(tmp_path):
     publish(tmp_path)
-    ada = MarkedClass.open(tmp_path).by_id["ada"].form_value
+    ada = MarkedClass(tmp_path).by_id["ada"].form_value
     saved = threading.Semaphore(0)
 
     def comment_until_stopped(origin, query, name):
@@ -60,7 +60,7 @@ def test_stopping_amid_saves_prints_no_traceback_and_publishes_what_was_saved(tm
         server.terminate()
         assert (server.communicate()[1], server.returncode) == ("", 0)
     comments = read_results(tmp_path).grades[0].comments
-    assert len(comments) >= 6 and comments == MarkedClass.open(tmp_path).by_id["ada"].grade.comments
+    assert len(comments) >= 6 and comments == MarkedClass(tmp_path).by_id["ada"].grade.comments
 
 
 def test_a_taken_port_or_a_folder_without_results_is_a_wrong_call(tmp_path, capsys):

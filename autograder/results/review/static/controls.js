@@ -1,11 +1,11 @@
 // Mouse and keyboard. A key presses the control that names it in `data-key`, so both do the same.
 "use strict";
 const MOST_SUGGESTIONS = 5;
-const NUMBER_MILLISECONDS = 5000; // A point that comes later starts a new number, as in ".5".
+const NUMBER_MILLISECONDS = 5000; // After this long, "." starts a new number, as in ".5".
 let typedAhead = [];
 let lastLine = "";
 let wasButton = false; // What the last single click hit.
-let lastDigit = null; // If it was the last key, with the latest step before it.
+let lastDigit = null; // Set if the last key was a digit, with the latest step before it.
 
 const go = (address) => hasDraft() || inTurn(() => show(address, { isNewEntry: true }));
 
@@ -174,7 +174,7 @@ function startNumber(text) {
   return true;
 }
 
-// Gives whether the key meant something here; otherwise it is the browser's.
+// Returns whether the key was handled here. If not, the browser handles it.
 function press({ key, shiftKey, repeat, timeStamp }) {
   const field = document.activeElement;
   const digit = timeStamp - lastDigit?.timeStamp < NUMBER_MILLISECONDS && lastDigit;
@@ -213,7 +213,7 @@ function press({ key, shiftKey, repeat, timeStamp }) {
     lastDigit = { key, timeStamp, stepBefore: latestStep() };
   }
   const control = all("[data-key]").find((each) => each.dataset.key.split(" ").includes(key));
-  // A key that is held down may leaf through the class, but not mark it.
+  // A key that is held down may move between students, but must not give marks.
   if (!control || (repeat && !"jk".includes(key))) return false;
   if (control.matches("input")) {
     control.focus();

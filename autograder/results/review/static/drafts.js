@@ -30,7 +30,7 @@ function noteDraft() {
   showTicks();
 }
 
-// Gives the comment that was being written, if there was one.
+// Returns the comment that was being written, if there was one.
 function restoreDraft() {
   const { typed = {}, unticked = [], comment } = drafts.read()[draftKey()] ?? {};
   for (const field of textFields()) field.value = typed[field.id] ?? field.value;

@@ -1,4 +1,4 @@
-// Talking to the server. Steps run one after another, so that a mark never meets the wrong student.
+// Talking to the server. Steps run one after another, so that a mark never goes to the wrong student.
 "use strict";
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -30,7 +30,7 @@ function tell(text, isError = false) {
   if (isError) dispatchEvent(new Event("refused"));
 }
 
-// A value of this tab's own, which outlasts a reload.
+// A value stored for this tab only. It survives a reload.
 function kept(name, initial) {
   const key = `${here().searchParams.get("token")}${byId("app").dataset.root} ${name}`;
   return {
@@ -90,7 +90,7 @@ function submit(form, button) {
   body.set("seen", byId("app").dataset.seen);
   body.set("group", byId("targets")?.dataset.group ?? "");
   const meant = draftKey();
-  // By its turn, an earlier step may have gone on to the next student.
+  // Before this runs, an earlier step may have moved to the next student.
   inTurn(async () => {
     try {
       if (meant === draftKey()) await send(form, body);
@@ -139,7 +139,7 @@ async function undo() {
   const own = list.pop();
   const { step, label } = byId("undo").dataset;
   if (!own && !step) return tell("There is nothing to undo.", true);
-  if (!own && !confirm(`This tab has nothing to undo. Undo the folder's latest change?\n\n${label}`)) return;
+  if (!own && !confirm(`This tab has nothing to undo. Undo the latest change from any tab?\n\n${label}`)) return;
   const reply = await post("undo", new URLSearchParams({ step: own?.number ?? step }));
   ownSteps.write(list);
   if (own?.reason && reply.status === 200) changeDraft(own.draft, { typed: { reason: own.reason } });

@@ -1,4 +1,4 @@
-"""What every kind of gradebook offers, and what it gives back."""
+"""The base class of all gradebooks, and the files and warnings that filling one in produces."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.base.output_names import OUTPUTS
 from autograder.base.records import Grade, Person
 from autograder.base.result_text import printable
-from autograder.results.people.matching import Match
+from autograder.results.people.matching import RowMatch
 
 FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
 
@@ -16,7 +16,7 @@ MOODLE_ZIP, CANVAS_ZIP = "moodle-feedback.zip", "canvas-feedback.zip"
 
 
 @dataclass(frozen=True, slots=True)
-class Filled:
+class FilledGradebook:
     files: tuple[tuple[str, bytes], ...]  # By name, for the output folder; the copy comes first.
     warnings: tuple[str, ...]
     needs_attention: bool  # A graded submission was not entered, and nobody had excused it.
@@ -26,10 +26,10 @@ class Filled:
 class Gradebook(ABC):
     site: str
     people: Sequence[Person]
-    matches: Sequence[Match]
+    matches: Sequence[RowMatch]
 
     @abstractmethod
-    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled: ...
+    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> FilledGradebook: ...
 
     @staticmethod
     def copy_name(path: Path) -> str:
@@ -55,15 +55,15 @@ class Remarks:
         self.needs_attention = True
         self.add(f"Not entered in the gradebook, because {cause}", name)
 
-    def filled(self, *files: tuple[str, bytes]) -> Filled:
+    def filled(self, *files: tuple[str, bytes]) -> FilledGradebook:
         lists = [f"{cause}: {'; '.join(names)}." for cause, names in self._names.items()]
-        return Filled(files, (*self._sentences, *lists), self.needs_attention)
+        return FilledGradebook(files, (*self._sentences, *lists), self.needs_attention)
 
 
 def to_enter(
-    matches: Sequence[Match], scored: Container[str], people: Sequence[Person], remarks: Remarks
-) -> list[Match]:
-    """The matches that have both rows and a score. Everyone else is remarked on."""
+    matches: Sequence[RowMatch], scored: Container[str], people: Sequence[Person], remarks: Remarks
+) -> list[RowMatch]:
+    """The matches that have both rows and a score. Everyone else gets a warning."""
     ready = []
     for match in matches:
         rows = " or ".join(person.label for person in match.people)

@@ -1,4 +1,4 @@
-"""The table of people: whose work an oddly named folder is, and who is in a group."""
+"""The people file (--people): whose work an oddly named folder is, and who is in a group."""
 
 import re
 from collections import defaultdict
@@ -7,8 +7,13 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.records import Person
 from autograder.results.delimited import Row
+from autograder.results.instructor_table import (
+    BadRow,
+    columns_of,
+    complaints_about,
+    read_instructor_table,
+)
 from autograder.results.people.students import Students
-from autograder.results.typed_table import BadRow, columns_of, complaints_about, read_typed_table
 
 HEADINGS = {
     "submission": ("submission", "folder", "file", "repository", "group", "team", "id"),
@@ -19,7 +24,7 @@ HEADINGS = {
 
 def read_people(path: Path, students: Students) -> dict[str, list[Person]]:
     """By submission id, its people. Their names are as typed, so each may be a login instead."""
-    found = read_typed_table(path, "a table of people", HEADINGS, ("submission", "student"))
+    found = read_instructor_table(path, "a people file", HEADINGS, ("submission", "student"))
     if found is None:
         return {}
     table, columns = found
@@ -30,7 +35,7 @@ def read_people(path: Path, students: Students) -> dict[str, list[Person]]:
         submission, student = row[columns["submission"]], row[columns["student"]]
         if number < table.header.number:
             if student and submission in students:
-                raise BadRow("stands above the headings")
+                raise BadRow("is above the row of headings")
         elif columns_of(row, HEADINGS) != columns:
             if row.has_stray_quote:
                 raise BadRow("has a quotation mark that is unclosed or misplaced")

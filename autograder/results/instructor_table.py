@@ -1,4 +1,4 @@
-"""A table that the instructor types: its columns are found by their headings, in any order."""
+"""A CSV file that the instructor writes. Its columns are found by their headings, in any order."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -18,13 +18,13 @@ T = TypeVar("T")
 
 
 class BadRow(Exception):
-    """The rest of a sentence that starts with where a name or a value stands: "row 3 ..."."""
+    """Its message continues a sentence such as "row 3 ...", as in "names no student"."""
 
 
 def complaints_about(
     path: Path, rows: Iterable[tuple[int, T]], take: Callable[[int, T], None]
 ) -> str:
-    """Take each numbered row. Gives a sentence about those that raise `BadRow`, if any do."""
+    """Call `take` on each row. Returns one sentence about all that raised `BadRow`, or nothing."""
     complaints: list[str] = []
     for number, row in rows:
         if len(complaints) == MOST_COMPLAINTS:
@@ -37,7 +37,7 @@ def complaints_about(
     return f"In {path}, {'; '.join(complaints)}." if complaints else ""
 
 
-def read_typed_table(
+def read_instructor_table(
     path: Path, what: str, headings: Headings, needed: Collection[str], *or_else: Collection[str]
 ) -> tuple[CsvTable, dict[str, int]] | None:
     """The table, and where each of its columns is. None for an empty file."""

@@ -1,4 +1,4 @@
-"""Read the overrides files, and ask where an earlier decision may not fit the work now here."""
+"""Read the overrides files. Ask if an earlier mark or date may belong to another student."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from autograder.base.input_ledger import Answer, Question
 from autograder.base.ledger import digest_of_facts
 from autograder.grading.merging import answered, with_questions
 from autograder.grading.request import Request
-from autograder.results.course_setup import Course
+from autograder.results.course_files import Course
 from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.mark import Mark, code_version
 from autograder.results.overrides.override_files import read_overrides
@@ -16,14 +16,14 @@ from autograder.results.publishing.scoring import fingerprint
 from autograder.results.store.run import DOWNLOAD, Run
 
 
-def with_decisions(
+def with_earlier_marks(
     request: Request, earlier: Run, run: Run, course: Course, marks: Sequence[Mark]
 ) -> Run:
-    """`marks` are those of the history."""
-    run.options.weighted(run.rubric)  # It refuses weights that do not fit.
+    """The run with its overrides and questions. `marks` were made in `grade review`."""
+    run.options.weighted(run.rubric)  # Raises if --points or --drop does not fit the rubric.
     kept = () if "overrides" in request.forget else earlier.file_marks
     file_marks = _file_marks(request, run, course, kept)
-    times = _about_their_code(_policy_times(course), earlier.policy_times, run)
+    times = _with_code_versions(_policy_times(course), earlier.policy_times, run)
     held = dict(earlier.namesakes)
     if request.paths and earlier.batches:
         given = DOWNLOAD if request.is_download else max(run.batches)
@@ -44,7 +44,8 @@ def with_decisions(
         warnings=(*mark_warnings.dropped(kept, file_marks), *run.warnings),
     )
     asked = [
-        answered(each, run.answers) for each in (*_whose_marks(run), *_which_time(run, course))
+        answered(each, run.answers)
+        for each in (*_same_student_questions(run), *_hand_in_time_questions(run, course))
     ]
     return replace(run, ledger=with_questions(run.ledger, asked))
 
@@ -52,7 +53,7 @@ def with_decisions(
 def _file_marks(
     request: Request, run: Run, course: Course, kept: Sequence[Mark]
 ) -> tuple[Mark, ...]:
-    """A file that is gone keeps its marks. Of two files from different calls, the later wins."""
+    """A deleted file's marks still apply. Where files from two runs disagree, the later wins."""
     given = request.options.absolute().overrides
     again = [p for p in run.options.overrides if p not in (*given, *run.rewritten) and p.exists()]
     marks = [mark for mark in kept if mark.source not in map(str, (*again, *given))]
@@ -62,36 +63,36 @@ def _file_marks(
         marks += read_overrides(paths, students, rubric, run.former).marks
     order = {str(path): at for at, path in enumerate(run.options.overrides)}
     marks.sort(key=lambda mark: order.get(mark.source, -1))
-    return _about_their_code(marks, kept, run)
+    return _with_code_versions(marks, kept, run)
 
 
 def _policy_times(course: Course) -> Iterator[Mark]:
-    """As marks, so that they are held back from a namesake as marks are."""
+    """The policy's dates as marks, so that a new student of the same name does not inherit them."""
     for table in ("extensions", "handed_in"):
         for row, (name, time) in enumerate(getattr(course.policy, table, {}).items()):
             yield Mark(name, table, reason=time.isoformat(), source=table, row=row)
 
 
-def _about_their_code(marks: Iterable[Mark], kept: Sequence[Mark], run: Run) -> tuple[Mark, ...]:
+def _with_code_versions(marks: Iterable[Mark], kept: Sequence[Mark], run: Run) -> tuple[Mark, ...]:
     known = {(mark, mark.source): mark for mark in kept}
 
-    def about_its_code(mark: Mark) -> Mark:
+    def with_version(mark: Mark) -> Mark:
         """A row that has not changed is still about the code that it was written for."""
         old = known.get((mark, mark.source), mark)
         version = mark.code_version or old.code_version
         mark = replace(mark, code_version=version, line_text=mark.line_text or old.line_text)
         if not (work := run.work.get(mark.student)) or work.id in run.without_code:
             return mark
-        # Work without any code has a version too: a zero for it must not pass for later work.
+        # Empty work gets a version too, so that a zero for it is flagged once real work comes.
         return replace(mark.given_to(work), code_version=version or code_version(work))
 
-    return tuple(map(about_its_code, marks))
+    return tuple(map(with_version, marks))
 
 
 def _marks_of_another_section(
     earlier: Run, run: Run, given: int, marks: Sequence[Mark]
 ) -> dict[str, tuple[str, ...]]:
-    """If most students of the given batch are new, a student of the same name may be new too."""
+    """Marks to hold back: if most of a batch's students are new, it may be another section."""
     last, batch = earlier.batches[DOWNLOAD], run.batches[given]
     has_only_grown = last.work.keys() <= batch.work.keys()
     new = batch.work.keys() - earlier.counts.keys()
@@ -117,7 +118,7 @@ def _marks_of_another_section(
 def _rows_that_name_somebody_else(
     run: Run, before: Sequence[Mark], now: Sequence[Mark]
 ) -> Iterator[Mark]:
-    """The student of a row has left, and its name fits another id."""
+    """Rows whose student has left the class, and whose name now matches another student."""
     left = {(mark.source, mark.row): mark for mark in before if mark.student not in run.work}
     for mark in (mark for mark in now if mark.student in run.work):
         if (old := left.get((mark.source, mark.row))) and mark == replace(
@@ -126,7 +127,7 @@ def _rows_that_name_somebody_else(
             yield mark
 
 
-def _whose_marks(run: Run) -> Iterator[Question]:
+def _same_student_questions(run: Run) -> Iterator[Question]:
     options = (Answer("same_student"), Answer("other_student"))
     for name in (name for name in run.namesakes if name in run.work):
         message = (
@@ -138,8 +139,8 @@ def _whose_marks(run: Run) -> Iterator[Question]:
         yield Question("same_student", name, message, options, name, key=key)
 
 
-def _which_time(run: Run, course: Course) -> Iterator[Question]:
-    """The time that is known is that of the work which an update replaced."""
+def _hand_in_time_questions(run: Run, course: Course) -> Iterator[Question]:
+    """Ask when updated work was handed in, if only the replaced work has a known time."""
     policy = course.policy
     if not policy or not (policy.per_day or policy.max_days is not None):
         return

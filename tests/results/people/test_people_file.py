@@ -6,7 +6,7 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Comment, Origin, Results, Submission
-from autograder.results.course_setup import open_course
+from autograder.results.course_files import open_course
 from autograder.results.store.options import Options
 from autograder.results.store.run import Batch, Run
 from tests.results.gradebooks.books import EXERCISE, graded, page
@@ -94,7 +94,7 @@ def test_a_student_in_two_submissions_gets_neither_grade(publish):
         (HEAD + "final v2,\n", "row 2 names no student"),
         (HEAD + "teamotter,Ada,Bob\n", "row 2 has more cells"),
         (HEAD + 'teamotter,"Ada\nfinal v2,Cy\n', "row 2 has a quotation mark"),
-        ("final v2,Cy\n" + HEAD, "row 1 stands above"),
+        ("final v2,Cy\n" + HEAD, "row 1 is above"),
     ],
 )
 def test_an_unclear_table_is_refused_with_its_cause(publish, table, cause):

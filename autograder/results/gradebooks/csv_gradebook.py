@@ -1,4 +1,4 @@
-"""Enter grades in a course site's table."""
+"""Enter grades in a gradebook that a course site exported as a CSV file."""
 
 import re
 from collections.abc import Sequence
@@ -7,10 +7,16 @@ from decimal import Decimal
 
 from autograder.base.records import Grade, Person
 from autograder.results.gradebooks import moodle_feedback
-from autograder.results.gradebooks.filled import FeedbackPage, Filled, Gradebook, Remarks, to_enter
+from autograder.results.gradebooks.gradebook import (
+    FeedbackPage,
+    FilledGradebook,
+    Gradebook,
+    Remarks,
+    to_enter,
+)
 from autograder.results.gradebooks.number_format import Notation, parse_number
 from autograder.results.gradebooks.table_layout import SheetFile
-from autograder.results.people.matching import Match
+from autograder.results.people.matching import RowMatch
 
 EXCUSED = re.compile(r"ex|excused|exempt\w*|exent[oa]", re.IGNORECASE)
 NO_GRADE_YET = {"", "-", "needs grading", "needs marking", "in progress"}
@@ -18,7 +24,7 @@ Changes = dict[int, dict[int, str]]  # New texts, by row and column.
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet(Gradebook):
+class CsvGradebook(Gradebook):
     file: SheetFile
     column: int
     maximum: Decimal
@@ -26,7 +32,7 @@ class Sheet(Gradebook):
     bonus_worth: float
     warnings: Sequence[str]
 
-    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> Filled:
+    def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> FilledGradebook:
         remarks = Remarks(self.warnings)
         changes, entered = self.entries(grades, remarks)
         files = [self.copy_with(changes)]
@@ -38,11 +44,11 @@ class Sheet(Gradebook):
 
     def entries(
         self, grades: Sequence[Grade], remarks: Remarks
-    ) -> tuple[Changes, list[tuple[Match, Grade]]]:
+    ) -> tuple[Changes, list[tuple[RowMatch, Grade]]]:
         """The new cells, and the grades that they come from."""
         scored = {grade.id: grade for grade in grades if not grade.needs_attention}
         changes: Changes = {}
-        entered: list[tuple[Match, Grade]] = []
+        entered: list[tuple[RowMatch, Grade]] = []
         for match in to_enter(self.matches, scored, self.people, remarks):
             people = [person for person in match.people if self._takes_a_grade(person, remarks)]
             for person in people:
@@ -62,7 +68,7 @@ class Sheet(Gradebook):
     def _takes_a_grade(self, person: Person, remarks: Remarks) -> bool:
         old = self.file.table.rows[person.row][self.column]
         if self.is_excused(person):
-            remarks.add("Excused in the gradebook, and left so", person.label)
+            remarks.add("Excused in the gradebook, so no grade was entered", person.label)
         elif old.upper() == "N/A":
             remarks.not_entered("the cell says N/A (not assigned, or anonymous)", person.label)
         elif person.row in self.file.layout.locked_rows:
@@ -97,6 +103,6 @@ class Sheet(Gradebook):
             return self.maximum
         if self.site == "brightspace":
             remarks.add(
-                "Above the maximum, which Brightspace caps without Can Exceed", person.label
+                "Above the maximum: tick Can Exceed in Brightspace to keep it", person.label
             )
         return points

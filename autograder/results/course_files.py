@@ -1,4 +1,4 @@
-"""What the course adds to verdicts: who is who, the policy, and the files for the course site."""
+"""The instructor's files for a run: the people file, the gradebook and the late policy."""
 
 import shutil
 import tempfile
@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from autograder.base.records import Grade, Person, Results, Submission
 from autograder.results.people.directory import Directory
-from autograder.results.people.people_table import read_people
+from autograder.results.people.people_file import read_people
 from autograder.results.people.students import Students
 from autograder.results.store.run import Run
 
 if TYPE_CHECKING:  # Most runs have neither, so their modules are imported only when needed.
-    from autograder.results.gradebooks.filled import Gradebook
+    from autograder.results.gradebooks.gradebook import Gradebook
     from autograder.results.policy.penalties import Policy
 
 WorkT = TypeVar("WorkT", Submission, Grade)
@@ -60,10 +60,10 @@ class Course:
 
 
 def open_course(run: Run) -> Course:
-    """Read the run's table of people, gradebook and policy. Raises `UsageError`."""
+    """Read the run's people file, gradebook and policy. Raises `UsageError`."""
     course, options, work = Course({}), run.options, list(run.work.values())
     paths = {
-        name: _as_it_was(path, run.copies.get(name), course)
+        name: _file_or_stored_copy(path, run.copies.get(name), course)
         for name, path in options.course_files.items()
     }
     if "people" in paths:
@@ -84,7 +84,7 @@ def open_course(run: Run) -> Course:
     if "policy" in paths:
         from autograder.results.policy.policy_file import read_policy
 
-        roster = Directory(course.book.people if course.book else (), keys_are_typed=True)
+        roster = Directory(course.book.people if course.book else (), accepts_site_keys=True)
         students = Students(map(course.identified, work), run.former)
         course.policy = read_policy(
             paths["policy"], students, lambda name: roster.called(name, may_be_id=True)
@@ -92,8 +92,8 @@ def open_course(run: Run) -> Course:
     return course
 
 
-def _as_it_was(path: Path, copy: bytes | None, user: Course) -> Path:
-    """The file itself while it is the same, since nbgrader's database has files beside it."""
+def _file_or_stored_copy(path: Path, copy: bytes | None, user: Course) -> Path:
+    """The original is preferred if unchanged, as nbgrader's database needs the files beside it."""
     if copy is None or (path.is_file() and path.read_bytes() == copy):
         return path
     folder = Path(tempfile.mkdtemp(prefix="grade-"))
