@@ -11,8 +11,8 @@ from autograder.base.phrases import counted
 from autograder.base.records import Grade, Submission
 from autograder.exercise.model import Exercise
 from autograder.grading.request import Progress, Request
-from autograder.judging.conditions import exercise_version, grader_version
 from autograder.judging.pool import Pool, all_cores
+from autograder.judging.reuse_keys import exercise_version, grader_version
 from autograder.judging.stars import ungraded
 from autograder.results.course_files import Course
 from autograder.results.similarity.comparison import Comparison

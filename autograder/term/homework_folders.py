@@ -12,7 +12,7 @@ from autograder.base.output_names import RESULTS, STATE, STORE
 from autograder.base.records import Results
 from autograder.base.stamps import stamp_of
 from autograder.grading.steps import regrade
-from autograder.judging.conditions import exercise_version, grader_version
+from autograder.judging.reuse_keys import exercise_version, grader_version
 from autograder.results.policy.penalties import Policy
 from autograder.results.policy.policy_file import FROM_TERM
 from autograder.results.reports.stored import read_results

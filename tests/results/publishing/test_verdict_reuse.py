@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import autograder
-from autograder.judging import conditions
+from autograder.judging import reuse_keys
 from autograder.judging.pool import Pool
 from tests.kit import KIT, changed, copy_of_kit, reference, write_class
 
@@ -99,21 +99,21 @@ def test_one_core_writes_the_same_outputs_as_two(run, tmp_path, monkeypatch):
 
 
 def test_an_edit_of_the_grader_is_part_of_the_version(tmp_path, monkeypatch):
-    monkeypatch.setattr(conditions, "PACKAGE", tmp_path)
+    monkeypatch.setattr(reuse_keys, "PACKAGE", tmp_path)
     (module := tmp_path / "stars.py").write_text("MOST = 1")
     os.utime(module, (1e9, 1e9))
-    before = conditions.grader_version()
+    before = reuse_keys.grader_version()
     module.write_text("MOST = 2")
-    assert conditions.grader_version() != before
+    assert reuse_keys.grader_version() != before
 
 
 def test_packages_and_protections_are_part_of_the_version(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
-    versions = [conditions.grader_version(), conditions.grader_version()]
+    versions = [reuse_keys.grader_version(), reuse_keys.grader_version()]
     (tmp_path / "cards-1.0.dist-info").mkdir()
-    versions.append(conditions.grader_version())
+    versions.append(reuse_keys.grader_version())
     monkeypatch.setenv("AUTOGRADER_WITHOUT", "landlock")
-    versions.append(conditions.grader_version())
+    versions.append(reuse_keys.grader_version())
     assert versions[0] == versions[1]
     assert len(set(versions)) == 3
-    assert len(set(map(conditions.exercise_version, KIT.exercises()))) == len(KIT.names)
+    assert len(set(map(reuse_keys.exercise_version, KIT.exercises()))) == len(KIT.names)
