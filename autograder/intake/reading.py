@@ -125,4 +125,7 @@ def _exercise(submissions: list[Submission], what: str, candidates: Candidates) 
             (each for each in exercises if squashed(each.name) in squashed(what)), exercises[0]
         )
     names = ", ".join(exercise.name for exercise in exercises)
-    raise UsageError(f"Nothing in {what} tells the exercise: name it with --exercise ({names}).")
+    raise UsageError(
+        f"Nothing in {what} tells the exercise: name it with --exercise ({names}). "
+        "For an exercise of your own, add --kit DIR."
+    )

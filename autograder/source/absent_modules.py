@@ -64,6 +64,8 @@ def lacks_module(name: str, program: Program) -> bool:
 
 
 def cure_for(name: str) -> str:
+    if sys.platform == "emscripten":
+        return f"This page cannot install anything, so solve it without {name}"
     if name in sys.stdlib_module_names:
         return f"Grade with a Python that has {name}"
     if name in _INSTALLED_AS:

@@ -10,18 +10,27 @@ from autograder.exercise.sheet import SHEET
 from autograder.exercise.tables import read_text
 
 EXAMPLES = "test_examples.py"
+_IN_A_BROWSER = """\
+### In a browser
+
+If you were given this homework as a web page, you need nothing else. Write your code there, and
+choose **Check** to see your stars. **Download** gives the zip to hand in.
+
+"""
 _HOW_TO_WORK = """\
 ## How to work
 
+Write your code in {stubs}. The grader has more tests than the self-check.
+
+{browser}### On your own computer
+
 You need Python 3.10 or later, and pytest: `python -m pip install {packages}`.
-Write your code in {stubs}. Then, in a terminal in this folder:
+Then, in a terminal in this folder:
 
 | Command | What it does |
 |---|---|
 | `python check.py` | Shows which stars look earned, and what to work on next |
-| `python check.py --zip` | Packs the files to hand in |
-
-The grader has more tests than the self-check."""
+| `python check.py --zip` | Packs the files to hand in |"""
 
 
 @dataclass
@@ -122,7 +131,9 @@ def _keys(values: dict[str, object]) -> Iterator[str]:
 def _sheet(draft: Draft) -> str:
     stubs = ", ".join(f"`{each}`" for each in draft.stubs)
     parts = [f"# {draft.title}", below_a_section(draft.introduction)]
-    parts.append(_HOW_TO_WORK.format(stubs=stubs, packages=" ".join(["pytest", *draft.packages])))
+    packages = " ".join(["pytest", *draft.packages])
+    browser = "" if draft.packages else _IN_A_BROWSER  # The page has no other packages.
+    parts.append(_HOW_TO_WORK.format(stubs=stubs, browser=browser, packages=packages))
     tasks: set[str] = set()
     for each in draft.criteria:
         parts += [f"## Task {each.task}: {each.task_title or each.title}"] * (

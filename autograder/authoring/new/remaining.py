@@ -1,5 +1,6 @@
 """Audit a new exercise, mend what the audit can tell how to, and say what is left for a person."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,7 @@ def what_remains(name: str, kit: Path, draft: Draft) -> Remaining:
         heading = "The import does not understand this, so tests or points may be missing:"
         faults = ("\n".join([heading, *(f"- {each}" for each in draft.faults)]), *faults)
     advice = (_worded(each) for each in failed if each.advice and not each.is_vital)
-    return Remaining(exercise, faults, (*advice, *_steps(exercise, draft.to_check)))
+    return Remaining(exercise, faults, (*advice, *_steps(exercise, kit, draft.to_check)))
 
 
 def _mended(draft: Draft, failed: Sequence[Verdict]) -> bool:
@@ -51,9 +52,10 @@ def _mended(draft: Draft, failed: Sequence[Verdict]) -> bool:
     return bool(dropped)
 
 
-def _steps(exercise: Exercise, to_check: Sequence[str]) -> Iterator[str]:
+def _steps(exercise: Exercise, kit: Path, to_check: Sequence[str]) -> Iterator[str]:
     if exercise.notebook:
-        yield f"Run `grade handout {exercise.name}`, and read the notebook as students will."
+        command = f"grade handout {exercise.name} --kit {shlex.quote(str(kit))} --out handouts"
+        yield f"Run `{command}`, and read the notebook as students will."
     else:
         stubs = listing(each.path for each in exercise.stubs)
         yield f"Read README.md and {stubs}: they must say all that the tests check, and no answer."

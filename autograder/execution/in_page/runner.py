@@ -156,7 +156,7 @@ class _Channel:
         # Which steps of a batch are announced depends on the clock.
         call = f"{self._history} {step if request['do'] != 'batch' else ''}"
         if reason := self._runner.endings.get(call):
-            self._ending = Ended(reason, -signal.SIGSEGV)
+            self._ending = Ended(reason, -signal.SIGABRT)  # The page cannot tell what ended it.
         self._runner.page.tell(json.dumps({"call": call, "seconds": SLOWER * (seconds + 1)}))
 
     def _swap(self, *, to_student: bool) -> None:

@@ -133,7 +133,8 @@ def _input_lines(results: Results) -> Iterator[Line]:
 def _cells(grade: Grade, symbols: Symbols, score_width: int) -> str:
     stars = "-" if grade.stars is None else f"{grade.stars}/{grade.possible}"
     row = "".join(" +" * result.is_bonus + symbols[result.earned] for result in bonus_last(grade))
-    remarks = [f"section {result_text.printable(grade.section, 40)}"] * bool(grade.section)
+    section = result_text.printable(grade.section, 40)
+    remarks = [section if "section" in section.lower() else f"section {section}"] * bool(section)
     remarks += ["needs attention"] * result_text.needs_more_than_marks(grade)
     remarks += ["late"] * bool(grade.origin.late or grade.penalty)
     remarks += [f"penalty {number(grade.penalty)}"] if grade.penalty else []

@@ -55,6 +55,17 @@ def test_from_a_mistake_to_the_graded_download(page, tmp_path):  # noqa: F811
     assert (grade["exercise"], grade["stars"], grade["bonus"]) == ("twenty_one", 10, 1)
 
 
+def test_a_first_check_leads_to_its_task_in_words_that_fit_the_page(page, tmp_path):  # noqa: F811
+    student = Student(page, write_page(KIT.exercise("twenty_one"), tmp_path))
+    folds = "import {}\n\nmax_of = min_of = sum_of = lambda numbers: {}\n".format
+    student.write("folds.py", folds("numpy", "numpy.max(numbers)"))
+    assert "so solve it without numpy" in student.check()
+    student.write("folds.py", folds("os", "os._exit(0)"))
+    student.press("Check")
+    expect(page.locator("#results")).to_contain_text("crashed Python", timeout=60_000)
+    assert "segmentation" not in student.text("results")
+
+
 @pytest.mark.parametrize("can_pause", [True, False])
 def test_the_console_plays_the_game_on_the_students_classes(page, tmp_path, can_pause):  # noqa: F811
     if not can_pause:

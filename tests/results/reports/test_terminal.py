@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.base.console import say
-from autograder.base.records import Finding, Origin, Override
+from autograder.base.records import Finding, Origin, Override, Person
 from autograder.base.result_text import NOT_JUDGED, explain, printable
 from autograder.results.reports.progress import progress
 from autograder.results.reports.terminal import show
@@ -186,3 +186,9 @@ def test_it_points_to_the_review_only_if_something_is_open(capsys, stars, is_ope
 def test_a_criterion_that_is_listed_after_the_bonus_does_not_look_like_one():
     late = grade("ada", criteria=(criterion("task1"), criterion("bonus"), criterion("task2", "-")))
     assert "★☆ +★\n" in shown(results(late)).replace("\r", "")
+
+
+def test_a_row_says_section_once():
+    sections = {"ada": "A", "bob": "Section B"}
+    grades = [grade(name, people=(Person(1, section=each),)) for name, each in sections.items()]
+    assert re.findall(r"(?i)section.*", shown(results(*grades))) == ["section A", "Section B"]

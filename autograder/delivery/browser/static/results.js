@@ -169,6 +169,7 @@ export async function check({ isQuiet = false } = {}) {
   show();
   noteEdits();
   if (!isAsked) return;
+  if (task === START && taskOf(progress.next)) goTo(taskOf(progress.next)); // Start has no stars.
   if (isCurrent) showFirstPlace();
   byId("results").scrollTop = 0;
   const said = task.stars.map((star) => `${spoken(star)}. ${standingOf(star)?.lines[0] ?? ""}`);
