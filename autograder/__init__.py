@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         Results,
         TraceRow,
     )
-    from autograder.results.reports.stored import read_results
+    from autograder.results.reports.results_file import read_results
 
 __version__ = "2.0.0"
 __all__ = [
@@ -50,7 +50,7 @@ _MODULES = {
     "find_reassignments": "api",
     "grade": "api",
     "make_sample_class": "authoring.sample_class",
-    "read_results": "results.reports.stored",
+    "read_results": "results.reports.results_file",
 }
 
 

@@ -11,7 +11,7 @@ from autograder.base.errors import UsageError
 from autograder.base.output_names import RESULTS, STORE
 from autograder.base.records import Results
 from autograder.cli.grading import add_run_arguments, conclude
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.term.outputs import term_file_of
 from autograder.term.term_file import DEFAULT_FILE
 

@@ -13,7 +13,7 @@ from autograder.exercise.kit import Kit
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="the exercise")
-    add("--out", type=Path, required=True, metavar="DIR", help="for NAME/ and NAME.zip")
+    add("--out", type=Path, required=True, metavar="DIR", help="where NAME/ and NAME.zip go")
     add("--notebook", action="store_true", help="also write the exercise as one NAME.ipynb")
     add("--browser", action="store_true", help="also write NAME.html, which needs only a browser")
     add(
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help="a folder or a mirror from which --browser takes Python and the editor",
     )
-    add("--allow-leaks", action="store_true", help="even if students would get an answer")
+    add("--allow-leaks", action="store_true", help="go on even if the files give away an answer")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,6 +1,6 @@
 """Start an exercise of your own: a small working one, or one made from what you have.
 
-Exit status: 0 if it is ready to use, 1 if something must be fixed first, 2 for a wrong call.
+Exit status: 0 if it is ready to use, 1 if something must be fixed first, 2 for bad input.
 """
 
 import argparse

@@ -10,7 +10,7 @@ from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.output_names import RESULTS, TERM_PAGE
 from autograder.grading.steps import regrade
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.review.serving import serve
 
 

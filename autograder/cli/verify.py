@@ -1,6 +1,6 @@
-"""Audit an exercise: its reference, stubs, known mistakes, examples, handout and suites.
+"""Check an exercise's reference, stubs, known mistakes, examples, handout and suites.
 
-Exit status: 0 if all checks pass, 1 if not, 2 for a wrong call or a file that cannot be read.
+Exit status: 0 if all checks pass, 1 if not, 2 for bad arguments or a file that cannot be read.
 """
 
 import argparse

@@ -28,8 +28,6 @@ def merged(run: Run, earlier: Run) -> Run:
                 o.target: files for o, files in zip(question.options, sources, strict=True)
             }
             counts[name] = DOWNLOAD if question.answer == question.options[0] else at
-    everyone = (work for batch in run.batches.values() for work in batch.work.values())
-    on_canvas = [each for each in everyone if each.origin.site == "canvas" and each.origin.site_id]
     former = {
         each.id: each for each in (*earlier.former, *map(_without_files, earlier.work.values()))
     }
@@ -37,7 +35,8 @@ def merged(run: Run, earlier: Run) -> Run:
         run,
         counts={name: counts[name] for name in sorted(counts, key=str.casefold)},
         disputes={each.submission: each.message for each in asked if not each.answer},
-        canvas_ids={w.origin.site_id: w.id for w in on_canvas} | {**earlier.canvas_ids},
+        canvas_ids={**earlier.canvas_ids, **_ids_on("canvas", run)},
+        moodle_ids=_ids_on("moodle", run),  # Earlier numbers may be another assignment's.
         former=tuple(each for name, each in former.items() if name not in counts),
         ledger=with_questions(_ledger(run.batches, counts), asked),
         versions=versions,
@@ -74,6 +73,12 @@ def _which_counts(name: str, download: Batch, update: Batch) -> Question:
     )
     key = digest_of_facts(["download or update", name, *(each.content for each in options)])
     return Question("which_version", name, message, options, name, key=key)
+
+
+def _ids_on(site: str, run: Run) -> dict[str, str]:
+    """Each student's id, by their number on a course site."""
+    everyone = (work for batch in run.batches.values() for work in batch.work.values())
+    return {w.origin.site_id: w.id for w in everyone if w.origin.site == site and w.origin.site_id}
 
 
 def _names(batch: Batch) -> str:

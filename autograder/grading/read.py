@@ -114,9 +114,10 @@ class Reader:
     def _answers(self, exercise: Exercise | None) -> dict[str, Answer]:
         return History(self._store, exercise.name).answers() if exercise else {}
 
-    def _canvas_ids(self, exercise: Exercise | None) -> Mapping[str, str]:
+    def _earlier_ids(self, exercise: Exercise | None) -> Mapping[str, str]:
         run = self._known.get(exercise.name) if exercise else None
-        return run.canvas_ids if run else {}
+        sites = {"canvas": run.canvas_ids, "moodle": run.moodle_ids} if run else {}
+        return {f"{site} {key}": name for site, ids in sites.items() for key, name in ids.items()}
 
     def _read_given(self) -> tuple[Exercise, Batch, str]:
         request, likely = self._request, self.likely_exercise
@@ -127,7 +128,7 @@ class Reader:
         taken = self._intake(request.paths, self._candidates, take_as, request.is_update, likely)
         # If the work is for another exercise than expected, read it with that one's answers.
         if (one := taken.exercise) is not likely and any(
-            known(one) != known(likely) for known in (self._answers, self._canvas_ids)
+            known(one) != known(likely) for known in (self._answers, self._earlier_ids)
         ):
             taken = self._intake(request.paths, [one], take_as, request.is_update, one)
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
@@ -168,7 +169,7 @@ class Reader:
             take_as=take_as,
             leave_out=self.own_files,
             answers=answers,
-            canvas_ids=self._canvas_ids(answers_of),
+            canvas_ids=self._earlier_ids(answers_of),
             other_exercises=self._kit_of(candidates[0].name).readable_exercises,
         )
 

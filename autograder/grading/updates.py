@@ -9,7 +9,7 @@ from autograder.base.errors import UsageError
 from autograder.base.name_folding import words
 from autograder.base.records import Submission
 from autograder.results.overrides.mark import code_version
-from autograder.results.people.students import Students
+from autograder.results.people.students import StudentFinder
 from autograder.results.store.run import DOWNLOAD, Batch, Run
 
 
@@ -67,7 +67,7 @@ def _under_the_sites_ids(update: Batch, download: Batch) -> Batch:
     absent = [w for n, w in update.work.items() if n not in download.work and not w.origin.site]
     if not absent:
         return update
-    students, work = Students(download.work.values()), dict(update.work)
+    students, work = StudentFinder(download.work.values()), dict(update.work)
     for each in absent:
         ids = [name for name in students.called(each.student) if name not in work]
         if len(ids) == 1 and download.work[ids[0]].origin.site:
@@ -97,7 +97,10 @@ def _matched_to_students(
     """New work replaces the work with the same id. A name that is merely similar is refused."""
     ids = {submission.id for submission in submissions}
     others = [known for known in present.values() if known.id not in ids]
-    students, modules = Students(others), {file.path for known in others for file in known.files}
+    students, modules = (
+        StudentFinder(others),
+        {file.path for known in others for file in known.files},
+    )
     for new in submissions:
         if old := present.get(new.id):
             _refuse_a_namesake(new, others)

@@ -36,7 +36,7 @@ class Accounts:
     )  # How many unowned items have each content.
 
     def ledger_of(
-        self, roots: list[Item], found: Class, canvas_ids: Mapping[str, str]
+        self, roots: list[Item], found: Class, earlier_ids: Mapping[str, str]
     ) -> InputLedger:
         students = list(self._students(found.hand_ins))
         claimed = {item.path for each in students for item in each.items}
@@ -49,7 +49,7 @@ class Accounts:
             if question.answer and question.answer.action == "own_student":
                 name = question.answer.target or stem_of(item)
                 students.append(self._student([HandIn(name, (item,), place=item.path)], False))
-        ids = unique_ids([each.hand_ins[0] for each in students], canvas_ids)
+        ids = unique_ids([each.hand_ins[0] for each in students], earlier_ids)
         by_id = dict(zip(ids, students, strict=True))
         self._questions += [self._given_away(item, question, by_id) for item, question in loose]
         for each_id in sorted(by_id, key=str.casefold):

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.intake.handins import HandIn
 
@@ -12,14 +12,9 @@ _RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:
 _LONGEST_PART = 80  # In bytes.
 
 
-def unique_ids(hand_ins: Sequence[HandIn], canvas_ids: Mapping[str, str]) -> list[str]:
+def unique_ids(hand_ins: Sequence[HandIn], earlier_ids: Mapping[str, str]) -> list[str]:
     """Each id is the name, plus the site's number. Equal ids get a short hash of their place."""
-    wanted = [
-        # Canvas's number stays when a name changes, and so must the id that the marks are under.
-        (each.origin.site == "canvas" and canvas_ids.get(each.origin.site_id))
-        or _safe(each.label or each.student) + (f"-{_safe(each.key)}" if each.key else "")
-        for each in hand_ins
-    ]
+    wanted = list(_wanted_ids(hand_ins, earlier_ids))
     claims = Counter(map(_folded, wanted))
     taken: set[str] = set()
     ids = []
@@ -34,6 +29,24 @@ def unique_ids(hand_ins: Sequence[HandIn], canvas_ids: Mapping[str, str]) -> lis
         taken.add(_folded(unique))
         ids.append(unique)
     return ids
+
+
+def _wanted_ids(hand_ins: Sequence[HandIn], earlier_ids: Mapping[str, str]) -> Iterator[str]:
+    """A student whose name changes keeps their id. `earlier_ids` has keys like "canvas 4101"."""
+    ids = [
+        (
+            each.origin.site,
+            earlier_ids.get(f"{each.origin.site} {each.origin.site_id}"),
+            _safe(each.label or each.student) + (f"-{_safe(each.key)}" if each.key else ""),
+        )
+        for each in hand_ins
+    ]
+    # Moodle's numbers belong to one assignment. If most have new names, this is another one.
+    unchanged = [old == new for site, old, new in ids if site == "moodle" and old]
+    is_same_assignment = 2 * sum(unchanged) >= len(unchanged)
+    return (
+        old if old and (site != "moodle" or is_same_assignment) else new for site, old, new in ids
+    )
 
 
 def _safe(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from autograder.base.records import Grade, Person, Results, Submission
 from autograder.results.people.directory import Directory
 from autograder.results.people.people_file import read_people
-from autograder.results.people.students import Students
+from autograder.results.people.students import StudentFinder
 from autograder.results.store.run import Run
 
 if TYPE_CHECKING:  # Most runs have neither, so their modules are imported only when needed.
@@ -67,7 +67,7 @@ def open_course(run: Run) -> Course:
         for name, path in options.course_files.items()
     }
     if "people" in paths:
-        course.people = read_people(paths["people"], Students(work, run.former))
+        course.people = read_people(paths["people"], StudentFinder(work, run.former))
     if "gradebook" in paths:
         from autograder.results.gradebooks.opening import open_gradebook
         from autograder.results.people.matching import certain_people
@@ -85,7 +85,7 @@ def open_course(run: Run) -> Course:
         from autograder.results.policy.policy_file import read_policy
 
         roster = Directory(course.book.people if course.book else (), accepts_site_keys=True)
-        students = Students(map(course.identified, work), run.former)
+        students = StudentFinder(map(course.identified, work), run.former)
         course.policy = read_policy(
             paths["policy"], students, lambda name: roster.called(name, may_be_id=True)
         )

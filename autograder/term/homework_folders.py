@@ -15,7 +15,7 @@ from autograder.grading.steps import regrade
 from autograder.judging.reuse_keys import exercise_version, grader_version
 from autograder.results.policy.penalties import Policy
 from autograder.results.policy.policy_file import FROM_TERM
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.store.database import Store
 from autograder.results.store.encoding import encode
 from autograder.results.store.saved_runs import load_run, outlines

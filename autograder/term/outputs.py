@@ -20,8 +20,8 @@ from autograder.base.output_names import RESULTS, STATE, TERM_PAGE, inside
 from autograder.base.phrases import number
 from autograder.results.policy.local_times import written
 from autograder.results.reports.pages import TEMPLATES, page
+from autograder.results.reports.results_file import read_results
 from autograder.results.reports.spreadsheet import formula_safe
-from autograder.results.reports.stored import read_results
 from autograder.results.store.database import Store
 from autograder.term import overview
 from autograder.term.deadlines import NEVER

@@ -14,7 +14,7 @@ from autograder.results.people.directory import NO_ROW, OTHER_ID
 from autograder.results.people.matching import Named, RowMatch, match_all
 from autograder.results.people.people_file import read_people
 from autograder.results.people.roster import person_behind
-from autograder.results.people.students import Students, UnclearName
+from autograder.results.people.students import StudentFinder, UnclearName
 
 # Moodle numbers the students anew for each assignment.
 _LASTING_KEYS = ("canvas", "blackboard", "nbgrader")
@@ -55,7 +55,9 @@ class TermClass:
         self._students = {person: Student(person, is_listed=True) for person in listed}
         self.unclear_names: list[str] = []  # A question about each that `find` was given.
         self.doubts: list[tuple[str, RowMatch]] = []  # Each with its homework.
-        typed = read_people(people, Students(everything.values())) if people and everything else {}
+        typed = (
+            read_people(people, StudentFinder(everything.values())) if people and everything else {}
+        )
         # Work with the site's key goes first, so that work with only a name finds its student.
         for has_key in (True, False):
             for homework, grades in work.items():
@@ -153,7 +155,7 @@ class TermClass:
             names = dict.fromkeys(Person(0, g.student, login=g.id) for g in grades)
             spellings.append(Submission(unique, student.name, people=(student.person, *names)))
         self._by_id = {student.id: student for student in self.students}
-        self._names = Students(spellings)
+        self._names = StudentFinder(spellings)
 
 
 def _words(name: str) -> tuple[str, ...]:

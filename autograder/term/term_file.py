@@ -1,4 +1,4 @@
-"""Read `term.toml`. Each complaint names the key, and the cure."""
+"""Read `term.toml`. Each error names the key, and says how to fix it."""
 
 import ipaddress
 import json
@@ -109,7 +109,7 @@ def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
     for key in (
         key for key in _TIMES if key in top.values and entries[1:] and "due" not in top.values
     ):
-        top.refuse(key, f"would hold for every homework: write [homework.{key}] below the one")
+        top.refuse(key, f"would apply to all homeworks: write [homework.{key}] below one of them")
     policy_file.read_rules(top, datetime.max)  # So that a complaint names the right place.
     kit = kit or _path(top, "kit")
     homeworks: dict[str, Homework] = {}
@@ -124,7 +124,7 @@ def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
             entry.refuse("canvas_assignment", "needs a [canvas] table with `url` and `course`")
         numbers = [each.assignment for each in homeworks.values() if each.assignment]
         if len(set(numbers)) < len(numbers):
-            entry.refuse("canvas_assignment", "is that of an earlier homework too")
+            entry.refuse("canvas_assignment", "is already used by an earlier homework")
     for name in (name for name, days in extra.values.items() if isinstance(days, dict)):
         extra.refuse(name, "is part of a name with a dot: put the whole name in quotes")
     return TermFile(
@@ -142,7 +142,7 @@ def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
     )
 
 
-def is_private(url: str) -> bool:
+def is_secure(url: str) -> bool:
     """Whether nobody on the network can read what is sent to this address."""
     with suppress(ValueError):
         parts = urlsplit(url)
@@ -190,7 +190,9 @@ def _path(table: TomlTable, key: str) -> Path | None:
         return None
     text = table.get(key, str).strip(" ")
     if re.search(r"[\0-\x1f]", text):
-        table.refuse(key, "has a \\ that TOML reads as a special sign: write / between folders")
+        table.refuse(
+            key, "has a \\ that TOML reads as an escape character: write / between folders"
+        )
     return table.path.parent / os.path.expanduser(text.replace("\\", "/"))
 
 
@@ -203,7 +205,7 @@ def _canvas_id(table: TomlTable, key: str) -> int:
 def _site(table: TomlTable) -> str:
     """People paste the address of the course's page, so all after the host is left out."""
     url = table.get("url", str).strip()
-    if not is_private(url) or "@" in url:
+    if not is_secure(url) or "@" in url:
         table.refuse("url", 'must start with https://, as in "https://canvas.example.edu"')
     parts = urlsplit(url.lower())
     return f"{parts.scheme}://{parts.netloc.removesuffix(':443' * (parts.scheme == 'https'))}"

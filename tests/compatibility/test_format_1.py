@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import autograder
-from autograder.results.reports.stored import results_json
+from autograder.results.reports.results_file import results_json
 from tests.kit import reference, write_class
 
 STORED = Path(__file__).parent / "format_1"

@@ -262,6 +262,36 @@ def test_a_new_name_on_canvas_keeps_the_id_the_marks_and_the_emailed_work(course
     assert course.run("later") == 0 and course.scores == {"sampleada-4101": 2, "samplebob-4102": 2}
 
 
+def moodle_download(folder, *names):
+    return {
+        f"{folder}/{name}_{number}_assignsubmission_file_/hw1.py": 1
+        for number, name in enumerate(names, 731)
+    }
+
+
+def test_a_new_name_on_moodle_keeps_the_id_and_the_marks(course):
+    course.put(moodle_download("old", "Ada Sample", "Bob Sample"))
+    course.put(moodle_download("later", "Ada Married", "Bob Sample"))
+    course.run("old")
+    course.mark("Ada_Sample-731", "b", True)
+    for _ in range(2):
+        assert course.run("later") == 0
+        assert course.scores == {"Ada_Sample-731": 2, "Bob_Sample-732": 1}
+    assert course.results.grades[0].student == "Ada Married"
+
+
+def test_another_moodle_assignment_with_the_same_numbers_takes_no_marks(course):
+    course.put(moodle_download("old", "Ada Sample", "Bob Sample"))
+    course.put(moodle_download("other", "Cy Sample", "Di Sample"))
+    course.run("old")
+    course.mark("Ada_Sample-731", "b", True)
+    for _ in range(2):
+        course.run("other")
+        assert course.scores == {"Cy_Sample-731": 1, "Di_Sample-732": 1}
+    course.run("old")
+    assert course.scores == {"Ada_Sample-731": 2, "Bob_Sample-732": 1}
+
+
 def test_emailed_work_does_not_go_to_a_namesake_with_the_same_code(course):
     course.put({"other/bob/hw1.py": 0, "other/cy/hw1.py": 2, "other/di/hw1.py": 2})
     course.run("class")

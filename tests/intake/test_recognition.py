@@ -9,7 +9,7 @@ import pytest
 from autograder import grade
 from autograder.base.records import SourceFile
 from autograder.intake.reading import read
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from tests.folders import write_files
 from tests.intake.downloads import under
 from tests.intake.samples import FOLDS, SOLVED, STUBS, TESTS, TWENTY_ONE, only

@@ -318,7 +318,7 @@ def test_what_cannot_be_fetched_gets_a_clear_message(site, run):
 
 
 def test_a_redirect_to_an_open_connection_is_not_followed(site, run, monkeypatch):
-    monkeypatch.setattr(client, "is_private", lambda url: not url.startswith(site.store_url))
+    monkeypatch.setattr(client, "is_secure", lambda url: not url.startswith(site.store_url))
     assert "without HTTPS" in run("fetch", 1)
     assert site.count("GET", "/stored/") == 0
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.term.term_file import is_private, read_term_file, starter
+from autograder.term.term_file import is_secure, read_term_file, starter
 
 CLEAN = """timezone = "Europe/Berlin"
 penalty_per_day = 0.1
@@ -129,4 +129,4 @@ def test_only_loopback_may_go_without_https():
         "http://localhost",
     ]
     unsafe = ["http://example.edu", "http://127.0.0.1.example.edu", "ftp://localhost", "https://"]
-    assert [is_private(each) for each in safe + unsafe] == [True] * 4 + [False] * 4
+    assert [is_secure(each) for each in safe + unsafe] == [True] * 4 + [False] * 4

@@ -14,7 +14,7 @@ from autograder.results.instructor_table import BadRow, complaints_about
 from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.overrides.rows import number_in, read_rows, yes_or_no
-from autograder.results.people.students import Students, one_id, quoted
+from autograder.results.people.students import StudentFinder, one_id, quoted
 
 
 def read_overrides(
@@ -24,7 +24,7 @@ def read_overrides(
     former: Iterable[Submission] = (),
 ) -> Overrides:
     """The rows of all the files. Any that is unclear, or contradicts another, is refused."""
-    students = Students(submissions, former)
+    students = StudentFinder(submissions, former)
     sources = {
         path: str(path.resolve()) for path in ([paths] if isinstance(paths, Path) else paths)
     }

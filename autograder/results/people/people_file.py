@@ -13,7 +13,7 @@ from autograder.results.instructor_table import (
     complaints_about,
     read_instructor_table,
 )
-from autograder.results.people.students import Students
+from autograder.results.people.students import StudentFinder
 
 HEADINGS = {
     "submission": ("submission", "folder", "file", "repository", "group", "team", "id"),
@@ -22,7 +22,7 @@ HEADINGS = {
 }
 
 
-def read_people(path: Path, students: Students) -> dict[str, list[Person]]:
+def read_people(path: Path, students: StudentFinder) -> dict[str, list[Person]]:
     """By submission id, its people. Their names are as typed, so each may be a login instead."""
     found = read_instructor_table(path, "a people file", HEADINGS, ("submission", "student"))
     if found is None:

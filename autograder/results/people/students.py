@@ -21,10 +21,10 @@ class UnknownName(UnclearName):
     """A name that matches nothing, as opposed to one that matches several."""
 
 
-class Students:
+class StudentFinder:
     def __init__(self, work: Iterable[Work], former: Iterable[Work] = ()) -> None:
         """`former` students were in an earlier run. A remembered file may still name them."""
-        self._former = Students(earlier) if (earlier := list(former)) else None
+        self._former = StudentFinder(earlier) if (earlier := list(former)) else None
         self._ids: dict[str, None] = {}
         self._members: set[Person] = set()
         people: list[Person] = []

@@ -1,4 +1,4 @@
-"""Read a policy's TOML file. Each complaint names the key, and the cure."""
+"""Read a policy's TOML file. Each error names the key, and says how to fix it."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +12,7 @@ from msgspec import MsgspecError
 from autograder.base.errors import UsageError
 from autograder.base.phrases import suggestion
 from autograder.exercise.tables import TomlTable, read_text
-from autograder.results.people.students import Students, UnclearName, UnknownName
+from autograder.results.people.students import StudentFinder, UnclearName, UnknownName
 from autograder.results.policy.local_times import moments
 from autograder.results.policy.penalties import Policy
 from autograder.results.store.encoding import decode
@@ -24,9 +24,9 @@ YEARS = range(2000, 3000)
 
 
 def read_policy(
-    path: Path, students: Students, is_enrolled: Callable[[str], object] = lambda name: False
+    path: Path, students: StudentFinder, is_enrolled: Callable[[str], object] = lambda name: False
 ) -> Policy:
-    """A name that fits no submission is a slip, unless the gradebook knows it."""
+    """A name that matches no submission is an error, unless it is in the gradebook."""
     if path.name.endswith(FROM_TERM):  # The term has checked the names.
         with suppress(ValueError, KeyError, MsgspecError):
             return decode(read_text(path).encode(), Policy)
@@ -64,7 +64,7 @@ def read_policy(
 
 
 def read_rules(table: TomlTable, due: datetime) -> Policy:
-    """What holds for every student."""
+    """The rules for the whole class, without extensions or hand-in times."""
     return Policy(
         due=due,
         zone=read_zone(table),

@@ -12,7 +12,7 @@ from autograder.results.overrides.export import overrides_csv
 from autograder.results.overrides.mark import Mark, code_version
 from autograder.results.publishing.scoring import Scoring
 from autograder.results.publishing.writing import opened, shown_run
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.store.database import Store
 from autograder.results.store.history import History
 from autograder.results.store.saved_runs import run_stamp

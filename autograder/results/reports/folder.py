@@ -29,7 +29,7 @@ from autograder.base.output_names import (
     page_name,
 )
 from autograder.base.records import Grade, Results, Submission
-from autograder.results.reports import pages, spreadsheet, stored
+from autograder.results.reports import pages, results_file, spreadsheet
 from autograder.results.reports.changes import changes, removals
 from autograder.results.reports.staging import Staging
 
@@ -38,7 +38,7 @@ _LOCK = f"{STATE}/lock"
 _LEDGER = f"{STATE}/written.json"
 
 # Without the ledger, as in a copied folder, our files are recognised by how they start.
-_OPENINGS = tuple(text.encode() for text in (stored.OPENING, spreadsheet.OPENING, pages.OPENING))
+_OPENINGS = tuple(module.OPENING.encode() for module in (results_file, spreadsheet, pages))
 
 
 class OutputFolder:
@@ -75,7 +75,7 @@ class OutputFolder:
     def earlier(self) -> Results | None:
         """None if the folder has no results that can be read."""
         with suppress(UsageError):
-            return stored.read_results(self.out / RESULTS)
+            return results_file.read_results(self.out / RESULTS)
         return None
 
     def keep(self, name: str, made_from: str | None = None, if_intact: bool = False) -> bool:
@@ -129,7 +129,7 @@ class OutputFolder:
             results = replace(results, changes=tuple(changed))
             self._stage(GRADES, [spreadsheet.grades_csv(results).encode()])
             self._stage(REPORT, [pages.report_page(results).encode()])
-            self._stage(RESULTS, map(str.encode, stored.results_json(results)))
+            self._stage(RESULTS, map(str.encode, results_file.results_json(results)))
             # An edited file stays in the ledger, in case a later run needs its name.
             kept = {
                 n: self._written[n] for n in self._written.keys() - intact if present.get(n, True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.output_names import RESULTS
 from autograder.base.records import Results
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.review.background_work import BackgroundWork, Regrade
 from autograder.results.review.marked_class import MarkedClass, key_for
 

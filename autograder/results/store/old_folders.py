@@ -21,7 +21,7 @@ from autograder.base.records import Cell, Grade, Results, SourceFile, Submission
 from autograder.base.stamps import entries_under, stamp_of
 from autograder.exercise.model import Criterion
 from autograder.results.overrides.mark import Mark
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.similarity.matches import SimilarCode
 from autograder.results.store.database import Store, Transaction
 from autograder.results.store.decisions import Imported, SavedAnswer

@@ -60,6 +60,7 @@ class Run:
     counts: Mapping[str, int] = field(default_factory=dict)  # By id, the batch whose work counts.
     disputes: Mapping[str, str] = field(default_factory=dict)  # By id, why `counts` is in doubt.
     canvas_ids: Mapping[str, str] = field(default_factory=dict)  # By Canvas's own number.
+    moodle_ids: Mapping[str, str] = field(default_factory=dict)  # By Moodle's own number.
     former: tuple[Submission, ...] = ()  # Students of earlier runs, without their files.
     ledger: InputLedger = InputLedger()
     versions: Versions = field(default_factory=dict)

@@ -10,7 +10,7 @@ from urllib.parse import urljoin, urlsplit
 
 from autograder.base.errors import UsageError
 from autograder.intake.size_limits import READ_BYTES
-from autograder.term.term_file import TermFile, is_private
+from autograder.term.term_file import TermFile, is_secure
 
 try:
     import requests
@@ -48,7 +48,7 @@ class _TokenAdapter(requests.adapters.HTTPAdapter):
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:  # type: ignore[override]
         url = request.url or ""
-        if not is_private(url):
+        if not is_secure(url):
             raise Refused(f"Canvas redirected to {urlsplit(url).hostname}, without HTTPS.")
         # An upload goes without the token, but the GET that confirms it needs it.
         wants_token = request.headers.pop("Authorization", None) or request.method == "GET"

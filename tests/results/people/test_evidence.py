@@ -2,7 +2,7 @@ import pytest
 
 from autograder.base.records import Origin, Person, Submission
 from autograder.results.people.matching import match_all
-from autograder.results.people.students import Students, UnclearName
+from autograder.results.people.students import StudentFinder, UnclearName
 
 
 def rows(site, people, *work):
@@ -102,7 +102,9 @@ def test_repositories_named_after_the_assignment_and_the_login(folders, found):
 
 def test_a_typed_name_may_be_anything_that_the_gradebook_knows():
     ada = Person(5, "Sample, Ada", "4101", "asample", "S01", "ada@example.edu")
-    students = Students([Submission("x", "odd folder", people=(ada,)), Submission("y", "4101")])
+    students = StudentFinder(
+        [Submission("x", "odd folder", people=(ada,)), Submission("y", "4101")]
+    )
     for name in ("Ada Sample", "ASAMPLE", "s01", "ada@example.edu", "Odd_Folder"):
         assert students.find(name) == "x"
     with pytest.raises(UnclearName, match="could be x or y"):

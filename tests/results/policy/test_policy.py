@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Person, Submission
 from autograder.base.result_text import attention_reason
-from autograder.results.people.students import Students
+from autograder.results.people.students import StudentFinder
 from autograder.results.policy.penalties import Policy
 from autograder.results.policy.policy_file import read_policy
 from tests.results.gradebooks.books import graded
@@ -20,7 +20,7 @@ grace_minutes = 10
 penalty_per_day = 0.1
 max_days = 3
 """
-STUDENTS = Students([Submission("ada", "sampleada"), Submission("bob", "samplebob")])
+STUDENTS = StudentFinder([Submission("ada", "sampleada"), Submission("bob", "samplebob")])
 DAY, SECOND = timedelta(days=1), timedelta(seconds=1)
 
 

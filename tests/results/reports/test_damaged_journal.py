@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from autograder.base.errors import UsageError
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from tests.results.reports.samples import grade, results, write
 
 EARLIER, LATER = results(grade("ada")), results(grade("ada", "*-*"))

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.base.records import Finding, SourceFile, TraceRow
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from tests.results.reports.samples import criterion, grade, results, write
 
 LONG = "return max(" + ", ".join(f"numbers[{n}]" for n in range(24)) + ")"

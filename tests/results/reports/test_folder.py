@@ -13,7 +13,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Submission
 from autograder.results.reports import staging
 from autograder.results.reports.folder import OutputFolder
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from tests.results.reports.samples import grade, results, snapshot, write
 
 EARLIER = results(grade("ada"), grade("bob", "-**"), grade("cy"))
@@ -219,7 +219,7 @@ def test_a_full_disk_is_one_sentence(out, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = snapshot(out)
-    monkeypatch.setattr("autograder.results.reports.stored.results_json", pieces)
+    monkeypatch.setattr("autograder.results.reports.results_file.results_json", pieces)
     with pytest.raises(UsageError, match="the disk is full"):
         write(out, LATER)
     assert snapshot(out) == before

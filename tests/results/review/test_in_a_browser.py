@@ -10,7 +10,7 @@ from autograder.base.records import Cell, SourceFile, Submission
 from autograder.exercise.kit import Kit
 from autograder.results.publishing.marking import Marking
 from autograder.results.reports.folder import OutputFolder
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from tests.browser import browser  # noqa: F401
 from tests.folders import write_files
 from tests.intake.downloads import zipped

@@ -12,7 +12,7 @@ from autograder.base.records import Origin, SourceFile, Submission
 from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.reports.folder import OutputFolder
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.review import background_work
 from benchmarks.varied_styles import varied_class
 from tests.results.publishing.runs import (

@@ -15,7 +15,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from autograder.cli import main
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.review.marked_class import MarkedClass
 from tests.results.publishing.runs import publish, scores
 from tests.results.review.reviewing import reviewing

@@ -10,7 +10,7 @@ import pytest
 import autograder
 from autograder.base.errors import UsageError
 from autograder.base.records import Outcome
-from autograder.results.reports.stored import read_results
+from autograder.results.reports.results_file import read_results
 from autograder.results.review.failure_groups import failure_groups
 from tests.folders import write_files
 from tests.kit import reference

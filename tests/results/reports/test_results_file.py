@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from autograder.base import records
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin, Override
+from autograder.results.reports.results_file import read_results, results_json
 from autograder.results.reports.spreadsheet import formula_safe, grades_csv
-from autograder.results.reports.stored import read_results, results_json
 from tests.results.reports.samples import FROM_ZERO, MESSAGE, criterion, grade, results
 
 TEXT = st.text(max_size=5) | st.sampled_from(["\udc80", "outcome", '"}', "\n"])
