@@ -1,4 +1,4 @@
-"""Tell an import that this machine cannot serve from one that is the student's slip."""
+"""Tell a package that the grader lacks from an import that the student got wrong."""
 
 import builtins
 import collections
@@ -34,23 +34,23 @@ _INSTALLED_AS = {name: name for name in _KNOWN.split()} | {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
-_NEEDS = {"tkinter": "_tkinter", "turtle": "_tkinter", "curses": "_curses", "sqlite3": "_sqlite3"}
+_C_PARTS = {"tkinter": "_tkinter", "turtle": "_tkinter", "curses": "_curses", "sqlite3": "_sqlite3"}
 _OWN_FILE = re.compile(r"my_\w+|(my)?(help|util|function|main|solution|task|homework|exercise)\w*")
 _OFTEN_IMPORTED_FROM = (builtins, collections, functools, itertools, math, random, typing)
 
 
 def lacks_module(name: str, program: Program) -> bool:
-    """`name` is the first part of an import. It is not here, and may well be elsewhere."""
+    """Whether `name` is not installed here, but may be a real package on the student's machine."""
     if (
         not name
-        or _NEEDS.get(name, name) in sys.modules
+        or _C_PARTS.get(name, name) in sys.modules
         or any(name == module_name(e.file) for e in program.files)
     ):
         return False
     files = (*(each.file for each in program.files), *program.exercise.handout_files)
     own = {part.removesuffix(".py") for file in files for part in PurePosixPath(file.path).parts}
     own |= {PurePosixPath(file.path).stem for file in files}
-    if loose(name) in map(loose, own) or _is_installed(_NEEDS.get(name, name)):
+    if loose(name) in map(loose, own) or _is_installed(_C_PARTS.get(name, name)):
         return False
     if name in _INSTALLED_AS or name in sys.stdlib_module_names:
         return True
@@ -70,7 +70,7 @@ def cure_for(name: str) -> str:
         return f"Grade with a Python that has {name}"
     if name in _INSTALLED_AS:
         return f"Install {_INSTALLED_AS[name]}, and grade again"
-    # The name is the student's word, and anybody can publish a package under it.
+    # The student chose this name, and anybody can publish a package under it.
     return f"Install {name} if it is a package that you trust, or ask for the file, and grade again"
 
 
@@ -81,10 +81,10 @@ def _is_installed(name: str) -> bool:
         return False
 
 
-def _is_misspelling(name: str, meant: str) -> bool:
-    if abs(len(name) - len(meant)) > 2:
+def _is_misspelling(name: str, intended: str) -> bool:
+    if abs(len(name) - len(intended)) > 2:
         return False
-    slips = sum(one != other for one, other in itertools.zip_longest(name, meant))
-    is_swap = slips == 2 and sorted(name) == sorted(meant)
-    is_close = difflib.SequenceMatcher(None, name, meant).ratio() >= 0.8
-    return is_swap or is_close or (slips == 1 and len(name) > 3)
+    differences = sum(one != other for one, other in itertools.zip_longest(name, intended))
+    is_swap = differences == 2 and sorted(name) == sorted(intended)
+    is_close = difflib.SequenceMatcher(None, name, intended).ratio() >= 0.8
+    return is_swap or is_close or (differences == 1 and len(name) > 3)
