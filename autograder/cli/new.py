@@ -6,8 +6,8 @@ Exit status: 0 if it is ready to use, 1 if something must be fixed first, 2 for 
 import argparse
 import shlex
 
-from autograder.authoring.new.remaining import Remaining
 from autograder.authoring.new.starting import start_exercise
+from autograder.authoring.new.to_do_list import ToDoList
 from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.phrases import counted, in_points
@@ -29,24 +29,24 @@ def run(options: argparse.Namespace) -> int:
     name, kit = options.name, options.kit
     if kit is None:
         raise UsageError("Say where the exercise goes with --kit DIR; the folder may be new.")
-    remaining = start_exercise(name, kit, options.source)
+    to_do_list = start_exercise(name, kit, options.source)
     say(f"What students receive:  {kit / 'exercises' / name}")
     say(f"What you keep:          {kit / 'solutions' / name}")
-    if remaining:
-        _show(remaining)
+    if to_do_list:
+        _show(to_do_list)
     say(f"After each change, run: grade verify {name} --kit {shlex.quote(str(kit))}")
-    return 1 if remaining and remaining.faults else 0
+    return 1 if to_do_list and to_do_list.faults else 0
 
 
-def _show(remaining: Remaining) -> None:
-    exercise = remaining.exercise
+def _show(to_do_list: ToDoList) -> None:
+    exercise = to_do_list.exercise
     stars = counted(len(exercise.criteria), "star")
     stars += f", worth {in_points(exercise.points_possible)}" * exercise.shows_points
-    if remaining.faults:
+    if to_do_list.faults:
         say(f"The draft has {stars}, but cannot be used yet. To do, errors first:")
     else:
         say(f"It grades {stars}: the solution passes, and the stubs earn nothing.")
         say("To do:")
-    for number, step in enumerate((*remaining.faults, *remaining.steps), 1):
+    for number, step in enumerate((*to_do_list.faults, *to_do_list.steps), 1):
         for index, line in enumerate(printable_lines(step)):
             say(f"{'' if index else f'{number}.':>4} {line}")

@@ -6,7 +6,7 @@ Exit status: 0 if all checks pass, 1 if not, 2 for bad arguments or a file that 
 import argparse
 
 from autograder.authoring.verify.audit import audit
-from autograder.authoring.verify.verdict import Verdict
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.phrases import counted
@@ -30,17 +30,17 @@ def run(options: argparse.Namespace) -> int:
     for exercise in kit.exercises() if options.name is None else [kit.exercise(options.name)]:
         say(f"{exercise.name}: {exercise.title}")
         problems = 0
-        for verdict in audit(exercise, options.jobs or min(all_cores(), MOST_JOBS)):
-            _show(verdict)
-            problems += len(verdict.problems)
+        for result in audit(exercise, options.jobs or min(all_cores(), MOST_JOBS)):
+            _show(result)
+            problems += len(result.problems)
         conclusion = f"has {counted(problems, 'problem')}" if problems else "passed all checks"
         say(f"{exercise.name} {conclusion}.")
         all_passed &= not problems
     return 0 if all_passed else 1
 
 
-def _show(verdict: Verdict) -> None:
-    say(f"  {'FAIL' if verdict.problems else 'ok':<6}{verdict.claim}")
-    for item in (*verdict.problems, *verdict.remarks):
+def _show(result: AuditResult) -> None:
+    say(f"  {'FAIL' if result.problems else 'ok':<6}{result.claim}")
+    for item in (*result.problems, *result.remarks):
         for number, line in enumerate(printable_lines(item)):
             say(f"        {'  ' if number else '- '}{line}")

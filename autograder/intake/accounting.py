@@ -8,13 +8,13 @@ from autograder.base.input_ledger import Answer, Clutter, InputLedger, Question,
 from autograder.base.ledger import digest_of_facts
 from autograder.base.records import SourceFile, Submission
 from autograder.intake import layout
-from autograder.intake.answers import content_digest, with_answer
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import IGNORED, REPLACED
 from autograder.intake.contents import read_contents
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.ids import unique_ids
 from autograder.intake.items import Item, stem_of
+from autograder.intake.saved_answers import content_digest, with_answer
 from autograder.intake.student_evidence import is_personal
 from autograder.intake.student_files import StudentFiles
 from autograder.intake.submission import as_submission
@@ -22,7 +22,7 @@ from autograder.intake.ungraded_work import sign_of_work, unclaimed, work_in_clu
 
 
 @dataclass(slots=True)
-class Accounts:
+class InputSorter:
     candidates: Candidates
     answers: Mapping[str, Answer]
     may_ask: bool = True  # Whether to ask if a folder holds several students.
@@ -36,14 +36,14 @@ class Accounts:
     )  # How many unowned items have each content.
 
     def ledger_of(
-        self, roots: list[Item], found: Class, earlier_ids: Mapping[str, str]
+        self, roots: list[Item], found: FoundClass, earlier_ids: Mapping[str, str]
     ) -> InputLedger:
         students = list(self._students(found.hand_ins))
         claimed = {item.path for each in students for item in each.items}
         loose = [
             (item, question)
             for item, reason in unclaimed(roots, claimed, found.clutter)
-            if (question := self._whose(item, reason, item.path in found.clutter))
+            if (question := self._question_about(item, reason, item.path in found.clutter))
         ]
         for item, question in loose:
             if question.answer and question.answer.action == "own_student":
@@ -51,7 +51,7 @@ class Accounts:
                 students.append(self._student([HandIn(name, (item,), place=item.path)], False))
         ids = unique_ids([each.hand_ins[0] for each in students], earlier_ids)
         by_id = dict(zip(ids, students, strict=True))
-        self._questions += [self._given_away(item, question, by_id) for item, question in loose]
+        self._questions += [self._apply_give_to(item, question, by_id) for item, question in loose]
         for each_id in sorted(by_id, key=str.casefold):
             self.submissions.append(self._submission(each_id, by_id[each_id]))
         questions = sorted(self._questions, key=lambda question: question.path)
@@ -83,7 +83,7 @@ class Accounts:
             else:
                 yield student
 
-    def _whose(self, item: Item, reason: str, is_the_sites: bool) -> Question | None:
+    def _question_about(self, item: Item, reason: str, is_the_sites: bool) -> Question | None:
         """The question about an item that belongs to no student, or None if it is clutter."""
         sign = "" if is_the_sites else sign_of_work(item, self.candidates, is_clutter=bool(reason))
         if reason and not sign:
@@ -103,7 +103,7 @@ class Accounts:
         question = Question("which_student", item.path, message, options, "", bool(sign), key)
         return with_answer(question, self.answers)
 
-    def _given_away(
+    def _apply_give_to(
         self, item: Item, question: Question, by_id: dict[str, StudentFiles]
     ) -> Question:
         """Add the item to the student named in the answer. If there is none, ask again."""

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from autograder.intake.candidates import Candidates, Task, tests_in
-from autograder.intake.contents import Code, Contents, read_contents
+from autograder.intake.contents import CodeFile, Contents, read_contents
 from autograder.intake.filenames import as_copy
 from autograder.intake.handins import HandIn
 from autograder.intake.items import File
@@ -18,7 +18,7 @@ class Undecided(Exception):
 
 
 class _Module(NamedTuple):
-    code: Code
+    code: CodeFile
     name: str  # The same for copies of one file.
     tasks: set[Task]
     tests: set[str]
@@ -33,24 +33,24 @@ class _Attempt(NamedTuple):
 def to_grade(hand_ins: Sequence[HandIn], candidates: Candidates) -> HandIn:
     with_files = [each for each in hand_ins if each.items]
     if len(with_files) < 2:
-        return _noted((with_files or hand_ins)[-1], hand_ins)
+        return _with_note((with_files or hand_ins)[-1], hand_ins)
     attempts = _distinct([_read(each, candidates) for each in with_files])
     times = _times([each.hand_in for each in attempts])
     if times is None:
-        return _noted(_of_one_time(attempts), hand_ins)
+        return _with_note(_merge_unordered(attempts), hand_ins)
     by_time: dict[float, list[_Attempt]] = {time: [] for time in sorted(times, reverse=True)}
     for time, attempt in zip(times, attempts, strict=True):
         by_time[time].append(attempt)
     newest, *older = by_time.values()
-    latest = _read(_of_one_time(newest), candidates)
+    latest = _read(_merge_unordered(newest), candidates)
     earlier = [attempt for each in older for attempt in each]
     if work_in_clutter(latest.contents, candidates):  # Do not fall back on an earlier upload.
         return latest.hand_in
     if latest.hand_in.origin.site == "brightspace":  # There, each upload may be a single file.
-        return _noted(_with_earlier_uploads(latest, earlier), hand_ins)
-    if any(_lacks_its_part(latest, each, candidates) for each in earlier):
+        return _with_note(_with_earlier_uploads(latest, earlier), hand_ins)
+    if any(_look_like_parts(latest, each, candidates) for each in earlier):
         raise Undecided("The latest attempt has none of the work of an earlier one")
-    return _noted(latest.hand_in, hand_ins)
+    return _with_note(latest.hand_in, hand_ins)
 
 
 def combined(hand_ins: Sequence[HandIn]) -> HandIn:
@@ -68,7 +68,7 @@ def _read(hand_in: HandIn, candidates: Candidates) -> _Attempt:
     return _Attempt(hand_in, contents, modules)
 
 
-def _name(code: Code, candidates: Candidates) -> str:
+def _name(code: CodeFile, candidates: Candidates) -> str:
     stem = code.source.path.rpartition(".")[0]
     known = candidates.handout_stem(as_copy(stem, bare_numbers=True).original)
     return known or as_copy(stem).original.casefold()
@@ -101,7 +101,7 @@ def _times(hand_ins: Sequence[HandIn]) -> list[float] | None:
     return [(time.replace(tzinfo=None) - datetime.min).total_seconds() for time in times]
 
 
-def _of_one_time(attempts: list[_Attempt]) -> HandIn:
+def _merge_unordered(attempts: list[_Attempt]) -> HandIn:
     """Combine hand-ins whose order is unknown, unless they hold two versions of the same work."""
     seen: list[_Module] = []
     for attempt in attempts:
@@ -118,15 +118,18 @@ def _are_versions(one: _Module, other: _Module) -> bool:
     return bool(one.tasks & other.tasks or (one.name == other.name and one.tests and other.tests))
 
 
-def _lacks_its_part(latest: _Attempt, earlier: _Attempt, candidates: Candidates) -> bool:
+def _look_like_parts(latest: _Attempt, earlier: _Attempt, candidates: Candidates) -> bool:
     """Whether the two look like the parts of one hand-in, rather than a resubmission."""
-    (tasks, tests), (old_tasks, old_tests) = _held(latest.modules), _held(earlier.modules)
+    (tasks, tests), (old_tasks, old_tests) = (
+        _tasks_and_tests(latest.modules),
+        _tasks_and_tests(earlier.modules),
+    )
     if old_tasks:
         return tasks.isdisjoint(old_tasks) and not candidates.is_complete(tasks)
     return bool(old_tests and not tests)
 
 
-def _held(modules: list[_Module]) -> tuple[set[Task], set[str]]:
+def _tasks_and_tests(modules: list[_Module]) -> tuple[set[Task], set[str]]:
     tasks = {task for each in modules for task in each.tasks}
     return tasks, {test for each in modules for test in each.tests}
 
@@ -136,8 +139,8 @@ def _with_earlier_uploads(latest: _Attempt, earlier: list[_Attempt]) -> HandIn:
     used, kept, replaced = [latest.hand_in], [*latest.modules], set[str]()
     data = {file.name for _, file in latest.contents.others}
     for upload in earlier:
-        tasks, tests = _held(kept)
-        is_redone = bool(tests and tasks & _held(upload.modules)[0])
+        tasks, tests = _tasks_and_tests(kept)
+        is_redone = bool(tests and tasks & _tasks_and_tests(upload.modules)[0])
         new = [each for each in upload.modules if not _is_replaced(each, kept, is_redone)]
         others = {file.path: file.name for _, file in upload.contents.others}
         # What could not be read matters only if the work is nowhere else.
@@ -152,7 +155,7 @@ def _with_earlier_uploads(latest: _Attempt, earlier: list[_Attempt]) -> HandIn:
 
 
 def _is_replaced(module: _Module, later: list[_Module], is_redone: bool) -> bool:
-    tasks, tests = _held(later)
+    tasks, tests = _tasks_and_tests(later)
     namesakes = [each for each in later if each.name == module.name]
     if not module.tasks:
         return bool(namesakes or module.tests & tests or (module.tests and is_redone))
@@ -165,7 +168,7 @@ def _is_replaced(module: _Module, later: list[_Module], is_redone: bool) -> bool
     return False
 
 
-def _noted(chosen: HandIn, hand_ins: Sequence[HandIn]) -> HandIn:
+def _with_note(chosen: HandIn, hand_ins: Sequence[HandIn]) -> HandIn:
     times = {each.origin.attempt for each in hand_ins}
     used = {each.origin.attempt for each in hand_ins if set(each.items) & set(chosen.items)}
     if len(times) < 2 or "" in times:

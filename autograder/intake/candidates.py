@@ -11,7 +11,7 @@ from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, is_test_file, is_test_module
 from autograder.exercise.notebook import Notebook
 from autograder.exercise.tables import read_text
-from autograder.intake.filenames import as_copy, is_common
+from autograder.intake.filenames import as_copy, is_generic
 from autograder.source.cell_matching import changed_answers, is_copy, resemblance
 from autograder.source.definitions import answered
 
@@ -28,7 +28,7 @@ class Candidates:
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = exercises
         rules = [read_text(each.folder / each.rules) for each in exercises if each.rules]
-        self._rules = {_opening(text): set(_DEFINITION.findall(text)) for text in rules}
+        self._rules = {_first_words(text): set(_DEFINITION.findall(text)) for text in rules}
         self._rules_names = {squashed(each.rules.removesuffix(".py")) for each in exercises}
         handout = [file for exercise in exercises for file in exercise.handout_files]
         self._notebooks = {each.name: each.notebook for each in exercises if each.notebook}
@@ -41,11 +41,11 @@ class Candidates:
         self._any_stem = re.compile(rf"(?i)(?<![^\W\d_])(?:{'|'.join(spellings)})(?![^\W\d_])")
         self._given = {file.text for exercise in exercises for file in exercise.given}
         self._handed_out = {file.text.strip() for file in handout}
-        self._open_stubs = {
+        self._script_stubs = {
             squashed(stub.path.removesuffix(".py")): (exercise.name, stub.path)
             for exercise in exercises
             for stub in exercise.stubs
-            if _is_open(stub, exercise)
+            if _needs_no_definition(stub, exercise)
         }
         self._tasks_for = lru_cache(maxsize=4096)(self._find_tasks)
 
@@ -68,14 +68,14 @@ class Candidates:
         """Whether it is the handout's `check.py` or rules. Two signs must agree."""
         if '"_checker' in file.text or "'_checker" in file.text:
             return _stem(file) == "check" or file.text.startswith('"""Self-check: run')
-        tests = self._rules.get(_opening(file.text))
+        tests = self._rules.get(_first_words(file.text))
         if not tests:
             return False
         return _stem(file) in self._rules_names or tests >= set(_DEFINITION.findall(file.text))
 
     def is_personal(self, stem: str) -> bool:
         """Whether a name may be a student's, unlike `src` or `my_folds_v2`."""
-        return not is_common(self._any_stem.sub(" file ", stem))
+        return not is_generic(self._any_stem.sub(" file ", stem))
 
     def mentions(self, files: Iterable[SourceFile]) -> set[Task]:
         """The targets that the files bind, if only as stubs. Quick, since nothing is parsed."""
@@ -93,9 +93,9 @@ class Candidates:
         """The targets that the files really define, and the scripts that they fill in."""
         files = list(files)
         scripts = {
-            self._open_stubs[stem]
-            for file in (files if self._open_stubs else ())
-            if (stem := _stem(file)) in self._open_stubs
+            self._script_stubs[stem]
+            for file in (files if self._script_stubs else ())
+            if (stem := _stem(file)) in self._script_stubs
             and file.text.strip()
             and not self.is_handed_out(file)
         }
@@ -116,7 +116,7 @@ class Candidates:
             return True
         found: set[Task] = set()
         for file in (file for file in files if file.text not in self._given):
-            if _stem(file) in self._open_stubs and file.text.strip():
+            if _stem(file) in self._script_stubs and file.text.strip():
                 return True
             names = _DEFINITION.findall(file.text)
             tasks = self.mentions([file]).union(*map(self._tasks_for, names))
@@ -144,7 +144,7 @@ class Candidates:
         counts: Counter[str] = Counter()
         for files in works:
             evidence = self._evidence(files)
-            if len(evidence.keys() | self._concerned(files)) > 1 or not evidence:
+            if len(evidence.keys() | self._possible_exercises(files)) > 1 or not evidence:
                 evidence = _per_exercise(self.answers(files)) or evidence  # Slower: it parses.
             counts.update(_highest(evidence))
             if counts.total() >= _ENOUGH_WORKS and len(_highest(counts)) == 1:
@@ -187,9 +187,9 @@ class Candidates:
             evidence[exercise.name] += len(names & own)
         return +evidence
 
-    def _concerned(self, files: Sequence[SourceFile]) -> set[str]:
+    def _possible_exercises(self, files: Sequence[SourceFile]) -> set[str]:
         """The exercises that `answers` could name."""
-        scripts = (self._open_stubs.get(_stem(file)) for file in files)
+        scripts = (self._script_stubs.get(_stem(file)) for file in files)
         return {exercise for exercise, _ in (*self.mentions(files), *filter(None, scripts))}
 
     def _find_tasks(self, name: str) -> list[Task]:
@@ -206,7 +206,7 @@ def _per_exercise(tasks: set[Task]) -> Counter[str]:
     return Counter(exercise for exercise, target in tasks if target != "main")
 
 
-def _is_open(stub: SourceFile, exercise: Exercise) -> bool:
+def _needs_no_definition(stub: SourceFile, exercise: Exercise) -> bool:
     """Whether a stub can be answered without defining a function: a script, or constants."""
     judged = {name for criterion in exercise.criteria for name in criterion.judges}
     is_bare = not _DEFINITION.search(stub.text) and not is_test_module(stub.path)
@@ -218,7 +218,7 @@ def _stem(file: SourceFile) -> str:
     return squashed(as_copy(stem, bare_numbers=True).original)
 
 
-def _opening(text: str) -> tuple[str, ...]:
+def _first_words(text: str) -> tuple[str, ...]:
     return tuple(text[:400].split(maxsplit=20)[:20])
 
 

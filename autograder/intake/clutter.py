@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from autograder.base.output_names import FEEDBACK, GRADES, OUTPUTS, RESULTS
 from autograder.intake.archives import as_folder
-from autograder.intake.filenames import is_common
+from autograder.intake.filenames import is_generic
 from autograder.intake.items import Folder, Item, is_code
 from autograder.intake.size_limits import Unreadable
 
@@ -25,7 +25,7 @@ _ENVIRONMENT_PARTS = {
 _ENVIRONMENT_NAME = re.compile(
     r"(?i)(?<![a-z])(?:my|py)?(?:v|virtual)?env(?:ironment)?(?![a-z])|conda\d*\b|\Apy(?:thon)?[\d.]*\Z"
 )
-_MACHINE_MADE = {*_SYSTEM_FOLDERS, *_PACKAGES, ".git", ".tox", "include", "share"}
+_GENERATED = {*_SYSTEM_FOLDERS, *_PACKAGES, ".git", ".tox", "include", "share"}
 
 
 def with_reasons(
@@ -59,7 +59,7 @@ def contents_of(container: Item, *, is_download: bool = False) -> list[Item]:
 def may_hide_work(item: Item) -> bool:
     """Whether a person might have saved work into this piece of clutter."""
     name = item.name.lower()
-    return not (name in _MACHINE_MADE or name.startswith(("._", "_checker")) or "cache" in name)
+    return not (name in _GENERATED or name.startswith(("._", "_checker")) or "cache" in name)
 
 
 def is_output(names: set[str]) -> bool:
@@ -99,12 +99,12 @@ def _by_contents(folder: Folder, depth: int) -> str:
     elif is_output(names) and not has_more:
         # A student may have handed in their own results: one page, in a folder of their name.
         pages = (contents_of(item) for item in items if item.name == FEEDBACK)
-        return _OUTPUT if is_common(folder.name) or next(pages, [])[1:] else ""
+        return _OUTPUT if is_generic(folder.name) or next(pages, [])[1:] else ""
     visible = [item for item in items if not item.name.startswith(".")]
     if not visible or not all(isinstance(item, Folder) for item in visible):
         return ""
     # `results/` is clutter if it holds only the output folder, but `ada/` is still a student.
-    if is_common(folder.name) or any(item.is_left_out for item in visible):
+    if is_generic(folder.name) or any(item.is_left_out for item in visible):
         reasons = (reason for _, reason in with_reasons(visible, depth - 1))
         return _OUTPUT if all(reason == _OUTPUT for reason in reasons) else ""
     return ""

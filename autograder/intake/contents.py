@@ -19,7 +19,7 @@ from autograder.intake.sources import read_module, read_notebook
 Folders = tuple[str, ...]
 
 
-class Code(NamedTuple):
+class CodeFile(NamedTuple):
     """A module or notebook where it was found. `source.path` is only its name."""
 
     folders: Folders
@@ -33,7 +33,7 @@ class Code(NamedTuple):
 
 @dataclass(slots=True)
 class Contents:
-    code: list[Code] = field(default_factory=list)
+    code: list[CodeFile] = field(default_factory=list)
     others: list[tuple[Folders, File]] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)  # The cause, by path.
     refusal: str = ""
@@ -131,7 +131,7 @@ class _Walk:
                 self.contents.clutter.append((file, SELF_CHECK))
             else:
                 self.code_bytes += len(source.text)
-                self.contents.code.append(Code(folders, file, source))
+                self.contents.code.append(CodeFile(folders, file, source))
         else:
             if not file.size:
                 file.read(0)  # For a link, this raises the reason why it is not read.

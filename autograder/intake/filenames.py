@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["module", "notebook", "archive", "document", "picture", "page", "other"]
-SHOWING_WORK = ("document", "picture", "page")  # These may show work, and cannot be run.
+DOCUMENT_KINDS = ("document", "picture", "page")  # These may show work, and cannot be run.
 
 _ENDINGS: dict[Kind, str] = {
     "notebook": r"ipynb(?:\.(?:ipynb|txt|json))*",
@@ -59,7 +59,7 @@ _ID = re.compile(
 _RESUBMITTED = re.compile(
     r"(?i)(?<=.)[ _(-]+(?:(?:v|version|attempt) ?\d\d?|final|late|resubmi\w+|revised|updated)\)?\Z"
 )
-_COMMON_WORDS = _VERSION_WORDS.union(
+_GENERIC_WORDS = _VERSION_WORDS.union(
     _PART_WORDS,
     """
     and answer answers app assets assignment assignments attempt backup bin bonus build cards code
@@ -85,13 +85,13 @@ def split(name: str) -> tuple[str, Kind]:
     return name[: ending.start()], next(kind for kind in _ENDINGS if ending[kind])
 
 
-class Copy(NamedTuple):
+class CopyName(NamedTuple):
     original: str
     number: int  # Higher is later; a backup is -1.
 
 
 @lru_cache(maxsize=1024)
-def as_copy(stem: str, *, bare_numbers: bool = False) -> Copy:
+def as_copy(stem: str, *, bare_numbers: bool = False) -> CopyName:
     """Split off what copying added to a name: `folds (2)` is copy 2 of `folds`."""
     number = 0
     for _ in range(4):  # A copy of a copy.
@@ -104,7 +104,7 @@ def as_copy(stem: str, *, bare_numbers: bool = False) -> Copy:
             break
         stem = rest or stem
     # `folds.py (2).txt` has its mark between two endings.
-    return Copy(stem.removesuffix(".py") or stem, number)
+    return CopyName(stem.removesuffix(".py") or stem, number)
 
 
 def is_backup(name: str) -> bool:
@@ -113,7 +113,7 @@ def is_backup(name: str) -> bool:
 
 def names_a_class(name: str) -> bool:
     """Whether a name is one such as `submissions`, `late work` or `Section 2`."""
-    is_part = _PART_WORDS.intersection(re.findall("[a-z]+", name.lower())) and is_common(name)
+    is_part = _PART_WORDS.intersection(re.findall("[a-z]+", name.lower())) and is_generic(name)
     return bool(is_part) or name.lower() in _CLASS_WORDS
 
 
@@ -124,7 +124,7 @@ def names_a_section(name: str) -> bool:
 def names_a_version(stem: str) -> bool:
     """Whether a name is one such as `tuesday`, `attempt 2` or `2026-03-09`."""
     words = re.findall(r"[^\W\d_]+", stem.lower())
-    return is_common(stem) and bool(_DATE.fullmatch(stem) or _VERSION_WORDS.intersection(words))
+    return is_generic(stem) and bool(_DATE.fullmatch(stem) or _VERSION_WORDS.intersection(words))
 
 
 def without_version(stem: str) -> str:
@@ -132,22 +132,22 @@ def without_version(stem: str) -> str:
     return _RESUBMITTED.sub("", as_copy(stem).original)
 
 
-def without_common_words(stem: str) -> str:
+def without_generic_words(stem: str) -> str:
     """`ada` for `test_ada` and `ada_part 2`. A single letter may be an initial, and stays."""
 
     def kept(word: re.Match[str]) -> str:
-        return "" if word[1].lower() in _COMMON_WORDS and word[0][1:] else word[0]
+        return "" if word[1].lower() in _GENERIC_WORDS and word[0][1:] else word[0]
 
     return re.sub(r"([^\W\d_]+)(?:[ _-]?\d\d?(?!\d))?", kept, stem).strip(" _-.()") or stem
 
 
 @lru_cache(maxsize=1024)
-def is_common(stem: str) -> bool:
+def is_generic(stem: str) -> bool:
     """Whether a name is made of words such as `src` or `task 2`, rather than a person's."""
     # A single letter says nothing, but a single character, such as 李, may be a name.
     words = re.findall(r"[^\W\d_]{2,}|[^\W\0-\u2e7f]|^[qv](?=\d)", stem.lower())
     return bool(_DATE.fullmatch(stem)) or (
         bool(words)
         and not _ID.search(stem)
-        and all(word in _COMMON_WORDS or word in _CLASS_WORDS for word in words)
+        and all(word in _GENERIC_WORDS or word in _CLASS_WORDS for word in words)
     )

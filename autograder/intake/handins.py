@@ -29,7 +29,7 @@ class HandIn:
 
 
 @dataclass(frozen=True, slots=True)
-class Class:
+class FoundClass:
     hand_ins: list[HandIn]
     clutter: dict[str, str] = field(default_factory=dict)  # The site's own files: a reason by path.
     layout: str = PLAIN  # As it reads in a sentence: `a Canvas download`.

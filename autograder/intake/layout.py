@@ -10,20 +10,20 @@ from pathlib import Path
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
 from autograder.intake.filenames import names_a_class, names_a_section
-from autograder.intake.handins import PLAIN, Class, HandIn
+from autograder.intake.handins import PLAIN, FoundClass, HandIn
 from autograder.intake.items import Folder, Item, is_code, is_container, stem_of, tidy
-from autograder.intake.owners import by_student, resembles_any, sole_student
+from autograder.intake.owners import by_student, only_student_in, resembles_any
 from autograder.intake.sites import read_site
 from autograder.intake.student_evidence import (
     SAMPLE,
-    answer_twice,
     has_work,
     is_personal,
     is_student,
     look_like_students,
-    other_name,
     owner_of,
     students_among,
+    two_answer_one_task,
+    without_owner,
 )
 
 _MOST_SEARCHED = 60  # How many folders and archives are searched for a class inside.
@@ -52,12 +52,12 @@ def _copies(items: list[Item]) -> list[Item]:
     return [replace(item) for item in items]
 
 
-def find_class(named: list[Item], candidates: Candidates) -> Class | None:
+def find_class(named: list[Item], candidates: Candidates) -> FoundClass | None:
     """The class that the paths on the command line hold, if they hold one."""
     return _class_of("", named, candidates, _MOST_SEARCHED * len(named))
 
 
-def as_class(named: list[Item], candidates: Candidates) -> Class:
+def as_class(named: list[Item], candidates: Candidates) -> FoundClass:
     """Treat the items as students, after going into any single folders that wrap them."""
     items = named
     for level in range(_MOST_SEARCHED):
@@ -73,19 +73,21 @@ def as_class(named: list[Item], candidates: Candidates) -> Class:
     return by_student(items, students or list(filter(is_code, items)), candidates)
 
 
-def _class_of(name: str, items: list[Item], candidates: Candidates, allowance: int) -> Class | None:
+def _class_of(
+    name: str, items: list[Item], candidates: Candidates, allowance: int
+) -> FoundClass | None:
     if download := read_site(name, items, candidates):
         return download
     inner = _inner_classes(items, candidates, allowance)
     sections = _sections(inner, items, candidates)
     if sections:
         return _merged(sections, items, candidates)
-    is_twice = answer_twice(items, candidates)
+    is_twice = two_answer_one_task(items, candidates)
     may_be_class = is_twice or look_like_students(name, items, candidates)
     if may_be_class and (students := students_among(items, candidates)):
         found = by_student(items, students, candidates)
         owner = name if candidates.is_personal(name) else ""
-        names = (other_name(each, owner) for each in found.names)
+        names = (without_owner(each, owner) for each in found.names)
         people = sum(bool(each) and candidates.is_personal(each) for each in names)
         is_certain = is_twice and (people > 1 or len(found.names) > 3)
         if owner and all(each.isdigit() and len(each) < 3 for each in found.names):
@@ -97,8 +99,8 @@ def _class_of(name: str, items: list[Item], candidates: Candidates, allowance: i
 
 
 def _sections(
-    inner: dict[Item, Class], items: list[Item], candidates: Candidates
-) -> dict[Item, Class]:
+    inner: dict[Item, FoundClass], items: list[Item], candidates: Candidates
+) -> dict[Item, FoundClass]:
     """The inner classes, except those that may be one student's folder of versions."""
     sections = {item: found for item, found in inner.items() if found.is_certain}
     rest = [item for item in items if item not in sections]
@@ -123,7 +125,9 @@ def _sections(
     return {} if are_students else sections
 
 
-def _inner_classes(items: list[Item], candidates: Candidates, allowance: int) -> dict[Item, Class]:
+def _inner_classes(
+    items: list[Item], candidates: Candidates, allowance: int
+) -> dict[Item, FoundClass]:
     containers = list(filter(is_container, items))
     classes = {}
     for item in containers if len(containers) <= allowance else ():
@@ -135,7 +139,9 @@ def _inner_classes(items: list[Item], candidates: Candidates, allowance: int) ->
     return classes
 
 
-def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidates) -> Class:
+def _merged(
+    inner: Mapping[Item, FoundClass], items: list[Item], candidates: Candidates
+) -> FoundClass:
     """The classes inside some items, and the further students beside them."""
     hand_ins: list[HandIn] = []
     for item, found in inner.items():
@@ -149,7 +155,7 @@ def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidat
             replace(each, place=prefix + each.place, person=people.get(each.student, each.person))
             for each in found.hand_ins
         ]
-    rest = [sole_student(item, candidates) for item in items if item not in inner]
+    rest = [only_student_in(item, candidates) for item in items if item not in inner]
     students = [
         item
         for item in rest
@@ -158,7 +164,7 @@ def _merged(inner: Mapping[Item, Class], items: list[Item], candidates: Candidat
         and not resembles_any(item, hand_ins, candidates)
     ]
     layouts = {found.layout for found in inner.values()}
-    return Class(
+    return FoundClass(
         by_student(rest, students, candidates).hand_ins + hand_ins,
         {path: reason for found in inner.values() for path, reason in found.clutter.items()},
         layouts.pop() if len(layouts) == 1 else PLAIN,

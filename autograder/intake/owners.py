@@ -8,13 +8,13 @@ from collections import defaultdict
 from autograder.base.name_folding import squashed, words
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
-from autograder.intake.filenames import names_a_class, without_common_words
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.filenames import names_a_class, without_generic_words
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import Folder, Item, is_container, stem_of
 from autograder.intake.student_evidence import is_personal, owner_of, person_of
 
 
-def sole_student(item: Item, candidates: Candidates) -> Item:
+def only_student_in(item: Item, candidates: Candidates) -> Item:
     """`submissions/ada` and `late/ada` are Ada's, also if nobody else is in that folder."""
     if is_container(item) and names_a_class(stem_of(item)):
         inside = contents_of(item, is_download=True)
@@ -23,12 +23,14 @@ def sole_student(item: Item, candidates: Candidates) -> Item:
     return item
 
 
-def by_student(items: list[Item], students: list[Item], candidates: Candidates) -> Class:
+def by_student(items: list[Item], students: list[Item], candidates: Candidates) -> FoundClass:
     """`ada.py`, `test_ada.py`, `ada_part2.py`, `ada.pdf` and `ada (2).zip` are all Ada's."""
     names: dict[tuple[str, str], str] = {}  # The first spelling of each name in each folder.
     owned: dict[tuple[str, str], list[Item]] = defaultdict(list)
     test_folders = [item for item in items if isinstance(item, Folder) and item.name == "tests"]
-    inner = {item: sole_student(item, candidates) for item in students if item not in test_folders}
+    inner = {
+        item: only_student_in(item, candidates) for item in students if item not in test_folders
+    }
     known = set(inner.values())
     loose = [(posixpath.dirname(item.path), inner.get(item, item)) for item in items]
     loose += [(posixpath.dirname(f.path), item) for f in test_folders for item in contents_of(f)]
@@ -48,7 +50,7 @@ def by_student(items: list[Item], students: list[Item], candidates: Candidates) 
             owned[folder, name].append(item)
         elif item in known or (key in names and not is_container(item)):
             owned[folder, names.setdefault(key, name)].append(item)
-    return Class([each for person, own in owned.items() for each in _hand_ins(person, own)])
+    return FoundClass([each for person, own in owned.items() for each in _hand_ins(person, own)])
 
 
 def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
@@ -66,7 +68,7 @@ def _hand_ins(person: tuple[str, str], items: list[Item]) -> list[HandIn]:
 
 def resembles_any(item: Item, hand_ins: list[HandIn], candidates: Candidates) -> bool:
     """Whether an item beside a class may be from one of its students, as `ada by email` may."""
-    name = without_common_words(candidates.without_stub_name(owner_of(item)))
+    name = without_generic_words(candidates.without_stub_name(owner_of(item)))
     parts = [squashed(word) for word in name.replace("_", " ").replace("-", " ").split()]
     known = (squashed(f"{each.student} {each.origin.site_id}") for each in hand_ins)
     return any(all(part in each for part in parts) for each in known)

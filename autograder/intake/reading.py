@@ -1,4 +1,4 @@
-"""The steps of intake, in order: find the students, read their work, tell the exercise."""
+"""The steps of intake, in order: find the students, read their work, identify the exercise."""
 
 import os
 import zlib
@@ -14,28 +14,23 @@ from autograder.base.phrases import counted, listing
 from autograder.base.records import SourceFile, Submission
 from autograder.exercise.model import Exercise
 from autograder.intake import layout
-from autograder.intake.accounting import Accounts
+from autograder.intake.accounting import InputSorter
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import without_clutter
 from autograder.intake.contents import read_contents
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import Folder, Item, from_paths, stem_of, tidy
-from autograder.intake.owners import sole_student
-from autograder.intake.recognition import Recognition
+from autograder.intake.owners import only_student_in
+from autograder.intake.recognition import ExerciseCheck
 
 
 class Intake(NamedTuple):
     submissions: tuple[Submission, ...]  # By id.
     exercise: Exercise
     is_class: bool
-    description: str  # One sentence: what the input was taken for.
+    description: str  # One sentence that says how the input was read.
     ledger: InputLedger
     versions: Mapping[str, Sequence[SourceFile]]  # Those that the questions offer, by path.
-
-    @property
-    def strays(self) -> tuple[str, ...]:
-        """The items that belong to nobody."""
-        return self.ledger.strays
 
 
 def read(
@@ -62,15 +57,15 @@ def read(
     found = layout.find_class(items, candidates) if take_as != "single" else None
     if take_as == "class" and not found:
         found = layout.as_class(items, candidates)
-    group = found or Class(_single(items, list(named), candidates))
+    group = found or FoundClass(_single(items, list(named), candidates))
     if not group.hand_ins:
         raise UsageError(f"There is nothing to grade in {what}: no Python file or notebook.")
     if group.doubt:
         raise UsageError(group.doubt)
-    accounts = Accounts(candidates, answers or {}, may_ask=take_as != "single")
-    ledger, submissions = accounts.ledger_of(roots, group, canvas_ids or {}), accounts.submissions
+    sorter = InputSorter(candidates, answers or {}, may_ask=take_as != "single")
+    ledger, submissions = sorter.ledger_of(roots, group, canvas_ids or {}), sorter.submissions
     exercise = _exercise(submissions, what, candidates)
-    recognition = Recognition(exercise, lambda: [*exercises, *other_exercises()])
+    recognition = ExerciseCheck(exercise, lambda: [*exercises, *other_exercises()])
     is_class = found is not None or len(submissions) > 1
     count = counted(len(submissions), "submission")
     taken_as = f"{group.layout} of {count}" if is_class else "one submission"
@@ -80,12 +75,12 @@ def read(
         is_class=is_class,
         description=f"Read {what} as {taken_as}.",
         ledger=ledger,
-        versions=accounts.versions,
+        versions=sorter.versions,
     )
 
 
 def _check_output(inputs: list[Path], leave_out: Sequence[Path], candidates: Candidates) -> None:
-    """The output folder is never read, so it must not be where somebody's work lies."""
+    """The output folder is never read, so refuse one that holds somebody's work."""
     for out in filter(os.path.isdir, leave_out):
         ((real, folder),) = from_paths([out], ()).items()
         if inputs != [real] and any(map(real.is_relative_to, inputs)):
@@ -103,7 +98,7 @@ def _single(items: list[Item], paths: list[Path], candidates: Candidates) -> lis
     if all(isinstance(item, Folder) for item in items) and not _holds_work(items, candidates):
         return []
     if len(items) == 1:
-        item = sole_student(items[0], candidates)
+        item = only_student_in(items[0], candidates)
         return [HandIn(stem_of(item) or "submission", (item,))]
     parent = os.path.commonprefix([path.parent.parts for path in paths])
     return [HandIn(tidy(parent[-1]) if parent[1:] else "submission", tuple(items))]
@@ -120,12 +115,12 @@ def _exercise(submissions: list[Submission], what: str, candidates: Candidates) 
     if all(
         each.problem or not any(file.text.strip() for file in each.files) for each in submissions
     ):
-        # Nothing will be judged, so any exercise serves to report them.
+        # Nothing will be judged, so it does not matter which exercise is chosen.
         return next(
             (each for each in exercises if squashed(each.name) in squashed(what)), exercises[0]
         )
     names = ", ".join(exercise.name for exercise in exercises)
     raise UsageError(
-        f"Nothing in {what} tells the exercise: name it with --exercise ({names}). "
+        f"It is unclear which exercise {what} is for: name it with --exercise ({names}). "
         "For an exercise of your own, add --kit DIR."
     )

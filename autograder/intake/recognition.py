@@ -10,7 +10,7 @@ from autograder.exercise.model import Exercise
 from autograder.intake.candidates import Candidates
 
 
-class Recognition:
+class ExerciseCheck:
     def __init__(self, exercise: Exercise, others: Callable[[], Sequence[Exercise]]) -> None:
         self._exercise, self._others = exercise, others
         self._own = Candidates([exercise])

@@ -13,7 +13,7 @@ from autograder.intake.filenames import (
     names_a_class,
     names_a_version,
     split,
-    without_common_words,
+    without_generic_words,
     without_version,
 )
 from autograder.intake.items import File, Item, is_code, is_container, kind_of, stem_of
@@ -23,7 +23,7 @@ SAMPLE = 20  # How many of a folder's items are read to tell what it is.
 _HANDOUT = re.compile("(?i)handout|starter|template|stubs")  # If unchanged, it is not a student.
 
 
-def answer_twice(items: list[Item], candidates: Candidates) -> bool:
+def two_answer_one_task(items: list[Item], candidates: Candidates) -> bool:
     """Whether two items answer one task, other than as one student's copies and drafts do."""
     work = [
         item
@@ -75,7 +75,7 @@ def may_be_students(student: str, versions: list[Version], candidates: Candidate
     people = {}
     for version in versions:
         stem = split(version.path.rpartition("/")[2])[0]
-        name = other_name(as_copy(stem).original, student if is_a_person else "")
+        name = without_owner(as_copy(stem).original, student if is_a_person else "")
         if name and candidates.is_personal(name) and not is_backup(stem):
             people[name] = version
     if not is_a_person:
@@ -85,7 +85,7 @@ def may_be_students(student: str, versions: list[Version], candidates: Candidate
     return len(people) > 3 or len(folders) > 1
 
 
-def other_name(name: str, owner: str) -> str:
+def without_owner(name: str, owner: str) -> str:
     """Remove the owner's name: for Ada, `ada` gives an empty string and `ada_v2` gives `v2`."""
     own = set(folded_words(owner))
     return " ".join(word for word in folded_words(name) if word not in own)
@@ -132,7 +132,7 @@ def person_of(item: Item, candidates: Candidates) -> str:
         return owner_of(item)
     numbered = re.match(r"(.+?_\d+)_\d{3,}_", item.name)  # As Canvas names a student's uploads.
     name = numbered[1] if numbered else owner_of(item)
-    return without_common_words(candidates.without_stub_name(name))
+    return without_generic_words(candidates.without_stub_name(name))
 
 
 def is_personal(item: Item, candidates: Candidates) -> bool:

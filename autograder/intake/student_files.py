@@ -9,13 +9,13 @@ from autograder.base.ledger import digest_of_facts
 from autograder.base.phrases import listing
 from autograder.base.records import SourceFile
 from autograder.intake import attempts
-from autograder.intake.answers import content_digest, with_answer
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import Contents, read_contents
 from autograder.intake.handins import HandIn
 from autograder.intake.items import Item, stem_of
+from autograder.intake.saved_answers import content_digest, with_answer
 from autograder.intake.student_evidence import may_be_students
-from autograder.intake.versions import rival_versions
+from autograder.intake.versions import competing_versions
 
 _COMBINE, _SEPARATE = Answer("combine"), Answer("separate")
 
@@ -37,7 +37,7 @@ class StudentFiles:
         self.hand_in = self._one_hand_in()
         self.contents = read_contents(self.hand_in.items, self.candidates, self.hand_in.replaced)
         if all(each.answer for each in self.questions):
-            self._choose_among_rivals()
+            self._choose_among_versions()
 
     @property
     def path(self) -> str:
@@ -87,8 +87,8 @@ class StudentFiles:
             question = replace(question, kind="one_or_several", message=message)
         return by_path.get(self._ask(question)) or attempts.combined(self.hand_ins[::-1])
 
-    def _choose_among_rivals(self) -> None:
-        competing = rival_versions(self.contents.code, self.candidates)
+    def _choose_among_versions(self) -> None:
+        competing = competing_versions(self.contents.code, self.candidates)
         if not competing:
             return
         options = tuple(

@@ -11,7 +11,7 @@ from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import contents_of
 from autograder.intake.contents import Contents, Folders, read_contents
 from autograder.intake.data_files import data_files
-from autograder.intake.filenames import SHOWING_WORK, split
+from autograder.intake.filenames import DOCUMENT_KINDS, split
 from autograder.intake.handins import HandIn
 from autograder.intake.items import File
 from autograder.intake.size_limits import Unreadable
@@ -61,7 +61,7 @@ def _is_handed_out(name: str, candidates: Candidates) -> bool:
 def _problem(contents: Contents, candidates: Candidates) -> str:
     """Why the work cannot be judged, as when some of it may be in an unreadable file."""
     names = [file.name for _, file in contents.others]
-    documents = [name for name in names if split(name)[1] in SHOWING_WORK]
+    documents = [name for name in names if split(name)[1] in DOCUMENT_KINDS]
     if not contents.code:
         if contents.unreadable:
             return " ".join(_unread(contents))

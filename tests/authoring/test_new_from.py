@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from autograder import grade
-from autograder.authoring.new import remaining, starting
+from autograder.authoring.new import starting, to_do_list
 from autograder.authoring.new.from_folder import draft_from_folder
 from autograder.cli import main
 from autograder.judging.way import way_for
@@ -89,7 +89,7 @@ def test_a_constant_that_tests_only_compare_with_is_given(tmp_path):
 
 
 def test_a_shipped_exercise_is_copied(tmp_path, monkeypatch):
-    monkeypatch.setattr(remaining, "audit", lambda *_, **__: [])  # The original has its own.
+    monkeypatch.setattr(to_do_list, "audit", lambda *_, **__: [])  # The original has its own.
     assert new(tmp_path, "dealing") == 0
     copy = Draft(tmp_path / "kit", "ex")
     assert copy.exercise.title == "Dealing" and "exercises/ex" in copy.read("solutions/pytest.ini")
@@ -124,7 +124,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(starting, "what_remains", interrupt)
+    monkeypatch.setattr(starting, "to_do_list_for", interrupt)
     source = write_files(tmp_path / "source", {"work.py": DOUBLE, "test_work.py": TEST})
     before = contents(tmp_path)
     with pytest.raises(KeyboardInterrupt):

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.base.errors import UsageError
 from autograder.base.records import SourceFile, Submission
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.exercise.constructs import Construct
 from autograder.exercise.kit import Kit
 from autograder.exercise.model import Criterion
@@ -82,7 +82,7 @@ def test_rules_cost_their_own_star_in_the_grade_and_the_self_check(tmp_path):
     handout = read_exercise(kit.exercise("ruled").folder, None)
     work = Submission("you", "you", tuple(SourceFile(*each) for each in sorts.items()))
     with Pool(handout, 1) as pool:
-        progress = check_in(pool, handout, work)
+        progress = check_work(pool, handout, work)
     assert progress.next_up.result.message == result.message
 
 

@@ -1,4 +1,4 @@
-"""An exercise as it is worked out from somebody's files, and the texts that are made of it."""
+"""An imported exercise before it is written to disk, with its rubric, sheet and examples."""
 
 import json
 import re
@@ -64,7 +64,7 @@ class Draft:
     packages: list[str] = field(default_factory=list)  # That students need, besides pytest.
     settings: dict[str, object] = field(default_factory=dict)  # For the top of the rubric.
     to_check: list[str] = field(default_factory=list)  # Guesses that a person should look at.
-    faults: list[str] = field(default_factory=list)  # What the source has, and the draft lacks.
+    faults: list[str] = field(default_factory=list)  # What the import could not take over.
     example_helpers: str = ""  # Code that the examples share.
 
     @property
@@ -72,7 +72,7 @@ class Draft:
         return "notebook" in self.settings
 
     def add(self, criterion: DraftCriterion) -> None:
-        """Under an id that is free, and that nbgrader accepts too."""
+        """Add it, with an id that is unique and that nbgrader accepts too."""
         taken = {each.id.lower() for each in self.criteria}
         wanted = re.sub(r"[^A-Za-z0-9_-]+", "_", criterion.id).strip("_-") or "task"
         ids = (wanted, *(f"{wanted}_{n}" for n in range(2, len(taken) + 2)))
@@ -81,7 +81,7 @@ class Draft:
         self.criteria.append(criterion)
 
     def files(self, name: str) -> dict[str, dict[str, str | bytes]]:
-        """By the part of the kit."""
+        """The files' contents, by top folder (`exercises` or `solutions`) and then by path."""
         if self.is_notebook:
             public = self.public | {"rubric.toml": _rubric(self)}
             return {"exercises": public, "solutions": self.hidden}
@@ -99,8 +99,8 @@ def title_for(name: str) -> str:
     return re.sub("[_-]+", " ", name[0].upper() + name[1:]).strip()
 
 
-def below_a_section(markdown: str) -> str:
-    """With its headings moved down, so that they start no section of the sheet."""
+def with_lower_headings(markdown: str) -> str:
+    """Turn `#` and `##` headings into `###`, so that they do not start a section of the sheet."""
     heading = r"(?ms)^ *(```+|~~~+).*?^ *\1|^#{1,2}(?= )"
     return re.sub(heading, lambda found: found[0] if found[1] else "###", markdown).strip()
 
@@ -130,7 +130,7 @@ def _keys(values: dict[str, object]) -> Iterator[str]:
 
 def _sheet(draft: Draft) -> str:
     stubs = ", ".join(f"`{each}`" for each in draft.stubs)
-    parts = [f"# {draft.title}", below_a_section(draft.introduction)]
+    parts = [f"# {draft.title}", with_lower_headings(draft.introduction)]
     packages = " ".join(["pytest", *draft.packages])
     browser = "" if draft.packages else _IN_A_BROWSER  # The page has no other packages.
     parts.append(_HOW_TO_WORK.format(stubs=stubs, browser=browser, packages=packages))
@@ -139,7 +139,7 @@ def _sheet(draft: Draft) -> str:
         parts += [f"## Task {each.task}: {each.task_title or each.title}"] * (
             each.task not in tasks
         )
-        parts.append(below_a_section(each.text))
+        parts.append(with_lower_headings(each.text))
         tasks.add(each.task)
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -13,7 +13,7 @@ from autograder.source.bindings import names_read
 from autograder.source.handed_out import DATA_SUFFIXES
 
 _RESULT = re.compile(r"(?i)expect|answer|solution|golden|output|result|hidden|secret")
-_NO_DATA = re.compile(r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock)|requirements.*|licen[cs]e.*")
+_NOT_DATA = re.compile(r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock)|requirements.*|licen[cs]e.*")
 
 
 def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
@@ -24,14 +24,16 @@ def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
     public = []
     for path in roles.others:
         is_named = path.name in (each.name for each in in_tests | in_programs)
-        if _NO_DATA.fullmatch(path.name) and not is_named:
+        if _NOT_DATA.fullmatch(path.name) and not is_named:
             continue
-        beside_tests = _seen_from(testers, path)
+        beside_tests = _relative_to_nearest(testers, path)
         tested_parts = {part for each in in_tests for part in each.parts}
         is_input = from_here & {path, beside_tests} and not _RESULT.search(str(path))
         if is_input or path.name in (each.name for each in in_programs):
             named = (each for each in in_programs | from_here if each == path)
-            place = str(next(named, beside_tests if is_input else _seen_from(programs, path)))
+            place = str(
+                next(named, beside_tests if is_input else _relative_to_nearest(programs, path))
+            )
             draft.public[place] = (folder / path).read_bytes()
             public.append(place)
         if path.name in tested_parts or tested_parts.intersection(beside_tests.parts[:-1]):
@@ -43,10 +45,12 @@ def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
         draft.to_check.append(f"Rename {listing(unread)}: graded code can open only {endings}.")
 
 
-def _seen_from(modules: Iterable[Module], path: PurePosixPath) -> PurePosixPath:
+def _relative_to_nearest(modules: Iterable[Module], path: PurePosixPath) -> PurePosixPath:
     """The path as the nearest of these modules sees it, since all modules move to one folder."""
-    homes = [each.path.parent for each in modules if path.is_relative_to(each.path.parent)]
-    return path.relative_to(max(homes, key=lambda home: len(home.parts), default=PurePosixPath()))
+    module_of = [each.path.parent for each in modules if path.is_relative_to(each.path.parent)]
+    return path.relative_to(
+        max(module_of, key=lambda home: len(home.parts), default=PurePosixPath())
+    )
 
 
 def _paths_in(modules: Iterable[Module], with_parts: bool) -> Iterator[PurePosixPath]:

@@ -50,14 +50,14 @@ def roles_in(folder: Path) -> Roles:
         )
     rest = [each for each in modules if each not in (*roles.suites, *roles.conftests)]
     roles.packages = [each for each in rest if each.only_forwards]
-    _Sorter(roles, [each for each in rest if not each.only_forwards]).sort()
+    _RoleFinder(roles, [each for each in rest if not each.only_forwards]).sort()
     if not roles.solutions:
         suites = listing(each.path.name for each in roles.suites)
         raise UsageError(f"{folder} has no solution: {suites} imports none of its modules.")
     return roles
 
 
-class _Sorter:
+class _RoleFinder:
     def __init__(self, roles: Roles, modules: list[Module]) -> None:
         self._roles, self._modules = roles, modules
         self._testers = [*roles.suites, *roles.conftests]
@@ -70,7 +70,7 @@ class _Sorter:
         names = list(wanted)
         for name in names:  # The loop adds to this list.
             namesakes = [each for each in self._modules if each.name == name]
-            if namesakes and _serves_tests(namesakes[0]) and not self._has_suite(name):
+            if namesakes and _is_test_helper(namesakes[0]) and not self._has_suite(name):
                 roles.helpers.append(namesakes[0])
                 names += [each for each in self._imports(namesakes[0]) if each not in names]
                 self._words |= names_read(namesakes[0].tree)
@@ -142,7 +142,7 @@ class _Sorter:
         """The finished module of that name, or else the one that best completes its stub."""
         begun = [each for each in namesakes if not each.is_unfinished]
         if finished := [each for each in begun if not each.has_a_blank]:
-            return max(finished, key=self._merit)
+            return max(finished, key=self._solution_rank)
         if not namesakes and (_is_library(name) or not self._is_imported_from(name)):
             return None
         used = self._roles.solutions.values()
@@ -151,13 +151,13 @@ class _Sorter:
         own = {word for each in namesakes for word in each.defined}
         if begun:  # Only a finished version of the same module can replace it.
             versions = [m for m in others if own <= m.defined.keys() and not m.has_a_blank]
-            return max(versions or begun, key=self._merit)
-        ranks = {m: (name in m.name, len(m.written & own), *self._merit(m)) for m in others}
+            return max(versions or begun, key=self._solution_rank)
+        ranks = {m: (name in m.name, len(m.written & own), *self._solution_rank(m)) for m in others}
         if not others and namesakes and not any(each.written for each in namesakes):
             raise UsageError(f"{namesakes[0].path} is a stub, and no file has its solution.")
         return max(others, key=ranks.__getitem__, default=namesakes[0] if namesakes else None)
 
-    def _merit(self, module: Module) -> tuple[int, ...]:
+    def _solution_rank(self, module: Module) -> tuple[int, ...]:
         return module.is_named_as_an_answer, len(module.written & self._words), -len(module.parts)
 
     def _is_imported_from(self, name: str) -> bool:
@@ -202,7 +202,7 @@ class _Sorter:
             yield from sorted(modules_run(module.tree) & local - models.keys())
 
 
-def _serves_tests(module: Module) -> bool:
+def _is_test_helper(module: Module) -> bool:
     is_among_tests = any(re.search(r"(?i)(^|_)test(s|ing)?($|_)", part) for part in module.parts)
     return is_among_tests or "pytest" in names_read(module.tree)
 

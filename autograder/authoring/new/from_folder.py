@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from autograder.authoring.new import gradescope_suites, public_examples
-from autograder.authoring.new.cutting import Cut, cut_module
 from autograder.authoring.new.doctest_suites import flags_in
 from autograder.authoring.new.draft import EXAMPLES, Draft, support_file
 from autograder.authoring.new.flat_imports import FlatImports
@@ -15,6 +14,7 @@ from autograder.authoring.new.folder_modules import Module
 from autograder.authoring.new.folder_roles import Roles, roles_in
 from autograder.authoring.new.grouping import Group, groups_of, judge_all_that_is_used
 from autograder.authoring.new.solution_names import Solution
+from autograder.authoring.new.stub_cutting import StubPlan, cut_module
 from autograder.authoring.new.suite_outline import SuiteOutline
 from autograder.authoring.new.unknown_scoring import unknown_scoring
 from autograder.base.decoding import decode
@@ -151,12 +151,16 @@ def _add_criteria(
             stub = flat.rewritten(roles.stubs[name].text)
         else:
             reached = re.findall(rf"\b{name}\.(\w+)", code)  # Such as a patched `random`.
-            cut = Cut({*needed, *reached}, judged, set(re.findall(r"\w+", code)), finished=tools)
-            stub = cut_module(str(draft.hidden[f"{name}.py"]), cut, given)
+            plan = StubPlan(
+                {*needed, *reached}, judged, set(re.findall(r"\w+", code)), finished=tools
+            )
+            stub = cut_module(str(draft.hidden[f"{name}.py"]), plan, given)
         is_blank = len(ast.parse(stub).body) <= bool(ast.get_docstring(ast.parse(stub)))
         draft.public[f"{name}.py"] = stub + _TO_WRITE * (is_blank and name not in roles.stubs)
     stubs = Solution({name: str(draft.public[f"{name}.py"]) for name in roles.solutions})
-    stubs.homes |= {name: solution.homes[name] for name in judged & solution.homes.keys()}
+    stubs.module_of |= {
+        name: solution.module_of[name] for name in judged & solution.module_of.keys()
+    }
     covered: set[str] = set()
     tasks: dict[str, str] = {}
     for group in groups:

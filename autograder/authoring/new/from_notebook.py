@@ -41,7 +41,7 @@ def draft_from_document(
     config = config or CourseConfig()
     try:
         respelt = [*_respell_markers(document)]
-        _tidy(document, config.markers)
+        _clean_up(document, config.markers)
         release = cells_of(released(document, config.markers))
         if refusal := next(_refusals(document, config.markers), ""):
             raise UsageError(refusal)
@@ -84,7 +84,7 @@ def _respell_markers(document: Document) -> Iterator[str]:
             yield f"Cell {cell.number} has a misspelt marker, which was corrected."
 
 
-def _tidy(document: Document, markers: Markers) -> None:
+def _clean_up(document: Document, markers: Markers) -> None:
     """Update old metadata, and drop stored outputs except in cells that are marked by hand."""
     with_solution = {
         c.number for c, kind, _ in cut_regions(document, markers) if kind == "solution"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.authoring.new.cutting import is_plain, is_scaffolding
 from autograder.authoring.new.draft import DraftCriterion, title_for
 from autograder.authoring.new.solution_names import Solution
+from autograder.authoring.new.stub_cutting import has_nothing_to_write, is_plain
 from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
 from autograder.base.phrases import listing
 from autograder.exercise.model import loose
@@ -31,9 +31,9 @@ def group_of_one(suite: str, outline: SuiteOutline, test_id: str, solution: Solu
     test = outline.test_at(test_id)
     is_exact = isinstance(test.node, NamedFunction)
     judges = [_subject(test, solution)] if is_exact else sorted(test.uses - solution.given)
-    judges = [*filter(None, judges)] or _everything(solution)
-    name = _plain(test_id.rpartition("::")[2].removeprefix("test"))
-    name = name if name[0].isalpha() else f"{_plain(judges[0])}_{name}"
+    judges = [*filter(None, judges)] or _all_task_names(solution)
+    name = _as_id(test_id.rpartition("::")[2].removeprefix("test"))
+    name = name if name[0].isalpha() else f"{_as_id(judges[0])}_{name}"
     entry = test_id if "::" in test_id else f"::{test_id}"
     criterion = DraftCriterion(name, listing(judges), suite, tests=[entry], judges=judges)
     criterion.uses = set(test.uses)
@@ -52,7 +52,7 @@ def judge_all_that_is_used(
         """Otherwise students get it finished: comparing with a blank `WIN` would prove nothing."""
         if isinstance(node := solution.nodes[name], ast.expr):
             return name in checked or not is_plain(node, code)
-        return not is_scaffolding(node)
+        return not has_nothing_to_write(node)
 
     for criterion in (group.criterion for group in groups):
         used = criterion.uses.union(*map(solution.bases_of, criterion.uses)) - owned
@@ -75,8 +75,8 @@ def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> It
         members.setdefault(last := keys[test] or last, []).append(test)
     for key, own in members.items():
         judges = list(dict.fromkeys(filter(None, map(subjects.get, own))))
-        judges = judges or _everything(solution)
-        name = _plain(key if key not in judges and key else judges[0])
+        judges = judges or _all_task_names(solution)
+        name = _as_id(key if key not in judges and key else judges[0])
         title = listing(judges) if key in (*judges, "") else title_for(name)
         criterion = DraftCriterion(name, title, suite, judges=judges)
         criterion.uses = {name for test in own if subjects[test] for name in test.uses}
@@ -86,7 +86,7 @@ def _groups(suite: str, tests: Sequence[OutlinedTest], solution: Solution) -> It
         yield Group(criterion, own)
 
 
-def _everything(solution: Solution) -> list[str]:
+def _all_task_names(solution: Solution) -> list[str]:
     """All public names, for a test whose subject cannot be found."""
     public = [name for name in solution.nodes if not name.startswith("_")]
     code = [name for name in public if isinstance(solution.nodes[name], Definition)]
@@ -117,7 +117,7 @@ def _subject(test: OutlinedTest, solution: Solution) -> str:
 
     def rank(name: str) -> tuple[object, ...]:
         node = solution.nodes.get(name)
-        is_work = not (node and is_scaffolding(node))
+        is_work = not (node and has_nothing_to_write(node))
         is_named = loose(name.strip("_")) in loose(test.id)
         needs = len(solution.reached_by(name) & test.uses)
         is_code = isinstance(node, Definition)
@@ -129,7 +129,7 @@ def _subject(test: OutlinedTest, solution: Solution) -> str:
     return max(test.uses - solution.given, key=rank, default="")
 
 
-def _plain(name: str) -> str:
+def _as_id(name: str) -> str:
     """`deposit_limits` for `TestDepositLimits`."""
     core = re.sub(r"^Tests?_?(?=[A-Z0-9_])|(?<=.)Test(s|Case)?$|\.py$", "", name)
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", core).lower().strip("_") or "task"

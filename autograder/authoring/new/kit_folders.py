@@ -14,7 +14,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
 _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 
-def refuse_a_bad_place(name: str, kit: Path) -> None:
+def check_name_and_place(name: str, kit: Path) -> None:
     if not _NAME.fullmatch(name):
         raise UsageError(
             f"{name!r} cannot name an exercise: use up to 60 letters (a to z), digits, _ or -,"

@@ -29,7 +29,7 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
     public = needed | _named_files(folder, "\n".join(links), notebook)
     everything = _named_files(folder, "\n".join(text for *_, text in regions), notebook) | public
     whole = "\n".join(cell.text for cell in cells_of(document) if cell.is_code)
-    everything = {path for path in everything if not _is_made_by(whole, path.name)}
+    everything = {path for path in everything if not _is_written_by(whole, path.name)}
     if len(everything) > MOST_FILES or sum(e.stat().st_size for e in everything) > MOST_BYTES:
         largest = sorted(everything, key=lambda each: -each.stat().st_size)
         raise UsageError(
@@ -65,7 +65,7 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
         )
 
 
-def _is_made_by(code: str, name: str) -> bool:
+def _is_written_by(code: str, name: str) -> bool:
     """Whether the code first writes this file. Then it is an answer from the author's own run."""
     if not (first := re.search(rf"(?m)^[^#\n]*?(?<![\w.-]){re.escape(name)}(?!\w)", code)):
         return False

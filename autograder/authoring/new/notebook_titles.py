@@ -12,9 +12,9 @@ _LONGEST = 80
 _SENTENCE_END = re.compile(r"(?<=[a-z`)]{2}[.?!])\s|\n\s*\n")
 _HEADING = re.compile(r"(?im)(?:^|(?<=\0)) *#{1,6} *([^#\s\0][^\n\0]*)|<h[1-6][^>]*>(.+?)</h[1-6]>")
 _DOCSTRING = re.compile(r"""\s*(?:'''|\"\"\")\s*(.+?)\s*(?:'''|\"\"\"|\n)""")
-_NO_PROSE = re.compile(r"(?s)```.*?```|!\[.*?\]\(.*?\)|<!--.*?-->|\$\$.*?\$\$")
+_NOT_PROSE = re.compile(r"(?s)```.*?```|!\[.*?\]\(.*?\)|<!--.*?-->|\$\$.*?\$\$")
 _POINTS = re.compile(r"(?i)[(\[] *[\d.,]+ *(points?|pts?|marks?|p)\.? *[)\]]")
-_SAYS_NOTHING = re.compile(
+_NO_TITLE = re.compile(
     r"(?i)\W*((your )?(answers?|solutions?|tests?|hints?|notes?)( here)?\W*"
     r"|(do(n't| not) |hints?:).*)"
 )
@@ -22,7 +22,7 @@ _SAYS_NOTHING = re.compile(
 
 def main_title(cells: Sequence[NotebookCell]) -> str:
     """The first heading, if it is of the top level. A lower one may be the first question's."""
-    texts = (_NO_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
+    texts = (_NOT_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
     first = _HEADING.search("\n".join(texts))
     is_top = first and re.match(r"(?i) *#(?!#)|<h1", first[0])
     return _plain(first[1] or first[2]) if first and is_top else ""
@@ -57,7 +57,7 @@ def questions(cells: Sequence[NotebookCell]) -> Iterator[tuple[NotebookCell, str
 
 def _question(cells: Sequence[NotebookCell]) -> str:
     """The last heading. If that is one word or missing, add the question's first sentence."""
-    text = "\0".join(_NO_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
+    text = "\0".join(_NOT_PROSE.sub("", cell.text) for cell in cells if cell.kind == "markdown")
     last = [each for each in _HEADING.finditer(text) if _plain(each[1] or each[2])][-1:]
     heading = _plain(last[0][1] or last[0][2]) if last else ""
     parts = text[last[0].end() :].split("\0") if last else text.split("\0")[::-1]
@@ -72,12 +72,12 @@ def _docstring(cell: NotebookCell) -> str:
     return _plain(found[1]) if found else ""
 
 
-def _has_telling_id(cell: NotebookCell) -> bool:
+def _has_meaningful_id(cell: NotebookCell) -> bool:
     return not re.fullmatch(r"cell[-_][-0-9a-f]+|[-0-9a-f]{8,}", cell.name)
 
 
 def _by_id(cell: NotebookCell, task: int) -> str:
-    return title_for(cell.name) if _has_telling_id(cell) else f"Question {task}"
+    return title_for(cell.name) if _has_meaningful_id(cell) else f"Question {task}"
 
 
 def _plain(markdown: str) -> str:
@@ -85,4 +85,4 @@ def _plain(markdown: str) -> str:
     text = re.sub(r"</?[a-zA-Z][^>]*>|\*\*|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)|&nbsp;", "", text)
     text = shorten(text, _LONGEST, placeholder=" ...").strip(" #:->=").replace(" :", ":")
     text = text if text.endswith("...") else text.rstrip(".")
-    return "" if _SAYS_NOTHING.fullmatch(text) or not re.search(r"\w", text) else text
+    return "" if _NO_TITLE.fullmatch(text) or not re.search(r"\w", text) else text

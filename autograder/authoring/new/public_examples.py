@@ -7,9 +7,9 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
-from autograder.authoring.new.cutting import merged
 from autograder.authoring.new.doctest_suites import docstrings_in
 from autograder.authoring.new.solution_names import Solution
+from autograder.authoring.new.stub_cutting import merged
 from autograder.authoring.new.suite_outline import OutlinedTest, is_check
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import (
@@ -58,7 +58,7 @@ def from_docstrings(names: Sequence[str], stubs: Solution) -> str:
 def from_doctests(names: Sequence[str], stubs: Solution, flags: str) -> str:
     """All of the stubs' examples, for homework that is graded by them."""
     lines = [
-        f"import {stubs.homes[name]}\ncheck({text!r}, {stubs.homes[name]}{flags})"
+        f"import {stubs.module_of[name]}\ncheck({text!r}, {stubs.module_of[name]}{flags})"
         for name in names
         if name in stubs.nodes
         for _, text in docstrings_in(stubs.nodes[name])
@@ -77,13 +77,13 @@ def from_tests(
     has_cases = any(_first_case(test.node) for test in tests)
     for test in tests if checks > 1 or has_cases else ():
         if isinstance(test.node, NamedFunction) and test.uses:
-            for body, fixtures in _beginning(test, suite):
-                if code := _standing_alone(body, suite, stubs, given):
+            for body, fixtures in _up_to_first_check(test, suite):
+                if code := _self_contained(body, suite, stubs, given):
                     return as_test(code, fixtures)
     return ""
 
 
-def _beginning(
+def _up_to_first_check(
     test: OutlinedTest, suite: Sequence[ast.stmt]
 ) -> Iterator[tuple[list[ast.stmt], list[str]]]:
     """The test up to its first check, with its set-up and first parameters written out."""
@@ -124,7 +124,7 @@ def _first_case(node: Definition) -> list[ast.stmt]:
     return cases
 
 
-def _standing_alone(
+def _self_contained(
     body: list[ast.stmt], suite: Sequence[ast.stmt], stubs: Solution, given: Collection[str]
 ) -> list[ast.stmt]:
     """The code with the imports that it needs, or nothing if it needs more of the hidden file."""
@@ -139,7 +139,7 @@ def _standing_alone(
     if any(each.attr not in set_here and not each.attr.startswith("assert") for each in own):
         return []
     imports = _imports(free, stubs)
-    for statement in needed_for(free - stubs.homes.keys(), one_import_each(suite)):
+    for statement in needed_for(free - stubs.module_of.keys(), one_import_each(suite)):
         match statement:
             case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)):
                 is_public = module.partition(".")[0] in (*_LIBRARIES, *stubs.trees, *given)
@@ -151,7 +151,9 @@ def _standing_alone(
 
 
 def _imports(names: Collection[str], stubs: Solution) -> list[ast.stmt]:
-    lines = (f"from {home} import {name}" for name, home in stubs.homes.items() if name in names)
+    lines = (
+        f"from {home} import {name}" for name, home in stubs.module_of.items() if name in names
+    )
     return ast.parse("\n".join(lines)).body
 
 

@@ -13,12 +13,12 @@ from autograder.source.bindings import Definition, bindings, needed_for, without
 class Solution:
     def __init__(self, modules: Mapping[str, str]) -> None:
         self.trees = {module: ast.parse(text) for module, text in modules.items()}
-        self.homes: dict[str, str] = {}
+        self.module_of: dict[str, str] = {}
         self.nodes: dict[str, ast.AST] = {}
         for module, tree in self.trees.items():
             for name, node in (each for statement in tree.body for each in bindings(statement)):
                 if not isinstance(node, ast.alias) and not name.startswith("__"):
-                    self.homes[name], self.nodes[name] = module, node
+                    self.module_of[name], self.nodes[name] = module, node
         self.given: set[str] = set()  # Names that are already finished in the author's stubs.
         self.reached_by = cache(self._reached_by)
 
@@ -53,7 +53,7 @@ class Solution:
         """The task sheet's text for these names. It quotes only the stubs, which students get."""
         parts = []
         for name in names:
-            node, file = stubs.nodes.get(name), f"`{self.homes.get(name)}.py`"
+            node, file = stubs.nodes.get(name), f"`{self.module_of.get(name)}.py`"
             if name.endswith(".py"):
                 docstring = ast.get_docstring(stubs.trees[name.removesuffix(".py")])
                 parts += [f"Write the program `{name}`.", _as_markdown(docstring or "")]

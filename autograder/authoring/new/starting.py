@@ -11,12 +11,12 @@ from autograder.authoring.new.from_notebook import draft_from_notebook, read_doc
 from autograder.authoring.new.kit_folders import (
     PARTS,
     Files,
+    check_name_and_place,
     new_folders,
-    refuse_a_bad_place,
     write_files,
 )
-from autograder.authoring.new.otter.drafting import draft_from_master, is_otters
-from autograder.authoring.new.remaining import Remaining, what_remains
+from autograder.authoring.new.otter.drafting import draft_from_master, is_otter_master
+from autograder.authoring.new.to_do_list import ToDoList, to_do_list_for
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.kit import PACKAGE, Kit
@@ -25,12 +25,12 @@ from autograder.exercise.model import Exercise
 from autograder.exercise.needed_packages import needed_packages
 from autograder.exercise.tables import read_text
 
-_OF_A_GRADER = re.compile(b'"nbgrader"|# BEGIN QUESTION')
+_GRADER_METADATA = re.compile(b'"nbgrader"|# BEGIN QUESTION')
 
 
-def start_exercise(name: str, kit: Path, source: str | None) -> Remaining | None:
+def start_exercise(name: str, kit: Path, source: str | None) -> ToDoList | None:
     """Return what is left to do, or None for the starter, which needs no audit."""
-    refuse_a_bad_place(name, kit)
+    check_name_and_place(name, kit)
     made = _starter(name) if source is None else _read(source, name, kit)
     with new_folders(name, kit):
         if isinstance(made, Draft):
@@ -38,7 +38,7 @@ def start_exercise(name: str, kit: Path, source: str | None) -> Remaining | None
             made.packages = needed_packages(*(kit / part / name for part in PARTS))
         write_files(name, kit, made.files(name) if isinstance(made, Draft) else made)
         draft = made if isinstance(made, Draft) else Draft(name)
-        return None if source is None else what_remains(name, kit, draft)
+        return None if source is None else to_do_list_for(name, kit, draft)
 
 
 def _read(source: str, name: str, kit: Path) -> Draft | Files:
@@ -47,7 +47,7 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
         return _copy(Kit.at(path.resolve().parents[1]).exercise(path.resolve().name), name)
     if source and path.is_dir():
         notebooks = sorted(path.glob("*.ipynb"))
-        has_marks = any(_OF_A_GRADER.search(each.read_bytes()) for each in notebooks)
+        has_marks = any(_GRADER_METADATA.search(each.read_bytes()) for each in notebooks)
         if not notebooks or (any(path.rglob("*test*.py")) and not has_marks):
             return draft_from_folder(path, title_for(name))
         if len(notebooks) > 1:
@@ -62,7 +62,7 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
     if path.is_file():
         if path.suffix.lower() != ".ipynb":
             raise UsageError(f"{path} is not a notebook: name a folder with a solution and tests.")
-        if is_otters(document := read_document(path), path):
+        if is_otter_master(document := read_document(path), path):
             return draft_from_master(document, path, name)
         return draft_from_notebook(path, name)
     for each in (Kit(kit), shipped):

@@ -67,7 +67,7 @@ class SuiteOutline:
             )
             assert isinstance(node, Definition)
             return OutlinedTest(None, node, self._uses(node))
-        members = [each for parent in self._lineage(owner) for each in parent.body]
+        members = [each for parent in self._with_bases(owner) for each in parent.body]
         shared = [each for each in members if not is_test(each)]
         for node in members:
             if isinstance(node, NamedFunction) and node.name == name:
@@ -75,35 +75,37 @@ class SuiteOutline:
         return OutlinedTest(None, owner, self._uses(owner))
 
     def _note_import(self, node: ast.Import | ast.ImportFrom) -> None:
-        homes, trees = self._solution.homes, self._solution.trees
+        module_of, trees = self._solution.module_of, self._solution.trees
         for alias in node.names:
             if alias.name == "*":
-                self._imported |= {name: name for name in _free_words(self._everything) & {*homes}}
-            elif alias.name in homes and _origin(node) in (*trees, *self._packages):
+                self._imported |= {
+                    name: name for name in _free_words(self._everything) & {*module_of}
+                }
+            elif alias.name in module_of and _origin(node) in (*trees, *self._packages):
                 self._imported[alias.asname or alias.name] = alias.name
             self._has_whole_module |= alias.name.rpartition(".")[2] in trees
             self._has_whole_module |= alias.name in self._packages
 
     def _mentions(self, code: ast.AST) -> Iterator[str]:
-        homes = self._solution.homes
+        module_of = self._solution.module_of
         for node in ast.walk(code):
             match node:
                 case ast.Name(name) if name in self._imported:
                     yield self._imported[name]
-                case ast.Attribute(attr=name) if self._has_whole_module and name in homes:
+                case ast.Attribute(attr=name) if self._has_whole_module and name in module_of:
                     yield name
                 case ast.Assign(value=ast.Constant(str(name))) if self._has_whole_module:
-                    yield from {name} & homes.keys()  # For a `getattr` further on.
+                    yield from {name} & module_of.keys()  # For a `getattr` further on.
                 case ast.Call(ast.Name(call) | ast.Attribute(attr=call)) if call in _TAKES_A_NAME:
                     words = (word for text in _texts(node) for word in text.split("."))
-                    yield from (word for word in words if word in homes)
+                    yield from (word for word in words if word in module_of)
 
     def _direct_checks(self) -> Iterator[ast.AST]:
         """Checks such as `assert LIMIT == 40`, which test a constant and call no student code."""
-        homes, local = self._solution.homes, _stored(self.tree)
+        module_of, local = self._solution.module_of, _stored(self.tree)
         code = {n for n, node in self._solution.nodes.items() if isinstance(node, Definition)}
         for node in filter(is_check, ast.walk(self.tree)):
-            if code.isdisjoint(self._mentions(node)) and not _words(node) & (local - {*homes}):
+            if code.isdisjoint(self._mentions(node)) and not _words(node) & (local - {*module_of}):
                 yield node
 
     def _uses(self, *start: ast.AST) -> frozenset[str]:
@@ -134,7 +136,7 @@ class SuiteOutline:
                     if is_test(test):
                         yield OutlinedTest(node, test, self._uses(test, *shared))
 
-    def _lineage(self, node: ast.ClassDef) -> list[ast.ClassDef]:
+    def _with_bases(self, node: ast.ClassDef) -> list[ast.ClassDef]:
         line = [node]
         for each in line:  # The loop adds to this list.
             bases = (self._own.get(ast.unparse(base)) for base in each.bases)
@@ -142,7 +144,7 @@ class SuiteOutline:
         return line
 
     def _is_collected(self, node: ast.ClassDef) -> bool:
-        line = self._lineage(node)
+        line = self._with_bases(node)
         is_case = any("TestCase" in ast.unparse(base) for each in line for base in each.bases)
         has_tests = any(is_test(inner) for each in line for inner in ast.walk(each))
         return has_tests and (is_case or node.name.startswith("Test"))

@@ -26,7 +26,7 @@ def read_equivalents(exercise: Exercise) -> dict[Change, str]:
 
 def normalised(change: Change) -> Change:
     """Quotes, spaces and spare brackets make no difference."""
-    return Change(change.file, change.within, _tidy(change.old), _tidy(change.new))
+    return Change(change.file, change.within, _clean_up(change.old), _clean_up(change.new))
 
 
 def declaration(change: Change) -> str:
@@ -40,7 +40,7 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)  # Its escapes are TOML's too.
 
 
-def _tidy(code: str) -> str:
+def _clean_up(code: str) -> str:
     try:
         return ast.unparse(ast.parse(code.strip()))
     except (SyntaxError, ValueError):

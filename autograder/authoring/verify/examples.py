@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.verify.verdict import Verdict
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.execution.interpreter import start_python
 from autograder.execution.processes import START_SECONDS, wait_unless
 from autograder.exercise.model import Exercise
@@ -18,7 +18,7 @@ from autograder.exercise.sheet import read_sheet
 SECONDS = 20
 
 
-def check_examples(exercise: Exercise) -> Iterator[Verdict]:
+def check_examples(exercise: Exercise) -> Iterator[AuditResult]:
     with tempfile.TemporaryDirectory(prefix="grade-") as scratch:
         events, ending = _run(exercise, Path(scratch))
     tried = [text for kind, text in events if kind == "trying"]
@@ -26,10 +26,10 @@ def check_examples(exercise: Exercise) -> Iterator[Verdict]:
     if ["done", ""] not in events:
         false.append(f"{tried[-1] if tried else 'Importing the reference'} {ending}.")
     claim = f"The reference passes the examples ({len(tried)} tried)"
-    yield Verdict(claim, tuple(false), is_vital=False, advice="Fix the examples that fail:")
+    yield AuditResult(claim, tuple(false), blocks_use=False, advice="Fix the examples that fail:")
     if ["done", ""] in events:
         unused = tuple(dict.fromkeys(text for kind, text in events if kind == "unused"))
-        yield Verdict("Every test counts for a criterion", unused)
+        yield AuditResult("Every test counts for a criterion", unused)
 
 
 def _run(exercise: Exercise, scratch: Path) -> tuple[list[Any], str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from autograder.authoring.verify.verdict import Verdict
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.base.phrases import counted
 from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile, Submission
 from autograder.base.result_text import finding_lines
@@ -28,24 +28,24 @@ def without_tests(files: Files) -> list[SourceFile]:
     return [file for file in files if not is_test_module(file.path)]
 
 
-def check_reference(pool: Pool, reference: Files) -> Verdict:
+def check_reference(pool: Pool, reference: Files) -> AuditResult:
     (grade,) = grade_each(pool, [reference])
-    problems = tuple(_short_of_full_marks(grade, grade.criteria))
+    problems = tuple(_lost_stars(grade, grade.criteria))
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
     advice = "The solution fails its own tests:"
     remarks = (*pool.warnings, *notes, *filter(None, [grade.how_tests_ran]))
-    return Verdict("The reference earns every star", problems, remarks, advice=advice)
+    return AuditResult("The reference earns every star", problems, remarks, advice=advice)
 
 
-def check_stubs(pool: Pool, exercise: Exercise) -> Verdict:
+def check_stubs(pool: Pool, exercise: Exercise) -> AuditResult:
     (grade,) = grade_each(pool, [exercise.stubs])
     problems = [
         f"The stubs earn `{each.id}`." for each in grade.criteria if each.earned or each.points
     ]
-    return Verdict("The stubs earn nothing", (*problems, *filter(None, [grade.problem])))
+    return AuditResult("The stubs earn nothing", (*problems, *filter(None, [grade.problem])))
 
 
-def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
+def check_empty_answers(pool: Pool, exercise: Exercise) -> AuditResult:
     """Find suites that pass anything, as when they catch errors or test the wrong module."""
     files = []
     for stub in without_tests(exercise.stubs):
@@ -59,7 +59,7 @@ def check_useless_work(pool: Pool, exercise: Exercise) -> Verdict:
         for suite in dict.fromkeys(c.suite for c in exercise.criteria if c.suite and c.points)
         if suite not in strict and not _only_looks_for_files(exercise, suite)
     )
-    return Verdict("Every suite tests the student's code", problems)
+    return AuditResult("Every suite tests the student's code", problems)
 
 
 def _only_looks_for_files(exercise: Exercise, suite: str) -> bool:
@@ -70,7 +70,7 @@ def _only_looks_for_files(exercise: Exercise, suite: str) -> bool:
 
 def check_mistakes(
     pool: Pool, exercise: Exercise, reference: Files, mistakes: Sequence[Mistake]
-) -> Verdict:
+) -> AuditResult:
     usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
     problems = [
         f"{exercise.solutions}/mistakes.toml: key `edit` of mistakes entry"
@@ -89,12 +89,12 @@ def check_mistakes(
         for result in grade.criteria
         if result.outcome in _ATTEMPTED and not any(each.line for each in result.findings)
     )
-    return Verdict(claim, tuple(problems), tuple(remarks))
+    return AuditResult(claim, tuple(problems), tuple(remarks))
 
 
 def check_self_check(
     pool: Pool, exercise: Exercise, reference: Files, mistakes: Sequence[Mistake]
-) -> Verdict:
+) -> AuditResult:
     """`pool` judges by the examples, as a handout's check.py does."""
     usable = [mistake for mistake in mistakes if mistake.applies_to(reference)]
     versions = [reference, *(mistake.apply(reference) for mistake in usable)]
@@ -103,12 +103,12 @@ def check_self_check(
     with_suite = [each for each in right.criteria if exercise.criterion(each.id).suite]
     with_suite = [each for each in with_suite if each.id not in unchecked]
     claim = "The self-check passes the reference, and is never stricter than the grader"
-    if problems := [*_short_of_full_marks(right, with_suite)]:
+    if problems := [*_lost_stars(right, with_suite)]:
         false = tuple(each.id for each in with_suite if not each.earned)
-        return Verdict(claim, tuple(problems), tuple(pool.warnings), false_examples=false)
+        return AuditResult(claim, tuple(problems), tuple(pool.warnings), false_examples=false)
     noticed = 0
     for mistake, grade in zip(usable, grades, strict=True):
-        lost = _lost_outright(exercise, grade)
+        lost = _lost_and_not_waiting(exercise, grade)
         noticed += bool(lost)
         if extra := [each for each in lost if each not in mistake.lost]:
             problems.append(
@@ -117,17 +117,17 @@ def check_self_check(
             )
     remark = f"The examples and rules catch {noticed} of {counted(len(usable), 'known mistake')}."
     bare = f'It says "not checked" for {_listed(unchecked)}, as there is no example.'
-    return Verdict(claim, tuple(problems), (remark,) * bool(usable) + (bare,) * bool(unchecked))
+    return AuditResult(claim, tuple(problems), (remark,) * bool(usable) + (bare,) * bool(unchecked))
 
 
-def _short_of_full_marks(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[str]:
+def _lost_stars(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[str]:
     if grade.problem and not any(result.message for result in grade.criteria):
         yield grade.problem
     else:
         yield from (f"`{each.id}`: {each.message}" for each in results if not each.earned)
 
 
-def _lost_outright(exercise: Exercise, grade: Grade) -> list[str]:
+def _lost_and_not_waiting(exercise: Exercise, grade: Grade) -> list[str]:
     """The failed criteria, except those shown as waiting because an earlier one fails too."""
     failed = [exercise.criterion(each.id) for each in grade.criteria if each.earned is False]
     return [

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.authoring.verify.handout_texts import texts_in
 from autograder.authoring.verify.known_work import without_tests
 from autograder.authoring.verify.mutants import parts, student_parts
-from autograder.authoring.verify.verdict import Verdict
 from autograder.base.errors import UsageError
 from autograder.delivery.handout.files import CHECKER, handout_files
 from autograder.delivery.handout.notebook import notebook_bytes
@@ -41,15 +41,15 @@ class _Secret:
     forms: tuple[str, ...]  # As `_tokens` gives them.
 
 
-def check_handout(exercise: Exercise, mistakes: Sequence[Mistake]) -> Verdict:
+def check_handout(exercise: Exercise, mistakes: Sequence[Mistake]) -> AuditResult:
     try:
         files = handout_files(exercise)
         if not (exercise.scripts or exercise.notebook):
             files["the notebook"] = notebook_bytes(exercise)
     except UsageError as error:
-        return Verdict(CLAIM, (str(error),))
+        return AuditResult(CLAIM, (str(error),))
     hints = {f"The hint of `{each.diagnosis.id}`": each.diagnosis.hint for each in mistakes}
-    return Verdict(CLAIM, tuple(_leaks(exercise, files, hints)))
+    return AuditResult(CLAIM, tuple(_leaks(exercise, files, hints)))
 
 
 def refuse_leaks(exercise: Exercise) -> None:
@@ -129,7 +129,7 @@ def _answers(exercise: Exercise) -> Iterator[_Secret]:
         for name, node in student_parts(ast.parse(file.text), stub, exercise):
             code: Sequence[ast.AST] = [node] if name in blanks else []
             if isinstance(node, ast.FunctionDef):
-                code = _telling_part(node)
+                code = _revealing_part(node)
             if code:
                 written = "\n".join(ast.get_source_segment(file.text, each) or "" for each in code)
                 forms = _tokens(_uncommented(written)), _tokens("\n".join(map(ast.unparse, code)))
@@ -141,17 +141,17 @@ def _is_blank(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign | ast.AnnAssign) and is_stub(node.value or node)
 
 
-def _telling_part(function: ast.FunctionDef) -> Sequence[ast.AST]:
+def _revealing_part(function: ast.FunctionDef) -> Sequence[ast.AST]:
     """Its body or, for a single `return`, the returned call. A plain getter reveals nothing."""
     match body := [] if is_stub(function) else without_docstring(function):
         case [] | [ast.Return(ast.Name() | ast.Attribute() | ast.Constant() | None)]:
             return []
-        case [ast.Return(ast.expr() as value)] if _does_the_work(value):
+        case [ast.Return(ast.expr() as value)] if _is_revealing(value):
             return [value]
     return body
 
 
-def _does_the_work(value: ast.expr) -> bool:
+def _is_revealing(value: ast.expr) -> bool:
     """A plain formula is no secret, since a sheet may have to state it."""
     has_call = any(isinstance(node, ast.Call | ast.comprehension) for node in ast.walk(value))
     return has_call and len(_tokens(ast.unparse(value)).split()) >= MIN_TOKENS

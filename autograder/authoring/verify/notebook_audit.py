@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.authoring.verify import leaks
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.authoring.verify.known_work import check_reference, grade_each
-from autograder.authoring.verify.verdict import Verdict
 from autograder.base.phrases import in_points
 from autograder.execution.runner import NOT_JUDGED
 from autograder.exercise.model import Exercise
@@ -14,14 +14,16 @@ from autograder.exercise.notebook_cells import cells_of
 from autograder.judging.pool import Pool
 
 
-def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) -> Iterator[Verdict]:
+def audit_notebook(
+    exercise: Exercise, notebook: Notebook, *, is_quick: bool
+) -> Iterator[AuditResult]:
     source, release = notebook.source(), notebook.release()
     with Pool(exercise, 1) as pool:
         yield leaks.check_handout(exercise, ())
-        basis = check_reference(pool, [notebook.as_work(source)])
-        problems = [each.replace(f"{NOT_JUDGED}: ", "") for each in basis.problems]
-        yield replace(basis, problems=tuple(problems), remarks=())
-        if basis.problems:
+        of_reference = check_reference(pool, [notebook.as_work(source)])
+        problems = [each.replace(f"{NOT_JUDGED}: ", "") for each in of_reference.problems]
+        yield replace(of_reference, problems=tuple(problems), remarks=())
+        if of_reference.problems:
             return
         (grade,) = grade_each(pool, [[notebook.as_work(release)]])
     problems = [
@@ -33,7 +35,7 @@ def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) ->
         "The notebook as it is handed out earns points, as it would in nbgrader or Otter."
         " Make these tests stricter, or give them `points = 0` in rubric.toml:"
     )
-    yield Verdict("The untouched notebook earns nothing", tuple(problems), advice=advice)
+    yield AuditResult("The untouched notebook earns nothing", tuple(problems), advice=advice)
     if is_quick:
         return
     for cell, answer in zip(release["cells"], cells_of(source), strict=True):
@@ -42,4 +44,4 @@ def audit_notebook(exercise: Exercise, notebook: Notebook, *, is_quick: bool) ->
         (grade,) = grade_each(pool, [[notebook.as_work(release)]])
     failed = (each for each in grade.criteria if not each.earned)
     problems = [f"`{each.id}`: {each.message}" for each in failed]
-    yield Verdict("The self-check passes the solution", tuple(problems))
+    yield AuditResult("The self-check passes the solution", tuple(problems))

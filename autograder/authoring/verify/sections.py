@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from autograder.authoring.verify.verdict import Verdict
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.exercise.model import Exercise
 from autograder.exercise.sheet import SHEET, is_about, read_sheet, split_sheet
 
 
-def check_sections(exercise: Exercise) -> Verdict:
+def check_sections(exercise: Exercise) -> AuditResult:
     sections = split_sheet(read_sheet(exercise))
     problems = []
     for criterion in exercise.criteria:
@@ -21,10 +21,12 @@ def check_sections(exercise: Exercise) -> Verdict:
         if not (criterion.hints or criterion.kind.is_manual):
             problems.append(f"rubric.toml: key `hints` {entry} is missing.")
     claim = "Every criterion has a section on the sheet, and hints"
-    return Verdict(claim, tuple(problems), tuple(_idle_prerequisites(exercise)), is_vital=False)
+    return AuditResult(
+        claim, tuple(problems), tuple(_useless_builds_on(exercise)), blocks_use=False
+    )
 
 
-def _idle_prerequisites(exercise: Exercise) -> Iterator[str]:
+def _useless_builds_on(exercise: Exercise) -> Iterator[str]:
     for criterion in exercise.criteria:
         for earlier in map(exercise.criterion, criterion.builds_on):
             if earlier.targets and set(earlier.targets) <= set(criterion.targets):

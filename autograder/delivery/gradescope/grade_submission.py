@@ -9,7 +9,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Submission
 from autograder.delivery.gradescope.bundle_settings import BundleSettings
 from autograder.delivery.gradescope.results import results_json
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.exercise.kit import PACKAGE, Kit
 from autograder.exercise.model import Exercise
 from autograder.intake import reading
@@ -31,7 +31,7 @@ def main(root: Path) -> None:
     if not (is_visible or submission.problem or settings.visibility == "hidden"):
         as_handed_out = replace(exercise, solutions=None)
         with Pool(as_handed_out, 1, closed) as pool:
-            examples = check_in(pool, as_handed_out, submission)
+            examples = check_work(pool, as_handed_out, submission)
     # The reason why a star was not judged may reveal its hidden tests.
     shown = grade if is_visible else replace(grade, criteria=())
     reason = "\n".join(result_text.unjudged_reasons(shown, submission))

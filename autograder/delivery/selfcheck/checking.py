@@ -25,7 +25,7 @@ class Grader(Protocol):
     def grade_one(self, submission: Submission) -> Grade: ...
 
 
-def check_in(grader: Grader, exercise: Exercise, submission: Submission) -> Progress:
+def check_work(grader: Grader, exercise: Exercise, submission: Submission) -> Progress:
     """If a task fails, and so does one that it builds on, find out which is at fault.
 
     First replace the earlier functions with built-ins, where the rubric accepts their names. If the

@@ -12,7 +12,7 @@ from autograder.base.errors import UsageError, sentence_for
 from autograder.base.packing import write_whole, zip_bytes
 from autograder.base.phrases import counted
 from autograder.base.records import Submission
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.hints import criteria_named, next_hints
 from autograder.delivery.selfcheck.progress import Progress, exercise_in
 from autograder.delivery.selfcheck.progress_text import tally
@@ -76,7 +76,7 @@ class _Session:
                 while True:
                     checked = self._next_saved(checked)
                     exit_status = NOT_DONE
-                    progress = check_in(pool, self._exercise, checked)
+                    progress = check_work(pool, self._exercise, checked)
                     self._console.clear_screen()
                     exit_status = self._show(progress)
                     # Repeat the count, as the first line may have scrolled out of view.
@@ -117,7 +117,7 @@ class _Session:
 
     def _progress(self) -> Progress:
         with Pool(self._exercise, 1) as pool:
-            return check_in(pool, self._exercise, self._work.read())
+            return check_work(pool, self._exercise, self._work.read())
 
     def _show(self, progress: Progress) -> int:
         self._console.show(progress_lines(self._exercise, progress, self._console.stars))

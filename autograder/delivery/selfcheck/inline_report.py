@@ -13,7 +13,7 @@ from autograder.base import result_text
 from autograder.base.errors import UsageError
 from autograder.base.records import Outcome, Submission
 from autograder.delivery.selfcheck import progress_text as text
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.kernel_cells import (
     CodeCell,
     SavedNotebook,
@@ -68,7 +68,7 @@ def answer(
     if exercise.notebook:
         source, warnings = current_notebook(exercise.notebook, runs, path)
     with Pool(exercise, 1) as pool:
-        progress = check_in(pool, exercise, Submission("you", "you", (source,)))
+        progress = check_work(pool, exercise, Submission("you", "you", (source,)))
     progress = progress if exercise.notebook else unrun.applied_to(progress)
     shown = [each for each in progress.statuses if each.criterion.id in chosen]
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]

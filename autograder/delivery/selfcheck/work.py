@@ -12,7 +12,7 @@ from autograder.exercise.model import Exercise
 from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.contents import read_contents
-from autograder.intake.filenames import SHOWING_WORK, split
+from autograder.intake.filenames import DOCUMENT_KINDS, split
 from autograder.intake.handins import HandIn
 from autograder.intake.items import Folder, Item, from_paths
 from autograder.intake.size_limits import Unreadable
@@ -64,4 +64,4 @@ class WorkFolder:
         """Leave out zips (the handout, or an earlier hand-in), documents and pictures."""
         if isinstance(item, Folder) or item.name.startswith("."):
             return True  # Intake knows what to do with these.
-        return split(item.name)[1] not in ("archive", *SHOWING_WORK)
+        return split(item.name)[1] not in ("archive", *DOCUMENT_KINDS)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from autograder.intake.candidates import Candidates
-from autograder.intake.handins import Class
+from autograder.intake.handins import FoundClass
 from autograder.intake.items import Item, is_code, is_container
 from autograder.intake.sites import (
     blackboard,
@@ -16,7 +16,7 @@ from autograder.intake.sites import (
 )
 
 
-def read_site(name: str, items: list[Item], candidates: Candidates) -> Class | None:
+def read_site(name: str, items: list[Item], candidates: Candidates) -> FoundClass | None:
     """The class in the folder `name`, if its items have the layout of a course site."""
     indexed = canvas_fetch.read(items) or gradescope_export.read(items)
     if found := indexed or nbgrader_submitted.read(name, items, candidates):

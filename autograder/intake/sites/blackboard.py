@@ -9,7 +9,7 @@ from autograder.base.decoding import decode
 from autograder.base.records import Origin
 from autograder.intake import size_limits
 from autograder.intake.clutter import SITE_FILE
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import File, Item, tidy
 from autograder.intake.sites.timestamps import time_and_zone
 from autograder.intake.size_limits import Unreadable
@@ -32,7 +32,7 @@ class _Attempt:
     uploads: list[tuple[str, Item]] = field(default_factory=list)
 
 
-def read(items: list[Item]) -> Class | None:
+def read(items: list[Item]) -> FoundClass | None:
     owners: dict[str, dict[str, _Attempt]] = defaultdict(lambda: defaultdict(_Attempt))
     receipts = {}
     for item in items:
@@ -57,7 +57,7 @@ def read(items: list[Item]) -> Class | None:
         name, username = people[owner] or (guess, guess)
         origin = Origin("blackboard", username, assignment=owner.removesuffix(f"_{username}"))
         hand_ins += [_hand_in(name, origin, *each) for each in sorted(attempts.items())]
-    return Class(hand_ins, receipts, "a Blackboard download")
+    return FoundClass(hand_ins, receipts, "a Blackboard download")
 
 
 def _lines(receipt: File) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.base.records import Origin
 from autograder.base.written_times import iso_time
 from autograder.intake.clutter import SITE_FILE
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import Item
 
 _NAME = re.compile(
@@ -16,7 +16,7 @@ _NAME = re.compile(
 )
 
 
-def read(items: list[Item]) -> Class | None:
+def read(items: list[Item]) -> FoundClass | None:
     uploads: dict[str, HandIn] = {}
     for item in items:
         if parts := _NAME.fullmatch(item.name):
@@ -24,7 +24,7 @@ def read(items: list[Item]) -> Class | None:
             own = replace(item, name=parts["original"] or "")
             uploads[parts["prefix"]] = replace(upload, items=(*upload.items, own))
     comments = {item.path: SITE_FILE for item in items if item.name == "index.html"}
-    return Class([*uploads.values()], comments, "a Brightspace download") if uploads else None
+    return FoundClass([*uploads.values()], comments, "a Brightspace download") if uploads else None
 
 
 def _attempt(parts: re.Match[str]) -> HandIn:

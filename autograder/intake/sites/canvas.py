@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from autograder.base.records import Origin
-from autograder.intake.filenames import is_common
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.filenames import is_generic
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import File, Item
 
 _UPLOAD = r"_(?:(?P<upload>[1-9][0-9]{0,18})_(?P<original>.+)|(?P<typed>(?:text|link)\.html))"
@@ -18,7 +18,7 @@ _READINGS = (re.compile(_NAMED % ""), re.compile(_NAMED % "_[0-9]+"))
 _GROUP = re.compile(r".*(?:team|group|grup|groep|equip|pair|project|table|section)[a-z]{0,2}")
 
 
-def read(items: list[Item]) -> Class | None:
+def read(items: list[Item]) -> FoundClass | None:
     uploads: dict[str, list[tuple[re.Match[str], Item]]] = defaultdict(list)
     for item, parts in zip(items, _parse([item.name for item in items]), strict=True):
         if parts:
@@ -26,7 +26,7 @@ def read(items: list[Item]) -> Class | None:
     has_files = any(isinstance(item, File) for own in uploads.values() for _, item in own)
     if not has_files or not _is_canvas([[parts for parts, _ in own] for own in uploads.values()]):
         return None
-    return Class([_hand_in(own) for own in uploads.values()], layout="a Canvas download")
+    return FoundClass([_hand_in(own) for own in uploads.values()], layout="a Canvas download")
 
 
 def _parse(names: list[str]) -> list[re.Match[str] | None]:
@@ -65,7 +65,7 @@ def _is_canvas(users: list[list[re.Match[str]]]) -> bool:
         return False
     every_name = set().union(*names)
     has_long_id = any(len(parts["upload"] or parts["typed"]) > 2 for own in users for parts in own)
-    return not all(map(is_common, every_name)) and (has_long_id or len(every_name) > 1)
+    return not all(map(is_generic, every_name)) and (has_long_id or len(every_name) > 1)
 
 
 def _hand_in(uploads: list[tuple[re.Match[str], Item]]) -> HandIn:

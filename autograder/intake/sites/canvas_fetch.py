@@ -8,7 +8,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Origin
 from autograder.intake import size_limits
 from autograder.intake.clutter import SITE_FILE
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import File, Item, tidy
 
 INDEX = "canvas-submissions.json"
@@ -58,7 +58,7 @@ class Index(NamedTuple):
         return json.dumps(self._asdict() | {"entries": entries}, indent=1).encode()
 
 
-def read(items: list[Item]) -> Class | None:
+def read(items: list[Item]) -> FoundClass | None:
     by_name = {item.name: item for item in items}
     index = by_name.get(INDEX)
     if not isinstance(index, File):
@@ -67,7 +67,9 @@ def read(items: list[Item]) -> Class | None:
     hand_ins = [_hand_in(each, by_name.pop(each.folder, None)) for each in entries if each.attempt]
     # A fetch that was cut short leaves folders that the index does not list yet.
     unlisted = [item for name, item in by_name.items() if FOLDER.fullmatch(name)]
-    return Class(hand_ins, {item.path: SITE_FILE for item in (index, *unlisted)}, "a Canvas fetch")
+    return FoundClass(
+        hand_ins, {item.path: SITE_FILE for item in (index, *unlisted)}, "a Canvas fetch"
+    )
 
 
 def _hand_in(entry: Entry, folder: Item | None) -> HandIn:

@@ -8,7 +8,7 @@ from autograder.base.decoding import decode
 from autograder.base.records import Origin
 from autograder.intake import size_limits
 from autograder.intake.clutter import SITE_FILE
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import File, Item, tidy
 from autograder.intake.sites.timestamps import time_and_zone
 from autograder.intake.size_limits import Unreadable
@@ -18,7 +18,7 @@ _SUBMISSION = re.compile(r"submission_[0-9]+")
 _USEFUL_DEPTH = 4  # Submission, field, submitter, field.
 
 
-def read(items: list[Item]) -> Class | None:
+def read(items: list[Item]) -> FoundClass | None:
     index = next((item for item in items if item.name == _METADATA), None)
     if not isinstance(index, File):
         return None
@@ -34,7 +34,7 @@ def read(items: list[Item]) -> Class | None:
     for name in sorted({*uploads, *entries}):
         own = (uploads[name],) if name in uploads else ()
         hand_ins += _hand_ins(name, own, entries.get(name, {}))
-    return Class(hand_ins, {index.path: SITE_FILE}, "a Gradescope export")
+    return FoundClass(hand_ins, {index.path: SITE_FILE}, "a Gradescope export")
 
 
 def _hand_ins(folder: str, items: tuple[Item, ...], entry: dict[str, Any]) -> Iterator[HandIn]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from autograder.base.records import Origin
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import Item
 
 _NAME = re.compile(
@@ -16,13 +16,13 @@ _NAME = re.compile(
 _GROUP = re.compile(r"(?:team|group|groupe|gruppe|grupo|gruppo|groep)(?: [^-]+|\d+)", re.IGNORECASE)
 
 
-def read(items: list[Item]) -> Class | None:
+def read(items: list[Item]) -> FoundClass | None:
     uploads: dict[tuple[str, str], list[tuple[re.Match[str], Item]]] = defaultdict(list)
     for item in items:
         if parts := _NAME.fullmatch(item.name):
             uploads[parts["name"], parts["number"] or ""].append((parts, item))
     hand_ins = [_hand_in(name, number, own) for (name, number), own in uploads.items()]
-    return Class(hand_ins, layout="a Moodle download") if hand_ins else None
+    return FoundClass(hand_ins, layout="a Moodle download") if hand_ins else None
 
 
 def _hand_in(name: str, number: str, uploads: list[tuple[re.Match[str], Item]]) -> HandIn:

@@ -12,7 +12,7 @@ from autograder.intake import size_limits
 from autograder.intake.candidates import Candidates
 from autograder.intake.clutter import SITE_FILE, contents_of
 from autograder.intake.contents import sources_in
-from autograder.intake.handins import Class, HandIn
+from autograder.intake.handins import FoundClass, HandIn
 from autograder.intake.items import File, Folder, Item
 from autograder.intake.sites.timestamps import time_and_zone
 from autograder.intake.size_limits import Unreadable
@@ -24,7 +24,7 @@ _TIMESTAMP = "timestamp.txt"
 _SAMPLE = 10
 
 
-def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
+def read(name: str, items: list[Item], candidates: Candidates) -> FoundClass | None:
     folders = {item.name: item for item in items if isinstance(item, Folder)}
     if "submitted" in folders and any(item.name in _COURSE for item in items):
         found = read("submitted", contents_of(folders["submitted"]), candidates)
@@ -45,7 +45,7 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     is_shared = len(students) == 1 or any(len(each) > 1 for each in assignments.values())
     if not assignments or not is_shared or 2 * loose > len(students):
         return None
-    fitting = _fitting(assignments, candidates)
+    fitting = _matching_assignments(assignments, candidates)
     clutter = {
         folder.path: "another assignment"
         for assignment, each in assignments.items()
@@ -59,7 +59,7 @@ def read(name: str, items: list[Item], candidates: Candidates) -> Class | None:
     if any(sum(item.name in usual for item in inside) > 1 for _, inside in students):
         advice = "choose with --exercise" if candidates.exercises[1:] else "grade submitted/*/NAME"
         doubt = f"There are several assignments ({', '.join(sorted(usual))}): {advice}."
-    return Class(hand_ins, clutter, "an nbgrader folder", doubt=doubt)
+    return FoundClass(hand_ins, clutter, "an nbgrader folder", doubt=doubt)
 
 
 def _was_collected(student: Folder) -> bool:
@@ -67,7 +67,9 @@ def _was_collected(student: Folder) -> bool:
     return any(item.name == _TIMESTAMP for each in assignments for item in contents_of(each))
 
 
-def _fitting(assignments: dict[str, list[Folder]], candidates: Candidates) -> list[str]:
+def _matching_assignments(
+    assignments: dict[str, list[Folder]], candidates: Candidates
+) -> list[str]:
     """The assignments with work for an exercise, commonest first, or the one named after it."""
     if len(assignments) == 1:
         return list(assignments)

@@ -8,7 +8,7 @@ import pytest
 
 from autograder.base.records import SourceFile, Submission
 from autograder.delivery.browser.inside.checks import described
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.judging.pool import Pool
 from tests.browser import browser, page  # noqa: F401
@@ -55,7 +55,9 @@ def compare(student, exercise, works):
     with Pool(handed_out, 1) as pool:
         for name, files in works.items():
             sources = tuple(SourceFile(*each) for each in sorted(files.items()))
-            native = described(handed_out, check_in(pool, handed_out, Submission("", "", sources)))
+            native = described(
+                handed_out, check_work(pool, handed_out, Submission("", "", sources))
+            )
             found[name] = student.progress(files)
             pairs = zip(*(stars_and_words(e).items() for e in (found[name], native)), strict=True)
             differences += [f"{name}: {a}\nnative: {b}" for a, b in pairs if a != b]

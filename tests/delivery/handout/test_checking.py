@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from autograder.base.records import SourceFile, Submission
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.progress import State
 from autograder.delivery.selfcheck.screen import progress_lines
 from autograder.judging.pool import Pool
@@ -35,7 +35,7 @@ def check():
                 files[path] = files[path].replace(old, new)
             pool, handed_out = pool_of(name)
             sources = tuple(SourceFile(*each) for each in files.items())
-            progress = check_in(pool, handed_out, Submission("you", "you", sources))
+            progress = check_work(pool, handed_out, Submission("you", "you", sources))
             states = {e.criterion.id: e.state for e in progress.statuses if not e.looks_earned}
             page = "\n".join(line.text for line in progress_lines(handed_out, progress, "*-"))
             return states, page

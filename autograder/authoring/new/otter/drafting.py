@@ -14,7 +14,7 @@ from autograder.exercise.notebook_cells import Document
 _CHANGES_SCORES = ("plugins", "points_possible", "score_threshold", "grade_from_log")
 
 
-def is_otters(document: Document, path: Path) -> bool:
+def is_otter_master(document: Document, path: Path) -> bool:
     """Raises `UsageError` for Otter's other notebooks, which lack the solutions or the blocks."""
     cells = [cell for _, cell in cells_in(document)]
     if any(cell["cell_type"] == "raw" and BOUNDARY.match(cell["source"]) for cell in cells):

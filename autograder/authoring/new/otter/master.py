@@ -63,7 +63,7 @@ class Master:
                 self.settings |= cases.settings_in(read_text(self._path.parent / file))
             self.settings |= own
         elif is_raw and (boundary := BOUNDARY.match(text)):
-            self._cross(boundary[1].lower() == "begin", boundary[2].lower(), text)
+            self._enter_or_leave(boundary[1].lower() == "begin", boundary[2].lower(), text)
         elif block == "tests" and cell["cell_type"] == "code":
             is_doctest = self.group("tests").get("ok_format", True)
             self._question.tests.append(cases.read_case(text, cell.get("outputs", ()), is_doctest))
@@ -77,7 +77,7 @@ class Master:
             self._question.prompts += [cell] * (block == "prompt")
             self._cells.append(cell | {"source": answers.without_ignored(text)})
 
-    def _cross(self, is_start: bool, block: str, text: str) -> None:
+    def _enter_or_leave(self, is_start: bool, block: str, text: str) -> None:
         around = [] if block == "question" else ["question"]
         if self._blocks != (around if is_start else [*around, block]):
             raise UsageError(f"has a `{text.splitlines()[0]}` where Otter does not allow it")

@@ -13,7 +13,7 @@ from autograder.base.records import Finding, Submission
 from autograder.delivery.browser.inside.recorder import Recorder, watch_folds
 from autograder.delivery.browser.inside.work_folder import FOLDER, put_work
 from autograder.delivery.selfcheck import progress_text as text
-from autograder.delivery.selfcheck.checking import check_in
+from autograder.delivery.selfcheck.checking import check_work
 from autograder.delivery.selfcheck.first_example import example_lines
 from autograder.delivery.selfcheck.progress import Progress, StarStatus, State, exercise_in
 from autograder.delivery.selfcheck.work import WorkFolder
@@ -34,7 +34,7 @@ class Session:
 
     def check(self, request: str) -> str:
         with self._work_in(json.loads(request)) as work:
-            progress = check_in(self._judge, self._exercise, work)
+            progress = check_work(self._judge, self._exercise, work)
         return json.dumps(described(self._exercise, progress))
 
     def step(self, request: str) -> str:

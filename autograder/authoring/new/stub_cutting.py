@@ -16,14 +16,14 @@ _LOGIC = (ast.Lambda, ast.comprehension, ast.IfExp)
 
 
 @dataclass(frozen=True, slots=True)
-class Cut:
+class StubPlan:
     needed: Collection[str]  # The top-level names that the tests import, use or patch.
     judged: Collection[str]
     mentioned: Collection[str]  # Every word in the tests, to keep private members they use.
     finished: Collection[str] = ()  # Values that students get as they are.
 
 
-def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
+def cut_module(text: str, plan: StubPlan, given: Collection[str] = ()) -> str:
     """`given` are the modules that students get. Imports of those are kept."""
     tree = ast.parse(text)
     statements = one_import_each(tree.body)
@@ -34,12 +34,12 @@ def cut_module(text: str, cut: Cut, given: Collection[str] = ()) -> str:
         word for node in ast.walk(tree) for word in re.findall(r"\w+", _docstring_of(node))
     }
     kept: dict[str, ast.stmt] = {}
-    wanted = {*cut.needed, *(name for name in in_docstrings if name.isupper() and len(name) > 2)}
-    wanted |= {name for name in in_docstrings & latest.keys() if is_scaffolding(latest[name])}
+    wanted = {*plan.needed, *(name for name in in_docstrings if name.isupper() and len(name) > 2)}
+    wanted |= {name for name in in_docstrings & latest.keys() if has_nothing_to_write(latest[name])}
     defined = [name for name, node in latest.items() if not isinstance(node, ast.alias)]
     while fresh := [name for name in defined if name in wanted and name not in kept]:
         for name in fresh:
-            kept[name] = _blank(name, latest[name], cut, functions)
+            kept[name] = _blank(name, latest[name], plan, functions)
             wanted |= names_read(kept[name]) - functions
     head = [
         each
@@ -69,19 +69,19 @@ def merged(imports: Iterable[ast.Import | ast.ImportFrom]) -> list[ast.stmt]:
     return ast.parse("\n".join(start + ", ".join(own) for start, own in names.items())).body
 
 
-def is_scaffolding(node: ast.AST) -> bool:
+def has_nothing_to_write(node: ast.AST) -> bool:
     """A class with nothing to fill in, such as an exception or an enum."""
     is_class = isinstance(node, ast.ClassDef)
     return is_class and not any(isinstance(n, NamedFunction) for n in ast.iter_child_nodes(node))
 
 
-def _blank(name: str, node: ast.AST, cut: Cut, functions: set[str]) -> ast.stmt:
+def _blank(name: str, node: ast.AST, plan: StubPlan, functions: set[str]) -> ast.stmt:
     if isinstance(node, NamedFunction):
-        return _blank_function(node, cut, functions)
+        return _blank_function(node, plan, functions)
     if isinstance(node, ast.ClassDef):
-        return _blank_class(node, cut, functions)
+        return _blank_class(node, plan, functions)
     assert isinstance(node, ast.expr)
-    is_answer = name in cut.judged or not (name in cut.finished or is_plain(node, functions))
+    is_answer = name in plan.judged or not (name in plan.finished or is_plain(node, functions))
     # In a stub, `name = ...` means a function and `name = None` a value.
     is_function = isinstance(node, ast.Lambda) or "partial" in names_read(node)
     blank = ast.Constant(... if name.isupper() or is_function else None)
@@ -99,7 +99,7 @@ def _is_formula(node: ast.AST) -> bool:
     return is_arithmetic and bool(names_read(node))
 
 
-def _blank_function(node: NamedFunction, cut: Cut, functions: set[str]) -> NamedFunction:
+def _blank_function(node: NamedFunction, plan: StubPlan, functions: set[str]) -> NamedFunction:
     blank = copy.deepcopy(node)
     blank.decorator_list = _interface(node)
     blank.body = [*_kept_docstring(node), ast.Raise(ast.Name("NotImplementedError"))]
@@ -110,32 +110,32 @@ def _blank_function(node: NamedFunction, cut: Cut, functions: set[str]) -> Named
     return blank
 
 
-def _blank_class(node: ast.ClassDef, cut: Cut, functions: set[str]) -> ast.ClassDef:
+def _blank_class(node: ast.ClassDef, plan: StubPlan, functions: set[str]) -> ast.ClassDef:
     blank = copy.copy(node)
     blank.body = _kept_docstring(node)
-    if is_scaffolding(node) and node.name in cut.judged:  # Declaring it is the task.
+    if has_nothing_to_write(node) and node.name in plan.judged:  # Declaring it is the task.
         blank.bases, blank.keywords, blank.decorator_list = [], [], []
     else:
         blank.decorator_list = _interface(node)
-        blank.body += _members(node, cut, functions)
+        blank.body += _members(node, plan, functions)
     blank.body = blank.body or [ast.Pass()]
     return blank
 
 
-def _members(node: ast.ClassDef, cut: Cut, functions: set[str]) -> Iterator[ast.stmt]:
+def _members(node: ast.ClassDef, plan: StubPlan, functions: set[str]) -> Iterator[ast.stmt]:
     is_record = any(names_read(each) & _WITH_MEMBERS for each in node.bases) or _interface(node)
     for member in node.body:
         name = next((name for name, _ in bindings(member)), "")
         is_private = name.startswith("_") and not name.endswith("__")
-        if is_private and name not in cut.mentioned:
+        if is_private and name not in plan.mentioned:
             continue
         if isinstance(member, NamedFunction):
-            yield _blank_function(member, cut, functions)
+            yield _blank_function(member, plan, functions)
         elif isinstance(member, ast.Assign | ast.AnnAssign):
-            is_shown = is_record or is_scaffolding(node)
+            is_shown = is_record or has_nothing_to_write(node)
             if not member.value or (is_shown and is_plain(member.value, functions)):
                 yield member
-            elif is_shown or name in cut.mentioned:
+            elif is_shown or name in plan.mentioned:
                 yield type(member)(**{**dict(ast.iter_fields(member)), "value": ast.Constant(...)})
 
 

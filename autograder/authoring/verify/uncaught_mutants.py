@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Mapping, Sequence
 
+from autograder.authoring.verify.audit_result import AuditResult
 from autograder.authoring.verify.equivalents import FILE, declaration, normalised
 from autograder.authoring.verify.known_work import Files, grade_each, without_tests
 from autograder.authoring.verify.mutants import Change, Mutant, mutants_of
-from autograder.authoring.verify.verdict import Verdict
 from autograder.base.records import Grade, SourceFile
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
@@ -16,7 +16,7 @@ from autograder.source.definitions import module_name
 
 def check_mutants(
     pool: Pool, exercise: Exercise, reference: Files, reasons: Mapping[Change, str]
-) -> Verdict:
+) -> AuditResult:
     files, stubs = without_tests(reference), {stub.path: stub for stub in exercise.stubs}
     mutants = [each for file in files for each in mutants_of(file, stubs[file.path], exercise)]
     # Formatted like the mutants, so that only the change can make a difference.
@@ -47,7 +47,7 @@ def check_mutants(
     ]
     tally = f"{len(mutants) - len(uncaught)} of {len(mutants)}"
     claim = f"The suites catch small changes to the reference ({tally})"
-    return Verdict(claim, tuple(problems), tuple(remarks))
+    return AuditResult(claim, tuple(problems), tuple(remarks))
 
 
 def _uncaught(
