@@ -1,21 +1,21 @@
-"""Answer the trusted side's requests, one at a time."""
+"""Answer the host's requests. `_do_x` answers one whose "do" is "x"."""
 
 import random
-from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
-from autograder.execution.child.checks import own_tests
+from autograder.execution.child.checks import folds, own_tests
+from autograder.execution.child.checks.broken_versions import Breaker
+from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.limits import Limits, reset_logging
 from autograder.execution.child.link import Link
-from autograder.execution.child.loaded_code import LoadedCode
 from autograder.execution.child.loading import given_modules
 from autograder.execution.child.loading.data_files import write_data_files
-from autograder.execution.child.loading.imports import share_builtins
-from autograder.execution.child.loading.module_index import ModuleIndex
+from autograder.execution.child.loading.imports import install_import_hook
+from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.surroundings import surroundings
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
@@ -24,14 +24,18 @@ from autograder.execution.protocol.wire import Message
 
 if TYPE_CHECKING:
     from autograder.execution.child.pytest_tools import PytestTools
+    from autograder.execution.child.scripts.student_scripts import Scripts
+    from autograder.execution.child.together.suite_session import SuiteSession
 
 
 class Server:
     def __init__(self, link: Link, tools: "PytestTools | None") -> None:
-        self._doing: dict[str, Callable[[], Message]] = {}
+        self._scripts: Scripts | None = None
+        self._suite: SuiteSession | None = None
         self._link, self._tools = link, tools
         self._limits = Limits(self._stop, link.alarm)
         self._calls = Calls(link, self._limits, self._stop)
+        install_import_hook()
 
     def answer(self, request: Message) -> Message:
         if self._calls.is_calling_back:
@@ -50,15 +54,17 @@ class Server:
     def _stop(
         self, reason: str, frame: FrameType | None, frames: Any = None, **facts: bool
     ) -> NoReturn:
-        """End the process, since student code may catch any exception."""
+        """Report a limit and end the process. An exception could be caught by student code."""
         message: Message = {"stopped": reason, "index": self._calls.index, **facts}
         try:
             message["frames"] = frames or frames_at(frame)
-            message["doing"] = {k: v for tell in self._doing.values() for k, v in tell().items()}
+            running = [each.progress() for each in (self._suite, self._scripts) if each]
+            message["doing"] = {key: value for each in running for key, value in each.items()}
         finally:
             self._link.end(message)
 
     def _announce(self, step: int | str) -> None:
+        """Tell the host what runs next, so that it knows what to skip after a hang."""
         self._link.tell({"at": step})
         self._limits.restart()
 
@@ -67,19 +73,26 @@ class Server:
             self._receive(request["plan"])
         reset_logging()
         fakes = {name: self._calls.codec.decode(e) for name, e in request["replaced"].items()}
-        self._code = code = LoadedCode(request, self._index, fakes, self._announce)
-        self._load_request, self._loader = request, code.loader
-        self._calls.use_loader(code.loader)
-        if tools := self._tools:
-            self._scripts = tools.scripts(self._plan, code.loader, request["stand_ins"], self._stop)
-            self._doing["script"] = self._scripts.doing
-        return code.reply
+        plan, is_for_tests = self._plan, request["purpose"] == "tests"
+        self._origins, self._breaker = Origins(request["maker"]), Breaker(plan)
+        wrap = self._breaker.wrap if is_for_tests else self._origins.wrap
+        loader = Loader(plan, request, self._announce, fakes, wrap)
+        for index, module in enumerate(plan["modules"]):
+            if module["is_needed"]:
+                loader.module(index)
+        self._test_modules = own_tests.modules_with_tests(plan, loader) if is_for_tests else {}
+        self._load_request, self._loader = request, loader
+        self._calls.use_loader(loader)
+        if self._tools:
+            self._scripts = self._tools.scripts(plan, loader, request["stand_ins"], self._stop)
+        errors = [[step, describe(error)] for step, error in islice(loader.errors.items(), 200)]
+        return {"defined": list(loader.values), "errors": errors}
 
     def _do_tidy(self, request: Message) -> Message:
         return {"verdict": surroundings() == self._tidy_surroundings}
 
     def _do_forget(self, request: Message) -> Message:
-        """Be as good as a new process, for code that is known to have changed no library."""
+        """Reset this process for a new load. The host asks only if no library can have changed."""
         self._loader.unload()
         given_modules.forget()
         self._calls = Calls(self._link, self._limits, self._stop)
@@ -88,9 +101,7 @@ class Server:
         return {}
 
     def _receive(self, plan: Plan) -> None:
-        self._plan, self._index = plan, ModuleIndex(plan)
-        if plan["runs_together"]:
-            share_builtins()
+        self._plan = plan
         self._calls.receive(plan)
         self._tracer = Tracer(plan)
         write_data_files(plan["attachments"])
@@ -103,12 +114,13 @@ class Server:
         return self._calls.call_many(request)
 
     def _do_script(self, request: Message) -> Message:
+        assert self._scripts
         return {"run": self._scripts.run(request)}
 
     def _do_suite(self, request: Message) -> Message:
         assert self._tools
         self._loader.unload()  # The suite imports the work itself, as if for the first time.
-        self._loader.changes.swap()
+        self._loader.changes.toggle()
         reset_logging()
         self._limits.allow_waiting(sleeps=request["sleeps"])
         load, tools = self._load_request, self._tools
@@ -116,13 +128,13 @@ class Server:
         loader = self._suite.work.loader
         self._scripts = tools.scripts(self._plan, loader, load["stand_ins"], self._stop)
         self._suite.offer(tools.helpers, self._scripts)
-        self._doing.update(suite=self._suite.doing, script=self._scripts.doing)
         reply = self._suite.start(tools.suites_session)
         self._calls.use_loader(loader)
         self._tidy_surroundings = surroundings()
         return reply
 
     def _do_test(self, request: Message) -> Message:
+        assert self._suite
         return self._suite.run(request, self._tracer)
 
     def _do_fold(self, request: Message) -> Message:
@@ -139,28 +151,26 @@ class Server:
         return {"verdict": folds.adds_up_by_fold(first, second)}
 
     def _do_origin(self, request: Message) -> Message:
-        return {
-            "verdict": self._code.origins.made(
-                self._loader.values[request["target"]], self._loader.redirects
-            )
-        }
+        value = self._loader.values[request["target"]]
+        return {"verdict": self._origins.is_made_by_maker(value, self._loader.redirects)}
 
     def _do_trace(self, request: Message) -> Message:
         if request["action"] == "stop":
             return self._tracer.stop()
-        self._tracer.seed() if request["action"] == "seed" else self._tracer.start(
-            request["is_endless"]
-        )
+        if request["action"] == "seed":
+            self._tracer.seed()
+        else:
+            self._tracer.start(request["is_endless"])
         return {}
 
     def _do_tests(self, request: Message) -> Message:
-        modules, own = self._code.test_modules, request["own"]
-        may_log = "logging" in self._plan["words"]
+        modules, own = self._test_modules, request["own"]
+        may_log = "logging" in self._plan["words"]  # pytest captures logs, and a test may notice.
         tests: Any = None if may_log else own_tests.plain_tests(modules, own)
         session = None
         if tests is None:
             if not self._tools:
                 return {"needs_pytest": True}
             tests, session = self._tools.own_tests(modules, own), self._tools.session
-        runs = own_tests.run_tests(request, tests, session, self._code.breaker, self._announce)
+        runs = own_tests.run_tests(request, tests, session, self._breaker, self._announce)
         return {"runs": list(runs)}

@@ -1,1 +1,1 @@
-"""Checks that must watch the code from inside: its form, and the student's own tests."""
+"""Checks that watch the code as it runs: how it is built, and what the student's tests catch."""

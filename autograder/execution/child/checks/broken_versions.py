@@ -1,4 +1,4 @@
-"""Broken versions of a function: a wrong value of the right type on every call."""
+"""Break a function on purpose, to see whether the student's tests notice."""
 
 import copy
 import functools
@@ -25,7 +25,7 @@ from autograder.execution.protocol.ways_to_break import (
 
 
 class Breaker:
-    """Wraps the judged functions, notes which ones a test calls itself, and breaks one."""
+    """Wraps the judged functions. It notes which ones a test calls directly, and can break one."""
 
     def __init__(self, plan: Plan) -> None:
         self._judged, self._plan = plan["judged"], plan
@@ -33,23 +33,24 @@ class Breaker:
         self.broken: tuple[str, ...] = ()  # A function, and the way in which it is broken.
         self.called: dict[str, list[str]] = {}  # Each function, and the ways that it can break.
 
-    def adopt(self, target: str, value: Any) -> Any:
+    def wrap(self, target: str, value: Any) -> Any:
         if not isinstance(value, type):
-            return self._wrap(target, value) if callable(value) else value
+            return self._wrap_function(target, value) if callable(value) else value
         methods = {name.partition(".")[2] for name in self._judged if name.startswith(f"{target}.")}
         members = members_of(value)
         for method in {"__init__", *methods}:
             for spelling in spellings_of(method, value, self._plan):
                 if any(hasattr(members[spelling], mark) for mark in ("__code__", "cache_clear")):
-                    setattr(value, spelling, self._wrap(f"{target}.{method}", members[spelling]))
+                    wrapped = self._wrap_function(f"{target}.{method}", members[spelling])
+                    setattr(value, spelling, wrapped)
         return value
 
-    def _wrap(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _wrap_function(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         is_constructor = name.endswith(".__init__")
 
         @functools.wraps(function)
         def watched(*arguments: Any, **keywords: Any) -> Any:
-            if self._depth:
+            if self._depth:  # One judged function calls another, which is left as it is.
                 return function(*arguments, **keywords)
             way = self.broken[1] if self.broken[:1] == (name,) else None
             if way == DO_NOTHING:
@@ -60,7 +61,7 @@ class Breaker:
                     with suppress(Exception):
                         arguments, keywords = copy.deepcopy((arguments, keywords))
                 given = [*arguments, *keywords.values()]
-                before = _state(given)
+                before = _fingerprint(given)
                 result = function(*arguments, **keywords)
                 if isinstance(result, Iterator):
                     result = iter(list(islice(result, 10_000)))
@@ -74,11 +75,12 @@ class Breaker:
             if is_constructor:
                 self._note(name, OTHER_STATE)
                 if way == OTHER_STATE:
-                    _spoil(given[0], OTHER_CONTENT, 0)
+                    _spoil_attributes(given[0], OTHER_CONTENT, 0)
                 return result
             if callable(result):
-                return self._wrap(name, result)
-            self._note(name, *_ways_to_break(result, given, has_changed=_state(given) != before))
+                return self._wrap_function(name, result)
+            has_changed = _fingerprint(given) != before
+            self._note(name, *_ways_to_break(result, given, has_changed=has_changed))
             if way == LOSE_ITEM:
                 for items in _sequences(given):
                     items.pop()
@@ -102,13 +104,14 @@ def _ways_to_break(result: Any, given: list[Any], *, has_changed: bool) -> Itera
         yield ALL_ALIKE
 
 
-def _state(given: list[Any]) -> list[Any]:
-    """Enough of some arguments to see that a call changed them, without asking their `==`."""
+def _fingerprint(given: list[Any]) -> list[Any]:
+    """The ids in the arguments, which show a change without running a student's `==`."""
     parts = _with_attributes(given)
     return [list(map(id, part)) if isinstance(part, list | deque) else id(part) for part in parts]
 
 
 def _sequences(given: list[Any]) -> list[Any]:
+    """The non-empty lists and deques among the arguments and their attributes."""
     found = {id(part): part for part in _with_attributes(given) if isinstance(part, list | deque)}
     return [items for items in found.values() if items]
 
@@ -118,7 +121,7 @@ def _with_attributes(values: list[Any]) -> list[Any]:
 
 
 def wrong(value: Any, way: str | None, depth: int = 0) -> Any:
-    """Another value of the same type. What is true stays true, so `assert f(x)` is no test."""
+    """Another value of the same type. A truthy one stays truthy, so `assert f(x)` misses it."""
     if depth > 4:
         return value
     if isinstance(value, Enum):
@@ -144,10 +147,10 @@ def wrong(value: Any, way: str | None, depth: int = 0) -> Any:
             items = items[1:] or [*items, 0]
         is_record = hasattr(value, "_fields")
         return tuple.__new__(type(value), items) if is_record else type(value)(items)  # type: ignore[type-var]
-    return _spoil(copy.copy(value), way, depth) if _attributes(value) else value
+    return _spoil_attributes(copy.copy(value), way, depth) if _attributes(value) else value
 
 
-def _spoil(value: Any, way: str | None, depth: int) -> Any:
+def _spoil_attributes(value: Any, way: str | None, depth: int) -> Any:
     for name in _attributes(value):
         object.__setattr__(value, name, wrong(getattr(value, name), way, depth + 1))
     return value

@@ -1,4 +1,4 @@
-"""Keep a sample of the cases of a student's parametrized test, before pytest makes them all."""
+"""Cut a student's huge parametrized test down to a sample, before pytest builds every case."""
 
 import inspect
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-MAX_ALIKE = 25
+MAX_PER_FUNCTION = 25
 MAX_CASES = 500
 _MAX_READ = 200_000
 
@@ -20,12 +20,12 @@ def with_few_cases() -> Iterator[None]:
 
     def sample(test: Any, argnames: Any, argvalues: Any, *more: Any, **named: Any) -> None:
         rows = list(islice(argvalues, _MAX_READ))
-        kept = _kept(map(_values_of, rows))
+        kept = _sampled(map(_values_of, rows))
         if len(kept) < len(rows):
             named.pop("ids", None)
         parametrize(test, argnames, [rows[index] for index in kept], *more, **named)
         cases = test._calls  # Stacked marks multiply, so the product is cut after each.
-        test._calls = [cases[index] for index in _kept(case.params.values() for case in cases)]
+        test._calls = [cases[index] for index in _sampled(case.params.values() for case in cases)]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pytest.Metafunc, "parametrize", sample)
@@ -38,12 +38,12 @@ def _values_of(row: Any) -> Iterable[Any]:
     return row[:20] if isinstance(row, tuple | list) else [row]
 
 
-def _kept(cases: Iterable[Iterable[Any]]) -> list[int]:
-    """One table may hold the cases of several functions, and each gets its share."""
-    alike, kept = Counter[tuple[int, ...]](), []
+def _sampled(cases: Iterable[Iterable[Any]]) -> list[int]:
+    """The indexes to keep. A table may test several functions, and each gets its share."""
+    counts, kept = Counter[tuple[int, ...]](), []
     for index, values in enumerate(cases):
         group = tuple(map(id, filter(inspect.isfunction, values)))
-        alike[group] += 1
-        if alike[group] <= MAX_ALIKE:
+        counts[group] += 1
+        if counts[group] <= MAX_PER_FUNCTION:
             kept.append(index)
     return kept[:MAX_CASES]

@@ -1,4 +1,4 @@
-"""Remember which function made which, to tell a partial application from a wrapper."""
+"""Record what the function `maker` returns, to tell a partial application from a wrapper."""
 
 import functools
 from typing import Any
@@ -12,7 +12,7 @@ class Origins:
         self._makers: list[Any] = []
         self._made: list[Any] = []
 
-    def adopt(self, target: str, value: Any) -> Any:
+    def wrap(self, target: str, value: Any) -> Any:
         if target != self._maker:
             return value
 
@@ -24,7 +24,7 @@ class Origins:
         self._makers += [value, recording]
         return recording
 
-    def made(self, value: Any, redirects: Redirects) -> bool:
+    def is_made_by_maker(self, value: Any, redirects: Redirects) -> bool:
         if isinstance(value, functools.partial) and redirects.original(value.func) in self._makers:
             return True
         return any(value is result for result in self._made)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def modules_with_tests(plan: Plan, loader: Loader) -> dict[str, ModuleType]:
-    """Load them, with the fixtures of any `conftest.py`."""
+    """Load the student's modules that have tests, with the fixtures of any `conftest.py`."""
     sources = list(enumerate(plan["modules"]))
     modules = {each["path"]: loader.module(index) for index, each in sources if each["has_tests"]}
     for index, source in sources:
@@ -35,7 +35,7 @@ def modules_with_tests(plan: Plan, loader: Loader) -> dict[str, ModuleType]:
 def plain_tests(
     modules: dict[str, ModuleType], own: dict[str, list[str]]
 ) -> list[tuple[str, Any]] | None:
-    """The bare functions, or None if collecting them takes pytest."""
+    """Each test's id and function, or None if collecting the tests needs pytest."""
     plain = {path: plain_tests_of(module) for path, module in modules.items()}
     if None in plain.values():
         return None

@@ -6,16 +6,16 @@ from pathlib import Path
 
 
 def write_data_files(files: Mapping[str, bytes]) -> None:
-    """Each at its path and, where that name is free, at the top. Of two that clash, the later."""
-    at_top = {Path(path).name: content for path, content in files.items()}
-    places = [*[*files.items()][::-1], *(each for each in at_top.items() if each[0] not in files)]
-    for path, content in places:
-        write_files({path: content})
+    """Write each file at its path, and also in the current folder if its name is free there."""
+    write_files(dict(reversed([*files.items()])))  # Of two paths that clash, the later one wins.
+    by_name = {Path(path).name: content for path, content in files.items()}
+    write_files({name: content for name, content in by_name.items() if name not in files})
 
 
 def write_files(files: Mapping[str, bytes]) -> None:
     for path, content in files.items():
-        with suppress(FileExistsError, NotADirectoryError):  # A file has its folder's name.
+        # A file may have the name of the folder.
+        with suppress(FileExistsError, NotADirectoryError):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             if not Path(path).is_dir():
                 Path(path).write_bytes(content)

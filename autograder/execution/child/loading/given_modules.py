@@ -1,4 +1,4 @@
-"""The exercise's given modules. Each is run once per session, so its classes stay the same."""
+"""The modules that the exercise gives to students. Each runs once, to keep its classes."""
 
 import builtins
 import sys
@@ -11,11 +11,11 @@ from autograder.execution.child.loading.imports import new_module
 from autograder.execution.protocol.plan import Plan
 
 _loaded: dict[str, ModuleType] = {}
-_as_loaded: dict[str, list[Any]] = {}  # The values in each.
+_original_values: dict[str, list[Any]] = {}  # Each module's top-level values, right after it ran.
 
 
 def forget() -> None:
-    _as_loaded.clear()
+    _original_values.clear()
     while _loaded:
         sys.modules.pop(_loaded.popitem()[0], None)
 
@@ -24,12 +24,13 @@ def given_module(
     name: str, plan: Plan, import_module: Callable[..., Any] = builtins.__import__
 ) -> ModuleType | None:
     if name in plan["given"] and name not in _loaded:
-        _loaded[name] = sys.modules[name] = new_module(name, import_module, {})
+        _loaded[name] = sys.modules[name] = new_module(name, import_module)
         exec(plan["given"][name], vars(_loaded[name]))
-        _as_loaded[name] = [*vars(_loaded[name]).values()]
+        _original_values[name] = [*vars(_loaded[name]).values()]
     return _loaded.get(name)
 
 
 def has_rebound_names() -> bool:
-    pairs = ((values, vars(_loaded[name]).values()) for name, values in _as_loaded.items())
+    """Whether a top-level name of a given module has been assigned to since the module ran."""
+    pairs = ((values, vars(_loaded[name]).values()) for name, values in _original_values.items())
     return any(any(map(is_not, before, now)) for before, now in pairs)

@@ -1,28 +1,26 @@
-"""What a load replaces in libraries and classes, so that a second load does not wrap it twice."""
+"""Undo the student's patches of modules and classes, so that a second load patches them afresh."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from types import CodeType, ModuleType
 from typing import Any
 
 
 class LibraryChanges:
     def __init__(self) -> None:
-        self._others: list[tuple[Any, str, Any]] = []  # An owner, a name and its other value.
+        self._replaced: list[tuple[Any, str, Any]] = []  # Owner, attribute and former value.
 
-    @contextmanager
-    def noted(self, statement: CodeType, names: dict[str, Any]) -> Iterator[None]:
-        owners = (each for each in map(names.get, statement.co_names) if each is not sys)
-        before = [(e, {**vars(e)}) for e in owners if issubclass(type(e), ModuleType | type)]
-        yield
+    def execute(self, statement: CodeType, names: dict[str, Any]) -> None:
+        """Like `exec`, but note what it replaces in the modules and classes that it names."""
+        named = (each for each in map(names.get, statement.co_names) if each is not sys)
+        before = [(e, {**vars(e)}) for e in named if issubclass(type(e), ModuleType | type)]
+        exec(statement, names)
         for owner, old in before:
             now = vars(owner)
-            self._others += [(owner, n, v) for n, v in old.items() if now.get(n, v) is not v]
+            self._replaced += [(owner, n, v) for n, v in old.items() if now.get(n, v) is not v]
 
-    def swap(self) -> None:
-        """Take them back or, the next time, make them again."""
-        others, self._others = self._others, []
-        for owner, name, value in reversed(others):
-            self._others.append((owner, name, vars(owner).get(name)))
+    def toggle(self) -> None:
+        """Undo the changes. The next call makes them again."""
+        replaced, self._replaced = self._replaced, []
+        for owner, name, value in reversed(replaced):
+            self._replaced.append((owner, name, vars(owner).get(name)))
             setattr(owner, name, value)

@@ -1,67 +1,64 @@
 """Run a student's modules statement by statement, and collect the targets that they define."""
 
+import builtins
 import os
 import sys
 from collections.abc import Callable, Collection, Mapping
-from contextlib import nullcontext
 from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
 from autograder.base.loose_names import loose
-from autograder.execution.child.folds import own_step
+from autograder.execution.child.checks.folds import call_own_step
 from autograder.execution.child.loading.given_modules import given_module
-from autograder.execution.child.loading.imports import (
-    LiveBuiltins,
-    importer,
-    is_installed,
-    new_module,
-)
+from autograder.execution.child.loading.imports import importer, is_installed, new_module
 from autograder.execution.child.loading.library_changes import LibraryChanges
 from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.loading.notebook_names import notebook_names
 from autograder.execution.child.loading.redirects import Redirects
 from autograder.execution.child.loading.result_shapes import with_own_shape
-from autograder.execution.child.loading.stand_ins import lend_helpers
-from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Statement
+from autograder.execution.child.loading.stand_ins import build_stand_ins, copy_helper_methods
+from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
+from autograder.execution.protocol.wire import Message
 
-Adopt = Callable[[str, Any], Any]
 _CACHED = type(cache(abs))
 
 
 class Loader:
-    """One fresh run of the student's code.
+    """One fresh run of the student's code, as the host's `load` request asks for it.
 
-    `provided` takes the place of the student's targets. Each target passes through `adopt`
-    as it is bound, before any other statement can keep a reference to it. The results of
-    the `shaped` ones come in the containers that the student's own functions use.
+    Stand-ins and `fakes` take the place of the student's targets. Each target passes through
+    `wrap` as it is bound, before any other statement can keep a reference to it. `suite_modules`
+    are names in `sys.modules` that the student's modules must leave to the suite.
     """
 
     def __init__(
         self,
-        index: ModuleIndex,
-        provided: Mapping[str, Any],
-        adopt: Adopt,
-        skipped: Collection[int],
+        plan: Plan,
+        load: Message,
         announce: Callable[[int], None],
-        shaped: Collection[str] = (),
+        fakes: Mapping[str, Any],
+        wrap: Callable[[str, Any], Any] = lambda target, value: value,
+        suite_modules: Collection[str] = (),
     ) -> None:
-        self._index, self._plan = index, index.plan
-        self._adopt, self._skipped, self._announce = adopt, skipped, announce
-        # The student's own functions behind the shaped stand-ins, once they are defined.
-        self._own: dict[str, Any] = {t: None for t in shaped if not isinstance(provided[t], type)}
-        reshaped = {t: with_own_shape(provided[t], partial(self._own.get, t)) for t in self._own}
-        self._provided = {t: adopt(t, value) for t, value in {**provided, **reshaped}.items()}
-        self.redirects = Redirects(self._is_students)
-        self.modules: dict[int | str, ModuleType] = {}
-        self._built_ins = LiveBuiltins() if "builtins" in self._plan["words"] else {}
+        self._plan, self._index, self._suite_modules = plan, ModuleIndex(plan), suite_modules
+        self._wrap, self._skipped, self._announce = wrap, load["skip"], announce
+        provided = {**build_stand_ins(load["stand_ins"], load["reference"], plan), **fakes}
+        # A "shaped" stand-in imitates the student's own function, which is kept here once defined.
+        shaped = (target for target in load["shaped"] if not isinstance(provided[target], type))
+        self._imitated: dict[str, Any] = dict.fromkeys(shaped)
+        for target in self._imitated:
+            provided[target] = with_own_shape(provided[target], partial(self._imitated.get, target))
+        self._provided = {target: wrap(target, value) for target, value in provided.items()}
         self._folder = os.getcwd()
         self._import = importer(self.find, self._is_reserved, self._find_package)
-        self.changes = LibraryChanges()
-        self.values = dict(self._provided)
-        self.errors: dict[int, BaseException] = {}
+        self.redirects, self.changes = Redirects(self._is_students), LibraryChanges()
+        self.modules: dict[int | str, ModuleType] = {}  # By index in the plan, or a home's name.
+        self.values = dict(self._provided)  # By target.
+        self.errors: dict[int, BaseException] = {}  # By statement id.
 
     def module(self, index: int) -> ModuleType:
+        """The plan's module with this index. It is run when it is first asked for."""
         for package in self._index.packages_around(index):
             self.module(package)
         if index not in self.modules:
@@ -69,9 +66,15 @@ class Loader:
             self.modules[index] = module = self._new_module(source["name"], source["open_names"])
             module.__file__ = self._folder + os.sep + source["path"].rpartition("/")[2]
             if source["is_notebook"]:
-                vars(module)["__builtins__"].update(notebook_names())
+                vars(builtins).update(notebook_names())
             self._run_module(source, vars(module))
         return self.modules[index]
+
+    def run_again(self, module: ModuleType) -> None:
+        """For `importlib.reload`."""
+        for index, each in self.modules.items():
+            if each is module and isinstance(index, int):
+                self._run_module(self._plan["modules"][index], vars(module))
 
     def call_afresh(self, target: str, *arguments: Any) -> Any:
         """Call a target with `functools.cache` emptied, so that all its work can be watched."""
@@ -91,16 +94,16 @@ class Loader:
         if not self._index.inits:
             return None
         loaded = (index for index, module in self.modules.items() if vars(module) is importing)
-        folder = self._index.folders[at] if isinstance(at := next(loaded, None), int) else ()
+        importing_index = next(loaded, None)
+        folder = self._index.folders[importing_index] if isinstance(importing_index, int) else ()
         index = self._index.package_named(name.split(".") if name else [], level, folder)
         return None if index is None else self.module(index)
 
     def find(self, name: str) -> ModuleType | None:
+        """The module that `import name` means. Among namesakes, one that holds a target wins."""
         if name in self._plan["given"]:
             return given_module(name, self._plan, self._import)
-        if len(matches := self._index.by_name.get(loose(name), [])) == 1:
-            return self.module(matches[0])
-        if matches:
+        if matches := self._index.by_name.get(loose(name)):
             modules, with_work = self._plan["modules"], self._plan["found_in"].values()
             ranks = ((i not in with_work, modules[i]["name"] != name, i) for i in matches)
             return self.module(min(ranks)[-1])
@@ -108,7 +111,7 @@ class Loader:
         return self._absent_home(home) if home else None
 
     def _absent_home(self, home: str) -> ModuleType:
-        """A stub module that was not handed in still leads to its targets, wherever they are."""
+        """A module in place of a stub file that was not handed in, with that file's targets."""
         if home not in self.modules:
             names = {
                 spelling: target
@@ -121,9 +124,11 @@ class Loader:
 
     def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
         is_taken = name.startswith("__") or name in self._plan["given"] or self._is_reserved(name)
-        module = new_module(f"student_{name}" if is_taken else name, self._import, self._built_ins)
-        sys.modules[module.__name__], names = module, vars(module)
-        names[STEP_HOOK], names["__getattr__"] = own_step, partial(self._member, name)
+        own_name = f"student_{name}" if is_taken or name in self._suite_modules else name
+        module = sys.modules[own_name] = new_module(own_name, self._import)
+        names = vars(module)
+        names[STEP_HOOK] = call_own_step
+        names["__getattr__"] = partial(self._missing_attribute, name)
         for word, target in open_names.items():
             if target in self._provided:
                 names[word] = self._provided[target]
@@ -133,10 +138,11 @@ class Loader:
         for module in self.modules.values():
             sys.modules.pop(module.__name__, None)
 
-    def _member(self, module: str, name: str) -> Any:
+    def _missing_attribute(self, module: str, name: str) -> Any:
+        """A module's `__getattr__`: it offers the targets that the student put in another file."""
         target = self._plan["targets"].get(name, "")
         if self._exists(target) and loose(self._plan["homes"][target]) == loose(module):
-            return self._wherever(target)
+            return self._find_target(target)
         if module == "__init__" and not name.startswith("__") and (inner := self.find(name)):
             return inner
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
@@ -144,7 +150,8 @@ class Loader:
     def _exists(self, target: str) -> bool:
         return target in self._provided or target in self._plan["found_in"]
 
-    def _wherever(self, target: str) -> Any:
+    def _find_target(self, target: str) -> Any:
+        """A target, from whichever module defines it. In a circular import, it is bound late."""
         if target not in self.values:
             self.module(self._plan["found_in"][target])
         return self.values[target] if target in self.values else partial(self._call_later, target)
@@ -165,64 +172,61 @@ class Loader:
                 elif failed and not any(each["is_superseded"] for each in statement["bindings"]):
                     names = set(statement["names"])
                     failed = [each for each in failed if names.isdisjoint(each["names"])]
-            # Cells need not have been run from top to bottom, so a definition gets another try.
+            # A notebook's cells may have been run out of order, so try such definitions again.
             failed = [statement for statement in failed if statement["names"]]
             if not source["is_notebook"] or len(failed) in (0, len(pending)):
                 return
             pending = failed
 
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> None:
+        """Run a statement, unless all that it defines is replaced and of no further use."""
         bindings = statement["bindings"]
-        supplied = bindings and [
-            b for b in bindings if b["is_superseded"] or b["target"] in self._provided
-        ]
-        if not supplied:
-            if self._execute(statement, namespace):
-                for binding in bindings:
-                    self._take(binding, namespace)
-            return
-        is_run = len(supplied) < len(statement["names"]) or any(map(self._wants_own, supplied))
-        if is_run and self._execute(statement, namespace):
+        replaced = [b for b in bindings if b["is_superseded"] or b["target"] in self._provided]
+        defines_more = not replaced or len(replaced) < len(statement["names"])
+        wanted = [*filter(self._needs_own_version, replaced)]
+        if (defines_more or wanted) and self._execute(statement, namespace):
             for binding in bindings:
-                if binding not in supplied:
-                    self._take(binding, namespace)
-            for binding in filter(self._wants_own, supplied):
+                if binding not in replaced:
+                    self._record_target(binding, namespace)
+            for binding in wanted:
                 own = namespace.get(binding["spelling"])
                 self._replace_own(binding, own, self._provided[binding["target"]])
-        for binding in supplied:
-            namespace[binding["spelling"]] = self._wherever(binding["target"])
+        for binding in replaced:
+            namespace[binding["spelling"]] = self._find_target(binding["target"])
 
-    def _wants_own(self, binding: Binding) -> bool:
-        """Whether a replaced definition is run all the same: see `_replace_own`."""
+    def _needs_own_version(self, binding: Binding) -> bool:
+        """Whether `_replace_own` needs the student's version of a target that is replaced."""
         target = binding["target"]
-        is_wanted = binding["may_be_shared"] or target in self._own
+        is_wanted = binding["may_be_shared"] or target in self._imitated
         return target in self._provided and (is_wanted or isinstance(self._provided[target], type))
 
     def _replace_own(self, binding: Binding, own: Any, provided: Any) -> None:
+        """Give a stand-in class the student's helpers, or lead a function's aliases to it."""
         if isinstance(provided, type):
-            lend_helpers(own, provided)
+            copy_helper_methods(own, provided)
         elif callable(own) and not self._is_a_target(own):
             inner = own.__wrapped__ if isinstance(own, _CACHED) else own
             before = self.redirects.copy_of(inner)
-            if binding["is_chosen"] and binding["target"] in self._own:
-                self._own[binding["target"]] = before or own
+            if binding["is_chosen"] and binding["target"] in self._imitated:
+                self._imitated[binding["target"]] = before or own
             if before is not None and binding["may_be_shared"] and binding["is_chosen"]:
                 self.redirects.redirect(inner, before, provided)
 
     def _is_a_target(self, value: Any) -> bool:
-        """After the slip `low = high`, what is done to `low` must leave `high` as it is."""
+        """After a slip like `low = high`, replacing `low` must leave `high` as it is."""
         is_taken = any(value is each for each in self.values.values())
         return is_taken or self.redirects.original(value) is not value
 
-    def _adopted(self, binding: Binding, value: Any) -> Any:
+    def _wrapped(self, binding: Binding, value: Any) -> Any:
+        """The value after `wrap`. Other names for the same function lead to the wrapper too."""
         is_free = binding["may_be_shared"] and binding["is_chosen"] and not self._is_a_target(value)
         before = self.redirects.copy_of(value) if is_free else None
         if before is None:
-            return self._adopt(binding["target"], self.redirects.original(value))
-        if (adopted := self._adopt(binding["target"], before)) is before:
+            return self._wrap(binding["target"], self.redirects.original(value))
+        if (wrapped := self._wrap(binding["target"], before)) is before:
             return value
-        self.redirects.redirect(value, before, adopted)
-        return adopted
+        self.redirects.redirect(value, before, wrapped)
+        return wrapped
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> bool:
         if statement["code"] is None or statement["id"] in self._skipped:
@@ -230,29 +234,26 @@ class Loader:
         if statement["is_risky"]:
             self._announce(statement["id"])
         self.errors.pop(statement["id"], None)
-        is_loaded_twice = self._plan["runs_together"]
+        # A suite in this process loads the code again, after undoing the first load's patches.
+        execute = self.changes.execute if self._plan["runs_together"] else exec
         try:
-            with (
-                self.changes.noted(statement["code"], namespace)
-                if is_loaded_twice
-                else nullcontext()
-            ):
-                exec(statement["code"], namespace)
+            execute(statement["code"], namespace)
         except MemoryError:
             raise
         except BaseException as error:
             self.errors[statement["id"]] = error
         return statement["id"] not in self.errors
 
-    def _take(self, binding: Binding, namespace: dict[str, Any]) -> None:
+    def _record_target(self, binding: Binding, namespace: dict[str, Any]) -> None:
+        """Record the target that a statement has just bound."""
         spelling, target = binding["spelling"], binding["target"]
         if spelling not in namespace:
             return
         value = namespace[spelling]
         if callable(value):
-            value = self._adopted(binding, value)
+            value = self._wrapped(binding, value)
         elif binding["is_chosen"] and callable(self.values.get(target)):
-            value = self.values[target]  # Trying it out with `total = total(...)` costs nothing.
+            value = self.values[target]  # A stray `total = total(...)` must not lose the function.
         namespace[spelling] = value
         if binding["is_chosen"]:
             self.values[target] = value

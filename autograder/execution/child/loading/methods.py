@@ -13,7 +13,7 @@ def members_of(kind: type) -> dict[str, Any]:
 
 
 def spellings_of(method: str, kind: type, plan: Plan) -> list[str]:
-    """The names under which a class has this method, best first. A stub comes last."""
+    """The names under which a class has this method, best first. An unwritten stub comes last."""
     accepted = [loose(name) for name in (method, *plan["spellings"].get(method, ()))]
     members = members_of(kind)
 

@@ -9,7 +9,7 @@ Folder = tuple[str, ...]
 
 
 class ModuleIndex:
-    """A file is known by its place among the plan's modules, and a package by its `__init__.py`."""
+    """Files go by their index in the plan's modules. A package goes by its `__init__.py`."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan, modules = plan, plan["modules"]
@@ -25,7 +25,8 @@ class ModuleIndex:
         }
         for folder in list(self.inits):
             if folder and folder[-1] in plan["given"] and self.folders.count(folder) == 1:
-                del self.inits[folder]  # It is only the given module in another form.
+                # The student made a package of a given module, so use the original.
+                del self.inits[folder]
 
     def packages_around(self, index: int) -> list[int]:
         """The packages that Python runs before a module, the outermost first."""
@@ -36,9 +37,10 @@ class ModuleIndex:
         return [self.inits[each] for each in outer if self.inits.get(each, index) != index]
 
     def package_named(self, parts: Sequence[str], level: int, importer: Folder) -> int | None:
+        """The package that an import means. `importer` is the folder of the importing file."""
         if level:
             return self.inits.get((*importer[: max(len(importer) - level + 1, 0)], *parts))
-        # The folders above may not have been handed in, or may not be part of the name.
+        # Compare the ends only, as outer folders may be missing from the path or the name.
         for folder, index in self.inits.items():
             shared = min(len(folder), len(parts))
             if shared and folder[-shared:] == tuple(parts[-shared:]):

@@ -1,4 +1,4 @@
-"""The names that every notebook has without an import. What they show is not printed text."""
+"""The names that a notebook has without an import. Here they show and do nothing."""
 
 import sys
 from typing import Any
@@ -9,10 +9,11 @@ def _show_nothing(*arguments: Any, **keywords: Any) -> None:
 
 
 class _Shell:
-    """As `get_ipython()` in a notebook that was saved as a script, where it runs the magics."""
+    """Stands for `get_ipython()`, which a notebook that was saved as a script calls for magics."""
 
     def __init__(self) -> None:
-        if "-packages" in sys._getframe(1).f_code.co_filename:  # A library would take it for real.
+        # A library must not think that it runs in IPython.
+        if "-packages" in sys._getframe(1).f_code.co_filename:
             raise NameError("name 'get_ipython' is not defined")
 
     def __getattr__(self, name: str) -> Any:

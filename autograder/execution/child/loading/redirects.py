@@ -1,4 +1,4 @@
-"""Make a function object itself act as another, for all the ways that lead to it.
+"""Change a function object in place, so that each of its names calls another function.
 
 After `sum_of = Helper.sum`, rebinding the name `sum_of` would miss a call of `Helper.sum`.
 """
@@ -20,21 +20,18 @@ class Redirects:
 
     def original(self, value: Any) -> Any:
         """What a function was before it was redirected."""
-        if not self._originals:
-            return value
-        is_method = isinstance(value, MethodType)  # Each look-up makes a new one.
+        is_method = isinstance(value, MethodType)  # Each look-up makes a new bound method.
         found = (c for each, c in self._originals if each is value or (is_method and value == each))
         return next(found, value)
 
     def copy_of(self, value: Any) -> Any:
-        """A function that goes on as `value` does now. None if that cannot be redirected."""
+        """A copy that keeps the present behaviour. None if `value` cannot be redirected."""
         if isinstance(value, MethodType):
             function = self.copy_of(value.__func__)
             return MethodType(function, value.__self__) if function else None
         if isinstance(value, FunctionType):
-            return (
-                _copy(value) if self._is_students(value.__globals__.get("__name__", "")) else None
-            )
+            is_own = self._is_students(value.__globals__.get("__name__", ""))
+            return _copy(value) if is_own else None
         if type(value) is functools.partial:
             return copy.copy(value)
         kind: Any = type(value)
@@ -46,7 +43,7 @@ class Redirects:
         return None
 
     def redirect(self, value: Any, before: Any, to: Function) -> None:
-        """`before` is the `copy_of` the value."""
+        """Make calls of `value` go to `to`. `before` must be the `copy_of` that value."""
         self._originals.append((value, before))
         if isinstance(value, MethodType):
             _redirect(value.__func__, functools.partial(_for_one_owner, before, to))
@@ -61,6 +58,7 @@ class Redirects:
 
 
 def _for_one_owner(method: MethodType, to: Function, /, *arguments: Any, **keywords: Any) -> Any:
+    """Redirect a method only for the object that it was bound to."""
     if arguments and arguments[0] is method.__self__:
         return to(*arguments[1:], **keywords)
     return method.__func__(*arguments, **keywords)
@@ -83,7 +81,7 @@ def _redirect(function: Any, to: Function) -> None:
 
 @functools.cache
 def _forwarding_code(cells: int) -> CodeType:
-    """A function accepts only code with as many free variables as it has."""
+    """Code that passes its call on. It needs as many free variables as the code it replaces."""
     names = "".join(f"cell{number}, " for number in range(cells))
     namespace: dict[str, Any] = {}
     exec(

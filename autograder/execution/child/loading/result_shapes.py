@@ -1,4 +1,4 @@
-"""A stand-in's right values, in the kind of container that the student's own function returns."""
+"""Return a stand-in's values in the kind of container that the student's function returns."""
 
 import copy
 import dataclasses
@@ -10,17 +10,17 @@ from contextlib import redirect_stdout, suppress
 from typing import Any
 
 _SEQUENCES = (list, tuple, deque)
-_MOST_TRIES = 3
+_MAX_TRIES = 3
 
 
 def with_own_shape(stand_in: Callable[..., Any], own: Callable[[], Any]) -> Callable[..., Any]:
-    """`own` gives the student's function, which is tried on copies of the arguments."""
+    """`own()` gives the student's function, which is tried on copies of the arguments."""
     samples: list[Any] = []
 
     @functools.wraps(stand_in)
     def shaped(*arguments: Any, **keywords: Any) -> Any:
-        if own() and len(samples) < _MOST_TRIES and all(each is None for each in samples):
-            samples.append(None)  # First, as the student's function may call itself.
+        if own() and len(samples) < _MAX_TRIES and all(each is None for each in samples):
+            samples.append(None)  # Count the try first, as the student's function may recurse.
             with suppress(Exception), redirect_stdout(io.StringIO()):
                 spare, spare_keywords = copy.deepcopy((arguments, keywords))
                 samples.append(own()(*spare, **spare_keywords))

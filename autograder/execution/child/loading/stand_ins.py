@@ -1,4 +1,4 @@
-"""Bring parts of the reference to life, answering to the student's spellings."""
+"""Build stand-ins from the reference, and adapt them to the student's names and parameters."""
 
 import functools
 import marshal
@@ -19,16 +19,15 @@ _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"
 _OPERATORS = {f"__{name}__" for name in _READING.split()}
 
 
-def build(targets: Collection[str], reference: bytes, plan: Plan) -> dict[str, Any]:
+def build_stand_ins(targets: Collection[str], reference: bytes, plan: Plan) -> dict[str, Any]:
     if not targets:
         return {}
     code: Mapping[str, CodeType] = marshal.loads(reference)
-    built_ins: dict[str, Any] = {}
     modules: dict[str, ModuleType] = {}
 
     def find(name: str) -> ModuleType | None:
         if name in code and name not in modules:
-            modules[name] = module = new_module(f"stand_in_{name}", import_module, built_ins)
+            modules[name] = module = new_module(f"stand_in_{name}", import_module)
             sys.modules[module.__name__] = module  # A dataclass looks its module up.
             exec(code[name], vars(module))
         return modules.get(name) or given_module(name, plan, import_module)
@@ -44,7 +43,7 @@ def build(targets: Collection[str], reference: bytes, plan: Plan) -> dict[str, A
 
 
 def _own_parameters(target: str, plan: Plan) -> tuple[str, ...]:
-    """Those of the student's own `def` of a target."""
+    """The parameters of the student's own `def` of a target."""
     found = (
         _parameters(code)
         for statement in plan["modules"][plan["found_in"][target]]["statements"]
@@ -61,7 +60,7 @@ def _parameters(code: CodeType) -> tuple[str, ...]:
 
 
 def _with_parameters(function: FunctionType, own: tuple[str, ...]) -> Callable[..., Any]:
-    """The student's calls may name the parameters as they did, or fill in one that they added."""
+    """Accept the student's names for the parameters, and ignore those that they added."""
     names = _parameters(function.__code__)
     if set(own) <= set(names):
         return function
@@ -79,6 +78,7 @@ def _with_parameters(function: FunctionType, own: tuple[str, ...]) -> Callable[.
 
 
 def _add_spellings(kind: type, plan: Plan) -> None:
+    """Make a stand-in class answer to each spelling of its members that the student uses."""
     members = {
         loose(spelling): member
         for name, member in vars(kind).items()
@@ -91,17 +91,18 @@ def _add_spellings(kind: type, plan: Plan) -> None:
     kind.__getattr__ = _public_or_private  # type: ignore[attr-defined]
 
 
-def lend_helpers(own: object, stand_in: type) -> None:
-    """The student's other classes may call helpers that they added to the one that is replaced."""
+def copy_helper_methods(own: object, stand_in: type) -> None:
+    """Copy the methods that a student added to a class, as their other code may call them."""
     for name, member in members_of(own).items() if isinstance(own, type) else ():
         is_special = name.startswith("__") and name not in _OPERATORS
         if not (is_special or name in vars(stand_in) or isinstance(member, MemberDescriptorType)):
-            setattr(stand_in, name, _Fallback(member) if isinstance(member, property) else member)
+            is_property = isinstance(member, property)
+            setattr(stand_in, name, _OverridableProperty(member) if is_property else member)
 
 
 @dataclass(frozen=True, slots=True)
-class _Fallback:
-    """A property that gives way where the reference keeps an attribute of that name."""
+class _OverridableProperty:
+    """A student's property, which yields to an instance attribute that the reference sets."""
 
     own: property
 

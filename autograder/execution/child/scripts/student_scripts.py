@@ -37,6 +37,6 @@ class Scripts:
         self._running = None
         return account
 
-    def doing(self) -> Message:
+    def progress(self) -> Message:
         """For when the process is stopped."""
         return {"script": {"run": self._running.account()}} if self._running else {}

@@ -12,7 +12,7 @@ from typing import Any
 
 from pytest import MonkeyPatch
 
-from autograder.execution.child import folds
+from autograder.execution.child.checks import folds
 from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.together.student_work import Absent, NotThere, StudentWork
@@ -94,8 +94,8 @@ class Helpers:
 
     def assert_made_by(self, function: Function, maker: Function) -> None:
         target, origins = self._target(function), Origins(self._target(maker))
-        with self._loaded("calls", adopt=origins.adopt) as loader:
-            is_made = origins.made(loader.values.get(target), loader.redirects)
+        with self._loaded("calls", wrap=origins.wrap) as loader:
+            is_made = origins.is_made_by_maker(loader.values.get(target), loader.redirects)
         if not is_made or self._request["builds"][target]["is_own_function"]:
             raise NotBuiltAsAsked("origin", target, self._target(maker))
 
@@ -131,13 +131,13 @@ class Helpers:
         """Load the work afresh, and lead the suite's names to the new modules and targets."""
         work, old = self._work, self._work.loader
         homes = {name: sys.modules[name] for name in work.homes if name in sys.modules}
-        plan = self._request["steps_plan"] if purpose == "steps" else None
+        plan = self._request["steps_plan"] if purpose == "steps" else work.plan
         undo.callback(sys.modules.update, homes)
         undo.callback(vars(work).update, loader=old, successors=work.successors)
-        old.changes.swap()
-        undo.callback(old.changes.swap)
+        old.changes.toggle()
+        undo.callback(old.changes.toggle)
         work.loader = work.new_loader(plan, self._fakes, **options)
-        undo.callback(work.loader.changes.swap)
+        undo.callback(work.loader.changes.toggle)
         # A stray `input()` must not take an answer that the test has meant for a function.
         with redirect_stdout(io.StringIO()), MonkeyPatch.context() as patch:
             patch.setattr("builtins.input", _no_input)

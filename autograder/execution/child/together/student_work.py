@@ -4,15 +4,13 @@ import builtins
 import io
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn
 
-from autograder.execution.child.loading import stand_ins
-from autograder.execution.child.loading.loader import Adopt, Loader
+from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.loading.methods import spellings_of
-from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.protocol.plan import STEP_HOOK, Plan
 from autograder.execution.protocol.wire import Message
 
@@ -60,18 +58,6 @@ class _Spelled:
         return getattr(kind if instance is None else instance, self._spelling)
 
 
-class _BesideTheSuite(Loader):
-    taken: Collection[str] = ()  # The student's `helpers.py` is not the suite's.
-
-    def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
-        return super()._new_module(f"student_{name}" if name in self.taken else name, open_names)
-
-    def run_again(self, module: ModuleType) -> None:
-        for index, each in self.modules.items():
-            if each is module and isinstance(index, int):
-                self._run_module(self._plan["modules"][index], vars(module))
-
-
 class StudentWork:
     """A module runs when the suite first imports it, as under plain pytest, with its patches.
 
@@ -81,32 +67,21 @@ class StudentWork:
     def __init__(
         self, request: Message, load: Message, plan: Plan, announce: Callable[[int], None]
     ) -> None:
-        self._request, self._load, self._plan, self._announce = request, load, plan, announce
+        self._request, self._load, self.plan, self._announce = request, load, plan, announce
         self.homes: dict[str, list[str]] = request["homes"]  # With the names that suites want.
         self.is_collecting = True
         self.successors: dict[int, Any] = {}  # By the id of a target from an earlier load.
         self._targets: dict[int, tuple[str, Any]] = {}
         self._names: set[str] = set()
-        self.loader = self.new_loader()
+        self.loader = self.new_loader(plan, {})
 
-    def new_loader(
-        self,
-        plan: Plan | None = None,
-        fakes: Mapping[str, Any] | None = None,
-        adopt: Adopt = lambda target, value: value,
-    ) -> _BesideTheSuite:
-        load, plan = self._load, plan or self._plan
-        provided = stand_ins.build(load["stand_ins"], load["reference"], plan)
-        provided |= fakes or {}
-        loader = _BesideTheSuite(
-            ModuleIndex(plan), provided, adopt, load["skip"], self._announce, load["shaped"]
-        )
-        loader.taken = self._request["own_modules"]
-        return loader
+    def new_loader(self, plan: Plan, fakes: Mapping[str, Any], **options: Any) -> Loader:
+        options["suite_modules"] = self._request["own_modules"]
+        return Loader(plan, self._load, self._announce, fakes, **options)
 
     def home(self, name: str, *, anew: bool = False) -> ModuleType:
         """The student's module that holds most of a stub's work, under the stub's names."""
-        plan, loader = self._plan, self.loader
+        plan, loader = self.plan, self.loader
         own = [target for target, module in plan["homes"].items() if module == name]
         places = Counter(plan["found_in"][target] for target in own if target in plan["found_in"])
         for index in places if anew else ():
@@ -138,9 +113,7 @@ class StudentWork:
             if callable(value):
                 self._targets[id(value)] = target, value  # Kept, so that its id stays its own.
             for method in self._request["methods"] if isinstance(value, type) else ():
-                if (spellings := spellings_of(method, value, self._plan)) and spellings[
-                    0
-                ] != method:
+                if (spellings := spellings_of(method, value, self.plan)) and spellings[0] != method:
                     setattr(value, method, _Spelled(spellings[0]))
         self._names |= {module.__name__ for module in self.loader.modules.values()}
         self._names |= {f"stand_in_{home}" for home in self.homes}

@@ -155,7 +155,7 @@ class SuiteSession:
         self._watch.look_for_changes()
         return reply | {"skipped": bool(skip), "reached": self._watch.reached}
 
-    def doing(self) -> Message:
+    def progress(self) -> Message:
         """For when the process is stopped."""
         calls = self._log.described(self._log.running, may_run_code=False)
         return {"calls": calls, "trying": self._helpers.trying[-1:]}

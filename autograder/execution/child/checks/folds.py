@@ -1,4 +1,4 @@
-"""Watch a call, to see whether a fold works its answer out."""
+"""Watch a call, to see whether a fold such as `reduce` really computes its answer."""
 
 import builtins
 import copy
@@ -16,7 +16,7 @@ _reduce, _accumulate, _sum = functools.reduce, itertools.accumulate, builtins.su
 
 @dataclass
 class Fold:
-    """One run of a fold. A jammed one ignores its step, and keeps what it has."""
+    """A fold's step function, with its calls. If jammed, it returns its first argument instead."""
 
     step: Step
     is_jammed: bool
@@ -34,6 +34,8 @@ class Fold:
 
 @dataclass
 class Watch:
+    """The folds that run during one call. `jammed` are the indexes of those to jam."""
+
     jammed: Sequence[int]
     counts_sum: bool
     folds: list[Fold] = field(default_factory=list)
@@ -62,8 +64,8 @@ def _watched_sum(iterable: Any, /, start: Any = 0) -> Any:
     return _sum(iterable, start)
 
 
-# A `partial` passes a call on with no Python code in between, and can be pointed elsewhere.
-# Like the real fold, it is its own copy, and does not become a method in a class.
+# A switch replaces a library's fold, and leads to the real or the watched one. It is a `partial`,
+# which is fast and can be changed in place. It prints, copies and binds like a built-in function.
 _Switch = type(
     "function",
     (functools.partial,),
@@ -75,26 +77,26 @@ _FOLDS: list[tuple[object, Any, Any]] = [
     (itertools, _accumulate, _watched_accumulate),
     (builtins, _sum, _watched_sum),
 ]
-SWITCHES: list[Any] = [
+_SWITCHES: list[Any] = [
     functools.update_wrapper(_Switch(plain), plain, updated=()) for _, plain, _ in _FOLDS
 ]
 
 
 def install() -> None:
     """Put observable versions in place of the library's folds, before any student imports them."""
-    for switch, (module, plain, _) in zip(SWITCHES, _FOLDS, strict=True):
+    for switch, (module, plain, _) in zip(_SWITCHES, _FOLDS, strict=True):
         setattr(module, plain.__name__, switch)
 
 
 def _set_watch(watch: Watch | None) -> None:
     global _watch
     _watch = watch
-    for switch, (_, plain, watched) in zip(SWITCHES, _FOLDS, strict=True):
+    for switch, (_, plain, watched) in zip(_SWITCHES, _FOLDS, strict=True):
         switch.__setstate__((watched if watch else plain, (), {}, vars(switch)))
 
 
-def own_step(function: Any, is_curried: bool, /, *arguments: Any, **keywords: Any) -> Any:
-    """Stands between a student's own fold and the step that it was handed."""
+def call_own_step(function: Any, is_curried: bool, /, *arguments: Any, **keywords: Any) -> Any:
+    """`host/visible_steps.py` routes a hand-written fold's calls of its step through here."""
     values, count = [*arguments, *keywords.values()], len(arguments)
 
     def step(*pair: Any) -> Any:
@@ -113,46 +115,48 @@ def own_step(function: Any, is_curried: bool, /, *arguments: Any, **keywords: An
 
 
 def is_fold(function: Callable[[list[Any]], Any], items: list[Any]) -> bool:
+    """Whether some fold combines the items, decides the answer, and works on other lists too."""
     answer, folds = _watched(lambda: function(list(items)))
 
     def gives_the_answer(index: int) -> bool:
-        jammed = _attempt(lambda: _watched(lambda: function(list(items)), [index])[0])
-        return jammed != _content(answer)
+        jammed = _result_text(lambda: _watched(lambda: function(list(items)), [index])[0])
+        return jammed != _as_text(answer)
 
     def is_general(index: int) -> bool:
-        """The step must do as well on other items, so it cannot have been told the answer."""
+        """The step must also work for another list, so it cannot just know the answer."""
         fold = folds[index]
         if not all(item in fold.lefts + fold.rights for item in items):
-            return True  # It works on positions or the like, and needs its own list.
+            return True  # It folds over indexes or the like, so it is tied to its own list.
         _, others = _watched(lambda: function((items[: len(items) // 2] * 3)[: len(items)]))
         return all(
-            _attempt(fold.step, _snapshot(left), _snapshot(right)) == _content(result)
+            _result_text(fold.step, _snapshot(left), _snapshot(right)) == _as_text(result)
             for other in others[index : index + 1]
             for left, right, result in zip(other.lefts, other.rights, other.results, strict=False)
         )
 
     return any(
-        _works_through(fold, items) and gives_the_answer(index) and is_general(index)
+        _combines_items(fold, items) and gives_the_answer(index) and is_general(index)
         for index, fold in enumerate(folds)
     )
 
 
-def _works_through(fold: Fold, items: list[Any]) -> bool:
+def _combines_items(fold: Fold, items: list[Any]) -> bool:
+    """Whether the step runs about once per item, and uses both of its arguments."""
     return (
         len(fold.results) >= len(items) - 2
         and not _only_collects(fold, items)
-        and _heeds(fold.step, fold.lefts, fold.rights)
-        and _heeds(lambda right, left: fold.step(left, right), fold.rights, fold.lefts)
+        and _depends_on_first(fold.step, fold.lefts, fold.rights)
+        and _depends_on_first(lambda right, left: fold.step(left, right), fold.rights, fold.lefts)
     )
 
 
 def adds_up_by_fold(first: Callable[[], Any], second: Callable[[], Any]) -> bool:
-    """Whether each number that differs between two calls' answers comes out of a fold."""
+    """Whether each number that differs between two answers changes when the folds are jammed."""
     answer, folds = _watched(first, counts_sum=True)
     long = [index for index, fold in enumerate(folds) if len(fold.results) >= 3]
-    working = [index for index in long if len(set(map(_content, folds[index].results))) > 1]
-    jammed = _attempt(lambda: _watched(first, working, counts_sum=True)[0])
-    totals = zip(*map(_numbers, (_content(answer), _attempt(second), jammed)), strict=False)
+    working = [index for index in long if len(set(map(_as_text, folds[index].results))) > 1]
+    jammed = _result_text(lambda: _watched(first, working, counts_sum=True)[0])
+    totals = zip(*map(_numbers, (_as_text(answer), _result_text(second), jammed)), strict=False)
     return bool(long) and all(total == other or total != stuck for total, other, stuck in totals)
 
 
@@ -166,10 +170,10 @@ def _watched(
         _set_watch(None)
 
 
-def _heeds(step: Step, firsts: list[Any], seconds: list[Any]) -> bool:
+def _depends_on_first(step: Step, firsts: list[Any], seconds: list[Any]) -> bool:
     """Whether a step's result depends on its first argument."""
     return any(
-        len({_attempt(step, _snapshot(first), _snapshot(second)) for first in firsts[:12]}) > 1
+        len({_result_text(step, _snapshot(first), _snapshot(second)) for first in firsts[:12]}) > 1
         for second in seconds[:12]
     )
 
@@ -179,15 +183,15 @@ def _only_collects(fold: Fold, items: list[Any]) -> bool:
     return hasattr(type(last), "__iter__") and all(item in list(last) for item in items)
 
 
-def _attempt(function: Callable[..., Any], *arguments: Any) -> str:
+def _result_text(function: Callable[..., Any], *arguments: Any) -> str:
     try:
-        return _content(function(*arguments))
+        return _as_text(function(*arguments))
     except Exception as error:
         return type(error).__name__
 
 
-def _content(value: Any) -> str:
-    """An object without a `repr` of its own is told by what it holds, not by its address."""
+def _as_text(value: Any) -> str:
+    """Text to compare values by. The default `repr` holds an address, so use the attributes."""
     kind: Any = type(value)
     is_plain = kind.__repr__ is object.__repr__
     return repr(getattr(value, "__dict__", value) if is_plain else value)
