@@ -12,7 +12,7 @@ from _pytest.config import _prepareconfig
 
 from autograder.execution.plain_tests import error_of_calling
 
-# They report, record or debug. Nobody reads that here, and each costs time on every test.
+# These plugins report, record or debug. Nobody would read their output, and they slow each test.
 _UNUSED_PLUGINS = (
     "terminal terminalprogress cacheprovider stepwise junitxml pastebin doctest"
     " faulthandler unraisableexception threadexception warnings setuponly setupplan"
@@ -21,12 +21,12 @@ _UNUSED_PLUGINS = (
 
 
 def configured(arguments: list[str], plugins: list[object]) -> pytest.Config:
-    """The first half of `pytest.main`, which would not return before all tests have run."""
+    """The first half of `pytest.main`, which would run all the tests before it returned."""
     return _prepareconfig(arguments, plugins)
 
 
 def started(config: pytest.Config) -> pytest.Session:
-    """The session, ready to collect."""
+    """Start a session that is ready to collect."""
     session = pytest.Session.from_config(config)
     config._do_configure()
     config.hook.pytest_sessionstart(session=session)
@@ -34,7 +34,7 @@ def started(config: pytest.Config) -> pytest.Session:
 
 
 class Pytest:
-    """A live session."""
+    """A pytest session that stays open."""
 
     def __init__(self, root: Path, *without: str) -> None:
         self._error: BaseException | None = None
@@ -60,7 +60,7 @@ class Pytest:
         Fixtures of a wider scope are kept only for the test that is `following`.
         """
         self._error = None
-        vars(item)["location"] = ("", 0, item.name)  # Or pytest searches the disk for its source.
+        vars(item)["location"] = ("", 0, item.name)  # Otherwise pytest searches the disk for it.
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         except (KeyboardInterrupt, pytest.exit.Exception) as error:
@@ -68,11 +68,11 @@ class Pytest:
         return self._error
 
     def error_of_rerun(self, item: Any) -> BaseException | None:
-        """As `error_of`, for a test that may have run before, and shares no fixture."""
-        vars(item).pop("_instance", None)  # Or a test's `self` would be the same for everyone.
+        """Like `error_of`, for a test that runs apart, and so runs once for every student."""
+        vars(item).pop("_instance", None)  # Otherwise all students would share the test's `self`.
         if isinstance(item.parent, pytest.Class):
             item._obj = None
-        # The closed list has no other mark that pytest acts on, and no set-up but fixtures.
+        # Apart allows no set-up except fixtures, so a test without any can simply be called.
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if parameters.keys() == set(item.fixturenames):
             return error_of_calling(partial(item.obj, **parameters))
@@ -82,7 +82,7 @@ class Pytest:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:
-        """Keep the exception itself, and spare the slow rendering of its traceback."""
+        """Keep the exception itself, and skip the slow rendering of its traceback."""
         raised = getattr(item, "_excinfo", None)  # Where a unittest case leaves its failures.
         excinfo = raised.pop(0) if raised else call.excinfo
         if excinfo and self._error is None:

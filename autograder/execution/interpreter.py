@@ -27,7 +27,7 @@ def kept_variables() -> dict[str, str]:
 
 def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[bytes]:
     """Run a function of the grader, with pipes for its standard input and output."""
-    # Importing makes many objects and no garbage, so the collector would only cost time.
+    # Importing makes many objects and no garbage, so collecting garbage would only cost time.
     code = (
         "import gc, sys; sys.path[:] = sys.argv[1:]; gc.disable();"
         f" from {module} import {function}; gc.freeze(); gc.enable(); {function}()"
@@ -40,15 +40,15 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
         "PYTHONUTF8": "1",
         "PYTHONWARNINGS": "ignore",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        "OPENBLAS_NUM_THREADS": "1",  # Or importing numpy reserves memory for every core.
+        "OPENBLAS_NUM_THREADS": "1",  # Otherwise importing NumPy reserves memory for every core.
         "MPLBACKEND": "Agg",
     }
     python, flags = sys.executable, 0
     if sys.platform == "win32":
-        flags = subprocess.DETACHED_PROCESS  # The user's console, and its Ctrl-C, are out of reach.
+        flags = subprocess.DETACHED_PROCESS  # Keep it away from the user's console and Ctrl-C.
         if sys.prefix != sys.base_prefix:
-            # A venv's python.exe would start the real one as its child. `multiprocessing` too
-            # goes round it in this way.
+            # A venv's python.exe only starts the real one as a child process. Start the real one
+            # directly, as `multiprocessing` does.
             environment["__PYVENV_LAUNCHER__"], python = python, vars(sys)["_base_executable"]
     process = subprocess.Popen(
         [python, "-c", code, *import_path()],
@@ -66,11 +66,11 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
 
 
 def import_path() -> list[str]:
-    """This process's path, less the folders in which a student's `random.py` may lie."""
+    """`sys.path` without the current and the script's folder, which may hold students' files."""
     script = Path(sys.argv[0] if sys.argv else "").resolve().parent
     # Under `python -m ipykernel_launcher`, say, the script's folder is site-packages itself.
     installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     near = {Path.cwd().resolve(), script} - {Path(folder).resolve() for folder in installed}
     entries = [path for entry in sys.path if (path := Path(entry).resolve()) not in near]
-    home = Path(__file__).resolve().parents[2]  # First, or an installed copy would win.
+    home = Path(__file__).resolve().parents[2]  # It goes first, or an installed copy would win.
     return list(map(str, entries if home in entries else [home, *entries]))

@@ -1,4 +1,4 @@
-"""Tests that need nothing of pytest but to be called. Its hooks would take longer than they do."""
+"""Run simple tests by calling them, since pytest's hooks would take longer than the tests do."""
 
 import inspect
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 
 _FIXTURE_MARKS = ("_fixture_function_marker", "_pytestfixturefunction")  # Since and before 8.4.
-# By these names a module asks pytest for something.
+# A module that has a name with one of these beginnings needs pytest itself.
 _SPECIAL_NAMES = (
     "setup",
     "setUp",
@@ -27,7 +27,7 @@ def share_fixtures(conftest: ModuleType, module: ModuleType) -> None:
 
 
 def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
-    """What pytest would collect, by name. None if that takes pytest itself."""
+    """The tests that pytest would collect, by name. None if the module needs pytest itself."""
     tests = {}
     try:
         for name, value in vars(module).items():
@@ -37,17 +37,18 @@ def plain_tests_of(module: ModuleType) -> dict[str, FunctionType] | None:
                 if not _is_bare(value):
                     return None
                 tests[name] = value
-    except Exception:  # An object may answer any question with an error.
+    except Exception:  # Looking at an attribute of a student's object may raise anything.
         return None
     return tests
 
 
 def _is_marked(value: object) -> bool:
-    """A fixture, a `unittest.TestCase`, or whatever says that it is a test."""
+    """Whether it is a fixture, a `unittest.TestCase`, or has the attribute `__test__`."""
     return any(hasattr(value, mark) for mark in (*_FIXTURE_MARKS, "__test__", "assertEqual"))
 
 
 def _is_bare(test: object) -> bool:
+    """Whether it is an ordinary function with no marks and no parameters."""
     if type(test) is not FunctionType or vars(test):
         return False
     code = test.__code__
@@ -74,6 +75,6 @@ class _NeverRaised(BaseException):
 
 
 def pytest_outcome(function: str) -> type[BaseException]:
-    """What `pytest.fail` or `pytest.skip` raises, without importing pytest to ask."""
+    """The exception of `pytest.fail` or `pytest.skip`. This never imports pytest, which is slow."""
     pytest = sys.modules.get("pytest")
     return getattr(pytest, function).Exception if pytest else _NeverRaised

@@ -1,4 +1,4 @@
-"""Look after a child process: watch it, and end it with all that it started."""
+"""Wait for a child process, and end it together with all the processes that it started."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ from contextlib import suppress
 from io import FileIO
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:  # A student's process imports this file, and would wait for that one.
+if TYPE_CHECKING:  # A student's process imports this file, and `subprocess` is slow to import.
     from subprocess import Popen
 
 if sys.platform == "win32":
@@ -21,7 +21,7 @@ _ENDING_SECONDS = 20
 
 
 def wait_unless(process: "Popen[Any]", reason: Callable[[], str], tick: float) -> str:
-    """Wait for it to finish, or until there is a reason to end it. Gives that reason."""
+    """Wait for the process, unless `reason()` gives a reason to end it. Returns that reason."""
     from subprocess import TimeoutExpired
 
     try:
@@ -35,7 +35,7 @@ def wait_unless(process: "Popen[Any]", reason: Callable[[], str], tick: float) -
 
 
 def end(process: "Popen[Any]", grace: float = 0) -> int:
-    """Gives its exit status. With `grace`, it has that many seconds to tidy up first."""
+    """End the process, and return its exit status. It has `grace` seconds to tidy up first."""
     from subprocess import TimeoutExpired
 
     if grace and os.name == "posix":
@@ -71,7 +71,7 @@ def end_descendants() -> None:
 
 
 def descendants() -> dict[int, int]:
-    """On Linux, each one's process id, with its resident memory in bytes."""
+    """On Linux, the id of each process below this one, with its resident memory in bytes."""
     children: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for name in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError, IndexError):
@@ -87,7 +87,7 @@ def descendants() -> dict[int, int]:
 
 
 def stat_fields(process: int | str) -> list[str]:
-    """What Linux says of a process after its name, which the process itself chooses."""
+    """The fields of /proc/PID/stat after the name, which can hold spaces and brackets."""
     with FileIO(f"/proc/{process}/stat") as file:  # Not `open`, which a suite may patch.
         return file.readall().rpartition(b")")[2].decode().split()
 

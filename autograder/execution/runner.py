@@ -12,7 +12,6 @@ from autograder.execution.host.active import (
     is_under_grade,
     reference_stands_in,
     show,
-    without_active_student,
 )
 from autograder.execution.host.calls import Batch, Call, CallTable
 from autograder.execution.host.compiled import Piece
@@ -27,6 +26,7 @@ from autograder.execution.host.failures import (
     Place,
     Raised,
     Stopped,
+    place_in,
 )
 from autograder.execution.host.handle_classes import is_instance
 from autograder.execution.host.notebook_run import CellCode, CellRun, NotebookRun
@@ -53,11 +53,7 @@ from autograder.execution.protocol.channel import Runner
 from autograder.execution.protocol.containers import container_for
 from autograder.execution.protocol.failed_checks import FailedCheck, expect, read_failed_check
 from autograder.execution.protocol.fakes import taking_any_keywords
-from autograder.execution.protocol.plan import (
-    Purpose,
-    SourceFacts,
-    SuitePlan,
-)
+from autograder.execution.protocol.plan import Purpose, SourceFacts, SuitePlan
 from autograder.execution.protocol.script_runs import (
     END,
     ERROR,
@@ -72,5 +68,5 @@ from autograder.execution.protocol.script_runs import (
     text_of,
 )
 from autograder.execution.protocol.suite_hooks import with_hooks
-from autograder.execution.protocol.time_limits import IN_ALL_ON_FAILED
+from autograder.execution.protocol.time_limits import CRITERION_FACTOR_AFTER_FAILURE
 from autograder.execution.protocol.wire import Message

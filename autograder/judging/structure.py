@@ -57,7 +57,7 @@ def assert_fold(function: Function, items: list[Any]) -> None:
     student.require(target)
     for purpose in _folds_in(student.program.statements_behind(target)):
         with student.loaded_with(purpose=purpose):
-            if student.shows("fold", target, Call(function, [items]), items=items):
+            if student.run_shows("fold", target, Call(function, [items]), items=items):
                 return
     raise RuleBroken("fold", target)
 
@@ -71,7 +71,7 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
     student.require(target)
     build, call = source_facts_of(target, student.program), Call(function, [argument])
     try:
-        adds_up = student.shows("sum", target, call, arguments=[argument, other_argument])
+        adds_up = student.run_shows("sum", target, call, arguments=[argument, other_argument])
     except Raised as failure:
         if isinstance(failure, NotImplementedError):
             raise
@@ -84,7 +84,7 @@ def assert_made_by(function: Function, maker: Function) -> None:
     """`function` must be what a call of `maker` returned, or a `functools.partial` of `maker`."""
     target, student = _judged(function), active_student()
     with student.loaded_with(maker=target_of(maker)):
-        is_made = student.shows("origin", target, None)
+        is_made = student.run_shows("origin", target, None)
     if not is_made or source_facts_of(target, student.program)["is_own_function"]:
         raise RuleBroken("origin", target, target_of(maker))
 

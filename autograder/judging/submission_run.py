@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
 from autograder.execution.runner import (
-    IN_ALL_ON_FAILED,
+    CRITERION_FACTOR_AFTER_FAILURE,
     NOT_JUDGED,
     CannotCross,
     GraderTrouble,
@@ -178,7 +178,7 @@ class SubmissionRun:
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
         if not (failed and self.has_reference):
             return self.result(criterion, self.test(criterion))
-        self.student.begin_criterion(self.student.seconds, IN_ALL_ON_FAILED)
+        self.student.begin_criterion(self.student.seconds, CRITERION_FACTOR_AFTER_FAILURE)
         try:
             failure = self.test(criterion)
         except GraderTrouble as error:  # The earlier task may be the cause.

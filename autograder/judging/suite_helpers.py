@@ -181,7 +181,7 @@ def is_started(function: Function) -> bool:
 def fresh_process() -> bool:
     """Make the next call start the student's code anew. False under plain pytest, which cannot."""
     try:
-        active_student().start_anew()
+        active_student().restart()
     except LookupError:
         return False
     return True

@@ -1,1 +1,1 @@
-"""The trusted side of the process boundary."""
+"""The half of running a student's code that stays in the grader's own, trusted process."""

@@ -1,7 +1,7 @@
-"""The student whose code the suites' imported names lead to just now."""
+"""The student who is being graded. Proxies send their calls to that student's code."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, NoReturn, Protocol
 
 from autograder.execution.host.display import as_typed, shorten
@@ -17,36 +17,28 @@ class StudentCode(Protocol):
     @property
     def stand_ins(self) -> frozenset[str]: ...
     def require(self, target: str) -> None: ...
-    def require_session(self, session: object) -> None: ...
     def call(self, callee: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any: ...
     def refuse(self, why: str) -> NoReturn: ...
     def close(self) -> None: ...
 
 
 class NoActiveStudent(LookupError):
-    count = 0  # A suite may catch it, but the count still tells that it needed a student.
+    count = 0  # A suite may catch this error, so the grader counts how often it was raised.
 
 
 _students: list[StudentCode | None] = [None]
 
 
 @contextmanager
-def as_active_student(student: StudentCode) -> Iterator[None]:
-    with closing(student), _leading_to(student):
-        yield
-
-
-def without_active_student() -> Any:
-    return _leading_to(None)
-
-
-@contextmanager
-def _leading_to(student: StudentCode | None) -> Iterator[None]:
+def as_active_student(student: StudentCode | None) -> Iterator[None]:
+    """Close the student's process at the end. Pass None while a suite is being imported."""
     _students.append(student)
     try:
         yield
     finally:
         _students.pop()
+        if student:
+            student.close()
 
 
 def active_code() -> StudentCode:
@@ -61,7 +53,7 @@ def has_active_student() -> bool:
 
 
 def is_under_grade() -> bool:
-    """Also while `grade` imports a suite, when there is no student yet."""
+    """False under plain pytest. True while `grade` imports a suite, even with no student yet."""
     return len(_students) > 1
 
 
@@ -70,10 +62,10 @@ def reference_stands_in() -> bool:
 
 
 def show_as_typed(value: Any) -> str:
-    """For an argument in a call that a student is to try: `Card(Face.ACE, Suit.CLUB)` for `AC`."""
+    """Write an argument as a student would type it: `Card(Face.ACE, Suit.CLUB)`, not `AC`."""
     return as_typed(value) or show(value)
 
 
 def show(value: Any) -> str:
-    """A value as short text. Put every value from the student's code through it."""
+    """Write a value as short text. Use it for every value that comes from the student's code."""
     return shorten(value, hides_long_text=reference_stands_in())

@@ -1,4 +1,4 @@
-"""Many calls of one function in a single round trip."""
+"""Send many calls of one function to the student's process in a single request."""
 
 import marshal
 from collections.abc import Iterator
@@ -20,20 +20,23 @@ def split(callee: proxies.Callable, first: tuple[Any, ...], table: CallTable) ->
 
 
 def payload(batch: Batch, table: CallTable, session: ProcessSession) -> Message:
-    calls = table.payloads.get(batch.start)
-    if calls is None:
-        crossing, arguments = session.crossing, list(map(list, batch.arguments))
-        references = crossing.references_sent
-        encoded = [session.codec.encode(each) for each in arguments]
-        calls = {"calls": marshal.dumps(encoded), "is_literal": _is_literal(encoded)}
-        calls["has_objects"] = crossing.references_sent != references
-        if not calls["has_objects"]:
-            table.payloads[batch.start] = calls
+    """Encode the arguments. If they are all plain data, the result is kept for the next student."""
+    if batch.start in table.payloads:
+        return table.payloads[batch.start]
+    sent_before = session.objects.references_sent
+    encoded = [session.codec.encode(list(each)) for each in batch.arguments]
+    calls = {
+        "calls": marshal.dumps(encoded),
+        "is_literal": _is_literal(encoded),
+        "has_objects": session.objects.references_sent != sent_before,
+    }
+    if not calls["has_objects"]:
+        table.payloads[batch.start] = calls
     return calls
 
 
 def _is_literal(encoded: Any) -> bool:
-    """Whether it is lists, numbers and text alone, which are their own encoding."""
+    """Whether it holds only lists, numbers and text, which need no decoding."""
     return all(map(_is_literal, encoded)) if type(encoded) is list else type(encoded) is not dict
 
 
@@ -42,14 +45,14 @@ def _is_flat(items: list[Any]) -> bool:
 
 
 def fill_in(batch: Batch, reply: Message, session: ProcessSession) -> None:
-    """Read the results. If the reply has an error, it is that of the call after the last."""
+    """Store the results. An error in the reply belongs to the first call that has no result."""
     results = batch.results = list(reply.get("results", []))
     missing = len(batch.arguments) - len(results)
     if missing < 0 or bool(missing) != ("raised" in reply):
         raise ValueError("the results do not match the calls")
     for index, result in enumerate(results):
         if type(result) is dict or (type(result) is list and not _is_flat(result)):
-            session.crossing.making = batch.call(index)
+            session.objects.current_call = batch.call(index)
             results[index] = session.codec.decode(result)
     for index, output in reply.get("printed", {}).items():
         batch.call(int(index)).printed = str(output)

@@ -1,4 +1,4 @@
-"""Records of calls, from which the messages are written."""
+"""Records of calls of the student's code. Failure messages are written from them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,16 +10,17 @@ from autograder.execution.host.active import show_as_typed
 @dataclass(slots=True, eq=False)
 class Call:
     callee: Any  # A proxy, or under plain pytest the function's name.
-    before: Sequence[Any]
+    before: Sequence[Any]  # The arguments, as they were before the call.
     result: Any = None
     printed: str = ""
-    changed: Sequence[Any] | None = None
+    changed: Sequence[Any] | None = None  # The arguments afterwards, if the call changed them.
     keywords: Mapping[str, Any] | None = None
-    error_name: str = ""  # Of what it raised.
-    # These three only for a call that failed a test.
-    log: "Sequence[Call | Batch]" = field(default=(), repr=False)  # Of its load, up to itself.
-    fakes: Mapping[str, Any] = field(default_factory=dict, repr=False)  # From `replaced`.
-    steps: "Sequence[Call] | None" = field(default=None, repr=False)  # As a replay has found them.
+    error_name: str = ""  # The name of the exception that it raised.
+    # The rest is set only for a call that failed a test: all calls since the code was loaded,
+    # the fakes of `replaced`, and the earlier calls that a replay needed to repeat the failure.
+    log: "Sequence[Call | Batch]" = field(default=(), repr=False)
+    fakes: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    steps: "Sequence[Call] | None" = field(default=None, repr=False)
 
     def earlier(self) -> Iterator["Call"]:
         """The calls before it, the latest first."""
@@ -32,7 +33,7 @@ class Call:
 
     @property
     def arguments(self) -> Sequence[Any]:
-        """As the call left them."""
+        """The arguments as they were after the call."""
         return self.before if self.changed is None else self.changed
 
     @property
@@ -60,22 +61,22 @@ def _written(argument: Any) -> str:
 
 @dataclass
 class CallTable:
-    """Calls to make, and what each should give."""
+    """Calls to make, and what each should return."""
 
     calls: list[tuple[Any, ...]]
     expected: list[Any]
-    # By its first call, each batch as it crosses. Plain data is the same for every student.
+    # The encoded arguments of each batch, by the index of its first call.
     payloads: dict[int, dict[str, Any]] = field(default_factory=dict, repr=False)
 
 
 @dataclass
 class Batch:
-    """What some calls of a table gave. Most are right, so a `Call` is made only on demand."""
+    """The results of some calls of a table. Most are right, so `Call` records are made lazily."""
 
     callee: Any
     first: tuple[Any, ...]  # The arguments that come before each call's own.
     arguments: list[tuple[Any, ...]]
-    start: int = 0
+    start: int = 0  # The index of its first call in the table.
     results: list[Any] = field(default_factory=list)
     has_changes: bool = False
     _calls: dict[int, Call] = field(default_factory=dict)

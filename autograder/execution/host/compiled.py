@@ -1,4 +1,4 @@
-"""Compile a program statement by statement, so that one that fails takes no other with it."""
+"""Compile each top-level statement by itself, so that the others still run if one fails."""
 
 import ast
 import builtins
@@ -24,7 +24,7 @@ _READING_OUTPUT = ("capsys", "printed", "redirect_stdout")
 
 
 class Piece(NamedTuple):
-    """What the trusted side remembers of a statement."""
+    """One top-level statement of the student's. `targets` are the judged names that it defines."""
 
     file: SourceFile
     node: ast.stmt | Broken
@@ -38,8 +38,9 @@ class Piece(NamedTuple):
     @property
     def uses(self) -> set[str]:
         """The names on which an assignment's value depends."""
-        is_assignment = isinstance(self.node, ast.Assign | ast.AnnAssign)
-        return names_read(self.node) if is_assignment and isinstance(self.node, ast.AST) else set()
+        if isinstance(self.node, ast.Assign | ast.AnnAssign):
+            return names_read(self.node)
+        return set()
 
 
 class Compiled:
@@ -110,7 +111,7 @@ class Compiled:
         statements = [self._statement(node, file, flags) for node in nodes]
         for node, statement in zip(nodes[1:], statements[1:], strict=True):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-                statement["code"] = None  # On its own, a text would become the docstring.
+                statement["code"] = None  # Compiled alone, a string would become the docstring.
         if self._program.is_script(file):
             judged = [found.site.spelling for found in self._program.found.values()]
             loaded = loaded_part(parsed.statements, judged)
@@ -155,6 +156,7 @@ class Compiled:
         return with_visible_steps(node) if self._visible_steps else node
 
     def _is_harmless(self, node: ast.stmt | Broken) -> bool:
+        """Whether the statement can neither hang nor crash the process."""
         match node:
             case ast.FunctionDef(decorator_list=[], args=ast.arguments(defaults=[], kwonlyargs=[])):
                 return True
@@ -176,7 +178,7 @@ class Compiled:
         return any(name in program.words[e.path] and not program.is_script(e) for e in others)
 
     def _open_names(self, file: SourceFile) -> dict[str, str]:
-        """The targets that this module should have defined itself, as the student spells them."""
+        """The targets that this module was meant to define, by the student's spelling of each."""
         program, name = self._program, loose(module_name(file))
         is_a_home = name in map(loose, self._homes.values())
         return {
@@ -197,13 +199,13 @@ def _bindings_by_statement(program: Program) -> dict[int, list[Binding]]:
                 target=target,
                 is_chosen=site.file is winner.file and site.spelling == winner.spelling,
                 is_superseded=site.state is State.STUB and winner.state is State.WRITTEN,
-                may_be_shared=site.state is State.WRITTEN and not _is_new(site.value),
+                may_be_shared=site.state is State.WRITTEN and not _makes_a_new_object(site.value),
             )
             by_statement.setdefault(id(site.statement), []).append(binding)
     return by_statement
 
 
-def _is_new(value: ast.AST | None) -> bool:
+def _makes_a_new_object(value: ast.AST | None) -> bool:
     is_plain_def = isinstance(value, ast.FunctionDef) and not value.decorator_list
     return is_plain_def or isinstance(value, ast.Lambda | ast.ClassDef)
 

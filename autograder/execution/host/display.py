@@ -1,4 +1,4 @@
-"""Values as short text for a message."""
+"""Write values as short text for a message."""
 
 import reprlib
 from collections import deque
@@ -46,13 +46,13 @@ _short, _typed = _Short().repr, _Typed().repr
 
 
 def as_typed(value: Any) -> str:
-    """Code that makes the value, if its `repr` is none. Nothing, if that code would be too long."""
+    """Code that builds the value. Empty if its `repr` is such code, or the code is too long."""
     text = _typed(value)
     return text if len(text) <= MAX_LENGTH and text != _short(value) else ""
 
 
 def shorten(value: Any, *, hides_long_text: bool = False) -> str:
-    """Where the reference stands in, a long text might carry it out, and is withheld."""
+    """Pass `hides_long_text` in a run with stand-ins, where a long text may hold the reference."""
     text = _short(value)
     limit = MAX_LENGTH_WITH_STAND_INS if hides_long_text else MAX_LENGTH
     if hides_long_text and len(text) > limit and ("'" in text or '"' in text):
@@ -61,7 +61,7 @@ def shorten(value: Any, *, hides_long_text: bool = False) -> str:
 
 
 def kind_of(value: Any) -> str:
-    """Such as `a list`. Where the reference stands in, no more is said of an unexpected value."""
+    """Such as `a list`. In a run with stand-ins, a message says no more about a strange value."""
     if isinstance(value, bool) or value is None:
         return repr(value)
     if isinstance(value, int | float):

@@ -1,8 +1,8 @@
-"""The calls that must be typed before a failing one, so that it goes wrong in the same way."""
+"""Find the earlier calls that a student must type to see a failing call go wrong again."""
 
 import ast
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -15,8 +15,7 @@ from autograder.source.handed_out import Handout
 from autograder.source.shared_state import changed_names
 from autograder.source.tree_nodes import all_nodes
 
-MOST_TOLD = 12
-_CHANGING = {"next", "enter", "iadd", "isub", "imul"}
+MOST_LISTED = 12
 
 
 def objects_in(call: Call) -> list[Handle]:
@@ -39,32 +38,36 @@ def steps_to(call: Call, also: Sequence[Call] = ()) -> list[Call]:
     return steps[::-1]
 
 
-def _changed_by(call: Call) -> Iterator[object]:
-    """What a right version of it may change. A replay shows if the student's changes more."""
-    callee, changing = call.callee, _changing_in(active_code().program.handout)
+def _changed_by(call: Call) -> Sequence[object]:
+    """The objects that this call may change in right code. A replay finds any others."""
+    callee, changing = call.callee, _changing_methods(active_code().program.handout)
     if call.error_name:
-        return
+        return []
     if isinstance(callee, Method):
-        if call.result is None or changing is None or callee._name in changing:
-            yield callee._owner
-    elif isinstance(callee, Operation):
-        yield from call.before[:1] if call.result is None or callee._name in _CHANGING else ()
-    elif isinstance(callee, Handle):
-        yield from [callee] if changing is None or "nonlocal" in changing else ()
-    elif call.result is None:  # As `fill(box)`.
-        yield from call.before
+        may_change = call.result is None or changing is None or callee._name in changing
+        return [callee._owner] if may_change else []
+    if isinstance(callee, Operation):
+        return call.before[:1] if call.result is None or callee._name == "next" else []
+    if isinstance(callee, Handle):
+        return [callee] if changing is None or "nonlocal" in changing else []
+    return call.before if call.result is None else []  # Such as `fill(box)`.
 
 
 @lru_cache(maxsize=1)
-def _changing_in(handout: Handout) -> set[str] | None:
-    """The reference's methods that change their object, and "nonlocal" if a closure can change."""
-    nodes = all_nodes(*handout.reference_statements)
+def _changing_methods(handout: Handout) -> set[str] | None:
+    """The reference's methods that change their object, or None if there is no reference.
+
+    The set also holds "nonlocal" if one of the reference's closures changes its variables.
+    """
+    if not (nodes := all_nodes(*handout.reference_statements)):
+        return None
     functions = [each for each in nodes if isinstance(each, ast.FunctionDef)]
     changing = {each.name for each in functions if "self" in changed_names(each)}
-    for _ in range(3):  # One may call another.
+    for _ in range(3):  # A method that calls a changing method changes the object too.
         changing |= {each.name for each in functions if names_used(each) & changing}
-    has_closure = any(isinstance(each, ast.Nonlocal) for each in nodes)
-    return (changing | {"nonlocal"} if has_closure else changing) if nodes else None
+    if any(isinstance(each, ast.Nonlocal) for each in nodes):
+        changing.add("nonlocal")
+    return changing
 
 
 def earlier_calls_text(call: Call) -> str:
@@ -72,25 +75,23 @@ def earlier_calls_text(call: Call) -> str:
     steps = steps_to(call) if call.steps is None else call.steps
     made = {id(each.result) for each in steps if _makes(each)}
     objects = [each for one in (*steps, call) for each in objects_in(one) if id(each) in made]
-    objects *= 2 if call.steps else 1  # Unrelated calls matter, so each is made in its turn.
     uses, taken = Counter(map(id, objects)), Counter[str]()
+    if call.steps:  # The order of unrelated calls matters here, so every object gets a variable.
+        uses += uses
     for each in {id(each): each for each in objects}.values():
         name = each._variable() if uses[id(each)] > 1 else ""
         taken[name] += 1
         vars(each)["_name_given"] = f"{name}{taken[name]}" if name and taken[name] > 1 else name
-    # An object that is used once is written where it is used.
-    lines = [
-        f"{each.result._name_given} = {each.text}"
-        if _makes(each) and uses[id(each.result)]
-        else each.text
-        for each in steps
-        if not (_makes(each) and uses[id(each.result)] == 1)
-    ]
+    lines = []
+    for step in steps:
+        times_used = uses[id(step.result)] if _makes(step) else 0
+        if times_used != 1:  # An object that is used only once is written where it is used.
+            lines.append(f"{step.result._name_given} = {step.text}" if times_used else step.text)
     runs = [(text, len(list(repeats))) for text, repeats in groupby(lines)]
-    told = [text if count == 1 else f"{text} {count} times" for text, count in runs]
-    if len(told) > MOST_TOLD:
-        told = [*told[:3], f"{len(told) - 6} more steps", *told[-3:]]
-    return f"After {', '.join(told)}: " if told else ""
+    listed = [text if count == 1 else f"{text} {count} times" for text, count in runs]
+    if len(listed) > MOST_LISTED:
+        listed = [*listed[:3], f"{len(listed) - 6} more steps", *listed[-3:]]
+    return f"After {', '.join(listed)}: " if listed else ""
 
 
 def _makes(call: Call) -> bool:

@@ -21,14 +21,14 @@ class Place(NamedTuple):
 
 
 class Error(NamedTuple):
-    """An exception in the student's process. `place` is the innermost line of their own."""
+    """An exception in the student's process. `place` is the innermost line of the student's."""
 
     name: str
     base: str  # The nearest built-in type.
     text: str
     place: Place | None
-    classes: tuple[type, ...] = ()  # Those that it is an instance of, and that a suite can name.
-    whole_text: str = ""  # For a suite to search. `text` is cut short for messages.
+    classes: tuple[type, ...] = ()  # Its classes that are built in or from a given module.
+    whole_text: str = ""  # For `pytest.raises(match=...)`. `text` is cut short for messages.
 
 
 def place_in(frames: list[Any], files: Collection[SourceFile]) -> Place | None:
@@ -49,7 +49,7 @@ def read_error(described: Message, place: Place | None, given: Collection[str] =
 
 
 def _known_classes(names: list[str], given: Collection[str]) -> Iterator[type]:
-    """Not those that would end the grader's run, as `KeyboardInterrupt` would."""
+    """Leaves out classes such as `KeyboardInterrupt`, which would end the grader's own run."""
     for module, _, name in (each.rpartition(".") for each in names):
         if module in ("builtins", *given) and not name.endswith("ExceptionGroup"):
             kind = getattr(sys.modules.get(module), name, None)
@@ -58,7 +58,10 @@ def _known_classes(names: list[str], given: Collection[str]) -> Iterator[type]:
 
 
 class CannotCross(GraderTrouble):
-    """Apart cannot judge this as plain pytest would. It is a question only if apart is demanded."""
+    """A test needs something that cannot be sent between the two processes.
+
+    The judge then runs the suites together. It reaches the instructor only with `runs = "apart"`.
+    """
 
     def __init__(self, why: str) -> None:
         cure = 'Take `runs = "apart"` out of the rubric, or mark this by hand'
@@ -82,7 +85,7 @@ class ChangedArgument(AssertionError):
 
 
 class Raised(BaseException):
-    """The student's exception. `call` is None if their code was still defining `subject`."""
+    """The student's exception. `call` is None if it was raised while `subject` was defined."""
 
     error: Error
     call: Call | None
@@ -93,9 +96,9 @@ class Raised(BaseException):
 
 
 def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
-    """It is also of the student's classes, where a suite can name those, for `pytest.raises`."""
+    """Build an exception that also has the original's classes, so that `pytest.raises` works."""
     kind = _raised_class(error.name, error.classes or (Exception,))
-    exception = kind.__new__(kind)  # No constructor is run on what a student's process says.
+    exception = kind.__new__(kind)  # Never run a constructor on data from a student's process.
     exception.error, exception.call, exception.subject = error, call, subject
     return exception
 
@@ -107,7 +110,7 @@ def _raised_class(name: str, classes: tuple[type, ...]) -> type[Raised]:
 
 @dataclass(eq=False)
 class Missing(Exception):
-    """A function, class or method that is not there. `nearby` are the names that are."""
+    """A function, class or method that the student lacks. `nearby` are the names that they have."""
 
     name: str
     nearby: tuple[str, ...] = ()
@@ -123,11 +126,11 @@ class Stopped(BaseException):
     place: Place | None = None
     call: Call | None = None
     subject: str = ""
-    step: int | str | None = None  # The statement or test last announced.
-    index: int | None = None  # The call of a batch, where that is known.
+    step: int | str | None = None  # The top-level statement or the test that was running.
+    index: int | None = None  # Which call of a batch was running, if known.
     in_loop: bool = False  # `place` is the first line of the loop that did not end.
     never_ends: bool = False  # That loop's whole state repeated, so it was stopped early.
-    doing: dict[str, Any] = field(default_factory=dict)  # Its own word on a test or a script.
+    doing: dict[str, Any] = field(default_factory=dict)  # Its last report on a test or a script.
 
     def __post_init__(self) -> None:
         if self.reason in ("time", "memory", "disk", "killed"):
@@ -140,3 +143,17 @@ class Stopped(BaseException):
     @property
     def is_endless(self) -> bool:
         return self.reason in ("time", "input")
+
+
+def read_stop(reason: str, report: Message, files: Collection[SourceFile]) -> Stopped:
+    """Read what a process says about why, and where, it stopped the student's code."""
+    if reason not in ("time", "input", "memory", "size", "killed"):
+        raise ValueError("unknown reason for a stop")
+    return Stopped(
+        reason,
+        place=place_in(report.get("frames", []), files),
+        index=report.get("index"),
+        in_loop="in_loop" in report,
+        never_ends="never_ends" in report,
+        doing=dict(report.get("doing", {})),
+    )

@@ -1,4 +1,4 @@
-"""A class of handles for each class of the student's, with the special methods that it has."""
+"""Give a handle the special methods, such as `__len__`, that the student's object has."""
 
 import json
 import re
@@ -15,10 +15,10 @@ from autograder.execution.host.proxies import (
     Operation,
     Proxy,
 )
-from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS
+from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS, REFUSED_METHODS
 
 MAX_ITERATED = 2000  # Each item is a round trip.
-_STRANGER = ("no object equals this",)
+_UNEQUAL_VALUE = ("no object equals this",)
 _MEASURING = ("sub", "lt", "le", "gt", "ge")
 _SHOWN_BY_KIND = ("generator", "map", "filter", "zip", "enumerate", "function")
 
@@ -31,15 +31,19 @@ def _reflected(operation: str) -> Callable[..., Any]:
     return lambda self, other: _operate(operation, other, self)
 
 
+def _refused(name: str) -> Callable[..., Any]:
+    return lambda *_: active_code().refuse(f"a test uses the method __{name}__ of an object")
+
+
 def _operate(operation: str, *values: Any) -> Any:
     is_measured = operation in _MEASURING and any(type(each) in (int, float) for each in values)
-    if is_measured and any(map(_is_unasked_for, values)):
-        # It would be told the expected number, and might claim to be close to any.
-        active_code().refuse("an object of the student's stands for a number")
+    if is_measured and any(map(_is_of_an_unknown_class, values)):
+        # The object would see the expected number, and could claim to be close to it.
+        active_code().refuse("the code returned an object where a test expects a number")
     return Operation(operation)(*values)
 
 
-def _is_unasked_for(value: object) -> bool:
+def _is_of_an_unknown_class(value: object) -> bool:
     """Whether it is of a class that no stub, given module or reference defines."""
     if not isinstance(value, Handle):
         return False
@@ -50,7 +54,7 @@ def _is_unasked_for(value: object) -> bool:
 
 
 def is_instance(value: Any, kinds: Any) -> bool:
-    """A suite's `isinstance`, which knows the classes of the object behind a handle."""
+    """Replaces `isinstance` in a suite, so that it sees the class of the object behind a handle."""
     if isinstance(value, kinds):
         return True
     if not isinstance(value, Handle) or isinstance(kinds, Proxy):
@@ -68,36 +72,38 @@ def _next(handle: Handle) -> Any:
 
 
 def _equals(handle: Handle, other: object, operation: str = "eq") -> Any:
-    """The student's own `==` decides, unless it calls everything equal."""
+    """`==` or `!=`. The student's own method decides, unless it says that everything is equal."""
     is_eq = operation == "eq"
-    if handle._session.codec.is_busy:  # A set or a dict is being filled, as it is over there.
+    if handle._session.codec.is_busy:  # A set or dict is being decoded: nothing can be asked now.
         return (handle is other) == is_eq
     if isinstance(other, Handle):
         is_equal = bool(Operation(operation)(handle, other)) == is_eq
         if is_equal and handle is not other:
-            is_equal = not any(_accepts(each, _STRANGER) for each in (handle, other))
+            is_equal = not any(_says_equal(each, _UNEQUAL_VALUE) for each in (handle, other))
         return is_equal == is_eq
     is_data = type(other).__module__ in ("builtins", "collections", *handle._session.codec.given)
     if not (is_data and _is_live(handle) and active_code().is_in_a_test):
         return NotImplemented
-    if bool(Operation(operation)(handle, other)) == is_eq and not _accepts(handle, _unlike(other)):
-        # Here the object would be told the expected value, and have the last word on it.
-        active_code().refuse("an object of the student's claims to equal plain data")
+    is_equal = bool(Operation(operation)(handle, other)) == is_eq
+    if is_equal and not _says_equal(handle, _different_from(other)):
+        # The object has seen the expected value, so its answer cannot be trusted.
+        active_code().refuse("one of the student's objects says that it equals a plain value")
     return not is_eq
 
 
-def _accepts(handle: Handle, value: object) -> bool:
+def _says_equal(handle: Handle, value: object) -> bool:
     try:
         return bool(Operation("eq")(handle, value))
     except Exception:
         return False
 
 
-def _unlike(value: Any) -> Any:
+def _different_from(value: Any) -> Any:
+    """A value that is not equal to this one, and of the same type where that is easy."""
     if type(value) in (int, float):
         return value * 2 + 7919 if value > 0 else 7919
     is_sequence = type(value) in (str, list, tuple)
-    return value + (value[:1] or type(value)("?")) if is_sequence else _STRANGER
+    return value + (value[:1] or type(value)("?")) if is_sequence else _UNEQUAL_VALUE
 
 
 def _hash(handle: Handle) -> int:
@@ -117,7 +123,7 @@ def _is_live(handle: Handle) -> bool:
     return has_active_student() and not handle._session.stopped
 
 
-_OWN_WAYS: dict[str, Callable[..., Any]] = {
+_NOT_SIMPLY_FORWARDED: dict[str, Callable[..., Any]] = {
     "next": _next,
     "eq": _equals,
     "ne": lambda handle, other: _equals(handle, other, "ne"),
@@ -128,14 +134,16 @@ _OWN_WAYS: dict[str, Callable[..., Any]] = {
 
 @lru_cache(maxsize=512)
 def handle_class(description: str, asked_for: frozenset[str]) -> type[Handle]:
-    """A method of the stubs is always forwarded, so that its absence is the student's error."""
+    """`asked_for` are the stubs' methods. They are forwarded even if the student lacks them."""
     name, family, special, methods = json.loads(description)
-    has = {each for each in OPTIONAL_METHODS if f"__{each}__" in (*special, *asked_for)}
-    has |= {"iter"} if "getitem" in has else set()
-    has |= {"ne"} if "eq" in has else set()
-    body: dict[str, Any] = {
-        f"__{each}__": _OWN_WAYS.get(each) or _forward(each) for each in has - {"call"}
-    }
+    has = {each.strip("_") for each in (*special, *asked_for)}
+    if "getitem" in has:
+        has.add("iter")
+    if "eq" in has:
+        has.add("ne")
+    body: dict[str, Any] = {f"__{each}__": _refused(each) for each in has & REFUSED_METHODS}
+    for each in has & OPTIONAL_METHODS:
+        body[f"__{each}__"] = _NOT_SIMPLY_FORWARDED.get(each) or _forward(each)
     if has & {"len", "bool"}:
         body["__bool__"] = _forward("bool")
     if "__eq__" not in special:
@@ -146,10 +154,10 @@ def handle_class(description: str, asked_for: frozenset[str]) -> type[Handle]:
 
 
 def _add_operators() -> None:
+    """A `Name` or `Method` gets them too: in a `when`, it may stand for a constant."""
     methods = {name: _forward(name) for name in ("lt", "le", "gt", "ge", "neg", "pos", "invert")}
     for name in (*ARITHMETIC, "divmod"):
         methods |= {name: _forward(name), f"r{name}": _reflected(name)}
-    methods |= {f"i{name}": _forward(f"i{name}") for name in ARITHMETIC}
     of_containers = ("len", "getitem", "setitem", "contains", "iter", "reversed")
     for kind, names in ((Name, of_containers), (Method, of_containers), (Handle, ("copy",))):
         for name, method in (methods | {name: _forward(name) for name in names}).items():

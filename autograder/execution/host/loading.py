@@ -1,4 +1,4 @@
-"""Get a program loaded in a process, past any top-level statement that hangs or crashes."""
+"""Load the student's code in a process, skipping each top-level statement that hangs or crashes."""
 
 import ast
 import sys
@@ -12,7 +12,7 @@ from autograder.execution.host.compiled import Compiled
 from autograder.execution.host.failures import Error, Stopped
 from autograder.execution.host.process_session import Doubts, ProcessSession
 from autograder.execution.host.reference_code import Reference
-from autograder.execution.host.trouble import GraderTrouble, trouble_from
+from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol.channel import Channel, Needs, Runner
 from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.plan import Purpose
@@ -27,10 +27,10 @@ from autograder.source.shared_state import (
     may_change_shared_state,
 )
 
-# Once this many statements have each used up their time, others that may hang are not tried.
+# After this many statements have run out of time, others that could hang are skipped.
 MAX_HUNG = 8
 MAX_STOPPED = 100
-_BY_HAND = "Take them out of a copy of the work and grade that, or mark this by hand"
+_BY_HAND = "Remove those statements from a copy of the work and grade that, or mark this by hand"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +38,17 @@ class LoadOptions:
     """How the student's code is to be loaded."""
 
     stand_ins: frozenset[str] = frozenset()
-    shaped: frozenset[str] = frozenset()  # Stand-ins whose results take the student's shape.
+    shaped: frozenset[str] = frozenset()  # Stand-ins that return the same types as the student's.
     replaced: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     purpose: Purpose = "calls"
-    maker: str = ""  # The function whose results are remembered.
+    maker: str = ""  # For `assert_made_by`: the function whose results are remembered.
 
 
 class Loaded(NamedTuple):
     options: LoadOptions
     session: ProcessSession
     defined: frozenset[str]
-    troubles: Mapping[int, Error | Stopped]  # By statement.
+    troubles: Mapping[int, Error | Stopped]  # By statement id.
 
 
 class Loading:
@@ -57,13 +57,14 @@ class Loading:
     ) -> None:
         self._program, self._runner, self._reference = program, runner, reference
         self._is_together, self.doubts = is_together, Doubts()
-        self._stoppers: list[tuple[int, frozenset[str], Stopped]] = []
+        # Each statement that ended a process: its id, the stand-ins that it used, and how it ended.
+        self._stops: list[tuple[int, frozenset[str], Stopped]] = []
         self.loaded: Loaded | None = None
-        self._plan_sent: object = None  # To the present process.
-        self._present_needs: Needs = "calls"
+        self._plan_sent: object = None  # The plan that the running process already has.
+        self._process_needs: Needs = "calls"  # What the running process was started for.
         self._tests_need_pytest = False
         self.first_troubles: dict[int, Error | Stopped] | None = None
-        self.untried: GraderTrouble | None = None  # It may be the reason for a lost star.
+        self.untried: GraderTrouble | None = None  # Set once statements are skipped untried.
 
     @cached_property
     def compiled(self) -> Compiled:
@@ -92,13 +93,13 @@ class Loading:
         """`as_new_program` also resets the given modules and `random`, and empties the folder."""
         had_suite = bool(self.loaded and self.loaded.session.has_suite)
         used = self._end_last_load(options, as_new_program)
-        while len(self._stoppers) < MAX_STOPPED:
+        while len(self._stops) < MAX_STOPPED:
             try:
                 self.loaded = self._load(options, used)
                 self.loaded.session.has_suite = had_suite and used is not None
             except Stopped as stopped:
                 self.loaded = used = None
-                self._remember(stopped, options)
+                self._remember_stop(stopped, options)
                 continue
             if self.first_troubles is None and options == LoadOptions():
                 self.first_troubles = dict(self.loaded.troubles)
@@ -106,18 +107,18 @@ class Loading:
         raise GraderTrouble(f"{MAX_STOPPED} top-level statements hung or crashed", _BY_HAND)
 
     def _end_last_load(self, options: LoadOptions, as_new_program: bool) -> Channel | None:
-        """Keep the session if it can load the code again, or else give its process if that can."""
+        """Keep the session, or return its process for a new session, or close both."""
         if not (old := self.loaded):
             return None
         seen, used = old.options.stand_ins, None
-        is_prepared = self._present_needs != "calls" or self._needs == "calls"
+        is_prepared = self._process_needs != "calls" or self._needs == "calls"
         if old.session.has_suite and not old.session.stopped:
             if seen == options.stand_ins and options.purpose != "tests":
-                used = old.session.release()  # It serves for hints and traces, but for no verdict.
+                used = old.session.release()  # Good for hints and traces, but not for a verdict.
         elif is_prepared and not old.session.stopped and self._can_run_twice:
             if seen == options.stand_ins and not as_new_program:
                 return None
-            # A process that has seen a part of the reference never runs without that stand-in.
+            # A process that has held a part of the reference never runs without that stand-in.
             if seen <= options.stand_ins and self._uses_only_stateless_libraries:
                 self._runner.empty_scratch()
                 used = old.session.release()
@@ -125,38 +126,38 @@ class Loading:
         return used
 
     def add_pytest(self) -> bool:
-        """Give the student's tests a process that has pytest. False if they had one."""
+        """Start later processes with pytest. Returns False if the running one has it already."""
         self._tests_need_pytest = True
-        return self._present_needs == "calls"
+        return self._process_needs == "calls"
 
     @property
     def _needs(self) -> Needs:
         if self._is_together:
             return "suite"
         libraries = self._libraries | self._libraries_among(self._reference.imports) - {"pytest"}
-        # Other libraries could notice that pytest's own imports are missing.
+        # The quickest process has imported very little, which other libraries might notice.
         is_plain = libraries <= STATELESS_LIBRARIES - {"pytest"}
         is_asked_for = self._program.handout.runs_scripts or self._tests_need_pytest
         return "calls" if is_plain and not is_asked_for else "tests"
 
     def is_tidy(self) -> bool:
-        """Whether the process has no file, thread or folder of an earlier task's making."""
+        """Whether no earlier task has left an open file, a thread or another working folder."""
         session = self.loaded and self.loaded.session
         may_litter = not self._uses_only_stateless_libraries or "open" in self._program.all_words
         if not (session and may_litter) or session.stopped:
             return True
-        with suppress(Stopped):  # Then the next process is a new one.
+        with suppress(Stopped):  # Then the next call gets a new process, which is tidy.
             return session.ask({"do": "tidy"}, 1).get("verdict") is True
         return True
 
     @property
     def _uses_only_stateless_libraries(self) -> bool:
-        """Whether even wrong code leaves every library as it was, for a try with stand-ins."""
+        """If so, a run with stand-ins can take over the process: no library remembers this run."""
         return self._libraries <= STATELESS_LIBRARIES
 
     @cached_property
     def _libraries(self) -> set[str]:
-        """Those that the given modules import, and the student's files that are run."""
+        """The libraries imported by the given modules, and by the student's files that are run."""
         program = self._program
         runs_tests = any(each.kind.judges_own_tests for each in program.exercise.criteria)
         modules = zip(program.files, self.compiled.plan["modules"], strict=True)
@@ -169,7 +170,7 @@ class Loading:
 
     @cached_property
     def _own_names(self) -> set[str]:
-        """Of the submission's and the exercise's modules."""
+        """The names of the submission's and the exercise's modules."""
         program = self._program
         files = (*(each.file for each in program.files), *program.exercise.stubs)
         own = {loose(module_name(file)) for file in (*files, *program.exercise.given)}
@@ -177,7 +178,7 @@ class Loading:
 
     @cached_property
     def always_loads_alike(self) -> bool:
-        """A given module and the state of `random` outlive a load, and may change in one."""
+        """False if a given module or a library, such as `random`, may carry state between loads."""
         has_outside_state = self._program.exercise.given or "random" in self._libraries
         return self._uses_only_stateless_libraries and self._can_run_twice and not has_outside_state
 
@@ -185,29 +186,28 @@ class Loading:
     def _can_run_twice(self) -> bool:
         return not may_change_shared_state(self._program.statements, self._program.all_words)
 
-    def _remember(self, stopped: Stopped, options: LoadOptions) -> None:
-        step = stopped.step
-        is_new = type(step) is int and step not in self._skipped(options)
-        if not is_new or step not in range(len(self.compiled.pieces)):
+    def _remember_stop(self, stopped: Stopped, options: LoadOptions) -> None:
+        """Skip the statement next time. If none is to blame, the whole load fails."""
+        step, steps = stopped.step, range(len(self.compiled.pieces))
+        if type(step) is not int or step not in steps or step in self._skipped(options):
             raise stopped
-        assert isinstance(step, int)
-        self._stoppers.append((step, self._stand_ins_of(step, options), stopped))
+        self._stops.append((step, self._stand_ins_of(step, options), stopped))
 
     def _stand_ins_of(self, step: int, options: LoadOptions) -> frozenset[str]:
-        """An assignment that hung gets another try only when something that it uses stands in."""
-        spelled = self.compiled.plan["targets"]
-        uses = {spelled.get(name) for name in self.compiled.pieces[step].uses}
-        return frozenset(uses & {*options.stand_ins, *options.replaced})  # type: ignore[arg-type]
+        """The stand-ins and fakes that a statement uses. With a new one, it may no longer hang."""
+        targets = self.compiled.plan["targets"]
+        used = frozenset(targets.get(name, "") for name in self.compiled.pieces[step].uses)
+        return used & {*options.stand_ins, *options.replaced}
 
     def _skipped(self, options: LoadOptions) -> dict[int, Stopped]:
         return {
             step: stopped
-            for step, stand_ins, stopped in self._stoppers
+            for step, stand_ins, stopped in self._stops
             if stand_ins >= self._stand_ins_of(step, options)
         }
 
     def _given_up(self) -> list[int]:
-        hung = {step for step, _, stopped in self._stoppers if stopped.used_its_time}
+        hung = {step for step, _, stopped in self._stops if stopped.used_its_time}
         if len(hung) < MAX_HUNG:
             return []
         pieces = self.compiled.pieces
@@ -246,17 +246,15 @@ class Loading:
             request["plan"] = self._plan_sent = compiled.plan
         reply = session.ask(request, self._program.exercise.most_seconds)
         with session.reading_a_reply():
-            if number := reply.get("raised", {}).get("errno"):  # The student's are in "errors".
-                session.close()
-                raise trouble_from("the work could not be set up", OSError(number, ""))
+            session.check_set_up(reply, "the student's code could not be loaded")
             steps = range(len(self.compiled.pieces))
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(options, session, frozenset(reply["defined"]), {**errors, **skipped})
 
     def _new_session(self, used: Channel | None) -> ProcessSession:
         if not used:
-            self._present_needs = self._needs
-        channel = used or self._runner.start(self._present_needs)
+            self._process_needs = self._needs
+        channel = used or self._runner.start(self._process_needs)
         return ProcessSession(channel, self._program, self.doubts)
 
 
@@ -265,8 +263,5 @@ def _may_hang(node: object, own: set[str]) -> bool:
     if isinstance(node, Definition) or not isinstance(node, ast.stmt):
         return False
     kinds = set(map(type, ast.walk(node)))
-    return ast.While in kinds or (ast.Call in kinds and not own.isdisjoint(_words_in(node)))
-
-
-def _words_in(node: ast.stmt) -> set[str]:
-    return {getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(node)}
+    words = {getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(node)}
+    return ast.While in kinds or (ast.Call in kinds and not own.isdisjoint(words))

@@ -1,4 +1,4 @@
-"""Run a notebook's cells, one after another, in a place of their own."""
+"""Run a notebook's cells, one after another, in a process of their own."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -8,44 +8,43 @@ from typing import Any
 
 from autograder.base.records import SourceFile
 from autograder.execution.host.calls import Call
-from autograder.execution.host.failures import Error, Stopped, place_in, read_error
+from autograder.execution.host.failures import Error, Stopped, place_in, read_error, read_stop
 from autograder.execution.host.trouble import GraderTrouble, machine_trouble, trouble_from
 from autograder.execution.protocol.channel import Channel, Ended, Runner
 from autograder.execution.protocol.wire import Message
 
-MOST_STOPS = 20  # Each may take a cell's whole time.
+MOST_STOPS = 20  # Cells that hang or crash. Each may use up the whole time limit.
 _QUICK_SECONDS = 1.0  # For a cell that is known not to finish, and for a trace.
-_REASONS = ("time", "input", "memory", "killed")
 
 
 @dataclass(frozen=True, slots=True)
 class CellCode:
     text: str
     python: str  # The same lines, without IPython's own syntax.
-    needs_ipython: bool  # That syntax does something that a test could notice.
+    needs_ipython: bool  # It has a magic whose effect a test could notice.
     path: str
     first_line: int  # In the file with that path.
     seconds: float
     is_own: bool  # The student wrote it, or could have changed it.
     is_test: bool = False
-    before: str = ""  # Code that runs first, unnoticed.
+    before: str = ""  # Set-up code that runs before the cell, and is not reported on.
 
 
 @dataclass(frozen=True, slots=True)
 class CellRun:
     error: Error | None = None
     stopped: Stopped | None = None
-    trouble: GraderTrouble | None = None  # The machine's, which may be why it failed.
-    line: int = 0  # Of the cell's own lines, from 1, the one that failed.
+    trouble: GraderTrouble | None = None  # A fault of the machine that may have caused the error.
+    line: int = 0  # The line that failed, counted from 1 within the cell.
     seconds: float = 0
     lacks_ipython: bool = False
-    # The rest is known only of a test cell.
-    value: str = ""  # What a notebook shows below it.
-    number: float | None = None  # That value, if it is a number of any library.
-    share: float = 0  # Of the points, where the error says so.
+    # The rest is set only for a test cell.
+    value: str = ""  # What a notebook shows below the cell.
+    number: float | None = None  # That value, if it is a number.
+    share: float = 0  # The part of its points that the test awards although it fails.
     complaint: str = ""  # What the test itself wrote to standard error.
-    said: str = ""  # The words of its assertion, or else what it printed.
-    wildcard: str = ""  # The class of a compared object that agrees with everything.
+    said: str = ""  # The message of its assertion, or else what it printed.
+    wildcard: str = ""  # The class of a compared object that equals everything.
     call: Call | None = None
     compared: tuple[Any, ...] = ()  # The student's value and the expected one, if they differ.
     is_result: bool = False  # That value is what `call` returned.
@@ -63,11 +62,11 @@ class NotebookRun:
     ) -> None:
         self._runner, self._work, self._files, self._own_modules = runner, work, files, own
         self._channel: Channel | None = None
-        self._done: dict[int, CellCode] = {}  # What a new process must run again, by step.
+        self._done: dict[int, CellCode] = {}  # By step, the cells that a new process must rerun.
         self._stops = 0
 
     def run(self, step: int, cell: CellCode) -> CellRun:
-        """If the cell ends its process, the next one gets a new process that never ran it."""
+        """If a cell ends its process, a new process reruns the cells above it, and skips it."""
         while self._channel is None and self._stops < MOST_STOPS:
             self._start()
         if self._stops >= MOST_STOPS:
@@ -79,7 +78,7 @@ class NotebookRun:
         return run
 
     def trace(self, step: int, *, is_endless: bool) -> Message:
-        """The failing call of a test cell, made again. Ask only when all cells have run."""
+        """Repeat a test cell's failing call under the tracer. Use it after all cells have run."""
         request = {"do": "trace", "step": step, "path": self._work.path, "is_endless": is_endless}
         try:
             if self._channel and step in self._done:
@@ -119,7 +118,7 @@ class NotebookRun:
             if "ended" in reply:
                 self.close()
             return self._read(reply, cell)
-        except Exception as error:  # A reply of the wrong shape is the student's crash.
+        except Exception as error:  # A malformed reply counts as a crash of the student's code.
             self.close()
             ended = error if isinstance(error, Ended) else Ended("crash", 0)
             return CellRun(stopped=Stopped(ended.reason, ended.status))
@@ -145,18 +144,15 @@ class NotebookRun:
         lines = [int(line) - cell.first_line + 1 for path, line in frames if path == cell.path]
         run = replace(run, line=lines[-1] if lines else 0)
         if stop:
-            place = place_in(stop["frames"], [self._work])
-            stopped = Stopped(_REASONS[_REASONS.index(stop["reason"])], place=place)
-            stopped.in_loop, stopped.never_ends = "in_loop" in stop, "never_ends" in stop
-            return replace(run, stopped=stopped)
+            return replace(run, stopped=read_stop(stop["reason"], stop, [self._work]))
         error = read_error(raised, place_in(raised["frames"], [self._work]))
-        if error.name == "Unequal":  # Made by `expect`.
+        if error.name == "Unequal":  # The grader's rewritten `assert a == b` raises this.
             error = error._replace(name=error.base, text="")
         return replace(run, error=error, trouble=machine_trouble(raised.get("errno")))
 
 
 class _Shown:
-    """A value that is known only by its text. A table would be a jumble in one line."""
+    """A value that is known only by its text. A table would be unreadable on one line."""
 
     def __init__(self, text: str, kind: str) -> None:
         is_table = "\n" in text and "(" not in text.partition("\n")[0]

@@ -1,4 +1,4 @@
-"""Run the student's own tests, each time on freshly loaded code, past those that hang or crash."""
+"""Run the student's own tests on freshly loaded code, skipping each one that hangs or crashes."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol.ways_to_break import OTHER_STATE, WAYS
 from autograder.execution.protocol.wire import Message
 
-# Once this many tests have each used up their time, those after the next one are not tried.
+# After this many tests have run out of time, the remaining ones are not tried.
 MAX_HUNG_TESTS = 12
 MAX_STOPPED_TESTS = 100
 Break = tuple[str, str]  # A function, and the way in which it is broken.
@@ -18,14 +18,14 @@ Break = tuple[str, str]  # A function, and the way in which it is broken.
 
 class OwnTest(NamedTuple):
     passed: bool
-    objected: bool  # It raised what an assertion raises.
+    objected: bool  # It failed at an assertion, and not with some other error.
     skipped: bool
     called: dict[str, list[str]]  # The functions that it called itself, and the ways to break each.
     error: Error | None
-    lines: list[tuple[str, int]]  # Those that the error passed through, each with its file.
+    lines: list[tuple[str, int]]  # The file and line of each frame in the error's traceback.
 
     def breaks(self, functions: Collection[str]) -> tuple[Break, ...]:
-        """Where a test calls a method, it tests that method, and not the constructor as well."""
+        """The ways to break what it calls. A test of a method is no test of the constructor."""
         called = {name: ways for name, ways in self.called.items() if name in functions}
         has_method = any(ways != [OTHER_STATE] for ways in called.values())
         ways = (way for way in WAYS if not (has_method and way == OTHER_STATE))
@@ -33,29 +33,30 @@ class OwnTest(NamedTuple):
 
 
 class OwnTests:
-    """A test is known as `file::class::function::case`."""
+    """A test is named `file::class::function::case`."""
 
-    def __init__(self, student: Student, *, starts_anew: bool = False) -> None:
-        self._student, self._starts_anew = student, starts_anew
+    def __init__(self, student: Student, *, in_new_processes: bool = False) -> None:
+        self._student, self._in_new_processes = student, in_new_processes
         self._stops: list[Stopped] = []
-        self._failed_unbroken = False
-        self._until = ""  # The test from which on none is tried.
-        self.stopped: list[str] = []  # The functions that hung or crashed, with nothing broken.
+        self._failed_unbroken = False  # A test failed although no function was broken.
+        self._until = ""  # This test and all later ones are not tried.
+        self.stopped: list[str] = []  # The tests that hung or crashed with no function broken.
 
-    def with_more_care(self) -> "OwnTests | None":
-        """Slower runs, if a test may have failed on what an earlier run left behind."""
-        is_sure = self._starts_anew or self._student.loading.always_loads_alike
+    def retry_in_new_processes(self) -> "OwnTests | None":
+        """A slower second try, if a test may have failed on state left by an earlier run."""
+        is_sure = self._in_new_processes or self._student.loading.always_loads_alike
         if is_sure or self.stopped or not self._failed_unbroken:
             return None
-        return OwnTests(self._student, starts_anew=True)
+        return OwnTests(self._student, in_new_processes=True)
 
     def check_all_were_tried(self) -> None:
         if self._until:
             raise self._trouble()
 
     def run(self, broken: Mapping[str, Break]) -> dict[str, OwnTest]:
-        """Run them all, each with at most one broken function."""
-        skip = list(self.stopped) if broken else self.stopped  # A broken function may be why.
+        """Run all tests. `broken` says which function to break for which test."""
+        # A test that hangs on a broken function is skipped in this run only.
+        skip = list(self.stopped) if broken else self.stopped
         while len(self._stops) < MAX_STOPPED_TESTS and self._hung() < 2 * MAX_HUNG_TESTS:
             try:
                 with self._student.loaded_with(purpose="tests"):
@@ -76,7 +77,7 @@ class OwnTests:
         student = self._student
         own = {path: [test.name for test in tests] for path, tests in student.program.tests.items()}
         request = {"do": "tests", "own": own, "broken": broken, "skip": skip, "until": self._until}
-        if self._starts_anew:
+        if self._in_new_processes:
             student.close()
         session = student.loading.reload(student.options).session
         reply = student.ask(request, "", None)
@@ -89,10 +90,8 @@ class OwnTests:
         return sum(stopped.used_its_time for stopped in self._stops)
 
     def _trouble(self) -> GraderTrouble:
-        cause = f"the student's tests hung or crashed {len(self._stops)} times"
-        return GraderTrouble(
-            f"{cause}, so not all were tried", "Read the tests, and mark this by hand"
-        )
+        cause = f"the student's tests hung or crashed {len(self._stops)} times, so not all were run"
+        return GraderTrouble(cause, "Read the tests, and mark this by hand")
 
 
 def _read(run: Message, session: ProcessSession) -> OwnTest:

@@ -1,4 +1,4 @@
-"""One process's lifetime: its conversation, and the objects that have crossed during it."""
+"""Talk to one student process: send requests, answer its callbacks and distrust its replies."""
 
 import builtins
 import sys
@@ -7,21 +7,28 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from autograder.execution.host.crossing import Crossing
-from autograder.execution.host.failures import Error, Place, Stopped, place_in, read_error
-from autograder.execution.host.trouble import GraderTrouble, machine_trouble, too_little_memory
+from autograder.execution.host import trouble
+from autograder.execution.host.failures import (
+    Error,
+    Place,
+    Stopped,
+    place_in,
+    read_error,
+    read_stop,
+)
+from autograder.execution.host.remote_objects import RemoteObjects
+from autograder.execution.host.trouble import GraderTrouble
 from autograder.execution.protocol.channel import Channel, Ended
 from autograder.execution.protocol.wire import Message
 from autograder.source.program import Program
 
-MAX_CALLBACKS = 5000  # In answer to one request.
-_SLOWING_CALLBACKS = 200  # So many take time that the student's code would not need by itself.
+MAX_CALLBACKS = 5000  # During one request.
+_SLOWING_CALLBACKS = 200  # With more than these, a time-out may be the fault of the round trips.
 _FORGETTING_SECONDS = 1
-_REASONS = ("time", "input", "memory", "size", "killed")
 
 
 class _ReplyGuard:
-    """A class, since each call enters it twice, and `contextmanager` is slow."""
+    """See `reading_a_reply`. Each call enters it twice, and `contextmanager` is too slow."""
 
     def __init__(self, stop: Callable[[Stopped], Stopped]) -> None:
         self._stop = stop
@@ -40,17 +47,18 @@ class Doubts:
     """What has happened to one student's code that makes a verdict unsure."""
 
     trouble: GraderTrouble | None = None  # It matters only if a star is lost.
-    cannot_cross: str = ""  # What it was, in the present test.
+    cannot_cross: str = ""  # Why the running test cannot be judged apart.
 
 
 class ProcessSession:
     def __init__(self, channel: Channel, program: Program, doubts: Doubts) -> None:
-        self._channel, self._program, self._doubts = channel, program, doubts
+        self._channel, self._doubts = channel, doubts
+        self._files = [each.file for each in program.files]
         self._reply_guard = _ReplyGuard(self._stop)
-        self.crossing = Crossing(self, program, self.refuse)
-        self.codec = self.crossing.codec
-        self.printed: list[str] = []  # During the present call, before its callbacks.
-        self.has_suite = False  # A suite has run in the process itself.
+        self.objects = RemoteObjects(self, program, self.refuse)
+        self.codec = self.objects.codec
+        self.printed: list[str] = []  # What the running call printed before each callback.
+        self.has_suite = False  # A suite has run together in this process.
         self.stopped: Stopped | None = None
 
     def close(self) -> None:
@@ -58,11 +66,12 @@ class ProcessSession:
             self._stop(Stopped("crash"))
 
     def refuse(self, why: str) -> NoReturn:
+        """Give up on judging the running test apart, and end the process."""
         self._doubts.cannot_cross = why
         raise self._stop(Stopped("size"))
 
     def release(self) -> Channel | None:
-        """End the session but keep its process."""
+        """End the session, and return its process for another session to take over."""
         with suppress(Stopped):
             if not self.ask({"do": "forget"}, _FORGETTING_SECONDS):
                 self.stopped = Stopped("crash")
@@ -77,11 +86,12 @@ class ProcessSession:
         def hear(message: Message) -> Message | None:
             nonlocal step, callbacks
             if "at" in message:
-                step, _ = message["at"], hash(message["at"])
+                step = message["at"]
+                hash(step)  # It is used as a key later, so a forged list must fail here.
                 return None
             if (callbacks := callbacks + 1) > MAX_CALLBACKS:
                 self.refuse(f"the code calls a test's function more than {MAX_CALLBACKS:,} times")
-            return self._answer(message)
+            return self._answer_callback(message)
 
         request["seconds"] = seconds
         with self.reading_a_reply():
@@ -89,7 +99,10 @@ class ProcessSession:
                 reply = self._channel.ask(request, seconds, hear)
                 if "stopped" not in reply:
                     return reply
-                stopped = self._reported_stop(reply, step)
+                stopped = read_stop(reply["stopped"], reply, self._files)
+                stopped.step = step
+                if stopped.reason == "memory":
+                    self._doubts.trouble = trouble.too_little_memory() or self._doubts.trouble
             except Ended as ended:
                 stopped = Stopped(ended.reason, ended.status, step=step)
             except (GraderTrouble, Stopped):
@@ -100,47 +113,44 @@ class ProcessSession:
         raise self._stop(stopped)
 
     def reading_a_reply(self) -> "_ReplyGuard":
-        """A reply of the wrong shape is the student's crash, and not the grader's."""
+        """Inside this block, any error is blamed on a malformed reply: the student's crash."""
         return self._reply_guard
 
+    def check_set_up(self, reply: Message, cause: str) -> None:
+        """A system error in the grader's own part of a request is not the student's fault."""
+        if number := reply.get("raised", {}).get("errno"):
+            self.close()
+            raise trouble.trouble_from(cause, OSError(number, ""))
+
     def error(self, described: Message) -> Error:
-        if trouble := machine_trouble(described.get("errno")):
-            self._doubts.trouble = trouble
+        if found := trouble.machine_trouble(described.get("errno")):
+            self._doubts.trouble = found
         return read_error(described, self.place(described["frames"]), self.codec.given)
 
     def place(self, frames: list[Any]) -> Place | None:
-        return place_in(frames, [each.file for each in self._program.files])
+        return place_in(frames, self._files)
 
     def print_again(self, reply: Message) -> str:
-        """What the student's code printed appears in the suite's own output."""
+        """Print what the student's code printed, so that `capsys` in the suite sees it."""
         if text := str(reply.get("printed", "")):
             sys.stdout.write(text.encode(errors="replace").decode())
         if errors := str(reply.get("stderr", "")):
             sys.stderr.write(errors.encode(errors="replace").decode())
         return text
 
-    def _reported_stop(self, reply: Message, step: int | str | None) -> Stopped:
-        reason = _REASONS[_REASONS.index(reply["stopped"])]
-        if reason == "memory" and (trouble := too_little_memory()):
-            self._doubts.trouble = trouble
-        stopped = Stopped(reason, place=self.place(reply.get("frames", [])), step=step)
-        stopped.index, stopped.doing = reply.get("index"), dict(reply.get("doing", {}))
-        stopped.in_loop, stopped.never_ends = "in_loop" in reply, "never_ends" in reply
-        return stopped
-
     def _stop(self, stopped: Stopped) -> Stopped:
         was_running, self.stopped = not self.stopped, stopped
         if stopped.reason == "size" and not self._doubts.cannot_cross:
-            self._doubts.cannot_cross = "the code gave a value that cannot leave its process"
+            self._doubts.cannot_cross = "the code gave a value that cannot be sent to the tests"
         if was_running:
             self._channel.close()
         return stopped
 
-    def _answer(self, reply: Message) -> Message:
+    def _answer_callback(self, reply: Message) -> Message:
         values, names = self.codec.unpack(reply["packet"]), reply["keywords"]
         keywords = dict(zip(names, values[len(values) - len(names) :], strict=True))
         arguments = values[: len(values) - len(names)]
-        function = self.crossing.callbacks[reply["callback"]]
+        function = self.objects.callbacks[reply["callback"]]
         self.printed.append(self.print_again(reply))
         try:
             return {"raises": "", "packet": self.codec.pack(function(*arguments, **keywords))}

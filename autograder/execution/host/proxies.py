@@ -1,10 +1,11 @@
 """What a suite holds in place of a student's function, class or object.
 
-Their own attributes start with an underscore, as any other name is one of the student's.
+A proxy's own attributes start with an underscore. Any other name is sent to the student's object.
 """
 
 import functools
 import re
+from dataclasses import replace
 from typing import Any
 
 from autograder.execution.host.active import active_code, has_active_student, reference_stands_in
@@ -12,7 +13,7 @@ from autograder.execution.host.calls import Call
 from autograder.execution.protocol.operations import ARITHMETIC, OPERATIONS
 
 _ONLY_LOOKING = {"eq", "ne", "hash", "repr", "bool", "iter", "next", "isinstance"}
-_DEEPEST = 10  # Of the objects inside one another, as in `Node(1, Node(2, ...))`.
+_DEEPEST = 10  # How many nested objects a message writes out, as in `Node(1, Node(2, ...))`.
 _being_written: list["Handle"] = []
 
 
@@ -23,7 +24,7 @@ class Proxy:
         return self._attribute(name)
 
     def _forwards(self, name: str) -> bool:
-        """Libraries ask any object for special attributes, and the student has no say in those."""
+        """Libraries probe objects for names with underscores. Most of those are not forwarded."""
         return has_active_student() and (name == "__name__" or is_in_stubs(name))
 
     def _attribute(self, name: str) -> Any:
@@ -32,32 +33,29 @@ class Proxy:
         value = Operation("getattr")(self, name)
         if not isinstance(value, Handle):
             return value
-        if isinstance(self, Name):  # It is `Day.MON` now, however it first came across.
+        if isinstance(self, Name):  # From now on, messages call it `Day.MON`.
             vars(value)["_maker"] = Call(Operation("getattr"), [self, name])
         return Method(self, name) if value._kind in ("function", "method") else value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not isinstance(self, Handle):  # It would have to reach each spelling, and each load.
+        if not isinstance(self, Handle):  # The change would be lost when the code is loaded again.
             active_code().refuse("a test changes the student's class or function")
         Operation("setattr")(self, name, value)
 
-    def __delattr__(self, name: str) -> None:
-        Operation("delattr")(self, name)
-
     def _shown(self) -> str:
-        """For a message, without asking the student's process."""
+        """Its value as text for a message, without asking the student's process."""
         return self._label()
 
     def _label(self) -> str:
-        """How the student would write it."""
+        """The code that the student would type to get it."""
         raise NotImplementedError
 
     def _reference(self) -> list[Any]:
-        """How the student's process finds it."""
+        """What the student's process needs to look it up."""
         raise NotImplementedError
 
     def _function(self) -> str:
-        """The function or class that it comes from."""
+        """The name of the function or class that it comes from."""
         raise NotImplementedError
 
 
@@ -77,7 +75,7 @@ class Callable(Proxy):
 
 
 class Name(Callable):
-    """A target, whoever the student is."""
+    """A name from the stubs, such as `total`. It means the definition of the active student."""
 
     _target: str
 
@@ -106,7 +104,7 @@ class Name(Callable):
         return self._target
 
     def __eq__(self, other: object) -> bool:
-        """A constant of the stubs is compared by its value."""
+        """In a `when`, the name may be a constant, which is compared by its value."""
         if isinstance(other, Name) or not has_active_student():
             return self is other
         value = Operation("value")(self)
@@ -131,7 +129,7 @@ class Name(Callable):
 
 @functools.cache
 def _one_name(target: str) -> Name:
-    """So that `is` holds between what the suite imported and what the student returns."""
+    """One proxy per name, so that `is` works if the student's code returns that function."""
     name = object.__new__(Name)
     vars(name).update(_target=target)
     return name
@@ -181,7 +179,7 @@ class Operation(Callable):
         return self._name
 
     def _only_looks(self) -> bool:
-        """Whether it only looks at a result, so that a message names the call before it."""
+        """Whether it only inspects a result. A failure is then blamed on the call before it."""
         return self._name in _ONLY_LOOKING
 
     def _written(self, arguments: list[str]) -> str:
@@ -195,18 +193,19 @@ class Handle(Proxy):
 
     _kind: str  # The name of its class.
     _methods: frozenset[str]
-    _family: frozenset[str] = frozenset()  # Its class and the bases, each with its module.
+    _family: frozenset[str] = frozenset()  # Its class and the bases, as `module.Name`.
     _number: int
-    _maker: Call | None
+    _maker: Call | None  # The call that returned it.
     _session: Any
-    _name_given = ""  # In a message that uses it more than once.
+    _name_given = ""  # Its variable in a message that uses it more than once.
     _text: str = ""  # Its own `repr`, if the suite has asked for that.
 
     def __init__(self, number: int, maker: Call | None, session: object) -> None:
         vars(self).update(_number=number, _maker=maker, _session=session)
 
     def _reference(self) -> list[Any]:
-        active_code().require_session(self._session)
+        if self._session.stopped:  # The object is gone with its process.
+            raise replace(self._session.stopped)
         return [self._number]
 
     def _forwards(self, name: str) -> bool:
@@ -218,7 +217,7 @@ class Handle(Proxy):
             return Method(self, name)
         if not is_in_stubs(name):
             return super()._attribute(name)
-        try:  # It may be a method in another spelling, or an attribute in this class.
+        try:  # The student may spell the method differently, or have made it a plain attribute.
             value = Operation("getattr")(self, name)
         except AttributeError:
             return Method(self, name)
@@ -249,7 +248,8 @@ class Handle(Proxy):
         return re.split(r"_|(?<=[a-z])(?=[A-Z])", self._function())[-1].lower() if is_new else "it"
 
     def _shown(self) -> str:
-        if reference_stands_in() and not is_lazy(self):
+        is_iterator = self._kind in ("map", "filter", "generator")
+        if reference_stands_in() and not is_iterator:
             return "<an object>"
         return self._text or f"<{self._kind} object>"
 
@@ -268,10 +268,6 @@ class FunctionHandle(Handle, Callable):
         return "<a function>"
 
 
-def is_lazy(value: object) -> bool:
-    return isinstance(value, Handle) and value._kind in ("map", "filter", "generator")
-
-
 def function_called(call: Call) -> str:
     return call.callee._function() if isinstance(call.callee, Proxy) else ""
 
@@ -283,7 +279,7 @@ def target_of(function: Any) -> str:
 
 
 def remote_part(function: Any) -> tuple[Callable, tuple[Any, ...]] | None:
-    """The student's function behind `function`, and the arguments that it has already."""
+    """The proxy behind `function`, and its fixed arguments if it is a `functools.partial`."""
     if isinstance(function, functools.partial) and isinstance(function.func, Callable):
         return function.func, function.args
     return (function, ()) if isinstance(function, Callable) else None

@@ -1,4 +1,4 @@
-"""Which texts from a run with stand-ins may be shown: those that hold nothing of the reference."""
+"""Decide which texts from a run with stand-ins a student may read: none may hold the reference."""
 
 import ast
 import builtins
@@ -12,36 +12,36 @@ from autograder.source.program import Program
 from autograder.source.tree_nodes import all_nodes
 
 MOST_LETTERS = 160
-_TELLING_LETTERS = 12  # A shorter piece of text may be the same by chance.
-_PYTHON_S = {
+_TELLING_LETTERS = 12  # A shorter piece of text may match the reference by chance.
+_PYTHON_NAMES = {
     name for owner in (builtins, str, list, dict, set, int, float, tuple) for name in dir(owner)
 }
 
 
 def may_quote() -> bool:
-    """Code that cannot look inside a stand-in knows only its answers, which the sheet states."""
+    """Code that cannot look inside a stand-in sees only its answers, and those are no secret."""
     return not reference_stands_in() or not may_look_inside(active_code().program)
 
 
 def quotable(text: str) -> str:
-    """The text, less the reference's own names. Nothing, if it might carry the reference out."""
+    """The text with the reference's own names blanked out. Empty if it may leak the reference."""
     if not reference_stands_in():
         return text
-    is_long = len(text) > MOST_LETTERS or re.search("['\"]…", text)  # Or a trace has cut it.
+    is_long = len(text) > MOST_LETTERS or re.search("['\"]…", text)  # A trace cuts long strings.
     if is_long or not may_quote():
         return ""
     names, texts = _only_in_the_reference(active_code().program)
     pieces = (text[at : at + _TELLING_LETTERS] for at in range(len(text) - _TELLING_LETTERS + 1))
     if any(piece in texts for piece in pieces):
         return ""
-    # Python quotes a name, or puts brackets after it. A bare word is only English.
+    # In Python's messages, a name comes with quotes, brackets, a dot or an underscore.
     named = r"(?<=')\w+(?=')|\w+(?=\(\)|\.<locals>)|(?<=[<.])\w+|\w*_\w*"
     return re.sub(named, lambda word: "..." if word[0] in names else word[0], text)
 
 
 @lru_cache(maxsize=1)
 def _only_in_the_reference(program: Program) -> tuple[set[str], set[str]]:
-    """Its names, and each piece of its strings, that the student has not written or been given."""
+    """The reference's names and pieces of strings that the student has never seen or written."""
     names, pieces = _of_the_reference(program.handout)
     own = "\n".join(each.file.text for each in program.files)
     return names - program.all_words, {piece for piece in pieces if piece not in own}
@@ -60,5 +60,5 @@ def _of_the_reference(handout: Handout) -> tuple[set[str], set[str]]:
     )
     texts = [each.value for each in constants if isinstance(each.value, str)]
     pieces = {text[at : at + _TELLING_LETTERS] for text in texts for at in range(len(text))}
-    hidden = {name for name in names if isinstance(name, str)} - _PYTHON_S
+    hidden = {name for name in names if isinstance(name, str)} - _PYTHON_NAMES
     return hidden - set(re.findall(r"\w+", public)), {each for each in pieces if each not in public}

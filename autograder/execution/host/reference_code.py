@@ -1,4 +1,4 @@
-"""Cut out of the reference just what a stand-in needs, so that no other answer goes along."""
+"""Compile only the part of the reference that a stand-in needs, so that no other answer is sent."""
 
 import ast
 import marshal
@@ -15,7 +15,7 @@ from autograder.source.shared_state import imported_modules
 
 class Reference:
     def __init__(self, files: Sequence[SourceFile]) -> None:
-        """A second file of the same name continues the first."""
+        """Files with the same name are joined: `stand_ins.toml` adds code to a module."""
         self._modules: dict[str, list[ast.stmt]] = {module_name(file): [] for file in files}
         for file in files:
             self._modules[module_name(file)] += one_import_each(kit_statements(file))

@@ -1,4 +1,4 @@
-"""One student's code, with all that judging may ask of it. Only this side knows of processes."""
+"""One student's code, with all that judging may ask of it. It hides the processes from judging."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -27,13 +27,13 @@ from autograder.execution.host.trouble import GraderTrouble, full_disk
 from autograder.execution.protocol.channel import Runner
 from autograder.execution.protocol.containers import MUTABLE, copied
 from autograder.execution.protocol.script_runs import RunAccount, checked_run
-from autograder.execution.protocol.time_limits import IN_ALL
+from autograder.execution.protocol.time_limits import CRITERION_FACTOR
 from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import State
 from autograder.source.program import Program
 
 MOST_LOGGED = 400
-_NOTHING: tuple[Any, ...] = ((), (None,), ())  # A packet with no news.
+_NO_PACKET: tuple[Any, ...] = ((), (None,), ())  # It unpacks to None, and changes nothing.
 
 
 class Student:
@@ -45,13 +45,16 @@ class Student:
         self.is_in_a_test = False
         self.options = LoadOptions()
         self.seconds = program.exercise.most_seconds  # For one call.
-        self.last_call: Call | None = None
-        self.recent_calls: deque[Call] = deque(maxlen=8)
+        self.recent_calls: deque[Call] = deque(maxlen=8)  # Of the running test.
         self._log: deque[Call | Batch] = deque(maxlen=MOST_LOGGED)  # Since the code was loaded.
         self._logged: Loaded | None = None
-        # A function that ran out of time is not given the time again.
-        self._endless: dict[tuple[str, frozenset[str], float], Stopped] = {}
+        # A function that ran out of time is not called again with the same stand-ins and limit.
+        self._hangs: dict[tuple[str, frozenset[str], float], Stopped] = {}
         self._has_returned: set[str] = set()
+
+    @property
+    def last_call(self) -> Call | None:
+        return self.recent_calls[-1] if self.recent_calls else None
 
     @property
     def stand_ins(self) -> frozenset[str]:
@@ -66,13 +69,13 @@ class Student:
 
     @property
     def session(self) -> ProcessSession | None:
-        """That of the running process, if there is one."""
+        """The session of the running process, if there is one."""
         loaded = self.loading.loaded
         return loaded.session if loaded and not loaded.session.stopped else None
 
     @property
     def current_load(self) -> object:
-        """It is another value once the code has begun anew, as after a hang."""
+        """A value that changes when the code gets a new process or other options."""
         return self, self.options, self.session
 
     @property
@@ -81,7 +84,7 @@ class Student:
 
     @property
     def loaded_stand_ins(self) -> frozenset[str] | None:
-        """The stand-ins with which the code is ready to run. Any others mean a new load."""
+        """The stand-ins that are loaded now. Asking for any others means a new load."""
         return self.loading.loaded.options.stand_ins if self.loading.loaded else None
 
     def top_level_troubles(self) -> Iterator[tuple[Piece, Error | Stopped | None]]:
@@ -97,22 +100,22 @@ class Student:
     def is_tidy(self) -> bool:
         return self.loading.is_tidy()
 
-    def start_anew(self) -> None:
-        """Let the next call find nothing that earlier ones have left."""
+    def restart(self) -> None:
+        """Make the next call find the code as a new program would."""
         self.forget_hangs()
         self.loading.reload(self.options, as_new_program=True)
 
     def forget_hangs(self) -> None:
-        self._endless.clear()
+        self._hangs.clear()
 
-    def note(self, made: Call | Batch) -> None:
+    def _add_to_log(self, made: Call | Batch) -> None:
         if self._logged is not self.loading.loaded:
             self._logged = self.loading.loaded
             self._log.clear()
         self._log.append(made)
 
     def keep_earlier_calls(self, call: Call) -> None:
-        """Give a call that has failed its test all that came before it on the same load."""
+        """Store in a failed call all the calls before it, so that it can be replayed."""
         log = [*self._log]
         while log and not (log[-1].holds(call) if isinstance(log[-1], Batch) else log[-1] is call):
             log.pop()
@@ -120,13 +123,13 @@ class Student:
             call.log, call.fakes = log, self._logged.options.replaced
 
     def load_for_tracing(self) -> None:
-        """Afresh, and with `random` seeded."""
+        """Load the code again, with `random` seeded so that a trace is the same on every run."""
         self.loading.reload(self.options)
         self.ask({"do": "trace", "action": "seed"}, "", None)
 
     @contextmanager
     def traced(self, *, is_endless: bool = False) -> Iterator[Message]:
-        """Gives the tracer's account of the calls inside, which is filled in when they are over."""
+        """Trace the calls in the block. The dictionary is filled in when the block ends."""
         account: Message = {}
         self.ask({"do": "trace", "action": "start", "is_endless": is_endless}, "", None)
         try:
@@ -136,37 +139,37 @@ class Student:
                 account.update(self.ask({"do": "trace", "action": "stop"}, "", None))
 
     def forget_calls(self) -> None:
-        self.last_call = None
         self.recent_calls.clear()
 
     def close(self) -> None:
         self.loading.close()
 
-    def begin_criterion(self, seconds: float, in_all: int = IN_ALL) -> None:
-        """A function that hangs only on some inputs may still do what another criterion needs."""
-        self._endless = {k: v for k, v in self._endless.items() if k[0] not in self._has_returned}
+    def begin_criterion(self, seconds: float, factor: int = CRITERION_FACTOR) -> None:
+        """Set the time limits. A function that hung on only some inputs gets another chance."""
+        self._hangs = {k: v for k, v in self._hangs.items() if k[0] not in self._has_returned}
         self.seconds = seconds
-        self._runner.allow_in_all(in_all * self.program.exercise.most_seconds)
+        self._runner.allow_in_all(factor * self.program.exercise.most_seconds)
 
     def limited_time(self) -> AbstractContextManager[None]:
-        """For the grader's own part in one criterion."""
-        return self._runner.limited_time(IN_ALL * self.program.exercise.most_seconds, self.close)
+        """Limit the time that the grader's own process spends on one criterion."""
+        seconds = CRITERION_FACTOR * self.program.exercise.most_seconds
+        return self._runner.limited_time(seconds, self.close)
 
     @contextmanager
     def only_for_feedback(self, seconds: float) -> Iterator[None]:
-        """For a hint or a trace. What goes wrong in it counts against no criterion."""
+        """Run code for a hint or a trace. A hang or other trouble in the block costs no star."""
         doubts = self.loading.doubts
-        before = dict(self._endless), self.seconds, doubts.trouble
+        hangs, trouble, usual_seconds = dict(self._hangs), doubts.trouble, self.seconds
         self.begin_criterion(seconds)
         try:
             yield
         finally:
-            self.begin_criterion(before[1])
-            self._endless, _, doubts.trouble = before
+            self.begin_criterion(usual_seconds)
+            self._hangs, doubts.trouble = hangs, trouble
 
     @contextmanager
     def in_a_test(self) -> Iterator[None]:
-        """Around a test that runs apart. Whatever it made of a refusal, that is no verdict."""
+        """Run a test apart. After a `refuse` this raises, even if the test caught the error."""
         doubts = self.loading.doubts
         doubts.cannot_cross, self.is_in_a_test = "", True
         self.forget_calls()
@@ -195,7 +198,7 @@ class Student:
         if not self.program.is_started(target):
             raise self.not_started(target)
         site = self.program.found[target].site
-        # Under a definition with a syntax error there may be a stub that did load.
+        # If the student's definition has a syntax error, the stub above it may have loaded.
         if site.state is State.WRITTEN and target in self.loaded.defined:
             return
         step = self.loading.compiled.piece_of(target)
@@ -206,7 +209,7 @@ class Student:
             raise replace(trouble, subject=site.spelling)
         if not trouble:
             raise Missing(target)
-        # Without its classes, or a test that expects such an error from the call would pass.
+        # Drop its classes, or a test that expects such an error from the call would pass.
         raise raised(trouble._replace(classes=()), None, site.spelling)
 
     def not_started(self, target: str) -> BaseException:
@@ -216,10 +219,6 @@ class Student:
         name, place = NotImplementedError.__name__, Place(site.file, site.line)
         return raised(Error(name, name, "", place, (NotImplementedError,)), None, site.spelling)
 
-    def require_session(self, session: object) -> None:
-        if isinstance(session, ProcessSession) and session.stopped:
-            raise replace(session.stopped)
-
     def run_script(self, request: Message) -> RunAccount:
         session = self.loaded.session
         self.forget_calls()
@@ -227,8 +226,8 @@ class Student:
         with session.reading_a_reply():
             return checked_run(reply["run"])
 
-    def shows(self, question: str, target: str, call: Call | None, **details: Any) -> bool:
-        """Whether a watched run shows a "fold", a "sum" or an "origin" behind the target."""
+    def run_shows(self, question: str, target: str, call: Call | None, **details: Any) -> bool:
+        """Watch the target run. `question` is "fold", "sum" or "origin": see `structure.py`."""
         self.require(target)
         session = self.loaded.session
         request = {name: session.codec.encode(value) for name, value in details.items()}
@@ -243,69 +242,65 @@ class Student:
         return self.loaded.session.error(run["raised"])
 
     def load(self) -> None:
-        """Now, and not on first use: a new process begins with an empty folder."""
+        """Load the code now. A later load would empty the folder that a test has filled."""
         self.loading.ensure(self.options)
 
     def ask(self, request: Message, function: str, call: Call | None) -> Message:
-        self._refuse_if_endless(function)
+        """Send a request. If the process ends, `function` and `call` get the blame."""
+        self._raise_earlier_hang(function)
         try:
             reply = self.loaded.session.ask(request, self.seconds)
         except Stopped as stopped:
             stopped.call, stopped.subject = call, function
             if stopped.reason == "time" and function and not self.options.replaced:
-                self._endless[function, self.stand_ins, self.seconds] = stopped
+                self._hangs[function, self.stand_ins, self.seconds] = stopped
             raise
         if "raised" not in reply:
             self._has_returned.add(function)
         return reply
 
-    def _refuse_if_endless(self, function: str) -> None:
-        if self._endless and (key := (function, self.stand_ins, self.seconds)) in self._endless:
-            raise replace(self._endless[key])
+    def _raise_earlier_hang(self, function: str) -> None:
+        if self._hangs and (key := (function, self.stand_ins, self.seconds)) in self._hangs:
+            raise replace(self._hangs[key])
 
     def call(
         self, callee: proxies.Callable, arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
         call = Call(callee, [*map(copied, arguments)], keywords=keywords and copied(keywords))
         only_looks = isinstance(callee, proxies.Operation) and callee._only_looks()
-        self._make(call, arguments, keywords, only_looks=only_looks)
-        return call.result
-
-    def _make(
-        self, call: Call, arguments: Sequence[Any], keywords: dict[str, Any], *, only_looks: bool
-    ) -> None:
-        request = self._request("call", call.callee, [*arguments, *keywords.values()])
+        request = self._request("call", callee, [*arguments, *keywords.values()])
         session, request["keywords"] = self.loaded.session, [*keywords]
         if not only_looks:
-            self.note(call)
-        outer, session.printed, session.crossing.making = session.printed, [], call
+            self._add_to_log(call)
+        outer, session.printed = session.printed, []  # This call may be inside a callback.
+        session.objects.current_call = call
         try:
-            reply = self.ask(request, call.callee._function(), call)
+            reply = self.ask(request, callee._function(), call)
         finally:
             earlier, session.printed = session.printed, outer
             if not only_looks:
-                self.last_call = call
                 self.recent_calls.append(call)
-        self._check_method(reply, call.callee, session)
+        self._check_method(reply, callee, session)
         with session.reading_a_reply():
-            session.crossing.making = call
-            (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
-            if reply.get("packet", _NOTHING)[0] and any(isinstance(a, MUTABLE) for a in arguments):
+            session.objects.current_call = call  # A callback may have made other calls.
+            changes, _, _ = packet = reply.get("packet", _NO_PACKET)
+            (value,) = session.codec.unpack(packet)
+            if changes and any(isinstance(each, MUTABLE) for each in arguments):
                 call.changed = arguments
             failure = _failure(reply, value, call, session)
-            if not failure:
-                call.result = value
         if earlier or "printed" in reply:
             call.printed = "".join(earlier) + session.print_again(reply)
         if failure:
             call.error_name = failure.error.base if self.stand_ins else failure.error.name
             raise failure
+        call.result = value
+        return value
 
     def _request(self, kind: str, callee: proxies.Callable, values: Sequence[Any]) -> Message:
-        """Once values are packed they must be sent, so all that can refuse comes first."""
+        """Packed values must be sent, or the two sides disagree. So pack after all checks."""
         reference = callee._reference()
-        if self._endless:
-            self._refuse_if_endless(callee._function())
+        if self._hangs:
+            self._raise_earlier_hang(callee._function())
         return {"do": kind, "callee": reference, "packet": self.loaded.session.codec.pack(*values)}
 
     def call_many(
@@ -315,14 +310,14 @@ class Student:
         table: CallTable,
         maker: tuple[proxies.Callable, Sequence[Any]] | None = None,
     ) -> Iterator[Batch]:
-        """`maker` is the call that returned `callee`, if it is to be made anew for each case."""
+        """With `maker`, the call that returned `callee`, each case gets a new function from it."""
         asked, values = maker or (callee, first)
         for batch in batches.split(callee, tuple(first), table):
-            callee._reference()
+            callee._reference()  # Raises if the function is missing, or its process has ended.
             session = self.loaded.session
             request = batches.payload(batch, table, session) | self._request("batch", asked, values)
             request["is_maker"] = bool(maker)
-            self.note(batch)
+            self._add_to_log(batch)
             try:
                 reply = self.ask(request, callee._function(), None)
             except Stopped as stopped:
@@ -332,13 +327,13 @@ class Student:
             self._check_method(reply, callee, session)
             with session.reading_a_reply():
                 batches.fill_in(batch, reply, session)
-                (value,) = session.codec.unpack(reply.get("packet", _NOTHING))
+                (value,) = session.codec.unpack(reply.get("packet", _NO_PACKET))
                 failure = _failure(reply, value, None, session)
             if batch.results:
-                self.last_call = batch.call(len(batch.results) - 1)
+                self.recent_calls.append(batch.call(len(batch.results) - 1))
                 yield batch
             if failure:
-                if isinstance(failure, StopIteration):  # This generator cannot raise that.
+                if isinstance(failure, StopIteration):  # A generator cannot raise that.
                     failure = raised(failure.error._replace(classes=()), None)
                 failure.call = batch.call(len(batch.results))
                 raise failure
@@ -346,6 +341,7 @@ class Student:
     def _check_method(
         self, reply: Message, callee: proxies.Callable, session: ProcessSession
     ) -> None:
+        """Raise `Missing` if the reply says that the object has no such method."""
         if "members" in reply:
             with session.reading_a_reply():
                 names = tuple(name for name in reply["members"] if name in self.program.all_words)

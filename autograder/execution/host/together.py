@@ -1,6 +1,6 @@
-"""Have the student's process run a suite, and read what it says of each test.
+"""Run a suite inside the student's process, and read its report on each test.
 
-All of that may be forged, and where the reference stands in, its texts might carry that out.
+The student's code could forge a report, or hide the reference in its texts, so each is checked.
 """
 
 import ast
@@ -16,7 +16,6 @@ from autograder.execution.host.failures import ChangedArgument, Missing, Place, 
 from autograder.execution.host.proxies import Handle, Method, Name, Operation, function_called
 from autograder.execution.host.quoting import quotable
 from autograder.execution.host.student_code import Student
-from autograder.execution.host.trouble import trouble_from
 from autograder.execution.protocol.failed_checks import FailedCheck
 from autograder.execution.protocol.operations import OPERATIONS
 from autograder.execution.protocol.plan import SuitePlan
@@ -37,21 +36,21 @@ class NotBuiltAsAsked(NamedTuple):
 @dataclass(slots=True)
 class TestReport:
     failure: BaseException | FailedCheck | NotBuiltAsAsked | None = None
-    line: str = ""  # In the suite.
+    line: str = ""  # The suite's file and line that failed.
     advice: str = ""  # What the test printed.
-    share: float = 0.0  # Of its points, which a test may award as it fails.
+    share: float = 0.0  # The part of its points that the test awards although it fails.
     is_skipped: bool = False
     wildcard: str = ""  # The class of a compared object that equals everything.
     is_patched: bool = False
-    stopped_in: Sequence[int] = ()  # The call of `works` that was under way, by its number.
-    missed_patch: bool = False  # The student has their own name for something that it patched.
+    stopped_in: Sequence[int] = ()  # The number of the call of `works` that ended the process.
+    missed_patch: bool = False  # The student imported a patched function under their own name.
     unpatched: str = ""  # A name that it tried to patch, and that the student lacks.
     calls: dict[int, Call] = field(default_factory=dict)  # By their numbers in the test.
     traces: list[Message] = field(default_factory=list)
 
 
 class HowToRun(NamedTuple):
-    follow: bool = False  # A patch of a library is to reach the student's own names for its parts.
+    follow: bool = False  # A patch of `random.randint` also replaces the student's `randint`.
     stopping: tuple[int, ...] = ()  # The calls of `works`, by number, that hang or crash.
     trace: tuple[int, ...] = ()  # The calls to trace, by number.
     is_endless: bool = False  # The last of those does not end.
@@ -63,16 +62,16 @@ class Collected(NamedTuple):
 
 
 class RemoteSuite:
-    """The suites in one process of a student's."""
+    """The suites, as they run inside one student process."""
 
     def __init__(self, student: Student, *, with_steps: bool) -> None:
         self._student, self._session = student, student.loaded.session
         self._steps = student.loading.with_visible_steps.plan if with_steps else None
-        self.reached: dict[str, Place | None] = {}  # How the code has reached for the machinery.
+        self.reached: dict[str, Place | None] = {}  # Each way in which the code touched the tests.
 
     @staticmethod
     def end_used_process(student: Student) -> None:
-        """A process runs the suites once."""
+        """The suites can be collected only once in a process."""
         if student.session and student.session.has_suite:
             student.close()
 
@@ -88,9 +87,7 @@ class RemoteSuite:
         except Stopped as stopped:
             raise self._with_its_call(stopped, TestReport()) from None
         with session.reading_a_reply():
-            if number := reply.get("raised", {}).get("errno"):
-                session.close()
-                raise trouble_from("the suite could not be set up", OSError(number, ""))
+            session.check_set_up(reply, "the tests could not be set up")
             self._note_reaches(reply)
             tests = [(str(a), str(b), str(c), [*map(str, d)]) for a, b, c, d in reply["tests"]]
             errors = {name: self._report({"failure": e}) for name, e in reply["errors"].items()}
@@ -99,7 +96,7 @@ class RemoteSuite:
             return Collected(tests, errors)
 
     def run(self, index: int, how: HowToRun) -> TestReport:
-        token = os.urandom(8).hex()  # A reply that is written blindly does not pass.
+        token = os.urandom(8).hex()  # Code that forges a reply in advance cannot know this.
         try:
             request = {"do": "test", "index": index, "token": token, **how._asdict()}
             reply = self._student.ask(request, "", None)
@@ -115,15 +112,14 @@ class RemoteSuite:
 
     def _note_reaches(self, reply: Message) -> None:
         for what, place in reply["reached"].items():
-            self.reached[quotable(what[:80]) or "reaches for the tests"] = self._session.place(
-                [place]
-            )
+            shown = quotable(what[:80]) or "reaches for the tests"
+            self.reached[shown] = self._session.place([place])
 
     def _with_its_call(self, stopped: Stopped, report: TestReport) -> Stopped:
         try:
             stopped.call = self._last_call(stopped.doing, report)
             report.stopped_in = [*map(int, stopped.doing.get("trying", ()))]
-        except Exception:  # It is the last word of a process that may have forged it.
+        except Exception:  # The process may have forged its last report.
             stopped.call = None
         return stopped
 
@@ -138,7 +134,7 @@ class RemoteSuite:
             report.unpatched = "".join(facts.get("unpatched", ()))
             report.failure = self._failure(facts, report)
         elif "wildcard" in reply:
-            report.wildcard = self._own_word(reply["wildcard"])
+            report.wildcard = self._safe_name(reply["wildcard"])
             self._last_call(reply, report)
         return report
 
@@ -155,12 +151,12 @@ class RemoteSuite:
             return NotBuiltAsAsked(rule, *(targets[name].name for name in names))
         if "missing" in facts:
             name = str(facts["missing"][0])[:80]
-            is_told = name in targets or not reference_stands_in()
-            return self._reason_against(name) or Missing(name if is_told else "A name")
-        if call and (reason := self._reason_against(function_called(call).partition(".")[0])):
+            may_be_named = name in targets or not reference_stands_in()
+            return self._why_unusable(name) or Missing(name if may_be_named else "A name")
+        if call and (reason := self._why_unusable(function_called(call).partition(".")[0])):
             return reason
         if "raised_in" in facts:
-            name = self._own_word(facts["raised_in"].replace(".<locals>", ""))
+            name = self._safe_name(facts["raised_in"].replace(".<locals>", ""))
             return raised(error, call or Call(_Code(name, "function", None), []))
         if call and "changed" in facts:
             call.changed = [*map(_value, facts["changed"])]
@@ -176,10 +172,10 @@ class RemoteSuite:
             if reference_stands_in() and show(expected).startswith("<a long"):
                 expected = Described("", "object", None)
             compared = (call.result if call and facts["is_result"] else actual), expected
-        return FailedCheck(call, compared, unraised[:40] * unraised.isidentifier(), *said)
+        return FailedCheck(call, compared, unraised[:40] if unraised.isidentifier() else "", *said)
 
     def _last_call(self, facts: Message, report: TestReport) -> Call | None:
-        """With the calls that led up to it, so that it can be told and made again."""
+        """Rebuild the test's calls. The last one keeps the others, for the message and a replay."""
         calls: list[Call] = []
 
         def value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
@@ -195,34 +191,34 @@ class RemoteSuite:
                 callee = Operation(each["operation"])
             elif not isinstance(callee, Name | Handle):  # An object that looks like plain data.
                 callee = Described(str(each["callee"]["text"]), "object", None)
-            callee = (
-                Method(callee, self._as_in_the_stubs(each["method"])) if each["method"] else callee
-            )
-            keywords = {self._own_word(name): value(v) for name, v in each["keywords"].items()}
+            if each["method"]:
+                callee = Method(callee, self._as_in_the_stubs(each["method"]))
+            keywords = {self._safe_name(name): value(v) for name, v in each["keywords"].items()}
             calls.append(call := Call(callee, [*map(value, each["arguments"])], keywords=keywords))
             call.result, call.printed = value(each["result"], call), str(each["printed"])
-            call.error_name, report.calls[int(each["number"])] = self._own_word(each["error"]), call
-        for call in calls[-1:]:
-            call.log = calls
-        self._student.last_call = calls[-1] if calls else None
+            call.error_name = self._safe_name(each["error"])
+            report.calls[int(each["number"])] = call
+        self._student.forget_calls()
+        if calls:
+            calls[-1].log = calls
+            self._student.recent_calls.append(calls[-1])
         return self._student.last_call
 
     def _as_in_the_stubs(self, method: str) -> str:
-        program = self._student.program
-        accepted = ((name, program.exercise.accepted(name)) for name in program.handout.methods)
-        meant = (name for name, spellings in accepted if loose(method) in map(loose, spellings))
-        return (
-            method
-            if method in program.handout.methods
-            else min(meant, default=self._own_word(method))
-        )
+        """The stubs' spelling of a method that the student may have spelt in another way."""
+        methods, exercise = self._student.program.handout.methods, self._student.program.exercise
+        if method in methods:
+            return method
+        meant = (name for name in methods if loose(method) in map(loose, exercise.accepted(name)))
+        return min(meant, default=self._safe_name(method))
 
-    def _own_word(self, name: str) -> str:
+    def _safe_name(self, name: str) -> str:
+        """The name, unless it could leak something of the reference."""
         is_known = self._student.program.all_words.issuperset(re.findall(r"\w+", name))
         return name[:80] if is_known else quotable(name[:80]) or "your_code"
 
-    def _reason_against(self, target: str) -> Exception | None:
-        """Why a target is not there to be called: it is a stub, or has a syntax error, say."""
+    def _why_unusable(self, target: str) -> Exception | None:
+        """Why a target cannot be called: it is still a stub, or has a syntax error, say."""
         try:
             if target in self._student.program.exercise.targets:
                 self._student.require(target)
@@ -242,7 +238,7 @@ class Described(Handle):
         raise AttributeError(name)
 
     def _reference(self) -> NoReturn:
-        raise LookupError("it is gone with its test")
+        raise LookupError("the object no longer exists")
 
     def _label(self) -> str:
         return super()._label() if self._maker else self._shown()
@@ -254,7 +250,7 @@ class Described(Handle):
 
 
 class _Code(Described):
-    """Code that ran with no call in the suite: an operator, a property or a generator."""
+    """Code that a test ran without a call: an operator, a property or a generator."""
 
     def _label(self) -> str:
         return self._text

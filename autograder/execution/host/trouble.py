@@ -1,4 +1,4 @@
-"""The grader's own trouble, which is never held against a student."""
+"""Problems of the grader or the machine. They never cost a student a star."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ NOT_JUDGED = "The grader could not judge this"
 AGAIN = "Grade again"
 _MAKE_ROOM = "Make room in the temporary folder, or set TMPDIR to another, and grade again"
 _FEWER_JOBS = "Close other programs, or use a smaller --jobs, and grade again"
-# What a machine can run out of, whatever the code does.
+# Errors for which the machine is always to blame, and what the instructor can do about each.
 _CURES = {
     errno.ENOSPC: _MAKE_ROOM,
     errno.EDQUOT: _MAKE_ROOM,
@@ -21,7 +21,7 @@ _CURES = {
     errno.ENFILE: _FEWER_JOBS,
     errno.ENOMEM: _FEWER_JOBS,
 }
-# A student's code can bring these about by itself.
+# Errors that a student's code can also cause by itself.
 _OWN_CURES = {
     errno.EAGAIN: _FEWER_JOBS,
     errno.EMFILE: "Raise the limit on open files (ulimit -n), and grade again",
@@ -29,19 +29,19 @@ _OWN_CURES = {
 }
 _LITTLE_ROOM_BYTES = 256 * 2**10
 
-# What has happened in this worker that might not happen on another try. It is noted where it
-# arises, since a verdict need not show it: a stray statement that hung costs no star.
+# The time-outs and trouble of the submission being graded. With any, its grade is never reused.
+# The verdicts alone would not show them all: a top-level statement that hung costs no star.
 incidents: set[str] = set()
 
 
 @dataclass(eq=False)
 class GraderTrouble(BaseException):
-    """Gives `grader_error`. It is no `Exception`, so that a suite does not catch it."""
+    """Gives `grader_error`. It is not an `Exception`, so that a suite does not catch it."""
 
     cause: str
-    cure: str = AGAIN
-    is_passing: bool = False  # Another try, with new processes, may well succeed.
-    detail: str = ""  # An error's own words. Like the cure, they are for the instructor alone.
+    cure: str = AGAIN  # What the instructor can do.
+    is_passing: bool = False  # It is temporary: another try with new processes may succeed.
+    detail: str = ""  # The text of an error. Only the instructor sees this and the cure.
 
     def __post_init__(self) -> None:
         incidents.add("trouble")
@@ -72,7 +72,7 @@ def is_shortage(error: object) -> TypeGuard[OSError | MemoryError]:
 
 
 def killed() -> GraderTrouble:
-    cause = "a process was ended from outside, perhaps for want of memory"
+    cause = "a process was ended from outside, perhaps because memory ran out"
     return GraderTrouble(cause, _FEWER_JOBS, is_passing=True)
 
 
@@ -81,7 +81,7 @@ def starved() -> GraderTrouble:
 
 
 def machine_trouble(number: object) -> GraderTrouble | None:
-    """For the number of an `OSError` that code ran into, if the machine is to blame for it."""
+    """Trouble, if the machine is to blame for an `OSError` with this `errno` in student code."""
     if type(number) is int and (number in _CURES or _is_limit_too_low(number)):
         return trouble_from("the system refused an ordinary request", OSError(number, ""))
     if number in (errno.EMFILE, errno.EFBIG):  # Plain Python would have allowed more.
@@ -99,7 +99,7 @@ def _is_limit_too_low(number: int) -> bool:
 
 
 def too_little_memory() -> GraderTrouble | None:
-    """If the grader's own limit leaves a student's process less than the sandbox would."""
+    """Trouble, if `ulimit` gives a student's process less memory than the sandbox promises."""
     if sys.platform != "linux":
         return None
     from autograder.execution.sandbox.linux import is_memory_below_promise
@@ -107,11 +107,11 @@ def too_little_memory() -> GraderTrouble | None:
     if not is_memory_below_promise():
         return None
     cure = "Raise the limit on memory (ulimit -v and -d), and grade again"
-    return GraderTrouble("the code ran out of memory under the grader's own limit", cure)
+    return GraderTrouble("the code ran out of memory, but this machine allows it too little", cure)
 
 
 def full_disk(folder: Path) -> GraderTrouble | None:
-    """Code may catch the error of a failed write, so the disk itself is asked."""
+    """Check the disk itself, since the student's code may have caught the failed write."""
     is_full = shutil.disk_usage(folder).free < _LITTLE_ROOM_BYTES
     if hasattr(os, "statvfs"):
         disk = os.statvfs(folder)

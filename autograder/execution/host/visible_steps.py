@@ -1,4 +1,4 @@
-"""Make a student's own general fold observable: its calls of a step go through a hook."""
+"""Rewrite a student's own fold so that each call of its step function can be watched."""
 
 import ast
 import copy
@@ -8,7 +8,7 @@ from autograder.source.bindings import names_read
 
 
 def with_visible_steps(statement: ast.stmt) -> ast.stmt:
-    """Turn `step(a, b)` into `HOOK(step, is_curried, a, b)` wherever `step` was handed in."""
+    """Turn `step(a, b)` into `HOOK(step, is_curried, a, b)` wherever `step` is a parameter."""
     rewritten: ast.stmt = _StepCalls().visit(copy.deepcopy(statement))
     return ast.fix_missing_locations(rewritten)
 
@@ -36,7 +36,7 @@ class _StepCalls(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
-        """An assertion only checks the answer. It must not look as if it worked it out."""
+        """Drop assertions. A fold that only checks the answer must not count as computing it."""
         return ast.copy_location(ast.Pass(), node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -58,7 +58,7 @@ class _StepCalls(ast.NodeTransformer):
         return ast.copy_location(hooked, node)
 
     def _is_handed_in(self, value: ast.expr) -> bool:
-        """A parameter, something that one holds (`self.step`), or one with a fallback."""
+        """A parameter, its attribute (`self.step`), or a choice with one (`step or max`)."""
         match value:
             case ast.Name(id=name):
                 return name in self.handed_in

@@ -1,4 +1,4 @@
-"""A copy of the worker as it was before it held any secret, which forks student processes."""
+"""Fork student processes from a copy of the worker that has read no suite or solution."""
 
 import contextlib
 import errno
@@ -17,7 +17,7 @@ class ForkServer:
     def __init__(
         self, serve: Callable[[socket.socket, Message], None], inherited: Sequence[int]
     ) -> None:
-        """The copy drops the `inherited` descriptors, and runs `serve` once it is first needed."""
+        """The server closes the `inherited` descriptors, and runs `serve` when first needed."""
         self.control, theirs = socket.socketpair()
         self._is_serving = False
         self._pid = os.fork()
@@ -25,7 +25,7 @@ class ForkServer:
             try:
                 self.control.close()
                 silence(*inherited)
-                with theirs.makefile("rb") as stream:  # Nothing follows before the answer.
+                with theirs.makefile("rb") as stream:  # No more data comes until this is answered.
                     settings = read_request(stream)
                 serve(theirs, settings)
             except (OSError, MemoryError) as error:
@@ -37,7 +37,7 @@ class ForkServer:
 
     def fork(self, settings: Callable[[], Message]) -> Process:
         if not self._is_serving:
-            # A server that has ended has left its reason.
+            # If the server has ended, the error that it sent before can still be read.
             with contextlib.suppress(ConnectionError), self.control.makefile("wb") as stream:
                 write_request(stream, settings())
             _unless_error(self._receive())
@@ -47,7 +47,7 @@ class ForkServer:
         try:
             socket.send_fds(self.control, [b"f"], [their_requests, their_replies])
             pid = _unless_error(self._receive())
-        finally:  # Not before the answer: some systems lose a descriptor that is on its way.
+        finally:  # Close them only after the answer: some systems lose a descriptor in transit.
             os.close(their_requests)
             os.close(their_replies)
         return Process(pid, *streams, kill=partial(kill_group, pid), reap=partial(self._ask, b"r"))
@@ -69,7 +69,7 @@ class ForkServer:
 
 
 def _unless_error(number: int) -> int:
-    """A negative one is the number of the error with which the server ended."""
+    """A negative number means that the server ended with that `errno`."""
     if number < 0:
         raise OSError(-number, os.strerror(-number))
     return number

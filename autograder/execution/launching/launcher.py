@@ -21,13 +21,13 @@ from autograder.execution.launching.watchdog import Watchdog
 from autograder.execution.launching.worker_limits import limited_time
 from autograder.execution.processes import START_SECONDS, end, kill_group
 from autograder.execution.protocol.channel import Ended, Needs
-from autograder.execution.protocol.time_limits import IN_ALL, WAITING
+from autograder.execution.protocol.time_limits import CRITERION_FACTOR, WAITING
 from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.execution.sandbox.protections import switched_off
 from autograder.exercise.model import Exercise
 from autograder.exercise.outside_imports import outside_imports
 
-# By name, as only the new process may load it.
+# It is named and not imported, since trusted processes must not load the untrusted half.
 _CHILD = "autograder.execution.child.start"
 _NO_START = "a process for the student's code could not be started"
 
@@ -42,8 +42,9 @@ class Launcher:
     ) -> None:
         self.scratch, self._private = scratch, private
         self._inherited, self._exercise = inherited, exercise
-        # This ends a process that outlives its watchdog.
-        self._cpu_seconds = math.ceil(IN_ALL * exercise.most_seconds * (len(exercise.criteria) + 1))
+        # The system enforces this limit, in case a process outlives the watchdog.
+        per_criterion = CRITERION_FACTOR * exercise.most_seconds
+        self._cpu_seconds = math.ceil(per_criterion * (len(exercise.criteria) + 1))
         self._fork_servers: dict[Needs, ForkServer] = {}
         self.off: tuple[str, ...] | None = None  # The protections that are off, once known.
         self.watchdog = Watchdog(scratch)
@@ -55,7 +56,7 @@ class Launcher:
             self.off = self._sandbox.off
 
     def get_ready(self) -> None:
-        """Call it after pytest is imported, and before anything secret is read."""
+        """Call this after pytest is imported, and before any suite or solution is read."""
         if "calls" in self._fork_servers:
             self._add_fork_server("tests")
             self._add_fork_server("suite")
@@ -83,7 +84,7 @@ class Launcher:
         return process
 
     def close(self) -> None:
-        """Leave no process behind. Safe in a signal handler."""
+        """End every process. This is safe to call in a signal handler."""
         if self.watchdog.watched and not self._fork_servers:
             self.watchdog.watched.kill()
         while self._fork_servers:
@@ -108,7 +109,7 @@ class Launcher:
 
     @cached_property
     def _imports(self) -> list[str]:
-        """Read only once the fork servers exist, as the reference is among these files."""
+        """This reads the reference, so it must wait until the fork servers exist."""
         if self._exercise.notebook:
             return [*self._exercise.notebook.imports]
         return outside_imports(self._exercise.folder, self._exercise.solutions)
@@ -150,7 +151,7 @@ def remove_tree(path: str | Path) -> None:
             folder.chmod(stat.S_IRWXU)
             for number, entry in enumerate(list(os.scandir(folder))):
                 if entry.is_dir(follow_symlinks=False):
-                    # Moved up, so that no depth of folders is too much for `rmtree`.
+                    # Move it to the top, since `rmtree` fails on very deeply nested folders.
                     os.chmod(entry.path, stat.S_IRWXU)
                     pending.append(Path(entry.path).rename(Path(path, f"{entry.inode()}.{number}")))
                 elif os.name == "nt":

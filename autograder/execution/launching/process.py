@@ -11,25 +11,24 @@ from autograder.execution.host import trouble
 from autograder.execution.protocol.channel import Ended, Hear
 from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_reply, write_request
 
-_BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"} | dict.fromkeys(
-    ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"), "outside"
-)
+_BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"}
+_BY_SIGNAL |= dict.fromkeys(("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"), "outside")
 _BY_STATUS = {-getattr(signal, k): reason for k, reason in _BY_SIGNAL.items() if hasattr(signal, k)}
-# Windows has statuses in place of signals: a job's CPU time is up, a bad address, a full stack,
-# and `abort`.
+# Windows has exit statuses in place of signals. These two mean that a job's CPU time is used up.
 _BY_STATUS |= dict.fromkeys((1816, 0xC0000044) if os.name == "nt" else (), "slow")
+# These mean a bad address, a full stack and `abort`.
 _AS_SIGNAL = {0xC0000005: -signal.SIGSEGV, 0xC00000FD: -signal.SIGSEGV, 0xC0000409: -signal.SIGABRT}
 
 
 @dataclass(slots=True)
 class Allowance:
-    """The CPU time for one call, and what the watchdog has counted of it, all in seconds."""
+    """The CPU time allowed for one call, and what the watchdog has counted, all in seconds."""
 
     seconds: float
-    used: float = 0
-    waited: float = 0
-    elapsed: float = 0
-    charged: float = 0  # To the criterion as a whole.
+    used: float = 0  # CPU time.
+    waited: float = 0  # Time asleep.
+    elapsed: float = 0  # Time on the clock.
+    charged: float = 0  # What counts towards the limit for the whole criterion.
     was_stopped: bool = False
 
 
@@ -39,16 +38,16 @@ class Process:
     requests: IO[bytes]
     replies: IO[bytes]
     kill: Callable[[], None]
-    reap: Callable[[], int]  # Kills it if need be, and gives its exit status.
+    reap: Callable[[], int]  # Kills it if it still runs, and returns its exit status.
     allowance: Allowance | None = None  # None while nothing is asked of it.
     cpu_seconds: float = 0
-    verdict: str = ""  # Why the watchdog killed it.
+    killed_for: str = ""  # Why the watchdog killed it.
 
     def allow(self, seconds: float) -> None:
         self.allowance = Allowance(seconds)
 
     def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
-        outer = self.allowance  # A callback may ask in its turn.
+        outer = self.allowance  # This request may come from a callback, inside another request.
         self.allow(seconds)
         try:
             reply = self.exchange(request)
@@ -57,7 +56,7 @@ class Process:
                     self.allow(seconds)
                 reply = self.exchange(hear(reply))
             if "stopped" in reply:
-                self.close()  # Now, so that the watchdog knows what became of this allowance.
+                self.close()  # At once, so that the watchdog does not charge for the stopped call.
             return reply
         finally:
             self.allowance = self.allowance and outer
@@ -72,7 +71,7 @@ class Process:
         except OSError as error:
             if trouble.machine_trouble(error.errno):
                 self.close()
-                raise trouble.trouble_from("a message could not be passed on", error) from error
+                raise trouble.trouble_from("its processes lost contact", error) from error
             raise self._ended(garbled=False) from error
         except (ValueError, RecursionError) as error:
             raise self._ended(garbled=True) from error
@@ -92,7 +91,7 @@ class Process:
     def _ended(self, *, garbled: bool) -> BaseException:
         status = self.close()
         status = _AS_SIGNAL.get(status, status)
-        match self.verdict or ("crash" if garbled else _BY_STATUS.get(status, "crash")):
+        match self.killed_for or ("crash" if garbled else _BY_STATUS.get(status, "crash")):
             case "outside":
                 return trouble.killed()
             case "starved":

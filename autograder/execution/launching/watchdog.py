@@ -1,11 +1,11 @@
-"""End a student's process that waits for ever, stops its own timers or fills its folder."""
+"""End a student's process that waits for ever, switches off its timers or fills its folder."""
 
 import os
 import signal
 import sys
 import threading
 
-# Bound now, as a suite may patch these while the watchdog's thread runs.
+# Bound at import, since a suite may patch these while the watchdog's thread runs.
 from os import getpid, getppid, listdir
 from pathlib import Path
 from time import sleep
@@ -20,18 +20,18 @@ if sys.platform == "win32":
     from autograder.execution.win32.process_list import figures_of
 
 TICK_SECONDS = 0.1
-# What one call may take on the clock, as a multiple of `seconds`, however little it gets to run.
+# After this many times `seconds` on the clock, the machine counts as too busy to run the call.
 _STARVED = 300
 
 
 class Activity(NamedTuple):
     cpu_seconds: float
-    # Of its threads, if known: S waits, T is paused, R runs or waits for a core.
+    # The states of its threads, if known: S sleeps, T is paused, R runs or waits for a core.
     states: frozenset[str]
 
 
 def activity_of(pid: int) -> Activity | None:
-    """None where the system does not tell."""
+    """None if the system does not report it."""
     try:
         if sys.platform == "win32":
             figures = figures_of(pid)
@@ -44,14 +44,14 @@ def activity_of(pid: int) -> Activity | None:
 
 
 def _is_clock_in_doubt() -> bool:
-    """For a process whose activity is unknown. Except on macOS, that is trouble in itself."""
+    """Whether a time-out by the clock alone is unsafe. Only macOS never reports activity."""
     return sys.platform != "darwin" or os.getloadavg()[0] > 2 * (os.cpu_count() or 1)
 
 
 class Watchdog:
-    """It counts only time that the process used or slept, so load changes nothing.
+    """It counts only the time that a process ran or slept, so a busy machine changes no grade.
 
-    It also ends this process when the main one is gone.
+    It also ends the worker itself when the main `grade` process is gone.
     """
 
     def __init__(self, scratch: Path) -> None:
@@ -68,7 +68,7 @@ class Watchdog:
     def _watch(self, parent: int) -> None:
         # Ticks are counted, not timed, so a suspended laptop uses up nobody's allowance.
         before: Allowance | None = None
-        while sys.platform == "win32" or getppid() == parent:  # There, its job ends it.
+        while sys.platform == "win32" or getppid() == parent:  # On Windows, a job object does this.
             sleep(TICK_SECONDS)
             process = self.watched
             if process is None or (allowance := process.allowance) is None:
@@ -76,25 +76,23 @@ class Watchdog:
             if before and before is not allowance and not before.was_stopped:
                 self._seconds_left -= before.charged  # Hangs have limits of their own.
             before = allowance
-            if verdict := self._verdict(process, allowance):
-                process.verdict = verdict
+            if reason := self._reason_to_kill(process, allowance):
+                process.killed_for = reason
                 process.kill()
         os.kill(os.getpid(), signal.SIGTERM)
 
-    def _verdict(self, process: Process, allowance: Allowance) -> str:
+    def _reason_to_kill(self, process: Process, allowance: Allowance) -> str:
         activity = activity_of(process.pid)
         allowance.elapsed += TICK_SECONDS
         is_waiting = True
         if activity:
-            used, process.cpu_seconds = (
-                activity.cpu_seconds - process.cpu_seconds,
-                activity.cpu_seconds,
-            )
+            used = activity.cpu_seconds - process.cpu_seconds
+            process.cpu_seconds = activity.cpu_seconds
             allowance.charged += used
-            if allowance.elapsed > TICK_SECONDS:  # Else earlier calls may have used it.
+            if allowance.elapsed > TICK_SECONDS:  # The first tick may include earlier calls.
                 allowance.used += used
             is_idle = activity.states <= {"S", "T"} if activity.states else not used
-            is_waiting = is_idle and not _is_own_turn()
+            is_waiting = is_idle and not _is_worker_busy()
         if is_waiting:
             allowance.waited += TICK_SECONDS
             allowance.charged += TICK_SECONDS
@@ -110,8 +108,8 @@ class Watchdog:
         return "disk" if sandbox.is_overfull(self._scratch) else ""
 
 
-def _is_own_turn() -> bool:
-    """Whether this process has yet to answer, so that the other waits through no fault of its."""
+def _is_worker_busy() -> bool:
+    """If so, the student's process is waiting for the worker, and is not to blame for that."""
     try:
         if sys.platform == "win32":
             return figures_of(getpid()).states[0] != "S"

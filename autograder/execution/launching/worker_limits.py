@@ -1,4 +1,4 @@
-"""Bound the trusted process too: it computes with whatever a student's code hands it."""
+"""Limit the worker's own time and memory, since it computes with values from students' code."""
 
 import signal
 import sys
@@ -26,11 +26,11 @@ def limit_memory() -> None:
 
 @contextmanager
 def limited_time(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
-    """CPU time. What cannot be interrupted ends the process, after twice as long."""
+    """Raise after so much CPU time. If that cannot interrupt the code, exit after twice as much."""
     if sys.platform == "win32":
         yield
         return
-    _listen()
+    _install_handler()
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
     signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
     try:
@@ -43,13 +43,13 @@ def limited_time(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
 
 
 @cache
-def _listen() -> None:
+def _install_handler() -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGVTALRM, _give_up)
 
 
 def _give_up(*_: object) -> NoReturn:
     raise GraderTrouble(
-        "the tests took too long over what the code gave them",
+        "the tests took too long to check what the code returned",
         "Raise `seconds` in the rubric, or mark this by hand",
     )

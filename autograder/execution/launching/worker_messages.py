@@ -1,4 +1,4 @@
-"""The line between the main process and a worker. Both are trusted, so records cross pickled."""
+"""Messages between the main process and a worker. Both are trusted, so they can use pickle."""
 
 import contextlib
 import os
@@ -21,17 +21,17 @@ def receive(stream: IO[bytes]) -> Any:
 
 
 def ask_worker(worker: subprocess.Popen[bytes], order: object) -> Any:
-    """Its answer. One that is an exception is raised."""
+    """Return the worker's answer, or raise it if it is an exception."""
     assert worker.stdin and worker.stdout
     try:
-        # It may have left its reason before it went. Windows calls a broken pipe "invalid".
+        # A worker that has ended may have sent its error first. Windows has no BrokenPipeError.
         with contextlib.suppress(OSError if os.name == "nt" else BrokenPipeError):
             send(worker.stdin, order)
         answer = receive(worker.stdout)
     except (EOFError, ValueError) as error:
         raise killed() from error
     except OSError as error:
-        raise trouble_from("a message could not be passed on", error) from error
+        raise trouble_from("its processes lost contact", error) from error
     if isinstance(answer, BaseException):
         raise answer
     return answer

@@ -1,7 +1,7 @@
-"""What an implementation of the runner supplies: places where a student's code can run.
+"""The `Runner`, which starts a place for a student's code, and the `Channel` that talks to it.
 
-`launching/launcher.py` starts a sandboxed process for each. The browser's page keeps them in its
-one interpreter. Either way a `child.server.Server` answers, and all the checks are the same code.
+For `grade`, the place is a sandboxed process (`launching/launcher.py`). The browser's page uses
+its one interpreter (`in_page/runner.py`). Both run a `child.server.Server` there.
 """
 
 from collections.abc import Callable
@@ -11,16 +11,16 @@ from typing import Literal, Protocol
 
 from autograder.execution.protocol.wire import Message
 
-# What a place is prepared for. Each serves for those before it too, and is slower to start.
-# "tests" has pytest and can run scripts. "suite" can run the exercise's suites.
-# "notebook" stands by itself: it runs the cells of an exercise that is a notebook, and no more.
+# What a process is started for. "calls" only calls functions, and starts quickest. "tests" also
+# has pytest and can run scripts. "suite" can also run the exercise's suites together.
+# "notebook" runs the cells of an exercise that is a notebook, and nothing else.
 Needs = Literal["calls", "tests", "suite", "notebook"]
-# Hears what comes before a reply: {"at": ...}, or {"callback": ...}, whose answer it returns.
+# Gets each message before the reply: {"at": ...} for progress, or {"callback": ...} to answer.
 Hear = Callable[[Message], Message | None]
 
 
 class Ended(Exception):
-    """The code ended its place without a word. `reason` is time, disk or crash."""
+    """The process ended without a reply. `reason` is time, disk or crash."""
 
     def __init__(self, reason: str, status: int) -> None:
         self.reason, self.status = reason, status
@@ -28,9 +28,9 @@ class Ended(Exception):
 
 class Channel(Protocol):
     def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
-        """The reply, or `Ended`. The code has `seconds` anew after each "at".
+        """Return the reply, or raise `Ended`. The time limit starts again at each "at" message.
 
-        `hear` may ask in its turn. If it raises, the channel is closed next.
+        `hear` may call `ask` itself. If it raises, the caller closes the channel.
         """
 
     def close(self) -> object:
@@ -43,14 +43,14 @@ class Runner(Protocol):
         """The folder in which the code runs."""
 
     def start(self, needs: Needs) -> Channel:
-        """A place in which nothing has run yet, with an empty folder. One is open at a time."""
+        """Start a fresh place with an empty folder. Only one is open at a time."""
 
     def empty_scratch(self) -> None: ...
 
     def allow_in_all(self, seconds: float) -> None:
-        """From now on, all calls together may take so long. Beyond that is `GraderTrouble`."""
+        """Limit the total time of all calls from now on. Exceeding it raises `GraderTrouble`."""
 
     def limited_time(
         self, seconds: float, tidy_up: Callable[[], None]
     ) -> AbstractContextManager[None]:
-        """Bound the grader's own work on what the code gives it."""
+        """Limit the grader's own time: comparing a student's huge value may take for ever."""

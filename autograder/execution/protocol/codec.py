@@ -1,9 +1,8 @@
-"""Values as plain data. What would not be the same on the other side is refused."""
+"""Turn values into plain data and back. A value that would arrive changed is refused."""
 
 import dataclasses
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
-from operator import is_
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
@@ -12,58 +11,63 @@ from autograder.execution.protocol.containers import LIST, Container, container_
 from autograder.execution.protocol.given_records import GivenRecords
 from autograder.execution.protocol.sharing import Shared, SharedContainers
 
-MAX_ITEMS = 1_000_000  # In one message. More would take much of a call's time to cross.
+MAX_ITEMS = 1_000_000  # In one message. Sending more would use up much of a call's time.
 MAX_DEPTH = 120
 _SCALARS = frozenset({type(None), bool, int, float, str})
 _BIG = 2**1000  # JSON has a limit on digits.
 _CONSTANTS = {"...": ..., "NotImplemented": NotImplemented}
-# The containers met so far: of one copy, by id or number, or else all that the two sides share.
+# The containers met so far. `pack` numbers all of them. `encode` numbers only those that it meets
+# twice, so that most lists of numbers are their own encoding, and batches are quick.
 _Seen = dict[int, Any] | SharedContainers
 
 
 @dataclasses.dataclass(slots=True)
 class Codec:
-    """`encode` and `decode` make a copy. `pack` and `unpack` keep it in step with the original."""
+    """`encode` and `decode` copy a value once. `pack` and `unpack` also send its later changes.
 
-    given: Collection[str]  # The modules whose enums and records cross by value.
+    Lists, numbers and text are sent as they are, and anything else as `{tag: content}`. A container
+    may start with `{"as": 3}`, so that `{"same": 3}` can refer to it.
+    """
+
+    given: Collection[str]  # The given modules. Their enums and records are sent by value.
     import_given: Callable[[str], ModuleType]
-    export: Callable[[Any], Mapping[str, Any]]  # For all that is not plain data.
-    adopt: Callable[[str, Any], Any]
-    refuse: Callable[[str], NoReturn]  # Hears what cannot cross.
+    export: Callable[[Any], Mapping[str, Any]]  # Encodes whatever is not plain data.
+    adopt: Callable[[str, Any], Any]  # Decodes what the other side's `export` made.
+    refuse: Callable[[str], NoReturn]  # Is called with the name of what cannot be sent.
     links: SharedContainers = dataclasses.field(default_factory=lambda: SharedContainers(1))
-    # The classes that an exercise asks for. They keep their methods even if built on a list.
+    # The classes that the exercise asks for. Even if built on a list, their objects become handles.
     judged_classes: set[type] = dataclasses.field(default_factory=set)
-    is_busy: bool = False  # In the middle of a message, when nothing can be asked.
+    is_busy: bool = False  # It is in the middle of a message, so no other may be sent.
     _records: GivenRecords = dataclasses.field(init=False)
-    _weight: int = 0
+    _weight: int = 0  # The number of items in the message so far.
 
     def __post_init__(self) -> None:
         self._records = GivenRecords(lambda m: self.import_given(m) if m in self.given else None)
 
     def encode(self, value: Any) -> Any:
-        self._weight *= self.is_busy
+        if not self.is_busy:
+            self._weight = 0
         return self._encode(value, 0, {})
 
     def decode(self, data: Any) -> Any:
         was_busy, self.is_busy = self.is_busy, True
-        self._weight *= was_busy
+        if not was_busy:
+            self._weight = 0
         try:
             return self._decode(data, {})
         finally:
             self.is_busy = was_busy
 
     def pack(self, *values: Any) -> list[Any]:
-        """Values, after the changes to all that crossed before, and what is no longer in use."""
+        """Gives the changes to shared containers, the values, and the containers to forget."""
         links, count = self.links, self.links.count
-        if not (values or links.by_number):
-            return [[], [], []]
         self.is_busy, self._weight = True, 0
         try:
-            changed = links.changed(_news) if links.by_number else ()
+            changed = links.changed() if links.by_number else ()
             changes = [[number, self._items(new, 0, links)] for number, _, new in changed]
             data = self._items(values, -1, links)
         except BaseException:
-            links.drop_since(count)  # The other side will never hear of them.
+            links.drop_since(count)  # The other side will never receive these containers.
             raise
         finally:
             self.is_busy = False
@@ -79,7 +83,7 @@ class Codec:
                 link = links.by_number[number]
                 link.kind.fill(link.value, self._decode_items(new, links))
                 link.content = link.kind.parts(link.value)
-            values = self._decode_items(data, links) if data else []
+            values = self._decode_items(data, links)
         finally:
             self.is_busy = False
         for number in unused:
@@ -87,7 +91,7 @@ class Codec:
         return values
 
     def changed(self, arguments: list[Any], before: list[Any], *, has_objects: bool) -> Any:
-        """A copy of some arguments, encoded, if it no longer is what it was when it crossed."""
+        """The arguments, encoded, if they differ from their encoding `before`. Otherwise None."""
         now = self.encode(arguments)
         if now == before or (has_objects and _without_objects(now) == _without_objects(before)):
             return None
@@ -100,7 +104,7 @@ class Codec:
         if data := self._records.arrived.get(id(value)):
             return data
         if type(seen) is dict:
-            if id(value) in seen:  # Only now does it need a number.
+            if id(value) in seen:
                 _, items, number = seen[id(value)]
                 if not _is_numbered(items):
                     items.insert(0, {"as": number})
@@ -120,8 +124,9 @@ class Codec:
         container = container_for(kind)
         if not (container or issubclass(kind, str | bytes | int | float)):
             return self.export(value)
+        # A student's subclass with its own `==` is sent as its base type, so that `==` cannot lie.
         if _has_own_methods(kind) and (self.links.sign > 0 or "__eq__" not in vars(kind)):
-            self.refuse(kind.__name__)  # A student's own `==` for plain data is just left behind.
+            self.refuse(kind.__name__)
         if container:
             return self._container(value, container, depth, seen)
         if issubclass(kind, bytes):
@@ -135,14 +140,14 @@ class Codec:
         self._weight += len(parts)
         if self._weight > MAX_ITEMS:
             self.refuse("very large value")
-        # One that cannot be filled later exists over there only once its parts do.
-        inner = None if container.fill else self._items(parts, depth, seen)
+        if not container.fill:  # A tuple is built from its parts, so nothing can refer to it first.
+            return {container.name: self._items(parts, depth, seen)}
         items: list[Any] = []
         if isinstance(seen, SharedContainers):
-            items += [{"as": seen.new(Shared(value, container, parts))}] if container.fill else []
-        elif id(value) not in seen:
+            items.append({"as": seen.new(Shared(value, container, parts))})
+        else:
             seen[id(value)] = value, items, len(seen)
-        items.extend(self._items(parts, depth, seen) if inner is None else inner)
+        items.extend(self._items(parts, depth, seen))
         return items if container is LIST else {container.name: items}
 
     def _items(self, parts: Sequence[Any], depth: int, seen: _Seen) -> list[Any]:
@@ -167,7 +172,7 @@ class Codec:
         if tag == "same":
             link = seen.by_number[content] if isinstance(seen, SharedContainers) else seen[content]
             self._weight += link.weight
-            if self._weight > MAX_ITEMS:  # To print or hash it would never end.
+            if self._weight > MAX_ITEMS:  # Printing or hashing it would never end.
                 raise OverflowError("the value is too large")
             return link.value
         if tag == "big":
@@ -181,23 +186,19 @@ class Codec:
         return self.adopt(tag, content)
 
     def _decode_container(self, container: Container, items: list[Any], seen: _Seen) -> Any:
+        if not container.fill:
+            return container.make(self._decode_items(items, seen))
         if not _is_numbered(items):
             parts = self._decode_items(items, seen)
-            if container is LIST or not container.fill:
-                return parts if container is LIST else container.make(parts)
+            if container is LIST:
+                return parts
             container.fill(value := container.make(), parts)
             return value
         remember = seen.add if isinstance(seen, SharedContainers) else seen.__setitem__
-        link, weight = Shared(None, container), self._weight
-        if container.fill:
-            link.value = container.make()
-            remember(items[0]["as"], link)
-            container.fill(link.value, self._decode_items(items[1:], seen))
-            link.content = container.parts(link.value)
-        else:
-            link.value = container.make(self._decode_items(items[1:], seen))
-            remember(items[0]["as"], link)
-        link.weight = self._weight - weight
+        link, weight = Shared(container.make(), container), self._weight
+        remember(items[0]["as"], link)  # Before it is filled, since it may contain itself.
+        container.fill(link.value, self._decode_items(items[1:], seen))
+        link.content, link.weight = container.parts(link.value), self._weight - weight
         return link.value
 
     def _decode_items(self, items: list[Any], seen: _Seen) -> list[Any]:
@@ -205,14 +206,9 @@ class Codec:
         return [item if type(item) in _SCALARS else self._decode(item, seen) for item in items]
 
 
-def _news(link: Shared) -> list[Any] | None:
-    old, new = link.content, link.kind.parts(link.value)
-    return None if len(old) == len(new) and all(map(is_, old, new)) else new
-
-
 @lru_cache(maxsize=1024)
 def _has_own_methods(kind: type) -> bool:
-    """A subclass of plain data crosses as its base type, which lacks them."""
+    """A subclass of a plain type is sent as that type, so it would lose these methods."""
     return any(
         (type(member) is property or type(member) is FunctionType and "annotate" not in name)
         and getattr(member, "__module__", "") != "collections"
@@ -222,7 +218,7 @@ def _has_own_methods(kind: type) -> bool:
 
 
 def _without_objects(data: Any) -> Any:
-    """Each side has its own way to refer to an object, so those cannot be compared."""
+    """Blank out handles and functions: each side encodes them differently, so they never match."""
     if type(data) is list:
         return [_without_objects(item) for item in data]
     if type(data) is not dict:

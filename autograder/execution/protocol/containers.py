@@ -1,4 +1,4 @@
-"""Python's containers, taken apart and filled without running any method of a subclass."""
+"""Take Python's containers apart and fill them, without running any method of a subclass."""
 
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Callable
@@ -12,8 +12,8 @@ MUTABLE = (list, deque, set, dict)
 class Container(NamedTuple):
     name: str
     parts: Callable[[Any], list[Any]]
-    make: Callable[..., Any]  # From its parts or, if it can be filled, from nothing.
-    fill: Callable[[Any, list[Any]], object] | None = None
+    make: Callable[..., Any]  # Takes the parts, or no argument if the container has a `fill`.
+    fill: Callable[[Any, list[Any]], object] | None = None  # None if it is immutable.
 
 
 def _pairs(mapping: Any, base: Any = dict) -> list[Any]:
@@ -33,7 +33,7 @@ def _fill_defaultdict(mapping: Any, parts: list[Any]) -> None:
 
 @lru_cache(maxsize=256)
 def _named_tuple(name: str, fields: str) -> Any:
-    return namedtuple(name, fields, rename=True)  # noqa: PYI024 - its fields are not known before.
+    return namedtuple(name, fields, rename=True)  # noqa: PYI024 - the fields come at run time.
 
 
 LIST = Container("list", list.copy, list, list.__init__)
@@ -79,7 +79,7 @@ def container_for(kind: type) -> Container | None:
 
 
 def copied(value: Any, levels: int = 4) -> Any:
-    """A value as it is now, deep enough for a message. Objects in it are not copied."""
+    """Copy a value deeply enough for a message. Only built-in containers are copied."""
     kind = type(value)
     if not levels:
         return value

@@ -1,4 +1,4 @@
-"""Read from a test's own failure what it objects to, in whichever process the test ran."""
+"""Work out from a failed test's exception which call it is about, and which values differed."""
 
 import re
 import traceback
@@ -14,17 +14,17 @@ _UNRAISED = re.compile(r"DID NOT RAISE.*?(\w{1,40})\W*$|(\w{1,40}) not raised")
 _SAYING_NOTHING = ("False is not true", "True is not false")
 _LIBRARIES = ("unittest", "_pytest", "numpy", "pandas")
 _Blame = tuple[Any, tuple[Any, Any]]  # A call, with the student's value and the expected one.
-_SHARED = (type(None), bool, int)  # Equal values are one object, so `is` proves little.
+_SHARED = (type(None), bool, int)  # Equal values of these are one object, so `is` proves little.
 
 
 @dataclass(slots=True)
 class FailedCheck:
     call: Any = None  # The call that it is about, or else the last one.
     compared: tuple[Any, Any] | None = None  # The student's value, and the expected one.
-    unraised: str = ""  # The error that it waited for in vain.
-    words: str = ""  # The author's own sentence, in place of the grader's.
-    advice: str = ""  # What the author adds to the grader's sentence.
-    detail: str = ""  # What a library or Python says.
+    unraised: str = ""  # The name of an exception that the test expected, but did not get.
+    words: str = ""  # The author's own message, which replaces the grader's.
+    advice: str = ""  # A message of the author's that is added to the grader's.
+    detail: str = ""  # The message of a library, or of Python.
 
 
 class Unequal(AssertionError):
@@ -33,7 +33,7 @@ class Unequal(AssertionError):
 
 
 def expect(actual: Any, expected: Any, words: Callable[[], object] | None = None) -> None:
-    """What `assert a == b, words` runs as, so that both values are kept."""
+    """`assert a == b, words` is rewritten to call this, so that a failure keeps both values."""
     if not actual == expected:  # noqa: SIM201 - `==` is what the suite wrote.
         if words is None:
             raise Unequal(actual, expected)
@@ -43,7 +43,7 @@ def expect(actual: Any, expected: Any, words: Callable[[], object] | None = None
 
 
 def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck:
-    """`calls` are the test's calls of the student's code. Only their `result` is looked at."""
+    """`calls` are the test's calls of the student's code, oldest first."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     failed = FailedCheck(calls[-1] if calls else None)
     text, name, compared = "", type(error).__name__, _kept_values(error)
@@ -53,7 +53,7 @@ def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck
         advice = check.f_locals.get("msg")
         if compared := _given_to(check, calls):
             text, failed.advice = "", advice if isinstance(advice, str) else ""
-    elif not compared and (compared := _kept_values(error.__context__)):  # The assert has words.
+    elif not compared and (compared := _kept_values(error.__context__)):  # It has a message.
         error = error.__context__ or error
     if compared:
         known = vars(error).get("call")
@@ -62,23 +62,24 @@ def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck
         failed.unraised = unraised[1] or unraised[2]
     elif name not in ("AssertionError", "Failed") and text:
         failed.detail = f"{name}: {text}"
-    elif name == "Failed" or _is_the_author_s(frames):
+    elif name == "Failed" or _has_the_authors_message(frames):
         failed.words = text
     elif text not in _SAYING_NOTHING:
         failed.detail = text
     return failed
 
 
-def _is_the_author_s(frames: Sequence[FrameType]) -> bool:
+def _has_the_authors_message(frames: Sequence[FrameType]) -> bool:
+    """Whether the test raised the error itself, or by `self.fail`, and not inside a library."""
     if checks := _of_unittest(frames[-1:]):
         is_check = any(each.f_code.co_name.startswith("assert") for each in _of_unittest(frames))
         return checks[0].f_code.co_name == "fail" and not is_check
-    modules = (str(frame.f_globals.get("__name__")) for frame in frames[-1:])
-    return not any(each.partition(".")[0] in _LIBRARIES for each in modules)
+    module = str(frames[-1].f_globals.get("__name__")) if frames else ""
+    return module.partition(".")[0] not in _LIBRARIES
 
 
 def _kept_values(error: BaseException | None) -> tuple[Any, Any] | None:
-    """Those of a rewritten `assert a == b`, or of `check_all`."""
+    """The two values that a rewritten `assert a == b`, or `check_all`, stored in its error."""
     known = vars(error) if isinstance(error, AssertionError) else {}
     return (known["actual"], known["expected"]) if {"actual", "expected"} <= known.keys() else None
 
@@ -94,7 +95,7 @@ def _unittest_check(error: BaseException, frames: Sequence[FrameType]) -> FrameT
 
 
 def _given_to(check: FrameType, calls: Sequence[Any]) -> tuple[Any, Any] | None:
-    """`assertTrue` and its like count only if they were given the result of the last call."""
+    """The two values that a unittest check compared. `assertTrue` must be about the last call."""
     name, parameters = check.f_code.co_name, check.f_code.co_varnames
     one, other, *_ = (*map(check.f_locals.get, parameters[1:3]), None, None)
     if name in _OF_ONE:
@@ -105,7 +106,7 @@ def _given_to(check: FrameType, calls: Sequence[Any]) -> tuple[Any, Any] | None:
 
 
 def _behind(one: Any, other: Any, calls: Sequence[Any]) -> _Blame:
-    """The call to blame, and the values with the student's first: a test may write either first."""
+    """The call to blame, and the two values with the student's first. A test may swap them."""
     if (call := _maker_of(one, calls)) is not None:
         return call, (one, other)
     if wrong := _first_wrong_item(one, other, calls) or _first_wrong_item(other, one, calls):
@@ -118,7 +119,7 @@ def _behind(one: Any, other: Any, calls: Sequence[Any]) -> _Blame:
 
 
 def _maker_of(value: Any, calls: Sequence[Any]) -> Any:
-    """A shared value may also be worked out from a later result, as in `len(f(x))`."""
+    """The call that returned this very value. A number may also come from `len(f(x))`, say."""
     for call in reversed(calls):
         if call.result is value and not call.error_name:
             return call
@@ -132,8 +133,6 @@ def _first_wrong_item(actual: Any, expected: Any, calls: Sequence[Any]) -> _Blam
     if type(actual) is type(expected) in (list, tuple) and len(actual) == len(expected):
         rows = [*zip(reversed(calls), actual[::-1], expected[::-1], strict=False)][::-1]
         if all(call.result is item for call, item, _ in rows):
-            try:
+            with suppress(Exception):  # The student's `!=` may raise, or no kept call be wrong.
                 return next((call, (a, b)) for call, a, b in rows if a != b)
-            except Exception:  # The student's own `!=` may fail, and all that is kept be right.
-                pass
     return None

@@ -1,4 +1,4 @@
-"""A suite's function that takes the place of one of the student's."""
+"""Adapt a suite's fake function to the way in which the student's code calls it."""
 
 import inspect
 from collections.abc import Callable
@@ -7,14 +7,15 @@ from typing import Any
 
 
 def taking_any_keywords(fake: Callable[..., Any]) -> Callable[..., Any]:
-    """The student's calls may name the parameters as their own function does."""
+    """If the student's call uses parameter names that the fake lacks, pass the values in order."""
 
     @wraps(fake)
     def adapted(*arguments: Any, **keywords: Any) -> Any:
-        try:
-            inspect.signature(fake).bind(*arguments, **keywords) if keywords else None
-        except TypeError:
-            return fake(*arguments, *keywords.values())
+        if keywords:
+            try:
+                inspect.signature(fake).bind(*arguments, **keywords)
+            except TypeError:
+                return fake(*arguments, *keywords.values())
         return fake(*arguments, **keywords)
 
     return adapted if inspect.isfunction(fake) else fake

@@ -1,4 +1,4 @@
-"""The enums, named tuples and frozen dataclasses of given modules, which both processes have."""
+"""Send the enums, named tuples and frozen dataclasses of given modules, which both sides have."""
 
 import dataclasses
 import json
@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
-# A record's text goes inside JSON, where every double quote would need an escape.
+# A record's JSON goes inside other JSON. Swapping the two kinds of quotes saves escaping them.
 # The table has all of ASCII, since `translate` is slow for a character that it lacks.
 _OTHER_QUOTES = {code: code for code in range(128)} | str.maketrans("\"'", "'\"")
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -17,13 +17,13 @@ _to_json = json.JSONEncoder(separators=(",", ":")).encode
 class GivenRecords:
     def __init__(self, find_module: Callable[[str], ModuleType | None]) -> None:
         self._find_module = find_module
-        # The same few records cross thousands of times, so each is converted once.
+        # The same few records are sent thousands of times, so each is converted only once.
         self._encoded: dict[tuple[Any, ...], Any] = {}
         self._decoded: dict[str, Any] = {}
-        self.arrived: dict[int, Any] = {}  # By id, the encoding of each that was decoded.
+        self.arrived: dict[int, Any] = {}  # The encoding of each decoded record, by its id.
 
     def encode(self, value: Any, encode: Callable[[Any], Any]) -> Any:
-        """None if it is no record."""
+        """None if the value is not such a record."""
         kind, parts = type(value), _parts(value)
         if parts is None:
             return None
@@ -36,7 +36,7 @@ class GivenRecords:
             content = _to_json(encode(parts)).translate(_OTHER_QUOTES)
         data = {"given": f"{kind.__module__}:{kind.__name__}:{content}"}
         if _is_immutable(tuple(parts)):
-            self._encoded[key] = data, parts  # The parts are kept, so that their ids stay theirs.
+            self._encoded[key] = data, parts  # Keep the parts alive, or their ids could be reused.
         return data
 
     def decode(self, text: str, decode: Callable[[Any], Any]) -> Any:

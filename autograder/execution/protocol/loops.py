@@ -1,9 +1,10 @@
-"""The loops of a submission, as the student's process needs them to name one that does not end."""
+"""List a submission's loops, so that the student's process can say which one does not end."""
 
 import ast
 from collections.abc import Iterable, Iterator
 
-# Its first and last line and, for a `while`, its words: None if its state is not all in them.
+# First line, last line, whether it is a `while`, and the names that a `while` loop uses.
+# The names are None if comparing their values could not show that the loop repeats itself.
 Loop = tuple[int, int, bool, tuple[str, ...] | None]
 _HIDES_STATE = (ast.Import, ast.ImportFrom, ast.Yield, ast.YieldFrom, ast.Await)
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -23,19 +24,17 @@ def loops_in(statements: Iterable[ast.AST]) -> Iterator[Loop]:
 
 
 def _words(loop: ast.While) -> tuple[str, ...] | None:
-    """The state is compared on the loop's first line, so that must start only a new round."""
+    """The values are compared each time the first line runs, so that must mean a new round."""
     words = set()
     for node in ast.walk(loop):
-        is_inner_loop = isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp)
-        if isinstance(node, _HIDES_STATE) or (
-            is_inner_loop and vars(node)["lineno"] == loop.lineno
-        ):
+        if isinstance(node, _HIDES_STATE):
             return None
-        if isinstance(node, ast.Name | ast.Attribute):
+        if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp):
+            if node.lineno == loop.lineno:
+                return None
+        elif isinstance(node, ast.Name | ast.Attribute):
             words.add(node.id if isinstance(node, ast.Name) else node.attr)
-    first = loop.body[0]
-    spans_lines = loop.test.end_lineno != loop.lineno or (
-        first.lineno == loop.lineno != loop.body[-1].end_lineno
-    )
+    body_spans_lines = loop.body[0].lineno == loop.lineno != loop.body[-1].end_lineno
+    spans_lines = loop.test.end_lineno != loop.lineno or body_spans_lines
     is_mangled = any(word.startswith("__") and not word.endswith("__") for word in words)
     return None if spans_lines or is_mangled else tuple(sorted(words))

@@ -1,4 +1,4 @@
-"""The objects that stay on their own side, and are known to the other by a number."""
+"""Number the objects that stay in their own process, so that the other can refer to them."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from typing import Any
 class ObjectTable:
     def __init__(self) -> None:
         self.own: dict[int, Any] = {}
-        self.mirrors: dict[Any, Any] = {}  # What stands here for an object of the other side.
+        self.mirrors: dict[Any, Any] = {}  # The local proxy for each object of the other process.
         self._own_numbers: dict[int, int] = {}
         self._their_numbers: dict[int, int] = {}
 

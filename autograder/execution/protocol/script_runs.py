@@ -1,4 +1,4 @@
-"""What a suite gets from `run_script`, and what a failed test had to do with it."""
+"""The result of `run_script`, and the facts that explain why a test of a script failed."""
 
 import linecache
 import os
@@ -16,8 +16,9 @@ from autograder.execution.protocol.wire import Message
 from autograder.source import DATA_SUFFIXES
 
 MOST_OUTPUT = 1_000_000
-RunAccount = dict[str, Any]  # What a script did, as `ScriptRunner.account` tells it.
-OUT, ERROR, TYPED, END = "out", "error", "typed", "end"  # The kinds of a dialogue's events.
+RunAccount = dict[str, Any]  # What a script printed, read and raised, from `ScriptRunner`.
+OUT, ERROR, TYPED, END = "out", "error", "typed", "end"  # The kinds of event in a run.
+_CHECKING_MODULES = ("unittest", "autograder")  # These compare values on behalf of a test.
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class ScriptRun:
     exit_status: int
     errors: str
     folder: Path = field(repr=False)
-    _kept: object = field(default=None, repr=False, compare=False)  # A folder of its own.
+    _kept: object = field(default=None, repr=False, compare=False)  # Keeps `folder` from removal.
 
     def read(self, name: str) -> str:
         """The text of a file in the folder in which it ran. If there is none, the test fails."""
@@ -39,15 +40,15 @@ class ScriptRun:
 
 
 class ScriptFailure(AssertionError):
-    """Its text continues a sentence about the run."""
+    """Its argument completes a sentence that starts with "The script"."""
 
     def __str__(self) -> str:
         return f"The script {self.args[0]}"
 
 
 @dataclass(frozen=True, slots=True)
-class _Look:
-    """The last question that the test put to a run's output or status."""
+class _Check:
+    """The last check that the test made on a run's output or exit status."""
 
     run: Message
     how: str
@@ -64,33 +65,32 @@ def forget_scripts() -> None:
     _latest.clear()
 
 
-def _noting(base: type, how: str) -> Callable[..., Any]:
+def _recording(base: type, how: str) -> Callable[..., Any]:
+    """A method of `str` or `int` that also remembers what it was asked."""
+
     def ask(self: Any, wanted: Any, *limits: Any) -> Any:
         answer, frame = getattr(base, how)(self, wanted, *limits), sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith(_ON_BEHALF):
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(_CHECKING_MODULES):
             frame = frame.f_back
         if isinstance(wanted, base) and not limits:
             kind = "status" if base is int else how.strip("_")
             _latest.setdefault("run", self.run)  # It may come from a fixture of a wider scope.
-            _latest["look"] = _Look(self.run, kind, base(wanted), answer, frame, frame.f_lineno)
+            _latest["check"] = _Check(self.run, kind, base(wanted), answer, frame, frame.f_lineno)
         return answer
 
     return ask
 
 
-_ON_BEHALF = ("unittest", "autograder")
-
-
 class _Output(str):
-    """In `assert "Sum" in run.output and ...`, nothing else would keep what was looked for."""
+    """After `assert "Sum" in run.output` fails, only this can tell what the test looked for."""
 
-    __eq__, __contains__ = _noting(str, "__eq__"), _noting(str, "__contains__")
-    startswith, endswith = _noting(str, "startswith"), _noting(str, "endswith")
+    __eq__, __contains__ = _recording(str, "__eq__"), _recording(str, "__contains__")
+    startswith, endswith = _recording(str, "startswith"), _recording(str, "endswith")
     __hash__ = str.__hash__
 
 
 class _Status(int):
-    __eq__, __hash__ = _noting(int, "__eq__"), int.__hash__
+    __eq__, __hash__ = _recording(int, "__eq__"), int.__hash__
 
 
 def run_through(
@@ -100,7 +100,7 @@ def run_through(
     args: Iterable[object] = (),
     files: Mapping[str, str | bytes] | None = None,
 ) -> ScriptRun:
-    """`run_script`, wherever the `runner` is that gives the run's account."""
+    """The part of `run_script` that is the same everywhere. `runner` runs the script itself."""
     lines = typed.splitlines() if isinstance(typed, str) else map(str, typed)
     words = shlex.split(args) if isinstance(args, str) else map(str, args)
     folder, kept = Path.cwd(), None
@@ -127,13 +127,13 @@ def run_through(
 
 
 def noted(run: RunAccount) -> RunAccount:
-    """If the test fails, this is the run that is shown."""
-    _latest.update(run=run, look=None)
+    """Remember the run, so that it is shown if the test fails."""
+    _latest.update(run=run, check=None)
     return run
 
 
 def checked_run(run: Message) -> Message:
-    """An account from the student's process, with the types that it should have."""
+    """Force the right types on an account from the student's process, which may be forged."""
     events = [(str(kind), str(text), str(path), int(n)) for kind, text, path, n in run["events"]]
     flags = {key: bool(run[key]) for key in ("ran_out", "is_cut")}
     return run | flags | {"events": events, "status": int(run["status"])}
@@ -144,20 +144,20 @@ def text_of(run: Message, kind: str) -> str:
 
 
 def script_facts(error: BaseException, compared: tuple[Any, Any] | None) -> Message | None:
-    """The run that a failed test was about, if it ran a script, and what it wanted of that."""
+    """If a failed test ran a script: the run that it is about, and what the test expected."""
     if "run" not in _latest:
         return None
-    run, look = _latest["run"], _latest["look"]
+    run, check = _latest["run"], _latest["check"]
     if isinstance(error, ScriptFailure):
         return {"run": run, "objection": error.args[0]}
     said = str(error) if type(error) is AssertionError and not compared else ""
     steps = traceback.walk_tb(error.__traceback__)
-    if look and any(frame is look.frame and line <= look.line for frame, line in steps):
-        source = linecache.getline(look.frame.f_code.co_filename, look.line)
-        if not look.answer:
-            return {"run": look.run, "how": look.how, "wanted": look.wanted, "said": said}
-        if look.how == "contains" and (" not in " in source or "NotIn" in source):
-            return {"run": look.run, "how": "lacks", "wanted": look.wanted, "said": said}
+    if check and any(frame is check.frame and line <= check.line for frame, line in steps):
+        source = linecache.getline(check.frame.f_code.co_filename, check.line)
+        if not check.answer:
+            return {"run": check.run, "how": check.how, "wanted": check.wanted, "said": said}
+        if check.how == "contains" and (" not in " in source or "NotIn" in source):
+            return {"run": check.run, "how": "lacks", "wanted": check.wanted, "said": said}
     for actual, expected in (compared, compared[::-1]) if compared else ():
         if isinstance(actual, _Status) and type(expected) is int:
             return {"run": vars(actual)["run"], "how": "status", "wanted": expected}

@@ -1,7 +1,7 @@
-"""The containers that both processes hold. Each has a copy, and tells the other of its changes."""
+"""Lists and dicts that both processes hold. Each has a copy, and sends the other its changes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from operator import is_
 from sys import getrefcount
 from typing import Any
 
@@ -9,24 +9,24 @@ from typing import Any
 @dataclass(slots=True)
 class Shared:
     value: Any
-    kind: Any  # How it is taken apart, and filled.
-    content: Any = None  # As the other side knows it.
-    weight: int = 0  # Its number of items, were nothing in it shared.
+    kind: Any  # Its `Container`.
+    content: Any = None  # Its parts, as the other side last saw them.
+    weight: int = 0  # How many items it holds at any depth, with repeats counted each time.
 
 
 def _references(link: Shared) -> int:
     return getrefcount(link.value)
 
 
-_UNUSED = _references(Shared([], None))
+_UNUSED = _references(Shared([], None))  # The count for a value that only its link refers to.
 
 
 class SharedContainers:
-    """`sign` keeps the numbers that one side gives out apart from the other's."""
+    """One side gives out positive numbers and the other negative ones, so they never clash."""
 
     def __init__(self, sign: int) -> None:
         self.by_number: dict[int, Shared] = {}
-        self.numbers: dict[int, int] = {}  # By id.
+        self.numbers: dict[int, int] = {}  # By the container's id.
         self.sign = sign
         self.count = 0
 
@@ -50,7 +50,7 @@ class SharedContainers:
             self.drop(each * self.sign)
 
     def drop_unused(self) -> list[int]:
-        """What one side has let go of needs no more watching, so most links last one call."""
+        """Forget the containers that this side no longer uses. Most last only for one call."""
         dropped = []
         for number in list(self.by_number):
             if _references(self.by_number[number]) <= _UNUSED:
@@ -58,6 +58,11 @@ class SharedContainers:
                 dropped.append(number)
         return dropped
 
-    def changed(self, news: Callable[[Shared], Any]) -> list[tuple[int, Shared, Any]]:
-        links = self.by_number.items()
-        return [(n, link, content) for n, link in links if (content := news(link)) is not None]
+    def changed(self) -> list[tuple[int, Shared, list[Any]]]:
+        """The number, link and new parts of each container that this side has changed."""
+        found = []
+        for number, link in self.by_number.items():
+            old, new = link.content, link.kind.parts(link.value)
+            if len(old) != len(new) or not all(map(is_, old, new)):
+                found.append((number, link, new))
+        return found

@@ -1,4 +1,4 @@
-"""Rewrite a suite so that it keeps what a message needs, and means what it meant."""
+"""Rewrite a suite to record the calls and values that a message needs. Its verdicts stay."""
 
 import ast
 import re
@@ -31,7 +31,7 @@ class _Asserts(ast.NodeTransformer):
 
     def visit_Assert(self, node: ast.Assert) -> ast.stmt | list[ast.stmt]:
         match node.test:
-            case ast.BoolOp(ast.And(), parts):  # One by one, so that the part that fails is told.
+            case ast.BoolOp(ast.And(), parts):  # One by one, so the message names the right part.
                 checks = (ast.Assert(each, deepcopy(node.msg)) for each in parts)
                 body: list[ast.stmt] = [ast.copy_location(each, node) for each in checks]
                 return self.visit(ast.Module(body, [])).body  # type: ignore[no-any-return]
@@ -46,7 +46,7 @@ class _Asserts(ast.NodeTransformer):
 
 
 class _Hooks(_Asserts):
-    """Each call passes the call log, and each compared value the search for wildcards."""
+    """Log each call, and check whether each compared value is an object that equals everything."""
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
@@ -78,11 +78,11 @@ class _Hooks(_Asserts):
         return _seen(_as_call(self.visit(value)))
 
     def visit_arg(self, node: ast.arg) -> ast.arg:
-        return node  # An annotation may be kept as text.
+        return node  # Leave annotations alone: a suite may read them as text.
 
 
 def _needs_its_scope(words: ast.expr | None) -> bool:
-    """Whether it would mean something else inside a `lambda`."""
+    """Whether an assertion's message would mean something else inside a `lambda`."""
     nodes = ast.walk(words) if words else ()
     return any(
         isinstance(each, ast.Await | ast.Yield | ast.NamedExpr)
@@ -92,7 +92,7 @@ def _needs_its_scope(words: ast.expr | None) -> bool:
 
 
 def _as_call(node: ast.expr) -> ast.expr:
-    """`a.b`, `a[b]` and `a + b` as calls, for the log: `a` may be one of the student's objects."""
+    """Turn `a.b`, `a[b]` and `a + b` into logged calls, since `a` may be the student's object."""
     match node:
         case ast.Attribute(value=owner, attr=name) if not name.startswith("__"):
             operation, other = "getattr", ast.Constant(name)

@@ -1,9 +1,10 @@
-"""The time that code is given. The rubric's `seconds` of CPU time for one call sets all of it."""
+"""Time limits. All follow from the rubric's `seconds`, the CPU time that one call may take."""
 
-# A batch of quick calls shares one allowance for this long, so each allowance is this much more.
+# A batch restarts its timer only this often, so each call is allowed this much extra.
 SHARED_SECONDS = 0.1
-# As multiples of `seconds`: how long one call may wait, and what a criterion's calls may take.
+# As multiples of `seconds`: how long one call may sleep, and all calls of a criterion may take.
 WAITING = 10
-IN_ALL = 30
-IN_ALL_ON_FAILED = 2  # On top of a task that failed, where the reference can stand in instead.
+CRITERION_FACTOR = 30
+# For a criterion that builds on a failed task. It gets another try with stand-ins in any case.
+CRITERION_FACTOR_AFTER_FAILURE = 2
 RECURSION_LIMIT = 1200  # The usual room, on top of the grader's own frames.

@@ -13,7 +13,7 @@ from typing import IO, Any
 Message = dict[str, Any]
 MAX_REPLY_BYTES = 64_000_000
 NUMBER = struct.Struct("!i")  # On the socket to a fork server: a process id or a status.
-# A process that cannot say why it ends exits with this plus the number of the system's error.
+# A process that can no longer send a message exits with this status plus the `errno`.
 ERROR_STATUS = 100
 _LENGTH = struct.Struct("!I")
 
@@ -43,8 +43,8 @@ def read_request(stream: IO[bytes]) -> Message:
     return request
 
 
-# Bound now, so that a student who patches `json` spoils no reply.
-# `JSONEncoder.encode` would build this anew for each message.
+# Bound at import, so that a student who patches `json` cannot spoil a reply.
+# `JSONEncoder.encode` would also build this encoder again for each message, which is slow.
 _to_json = make_encoder(
     None, json.JSONEncoder().default, encode_basestring_ascii, None, ":", ",", False, False, True
 )

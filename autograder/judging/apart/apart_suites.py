@@ -20,11 +20,11 @@ from autograder.execution.runner import (
     Raised,
     Stopped,
     Student,
+    as_active_student,
     forget_scripts,
     is_shortage,
     script_facts,
     trouble_from,
-    without_active_student,
 )
 from autograder.exercise.model import Criterion, Exercise
 from autograder.judging.apart.closed_list import UNLESS_THE_WORK_HAS
@@ -101,7 +101,7 @@ class ApartSuites(Suites):
     def _collect(self, path: Path) -> list[Item]:
         needed = NoActiveStudent.count
         try:
-            with without_active_student():
+            with as_active_student(None):
                 items = self._session.collect(import_suite(path), path)
         except BaseException as error:
             if is_shortage(error):

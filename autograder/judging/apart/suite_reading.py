@@ -17,6 +17,7 @@ from autograder.source.tree_nodes import all_nodes
 Unlisted = tuple[int, str]  # A line, and what it does.
 _SYNTAX = {
     ast.AsyncFunctionDef: "async def",
+    ast.Delete: "del",
     ast.Global: "global",
     ast.Match: "match",
     ast.Import: "an import inside a block",

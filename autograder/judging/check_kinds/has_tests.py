@@ -61,7 +61,7 @@ def judge_tests(
         if len(tested) >= criterion.at_least:
             return None, []
         tests.check_all_were_tried()
-        stopped, tests = tests.stopped, tests.with_more_care()
+        stopped, tests = tests.stopped, tests.retry_in_new_processes()
     parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
     findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested, stopped))))
     finding = next(iter(findings), None)

@@ -1,4 +1,4 @@
-"""The values and objects that have crossed to and from one process."""
+"""Send the suite's functions to a student's process, and receive handles for its objects."""
 
 import importlib
 import inspect
@@ -17,17 +17,17 @@ from autograder.execution.protocol.wire import Message
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 
-# Both processes have the functions and classes of these, so those run over there.
+# Both processes have these modules, so their functions are sent by name and need no callback.
 _SHARED_MODULES = ("builtins", "collections", "math", "_operator")
 
 
-class Crossing:
+class RemoteObjects:
     def __init__(
         self, session: object, program: Program, refuse: Callable[[str], NoReturn]
     ) -> None:
         self._session, self._exercise = session, program.exercise
         self._given = frozenset(module_name(file) for file in program.exercise.given)
-        self._asked_for = SPECIAL_METHODS.intersection(program.handout.methods)
+        self._asked_for = frozenset(program.handout.methods & SPECIAL_METHODS)
         self._table = ObjectTable()
         self.codec = Codec(
             self._given,
@@ -36,9 +36,9 @@ class Crossing:
             self._adopt,
             lambda what: refuse(f"a test hands a {what} to the student's code"),
         )
-        self.callbacks: dict[int, Callable[..., Any]] = {}  # All of the suite's that may be called.
+        self.callbacks: dict[int, Callable[..., Any]] = {}  # The suite's functions, by number.
         self.references_sent = 0
-        self.making: Call | None = None
+        self.current_call: Call | None = None  # Each new handle remembers the call that made it.
 
     def _export(self, value: Any) -> Message:
         self.references_sent += 1
@@ -69,7 +69,7 @@ class Crossing:
         number, description, hashed = content
         if number not in self._table.mirrors:
             kind = handle_class(description, self._asked_for)
-            self._table.add_mirror(number, kind(int(number), self.making, self._session))
+            self._table.add_mirror(number, kind(int(number), self.current_call, self._session))
         vars(handle := self._table.mirrors[number])["_hash"] = hashed
         return handle
 
