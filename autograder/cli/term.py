@@ -8,11 +8,10 @@ from autograder.base.console import Console, Line, say
 from autograder.base.output_names import TERM_PAGE
 from autograder.base.phrases import counted
 from autograder.cli.grading import add_run_arguments
+from autograder.results.reports.terminal import file_lines, section
 from autograder.term import outputs, overview
 from autograder.term.running import Term, grade_term
 from autograder.term.term_file import DEFAULT_FILE, read_term_file, starter
-
-_MOST_ITEMS = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,15 +57,8 @@ def show(term: Term) -> int:
         lines.append(Line(f"{each.homework.name:<{width}}{row if has_work else '  No work yet'}"))
     lines += section("Notes", term.notes)
     waiting = [f"{name}{': ' * bool(name)}{message}" for name, message in overview.waiting(term)]
-    lines += [*section("Waiting for you", waiting), Line()]
-    files = [("Report", TERM_PAGE), ("Students", outputs.STUDENTS), ("Totals", outputs.TERM_TABLE)]
-    for label, name in [*files, *(("Upload", name) for name in term.uploads)]:
-        lines.append(Line(f"{label + ':':<10}{term.out / name}", wraps=False))
+    lines += section("Waiting for you", waiting)
+    files = {"Report": TERM_PAGE, "Students": outputs.STUDENTS, "Totals": outputs.TERM_TABLE}
+    lines += file_lines(term.out, files, term.uploads)
     Console(sys.stdout).show(lines)
     return int(term.needs_attention)
-
-
-def section(heading: str, items: list[str]) -> list[Line]:
-    shown = [Line(f"  {item}", indent=4) for item in items[:_MOST_ITEMS]]
-    rest = [Line(f"  and {len(items) - _MOST_ITEMS:,} more")] * (len(items) > _MOST_ITEMS)
-    return [Line(), Line(heading, "bold"), *shown, *rest] if items else []

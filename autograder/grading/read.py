@@ -169,7 +169,7 @@ class Reader:
             take_as=take_as,
             leave_out=self.own_files,
             answers=answers,
-            canvas_ids=self._earlier_ids(answers_of),
+            earlier_ids=self._earlier_ids(answers_of),
             other_exercises=self._kit_of(candidates[0].name).readable_exercises,
         )
 

@@ -40,13 +40,13 @@ def read(
     take_as: Literal["single", "class"] | None = None,
     leave_out: Sequence[Path] = (),
     answers: Mapping[str, Answer] | None = None,
-    canvas_ids: Mapping[str, str] | None = None,
+    earlier_ids: Mapping[str, str] | None = None,
     other_exercises: Callable[[], Iterable[Exercise]] = tuple,
 ) -> Intake:
     """Read one submission or a class, for whichever of `exercises` the work is about.
 
     `answers` settle the questions of an earlier reading, by their keys. Work for one of the
-    `other_exercises` needs attention. `canvas_ids` are the ids that earlier readings gave.
+    `other_exercises` needs attention. `earlier_ids` are the ids that earlier readings gave.
     """
     candidates = Candidates(exercises)
     named = from_paths(paths, leave_out)
@@ -63,7 +63,7 @@ def read(
     if group.doubt:
         raise UsageError(group.doubt)
     sorter = InputSorter(candidates, answers or {}, may_ask=take_as != "single")
-    ledger, submissions = sorter.ledger_of(roots, group, canvas_ids or {}), sorter.submissions
+    ledger, submissions = sorter.ledger_of(roots, group, earlier_ids or {}), sorter.submissions
     exercise = _exercise(submissions, what, candidates)
     recognition = ExerciseCheck(exercise, lambda: [*exercises, *other_exercises()])
     is_class = found is not None or len(submissions) > 1

@@ -2,7 +2,7 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,19 +41,17 @@ def show(results: Results, out: Path) -> None:
         files = {"Feedback": page_name(grade.id)}
     lines += _input_lines(results)
     lines += (_prose(sentence, "dim") for sentence in results.how_tests_ran)
-    lines += _section("Warnings", results.warnings, "bold yellow")
-    lines += _section("Changed since the last run", results.changes)
-    lines.append(Line())
+    lines += section("Warnings", results.warnings, "bold yellow")
+    lines += section("Changed since the last run", results.changes)
     files |= {"Similar": SIMILAR} if results.similar else {}
     files |= {"Grades": GRADES, "Results": RESULTS}
-    for label, name in [*files.items(), *(("Upload", name) for name in results.uploads)]:
-        lines.append(Line(f"{label + ':':<10}{out / name}", wraps=False))
+    lines += file_lines(out, files, results.uploads)
     if results.ledger.unowned_work or any(each.score is None for each in results.grades):
         lines += [
             Line(),
             Line("Next, run `grade review` on that folder to answer questions and mark by hand."),
         ]
-    with suppress(OSError):  # The files are written, so the exit status stands.
+    with suppress(OSError):  # The files are written, so a closed pipe is not a failure.
         console.show(lines)
 
 
@@ -68,7 +66,7 @@ def feedback_lines(grade: Grade, symbols: Symbols) -> Iterator[Line]:
         title = result_text.labelled_title(result, grade.shows_points)
         heading = f"{symbols[result.earned]} {result.id}: {title}"
         yield _prose(heading, _STYLES[result.earned])
-        if result.earned is not None:  # The reason for the others stands once, above.
+        if result.earned is not None:  # Why the others were not judged is printed above.
             yield from (_prose(f"    {line}") for line in result_text.explain(result))
             yield from (
                 Line(f"    {each}", "dim", wraps=False) for each in result_text.trace_lines(result)
@@ -106,24 +104,24 @@ def _class_lines(results: Results, symbols: Symbols) -> Iterator[Line]:
         f"{mistake.title} ({counted(len(mistake.grades), 'student')})"
         for mistake in common_mistakes(results.grades)[:3]
     ]
-    yield from _section("Most common mistakes", mistakes)
+    yield from section("Most common mistakes", mistakes)
     waiting = [
         f"{names[grade.id]}: {result_text.attention_reason(grade)}"
         for grade in results.grades
         if result_text.needs_more_than_marks(grade)
     ]
     sums = [f"{names[each.id]}: {each.penalty_reason}" for each in results.grades if each.penalty]
-    yield from _section("Late work", sums)
-    yield from _section("To mark by hand", to_mark(results.grades), "bold yellow")
-    yield from _section("Needs attention", waiting, "bold yellow")
+    yield from section("Late work", sums)
+    yield from section("To mark by hand", to_mark(results.grades), "bold yellow")
+    yield from section("Needs attention", waiting, "bold yellow")
 
 
 def _input_lines(results: Results) -> Iterator[Line]:
     ledger = results.ledger
-    yield from _section("Whose work is this?", ledger.unowned_work, "bold yellow")
+    yield from section("Whose work is this?", ledger.unowned_work, "bold yellow")
     urgent = {question.path for question in ledger.open_questions}
     others = [path for path in results.strays if path not in urgent]
-    yield from _section("Files that match no student", others)
+    yield from section("Files that match no student", others)
     if ledger.clutter or (ledger.work and results.is_class):
         yield from (Line(), _prose(ledger.summary, "bold"))
     for reason, paths in ledger.clutter_by_reason.items():
@@ -147,11 +145,18 @@ def _cells(grade: Grade, symbols: Symbols, score_width: int) -> str:
     return f"{stars:>5}{score}  {row}  {', '.join(remarks)}".rstrip()
 
 
-def _section(heading: str, items: Sequence[str], style: Style = "bold") -> Iterator[Line]:
+def section(heading: str, items: Sequence[str], style: Style = "bold") -> Iterator[Line]:
     if items:
         yield from (Line(), _prose(heading, style))
     yield from (_prose(f"  {result_text.printable(item)}") for item in items[:_MOST_ITEMS])
     yield from _rest(items, "in the files below")
+
+
+def file_lines(out: Path, files: Mapping[str, str], uploads: Iterable[str]) -> Iterator[Line]:
+    """Where the output is. `files` are file names by label."""
+    yield Line()
+    for label, name in [*files.items(), *(("Upload", name) for name in uploads)]:
+        yield Line(f"{label + ':':<10}{out / name}", wraps=False)
 
 
 def _rest(items: Sequence[object], where: str) -> Iterator[Line]:
