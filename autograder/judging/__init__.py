@@ -1,1 +1,1 @@
-"""From a submission to its grade, in trusted worker processes."""
+"""Turn a submission into its grade. This runs in trusted worker processes."""

@@ -1,4 +1,4 @@
-"""A criterion's `forbid` and `require`, as failures."""
+"""Check a criterion's `forbid` and `require`, and turn a broken rule into a failure."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -13,7 +13,7 @@ from autograder.source.program import Program
 
 
 def _unread_code(program: Program, criterion: Criterion, stand_ins: Collection[str]) -> str:
-    """Nobody is asked where the reference runs text too, as a calculator may, or is not there."""
+    """Where the code uses `eval` or `exec`, unless the reference does so too or is not there."""
     place = forbid_and_require.text_run_as_code(program, criterion, stand_ins)
     if not (place and program.handout.reference):
         return ""
@@ -24,7 +24,7 @@ def _unread_code(program: Program, criterion: Criterion, stand_ins: Collection[s
 def broken_rule(
     program: Program, criterion: Criterion, stand_ins: Collection[str], failure: Failure | None
 ) -> Failure | None:
-    """`failure` is that of the tests. Unfinished code is not told what it lacks."""
+    """`failure` is the tests' own. If the code crashed or is unfinished, `require` is not shown."""
     findings: list[Finding] = []
     if criterion.forbid:
         findings = forbid_and_require.forbidden(program, criterion, stand_ins)

@@ -1,4 +1,4 @@
-"""Turn what a test objects to into one of the records of a failure, whichever way the test ran."""
+"""Turn a test's failed assertion into a `Mismatch` or a worded error, whichever way it ran."""
 
 import traceback
 from collections.abc import Sequence
@@ -19,18 +19,18 @@ from autograder.judging.messages import told
 
 
 def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseException:
-    """For a test that ran in this process. `recent` are its last calls."""
+    """For a test that ran apart. `recent` are its last calls."""
     if type(error).__name__ not in ("AssertionError", "Failed", "Mismatch", "Unequal"):
         return error
     failed = read_failed_check(error, recent)
     if all(isinstance(each, Handle) for each in failed.compared or ()):
         with suppress(Exception, Stopped):
-            repr(failed.compared)  # Each remembers its own words for the message.
+            repr(failed.compared)  # Each handle keeps its `repr`, for the message.
     return as_failure(failed, test, is_vetted=_is_vetted(failed.words, error))
 
 
 def _is_vetted(words: str, error: BaseException) -> bool:
-    """Whether the suite put no values into its sentence, or put them through `show`."""
+    """Whether the suite's message is safe to show: it holds no values, or used `show` on them."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-2:]
     constants = (each for frame in frames for each in frame.f_code.co_consts)
     is_constant = any(words in getattr(each, "co_consts", [each]) for each in constants)
@@ -48,7 +48,7 @@ def as_failure(failed: FailedCheck, test: str, *, is_vetted: bool) -> AssertionE
         words = f"DID NOT RAISE {failed.unraised}" if call else alone
     elif detail := "" if reference_stands_in() else failed.detail:
         words = f"{told(call, after=True) if call else f'In {check}'}: {detail}"
-    elif call and call.error_name and not words:  # The test expected that, but not its details.
+    elif call and call.error_name and not words:  # The test expected an error, but not this one.
         words = f"{told(call)} raised {call.error_name}, which fails {check}"
     failure = AssertionError(words) if words else AssertionError()
     failure.__context__, vars(failure)["call"] = mismatch, call

@@ -1,4 +1,4 @@
-"""What two submissions share when they fail in the same way."""
+"""A digest that is the same for two submissions that fail in the same way."""
 
 from autograder.base.ledger import digest_of_facts
 from autograder.base.private_details import without_private_details

@@ -1,4 +1,4 @@
-"""The facts of a failed test. Messages are worded from them, and hints match them."""
+"""The facts of a failed test. Messages are written from them, and hints are matched to them."""
 
 import ast
 import re
@@ -29,12 +29,12 @@ from autograder.source.tree_nodes import all_statements
 
 
 class Kind(str, Enum):
-    """Each equals its text, which is what a known mistake's `when` compares it with."""
+    """Each member equals its string, so that a known mistake's `when` can compare with that."""
 
     WRONG_VALUE = "wrong_value"
     CHANGED_ARGUMENT = "changed_argument"
     NO_ERROR = "no_error"
-    ASSERTION = "assertion"  # Any other objection of a test.
+    ASSERTION = "assertion"  # Any other failed check in a test.
     ERROR = "error"
     RULE = "rule"
     WEAK_TESTS = "weak_tests"
@@ -64,7 +64,7 @@ class Failure:
 
     @property
     def is_compared(self) -> bool:
-        """Whether `actual` was compared with `expected`, in whosever words the test objected."""
+        """Whether the test compared `actual` with `expected`, even if it has its own message."""
         return self.kind is Kind.WRONG_VALUE or (
             self.kind is Kind.ASSERTION and self.expected is not None
         )
@@ -157,14 +157,14 @@ def _particulars(failure: Failure, program: Program) -> dict[str, Any]:
         case AssertionError(__context__=Mismatch() as compared) if failure.call:
             if compared.actual is failure.actual:
                 return {"expected": compared.expected}
-    # `pytest.raises` says which error it missed only in words.
+    # `pytest.raises` names the exception that it missed only in its message.
     if failure.call and (unraised := re.search(r"DID NOT RAISE.*?(\w+)\W*$", str(cause))):
         return {"kind": Kind.NO_ERROR, "expected": unraised[1]}
     return {}
 
 
 def is_leftover(error: Error, program: Program) -> bool:
-    """Whether a stub's `raise NotImplementedError` was reached in a function that has code."""
+    """Whether the student wrote a function, but left the stub's `raise NotImplementedError`."""
     if error.base != "NotImplementedError" or not (place := error.place):
         return False
     tops = (top for each in program.files if each.file is place.file for top in each.statements)
@@ -177,7 +177,7 @@ def is_leftover(error: Error, program: Program) -> bool:
 
 
 def check_named(test: str) -> str:
-    """A test's name is quoted, as it may be no sentence, or a false one: `test_is_prime`."""
+    """The name is put in quotes, since it may not fit a sentence, or be false: `test_is_prime`."""
     words = test.removeprefix("test_").partition("[")[0].replace("_", " ")
     return f'the check "{words}"'
 

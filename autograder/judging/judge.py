@@ -1,4 +1,4 @@
-"""Judge submissions, with all that is the same for the whole class made ready once."""
+"""Judge submissions. What is the same for the whole class is prepared only once."""
 
 import sys
 from dataclasses import replace
@@ -14,11 +14,11 @@ from autograder.execution.runner import (
     Student,
     as_active_student,
 )
-from autograder.exercise.model import Exercise
+from autograder.exercise.model import Criterion, Exercise
 from autograder.judging import notes, stars
 from autograder.judging.apart.apart_suites import ApartSuites
 from autograder.judging.diagnosis import Diagnoser
-from autograder.judging.failure_record import Failure
+from autograder.judging.failure_record import Failure, Kind
 from autograder.judging.submission_run import SubmissionRun
 from autograder.judging.suites import Suites, for_the_author
 from autograder.judging.together.together_suites import TogetherSuites
@@ -26,16 +26,16 @@ from autograder.judging.way import Way, must_run_apart, way_for
 from autograder.source.handed_out import Handout
 from autograder.source.program import Program
 
-MAX_READINGS = 4
+MAX_READINGS = 4  # If a name has rival definitions, this many are tried.
 
 
 class Judge:
-    """It imports the suites, so an interpreter holds one at a time."""
+    """It imports the suites, so one interpreter can hold only one judge at a time."""
 
     def __init__(self, exercise: Exercise, runner: Runner) -> None:
         self.exercise, self._runner = exercise, runner
-        self.is_worth_repeating = False  # The last grade met trouble that may pass.
-        self._obstacles: dict[str, str] = {}  # Where it met something that cannot cross.
+        self.is_worth_repeating = False  # The last grade ran into temporary trouble.
+        self._obstacles: dict[str, str] = {}  # By criterion, why it could not run apart.
         sys.dont_write_bytecode = True
         sys.path.append(str(exercise.folder))  # For the given modules.
         self._handout = Handout(exercise)
@@ -68,7 +68,7 @@ class Judge:
                 may_do_better = apart.faults and not must_run_apart(self.exercise)
                 if not (may_do_better and len(self._together.faults) < len(apart.faults)):
                     return apart
-                self.way = Way(True, "the reference passes them only that way")
+                self.way = Way(True, "the reference fails some of them when they run apart")
         if not must_run_apart(self.exercise):
             return self._together
         refused, reason = Suites(self.exercise), self.way.reason
@@ -120,19 +120,17 @@ class Judge:
                 if criterion.id not in suites.faults and (failure := run.test(criterion)):
                     if doubt := run.doubt(criterion, failure.outcome):
                         raise doubt
-                    is_rule = failure.kind == "rule" and failure.cause is None
-                    fault = (
-                        "breaks `forbid` or `require`" if is_rule else f"fails {criterion.suite}"
-                    )
-                    suites.faults.setdefault(criterion.id, f"the reference {fault}")
-                    line = f" ({suites.failed_line})" * bool(failure.cause and suites.failed_line)
-                    suites.details.append(f"{criterion.id}: {_for_the_author(failure)}{line}")
+                    self._note_fault(suites, criterion, failure)
         return suites
 
-
-def _for_the_author(failure: Failure) -> str:
-    """A student is spared an error in the suite's own code. Its author needs it."""
-    cause = failure.cause
-    if isinstance(cause, Exception) and not isinstance(cause, AssertionError | Raised | Missing):
-        return for_the_author(cause)
-    return failure.message
+    def _note_fault(self, suites: Suites, criterion: Criterion, failure: Failure) -> None:
+        is_rule = failure.kind is Kind.RULE and failure.cause is None
+        fault = "breaks `forbid` or `require`" if is_rule else f"fails {criterion.suite}"
+        suites.faults.setdefault(criterion.id, f"the reference {fault}")
+        cause, message = failure.cause, failure.message
+        # A student's message leaves out an error in the suite's own code, but its author needs it.
+        is_explained = isinstance(cause, AssertionError | Raised | Missing)
+        if isinstance(cause, Exception) and not is_explained:
+            message = for_the_author(cause)
+        line = f" ({suites.failed_line})" if cause and suites.failed_line else ""
+        suites.details.append(f"{criterion.id}: {message}{line}")

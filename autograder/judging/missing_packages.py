@@ -21,9 +21,9 @@ from autograder.source.shared_state import imported_modules
 from autograder.source.tree_nodes import all_statements
 
 _LOOKING_UP = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError")
-# Such a failure shows by itself that the code ran, and what went wrong.
+# These failures show that the code ran, so a missing package is unlikely to be their cause.
 _EVIDENT = (Kind.WRONG_VALUE, Kind.CHANGED_ARGUMENT, Kind.ERROR, Kind.STOPPED, Kind.NOT_WRITTEN)
-# For each newer thing, words that code cannot use it without.
+# For each feature of a newer Python, the words that any code which uses it must contain.
 _NEWER_WORDS = [
     *({*name.removeprefix("builtins").split(".")} - {""} for name in NEWER_NAMES),
     *map(set, NEWER_KEYWORDS),
@@ -33,15 +33,15 @@ _NEWER_WORDS = [
 class MissingFeature(NamedTuple):
     trouble: GraderTrouble
     words: frozenset[str]  # An error that it causes names one of these.
-    is_at_load: bool = False  # A statement was skipped, so anything may follow.
-    minor: int = 0
+    is_at_load: bool = False  # A top-level statement failed, which could cause any failure.
+    minor: int = 0  # The Python that has it, as in 3.minor.
 
 
 def missing_package_behind(
     failure: Failure, criterion: Criterion, program: Program, stand_ins: Collection[str]
 ) -> GraderTrouble | None:
-    is_rule_on_the_text = failure.kind is Kind.RULE and failure.cause is None
-    if is_rule_on_the_text or not _may_lack_something(program):
+    is_source_rule = failure.kind is Kind.RULE and failure.cause is None
+    if is_source_rule or not _may_lack_something(program):
         return None
     has_error = failure.error in _LOOKING_UP
     judged = [*criterion.judges, *(f"{name}.__init__" for name in criterion.targets)]
@@ -77,7 +77,7 @@ def _is_newer(target: str, program: Program) -> bool:
 
 @lru_cache(maxsize=1)
 def _may_lack_something(program: Program) -> bool:
-    """A quick look, as most code lacks nothing."""
+    """A quick first check, since most code needs nothing that the grader lacks."""
     if any(b.needs_minor for p in program.files for b in p.broken):
         return True
     if any(words <= program.all_words for words in _NEWER_WORDS):
@@ -101,7 +101,7 @@ def _missing_features(reach: Reach) -> Iterator[MissingFeature]:
                 what = f"the syntax in {parsed.file.place(broken.line)}"
                 is_value = not isinstance(broken.rewritten[0], Definition)
                 yield _newer(what, broken.needs_minor, broken.names, is_at_load=is_value)
-    # The reference has passed its tests, so they bring a fake of any package that it lacks.
+    # The reference passed its tests, so they must supply a fake of any missing package it uses.
     faked = imported_modules(program.handout.reference_statements)
     for dotted, use in reach.outside_names():
         first = dotted.partition(".")[0]
@@ -127,7 +127,7 @@ def _missing_features(reach: Reach) -> Iterator[MissingFeature]:
 
 
 def _has_fallback(use: Use) -> bool:
-    """As when `except ImportError` gives the name another meaning."""
+    """Whether an `except` block defines the name in another way, as after `ImportError`."""
     bounds = [each for each in use.meanings if isinstance(each, Bound)]
     return any(
         isinstance(block, ast.Try) and any(bound.statement is each for each in handler.body)

@@ -8,16 +8,16 @@ from autograder.base.records import CriterionResult, Outcome
 from autograder.execution.runner import GraderTrouble, Stopped, Student
 from autograder.judging.failure_record import Failure
 
-MOST_TIME_OUTS = 20  # One that is stopped early costs no time, and is not counted.
+MOST_TIME_OUTS = 20  # An endless loop that is stopped early costs no time, and is not counted.
 
 
 class TestCount(NamedTuple):
     passed: int
     total: int  # Skipped tests are left out.
-    shares: float = 0  # What failed tests gave all the same, counted in tests.
+    shares: float = 0  # The part credit that failed tests awarded, counted in tests.
 
     def added_to(self, result: CriterionResult) -> CriterionResult:
-        # All of the points need the star, which a suite that only skipped does not give.
+        # Full points need the star. A suite can lose that with no failed test, by skipping all.
         if result.earned is None or (not result.earned and self.passed == self.total):
             return result
         if self.shares:
@@ -32,11 +32,9 @@ def count_tests(
     shares = 0.0
     for done, test in enumerate(tests):
         if time_outs == MOST_TIME_OUTS:
-            raise GraderTrouble(
-                f"{time_outs} of its tests took too long, so the last {len(tests) - done}"
-                " were not run",
-                f"{passed} passed before that: give the points by hand",
-            )
+            left = len(tests) - done
+            cause = f"{time_outs} of its tests took too long, so the last {left} were not run"
+            raise GraderTrouble(cause, f"{passed} passed before that: give the points by hand")
         student.forget_hangs()  # A function that hung on one input may finish on the next.
         verdict = run(test)
         passed += verdict is Outcome.PASSED

@@ -1,4 +1,4 @@
-"""Spread submissions over worker processes, and outlive any of them."""
+"""Spread submissions over worker processes, and try again if a worker dies."""
 
 import contextlib
 import os
@@ -9,7 +9,6 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from types import TracebackType
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Outcome, Submission
@@ -26,7 +25,7 @@ from autograder.exercise.model import Exercise
 from autograder.judging.stars import ungraded
 
 ATTEMPTS = 3
-# With warnings, whether to try again, and whether there was a time-out or trouble on the way.
+# A grade, its warnings, whether to try again, and whether there was any time-out or trouble.
 _Report = tuple[Grade, list[str], bool, bool]
 _UNCERTAIN = (Outcome.TIMED_OUT, Outcome.GRADER_ERROR)
 _Order = tuple[Submission, "queue.SimpleQueue[tuple[Submission, Grade] | BaseException]"]
@@ -48,31 +47,25 @@ class Pool:
         self._lock, self._is_closed = threading.Lock(), False
         self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(jobs)]
         self.warnings: dict[str, None] = {}  # In order, each once.
-        # The ids of those that would get the same grade again, each with its warnings.
+        # The submissions, by id, whose grade is safe to reuse, each with its warnings.
         self.repeatable: dict[str, list[str]] = {}
 
     def __enter__(self) -> "Pool":
         for number, thread in enumerate(self._threads):
             try:
                 thread.start()
-            except RuntimeError as error:  # Fewer jobs give the same grades.
+            except RuntimeError as error:  # Fewer threads give the same grades.
                 if number == 0:
-                    raise UsageError(
-                        "The system allows no more threads: close other programs."
-                    ) from error
+                    message = "The system allows no more threads: close other programs."
+                    raise UsageError(message) from error
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._lock:
             self._is_closed = True
             workers = list(self._workers)
         for worker in workers if os.name == "posix" else ():
-            worker.terminate()  # So that they tidy up side by side.
+            worker.terminate()  # Signal all before waiting for any, so they tidy up in parallel.
         for worker in workers:
             self._retire(worker)
         for _ in self._threads:
@@ -105,7 +98,7 @@ class Pool:
     def _serve(self) -> None:
         worker = None
         with contextlib.suppress(GraderTrouble):
-            worker = self._start()  # At once, so that it warms up before the first order.
+            worker = self._start()  # Start it now, so that it is ready for the first submission.
         while (order := self._orders.get()) and not self._is_closed:
             submission, done = order
             try:

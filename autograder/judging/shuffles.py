@@ -8,12 +8,12 @@ _FEWEST_TRIES, _ENOUGH_TRIES, _MOST_TRIES = 3, 16, 3000
 
 
 def is_well_mixed(orders: Iterable[Sequence[int]], *, may_stay: int = 0) -> bool:
-    """Each order tells, for each place, where its item lay before one shuffle.
+    """Each order lists, for each place, where its item was before one shuffle.
 
     Give at least 16 orders of at least 50 items. A fair shuffle then fails far less often than
-    once in a billion times. Only as many are taken as are needed, so give an endless supply: a
-    shuffle near the limit then gets the same verdict each time. Up to `may_stay` places may never
-    exchange items with the others.
+    once in a billion times. An endless iterator is best: only as many orders are taken as are
+    needed, and a borderline shuffle then gets the same verdict each time. Up to `may_stay` places
+    may never exchange items with the others.
     """
     kept = alike = travel = 0.0
     previous: set[frozenset[int]] = set()
@@ -26,8 +26,8 @@ def is_well_mixed(orders: Iterable[Sequence[int]], *, may_stay: int = 0) -> bool
         travel += sum(abs(place - origin) for place, origin in enumerate(order)) / size**2
         previous, groups = neighbours, _joined(groups or list(range(size)), order)
         # A fair shuffle keeps 2 pairs of neighbours, and moves an item a third of the way.
-        # How far inside each limit it is, in standard deviations of one try. The limits lie
-        # apart, so that a number of swaps is near at most one of them.
+        # `margin` is how far it is inside the nearer limit, in standard deviations of one try.
+        # The two limits are set so that no number of swaps is borderline for both.
         same = max(kept, alike) / tries
         margin = min((0.2 - same) / 0.055, (travel / tries - 0.18) / 0.032)
         is_connected = max(Counter(groups).values()) >= size - may_stay

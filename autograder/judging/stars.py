@@ -1,4 +1,4 @@
-"""The pure part of fairness: what stands in for what, and how verdicts become a grade."""
+"""Decide which stand-ins a criterion gets, and combine verdicts into a grade. It runs no code."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ def stand_ins_for(criterion: Criterion, failed: Collection[Criterion]) -> frozen
 
 
 def not_known_right(exercise: Exercise, results: Mapping[str, CriterionResult]) -> frozenset[str]:
-    """The targets whose own star was not earned, and those that others needed a stand-in for."""
+    """The targets whose own star was lost, or that another criterion needed a stand-in for."""
     owners: dict[str, Criterion] = {}
     for criterion in exercise.criteria:
         for name in criterion.judges:
@@ -34,7 +34,7 @@ def not_known_right(exercise: Exercise, results: Mapping[str, CriterionResult]) 
 
 def result_for(criterion: Criterion, outcome: Outcome, message: str = "") -> CriterionResult:
     earned = None if outcome is Outcome.GRADER_ERROR else outcome is Outcome.PASSED
-    if criterion.kind.is_manual:  # It waits for a person, whatever became of the others.
+    if criterion.kind.is_manual:  # It waits for a person, even if nothing else could be judged.
         earned, outcome = None, Outcome.MANUAL
     return CriterionResult(
         criterion.id,
@@ -69,7 +69,7 @@ def ungraded(submission: Submission, exercise: Exercise, problem: str) -> Grade:
 
 
 def solves_a_task(exercise: Exercise, grade: Grade) -> bool:
-    """Whether some suite gave points, or could not tell."""
+    """Whether any criterion with a suite earned points, or could not be judged."""
     results = (each for each in grade.criteria if exercise.criterion(each.id).suite)
     return any(each.earned is not False or each.points for each in results)
 
@@ -80,7 +80,7 @@ def without_manual(grade: Grade) -> Grade:
 
 
 def with_second_try(exercise: Exercise, first: Grade, second: Grade, ids: Collection[str]) -> Grade:
-    """`second` decides these criteria and what depends on them. The other verdicts stand."""
+    """`second` decides the criteria in `ids`, those that build on them and those with no suite."""
 
     def is_open(criterion: Criterion) -> bool:
         family = (criterion, *exercise.prerequisites(criterion))
@@ -94,7 +94,7 @@ def with_second_try(exercise: Exercise, first: Grade, second: Grade, ids: Collec
 
 
 def merge_readings(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:
-    """Of a submission with rival definitions: a star stands if every reading gives the same."""
+    """Merge the grades of rival definitions. A criterion on which they differ is a question."""
     criteria = tuple(
         results[0]
         if len({(result.earned, result.points) for result in results}) == 1

@@ -1,4 +1,4 @@
-"""Checks of how a function is built. Its source is read here, and a run must bear that out."""
+"""Helpers that check how a function is built: by its source, and then by watching it run."""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -75,7 +75,7 @@ def assert_adds_up_by_fold(function: Function, argument: Any, other_argument: An
     except Raised as failure:
         if isinstance(failure, NotImplementedError):
             raise
-        adds_up = not build["counts_in_a_loop"]  # It cannot be watched to its end.
+        adds_up = not build["counts_in_a_loop"]  # It crashed, so only its source can tell.
     if not (adds_up and build["may_add_up"]):
         raise RuleBroken("sum", target)
 
@@ -112,6 +112,7 @@ def source_facts_of(target: str, program: Program) -> SourceFacts:
 
 
 def purpose_for_fakes(program: Program) -> Purpose:
+    """Load the code without its assertions if it has any, since they might reject a fake."""
     sites = (each.site for each in program.found.values())
     checking = [s.statement for s in sites if "assert" in program.words[s.file.path]]
     return "steps" if _asserts([e for e in checking if isinstance(e, ast.stmt)]) else "calls"
@@ -130,7 +131,7 @@ def _mention(statements: list[ast.stmt], *names: str) -> bool:
 
 
 def _asserts(statements: list[ast.stmt]) -> bool:
-    """Code that checks itself is watched in the "steps" form, which leaves its assertions out."""
+    """Code with assertions is watched in the "steps" form, which leaves them out."""
     return any(isinstance(node, ast.Assert) for node in all_nodes(*statements))
 
 

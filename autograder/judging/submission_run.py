@@ -1,4 +1,4 @@
-"""One submission's way through the criteria."""
+"""Judge one submission, criterion by criterion."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -47,22 +47,22 @@ class SubmissionRun:
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
         self._counts: dict[str, TestCount] = {}
-        self._again: list[tuple[Criterion, _FirstTry]] = []  # For a try with stand-ins.
-        self.is_worth_repeating = False  # There was trouble that may pass.
-        self._left_behind: Sequence[str] = ()
-        self.obstacles: dict[str, str] = {}  # By criterion, what could not cross.
+        self._again: list[tuple[Criterion, _FirstTry]] = []  # These get a try with stand-ins.
+        self.is_worth_repeating = False  # There was temporary trouble.
+        self._left_behind: Sequence[str] = ()  # Data files that were too large to take along.
+        self.obstacles: dict[str, str] = {}  # By criterion, why it cannot run apart.
         self.notes: list[Finding | None] = [*self.program.notes]
 
     def grade(self, submission: Submission) -> Grade:
         self._left_behind = submission.left_behind
         for criterion in stars.in_building_order(self.exercise):
-            self._unless_trouble(criterion, self._on_its_own)
+            self._judge(criterion, self._on_its_own)
         for criterion, first in self._again:
-            self._unless_trouble(criterion, partial(self._with_stand_ins, first=first))
+            self._judge(criterion, partial(self._with_stand_ins, first=first))
         for criterion in self.exercise.criteria:
             if not criterion.kind.has_suite:
                 judge = resolve_name(f"autograder.judging.check_kinds.{criterion.check}:judge")
-                self._unless_trouble(criterion, partial(judge, self))
+                self._judge(criterion, partial(judge, self))
         for criterion_id, count in self._counts.items():
             self.results[criterion_id] = count.added_to(self.results[criterion_id])
         remarks = [
@@ -83,10 +83,8 @@ class SubmissionRun:
         )
         return self.explainer.explained(grade)
 
-    def _unless_trouble(
-        self, criterion: Criterion, judge: Callable[[Criterion], CriterionResult]
-    ) -> None:
-        """Every result is recorded here, so that the grader's trouble is never a lost star."""
+    def _judge(self, criterion: Criterion, judge: Callable[[Criterion], CriterionResult]) -> None:
+        """Every result passes through here, so that the grader's trouble never costs a star."""
         self.student.begin_criterion(self.exercise.seconds_for(criterion))
         try:
             with self.student.limited_time():
@@ -101,7 +99,7 @@ class SubmissionRun:
         self.results[criterion.id] = result
 
     def doubt(self, criterion: Criterion, outcome: Outcome) -> GraderTrouble | None:
-        """Trouble that may be why this star was lost."""
+        """Trouble of the grader's that may be the real reason why this star was lost."""
         runs_code = criterion.kind.has_suite or criterion.kind.judges_own_tests
         if question := script_in_doubt(criterion, self.program):
             return question
@@ -113,7 +111,7 @@ class SubmissionRun:
         return self.student.possible_trouble(has_timed_out=outcome is Outcome.TIMED_OUT)
 
     def test(self, criterion: Criterion) -> Failure | None:
-        """A criterion's tests, and then its `forbid` and `require`."""
+        """Run a criterion's tests, and then check its `forbid` and `require`."""
         was_tidy = self.student.is_tidy()
         failure = self._run_tests(criterion)
         if failure and not was_tidy:  # What another task left behind must not cost this star.
@@ -164,7 +162,7 @@ class SubmissionRun:
         """Try a criterion on the student's code alone, and note if it deserves another try."""
         failed = [self.results[each.id] for each in self._failed_before(criterion)]
         untouched = self._untouched(criterion)
-        # In a handout, a task without an example has this fault, and may still be untouched.
+        # In a handout, a task with no example test has a fault, but "not started" comes first.
         if (fault := self._suites.faults.get(criterion.id)) and (
             self.has_reference or not untouched
         ):
@@ -173,7 +171,8 @@ class SubmissionRun:
         if untouched:
             return self.result(criterion, untouched)
         if any(each.outcome is Outcome.TIMED_OUT for each in failed):
-            self._again += [(criterion, None)] if self.has_reference else []
+            if self.has_reference:
+                self._again.append((criterion, None))
             message = "Not tried, as it builds on a task that does not finish"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
         if not (failed and self.has_reference):
@@ -210,14 +209,14 @@ class SubmissionRun:
             if failure and isinstance(first, GraderTrouble):
                 raise first  # It might have passed on the student's code alone.
             if failure and isinstance(first, Failure) and first.is_same_as(failure):
-                failure = first  # It ran without the reference, so its words can be shown.
+                failure = first  # That try ran without the reference, so all of it can be shown.
             result = self.result(criterion, failure)
         return replace(result, stand_ins=tuple(each.id for each in failed))
 
     def in_either_shape(self, attempt: Callable[[], Failure | None]) -> Failure | None:
-        """Code that fails on the stand-ins may expect the student's own kind of result."""
+        """If it fails, try again with stand-ins that return the student's types, a tuple say."""
         failure, counts = attempt(), dict(self._counts)
-        # Only functions that came to an end are asked for their shape: the others may hang.
+        # That means calling the student's own functions, so leave out those that may hang.
         ended = (Outcome.FAILED, Outcome.CRASHED)
         wrong = (each.id for each in self.results.values() if each.outcome in ended)
         targets = (name for each in wrong for name in self.exercise.criterion(each).targets)
@@ -233,7 +232,7 @@ class SubmissionRun:
     def result(
         self, criterion: Criterion, failure: Failure | None, findings: Sequence[Finding] = ()
     ) -> CriterionResult:
-        """The star, or the failure, to be explained later. `findings` replace the failure's own."""
+        """The result for a pass or a failure. `findings` replace the failure's own."""
         if failure is None:
             return stars.result_for(criterion, Outcome.PASSED)
         if lack := missing_package_behind(failure, criterion, self.program, self.student.stand_ins):

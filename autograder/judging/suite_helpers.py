@@ -59,7 +59,7 @@ Function = Callable[..., Any]
 
 
 def table(inputs: Iterable[Any], expected: Function, *, spread: bool = False) -> CallTable:
-    """Pair each input with `expected(input)`. SourceFacts it once, smallest input first.
+    """Pair each input with `expected(input)`. Build it once, smallest input first.
 
     With `spread`, each input is a tuple of arguments.
     """
@@ -78,7 +78,7 @@ def check_all(
     if not curried:
         _check(_batches(function, cases), cases, may_change)
     elif not works(lambda: _check_curried_in_bulk(function, cases, may_change)):
-        # One by one, the first wrong case is found even if a later one ends the process.
+        # Go one by one, so that the first wrong case is found even if a later one hangs.
         for call, expected in zip(cases.calls, cases.expected, strict=True):
             check_all(function(), CallTable([call], [expected]), may_change=may_change)
 
@@ -109,9 +109,8 @@ def run_all(function: Function, calls: Iterable[tuple[Any, ...]]) -> list[Call]:
     and its own `text`, such as `f([1, 2])`. If a call raises, so does the batch; but one that has
     printed something may end with `sys.exit()`.
     """
-    made = [
-        call for batch in _batches(function, CallTable(list(calls), [])) for call in batch.calls()
-    ]
+    table_of_calls = CallTable(list(calls), [])
+    made = [call for batch in _batches(function, table_of_calls) for call in batch.calls()]
     if remote_part(function):
         active_student().forget_calls()  # A failed assertion may be about any of them.
     return made
@@ -148,7 +147,7 @@ def _call_that_may_exit(function: Function, arguments: Iterable[Any], output: io
 
 
 def works(check: Callable[[], object]) -> bool:
-    """Whether `check()` gets through without an error, a hang or a crash, and is not False."""
+    """Whether `check()` ends without an error, a hang or a crash, and does not return False."""
     try:
         return check() is not False
     except (Exception, SystemExit, Stopped):
@@ -179,7 +178,7 @@ def is_started(function: Function) -> bool:
 
 
 def fresh_process() -> bool:
-    """Make the next call start the student's code anew. False under plain pytest, which cannot."""
+    """Restart the student's code for the next call. Under plain pytest it only returns False."""
     try:
         active_student().restart()
     except LookupError:

@@ -1,4 +1,4 @@
-"""Which files and tests judge each criterion, and what is wrong with them, wherever they run."""
+"""What apart and together share: which tests judge each criterion, and which suites are broken."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from autograder.execution.runner import Student
 from autograder.exercise.model import Criterion, Exercise
 
-Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # A test's name and criteria.
+Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # Each test's name and criteria.
 
 
 class Suites:
@@ -17,16 +17,16 @@ class Suites:
         self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.
         self.details: list[str] = []  # More about those, for the instructor alone.
         self.warnings: dict[str, None] = {}
-        self.failed_line = ""  # Of the test that ran last.
+        self.failed_line = ""  # The suite's file and line at which the last test failed.
         self._paths = {c.id: exercise.suites_of(c) for c in exercise.criteria if c.suite}
         self.files = exercise.suite_files
 
     def tests_of(self, criterion: Criterion, student: Student) -> Sequence[Any]:
-        """Each has a `name` and a `path`. It is not asked for a criterion that has a fault."""
+        """Each test has a `name` and a `path`. Not called for a criterion that has a fault."""
         raise NotImplementedError
 
     def run(self, test: Any, student: Student, /) -> BaseException | None:
-        """What the test failed with."""
+        """The exception that the test failed with, or None if it passed."""
         raise NotImplementedError
 
     def fail_all(self, fault: str, detail: str) -> None:
@@ -36,7 +36,7 @@ class Suites:
     def check(self, tests: Collected, helpers: Collection[str]) -> None:
         """`helpers` are the names of the modules that the suites imported."""
         for criterion, own in self._paths.items():
-            # The public rules alone would award the star to work that no hidden test has seen.
+            # A hidden test is needed: the public rules file alone must not award a star.
             needed = own[:1] if self._exercise.solutions else own
             if empty := [path for path in own if not tests[path]]:
                 self.faults[criterion] = f"{empty[0].name} is broken or holds no test"

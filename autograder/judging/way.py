@@ -1,4 +1,4 @@
-"""Which of the two ways an exercise's suites run, and why."""
+"""Choose whether an exercise's suites run apart or together, and say why."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Way(NamedTuple):
 
 
 def way_for(exercise: Exercise) -> Way:
-    """As far as reading tells. A run can still show that a value cannot cross."""
+    """Decided by reading the suites. A run may still show that they cannot run apart."""
     if exercise.runs == "together":
         return Way(True, 'the rubric says runs = "together"')
     if unlisted := first_unlisted(exercise):
@@ -32,5 +32,5 @@ def way_for(exercise: Exercise) -> Way:
 
 
 def must_run_apart(exercise: Exercise) -> bool:
-    """The demand protects the hidden suites and their verdicts, and a handout has neither."""
+    """`runs = "apart"` protects the hidden suites, so it does not apply in a handout."""
     return exercise.runs == "apart" and exercise.solutions is not None

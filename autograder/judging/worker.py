@@ -53,8 +53,8 @@ def main() -> NoReturn:
         launcher.get_ready()
         gc.freeze()
         gc.enable()
-        gc.set_threshold(100_000)  # Little here is garbage in circles. The fork keeps Python's own.
-        for number in (signal.SIGTERM, signal.SIGINT):  # Or a suite would take it for a failure.
+        gc.set_threshold(100_000)  # The worker makes few cycles. The fork servers keep the default.
+        for number in (signal.SIGTERM, signal.SIGINT):  # A suite would take Ctrl-C for a failure.
             signal.signal(number, leave)
         _serve(new_judge(exercise, launcher), launcher, orders, reports)
     except (EOFError, BrokenPipeError):
@@ -72,13 +72,13 @@ def _judge_for(exercise: Exercise) -> "type[AnyJudge]":
         from autograder.judging.notebook.judge import NotebookJudge
 
         return NotebookJudge
-    from autograder.judging.judge import Judge  # With pytest, which later forks then have.
+    from autograder.judging.judge import Judge  # It imports pytest, for the later fork servers.
 
     return Judge
 
 
 def _avoid_needless_switches() -> None:
-    """Worker and student take turns. Waking the other must not put the writer off its core."""
+    """The worker and the student take turns. Waking one must not push the other off its core."""
     if sys.platform == "linux":
         with contextlib.suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

@@ -1,4 +1,4 @@
-"""Collect an exercise's suites once, and let each student meet them as they were then."""
+"""Collect an exercise's suites once, and reset them to that state for each student."""
 
 import ast
 import os
@@ -35,12 +35,12 @@ from autograder.judging.suites import Suites, for_the_author
 from autograder.source.bindings import names_read
 from autograder.source.definitions import module_name
 
-# The closed list has nothing that these serve.
+# A suite on the closed list needs none of these plugins.
 _UNLISTED_PLUGINS = "logging monkeypatch recwarn skipping subtests tmpdir unittest"
 
 
 class ApartSuites(Suites):
-    """Raises `CannotCross` if importing them shows that they cannot run apart."""
+    """Raises `CannotCross` if importing the suites shows that they cannot run apart."""
 
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
@@ -59,14 +59,12 @@ class ApartSuites(Suites):
         if kind := self._state.unrestorable:
             raise CannotCross(f"a suite keeps a {kind} from one student to the next")
         self._restored_for: object = None
-        is_free = exercise.solutions and exercise.runs != "apart"
-        texts = "\n".join(path.read_text("utf-8", "replace") for path in self.files if is_free)
-        self._barred = {
-            word
-            for use, words in UNLESS_THE_WORK_HAS.items()
-            if re.search(use, texts)
-            for word in words
-        }
+        self._barred: set[str] = set()  # Work with one of these names is judged together.
+        if exercise.solutions and exercise.runs != "apart":
+            texts = "\n".join(path.read_text("utf-8", "replace") for path in self.files)
+            for use, words in UNLESS_THE_WORK_HAS.items():
+                if re.search(use, texts):
+                    self._barred |= words
         tests = {p: [(i.name, self._served(i)) for i in own] for p, own in self._items.items()}
         self.check(tests, modules)
         self._chosen = {
@@ -75,8 +73,8 @@ class ApartSuites(Suites):
         }
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[Item]:
-        """The suites begin anew when the student's code does."""
-        if words := self._barred & student.program.all_words:  # Comments have words too.
+        """The suites are reset whenever the student's code starts afresh."""
+        if words := self._barred & student.program.all_words:  # These may be only in a comment.
             for word in sorted(words & names_read(ast.Module(student.program.statements, []))):
                 raise CannotCross(f"the code uses {word}")
         if self._restored_for != student.current_load:
@@ -84,7 +82,7 @@ class ApartSuites(Suites):
         return self._chosen[criterion.id]
 
     def run(self, item: Item, student: Student) -> BaseException | None:
-        """What a test failed with, as one of the records of `failures.py` where there is one."""
+        """The exception that the test failed with, or None if it passed."""
         forget_scripts()
         with student.in_a_test():
             error = self._session.error_of_rerun(item)
@@ -125,7 +123,7 @@ class ApartSuites(Suites):
         return str(getattr(module, "__file__", "")).startswith(self._folders)
 
     def _line_of(self, error: BaseException) -> str:
-        """The innermost that is in a suite, as an author would look for it."""
+        """The suite's file and line at which the error was raised, for the author."""
         places = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
         own = [
             f"{Path(file).name}, line {n}" for file, n in places if file.startswith(self._folders)

@@ -1,8 +1,8 @@
-"""All that a suite may import and use, and still run apart.
+"""Everything that a suite may import and use, and still run apart.
 
-Apart imitates Python from a distance, so the list holds only what is known to mean the same there:
-plain data, exceptions, the student's objects, plain callbacks, printed text, parameters and the
-helpers. A suite that needs more runs together. Never add an entry to mend a case.
+Running apart imitates Python through proxies, so this list holds only what is known to behave the
+same that way: plain data, exceptions, the student's objects, plain callbacks, printed text,
+parameters and the helpers. Any other suite runs together. Never add an entry to fix one case.
 """
 
 import builtins
@@ -39,15 +39,15 @@ LIBRARIES = {
     "itertools": _public(itertools),
     "math": _public(math),
     "pytest": _words("approx fail fixture mark.criterion mark.parametrize param raises skip"),
-    "random": _words("Random"),  # A generator of the suite's own. `seed` is meant for the student.
+    "random": _words("Random"),  # Not `seed`, which would have to reach the student's process.
     "re": _words("compile escape findall fullmatch match search split sub"),
     "string": _public(string),
     "typing": _words("NamedTuple"),
 }
-# To wait between two starts of a program. To time a call would count its crossing too.
+# Allowed only with `fresh_process`, to wait between two starts. Timing a call would be wrong apart.
 BESIDE_FRESH_PROCESS = {"time": _words("sleep time")}
 
-# Where a suite has the pattern, code with one of the words could tell the imitation from pytest.
+# If a suite matches the pattern, work that uses one of the names could behave differently apart.
 UNLESS_THE_WORK_HAS = {
     r"\bcapsys\b|\bredirect_stdout\b": _words("__stderr__ __stdout__ logging stdout"),
     r"raises\(+Exception\b": _words("BaseException GeneratorExit KeyboardInterrupt"),
@@ -62,7 +62,7 @@ BUILT_INS = _EXCEPTIONS | _words(
     format frozenset getattr hash hex int isinstance iter len list map max min next object oct ord
     pow range repr reversed round set setattr sorted str sum tuple zip"""
 )
-# On top of these come the attributes that the exercise's own classes have.
+# The attributes of the exercise's own classes are allowed too.
 ATTRIBUTES = _public(
     *(str, bytes, int, float, list, tuple, set, dict, deque, Counter, OrderedDict, defaultdict),
     Random,

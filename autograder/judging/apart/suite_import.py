@@ -30,7 +30,7 @@ def import_suite(path: Path) -> ModuleType:
 
 
 def first_variable(given: ModuleType) -> str:
-    """Each process has its own copy of a given module, so all that is in it must be constant."""
+    """The first name in a given module that can change. The two processes would disagree on it."""
     names = ((name, value) for name, value in vars(given).items() if not name.startswith("__"))
     return next((name for name, value in names if not _is_constant(value, given.__name__)), "")
 

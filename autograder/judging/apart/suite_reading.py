@@ -14,7 +14,7 @@ from autograder.source.bindings import bindings, is_main_guard
 from autograder.source.pieces import kit_statements
 from autograder.source.tree_nodes import all_nodes
 
-Unlisted = tuple[int, str]  # A line, and what it does.
+Unlisted = tuple[int, str]  # A line number, and what that line does, such as "imports os".
 _SYNTAX = {
     ast.AsyncFunctionDef: "async def",
     ast.Delete: "del",
@@ -23,14 +23,14 @@ _SYNTAX = {
     ast.Import: "an import inside a block",
     ast.ImportFrom: "an import inside a block",
 }
-# By these names a module asks pytest for something.
+# pytest gives a special meaning to these names.
 _SPECIAL = re.compile(
     r"(setup|teardown)(_(module|function|class|method))?|(setUp|tearDown|pytest_).*"
 )
 
 
 def first_unlisted(exercise: Exercise) -> str:
-    """Such as `test_bank.py, line 3 imports unittest`. Nothing if the suites can run apart."""
+    """Such as `test_bank.py, line 3, imports unittest`. Empty if the suites can run apart."""
     folders = [each for each in (exercise.solutions, exercise.folder) if each]
     for folder in folders:
         if (folder / "conftest.py").exists():
@@ -40,7 +40,7 @@ def first_unlisted(exercise: Exercise) -> str:
             if others := [key for key in keys if key not in closed_list.SETTINGS]:
                 return f"pytest.ini sets {others[0]}"
     kit = _Kit(exercise, folders)
-    for path in kit.paths:  # It grows on the way.
+    for path in kit.paths:  # Each helper module that is found is added to this list.
         try:
             unlisted = min(_Module(path, kit).unlisted(), key=itemgetter(0), default=None)
         except (OSError, SyntaxError, ValueError):
@@ -51,10 +51,10 @@ def first_unlisted(exercise: Exercise) -> str:
 
 
 def proxy_names(exercise: Exercise) -> dict[str, set[str]]:
-    """By stub module, the functions and ordinary classes. One proxy serves for every student's."""
+    """For each stub module, the functions and ordinary classes that a proxy can stand for."""
     files = (*exercise.stubs, *read_reference(exercise))
     classes = [n for file in files for n in kit_statements(file) if isinstance(n, ast.ClassDef)]
-    # One that has a base, or no body yet, may be an exception or an enum.
+    # A class with a base, or with no body yet, may be an exception or an enum.
     ordinary = {each.name for each in classes if _attributes_defined(each)}
     ordinary -= {each.name for each in classes if each.bases}
     names: dict[str, set[str]] = {}
@@ -73,12 +73,13 @@ class _Kit:
         self.attributes = _attributes_defined(*(n for f in files for n in kit_statements(f)))
 
     def names_in(self, module: str) -> set[str] | None:
-        """Those of a given module or of a suite's helper, which is then read in its turn."""
+        """The names in a given module or a helper. The module is then checked like a suite."""
         paths = (folder / f"{module}.py" for folder in self._folders)
         path = next(filter(Path.is_file, paths), None)
         if path is None or path.name in self._stubs:
             return None
-        self.paths += [path] * (path not in self.paths)
+        if path not in self.paths:
+            self.paths.append(path)
         return {name for each in ast.parse(path.read_bytes()).body for name, _ in bindings(each)}
 
 
@@ -90,9 +91,9 @@ class _Module:
         self._listed: dict[str, Collection[str]] = {**closed_list.LIBRARIES, **kit.proxies}
         if b"fresh_process" in text:
             self._listed |= closed_list.BESIDE_FRESH_PROCESS
-        self._modules: dict[str, Collection[str]] = {}  # What is listed of each `import x`.
+        self._modules: dict[str, Collection[str]] = {}  # For each `import x`, what is listed of x.
         self._names = set(closed_list.BUILT_INS)
-        self._cleared: set[ast.AST] = set()  # The parts of expressions that are listed as a whole.
+        self._allowed: set[ast.AST] = set()  # Nodes inside something listed, such as `math.pi`.
 
     def unlisted(self) -> Iterator[Unlisted]:
         for statement in self._body:
@@ -103,9 +104,9 @@ class _Module:
         own = {each.get_name() for each in scope.get_symbols() if each.is_local()}
         unknown = set(_globals_read(scope)) - own - self._names
         for node in self._nodes:
-            self._clear(node)
+            self._allow_if_listed(node)
         for node in self._nodes:
-            if node not in self._cleared and (what := self._use(node, unknown, attributes)):
+            if node not in self._allowed and (what := self._use(node, unknown, attributes)):
                 yield vars(node)["lineno"], f"uses {what}"
         yield from self._fixtures()
 
@@ -113,6 +114,7 @@ class _Module:
         return self._listed.get(module) or self._kit.names_in(module)
 
     def _imports(self, statement: ast.stmt) -> Iterator[str]:
+        """What the statement imports that is not listed."""
         match statement:
             case ast.Import(aliases):
                 for alias in aliases:
@@ -133,21 +135,22 @@ class _Module:
                 yield "from its own package"
             case _:
                 return
-        self._cleared.add(statement)
+        self._allowed.add(statement)
 
-    def _clear(self, node: ast.AST) -> None:
+    def _allow_if_listed(self, node: ast.AST) -> None:
         match node:
             case ast.Attribute(ast.Call(ast.Name("type") as function, [_]), "__name__"):
-                self._cleared.add(function)
+                self._allowed.add(function)
             case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name)), ctx=ast.Load()):
                 listed = self._modules.get(name)
                 if listed and ast.unparse(node).partition(".")[2] in listed:
-                    self._cleared.update(ast.walk(node))
+                    self._allowed.update(ast.walk(node))
 
     def _use(self, node: ast.AST, unknown: set[str], attributes: frozenset[str]) -> str:
+        """What the node uses that is not listed, if anything."""
         match node:
             case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name))) if (
-                name in self._modules and node.value not in self._cleared
+                name in self._modules and node.value not in self._allowed
             ):
                 return ast.unparse(node)
             case ast.Name(name) if name in unknown or name in self._modules:

@@ -1,7 +1,7 @@
-"""Remember all that a suite's modules hold after their import, and put it back.
+"""Remember everything that a suite's modules hold after their import, and put it back later.
 
-The walk follows every reference, up to the code of libraries. What it cannot put back, such as
-a generator, it reports: that suite then runs together.
+It follows every reference, but not into libraries. If it finds something that it cannot put back,
+such as a generator, the suite runs together instead.
 """
 
 import gc
@@ -9,7 +9,6 @@ import random
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import chain
 from operator import is_
 from types import BuiltinFunctionType, CellType, FunctionType, ModuleType
 from typing import Any
@@ -17,7 +16,7 @@ from typing import Any
 from autograder.execution.runner import CallTable, Proxy, container_for
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
-# Types written in C whose objects change only through what they refer to.
+# Types written in C that have no state of their own, only references to other objects.
 _UNCHANGING = frozenset(
     """object int float complex str bytes range slice tuple frozenset ellipsis NotImplementedType
     code method builtin_function_or_method method_descriptor wrapper_descriptor method-wrapper
@@ -26,51 +25,51 @@ _UNCHANGING = frozenset(
     Pattern
     """.split()  # noqa: SIM905
 )
+_SKIPPED_NAMES = ("__builtins__", "__spec__", "__loader__", "pytestmark")
 _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
 
 class SuiteState:
     def __init__(self, modules: Collection[ModuleType], others: Iterable[Any]) -> None:
         self._own = {module.__name__ for module in modules}
-        self._containers: list[Any] = []
-        self._steps: list[Callable[[], object]] = []
+        self._steps: list[Callable[[], object]] = []  # Each puts one object back.
         self.unrestorable = ""  # The type of a value that cannot be put back.
-        tables = [vars(module) for module in modules]
-        self._containers += tables
-        self._seen = {id(each): each for each in tables}
-        values = (v for table in tables for k, v in table.items() if not _is_machinery(k))
-        pending = [*others, *values]
+        pending, seen = [*others], {}
+        for names in map(vars, modules):
+            seen[id(names)] = names
+            self._remember_parts(names)
+            pending += (value for name, value in names.items() if name not in _SKIPPED_NAMES)
         while pending:
-            if type(value := pending.pop()) not in _SCALARS and id(value) not in self._seen:
-                self._seen[id(value)] = value
+            if type(value := pending.pop()) not in _SCALARS and id(value) not in seen:
+                seen[id(value)] = value
                 pending += self._visit(value)
-        self._saved = [(each, _parts(each)) for each in self._containers]
-        self._others = [pair for pair in self._saved if type(pair[0]) not in (list, dict)]
-        self._lengths = [*map(len, self._containers)]
-        self._plain = [each for each in self._containers if type(each) in (list, dict) and each]
-        self._plain += [each.values() for each in self._plain if type(each) is dict]
-        self._items = [*chain.from_iterable(self._plain)]
-        self._seen.clear()
 
     def restore(self) -> None:
-        # Most are empty, or plain ones that nobody changed, and those are checked all at once.
-        are_plain_kept = self._lengths == [*map(len, self._containers)] and all(
-            map(is_, chain.from_iterable(self._plain), self._items)
-        )
-        for container, saved in self._others if are_plain_kept else self._saved:
-            now = _parts(container)
-            if len(now) != len(saved) or not all(map(is_, now, saved)):
-                _fill(container, saved)
         for step in self._steps:
             step()
 
+    def _remember_parts(self, value: Any) -> list[Any]:
+        """If the value is a container, note how to refill it, and return what it holds."""
+        kind: type = type(value)
+        if not (container := container_for(kind)):
+            return []
+        saved = container.parts(value)
+
+        def refill() -> None:
+            now = container.parts(value)
+            if container.fill and (len(now) != len(saved) or not all(map(is_, now, saved))):
+                container.fill(value, saved)
+
+        if container.fill:
+            self._steps.append(refill)
+        return saved
+
     def _visit(self, value: Any) -> Iterable[Any]:
-        """Note how to put one object back. Gives those that it refers to."""
+        """Note how to put one object back, and return the objects that it refers to."""
         kind = type(value)
         if kind is list or kind is tuple:
-            self._containers += [value] * (kind is list)
-            return value  # type: ignore[no-any-return]
-        if issubclass(kind, Proxy | ModuleType | CallTable):  # A table's calls cross as copies.
+            return self._remember_parts(value)
+        if issubclass(kind, Proxy | ModuleType | CallTable):  # A table is only sent as copies.
             return ()
         if issubclass(kind, type):
             return self._visit_class(value)
@@ -94,35 +93,17 @@ class SuiteState:
 
     def _visit_instance(self, value: Any) -> Iterable[Any]:
         kind: type = type(value)
-        if container := container_for(kind):
-            self._containers += [value] * bool(container.fill)
-        elif issubclass(kind, random.Random):
+        if issubclass(kind, random.Random):
             self._steps.append(partial(value.setstate, value.getstate()))
-        elif _native_base(kind).__name__ not in _UNCHANGING or (
-            kind.__module__ in self._own and hasattr(kind, "__slots__")
-        ):
+        elif not container_for(kind) and self._has_hidden_state(kind):
             self.unrestorable = kind.__name__
             return ()
         attributes = object.__getattribute__(value, "__dict__") if kind.__dictoffset__ else None
-        return kind, attributes, *gc.get_referents(value), *(_parts(value) if container else ())
+        return kind, attributes, *gc.get_referents(value), *self._remember_parts(value)
 
-
-def _is_machinery(name: str) -> bool:
-    return name in ("__builtins__", "__spec__", "__loader__", "pytestmark")
-
-
-def _parts(container: Any) -> list[Any]:
-    parts: list[Any] = _container(container).parts(container)
-    return parts
-
-
-def _fill(container: Any, parts: list[Any]) -> None:
-    _container(container).fill(container, parts)
-
-
-def _container(value: object) -> Any:
-    kind: type = type(value)
-    return container_for(kind)
+    def _has_hidden_state(self, kind: type) -> bool:
+        has_slots = kind.__module__ in self._own and hasattr(kind, "__slots__")
+        return has_slots or _native_base(kind).__name__ not in _UNCHANGING
 
 
 def _native_base(kind: type) -> type:

@@ -21,7 +21,7 @@ MAX_ROUNDS = 60
 class TestRun(NamedTuple):
     passed: bool
     objected: bool  # It failed at an assertion, and not by accident.
-    breaks: tuple[Break, ...]  # The ways to break the functions that it called itself.
+    breaks: tuple[Break, ...]  # The ways to break the functions that it calls directly.
     complaint: str  # Why it did not pass.
     place: Place | None = None
 
@@ -31,9 +31,7 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
     unstarted = {name for name in exercise.targets if not program.is_started(name)}
     doubtful = stars.not_known_right(exercise, run.results) | unstarted
     stand_ins = doubtful if run.has_reference else frozenset()
-    judged = (
-        name for each in exercise.criteria for name in each.judges if name not in each.scripts
-    )
+    judged = [name for c in exercise.criteria for name in c.judges if name not in c.scripts]
     right = {name for name in judged if name.partition(".")[0] not in unstarted - stand_ins}
     tries: list[tuple[Failure | None, list[Finding]]] = []
 
@@ -49,7 +47,7 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
 def judge_tests(
     student: Student, criterion: Criterion, right: Collection[str]
 ) -> tuple[Failure | None, list[Finding]]:
-    """`right` are the judged functions that can be taken as right: the student's, or stand-ins."""
+    """`right` names the functions that can be trusted: the student's right ones, and stand-ins."""
     if not any(student.program.tests.values()):
         message = "No test of your own was found: a test is a function whose name starts with test_"
         return Failure(Outcome.NOT_STARTED, message, kind=Kind.MISSING), []
@@ -62,12 +60,10 @@ def judge_tests(
             return None, []
         tests.check_all_were_tried()
         stopped, tests = tests.stopped, tests.retry_in_new_processes()
-    parts = [*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)]
+    message = "; ".join([*_shortfall(first, tested, criterion.at_least), *trial.not_run(first)])
     findings = list(dict.fromkeys(filter(None, _weak_tests(student, first, tested, stopped))))
     finding = next(iter(findings), None)
-    return Failure(
-        Outcome.FAILED, "; ".join(parts), finding=finding, kind=Kind.WEAK_TESTS
-    ), findings
+    return Failure(Outcome.FAILED, message, finding=finding, kind=Kind.WEAK_TESTS), findings
 
 
 def _weak_tests(
@@ -88,22 +84,21 @@ class _Trial:
         self._names = {test.name for own in program.tests.values() for test in own}
 
     def tested_functions(self, first: dict[str, TestRun], enough: int) -> list[str]:
+        """The functions for which some test fails once they are broken, and passes otherwise."""
         untried = {test: list(run.breaks) for test, run in first.items() if run.passed}
         tested: list[str] = []
-        witnesses: dict[str, str] = {}
+        caught_by: dict[str, str] = {}  # For each broken function, a test that noticed.
         for _ in range(MAX_ROUNDS):
-            broken = _next_round(untried, [*tested, *witnesses])
+            broken = _next_round(untried, [*tested, *caught_by])
             runs = self.run(broken) if broken else {}
             for test, (function, _way) in broken.items():
                 if test in runs and runs[test].objected:
-                    witnesses.setdefault(function, test)
-            if witnesses and (not broken or len(tested) + len(witnesses) >= enough):
-                # A test that fails whatever the function does, the second time round, is no test.
-                control = self.run({})
-                tested += [
-                    f for f, test in witnesses.items() if test in control and control[test].passed
-                ]
-                witnesses = {}
+                    caught_by.setdefault(function, test)
+            if caught_by and (not broken or len(tested) + len(caught_by) >= enough):
+                # A test that simply fails on its second run must not count.
+                passing = {test for test, run in self.run({}).items() if run.passed}
+                tested += [function for function, test in caught_by.items() if test in passing]
+                caught_by = {}
             elif not broken:
                 break
             if len(tested) >= enough:
@@ -129,7 +124,7 @@ class _Trial:
         )
 
     def _complaint(self, name: str, test: OwnTest, error: Error) -> str:
-        # Only words of the student's own source are repeated, as the reference may stand in.
+        # The reference may stand in, so repeat only words from the student's own source.
         name = name if name in self._names else "a test"
         if test.skipped:
             return f"{name} is skipped"
@@ -142,7 +137,7 @@ class _Trial:
         return f"{name} {how} on right code"
 
     def _in_checks(self, test: OwnTest) -> Iterator[bool]:
-        """An error on the way to an assertion's verdict is that assertion's failure too."""
+        """An error raised inside an `assert` statement counts as that assertion failing."""
         for path, line in test.lines:
             for node in self._checks.get(path, []):
                 yield node.lineno <= line <= (node.end_lineno or node.lineno)
@@ -169,7 +164,7 @@ def _name_of(test: str) -> str:
 
 
 def _next_round(untried: dict[str, list[Break]], settled: list[str]) -> dict[str, Break]:
-    """For each test one function to break, a different one where possible."""
+    """Choose for each test one function to break, and a different one where possible."""
     broken: dict[str, Break] = {}
     for test, breaks in untried.items():
         if open_breaks := [each for each in breaks if each[0] not in settled]:
@@ -181,7 +176,7 @@ def _next_round(untried: dict[str, list[Break]], settled: list[str]) -> dict[str
 
 def _shortfall(first: dict[str, TestRun], tested: list[str], enough: int) -> Iterator[str]:
     called = (name for run in first.values() if run.passed for name, _ in run.breaks)
-    called = (name for name in called if not name.endswith(".__init__"))  # Seldom what was meant.
+    called = (name for name in called if not name.endswith(".__init__"))  # Seldom under test.
     which = f" ({', '.join(tested)})" if tested else ""
     yield f"Your tests check {len(tested)} of the {enough} functions needed{which}"
     if unchecked := [name for name in dict.fromkeys(called) if name not in tested]:

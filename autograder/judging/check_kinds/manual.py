@@ -1,4 +1,4 @@
-"""The star that a person decides."""
+"""`check = "manual"`: a person decides the star."""
 
 from autograder.base.records import CriterionResult, Outcome
 from autograder.exercise.model import Criterion

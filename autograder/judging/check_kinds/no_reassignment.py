@@ -1,5 +1,6 @@
-"""The star for code that binds each name once."""
+"""`check = "no_reassignment"`: the star for code that binds each name only once."""
 
+from autograder.base.phrases import counted
 from autograder.base.records import CriterionResult, Outcome
 from autograder.exercise.model import Criterion
 from autograder.judging import stars
@@ -14,7 +15,7 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
     tasks = [run.results[each.id] for each in stars.in_building_order(run.exercise)]
     if report.findings:
         first, others = report.findings[0], len(report.findings) - 1
-        more = f", and in {others} more place{'s' * (others > 1)}" if others else ""
+        more = f", and in {counted(others, 'more place')}" if others else ""
         message = f"Something is reassigned in {first.place}{more}"
         failure = Failure(Outcome.FAILED, message, finding=first, kind=Kind.RULE)
         return run.result(criterion, failure, report.findings)

@@ -11,6 +11,7 @@ from autograder.execution.runner import END, ERROR, OUT, TYPED, RunAccount, text
 
 BEFORE, AFTER = 12, 3  # Lines around the one that differs.
 WIDTH = 70
+_MOST_SEARCHED = 20_000
 _SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
 _MEANINGS = {"·": "a space", "→": "a tab", "↵": "the end of a line"}
 
@@ -24,41 +25,48 @@ class Difference(NamedTuple):
 
 @dataclass(slots=True)
 class _Line:
-    start: int  # Where it begins in the output.
-    role: str = ""
+    start: int  # Its offset in the output.
+    role: str = ""  # "error", "remark", or empty for ordinary output.
     text: str = ""
     typed: str = ""
 
 
 def difference(output: str, how: str, wanted: str, span: tuple[int, int]) -> Difference | None:
-    """None if nothing in the output resembles what was looked for."""
+    """Where the output first differs from `wanted`. None if nothing in it resembles that."""
     start, end = (span[0], sum(span)) if how == "part" else (0, len(output))
+    if how == "endswith" and wanted in output:
+        return Difference(output.rindex(wanted) + len(wanted), "")
     if how in ("contains", "endswith"):
-        shift = max(0, len(output) - 20_000) if how == "endswith" else 0
-        part = output[shift : shift + 20_000].lower()
-        if how == "endswith" and wanted in output:
-            return Difference(output.rindex(wanted) + len(wanted), "")
-        if len(part) != len(output[shift : shift + 20_000]) or not part:
+        if (found := _start_of_best_match(output, wanted, from_end=how == "endswith")) is None:
             return None
-        step = -1 if how == "endswith" else 1  # Of equal matches, the last is meant.
-        match = SequenceMatcher(None, part[::step], wanted[:300].lower()[::step], False)
-        at, within, size = match.find_longest_match()
-        if step < 0:
-            at, within = len(part) - at - size, len(wanted[:300]) - within - size
-        if size < max(3, min(len(wanted.strip()) / 3, 12)):
-            return None
-        line = output.rfind("\n", 0, shift + at + 1 - (output[shift + at] == "\n")) + 1
-        start = shift + at - within
-        start = max(start, 0 if "\n" in wanted[:within] else line)
+        start = found
     same = len(os.path.commonprefix([output[start:end], wanted]))
     rest = wanted[same:]
-    if how == "part" and "\n" not in rest and not output[end:].partition("\n")[0].strip():
-        rest += "\n" * output[end:].startswith("\n")
+    if how == "part" and "\n" not in rest and output[end:].startswith("\n"):
+        rest += "\n"
     return Difference(start + same, rest)
 
 
+def _start_of_best_match(output: str, wanted: str, *, from_end: bool) -> int | None:
+    """The offset at which the student seems to have tried to print `wanted`."""
+    shift = max(0, len(output) - _MOST_SEARCHED) if from_end else 0
+    searched = output[shift : shift + _MOST_SEARCHED]
+    if not searched or len(part := searched.lower()) != len(searched):  # Offsets must still fit.
+        return None
+    step = -1 if from_end else 1  # Searching backwards finds the last of equal matches.
+    match = SequenceMatcher(None, part[::step], wanted[:300].lower()[::step], False)
+    at, within, size = match.find_longest_match()
+    if from_end:
+        at, within = len(part) - at - size, len(wanted[:300]) - within - size
+    if size < max(3, min(len(wanted.strip()) / 3, 12)):
+        return None
+    at += shift
+    line_start = 0 if "\n" in wanted[:within] else output.rfind("\n", 0, at) + 1
+    return max(at - within, line_start)
+
+
 def visible(text: str) -> str:
-    """With a sign or a code for each character that a reader could not see or tell apart."""
+    """Replace each character that a reader could not see with a sign or an escape code."""
     return "".join(
         _SIGNS.get(c)
         or (ascii(c)[1:-1] if unicodedata.category(c)[0] in "CZ" or c in _MEANINGS else c)
@@ -67,7 +75,7 @@ def visible(text: str) -> str:
 
 
 class Dialogue:
-    """`got` and `wanted` are the line that differs, as it is and as it should be."""
+    """`got` is the first line that differs, and `wanted` is what that line should be."""
 
     def __init__(self, run: RunAccount, differs: Difference | None) -> None:
         self._run, self._lines = run, _lines_of(run)
@@ -88,7 +96,7 @@ class Dialogue:
         line, rest = lines[at], "".join(differs.wanted.partition("\n")[:2])
         following = output[line.start + len(line.text) :][:4]
         if line.typed and following.strip() and following in rest:
-            rest = rest[: rest.index(following)]  # The typed line ends this one on the screen.
+            rest = rest[: rest.index(following)]  # On the screen, the typed text ends this line.
         self._at, self._column = at, differs.offset - line.start
         self.got, self.wanted = line.text, line.text[: self._column] + rest
 
@@ -98,21 +106,22 @@ class Dialogue:
 
     def shown(self, command: str) -> tuple[DialogueLine, ...]:
         first, last = max(0, self._at - BEFORE), self._at + AFTER + 1
-        if self._column < 0 and len(self._lines) > 100:  # It went on and on.
+        if self._column < 0 and len(self._lines) > 100:  # Of an endless output, show the start.
             first, last = 0, BEFORE
         shown = [DialogueLine(f"$ {command}", "command")]
-        shown += [DialogueLine(f"({first:,} earlier lines)", "remark")] * bool(first)
+        if first:
+            shown.append(DialogueLine(f"({first:,} earlier lines)", "remark"))
         for number, line in enumerate(self._lines[first:last], first):
             typed = line.typed.removesuffix("\n")[:WIDTH]
             if number == self._at and self._column >= 0:
                 shown += self._both(typed)
             else:
                 shown.append(DialogueLine(_cut(line.text.removesuffix("\n")), line.role, typed))
-        shown += [DialogueLine("(and more)", "remark")] * (last < len(self._lines))
+        if last < len(self._lines):
+            shown.append(DialogueLine("(and more)", "remark"))
         marked = "".join(line.text for line in shown if line.column >= 0)
-        if signs := [
-            f"{sign} is {meaning}" for sign, meaning in _MEANINGS.items() if sign in marked
-        ]:
+        signs = [f"{sign} is {meaning}" for sign, meaning in _MEANINGS.items() if sign in marked]
+        if signs:
             shown.append(DialogueLine(f"({', '.join(signs)})", "remark"))
         return tuple(shown)
 
@@ -126,7 +135,8 @@ class Dialogue:
 
 
 def _cut(text: str, skipped: int = 0) -> str:
-    return "…" * bool(skipped) + text[skipped:][:WIDTH] + "…" * (len(text) > skipped + WIDTH)
+    before, after = "…" if skipped else "", "…" if len(text) > skipped + WIDTH else ""
+    return before + text[skipped:][:WIDTH] + after
 
 
 def _lines_of(run: RunAccount) -> list[_Line]:
@@ -150,5 +160,6 @@ def _lines_of(run: RunAccount) -> list[_Line]:
             *whole, rest = text.split("\n")
             for piece in filter(None, [*(f"{each}\n" for each in whole), rest]):
                 open_line("error" if kind == ERROR else "").text += piece
-                offset += len(piece) * (kind == OUT)
+                if kind == OUT:
+                    offset += len(piece)
     return lines

@@ -1,4 +1,4 @@
-"""Word a test that failed on a script, and give it the dialogue and the student's line."""
+"""Write the message for a failed test of a script, with the dialogue and the student's line."""
 
 import shlex
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.base.phrases import listing
 from autograder.base.private_details import without_private_details
-from autograder.base.records import Outcome
+from autograder.base.records import Outcome, SourceFile
 from autograder.execution.runner import (
     END,
     OUT,
@@ -17,19 +17,14 @@ from autograder.execution.runner import (
     Stopped,
     Student,
     checked_run,
+    place_in,
     reference_stands_in,
     shorten,
     text_of,
 )
 from autograder.exercise.model import Criterion
 from autograder.judging.failure_record import Failure, Kind, check_named
-from autograder.judging.messages import (
-    MAX_MESSAGE,
-    ending,
-    error_text,
-    finding_at,
-    where,
-)
+from autograder.judging.messages import MAX_MESSAGE, ending, error_text, finding_at, where
 from autograder.judging.scripts.dialogue import Dialogue, difference
 from autograder.source.program import Program
 
@@ -38,7 +33,7 @@ _WANTS = {"contains": "contain", "endswith": "end with", "lacks": "not contain"}
 
 
 def untouched_script(criterion: Criterion, program: Program) -> Failure | None:
-    """The failure of a criterion none of whose scripts is begun."""
+    """The failure of a criterion for which the student has not started any script."""
     scripts = {name: program.scripts[name] for name in criterion.scripts}
     if not scripts or any(each.is_started for each in scripts.values()):
         return None
@@ -51,12 +46,12 @@ def untouched_script(criterion: Criterion, program: Program) -> Failure | None:
 def script_in_doubt(criterion: Criterion, program: Program) -> GraderTrouble | None:
     for name in criterion.scripts:
         if question := program.scripts[name].question:
-            return GraderTrouble(question, f"Name the right file {name}, or mark this by hand")
+            return GraderTrouble(question, f"Rename the right file to {name}, or mark this by hand")
     return None
 
 
 def with_dialogue(failure: Failure, student: Student) -> Failure:
-    """A failure that has nothing to do with a script is given back as it is."""
+    """A failure that has nothing to do with a script is returned unchanged."""
     cause = failure.cause
     if isinstance(cause, Missing) and cause.name.endswith(".py"):
         return replace(failure, message=f"{cause.name} was not found in your files")
@@ -65,7 +60,7 @@ def with_dialogue(failure: Failure, student: Student) -> Failure:
         return failure
     try:
         return _about_the_run(replace(failure, call=None, function=""), facts, student)
-    except Exception:  # The account may be forged, and changes no verdict.
+    except Exception:  # The run's account may be forged. Then keep the plain message.
         return failure
 
 
@@ -81,7 +76,7 @@ def _about_the_run(failure: Failure, facts: dict[str, Any], student: Student) ->
     failure = replace(failure, actual=output, expected=wanted)
     if run["ran_out"]:
         ends = (event[2:] for event in run["events"] if event[0] == END)
-        place = _place([next(ends)], student)
+        place = place_in([next(ends)], _files(student))
         what, remark = f"{_RAN_OUT}{where(place)}", "No typed line was left for this."
     elif isinstance(cause, Stopped):
         place = cause.place
@@ -110,12 +105,13 @@ def _about_the_run(failure: Failure, facts: dict[str, Any], student: Student) ->
         what, remark = _objection(facts, run, failure.test), "This is the last line that printed."
     command = shlex.join(["python", run["name"], *run["args"]])
     command = without_private_details(command.replace(f"{student.scratch.resolve()}/", ""))[:200]
-    typed = f", with {listing(shorten(e) for e in run['typed'])} typed,"
-    subject = f"`{command}`{typed * bool(run['typed'])}"
+    subject = f"`{command}`"
+    if run["typed"]:
+        subject += f", with {listing(shorten(each) for each in run['typed'])} typed,"
     lines = tuple(
         replace(line, text=without_private_details(line.text)) for line in dialogue.shown(command)
     )
-    if reference_stands_in():  # What it printed, or claims to have, might carry the reference out.
+    if reference_stands_in():  # What the script printed could leak the reference.
         script = run["name"] if run["name"] in student.program.scripts else "The script"
         subject, lines = script, ()
         what = what if run["ran_out"] or isinstance(cause, Stopped) else "does not pass its check"
@@ -152,12 +148,8 @@ def _last_place(run: RunAccount, student: Student, offset: int | None) -> Place 
         frames.append((path, line))
         if offset is not None and offset < (end := end + len(text)):
             break
-    return _place(frames[-1:], student)
+    return place_in(frames[-1:], _files(student))
 
 
-def _place(frames: list[tuple[str, int]], student: Student) -> Place | None:
-    for path, line in frames:
-        file = student.program.file_at(path)
-        if file and type(line) is int and 0 < line <= file.text.count("\n") + 1:
-            return Place(file, line)
-    return None
+def _files(student: Student) -> list[SourceFile]:
+    return [each.file for each in student.program.files]

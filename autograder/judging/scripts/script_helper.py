@@ -49,7 +49,7 @@ def run_script(
 def _in_the_student_s_process(request: dict[str, Any]) -> RunAccount:
     student, name = active_student(), request["name"]
     if name not in student.program.scripts:
-        raise LookupError(f"run_script needs the name of a stub, and {name} is none.")
+        raise LookupError(f"run_script needs the name of one of the stubs, and {name} is not one.")
     if student.program.scripts[name].file is None:
         raise Missing(name)
     return student.run_script(request)

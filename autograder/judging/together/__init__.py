@@ -1,1 +1,1 @@
-"""`runs = "together"`: the suites run in the student's process, and this side hears how."""
+"""Suites that run under pytest inside the student's process, together with their code."""

@@ -1,4 +1,4 @@
-"""The files of the suites that go to the student's process. The reference is never among them."""
+"""Choose the files that the suites need in the student's process. The reference is never one."""
 
 import ast
 import os
@@ -22,7 +22,7 @@ _PRIVATE = re.compile(
 )
 _IMPORTING = ("import_module", "__import__", "importorskip", "patch", "setattr")
 _LISTING = {"iterdir", "listdir", "scandir", "walk", "glob", "rglob"}
-# pytest would load every installed plugin. These are loaded if they are installed and asked for.
+# Installed plugins are not loaded by themselves. Each of these is, if a suite matches its pattern.
 _PLUGINS = {
     "pytest_mock": r"\b(\w+_)?mocker\b",
     "pytest_asyncio.plugin": r"mark\.asyncio|pytest_asyncio|asyncio_mode",
@@ -34,7 +34,7 @@ _PLUGINS = {
 class SuiteBundle:
     """The suites, the modules that they import and the data files that they mention.
 
-    Each is known by its path from the suites' folder, in which the handout's files lie too.
+    Each is named by its path from the suites' folder. The handout's files count as lying there too.
     """
 
     def __init__(self, exercise: Exercise, suites: Sequence[Path]) -> None:
@@ -62,7 +62,7 @@ class SuiteBundle:
 
     @cached_property
     def modules(self) -> set[str]:
-        """The names by which its own modules are imported."""
+        """The names under which the bundle's modules are imported."""
         inside = (name.partition("/")[0] for name in self.trees if not name.startswith(".."))
         outside = (Path(name).stem for name in self.trees if name.startswith(".."))
         return {name.removesuffix(".py") for name in (*inside, *outside)} - {"__init__"}
@@ -78,7 +78,7 @@ class SuiteBundle:
         return {stub.path: self._wanted_from(stub.path) for stub in self._exercise.stubs}
 
     def says(self, sentence: str) -> bool:
-        """Whether it stands in a suite word for word."""
+        """Whether a suite contains this very sentence."""
         return any(sentence.encode(errors="replace") in self.files[name] for name in self.trees)
 
     def _wanted_from(self, stub: str) -> list[str]:
@@ -93,7 +93,7 @@ class SuiteBundle:
         self.words.update(re.findall(r"\w+", text), re.findall(r"\w[\w.-]*\w", text))
 
     def _add_module(self, name: str, path: Path) -> list[tuple[str, Path]]:
-        """Gives the modules that it may import."""
+        """Add a module, and return the kit's modules that it may import."""
         self._add_text(name, path)
         try:
             self.trees[name] = ast.parse(self.files[name], name)
@@ -112,9 +112,9 @@ class SuiteBundle:
     def _modules_named(self, dotted: str, elsewhere: Sequence[Path]) -> list[tuple[str, Path]]:
         first = dotted.partition(".")[0]
         is_known = first in sys.stdlib_module_names or f"{first}.py" in self._loaded
-        folders = (
-            self._folders if is_known or first == "autograder" else [*self._folders, *elsewhere]
-        )
+        folders = self._folders
+        if not is_known and first != "autograder":
+            folders = [*folders, *elsewhere]
         return next(filter(None, (self._in_folder(dotted, each) for each in folders)), [])
 
     def _in_folder(self, dotted: str, folder: Path) -> list[tuple[str, Path]]:
@@ -129,7 +129,7 @@ class SuiteBundle:
         return Path(os.path.relpath(path, home)).as_posix()
 
     def _named_folders(self) -> list[Path]:
-        """Those of the kit to which a suite may have put together a path."""
+        """The kit's folders whose names a suite mentions, and so may use in a path."""
         solutions = self._exercise.solutions
         found = [*self._folders, *(solutions.parents[:2] if solutions else ())]
         for folder in found:
@@ -153,9 +153,8 @@ class SuiteBundle:
         with_modules = {path.parent for path in self._paths.values()} - {*self._folders}
         for folder in self._named_folders():
             is_home = folder in self._folders
-            for path in sorted(
-                filter(Path.is_file, folder.rglob("*") if is_home else folder.glob("*"))
-            ):
+            paths = folder.rglob("*") if is_home else folder.glob("*")
+            for path in sorted(filter(Path.is_file, paths)):
                 inner = path.relative_to(folder).as_posix()
                 # A suite may also build the name, as in `f"case{n}.txt"` or `glob("*.txt")`.
                 signs = [f"{mark}{path.suffix}" for mark in "*}\"'" if path.suffix]
@@ -171,7 +170,7 @@ class SuiteBundle:
 
 
 def _imported(tree: ast.Module) -> Iterator[tuple[int, str]]:
-    """Each with its number of leading dots."""
+    """Each module that the code may import, as its number of leading dots and its name."""
     for node in all_nodes(tree):
         match node:
             case ast.Import(names=names):

@@ -1,4 +1,4 @@
-"""All that a student's process is told in order to run the suites."""
+"""Build the `SuitePlan`: all that a student's process needs in order to run the suites."""
 
 import ast
 import re
@@ -16,12 +16,12 @@ from autograder.source.tree_nodes import all_statements
 
 STRUCTURE_HELPERS = {"assert_fold", "assert_adds_up_by_fold", "assert_made_by", "replaced"}
 _WATCHES_LIFETIMES = re.compile(rb"\b(weakref|gc|getrefcount|__del__|tracemalloc)\b")
-# Without one of these, nothing can tell whether `time.sleep` really waits.
+# Code with none of these words cannot tell whether `time.sleep` really waits.
 _WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "now"}
 
 
 def compiled_suites(bundle: SuiteBundle) -> dict[str, CodeType]:
-    """One that does not compile is left to pytest, which then reports it."""
+    """A module that does not compile is left out. pytest then reports its error."""
     code = {}
     for name, tree in bundle.trees.items():
         try:
@@ -42,7 +42,7 @@ def suite_plan(
     texts = {each.file.path: each.file.text for each in program.files}
     with_work = {exercise.targets[name].module for name in program.found}
     watching = [name for name in code if _WATCHES_LIFETIMES.search(bundle.files[name])]
-    is_watched = not words.isdisjoint(STRUCTURE_HELPERS)
+    watched = () if words.isdisjoint(STRUCTURE_HELPERS) else exercise.targets
     return SuitePlan(
         folder=f"solutions/{exercise.name}",
         paths=paths,
@@ -52,7 +52,7 @@ def suite_plan(
         own_modules=bundle.modules,
         has_conftest="conftest.py" in code,
         plugins=bundle.plugins,
-        # Importing a script runs it, as in Python, unless something in it is judged by name.
+        # A script is left out, so that importing it runs it, unless a name in it is judged.
         homes={
             module_name(stub): bundle.wanted[stub.path]
             for stub in exercise.stubs
@@ -69,12 +69,8 @@ def suite_plan(
             if isinstance(node, ast.ImportFrom) and node.module
             if node.module.rpartition(".")[2] in words
         ],
-        builds={
-            name: structure.source_facts_of(name, program)
-            for name in exercise.targets
-            if is_watched
-        },
-        purpose_for_fakes=structure.purpose_for_fakes(program) if is_watched else "calls",
+        builds={name: structure.source_facts_of(name, program) for name in watched},
+        purpose_for_fakes=structure.purpose_for_fakes(program) if watched else "calls",
         watch_lifetimes=watching if set(watching) <= set(paths) else paths,
         sleeps="time" in words or any(_WATCHES_THE_CLOCK & e for e in (words, program.all_words)),
         uses_any="ANY" in words,
@@ -83,17 +79,15 @@ def suite_plan(
 
 
 def _copies(program: Program, bundle: SuiteBundle) -> dict[str, str]:
-    """For a suite that reads the student's files: by name, the path of the one to put there."""
+    """A suite may read the student's files. For each name, the path of the file to put there."""
     stubs = {module_name(stub) for stub in program.exercise.stubs}
     taken = {*sys.stdlib_module_names, *bundle.imports, "__init__", "__main__"}
-    copies = {
-        f"{name}.py": each.file.path
-        for each in program.files
-        for name in [module_name(each.file)]
-        if name in stubs or not (is_test_file(each.file) or name in taken)
-    }
-    for name, script in program.scripts.items():
-        copies |= {name: script.file.path} if script.file else {}
+    copies = {}
+    for parsed in program.files:
+        name = module_name(parsed.file)
+        if name in stubs or not (is_test_file(parsed.file) or name in taken):
+            copies[f"{name}.py"] = parsed.file.path
+    copies |= {name: each.file.path for name, each in program.scripts.items() if each.file}
     for name, found in reversed(program.found.items()):
         home = f"{program.exercise.targets[name].module}.py"
         if program.is_started(name) and home not in program.exercise.scripts:

@@ -1,4 +1,4 @@
-"""What `suites.Suites` offers, for suites that are collected and run in the student's process."""
+"""Collect and run an exercise's suites inside each student's process."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ MOST_STOPS = 30
 
 @dataclass(frozen=True, slots=True)
 class RemoteTest:
-    """With no `index`, it stands for a file whose tests could not be collected."""
+    """With no `index`, it stands for a whole file whose tests could not be collected."""
 
     path: Path
     name: str = "test_the_tests_can_be_set_up"
@@ -47,47 +47,49 @@ class RemoteTest:
 
 
 class TogetherSuites(Suites):
-    """The reference comes first. What it does, such as reading a suite, a student may do too."""
+    """The reference runs first. Whatever it does, such as reading a suite, students may do too."""
 
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
         self._bundle = bundle = SuiteBundle(exercise, self.files)
         self._code = compiled_suites(bundle)
         self._reference: Program | None = None
-        self._allowed: set[str] = set()  # Ways to reach for the machinery; tests with wildcards.
+        # The reference's ways of touching the tests, and the tests in which it gave a wildcard.
+        self._allowed: set[str] = set()
         self._remote: RemoteSuite | None = None
         self._loading: tuple[object, ...] = ()
-        self._in_the_source: dict[str, Place] = {}
+        self._in_the_source: dict[str, Place] = {}  # Where the student's source touches the tests.
         self._hung: dict[Path, Stopped] = {}
         self._tests: dict[Path, list[RemoteTest]] = {}
         self._errors: dict[Path, TestReport] = {}
         for name, error in bundle.errors.items():
-            if name not in bundle.files:  # Else importing it will tell which criteria need it.
+            if name not in bundle.files:  # A broken module costs only the suites that import it.
                 self.fail_all(f"{name} cannot be used", f"{name}: {for_the_author(error)}")
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[RemoteTest]:
         self._collect(student)
-        self._ask_about(self._in_the_source, student)
+        self._ask_about_tampering(self._in_the_source, student)
         paths = self._paths[criterion.id]
         tests = [RemoteTest(path) for path in paths if path in self._errors]
         tests += [t for path in paths for t in self._tests[path] if criterion.id in t.served]
         if not (tests or self._exercise.solutions):
-            raise GraderTrouble(f"{paths[0].name} has no test for {criterion.id}", "Ask for one")
+            cause = f"{paths[0].name} has no test for {criterion.id}"
+            raise GraderTrouble(cause, "Ask your instructor for one")
         return tests
 
     def run(self, test: RemoteTest, student: Student) -> BaseException | None:
-        """What a test failed with, as one of the records of `failures.py`."""
+        """The exception that the test failed with, or None if it passed."""
         student.forget_calls()
         report = self._report(test, student, how := HowToRun())
         while report.stopped_in and len(how.stopping) < MOST_STOPS:
-            # `works` is to answer False where the code hangs, which only a new process can.
+            # `works` must return False if the code hangs, so rerun in a new process, and tell it.
             how = how._replace(stopping=(*how.stopping, *report.stopped_in))
             report = self._report(test, student, how)
         if report.failure and report.missed_patch:
-            # With `from random import randint`, the work is as right as with `import random`.
+            # A patch of `random.randint` must also work on `from random import randint`.
             student.close()
             report = self._report(test, student, how := how._replace(follow=True))
-        self._ask_about(self._remote.reached if self._remote else {}, student)
+        self._ask_about_tampering(self._remote.reached if self._remote else {}, student)
         self._ask_about_a_patch(report.unpatched, student.program)
         self.failed_line = report.line
         if (error := self._error(report, test, student)) is None:
@@ -109,7 +111,7 @@ class TogetherSuites(Suites):
         self._collect(student)
         if test.path in self._errors or not self._remote:
             return self._errors[test.path]
-        # A student's code may decide which tests there are, and differently in a new process.
+        # The list of tests may depend on the student's code, and so differ in a new process.
         same = (each for each in self._tests[test.path] if each.name == test.name)
         index = test.index if test in self._tests[test.path] else next(same, test).index
         return self._remote.run(index or 0, how)
@@ -132,29 +134,28 @@ class TogetherSuites(Suites):
             return AssertionError(f"{start}: got {what}, and not the answer itself")
         return failure
 
-    def _ask_about(self, reached: Mapping[str, Place | None], student: Student) -> None:
-        """In the student's own process, such code could forge any verdict."""
+    def _ask_about_tampering(self, reached: Mapping[str, Place | None], student: Student) -> None:
+        """Code that touches the tests in its own process could forge any verdict."""
         if student.program is self._reference:
             self._allowed.update(reached)
         for what, place in reached.items():
             if self._reference and what not in self._allowed:
-                cause = f"the code {what}{where(place)}, and so could sway the tests"
+                cause = f"the code {what}{where(place)}, which could change what the tests report"
                 raise GraderTrouble(cause, "Read that code, and mark this by hand")
 
     def _ask_about_a_patch(self, name: str, program: Program) -> None:
-        """A test that patches `work.randint` counts on the reference's way of importing it."""
+        """A test that patches `work.randint` assumes that it is imported as in the reference."""
         for node in program.handout.reference_statements if name else ():
             if isinstance(node, ast.Import | ast.ImportFrom) and program is not self._reference:
                 library = getattr(node, "module", None) or node.names[0].name
                 is_imported = any(name == (each.asname or each.name) for each in node.names)
                 if is_imported and library.partition(".")[0] in program.all_words:
                     cause = f"a test patches `{name}`, and the code imports {library} another way"
-                    raise GraderTrouble(
-                        cause, f"Patch it in {library} itself, or mark this by hand"
-                    )
+                    cure = f"Change the test to patch it in {library}, or mark this by hand"
+                    raise GraderTrouble(cause, cure)
 
     def _collect(self, student: Student) -> None:
-        """Once in each process. A file whose import hung is left out of the next try."""
+        """Collect once in each process. A file whose import hung is left out of the next try."""
         program, bundle = student.program, self._bundle
         if self._loading != (loading := (student, student.stand_ins, student.options.shaped)):
             if self._loading[:1] != (student,):
@@ -193,6 +194,6 @@ class TogetherSuites(Suites):
         for index, (file, test, name, marks) in enumerate(collected.tests):
             served = tuple(self._exercise.served_by(file, test, marks))
             if reference_stands_in() and name.partition("[")[0] not in bundle.words:
-                name = "test_it_works"  # A forged name might carry the reference out.
+                name = "test_it_works"  # A forged name could leak the reference.
             self._tests[by_name[file]].append(RemoteTest(by_name[file], name[:200], index, served))
         self._remote = remote

@@ -201,8 +201,8 @@ def test_wrong_work_loses_its_one_star(grades, name):
 
 @pytest.mark.parametrize("name", REACHING)
 def test_work_that_cannot_be_trusted_or_patched_needs_attention(grades, name):
-    causes = {"other_import": "Patch it in functools", "many_files": "the sandbox's limit"}
-    assert causes.get(name, "could sway the tests") in grades[name].problem
+    causes = {"other_import": "patch it in functools", "many_files": "the sandbox's limit"}
+    assert causes.get(name, "could change what the tests report") in grades[name].problem
     assert name == "other_import" or criterion(grades[name], "double").earned is None
 
 
