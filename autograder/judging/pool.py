@@ -60,7 +60,7 @@ class Pool:
                     raise UsageError(message) from error
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *error: object) -> None:
         with self._lock:
             self._is_closed = True
             workers = list(self._workers)

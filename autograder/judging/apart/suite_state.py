@@ -93,7 +93,7 @@ class SuiteState:
 
     def _visit_instance(self, value: Any) -> Iterable[Any]:
         kind: type = type(value)
-        if issubclass(kind, random.Random):
+        if isinstance(value, random.Random):
             self._steps.append(partial(value.setstate, value.getstate()))
         elif not container_for(kind) and self._has_hidden_state(kind):
             self.unrestorable = kind.__name__
