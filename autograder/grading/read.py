@@ -57,9 +57,8 @@ class Reader:
         request, exercise, new, description = self._request, self._candidates[0], None, ""
         if request.paths:
             exercise, new, description = self._read_given()
-        earlier = with_moved_paths(
-            load_run(self._store, exercise.name) or Run(exercise.name), request.out
-        )
+        stored = load_run(self._store, exercise.name) or Run(exercise.name)
+        earlier = with_moved_paths(stored, request.out)
         if not request.options.kit and earlier.options.kit:
             self._kit_of(exercise.name)  # Raises if the remembered kit is gone.
         answers = self._answers(exercise)
@@ -132,11 +131,8 @@ class Reader:
         ):
             taken = self._intake(request.paths, [one], take_as, request.is_update, one)
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        return (
-            taken.exercise,
-            _with_intake(Batch(paths, take_as, now, stamp), taken),
-            taken.description,
-        )
+        batch = _with_intake(Batch(paths, take_as, now, stamp), taken)
+        return taken.exercise, batch, taken.description
 
     def _read_again(self, run: Run, number: int, exercise: Exercise) -> Run:
         """Read a batch again, because an answer about it was given or taken back."""

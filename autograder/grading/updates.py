@@ -18,9 +18,8 @@ def with_download(run: Run, download: Batch) -> Run:
     is_unchanged = last.stamp == download.stamp
     batches = {DOWNLOAD: replace(download, read_at=last.read_at) if is_unchanged else download}
     # In another class, even the same name and code (say, the stub) may be another student's.
-    is_another_class = last.work.keys() - download.work.keys() and 2 * len(
-        download.work.keys() - last.work.keys()
-    ) >= len(download.work)
+    gone, new = last.work.keys() - download.work.keys(), download.work.keys() - last.work.keys()
+    is_another_class = gone and 2 * len(new) >= len(download.work)
     for number, update in run.batches.items():
         if number == DOWNLOAD:
             continue
@@ -97,10 +96,8 @@ def _matched_to_students(
     """New work replaces the work with the same id. A name that is merely similar is refused."""
     ids = {submission.id for submission in submissions}
     others = [known for known in present.values() if known.id not in ids]
-    students, modules = (
-        StudentFinder(others),
-        {file.path for known in others for file in known.files},
-    )
+    students = StudentFinder(others)
+    modules = {file.path for known in others for file in known.files}
     for new in submissions:
         if old := present.get(new.id):
             _refuse_a_namesake(new, others)

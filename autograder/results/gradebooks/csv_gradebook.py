@@ -12,7 +12,6 @@ from autograder.results.gradebooks.gradebook import (
     FilledGradebook,
     Gradebook,
     Remarks,
-    to_enter,
 )
 from autograder.results.gradebooks.number_format import Notation, parse_number
 from autograder.results.gradebooks.table_layout import SheetFile
@@ -49,7 +48,7 @@ class CsvGradebook(Gradebook):
         scored = {grade.id: grade for grade in grades if not grade.needs_attention}
         changes: Changes = {}
         entered: list[tuple[RowMatch, Grade]] = []
-        for match in to_enter(self.matches, scored, self.people, remarks):
+        for match in self.ready_to_enter(scored, remarks):
             people = [person for person in match.people if self._takes_a_grade(person, remarks)]
             for person in people:
                 changes[person.row] = self._new_cells(scored[match.id], person, remarks)

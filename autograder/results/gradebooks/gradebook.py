@@ -13,6 +13,7 @@ from autograder.results.people.matching import RowMatch
 FeedbackPage = Callable[[str], bytes]  # From a grade's id to that student's HTML page.
 
 MOODLE_ZIP, CANVAS_ZIP = "moodle-feedback.zip", "canvas-feedback.zip"
+_NEEDS_ATTENTION = "Left as it was in the gradebook, as the submission needs attention"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,24 @@ class Gradebook(ABC):
 
     @abstractmethod
     def fill(self, grades: Sequence[Grade], feedback_page: FeedbackPage) -> FilledGradebook: ...
+
+    def ready_to_enter(self, scored: Container[str], remarks: "Remarks") -> list[RowMatch]:
+        """The matches that have both rows and a score. Everyone else gets a warning."""
+        ready = []
+        for match in self.matches:
+            rows = " or ".join(person.label for person in match.people)
+            label = f"{match.label}, compare {rows}" if match.problem and rows else match.label
+            if match.id not in scored:
+                remarks.add(_NEEDS_ATTENTION, label)
+            elif match.problem:
+                remarks.not_entered(match.problem, label)
+            else:
+                ready.append(match)
+        mentioned = {person for match in self.matches for person in match.people}
+        for person in self.people:
+            if person not in mentioned:
+                remarks.add("On the roster without a submission", person.label)
+        return ready
 
     @staticmethod
     def copy_name(path: Path) -> str:
@@ -58,24 +77,3 @@ class Remarks:
     def filled(self, *files: tuple[str, bytes]) -> FilledGradebook:
         lists = [f"{cause}: {'; '.join(names)}." for cause, names in self._names.items()]
         return FilledGradebook(files, (*self._sentences, *lists), self.needs_attention)
-
-
-def to_enter(
-    matches: Sequence[RowMatch], scored: Container[str], people: Sequence[Person], remarks: Remarks
-) -> list[RowMatch]:
-    """The matches that have both rows and a score. Everyone else gets a warning."""
-    ready = []
-    for match in matches:
-        rows = " or ".join(person.label for person in match.people)
-        label = f"{match.label}, compare {rows}" if match.problem and rows else match.label
-        if match.id not in scored:
-            remarks.add("Left as it was in the gradebook, as the submission needs attention", label)
-        elif match.problem:
-            remarks.not_entered(match.problem, label)
-        else:
-            ready.append(match)
-    mentioned = {person for match in matches for person in match.people}
-    for person in people:
-        if person not in mentioned:
-            remarks.add("On the roster without a submission", person.label)
-    return ready

@@ -16,7 +16,6 @@ from autograder.results.gradebooks.gradebook import (
     FilledGradebook,
     Gradebook,
     Remarks,
-    to_enter,
 )
 from autograder.results.gradebooks.nbgrader_copy import open_copy
 from autograder.results.people.directory import NO_ROW
@@ -42,11 +41,9 @@ class NbgraderGradebook(Gradebook):
                 book.db().expire_on_commit = False  # Nobody else writes here; reloading is slow.
                 # What is marked by hand can also be marked in the formgrader.
                 scored = {g.id: g for g in grades if not g.unjudged and g.penalty is not None}
-                matches = list(
-                    _add_unknown_students(book, self.matches, scored, self.people, remarks)
-                )
+                matches = list(self._add_unknown_students(book, scored, remarks))
                 _set_points(cells, grades, remarks)
-                for match in to_enter(matches, scored, self.people, remarks):
+                for match in replace(self, matches=matches).ready_to_enter(scored, remarks):
                     for person in match.people:
                         self._enter(book, scored[match.id], person, cells, remarks)
             copy = (Path(folder) / "copy.db").read_bytes()
@@ -89,6 +86,22 @@ class NbgraderGradebook(Gradebook):
                     "Cells that are not in the rubric, left for you to grade in nbgrader", cell.name
                 )
         return cells
+
+    def _add_unknown_students(
+        self, book: Any, scored: Mapping[str, Grade], remarks: Remarks
+    ) -> Iterator[RowMatch]:
+        """The matches, after adding the students whom the database does not know."""
+        taken = {person.key for person in self.people}
+        for match in self.matches:
+            origin = scored[match.id].origin if match.id in scored else Origin()
+            key = origin.site_id if origin.site in ("nbgrader", "blackboard") else match.id
+            is_unknown = match.problem == NO_ROW and not match.is_named
+            if is_unknown and match.id in scored and key and key not in taken:
+                taken.add(key)
+                person = _person(len(taken), book.add_student(key, email=origin.email or None))
+                remarks.add("Not on the roster, so added to the database", person.label)
+                match = replace(match, people=(person,), problem="")
+            yield match
 
     def _enter(
         self, book: Any, grade: Grade, person: Person, cells: dict[str, Any], remarks: Remarks
@@ -167,28 +180,6 @@ def _person(row: int, student: Any, time: datetime | None = None) -> Person:
     name = f"{student.first_name or ''} {student.last_name or ''}".strip()
     utc = f"{time.isoformat(timespec='seconds')}+00:00" if time else ""
     return Person(row, name, student.id, student.id, email=student.email or "", handed_in=utc)
-
-
-def _add_unknown_students(
-    book: Any,
-    matches: Sequence[RowMatch],
-    scored: Mapping[str, Grade],
-    people: Sequence[Person],
-    remarks: Remarks,
-) -> Iterator[RowMatch]:
-    """The matches, after adding the students whom the database does not know."""
-    taken = {person.key for person in people}
-    for match in matches:
-        grade = scored.get(match.id)
-        origin = grade.origin if grade else Origin()
-        key = origin.site_id if origin.site in ("nbgrader", "blackboard") else match.id
-        if match.problem == NO_ROW and grade and not match.is_named and key and key not in taken:
-            taken.add(key)
-            person = _person(len(taken), book.add_student(key, email=origin.email or None))
-            remarks.add("Not on the roster, so added to the database", person.label)
-            yield replace(match, people=(person,), problem="")
-        else:
-            yield match
 
 
 def _set_points(cells: Mapping[str, Any], grades: Sequence[Grade], remarks: Remarks) -> None:

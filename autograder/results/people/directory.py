@@ -20,7 +20,7 @@ GARBLING_CODECS = ("cp437", "cp850", "cp866", "cp1252", "latin-1", "mac-roman")
 
 
 @dataclass(frozen=True, slots=True)
-class SearchResult:
+class Lookup:
     """The result of a search. If there is a `problem`, `people` are only candidates."""
 
     people: People = ()
@@ -28,7 +28,7 @@ class SearchResult:
     by_id: bool = False
 
     @classmethod
-    def one_of(cls, people: People, by_id: bool = False) -> "SearchResult":
+    def one_of(cls, people: People, by_id: bool = False) -> "Lookup":
         return cls(people, NO_ROW if not people else SEVERAL_ROWS if people[1:] else "", by_id)
 
 
@@ -66,7 +66,7 @@ class Directory:
         self._by_folded_name = PeopleIndex(people, lambda p: _folded_spellings(p.name))
         self._by_garbled_name = PeopleIndex(people, lambda p: _garbled_spellings(p.name))
 
-    def find(self, known: Person, may_be_id: bool = False) -> SearchResult:
+    def find(self, known: Person, may_be_id: bool = False) -> Lookup:
         """An id is compared with ids of its own kind, and a name that `may_be_id` with all."""
         owners = merged(
             self._by_login.find(plain_id(known.login)),
@@ -76,16 +76,12 @@ class Directory:
         named = self.called(known.name, may_be_id)
         if owners:
             # A mistyped id may be a classmate's. Then the name points at another row.
-            return SearchResult.one_of(
-                owners if owners[0] in named else merged(owners, named), True
-            )
+            return Lookup.one_of(owners if owners[0] in named else merged(owners, named), True)
         fitting = tuple(person for person in named if not _has_other_ids(person, known))
         if fitting[1:]:  # An address or a login may still tell namesakes apart.
             owners = self._by_mailbox.find(_mailbox(known.email), _mailbox(known.login))
             fitting = tuple(person for person in fitting if person in owners) or fitting
-        return (
-            SearchResult(named, OTHER_ID) if named and not fitting else SearchResult.one_of(fitting)
-        )
+        return Lookup(named, OTHER_ID) if named and not fitting else Lookup.one_of(fitting)
 
     def called(self, name: str, may_be_id: bool = False) -> People:
         """Everyone that a name may mean. Looser spellings are tried only if stricter ones fail."""

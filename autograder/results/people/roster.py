@@ -11,9 +11,9 @@ from autograder.results.people.directory import (
     NO_ROW,
     SEVERAL_ROWS,
     Directory,
+    Lookup,
     People,
     PeopleIndex,
-    SearchResult,
     merged,
 )
 from autograder.results.people.students import Work
@@ -37,30 +37,28 @@ class Roster:
         self._by_squashed_group = PeopleIndex(people, lambda p: [squashed(p.group)])
         self._assignments = _assignment_prefixes(work, exercise)
 
-    def find_typed(self, name: str) -> SearchResult:
+    def find_typed(self, name: str) -> Lookup:
         return self._directory.find(Person(0, name), may_be_id=True)
 
-    def find(self, work: Work) -> SearchResult:
+    def find(self, work: Work) -> Lookup:
         origin = work.origin
         # A group's folder ends in the group's number, which a stranger's row may have too.
         if members := self._members(work):
             is_one_group = len({member.group for member in members}) == 1
-            return SearchResult(
-                members, "" if is_one_group else SEVERAL_ROWS, origin.site == self._site
-            )
+            return Lookup(members, "" if is_one_group else SEVERAL_ROWS, origin.site == self._site)
         if origin.site == self._site and self._site in KEYED_SITES and origin.site_id:
             found = self._by_key.find(self._key(origin.site_id))
             if self._site == "moodle" and len(found) == 1 and not self._is_folder_of(work, *found):
-                return SearchResult(found, OTHER_NAME)
-            return SearchResult.one_of(found, by_id=True)
+                return Lookup(found, OTHER_NAME)
+            return Lookup.one_of(found, by_id=True)
         is_count = self._site == "canvas" and not origin.site and len(work.student) < 3
         if is_count and (found := self._by_key.find(self._key(work.student))):
-            return SearchResult(found, MAY_BE_A_COUNT)
+            return Lookup(found, MAY_BE_A_COUNT)
         # In these downloads, a submission may be named after a login or another id.
         may_be_id = origin.site in ("", "nbgrader", "blackboard")
         by_evidence = self._directory.find(person_behind(work), may_be_id)
         if by_evidence.problem == NO_ROW and not origin.site:
-            return SearchResult.one_of(self._repository_owners(work.student))
+            return Lookup.one_of(self._repository_owners(work.student))
         return by_evidence
 
     def _key(self, key: str) -> str:
@@ -85,9 +83,8 @@ class Roster:
         if self._has_groups:  # Older sites write `Team Otter-Tomi Okafor`, a copy for each member.
             group, splits = squashed(person.group), list(_splits(name, "-"))
             name = next((rest for start, rest in splits if squashed(start) == group), name)
-        if (blind := squashed(person.alias).rstrip("0123456789")) and blind == squashed(
-            name
-        ).removesuffix(person.key):
+        anonymous = squashed(person.alias).rstrip("0123456789")  # As in `Participant 731`.
+        if anonymous and anonymous == squashed(name).removesuffix(person.key):
             return True
         if named := self._directory.called(name):
             return person in named

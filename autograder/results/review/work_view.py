@@ -1,7 +1,7 @@
 """One student's work as a screen shows it: the code, with findings and comments on their lines."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
@@ -20,12 +20,6 @@ class ShownComment:
     comment: Comment
     key: str  # Empty for one from an overrides file, which is changed there.
     can_edit: bool
-
-
-@dataclass(slots=True)
-class LineRemarks:
-    findings: list[tuple[str, Finding]] = field(default_factory=list)  # With the criterion's id.
-    comments: list[ShownComment] = field(default_factory=list)
 
 
 def comment_key(mark: Mark) -> str:
@@ -51,14 +45,16 @@ class WorkView:
             ShownComment(shown, keys.get(real, ""), shown.text == real.text)
             for real, shown in zip(student.grade.comments, self.grade.comments, strict=True)
         ]
-        self.remarks: defaultdict[tuple[str, int], LineRemarks] = defaultdict(LineRemarks)
+        # By file and line. Each finding comes with its criterion's id.
+        self.findings_at: dict[tuple[str, int], list[tuple[str, Finding]]] = defaultdict(list)
+        self.comments_at: dict[tuple[str, int], list[ShownComment]] = defaultdict(list)
         about = [(r.id, each) for r in self.grade.criteria for each in r.findings[:MOST_FINDINGS]]
         for criterion, finding in [*about, *(("", note) for note in self.grade.notes)]:
-            self.remarks[finding.file, finding.line].findings.append((criterion, finding))
+            self.findings_at[finding.file, finding.line].append((criterion, finding))
         for each in self.comments:
-            self.remarks[each.comment.file, each.comment.line].comments.append(each)
+            self.comments_at[each.comment.file, each.comment.line].append(each)
         self.file_numbers = {file.path: number for number, file in enumerate(files)}
-        self.files = list(listings(files, self.remarks))
+        self.files = list(listings(files, {*self.findings_at, *self.comments_at}))
 
     def cells(self, file: int, criterion: Criterion) -> dict[int, Markup]:
         """A notebook's text and outputs, by the line of code above them."""
