@@ -1,5 +1,6 @@
 """Read `rubric.toml` and the stubs that it names into an `Exercise`."""
 
+import ast
 import graphlib
 import keyword
 import os
@@ -22,7 +23,7 @@ from autograder.exercise.model import (
 from autograder.exercise.notebook import CELL_SECONDS, read_notebook
 from autograder.exercise.notebook_cells import Role
 from autograder.exercise.tables import TomlTable, read_text
-from autograder.exercise.targets import guessed_targets, judgeable_names, targets_in, tree_of
+from autograder.exercise.targets import guessed_targets, judgeable_names, targets_in
 
 FORMAT = 1
 _FILE_KEYS = ("stubs", "given", "examples", "rules")
@@ -130,7 +131,7 @@ def _module(table: TomlTable, key: str, name: str, folder: Path) -> SourceFile:
     _require_file(table, key, name, folder)
     text = read_text(folder / name)
     try:
-        tree_of(text)
+        ast.parse(text)
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None) or 1
         table.refuse(key, f"names {name}, but {folder / name} has a syntax error on line {line}")

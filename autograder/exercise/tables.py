@@ -1,7 +1,9 @@
-"""Strict reading of an author's TOML file. Each error message names the file and the key."""
+"""An author's TOML files. Reading is strict, and each error names the file and the key."""
 
+import json
 import re
 import sys
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -31,6 +33,15 @@ def read_text(path: Path) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
+
+
+def toml_lines(values: Mapping[str, object]) -> Iterator[str]:
+    """`key = value` for each value that is not empty. JSON's escapes are TOML's too."""
+    for key, value in values.items():
+        if value:
+            line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            is_long = len(line) > 100 and isinstance(value, list)
+            yield f"{key} = {json.dumps(value, ensure_ascii=False, indent=4)}" if is_long else line
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal
 
 from autograder.base.records import SourceFile
@@ -10,16 +9,11 @@ from autograder.exercise.model import Target, is_test_module
 from autograder.exercise.stubs import NamedFunction, is_blank
 
 
-@lru_cache(maxsize=32)
-def tree_of(text: str) -> ast.Module:
-    return ast.parse(text)
-
-
 def targets_in(stub: SourceFile) -> Iterator[Target]:
     module = stub.path.removesuffix(".py")
     if is_test_module(stub.path):
         return
-    for node in tree_of(stub.text).body:
+    for node in ast.parse(stub.text).body:
         match node:
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
                 yield Target(name, module, "function")
@@ -38,7 +32,7 @@ def targets_in(stub: SourceFile) -> Iterator[Target]:
 def judgeable_names(stub: SourceFile) -> Iterator[str]:
     """All that a criterion can judge."""
     yield from (target.name for target in targets_in(stub))
-    for node in tree_of(stub.text).body:
+    for node in ast.parse(stub.text).body:
         if isinstance(node, ast.ClassDef):
             methods = (method for method in node.body if isinstance(method, NamedFunction))
             yield from (f"{node.name}.{method.name}" for method in methods)

@@ -1,13 +1,11 @@
 """An imported exercise before it is written to disk, with its rubric, sheet and examples."""
 
-import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.exercise.kit import PACKAGE
 from autograder.exercise.sheet import SHEET
-from autograder.exercise.tables import read_text
+from autograder.exercise.tables import read_text, toml_lines
 
 EXAMPLES = "test_examples.py"
 _IN_A_BROWSER = """\
@@ -107,25 +105,17 @@ def with_lower_headings(markdown: str) -> str:
 
 def _rubric(draft: Draft) -> str:
     top = {"title": draft.title, "stubs": draft.stubs, "given": draft.given, **draft.settings}
-    lines = [*_keys(top)]
+    lines = [*toml_lines(top)]
     for each in draft.criteria:
-        lines += ["", "[[criteria]]", *_keys({"id": each.id, "task": each.task})]
-        lines += _keys({"title": each.title, "check": "" if each.suite else "manual"})
-        lines += _keys({"suite": "" if draft.is_notebook else each.suite})
-        lines += _keys({"tests": each.tests, "judges": each.judges})
-        lines += _keys({"builds_on": each.builds_on})
+        lines += ["", "[[criteria]]", *toml_lines({"id": each.id, "task": each.task})]
+        lines += toml_lines({"title": each.title, "check": "" if each.suite else "manual"})
+        lines += toml_lines({"suite": "" if draft.is_notebook else each.suite})
+        lines += toml_lines({"tests": each.tests, "judges": each.judges})
+        lines += toml_lines({"builds_on": each.builds_on})
         lines += [f"points = {each.points:.12g}"] if each.points != 1 else []
-        lines += _keys({"partial": each.is_partial, "visibility": each.visibility})
+        lines += toml_lines({"partial": each.is_partial, "visibility": each.visibility})
         lines += ["hints = []"] if each.suite else []
     return "\n".join([*lines, ""])
-
-
-def _keys(values: dict[str, object]) -> Iterator[str]:
-    for key, value in values.items():
-        if value:
-            line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
-            is_long = len(line) > 100 and isinstance(value, list)
-            yield f"{key} = {json.dumps(value, ensure_ascii=False, indent=4)}" if is_long else line
 
 
 def _sheet(draft: Draft) -> str:

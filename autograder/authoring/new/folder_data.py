@@ -26,14 +26,12 @@ def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
         is_named = path.name in (each.name for each in in_tests | in_programs)
         if _NOT_DATA.fullmatch(path.name) and not is_named:
             continue
-        beside_tests = _relative_to_nearest(testers, path)
+        beside_tests = _new_path(testers, path)
         tested_parts = {part for each in in_tests for part in each.parts}
         is_input = from_here & {path, beside_tests} and not _RESULT.search(str(path))
         if is_input or path.name in (each.name for each in in_programs):
             named = (each for each in in_programs | from_here if each == path)
-            place = str(
-                next(named, beside_tests if is_input else _relative_to_nearest(programs, path))
-            )
+            place = str(next(named, beside_tests if is_input else _new_path(programs, path)))
             draft.public[place] = (folder / path).read_bytes()
             public.append(place)
         if path.name in tested_parts or tested_parts.intersection(beside_tests.parts[:-1]):
@@ -45,7 +43,7 @@ def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
         draft.to_check.append(f"Rename {listing(unread)}: graded code can open only {endings}.")
 
 
-def _relative_to_nearest(modules: Iterable[Module], path: PurePosixPath) -> PurePosixPath:
+def _new_path(modules: Iterable[Module], path: PurePosixPath) -> PurePosixPath:
     """The path as the nearest of these modules sees it, since all modules move to one folder."""
     module_of = [each.path.parent for each in modules if path.is_relative_to(each.path.parent)]
     return path.relative_to(

@@ -57,10 +57,10 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
         )
     judged = {name for each in draft.criteria for name in each.judges}
     if empty := [n for n in draft.stubs if draft.public[n] == _TO_WRITE and n not in judged]:
-        draft.to_check.append(f"Students get an empty {listing(empty)}, as yours may be an answer.")
+        draft.to_check.append(f"Left empty for students, to hide any answer: {listing(empty)}.")
     if draft.given:
         draft.to_check.append(
-            f"Students get {listing(draft.given)} with all its code. If that is part of the answer,"
+            f"Students get {listing(draft.given)} with all the code. If that is part of the answer,"
             " move it to the solutions folder, and from `given` to `stubs` in rubric.toml."
         )
     return draft

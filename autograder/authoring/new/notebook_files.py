@@ -60,8 +60,8 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
     left = [each.name for each in _entries(folder) if each.name not in used]
     if left := [name for name in left if not name.endswith(".ipynb")]:
         draft.to_check.append(
-            f"The notebook does not read {listing(left)}, so it was not copied. If students"
-            " need it, copy it into the folder with rubric.toml."
+            f"Not copied, because not used by the notebook: {listing(left)}. If students"
+            " need such a file, copy it into the folder with rubric.toml."
         )
 
 

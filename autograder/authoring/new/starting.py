@@ -20,7 +20,7 @@ from autograder.authoring.new.to_do_list import ToDoList, to_do_list_for
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.kit import PACKAGE, Kit
-from autograder.exercise.kit_files import files_in
+from autograder.exercise.kit_files import contents_by_path, files_in
 from autograder.exercise.model import Exercise
 from autograder.exercise.needed_packages import needed_packages
 from autograder.exercise.tables import read_text
@@ -75,14 +75,11 @@ def _read(source: str, name: str, kit: Path) -> Draft | Files:
 
 def _copy(exercise: Exercise, name: str) -> Files:
     assert exercise.solutions
-    files = {
-        part: {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
-        for part, folder in zip(PARTS, (exercise.folder, exercise.solutions), strict=True)
-    }
-    if ini := files["solutions"].get("pytest.ini"):
+    hidden = contents_by_path(exercise.solutions)
+    if ini := hidden.get("pytest.ini"):
         old, new = (f"exercises/{each}".encode() for each in (exercise.name, name))
-        files["solutions"]["pytest.ini"] = ini.replace(old, new)
-    return files
+        hidden["pytest.ini"] = ini.replace(old, new)
+    return {"exercises": contents_by_path(exercise.folder), "solutions": hidden}
 
 
 def _starter(name: str) -> Files:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from autograder.authoring.new.solution_names import Solution
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import Definition, bindings
+from autograder.source.tree_nodes import is_assigned, last_name
 
 _TAKES_A_NAME = {"getattr", "hasattr", "setattr", "delattr", "object", "patch"}
 _TAKES_A_MODULE = {"import_module", "__import__", "run_module", "importorskip"}
@@ -183,7 +184,7 @@ def _free_words(code: ast.AST) -> set[str]:
 
 
 def _stored(code: ast.AST) -> set[str]:
-    nodes = (each for each in ast.walk(code) if isinstance(getattr(each, "ctx", 0), ast.Store))
+    nodes = (each for each in ast.walk(code) if is_assigned(each))
     return {word for each in nodes for word in _words(each)} - {"self"}
 
 
@@ -206,9 +207,5 @@ def _texts(code: ast.AST) -> Iterator[str]:
 
 
 def _words(code: ast.AST) -> set[str]:
-    words = set()
-    for node in ast.walk(code):
-        match node:
-            case ast.Name(word) | ast.arg(word) | ast.Attribute(attr=word):
-                words.add(word)
-    return words
+    words = {node.arg if isinstance(node, ast.arg) else last_name(node) for node in ast.walk(code)}
+    return words - {""}

@@ -1,11 +1,10 @@
 """`equivalent.toml`: the mutants that behave just like the reference, each with the reason."""
 
 import ast
-import json
 
 from autograder.authoring.verify.mutants import Change
 from autograder.exercise.model import Exercise
-from autograder.exercise.tables import TomlTable
+from autograder.exercise.tables import TomlTable, toml_lines
 
 FILE = "equivalent.toml"
 
@@ -32,12 +31,7 @@ def normalised(change: Change) -> Change:
 def declaration(change: Change) -> str:
     """An entry to paste into the file. It is refused until it has a reason."""
     values = {"file": change.file, "within": change.within, "old": change.old, "new": change.new}
-    lines = [f"{key} = {_quoted(value)}" for key, value in values.items() if value]
-    return "\n".join(["[[mutants]]", *lines, 'reason = ""'])
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)  # Its escapes are TOML's too.
+    return "\n".join(["[[mutants]]", *toml_lines(values), 'reason = ""'])
 
 
 def _clean_up(code: str) -> str:

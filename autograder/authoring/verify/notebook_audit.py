@@ -20,10 +20,10 @@ def audit_notebook(
     source, release = notebook.source(), notebook.release()
     with Pool(exercise, 1) as pool:
         yield leaks.check_handout(exercise, ())
-        of_reference = check_reference(pool, [notebook.as_work(source)])
-        problems = [each.replace(f"{NOT_JUDGED}: ", "") for each in of_reference.problems]
-        yield replace(of_reference, problems=tuple(problems), remarks=())
-        if of_reference.problems:
+        solved = check_reference(pool, [notebook.as_work(source)])
+        problems = [each.replace(f"{NOT_JUDGED}: ", "") for each in solved.problems]
+        yield replace(solved, problems=tuple(problems), remarks=())
+        if solved.problems:
             return
         (grade,) = grade_each(pool, [[notebook.as_work(release)]])
     problems = [

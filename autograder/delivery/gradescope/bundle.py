@@ -9,7 +9,7 @@ from autograder.base.packing import write_whole, zip_bytes
 from autograder.delivery.gradescope.bundle_settings import FILE_NAME, BundleSettings
 from autograder.delivery.gradescope.results import NO_VERDICT, unjudged_json
 from autograder.exercise.kit import PACKAGE
-from autograder.exercise.kit_files import files_in
+from autograder.exercise.kit_files import contents_by_path
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.needed_packages import needed_packages, package_of
@@ -59,19 +59,12 @@ def _files(exercise: Exercise, settings: BundleSettings) -> dict[str, bytes]:
     texts["unfinished.json"] = unjudged_json(exercise, settings, NO_VERDICT)
     files = {name: text.encode() for name, text in texts.items()}
     kit = f"{PACKAGE.name}/kit"
-    package = _contents(PACKAGE, PACKAGE.name)
+    package = contents_by_path(PACKAGE, f"{PACKAGE.name}/")
     files |= {name: body for name, body in package.items() if not name.startswith(f"{kit}/")}
-    files |= _contents(exercise.folder, f"{kit}/exercises/{exercise.name}")
+    files |= contents_by_path(exercise.folder, f"{kit}/exercises/{exercise.name}/")
     assert exercise.solutions
-    files |= _contents(exercise.solutions, f"{kit}/solutions/{exercise.name}")
+    files |= contents_by_path(exercise.solutions, f"{kit}/solutions/{exercise.name}/")
     return files
-
-
-def _contents(folder: Path, prefix: str) -> dict[str, bytes]:
-    return {
-        f"{prefix}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for path in files_in(folder)
-    }
 
 
 def _requirements(exercise: Exercise) -> list[str]:
