@@ -18,7 +18,6 @@ from autograder.source.program import Program
 from autograder.source.reach import Reach, Use
 from autograder.source.scopes import Bound, Function
 from autograder.source.shared_state import imported_modules
-from autograder.source.tree_nodes import all_statements
 
 _LOOKING_UP = ("NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "TypeError")
 # These failures show that the code ran, so a missing package is unlikely to be their cause.
@@ -82,14 +81,7 @@ def _may_lack_something(program: Program) -> bool:
         return True
     if any(words <= program.all_words for words in _NEWER_WORDS):
         return True
-    nodes = all_statements(program.statements)
-    imported = {
-        name.partition(".")[0]
-        for node in nodes
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for name in [getattr(node, "module", None) or node.names[0].name]
-    }
-    return any(lacks_module(name, program) for name in imported)
+    return any(lacks_module(name, program) for name in imported_modules(program.statements) if name)
 
 
 def _missing_features(reach: Reach) -> Iterator[MissingFeature]:

@@ -13,7 +13,10 @@ class Way(NamedTuple):
     @property
     def sentence(self) -> str:
         if not self.is_together:
-            return f"The tests ran apart from the student's code, because {self.reason}."
+            return (
+                "The tests ran apart from the student's code, so it could not read them or forge"
+                f" their result. They ran that way because {self.reason}."
+            )
         return (
             f"The tests ran together with the student's code, because {self.reason}."
             " That way, a determined student could read them or forge their verdict."
@@ -28,7 +31,7 @@ def way_for(exercise: Exercise) -> Way:
         return Way(True, unlisted)
     if exercise.runs == "apart":
         return Way(False, 'the rubric says runs = "apart"')
-    return Way(False, "they use only what is known to work that way")
+    return Way(False, "they use only simple parts of Python and pytest")
 
 
 def must_run_apart(exercise: Exercise) -> bool:

@@ -1,7 +1,7 @@
 """Rewrite a student's own fold so that each call of its step function can be watched."""
 
 import ast
-import copy
+import pickle
 
 from autograder.execution.protocol.plan import STEP_HOOK
 from autograder.source.bindings import names_read
@@ -9,8 +9,9 @@ from autograder.source.bindings import names_read
 
 def with_visible_steps(statement: ast.stmt) -> ast.stmt:
     """Turn `step(a, b)` into `HOOK(step, is_curried, a, b)` wherever `step` is a parameter."""
-    rewritten: ast.stmt = _StepCalls().visit(copy.deepcopy(statement))
-    return ast.fix_missing_locations(rewritten)
+    copy = pickle.loads(pickle.dumps(statement))  # Several times quicker than `deepcopy`.
+    rewritten: ast.stmt = _StepCalls().visit(copy)
+    return rewritten
 
 
 def calls_a_step(statement: ast.stmt) -> bool:
@@ -53,9 +54,9 @@ class _StepCalls(ast.NodeTransformer):
                 return node
         if not self._is_handed_in(step):
             return node
-        hook = ast.Name(STEP_HOOK, ast.Load())
-        hooked = ast.Call(hook, [step, ast.Constant(is_curried), *arguments], keywords)
-        return ast.copy_location(hooked, node)
+        hook = ast.copy_location(ast.Name(STEP_HOOK, ast.Load()), node)
+        flag = ast.copy_location(ast.Constant(is_curried), node)
+        return ast.copy_location(ast.Call(hook, [step, flag, *arguments], keywords), node)
 
     def _is_handed_in(self, value: ast.expr) -> bool:
         """A parameter, its attribute (`self.step`), or a choice with one (`step or max`)."""

@@ -90,13 +90,6 @@ class Codec:
             links.drop(number)
         return values
 
-    def changed(self, arguments: list[Any], before: list[Any], *, has_objects: bool) -> Any:
-        """The arguments, encoded, if they differ from their encoding `before`. Otherwise None."""
-        now = self.encode(arguments)
-        if now == before or (has_objects and _without_objects(now) == _without_objects(before)):
-            return None
-        return now
-
     def _encode(self, value: Any, depth: int, seen: _Seen) -> Any:
         kind: Any = type(value)
         if kind in _SCALARS:
@@ -215,17 +208,6 @@ def _has_own_methods(kind: type) -> bool:
         for base in kind.__mro__
         for name, member in vars(base).items()
     )
-
-
-def _without_objects(data: Any) -> Any:
-    """Blank out handles and functions: each side encodes them differently, so they never match."""
-    if type(data) is list:
-        return [_without_objects(item) for item in data]
-    if type(data) is not dict:
-        return data
-    ((tag, content),) = data.items()
-    is_plain = tag in containers.BY_NAME or tag in ("given", "big", "bytes", "range")
-    return {tag: _without_objects(content)} if is_plain else ...
 
 
 def _is_numbered(items: list[Any]) -> bool:

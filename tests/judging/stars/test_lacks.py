@@ -16,6 +16,7 @@ CASES = {
     "package": (f"import {ABSENT} as tools\n{USES_IT}", INSTALL),
     "star": (f"from {ABSENT}.all import *\n{USES_IT}", INSTALL),
     "inside": (RIGHT.replace("    return", f"    import {ABSENT}\n    return"), INSTALL),
+    "second": (RIGHT.replace("    return", f"    import os, {ABSENT}\n    return"), INSTALL),
     "decorator": (f"from {ABSENT} import checked\n@checked\n{RIGHT}", INSTALL),
     "value": (f"import {ABSENT}\nMOST = {ABSENT}.one(21)\n{RIGHT.replace('21', 'MOST')}", INSTALL),
     "unused_method": (

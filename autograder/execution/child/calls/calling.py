@@ -98,6 +98,8 @@ class Calls:
             if _clock() > limits.shared_until:  # The limit is for each call, not the batch.
                 self._link.tell({"at": self.index})
                 limits.restart()
+            # The host encodes objects in another way, so its encoding cannot be compared.
+            before = codec.encode(arguments) if has_objects else originals[self.index]
             try:
                 result = function(*arguments)
             except SystemExit:
@@ -109,10 +111,8 @@ class Calls:
                 results.append(result)
             else:
                 results.append(codec.encode(result))
-            is_kept = is_literal and arguments == originals[index] or not arguments
-            if not is_kept and (
-                now := codec.changed(arguments, originals[index], has_objects=has_objects)
-            ):
+            is_unchanged = not arguments or (is_literal and arguments == before)
+            if not is_unchanged and (now := codec.encode(arguments)) != before:
                 reply["changed"][index] = now
             if output:
                 kept = None if self._plan["reads_output"] else 200  # Enough for a message.
