@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograder.base import result_text
 from autograder.base.phrases import counted, listing
 from autograder.base.records import Outcome
+from autograder.results.policy.policy_file import reworded_for_term
 from autograder.results.reports.summary import PassRate, pass_rates, to_mark
 from autograder.term.deadlines import NEVER
 from autograder.term.running import Term
@@ -47,9 +48,8 @@ def waiting(term: Term) -> Iterator[tuple[str, str]]:
             grades = {s.grade.id: s.grade for s in scores if s.grade and s.state == "waiting"}
             yield from ((name, message) for message in results.ledger.unowned_work)
             for grade in filter(result_text.needs_more_than_marks, grades.values()):
-                reason = result_text.attention_reason(grade)
-                in_term = reason.replace("[handed_in] in the policy", "its `handed_in`")
-                yield name, f"{grade.name}: {in_term}"
+                reason = reworded_for_term(result_text.attention_reason(grade))
+                yield name, f"{grade.name}: {reason}"
             yield from ((name, f"To mark by hand: {each}") for each in to_mark([*grades.values()]))
             if results.gradebook_has_gaps:
                 yield name, "Some grades could not be entered in its gradebook: see its report."

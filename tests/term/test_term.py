@@ -7,6 +7,7 @@ import pytest
 
 from autograder.cli import main
 from tests.folders import contents, write_files
+from tests.results.review.reviewing import Tab
 from tests.term.terms import (
     NAMES,
     answer,
@@ -254,7 +255,9 @@ def test_a_canvas_download_with_late_work_and_a_test_student(tmp_path, capsys):
     top = 'gradebook = "book.csv"\npenalty_per_day = 0.1\nslip_days = 1'
     write_term(tmp_path, top, homework("one"))
     assert run_term(tmp_path) == 1
-    assert "Give the time under its `handed_in`" in capsys.readouterr().out
+    assert "Give the time under this homework's `handed_in` in term.toml" in capsys.readouterr().out
+    with Tab(tmp_path / "grades/one") as tab:
+        assert "in term.toml" in tab.get("/") and "in the policy" not in tab.get("/")
     write_term(tmp_path, top, homework("one", **{"Ada Sample": 3}))
     assert run_term(tmp_path) == 0
     totals = {"sampleada-4101": "80", "samplebob-4102": "100", "Sample_Cy-4103": "0"}

@@ -1,5 +1,6 @@
 """Read a policy's TOML file. Each error names the key, and says how to fix it."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -21,6 +22,11 @@ KEYS = ("due", "timezone", "grace_minutes", "penalty_per_day", "max_days")
 FROM_TERM = ".term-policy.json"  # The ending of a `Policy` that `grade term` has stored.
 MOST_DAYS = 1000
 YEARS = range(2000, 3000)
+
+
+def reworded_for_term(message: str) -> str:
+    """In a term, the instructor edits term.toml, and has no policy file."""
+    return re.sub(r"\[(\w+)\] in the policy", r"this homework's `\1` in term.toml", message)
 
 
 def read_policy(

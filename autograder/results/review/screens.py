@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader
 from werkzeug.utils import secure_filename
 
 from autograder.base.output_names import REPORT, SIMILAR, inside, page_name
+from autograder.results.policy.policy_file import FROM_TERM, reworded_for_term
 from autograder.results.reports import pages
 from autograder.results.review import questions, reuse
 from autograder.results.review.failure_groups import failure_groups
@@ -33,6 +34,7 @@ def attention() -> str:
     everyone, run = g.selection.everyone(marked), marked.marking.run
     return _page(
         "attention",
+        reworded=reworded_for_term if str(run.options.policy).endswith(FROM_TERM) else str,
         answers=questions.saved_answers(marked),
         in_words=partial(questions.in_words, marked),
         compared=partial(compared, run.versions),
