@@ -94,7 +94,7 @@ class SubmissionRun:
         except GraderTrouble as error:
             if isinstance(error, CannotCross):
                 self.obstacles[criterion.id] = error.detail
-            self.is_worth_repeating |= error.is_passing
+            self.is_worth_repeating |= error.is_temporary
             result = stars.unjudged(criterion, str(error), error.for_the_student)
         self.results[criterion.id] = result
 
@@ -106,7 +106,7 @@ class SubmissionRun:
         if not runs_code or outcome is Outcome.NOT_STARTED:
             return None
         if self._left_behind:
-            cause = f"the code may need {self._left_behind[0]}, which is past the limits for data"
+            cause = f"the code may need {self._left_behind[0]}, which was too large to load"
             return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
         return self.student.possible_trouble(has_timed_out=outcome is Outcome.TIMED_OUT)
 

@@ -62,7 +62,7 @@ def main() -> NoReturn:
     except (UsageError, GraderTrouble) as error:
         send(reports, error)
     except Exception as error:
-        send(reports, trouble_from("its own process failed", error))
+        send(reports, trouble_from("one of its own processes failed", error))
     finally:
         leave()
 

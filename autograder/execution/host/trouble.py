@@ -40,7 +40,7 @@ class GraderTrouble(BaseException):
 
     cause: str
     cure: str = AGAIN  # What the instructor can do.
-    is_passing: bool = False  # It is temporary: another try with new processes may succeed.
+    is_temporary: bool = False  # Another try, with new processes, may succeed.
     detail: str = ""  # The text of an error. Only the instructor sees this and the cure.
 
     def __post_init__(self) -> None:
@@ -55,7 +55,7 @@ class GraderTrouble(BaseException):
         return f"{NOT_JUDGED}: {self.cause}."
 
     def __reduce__(self) -> tuple[type, tuple[str, str, bool, str]]:
-        return GraderTrouble, (self.cause, self.cure, self.is_passing, self.detail)
+        return GraderTrouble, (self.cause, self.cure, self.is_temporary, self.detail)
 
 
 def trouble_from(what: str, error: BaseException) -> GraderTrouble:
@@ -63,7 +63,7 @@ def trouble_from(what: str, error: BaseException) -> GraderTrouble:
     number = errno.ENOMEM if isinstance(error, MemoryError) else getattr(error, "errno", None)
     why = os.strerror(number) if number else f"{type(error).__name__}: {error}"
     cure = (_CURES | _OWN_CURES).get(number or 0, AGAIN)
-    return GraderTrouble(what, cure, is_passing=True, detail=why)
+    return GraderTrouble(what, cure, is_temporary=True, detail=why)
 
 
 def is_shortage(error: object) -> TypeGuard[OSError | MemoryError]:
@@ -73,7 +73,7 @@ def is_shortage(error: object) -> TypeGuard[OSError | MemoryError]:
 
 def killed() -> GraderTrouble:
     cause = "a process was ended from outside, perhaps because memory ran out"
-    return GraderTrouble(cause, _FEWER_JOBS, is_passing=True)
+    return GraderTrouble(cause, _FEWER_JOBS, is_temporary=True)
 
 
 def starved() -> GraderTrouble:
@@ -83,7 +83,7 @@ def starved() -> GraderTrouble:
 def machine_trouble(number: object) -> GraderTrouble | None:
     """Trouble, if the machine is to blame for an `OSError` with this `errno` in student code."""
     if type(number) is int and (number in _CURES or _is_limit_too_low(number)):
-        return trouble_from("the system refused an ordinary request", OSError(number, ""))
+        return trouble_from("the system refused a request from the code", OSError(number, ""))
     if number in (errno.EMFILE, errno.EFBIG):  # Plain Python would have allowed more.
         cause = "the code reached the sandbox's limit on the number or size of files"
         return GraderTrouble(cause, "Run the work yourself, and mark this by hand")

@@ -70,7 +70,7 @@ class Launcher:
             for leftover in list(os.scandir(self.scratch)):
                 remove_tree(leftover.path)
         except OSError as error:
-            raise trouble.trouble_from("a folder could not be emptied", error) from error
+            raise trouble.trouble_from("a scratch folder could not be emptied", error) from error
 
     def start(self, needs: Needs) -> Process:
         self.empty_scratch()

@@ -48,7 +48,7 @@ class Runner(Protocol):
     def empty_scratch(self) -> None: ...
 
     def allow_in_all(self, seconds: float) -> None:
-        """Limit the total time of all calls from now on. Exceeding it raises `GraderTrouble`."""
+        """All calls from now on may take this long together. More raises `GraderTrouble`."""
 
     def limited_time(
         self, seconds: float, tidy_up: Callable[[], None]

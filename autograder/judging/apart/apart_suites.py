@@ -76,7 +76,7 @@ class ApartSuites(Suites):
         """The suites are reset whenever the student's code starts afresh."""
         if words := self._barred & student.program.all_words:  # These may be only in a comment.
             for word in sorted(words & names_read(ast.Module(student.program.statements, []))):
-                raise CannotCross(f"the code uses {word}")
+                raise CannotCross(f"the code uses {word}, which would behave differently apart")
         if self._restored_for != student.current_load:
             self._state.restore()
         return self._chosen[criterion.id]

@@ -112,7 +112,7 @@ class NotebookJudge:
             for index, step in enumerate(steps[: last + 1]):  # Later cells cannot change a verdict.
                 ran.append((step, run.run(index, step.code)))
         except GraderTrouble as trouble:
-            self.is_worth_repeating |= trouble.is_passing
+            self.is_worth_repeating |= trouble.is_temporary
             ran += [(step, CellRun(trouble=trouble)) for step in steps[len(ran) :]]
         return ran
 
@@ -131,7 +131,7 @@ class NotebookJudge:
                         raise doubt
                     results.append(result)
                 except GraderTrouble as trouble:
-                    self.is_worth_repeating |= trouble.is_passing
+                    self.is_worth_repeating |= trouble.is_temporary
                     results.append(stars.unjudged(criterion, str(trouble), trouble.for_the_student))
         notes = (*map(Finding, submission.notes), *dict.fromkeys(explainer.notes()))[:MAX_NOTES]
         problem = next((r.message for r in results if r.outcome is Outcome.GRADER_ERROR), "")
