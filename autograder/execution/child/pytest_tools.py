@@ -1,4 +1,4 @@
-"""pytest and the running of scripts. Most work needs neither, and gets a process without them."""
+"""The parts that need pytest or run scripts. Most work gets a faster process without them."""
 
 import importlib
 import inspect
@@ -22,15 +22,15 @@ from autograder.execution.embedded_pytest import Pytest
 
 
 class PytestTools:
-    """Made before the sandbox hides the grader's files."""
+    """The server gets these modules from here, as it cannot import them inside the sandbox."""
 
-    suite_session, scripts = SuiteSession, Scripts
-    suites_session: PytestSession | None = None
+    new_suite, new_scripts = SuiteSession, Scripts
+    prepared_session: PytestSession | None = None
 
     def __init__(self, folder: Path, *, with_helpers: bool) -> None:
         self.folder, self._collections = folder, itertools.count()
         self.helpers = ModuleType("autograder.testing")  # For a suite that runs here.
-        if with_helpers:  # They bring much of the grader along.
+        if with_helpers:  # Importing them takes time, as they import much of the grader.
             self.helpers = importlib.import_module("autograder.testing")
 
     @cached_property
@@ -54,19 +54,20 @@ class PytestTools:
             warm_up(folder)
             if settings is not None:
                 (folder / "pytest.ini").write_bytes(settings)
-            self.suites_session = PytestSession(folder, has_conftest=False)
-        list(changed_names())  # Each student's first look then has little to read.
+            self.prepared_session = PytestSession(folder, has_conftest=False)
+        list(changed_names())  # Take the baseline once, and not again for each student.
         for made in self.folder.iterdir():
             shutil.rmtree(made, ignore_errors=True)
 
     def own_tests(
         self, modules: dict[str, ModuleType], own: dict[str, list[str]]
     ) -> Iterator[tuple[str, pytest.Item]]:
-        folder = Path.cwd() / f"run{next(self._collections)}"  # Keeps earlier fixtures out.
+        """Collect the student's tests that `own` names, each with its id."""
+        folder = Path.cwd() / f"run{next(self._collections)}"  # New, so no old fixture applies.
         cases = Counter[str]()
         for number, (path, module) in enumerate(modules.items()):
             with with_few_cases():
-                items = _collectable(module, folder / f"test_{number}.py", self.session)
+                items = _collect_what_works(module, folder / f"test_{number}.py", self.session)
             for item in items:
                 test = f"{path}::{item.nodeid.partition('::')[2].partition('[')[0]}"
                 cases[test] += 1
@@ -74,25 +75,20 @@ class PytestTools:
                     yield f"{test}::{cases[test]}", item
 
 
-def _collectable(module: ModuleType, path: Path, session: Pytest) -> list[pytest.Item]:
-    """A test that pytest cannot collect, say for a wrong `parametrize`, takes no other with it."""
-    try:
+def _collect_what_works(module: ModuleType, path: Path, session: Pytest) -> list[pytest.Item]:
+    """If the module cannot be collected, say for a wrong `parametrize`, try each test alone."""
+    with suppress(Exception, pytest.fail.Exception):
         return session.collect(module, path)
-    except (Exception, pytest.fail.Exception):
-        pass
     tests = {
         name: value
         for name, value in vars(module).items()
         if name.startswith("test") or inspect.isclass(value)
     }
+    others = {name: value for name, value in vars(module).items() if name not in tests}
     items = []
     for name, test in tests.items():
         alone = ModuleType(module.__name__)
-        vars(alone).update(
-            {n: v for n, v in vars(module).items() if n not in tests}, **{name: test}
-        )
-        try:
+        vars(alone).update(others, **{name: test})
+        with suppress(Exception, pytest.fail.Exception):
             items += session.collect(alone, path)
-        except (Exception, pytest.fail.Exception):
-            continue
     return items

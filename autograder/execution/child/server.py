@@ -84,7 +84,7 @@ class Server:
         self._load_request, self._loader = request, loader
         self._calls.use_loader(loader)
         if self._tools:
-            self._scripts = self._tools.scripts(plan, loader, request["stand_ins"], self._stop)
+            self._scripts = self._tools.new_scripts(plan, loader, request["stand_ins"], self._stop)
         errors = [[step, describe(error)] for step, error in islice(loader.errors.items(), 200)]
         return {"defined": list(loader.values), "errors": errors}
 
@@ -103,7 +103,7 @@ class Server:
     def _receive(self, plan: Plan) -> None:
         self._plan = plan
         self._calls.receive(plan)
-        self._tracer = Tracer(plan)
+        self._tracer = Tracer((module["path"] for module in plan["modules"]), plan["given"])
         write_data_files(plan["attachments"])
         self._tidy_surroundings = surroundings()
 
@@ -124,11 +124,11 @@ class Server:
         reset_logging()
         self._limits.allow_waiting(sleeps=request["sleeps"])
         load, tools = self._load_request, self._tools
-        self._suite = tools.suite_session(request, load, self._plan, tools.folder, self._announce)
+        self._suite = tools.new_suite(request, load, self._plan, tools.folder, self._announce)
         loader = self._suite.work.loader
-        self._scripts = tools.scripts(self._plan, loader, load["stand_ins"], self._stop)
-        self._suite.offer(tools.helpers, self._scripts)
-        reply = self._suite.start(tools.suites_session)
+        self._scripts = tools.new_scripts(self._plan, loader, load["stand_ins"], self._stop)
+        self._suite.install_helpers(tools.helpers, self._scripts)
+        reply = self._suite.start(tools.prepared_session)
         self._calls.use_loader(loader)
         self._tidy_surroundings = surroundings()
         return reply

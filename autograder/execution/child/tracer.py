@@ -5,13 +5,12 @@ import random
 import sys
 import traceback
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dis import opname
 from itertools import islice
 from types import FrameType, TracebackType
 from typing import Any
 
-from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
 MAX_STEPS = 1000
@@ -19,7 +18,7 @@ MAX_PRINTED = 2000
 MAX_DEPTH = 40
 MAX_SIZE = 2_000_000
 SHOWN_ITEMS = 8
-SHOWN_LETTERS = 40
+SHOWN_CHARACTERS = 40
 _BRACKETS: dict[type, str] = {list: "[]", deque: "[]", tuple: "()"}
 _BRACKETS |= {set: "{}", frozenset: "{}", dict: "{}"}
 _DATA = (type(None), bool, int, float, str, *_BRACKETS)
@@ -29,16 +28,16 @@ _UNREPEATABLE = {"time", "now", "today", "urandom", "uuid4", "id", "Random", "Sy
 _UNREPEATABLE |= {"perf_counter", "monotonic", "getpid", "secrets", "default_rng"}
 
 
-class EnoughSeen(BaseException):
-    """Ends a call that is known not to end by itself."""
+class TraceIsFull(BaseException):
+    """Ends a call that is known to be endless, once enough of it has been recorded."""
 
 
-class _Overheard:
-    def __init__(self, stream: Any, hear: Callable[[str], None]) -> None:
-        self.stream, self._hear = stream, hear
+class _OutputRecorder:
+    def __init__(self, stream: Any, record: Callable[[str], None]) -> None:
+        self.stream, self._record = stream, record
 
     def write(self, text: str) -> Any:
-        self._hear(str(text))
+        self._record(str(text))
         return self.stream.write(text)
 
     def __getattr__(self, name: str) -> Any:
@@ -46,11 +45,11 @@ class _Overheard:
 
 
 class Tracer:
-    """First `seed`, and later `start` and `stop` around each call."""
+    """Call `seed` once, and then `start` and `stop` around each call."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._paths = {module["path"] for module in plan["modules"]}
-        self._printable = {*plan["given"], *_SAFE_MODULES}
+    def __init__(self, paths: Iterable[str], given: Iterable[str]) -> None:
+        self._paths = set(paths)  # The student's files.
+        self._printable = {*given, *_SAFE_MODULES}  # Modules whose `__repr__` may be run.
         self._texts: dict[int, tuple[object, str]] = {}
 
     def seed(self) -> None:
@@ -59,7 +58,7 @@ class Tracer:
 
     def start(self, is_endless: bool) -> None:
         self._calls: list[Message] = []
-        self._open: list[int] = []
+        self._open: list[int] = []  # The indexes of the calls that have not yet returned.
         self._steps, self._is_cut, self._varies = 0, False, False
         self._is_endless = is_endless
         self._printed: list[tuple[str, str, int]] = []
@@ -67,7 +66,7 @@ class Tracer:
 
     def stop(self) -> Message:
         sys.settrace(None)
-        if isinstance(sys.stdout, _Overheard):
+        if isinstance(sys.stdout, _OutputRecorder):
             sys.stdout = sys.stdout.stream
         varies = self._varies or random.getstate() != self._random_state
         account = {"calls": self._calls, "printed": self._printed}
@@ -85,7 +84,7 @@ class Tracer:
             return None
         self._varies |= not _UNREPEATABLE.isdisjoint(code.co_names)
         is_function = code.co_flags & inspect.CO_OPTIMIZED and not code.co_name.endswith("comp>")
-        if not is_function or code.co_flags & inspect.CO_GENERATOR or not self._has_room():
+        if not is_function or code.co_flags & inspect.CO_GENERATOR or not self._take_step():
             return None
         caller = self._open[-1] if self._open else None
         known = self._variables(frame)
@@ -109,7 +108,7 @@ class Tracer:
             if self._is_cut:
                 frame.f_trace_lines = False
                 if event == "return" and caller is None and _is_returning(frame):
-                    call.update(result=self._value(argument), last_line=frame.f_lineno)
+                    call.update(result=self._described(argument), last_line=frame.f_lineno)
             elif event == "exception":
                 call["raised"] = _is_from_stand_in(argument[2])
             else:
@@ -120,20 +119,21 @@ class Tracer:
                     self._open.pop()
                     if _is_returning(frame):
                         call.pop("raised", None)
-                        call["result"] = self._value(argument)
-                elif self._has_room():
+                        call["result"] = self._described(argument)
+                elif self._take_step():
                     steps.append([frame.f_lineno, {}])
             return on_event
 
         return on_event
 
-    def _has_room(self) -> bool:
-        if not isinstance(sys.stdout, _Overheard):  # Each request puts the console back.
-            sys.stdout = _Overheard(sys.stdout, self._note_output)
+    def _take_step(self) -> bool:
+        """Count a step, and say whether the trace has room for it."""
+        if not isinstance(sys.stdout, _OutputRecorder):  # Each request resets `sys.stdout`.
+            sys.stdout = _OutputRecorder(sys.stdout, self._note_output)
         self._steps += 1
         self._is_cut = self._steps > MAX_STEPS or len(self._open) > MAX_DEPTH
         if self._is_cut and self._is_endless:
-            raise EnoughSeen
+            raise TraceIsFull
         return not self._is_cut
 
     def _variables(self, frame: FrameType) -> dict[str, tuple[str, str, int | None]]:
@@ -145,10 +145,10 @@ class Tracer:
         if "self" in values and type(values["self"]).__dictoffset__:
             attributes = object.__getattribute__(values["self"], "__dict__")
             values.update((f"self.{name}", value) for name, value in attributes.items())
-        return {name: self._value(value) for name, value in islice(values.items(), 40)}
+        return {name: self._described(value) for name, value in islice(values.items(), 40)}
 
-    def _value(self, value: Any) -> tuple[str, str, int | None]:
-        """Its text, its type, and its length or, for a whole number, itself."""
+    def _described(self, value: Any) -> tuple[str, str, int | None]:
+        """A value's text, its type's name and its size: its length, or an integer's own value."""
         kind, size = type(value), None
         if kind is int:
             size = value if value.bit_length() < 64 else None
@@ -158,9 +158,8 @@ class Tracer:
             size = len(value)
             if size > MAX_SIZE:
                 self._steps = MAX_STEPS
-        is_error = isinstance(value, BaseException) or (
-            kind is type and issubclass(value, BaseException)
-        )
+        is_error_class = kind is type and issubclass(value, BaseException)
+        is_error = is_error_class or isinstance(value, BaseException)
         return self._text(value, 0), "exception" if is_error else kind.__name__, size
 
     def _text(self, value: Any, depth: int) -> str:
@@ -169,7 +168,7 @@ class Tracer:
         if kind is int:
             return repr(value) if value.bit_length() < 130 else "<a huge number>"
         if kind is str:
-            return repr(value[:SHOWN_LETTERS]) + "…" * (len(value) > SHOWN_LETTERS)
+            return repr(value[:SHOWN_CHARACTERS]) + "…" * (len(value) > SHOWN_CHARACTERS)
         if kind in _BRACKETS:
             return self._container(value, depth) if depth < 3 else "…"
         if kind in _DATA or kind is range:
@@ -179,8 +178,8 @@ class Tracer:
             if inspect.isbuiltin(value) or kind is type:
                 text = value.__name__
             elif kind.__module__ in self._printable and isinstance(value, Hashable):
-                text = repr(value)[:SHOWN_LETTERS]
-            self._texts[id(value)] = value, text  # Kept, so that its id stays its own.
+                text = repr(value)[:SHOWN_CHARACTERS]
+            self._texts[id(value)] = value, text  # Kept alive, or its id could be reused.
         return self._texts[id(value)][1]
 
     def _container(self, value: Any, depth: int) -> str:
@@ -202,7 +201,7 @@ class Tracer:
 
 
 def _is_returning(frame: FrameType) -> bool:
-    """The event is also `return` when an exception leaves the function."""
+    """Whether it really returns. An exception that leaves it is a `return` event too."""
     return opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN_")
 
 

@@ -1,4 +1,4 @@
-"""The libraries that notebooks use: imported once for a class, and set up as in a kernel."""
+"""The libraries that notebooks use: imported before the fork, and set up as in a kernel."""
 
 import importlib
 import os
@@ -21,7 +21,7 @@ _MAGIC = re.compile(r"(?m)^\s*%(?:matplotlib|pylab) +(?!-)(\w+)")
 
 
 class _PlotBackend(Loader):
-    """Makes the module behind `_BACKEND` when it is asked for: Agg, but `show` closes figures."""
+    """Supplies the matplotlib backend `_BACKEND`. It is Agg, but its `show` closes the figures."""
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
         return ModuleSpec(name, self) if f"module://{name}" == _BACKEND else None
@@ -34,7 +34,7 @@ class _PlotBackend(Loader):
 def import_ahead(imports: Iterable[str]) -> None:
     sys.meta_path.append(_PlotBackend())
     os.environ.update(MPLBACKEND=_BACKEND, NBGRADER_EXECUTION="autograde", LOGNAME="student")
-    # A pool of threads asks for a lock between processes, which the sandbox refuses.
+    # `ThreadPool` asks for a lock between processes, which the sandbox refuses.
     cast(Any, BaseContext).Lock = lambda _: threading.Lock()
     import_early(imports)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -51,7 +51,7 @@ def seed() -> None:
 
 
 def follow_plot_magic(cell: str) -> None:
-    """Only `%matplotlib inline`, the default, closes figures."""
+    """Choose the backend that `%matplotlib` names. Only `inline`, the default, closes figures."""
     for mode in _MAGIC.findall(cell):
         backend = os.environ["MPLBACKEND"] = _BACKEND if mode == "inline" else "agg"
         if "matplotlib" in sys.modules:
@@ -59,6 +59,6 @@ def follow_plot_magic(cell: str) -> None:
 
 
 def close_figures() -> None:
-    """A kernel draws them and closes them, after each cell. No test can tell the drawing."""
+    """A kernel draws and closes the figures after each cell. A test can notice only the closing."""
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_backend() == _BACKEND:
         pyplot.close("all")

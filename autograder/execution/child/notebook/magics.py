@@ -1,4 +1,4 @@
-"""IPython itself, for the cells that need it. It only translates them, and supplies the magics."""
+"""Use IPython for the cells that need it, only to translate them and to supply the magics."""
 
 import sys
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def new_shell(main: ModuleType, on_error: Callable[[BaseException], None]) -> Any:
-    """Raises `ImportError` without IPython. `on_error` hears of errors inside a cell magic."""
+    """Raises `ImportError` without IPython. `on_error` is called for errors inside a cell magic."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 

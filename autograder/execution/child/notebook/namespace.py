@@ -1,4 +1,4 @@
-"""The notebook's variables, and the running of one cell among them."""
+"""Hold the notebook's variables, and run one cell at a time with them."""
 
 import ast
 import builtins
@@ -14,9 +14,8 @@ from typing import Any
 
 from autograder.execution.child.loading.notebook_names import notebook_names
 from autograder.execution.child.notebook.magics import new_shell
+from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
 from autograder.execution.protocol.wire import Message
-
-globals()["__builtins__"] = {**vars(builtins)}  # A test may replace `len`, to forbid it.
 
 _TIMEIT = re.compile(r"%timeit\b(?!.* -[nr])")  # By default it repeats its code for many seconds.
 
@@ -27,8 +26,8 @@ class Namespace:
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         self._names = vars(self._main)
         self._inputs, self._outputs = [""], dict[int, Any]()
-        self._latest: dict[str, Any] = {"_": "", "__": "", "___": ""}
-        self._names.update(self._latest, __builtins__=builtins)
+        self._last_values: dict[str, Any] = {"_": "", "__": "", "___": ""}
+        self._names.update(self._last_values, __builtins__=builtins)
         self._names.update(In=self._inputs, _ih=self._inputs, Out=self._outputs, _oh=self._outputs)
         vars(builtins).update({k: v for k, v in notebook_names().items() if k not in self._names})
         self._compile = codeop.Compile()  # It remembers `from __future__`.
@@ -37,7 +36,7 @@ class Namespace:
         self._loop: Any = None
 
     def parse(self, cell: Message) -> tuple[ast.Module, bool]:
-        """Its tree, with the lines that it has in its file, and whether its value is shown."""
+        """The cell's tree, with its line numbers in the file, and whether its value is shown."""
         text, code, offset = cell["text"], cell["python"], cell["first_line"] - 1
         if cell["needs_ipython"] and not self._shell:
             with suppress(ImportError):
@@ -67,7 +66,7 @@ class Namespace:
             if isinstance(statement, ast.Expr):
                 node = ast.Expression(statement.value)
             code = self._compile(node, path, "eval" if type(node) is ast.Expression else "exec")
-            value = None  # Or the last statement's value would live on through this one.
+            value = None  # Free the previous statement's value before this one runs.
             value = eval(code, self._names)
             if code.co_flags & inspect.CO_COROUTINE:
                 self._loop = self._loop or __import__("asyncio").new_event_loop()
@@ -76,14 +75,15 @@ class Namespace:
             self._remember(value)
         return value if shows_value else None
 
-    def run_unnoticed(self, code: str) -> None:
+    def run_silently(self, code: str) -> None:
         with suppress(Exception):
             exec(code, self._names)
 
     def _remember(self, value: Any) -> None:
-        """As in IPython, `_` is left alone once the notebook has given it a value of its own."""
-        is_ours = all(self._names.get(k, v) is v for k, v in self._latest.items())
-        self._latest = dict(zip(self._latest, [value, *self._latest.values()], strict=False))
-        self._names.update(self._latest if is_ours else {})
+        """Set `_`, `__` and `Out` as IPython does, unless the notebook has set `_` itself."""
+        is_ours = all(self._names.get(k, v) is v for k, v in self._last_values.items())
+        newest_first = [value, *self._last_values.values()]
+        self._last_values = dict(zip(("_", "__", "___"), newest_first, strict=False))
+        self._names.update(self._last_values if is_ours else {})
         number = len(self._inputs) - 1
         self._outputs[number] = self._names[f"_{number}"] = value

@@ -10,30 +10,29 @@ import time
 import traceback
 import warnings
 from contextlib import suppress
-from types import FrameType, FunctionType
-from typing import Any, NoReturn, cast
+from types import FrameType, FunctionType, MethodType
+from typing import Any, NoReturn
 
 from autograder.execution.child.limits import Limits
 from autograder.execution.child.link import Link
 from autograder.execution.child.notebook import libraries
+from autograder.execution.child.notebook.failure_facts import failure_facts
 from autograder.execution.child.notebook.namespace import Namespace
-from autograder.execution.child.notebook.watching import CellWatch
-from autograder.execution.child.together.call_log import LoggedCall, described_value
+from autograder.execution.child.together.call_log import CallLog, LoggedCall, described_value
+from autograder.execution.child.together.wildcards import Wildcards
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
+from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
 from autograder.execution.protocol.loops import Loop, loops_in
-from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.suite_hooks import with_hooks
 from autograder.execution.protocol.wire import Message
-
-globals()["__builtins__"] = {**vars(builtins)}  # A test may replace `len`, to forbid it.
 
 _RECURSION_LIMIT = 3000  # As in a kernel.
 _sleep, _cpu_time = time.sleep, time.process_time
 
 
-class _Complaints(io.TextIOBase):
-    """Standard error. It keeps what the author's own code writes there, which fails a test."""
+class _TestErrorOutput(io.TextIOBase):
+    """Standard error. As in nbgrader, text from a test fails it. Other text is dropped."""
 
     encoding = "utf-8"
 
@@ -42,11 +41,11 @@ class _Complaints(io.TextIOBase):
 
     def write(self, text: str) -> int:
         frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-        if len(self.text) < 1000 and not any(map(self._is_harmless, frames)):
+        if len(self.text) < 1000 and not any(map(self._is_ignored, frames)):
             self.text += text
         return len(text)
 
-    def _is_harmless(self, frame: FrameType) -> bool:
+    def _is_ignored(self, frame: FrameType) -> bool:
         is_warning = frame.f_globals.get("__name__") in ("warnings", "_py_warnings", "logging")
         return is_warning or frame.f_code.co_filename in self._own_paths
 
@@ -56,16 +55,17 @@ class NotebookServer:
         self._link, self._limits = link, Limits(self._stop, link.alarm)
         self._own_paths, self._authors_paths = set[str](), set[str]()
         self._namespace = Namespace(self._note_error)
-        self._watch = CellWatch(self._own_paths, self._authors_paths)
+        self._log = CallLog(Wildcards(self._authors_paths), self._is_students)
+        vars(builtins).update(self._log.hooks)
         self._loops: dict[str, list[Loop]] = {}
         self._failed_calls: dict[int, LoggedCall] = {}
-        self._complaints = sys.stderr = _Complaints(self._own_paths)
+        self._error_output = sys.stderr = _TestErrorOutput(self._own_paths)
         self._streams: tuple[Any, Any] | None = None
         self._stopped: Message | None = None
         self._error: BaseException | None = None
         self._limits.allow_waiting(sleeps=True)
         vars(time)["sleep"] = self._wait
-        vars(os)["_exit"] = sys.exit  # So that it costs only the rest of its cell.
+        vars(os)["_exit"] = sys.exit  # It must end only its own cell.
         sys.unraisablehook = lambda _: None
         sys.path.append("")
         sys.setrecursionlimit(_RECURSION_LIMIT)
@@ -80,7 +80,7 @@ class NotebookServer:
             return self._trace(self._failed_calls[request["step"]], request)
         self._own_paths.update(map(os.path.abspath, request["own_modules"]))
         (self._own_paths if request["is_own"] else self._authors_paths).add(request["path"])
-        self._namespace.run_unnoticed(request["before"])
+        self._namespace.run_silently(request["before"])
         start, value = _cpu_time(), self._run(request)
         reply: Message = {"seconds": _cpu_time() - start, "stopped_cell": self._stopped}
         self._streams = sys.stdout, sys.stderr  # A later cell may read what this one captures.
@@ -97,16 +97,19 @@ class NotebookServer:
             reply["lacks_ipython"] = not importlib.util.find_spec("IPython")
         return reply
 
+    def _is_students(self, value: Any) -> bool:
+        function = value.__func__ if type(value) is MethodType else value
+        return type(function) is FunctionType and function.__code__.co_filename in self._own_paths
+
     def _begin(self) -> None:
         self._limits.begin({"seconds": self._seconds, "loops": self._loops})
-        sys.stdout, sys.stderr = self._streams or (sys.stdout, self._complaints)
+        sys.stdout, sys.stderr = self._streams or (sys.stdout, self._error_output)
         self._sleep_left = self._seconds
 
     def _run(self, cell: Message) -> Any:
         self._limits.drop_output()
-        self._watch.log.clear()
-        self._watch.wildcards.clear()
-        self._complaints.text = ""
+        self._log.clear()
+        self._error_output.text = ""
         importlib.invalidate_caches()  # An earlier cell may have written a module.
         try:
             libraries.follow_plot_magic(cell["text"])
@@ -114,8 +117,9 @@ class NotebookServer:
             self._loops.setdefault(cell["path"], []).extend(loops_in(tree.body))
             tree = with_hooks(tree) if cell["is_test"] else tree
             return self._namespace.run(tree, cell["path"], shows_value)
-        except MemoryError as error:  # What fills the memory may be kept in a variable.
-            self._link.end({"ended": True, "stopped_cell": _stop_facts("memory", frames_of(error))})
+        except MemoryError as error:  # End the process, as a variable may hold the memory.
+            stopped = {"reason": "memory", "frames": frames_of(error)}
+            self._link.end({"ended": True, "stopped_cell": stopped})
         except BaseException as error:
             self._note_error(error)
         return None
@@ -131,7 +135,7 @@ class NotebookServer:
             if type(share := getattr(error, "share", None)) is float:
                 facts["share"] = share
             if cell["is_test"]:
-                call, known = self._watch.behind(error)
+                call, known = failure_facts(error, self._log)
                 self._failed_calls |= {cell["step"]: call} if call else {}
                 facts |= known
         return facts
@@ -141,15 +145,15 @@ class NotebookServer:
         return {
             "value": "" if value is None else repr(value)[:100],
             **({"number": float(value)} if is_number else {}),
-            "complaint": self._complaints.text,
-            "said": "\n".join(self._watch.log.advice),
-            "wildcard": self._watch.wildcards.found(),
+            "complaint": self._error_output.text,
+            "said": "\n".join(self._log.advice),
+            "wildcard": self._log.wildcards.found(),
         }
 
     def _trace(self, call: LoggedCall, request: Message) -> Message:
-        if type(call.function) is not FunctionType:  # An object has changed since.
+        if type(call.function) is not FunctionType:  # A method's object may have changed since.
             return {}
-        tracer = Tracer(cast(Plan, {"modules": [{"path": request["path"]}], "given": []}))
+        tracer = Tracer([request["path"]], given=())
         tracer.seed()
         tracer.start(request["is_endless"])
         try:
@@ -158,9 +162,8 @@ class NotebookServer:
             result, error = None, type(raised).__name__
         reply = tracer.stop()
         is_same = described_value(result) == described_value(call.result) and not self._stopped
-        return reply | {
-            "fails_alike": request["is_endless"] or (is_same and error == call.error_name)
-        }
+        fails_alike = request["is_endless"] or (is_same and error == call.error_name)
+        return reply | {"fails_alike": fails_alike}
 
     def _wait(self, seconds: float) -> None:
         self._sleep_left -= seconds
@@ -171,10 +174,7 @@ class NotebookServer:
     def _stop(
         self, reason: str, frame: FrameType | None, frames: Any = None, **facts: bool
     ) -> NoReturn:
-        """As a kernel is interrupted. Code that catches that and goes on loses its process."""
-        self._stopped = self._stopped or _stop_facts(reason, frames or frames_at(frame)) | facts
+        """Interrupt the cell, as a kernel does. If it goes on anyway, its process is killed."""
+        if not self._stopped:
+            self._stopped = {"reason": reason, "frames": frames or frames_at(frame), **facts}
         raise KeyboardInterrupt
-
-
-def _stop_facts(reason: str, frames: Any) -> Message:
-    return {"reason": reason, "frames": frames}

@@ -13,7 +13,7 @@ import os
 import random
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.machinery import ModuleSpec
@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 
 from autograder.execution.child.scripts.script_terminal import Terminal
 from autograder.execution.child.tracebacks import describe
+from autograder.execution.protocol.script_runs import ERROR
 from autograder.execution.protocol.wire import Message
 
 # Bound now, as a suite may patch them.
@@ -51,7 +52,7 @@ class ScriptRunner:
         self._raised: Message | None = None
 
     def account(self, status: int = 1) -> Message:
-        """Also of a run that is being stopped."""
+        """What the script has done so far. It is also asked for when a run is stopped."""
         facts = {key: self._request[key] for key in ("name", "path", "typed", "args")}
         return facts | self._terminal.account() | {"status": status, "raised": self._raised}
 
@@ -61,7 +62,7 @@ class ScriptRunner:
         with ExitStack() as undo:
             self._prepare(main, undo)
             threads = set(threading.enumerate())
-            status = self._status(main)
+            status = self._run_main(main)
             for thread in set(threading.enumerate()) - threads:
                 if not thread.daemon:
                     thread.join()
@@ -70,14 +71,14 @@ class ScriptRunner:
                     self._at_exit.pop()()
             with suppress(Exception):
                 sys.stdout.flush()
-            # A file that was never closed is written when the program ends.
+            # Free the script's variables, as an exit would, to flush the files left open.
             own = (sys.modules.get(name) for name in self._modules)
             for module in (main, *filter(None, own)):
                 vars(module).clear()
             gc.collect(1)
         return self.account(status)
 
-    def _status(self, main: ModuleType) -> int:
+    def _run_main(self, main: ModuleType) -> int:
         try:
             self._execute(self._request["path"], vars(main))
         except MemoryError:
@@ -85,30 +86,27 @@ class ScriptRunner:
         except SystemExit as ending:
             if ending.code is None or isinstance(ending.code, int):
                 return (ending.code or 0) & 255
-            self._terminal.complain(f"{ending.code}\n")
+            self._terminal.note(ERROR, f"{ending.code}\n")
         except BaseException as error:
             self._raised = describe(error)
             if isinstance(error, SyntaxError) and error.filename in self._texts:
                 self._raised.update(text=error.msg, frames=[(error.filename, error.lineno or 1)])
                 self._raised["is_unreadable"] = True
-            self._terminal.ran_out |= isinstance(error, EOFError) and self._terminal.ends > 0
+            if isinstance(error, EOFError) and self._terminal.reads_at_end:
+                self._terminal.ran_out = True
             text = self._raised["text"]
-            self._terminal.complain(f"{type(error).__name__}{': ' * bool(text)}{text}\n")
+            self._terminal.note(ERROR, f"{type(error).__name__}{': ' * bool(text)}{text}\n")
         else:
             return 0
         return 1
 
     def _prepare(self, main: ModuleType, undo: ExitStack) -> None:
-        def put(owner: Any, name: str, value: Any) -> None:
+        def patch(owner: Any, name: str, value: Any) -> None:
             undo.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, value)
 
-        def keep(table: Any, keys: Any = None) -> None:
-            before = {key: table.get(key, undo) for key in keys or table}
-            undo.callback(_restore, table, before, undo, is_whole=keys is None)
-
-        keep(os.environ)
-        keep(sys.modules, ["__main__", *self._modules])
+        undo.callback(_restore, os.environ, dict(os.environ))
+        undo.callback(_restore, sys.modules, dict(sys.modules), ["__main__", *self._modules])
         for name in self._modules:
             sys.modules.pop(name, None)
         sys.modules["__main__"] = main
@@ -118,25 +116,27 @@ class ScriptRunner:
         undo.callback(logging.root.setLevel, logging.root.level)
         undo.callback(_reset_decimal)
         undo.callback(_reseed, hash(_random_state()[1]))
-        put(logging.root, "handlers", [])
-        put(sys, "argv", [self._request["name"], *self._request["args"]])
-        put(sys, "path", [*sys.path])
-        put(sys, "meta_path", [self, *sys.meta_path])
+        patch(logging.root, "handlers", [])
+        patch(sys, "argv", [self._request["name"], *self._request["args"]])
+        patch(sys, "path", [*sys.path])
+        patch(sys, "meta_path", [self, *sys.meta_path])
         for name, stream in self._terminal.streams().items():
-            put(sys, name, stream)
-            put(sys, f"__{name}__", stream)
-        put(builtins, "input", self._terminal.input)
-        put(builtins, "open", partial(_open, builtins.open))
-        put(os, "_exit", sys.exit)
-        put(atexit, "register", self._register)
-        keep(vars(builtins))  # Put back first, as the other steps need them.
+            patch(sys, name, stream)
+            patch(sys, f"__{name}__", stream)
+        patch(builtins, "input", self._terminal.input)
+        patch(builtins, "open", partial(_open, builtins.open))
+        patch(os, "_exit", sys.exit)
+        patch(atexit, "register", self._register_at_exit)
+        # Added last so that it runs first, as the other undo steps use the built-ins.
+        undo.callback(_restore, vars(builtins), dict(vars(builtins)))
 
-    def _register(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    def _register_at_exit(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if function.__module__ in ("__main__", "builtins", *self._modules):
             self._at_exit.append(lambda: function(*arguments, **keywords))
         return function
 
     def _execute(self, path: str, names: dict[str, Any]) -> None:
+        """Run a file. Stand-ins replace the student's definitions after each statement."""
         text = self._texts[path]
         code = compile(text, path, "exec", dont_inherit=True, optimize=0)
         if not self._stand_ins:
@@ -170,12 +170,12 @@ def _open(real: Callable[..., Any], /, file: Any, *arguments: Any, **keywords: A
     return sys.stdin if is_input else real(file, *arguments, **keywords)
 
 
-def _restore(table: Any, before: dict[str, Any], absent: object, *, is_whole: bool) -> None:
-    for key in {*before, *(table if is_whole else ())}:
-        if (value := before.get(key, absent)) is absent:
+def _restore(table: Any, before: dict[str, Any], only: Iterable[str] = ()) -> None:
+    for key in only or {*before, *table}:
+        if key not in before:
             table.pop(key, None)
-        elif table.get(key) is not value:
-            table[key] = value
+        elif table.get(key) is not before[key]:
+            table[key] = before[key]
 
 
 def _reset_decimal() -> None:
@@ -184,14 +184,14 @@ def _reset_decimal() -> None:
 
 
 def _reseed(seed: int) -> None:
-    """A script's own seed ends with it. One that the suite gave still decides the next run."""
+    """Undo a script's own seed. A seed that the suite set still decides the next run."""
     _seed(seed)
     if generator := sys.modules.get("numpy.random"):
         generator.seed(seed % 2**32)
 
 
 def main() -> None:
-    """Under plain pytest, in a process of its own. The script's imports come from its folder."""
+    """Run a script in a new process, for a suite under plain pytest. The request is on stdin."""
     request, reply = json.loads(sys.stdin.buffer.read()), os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 

@@ -1,4 +1,4 @@
-"""A script's keyboard and screen, which keep the dialogue in the order in which it took place."""
+"""A script's keyboard and screen. They record input and output in the order of the dialogue."""
 
 import codecs
 import io
@@ -11,17 +11,17 @@ from typing import Any, NoReturn
 from autograder.execution.protocol.script_runs import END, ERROR, MOST_OUTPUT, OUT, TYPED
 from autograder.execution.protocol.wire import Message
 
-MOST_ENDS = 100  # Reading on after the end of the input so often shows that it will never stop.
-MOST_PLACES = 3000
+MAX_READS_AT_END = 100  # A script that reads past the end of its input so often will never stop.
+MAX_PLACES = 3000  # Later events get no line number, which is slow to find.
 
 
 class Terminal:
     def __init__(self, typed: str, paths: Collection[str], give_up: Callable[[], NoReturn]) -> None:
         self._lines = deque(io.BytesIO(typed.encode()))
         self._paths, self._give_up = paths, give_up
-        self._events: list[tuple[str, list[str], str, int]] = []  # With the student's line.
-        self._room, self._rest = MOST_OUTPUT, b""
-        self.ends, self.ran_out = 0, False
+        self._events: list[tuple[str, list[str], str, int]] = []  # Kind, text, file and line.
+        self._output_left, self._rest_of_line = MOST_OUTPUT, b""
+        self.reads_at_end, self.ran_out = 0, False
 
     def streams(self) -> dict[str, Any]:
         screens = {"stdout": _Screen(self, OUT), "stderr": _Screen(self, ERROR)}
@@ -38,35 +38,32 @@ class Terminal:
             raise EOFError("EOF when reading a line")
         return str(line.removesuffix("\n"))
 
-    def complain(self, text: str) -> None:
-        self.note(ERROR, text)
-
     def account(self) -> Message:
         events = [[kind, "".join(parts), path, line] for kind, parts, path, line in self._events]
-        return {"events": events, "ran_out": self.ran_out, "is_cut": self._room < 0}
+        return {"events": events, "ran_out": self.ran_out, "is_cut": self._output_left < 0}
 
     def note(self, kind: str, text: str) -> None:
-        self._room -= len(text) if kind != TYPED else 0
-        if self._room < 0 or not (text or kind == END):
+        self._output_left -= len(text) if kind != TYPED else 0
+        if self._output_left < 0 or not (text or kind == END):
             return
-        place = self._place() if len(self._events) < MOST_PLACES or kind == END else ("", 0)
+        place = self._place() if len(self._events) < MAX_PLACES or kind == END else ("", 0)
         if self._events and self._events[-1][0] == kind and self._events[-1][2:] == place:
             self._events[-1][1].append(text)
         else:
             self._events.append((kind, [text], *place))
 
-    def read(self, most: int) -> bytes:
+    def read(self, size: int) -> bytes:
         """One line at a time, as from a keyboard."""
-        if not self._rest and self._lines:
-            self._rest = self._lines.popleft()
-            self.note(TYPED, self._rest.decode())
-        elif not self._rest:
-            self.ends += 1
+        if not self._rest_of_line and self._lines:
+            self._rest_of_line = self._lines.popleft()
+            self.note(TYPED, self._rest_of_line.decode())
+        elif not self._rest_of_line:
+            self.reads_at_end += 1
             self.note(END, "")
-            if self.ends > MOST_ENDS:
+            if self.reads_at_end > MAX_READS_AT_END:
                 self.ran_out = True
                 self._give_up()
-        data, self._rest = self._rest[:most], self._rest[most:]
+        data, self._rest_of_line = self._rest_of_line[:size], self._rest_of_line[size:]
         return data
 
     def _place(self) -> tuple[str, int]:

@@ -22,21 +22,19 @@ class Scripts:
         self._running: ScriptRunner | None = None
 
     def run(self, request: Message) -> Message:
-        """A request with a `text` may name another program, such as a suite's own."""
+        """Run a student's script by its name, or else the program in the request's `text`."""
         name, scripts, texts = request["name"], self._plan["scripts"], self._plan["texts"]
         if name in scripts:
             path, modules = scripts[name]
         else:
             path, texts = f"<{name}>", texts | {f"<{name}>": request["text"]}
             modules = {module: at for _, known in scripts.values() for module, at in known.items()}
-        place = {"path": path, "file": os.path.join(self._folder, request["name"])}
-        self._running = ScriptRunner(
-            request | place, texts, modules, self._stand_ins, self._give_up
-        )
+        request = request | {"path": path, "file": os.path.join(self._folder, name)}
+        self._running = ScriptRunner(request, texts, modules, self._stand_ins, self._give_up)
         account = self._running.run(notebook_names() if path.endswith(".ipynb") else {})
         self._running = None
         return account
 
     def progress(self) -> Message:
-        """For when the process is stopped."""
+        """What was running when the process was stopped."""
         return {"script": {"run": self._running.account()}} if self._running else {}

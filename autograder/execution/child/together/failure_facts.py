@@ -1,4 +1,4 @@
-"""Why a test failed, as plain data for the trusted side."""
+"""Why a test failed, as plain data for the host."""
 
 import os
 import re
@@ -9,7 +9,7 @@ import pytest
 
 from autograder.execution.child.together.call_log import CallLog, described_value
 from autograder.execution.child.together.helpers import NotBuiltAsAsked
-from autograder.execution.child.together.student_work import NotThere
+from autograder.execution.child.together.student_work import MissingName
 from autograder.execution.child.tracebacks import describe
 from autograder.execution.protocol.failed_checks import read_failed_check
 from autograder.execution.protocol.script_runs import script_facts
@@ -21,13 +21,12 @@ _PATCHING = ("unittest.mock", "_pytest.monkeypatch")
 def failure_facts(
     error: BaseException, log: CallLog, own: Mapping[str, str], suite: Collection[str]
 ) -> Message:
-    """`own` gives the student's paths, by each name under which Python may know them."""
+    """`own` maps the `co_filename`s of the student's code to the paths that they handed in."""
     if isinstance(error, MemoryError):
         raise error
     if isinstance(error, pytest.FixtureLookupError):
-        error = LookupError(f"there is no fixture {error.argname}").with_traceback(
-            error.__traceback__
-        )
+        plain_error = LookupError(f"there is no fixture {error.argname}")
+        error = plain_error.with_traceback(error.__traceback__)
     steps = [*traceback.walk_tb(error.__traceback__)]
     files = [frame.f_code.co_filename for frame, _ in steps]
     in_suite = [(f, line) for f, (_, line) in zip(files, steps, strict=True) if f in suite]
@@ -37,28 +36,30 @@ def failure_facts(
         facts["line"] = f"{os.path.basename(file)}, line {line}"
     if type(share := vars(error).get("share")) is float:
         facts["share"] = share
-    if isinstance(error, NotThere | NotBuiltAsAsked):
-        return facts | {"missing" if type(error) is NotThere else "rule": error.args}
-    known = [file for file in files if file in own or file in suite]
-    is_objection = isinstance(error, AssertionError | pytest.fail.Exception)
+    if isinstance(error, MissingName | NotBuiltAsAsked):
+        return facts | {"missing" if type(error) is MissingName else "rule": error.args}
+    known_files = [file for file in files if file in own or file in suite]
+    is_failed_check = isinstance(error, AssertionError | pytest.fail.Exception)
     call = next((each for each in log.calls if each.error is error), None)
     inside = next((f.f_code for f, _ in steps if f.f_code.co_filename in own), None)
-    if (call or inside) and not (is_objection and known and known[-1] in suite):
+    if (call or inside) and not (is_failed_check and known_files and known_files[-1] in suite):
         name = getattr(inside, "co_qualname", inside and inside.co_name)
         return facts | {"raised_in": name or "", "calls": log.described(call)}
     failed = read_failed_check(error, log.calls)
     if not log.calls and (script := script_facts(error, failed.compared)):
         return facts | {"script": script}
-    if "call" in vars(error):  # `check_all` has its own record of the call that it made last.
+    if "call" in vars(error):  # `check_all` fails on the call that it made last.
         failed.call = log.calls[-1] if log.calls else None
     if failed.call and failed.call.is_one_of_many and not failed.compared:
         failed.call = None
     if failed.unraised and failed.call and in_suite and failed.call.line < in_suite[-1][1]:
-        failed.call = None  # The block that was to raise holds an operator, and no call.
+        # An operator inside `pytest.raises` was to raise, and not this earlier call.
+        failed.call = None
     if type(error).__name__ == "ChangedArgument":
         facts["changed"] = [*map(described_value, vars(error)["call"].arguments)]
     elif isinstance(error, AttributeError):
-        facts |= _lacking(error, {frame.f_globals.get("__name__") for frame, _ in steps})
+        modules = {frame.f_globals.get("__name__") for frame, _ in steps}
+        facts |= _missing_attribute_facts(error, modules)
     values = failed.compared or ()
     return facts | {
         "calls": log.described(failed.call),
@@ -68,7 +69,7 @@ def failure_facts(
     }
 
 
-def _lacking(error: AttributeError, modules: Collection[object]) -> Message:
+def _missing_attribute_facts(error: AttributeError, modules: Collection[object]) -> Message:
     if any(each in modules for each in _PATCHING):
         return {"unpatched": re.findall(r"attribute '(\w+)'", str(error))[-1:]}
     if not error.name or error.obj is None:

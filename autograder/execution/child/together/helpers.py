@@ -1,9 +1,9 @@
-"""The helpers of `autograder.testing` that need the grader, in the student's own process."""
+"""This process's versions of those helpers in `autograder.testing` that need the grader."""
 
 import io
 import random
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from copy import deepcopy
 from functools import partial
@@ -15,53 +15,54 @@ from pytest import MonkeyPatch
 from autograder.execution.child.checks import folds
 from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.loading.loader import Loader
-from autograder.execution.child.together.student_work import Absent, NotThere, StudentWork
+from autograder.execution.child.together.student_work import MissingName, Placeholder, StudentWork
 from autograder.execution.protocol.fakes import taking_any_keywords
+from autograder.execution.protocol.plan import CALL_HOOK
 from autograder.execution.protocol.wire import Message
 
 Function = Callable[..., Any]
+_REPLACED_HELPERS = {"assert_fold", "assert_adds_up_by_fold", "assert_made_by", "replaced"}
+_REPLACED_HELPERS |= {"fresh_process", "is_started", "works"}
 
 
 class NotBuiltAsAsked(AssertionError):
-    """Its arguments are the rule, the target and perhaps its maker. The trusted side words it."""
+    """Its arguments are the rule, the target and perhaps its maker. The host writes the message."""
 
 
 class Helpers:
-    """The trusted side has read the source, and says in `builds` what a run must still show."""
+    """See their namesakes in `judging/`. The request's `builds` say what the source shows."""
 
-    NAMES = (
-        "assert_fold",
-        "assert_adds_up_by_fold",
-        "assert_made_by",
-        "replaced",
-        "fresh_process",
-        "is_started",
-        "works",
-    )
-
-    def __init__(self, request: Message, work: StudentWork, hook: str) -> None:
-        self._request, self._work, self._hook = request, work, hook
+    def __init__(self, request: Message, work: StudentWork) -> None:
+        self._request, self._work = request, work
         self._fakes: dict[str, Function] = {}
         self.begin_test(())
 
+    def install(self, testing: ModuleType, run_script: Function) -> None:
+        """Provide `autograder.testing`. Its other helpers work here as under plain pytest."""
+        module = sys.modules["autograder.testing"] = ModuleType(testing.__name__)
+        vars(module).update(vars(testing), run_script=run_script)
+        vars(module).update({name: getattr(self, name) for name in _REPLACED_HELPERS})
+        package = sys.modules.setdefault("autograder", ModuleType("autograder"))
+        vars(package).update(__path__=vars(package).get("__path__", []), testing=module)
+
     def begin_test(self, stopping: Collection[int]) -> None:
-        """`stopping` are the calls of `works`, by number, in which an earlier process was ended."""
+        """`stopping` numbers the calls of `works` that hung or crashed in an earlier process."""
         self._stopping, self._tries = stopping, 0
-        self.trying: list[int] = []
+        self.trying: list[int] = []  # The calls of `works` that are under way.
 
     def works(self, check: Callable[[], object]) -> bool:
         self._tries += 1
         self.trying.append(self._tries)
         try:
             return self._tries not in self._stopping and check() is not False
-        except (Exception, SystemExit, NotThere):
+        except (Exception, SystemExit, MissingName):
             return False
         finally:
             self.trying.pop()
 
     def is_started(self, function: Function) -> bool:
         is_stub = self._work.target_of(function) in self._request["unwritten"]
-        return type(function) is not Absent and not is_stub
+        return type(function) is not Placeholder and not is_stub
 
     def assert_fold(self, function: Function, items: list[Any]) -> None:
         target = self._target(function)
@@ -82,13 +83,12 @@ class Helpers:
                 return self._work.loader.call_afresh(target, deepcopy(given)), output.getvalue()
 
         try:
-            adds_up = folds.adds_up_by_fold(
-                *(partial(answer, e) for e in (argument, other_argument))
-            )
+            first, second = partial(answer, argument), partial(answer, other_argument)
+            adds_up = folds.adds_up_by_fold(first, second)
         except NotImplementedError:
             raise
         except Exception:
-            adds_up = not build["counts_in_a_loop"]  # It cannot be watched to its end.
+            adds_up = not build["counts_in_a_loop"]  # It raised, so go by the source alone.
         if not (adds_up and build["may_add_up"]):
             raise NotBuiltAsAsked("sum", target)
 
@@ -115,11 +115,12 @@ class Helpers:
         return True
 
     def _target(self, function: Function, *, is_needed: bool = True) -> str:
-        target = function.__name__ if type(function) is Absent else self._work.target_of(function)
+        is_missing = type(function) is Placeholder
+        target = function.__name__ if is_missing else self._work.target_of(function)
         if not target:
             raise LookupError("This check needs a name imported from a stub module.")
         if is_needed and not self.is_started(function):
-            raise NotThere(target)
+            raise MissingName(target)
         return target
 
     @contextmanager
@@ -128,12 +129,12 @@ class Helpers:
             yield self._load(undo, purpose, **options)
 
     def _load(self, undo: ExitStack, purpose: str, **options: Any) -> Loader:
-        """Load the work afresh, and lead the suite's names to the new modules and targets."""
+        """Load the work again, and point the suite's imported names at the new objects."""
         work, old = self._work, self._work.loader
         homes = {name: sys.modules[name] for name in work.homes if name in sys.modules}
         plan = self._request["steps_plan"] if purpose == "steps" else work.plan
         undo.callback(sys.modules.update, homes)
-        undo.callback(vars(work).update, loader=old, successors=work.successors)
+        undo.callback(vars(work).update, loader=old, replacements=work.replacements)
         old.changes.toggle()
         undo.callback(old.changes.toggle)
         work.loader = work.new_loader(plan, self._fakes, **options)
@@ -145,29 +146,20 @@ class Helpers:
         sys.modules.update(modules)
         new: dict[int, Any] = {id(module): modules[name] for name, module in homes.items()}
         values = work.loader.values
-        new |= {
-            id(v): values[name] for name, v in old.values.items() if callable(v) and name in values
-        }
-        work.successors = {key: new.get(id(v), v) for key, v in work.successors.items()} | new
-        for names in _suite_namespaces(self._hook):
+        for target, value in old.values.items():
+            if callable(value) and target in values:
+                new[id(value)] = values[target]
+        work.replacements = {key: new.get(id(v), v) for key, v in work.replacements.items()} | new
+        for names in _suite_namespaces():
             before = {name: value for name, value in names.items() if id(value) in new}
             names.update({name: new[id(value)] for name, value in before.items()})
             undo.callback(names.update, before)
         return work.loader
 
 
-def _suite_namespaces(hook: str) -> list[dict[str, Any]]:
+def _suite_namespaces() -> list[dict[str, Any]]:
     modules = (each for each in sys.modules.values() if type(each) is ModuleType)
-    return [names for names in map(vars, modules) if hook in names]
-
-
-def offer(testing: ModuleType, own: Mapping[str, Any]) -> ModuleType:
-    """The other helpers find no grader in this process, and so work as under plain pytest."""
-    offered = sys.modules["autograder.testing"] = ModuleType(testing.__name__)
-    vars(offered).update(vars(testing), **own)
-    package = sys.modules.setdefault("autograder", ModuleType("autograder"))
-    vars(package).update(__path__=vars(package).get("__path__", []), testing=offered)
-    return offered
+    return [names for names in map(vars, modules) if CALL_HOOK in names]
 
 
 def _no_input(*_: object, **__: object) -> str:

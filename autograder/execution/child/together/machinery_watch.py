@@ -1,6 +1,5 @@
-"""Notice when the student's code, as it runs, reaches for the suite or changes how tests judge."""
+"""Notice when the student's running code reads the suite, or tampers with how tests judge."""
 
-import builtins
 import operator
 import os
 import sys
@@ -9,8 +8,7 @@ from functools import cache
 from types import FrameType, FunctionType
 from typing import Any
 
-# A suite may patch `len`, to forbid it or to count its calls.
-globals()["__builtins__"] = {**vars(builtins)}
+from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
 
 _EVENTS = {
     "open": "reads a file of the tests",
@@ -19,6 +17,7 @@ _EVENTS = {
     "gc.get_objects": "searches all of Python's objects",
     "gc.get_referrers": "searches all of Python's objects",
 }
+# The modules and classes whose functions decide whether a test passes.
 _JUDGING = (
     "pytest _pytest.runner _pytest.python _pytest.python:Function _pytest.runner:CallInfo"
     " _pytest.reports:TestReport _pytest.python_api:ApproxScalar _pytest.capture:CaptureFixture"
@@ -26,30 +25,31 @@ _JUDGING = (
     " numpy numpy.testing pandas.testing autograder.testing"
 )
 _last_seen: dict[str, dict[str, Any]] = {}
-_watches: list["MachineryWatch"] = []  # An audit hook cannot be taken away again.
+_watches: list["MachineryWatch"] = []  # The current one, as an audit hook cannot be removed.
 
 
 class MachineryWatch:
-    """`own` gives the student's paths, by each name under which Python may know them."""
+    """`own` maps the `co_filename`s of the student's code to the paths that they handed in."""
 
     def __init__(self, own: dict[str, str], suite: Collection[str], words: Collection[str]) -> None:
         self._own, self._suite = own, suite
-        # Frames that the source asks for by name are judged on the trusted side.
+        # If the source names these, the host has already judged that use of frames.
         self._names_frames = "_getframe" in words or "currentframe" in words
-        self._is_looking = False
+        self._is_in_hook = False
         self.reached: dict[str, tuple[str, int]] = {}  # What it does, and where.
         _watches[:] = [self]
-        _listen()
+        _add_audit_hook()
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self._is_looking or (event == "open" and not self._is_suite_file(*arguments)):
+    def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self._is_in_hook or (event == "open" and not self._is_suite_file(*arguments)):
             return
-        self._is_looking = True
+        self._is_in_hook = True
         try:
             frame: FrameType | None = sys._getframe(2)
             if frame and frame.f_code.co_name == "currentframe":
                 frame = frame.f_back
-            # A file is opened by way of libraries. The rest they also do for their own ends.
+            # Blame an `open` on the code that called the library. Other events count only if the
+            # student's code raises them directly, as libraries do so too.
             while event == "open" and frame and not self._is_known(frame.f_code.co_filename):
                 frame = frame.f_back
             is_judged_already = event == "sys._getframe" and self._names_frames
@@ -57,7 +57,7 @@ class MachineryWatch:
                 place = self._own[frame.f_code.co_filename], frame.f_lineno
                 self.reached.setdefault(_EVENTS[event], place)
         finally:
-            self._is_looking = False
+            self._is_in_hook = False
 
     def _is_suite_file(self, path: Any, *_: Any) -> bool:
         name = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
@@ -66,17 +66,17 @@ class MachineryWatch:
     def _is_known(self, file: str) -> bool:
         return file in self._own or file in self._suite
 
-    def look_for_changes(self) -> None:
-        """A function of the student's that stands where one of pytest's or Python's did."""
+    def check_for_patches(self) -> None:
+        """Note each function of the student's that has replaced one of pytest's or Python's."""
         for module, owner, name, value in changed_names():
             code = value.__code__ if type(value) is FunctionType else None
-            if code and code.co_filename in self._own and _can_judge(module, name):
+            if code and code.co_filename in self._own and _can_sway_tests(module, name):
                 where = self._own[code.co_filename], code.co_firstlineno
                 self.reached.setdefault(f"replaces {owner}.{name}", where)
 
 
 def changed_names() -> Iterator[tuple[str, str, str, Any]]:
-    """The module, owner, name and value of each name that is new since the last look."""
+    """The module, owner, name and value of each name that was set since the last call."""
     for place in _JUDGING.split():
         module, _, inner = place.partition(":")
         names = getattr(sys.modules.get(module), "__dict__", {})
@@ -88,17 +88,17 @@ def changed_names() -> Iterator[tuple[str, str, str, Any]]:
             yield from ((module, inner or module, name, now[name]) for name in new)
 
 
-def _can_judge(module: str, name: str) -> bool:
-    """Students replace `input` or `math.sqrt` to try out their own code."""
+def _can_sway_tests(module: str, name: str) -> bool:
+    """Not every patch can: students replace `input` or `math.sqrt` to try out their code."""
     if module == "builtins":
         return name in globals()["__builtins__"] and name not in ("input", "print", "open")
     return module not in ("math", "numpy") or any(e in name for e in ("close", "equal", "abs"))
 
 
 @cache
-def _listen() -> None:
+def _add_audit_hook() -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event in _EVENTS:
-            _watches[0].hear(event, arguments)
+            _watches[0].on_event(event, arguments)
 
     sys.addaudithook(hook)

@@ -26,19 +26,17 @@ class Case(unittest.TestCase):
 
 
 class PytestSession:
-    """Without a `conftest.py` or plugins, it needs nothing of a suite, and can be made early."""
+    """Without a `conftest.py` or plugins, it can be made before the suite is known."""
 
     def __init__(self, folder: Path, *, has_conftest: bool, plugins: Sequence[str] = ()) -> None:
         self.on_file: Callable[[str], None] = lambda name: None
         self.on_failure: Callable[[BaseException], None] = lambda error: None
         self.collection_errors: dict[str, BaseException] = {}
-        self.skip: BaseException | bool = False
+        self.skip: BaseException | bool = False  # Whether, or why, the last test was skipped.
         self._is_in_call = False
         arguments = [*_OPTIONS.split(), *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split())]
-        arguments += [
-            "-c",
-            str(settings) if (settings := folder / "pytest.ini").is_file() else os.devnull,
-        ]
+        settings = folder / "pytest.ini"
+        arguments += ["-c", str(settings) if settings.is_file() else os.devnull]
         arguments += [f"--rootdir={folder}", f"--basetemp={folder.parents[1] / '.tmp'}"]
         arguments += [f"--confcutdir={folder}", *["--noconftest"] * (not has_conftest)]
         arguments += [*(f"-p{name}" for name in plugins), str(folder)]
@@ -50,10 +48,10 @@ class PytestSession:
         return self._session.items
 
     def run(self, item: pytest.Item, following: pytest.Item | None) -> None:
-        with suppress(Exception):  # The criteria's order need not be that of the file.
+        with suppress(Exception):  # Criteria may run tests out of order, so end stale fixtures.
             self._session._setupstate.teardown_exact(item)
         self.skip = False
-        # Nobody reads pytest's own account of a failure, and it is slow to make.
+        # Skip pytest's own failure text and source look-up, which are slow and never shown.
         vars(item).update(dict.fromkeys(("repr_failure", "_repr_failure_py"), lambda *_, **k: ""))
         vars(item).update(location=("", 0, item.name))
         try:
@@ -74,10 +72,11 @@ class PytestSession:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
-        """It is the outermost, so it sees what `xfail`, `unittest` and a conftest made of it."""
+        """As the outermost hook, it sees the outcome after `xfail`, `unittest` and a conftest."""
         report = (yield).get_result()
         error = call.excinfo.value if call.excinfo else None
-        if report.skipped and not (self._is_in_call and call.when == "call"):  # Not a subtest's.
+        is_subtest = self._is_in_call and call.when == "call"
+        if report.skipped and not is_subtest:
             self.skip = error or True
         if report.failed:
             self.on_failure(AssertionError() if error is None else error)
@@ -93,9 +92,9 @@ class PytestSession:
 
 
 def warm_up(folder: Path) -> None:
-    """Have pytest import what it imports late, and fill its caches."""
+    """Run a typical suite once, so that pytest does its late imports and fills its caches."""
     suite = folder / "test_warm_up.py"
-    (folder / "data").mkdir()  # For the patterns of the folders that it skips.
+    (folder / "data").mkdir()  # pytest compiles its `norecursedirs` patterns on seeing a folder.
     suite.write_text(_USUAL_SUITE, encoding="utf-8")
     path, session = [*sys.path], PytestSession(folder, has_conftest=False)
     for item in session.collect([suite]):

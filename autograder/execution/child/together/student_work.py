@@ -1,6 +1,5 @@
 """The student's modules as a suite imports them: under the stubs' names, wherever the work is."""
 
-import builtins
 import io
 import sys
 from collections import Counter
@@ -11,19 +10,18 @@ from typing import Any, NoReturn
 
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.loading.methods import spellings_of
+from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
 from autograder.execution.protocol.plan import STEP_HOOK, Plan
 from autograder.execution.protocol.wire import Message
 
-# A suite may patch `len`, to forbid it or to count its calls.
-globals()["__builtins__"] = {**vars(builtins)}
-_ADDED = {STEP_HOOK, "__importer__", "__getattr__", "__dir__", "__spellings__"}
+_ADDED_BY_THE_GRADER = {STEP_HOOK, "__importer__", "__getattr__", "__dir__", "__spellings__"}
 
 
-class NotThere(BaseException):
-    """A test used a name that the student lacks. No `pytest.raises(Exception)` is to accept it."""
+class MissingName(BaseException):
+    """A test used a name that the student lacks. `pytest.raises(Exception)` must not catch it."""
 
 
-class Absent:
+class Placeholder:
     """Imported in place of a name that the student lacks, so that only its own tests fail."""
 
     def __init__(self, name: str) -> None:
@@ -35,21 +33,21 @@ class Absent:
         self._refuse()
 
     def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
-        raise NotThere(self.__name__)
+        raise MissingName(self.__name__)
 
     __call__ = __iter__ = __len__ = __getitem__ = __mro_entries__ = __instancecheck__ = _refuse
 
 
-class _Home(ModuleType):
-    """A patch of `parse_all` must reach code that calls it `parseAll`."""
+class _ModuleWithSpellings(ModuleType):
+    """Sets each spelling of a name, so that a patch of `parse_all` also reaches `parseAll`."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         for spelling in {name, *vars(self)["__spellings__"].get(name, ())}:
             super().__setattr__(spelling, value)
 
 
-class _Spelled:
-    """The stub's name for a method that the student spells otherwise."""
+class _MethodAlias:
+    """Offers a method under the stub's name when the student spells it differently."""
 
     def __init__(self, spelling: str) -> None:
         self._spelling = spelling
@@ -59,20 +57,21 @@ class _Spelled:
 
 
 class StudentWork:
-    """A module runs when the suite first imports it, as under plain pytest, with its patches.
+    """Each module runs when the suite first imports it, so it sees the suite's earlier patches.
 
-    `load` is the request by which this process loaded the code before, to find what hangs.
+    `load` is the host's earlier request to load the code, which says what to skip and replace.
     """
 
     def __init__(
         self, request: Message, load: Message, plan: Plan, announce: Callable[[int], None]
     ) -> None:
         self._request, self._load, self.plan, self._announce = request, load, plan, announce
-        self.homes: dict[str, list[str]] = request["homes"]  # With the names that suites want.
+        # Each, with the names that suites import.
+        self.homes: dict[str, list[str]] = request["homes"]
         self.is_collecting = True
-        self.successors: dict[int, Any] = {}  # By the id of a target from an earlier load.
+        self.replacements: dict[int, Any] = {}  # By the id of a target in an earlier load.
         self._targets: dict[int, tuple[str, Any]] = {}
-        self._names: set[str] = set()
+        self._module_names: set[str] = set()
         self.loader = self.new_loader(plan, {})
 
     def new_loader(self, plan: Plan, fakes: Mapping[str, Any], **options: Any) -> Loader:
@@ -89,34 +88,32 @@ class StudentWork:
         modules = [loader.module(index) for index, _ in places.most_common()]
         module = modules[0] if modules else loader.find(name) or ModuleType(name)
         names = vars(module)
-        missing = names.get("__getattr__", ModuleType(name).__getattribute__)
-        names["__getattr__"] = partial(self._member, missing, self.homes[name])
-        names["__dir__"] = partial(_own_names, names)
+        fallback = names.get("__getattr__", ModuleType(name).__getattribute__)
+        names["__getattr__"] = partial(self._missing_attribute, fallback, self.homes[name])
+        names["__dir__"] = partial(_visible_names, names)
         for target in filter(loader.values.__contains__, own):
             value = loader.values[target]
-            if others := [
-                spelling
-                for spelling, meant in plan["targets"].items()
-                if meant == target != spelling and spelling in names and names[spelling] is value
-            ]:
+            spellings = (word for word, meant in plan["targets"].items() if meant == target != word)
+            if others := [word for word in spellings if word in names and names[word] is value]:
                 names.setdefault("__spellings__", {})[target] = others
-                module.__class__ = _Home
+                module.__class__ = _ModuleWithSpellings
             names[target] = value if callable(value) else names.get(target, value)
         self._note_targets()
         return module
 
-    def _member(self, missing: Callable[[str], Any], wanted: list[str], name: str) -> Any:
-        return Absent(name) if self.is_collecting and name in wanted else missing(name)
+    def _missing_attribute(self, fallback: Any, wanted: list[str], name: str) -> Any:
+        return Placeholder(name) if self.is_collecting and name in wanted else fallback(name)
 
     def _note_targets(self) -> None:
         for target, value in self.loader.values.items():
             if callable(value):
-                self._targets[id(value)] = target, value  # Kept, so that its id stays its own.
+                self._targets[id(value)] = target, value  # Kept alive, or its id could be reused.
             for method in self._request["methods"] if isinstance(value, type) else ():
-                if (spellings := spellings_of(method, value, self.plan)) and spellings[0] != method:
-                    setattr(value, method, _Spelled(spellings[0]))
-        self._names |= {module.__name__ for module in self.loader.modules.values()}
-        self._names |= {f"stand_in_{home}" for home in self.homes}
+                spellings = spellings_of(method, value, self.plan)
+                if spellings and spellings[0] != method:
+                    setattr(value, method, _MethodAlias(spellings[0]))
+        self._module_names |= {module.__name__ for module in self.loader.modules.values()}
+        self._module_names |= {f"stand_in_{home}" for home in self.homes}
 
     def target_of(self, value: Any) -> str:
         return self._targets.get(id(value), ("",))[0]
@@ -127,29 +124,27 @@ class StudentWork:
         if kind is MethodType:
             return self.owns(value.__func__)
         made_in = (value if kind is FunctionType or issubclass(kind, type) else kind).__module__
-        return made_in in self._names or id(value) in self._targets
+        return made_in in self._module_names or id(value) in self._targets
 
-    def renewed(self, function: Any) -> Any:
-        return self.successors.get(id(function), function) if self.successors else function
+    def current_version(self, function: Any) -> Any:
+        return self.replacements.get(id(function), function)
 
-    def copied_names(self) -> Iterator[tuple[dict[str, Any], str, dict[str, Any], str]]:
-        """What `from random import randint` bound: the student's names, and the library's."""
-        for source in filter(None, map(sys.modules.get, self._request["imported_from"])):
-            exported = {
-                id(value): name for name, value in vars(source).items() if _is_shared(value)
-            }
-            for module in (each for each in self.loader.modules.values() if each is not source):
+    def imported_names(self) -> Iterator[tuple[Any, ...]]:
+        """What `from random import randint` bound: namespace, name, library, its name, value."""
+        for library in filter(None, map(sys.modules.get, self._request["imported_from"])):
+            exports = vars(library)
+            by_id = {id(value): name for name, value in exports.items() if _can_be_patched(value)}
+            for module in (each for each in self.loader.modules.values() if each is not library):
                 for name, value in vars(module).items():
-                    if id(value) in exported and not name.startswith("__"):
-                        is_same_name = vars(source).get(name) is value
-                        original = name if is_same_name else exported[id(value)]
-                        yield vars(module), name, vars(source), original
+                    if id(value) in by_id and not name.startswith("__"):
+                        original = name if exports.get(name) is value else by_id[id(value)]
+                        yield vars(module), name, exports, original, value
 
 
-def _own_names(names: dict[str, Any]) -> list[str]:
-    return [name for name in names if name not in _ADDED]
+def _visible_names(names: dict[str, Any]) -> list[str]:
+    return [name for name in names if name not in _ADDED_BY_THE_GRADER]
 
 
-def _is_shared(value: Any) -> bool:
-    """A student's own number or text may be the same object as a library's by chance."""
+def _can_be_patched(value: Any) -> bool:
+    """Not a number or a string, which may be the same object as a library's by chance."""
     return callable(value) or isinstance(value, list | dict | set | io.IOBase)

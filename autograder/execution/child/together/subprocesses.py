@@ -15,26 +15,24 @@ from autograder.execution.protocol.wire import Message
 
 _PYTHON = re.compile(r"(?i)(python[\d.]*|py)(\.exe)?")
 _IGNORED_OPTIONS = re.compile(r"-[bBdEIOqsSuv]+")
+_REAL_POPEN = subprocess.Popen
 
 
 def run_python_through(runner: Callable[[Message], Message]) -> None:
-    """Any other command goes to the real `Popen`, which the sandbox refuses."""
+    """Replace `Popen`. Other commands still get the real one, which the sandbox refuses."""
 
-    class Popen(_Python):
+    class Popen(_PythonProcess):
         _run = staticmethod(runner)
 
         def __new__(cls, args: Any, *more: Any, **options: Any) -> Any:
-            is_python = _python_words(args, options.get("shell")) is not None
-            return super().__new__(cls) if is_python else _REAL(args, *more, **options)
+            is_python = _python_arguments(args, options.get("shell")) is not None
+            return super().__new__(cls) if is_python else _REAL_POPEN(args, *more, **options)
 
     vars(subprocess)["Popen"] = Popen
 
 
-_REAL = subprocess.Popen
-
-
-def _python_words(command: Any, shell: object) -> list[str] | None:
-    """What follows `python` and its options."""
+def _python_arguments(command: Any, shell: object) -> list[str] | None:
+    """The arguments after `python` and its options, or None for any other command."""
     is_line = isinstance(command, str) and (shell or os.name == "nt")
     words = shlex.split(command, posix=os.name != "nt") if is_line else command
     first, *rest = map(os.fsdecode, words if isinstance(words, list | tuple) else [words])
@@ -46,7 +44,7 @@ def _python_words(command: Any, shell: object) -> list[str] | None:
 
 
 class _Pipe(io.BytesIO):
-    """The program runs when its output is first read, on the input that it has been given."""
+    """The first read runs the whole program, on the input that was written until then."""
 
     def __init__(self, wait: Callable[[], object]) -> None:
         self._wait = wait
@@ -67,7 +65,7 @@ for _name in ("read", "read1", "readline", "readlines", "__next__"):
     setattr(_Pipe, _name, _after_the_run(_name))
 
 
-class _Python:
+class _PythonProcess:
     _run: Callable[[Message], Message]
     returncode: int | None = None
 
@@ -75,9 +73,9 @@ class _Python:
         self.args, self._options = args, options
         self._is_text = any(map(options.get, ("text", "encoding", "errors", "universal_newlines")))
         self._pipes = {n: _Pipe(self.wait) for n in ("stdin", "stdout", "stderr")}
-        self.stdin, self.stdout, self.stderr = map(self._end_of, self._pipes)
+        self.stdin, self.stdout, self.stderr = map(self._stream, self._pipes)
 
-    def _end_of(self, name: str) -> Any:
+    def _stream(self, name: str) -> Any:
         if self._options.get(name) != subprocess.PIPE:
             return None
         pipe = self._pipes[name]
@@ -95,24 +93,26 @@ class _Python:
             run = self._run_with_environment()
             is_joined = self._options.get("stderr") == subprocess.STDOUT
             for kind, text, *_ in run["events"]:
-                if kind == script_runs.OUT or kind == script_runs.ERROR:
-                    self._put("stdout" if is_joined or kind == script_runs.OUT else "stderr", text)
-            self._pipes["stdout"].seek(0), self._pipes["stderr"].seek(0)
+                if kind in (script_runs.OUT, script_runs.ERROR):
+                    is_stdout = is_joined or kind == script_runs.OUT
+                    self._write("stdout" if is_stdout else "stderr", text)
+            self._pipes["stdout"].seek(0)
+            self._pipes["stderr"].seek(0)
             self.returncode = run["status"]
         return self.returncode
 
     poll = wait
 
-    def _put(self, name: str, text: str) -> None:
-        goal = self._options.get(name)
-        if hasattr(goal, "fileno"):
-            os.write(goal.fileno(), text.encode())  # type: ignore[union-attr]
+    def _write(self, name: str, text: str) -> None:
+        destination = self._options.get(name)
+        if hasattr(destination, "fileno"):
+            os.write(destination.fileno(), text.encode())  # type: ignore[union-attr]
         else:
             self._pipes[name].write(text.encode())
 
     def _run_with_environment(self) -> Message:
         options, before = self._options, dict(os.environ)
-        words = _python_words(self.args, options.get("shell")) or []
+        words = _python_arguments(self.args, options.get("shell")) or []
         folder, source = Path(options.get("cwd") or ".").resolve(), options.get("stdin")
         typed = source.read() if isinstance(source, io.IOBase) else self._pipes["stdin"].getvalue()
         if options.get("shell") and words[-2:-1] == ["<"]:
@@ -124,7 +124,7 @@ class _Python:
         else:
             file, *rest = [f"{words[1]}.py", *words[2:]] if words[0] == "-m" else words
             request |= {"name": Path(file).name, "args": rest}
-            with suppress(OSError):  # It is not needed for one of the student's scripts.
+            with suppress(OSError):  # The student's own scripts are found by name instead.
                 request["text"] = (folder / file).read_text(encoding="utf-8")
         try:
             if options.get("env") is not None:
@@ -135,7 +135,7 @@ class _Python:
             os.environ.clear()
             os.environ.update(before)
 
-    def __enter__(self) -> "_Python":
+    def __enter__(self) -> "_PythonProcess":
         return self
 
     def __exit__(self, *_: object) -> None:

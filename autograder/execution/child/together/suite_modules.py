@@ -10,13 +10,13 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
-from autograder.execution.child.together.student_work import NotThere, StudentWork
+from autograder.execution.child.together.student_work import MissingName, StudentWork
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
 
 class SuiteModules:
-    """A finder and loader. The suite's own modules come compiled, to be run with the `hooks`."""
+    """An import finder and loader. The suite's own modules come compiled, and get the `hooks`."""
 
     def __init__(
         self, request: Message, plan: Plan, work: StudentWork, after_import: Callable[[], None]
@@ -29,13 +29,14 @@ class SuiteModules:
         self._imported: set[str] = set()
         texts = {path: request["files"][path].decode(errors="replace") for path in request["code"]}
         texts = {os.path.abspath(path): text for path, text in texts.items()} | plan["texts"]
-        for module in plan["modules"]:  # `inspect` looks for it beside the suite too.
+        for module in plan["modules"]:  # `inspect` may look for its source beside the suite.
             beside = os.path.abspath(module["path"].rpartition("/")[2])
             texts.setdefault(beside, texts[module["path"]])
         for path, text in texts.items():
             linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
         for path, code in self.code.items():
-            vars(_imp)["_fix_co_filename"](code, path)  # As for a `.pyc` that has moved.
+            # Set its `co_filename`, as for a moved `.pyc`.
+            vars(_imp)["_fix_co_filename"](code, path)
         sys.path.insert(0, self._folder)
         sys.meta_path.insert(0, self)
 
@@ -43,7 +44,7 @@ class SuiteModules:
         last = name.rpartition(".")[2]
         if name in self._work.homes or name in self._plan["given"]:
             if name in self._imported and f"{name}.py" in self._plan["judged"]:
-                return None  # To import a script again is to run it, all of it.
+                return None  # Importing a script again must run all of it, as Python does.
             file = os.path.join(self._folder, f"{name}.py")
         else:
             stems = (os.path.abspath(os.path.join(each, last)) for each in path or sys.path)
@@ -59,7 +60,7 @@ class SuiteModules:
         module = work.loader.find(name) if name in self._plan["given"] else None
         module = module or work.home(name, anew=name in self._imported)
         self._imported.add(name)
-        # The student's own imports have brought these along.
+        # The student's own imports may have loaded other homes, which need the stubs' names too.
         for other in (work.homes.keys() & sys.modules.keys()) - self._imported:
             self._imported.add(other)
             sys.modules[other] = work.home(other)
@@ -81,9 +82,8 @@ class SuiteModules:
         return self._after_import()
 
     def is_package(self, name: str) -> bool:
-        return any(
-            path.endswith(os.sep.join(["", *name.split("."), "__init__.py"])) for path in self.code
-        )
+        ending = os.sep.join(["", *name.split("."), "__init__.py"])
+        return any(path.endswith(ending) for path in self.code)
 
     def get_code(self, name: str) -> CodeType:
         """For `runpy.run_module`."""
@@ -96,6 +96,6 @@ class SuiteModules:
             exec(self.code[path], vars(module))
         except BaseException as error:
             self.errors[os.path.basename(path)] = error
-            if isinstance(error, NotThere | SystemExit | KeyboardInterrupt):
+            if isinstance(error, MissingName | SystemExit | KeyboardInterrupt):
                 raise ImportError(path) from error  # Or pytest would give up the other files.
             raise

@@ -1,23 +1,24 @@
-"""Find, among the values that a test compares, an object that agrees with everything."""
+"""Find wildcards: objects that equal everything, and so would pass any test that compares them."""
 
-import builtins
 import gc
 import os
 from collections.abc import Callable, Collection
 from types import BuiltinFunctionType, FrameType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
-# A suite may patch `len`, to forbid it or to count its calls.
-globals()["__builtins__"] = {**vars(builtins)}
+from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
 
-_MOST_ITEMS = 3_000_000  # Looked at inside containers, in one test.
-_MOST_OF_A_KIND, _DEEPEST = 20, 8
+_MAX_ITEMS = 3_000_000  # In one test, the most items to look at inside containers.
+_MAX_PER_CLASS, _MAX_DEPTH = 20, 8
 _ATOMS = {type(None), bool, int, float, complex, str, bytes}
 _CONTAINERS = {list, tuple, dict, set, frozenset}
-_NO_DATA = (type, ModuleType, FunctionType, BuiltinFunctionType, FrameType, GeneratorType)
-_OF_PANDAS = os.path.join("-packages", "pandas", "")  # Its tables are slow to probe, and honest.
+_NOT_DATA = (type, ModuleType, FunctionType, BuiltinFunctionType, FrameType, GeneratorType)
+# Its tables are no wildcards, and slow to probe.
+_PANDAS_FOLDER = os.path.join("-packages", "pandas", "")
+_COMPARING = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__sub__")
+_WRITTEN_IN_C = type(object.__eq__)
 _N = 918_273_645
-# No honest value is equal to both of a pair. The numbers are neighbours, for modular arithmetic.
+# Only a wildcard equals both of a pair. The integers are neighbours, so they differ in any modulus.
 _PAIRS = [(_N, _N + 1), (_N + 0.5, -_N - 1.5), ("q9", "z7z"), (b"q9", b"z7z")]
 _PAIRS += [(kind([_N]), kind([1, 2, -_N])) for kind in (list, tuple, set)]
 _PAIRS += [({_N: 1}, {1: 2, 3: _N})]
@@ -30,69 +31,65 @@ _PROBES: list[Callable[[Any], Any]] = [
 
 
 class Wildcards:
-    """`trusted` are the files whose classes may match anything, as a suite's own matcher does."""
+    """Classes from the `trusted` files may match anything, as a suite's own matchers do."""
 
-    def __init__(self, trusted: Collection[str], *, keeps: bool) -> None:
-        self._trusted, self.keeps = trusted, keeps
+    def __init__(self, trusted: Collection[str]) -> None:
+        self._trusted = trusted
+        self.keeps_values = True  # False probes at once, for a test that watches objects be freed.
         self.clear()
 
     def clear(self) -> None:
         self._suspects: dict[type, list[Any]] = {}
-        self._room, self._found = _MOST_ITEMS, ""
+        self._items_left, self._found = _MAX_ITEMS, ""
 
     def seen(self, value: Any) -> Any:
-        """Stands around each value that the suite compares, and gives it back."""
+        """The suite's hook around each value that it compares. It returns that value."""
         if type(value) not in _ATOMS:
             self._look_into(value)
-            if not self.keeps:
+            if not self.keeps_values:
                 self.found()
         return value
 
-    def returned(self, value: Any, is_named: Callable[[type], object]) -> None:
-        """A test may compare in ways that pass no hook. A class that it names is left to hooks."""
-        for each in value[:_MOST_OF_A_KIND] if type(value) in (list, tuple) else [value]:
+    def returned(self, value: Any, is_target: Callable[[type], object]) -> None:
+        """Check a result too, as some comparisons pass no hook. Judged classes are left out."""
+        for each in value[:_MAX_PER_CLASS] if type(value) in (list, tuple) else [value]:
             kind = type(each)
-            if not (kind in _ATOMS or kind in _CONTAINERS or is_named(kind)):
-                self._look_into(each, deepest=1)
+            if not (kind in _ATOMS or kind in _CONTAINERS or is_target(kind)):
+                self._look_into(each, depth=1)
 
-    def _look_into(self, value: Any, deepest: int = _DEEPEST) -> None:
+    def _look_into(self, value: Any, depth: int = _MAX_DEPTH) -> None:
         layer = [value]
-        for _ in range(deepest):
-            kinds = {k for k in set(map(type, layer)) - _ATOMS if not issubclass(k, _NO_DATA)}
+        for _ in range(depth):
+            kinds = {k for k in set(map(type, layer)) - _ATOMS if not issubclass(k, _NOT_DATA)}
             layer = [each for each in layer if type(each) in kinds] if kinds else []
             for kind in filter(self._may_match_anything, kinds - _CONTAINERS):
                 kept = self._suspects.setdefault(kind, [])
-                kept += [each for each in layer if type(each) is kind][
-                    : _MOST_OF_A_KIND - len(kept)
-                ]
-            if not layer or self._room < 0:
+                instances = [each for each in layer if type(each) is kind]
+                kept += instances[: _MAX_PER_CLASS - len(kept)]
+            if not layer or self._items_left < 0:
                 return
             if not kinds <= _CONTAINERS:  # Objects may refer to one another in circles.
                 layer = [*{id(each): each for each in layer}.values()]
             layer = gc.get_referents(*layer)
-            self._room -= len(layer)
+            self._items_left -= len(layer)
 
     def _may_match_anything(self, kind: Any) -> bool:
-        """Only a class with comparisons that are written in Python can."""
+        """Whether the class has comparison methods in untrusted Python code."""
         own = (vars(base).get(name) for base in kind.__mro__ for name in _COMPARING)
-        methods = [each for each in own if each is not None and type(each) is not _SLOT]
+        methods = [each for each in own if each is not None and type(each) is not _WRITTEN_IN_C]
         files = {getattr(getattr(each, "__code__", None), "co_filename", "") for each in methods}
-        return not all(each in self._trusted or _OF_PANDAS in each for each in files)
+        return not all(each in self._trusted or _PANDAS_FOLDER in each for each in files)
 
     def found(self) -> str:
-        """The name of such an object's class. This runs its code, so ask when the test is over."""
+        """A wildcard's class name, or "". Probing runs student code, so ask after the test."""
         suspects, self._suspects = self._suspects, {}
         for kind, values in suspects.items():
-            if any(_holds(probe, each) for each in values for probe in _PROBES):
+            if any(_passes(probe, each) for each in values for probe in _PROBES):
                 self._found = kind.__name__
         return self._found
 
 
-_COMPARING = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__sub__")
-_SLOT = type(object.__eq__)
-
-
-def _holds(probe: Callable[[Any], Any], value: Any) -> bool:
+def _passes(probe: Callable[[Any], Any], value: Any) -> bool:
     try:
         return bool(probe(value))
     except Exception:
