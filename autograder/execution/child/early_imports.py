@@ -12,15 +12,17 @@ statsmodels sympy asyncio csv datetime decimal doctest fractions sqlite3 statist
 
 
 def import_early(imports: Iterable[str]) -> None:
-    """Before the sandbox, and only from the Python installation."""
+    """It runs outside the sandbox, so it imports only the libraries that are listed above."""
     # The system's fonts cannot be read in the sandbox, and take long to list.
     os.environ.update(MPL_IGNORE_SYSTEM_FONTS="1", OMP_NUM_THREADS="1")
     os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # Or scikit-learn's `n_jobs` would start processes.
-    for parts in (name.split(".") for name in imports):
-        with suppress(Exception):  # The last part may be a function. The code meets other errors.
-            for end in range(len(parts) if parts[0] in _SAFE_TO_FORK.split() else 0):
-                importlib.import_module(".".join(parts[: end + 1]))
-    if threads := sys.modules.get("threadpoolctl"):  # It reads /proc, to limit what has one thread.
+    for name in imports:
+        if name.partition(".")[0] in _SAFE_TO_FORK.split():
+            # If the last part is a function, the modules before it are imported all the same.
+            with suppress(Exception):
+                importlib.import_module(name)
+    if threads := sys.modules.get("threadpoolctl"):  # It would read /proc, which the sandbox hides.
         threads.ThreadpoolController._load_libraries = lambda _: None
-    if "numpy" in sys.modules and hasattr(os, "register_at_fork"):  # Python does so for `random`.
+    if "numpy" in sys.modules and hasattr(os, "register_at_fork"):
+        # Each student gets their own random numbers, as Python arranges for `random`.
         os.register_at_fork(after_in_child=sys.modules["numpy"].random.seed)

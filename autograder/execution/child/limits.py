@@ -1,4 +1,4 @@
-"""The student's console and clock: capped output, no keyboard, no waiting, limited CPU time."""
+"""Limit the student's code: capped output, no keyboard, no sleeping, and limited CPU time."""
 
 import builtins
 import io
@@ -16,14 +16,15 @@ from autograder.execution.protocol.wire import Message
 
 KEPT_OUTPUT_BYTES = 20_000
 MAX_PROMPTS = 200
-_KEPT_SECONDS = 0.02  # Timers this young are not set again, which takes longer than most calls.
+# Setting the timers takes longer than most calls, so a restart this soon after the last is skipped.
+_RESTART_AFTER_SECONDS = 0.02
 _kill, _sleep, _clock = os.kill, time.sleep, time.monotonic
 _ENDING_SIGNALS = {
     n for n in signal.Signals if n.name[3:] in ("KILL", "TERM", "INT", "HUP", "QUIT")
 }
 
 
-class _Capped(io.RawIOBase):
+class _CappedOutput(io.RawIOBase):
     name = "<console>"
 
     def __init__(self, kept: bytearray) -> None:
@@ -41,18 +42,21 @@ class _Capped(io.RawIOBase):
 
 
 class Limits:
+    """Making one patches `sleep`, `input` and `kill`. `stop` is called when a limit is reached."""
+
     def __init__(self, stop: Callable[..., NoReturn], alarm: Callable[[Handler], Alarm]) -> None:
         self._stop, self._prompts = stop, 0
         self._seconds = 0.0
-        self.shared_until = 0.0  # On the clock: a call that begins later needs a new allowance.
-        self._no_keyboard: object = None
+        self.shared_until = 0.0  # A call that begins after this moment needs a `restart`.
+        self._empty_stdin: object = None
         self.output, self.error_output = bytearray(), bytearray()
         self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         vars(time)["sleep"] = lambda seconds: None
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         vars(os)["kill"] = self._kill
         vars(signal)["raise_signal"] = lambda number: self._kill(os.getpid(), number)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # From outside, it is no error of the code's.
+        # A signal from outside must kill, not raise in the student's code.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         sys.breakpointhook = lambda *arguments, **keywords: None
         self._timer = CpuTimer(stop, alarm)
 
@@ -63,21 +67,21 @@ class Limits:
         self.restart()
 
     def restart(self) -> None:
-        """Begin a new allowance of time, with the console as it should be."""
+        """Start the time limit again, and put back `sys.stdout` and `sys.stderr`."""
         self._prompts = 0
-        if not (_is_as_made(self._stdout) and _is_as_made(self._stderr)):
+        if not (_is_untouched(self._stdout) and _is_untouched(self._stderr)):
             self._stdout, self._stderr = _console(self.output), _console(self.error_output)
         sys.stdout, sys.stderr = self._stdout, self._stderr
         now = _clock()
-        if now > self.shared_until - SHARED_SECONDS + _KEPT_SECONDS:
+        if now > self.shared_until - SHARED_SECONDS + _RESTART_AFTER_SECONDS:
             self._timer.restart(self._seconds + SHARED_SECONDS)
             self.shared_until = now + SHARED_SECONDS
 
     def allow_waiting(self, *, sleeps: bool) -> None:
-        """For a suite in this process, which may wait for a thread, or type into `sys.stdin`."""
+        """For tests in this process: `input` reads a patched `sys.stdin`, and `sleep` may work."""
         if sleeps:
             vars(time)["sleep"] = _sleep
-        self._no_keyboard = sys.stdin
+        self._empty_stdin = sys.stdin
 
     def take_output(self) -> str:
         text = self.output.decode(errors="replace")
@@ -89,7 +93,7 @@ class Limits:
         self.error_output.clear()
 
     def _kill(self, pid: int, number: int) -> None:
-        """Say so first, or it would pass for a kill from outside, which is the grader's trouble."""
+        """Report code that kills itself. A silent kill would count as the grader's trouble."""
         is_own = pid in (0, os.getpid()) and number in _ENDING_SIGNALS
         if is_own and signal.getsignal(number) in (signal.SIG_DFL, None):
             if number == signal.SIGINT:
@@ -98,7 +102,7 @@ class Limits:
         _kill(pid, number)
 
     def _input(self, prompt: object = "") -> str:
-        if self._no_keyboard not in (None, sys.stdin):
+        if self._empty_stdin not in (None, sys.stdin):
             sys.stdout.write(str(prompt))
             if line := sys.stdin.readline():
                 return str(line.removesuffix("\n"))
@@ -119,14 +123,15 @@ def reset_logging() -> None:
 
 class _Console(io.TextIOWrapper):
     def reconfigure(self, **options: Any) -> None:
-        self.was_reconfigured = True  # Any attribute of its own tells `_is_as_made`.
+        self.was_reconfigured = True  # `_is_untouched` notices any instance attribute.
         super().reconfigure(**options)
 
 
 def _console(kept: bytearray) -> _Console:
-    return _Console(_Capped(kept), "utf-8", errors="replace", newline="\n", write_through=True)
+    output = _CappedOutput(kept)
+    return _Console(output, "utf-8", errors="replace", newline="\n", write_through=True)
 
 
-def _is_as_made(console: _Console) -> bool:
+def _is_untouched(console: _Console) -> bool:
     """Student code may have detached, reconfigured or patched it."""
     return console.buffer is not None and not vars(console)

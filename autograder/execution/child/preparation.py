@@ -1,4 +1,4 @@
-"""Make an interpreter ready for a student's code, before anything of the student's is in it."""
+"""Prepare an interpreter for a student's code, before any of that code is in it."""
 
 import sys
 from pathlib import Path
@@ -12,11 +12,11 @@ from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 if TYPE_CHECKING:
     from autograder.execution.child.pytest_tools import PytestTools
 
-_hidden_modules: dict[str, ModuleType] = {}
+_hidden_modules: dict[str, ModuleType] = {}  # Only to keep them alive.
 
 
 def prepare(needs: Needs, scratch: Path, *, with_helpers: bool = True) -> "PytestTools | None":
-    """What a `Server` takes. The grader's modules are then out of reach of a plain `import`."""
+    """Gives the `tools` for a `Server`, and hides the grader's modules from `import`."""
     tools = None
     if needs != "calls":
         from autograder.execution.child.pytest_tools import PytestTools

@@ -1,4 +1,4 @@
-"""How a student's process comes to be: forked from a clean parent, or else spawned."""
+"""Start a student's process: fork it from a clean parent, or else spawn a new interpreter."""
 
 import gc
 import os
@@ -35,7 +35,7 @@ _NewServer = Callable[[Link], "Server | NotebookServer"]
 
 def run_fork_server(control: "socket", settings: Message, confinement: sandbox.Sandbox) -> None:
     """Fork a student's process on each request, and reap it on the next. Ends with the worker."""
-    from socket import recv_fds  # Not above, where each spawned process would wait for it.
+    from socket import recv_fds  # Imported here, as a spawned process does not need it.
 
     new_server, tools = _prepared(settings)
     if tools:
@@ -46,14 +46,14 @@ def run_fork_server(control: "socket", settings: Message, confinement: sandbox.S
     gc.freeze()  # The collector would touch, and so copy, every inherited page.
     gc.enable()
     while pipes := recv_fds(control, 1, 2)[1]:
-        if tools and (suites := settings.pop("suites", None)):  # Most exercises never need it.
+        if tools and (suites := settings.pop("suites", None)):  # Only once, and only if needed.
             tools.prepare_for_suites(*suites)
             gc.freeze()
         if (pid := os.fork()) == 0:
             try:
                 control.close()
                 os.setsid()
-                _become_student(pipes[0], pipes[1], settings, confinement, new_server)
+                _serve_in_sandbox(pipes[0], pipes[1], settings, confinement, new_server)
             except OSError as error:
                 _exit(ERROR_STATUS + (error.errno or 0))
             finally:
@@ -70,7 +70,7 @@ def run_fork_server(control: "socket", settings: Message, confinement: sandbox.S
 
 
 def run_spawned() -> None:
-    """The start of a fresh interpreter whose standard streams lead to the worker."""
+    """The entry point of a spawned process. Its standard streams lead to the host."""
     settings = read_request(sys.stdin.buffer)
     scratch, private = Path(settings["scratch"]), [*map(Path, settings["private"])]
     confinement = sandbox.prepare(scratch, private, settings["cpu_seconds"], settings["off_before"])
@@ -81,16 +81,13 @@ def run_spawned() -> None:
     new_server, _ = _prepared(settings)
     gc.freeze()
     gc.enable()
-    _become_student(requests, replies, settings, confinement, new_server)
+    _serve_in_sandbox(requests, replies, settings, confinement, new_server)
 
 
 def _prepared(settings: Message) -> tuple[_NewServer, "PytestTools | None"]:
     if settings["needs"] != "notebook":
-        tools = prepare(
-            settings["needs"],
-            Path(settings["scratch"]),
-            with_helpers=_may_use_helpers(settings["imports"]),
-        )
+        with_helpers = _may_use_helpers(settings["imports"])
+        tools = prepare(settings["needs"], Path(settings["scratch"]), with_helpers=with_helpers)
         return partial(Server, tools=tools), tools
     from autograder.execution.child.notebook.libraries import import_ahead
     from autograder.execution.child.notebook.server import NotebookServer
@@ -101,13 +98,13 @@ def _prepared(settings: Message) -> tuple[_NewServer, "PytestTools | None"]:
 
 
 def _may_use_helpers(imports: list[str]) -> bool:
-    """Also by way of a module elsewhere in the kit, which an installed one cannot be told from."""
+    """Whether a suite may import `autograder.testing`, perhaps through an unknown module."""
     packages = {name.partition(".")[0] for name in imports}
     known = sys.stdlib_module_names - {"importlib", "runpy"} | {"pytest", "numpy", "pandas"}
     return not packages <= known
 
 
-def _become_student(
+def _serve_in_sandbox(
     requests: int,
     replies: int,
     settings: Message,
@@ -120,7 +117,7 @@ def _become_student(
 
 
 class _Pipes:
-    """The `Link` of a process."""
+    """The `Link` of a real process: two pipes to the host."""
 
     alarm = CpuAlarm
 

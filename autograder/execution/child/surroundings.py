@@ -1,4 +1,4 @@
-"""What one task's code may leave behind in the process, to the harm of the next task."""
+"""Notice what one task's code leaves behind in the process, as it may harm the next task."""
 
 import os
 import sys
@@ -7,9 +7,9 @@ _getcwd, _scandir, _dup, _close = os.getcwd, os.scandir, os.dup, os.close  # A s
 
 
 def surroundings() -> object:
-    """The folder with its files, the threads and the open files, as a value to compare."""
+    """The current folder, its files, the threads and the open files, as a value to compare."""
     try:
-        _close(first_free := _dup(2))
+        _close(first_free := _dup(2))  # The lowest free descriptor shows a file left open.
         files = {
             entry.name: (entry.stat().st_size, entry.stat().st_mtime_ns)
             for entry in _scandir()

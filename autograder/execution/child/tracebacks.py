@@ -25,13 +25,13 @@ def describe(error: BaseException) -> Message:
 
 
 def _error_number(error: BaseException) -> int | None:
-    """Of the system's error, also where the code raised one of its own in its place."""
+    """The `errno` of an `OSError`, even if the code caught it and raised another error."""
     numbers = (each.errno for each in (error, error.__context__) if isinstance(each, OSError))
     return next((number for number in numbers if type(number) is int), None)
 
 
 def frames_of(error: BaseException) -> Frames:
-    """File and line, outermost first. The trusted side keeps those of the student's files."""
+    """File and line of each frame, outermost first. The host picks out the student's."""
     steps = traceback.walk_tb(error.__traceback__)
     return _distinct([(frame.f_code.co_filename, line) for frame, line in steps])
 

@@ -1,5 +1,9 @@
-"""A module that imports `__builtins__` from here keeps working when a test patches `len`, say."""
+"""Keep the grader's code working while a test patches a built-in, say to forbid `len`."""
 
 import builtins
+from typing import Any
 
-globals()["__builtins__"] = {**vars(builtins)}
+
+def use_unpatched_builtins(module_globals: dict[str, Any]) -> None:
+    """Give a copy of the built-ins to the functions that the module defines after this call."""
+    module_globals["__builtins__"] = {**vars(builtins)}

@@ -1,4 +1,4 @@
-"""What a process would have to itself. In the page, the checker and the student take turns."""
+"""Save and restore the interpreter's state, which the checker and the student share in turns."""
 
 import os
 import sys
@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
-# The student's side changes these as it starts, and the checker's side relies on them.
+# The student's side patches these modules, and the checker's side needs the originals.
 _SWAPPED = ("sys", "builtins", "time", "os", "signal", "functools", "itertools")
 
 
 class InterpreterState:
-    """The state in which one side left the interpreter."""
+    """A snapshot of the interpreter, taken when one side ends its turn."""
 
     def __init__(self) -> None:
         self._modules = dict(sys.modules)
@@ -36,10 +36,10 @@ class InterpreterState:
 
 
 class Libraries:
-    """The names in every library, to undo what the student's code does to them."""
+    """A snapshot of every library's names, to undo the student's patches."""
 
     def __init__(self, own_modules: Iterable[ModuleType]) -> None:
-        """Of `own_modules`, also the contents of each top-level table are kept."""
+        """For `own_modules`, the contents of their top-level dicts are saved too."""
         own = [vars(module) for module in own_modules]
         shared = [vars(m) for name, m in sys.modules.items() if _is_library(m) and name != "sys"]
         tables = [v for names in own for v in names.values() if type(v) is dict]
@@ -61,6 +61,7 @@ def _is_library(module: object) -> bool:
 def _put_back(names: Any, kept: Mapping[Any, object]) -> None:
     if names.keys() != kept.keys():
         for name in names.keys() - kept.keys():
-            if "__name__" not in kept or not _is_library(names[name]):  # Such as `unittest.mock`.
+            # Keep a submodule, such as `mock`.
+            if "__name__" not in kept or not _is_library(names[name]):
                 del names[name]
     names.update(kept)

@@ -1,6 +1,6 @@
-"""The runner of the page: the usual child, called in this interpreter instead of over pipes.
+"""The page's `Runner`: it calls the usual server in this interpreter, and not over pipes.
 
-Nothing here is a sandbox. The page holds no secret, and its stars are only the student's own.
+Nothing here is a sandbox. The page holds no secret, and its stars are only a self-check.
 """
 
 import gc
@@ -29,7 +29,7 @@ from autograder.execution.in_page.unwinding import Unwinding, set_unwinding
 from autograder.execution.protocol.channel import Ended, Hear, Needs
 from autograder.execution.protocol.wire import Message, read_reply, write_reply
 
-SLOWER = 2  # Than a native Python. Each allowance of time is this much longer.
+SLOWER = 2  # How much slower the page is than a native Python. Time limits grow by this.
 _SERVER, _PREPARATION, _TOOLS = (
     "autograder.execution.child.server",
     "autograder.execution.child.preparation",
@@ -44,17 +44,18 @@ class PageRunner:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.endings: Mapping[str, str] = {}  # Of the calls that an earlier worker did not survive.
+        # For each call that ended an earlier web worker, the reason.
+        self.endings: Mapping[str, str] = {}
         self.on_start: Callable[[], None] = lambda: None  # Runs on the student's side.
         self._libraries: Libraries | None = None
         self.empty_scratch()
         # The student's side has its own copy of the grader's modules, as a process would.
         checker = InterpreterState()
-        for name in _package():
+        for name in _grader_modules():
             del sys.modules[name]
         for name in (_SERVER, _PREPARATION, _TOOLS, "autograder.testing"):
             importlib.import_module(name)
-        self._child_modules, self._unused = _package(), InterpreterState()
+        self._child_modules, self._fresh_state = _grader_modules(), InterpreterState()
         checker.resume()
         gc.freeze()  # So that `tidy_up` is quick.
 
@@ -62,7 +63,7 @@ class PageRunner:
         self.tidy_up()
         self._libraries = Libraries(self._child_modules.values())
         checker = InterpreterState()
-        self._unused.resume()
+        self._fresh_state.resume()
         try:
             os.chdir(self.scratch)
             random.seed()
@@ -77,7 +78,8 @@ class PageRunner:
         if self._libraries:
             self._libraries.restore()
         self._libraries = None
-        gc.collect()  # A long traceback, freed in the depth of a later call, overflows the stack.
+        # Free long tracebacks now. Deep inside a later call, that would overflow the stack.
+        gc.collect()
         self.empty_scratch()
 
     def empty_scratch(self) -> None:
@@ -94,7 +96,7 @@ class PageRunner:
         return nullcontext()
 
 
-def _package() -> dict[str, ModuleType]:
+def _grader_modules() -> dict[str, ModuleType]:
     return {name: m for name, m in sys.modules.items() if name.partition(".")[0] == "autograder"}
 
 
@@ -103,15 +105,16 @@ class _Channel:
 
     def __init__(self, runner: PageRunner, make_server: Callable[["_Link"], Any]) -> None:
         self._runner, self._alarm = runner, _Alarm(runner.page)
-        self._asked: list[tuple[Message, float, Hear]] = []  # A callback may ask in its turn.
-        self._history = 0  # A checksum of all requests, which names a call in any worker.
+        self._open_requests: list[tuple[Message, float, Hear]] = []  # A callback may nest one.
+        # A checksum of the requests so far. It identifies a call in a new worker.
+        self._history = 0
         self._ending: Message | BaseException | None = None
         self._server = make_server(_Link(self, self._alarm))
         self._other_side = InterpreterState()
 
     def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
         self._history = zlib.crc32(_ADDRESS.sub("", ascii(request)).encode(), self._history)
-        self._asked.append((request, seconds, hear))
+        self._open_requests.append((request, seconds, hear))
         self._announce("")
         self._swap(to_student=True)
         try:
@@ -120,8 +123,8 @@ class _Channel:
             pass
         finally:
             self._swap(to_student=False)
-            self._asked.pop()
-            if not self._asked:
+            self._open_requests.pop()
+            if not self._open_requests:
                 self._runner.page.tell("{}")
         if isinstance(reply := self._ending or reply, BaseException):
             raise reply
@@ -136,7 +139,7 @@ class _Channel:
         self._swap(to_student=False)
         try:
             if not self._ending:
-                answer = self._asked[-1][2](message)
+                answer = self._open_requests[-1][2](message)
                 self._announce(message.get("at", ""))
         except BaseException as error:
             self._ending = error
@@ -151,8 +154,8 @@ class _Channel:
         raise Unwinding
 
     def _announce(self, step: object) -> None:
-        """The page ends this worker if the call overstays: see its `checking.js`."""
-        request, seconds, _ = self._asked[-1]
+        """Tell the page which call runs, so that `checking.js` can end a worker that hangs."""
+        request, seconds, _ = self._open_requests[-1]
         # Which steps of a batch are announced depends on the clock.
         call = f"{self._history} {step if request['do'] != 'batch' else ''}"
         if reason := self._runner.endings.get(call):
@@ -169,7 +172,7 @@ class _Channel:
 
 
 class _Link:
-    """The student's end."""
+    """The student's end of that channel."""
 
     def __init__(self, channel: _Channel, alarm: "_Alarm") -> None:
         self.tell = self.ask = channel.hear
@@ -177,14 +180,15 @@ class _Link:
 
 
 class _Alarm:
-    """It counts the time on the clock while it is the student's turn."""
+    """An `Alarm` that counts wall-clock time, but only during the student's turn."""
 
     def __init__(self, page: Page) -> None:
         self._page, self._left, self._due = page, inf, inf
 
     def with_handler(self, handler: Callable[[int, FrameType | None], None]) -> "_Alarm":
         def ring(number: int, frame: FrameType | None) -> None:
-            if frame and frame.f_code.co_filename == __file__:  # The turn may be changing.
+            # The sides may be swapping: try again.
+            if frame and frame.f_code.co_filename == __file__:
                 self._page.ring_in(0, _ALARM)
             elif monotonic() >= self._due:
                 self._left = self._due = inf
@@ -208,7 +212,7 @@ class _Alarm:
             self._left, self._due = self._due - monotonic(), inf
 
     def kill_in(self, seconds: float) -> None:
-        """Left to the page."""
+        """The page does this, by ending the worker."""
 
     def is_only_interruption(self) -> bool:
         return True

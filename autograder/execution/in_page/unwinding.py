@@ -10,7 +10,7 @@ _NOT_THE_STUDENTS = ("/lib/", "/checker/", "<frozen ", "<string>")
 
 
 class Unwinding(BaseException):
-    """Raised at each line of the student's, so that no `except` or `finally` can go on."""
+    """Raised on each line of the student's code, so that no `except` or `finally` goes on."""
 
 
 def set_unwinding(is_on: bool) -> None:

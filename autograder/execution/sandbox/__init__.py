@@ -17,7 +17,7 @@ __all__ = ["Sandbox", "conditions", "is_overfull", "prepare"]
 
 
 def conditions() -> list[object]:
-    """What decides which protections `prepare` can give, found without starting a process."""
+    """The facts that decide which protections `prepare` can give. It starts no process."""
     if sys.platform == "win32":
         return [sys.getwindowsversion()]
     import resource
@@ -49,7 +49,7 @@ def prepare(
     without = switched_off()
     scratch = scratch.resolve(strict=True)
     private = [Path(os.path.realpath(path)) for path in private]
-    system = _of_the_system(scratch, private, without, cpu_seconds, off_before)
+    system = _system_sandbox(scratch, private, without, cpu_seconds, off_before)
     if "audit" in without or CHECKED_BY_PYTHON.isdisjoint(system.off):
         return system
     from autograder.execution.sandbox.audit_hook import AuditHook
@@ -57,7 +57,7 @@ def prepare(
     return Sandbox(system.off, (*system.steps, AuditHook(scratch, private).install))
 
 
-def _of_the_system(
+def _system_sandbox(
     scratch: Path,
     private: Sequence[Path],
     without: set[str],

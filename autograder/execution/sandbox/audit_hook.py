@@ -1,4 +1,4 @@
-"""Where the system guards less, Python itself refuses other files, the network and new processes.
+"""Where the system's sandbox has gaps, Python itself refuses files, the network and processes.
 
 Python announces each such operation to an audit hook, which cannot be removed. That stops accidents
 and ordinary code. It does not stop code that calls the system directly, as `ctypes` can.
@@ -52,9 +52,9 @@ _ALWAYS_REFUSED = (
 
 class AuditHook:
     def __init__(self, scratch: Path, private: Sequence[Path]) -> None:
-        self._writable = _names([scratch])
-        self._readable = self._writable | _names(installation.readable(private))
-        self._hidden = _names([*private, *installation.other_graders()])
+        self._writable = _normalised([scratch])
+        self._readable = self._writable | _normalised(installation.readable(private))
+        self._hidden = _normalised([*private, *installation.other_graders()])
         self._listeners: WeakSet[socket.socket] = WeakSet()
 
     def install(self) -> None:
@@ -67,7 +67,7 @@ class AuditHook:
             "sqlite3.connect": self._open_database,
             "socket.bind": self._bind,
             "socket.connect": self._connect,
-            "os.kill": _signal,
+            "os.kill": _check_signal,
         }
 
         def hook(event: str, arguments: Sequence[Any]) -> None:
@@ -108,7 +108,7 @@ class AuditHook:
         self._require(arguments[1], self._writable)
 
     def _require(self, path: Any, allowed: set[str]) -> None:
-        """The nearest folder around the path that is either allowed or hidden decides."""
+        """Refuse a path unless the nearest listed folder around it is allowed, and not hidden."""
         if isinstance(path, int):
             return
         real = PurePath(normcase(realpath(join(getcwd(), fsdecode(path)))))
@@ -120,7 +120,7 @@ class AuditHook:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
 
     def _bind(self, _: str, arguments: Sequence[Any]) -> None:
-        """On Windows, the socket pair that `asyncio` needs is a connection to this process."""
+        """Allow only Windows' loopback socket pair, which `asyncio` needs."""
         listener, address = arguments
         if sys.platform != "win32" or address[0] not in _LOOPBACK or address[1]:
             _refuse()
@@ -132,7 +132,7 @@ class AuditHook:
             _refuse()
 
 
-def _signal(_: str, arguments: Sequence[Any]) -> None:
+def _check_signal(_: str, arguments: Sequence[Any]) -> None:
     if arguments[0] != getpid():
         _refuse()
 
@@ -141,5 +141,5 @@ def _refuse(*_: object) -> NoReturn:
     raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
 
 
-def _names(paths: Iterable[str | Path]) -> set[str]:
+def _normalised(paths: Iterable[str | Path]) -> set[str]:
     return {str(PurePath(normcase(realpath(path)))) for path in paths}

@@ -1,4 +1,4 @@
-"""Who student code runs as on Linux: a grader started as root gives up all that it can."""
+"""Choose the user and capabilities of student code on Linux, if the grader runs as root."""
 
 import os
 import struct
@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.execution.sandbox import installation, libc
-from autograder.execution.sandbox.trial_process import holds_in_child, refused
+from autograder.execution.sandbox.trial_process import is_true_in_child, refused
 
 NOBODY = 65534
 
@@ -36,7 +36,7 @@ class Identity:
 
 
 def choose(scratch: Path, *, prefer_nobody: bool) -> Identity:
-    """The weakest identity that can still import modules and use `scratch`, which it is given.
+    """The weakest identity that can still import modules and use `scratch`. It then owns that.
 
     Python may sit in a home folder that others cannot enter, and then a capability has to stay.
     """
@@ -49,7 +49,7 @@ def choose(scratch: Path, *, prefer_nobody: bool) -> Identity:
         owner = NOBODY if identity.is_nobody else 0
         with suppress(OSError):  # A container may have no second user; the trial then fails.
             os.chown(scratch, owner, owner)
-        if holds_in_child(partial(_can_work, identity, scratch, needed)):
+        if is_true_in_child(partial(_can_work, identity, scratch, needed)):
             return identity
     raise PermissionError(f"Student code could not read Python's own files or write to {scratch}.")
 
@@ -59,20 +59,20 @@ def is_shut_out(identity: Identity, private: Sequence[Path]) -> bool:
 
     def is_closed(path: Path) -> bool:
         try:
-            # A folder that cannot be listed may still be entered by one who knows the names.
+            # A folder that cannot be listed may still be entered, so test that.
             return refused(os.stat, f"{path}/.") if os.path.isdir(path) else refused(_open, path)
         except FileNotFoundError:
-            return False  # Nothing says that it will be closed once it is made.
+            return False  # It may be readable once it is created.
 
     def all_are_closed() -> bool:
         identity.assume()
         return all(map(is_closed, private))
 
-    return holds_in_child(all_are_closed)
+    return is_true_in_child(all_are_closed)
 
 
 def _sample_of_installation() -> list[str]:
-    """The module folders, and a file of each package already imported from them but this one."""
+    """The module folders, and one file of each imported package there, except the grader."""
     folders = [os.path.join(folder, "") for folder in installation.module_folders()]
     files = [
         getattr(module, "__file__", None) or ""

@@ -47,7 +47,7 @@ def readable(private: Sequence[Path]) -> list[Path]:
 
 
 def other_graders() -> list[Path]:
-    """Copies of this package that other Pythons keep among the libraries, solutions and all."""
+    """Copies of the grader in other Pythons' libraries. They hold solutions too."""
     package = __name__.partition(".")[0]
     ours = module_folders()
     copies = _existing(

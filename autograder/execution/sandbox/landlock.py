@@ -17,7 +17,7 @@ _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_FILE = 1 << 4, 1 << 5, 1 << 7, 1 << 
 _REFER, _TRUNCATE = 1 << 13, 1 << 14
 _READ = _READ_FILE | _READ_DIR
 _ON_FILES = _READ_FILE | _WRITE_FILE | _TRUNCATE
-# No symbolic links, pipes or devices: they would be traps for whoever tidies the folder.
+# No symbolic links, pipes or devices: they could trick the process that empties the folder.
 _SCRATCH = _READ | _ON_FILES | _MAKE_DIR | _MAKE_FILE | _REMOVE_DIR | _REMOVE_FILE | _REFER
 _TCP = 0b11  # Binding and connecting.
 _SCOPES = 0b11  # Abstract Unix sockets and signals.
@@ -36,7 +36,7 @@ def version() -> int:
 
 
 def build(abi: int, scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> int:
-    """Return the descriptor of a rule set that forbids all that version `abi` can, but these."""
+    """A rule set's descriptor. It allows writing in `scratch`, and reading what is not hidden."""
     known = (1 << _FILE_RIGHTS_BY_VERSION.get(abi, 16)) - 1
     forbidden = struct.pack(
         "=QQQ", known, _TCP if abi >= _GUARDS_TCP else 0, _SCOPES if abi >= _GUARDS_SCOPES else 0
@@ -46,7 +46,7 @@ def build(abi: int, scratch: Path, readable: Sequence[Path], hidden: Sequence[Pa
     _allow(rules, os.devnull, _ON_FILES & known)
     # A class can bring thousands of paths, so they are compared as text.
     names = {str(path) for path in hidden}
-    grants = {grant for root in readable for grant in _around(str(root), names)}
+    grants = {grant for root in readable for grant in _grants(str(root), names)}
     for path, rights in grants:
         try:
             _allow(rules, path, rights)
@@ -61,8 +61,8 @@ def apply(rules: int) -> None:
     os.close(rules)
 
 
-def _around(path: str, hidden: set[str]) -> Iterator[tuple[str, int]]:
-    """Grant `path` less what is hidden in it. Landlock only grants, so name all the rest."""
+def _grants(path: str, hidden: set[str]) -> Iterator[tuple[str, int]]:
+    """Grants for `path` without its hidden parts. Landlock cannot deny, so grant each sibling."""
     if path in hidden:
         return
     prefix = os.path.join(path, "")
@@ -73,7 +73,7 @@ def _around(path: str, hidden: set[str]) -> Iterator[tuple[str, int]]:
         yield path, _READ_DIR  # Imports list the folder.
         for entry in list(os.scandir(path)):
             if not entry.is_symlink():
-                yield from _around(entry.path, inside)
+                yield from _grants(entry.path, inside)
 
 
 def _allow(rules: int, path: str, rights: int) -> None:

@@ -36,5 +36,5 @@ def prctl(option: int, value: int, extra: int | bytes = 0) -> None:
 
 def share_one_heap() -> None:
     """Stop glibc from reserving 64 MB per thread, with which a few threads hit the memory limit."""
-    with suppress(AttributeError):  # musl has neither the habit nor the function.
+    with suppress(AttributeError):  # musl reserves nothing, and lacks the function.
         call("mallopt", _M_ARENA_MAX, 1)

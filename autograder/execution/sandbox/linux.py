@@ -33,8 +33,8 @@ def prepare(
     libc.share_one_heap()
     libc.look_up("capset")
 
-    steps: list[Callable[[], object]] = [_limit_by_present_use] if has_proc else []
-    steps += [user.assume, _seal]
+    steps: list[Callable[[], object]] = [_limit_memory_and_threads] if has_proc else []
+    steps += [user.assume, _lock_down]
     if abi:
         hidden = [*private, *installation.other_graders()]
         rules = landlock.build(abi, scratch, installation.readable(private), hidden)
@@ -44,7 +44,7 @@ def prepare(
         program = seccomp.build(os.uname().machine, allow_truncate=abi >= landlock.GUARDS_TRUNCATE)
         steps += [partial(seccomp.apply, program), _copy_contents_only]
 
-    off = _lacking_for_files(abi, has_seccomp, user, private)
+    off = _missing_file_protections(abi, has_seccomp, user, private)
     if not has_seccomp:
         off += [
             protections.NETWORK,
@@ -57,7 +57,7 @@ def prepare(
     return Sandbox(tuple(off), tuple(steps))
 
 
-def _lacking_for_files(
+def _missing_file_protections(
     abi: int, has_seccomp: bool, user: Identity, private: Sequence[Path]
 ) -> list[str]:
     if not abi:
@@ -74,7 +74,7 @@ def _lacking_for_files(
 
 
 def _copy_contents_only() -> None:
-    """Landlock cannot confine a change of permissions or dates, so the filter refuses them all."""
+    """Keep `shutil.copy` working, although the filter refuses to set permissions and dates."""
     vars(shutil).update(dict.fromkeys(("copymode", "copystat"), lambda *paths, **options: None))
 
 
@@ -87,12 +87,12 @@ def memory_in_use() -> int:
 
 
 def is_memory_below_promise() -> bool:
-    """For a process that starts as a copy of this one."""
+    """Whether an inherited limit would leave a fork of this process less than `MEMORY_BYTES`."""
     limits = resource.getrlimit(resource.RLIMIT_AS)[1], resource.getrlimit(resource.RLIMIT_DATA)[0]
     return any(0 <= limit < memory_in_use() + protections.MEMORY_BYTES for limit in limits)
 
 
-def _limit_by_present_use() -> None:
+def _limit_memory_and_threads() -> None:
     resource_limits.cap(resource.RLIMIT_AS, memory_in_use() + protections.MEMORY_BYTES)
     # This limit counts all of a user's threads, so leave room for those that already run.
     tasks = int(_fields(_LOAD)[3].partition(b"/")[2])
@@ -108,12 +108,12 @@ def _fields(path: str) -> list[bytes]:
         os.close(descriptor)
 
 
-def _seal() -> None:
+def _lock_down() -> None:
     """Settings that a change of user would reset, or that Landlock and seccomp require."""
     libc.prctl(libc.PR_SET_NO_NEW_PRIVS, 1)
     # A crash reporter is sent the core dump whatever its size limit says.
     libc.prctl(libc.PR_SET_DUMPABLE, 0)
     parent = os.getppid()
     libc.prctl(libc.PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:  # It ended before the kernel was asked.
+    if os.getppid() != parent:  # The parent ended before that setting took effect.
         signal.raise_signal(signal.SIGKILL)

@@ -15,7 +15,7 @@ from pathlib import Path
 from autograder.execution.interpreter import start_python
 from autograder.execution.sandbox import installation, protections, resource_limits
 from autograder.execution.sandbox.protections import Sandbox
-from autograder.execution.sandbox.trial_process import holds_in_child, refused
+from autograder.execution.sandbox.trial_process import is_true_in_child, refused
 
 _SYSTEM = (
     "/System/Library",
@@ -93,12 +93,12 @@ def _apply(text: str) -> None:
 
 
 def try_profile() -> None:
-    """The start of a throw-away process in the scratch folder, with the profile as its input."""
+    """The entry point of the trial's process. The profile comes on standard input."""
     text, outside = json.load(sys.stdin)
-    sys.exit(0 if _behaves(text, Path.cwd(), outside) else 1)
+    sys.exit(0 if _profile_works(text, Path.cwd(), outside) else 1)
 
 
-def _behaves(text: str, scratch: Path, outside: str) -> bool:
+def _profile_works(text: str, scratch: Path, outside: str) -> bool:
     """Whether honest work still runs under this profile, and the bans hold."""
     _apply(text)
     for name in ("decimal", "fractions", "hashlib", "statistics", "unicodedata"):
@@ -112,5 +112,5 @@ def _behaves(text: str, scratch: Path, outside: str) -> bool:
         and refused(open, outside, "ab")
         and refused(os.kill, os.getppid(), 0)
         and refused(lambda: socket.socket().bind(("127.0.0.1", 0)))
-        and refused(holds_in_child, bool)
+        and refused(is_true_in_child, bool)
     )

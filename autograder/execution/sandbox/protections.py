@@ -17,7 +17,7 @@ FILE_SIZE = "the file size limit"
 ORPHANS = "stopping student code when the grader is killed"
 EVERYTHING = (READING, WRITING, NETWORK, PROCESSES, SIGNALS, MEMORY, FILE_SIZE, ORPHANS)
 
-# What is left of READING and WRITING where only a part of them can be given.
+# The parts of READING and WRITING that are still off where the rest can be given.
 READING_AS_NOBODY = "the ban on reading files that the user 'nobody' may read"
 WRITING_AS_NOBODY = "the ban on writing where the user 'nobody' may write"
 METADATA = "the ban on changing the permissions and dates of other files"
@@ -55,5 +55,5 @@ class Sandbox(NamedTuple):
 
 
 def switched_off() -> set[str]:
-    """The system's features that are not to be used, to try the paths for weaker systems."""
+    """The features that `AUTOGRADER_WITHOUT` turns off, to imitate a weaker system."""
     return {word.strip() for word in os.environ.get("AUTOGRADER_WITHOUT", "").split(",")}

@@ -18,7 +18,7 @@ def apply(cpu_seconds: int) -> None:
 
 
 def is_below_promise(number: int) -> bool:
-    """Whether the limit behind this error number was stricter than ours to begin with."""
+    """Whether the error with this `errno` came from an inherited limit that is below ours."""
     limits = {
         errno.EMFILE: (resource.RLIMIT_NOFILE, OPEN_FILES),
         errno.EFBIG: (resource.RLIMIT_FSIZE, FILE_BYTES),

@@ -1,4 +1,4 @@
-"""The bound on the scratch folder as a whole. The kernel limits only the size of each file."""
+"""The limit on the scratch folder as a whole. The kernel limits only the size of each file."""
 
 import errno
 import os
@@ -10,7 +10,7 @@ DEPTH = 50
 
 
 def is_overfull(scratch: Path) -> bool:
-    """Whether student code has stored too much. The parent asks while it waits for that code."""
+    """Whether student code has stored too much. The watchdog asks while that code runs."""
     size = entries = 0
     folders = [(str(scratch), 0)]
     while folders:

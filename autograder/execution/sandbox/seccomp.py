@@ -37,7 +37,7 @@ class _OneOf(NamedTuple):
     mask: int = 0xFFFFFFFF
 
 
-def _opens_plainly(argument: int) -> _OneOf:
+def _safe_open_flags(argument: int) -> _OneOf:
     # Before Landlock 3, O_TRUNC empties a file that is not even opened for writing.
     writing = (os.O_WRONLY, os.O_RDWR)
     modes = (os.O_RDONLY, *writing, *(mode | os.O_TRUNC for mode in writing))
@@ -49,9 +49,9 @@ _COPIES_AND_LOCKS = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETLK, fcntl.
 _TERMINAL_QUERIES = (termios.TCGETS, _TCGETS2, termios.TIOCGWINSZ, termios.FIONREAD)
 _DESCRIPTOR_MODES = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 _CONDITIONS = {
-    "open": [_opens_plainly(1)],
-    "openat": [_opens_plainly(2)],
-    # A folder that is closed to its owner could not be measured or emptied.
+    "open": [_safe_open_flags(1)],
+    "openat": [_safe_open_flags(2)],
+    # A folder without its owner's permissions could not be measured or emptied.
     "mkdir": [_OneOf(1, (stat.S_IRWXU,), stat.S_IRWXU)],
     "mkdirat": [_OneOf(2, (stat.S_IRWXU,), stat.S_IRWXU)],
     "umask": [_OneOf(0, (0,), stat.S_IRWXU)],
@@ -79,7 +79,7 @@ def available() -> bool:
     try:
         libc.prctl(libc.PR_SET_SECCOMP, _FILTER_MODE)
     except OSError as error:
-        # Only a kernel that has filters gets as far as finding that none was given.
+        # No filter was passed, and only a kernel with seccomp complains of that with EFAULT.
         return error.errno == errno.EFAULT
     return False
 

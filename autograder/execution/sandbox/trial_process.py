@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 
-def holds_in_child(claim: Callable[[], bool]) -> bool:
+def is_true_in_child(claim: Callable[[], bool]) -> bool:
     """Whether `claim` returns true in a forked child. An exception or a crash counts as false."""
     child = os.fork()
     if child == 0:

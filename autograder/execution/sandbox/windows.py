@@ -15,14 +15,14 @@ assert sys.platform == "win32"
 
 def prepare(scratch: Path, cpu_seconds: int) -> Sandbox:
     steps: list[Callable[[], object]] = [partial(_limit, cpu_seconds)]
-    holding = [protections.MEMORY, protections.PROCESSES]
+    enforced = [protections.MEMORY, protections.PROCESSES]
     if integrity.label_as_low(scratch):
         steps.append(integrity.lower_this_process)
-        holding += [protections.WRITING, protections.SIGNALS]
+        enforced += [protections.WRITING, protections.SIGNALS]
     if process_list.IS_WINE:  # Wine accepts limits and labels, and then ignores them.
-        holding = []
-    holding.append(protections.ORPHANS)  # `start_python` sees to that.
-    off = tuple(name for name in protections.EVERYTHING if name not in holding)
+        enforced = []
+    enforced.append(protections.ORPHANS)  # `start_python` sees to that.
+    off = tuple(name for name in protections.EVERYTHING if name not in enforced)
     return Sandbox(off, tuple(steps))
 
 

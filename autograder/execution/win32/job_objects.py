@@ -53,7 +53,7 @@ def keep(pid: int) -> None:
 
 
 def end(pid: int) -> None:
-    """End a kept process and all that it started. Wait, as their folder is locked until then."""
+    """End a process from `keep` and its children. Wait, as their folder is locked until then."""
     if (job := _jobs.pop(pid, None)) is None:
         return
     members, handles = _ProcessIds(), []

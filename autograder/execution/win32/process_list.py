@@ -10,7 +10,8 @@ assert sys.platform == "win32"
 _PROCESS_INFORMATION = 5
 _BUFFER_TOO_SMALL = ctypes.c_int32(0xC0000004).value
 _WAITING = 5
-# By the reason for a wait. One for memory is the machine's doing, like a wait for a core.
+# Linux's state letter for each wait reason. Waiting for memory, like waiting for a core, counts as
+# running.
 _STATES = {5: "T", 12: "T"} | dict.fromkeys((1, 2, 3, 8, 9, 10, 18, 19), "R")
 
 _system = ctypes.WinDLL("ntdll")

@@ -72,8 +72,8 @@ def stop(reason, frame, frames, **facts):
 
 @pytest.fixture
 def run(monkeypatch):
-    monkeypatch.setattr(cpu_timer, "FIRST_LOOK_SECONDS", 0.004)
-    monkeypatch.setattr(cpu_timer, "_LAST_LOOK_SECONDS", 0.01)
+    monkeypatch.setattr(cpu_timer, "FIRST_PROBE_SECONDS", 0.004)
+    monkeypatch.setattr(cpu_timer, "_LAST_PROBE_SECONDS", 0.01)
     before = signal.getsignal(signal.SIGVTALRM), sys.gettrace()
 
     def run(source, seconds):

@@ -14,8 +14,10 @@ from typing import Any
 
 from autograder.execution.child.loading.notebook_names import notebook_names
 from autograder.execution.child.notebook.magics import new_shell
-from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
+from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
 from autograder.execution.protocol.wire import Message
+
+use_unpatched_builtins(globals())
 
 _TIMEIT = re.compile(r"%timeit\b(?!.* -[nr])")  # By default it repeats its code for many seconds.
 

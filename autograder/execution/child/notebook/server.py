@@ -22,10 +22,12 @@ from autograder.execution.child.together.call_log import CallLog, LoggedCall, de
 from autograder.execution.child.together.wildcards import Wildcards
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
-from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
+from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
 from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.suite_hooks import with_hooks
 from autograder.execution.protocol.wire import Message
+
+use_unpatched_builtins(globals())
 
 _RECURSION_LIMIT = 3000  # As in a kernel.
 _sleep, _cpu_time = time.sleep, time.process_time

@@ -1,4 +1,4 @@
-"""All that a loop depends on, as a value to compare. Whatever is not known to be plain gives up."""
+"""Capture all that a loop depends on. If that state repeats, the loop can never end."""
 
 import builtins
 import dis
@@ -34,25 +34,25 @@ _PLAIN_FUNCTIONS = frozenset(
     " min next oct ord pow print repr round sorted sum".split()
 )
 _FIELDS = {GetSetDescriptorType, MemberDescriptorType, type(namedtuple("Pair", "a").a)}  # type: ignore[attr-defined]
-_BOOKKEEPING = {"enum", "dataclasses", "reprlib", "collections"}  # Their methods hold no state.
-_UNCHANGEABLE_TYPE = 1 << 8  # The flag of a type that is written in C.
+_STATELESS_MODULES = {"enum", "dataclasses", "reprlib", "collections"}
+_IMMUTABLE_TYPE = 1 << 8  # The flag of a type that is written in C.
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
 class HiddenState(Exception):
-    """Such as an iterator, a file or a module: it may change, and end the loop, unseen."""
+    """The loop uses an iterator, a file or the like, whose state may change without showing."""
 
 
 def state_of(frame: FrameType, words: Iterable[str]) -> tuple[Any, ...]:
-    """The values of these names, and all that they lead to, with what is shared among them."""
+    """The values of these names and all that they refer to, including which are one object."""
     used = set(words)
     pending = [_look_up(word, frame.f_locals, frame.f_globals, frame.f_builtins) for word in words]
     numbers: dict[int, int] = {}
     state: list[Any] = []
-    for value in pending:  # It grows, and keeps each value alive, so that no id is used twice.
+    for value in pending:  # The list grows, and keeps each value alive so that no id is reused.
         state.append(numbers.setdefault(id(value), len(state)))
         if state[-1] == len(state) - 1:
-            label, parts = _opened(value, used)
+            label, parts = _taken_apart(value, used)
             state.append((label, len(parts)))
             pending += parts
         if len(pending) > MAX_VALUES:
@@ -69,8 +69,8 @@ def _look_up(word: str, *scopes: Mapping[str, Any]) -> Any:
     return vars(builtins).get(word, _ABSENT)
 
 
-def _opened(value: Any, used: set[str]) -> tuple[Any, list[Any]]:
-    """What a value is, and the values inside it."""
+def _taken_apart(value: Any, used: set[str]) -> tuple[Any, list[Any]]:
+    """A label for the value itself, and the values inside it."""
     kind = type(value)
     if kind in _SCALARS:
         return (kind, value), []
@@ -103,9 +103,9 @@ def _inside_builtin(function: Any) -> list[Any]:
 
 
 def _inside_function(function: FunctionType, used: set[str]) -> list[Any]:
-    if function.__globals__.get("__name__") in _BOOKKEEPING:
+    if function.__globals__.get("__name__") in _STATELESS_MODULES:
         return []
-    words = list(_words(function.__code__))
+    words = list(_names_used(function.__code__))
     used.update(words)
     scopes = function.__globals__, cast(Any, function).__builtins__
     return [
@@ -115,20 +115,20 @@ def _inside_function(function: FunctionType, used: set[str]) -> list[Any]:
     ]
 
 
-def _words(code: CodeType) -> Iterator[str]:
+def _names_used(code: CodeType) -> Iterator[str]:
     if _IMPORT in code.co_code[::2]:
         raise HiddenState
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _words(constant)
+            yield from _names_used(constant)
 
 
 def _inside_class(kind: type) -> list[Any]:
     is_built_in_error = issubclass(kind, BaseException) and kind.__module__ == "builtins"
     if kind in _PLAIN_TYPES or is_built_in_error or kind.__module__ == "enum":
         return []
-    if kind.__flags__ & _UNCHANGEABLE_TYPE or type(kind) not in (type, enum.EnumMeta):
+    if kind.__flags__ & _IMMUTABLE_TYPE or type(kind) not in (type, enum.EnumMeta):
         raise HiddenState
     is_enum = issubclass(kind, enum.Enum)
     members = {
@@ -142,9 +142,9 @@ def _inside_class(kind: type) -> list[Any]:
 
 
 def _inside_object(value: Any) -> list[Any]:
-    """Read past the class's own methods, so that no student code runs."""
+    """Its items and attributes, read through the built-in base so that no student code runs."""
     kinds = type(value).__mro__
-    built_in: Any = next(kind for kind in kinds if kind.__flags__ & _UNCHANGEABLE_TYPE)
+    built_in: Any = next(kind for kind in kinds if kind.__flags__ & _IMMUTABLE_TYPE)
     parts: list[Any] = []
     if built_in in _SEQUENCES:
         parts += islice(built_in.__iter__(value), MAX_VALUES)

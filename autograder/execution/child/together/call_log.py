@@ -15,10 +15,12 @@ from typing import Any
 
 from autograder.execution.child.loading.methods import members_of
 from autograder.execution.child.together.wildcards import Wildcards
-from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
+from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
 from autograder.execution.protocol.failed_checks import expect
 from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK
 from autograder.execution.protocol.wire import Message
+
+use_unpatched_builtins(globals())
 
 MAX_CALLS = 1000
 MAX_UNRELATED = 20  # Recent calls to report even if they share no object with the failing one.

@@ -8,7 +8,9 @@ from functools import cache
 from types import FrameType, FunctionType
 from typing import Any
 
-from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
+from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
+
+use_unpatched_builtins(globals())
 
 _EVENTS = {
     "open": "reads a file of the tests",

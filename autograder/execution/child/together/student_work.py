@@ -10,9 +10,11 @@ from typing import Any, NoReturn
 
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.loading.methods import spellings_of
-from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
+from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
 from autograder.execution.protocol.plan import STEP_HOOK, Plan
 from autograder.execution.protocol.wire import Message
+
+use_unpatched_builtins(globals())
 
 _ADDED_BY_THE_GRADER = {STEP_HOOK, "__importer__", "__getattr__", "__dir__", "__spellings__"}
 

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 from types import CodeType, ModuleType
+from typing import Any
 from unittest import SkipTest
 
 import pytest

@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection
 from types import BuiltinFunctionType, FrameType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
-from autograder.execution.child.unpatched_builtins import __builtins__  # noqa: F401
+from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
+
+use_unpatched_builtins(globals())
 
 _MAX_ITEMS = 3_000_000  # In one test, the most items to look at inside containers.
 _MAX_PER_CLASS, _MAX_DEPTH = 20, 8
