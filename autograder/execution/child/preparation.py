@@ -5,7 +5,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from autograder.execution.child.checks import folds
+from autograder.execution.child import folds
 from autograder.execution.protocol.channel import Needs
 from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 

@@ -6,8 +6,9 @@ from itertools import islice
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from autograder.execution.child import folds
 from autograder.execution.child.calls.calling import Calls
-from autograder.execution.child.checks import folds, own_tests
+from autograder.execution.child.checks import own_tests
 from autograder.execution.child.checks.broken_versions import Breaker
 from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.limits import Limits, reset_logging

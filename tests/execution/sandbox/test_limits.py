@@ -30,7 +30,7 @@ def test_limits_hold_and_cannot_be_raised(user, without):
 
 
 def test_an_endless_loop_ends_at_the_cpu_limit():
-    setup = "prepare.__defaults__ = (1,)"
+    setup = "prepare.__defaults__ = (1, None)"
     assert play({"loop": "while True: pass"}, setup=setup).results == {"loop": "SIGXCPU"}
 
 

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from autograder.base.loose_names import loose
-from autograder.execution.child.checks.folds import call_own_step
+from autograder.execution.child.folds import call_own_step
 from autograder.execution.child.loading.given_modules import given_module
 from autograder.execution.child.loading.imports import importer, is_installed, new_module
 from autograder.execution.child.loading.library_changes import LibraryChanges

@@ -12,7 +12,7 @@ from typing import Any
 
 from pytest import MonkeyPatch
 
-from autograder.execution.child.checks import folds
+from autograder.execution.child import folds
 from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.together.student_work import MissingName, Placeholder, StudentWork
