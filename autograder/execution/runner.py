@@ -63,7 +63,7 @@ from autograder.execution.protocol.script_runs import (
     ScriptRun,
     checked_run,
     forget_scripts,
-    run_through,
+    run_script_with,
     script_facts,
     text_of,
 )

@@ -87,7 +87,7 @@ class SubmissionRun:
         """Every result passes through here, so that the grader's trouble never costs a star."""
         self.student.begin_criterion(self.exercise.seconds_for(criterion))
         try:
-            with self.student.limited_time():
+            with self.student.own_time_limit():
                 result = judge(criterion)
             if result.earned is False and (doubt := self.doubt(criterion, result.outcome)):
                 raise doubt

@@ -60,6 +60,7 @@ UNLISTED = {
     "def look(f): return type(f) == int": "uses type",
     "def look(a, b): return a is b": "uses `is` on a value that may be a copy",
     "def look(caught): return caught.type": "uses the attribute type",
+    "def look(box): del box[0]": "uses del",
     "HERE = __file__": "uses __file__",
 }
 
@@ -143,6 +144,26 @@ def test_what_only_a_run_shows_means_together_too(tmp_path, top, reason):
     assert grade.stars == 1 and f"together with the student's code, because {reason}" in (
         grade.how_tests_ran
     )
+
+
+PURSE = """class Purse:
+    coins = 0
+    def __iadd__(self, coins):
+        self.coins += coins
+        return self
+    def __enter__(self):
+        self.coins += 2
+    def __exit__(self, *error): pass
+"""
+
+
+@pytest.mark.parametrize(("use", "method"), [("purse += 2", "iadd"), ("with purse: pass", "enter")])
+def test_a_special_method_that_is_not_forwarded_means_together(tmp_path, use, method):
+    suite = f"from work import Purse\ndef test():\n    purse = Purse()\n    {use}\n"
+    cases = {"it": Case("Purse", PURSE, (), f"{suite}    assert purse.coins == 2")}
+    grades, _ = grades_of(write_exercise(tmp_path, cases), PURSE, PURSE.replace("+=", "-="))
+    assert [grade.stars for grade in grades] == [1, 0]
+    assert f"because a test uses the method __{method}__" in grades[0].how_tests_ran
 
 
 AS_FRACTION = "import fractions\n" + RIGHT.replace("2 * n", "fractions.Fraction(2 * n)")

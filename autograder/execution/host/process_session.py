@@ -83,7 +83,7 @@ class ProcessSession:
         step: Any = None
         callbacks = 0
 
-        def hear(message: Message) -> Message | None:
+        def on_message(message: Message) -> Message | None:
             nonlocal step, callbacks
             if "at" in message:
                 step = message["at"]
@@ -96,7 +96,7 @@ class ProcessSession:
         request["seconds"] = seconds
         with self.reading_a_reply():
             try:
-                reply = self._channel.ask(request, seconds, hear)
+                reply = self._channel.ask(request, seconds, on_message)
                 if "stopped" not in reply:
                     return reply
                 stopped = read_stop(reply["stopped"], reply, self._files)

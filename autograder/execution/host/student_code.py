@@ -148,12 +148,12 @@ class Student:
         """Set the time limits. A function that hung on only some inputs gets another chance."""
         self._hangs = {k: v for k, v in self._hangs.items() if k[0] not in self._has_returned}
         self.seconds = seconds
-        self._runner.allow_in_all(factor * self.program.exercise.most_seconds)
+        self._runner.limit_total_time(factor * self.program.exercise.most_seconds)
 
-    def limited_time(self) -> AbstractContextManager[None]:
+    def own_time_limit(self) -> AbstractContextManager[None]:
         """Limit the time that the grader's own process spends on one criterion."""
         seconds = CRITERION_FACTOR * self.program.exercise.most_seconds
-        return self._runner.limited_time(seconds, self.close)
+        return self._runner.own_time_limit(seconds, self.close)
 
     @contextmanager
     def only_for_feedback(self, seconds: float) -> Iterator[None]:

@@ -50,7 +50,7 @@ class TestReport:
 
 
 class HowToRun(NamedTuple):
-    follow: bool = False  # A patch of `random.randint` also replaces the student's `randint`.
+    patch_imports: bool = False  # A patch of `random.randint` also reaches an imported `randint`.
     stopping: tuple[int, ...] = ()  # The calls of `works`, by number, that hang or crash.
     trace: tuple[int, ...] = ()  # The calls to trace, by number.
     is_endless: bool = False  # The last of those does not end.

@@ -26,7 +26,7 @@ from typing import Any, NoReturn
 from autograder.execution.in_page.interpreter_state import InterpreterState, Libraries
 from autograder.execution.in_page.page import Page
 from autograder.execution.in_page.unwinding import Unwinding, set_unwinding
-from autograder.execution.protocol.channel import Ended, Hear, Needs
+from autograder.execution.protocol.channel import Ended, Needs, OnMessage
 from autograder.execution.protocol.wire import Message, read_reply, write_reply
 
 SLOWER = 2  # How much slower the page is than a native Python. Time limits grow by this.
@@ -89,10 +89,10 @@ class PageRunner:
         os.chdir(self.scratch)
 
     # No class is waiting, and the student has a Stop button, so these two need no limit.
-    def allow_in_all(self, seconds: float) -> None:
+    def limit_total_time(self, seconds: float) -> None:
         pass
 
-    def limited_time(self, *_: object) -> AbstractContextManager[None]:
+    def own_time_limit(self, *_: object) -> AbstractContextManager[None]:
         return nullcontext()
 
 
@@ -105,16 +105,16 @@ class _Channel:
 
     def __init__(self, runner: PageRunner, make_server: Callable[["_Link"], Any]) -> None:
         self._runner, self._alarm = runner, _Alarm(runner.page)
-        self._open_requests: list[tuple[Message, float, Hear]] = []  # A callback may nest one.
+        self._open_requests: list[tuple[Message, float, OnMessage]] = []  # A callback may nest one.
         # A checksum of the requests so far. It identifies a call in a new worker.
         self._history = 0
         self._ending: Message | BaseException | None = None
         self._server = make_server(_Link(self, self._alarm))
         self._other_side = InterpreterState()
 
-    def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
+    def ask(self, request: Message, seconds: float, on_message: OnMessage) -> Message:
         self._history = zlib.crc32(_ADDRESS.sub("", ascii(request)).encode(), self._history)
-        self._open_requests.append((request, seconds, hear))
+        self._open_requests.append((request, seconds, on_message))
         self._announce("")
         self._swap(to_student=True)
         try:
@@ -133,7 +133,7 @@ class _Channel:
     def close(self) -> None:
         self._ending = self._ending or Ended("crash", 0)
 
-    def hear(self, message: Message) -> Message:
+    def on_message(self, message: Message) -> Message:
         """Called on the student's side."""
         message, answer = _as_reply(message), None
         self._swap(to_student=False)
@@ -175,7 +175,7 @@ class _Link:
     """The student's end of that channel."""
 
     def __init__(self, channel: _Channel, alarm: "_Alarm") -> None:
-        self.tell = self.ask = channel.hear
+        self.tell = self.ask = channel.on_message
         self.end, self.alarm = channel.end, alarm.with_handler
 
 

@@ -18,10 +18,10 @@ from autograder.execution.interpreter import start_python
 from autograder.execution.launching.fork_server import ForkServer
 from autograder.execution.launching.process import Process
 from autograder.execution.launching.watchdog import Watchdog
-from autograder.execution.launching.worker_limits import limited_time
+from autograder.execution.launching.worker_limits import own_time_limit
 from autograder.execution.processes import START_SECONDS, end, kill_group
 from autograder.execution.protocol.channel import Ended, Needs
-from autograder.execution.protocol.time_limits import CRITERION_FACTOR, WAITING
+from autograder.execution.protocol.time_limits import CRITERION_FACTOR, WAITING_FACTOR
 from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.execution.sandbox.protections import switched_off
 from autograder.exercise.model import Exercise
@@ -35,7 +35,7 @@ _NO_START = "a process for the student's code could not be started"
 class Launcher:
     """A `Runner`. Create it before pytest is imported: a process without it is quicker to fork."""
 
-    limited_time = staticmethod(limited_time)
+    own_time_limit = staticmethod(own_time_limit)
 
     def __init__(
         self, scratch: Path, private: Sequence[Path], inherited: Sequence[int], exercise: Exercise
@@ -62,8 +62,8 @@ class Launcher:
             self._add_fork_server("suite")
         self.watchdog.start()
 
-    def allow_in_all(self, seconds: float) -> None:
-        self.watchdog.allow_in_all(seconds)
+    def limit_total_time(self, seconds: float) -> None:
+        self.watchdog.limit_total_time(seconds)
 
     def empty_scratch(self) -> None:
         try:
@@ -78,7 +78,7 @@ class Launcher:
         with self._starting():
             process = server.fork(partial(self._settings, needs)) if server else self._spawn(needs)
             self.watchdog.watched = process
-            process.allow(START_SECONDS / WAITING)
+            process.allow(START_SECONDS / WAITING_FACTOR)
             process.exchange(None)
             process.allowance = None
         return process

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from autograder.execution.host import trouble
-from autograder.execution.protocol.channel import Ended, Hear
+from autograder.execution.protocol.channel import Ended, OnMessage
 from autograder.execution.protocol.wire import ERROR_STATUS, Message, read_reply, write_request
 
 _BY_SIGNAL = {"SIGPROF": "time", "SIGXCPU": "slow"}
@@ -46,7 +46,7 @@ class Process:
     def allow(self, seconds: float) -> None:
         self.allowance = Allowance(seconds)
 
-    def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
+    def ask(self, request: Message, seconds: float, on_message: OnMessage) -> Message:
         outer = self.allowance  # This request may come from a callback, inside another request.
         self.allow(seconds)
         try:
@@ -54,7 +54,7 @@ class Process:
             while "at" in reply or "callback" in reply:
                 if "at" in reply:
                     self.allow(seconds)
-                reply = self.exchange(hear(reply))
+                reply = self.exchange(on_message(reply))
             if "stopped" in reply:
                 self.close()  # At once, so that the watchdog does not charge for the stopped call.
             return reply

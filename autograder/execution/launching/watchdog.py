@@ -14,7 +14,7 @@ from typing import NamedTuple
 from autograder.execution import sandbox
 from autograder.execution.launching.process import Allowance, Process
 from autograder.execution.processes import stat_fields
-from autograder.execution.protocol.time_limits import WAITING
+from autograder.execution.protocol.time_limits import WAITING_FACTOR
 
 if sys.platform == "win32":
     from autograder.execution.win32.process_list import figures_of
@@ -62,7 +62,7 @@ class Watchdog:
     def start(self) -> None:
         threading.Thread(target=self._watch, args=(os.getppid(),), daemon=True).start()
 
-    def allow_in_all(self, seconds: float) -> None:
+    def limit_total_time(self, seconds: float) -> None:
         self._seconds_left = seconds
 
     def _watch(self, parent: int) -> None:
@@ -96,7 +96,7 @@ class Watchdog:
         if is_waiting:
             allowance.waited += TICK_SECONDS
             allowance.charged += TICK_SECONDS
-        if allowance.waited > max(WAITING * allowance.seconds, 5):
+        if allowance.waited > max(WAITING_FACTOR * allowance.seconds, 5):
             is_unsure = "T" in activity.states if activity else _is_clock_in_doubt()
             return "starved" if is_unsure else "time"
         if allowance.used > 2 * allowance.seconds + 1:

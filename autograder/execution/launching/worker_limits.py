@@ -25,7 +25,7 @@ def limit_memory() -> None:
 
 
 @contextmanager
-def limited_time(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
+def own_time_limit(seconds: float, tidy_up: Callable[[], None]) -> Iterator[None]:
     """Raise after so much CPU time. If that cannot interrupt the code, exit after twice as much."""
     if sys.platform == "win32":
         yield

@@ -16,7 +16,7 @@ from autograder.execution.protocol.wire import Message
 # "notebook" runs the cells of an exercise that is a notebook, and nothing else.
 Needs = Literal["calls", "tests", "suite", "notebook"]
 # Gets each message before the reply: {"at": ...} for progress, or {"callback": ...} to answer.
-Hear = Callable[[Message], Message | None]
+OnMessage = Callable[[Message], Message | None]
 
 
 class Ended(Exception):
@@ -27,10 +27,10 @@ class Ended(Exception):
 
 
 class Channel(Protocol):
-    def ask(self, request: Message, seconds: float, hear: Hear) -> Message:
+    def ask(self, request: Message, seconds: float, on_message: OnMessage) -> Message:
         """Return the reply, or raise `Ended`. The time limit starts again at each "at" message.
 
-        `hear` may call `ask` itself. If it raises, the caller closes the channel.
+        `on_message` may call `ask` itself. If it raises, the caller closes the channel.
         """
 
     def close(self) -> object:
@@ -47,10 +47,10 @@ class Runner(Protocol):
 
     def empty_scratch(self) -> None: ...
 
-    def allow_in_all(self, seconds: float) -> None:
+    def limit_total_time(self, seconds: float) -> None:
         """All calls from now on may take this long together. More raises `GraderTrouble`."""
 
-    def limited_time(
+    def own_time_limit(
         self, seconds: float, tidy_up: Callable[[], None]
     ) -> AbstractContextManager[None]:
         """Limit the grader's own time: comparing a student's huge value may take for ever."""

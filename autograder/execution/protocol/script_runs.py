@@ -93,7 +93,7 @@ class _Status(int):
     __eq__, __hash__ = _recording(int, "__eq__"), int.__hash__
 
 
-def run_through(
+def run_script_with(
     runner: Callable[[Message], Message],
     file: str | os.PathLike[str],
     typed: Iterable[object] = (),
@@ -116,7 +116,7 @@ def run_through(
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     request = {"name": Path(file).name, "typed": [*lines], "args": [*words], "folder": str(folder)}
-    run = noted(runner(request))
+    run = remember_run(runner(request))
     if run["ran_out"]:
         raise ScriptFailure("asked for more input than was typed")
     if run["is_cut"]:
@@ -126,7 +126,7 @@ def run_through(
     return ScriptRun(output, status, text_of(run, ERROR), folder, kept)
 
 
-def noted(run: RunAccount) -> RunAccount:
+def remember_run(run: RunAccount) -> RunAccount:
     """Remember the run, so that it is shown if the test fails."""
     _latest.update(run=run, check=None)
     return run

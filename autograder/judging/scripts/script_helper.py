@@ -16,7 +16,7 @@ from autograder.execution.runner import (
     active_student,
     checked_run,
     is_under_grade,
-    run_through,
+    run_script_with,
 )
 
 PLAIN_SECONDS = 30
@@ -36,17 +36,17 @@ def run_script(
     """
     if not is_under_grade():
         beside = Path(sys._getframe(1).f_code.co_filename).resolve().parent
-        return run_through(partial(_in_a_new_process, beside / file), file, typed, args, files)
+        return run_script_with(partial(_in_a_new_process, beside / file), file, typed, args, files)
     student, home = active_student(), Path.cwd()
     student.load()
     os.chdir(student.scratch)
     try:
-        return run_through(_in_the_student_s_process, file, typed, args, files)
+        return run_script_with(_under_grade, file, typed, args, files)
     finally:
         os.chdir(home)
 
 
-def _in_the_student_s_process(request: dict[str, Any]) -> RunAccount:
+def _under_grade(request: dict[str, Any]) -> RunAccount:
     student, name = active_student(), request["name"]
     if name not in student.program.scripts:
         raise LookupError(f"run_script needs the name of one of the stubs, and {name} is not one.")

@@ -88,7 +88,7 @@ class TogetherSuites(Suites):
         if report.failure and report.missed_patch:
             # A patch of `random.randint` must also work on `from random import randint`.
             student.close()
-            report = self._report(test, student, how := how._replace(follow=True))
+            report = self._report(test, student, how := how._replace(patch_imports=True))
         self._ask_about_tampering(self._remote.reached if self._remote else {}, student)
         self._ask_about_a_patch(report.unpatched, student.program)
         self.failed_line = report.line

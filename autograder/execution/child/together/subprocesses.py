@@ -130,7 +130,7 @@ class _PythonProcess:
             if options.get("env") is not None:
                 os.environ.clear()
                 os.environ.update(options["env"])
-            return script_runs.noted(self._run(request))
+            return script_runs.remember_run(self._run(request))
         finally:
             os.environ.clear()
             os.environ.update(before)

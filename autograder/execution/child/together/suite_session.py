@@ -89,7 +89,7 @@ class SuiteSession:
             self._renew_time()
             return scripts.run(request)
 
-        self._helpers.install(testing, partial(script_runs.run_through, run_here))
+        self._helpers.install(testing, partial(script_runs.run_script_with, run_here))
         if self._request["starts_python"]:
             subprocesses.run_python_through(run_here)
 
@@ -196,7 +196,7 @@ class SuiteSession:
         ]
         if missed:  # The test patches `random.randint`, but the student imported `randint`.
             self._reply["missed_patch"] = True
-        followed = missed if self._how_to_run.get("follow") else []
+        followed = missed if self._how_to_run.get("patch_imports") else []
         for namespace, name, patch, _ in followed:
             namespace[name] = patch
         to_trace = self._how_to_run.get("trace", ())
