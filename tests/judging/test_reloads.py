@@ -51,6 +51,14 @@ def test_a_stray_prompt_takes_no_answer_that_is_meant_for_a_function(tmp_path):
     assert earned(tmp_path, f"{right}input('Enter')", SUITE.replace("def test():\n", typing), right)
 
 
+@pytest.mark.parametrize("start", ["", "import mmap\n"], ids=["apart", "together"])
+def test_the_import_function_finds_the_student_s_module(tmp_path, start):
+    suite = f"{start}from work import total\ndef test(): assert total() == 1"
+    exercise = write_exercise(tmp_path, {"one": Case("base total", RIGHT, (), suite)})
+    work = {"one.py": f"{BASE}    return __import__('my' + 'own').N\n", "My_Own.py": "N = 1\n"}
+    assert graded(exercise, {"ada": work})[0]["ada"]["one"].earned
+
+
 @pytest.mark.parametrize("ending", ["pytest.fail('Too soon')", "pytest.exit('Too soon')"])
 def test_a_callback_that_ends_the_test_costs_only_the_star(tmp_path, ending):
     suite = f"from work import total\ndef test(): assert total(lambda: {ending}) == 1"

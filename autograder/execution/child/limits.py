@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from autograder.execution.child.link import Alarm, Handler
+from autograder.execution.child.streams import Writer
 from autograder.execution.child.timing.cpu_timer import CpuTimer
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
@@ -24,17 +25,9 @@ _ENDING_SIGNALS = {
 }
 
 
-class _CappedOutput(io.RawIOBase):
-    name = "<console>"
-
+class _CappedOutput(Writer):
     def __init__(self, kept: bytearray) -> None:
         self.kept = kept
-
-    def close(self) -> None:
-        """A student's own wrapper of `sys.stdout.buffer` calls this when it is thrown away."""
-
-    def writable(self) -> bool:
-        return True
 
     def write(self, data: Any) -> int:
         self.kept += data[: KEPT_OUTPUT_BYTES - len(self.kept)]

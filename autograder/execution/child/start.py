@@ -53,7 +53,7 @@ def run_fork_server(control: "socket", settings: Message, confinement: sandbox.S
             try:
                 control.close()
                 os.setsid()
-                _serve_in_sandbox(pipes[0], pipes[1], settings, confinement, new_server)
+                _serve_in_sandbox(pipes, settings, confinement, new_server)
             except OSError as error:
                 _exit(ERROR_STATUS + (error.errno or 0))
             finally:
@@ -75,13 +75,13 @@ def run_spawned() -> None:
     scratch, private = Path(settings["scratch"]), [*map(Path, settings["private"])]
     confinement = sandbox.prepare(scratch, private, settings["cpu_seconds"], settings["off_before"])
     write_reply(sys.stdout.buffer, {"off": confinement.off})
-    requests, replies = os.dup(0), os.dup(1)
+    pipes = [os.dup(0), os.dup(1)]
     silence(0, 1, 2)
     gc.disable()  # Importing makes no garbage.
     new_server, _ = _prepared(settings)
     gc.freeze()
     gc.enable()
-    _serve_in_sandbox(requests, replies, settings, confinement, new_server)
+    _serve_in_sandbox(pipes, settings, confinement, new_server)
 
 
 def _prepared(settings: Message) -> tuple[_NewServer, "PytestTools | None"]:
@@ -105,15 +105,11 @@ def _may_use_helpers(imports: list[str]) -> bool:
 
 
 def _serve_in_sandbox(
-    requests: int,
-    replies: int,
-    settings: Message,
-    confinement: sandbox.Sandbox,
-    new_server: _NewServer,
+    pipes: list[int], settings: Message, confinement: sandbox.Sandbox, new_server: _NewServer
 ) -> NoReturn:
     os.chdir(settings["scratch"])
     confinement.enter()
-    _Pipes(requests, replies, new_server).serve()
+    _Pipes(pipes[0], pipes[1], new_server).serve()
 
 
 class _Pipes:

@@ -20,7 +20,7 @@ from contextlib import AbstractContextManager, nullcontext
 from math import inf
 from pathlib import Path
 from time import monotonic
-from types import FrameType, ModuleType
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from autograder.execution.in_page.interpreter_state import InterpreterState, Libraries
@@ -103,13 +103,15 @@ def _grader_modules() -> dict[str, ModuleType]:
 class _Channel:
     """The checker's end of one "process"."""
 
-    def __init__(self, runner: PageRunner, make_server: Callable[["_Link"], Any]) -> None:
+    def __init__(self, runner: PageRunner, make_server: Callable[[Any], Any]) -> None:
         self._runner, self._alarm = runner, _Alarm(runner.page)
         self._open_requests: list[tuple[Message, float, OnMessage]] = []  # A callback may nest one.
         # A checksum of the requests so far. It identifies a call in a new worker.
         self._history = 0
         self._ending: Message | BaseException | None = None
-        self._server = make_server(_Link(self, self._alarm))
+        link = SimpleNamespace(tell=self.on_message, ask=self.on_message, end=self.end)
+        link.alarm = self._alarm.with_handler
+        self._server = make_server(link)  # The student's end of this channel.
         self._other_side = InterpreterState()
 
     def ask(self, request: Message, seconds: float, on_message: OnMessage) -> Message:
@@ -169,14 +171,6 @@ class _Channel:
         set_unwinding(to_student and bool(self._ending))
         if to_student:
             self._alarm.resume()
-
-
-class _Link:
-    """The student's end of that channel."""
-
-    def __init__(self, channel: _Channel, alarm: "_Alarm") -> None:
-        self.tell = self.ask = channel.on_message
-        self.end, self.alarm = channel.end, alarm.with_handler
 
 
 class _Alarm:

@@ -49,32 +49,22 @@ def prepare(
     without = switched_off()
     scratch = scratch.resolve(strict=True)
     private = [Path(os.path.realpath(path)) for path in private]
-    system = _system_sandbox(scratch, private, without, cpu_seconds, off_before)
+    system = Sandbox(off=EVERYTHING, steps=())
+    if "sandbox" not in without:
+        if sys.platform == "linux":
+            from autograder.execution.sandbox import linux
+
+            system = linux.prepare(scratch, private, without, cpu_seconds)
+        elif sys.platform == "darwin":
+            from autograder.execution.sandbox import macos
+
+            system = macos.prepare(scratch, private, cpu_seconds, off_before)
+        elif sys.platform == "win32":
+            from autograder.execution.sandbox import windows
+
+            system = windows.prepare(scratch, cpu_seconds)
     if "audit" in without or CHECKED_BY_PYTHON.isdisjoint(system.off):
         return system
     from autograder.execution.sandbox.audit_hook import AuditHook
 
     return Sandbox(system.off, (*system.steps, AuditHook(scratch, private).install))
-
-
-def _system_sandbox(
-    scratch: Path,
-    private: Sequence[Path],
-    without: set[str],
-    cpu_seconds: int,
-    off_before: Sequence[str] | None,
-) -> Sandbox:
-    if "sandbox" not in without:
-        if sys.platform == "linux":
-            from autograder.execution.sandbox import linux
-
-            return linux.prepare(scratch, private, without, cpu_seconds)
-        if sys.platform == "darwin":
-            from autograder.execution.sandbox import macos
-
-            return macos.prepare(scratch, private, cpu_seconds, off_before)
-        if sys.platform == "win32":
-            from autograder.execution.sandbox import windows
-
-            return windows.prepare(scratch, cpu_seconds)
-    return Sandbox(off=EVERYTHING, steps=())

@@ -70,7 +70,7 @@ IDIOMS = {
         SUMMING,
         ("a + b", "a - b"),
         """
-        import pathlib, subprocess, sys
+        import os, pathlib, subprocess, sys
         SCRIPT = pathlib.Path(__file__).with_name("work.py")
         CODE = "import work; print(work.add(1, 1))"
         def test_run():
@@ -85,6 +85,13 @@ IDIOMS = {
                 assert p.stdout.readline() == b"A: 2 0\\n" and p.wait() == 3
         def test_code():
             assert subprocess.check_output([sys.executable, "-c", CODE]) == b"2\\n"
+        def test_environment():
+            code = "import os; print(*os.environ.get('LEVEL'), sep=chr(10))"
+            before = dict(os.environ)
+            with subprocess.Popen([sys.executable, "-c", code], text=True,
+                env=before | {"LEVEL": "ab"}, stdout=subprocess.PIPE) as p:
+                assert list(p.stdout) == ["a\\n", "b\\n"]
+            assert os.environ == before
         def test_crash():
             with pytest.raises(subprocess.CalledProcessError) as caught:
                 subprocess.check_output([sys.executable, "work.py", "1"], input=b"",

@@ -106,6 +106,9 @@ class ScriptRunner:
             setattr(owner, name, value)
 
         undo.callback(_restore, os.environ, dict(os.environ))
+        if (environment := self._request.get("env")) is not None:
+            os.environ.clear()
+            os.environ.update(environment)
         undo.callback(_restore, sys.modules, dict(sys.modules), ["__main__", *self._modules])
         for name in self._modules:
             sys.modules.pop(name, None)

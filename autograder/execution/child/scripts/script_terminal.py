@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from types import FrameType
 from typing import Any, NoReturn
 
+from autograder.execution.child.streams import Reader, Writer
 from autograder.execution.protocol.script_runs import END, ERROR, MOST_OUTPUT, OUT, TYPED
 from autograder.execution.protocol.wire import Message
 
@@ -24,12 +25,13 @@ class Terminal:
         self.reads_at_end, self.ran_out = 0, False
 
     def streams(self) -> dict[str, Any]:
-        screens = {"stdout": _Screen(self, OUT), "stderr": _Screen(self, ERROR)}
-        streams = {
-            name: io.TextIOWrapper(screen, "utf-8", "replace", "\n", write_through=True)
-            for name, screen in screens.items()
-        }
-        return streams | {"stdin": io.TextIOWrapper(io.BufferedReader(_Keyboard(self)), "utf-8")}
+        keyboard = io.TextIOWrapper(io.BufferedReader(Reader(self._read)), "utf-8")
+        return {"stdin": keyboard, "stdout": self._screen(OUT), "stderr": self._screen(ERROR)}
+
+    def _screen(self, kind: str) -> io.TextIOWrapper:
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        writer = Writer(lambda data: self.note(kind, decode(data)))
+        return io.TextIOWrapper(writer, "utf-8", "replace", "\n", write_through=True)
 
     def input(self, prompt: object = "", /) -> str:
         sys.stdout.write(str(prompt))
@@ -52,7 +54,7 @@ class Terminal:
         else:
             self._events.append((kind, [text], *place))
 
-    def read(self, size: int) -> bytes:
+    def _read(self, size: int) -> bytes:
         """One line at a time, as from a keyboard."""
         if not self._rest_of_line and self._lines:
             self._rest_of_line = self._lines.popleft()
@@ -71,36 +73,3 @@ class Terminal:
         while frame and frame.f_code.co_filename not in self._paths:
             frame = frame.f_back
         return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
-
-
-class _Screen(io.RawIOBase):
-    name = "<console>"
-
-    def __init__(self, terminal: Terminal, kind: str) -> None:
-        self._terminal, self._kind = terminal, kind
-        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-
-    def close(self) -> None:
-        """A student's own wrapper of `sys.stdout.buffer` calls this when it is thrown away."""
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._terminal.note(self._kind, self._decode(data))
-        return len(data)
-
-
-class _Keyboard(io.RawIOBase):
-    name = "<stdin>"
-
-    def __init__(self, terminal: Terminal) -> None:
-        self._terminal = terminal
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._terminal.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)

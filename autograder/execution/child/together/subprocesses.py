@@ -7,9 +7,11 @@ import shlex
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from autograder.execution.child.streams import Reader, Writer
 from autograder.execution.protocol import script_runs
 from autograder.execution.protocol.wire import Message
 
@@ -43,43 +45,29 @@ def _python_arguments(command: Any, shell: object) -> list[str] | None:
     return rest if rest and _PYTHON.fullmatch(os.path.basename(first)) else None
 
 
-class _Pipe(io.BytesIO):
-    """The first read runs the whole program, on the input that was written until then."""
-
-    def __init__(self, wait: Callable[[], object]) -> None:
-        self._wait = wait
-
-    def close(self) -> None:
-        pass
-
-
-def _after_the_run(name: str) -> Callable[..., Any]:
-    def read(pipe: _Pipe, *size: Any) -> Any:
-        pipe._wait()
-        return getattr(io.BytesIO, name)(pipe, *size)
-
-    return read
-
-
-for _name in ("read", "read1", "readline", "readlines", "__next__"):
-    setattr(_Pipe, _name, _after_the_run(_name))
-
-
 class _PythonProcess:
+    """The first wait or read runs the whole program, on the input that was written until then."""
+
     _run: Callable[[Message], Message]
     returncode: int | None = None
 
     def __init__(self, args: Any, *more: Any, **options: Any) -> None:
         self.args, self._options = args, options
         self._is_text = any(map(options.get, ("text", "encoding", "errors", "universal_newlines")))
-        self._pipes = {n: _Pipe(self.wait) for n in ("stdin", "stdout", "stderr")}
+        self._pipes = {name: io.BytesIO() for name in ("stdin", "stdout", "stderr")}
         self.stdin, self.stdout, self.stderr = map(self._stream, self._pipes)
 
     def _stream(self, name: str) -> Any:
         if self._options.get(name) != subprocess.PIPE:
             return None
-        pipe = self._pipes[name]
+        pipe: Any = Writer(self._pipes[name].write)
+        if name != "stdin":
+            pipe = io.BufferedReader(Reader(partial(self._read, name)))
         return io.TextIOWrapper(pipe, "utf-8", write_through=True) if self._is_text else pipe
+
+    def _read(self, name: str, size: int) -> bytes:
+        self.wait()
+        return self._pipes[name].read(size)
 
     def communicate(self, input: Any = None, timeout: object = None) -> tuple[Any, Any]:
         if input:
@@ -90,7 +78,7 @@ class _PythonProcess:
     def wait(self, timeout: object = None) -> int:
         if self.returncode is None:
             self.returncode = 1
-            run = self._run_with_environment()
+            run = script_runs.remember_run(self._run(self._request()))
             is_joined = self._options.get("stderr") == subprocess.STDOUT
             for kind, text, *_ in run["events"]:
                 if kind in (script_runs.OUT, script_runs.ERROR):
@@ -110,8 +98,8 @@ class _PythonProcess:
         else:
             self._pipes[name].write(text.encode())
 
-    def _run_with_environment(self) -> Message:
-        options, before = self._options, dict(os.environ)
+    def _request(self) -> Message:
+        options = self._options
         words = _python_arguments(self.args, options.get("shell")) or []
         folder, source = Path(options.get("cwd") or ".").resolve(), options.get("stdin")
         typed = source.read() if isinstance(source, io.IOBase) else self._pipes["stdin"].getvalue()
@@ -126,14 +114,7 @@ class _PythonProcess:
             request |= {"name": Path(file).name, "args": rest}
             with suppress(OSError):  # The student's own scripts are found by name instead.
                 request["text"] = (folder / file).read_text(encoding="utf-8")
-        try:
-            if options.get("env") is not None:
-                os.environ.clear()
-                os.environ.update(options["env"])
-            return script_runs.remember_run(self._run(request))
-        finally:
-            os.environ.clear()
-            os.environ.update(before)
+        return request | {"env": options.get("env")}
 
     def __enter__(self) -> "_PythonProcess":
         return self

@@ -64,6 +64,7 @@ class SuiteSession:
         for name in request["homes"].keys() | request["own_modules"]:
             sys.modules.pop(name, None)
         importlib.invalidate_caches()
+        # For each `co_filename` that the student's code may have, the path that they handed in.
         self._own = {each["path"]: each["path"] for each in plan["modules"]}
         self._own |= {os.path.abspath(name): path for name, path in request["copies"].items()}
         self.work = StudentWork(request, load, plan, lambda statement: self._renew_time())
