@@ -106,7 +106,7 @@ class Limits:
 
 
 def reset_logging() -> None:
-    """Handlers from pytest or from an earlier load would swallow or repeat a logged line."""
+    """Drop the handlers of pytest or an earlier load, which would hide or repeat a log line."""
     if not (logging := sys.modules.get("logging")):
         return
     for logger in (logging.root, *logging.root.manager.loggerDict.values()):

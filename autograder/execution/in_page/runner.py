@@ -88,7 +88,7 @@ class PageRunner:
         self.scratch.mkdir(exist_ok=True)
         os.chdir(self.scratch)
 
-    # No class is waiting, and the student has a Stop button, so these two need no limit.
+    # No other student waits, and there is a Stop button, so these two set no limit.
     def limit_total_time(self, seconds: float) -> None:
         pass
 

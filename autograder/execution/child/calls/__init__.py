@@ -1,1 +1,1 @@
-"""Answer a suite that runs in the other process."""
+"""Serve a suite that runs apart, in the host's process."""

@@ -8,8 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, NoReturn
 
-from autograder.execution.child.calls.exporting import Exporter
-from autograder.execution.child.calls.lookup import Lookup, NoSuchMethod
+from autograder.execution.child.calls.exporting import Exporter, NoSuchMethod
 from autograder.execution.child.limits import KEPT_OUTPUT_BYTES, Limits
 from autograder.execution.child.link import Link
 from autograder.execution.child.loading.loader import Loader
@@ -18,27 +17,25 @@ from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
 
-_kept_copy = lru_cache(maxsize=4)(marshal.loads)  # Tables often have the same calls.
+_cached_loads = lru_cache(maxsize=4)(marshal.loads)  # Several tables often hold the same calls.
 _clock = time.monotonic
 
 
 class Calls:
     def __init__(self, link: Link, limits: Limits, stop: Callable[..., NoReturn]) -> None:
         self._link, self._limits, self._stop = link, limits, stop
-        self._turn = RLock()  # The student's threads call back one at a time.
+        self._callback_lock = RLock()  # The student's threads call back one at a time.
         self._is_in_batch = self.is_calling_back = False
-        self.index = 0  # Of the running call, in its batch.
+        self.index = 0  # The running call's position in its batch.
 
     def receive(self, plan: Plan) -> None:
-        if not hasattr(self, "_plan"):
+        if not hasattr(self, "_plan"):  # A later plan differs only in its code, and handles stay.
+            self._plan = plan
             self._exporter = Exporter(plan, self._call_back, self._refuse)
             self.codec: Codec = self._exporter.codec
-        self._plan = plan
 
     def use_loader(self, loader: Loader) -> None:
-        exporter = self._exporter
-        exporter.lookup = Lookup(self._plan, loader, exporter.table)
-        exporter.targets = loader.values
+        self._exporter.targets = loader.values
         self.codec.judged_classes.update(v for v in loader.values.values() if isinstance(v, type))
 
     def call(self, request: Message) -> Message:
@@ -48,7 +45,7 @@ class Calls:
         named = dict(zip(names, arguments[-len(names) :], strict=True)) if names else {}
         del arguments[len(arguments) - len(names) :]
         try:
-            function = self._exporter.lookup.find(request["callee"])
+            function = self._exporter.find(request["callee"])
             result = function(*arguments, **named)
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
@@ -62,14 +59,15 @@ class Calls:
         return reply | self._take_printed()
 
     def call_many(self, request: Message) -> Message:
+        """Call one function for each row of a table, until a call raises."""
         first = self.codec.unpack(request["packet"])
         try:
-            function = self._exporter.lookup.find(request["callee"])
+            function = self._exporter.find(request["callee"])
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
         function = partial(function, *first) if first else function
         if request["is_maker"]:
-            function = partial(self._call_anew, function)
+            function = partial(self._make_and_call, function)
         reply: Message = {"results": [], "changed": {}, "printed": {}}
         self._is_in_batch = True
         try:
@@ -83,14 +81,14 @@ class Calls:
         self._exporter.refuse_changed_copies()
         return reply | {"packet": self.codec.pack(None)}
 
-    def _call_anew(self, maker: Callable[[], Any], *arguments: Any) -> Any:
+    def _make_and_call(self, maker: Callable[[], Any], *arguments: Any) -> Any:
         function = maker()
         self._limits.drop_output()
         return function(*arguments)
 
     def _call_each(self, function: Callable[..., Any], request: Message, reply: Message) -> None:
         codec, limits, results = self.codec, self._limits, reply["results"]
-        originals = _kept_copy(request["calls"])
+        originals = _cached_loads(request["calls"])
         is_literal, has_objects = request["is_literal"], request["has_objects"]
         calls = marshal.loads(request["calls"]) if is_literal else map(codec.decode, originals)
         output = limits.output
@@ -127,16 +125,17 @@ class Calls:
         return {"stderr": errors.decode(errors="replace"), "printed": self._limits.take_output()}
 
     def _refuse(self, what: str) -> NoReturn:
+        """Stop on something that cannot cross. The host then runs the suite together."""
         self._stop("size", None)
 
     def _raised(self, error: BaseException) -> Message:
-        """Only its classes, its text and its arguments cross."""
+        """Only an exception's classes, text and arguments are sent to the host."""
         if hasattr(error, "__notes__"):  # `pytest.raises` searches those too.
             self._refuse("error with notes")
         return {"raised": describe(error), "packet": self.codec.pack(error.args)}
 
     def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        with self._turn:
+        with self._callback_lock:
             question = {"callback": number, "keywords": list(keywords)}
             printed = {} if self._is_in_batch else self._take_printed()
             packet = self.codec.pack(*arguments, *keywords.values())
@@ -151,7 +150,7 @@ class Calls:
         return result
 
     def answer_within(self, request: Message) -> Message:
-        """The suite's function calls the student's code in its turn, on the outer call's time."""
+        """Answer a call that a callback makes. It runs within the outer call's time limit."""
         outer = self.index, self._is_in_batch
         try:
             return {"call": self.call, "batch": self.call_many}[request["do"]](request)

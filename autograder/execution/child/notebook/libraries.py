@@ -44,7 +44,7 @@ def import_ahead(imports: Iterable[str]) -> None:
 
 
 def seed() -> None:
-    """So that a submission always gets the same grade."""
+    """Seed the random numbers, so that a submission always gets the same grade."""
     random.seed(0)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(0)

@@ -36,7 +36,7 @@ if sys.platform == "win32":
             while True:
                 with suppress(MemoryError):
                     sleep(_POLL_SECONDS)
-                    due = self._due  # Emptied, not replaced: the main thread may set a new one.
+                    due = self._due  # Clear this list, as the main thread may set a new one.
                     if due and times().user >= due[0]:
                         due.clear()
                         _thread.interrupt_main(signal.SIGBREAK)

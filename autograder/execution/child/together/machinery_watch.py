@@ -38,7 +38,7 @@ class MachineryWatch:
         # If the source names these, the host has already judged that use of frames.
         self._names_frames = "_getframe" in words or "currentframe" in words
         self._is_in_hook = False
-        self.reached: dict[str, tuple[str, int]] = {}  # What it does, and where.
+        self.reached: dict[str, tuple[str, int]] = {}  # What the code did, with file and line.
         _watches[:] = [self]
         _add_audit_hook()
 

@@ -84,7 +84,8 @@ class PytestSession:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Iterator[None]:
         if sys.version_info < (3, 11):
-            # Or a failed subtest is reported only at the end, and a later call gets the blame.
+            # Without this, a failed subtest is reported only at the end, and a later call is
+            # blamed.
             vars(item)["failfast"] = True
         self._is_in_call = True
         yield

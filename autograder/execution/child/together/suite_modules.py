@@ -97,5 +97,5 @@ class SuiteModules:
         except BaseException as error:
             self.errors[os.path.basename(path)] = error
             if isinstance(error, MissingName | SystemExit | KeyboardInterrupt):
-                raise ImportError(path) from error  # Or pytest would give up the other files.
+                raise ImportError(path) from error  # These would stop all collection.
             raise
