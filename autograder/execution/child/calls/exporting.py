@@ -67,10 +67,8 @@ class Exporter:
         if kind is type and (value in PLAIN_TYPES.values() or value.__module__ in self.codec.given):
             return {"class": [value.__module__, value.__name__]}
         if kind not in self._descriptions:
-            if (
-                hasattr(kind, "__float__")
-                and kind.__module__.partition(".")[0] in _NUMBER_LIBRARIES
-            ):
+            package = str(kind.__module__).partition(".")[0]
+            if hasattr(kind, "__float__") and package in _NUMBER_LIBRARIES:
                 self.codec.refuse(kind.__name__)
             self._descriptions[kind] = self._describe(kind)
         hashed = None
