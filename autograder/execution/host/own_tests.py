@@ -90,8 +90,9 @@ class OwnTests:
         return sum(stopped.used_its_time for stopped in self._stops)
 
     def _trouble(self) -> GraderTrouble:
-        cause = f"the student's tests hung or crashed {len(self._stops)} times, so not all were run"
-        return GraderTrouble(cause, "Read the tests, and mark this by hand")
+        cause = f"the student's tests hung or crashed {len(self._stops)} times"
+        cure = "Read the tests, and mark this by hand"
+        return GraderTrouble(f"{cause}, so not all were tried", cure)
 
 
 def _read(run: Message, session: ProcessSession) -> OwnTest:
