@@ -9,6 +9,7 @@ from autograder.execution.runner import (
     FailedCheck,
     Handle,
     Mismatch,
+    Raised,
     Stopped,
     quotable,
     read_failed_check,
@@ -24,7 +25,7 @@ def explained(error: BaseException, recent: Sequence[Call], test: str) -> BaseEx
         return error
     failed = read_failed_check(error, recent)
     if all(isinstance(each, Handle) for each in failed.compared or ()):
-        with suppress(Exception, Stopped):
+        with suppress(Exception, Raised, Stopped):
             repr(failed.compared)  # Each handle keeps its `repr`, for the message.
     return as_failure(failed, test, is_vetted=_is_vetted(failed.words, error))
 

@@ -16,6 +16,7 @@ from autograder.execution.runner import (
     FunctionHandle,
     Mismatch,
     Name,
+    Raised,
     ScriptRun,
     Stopped,
     active_student,
@@ -150,7 +151,7 @@ def works(check: Callable[[], object]) -> bool:
     """Whether `check()` ends without an error, a hang or a crash, and does not return False."""
     try:
         return check() is not False
-    except (Exception, SystemExit, Stopped):
+    except (Exception, SystemExit, Raised, Stopped):
         return False
 
 

@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -10,12 +11,21 @@ from autograder.base.name_folding import squashed
 from autograder.base.phrases import listing
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, is_test_file
-from autograder.source.bindings import Definition, bindings, dotted_imports, names_read, needed_for
+from autograder.source.bindings import (
+    Definition,
+    bindings,
+    dotted_imports,
+    is_main_guard,
+    names_read,
+    names_used,
+    needed_for,
+)
 from autograder.source.definitions import module_name
 from autograder.source.pieces import Parsed, kit_statements
 from autograder.source.tree_nodes import Shape, all_nodes, shape_of
 
-_INPUT_AND_OUTPUT = {"input", "stdin", "argv", "print", "exit", "quit", "parse_args"}
+_INPUT = {"input", "stdin", "argv", "parse_args"}
+_INPUT_AND_OUTPUT = {*_INPUT, "print", "exit", "quit"}
 
 
 class Script(NamedTuple):
@@ -84,6 +94,15 @@ def _code(statements: Sequence[ast.stmt]) -> list[Shape]:
 def _has_effect(statement: ast.stmt) -> bool:
     nodes = () if isinstance(statement, Definition) else all_nodes(statement)
     return any(isinstance(node, ast.Call | ast.While) for node in nodes)
+
+
+@cache
+def reads_input(file: SourceFile) -> bool:
+    """Whether importing this file of the kit reads the keyboard or the command line."""
+    statements = kit_statements(file)
+    run = [each for each in statements if _has_effect(each) and not is_main_guard(each)]
+    run += needed_for({name for each in run for name in names_used(each)}, statements)
+    return any(not _INPUT.isdisjoint(names_used(each)) for each in run)
 
 
 def loaded_part(statements: Sequence[ast.stmt], judged: Sequence[str]) -> set[ast.stmt]:

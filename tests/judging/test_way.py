@@ -106,7 +106,10 @@ def test_every_other_module_and_built_in_means_together(way_of):
     [
         ({"conftest.py": ""}, "the suites have a conftest.py"),
         ({"helper.py": "import os"}, "helper.py, line 1, imports os"),
-        ({"pytest.ini": "[pytest]\nfilterwarnings = error"}, "pytest.ini sets filterwarnings"),
+        (
+            {"pytest.ini": "[pytest]\nfilterwarnings = error"},
+            "pytest's settings include filterwarnings",
+        ),
     ],
 )
 def test_what_a_suite_relies_on_is_read_too(tmp_path, hidden, reason):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from autograder.exercise.kit import PACKAGE
+from autograder.exercise.pytest_settings import as_ini
 from autograder.exercise.sheet import SHEET
 from autograder.exercise.tables import read_text, toml_lines
 
@@ -59,6 +60,7 @@ class Draft:
     public: dict[str, str | bytes] = field(default_factory=dict)
     hidden: dict[str, str | bytes] = field(default_factory=dict)
     marks: set[str] = field(default_factory=set)  # The suites' own pytest marks.
+    pytest_settings: dict[str, str] = field(default_factory=dict)
     packages: list[str] = field(default_factory=list)  # That students need, besides pytest.
     settings: dict[str, object] = field(default_factory=dict)  # For the top of the rubric.
     to_check: list[str] = field(default_factory=list)  # Guesses that a person should look at.
@@ -84,8 +86,9 @@ class Draft:
             public = self.public | {"rubric.toml": _rubric(self)}
             return {"exercises": public, "solutions": self.hidden}
         made = {"rubric.toml": _rubric(self), SHEET: _sheet(self), EXAMPLES: _examples(self)}
-        marks = "".join(f"\n    {mark}" for mark in sorted({"criterion", *self.marks}))
-        ini = f"[pytest]\npythonpath = . ../../exercises/{name}\nmarkers ={marks}\n"
+        marks = "\n".join([*self.marks, self.pytest_settings.get("markers", "")])
+        own = {"pythonpath": f". ../../exercises/{name}", "markers": marks, "testpaths": ""}
+        ini = as_ini(self.pytest_settings | own)
         return {"exercises": self.public | made, "solutions": self.hidden | {"pytest.ini": ini}}
 
 

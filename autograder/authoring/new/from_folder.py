@@ -20,6 +20,7 @@ from autograder.authoring.new.unknown_scoring import unknown_scoring
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
+from autograder.exercise.pytest_settings import pytest_settings
 from autograder.exercise.rubric import TAKEN_NAMES
 from autograder.source.bindings import names_read
 
@@ -29,7 +30,7 @@ _PYTESTS_MARKS = {"parametrize", "skip", "skipif", "xfail", "usefixtures", "filt
 
 
 def draft_from_folder(folder: Path, title: str) -> Draft:
-    roles, draft = roles_in(folder), Draft(title)
+    roles, draft = roles_in(folder), Draft(title, pytest_settings=pytest_settings(folder))
     _refuse_unusable_names(roles)
     modules = [*roles.solutions.values(), *roles.given, *roles.helpers, *roles.packages]
     folders = {part for each in modules for part in each.path.parts[:-1]}

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from autograder.execution.child import folds
 from autograder.execution.protocol.channel import Needs
-from autograder.execution.protocol.time_limits import RECURSION_LIMIT
 
 if TYPE_CHECKING:
     from autograder.execution.child.pytest_tools import PytestTools
@@ -23,7 +22,6 @@ def prepare(needs: Needs, scratch: Path, *, with_helpers: bool = True) -> "Pytes
 
         tools = PytestTools(scratch, with_helpers=with_helpers and needs == "suite")
     folds.install()
-    sys.setrecursionlimit(RECURSION_LIMIT)
     hide_the_grader()
     return tools
 

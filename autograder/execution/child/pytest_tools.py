@@ -46,14 +46,13 @@ class PytestTools:
             for item in self.session.collect(module, self.folder / f"warm{number}" / "test_it.py"):
                 self.session.error_of(item)
 
-    def prepare_for_suites(self, exercise: str, settings: bytes | None) -> None:
+    def prepare_for_suites(self, exercise: str, settings: str) -> None:
         """Start pytest once, before the fork. `settings` is the suites' `pytest.ini`."""
         folder = self.folder.resolve() / "solutions" / exercise
         folder.mkdir(parents=True)
         with suppress(Exception):  # The reference's run will tell what is wrong with the settings.
+            (folder / "pytest.ini").write_text(settings, encoding="utf-8")
             warm_up(folder)
-            if settings is not None:
-                (folder / "pytest.ini").write_bytes(settings)
             self.prepared_session = PytestSession(folder, has_conftest=False)
         list(changed_names())  # Take the baseline once, and not again for each student.
         for made in self.folder.iterdir():

@@ -1,8 +1,10 @@
 """Answer the host's requests. `_do_x` answers one whose "do" is "x"."""
 
 import random
+import sys
 from functools import partial
 from itertools import islice
+from traceback import walk_stack
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -14,7 +16,7 @@ from autograder.execution.child.checks.origins import Origins
 from autograder.execution.child.limits import Limits, reset_logging
 from autograder.execution.child.link import Link
 from autograder.execution.child.loading import given_modules
-from autograder.execution.child.loading.data_files import write_data_files
+from autograder.execution.child.loading.data_files import write_files
 from autograder.execution.child.loading.imports import install_import_hook
 from autograder.execution.child.loading.loader import Loader
 from autograder.execution.child.surroundings import surroundings
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from autograder.execution.child.pytest_tools import PytestTools
     from autograder.execution.child.scripts.student_scripts import Scripts
     from autograder.execution.child.together.suite_session import SuiteSession
+
+_USUAL_DEPTH = 1000  # Python's limit on recursion. The grader's own frames come on top.
 
 
 class Server:
@@ -102,10 +106,12 @@ class Server:
         return {}
 
     def _receive(self, plan: Plan) -> None:
+        if not hasattr(self, "_plan"):
+            sys.setrecursionlimit(_USUAL_DEPTH + len([*walk_stack(sys._getframe())]))
         self._plan = plan
         self._calls.receive(plan)
         self._tracer = Tracer((module["path"] for module in plan["modules"]), plan["given"])
-        write_data_files(plan["attachments"])
+        write_files(plan["attachments"])
         self._tidy_surroundings = surroundings()
 
     def _do_call(self, request: Message) -> Message:

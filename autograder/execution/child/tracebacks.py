@@ -1,17 +1,19 @@
 """An exception, or a place in the running code, as plain data."""
 
 import traceback
+from dis import opname
 from types import FrameType
 
 from autograder.execution.protocol.wire import Message
 
 Frames = list[tuple[str, int]]
+MOST_CHARACTERS = 20_000  # Of an exception's text.
 
 
 def describe(error: BaseException) -> Message:
     kind = type(error)
     try:
-        text = str(error)[:20_000]
+        text = str(error)[:MOST_CHARACTERS]
     except Exception:
         text = ""
     return {
@@ -22,6 +24,15 @@ def describe(error: BaseException) -> Message:
         "errno": _error_number(error),
         "frames": frames_of(error),
     }
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """False for a `raise MemoryError` in the code, as for a stack that is full."""
+    step = error.__traceback__
+    while step and step.tb_next:
+        step = step.tb_next
+    is_by_hand = step and opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "RAISE_VARARGS"
+    return isinstance(error, MemoryError) and not is_by_hand
 
 
 def _error_number(error: BaseException) -> int | None:

@@ -61,8 +61,7 @@ class Compiled:
         self.plan = Plan(
             modules=modules,
             given={module_name(file): _compile_given(file) for file in exercise.given},
-            attachments={each.path: each.content for each in program.attachments}
-            | program.handout.data_files,
+            attachments=_data_files(program),
             homes=self._homes,
             found_in={
                 name: paths.index(found.site.file.path) for name, found in program.found.items()
@@ -187,6 +186,20 @@ class Compiled:
             if name == loose(self._homes[target]) or not (is_a_home or target in program.found)
             if not hasattr(builtins, spelling)
         }
+
+
+def _data_files(program: Program) -> dict[str, bytes]:
+    """By path. One in a folder is also put at the top if the code may look for it there."""
+    given = program.handout.data_files
+    files = {each.path: each.content for each in program.attachments} | given
+    code = "".join(each.file.text for each in program.files)
+    at_top = {
+        name: content
+        for path, content in files.items()
+        if (name := path.rpartition("/")[2]) not in files
+        if path not in given or f'"{name}"' in code or f"'{name}'" in code
+    }
+    return dict(reversed([*files.items()])) | at_top  # Of a file and a folder, the first is made.
 
 
 def _bindings_by_statement(program: Program) -> dict[int, list[Binding]]:

@@ -97,7 +97,7 @@ class Raised(BaseException):
 
 def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
     """Build an exception that also has the original's classes, so that `pytest.raises` works."""
-    kind = _raised_class(error.name, error.classes or (Exception,))
+    kind = _raised_class(error.name, error.classes)
     exception = kind.__new__(kind)  # Never run a constructor on data from a student's process.
     exception.error, exception.call, exception.subject = error, call, subject
     return exception
@@ -105,7 +105,7 @@ def raised(error: Error, call: Call | None, subject: str = "") -> Raised:
 
 @lru_cache(maxsize=256)
 def _raised_class(name: str, classes: tuple[type, ...]) -> type[Raised]:
-    return type(name, (Raised, *classes), {})
+    return type(name, (*classes, Raised), {"__str__": Raised.__str__})
 
 
 @dataclass(eq=False)

@@ -53,7 +53,7 @@ class Doubts:
 class ProcessSession:
     def __init__(self, channel: Channel, program: Program, doubts: Doubts) -> None:
         self._channel, self._doubts = channel, doubts
-        self._files = [each.file for each in program.files]
+        self._files, self._words = [each.file for each in program.files], program.all_words
         self._reply_guard = _ReplyGuard(self._stop)
         self.objects = RemoteObjects(self, program, self.refuse)
         self.codec = self.objects.codec
@@ -123,7 +123,8 @@ class ProcessSession:
             raise trouble.trouble_from(cause, OSError(number, ""))
 
     def error(self, described: Message) -> Error:
-        if found := trouble.machine_trouble(described.get("errno")):
+        number = described.get("errno")
+        if found := trouble.machine_trouble(number) or trouble.refusal(number, self._words):
             self._doubts.trouble = found
         return read_error(described, self.place(described["frames"]), self.codec.given)
 

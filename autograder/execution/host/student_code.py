@@ -210,7 +210,7 @@ class Student:
         if not trouble:
             raise Missing(target)
         # Drop its classes, or a test that expects such an error from the call would pass.
-        raise raised(trouble._replace(classes=()), None, site.spelling)
+        raise raised(trouble._replace(classes=(Exception,)), None, site.spelling)
 
     def not_started(self, target: str) -> BaseException:
         if target not in self.program.found:
@@ -334,7 +334,7 @@ class Student:
                 yield batch
             if failure:
                 if isinstance(failure, StopIteration):  # A generator cannot raise that.
-                    failure = raised(failure.error._replace(classes=()), None)
+                    failure = raised(failure.error._replace(classes=(Exception,)), None)
                 failure.call = batch.call(len(batch.results))
                 raise failure
 

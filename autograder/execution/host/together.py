@@ -51,6 +51,7 @@ class TestReport:
 
 class HowToRun(NamedTuple):
     patch_imports: bool = False  # A patch of `random.randint` also reaches an imported `randint`.
+    is_logged: bool = True  # Its calls are noted for the message, which a few tests can notice.
     stopping: tuple[int, ...] = ()  # The calls of `works`, by number, that hang or crash.
     trace: tuple[int, ...] = ()  # The calls to trace, by number.
     is_endless: bool = False  # The last of those does not end.

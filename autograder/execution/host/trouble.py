@@ -27,6 +27,7 @@ _OWN_CURES = {
     errno.EMFILE: "Raise the limit on open files (ulimit -n), and grade again",
     errno.EFBIG: "Raise the limit on the size of files (ulimit -f), and grade again",
 }
+_REFUSED = {"multiprocessing", "ProcessPoolExecutor", "chmod", "flock", "utime", "link", "symlink"}
 _LITTLE_ROOM_BYTES = 256 * 2**10
 
 # The time-outs and trouble of the submission being graded. With any, its grade is never reused.
@@ -86,6 +87,14 @@ def machine_trouble(number: object) -> GraderTrouble | None:
         return trouble_from("the system refused a request from the code", OSError(number, ""))
     if number in (errno.EMFILE, errno.EFBIG):  # Plain Python would have allowed more.
         cause = "the code reached the sandbox's limit on the number or size of files"
+        return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
+    return None
+
+
+def refusal(number: object, words: set[str]) -> GraderTrouble | None:
+    """Trouble, if code with these `words` may have failed on something that right work can do."""
+    if number in (errno.EPERM, errno.EACCES, errno.ENOSYS) and (used := words & _REFUSED):
+        cause = f"the code uses {min(used)}, which the sandbox does not allow"
         return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
     return None
 

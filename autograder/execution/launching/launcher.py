@@ -26,6 +26,7 @@ from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.execution.sandbox.protections import switched_off
 from autograder.exercise.model import Exercise
 from autograder.exercise.outside_imports import outside_imports
+from autograder.exercise.pytest_settings import as_ini, pytest_settings
 
 # It is named and not imported, since trusted processes must not load the untrusted half.
 _CHILD = "autograder.execution.child.start"
@@ -120,9 +121,8 @@ class Launcher:
         settings: Message = {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
         settings["imports"] = [] if needs == "calls" else self._imports
         if needs == "suite":
-            folders = filter(None, (self._exercise.solutions, self._exercise.folder))
-            files = filter(Path.is_file, (each / "pytest.ini" for each in folders))
-            settings["suites"] = self._exercise.name, next(map(Path.read_bytes, files), None)
+            ini = as_ini(pytest_settings(self._exercise.solutions, self._exercise.folder))
+            settings["suites"] = self._exercise.name, ini
         return settings
 
     def _spawn(self, needs: Needs) -> Process:

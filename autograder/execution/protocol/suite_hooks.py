@@ -7,7 +7,8 @@ from copy import deepcopy
 from autograder.execution.protocol.plan import CALL_HOOK, EXPECT_HOOK, SEEN_HOOK
 
 _COMPARING_CALL = re.compile(r"(?i)assert.*|.*(close|equals?)|approx")
-_OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"}
+_OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"}
+_OPERATORS |= {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 
 
 def with_hooks(tree: ast.Module, *, only_asserts: bool = False) -> ast.Module:
@@ -56,6 +57,11 @@ class _Hooks(_Asserts):
         node.func = _call(CALL_HOOK, node.func, at=node.func)
         return node
 
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        """Such as `a < b` in a `with pytest.raises(...)`."""
+        node.value = _as_call(self.visit(node.value))
+        return node
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
         if isinstance(node.value, ast.BinOp):  # As in `(a + b).total`.
@@ -98,7 +104,9 @@ def _as_call(node: ast.expr) -> ast.expr:
             operation, other = "getattr", ast.Constant(name)
         case ast.Subscript(value=owner, slice=ast.Constant() | ast.Name() as key):
             operation, other = "getitem", key  # type: ignore[assignment]
-        case ast.BinOp(owner, sign, right) if type(sign) in _OPERATORS:
+        case ast.BinOp(owner, sign, right) | ast.Compare(owner, [sign], [right]) if (
+            type(sign) in _OPERATORS
+        ):
             operation, other = _OPERATORS[type(sign)], right  # type: ignore[assignment]
         case _:
             return node

@@ -7,4 +7,3 @@ WAITING_FACTOR = 10
 CRITERION_FACTOR = 30
 # For a criterion that builds on a failed task. It gets another try with stand-ins in any case.
 CRITERION_FACTOR_AFTER_FAILURE = 2
-RECURSION_LIMIT = 1200  # The usual room, on top of the grader's own frames.

@@ -49,9 +49,9 @@ BESIDE_FRESH_PROCESS = {"time": _words("sleep time")}
 
 # If a suite matches the pattern, work that uses one of the names could behave differently apart.
 UNLESS_THE_WORK_HAS = {
-    r"\bcapsys\b|\bredirect_stdout\b": _words("__stderr__ __stdout__ logging stdout"),
-    r"raises\(+Exception\b": _words("BaseException GeneratorExit KeyboardInterrupt"),
-    r"\blambda\b|\n +def ": _words("co_argcount getfullargspec signature"),
+    r"\bcapsys\b|\bredirect_stdout\b": _words("__stderr__ __stdout__ logging stderr stdout"),
+    r"": _words("__del__ weakref"),  # Apart, objects that a test has seen are never freed.
+    r"\blambda\b|\n +def ": _words("__defaults__ co_argcount getfullargspec signature"),
 }
 
 _EXCEPTIONS = {
@@ -72,4 +72,4 @@ ATTRIBUTES = _public(
     value"""
 )
 FIXTURES = _words("capsys")
-SETTINGS = _words("addopts markers pythonpath testpaths")  # Of `pytest.ini`.
+SETTINGS = _words("markers minversion norecursedirs pythonpath testpaths")  # Of pytest.

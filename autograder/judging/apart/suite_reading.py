@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
+from autograder.exercise.pytest_settings import pytest_settings
 from autograder.judging.apart import closed_list
 from autograder.source.bindings import bindings, is_main_guard
 from autograder.source.pieces import kit_statements
@@ -35,10 +36,8 @@ def first_unlisted(exercise: Exercise) -> str:
     for folder in folders:
         if (folder / "conftest.py").exists():
             return "the suites have a conftest.py"
-        if (settings := folder / "pytest.ini").exists():
-            keys = re.findall(r"(?m)^(\w+)\s*[=:]", settings.read_text("utf-8", "replace"))
-            if others := [key for key in keys if key not in closed_list.SETTINGS]:
-                return f"pytest.ini sets {others[0]}"
+    if others := pytest_settings(*folders).keys() - closed_list.SETTINGS:
+        return f"pytest's settings include {min(others)}"
     kit = _Kit(exercise, folders)
     for path in kit.paths:  # Each helper module that is found is added to this list.
         try:

@@ -10,12 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.exercise.model import Exercise
+from autograder.exercise.pytest_settings import as_ini, pytest_settings
 from autograder.source import DATA_SUFFIXES
 from autograder.source.bindings import bindings
 from autograder.source.tree_nodes import all_nodes
 
 MOST_BYTES = 20_000_000
-_SETTINGS = "pytest.ini"
 _PRIVATE = re.compile(
     r"(mistakes|stand_ins|earlier|equivalent|rubric)\.toml"
     r"|.*(~|\.(py[co]?|ipynb|bak|orig|swp))|(.*/)?(\.|__pycache__).*"
@@ -47,8 +47,7 @@ class SuiteBundle:
         self.errors: dict[str, Exception] = {}
         self.words: set[str] = set()
         self.imports: set[str] = set()
-        for path in filter(Path.is_file, (each / _SETTINGS for each in reversed(self._folders))):
-            self._add_text(_SETTINGS, path)
+        self._add_file("pytest.ini", as_ini(pytest_settings(*self._folders)).encode())
         pending = [(path.name, path) for path in suites] + [*self._modules_named("conftest", ())]
         while pending:
             name, path = pending.pop()
@@ -85,16 +84,17 @@ class SuiteBundle:
         paths = filter(Path.is_file, (folder / stub for folder in self._folders))
         trees = (ast.parse(path.read_bytes()) for path in paths)
         bound = {name for tree in trees for node in tree.body for name, _ in bindings(node)}
-        return sorted(bound & self.words)
+        optional = {name for tree in self.trees.values() for name in _optional_imports(tree)}
+        return sorted(bound & self.words - optional)
 
-    def _add_text(self, name: str, path: Path) -> None:
-        self.files[name], self._paths[name] = path.read_bytes(), path
-        text = self.files[name].decode(errors="replace")
+    def _add_file(self, name: str, content: bytes) -> None:
+        self.files[name], text = content, content.decode(errors="replace")
         self.words.update(re.findall(r"\w+", text), re.findall(r"\w[\w.-]*\w", text))
 
     def _add_module(self, name: str, path: Path) -> list[tuple[str, Path]]:
         """Add a module, and return the kit's modules that it may import."""
-        self._add_text(name, path)
+        self._paths[name] = path
+        self._add_file(name, path.read_bytes())
         try:
             self.trees[name] = ast.parse(self.files[name], name)
         except (SyntaxError, ValueError) as error:
@@ -167,6 +167,13 @@ class SuiteBundle:
                     yield self._name_of(path), path
                     if folder == self._exercise.folder and folder.parent.name in self.words:
                         yield Path(os.path.relpath(path, self._folders[0])).as_posix(), path
+
+
+def _optional_imports(tree: ast.Module) -> Iterator[str]:
+    """The names that a suite imports in a `try`, and can do without."""
+    for block in (each for each in tree.body if isinstance(each, ast.Try)):
+        if not any(isinstance(each, ast.Raise) for each in all_nodes(*block.handlers)):
+            yield from (e.name for e in all_nodes(*block.body) if isinstance(e, ast.alias))
 
 
 def _imported(tree: ast.Module) -> Iterator[tuple[int, str]]:

@@ -12,12 +12,14 @@ from autograder.judging import structure
 from autograder.judging.together.suite_bundle import SuiteBundle
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
+from autograder.source.scripts import reads_input
 from autograder.source.tree_nodes import all_statements
 
 STRUCTURE_HELPERS = {"assert_fold", "assert_adds_up_by_fold", "assert_made_by", "replaced"}
 _WATCHES_LIFETIMES = re.compile(rb"\b(weakref|gc|getrefcount|__del__|tracemalloc)\b")
 # Code with none of these words cannot tell whether `time.sleep` really waits.
-_WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "now"}
+_WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "timeout"}
+_WATCHES_THE_CLOCK |= {"now", "today", "utcnow", "signal"}
 
 
 def compiled_suites(bundle: SuiteBundle) -> dict[str, CodeType]:
@@ -42,6 +44,8 @@ def suite_plan(
     texts = {each.file.path: each.file.text for each in program.files}
     with_work = {exercise.targets[name].module for name in program.found}
     watching = [name for name in code if _WATCHES_LIFETIMES.search(bundle.files[name])]
+    if not (set(watching) <= set(paths) and program.all_words.isdisjoint(("weakref", "__del__"))):
+        watching = paths
     watched = () if words.isdisjoint(STRUCTURE_HELPERS) else exercise.targets
     return SuitePlan(
         folder=f"solutions/{exercise.name}",
@@ -59,6 +63,7 @@ def suite_plan(
             if module_name(stub) in with_work
             or not (is_test_module(stub.path) or stub.path in exercise.scripts)
         },
+        programs=[module_name(each) for each in program.handout.reference if reads_input(each)],
         methods=sorted(program.handout.methods),
         unwritten=[
             name for name in exercise.targets if not (program.is_started(name) or name in stand_ins)
@@ -71,7 +76,7 @@ def suite_plan(
         ],
         builds={name: structure.source_facts_of(name, program) for name in watched},
         purpose_for_fakes=structure.purpose_for_fakes(program) if watched else "calls",
-        watch_lifetimes=watching if set(watching) <= set(paths) else paths,
+        watch_lifetimes=watching,
         sleeps="time" in words or any(_WATCHES_THE_CLOCK & e for e in (words, program.all_words)),
         uses_any="ANY" in words,
         starts_python=not words.isdisjoint(("subprocess", "popen")),

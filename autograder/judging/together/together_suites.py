@@ -56,6 +56,7 @@ class TogetherSuites(Suites):
         self._reference: Program | None = None
         # The reference's ways of touching the tests, and the tests in which it gave a wildcard.
         self._allowed: set[str] = set()
+        self._unlogged: set[RemoteTest] = set()
         self._remote: RemoteSuite | None = None
         self._loading: tuple[object, ...] = ()
         self._in_the_source: dict[str, Place] = {}  # Where the student's source touches the tests.
@@ -80,7 +81,13 @@ class TogetherSuites(Suites):
     def run(self, test: RemoteTest, student: Student) -> BaseException | None:
         """The exception that the test failed with, or None if it passed."""
         student.forget_calls()
-        report = self._report(test, student, how := HowToRun())
+        report = self._report(test, student, how := HowToRun(is_logged=test not in self._unlogged))
+        if isinstance(report.failure, FailedCheck) and student.program is self._reference:
+            # The test may measure time, frames or an object's lifetime, which the log changes.
+            student.close()
+            if not (unlogged := self._report(test, student, HowToRun(is_logged=False))).failure:
+                self._unlogged.add(test)
+                report = unlogged
         while report.stopped_in and len(how.stopping) < MOST_STOPS:
             # `works` must return False if the code hangs, so rerun in a new process, and tell it.
             how = how._replace(stopping=(*how.stopping, *report.stopped_in))

@@ -15,6 +15,7 @@ from autograder.execution.runner import (
     Name,
     Operation,
     Proxy,
+    Raised,
     Stopped,
     Student,
     shorten,
@@ -108,7 +109,7 @@ def _on_a_fresh_load(
     with student.traced(is_endless=isinstance(failure.cause, Stopped)) as reply:
         try:
             make()
-        except (Exception, SystemExit) as error:
+        except (Exception, Raised) as error:
             again = record(error, failure.test, None, student.program)
     return _replay_from(
         failure, read_trace(reply, student.program), before, student.last_call, again

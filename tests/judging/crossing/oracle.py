@@ -85,9 +85,10 @@ def graded(exercise, students, jobs=1, way=""):
 
 def lost_by_plain_pytest(folder, cases, files, others=None):
     write_files(folder, files | suites_of(cases) | (others or {}))
+    (folder / "setup.cfg").write_text("[tool:pytest]")  # So that pytest looks no further up.
     command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rfE", "-pno:cacheprovider"]
     done = subprocess.run(
-        [*command, "--continue-on-collection-errors", "-c", os.devnull, f"--rootdir={folder}"],
+        [*command, "--continue-on-collection-errors"],
         cwd=folder,
         capture_output=True,
         text=True,

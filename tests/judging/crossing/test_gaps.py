@@ -1,5 +1,6 @@
 """Where running apart would not be plain Python, the verdict is still plain pytest's."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,13 @@ from autograder.exercise.tables import TomlTable
 from tests.folders import write_files
 from tests.judging.crossing.oracle import Case, graded, lost_by_plain_pytest, write_exercise
 
-CASES = TomlTable.read(Path(__file__).with_name("gaps.toml")).values
+CASES = {
+    name: case
+    for file in ("gaps.toml", "course_idioms.toml")
+    for name, case in TomlTable.read(Path(__file__).with_name(file)).values.items()
+}
 QUICK = ("many_callbacks", "the_students_own_equality", "answers_that_cannot_cross")
+QUICK += ("reload_hides_a_crash", "settings_in_pyproject_toml", "skip_optional_bonus")
 
 
 def students_of(case):
@@ -28,8 +34,9 @@ def as_case(case):
 )
 def test_right_work_earns_the_star_and_wrong_work_loses_it(tmp_path, name):
     case = CASES[name]
-    exercise = write_exercise(tmp_path, as_case(case), "seconds = 1", given=case.get("given"))
-    write_files(exercise.folder, {"work.py": case["stub"]})
+    hidden, given = case.get("hidden"), case.get("given")
+    exercise = write_exercise(tmp_path, as_case(case), "seconds = 1", hidden, given)
+    write_files(exercise.folder, {"work.py": case["stub"]} | case.get("data", {}))
     results, _ = graded(Kit.at(tmp_path).exercise("cases"), students_of(case))
     verdicts = {student: own["work"].earned for student, own in results.items()}
     assert verdicts == {student: student.startswith("right") for student in results}
@@ -41,6 +48,30 @@ def test_right_work_earns_the_star_and_wrong_work_loses_it(tmp_path, name):
 )
 def test_plain_pytest_confirms_the_labels(tmp_path, name):
     case = CASES[name]
+    others = case.get("given", {}) | case.get("hidden", {}) | case.get("data", {})
     for student, files in students_of(case).items():
-        lost = lost_by_plain_pytest(tmp_path / student, as_case(case), files, case.get("given"))
+        lost = lost_by_plain_pytest(tmp_path / student, as_case(case), files, others)
         assert bool(lost) == student.startswith("wrong")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse other things.")
+def test_right_work_that_the_sandbox_refuses_is_a_question(tmp_path):
+    suite = "from work import save\ndef test(tmp_path): assert save(tmp_path / 'a') == 1"
+    right = "def save(path):\n    return path.write_text('x')\n"
+    private = right.replace("return", "path.touch(); path.chmod(0o600); return")
+    exercise = write_exercise(tmp_path, {"work": Case("save", right, (), suite)})
+    result = graded(exercise, {"ada": {"work.py": private}})[0]["ada"]["work"]
+    assert result.earned is None and "uses chmod, which the sandbox" in result.message
+
+
+def test_a_comparison_that_should_raise_is_named_together(tmp_path):
+    suite = """from work import Size
+def test(tmp_path):
+    with pytest.raises(TypeError):
+        Size() < Size()
+"""
+    right = "class Size:\n    value = 1\n"
+    exercise = write_exercise(tmp_path, {"work": Case("Size", right, (), suite)})
+    wrong = f"{right}    def __lt__(self, other):\n        return True\n"
+    result = graded(exercise, {"ada": {"work.py": wrong}})[0]["ada"]["work"]
+    assert "Size() < Size() raised no error" in result.message

@@ -12,7 +12,7 @@ from autograder.execution.child.calls.exporting import Exporter, NoSuchMethod
 from autograder.execution.child.limits import KEPT_OUTPUT_BYTES, Limits
 from autograder.execution.child.link import Link
 from autograder.execution.child.loading.loader import Loader
-from autograder.execution.child.tracebacks import describe
+from autograder.execution.child.tracebacks import MOST_CHARACTERS, describe, is_out_of_memory
 from autograder.execution.protocol.codec import Codec
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.wire import Message
@@ -49,8 +49,6 @@ class Calls:
             result = function(*arguments, **named)
         except NoSuchMethod as missing:
             return {"members": missing.args[0]}
-        except MemoryError:
-            raise
         except BaseException as error:
             reply = self._raised(error)
         else:
@@ -72,8 +70,6 @@ class Calls:
         self._is_in_batch = True
         try:
             self._call_each(function, request, reply)
-        except MemoryError:
-            raise
         except BaseException as error:
             return reply | self._raised(error)
         finally:
@@ -130,9 +126,13 @@ class Calls:
 
     def _raised(self, error: BaseException) -> Message:
         """Only an exception's classes, text and arguments are sent to the host."""
-        if hasattr(error, "__notes__"):  # `pytest.raises` searches those too.
-            self._refuse("error with notes")
-        return {"raised": describe(error), "packet": self.codec.pack(error.args)}
+        if is_out_of_memory(error):
+            raise error
+        described = describe(error)
+        # `pytest.raises` would search the notes too, and all of the text.
+        if hasattr(error, "__notes__") or len(described["text"]) == MOST_CHARACTERS:
+            self._refuse("error with notes or a long text")
+        return {"raised": described, "packet": self.codec.pack(error.args)}
 
     def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._callback_lock:

@@ -168,9 +168,10 @@ class ScriptRunner:
 
 
 def _open(real: Callable[..., Any], /, file: Any, *arguments: Any, **keywords: Any) -> Any:
-    """`open(0)` is a short way to read the input."""
-    is_input = type(file) in (int, str) and file in (0, "/dev/stdin")
-    return sys.stdin if is_input else real(file, *arguments, **keywords)
+    """`open(0)` is a short way to read the input, and `open(1, "w")` to print."""
+    streams = {0: sys.stdin, "/dev/stdin": sys.stdin, 1: sys.stdout, "/dev/stdout": sys.stdout}
+    is_stream = type(file) in (int, str) and file in streams
+    return streams[file] if is_stream else real(file, *arguments, **keywords)
 
 
 def _restore(table: Any, before: dict[str, Any], only: Iterable[str] = ()) -> None:

@@ -33,6 +33,7 @@ _CALLING_HELPERS |= dict.fromkeys(("check_all", "run_all", "printed", "result"),
 # Built-ins and operators that run the student's code when used on one of their objects.
 _OPERATIONS = {len, str, repr, abs, next, getattr, operator.getitem}
 _OPERATIONS |= {operator.add, operator.sub, operator.mul, operator.truediv}
+_OPERATIONS |= {operator.lt, operator.le, operator.gt, operator.ge}
 _COPIED = (list, dict, set, deque, bytearray, Counter, defaultdict, OrderedDict)
 _ARRAYS = ("ndarray", "DataFrame", "Series")
 _PLAIN = (*_COPIED, tuple, str, bytes, int, float, bool, type(None))
@@ -75,6 +76,7 @@ class CallLog:
         self.hooks = {CALL_HOOK: self.watch, SEEN_HOOK: wildcards.seen, EXPECT_HOOK: expect}
         # Each call is made inside `around(its number)`.
         self.around: Callable[[int], AbstractContextManager[Any]] = nullcontext
+        self.before_unlogged: Callable[[int], None] = lambda number: None
         self.calls: list[LoggedCall] = []
         self._of_earlier_tests: list[LoggedCall] = []
         self.clear()
@@ -110,22 +112,26 @@ class CallLog:
                 return function if at is None else partial(self._call_helper, function, at)
         return function
 
-    def _logged(self, function: Any) -> Callable[..., Any]:
+    def _logged(self, function: Any) -> Any:
+        if not self.wildcards.keeps_values:  # The test could notice the log, or its delay.
+            self.before_unlogged(self._count)
+            self._count += 1
+            return function
+
         def logged(*arguments: Any, **keywords: Any) -> Any:
             named = {name: _copied(value) for name, value in keywords.items()}
             before, line = [*map(_copied, arguments)], sys._getframe(1).f_lineno
             call = self.running = LoggedCall(function, before, named, self._count, line)
             self._count += 1
-            if self.wildcards.keeps_values:
-                self.calls.append(call)
-                if len(self.calls) > 2 * MAX_CALLS:
-                    del self.calls[:MAX_CALLS]
+            self.calls.append(call)
+            if len(self.calls) > 2 * MAX_CALLS:
+                del self.calls[:MAX_CALLS]
             start = _output_length()
             try:
                 with self.around(call.number):
                     call.result = function(*arguments, **keywords)
             except BaseException as error:
-                call.error = error if self.wildcards.keeps_values else None
+                call.error = error
                 raise
             finally:
                 self.running, call.printed = None, _output_since(start)

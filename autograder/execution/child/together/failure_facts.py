@@ -10,7 +10,7 @@ import pytest
 from autograder.execution.child.together.call_log import CallLog, described_value
 from autograder.execution.child.together.helpers import NotBuiltAsAsked
 from autograder.execution.child.together.student_work import MissingName
-from autograder.execution.child.tracebacks import describe
+from autograder.execution.child.tracebacks import describe, is_out_of_memory
 from autograder.execution.protocol.failed_checks import read_failed_check
 from autograder.execution.protocol.script_runs import script_facts
 from autograder.execution.protocol.wire import Message
@@ -22,7 +22,7 @@ def failure_facts(
     error: BaseException, log: CallLog, own: Mapping[str, str], suite: Collection[str]
 ) -> Message:
     """`own` maps the `co_filename`s of the student's code to the paths that they handed in."""
-    if isinstance(error, MemoryError):
+    if is_out_of_memory(error):
         raise error
     if isinstance(error, pytest.FixtureLookupError):
         plain_error = LookupError(f"there is no fixture {error.argname}")

@@ -1,6 +1,5 @@
 """A real pytest session that is held open, and runs one test at a time."""
 
-import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +11,7 @@ import pytest
 from autograder.execution.embedded_pytest import configured, started
 
 # The suite comes compiled, output goes to the capped console, and nobody reads a report.
-_OPTIONS = "--assert=plain -s -qq --tb=no -oaddopts= -omarkers=criterion --import-mode=prepend"
+_OPTIONS = "--assert=plain -s -qq --tb=no --import-mode=prepend"
 _UNUSED_PLUGINS = "faulthandler stepwise pastebin setuponly setupplan terminalprogress"
 _USUAL_SUITE = """
 import pytest, unittest
@@ -35,8 +34,7 @@ class PytestSession:
         self.skip: BaseException | bool = False  # Whether, or why, the last test was skipped.
         self._is_in_call = False
         arguments = [*_OPTIONS.split(), *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split())]
-        settings = folder / "pytest.ini"
-        arguments += ["-c", str(settings) if settings.is_file() else os.devnull]
+        arguments += ["-c", str(folder / "pytest.ini")]
         arguments += [f"--rootdir={folder}", f"--basetemp={folder.parents[1] / '.tmp'}"]
         arguments += [f"--confcutdir={folder}", *["--noconftest"] * (not has_conftest)]
         arguments += [*(f"-p{name}" for name in plugins), str(folder)]

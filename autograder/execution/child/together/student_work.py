@@ -4,6 +4,7 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dis import opname
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn
@@ -16,6 +17,7 @@ from autograder.execution.protocol.wire import Message
 
 use_unpatched_builtins(globals())
 
+_USING_A_NAME = ("IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD")  # `hasattr` must get a true answer.
 _ADDED_BY_THE_GRADER = {STEP_HOOK, "__importer__", "__getattr__", "__dir__", "__spellings__"}
 
 
@@ -73,7 +75,7 @@ class StudentWork:
         self.is_collecting = True
         self.replacements: dict[int, Any] = {}  # By the id of a target in an earlier load.
         self._targets: dict[int, tuple[str, Any]] = {}
-        self._module_names: set[str] = set()
+        self._module_names = set(self.homes)
         self.loader = self.new_loader(plan, {})
 
     def new_loader(self, plan: Plan, fakes: Mapping[str, Any], **options: Any) -> Loader:
@@ -104,7 +106,11 @@ class StudentWork:
         return module
 
     def _missing_attribute(self, fallback: Any, wanted: list[str], name: str) -> Any:
-        return Placeholder(name) if self.is_collecting and name in wanted else fallback(name)
+        if self.is_collecting and name in wanted:
+            asking = sys._getframe(1)
+            if opname[asking.f_code.co_code[asking.f_lasti]] in _USING_A_NAME:
+                return Placeholder(name)
+        return fallback(name)
 
     def _note_targets(self) -> None:
         for target, value in self.loader.values.items():

@@ -5,10 +5,12 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from autograder.execution.child.streams import Reader, Writer
@@ -69,15 +71,15 @@ class _PythonProcess:
         self.wait()
         return self._pipes[name].read(size)
 
-    def communicate(self, input: Any = None, timeout: object = None) -> tuple[Any, Any]:
+    def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
         if input:
             self.stdin.write(input)
-        self.wait()
+        self.wait(timeout)
         return self.stdout and self.stdout.read(), self.stderr and self.stderr.read()
 
-    def wait(self, timeout: object = None) -> int:
+    def wait(self, timeout: float | None = None) -> int:
         if self.returncode is None:
-            self.returncode = 1
+            self.returncode, start = 1, monotonic()
             run = script_runs.remember_run(self._run(self._request()))
             is_joined = self._options.get("stderr") == subprocess.STDOUT
             for kind, text, *_ in run["events"]:
@@ -87,6 +89,8 @@ class _PythonProcess:
             self._pipes["stdout"].seek(0)
             self._pipes["stderr"].seek(0)
             self.returncode = run["status"]
+            if timeout and monotonic() - start > timeout:
+                raise subprocess.TimeoutExpired(self.args, timeout)
         return self.returncode
 
     poll = wait
@@ -109,6 +113,9 @@ class _PythonProcess:
         request: Message = {"typed": typed.splitlines(), "input": typed, "folder": str(folder)}
         if words[0] == "-c":
             request |= {"name": "-c", "text": words[1], "args": words[2:]}
+        elif words[0] == "-m" and words[1] in sys.stdlib_module_names:
+            text = f"import runpy; runpy.run_module({words[1]!r}, None, '__main__', True)"
+            request |= {"name": f"-m{words[1]}", "text": text, "args": words[2:]}
         else:
             file, *rest = [f"{words[1]}.py", *words[2:]] if words[0] == "-m" else words
             request |= {"name": Path(file).name, "args": rest}

@@ -22,7 +22,7 @@ class SuiteModules:
         self, request: Message, plan: Plan, work: StudentWork, after_import: Callable[[], None]
     ) -> None:
         self._plan, self._work, self._after_import = plan, work, after_import
-        self._folder = os.getcwd()
+        self._folder, self._programs = os.getcwd(), request["programs"]
         self.code: dict[str, CodeType] = {os.path.abspath(p): c for p, c in request["code"].items()}
         self.errors: dict[str, BaseException] = {}  # By the file's name.
         self.hooks: Mapping[str, Any] = {}
@@ -45,6 +45,8 @@ class SuiteModules:
         if name in self._work.homes or name in self._plan["given"]:
             if name in self._imported and f"{name}.py" in self._plan["judged"]:
                 return None  # Importing a script again must run all of it, as Python does.
+            if name in self._programs and not self._work.is_collecting:
+                return None  # The test is about its top level, so no error there is forgiven.
             file = os.path.join(self._folder, f"{name}.py")
         else:
             stems = (os.path.abspath(os.path.join(each, last)) for each in path or sys.path)

@@ -17,7 +17,7 @@ from unittest import SkipTest
 import pytest
 
 from autograder.execution.child.loading import given_modules
-from autograder.execution.child.loading.data_files import write_data_files, write_files
+from autograder.execution.child.loading.data_files import write_files
 from autograder.execution.child.scripts.student_scripts import Scripts
 from autograder.execution.child.together import subprocesses
 from autograder.execution.child.together.call_log import CallLog
@@ -36,6 +36,8 @@ from autograder.execution.protocol.wire import Message
 
 _MAX_TIMED_CALLS = 300_000  # A test that makes more is taken to be in an endless loop.
 _PATCHING = ("monkeypatch", "patch", "mocker", "replaced", "seed")
+_MEASURING = {"perf_counter", "process_time", "monotonic", "timeit", "settrace", "setprofile"}
+_MOCK_FILE = os.path.join(os.path.dirname(inspect.getfile(SkipTest)), "mock.py")
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, SkipTest)
 
 
@@ -57,8 +59,7 @@ class SuiteSession:
         self._folder = scratch.resolve() / request["folder"]
         self._folder.mkdir(parents=True, exist_ok=True)
         os.chdir(self._folder)
-        write_data_files(plan["attachments"])
-        Path("pytest.ini").unlink(missing_ok=True)  # A student's copy must not configure pytest.
+        write_files(plan["attachments"])
         write_files(request["files"])
         given_modules.forget()
         for name in request["homes"].keys() | request["own_modules"]:
@@ -70,11 +71,11 @@ class SuiteSession:
         self.work = StudentWork(request, load, plan, lambda statement: self._renew_time())
         self._modules = SuiteModules(request, plan, self.work, self._after_import)
         work, suite = self.work, self._modules.code
-        mock_file = os.path.join(os.path.dirname(inspect.getfile(SkipTest)), "mock.py")
-        self._wildcards = Wildcards({*suite, mock_file} if request["uses_any"] else suite)
+        self._wildcards = Wildcards({*suite, _MOCK_FILE} if request["uses_any"] else suite)
         self._wildcards.keeps_values = not request["watch_lifetimes"]
         self._log = CallLog(self._wildcards, work.owns, work.target_of, work.current_version)
         self._log.around, self._modules.hooks = self._around_a_call, self._log.hooks
+        self._log.before_unlogged = self._renew_time_if_due
         self._helpers = Helpers(request, work)
         self._watch = MachineryWatch(self._own, suite, plan["words"])
         self._file, self._renewed_at = "", monotonic()
@@ -129,7 +130,9 @@ class SuiteSession:
         reply = self._reply = {"token": request["token"], "traces": []}
         self._log.clear()
         self._helpers.begin_test(request["stopping"])
-        self._wildcards.keeps_values = item.path.name not in self._request["watch_lifetimes"]
+        is_measured = not (request["is_logged"] and _MEASURING.isdisjoint(_names_in(item)))
+        is_watched = item.path.name in self._request["watch_lifetimes"]
+        self._wildcards.keeps_values = not (is_measured or is_watched)
         script_runs.forget_scripts()
         if request["trace"]:
             tracer.seed()
@@ -186,6 +189,15 @@ class SuiteSession:
     def _after_import(self) -> None:
         self._imported_names = [*self.work.imported_names()]
         self._watch.check_for_patches()
+        errors = self.work.loader.errors
+        for statement in [each for each in errors if self._is_from_a_test(errors[each])]:
+            raise errors.pop(statement)
+
+    def _is_from_a_test(self, error: BaseException) -> bool:
+        """Whether a test's patch, say of `input`, objected to a top-level statement."""
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        is_patch = frame.f_code.co_filename in (*self._modules.code, _MOCK_FILE)
+        return is_patch and isinstance(error, AssertionError | pytest.fail.Exception)
 
     @contextmanager
     def _around_a_call(self, number: int) -> Iterator[None]:
@@ -219,10 +231,14 @@ class SuiteSession:
 
 def _is_patched(item: pytest.Item) -> bool:
     """Whether the test patches or seeds something, so that a call may not repeat outside it."""
-    function = getattr(item, "function", _is_patched)
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    names = {*getattr(item, "fixturenames", ()), *(code.co_names if code else ())}
-    return hasattr(function, "patchings") or not names.isdisjoint(_PATCHING)
+    is_decorated = hasattr(getattr(item, "function", None), "patchings")
+    return is_decorated or not _names_in(item).isdisjoint(_PATCHING)
+
+
+def _names_in(item: pytest.Item) -> set[str]:
+    """The fixtures, globals and attributes that the test itself uses."""
+    code = getattr(inspect.unwrap(getattr(item, "function", _names_in)), "__code__", None)
+    return {*getattr(item, "fixturenames", ()), *(code.co_names if code else ())}
 
 
 def _missing_names(item: pytest.Item) -> Iterator[str]:
