@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -18,3 +19,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if not config.getoption("--all") and not config.option.markexpr:
         config.option.markexpr = "not slow"
+
+
+def pytest_itemcollected(item):
+    if "browser" in getattr(item, "fixturenames", ()):  # Chromium takes seconds to start.
+        item.add_marker(pytest.mark.slow)

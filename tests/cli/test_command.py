@@ -96,6 +96,7 @@ def test_the_demo_grades_a_varied_class_the_same_way_each_time(tmp_path):
     assert len({grade.stars for grade in one.grades}) > 2
 
 
+@pytest.mark.slow
 def test_the_demo_replaces_only_an_earlier_demo(tmp_path):
     (tmp_path / "ada.py").write_text("def max_of(numbers):\n    return max(numbers)\n")
     run_grade("ada.py", cwd=tmp_path)

@@ -10,7 +10,10 @@ import pytest
 import autograder
 from tests.kit import GRADE, run_grade, write_class
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and signals")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and signals"),
+]
 PDF = {"answers.pdf": "%PDF-1.4"}  # Reported without being judged, which is quick.
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 

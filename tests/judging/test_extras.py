@@ -11,6 +11,8 @@ from tests.judging.crossing.oracle import (
     write_exercise,
 )
 
+pytestmark = pytest.mark.slow
+
 CODE = "def double(n):\n    return 2 * n\n"
 SUITE = "from work import double\ndef test(): assert double(2) == 4"
 OWN_TESTS = {

@@ -13,7 +13,10 @@ from autograder.judging import pool
 from tests.judging import injected
 from tests.kit import changed, criterion, grade_all, lost, write_class
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses the fork server")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="uses the fork server"),
+]
 READS_DATA = (
     "def values(card):\n    return [1, int(open('ace.txt').read())] if card == 11 else [card]"
 )

@@ -66,6 +66,7 @@ def test_points_are_in_proportion_to_the_tests_passed_and_the_star_needs_all(gra
     assert grades["always_hangs"].criteria[1].outcome == "timed_out"
 
 
+@pytest.mark.slow
 def test_time_outs_cost_only_their_own_tests_and_too_many_are_a_question(tmp_path):
     suite = "from work import same\n@pytest.mark.parametrize('n', range(24))\n"
     suite += "def test_same(n):\n    assert same(n) == n\n"

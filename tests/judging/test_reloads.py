@@ -4,6 +4,8 @@ import pytest
 
 from tests.judging.crossing.oracle import HAS_TESTS, Case, graded, with_more_rubric, write_exercise
 
+pytestmark = pytest.mark.slow
+
 RIGHT = "def base():\n    return 0\ndef total():\n    return base() + 1\n"
 SUITE = """
 from autograder.testing import replaced

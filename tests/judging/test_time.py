@@ -13,6 +13,8 @@ from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool
 from tests.kit import KIT, changed, copy_of_kit, criterion, lost, reference
 
+pytestmark = pytest.mark.slow
+
 QUICK = replace(KIT.exercise("twenty_one"), seconds=0.1)
 RIGHT = "return [1, 11] if card == 11 else [card]"
 BURN = (

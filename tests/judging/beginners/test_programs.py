@@ -8,6 +8,8 @@ import pytest
 from autograder.exercise.kit import Kit
 from tests.kit import criterion, grade_all
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 KIT = Kit.at(HERE / "kit")
 UNTYPED = {"{no-break space}": "\xa0", **{f"{{{mark}}}": mark * 7 for mark in "<=>"}}

@@ -11,6 +11,8 @@ from tests.intake import downloads
 from tests.intake.samples import SOLVED, STUBS
 from tests.results.gradebooks.books import SITES, Student, rows_of, saved, warning
 
+pytestmark = pytest.mark.slow
+
 WORKS = {name: SOLVED if n % 10 == 0 else STUBS for n, name in enumerate(downloads.NAMES)}
 PEOPLE = downloads.roster(WORKS)
 
