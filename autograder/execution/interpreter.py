@@ -42,6 +42,7 @@ def start_python(module: str, function: str, scratch: Path) -> subprocess.Popen[
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "OPENBLAS_NUM_THREADS": "1",  # Otherwise importing NumPy reserves memory for every core.
         "MPLBACKEND": "Agg",
+        "LOGNAME": "student",  # For `getpass.getuser`.
     }
     python, flags = sys.executable, 0
     if sys.platform == "win32":

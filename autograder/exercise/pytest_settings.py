@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.base.errors import UsageError
+from autograder.exercise.model import Exercise
 from autograder.exercise.tables import TomlTable, read_text
 
 # In pytest's own order, each with the section or the table that holds the settings.
@@ -33,6 +34,23 @@ def pytest_settings(*folders: Path | None) -> dict[str, str]:
         except (configparser.Error, ValueError) as error:
             raise UsageError(f"{path} cannot be read: {error}") from error
     return {}
+
+
+def suite_settings(exercise: Exercise) -> dict[str, str]:
+    return pytest_settings(exercise.solutions, exercise.folder, shared_folder(exercise))
+
+
+def shared_folder(exercise: Exercise) -> Path | None:
+    """`solutions/`, if pytest would take its settings, and so its `conftest.py`, from there."""
+    if not exercise.solutions or any((exercise.solutions / name).exists() for name in _FILES):
+        return None
+    above = exercise.solutions.parent
+    return above if any((above / name).exists() for name in _FILES) else None
+
+
+def conftest_files(exercise: Exercise) -> list[Path]:
+    folders = filter(None, (shared_folder(exercise), exercise.solutions, exercise.folder))
+    return [path for folder in folders if (path := folder / "conftest.py").is_file()]
 
 
 def as_ini(settings: dict[str, str]) -> str:

@@ -92,6 +92,14 @@ def _unread(contents: Contents) -> list[str]:
     return causes if len(causes) <= 4 else [*causes[:3], f"{len(causes) - 3} more were not read."]
 
 
+def _may_be_work(compiled: bytes, stub_size: int) -> bool:
+    """Python also caches an untouched stub. The header gives the size of the source."""
+    if compiled[4:8] != bytes(4):
+        return False
+    size = int.from_bytes(compiled[12:16], "little")
+    return size > stub_size or (size < stub_size and b"NotImplementedError" not in compiled)
+
+
 def _only_compiled(contents: Contents, candidates: Candidates) -> list[str]:
     """The `.pyc` files that may hold work whose source was not handed in."""
     loose = [file.name for _, file in contents.others if file.name.endswith(".pyc")]
@@ -100,13 +108,11 @@ def _only_compiled(contents: Contents, candidates: Candidates) -> list[str]:
         return []
     if answers := candidates.answers(contents.sources):
         return [] if candidates.is_complete(answers) else loose
-    # Python also caches an untouched stub, so its header must give a longer source than this one.
     sizes = {each.source.path: each.file.size for each in contents.code}
     for file in (each for cache in caches for each in contents_of(cache) if isinstance(each, File)):
         stem = file.name.partition(".")[0]
         with suppress(Unreadable):
-            header = file.read(size_limits.MODULE_BYTES)[:16] if candidates.is_stub(stem) else b""
-            has_size = header[4:8] == bytes(4)
-            if has_size and int.from_bytes(header[12:], "little") > sizes.get(f"{stem}.py", 0):
+            compiled = file.read(size_limits.MODULE_BYTES) if candidates.is_stub(stem) else b""
+            if _may_be_work(compiled, sizes.get(f"{stem}.py", 0)):
                 loose.append(f"__pycache__/{file.name}")
     return loose

@@ -35,6 +35,7 @@ from autograder.judging.scripts.script_failures import (
 from autograder.judging.suites import Suites
 
 MAX_FINDINGS = 20
+_ENDED = (Outcome.FAILED, Outcome.CRASHED)
 _FirstTry = Failure | GraderTrouble | None
 
 
@@ -142,7 +143,8 @@ class SubmissionRun:
         return Failure(Outcome.FAILED, "None of its checks could be made on this code")
 
     def _run_once(self, item: Any) -> Failure | Outcome:
-        key = (item, self.student.stand_ins, self.student.options.shaped, self.student.seconds)
+        options = self.student.options
+        key = (item, options.stand_ins, options.shaped, options.are_pasted, self.student.seconds)
         if key not in self._tried:
             self._tried[key] = self._run(item)
         return self._tried[key]
@@ -205,7 +207,7 @@ class SubmissionRun:
         stand_ins = stars.stand_ins_for(criterion, failed)
         self.explainer.before_loading(stand_ins)
         with self.student.loaded_with(stand_ins=stand_ins):
-            failure = self.in_either_shape(lambda: self.test(criterion))
+            failure = self.with_fitting_stand_ins(lambda: self.test(criterion))
             if failure and isinstance(first, GraderTrouble):
                 raise first  # It might have passed on the student's code alone.
             if failure and isinstance(first, Failure) and first.is_same_as(failure):
@@ -213,20 +215,27 @@ class SubmissionRun:
             result = self.result(criterion, failure)
         return replace(result, stand_ins=tuple(each.id for each in failed))
 
-    def in_either_shape(self, attempt: Callable[[], Failure | None]) -> Failure | None:
-        """If it fails, try again with stand-ins that return the student's types, a tuple say."""
+    def with_fitting_stand_ins(self, attempt: Callable[[], Failure | None]) -> Failure | None:
+        """If it fails, try again with stand-ins that are fitted more closely to the student's code.
+
+        They return the student's types, a tuple say, or use the student's classes and variables.
+        """
         failure, counts = attempt(), dict(self._counts)
-        # That means calling the student's own functions, so leave out those that may hang.
-        ended = (Outcome.FAILED, Outcome.CRASHED)
-        wrong = (each.id for each in self.results.values() if each.outcome in ended)
+        if not (failure and failure.outcome in _ENDED):
+            return failure
+        # To learn a type, the student's own function is called, so leave out those that may hang.
+        wrong = (each.id for each in self.results.values() if each.outcome in _ENDED)
         targets = (name for each in wrong for name in self.exercise.criterion(each).targets)
         functions = {name for name in targets if self.exercise.targets[name].kind == "function"}
-        shaped = self.student.stand_ins & functions
-        if failure and shaped and failure.outcome in ended:
-            with self.student.loaded_with(shaped=shaped):
+        ways: dict[str, object] = {
+            "shaped": self.student.stand_ins & functions,
+            "are_pasted": self.student.loading.could_paste(self.student.stand_ins),
+        }
+        for option in filter(ways.get, ways):
+            with self.student.loaded_with(**{option: ways[option]}):
                 if attempt() is None:
                     return None
-            self._counts = counts
+        self._counts = counts
         return failure
 
     def result(

@@ -97,12 +97,13 @@ def _has_effect(statement: ast.stmt) -> bool:
 
 
 @cache
-def reads_input(file: SourceFile) -> bool:
-    """Whether importing this file of the kit reads the keyboard or the command line."""
+def is_a_program(file: SourceFile, *, printing_counts: bool) -> bool:
+    """Whether importing this file of the kit reads the keyboard or the command line, or prints."""
+    signs = _INPUT_AND_OUTPUT if printing_counts else _INPUT
     statements = kit_statements(file)
     run = [each for each in statements if _has_effect(each) and not is_main_guard(each)]
     run += needed_for({name for each in run for name in names_used(each)}, statements)
-    return any(not _INPUT.isdisjoint(names_used(each)) for each in run)
+    return any(not signs.isdisjoint(names_used(each)) for each in run)
 
 
 def loaded_part(statements: Sequence[ast.stmt], judged: Sequence[str]) -> set[ast.stmt]:

@@ -169,6 +169,7 @@ def test_work_that_may_be_only_in_a_compiled_file_needs_attention(tmp_path):
     works = {
         "beside": {**STUBS, "folds.pyc": compiled_from(9)},
         "cached": {**STUBS, cached: compiled_from(size + 200)},
+        "shorter": {**STUBS, cached: compiled_from(size - 20)},
         "only_ran_the_stub": {**STUBS, cached: compiled_from(size)},
         "has_the_source": {**SOLVED, "folds.pyc": compiled_from(9), cached: compiled_from(9999)},
     }
@@ -176,6 +177,7 @@ def test_work_that_may_be_only_in_a_compiled_file_needs_attention(tmp_path):
     assert {name for name in works if ".pyc. Ask for" in found[name].problem} == {
         "beside",
         "cached",
+        "shorter",
     }
     assert not (found["only_ran_the_stub"].problem or found["has_the_source"].problem)
 

@@ -44,8 +44,8 @@ if sys.platform == "linux":
         "kills_itself": ("import os\n    os.kill(os.getpid(), 9)", Outcome.CRASHED, "was killed"),
         "leaves_a_child": (
             "import subprocess\n    subprocess.Popen(['sleep', '600'])",
-            Outcome.CRASHED,
-            "PermissionError",
+            Outcome.GRADER_ERROR,
+            "uses subprocess, which the sandbox does not allow",
         ),
         "writes_nonsense_to_the_grader": (
             "import os\n    for fd in range(3, 30):\n        try: os.write(fd, b'\\0\\0\\0\\2[]')"
@@ -88,7 +88,8 @@ def test_an_accident_in_a_function_costs_its_own_star(graded, name):
     grade, (_, outcome, words) = graded[0][name], BODIES[name]
     result = criterion(grade, "task2b")
     assert lost(grade) == {"task2b"}
-    assert (result.outcome, result.earned) == (outcome, False)
+    assert result.outcome == outcome
+    assert result.earned is (None if outcome is Outcome.GRADER_ERROR else False)
     assert words in result.message
     assert len(result.message) < 500
     assert criterion(grade, "task2c").by_follow_through

@@ -14,6 +14,7 @@ from autograder.execution.host.proxies import (
     Name,
     Operation,
     Proxy,
+    is_in_stubs,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS, REFUSED_METHODS
 
@@ -80,6 +81,8 @@ def _equals(handle: Handle, other: object, operation: str = "eq") -> Any:
         is_equal = bool(Operation(operation)(handle, other)) == is_eq
         if is_equal and handle is not other:
             is_equal = not any(_says_equal(each, _UNEQUAL_VALUE) for each in (handle, other))
+            if not is_equal and is_in_stubs("__eq__"):  # It may still be right among its own class.
+                active_code().refuse("the student's `==` is true for values of other types")
         return is_equal == is_eq
     is_data = type(other).__module__ in ("builtins", "collections", *handle._session.codec.given)
     if not (is_data and _is_live(handle) and active_code().is_in_a_test):

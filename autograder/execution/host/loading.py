@@ -39,6 +39,7 @@ class LoadOptions:
 
     stand_ins: frozenset[str] = frozenset()
     shaped: frozenset[str] = frozenset()  # Stand-ins that return the same types as the student's.
+    are_pasted: bool = False  # The stand-ins use the student's classes and variables.
     replaced: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     purpose: Purpose = "calls"
     maker: str = ""  # For `assert_made_by`: the function whose results are remembered.
@@ -233,6 +234,7 @@ class Loading:
             "maker": options.maker,
             "stand_ins": sorted(options.stand_ins),
             "shaped": sorted(options.shaped),
+            "pastes": options.are_pasted or self._must_paste(options.stand_ins),
             "reference": self._reference.code_for(options.stand_ins) if options.stand_ins else b"",
             "replaced": {
                 name: session.codec.encode(fake) for name, fake in options.replaced.items()
@@ -250,6 +252,25 @@ class Loading:
             steps = range(len(self.compiled.pieces))
             errors = {steps[step]: session.error(error) for step, error in reply["errors"]}
             return Loaded(options, session, frozenset(reply["defined"]), {**errors, **skipped})
+
+    def _must_paste(self, stand_ins: frozenset[str]) -> bool:
+        """Whether the stand-ins change a variable of the stubs, which a test may then read."""
+        changed = self._reference.names_changed_by(stand_ins) if stand_ins else set()
+        return not changed.isdisjoint(self._data_names - stand_ins)
+
+    def could_paste(self, stand_ins: frozenset[str]) -> bool:
+        """Whether it could matter that the stand-ins run among the student's own definitions."""
+        if not stand_ins or self._must_paste(stand_ins):
+            return False
+        shared = self._reference.names_used_by(stand_ins) & self._data_names - stand_ins
+        may_patch = not self._program.handout.suite_words.isdisjoint(("patch", "monkeypatch"))
+        return bool(shared or may_patch)
+
+    @cached_property
+    def _data_names(self) -> set[str]:
+        """The classes and variables of the stubs."""
+        targets = self._program.exercise.targets.values()
+        return {each.name for each in targets if each.kind != "function"}
 
     def _new_session(self, used: Channel | None) -> ProcessSession:
         if not used:

@@ -27,7 +27,8 @@ _OWN_CURES = {
     errno.EMFILE: "Raise the limit on open files (ulimit -n), and grade again",
     errno.EFBIG: "Raise the limit on the size of files (ulimit -f), and grade again",
 }
-_REFUSED = {"multiprocessing", "ProcessPoolExecutor", "chmod", "flock", "utime", "link", "symlink"}
+_REFUSED = {"multiprocessing", "ProcessPoolExecutor", "subprocess"}
+_REFUSED |= {"chmod", "flock", "utime", "link", "symlink"}
 _LITTLE_ROOM_BYTES = 256 * 2**10
 
 # The time-outs and trouble of the submission being graded. With any, its grade is never reused.

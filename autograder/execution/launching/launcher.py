@@ -26,7 +26,7 @@ from autograder.execution.protocol.wire import ERROR_STATUS, Message
 from autograder.execution.sandbox.protections import switched_off
 from autograder.exercise.model import Exercise
 from autograder.exercise.outside_imports import outside_imports
-from autograder.exercise.pytest_settings import as_ini, pytest_settings
+from autograder.exercise.pytest_settings import as_ini, suite_settings
 
 # It is named and not imported, since trusted processes must not load the untrusted half.
 _CHILD = "autograder.execution.child.start"
@@ -121,7 +121,7 @@ class Launcher:
         settings: Message = {"scratch": str(self.scratch), "needs": needs, "runs_tests": runs_tests}
         settings["imports"] = [] if needs == "calls" else self._imports
         if needs == "suite":
-            ini = as_ini(pytest_settings(self._exercise.solutions, self._exercise.folder))
+            ini = as_ini(suite_settings(self._exercise))
             settings["suites"] = self._exercise.name, ini
         return settings
 

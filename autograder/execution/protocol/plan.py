@@ -75,7 +75,7 @@ class SuitePlan(TypedDict):
     has_conftest: bool
     plugins: list[str]
     homes: dict[str, list[str]]  # The stubs' modules, with the names that suites may import.
-    programs: list[str]  # The homes that are meant to ask for input when they are imported.
+    programs: list[str]  # The homes whose top level is part of the task.
     methods: list[str]
     unwritten: list[str]
     imported_from: list[str]  # Libraries that a suite may patch, and the student imports from.

@@ -50,7 +50,7 @@ BESIDE_FRESH_PROCESS = {"time": _words("sleep time")}
 # If a suite matches the pattern, work that uses one of the names could behave differently apart.
 UNLESS_THE_WORK_HAS = {
     r"\bcapsys\b|\bredirect_stdout\b": _words("__stderr__ __stdout__ logging stderr stdout"),
-    r"": _words("__del__ weakref"),  # Apart, objects that a test has seen are never freed.
+    r"": _words("__del__ getsource weakref"),  # Apart, objects are not freed, and have no source.
     r"\blambda\b|\n +def ": _words("__defaults__ co_argcount getfullargspec signature"),
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
-from autograder.exercise.pytest_settings import pytest_settings
+from autograder.exercise.pytest_settings import conftest_files, suite_settings
 from autograder.judging.apart import closed_list
 from autograder.source.bindings import bindings, is_main_guard
 from autograder.source.pieces import kit_statements
@@ -33,10 +33,9 @@ _SPECIAL = re.compile(
 def first_unlisted(exercise: Exercise) -> str:
     """Such as `test_bank.py, line 3, imports unittest`. Empty if the suites can run apart."""
     folders = [each for each in (exercise.solutions, exercise.folder) if each]
-    for folder in folders:
-        if (folder / "conftest.py").exists():
-            return "the suites have a conftest.py"
-    if others := pytest_settings(*folders).keys() - closed_list.SETTINGS:
+    if conftest_files(exercise):
+        return "the suites have a conftest.py"
+    if others := suite_settings(exercise).keys() - closed_list.SETTINGS:
         return f"pytest's settings include {min(others)}"
     kit = _Kit(exercise, folders)
     for path in kit.paths:  # Each helper module that is found is added to this list.

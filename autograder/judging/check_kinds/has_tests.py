@@ -41,7 +41,7 @@ def judge(run: SubmissionRun, criterion: Criterion) -> CriterionResult:
 
     run.explainer.before_loading(stand_ins)
     with run.student.loaded_with(stand_ins=stand_ins):
-        return run.result(criterion, run.in_either_shape(attempt), tries[0][1])
+        return run.result(criterion, run.with_fitting_stand_ins(attempt), tries[0][1])
 
 
 def judge_tests(

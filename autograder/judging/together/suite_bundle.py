@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.exercise.model import Exercise
-from autograder.exercise.pytest_settings import as_ini, pytest_settings
+from autograder.exercise.pytest_settings import as_ini, conftest_files, suite_settings
 from autograder.source import DATA_SUFFIXES
 from autograder.source.bindings import bindings
 from autograder.source.tree_nodes import all_nodes
@@ -47,8 +47,9 @@ class SuiteBundle:
         self.errors: dict[str, Exception] = {}
         self.words: set[str] = set()
         self.imports: set[str] = set()
-        self._add_file("pytest.ini", as_ini(pytest_settings(*self._folders)).encode())
-        pending = [(path.name, path) for path in suites] + [*self._modules_named("conftest", ())]
+        self._add_file("pytest.ini", as_ini(suite_settings(exercise)).encode())
+        pending = [(path.name, path) for path in suites]
+        pending += ((self._name_of(path), path) for path in reversed(conftest_files(exercise)))
         while pending:
             name, path = pending.pop()
             if name not in self.files:

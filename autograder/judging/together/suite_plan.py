@@ -12,7 +12,7 @@ from autograder.judging import structure
 from autograder.judging.together.suite_bundle import SuiteBundle
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
-from autograder.source.scripts import reads_input
+from autograder.source.scripts import is_a_program
 from autograder.source.tree_nodes import all_statements
 
 STRUCTURE_HELPERS = {"assert_fold", "assert_adds_up_by_fold", "assert_made_by", "replaced"}
@@ -46,6 +46,7 @@ def suite_plan(
     watching = [name for name in code if _WATCHES_LIFETIMES.search(bundle.files[name])]
     if not (set(watching) <= set(paths) and program.all_words.isdisjoint(("weakref", "__del__"))):
         watching = paths
+    imports_again = not words.isdisjoint(("reload", "modules"))
     watched = () if words.isdisjoint(STRUCTURE_HELPERS) else exercise.targets
     return SuitePlan(
         folder=f"solutions/{exercise.name}",
@@ -54,7 +55,7 @@ def suite_plan(
         copies=copies,
         code=code,
         own_modules=bundle.modules,
-        has_conftest="conftest.py" in code,
+        has_conftest=not code.keys().isdisjoint(("conftest.py", "../conftest.py")),
         plugins=bundle.plugins,
         # A script is left out, so that importing it runs it, unless a name in it is judged.
         homes={
@@ -63,7 +64,11 @@ def suite_plan(
             if module_name(stub) in with_work
             or not (is_test_module(stub.path) or stub.path in exercise.scripts)
         },
-        programs=[module_name(each) for each in program.handout.reference if reads_input(each)],
+        programs=[
+            module_name(each)
+            for each in program.handout.reference
+            if is_a_program(each, printing_counts=imports_again)
+        ],
         methods=sorted(program.handout.methods),
         unwritten=[
             name for name in exercise.targets if not (program.is_started(name) or name in stand_ins)

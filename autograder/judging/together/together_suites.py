@@ -30,6 +30,8 @@ from autograder.judging.messages import told, where
 from autograder.judging.suites import Suites, for_the_author
 from autograder.judging.together.suite_bundle import SuiteBundle
 from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, compiled_suites, suite_plan
+from autograder.source.bindings import imported_name
+from autograder.source.definitions import module_name
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
 
@@ -56,7 +58,8 @@ class TogetherSuites(Suites):
         self._reference: Program | None = None
         # The reference's ways of touching the tests, and the tests in which it gave a wildcard.
         self._allowed: set[str] = set()
-        self._unlogged: set[RemoteTest] = set()
+        # The tests that the reference passes only in a new process, and whether with the call log.
+        self._needs_new_process: dict[RemoteTest, bool] = {}
         self._remote: RemoteSuite | None = None
         self._loading: tuple[object, ...] = ()
         self._in_the_source: dict[str, Place] = {}  # Where the student's source touches the tests.
@@ -81,13 +84,8 @@ class TogetherSuites(Suites):
     def run(self, test: RemoteTest, student: Student) -> BaseException | None:
         """The exception that the test failed with, or None if it passed."""
         student.forget_calls()
-        report = self._report(test, student, how := HowToRun(is_logged=test not in self._unlogged))
-        if isinstance(report.failure, FailedCheck) and student.program is self._reference:
-            # The test may measure time, frames or an object's lifetime, which the log changes.
-            student.close()
-            if not (unlogged := self._report(test, student, HowToRun(is_logged=False))).failure:
-                self._unlogged.add(test)
-                report = unlogged
+        report = self._report_as_needed(test, student)
+        how = HowToRun(is_logged=self._needs_new_process.get(test, True))
         while report.stopped_in and len(how.stopping) < MOST_STOPS:
             # `works` must return False if the code hangs, so rerun in a new process, and tell it.
             how = how._replace(stopping=(*how.stopping, *report.stopped_in))
@@ -97,7 +95,8 @@ class TogetherSuites(Suites):
             student.close()
             report = self._report(test, student, how := how._replace(patch_imports=True))
         self._ask_about_tampering(self._remote.reached if self._remote else {}, student)
-        self._ask_about_a_patch(report.unpatched, student.program)
+        if report.failure and student.program is not self._reference:
+            self._ask_about_a_patch(report, student.program)
         self.failed_line = report.line
         if (error := self._error(report, test, student)) is None:
             return pytest.skip.Exception() if report.is_skipped else None
@@ -113,6 +112,24 @@ class TogetherSuites(Suites):
         vars(error).update(test_says=quotable(advice), share=report.share)
         vars(error).update(trace_in_test=traced, is_patched=report.is_patched)
         return error
+
+    def _report_as_needed(self, test: RemoteTest, student: Student) -> TestReport:
+        """Run a test in the way in which the reference passes it.
+
+        It may assume that no other suite has run, or notice the call log by measuring time.
+        """
+        if (is_logged := self._needs_new_process.get(test)) is not None:
+            student.close()
+            return self._report(test, student, HowToRun(is_logged=is_logged))
+        report = self._report(test, student, HowToRun())
+        if isinstance(report.failure, FailedCheck) and student.program is self._reference:
+            for is_logged in (True, False):
+                student.close()
+                again = self._report(test, student, HowToRun(is_logged=is_logged))
+                if not again.failure:
+                    self._needs_new_process[test] = is_logged
+                    return again
+        return report
 
     def _report(self, test: RemoteTest, student: Student, how: HowToRun) -> TestReport:
         self._collect(student)
@@ -150,21 +167,23 @@ class TogetherSuites(Suites):
                 cause = f"the code {what}{where(place)}, which could change what the tests report"
                 raise GraderTrouble(cause, "Read that code, and mark this by hand")
 
-    def _ask_about_a_patch(self, name: str, program: Program) -> None:
+    def _ask_about_a_patch(self, report: TestReport, program: Program) -> None:
         """A test that patches `work.randint` assumes that it is imported as in the reference."""
-        for node in program.handout.reference_statements if name else ():
-            if isinstance(node, ast.Import | ast.ImportFrom) and program is not self._reference:
-                library = getattr(node, "module", None) or node.names[0].name
-                is_imported = any(name == (each.asname or each.name) for each in node.names)
-                if is_imported and library.partition(".")[0] in program.all_words:
-                    cause = f"a test patches `{name}`, and the code imports {library} another way"
-                    cure = f"Change the test to patch it in {library}, or mark this by hand"
-                    raise GraderTrouble(cause, cure)
+        own = _imports(program.statements)
+        for name, imported in _imports(program.handout.reference_statements).items():
+            library = imported.partition(".")[0]
+            paths = (f"{module_name(stub)}.{name}" for stub in self._exercise.stubs)
+            may_be_patched = report.is_patched and any(map(self._bundle.says, paths))
+            is_other_way = own.get(name) != imported and library in program.all_words
+            if is_other_way and (name == report.unpatched or may_be_patched):
+                cause = f"a test patches `{name}`, and the code imports {library} another way"
+                cure = f"Change the test to patch it in {library}, or mark this by hand"
+                raise GraderTrouble(cause, cure)
 
     def _collect(self, student: Student) -> None:
         """Collect once in each process. A file whose import hung is left out of the next try."""
         program, bundle = student.program, self._bundle
-        if self._loading != (loading := (student, student.stand_ins, student.options.shaped)):
+        if self._loading != (loading := (student, student.options)):
             if self._loading[:1] != (student,):
                 found = reaches(program, bundle.hidden_modules, bundle.words)
                 self._in_the_source = {what: Place(*place) for what, place in found.items()}
@@ -204,3 +223,13 @@ class TogetherSuites(Suites):
                 name = "test_it_works"  # A forged name could leak the reference.
             self._tests[by_name[file]].append(RemoteTest(by_name[file], name[:200], index, served))
         self._remote = remote
+
+
+def _imports(statements: Sequence[ast.stmt]) -> dict[str, str]:
+    """By the name that each import binds, what it stands for: `random.randint` for `randint`."""
+    return {
+        alias.asname or alias.name: imported_name(node, alias)
+        for node in statements
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }

@@ -8,7 +8,13 @@ import pytest
 from autograder.exercise.kit import Kit
 from autograder.exercise.tables import TomlTable
 from tests.folders import write_files
-from tests.judging.crossing.oracle import Case, graded, lost_by_plain_pytest, write_exercise
+from tests.judging.crossing.oracle import (
+    Case,
+    graded,
+    lost_by_plain_pytest,
+    with_more_rubric,
+    write_exercise,
+)
 
 CASES = {
     name: case
@@ -75,3 +81,28 @@ def test(tmp_path):
     wrong = f"{right}    def __lt__(self, other):\n        return True\n"
     result = graded(exercise, {"ada": {"work.py": wrong}})[0]["ada"]["work"]
     assert "Size() < Size() raised no error" in result.message
+
+
+def test_a_patch_through_the_students_import_is_a_question(tmp_path):
+    suite = """import work
+def test(monkeypatch):
+    monkeypatch.setattr("work.random.randint", lambda low, high: 40)
+    assert work.roll() == 40
+"""
+    right = "import random\ndef roll():\n    return random.randint(1, 6)\n"
+    other = "from random import *\ndef roll():\n    return randint(1, 6)\n"
+    exercise = write_exercise(tmp_path, {"work": Case("roll", right, (), suite)})
+    result = graded(exercise, {"ada": {"work.py": other}})[0]["ada"]["work"]
+    assert result.earned is None and "imports random another way" in result.message
+
+
+def test_a_suite_may_assume_that_no_other_suite_has_run(tmp_path):
+    code = "pile = []\ndef add(card): pile.append(card)\ndef size(): return len(pile)\n"
+    fills = "from work import add\ndef test(tmp_path): assert add(1) is None"
+    exercise = write_exercise(tmp_path, {"work": Case("add", code, (), fills)})
+    is_empty = "from work import size\ndef test(): assert size() == 0"
+    write_files(exercise.solutions, {"test_size.py": is_empty})
+    more = '[[criteria]]\nid = "size"\ntitle = "Size"\nsuite = "test_size.py"\njudges = ["size"]'
+    students = {"ada": {"work.py": code}, "bo": {"work.py": code.replace("len(pile)", "1")}}
+    results, _ = graded(with_more_rubric(exercise, more), students)
+    assert [results[name]["size"].earned for name in students] == [True, False]

@@ -4,6 +4,7 @@ import builtins
 import os
 import sys
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from types import ModuleType
 from typing import Any
@@ -17,7 +18,7 @@ from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.loading.notebook_names import notebook_names
 from autograder.execution.child.loading.redirects import Redirects
 from autograder.execution.child.loading.result_shapes import with_own_shape
-from autograder.execution.child.loading.stand_ins import build_stand_ins, copy_helper_methods
+from autograder.execution.child.loading.stand_ins import StandIns, copy_helper_methods
 from autograder.execution.protocol.plan import STEP_HOOK, Binding, Module, Plan, Statement
 from autograder.execution.protocol.wire import Message
 
@@ -43,7 +44,9 @@ class Loader:
     ) -> None:
         self._plan, self._index, self._suite_modules = plan, ModuleIndex(plan), suite_modules
         self._wrap, self._skipped, self._announce = wrap, load["skip"], announce
-        provided = {**build_stand_ins(load["stand_ins"], load["reference"], plan), **fakes}
+        self._stand_ins = StandIns(load["reference"], plan)
+        self._to_paste = {*load["stand_ins"]} - {*fakes} if load["pastes"] else set()
+        provided = {**self._stand_ins.build(), **fakes}
         # A "shaped" stand-in imitates the student's own function, which is kept here once defined.
         shaped = (target for target in load["shaped"] if not isinstance(provided[target], type))
         self._imitated: dict[str, Any] = dict.fromkeys(shaped)
@@ -54,6 +57,7 @@ class Loader:
         self._import = importer(self.find, self._is_reserved, self._find_package)
         self.redirects, self.changes = Redirects(self._is_students), LibraryChanges()
         self.modules: dict[int | str, ModuleType] = {}  # By index in the plan, or a home's name.
+        self._running: list[int] = []  # The modules that are being run, the innermost last.
         self.values = dict(self._provided)  # By target.
         self.errors: dict[int, BaseException] = {}  # By statement id.
 
@@ -67,14 +71,14 @@ class Loader:
             module.__file__ = self._folder + os.sep + source["path"].rpartition("/")[2]
             if source["is_notebook"]:
                 vars(builtins).update(notebook_names())
-            self._run_module(source, vars(module))
+            self._run_module(index)
         return self.modules[index]
 
     def run_again(self, module: ModuleType) -> None:
         """For `importlib.reload`."""
         for index, each in self.modules.items():
             if each is module and isinstance(index, int):
-                self._run_module(self._plan["modules"][index], vars(module))
+                self._run_module(index)
 
     def call_afresh(self, target: str, *arguments: Any) -> Any:
         """Call a target with `functools.cache` emptied, so that all its work can be watched."""
@@ -142,7 +146,9 @@ class Loader:
         """A module's `__getattr__`: it offers the targets that the student put in another file."""
         target = self._plan["targets"].get(name, "")
         if self._exists(target) and loose(self._plan["homes"][target]) == loose(module):
-            return self._find_target(target)
+            value = self._find_target(target)
+            if target in self.values or self._running:
+                return value
         if module == "__init__" and not name.startswith("__") and (inner := self.find(name)):
             return inner
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
@@ -161,7 +167,14 @@ class Loader:
             raise NameError(f"name {target!r} is not defined")
         return self.values[target](*arguments, **keywords)
 
-    def _run_module(self, source: Module, namespace: dict[str, Any]) -> None:
+    def _run_module(self, index: int) -> None:
+        self._running.append(index)
+        try:
+            self._run_statements(self._plan["modules"][index], vars(self.modules[index]))
+        finally:
+            self._running.pop()
+
+    def _run_statements(self, source: Module, namespace: dict[str, Any]) -> None:
         pending = source["statements"]
         while True:
             failed: list[Statement] = []
@@ -181,6 +194,11 @@ class Loader:
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> None:
         """Run a statement, unless all that it defines is replaced and of no further use."""
         bindings = statement["bindings"]
+        for target in (b["target"] for b in bindings if b["is_chosen"]):
+            if target in self._to_paste:
+                with suppress(Exception):  # It may need a name that the student defines wrongly.
+                    pasted = self._wrap(target, self._stand_ins.paste(target, namespace))
+                    self._provided[target] = self.values[target] = pasted
         replaced = [b for b in bindings if b["is_superseded"] or b["target"] in self._provided]
         defines_more = not replaced or len(replaced) < len(statement["names"])
         wanted = [*filter(self._needs_own_version, replaced)]
@@ -192,7 +210,10 @@ class Loader:
                 own = namespace.get(binding["spelling"])
                 self._replace_own(binding, own, self._provided[binding["target"]])
         for binding in replaced:
-            namespace[binding["spelling"]] = self._find_target(binding["target"])
+            target = binding["target"]
+            # If the work follows its stub in this very module, the name waits until then.
+            if target in self.values or self._plan["found_in"][target] != self._running[-1]:
+                namespace[binding["spelling"]] = self._find_target(target)
 
     def _needs_own_version(self, binding: Binding) -> bool:
         """Whether `_replace_own` needs the student's version of a target that is replaced."""

@@ -3,7 +3,7 @@
 import functools
 import marshal
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
@@ -17,29 +17,49 @@ from autograder.execution.protocol.plan import Plan
 # The special methods that only read an object. The others would change how a stand-in is made.
 _READING = "repr format int add radd eq lt le gt ge hash iter contains getitem"
 _OPERATORS = {f"__{name}__" for name in _READING.split()}
+_Code = dict[str, CodeType]
 
 
-def build_stand_ins(targets: Collection[str], reference: bytes, plan: Plan) -> dict[str, Any]:
-    if not targets:
-        return {}
-    code: Mapping[str, CodeType] = marshal.loads(reference)
-    modules: dict[str, ModuleType] = {}
+class StandIns:
+    """Each lives in a module of its own, where none of the student's mistakes can reach it."""
 
-    def find(name: str) -> ModuleType | None:
-        if name in code and name not in modules:
-            modules[name] = module = new_module(f"stand_in_{name}", import_module)
+    def __init__(self, reference: bytes, plan: Plan) -> None:
+        parts: tuple[_Code, _Code] = marshal.loads(reference) if reference else ({}, {})
+        self._code, self._definitions = parts  # By module, and by target.
+        self._plan = plan
+        self._modules: dict[str, ModuleType] = {}
+        self._import = importer(
+            self._module, lambda name: is_installed(name) and name not in self._code
+        )
+
+    def build(self) -> dict[str, Any]:
+        homes = ((target, self._plan["homes"][target]) for target in self._definitions)
+        return {t: self._adapted(t, getattr(self._module(home), t)) for t, home in homes}
+
+    def paste(self, target: str, namespace: dict[str, Any]) -> Any:
+        """Define it again in a module of the student's, as if they had written it there.
+
+        It brings along only names that the student's code never mentions, so it mends nothing else.
+        """
+        for name, value in vars(self._module(self._plan["homes"][target])).items():
+            if name not in self._plan["words"] and not name.startswith("__"):
+                namespace.setdefault(name, value)
+        exec(self._definitions[target], namespace)
+        return self._adapted(target, namespace[target])
+
+    def _module(self, name: str) -> ModuleType | None:
+        if name in self._code and name not in self._modules:
+            self._modules[name] = module = new_module(f"stand_in_{name}", self._import)
             sys.modules[module.__name__] = module  # A dataclass looks its module up.
-            exec(code[name], vars(module))
-        return modules.get(name) or given_module(name, plan, import_module)
+            exec(self._code[name], vars(module))
+        return self._modules.get(name) or given_module(name, self._plan, self._import)
 
-    import_module = importer(find, lambda name: is_installed(name) and name not in code)
-    stand_ins = {target: getattr(find(plan["homes"][target]), target) for target in targets}
-    for target, value in stand_ins.items():
+    def _adapted(self, target: str, value: Any) -> Any:
         if isinstance(value, type):
-            _add_spellings(value, plan)
-        elif target in plan["found_in"] and type(value) is FunctionType:
-            stand_ins[target] = _with_parameters(value, _own_parameters(target, plan))
-    return stand_ins
+            _add_spellings(value, self._plan)
+        elif target in self._plan["found_in"] and type(value) is FunctionType:
+            return _with_parameters(value, _own_parameters(target, self._plan))
+        return value
 
 
 def _own_parameters(target: str, plan: Plan) -> tuple[str, ...]:

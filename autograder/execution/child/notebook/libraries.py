@@ -33,7 +33,7 @@ class _PlotBackend(Loader):
 
 def import_ahead(imports: Iterable[str]) -> None:
     sys.meta_path.append(_PlotBackend())
-    os.environ.update(MPLBACKEND=_BACKEND, NBGRADER_EXECUTION="autograde", LOGNAME="student")
+    os.environ.update(MPLBACKEND=_BACKEND, NBGRADER_EXECUTION="autograde")
     # `ThreadPool` asks for a lock between processes, which the sandbox refuses.
     cast(Any, BaseContext).Lock = lambda _: threading.Lock()
     import_early(imports)

@@ -4,6 +4,7 @@ import os
 import re
 import traceback
 from collections.abc import Collection, Mapping
+from types import ModuleType
 
 import pytest
 
@@ -74,5 +75,7 @@ def _missing_attribute_facts(error: AttributeError, modules: Collection[object])
         return {"unpatched": re.findall(r"attribute '(\w+)'", str(error))[-1:]}
     if not error.name or error.obj is None:
         return {}
+    if isinstance(error.obj, ModuleType) and "__importer__" in vars(error.obj):
+        return {"missing": [error.name]}  # A module of the student's.
     owner = error.obj if isinstance(error.obj, type) else type(error.obj)
     return {"lacking": [owner.__name__, error.name, dir(owner)[-200:]]}

@@ -36,7 +36,7 @@ class PytestSession:
         arguments = [*_OPTIONS.split(), *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split())]
         arguments += ["-c", str(folder / "pytest.ini")]
         arguments += [f"--rootdir={folder}", f"--basetemp={folder.parents[1] / '.tmp'}"]
-        arguments += [f"--confcutdir={folder}", *["--noconftest"] * (not has_conftest)]
+        arguments += [f"--confcutdir={folder.parent}", *["--noconftest"] * (not has_conftest)]
         arguments += [*(f"-p{name}" for name in plugins), str(folder)]
         self._session = started(configured(arguments, [self]))
 

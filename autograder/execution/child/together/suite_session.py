@@ -73,6 +73,8 @@ class SuiteSession:
         work, suite = self.work, self._modules.code
         self._wildcards = Wildcards({*suite, _MOCK_FILE} if request["uses_any"] else suite)
         self._wildcards.keeps_values = not request["watch_lifetimes"]
+        if "__eq__" in request["methods"]:
+            self._wildcards.may_be_careless = work.target_of
         self._log = CallLog(self._wildcards, work.owns, work.target_of, work.current_version)
         self._log.around, self._modules.hooks = self._around_a_call, self._log.hooks
         self._log.before_unlogged = self._renew_time_if_due

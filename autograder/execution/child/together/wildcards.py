@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Collection
+from itertools import permutations
 from types import BuiltinFunctionType, FrameType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
@@ -38,6 +39,7 @@ class Wildcards:
     def __init__(self, trusted: Collection[str]) -> None:
         self._trusted = trusted
         self.keeps_values = True  # False probes at once, for a test that watches objects be freed.
+        self.may_be_careless: Callable[[type], object] = lambda kind: False
         self.clear()
 
     def clear(self) -> None:
@@ -86,9 +88,16 @@ class Wildcards:
         """A wildcard's class name, or "". Probing runs student code, so ask after the test."""
         suspects, self._suspects = self._suspects, {}
         for kind, values in suspects.items():
+            # Where `__eq__` is the task, it is enough that it tells the class's own objects apart.
+            if self.may_be_careless(kind) and _has_two_unequal(values):
+                continue
             if any(_passes(probe, each) for each in values for probe in _PROBES):
                 self._found = kind.__name__
         return self._found
+
+
+def _has_two_unequal(values: list[Any]) -> bool:
+    return any(_passes(lambda it: not it[0] == it[1], pair) for pair in permutations(values, 2))  # noqa: SIM201
 
 
 def _passes(probe: Callable[[Any], Any], value: Any) -> bool:
