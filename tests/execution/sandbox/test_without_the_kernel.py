@@ -39,5 +39,6 @@ def test_only_honest_work_runs_and_the_file_stays(tmp_path, monkeypatch):
     assert criterion(grades["honest"], "task2b").earned
     for name in REFUSED:
         result = criterion(grades[name], "task2b")
-        assert not result.earned and "PermissionError" in result.message, name
+        words = "the sandbox does not allow" if name == "starts_a_program" else "PermissionError"
+        assert not result.earned and words in result.message, name
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
