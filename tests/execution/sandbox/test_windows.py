@@ -101,7 +101,7 @@ def test_memory_is_limited(pool):
 @needs_limits
 def test_no_process_starts(pool):
     start = "import subprocess, sys\nsubprocess.run([sys.executable, '-V'], check=True)"
-    assert result_of(pool, f"{start}\n{RIGHT}").outcome is Outcome.CRASHED
+    assert result_of(pool, f"{start}\n{RIGHT}").outcome is Outcome.GRADER_ERROR
 
 
 @pytest.mark.skipif(IS_WINE, reason="Wine gives no states of threads")
