@@ -86,6 +86,16 @@ def imported_name(statement: ast.stmt, alias: ast.alias) -> str:
     return f"{getattr(statement, 'module', None) or ''}.{alias.name}".lstrip(".")
 
 
+def imports_by_name(nodes: Iterable[ast.AST]) -> dict[str, str]:
+    """By the name that each import binds, what it stands for: `random.randint` for `randint`."""
+    return {
+        alias.asname or alias.name: imported_name(node, alias)
+        for node in nodes
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+
+
 def needed_for(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     """The statements that define these names, or anything that they use, in source order."""
     defined = {statement: _names_defined(statement) for statement in statements}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import is_test_file
-from autograder.source.bindings import imported_name, is_main_guard
+from autograder.source.bindings import imports_by_name, is_main_guard
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 from autograder.source.tree_nodes import all_nodes
@@ -58,12 +58,7 @@ class _TamperingSearch:
     ) -> None:
         self._nodes, self._hidden, self._suite_words = nodes, hidden, suite_words
         self._parents = {inner: node for node in nodes for inner in ast.iter_child_nodes(node)}
-        self._imported = {
-            alias.asname or alias.name: imported_name(node, alias)
-            for node in nodes
-            if isinstance(node, ast.Import | ast.ImportFrom)
-            for alias in node.names
-        }
+        self._imported = imports_by_name(nodes)
 
     def found(self) -> Iterator[tuple[str, ast.AST]]:
         has_frames = any(

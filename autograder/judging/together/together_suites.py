@@ -1,6 +1,5 @@
 """Collect and run an exercise's suites inside each student's process."""
 
-import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +29,7 @@ from autograder.judging.messages import told, where
 from autograder.judging.suites import Suites, for_the_author
 from autograder.judging.together.suite_bundle import SuiteBundle
 from autograder.judging.together.suite_plan import STRUCTURE_HELPERS, compiled_suites, suite_plan
-from autograder.source.bindings import imported_name
+from autograder.source.bindings import imports_by_name
 from autograder.source.definitions import module_name
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
@@ -169,8 +168,8 @@ class TogetherSuites(Suites):
 
     def _ask_about_a_patch(self, report: TestReport, program: Program) -> None:
         """A test that patches `work.randint` assumes that it is imported as in the reference."""
-        own = _imports(program.statements)
-        for name, imported in _imports(program.handout.reference_statements).items():
+        own = imports_by_name(program.statements)
+        for name, imported in imports_by_name(program.handout.reference_statements).items():
             library = imported.partition(".")[0]
             paths = (f"{module_name(stub)}.{name}" for stub in self._exercise.stubs)
             may_be_patched = report.is_patched and any(map(self._bundle.says, paths))
@@ -223,13 +222,3 @@ class TogetherSuites(Suites):
                 name = "test_it_works"  # A forged name could leak the reference.
             self._tests[by_name[file]].append(RemoteTest(by_name[file], name[:200], index, served))
         self._remote = remote
-
-
-def _imports(statements: Sequence[ast.stmt]) -> dict[str, str]:
-    """By the name that each import binds, what it stands for: `random.randint` for `randint`."""
-    return {
-        alias.asname or alias.name: imported_name(node, alias)
-        for node in statements
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for alias in node.names
-    }
