@@ -96,6 +96,8 @@ PAGE = "<pre>" + ADD.replace("self", '<span class="n">self</span>') + "</pre>"
         ("tools.py", b"limit = 21 # SOLUTION\n", "a line that is marked as the solution"),
         ("export.html", PAGE.encode(), "the reference's code for `Pantry.add`"),
     ],
+    # Ids made from the content would hold gzip's time stamp, which differs between workers.
+    ids=["stored output", "gzip", "utf-16", "otter", "marked line", "html"],
 )
 def test_data_files_and_stored_outputs_are_searched(draft, name, content, what):
     (path := draft.path(f"exercises/{name}")).parent.mkdir(exist_ok=True)
