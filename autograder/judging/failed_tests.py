@@ -49,8 +49,8 @@ def as_failure(failed: FailedCheck, test: str, *, is_vetted: bool) -> AssertionE
         words = f"DID NOT RAISE {failed.unraised}" if call else alone
     elif detail := "" if reference_stands_in() else failed.detail:
         words = f"{told(call, after=True) if call else f'In {check}'}: {detail}"
-    elif call and call.error_name and not words:  # The test expected an error, but not this one.
-        words = f"{told(call)} raised {call.error_name}, which fails {check}"
+    elif call and call.error_name and not words:  # The test caught it, and failed later.
+        words = f"{told(call)} raised {call.error_name}, and then your code failed {check}"
     failure = AssertionError(words) if words else AssertionError()
     failure.__context__, vars(failure)["call"] = mismatch, call
     return failure

@@ -227,12 +227,12 @@ class SubmissionRun:
         wrong = (each.id for each in self.results.values() if each.outcome in _ENDED)
         targets = (name for each in wrong for name in self.exercise.criterion(each).targets)
         functions = {name for name in targets if self.exercise.targets[name].kind == "function"}
-        ways: dict[str, object] = {
-            "shaped": self.student.stand_ins & functions,
-            "are_pasted": self.student.loading.could_paste(self.student.stand_ins),
-        }
-        for option in filter(ways.get, ways):
-            with self.student.loaded_with(**{option: ways[option]}):
+        shaped = self.student.stand_ins & functions
+        ways = [self.student.loaded_with(shaped=shaped)] if shaped else []
+        if self.student.loading.could_paste(self.student.stand_ins):
+            ways.append(self.student.loaded_with(are_pasted=True))
+        for way in ways:
+            with way:
                 if attempt() is None:
                     return None
         self._counts = counts

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from autograder.source.bindings import bindings, is_main_guard
+from autograder.source.bindings import Definition, bindings, is_main_guard
 from autograder.source.tree_nodes import all_nodes, all_statements, first_name
 
 # The methods of the built-in containers that change them.
@@ -52,6 +52,15 @@ def _changed_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
             case _:
                 continue
         yield from filter(None, [first_name(owner)])
+
+
+def changes_top_level_values(statements: Sequence[ast.stmt]) -> bool:
+    """Whether a call may leave a top-level variable or class, or an imported one, changed."""
+    top = {name for each in statements for name, _ in bindings(each)}
+    definitions = (each for each in statements if isinstance(each, Definition))
+    nodes = all_nodes(*definitions)
+    changing = (node for node in nodes if type(node) in _MAY_CHANGE)
+    return ast.Global in map(type, nodes) or not top.isdisjoint(_changed_by(changing))
 
 
 def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> bool:

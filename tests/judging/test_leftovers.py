@@ -5,9 +5,13 @@ import pytest
 from tests.judging.crossing.oracle import Case, files_of, graded, write_exercise
 
 FIRST = "import os, threading\nKEPT = []\ndef first():\n    pass\n    return 1\n"
-SECOND = """import threading
+SECOND = """import decimal, os, sys, threading
+def down(n):
+    return n and down(n - 1)
 def second():
+    assert decimal.Decimal(101) / 1 == 101 + down(300)
     threading.Event().wait(0.05)
+    assert "word.txt" in os.listdir(sys.path[0])
     with open("word.txt") as file:
         print(file.read())
 """
@@ -24,6 +28,8 @@ CASES = {
 ACCIDENTS = {
     "another folder": "os.mkdir('in'); os.chdir('in')",
     "a data file that is gone": "os.remove('word.txt')",
+    "fewer digits": "import decimal; decimal.getcontext().prec = 2",
+    "less recursion": "import sys; sys.setrecursionlimit(200)",
     "open files": "try:\n        while True: KEPT.append(open('word.txt'))"
     "\n    except OSError: pass",
     "a thread that prints": "def tick():\n        while not threading.Event().wait(0.002): print(1)"

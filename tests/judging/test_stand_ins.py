@@ -86,6 +86,18 @@ CASES = {
 }
 
 
+def two_tasks(root, shared, reference, suites, rubric=RUBRIC):
+    public = {"rubric.toml": rubric, "test_examples.py": "", "README.md": "# Two tasks\n"}
+    write_files(root / "exercises/two", {"work.py": shared + STUBS} | public)
+    write_files(root / "solutions/two", {"work.py": shared + reference} | suites)
+    return Kit.at(root).exercise("two")
+
+
+def stars_of(exercise, students):
+    results, _ = graded(exercise, students)
+    return {name: [each.earned for each in own.values()] for name, own in results.items()}
+
+
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "list")) for name in CASES]
 )
@@ -95,11 +107,69 @@ def test_the_second_task_is_judged_on_its_own_code(tmp_path, name):
         f"test_{task}.py": f"import work\nfrom work import *\ndef test(monkeypatch): {check}\n"
         for task, check in zip(("first", "second"), checks, strict=True)
     }
-    public = {"rubric.toml": RUBRIC, "test_examples.py": "", "README.md": "# Two tasks\n"}
-    write_files(tmp_path / "exercises/two", {"work.py": shared + STUBS} | public)
-    write_files(tmp_path / "solutions/two", {"work.py": shared + reference} | suites)
+    exercise = two_tasks(tmp_path, shared, reference, suites)
     one_slip = shared + reference.replace(*first_slip)
     students = {"one": {"work.py": one_slip}, "both": {"work.py": one_slip.replace(*second_slip)}}
-    results, _ = graded(Kit.at(tmp_path).exercise("two"), students)
-    stars = {name: [each.earned for each in own.values()] for name, own in results.items()}
-    assert stars == {"one": [False, True], "both": [False, False]}
+    assert stars_of(exercise, students) == {"one": [False, True], "both": [False, False]}
+
+
+BY_PATH = """import importlib.util, pathlib, runpy, types
+FILE = pathlib.Path(__file__).with_name("work.py")
+def spec():
+    found = importlib.util.spec_from_file_location("student", FILE)
+    module = importlib.util.module_from_spec(found)
+    found.loader.exec_module(module)
+    return module
+def run_path(): return types.SimpleNamespace(**runpy.run_path(str(FILE)))
+def run_module(): return types.SimpleNamespace(**runpy.run_module("work"))
+def read():
+    exec(FILE.read_text(), vars(module := types.ModuleType("student")))
+    return module
+"""
+SQUARES = "def first(x):\n    return x * x\ndef second(x):\n    return sum(map(first, x))\n"
+SLOW_WAYS = [
+    pytest.param(way, marks=pytest.mark.slow) for way in ("run_path", "run_module", "read")
+]
+
+
+@pytest.mark.parametrize("way", ["spec", *SLOW_WAYS])
+def test_a_suite_may_load_the_file_by_itself(tmp_path, way):
+    suites = {
+        "test_first.py": f"{BY_PATH}def test(): assert {way}().first(3) == 9",
+        "test_second.py": f"{BY_PATH}def test(): assert {way}().second([3, 4]) == 25",
+    }
+    one_slip = SQUARES.replace("x * x", "x + x")
+    work = {"one": one_slip, "both": one_slip.replace("sum", "max")}
+    wanted = {"one": [False, True], "both": [False, False]}
+    if way == "spec":
+        record = "import dataclasses\n@dataclasses.dataclass\nclass Card:\n    rank: int\n"
+        work["messy"] = record + SQUARES.replace("second", "Second") + "print(first(input()))\n"
+        wanted["messy"] = [True, True]
+    students = {name: {"work.py": code} for name, code in work.items()}
+    assert stars_of(two_tasks(tmp_path, "", SQUARES, suites), students) == wanted
+
+
+def test_a_patch_reaches_work_that_is_split_over_two_files(tmp_path):
+    suites = {
+        "test_first.py": "import work\ndef test(): assert work.first(3) == 9",
+        "test_second.py": "import work\ndef test(monkeypatch):\n"
+        "    monkeypatch.setattr(work, 'first', abs)\n    assert work.second([-3]) == 3",
+    }
+    first, second = SQUARES.split("def second")
+    split = {"q1.py": first, "q2.py": f"from q1 import first\ndef second{second}"}
+    alone = split | {"q2.py": "def second(x):\n    return sum(n * n for n in x)\n"}
+    stars = stars_of(two_tasks(tmp_path, "", SQUARES, suites), {"split": split, "alone": alone})
+    assert stars == {"split": [True, True], "alone": [True, False]}
+
+
+@pytest.mark.parametrize("fixture", ["", pytest.param("tmp_path", marks=pytest.mark.slow)])
+def test_a_variable_that_one_task_spoils_costs_no_other_star(tmp_path, fixture):
+    suites = {
+        "test_first.py": f"from work import first\ndef test({fixture}): assert first(0) == 1",
+        "test_second.py": "from work import second\ndef test(): assert second(0) == 2",
+    }
+    shared = "RANKS = [2, 1]\n"
+    reference = "def first(x): return min(RANKS)\ndef second(x): return RANKS[x]\n"
+    students = {"ada": {"work.py": shared + reference.replace("min(RANKS)", "RANKS.pop(0)")}}
+    exercise = two_tasks(tmp_path, shared, reference, suites, RUBRIC.partition("builds_on")[0])
+    assert stars_of(exercise, students) == {"ada": [False, True]}

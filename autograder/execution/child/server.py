@@ -1,5 +1,6 @@
 """Answer the host's requests. `_do_x` answers one whose "do" is "x"."""
 
+import os
 import random
 import sys
 from functools import partial
@@ -108,6 +109,7 @@ class Server:
     def _receive(self, plan: Plan) -> None:
         if not hasattr(self, "_plan"):
             sys.setrecursionlimit(_USUAL_DEPTH + len([*walk_stack(sys._getframe())]))
+            sys.path.insert(0, os.getcwd())  # Code may look for its data files there.
         self._plan = plan
         self._calls.receive(plan)
         self._tracer = Tracer((module["path"] for module in plan["modules"]), plan["given"])

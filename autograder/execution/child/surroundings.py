@@ -7,7 +7,9 @@ _getcwd, _scandir, _dup, _close = os.getcwd, os.scandir, os.dup, os.close  # A s
 
 
 def surroundings() -> object:
-    """The current folder, its files, the threads and the open files, as a value to compare."""
+    """The current folder, its files, open files, threads and settings, as a value to compare."""
+    decimal = getattr(sys.modules.get("decimal"), "getcontext", lambda: None)()
+    settings = sys.getrecursionlimit(), decimal and (decimal.prec, decimal.rounding)
     try:
         _close(first_free := _dup(2))  # The lowest free descriptor shows a file left open.
         files = {
@@ -15,6 +17,6 @@ def surroundings() -> object:
             for entry in _scandir()
             if not entry.name.startswith((".", "__pycache__"))
         }
-        return _getcwd(), files, len(sys._current_frames()), first_free
+        return _getcwd(), files, len(sys._current_frames()), first_free, settings
     except OSError:
         return object()

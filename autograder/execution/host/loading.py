@@ -23,6 +23,7 @@ from autograder.source.definitions import module_name
 from autograder.source.program import Program
 from autograder.source.shared_state import (
     STATELESS_LIBRARIES,
+    changes_top_level_values,
     imported_modules,
     may_change_shared_state,
 )
@@ -142,14 +143,21 @@ class Loading:
         return "calls" if is_plain and not is_asked_for else "tests"
 
     def is_tidy(self) -> bool:
-        """Whether no earlier task has left an open file, a thread or another working folder."""
+        """Whether no earlier task may have left a changed variable, an open file or the like."""
         session = self.loaded and self.loaded.session
-        may_litter = not self._uses_only_stateless_libraries or "open" in self._program.all_words
-        if not (session and may_litter) or session.stopped:
+        if not session or session.stopped:
+            return True
+        if self._changes_own_variables:
+            return False
+        if self._uses_only_stateless_libraries and "open" not in self._program.all_words:
             return True
         with suppress(Stopped):  # Then the next call gets a new process, which is tidy.
             return session.ask({"do": "tidy"}, 1).get("verdict") is True
         return True
+
+    @cached_property
+    def _changes_own_variables(self) -> bool:
+        return changes_top_level_values(self._program.statements)
 
     @property
     def _uses_only_stateless_libraries(self) -> bool:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
+from autograder.execution.protocol.plan import EXPECT_HOOK
+
 _OF_TWO = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equals?)")
 _OF_ONE = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
 _UNRAISED = re.compile(r"DID NOT RAISE.*?(\w{1,40})\W*$|(\w{1,40}) not raised")
@@ -57,7 +59,8 @@ def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck
         error = error.__context__ or error
     if compared:
         known = vars(error).get("call")
-        failed.call, failed.compared = (known, compared) if known else _behind(*compared, calls)
+        blame = (known, compared) if known else _behind(*compared, calls, _written_in(frames))
+        failed.call, failed.compared = blame
     if unraised := _UNRAISED.match(text):
         failed.unraised = unraised[1] or unraised[2]
     elif name not in ("AssertionError", "Failed") and text:
@@ -105,13 +108,21 @@ def _given_to(check: FrameType, calls: Sequence[Any]) -> tuple[Any, Any] | None:
     return (one, other) if is_about_values else None
 
 
-def _behind(one: Any, other: Any, calls: Sequence[Any]) -> _Blame:
+def _written_in(frames: Sequence[FrameType]) -> set[int]:
+    """The ids of the constants in the suite's function that failed."""
+    own = [each for each in frames if EXPECT_HOOK in each.f_globals]
+    return {id(value) for frame in own[-1:] for value in frame.f_code.co_consts}
+
+
+def _behind(one: Any, other: Any, calls: Sequence[Any], written: set[int]) -> _Blame:
     """The call to blame, and the two values with the student's first. A test may swap them."""
     if (call := _maker_of(one, calls)) is not None:
         return call, (one, other)
     if wrong := _first_wrong_item(one, other, calls) or _first_wrong_item(other, one, calls):
         return wrong
-    maker = _maker_of(other, calls)
+    # In `len(pile) == 1`, the 1 is the test's own, even if the last call returned 1 too.
+    is_the_tests_own = other is not None and id(other) in written and id(one) not in written
+    maker = None if is_the_tests_own else _maker_of(other, calls)
     if maker and type(other).__module__ == "builtins" and (other is not None or one):
         return maker, (other, one)
     earlier = [each for each in calls if each is not maker or other is None]

@@ -10,6 +10,7 @@ from autograder.execution.runner import SuitePlan, with_hooks
 from autograder.exercise.model import is_test_file, is_test_module
 from autograder.judging import structure
 from autograder.judging.together.suite_bundle import SuiteBundle
+from autograder.source.bindings import Definition, first_line_of
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 from autograder.source.scripts import is_a_program
@@ -41,12 +42,18 @@ def suite_plan(
     stand_ins: Collection[str],
 ) -> SuitePlan:
     exercise, words, copies = program.exercise, bundle.words, _copies(program, bundle)
-    texts = {each.file.path: each.file.text for each in program.files}
     with_work = {exercise.targets[name].module for name in program.found}
     watching = [name for name in code if _WATCHES_LIFETIMES.search(bundle.files[name])]
     if not (set(watching) <= set(paths) and program.all_words.isdisjoint(("weakref", "__del__"))):
         watching = paths
-    imports_again = not words.isdisjoint(("reload", "modules"))
+    imports_again = not words.isdisjoint(("reload", "modules", "exec_module", "load_module"))
+    programs = [
+        module_name(each)
+        for each in program.handout.reference
+        if is_a_program(each, printing_counts=imports_again)
+    ]
+    may_run_a_file = programs or not words.isdisjoint(("runpy", "exec"))
+    texts = _texts(program, stand_ins if may_run_a_file else ())
     watched = () if words.isdisjoint(STRUCTURE_HELPERS) else exercise.targets
     return SuitePlan(
         folder=f"solutions/{exercise.name}",
@@ -64,11 +71,7 @@ def suite_plan(
             if module_name(stub) in with_work
             or not (is_test_module(stub.path) or stub.path in exercise.scripts)
         },
-        programs=[
-            module_name(each)
-            for each in program.handout.reference
-            if is_a_program(each, printing_counts=imports_again)
-        ],
+        programs=programs,
         methods=sorted(program.handout.methods),
         unwritten=[
             name for name in exercise.targets if not (program.is_started(name) or name in stand_ins)
@@ -86,6 +89,19 @@ def suite_plan(
         uses_any="ANY" in words,
         starts_python=not words.isdisjoint(("subprocess", "popen")),
     )
+
+
+def _texts(program: Program, stand_ins: Collection[str]) -> dict[str, str]:
+    """By path. A suite may run a file itself, so there an import replaces each stand-in's `def`."""
+    lines = {each.file.path: each.file.text.split("\n") for each in program.files}
+    for target in program.found.keys() & stand_ins:
+        home = program.exercise.targets[target].module
+        for site in program.found[target].copies:
+            if isinstance(node := site.statement, Definition):
+                first, last = first_line_of(node), node.end_lineno or node.lineno
+                line = f"from stand_in_{home} import {target} as {site.spelling}"
+                lines[site.file.path][first - 1 : last] = [line, *[""] * (last - first)]
+    return {path: "\n".join(own) for path, own in lines.items()}
 
 
 def _copies(program: Program, bundle: SuiteBundle) -> dict[str, str]:

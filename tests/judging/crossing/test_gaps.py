@@ -106,3 +106,16 @@ def test_a_suite_may_assume_that_no_other_suite_has_run(tmp_path):
     students = {"ada": {"work.py": code}, "bo": {"work.py": code.replace("len(pile)", "1")}}
     results, _ = graded(with_more_rubric(exercise, more), students)
     assert [results[name]["size"].earned for name in students] == [True, False]
+
+
+def test_a_number_in_the_test_is_not_taken_for_an_equal_result(tmp_path):
+    suite = """import work
+def test(tmp_path):
+    work.add("ace")
+    assert len(work.pile) == 1
+"""
+    right = "pile = []\ndef add(card):\n    pile.append(card)\n    return 1\n"
+    exercise = write_exercise(tmp_path, {"work": Case("add", right, (), suite)})
+    wrong = right.replace("append", "extend")
+    result = graded(exercise, {"ada": {"work.py": wrong}})[0]["ada"]["work"]
+    assert "got 3 after add('ace'), expected 1" in result.message

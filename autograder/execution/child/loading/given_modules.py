@@ -7,7 +7,7 @@ from operator import is_not
 from types import ModuleType
 from typing import Any
 
-from autograder.execution.child.loading.imports import new_module
+from autograder.execution.child.loading.imports import registered
 from autograder.execution.protocol.plan import Plan
 
 _loaded: dict[str, ModuleType] = {}
@@ -24,7 +24,7 @@ def given_module(
     name: str, plan: Plan, import_module: Callable[..., Any] = builtins.__import__
 ) -> ModuleType | None:
     if name in plan["given"] and name not in _loaded:
-        _loaded[name] = sys.modules[name] = new_module(name, import_module)
+        _loaded[name] = registered(ModuleType(name), import_module)
         exec(plan["given"][name], vars(_loaded[name]))
         _original_values[name] = [*vars(_loaded[name]).values()]
     return _loaded.get(name)

@@ -64,15 +64,15 @@ def is_installed(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("pytest", "_pytest")
 
 
-def new_module(name: str, import_module: Callable[..., Any]) -> ModuleType:
-    """An empty module whose `import` statements go to `import_module`."""
-    module = ModuleType(name)
+def registered(module: ModuleType, import_module: Callable[..., Any]) -> ModuleType:
+    """Put an empty module in `sys.modules`, and send its `import` statements to `import_module`."""
+    sys.modules[module.__name__] = module
     vars(module).update(__builtins__=vars(builtins), __importer__=import_module)
     return module
 
 
 def install_import_hook() -> None:
-    """Let each `new_module` have its own importer, and yet the real, patchable built-ins."""
+    """Let each `registered` module have its own importer, and yet the real, patchable built-ins."""
     vars(builtins)["__import__"] = _import_hook
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from autograder.base.loose_names import loose
 from autograder.execution.child.folds import call_own_step
 from autograder.execution.child.loading.given_modules import given_module
-from autograder.execution.child.loading.imports import importer, is_installed, new_module
+from autograder.execution.child.loading.imports import importer, is_installed, registered
 from autograder.execution.child.loading.library_changes import LibraryChanges
 from autograder.execution.child.loading.module_index import ModuleIndex
 from autograder.execution.child.loading.notebook_names import notebook_names
@@ -61,13 +61,14 @@ class Loader:
         self.values = dict(self._provided)  # By target.
         self.errors: dict[int, BaseException] = {}  # By statement id.
 
-    def module(self, index: int) -> ModuleType:
-        """The plan's module with this index. It is run when it is first asked for."""
+    def module(self, index: int, into: ModuleType | None = None) -> ModuleType:
+        """The plan's module with this index. It is run when first asked for, in `into` if given."""
         for package in self._index.packages_around(index):
             self.module(package)
         if index not in self.modules:
             source = self._plan["modules"][index]
-            self.modules[index] = module = self._new_module(source["name"], source["open_names"])
+            module = self._new_module(source["name"], source["open_names"], into)
+            self.modules[index] = module
             module.__file__ = self._folder + os.sep + source["path"].rpartition("/")[2]
             if source["is_notebook"]:
                 vars(builtins).update(notebook_names())
@@ -126,10 +127,12 @@ class Loader:
             vars(module)["__all__"] = [name for name in names if self._exists(names[name])]
         return self.modules[home]
 
-    def _new_module(self, name: str, open_names: Mapping[str, str]) -> ModuleType:
+    def _new_module(
+        self, name: str, open_names: Mapping[str, str], into: ModuleType | None = None
+    ) -> ModuleType:
         is_taken = name.startswith("__") or name in self._plan["given"] or self._is_reserved(name)
         own_name = f"student_{name}" if is_taken or name in self._suite_modules else name
-        module = sys.modules[own_name] = new_module(own_name, self._import)
+        module = registered(into or ModuleType(own_name), self._import)
         names = vars(module)
         names[STEP_HOOK] = call_own_step
         names["__getattr__"] = partial(self._missing_attribute, name)

@@ -2,7 +2,6 @@
 
 import functools
 import marshal
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
@@ -10,7 +9,7 @@ from typing import Any
 
 from autograder.base.loose_names import loose
 from autograder.execution.child.loading.given_modules import given_module
-from autograder.execution.child.loading.imports import importer, is_installed, new_module
+from autograder.execution.child.loading.imports import importer, is_installed, registered
 from autograder.execution.child.loading.methods import members_of
 from autograder.execution.protocol.plan import Plan
 
@@ -49,8 +48,7 @@ class StandIns:
 
     def _module(self, name: str) -> ModuleType | None:
         if name in self._code and name not in self._modules:
-            self._modules[name] = module = new_module(f"stand_in_{name}", self._import)
-            sys.modules[module.__name__] = module  # A dataclass looks its module up.
+            self._modules[name] = module = registered(ModuleType(f"stand_in_{name}"), self._import)
             exec(self._code[name], vars(module))
         return self._modules.get(name) or given_module(name, self._plan, self._import)
 

@@ -82,15 +82,18 @@ class StudentWork:
         options["suite_modules"] = self._request["own_modules"]
         return Loader(plan, self._load, self._announce, fakes, **options)
 
-    def home(self, name: str, *, anew: bool = False) -> ModuleType:
+    def home(self, name: str, *, anew: bool = False, into: ModuleType | None = None) -> ModuleType:
         """The student's module that holds most of a stub's work, under the stub's names."""
         plan, loader = self.plan, self.loader
         own = [target for target, module in plan["homes"].items() if module == name]
         places = Counter(plan["found_in"][target] for target in own if target in plan["found_in"])
         for index in places if anew else ():
             loader.modules.pop(index, None)
-        modules = [loader.module(index) for index, _ in places.most_common()]
-        module = modules[0] if modules else loader.find(name) or ModuleType(name)
+        ranked = [index for index, _ in places.most_common()]
+        module = loader.module(ranked[0], into) if ranked else into or loader.find(name)
+        module = module or ModuleType(name)
+        for index in ranked[1:]:
+            loader.module(index)
         names = vars(module)
         fallback = names.get("__getattr__", ModuleType(name).__getattribute__)
         names["__getattr__"] = partial(self._missing_attribute, fallback, self.homes[name])
@@ -139,7 +142,9 @@ class StudentWork:
 
     def imported_names(self) -> Iterator[tuple[Any, ...]]:
         """What `from random import randint` bound: namespace, name, library, its name, value."""
-        for library in filter(None, map(sys.modules.get, self._request["imported_from"])):
+        # A stub's module counts too, as the student may have split its work over several files.
+        libraries = map(sys.modules.get, {*self._request["imported_from"], *self.homes})
+        for library in filter(None, libraries):
             exports = vars(library)
             by_id = {id(value): name for name, value in exports.items() if _can_be_patched(value)}
             for module in (each for each in self.loader.modules.values() if each is not library):

@@ -5,8 +5,10 @@ import linecache
 import os
 import sys
 from collections.abc import Callable, Mapping
-from importlib.machinery import ModuleSpec
+from functools import partialmethod
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -39,6 +41,7 @@ class SuiteModules:
             vars(_imp)["_fix_co_filename"](code, path)
         sys.path.insert(0, self._folder)
         sys.meta_path.insert(0, self)
+        SourceFileLoader.exec_module = partialmethod(_exec_by_path, self)  # type: ignore[method-assign, assignment]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         last = name.rpartition(".")[2]
@@ -83,6 +86,16 @@ class SuiteModules:
             self._work.home(spec.name)
         return self._after_import()
 
+    def load_by_path(self, path: str, module: ModuleType) -> bool:
+        """Fill the module as an import would, if the file is a stub's and not run as a program."""
+        name = os.path.abspath(path).removeprefix(self._folder + os.sep).removesuffix(".py")
+        is_program = name in self._programs or f"{name}.py" in self._plan["judged"]
+        if name not in self._work.homes or is_program or module.__name__ == "__main__":
+            return False
+        self._work.home(name, anew=True, into=module)
+        self._after_import()
+        return True
+
     def is_package(self, name: str) -> bool:
         ending = os.sep.join(["", *name.split("."), "__init__.py"])
         return any(path.endswith(ending) for path in self.code)
@@ -90,7 +103,7 @@ class SuiteModules:
     def get_code(self, name: str) -> CodeType:
         """For `runpy.run_module`."""
         file = os.path.join(self._folder, f"{name}.py")
-        return self.code.get(file) or compile("".join(linecache.getlines(file)), file, "exec")
+        return self.code.get(file) or compile(Path(file).read_bytes(), file, "exec")
 
     def _run(self, path: str, module: ModuleType) -> None:
         vars(module).update(self.hooks)
@@ -101,3 +114,9 @@ class SuiteModules:
             if isinstance(error, MissingName | SystemExit | KeyboardInterrupt):
                 raise ImportError(path) from error  # These would stop all collection.
             raise
+
+
+def _exec_by_path(loader: SourceFileLoader, modules: SuiteModules, module: ModuleType) -> None:
+    """A suite that calls `spec_from_file_location` bypasses every finder, and ends up here."""
+    if not modules.load_by_path(loader.path, module):
+        super(SourceFileLoader, loader).exec_module(module)
