@@ -3,10 +3,10 @@
 The student's code could forge a report, or hide the reference in its texts, so each is checked.
 """
 
-import ast
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
@@ -24,7 +24,7 @@ from autograder.exercise.model import loose
 
 _RULES = ("fold", "sum", "origin")
 _BUILT_INS = {each.__name__: each for each in (abs, float, int, len, max, min, sorted, str)}
-_LITERALS = {"list", "tuple", "dict", "set", "str", "bytes", "int", "float", "bool", "NoneType"}
+_CONTAINERS = ("list", "tuple", "dict", "set", "deque", "str", "bytes")
 
 
 class NotBuiltAsAsked(NamedTuple):
@@ -160,7 +160,7 @@ class RemoteSuite:
             name = self._safe_name(facts["raised_in"].replace(".<locals>", ""))
             return raised(error, call or Call(_Code(name, "function", None), []))
         if call and "changed" in facts:
-            call.changed = [*map(_value, facts["changed"])]
+            call.changed = [*map(self._value, facts["changed"])]
             return ChangedArgument(call)
         if "lacking" in facts:
             (owner, name, members), words = facts["lacking"], program.all_words
@@ -169,7 +169,7 @@ class RemoteSuite:
         unraised, *said = (str(each)[:1000] for each in facts["said"])
         compared = None
         if facts["compared"]:
-            actual, expected = map(_value, facts["compared"])
+            actual, expected = map(self._value, facts["compared"])
             if reference_stands_in() and show(expected).startswith("<a long"):
                 expected = Described("", "object", None)
             compared = (call.result if call and facts["is_result"] else actual), expected
@@ -184,7 +184,7 @@ class RemoteSuite:
                 return calls[described["made_by"]].result
             if described.get("target") in self._student.program.exercise.targets:
                 return Name(described["target"])
-            return _value(described, maker)
+            return self._value(described, maker)
 
         for each in facts.get("calls", ()):
             callee = value(each["callee"])
@@ -204,6 +204,16 @@ class RemoteSuite:
             calls[-1].log = calls
             self._student.recent_calls.append(calls[-1])
         return self._student.last_call
+
+    def _value(self, described: Mapping[str, Any], maker: Call | None = None) -> Any:
+        with suppress(Exception):  # It is not plain data, or a given module cannot be imported.
+            return self._session.codec.decode(described["data"])
+        text, kind = str(described["text"])[:5000], str(described["kind"])[:40]
+        if text in _BUILT_INS and kind in ("builtin_function_or_method", "type"):
+            return _BUILT_INS[text]
+        if kind in _CONTAINERS and len(text) > 150:
+            text = f"{text[:100]}..."  # Leave room for the answer.
+        return Described(text, "object" if reference_stands_in() else kind, maker)
 
     def _as_in_the_stubs(self, method: str) -> str:
         """The stubs' spelling of a method that the student may have spelt in another way."""
@@ -260,15 +270,3 @@ class _Code(Described):
 
     def _written(self, arguments: list[str]) -> str:
         return self._text
-
-
-def _value(described: Mapping[str, Any], maker: Call | None = None) -> Any:
-    text, kind = str(described["text"])[:5000], str(described["kind"])[:40]
-    if text in _BUILT_INS and kind in ("builtin_function_or_method", "type"):
-        return _BUILT_INS[text]
-    if kind in _LITERALS:
-        try:
-            return ast.literal_eval(text)
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            text = text if len(text) <= 150 else f"{text[:100]}..."  # Leave room for the answer.
-    return Described(text, "object" if reference_stands_in() else kind, maker)

@@ -3,24 +3,21 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from autograder.source.tree_nodes import all_statements
+
 # First line, last line, whether it is a `while`, and the names that a `while` loop uses.
 # The names are None if comparing their values could not show that the loop repeats itself.
 Loop = tuple[int, int, bool, tuple[str, ...] | None]
 _HIDES_STATE = (ast.Import, ast.ImportFrom, ast.Yield, ast.YieldFrom, ast.Await)
-_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
 def loops_in(statements: Iterable[ast.AST]) -> Iterator[Loop]:
     """Outer loops come before those inside them."""
-    pending = list(statements)
-    while pending:
-        node = pending.pop()
+    for node in all_statements(statements):
         if isinstance(node, ast.While | ast.For):
             words = _words(node) if isinstance(node, ast.While) else None
             last = node.body[-1].end_lineno or node.lineno
             yield node.lineno, last, isinstance(node, ast.While), words
-        for block in _BLOCKS:
-            pending += getattr(node, block, ())
 
 
 def _words(loop: ast.While) -> tuple[str, ...] | None:

@@ -110,7 +110,8 @@ class Exporter:
 
     def refuse_changed_copies(self) -> None:
         """Given modules and callbacks are copies here, so the suite would miss a change to one."""
-        if any(self._callback_attributes) or has_rebound_names():
+        is_for_a_hint = self._plan["runs_together"]  # Then no verdict depends on this call.
+        if not is_for_a_hint and (any(self._callback_attributes) or has_rebound_names()):
             self.codec.refuse("change to a test's function or a given module")
 
     def _module(self, name: str) -> ModuleType:

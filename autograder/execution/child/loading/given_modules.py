@@ -10,27 +10,27 @@ from typing import Any
 from autograder.execution.child.loading.imports import registered
 from autograder.execution.protocol.plan import Plan
 
-_loaded: dict[str, ModuleType] = {}
+loaded: dict[str, ModuleType] = {}
 _original_values: dict[str, list[Any]] = {}  # Each module's top-level values, right after it ran.
 
 
 def forget() -> None:
     _original_values.clear()
-    while _loaded:
-        sys.modules.pop(_loaded.popitem()[0], None)
+    while loaded:
+        sys.modules.pop(loaded.popitem()[0], None)
 
 
 def given_module(
     name: str, plan: Plan, import_module: Callable[..., Any] = builtins.__import__
 ) -> ModuleType | None:
-    if name in plan["given"] and name not in _loaded:
-        _loaded[name] = registered(ModuleType(name), import_module)
-        exec(plan["given"][name], vars(_loaded[name]))
-        _original_values[name] = [*vars(_loaded[name]).values()]
-    return _loaded.get(name)
+    if name in plan["given"] and name not in loaded:
+        loaded[name] = registered(ModuleType(name), import_module)
+        exec(plan["given"][name], vars(loaded[name]))
+        _original_values[name] = [*vars(loaded[name]).values()]
+    return loaded.get(name)
 
 
 def has_rebound_names() -> bool:
     """Whether a top-level name of a given module has been assigned to since the module ran."""
-    pairs = ((values, vars(_loaded[name]).values()) for name, values in _original_values.items())
+    pairs = ((values, vars(loaded[name]).values()) for name, values in _original_values.items())
     return any(any(map(is_not, before, now)) for before, now in pairs)

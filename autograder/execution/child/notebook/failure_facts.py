@@ -2,7 +2,8 @@
 
 import traceback
 
-from autograder.execution.child.together.call_log import CallLog, LoggedCall, described_value
+from autograder.execution.child.together.call_log import CallLog, LoggedCall
+from autograder.execution.child.together.logged_values import described_value
 from autograder.execution.protocol.failed_checks import read_failed_check
 from autograder.execution.protocol.wire import Message
 

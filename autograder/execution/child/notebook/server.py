@@ -18,7 +18,8 @@ from autograder.execution.child.link import Link
 from autograder.execution.child.notebook import libraries
 from autograder.execution.child.notebook.failure_facts import failure_facts
 from autograder.execution.child.notebook.namespace import Namespace
-from autograder.execution.child.together.call_log import CallLog, LoggedCall, described_value
+from autograder.execution.child.together.call_log import CallLog, LoggedCall
+from autograder.execution.child.together.logged_values import described_value
 from autograder.execution.child.together.wildcards import Wildcards
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer

@@ -2,9 +2,7 @@
 
 import io
 import operator
-import re
 import sys
-from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -14,6 +12,12 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from autograder.execution.child.loading.methods import members_of
+from autograder.execution.child.together.logged_values import (
+    MAX_CHARACTERS,
+    copied,
+    described_value,
+    is_plain,
+)
 from autograder.execution.child.together.wildcards import Wildcards
 from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
 from autograder.execution.protocol.failed_checks import expect
@@ -24,8 +28,6 @@ use_unpatched_builtins(globals())
 
 MAX_CALLS = 1000
 MAX_UNRELATED = 20  # Recent calls to report even if they share no object with the failing one.
-MAX_COPIED_ITEMS = 1000
-MAX_CHARACTERS = 5000
 _MAX_READ = 100_000
 # Test helpers that call a function for the test, with the position of that argument.
 _CALLING_HELPERS = {"assertRaises": 1, "assertRaisesRegex": 2, "raises": 1}
@@ -34,9 +36,6 @@ _CALLING_HELPERS |= dict.fromkeys(("check_all", "run_all", "printed", "result"),
 _OPERATIONS = {len, str, repr, abs, next, getattr, operator.getitem}
 _OPERATIONS |= {operator.add, operator.sub, operator.mul, operator.truediv}
 _OPERATIONS |= {operator.lt, operator.le, operator.gt, operator.ge}
-_COPIED = (list, dict, set, deque, bytearray, Counter, defaultdict, OrderedDict)
-_ARRAYS = ("ndarray", "DataFrame", "Series")
-_PLAIN = (*_COPIED, tuple, str, bytes, int, float, bool, type(None))
 _BUILT_IN, _PRINT, _GETATTR = type(len), print, getattr
 
 
@@ -119,8 +118,8 @@ class CallLog:
             return function
 
         def logged(*arguments: Any, **keywords: Any) -> Any:
-            named = {name: _copied(value) for name, value in keywords.items()}
-            before, line = [*map(_copied, arguments)], sys._getframe(1).f_lineno
+            named = {name: copied(value) for name, value in keywords.items()}
+            before, line = [*map(copied, arguments)], sys._getframe(1).f_lineno
             call = self.running = LoggedCall(function, before, named, self._count, line)
             self._count += 1
             self.calls.append(call)
@@ -181,7 +180,7 @@ class CallLog:
             owner = getattr(call.function, "__self__", call.function)
             parts = (owner, *call.before, *call.keywords.values(), call.result)
             own = {id(e) for e in parts if self._owns(e) and not self._target_of(e)}
-            is_simple = (self._owns(each) or _is_plain(each) for each in parts[1:])
+            is_simple = (self._owns(each) or is_plain(each) for each in parts[1:])
             is_easy_to_show = distance <= MAX_UNRELATED and all(is_simple)
             if not distance or own & objects or is_easy_to_show:
                 chosen.append(call)
@@ -247,44 +246,3 @@ def _output_since(start: int) -> str:
     output = stream.kept if hasattr(stream, "kept") else stream.getvalue()
     text = output[start:end][:MAX_CHARACTERS]
     return text if isinstance(text, str) else str(text.decode(errors="replace"))
-
-
-def _copied(value: Any, depth: int = 2) -> Any:
-    """A copy of an argument, as the call may change it. A large one would be too slow to copy."""
-    kind = type(value)
-    if kind not in _COPIED and not (kind.__name__ in _ARRAYS and hasattr(value, "size")):
-        return value
-    if (len(value) if kind in _COPIED else value.size) > MAX_COPIED_ITEMS:
-        return value
-    if depth > 1 and kind is list and value and type(value[0]) in _COPIED:
-        return [_copied(each, 1) for each in value[:50]] + value[50:]
-    if depth > 1 and kind is dict and len(value) < 50:
-        return {key: _copied(each, 1) for key, each in value.items()}
-    return value.copy()
-
-
-def described_value(value: Any, *, may_run_code: bool = True) -> Message:
-    """A value's text and type. After a time-out, run no `__repr__`: it may be what hangs."""
-    kind: Any = type(value)
-    text = f"<{kind.__name__} object>"
-    try:
-        if kind in (FunctionType, MethodType, _BUILT_IN) or issubclass(kind, type):
-            is_nameless = value.__name__ == "<lambda>" or kind is MethodType
-            text = "<a function>" if is_nameless else value.__name__
-        elif issubclass(kind, Enum):
-            text = f"{kind.__name__}.{value.name}"
-        elif kind in (list, tuple, set, dict) and len(value) > _MAX_READ:
-            text = f"<a {kind.__name__} of {len(value)} items>"
-        elif kind.__repr__ is not object.__repr__ and (may_run_code or _is_plain(value)):
-            text = re.sub(r"(?<=Mock)(.*?) id='\d+'", r"\1", repr(value)[:MAX_CHARACTERS])
-    except Exception:
-        pass
-    return {"text": text[:MAX_CHARACTERS], "kind": kind.__name__}
-
-
-def _is_plain(value: Any, depth: int = 4) -> bool:
-    if type(value) not in (*_COPIED, tuple):
-        return type(value) in _PLAIN
-    parts = value.items() if isinstance(value, dict) else value
-    is_small = depth > 0 and len(value) <= MAX_COPIED_ITEMS
-    return is_small and all(_is_plain(each, depth - 1) for each in parts)

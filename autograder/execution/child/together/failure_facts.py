@@ -8,8 +8,9 @@ from types import ModuleType
 
 import pytest
 
-from autograder.execution.child.together.call_log import CallLog, described_value
+from autograder.execution.child.together.call_log import CallLog
 from autograder.execution.child.together.helpers import NotBuiltAsAsked
+from autograder.execution.child.together.logged_values import described_value
 from autograder.execution.child.together.student_work import MissingName
 from autograder.execution.child.tracebacks import describe, is_out_of_memory
 from autograder.execution.protocol.failed_checks import read_failed_check
