@@ -173,3 +173,19 @@ def test_a_variable_that_one_task_spoils_costs_no_other_star(tmp_path, fixture):
     students = {"ada": {"work.py": shared + reference.replace("min(RANKS)", "RANKS.pop(0)")}}
     exercise = two_tasks(tmp_path, shared, reference, suites, RUBRIC.partition("builds_on")[0])
     assert stars_of(exercise, students) == {"ada": [False, True]}
+
+
+def test_an_approximate_answer_is_shown_and_understood(tmp_path):
+    suites = {
+        "test_first.py": "from work import first\ndef test(tmp_path): assert first(3) == 9",
+        "test_second.py": "from pytest import approx\nfrom work import second\n"
+        "def test(): assert second([3, 4]) == approx(25)",
+    }
+    work = {
+        "both": SQUARES.replace("x * x", "x + x").replace("sum", "max"),
+        "prints": SQUARES.replace("return sum(map(first, x))", "print(sum(map(first, x)))"),
+    }
+    students = {name: {"work.py": code} for name, code in work.items()}
+    results, _ = graded(two_tasks(tmp_path, "", SQUARES, suites), students)
+    assert "second([3, 4]) returned 16, expected 25 ± " in results["both"]["second"].message
+    assert results["prints"]["second"].diagnosis.id == "prints_instead_of_returning"

@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.execution.host.active import active_code, has_active_student, reference_stands_in
 from autograder.execution.host.calls import Call
+from autograder.execution.host.quoting import quotable
 from autograder.execution.protocol.operations import ARITHMETIC, OPERATIONS
 
 _ONLY_LOOKING = {"eq", "ne", "hash", "repr", "bool", "iter", "next", "isinstance"}
@@ -250,7 +251,7 @@ class Handle(Proxy):
     def _shown(self) -> str:
         is_iterator = self._kind in ("map", "filter", "generator")
         if reference_stands_in() and not is_iterator:
-            return "<an object>"
+            return quotable(self._text) or "<an object>"
         return self._text or f"<{self._kind} object>"
 
     def __repr__(self) -> str:

@@ -156,16 +156,16 @@ class RemoteSuite:
             return self._why_unusable(name) or Missing(name if may_be_named else "A name")
         if call and (reason := self._why_unusable(function_called(call).partition(".")[0])):
             return reason
+        if "lacking" in facts:
+            (owner, name, members), words = facts["lacking"], program.all_words
+            if owner in words and owner in program.found and name in program.handout.methods:
+                return Missing(f"{owner}.{name}", tuple(each for each in members if each in words))
         if "raised_in" in facts:
             name = self._safe_name(facts["raised_in"].replace(".<locals>", ""))
             return raised(error, call or Call(_Code(name, "function", None), []))
         if call and "changed" in facts:
             call.changed = [*map(self._value, facts["changed"])]
             return ChangedArgument(call)
-        if "lacking" in facts:
-            (owner, name, members), words = facts["lacking"], program.all_words
-            if owner in words and owner in program.found and name in program.handout.methods:
-                return Missing(f"{owner}.{name}", tuple(each for each in members if each in words))
         unraised, *said = (str(each)[:1000] for each in facts["said"])
         compared = None
         if facts["compared"]:

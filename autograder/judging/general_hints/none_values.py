@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from autograder.execution.runner import Place
+from autograder.execution.runner import Place, shorten
 from autograder.judging.failure_record import Failure
 from autograder.judging.general_hints.hint_texts import Hint, hint
 from autograder.judging.tracing.call_trace import Frame, Trace, TraceStep, name_of
@@ -192,5 +192,6 @@ def _prints_answer(failure: Failure) -> bool:
     printed = failure.printed.strip()
     if failure.expected is None or not printed:
         return bool(printed)
-    answers = getattr(failure.expected, "shown", [failure.expected])
-    return any(printed.endswith(str(each).strip()) for each in answers)
+    if type(failure.expected).__module__ == "builtins":
+        return printed.endswith(str(failure.expected).strip())
+    return printed.split()[-1] in shorten(failure.expected)  # Such as `approx` or `one_of`.

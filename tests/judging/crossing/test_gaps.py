@@ -108,6 +108,17 @@ def test_a_suite_may_assume_that_no_other_suite_has_run(tmp_path):
     assert [results[name]["size"].earned for name in students] == [True, False]
 
 
+def test_a_missing_method_is_named_when_a_test_only_looks_it_up(tmp_path):
+    suite = "from work import Box\ndef test(tmp_path): Box().size"
+    right = "class Box:\n    def size(self):\n        return 0\n"
+    exercise = write_exercise(tmp_path, {"work": Case("Box", right, (), suite)})
+    stub = right.replace("return 0", "raise NotImplementedError")
+    write_files(exercise.folder, {"work.py": stub})
+    students = {"ada": {"work.py": right.replace("size", "count")}}
+    result = graded(Kit.at(tmp_path).exercise("cases"), students)[0]["ada"]["work"]
+    assert result.message == "Box has no method size"
+
+
 def test_a_number_in_the_test_is_not_taken_for_an_equal_result(tmp_path):
     suite = """import work
 def test(tmp_path):

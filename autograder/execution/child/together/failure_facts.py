@@ -46,6 +46,8 @@ def failure_facts(
     inside = next((f.f_code for f, _ in steps if f.f_code.co_filename in own), None)
     if (call or inside) and not (is_failed_check and known_files and known_files[-1] in suite):
         name = getattr(inside, "co_qualname", inside and inside.co_name)
+        if isinstance(error, AttributeError) and not inside:
+            facts |= _missing_attribute_facts(error, ())
         return facts | {"raised_in": name or "", "calls": log.described(call)}
     failed = read_failed_check(error, log.calls)
     if not log.calls and (script := script_facts(error, failed.compared)):
