@@ -72,6 +72,58 @@ def test_a_slip_costs_only_its_own_star_and_plain_pytest_runs_the_suite(tmp_path
     assert subprocess.run(command, cwd=tmp_path / "kit", capture_output=True).returncode == 0
 
 
+CHECKS = "    assert double(7001) == 14002\n    assert double(2) == 4\n"
+SUITE = "import pytest\nfrom work import *\n\n{}def test_{}():\n" + CHECKS
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_hidden.py": SUITE.format("", "it")},
+        {"private/test_work.py": SUITE.format("", "it")},
+        {"test_work.py": SUITE.format("", "secret_cases")},
+        {"test_work.py": SUITE.format("@pytest.mark.hidden\n", "it")},
+        {"test_work.py": SUITE.format("### BEGIN HIDDEN TESTS\n", "it")},
+        {"test_work.py": TEST + "    open('cases.json')", "cases.json": "[7001]"},
+        {"test_work.py": TEST, "README.md": "Double it.\n\n## Solution\n\n7001"},
+        {
+            "work.py": "picks = [7001]\n",
+            "test_work.py": "from work import picks\n\ndef test_picks():\n"
+            "    assert sorted(picks) == [7001]\n    assert len(picks) == 1\n",
+        },
+        {
+            "work.py": "def pick():\n    return 7001\n",
+            "test_work.py": "from work import pick\n\ndef test_pick():\n"
+            "    assert pick() == 7001\n    assert type(pick()) is int\n",
+        },
+    ],
+)
+def test_no_hidden_case_and_no_whole_answer_is_handed_out(tmp_path, files):
+    draft = draft_from_folder(write_files(tmp_path, {"work.py": DOUBLE} | files), "Title")
+    assert "7001" not in handed_out(draft)
+
+
+@pytest.mark.slow
+def test_cases_that_a_test_finds_by_listing_its_folder_still_count(tmp_path):
+    suite = """\
+import pathlib
+from work import double
+
+def test_it():
+    assert double(2) == 4
+    for path in pathlib.Path(__file__).parent.glob("*.txt"):
+        assert double(int(path.stem)) == int(path.read_text())
+"""
+    assert new(tmp_path, {"work.py": DOUBLE, "tests/test_it.py": suite, "tests/3.txt": "6"}) == 0
+    assert earned(tmp_path, {"work.py": "def double(n):\n    return n * n\n"}) == {"double": False}
+
+
+def test_of_two_tests_with_one_name_the_last_counts_as_in_pytest(tmp_path):
+    suite = "from work import *\ndef test_it(): assert double(1)\ndef test_it(): assert half(1)\n"
+    files = {"work.py": f"{DOUBLE}def half(n):\n    return n / 2\n", "test_work.py": suite}
+    assert outline(draft_from_folder(write_files(tmp_path, files), "Title")) == ["half: half"]
+
+
 def test_a_kit_or_a_handout_in_the_folder_is_no_source(tmp_path):
     made = ("exercises/a/rubric.toml", "solutions/a/test_work.py", "a/test_a.py", "a/_checker/x")
     write_files(tmp_path, {"work.py": DOUBLE, "test_work.py": TEST} | dict.fromkeys(made, TEST))

@@ -109,6 +109,32 @@ def test_only_files_that_give_nothing_away_are_handed_out(tmp_path):
     assert set(draft.hidden) == {"ps1.ipynb", "right.csv", "model.py"}
 
 
+@pytest.mark.parametrize(
+    ("given", "answer", "hidden_test", "kept"),
+    [
+        ("open(join('data', 'in.csv'))", "", "", "data/expected.csv"),
+        ("open(join('data', 'in.csv'))", "", "open('data/sorted.csv')", "data/sorted.csv"),
+        ("open(f'data/{name}.csv')", "", "open('data/sorted.csv')", "data/sorted.csv"),
+        ("# Write your model.", "from model import f", "", "model.py"),
+        ("", "%run more/first.py", "", "more/first.py"),
+        ("", "# %load more/first.py", "", "more/first.py"),
+        ("", "x = 1  # See key.txt", "", "key.txt"),
+        ("", "Image('plot.png')", "", "plot.png"),
+    ],
+)
+def test_a_file_that_may_hold_answers_stays_hidden(tmp_path, given, answer, hidden_test, kept):
+    hidden = f"### BEGIN HIDDEN TESTS\n{hidden_test}\n### END HIDDEN TESTS"
+    cells = [
+        cell("Fit a model with the `tools` module.", kind="markdown"),
+        cell(given),
+        cell(f"import tools\nopen('data/in.csv')\n{answer}", "a", solution=True),
+        cell(hidden, "t", grade=True, points=1),
+    ]
+    files = {f"source/ps1/{name}": "" for name in ("data/in.csv", "tools.py", kept)}
+    draft = drafted(tmp_path, cells, files)
+    assert set(draft.public) == {"data/in.csv", "tools.py"} and kept in draft.hidden
+
+
 def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
     hidden = "### BEGIN HIDDEN TESTS\nassert x > 40404\n### END HIDDEN TESTS"
     solution = "### BEGIN SOLUTION\ny = 1\n### END SOLUTION"

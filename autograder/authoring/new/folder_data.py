@@ -12,7 +12,7 @@ from autograder.base.phrases import listing
 from autograder.source.bindings import names_read
 from autograder.source.handed_out import DATA_SUFFIXES
 
-_RESULT = re.compile(r"(?i)expect|answer|solution|golden|output|result|hidden|secret")
+_RESULT = re.compile(r"(?i)expect|answer|solution|golden|output|result|hidden|secret|cases")
 _NOT_DATA = re.compile(r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock)|requirements.*|licen[cs]e.*")
 
 
@@ -27,15 +27,16 @@ def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:
         if _NOT_DATA.fullmatch(path.name) and not is_named:
             continue
         beside_tests = _new_path(testers, path)
-        tested_parts = {part for each in in_tests for part in each.parts}
         is_input = from_here & {path, beside_tests} and not _RESULT.search(str(path))
         if is_input or path.name in (each.name for each in in_programs):
             named = (each for each in in_programs | from_here if each == path)
             place = str(next(named, beside_tests if is_input else _new_path(programs, path)))
             draft.public[place] = (folder / path).read_bytes()
             public.append(place)
-        if path.name in tested_parts or tested_parts.intersection(beside_tests.parts[:-1]):
-            draft.hidden[str(beside_tests)] = (folder / path).read_bytes()
+            if path.name not in (each.name for each in in_tests):
+                continue
+        # Even if no test names it: one that lists a folder would find nothing there, and pass.
+        draft.hidden[str(beside_tests)] = (folder / path).read_bytes()
     if public:
         draft.to_check.append(f"Students get the data in {listing(public)}.")
     if unread := [each for each in public if PurePosixPath(each).suffix not in DATA_SUFFIXES]:

@@ -15,7 +15,7 @@ from autograder.authoring.new.folder_roles import Roles, roles_in
 from autograder.authoring.new.grouping import Group, groups_of, judge_all_that_is_used
 from autograder.authoring.new.solution_names import Solution
 from autograder.authoring.new.stub_cutting import StubPlan, cut_module
-from autograder.authoring.new.suite_outline import SuiteOutline
+from autograder.authoring.new.suite_outline import OutlinedTest, SuiteOutline
 from autograder.authoring.new.unknown_scoring import unknown_scoring
 from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
@@ -25,6 +25,8 @@ from autograder.exercise.rubric import TAKEN_NAMES
 from autograder.source.bindings import names_read
 
 _INSTRUCTIONS = (".docs/instructions.md", "instructions.md", "readme.md")
+_HIDDEN = re.compile(r"(?i)hidden|secret|private")
+_TITLE_OR_ANSWERS = re.compile(r"(?ims)\A\s*# [^\n]*|^#+ *(solutions?|answers|answer key):? *$.*")
 _TO_WRITE = "# Write your code here.\n"
 _PYTESTS_MARKS = {"parametrize", "skip", "skipif", "xfail", "usefixtures", "filterwarnings"}
 
@@ -49,7 +51,7 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
     known = {str(path).lower(): path for path in roles.others}
     if sheet := next((known[each] for each in _INSTRUCTIONS if each in known), None):
         text = decode((folder / sheet).read_bytes()).replace("\r\n", "\n")
-        draft.introduction = re.sub(r"\A\s*# .*", "", text)
+        draft.introduction = _TITLE_OR_ANSWERS.sub("", text)
         draft.to_check.append(f"The task sheet starts with your {sheet}. May students see it all?")
     if any(re.search(r"\btestmod\(", each.text) for each in roles.suites):
         draft.to_check.append(
@@ -181,13 +183,24 @@ def _add_criteria(
             criterion.example = public_examples.from_doctests(names, stubs, flags_in(roles.modules))
             draft.example_helpers = support_file("doctest_steps.py")
         else:
-            tests = [] if roles.models else group.tests  # They may need the model answer.
+            # With a model answer, a test may need it.
+            is_secret = roles.models or not any(map(solution.takes_input, criterion.judges))
+            tests = [] if is_secret else _unhidden(group, suites[criterion.suite])
             example = public_examples.from_docstrings(names, stubs)
             criterion.example = example or public_examples.from_tests(
                 tests, statements, stubs, given
             )
         covered.update(criterion.judges)
     solution.link(draft.criteria)
+
+
+def _unhidden(group: Group, suite: Module) -> list[OutlinedTest]:
+    """The tests that are not called hidden by their file, their name, a mark or a comment."""
+    texts = {
+        each: ast.unparse(ast.Tuple(each.node.decorator_list)) + each.id for each in group.tests
+    }
+    around = " ".join([str(suite.path), *re.findall("#.*", suite.text)])
+    return [test for test, text in texts.items() if not _HIDDEN.search(f"{around} {text}")]
 
 
 def _groups(

@@ -1,7 +1,7 @@
 """Copy the files that a notebook uses. Students get only those that hold no answers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autograder.authoring.new.draft import Draft, support_file
@@ -13,6 +13,8 @@ from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_reg
 
 MOST_BYTES, MOST_FILES = 50 * 2**20, 1500  # They must fit into the sandbox's scratch folder.
 _TAKEN = {"rubric.toml", "check.py", "_checker", "nbgrader_config.py", "gradebook.db"}
+_SECRET = re.compile(r"(?i)expected|answer|solution|golden|hidden|secret")
+_MAY_BE_AN_ANSWER = (".py", ".png", ".jpg", ".jpeg", ".svg", ".pdf")
 _NOSE = re.compile(r"(?m)^\s*(from|import) +nose\b")
 _WRITING = re.compile(r"(%%(write)?file .*|(?<![a-z_])(save|write|dump|to_)\w*\([^()]*)\Z")
 _READING = r"^(?!.*(save|write|dump|to_)).*"  # The start of a line that writes no file.
@@ -22,12 +24,23 @@ _LINK = re.compile(r"""\]\([^)]*\)|(?:src|href) *= *\S+|[\w./-]+\.\w{1,5}\b""")
 def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers) -> None:
     folder, regions = notebook.parent, [*cut_regions(document, markers)]
     release = cells_of(released(document, markers))
-    code = [cell.text for cell in release if cell.is_code]
-    code += [text for cell, kind, text in regions if cell.is_code and kind == "solution"]
-    links = [each for cell in release if not cell.is_code for each in _LINK.findall(cell.text)]
-    needed = _named_files(folder, "\n".join(code), notebook)
-    public = needed | _named_files(folder, "\n".join(links), notebook)
+    code = _uncommented(cell.text for cell in release if cell.is_code)
+    prose = "\n".join(cell.text for cell in release if not cell.is_code)
+    answers = _uncommented(text for c, kind, text in regions if c.is_code and kind == "solution")
+    tests = _uncommented(text for _, kind, text in regions if kind == "hidden_tests")
+    needed = _named_files(folder, f"{code}\n{answers}", notebook)
+    in_view = _named_files(folder, "\n".join([code, *_LINK.findall(prose)]), notebook)
+    public = needed | in_view
     everything = _named_files(folder, "\n".join(text for *_, text in regions), notebook) | public
+    shown = "\n".join([code, prose, *_modules_among(in_view)])
+
+    def may_hold_answers(path: Path) -> bool:
+        """Students need the data that the solution reads, but not its code or its pictures."""
+        is_the_solutions = path not in in_view and path.suffix.lower() in _MAY_BE_AN_ANSWER
+        is_the_tests = path.name in tests and path.name not in answers
+        is_called_so = _SECRET.search(str(path.relative_to(folder)))
+        return bool(is_the_solutions or is_the_tests or is_called_so) and not _names(shown, path)
+
     whole = "\n".join(cell.text for cell in cells_of(document) if cell.is_code)
     everything = {path for path in everything if not _is_written_by(whole, path.name)}
     if len(everything) > MOST_FILES or sum(e.stat().st_size for e in everything) > MOST_BYTES:
@@ -42,9 +55,10 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
         # An answer cell needs no markers, so another notebook may hold solutions without any.
         is_notebook = path.suffix == ".ipynb"
         is_secret = any(sign in content for sign in signs) or is_notebook and b"nbgrader" in content
-        if path in public and not is_secret and place.partition("/")[0] not in _TAKEN:
+        is_wanted = path in public and not may_hold_answers(path)
+        if is_wanted and not is_secret and place.partition("/")[0] not in _TAKEN:
             draft.public[place] = content
-        elif path in needed and not is_notebook:
+        elif is_wanted and path in needed and not is_notebook:
             why = "it holds solutions or hidden tests" if is_secret else "that name is reserved"
             draft.faults.append(f"The notebook uses {place}, which students cannot get: {why}.")
             draft.hidden[place] = content
@@ -52,8 +66,9 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
             draft.to_check.append(f"Students do not get {place}, as it may give answers away.")
             is_only_linked = path in public and path not in needed
             draft.hidden |= {} if is_only_linked else {place: content}
-    modules = [path.read_text(errors="replace") for path in everything if path.suffix == ".py"]
-    if any(map(_NOSE.search, [*modules, *(cell.text for cell in cells_of(document))])):
+    if draft.public:
+        draft.to_check.append(f"Students get {listing(draft.public)}.")
+    if any(map(_NOSE.search, [whole, *_modules_among(everything)])):
         draft.public["nose/__init__.py"] = "from nose import tools\n"
         draft.public["nose/tools.py"] = support_file("nose_tools.py")
     used = {path.relative_to(folder).parts[0] for path in everything}
@@ -63,6 +78,21 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
             f"Not copied, because not used by the notebook: {listing(left)}. If students"
             " need such a file, copy it into the folder with rubric.toml."
         )
+
+
+def _uncommented(texts: Iterable[str]) -> str:
+    return re.sub(r"(?m)(^|\s)#.*", "", "\n".join(texts))
+
+
+def _modules_among(paths: Iterable[Path]) -> list[str]:
+    return [path.read_text(errors="replace") for path in paths if path.suffix == ".py"]
+
+
+def _names(text: str, path: Path) -> bool:
+    """Whether the text has this very file's name, or uses it as a module."""
+    stem = re.escape(path.stem)
+    as_module = rf"(?m)\b{stem}\.\w|`{stem}`|^ *(from|import) .*\b{stem}\b"
+    return bool(re.search(as_module, text)) if path.suffix == ".py" else path.name in text
 
 
 def _is_written_by(code: str, name: str) -> bool:
@@ -81,7 +111,7 @@ def _named_files(folder: Path, text: str, notebook: Path) -> set[Path]:
         text = pending.pop()
         for path in {*_named_in(folder, text)} - found - {notebook}:
             found.add(path)
-            pending += [path.read_text(errors="replace")] if path.suffix == ".py" else []
+            pending += _modules_among([path])
     return found
 
 

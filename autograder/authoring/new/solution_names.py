@@ -27,6 +27,13 @@ class Solution:
         code = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
         return {each for s in needed_for([name], code) for each, _ in bindings(s)} - {name}
 
+    def takes_input(self, name: str) -> bool:
+        """If it does not, a single example of it is the whole answer."""
+        node = self.nodes.get(name)
+        if isinstance(node, NamedFunction | ast.Lambda):
+            return bool(ast.unparse(node.args))
+        return not isinstance(node, ast.expr)
+
     def bases_of(self, name: str) -> set[str]:
         classes = (self.nodes.get(each) for each in (name, *self.reached_by(name)))
         return {ast.unparse(base) for each in classes for base in getattr(each, "bases", ())}

@@ -56,7 +56,7 @@ class SuiteOutline:
         )
         self.needed = {*self._imported.values(), *self._mentions(self._everything)}
         self.checked = {n for each in self._direct_checks() for n in self._mentions(each)}
-        self.tests = list(self._tests())
+        self.tests = [*{test.id: test for test in self._tests()}.values()]  # The last of a name.
 
     def test_at(self, test_id: str) -> OutlinedTest:
         """The test with this pytest id. For an inherited or generated one, perhaps its class."""
