@@ -1,9 +1,9 @@
 """Find the author's cells in a student's copy of the notebook."""
 
-import difflib
 import json
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from autograder.exercise.notebook_cells import NotebookCell, Role, cells_of
 
 _SHORTEST_ID = 8  # Jupyter's ids are random. Shorter ones may only count the cells.
 _MIN_RESEMBLANCE = 0.4
+_MIN_LIKENESS = 0.5  # Of an edited cell and the author's.
 _ADDED_BY_OTTER = re.compile(r"<!-- (BEGIN|END) QUESTION -->|_Points:_ [\d.]+\s*$")
-_CELL_BREAK = re.compile(r"(?m)^(?=# In\[.*\]:|# %%)")
 
 
 class Match(NamedTuple):
@@ -26,18 +26,14 @@ class Match(NamedTuple):
 
 @lru_cache(maxsize=16)
 def cells_in(file: SourceFile) -> tuple[NotebookCell, ...]:
-    """A script counts as a notebook too, since Jupyter can save one as a script."""
-    if file.document:
-        return cells_of(json.loads(file.document))
-    parts = enumerate(_CELL_BREAK.split(file.text), 1)
-    return tuple(NotebookCell(number, "code", text) for number, text in parts)
+    return cells_of(json.loads(file.document)) if file.document else ()
 
 
 def resemblance(notebook: Notebook, file: SourceFile) -> float:
     """From 0 to 1. Texts count most, because another homework may have the same `grade_id`s."""
-    own = cells_in(file) if file.document else ()
-    texts = {_words(cell) for cell in notebook.cells if not cell.is_answer} - {()}
-    share = len(texts & set(map(_words, own))) / max(len(texts), 1)
+    own = cells_in(file)
+    texts = {words_in(cell.text) for cell in notebook.cells if not cell.is_answer} - {()}
+    share = len(texts & {words_in(cell.text) for cell in own}) / max(len(texts), 1)
     names = {cell.name for cell in notebook.cells} - {""}
     has_few_texts = len(texts) < 4 or file.path.rpartition("/")[2] == notebook.path.name
     return max(share, has_few_texts * len(names & {cell.name for cell in own}) / len(names) / 2)
@@ -106,8 +102,9 @@ def is_same_text(one: NotebookCell, other: NotebookCell) -> bool:
     return one.text.split() == other.text.split()
 
 
-def _words(cell: NotebookCell) -> tuple[str, ...]:
-    return (*_ADDED_BY_OTTER.sub("", cell.text).split(),)
+def words_in(text: str) -> tuple[str, ...]:
+    """Without comment signs and quotes, since a script keeps its text cells in those."""
+    return (*re.findall(r'[^\s#"]+', _ADDED_BY_OTTER.sub("", text)),)
 
 
 def _by_name(
@@ -127,16 +124,35 @@ def _by_text(
     own: Sequence[NotebookCell],
     found: dict[NotebookCell, NotebookCell],
 ) -> dict[NotebookCell, NotebookCell]:
-    """Match the cells that have lost their metadata, if they are unchanged and still in order."""
+    """Match the cells that have lost their metadata: by their text, or else by their place."""
     taken = set(found.values())
+    theirs, ours = ([cell for cell in each if words_in(cell.text)] for each in (released, own))
+    their_keys = [cell if cell in taken else words_in(cell.text) for cell in theirs]
+    our_keys = [found.get(cell) or words_in(cell.text) for cell in ours]
+    pairs: dict[NotebookCell, NotebookCell] = {}
+    differences = SequenceMatcher(None, their_keys, our_keys, autojunk=False).get_opcodes()
+    for tag, a, a_end, b, b_end in differences:
+        if tag == "equal":
+            pairs.update(zip(ours[b:b_end], theirs[a:a_end], strict=True))
+        else:
+            pairs |= _edited([e for e in theirs[a:a_end] if e not in taken], ours[b:b_end])
+    for cell, key in zip(ours, our_keys, strict=True):  # It may have been moved or copied.
+        if their_keys.count(key) == 1:
+            pairs[cell] = theirs[their_keys.index(key)]
+    return pairs | found
 
-    def key(cell: NotebookCell) -> object:
-        return (cell.kind, *words) if (words := _words(cell)) else object()
 
-    theirs = [cell if cell in taken else key(cell) for cell in released]
-    ours = [found.get(cell) or key(cell) for cell in own]
-    blocks = difflib.SequenceMatcher(None, theirs, ours, autojunk=False).get_matching_blocks()
-    return {own[b + n]: released[a + n] for a, b, size in blocks for n in range(size)}
+def _edited(
+    released: Sequence[NotebookCell], own: Sequence[NotebookCell]
+) -> dict[NotebookCell, NotebookCell]:
+    """Pair the code cells between two matched ones, if both sides have equally many."""
+    theirs, ours = ([cell for cell in each if cell.is_code] for each in (released, own))
+    return {
+        cell: authors
+        for cell, authors in (zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ())
+        if authors.is_answer
+        or SequenceMatcher(None, cell.text.split(), authors.text.split()).ratio() >= _MIN_LIKENESS
+    }
 
 
 def _place_for(lost: NotebookCell, matches: list[Match]) -> int:

@@ -19,7 +19,7 @@ _IPYTHON_LINE = re.compile(
     re.VERBOSE,
 )
 # `%time` runs its statement, which may bind a name.
-_TIMED = re.compile(r"^([\w., \t]+=[ \t]*)?%time[ \t]+(?=\w)")
+_TIMED = re.compile(r"^([\w., \t]+=[ \t]*)?%time[ \t]+(?=[^\s-])")
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)")
 _TOKEN = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
 

@@ -6,20 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from autograder.base.records import CriterionResult, Finding, Outcome
-from autograder.execution.runner import CellRun, Error, GraderTrouble, Missing, NotebookRun
+from autograder.execution.runner import CellRun, GraderTrouble, Missing, NotebookRun
 from autograder.exercise.model import Criterion
 from autograder.judging import general_hints, stars
 from autograder.judging.failure_key import failure_key
 from autograder.judging.failure_record import Failure, Kind, is_leftover
 from autograder.judging.messages import error_text, finding_at, stop_remark, where
 from autograder.judging.notebook import wording
+from autograder.judging.notebook.grader_limits import BY_HAND, limit_behind
 from autograder.judging.notebook.steps import CellStep, StepRun
 from autograder.judging.tracing.marked_lines import where_it_ended
 from autograder.judging.tracing.replay import Replay
 from autograder.judging.tracing.step_table import step_table
 from autograder.judging.tracing.trace_reader import read_trace
-from autograder.source.absent_modules import cure_for, lacks_module
-from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.program import Program
 
 
@@ -46,7 +45,7 @@ class CellExplainer:
         self._blamed: set[int] = set()
 
     def of(self, criterion: Criterion, index: int) -> CriterionResult:
-        """Raises `GraderTrouble` if the cause may be that the grader lacks a package or version."""
+        """Raises `GraderTrouble` if the cause may be one of the grader's limits."""
         step, run = self._ran[index]
         answers = self._answers_above(index)
         if run.trouble:
@@ -56,10 +55,10 @@ class CellExplainer:
             message = f"{wording.cell_name(self._ran[answers[0]][0])} is not filled in yet"
             return stars.result_for(criterion, Outcome.NOT_STARTED, message)
         cause = self._causing_cell(index)
-        for each in (*answers, index):
-            self._raise_if_grader_lacks(*self._ran[each])
-            if (earlier := self._causing_cell(each)) is not None:
-                self._raise_if_grader_lacks(*self._ran[earlier])
+        suspects = [each for each in answers if not _is_for_colab(self._ran[each][0])] + [index]
+        for each in (*suspects, *map(self._causing_cell, suspects)):
+            if each is not None and (trouble := self._limit_behind(each)):
+                raise trouble
         if cause is not None:
             self._blamed.add(cause)
             step, run = self._ran[cause]
@@ -77,6 +76,18 @@ class CellExplainer:
         is_advised = criterion.hints and not result.diagnosis
         return replace(result, next_step=criterion.hints[0] if is_advised else "")
 
+    def why_reference_fails(self, index: int) -> str:
+        """For the author, about the test cell at `index`."""
+        test, failure = self._ran[index]
+        place = wording.cell_name(test).lower() + f", line {failure.line}" * bool(failure.line)
+        told = f"the solution fails {place}. {wording.test_failure(test, failure).rstrip('.')}."
+        if (cause := self._causing_cell(index)) is not None:
+            told += f" Before that: {wording.cell_failure(*self._ran[cause])}."
+        for trouble in filter(None, map(self._limit_behind, range(index + 1))):
+            cure = "Change the notebook" if trouble.cure == BY_HAND else trouble.cure
+            return f"{told} The likely cause: {trouble.cause}. {cure}."
+        return told
+
     def notes(self) -> Iterator[Finding]:
         has_names = any(step.own and step.own.name for step, _ in self._ran)  # Not with Otter.
         for index, (step, run) in enumerate(self._ran):
@@ -90,7 +101,7 @@ class CellExplainer:
                 yield Finding(
                     f"{wording.cell_name(step)} was changed. The grader ran the original."
                 )
-            if not step.is_unchanged and step.code.is_own and wording.shell_commands(step):
+            if not step.is_unchanged and step.code.is_own and step.shell_commands:
                 yield Finding(f"{wording.cell_name(step)} has a shell command, which was not run.")
 
     def _answers_above(self, index: int) -> list[int]:
@@ -118,26 +129,9 @@ class CellExplainer:
         earlier = self._causing_cell(found[-1])  # That cell may have missed a name too.
         return found[-1] if earlier is None else earlier
 
-    def _raise_if_grader_lacks(self, step: CellStep, run: CellRun) -> None:
-        cell = wording.cell_name(step).lower()
-        if run.trouble:
-            raise run.trouble
-        if run.lacks_ipython:
-            raise GraderTrouble(f"{cell} {wording.NEEDS_IPYTHON}", cure_for("IPython"))
-        if (name := wording.missing_module(run)) and lacks_module(name, self._program):
-            raise GraderTrouble(f"it uses {name}, which is not installed", cure_for(name))
-        if minor := run.error and self._newer_python(run.error):
-            cure = f"Grade with Python 3.{minor} or later"
-            raise GraderTrouble(f"{cell} is written for a newer Python", cure)
-
-    def _newer_python(self, error: Error) -> int:
-        if error.base in wording.SYNTAX_ERRORS and error.place:
-            broken = (each for parsed in self._program.files for each in parsed.broken)
-            return max((b.needs_minor for b in broken if b.line == error.place.line), default=0)
-        words = {"", "builtins", *re.findall(r"'(\w+)'", error.text)}
-        is_lookup = error.base in ("NameError", "ImportError", "AttributeError")
-        newer = (minor for name, minor in NEWER_NAMES.items() if {*name.split(".")} <= words)
-        return max(newer, default=0) if is_lookup else 0
+    def _limit_behind(self, index: int) -> GraderTrouble | None:
+        commands = [each for step, _ in self._ran[:index] for each in step.shell_commands]
+        return limit_behind(*self._ran[index], self._program, commands)
 
     def _replay(self, index: int, failure: Failure) -> Replay | None:
         stopped = self._ran[index][1].stopped
@@ -164,6 +158,14 @@ class CellExplainer:
             failure_key=failure_key(failure, replay),
             findings=tuple(filter(None, findings)),
         )
+
+
+def _is_for_colab(step: CellStep) -> bool:
+    """A cell that only fetches files in Colab. The grader has the files already."""
+    code = re.findall(r"(?m)^[^#\n]*\w", step.code.python)
+    return bool(code) and all(
+        re.search(r"google\.colab|drive\.mount|files\.upload", e) for e in code
+    )
 
 
 def _failure(step: CellStep, run: CellRun, program: Program) -> Failure:

@@ -17,11 +17,12 @@ from autograder.execution.runner import (
 from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Criterion, Exercise
 from autograder.exercise.notebook import CELL_SECONDS
+from autograder.exercise.notebook_cells import NotebookCell
 from autograder.judging import stars
 from autograder.judging.notebook.explaining import CellExplainer
+from autograder.judging.notebook.grader_limits import BY_HAND
 from autograder.judging.notebook.scoring import share_of
 from autograder.judging.notebook.steps import CellPlanner, CellStep, StepRun
-from autograder.judging.notebook.wording import why_reference_fails
 from autograder.judging.notes import MAX_NOTES
 from autograder.source.cell_matching import cells_in, likeliest_work
 from autograder.source.cells import notebook_source
@@ -84,13 +85,15 @@ class NotebookJudge:
             self._reference = ran = self._run(run, steps)
         self._reference_texts = _texts(steps)
         self._expected = {step.released.number: each for step, each in ran if step.released}
+        own = ((n, step.code.text) for n, step in enumerate(steps) if step.code.is_own)
+        program = self._program(nobody, notebook_source(reference.path, own))
+        explainer = CellExplainer(ran, {}, run, program)
         for index, (step, each) in enumerate(ran):
             if each.trouble:
                 raise each.trouble
             if step.released and step.code.is_test and (each.has_failed or each.wildcard):
-                self._broken_tests[step.released.name] = why_reference_fails(ran[: index + 1])
-        own = ((n, step.code.text) for n, step in enumerate(steps) if step.code.is_own)
-        self._allowed = {*self._suspicious_code(self._program(nobody, notebook_source("", own)))}
+                self._broken_tests[step.released.name] = explainer.why_reference_fails(index)
+        self._allowed = {*self._suspicious_code(program)}
         slowest = max((each.seconds for _, each in ran if not each.stopped), default=0)
         self._seconds[""] = max(self._exercise.seconds, round(_TIME_FACTOR * slowest))
 
@@ -182,7 +185,7 @@ def _lacking_data(submission: Submission, result: CriterionResult) -> GraderTrou
     ):
         return None
     cause = f"the code may need {submission.left_behind[0]}, which is over the limit for data files"
-    return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
+    return GraderTrouble(cause, BY_HAND)
 
 
 def _texts(steps: list[CellStep]) -> list[tuple[str, bool]]:
@@ -195,6 +198,6 @@ def _saved(work: SourceFile) -> bytes:
     cells = [
         {"cell_type": cell.kind, "source": cell.text.splitlines(keepends=True), "metadata": {}}
         | (no_output if cell.is_code else {})
-        for cell in cells_in(work)
+        for cell in cells_in(work) or [NotebookCell(1, "code", work.text)]
     ]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

@@ -8,17 +8,21 @@ from autograder.base.records import SourceFile
 from autograder.execution.runner import CellCode, CellRun
 from autograder.exercise.notebook import Notebook
 from autograder.exercise.notebook_cells import Document, NotebookCell, Role, cells_of
+from autograder.judging.notebook.script_cells import script_cells
 from autograder.source.cell_matching import cells_in, is_same_text, matched
 from autograder.source.cells import python_of
 
-_SELF_CHECK_CELLS = ("# Self-check set-up:", "# Self-check of ")
+_SELF_CHECK = re.compile(r"# Self-check (set-up:|of .*\nself_check\()")
 _USES_IPYTHON = re.compile(r"get_ipython|InteractiveShell")
 _MAGIC = re.compile(r"\s*(?:[\w., ]+=\s*)?(%%?\w+.*)")
 # Leaving these out, or running only their Python, changes nothing that a test could notice.
 _HARMLESS = re.compile(
-    r"%%?(matplotlib|time|timeit(?!.* -\w*o)|(re)?load_ext +autoreload|autoreload|config|pip|conda"
-    r"|xmode|whos?|pinfo2?|lsmagic|html|latex|markdown|javascript|js|svg|capture\s*$)(?!\w)"
+    r"(%timeit(?!.* -\w*o)|%%?(matplotlib|time|(re)?load_ext +autoreload|autoreload|config|pip"
+    r"|conda|xmode|whos?|pinfo2?|lsmagic|html|latex|markdown|javascript|js|svg|capture\s*$))(?!\w)"
 )
+_SHELL = re.compile(r"([\w., ]+= *)?!|%%(bash|sh|script)")
+# These only show something, or install a package, whose absence is noticed anyway.
+_HARMLESS_COMMAND = re.compile(r"! *(ls|dir|pwd|cat|head|tail|echo)\b[^>]*$|!.*\b(pip3?|conda) ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,30 +39,47 @@ class CellStep:
     def is_answer(self) -> bool:
         return self.released is None or self.released.is_answer
 
+    @property
+    def shell_commands(self) -> list[str]:
+        """Those that a kernel would run, and that a test could notice."""
+        lines = filter(_SHELL.match, _skipped_lines(self.code.text, self.code.python))
+        calls = re.findall(r"(?m)^[^#\n]*?\b(os\.system\(.*)", self.code.python)
+        return [*(line for line in lines if not _HARMLESS_COMMAND.match(line)), *calls]
+
 
 StepRun = tuple[CellStep, CellRun]
 
 
 class CellPlanner:
     def __init__(self, notebook: Notebook, source: Document) -> None:
-        self._released, self.source = notebook.cells, cells_of(source)
+        self._released, self._source = notebook.cells, cells_of(source)
         self._before = str(source["metadata"].get("before_each_cell", ""))
+        self._skipped = {
+            cell
+            for cell, stored in zip(notebook.cells, source["cells"], strict=True)
+            if "skip-execution" in (stored["metadata"].get("tags") or ()) and not cell.is_answer
+        }
 
     def of(self, work: SourceFile, seconds: Mapping[str, float]) -> Iterator[CellStep]:
         """`seconds` has the time limits by cell name, and the default under the empty name."""
-        cells = cells_in(work)
+        cells = cells_in(work) or script_cells(self._released, work.text)
         starts = {cell.number: cell.first_line for cell in work.cells}
         if not work.document:  # A script's cells are its text, in pieces.
             line = 1
             for part in cells:
                 starts[part.number], line = line, line + part.text.count("\n")
+        cells = [cell for cell in cells if not _SELF_CHECK.match(cell.text)]
         for own, released in matched(self._released, cells):
             is_authors = bool(released and released.is_authors)
-            cell = self.source[released.number - 1] if released and is_authors else own
+            cell = self._source[released.number - 1] if released and is_authors else own
             is_test = is_authors and cell is not None and cell.role is Role.TEST
-            if not (cell and cell.is_code and (is_test or cell.text.strip())):
+            if cell is None:
                 continue
-            if cell.text.startswith(_SELF_CHECK_CELLS):
+            # As in nbgrader, an answer runs even if it was made a text cell by accident.
+            is_only_copy = cell.name and [each.name for each in cells].count(cell.name) == 1
+            if not (released if released and is_only_copy else cell).is_code:
+                continue
+            if not is_test and (not cell.text.strip() or released in self._skipped):
                 continue
             python = python_of(cell.text)
             is_in_file = not is_authors and cell.number in starts
@@ -77,12 +98,12 @@ class CellPlanner:
             yield CellStep(code, own, released)
 
 
-def skipped_lines(text: str, python: str) -> list[str]:
+def _skipped_lines(text: str, python: str) -> list[str]:
     """The lines that are not Python: magics and shell commands."""
     pairs = zip(text.split("\n"), python.split("\n"), strict=False)
     return [line.strip() for line, kept in pairs if line.strip() != kept.strip()]
 
 
 def _needs_ipython(text: str, python: str) -> bool:
-    magics = (found[1] for line in skipped_lines(text, python) if (found := _MAGIC.match(line)))
+    magics = (found[1] for line in _skipped_lines(text, python) if (found := _MAGIC.match(line)))
     return bool(_USES_IPYTHON.search(python)) or not all(map(_HARMLESS.match, magics))

@@ -2,19 +2,16 @@
 
 import ast
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 
 from autograder.base.private_details import without_private_details
 from autograder.execution.runner import CellRun, show
 from autograder.judging.messages import MAX_MESSAGE, ending, error_text, where
-from autograder.judging.notebook.steps import CellStep, StepRun, skipped_lines
-from autograder.source.absent_modules import cure_for
+from autograder.judging.notebook.steps import CellStep
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
 _NO_NAME = re.compile(r"name '(\w+)' is not defined")
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
-NEEDS_IPYTHON = "uses a magic command that needs IPython, which is not installed"
 
 
 def missing_module(run: CellRun) -> str:
@@ -40,12 +37,6 @@ def is_wrong_answer(run: CellRun) -> bool:
     return run.error.base == "AssertionError" or run.call is not None
 
 
-def shell_commands(step: CellStep) -> list[str]:
-    lines = skipped_lines(step.code.text, step.code.python)
-    commands = (line for line in lines if re.match(r"([\w., ]+= *)?!|%%(bash|sh|script)", line))
-    return [line for line in commands if not re.match(r"!.*\b(pip3?|conda) +install", line)]
-
-
 def cell_name(step: CellStep) -> str:
     return f"Cell {step.own.number}" if step.own else "A cell of the original notebook"
 
@@ -62,24 +53,6 @@ def cell_failure(step: CellStep, run: CellRun) -> str:
 
 def test_failure(step: CellStep, run: CellRun) -> str:
     return without_private_details(_test_failure(step, run))[:MAX_MESSAGE]
-
-
-def why_reference_fails(ran: Sequence[StepRun]) -> str:
-    """For the author. The last of `ran` is the test cell."""
-    test, failure = ran[-1]
-    place = cell_name(test).lower() + f", line {failure.line}" * bool(failure.line)
-    told = f"the solution fails {place}. {test_failure(test, failure).rstrip('.')}."
-    for step, run in ran:
-        if run.lacks_ipython:
-            return f"{told} {cell_name(step)} {NEEDS_IPYTHON}. {cure_for('IPython')}."
-        if name := missing_module(run):
-            return f"{told} {cell_name(step)} imports {name}, which is missing. {cure_for(name)}."
-    for step, run in reversed(ran[:-1]):
-        if run.has_failed and not step.code.is_test:
-            told += f" Before that: {cell_failure(step, run)}."
-            break
-    commands = [each for step, _ in ran for each in shell_commands(step)]
-    return told + "".join(f" The grader runs no shell commands, such as {c}" for c in commands[:1])
 
 
 def _test_failure(step: CellStep, run: CellRun) -> str:

@@ -77,5 +77,5 @@ def code_version(work: Submission) -> str:
 @lru_cache(maxsize=16)
 def _written_answers(file: SourceFile) -> str:
     """All text cells, if the notebook has a written answer: it may continue in a new cell."""
-    cells = [cell for cell in cells_in(file) if not cell.is_code] if file.document else []
+    cells = [cell for cell in cells_in(file) if not cell.is_code]
     return "\n".join(cell.text for cell in cells) * any(cell.is_answer for cell in cells)

@@ -109,7 +109,7 @@ def test_the_instructor_is_asked_about_too_many_points_and_a_missing_package(gra
 def test_a_test_that_the_solution_fails_costs_nobody_a_star(tmp_path):
     cells = [*CELLS[:3], (1, "broken", "import not_here_at_all")]
     grade = graded(tmp_path, cells, {"ada": {}})["ada"]
-    assert points_of(grade) == [2, None] and "imports not_here_at_all" in grade.problem
+    assert points_of(grade) == [2, None] and "not_here_at_all, which is not" in grade.problem
 
 
 def test_a_class_is_told_from_its_files_and_another_homework_is_no_zero(tmp_path):
