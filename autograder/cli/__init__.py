@@ -15,10 +15,10 @@ def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
             from autograder.cli import commands
 
             return commands.run(list(sys.argv[1:] if arguments is None else arguments))
-    except KeyboardInterrupt as stop:
+    except KeyboardInterrupt:
         from autograder.base.console import say
 
-        say(f"grade: Stopped. {stop}".strip(), error=True)
+        say("grade: Stopped.", error=True)
         return INTERRUPTED
     finally:
         if arguments is None:

@@ -10,7 +10,7 @@ from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.output_names import RESULTS, STORE
 from autograder.base.records import Results
-from autograder.cli.grading import add_run_arguments, conclude
+from autograder.cli.grading import add_run_arguments, show
 from autograder.results.reports.results_file import read_results
 from autograder.term.outputs import term_file_of
 from autograder.term.term_file import DEFAULT_FILE
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"{places[-1]} holds other results: choose another --out for the demo.")
     if options.out != places[0]:
         say(f"{places[0]} holds other results, so the demo goes into {options.out}.")
-    return _run_a_term(options) if options.term else conclude(options, _grade_a_sample)
+    return _run_a_term(options) if options.term else show(_grade_a_sample(options), options.out)
 
 
 def _is_free(out: Path, options: argparse.Namespace) -> bool:

@@ -1,14 +1,11 @@
 """Grade one submission or a whole class, and write feedback pages and a table of grades."""
 
 import argparse
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from autograder.api import grade
-from autograder.base.output_names import RESULTS
 from autograder.base.records import Results
-from autograder.cli.interrupts import telling_if_written
 from autograder.results.reports import terminal
 from autograder.results.store.options import FORGETTABLE
 
@@ -79,12 +76,10 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     options.points = dict(options.points)
-    return conclude(options, lambda options: grade(**vars(options), show_progress=True))
+    return show(grade(**vars(options), show_progress=True), options.out)
 
 
-def conclude(options: argparse.Namespace, work: Callable[[argparse.Namespace], Results]) -> int:
-    """Do the grading, show it, and give the exit status."""
-    with telling_if_written(options.out / RESULTS):
-        results = work(options)
-        terminal.show(results, options.out)
-        return int(results.needs_attention)
+def show(results: Results, out: Path) -> int:
+    """Print the results, and give the exit status."""
+    terminal.show(results, out)
+    return int(results.needs_attention)

@@ -1,10 +1,7 @@
-"""Ctrl-C and `kill`: finish cleaning up, and tell the user whether results were written."""
+"""Ctrl-C and `kill`: finish cleaning up before the command ends."""
 
-import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 
 _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
@@ -51,23 +48,3 @@ def _report_unraisable(event: "sys.UnraisableHookArgs") -> None:
         threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
     else:
         sys.__unraisablehook__(event)
-
-
-@contextmanager
-def telling_if_written(results: "os.PathLike[str]") -> Iterator[None]:
-    """On Ctrl-C, say whether the run finished. It did if the `results` file has been replaced."""
-    before = _identity(results)
-    try:
-        yield
-    except KeyboardInterrupt:
-        if _identity(results) != before:
-            raise KeyboardInterrupt("The new results had all been written.") from None
-        earlier = "Earlier results are as they were" if before else "No results were written"
-        raise KeyboardInterrupt(f"{earlier}.") from None
-
-
-def _identity(path: "os.PathLike[str]") -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = os.stat(path)
-        return status.st_ino, status.st_mtime_ns
-    return None

@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     file = read_term_file(options.term, options.kit)
     homeworks, canvas, status = file.on_canvas(options.exercise), Canvas(file), 0
+    if (last := outputs.last_folder(file)) and not outputs.term_file_of(options.out):
+        raise UsageError(f"This term and your marks are in {last}: pass that folder with --out.")
     with outputs.locked(options.out, file):
         term = grade_term(file, options.out, options.jobs)  # So that no grade is out of date.
         outputs.write(term)

@@ -61,4 +61,4 @@ def show(term: Term) -> int:
     files = {"Report": TERM_PAGE, "Students": outputs.STUDENTS, "Totals": outputs.TERM_TABLE}
     lines += file_lines(term.out, files, term.uploads)
     Console(sys.stdout).show(lines)
-    return int(term.needs_attention)
+    return int(bool(waiting))

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from autograder.base.input_ledger import Answer, Question
 from autograder.base.ledger import digest_of_facts
-from autograder.grading.merging import answered, with_questions
+from autograder.grading.merging import with_questions
 from autograder.grading.request import Request
+from autograder.intake.saved_answers import with_answer
 from autograder.results.course_files import Course
 from autograder.results.overrides import mark_warnings
 from autograder.results.overrides.mark import Mark, code_version
@@ -23,7 +24,14 @@ def with_earlier_marks(
     run.options.weighted(run.rubric)  # Raises if --points or --drop does not fit the rubric.
     kept = () if "overrides" in request.forget else earlier.file_marks
     file_marks = _file_marks(request, run, course, kept)
-    times = _with_code_versions(_policy_times(course), earlier.policy_times, run)
+    # With no new input, only a choice among a student's files changes the work. Its time holds.
+    in_doubt = {*earlier.namesakes, *earlier.disputes}
+    known = [
+        time
+        for time in earlier.policy_times
+        if request.paths or time.student in in_doubt or _is_for_other_work(time, earlier)
+    ]
+    times = _with_code_versions(_policy_times(course), known, run)
     held = dict(earlier.namesakes)
     if request.paths and earlier.batches:
         given = DOWNLOAD if request.is_download else max(run.batches)
@@ -39,12 +47,11 @@ def with_earlier_marks(
         run,
         file_marks=file_marks,
         namesakes={name: own for name, own in held.items() if present.intersection(own)},
-        policy_times=times,
-        handed_in={each.student: each.reason for each in times if each.criterion == "handed_in"},
+        policy_times=(*_with_code_versions(_gradebook_times(course), known, run), *times),
         warnings=(*mark_warnings.dropped(kept, file_marks), *run.warnings),
     )
     asked = [
-        answered(each, run.answers)
+        with_answer(each, run.answers)
         for each in (*_same_student_questions(run), *_hand_in_time_questions(run, course))
     ]
     return replace(run, ledger=with_questions(run.ledger, asked))
@@ -71,6 +78,21 @@ def _policy_times(course: Course) -> Iterator[Mark]:
     for table in ("extensions", "handed_in"):
         for row, (name, time) in enumerate(getattr(course.policy, table, {}).items()):
             yield Mark(name, table, reason=time.isoformat(), source=table, row=row)
+
+
+def _gradebook_times(course: Course) -> Iterator[Mark]:
+    for name, people in course.people.items():
+        if time := " ".join(each.handed_in for each in people).strip():
+            yield Mark(name, "gradebook", reason=time)
+
+
+def _is_for_other_work(time: Mark, run: Run) -> bool:
+    """Whether new work has come, by the course site or an update, since this time was given."""
+    if not (work := run.work.get(time.student)) or time.code_version in ("", code_version(work)):
+        return False
+    if time.criterion == "gradebook":
+        return not work.origin.attempt  # The download's own time goes first.
+    return bool(work.origin.site) or work.id in run.batches[run.counts[work.id]].untimed
 
 
 def _with_code_versions(marks: Iterable[Mark], kept: Sequence[Mark], run: Run) -> tuple[Mark, ...]:
@@ -140,21 +162,22 @@ def _same_student_questions(run: Run) -> Iterator[Question]:
 
 
 def _hand_in_time_questions(run: Run, course: Course) -> Iterator[Question]:
-    """Ask when updated work was handed in, if only the replaced work has a known time."""
+    """Ask when work was handed in, if only the work that it replaced has a known time."""
     policy = course.policy
     if not policy or not (policy.per_day or policy.max_days is not None):
         return
+    times = {each.student: each for each in run.policy_times if each.criterion != "extensions"}
     for name, at in run.counts.items():
-        update = run.batches[at]
-        if name not in update.untimed or name in run.disputes:
+        batch, time = run.batches[at], times.get(name)
+        is_untimed = name in batch.untimed and not (time and time.criterion == "handed_in")
+        if name in run.disputes or not (is_untimed or (time and _is_for_other_work(time, run))):
             continue
-        has_new_time = run.handed_in.get(name, "") not in ("", update.untimed[name])
         due = policy.extensions.get(name, policy.due)
-        if not (has_new_time or datetime.fromisoformat(update.read_at) <= due):
+        if not (batch.read_at and datetime.fromisoformat(batch.read_at) <= due):
             message = (
-                f"The work of {name} was added with --update, and may have come later than the"
-                " work that it replaces. Give its time under [handed_in] in the policy, or say"
-                " in `grade review` that the earlier time counts."
+                f"The work of {name} may have come later than the work that it replaces. Give its"
+                " time under [handed_in] in the policy, or say in `grade review` that the earlier"
+                " time counts. On Moodle, a new worksheet has the time too."
             )
             key = digest_of_facts(["which time", name, code_version(run.work[name])])
             yield Question("which_time", name, message, (Answer("keep_time"),), name, key=key)

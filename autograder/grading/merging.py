@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from autograder.base.input_ledger import Answer, InputLedger, Question
 from autograder.base.ledger import digest_of_facts
-from autograder.base.phrases import listing
 from autograder.base.records import Submission
+from autograder.intake.saved_answers import with_answer
 from autograder.results.overrides.mark import code_version
 from autograder.results.store.run import DOWNLOAD, Batch, Run
 
@@ -22,7 +22,9 @@ def merged(run: Run, earlier: Run) -> Run:
         if at == DOWNLOAD or not sites:
             continue
         if code_version(sites) not in (update.replaces.get(name), code_version(update.work[name])):
-            asked.append(question := answered(_which_counts(name, download, update), run.answers))
+            asked.append(
+                question := with_answer(_which_counts(name, download, update), run.answers)
+            )
             sources = (sites.files, update.work[name].files)
             versions |= {
                 o.target: files for o, files in zip(question.options, sources, strict=True)
@@ -35,20 +37,11 @@ def merged(run: Run, earlier: Run) -> Run:
         run,
         counts={name: counts[name] for name in sorted(counts, key=str.casefold)},
         disputes={each.submission: each.message for each in asked if not each.answer},
-        canvas_ids={**earlier.canvas_ids, **_ids_on("canvas", run)},
-        moodle_ids=_ids_on("moodle", run),  # Earlier numbers may be another assignment's.
         former=tuple(each for name, each in former.items() if name not in counts),
         ledger=with_questions(_ledger(run.batches, counts), asked),
         versions=versions,
         warnings=tuple(warning for batch in run.batches.values() for warning in batch.warnings),
     )
-
-
-def answered(question: Question, answers: Mapping[str, Answer]) -> Question:
-    """The question with its saved answer. Options are compared by content, as paths may change."""
-    saved = answers.get(question.key, Answer("ignore"))
-    chosen = (o for o in question.options if (o.action, o.content) == (saved.action, saved.content))
-    return replace(question, answer=next(chosen, None))
 
 
 def with_questions(ledger: InputLedger, questions: Iterable[Question]) -> InputLedger:
@@ -63,26 +56,25 @@ def with_questions(ledger: InputLedger, questions: Iterable[Question]) -> InputL
 def _which_counts(name: str, download: Batch, update: Batch) -> Question:
     options = tuple(
         Answer(
-            "grade_version", f"{name} in {what} ({_names(batch)})", code_version(batch.work[name])
+            "grade_version",
+            f"{name} in {what} ({_source(name, batch)})",
+            code_version(batch.work[name]),
         )
         for what, batch in (("the download", download), ("the update", update))
     )
     message = (
-        f"The work of {name} in the download ({_names(download)}) differs from the work added with"
-        f" --update ({_names(update)}). Choose in `grade review`, or --update with the right one."
+        f"The work of {name} in the download ({_source(name, download)}) differs from the work"
+        f" added with --update ({_source(name, update)}). Choose in `grade review`, or --update"
+        " with the right one."
     )
     key = digest_of_facts(["download or update", name, *(each.content for each in options)])
     return Question("which_version", name, message, options, name, key=key)
 
 
-def _ids_on(site: str, run: Run) -> dict[str, str]:
-    """Each student's id, by their number on a course site."""
-    everyone = (work for batch in run.batches.values() for work in batch.work.values())
-    return {w.origin.site_id: w.id for w in everyone if w.origin.site == site and w.origin.site_id}
-
-
-def _names(batch: Batch) -> str:
-    return listing(path.name for path in batch.paths)
+def _source(name: str, batch: Batch) -> str:
+    """The student may see this, so it lists no paths: they may be classmates' names."""
+    own = (each.path for each in batch.ledger.work if each.submission == name)
+    return batch.paths[0].name if len(batch.paths) == 1 else next(own, name)
 
 
 def _without_files(work: Submission) -> Submission:

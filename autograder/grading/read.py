@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,7 @@ class Reading(NamedTuple):
 class Reader:
     def __init__(self, request: Request, store: Store) -> None:
         self._request, self._store = request, store
+        self._stored = cache(lambda name: load_run(store, name) or Run(name))
         self._known = {
             name: with_moved_paths(run, request.out) for name, run in outlines(store).items()
         }
@@ -57,8 +59,7 @@ class Reader:
         request, exercise, new, description = self._request, self._candidates[0], None, ""
         if request.paths:
             exercise, new, description = self._read_given()
-        stored = load_run(self._store, exercise.name) or Run(exercise.name)
-        earlier = with_moved_paths(stored, request.out)
+        earlier = with_moved_paths(self._stored(exercise.name), request.out)
         if not request.options.kit and earlier.options.kit:
             self._kit_of(exercise.name)  # Raises if the remembered kit is gone.
         answers = self._answers(exercise)
@@ -114,9 +115,14 @@ class Reader:
         return History(self._store, exercise.name).answers() if exercise else {}
 
     def _earlier_ids(self, exercise: Exercise | None) -> Mapping[str, str]:
-        run = self._known.get(exercise.name) if exercise else None
-        sites = {"canvas": run.canvas_ids, "moodle": run.moodle_ids} if run else {}
-        return {f"{site} {key}": name for site, ids in sites.items() for key, name in ids.items()}
+        """By site and number. Moodle's numbers of earlier runs may be another assignment's."""
+        run = self._stored(exercise.name if exercise else "")
+        known = [*(each for each in run.former if each.origin.site != "moodle"), *run.work.values()]
+        return {
+            f"{each.origin.site} {each.origin.site_id}": each.id
+            for each in known
+            if each.origin.site in ("canvas", "moodle") and each.origin.site_id
+        }
 
     def _read_given(self) -> tuple[Exercise, Batch, str]:
         request, likely = self._request, self.likely_exercise

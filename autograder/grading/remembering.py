@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.base.errors import UsageError
+from autograder.base.output_names import STORE
 from autograder.base.phrases import counted, listing, number
-from autograder.base.result_text import printable
 from autograder.grading.request import Request
 from autograder.results.store.decisions import SavedAnswer
 from autograder.results.store.history import History
@@ -18,14 +18,15 @@ _LARGEST_COPY = 20 * 2**20  # The reader of each kind of file refuses a larger o
 
 
 def with_moved_paths(run: Run, out: Path | None) -> Run:
-    """If the results were moved along with the instructor's files, use the files' new paths."""
+    """If the results were moved or copied along with the instructor's files, use the new paths."""
     old, new = run.folder, out and out.resolve()
     if not (old and new) or old == new:
         return replace(run, folder=new)
-    moved = {}
+    moved, is_copy = {}, os.path.exists(old / STORE)
     for path in filter(None, (run.options.kit, *run.options.files)):
         with suppress(ValueError):  # It is on another drive.
-            if not path.exists() and (beside := new / os.path.relpath(path, old)).exists():
+            beside = Path(os.path.normpath(new / os.path.relpath(path, old)))
+            if beside.exists() and (is_copy or not path.exists()):
                 moved[path] = beside.resolve()
     sources = {str(path): str(beside) for path, beside in moved.items()}
     return replace(
@@ -60,7 +61,9 @@ def with_options(request: Request, earlier: Run) -> Run:
 
 def with_rewritten_files(request: Request, run: Run, others: Iterable[Run]) -> Iterator[Run]:
     """The other exercises whose `policy.toml`, say, has been rewritten for this one."""
-    given = replace(request.options.absolute(), gradebook=None)  # A newer export serves them all.
+    given = request.options.absolute()
+    if not any(each.origin.site == "moodle" for each in run.work.values()):
+        given = replace(given, gradebook=None)  # Unlike a worksheet, a newer export serves all.
     for other in (each for each in others if each.exercise != run.exercise):
         shared = set(given.files).intersection(other.options.files).difference(other.rewritten)
         if paths := sorted(p for p in shared if _read_from(p, run) != _read_from(p, other)):
@@ -72,12 +75,8 @@ def _read_from(path: Path, run: Run) -> list[object]:
     return [*copies, *(mark for mark in run.file_marks if mark.source == str(path))]
 
 
-def flags(request: Request, run: Run) -> str:
-    """The remembered options that apply to this call, as text for the terminal."""
-    return printable(", ".join(_flags(request, run)), 1000)
-
-
-def _flags(request: Request, run: Run) -> Iterator[str]:
+def flags(request: Request, run: Run) -> Iterator[str]:
+    """The remembered options that apply to this call."""
     given, options = request.options.absolute(), run.options
     files = [*(("overrides", path) for path in options.overrides), *options.course_files.items()]
     for name, path in (each for each in files if each[1] not in given.files):

@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.records import Grade, Results
 from autograder.grading import remembering
+from autograder.grading.changed_ids import move_marks
 from autograder.grading.earlier_marks import with_earlier_marks
 from autograder.grading.input_copies import put_copies
 from autograder.grading.judge import Judging, Workers
@@ -59,7 +60,8 @@ def run_grading(
         run = judging.judge(workers, course, meanwhile, on_progress)
 
         # Marks may have been saved in `grade review` during the judging.
-        results = Scoring(run, course).results(history.refresh().current(Mark))
+        move_marks(history.refresh(), earlier, run)
+        results = Scoring(run, course).results(history.current(Mark))
 
         if not writer:
             return results
@@ -70,7 +72,7 @@ def run_grading(
 def _read_the_instructors_files(
     request: Request, earlier: Run, run: Run, history: History, tell: Callable[[str], object]
 ) -> tuple[Run, Course]:
-    flags = remembering.flags(request, run)
+    flags = ", ".join(remembering.flags(request, run))
     try:
         course = open_course(run)
         run = with_earlier_marks(request, earlier, run, course, history.current(Mark))

@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.name_folding import words
 from autograder.base.records import Submission
+from autograder.grading.changed_ids import possible_ids
 from autograder.results.overrides.mark import code_version
 from autograder.results.people.students import StudentFinder
 from autograder.results.store.run import DOWNLOAD, Batch, Run
@@ -23,11 +24,11 @@ def with_download(run: Run, download: Batch) -> Run:
     for number, update in run.batches.items():
         if number == DOWNLOAD:
             continue
-        update = _under_the_sites_ids(update, download)
+        update = _under_the_downloads_ids(update, download)
         # What an update read from the student's place in the download has just been read again.
         work = {n: w for n, w in update.work.items() if not _is_own_place(update, download, n)}
         # Version 1.1 did not record what an update replaced, but an unchanged download shows it.
-        noted = {n: _version(download, n) for n in work if is_unchanged} | {**update.replaces}
+        noted = {n: _version(download, n) * is_unchanged for n in work} | {**update.replaces}
         if is_another_class:
             noted |= {name: "" for name, each in work.items() if not each.origin.site_id}
         if work or update.ledger.questions or update.ledger.answered:
@@ -40,38 +41,40 @@ def with_update(run: Run, update: Batch, number: int | None = None) -> Run:
     known, number = run.batches, number or max(run.batches) + 1
     before = {at: batch for at, batch in known.items() if at < number}
     present = {name: work for batch in before.values() for name, work in batch.work.items()}
-    untimed_before = {n: batch.untimed.get(n) for batch in before.values() for n in batch.work}
-    download, untimed = known[DOWNLOAD], dict(update.untimed)
+    download, untimed = known[DOWNLOAD], {*update.untimed}
     for name, new in update.work.items():
         if name not in present or new.origin.site or _is_own_place(update, download, name):
             continue
-        if code_version(new) != code_version(present[name]):
-            untimed.setdefault(name, run.handed_in.get(name, ""))
-        elif (time := untimed_before[name]) is not None:
-            untimed.setdefault(name, time)
+        last = next(batch for batch in reversed(before.values()) if name in batch.work)
+        if code_version(new) != code_version(present[name]) or name in last.untimed:
+            untimed.add(name)
     work = {
         each.id: each
         for each in _matched_to_students([*update.work.values()], present, run.exercise)
     }
     replaces = {name: _version(download, name) for name in work} | {**update.replaces}
-    update = replace(update, work=work, replaces=replaces, untimed=untimed)
+    update = replace(update, work=work, replaces=replaces, untimed=tuple(sorted(untimed)))
     others = {
         at: b for at, b in known.items() if at in (DOWNLOAD, number) or b.stamp != update.stamp
     }
     return replace(run, batches={**others, number: update})
 
 
-def _under_the_sites_ids(update: Batch, download: Batch) -> Batch:
-    """A student who first sent work by email may be in the site's download by now."""
-    absent = [w for n, w in update.work.items() if n not in download.work and not w.origin.site]
-    if not absent:
-        return update
-    students, work = StudentFinder(download.work.values()), dict(update.work)
+def _under_the_downloads_ids(update: Batch, download: Batch) -> Batch:
+    """A student who sent work by email may be in the download by now, under another id."""
+    work, untimed = dict(update.work), update.untimed
+    others = [each for name, each in download.work.items() if name not in work]
+    absent = [each for name, each in work.items() if name not in download.work]
+    names = StudentFinder(others if absent else ())
     for each in absent:
-        ids = [name for name in students.called(each.student) if name not in work]
-        if len(ids) == 1 and download.work[ids[0]].origin.site:
-            work[ids[0]] = _in_place_of(download.work[ids[0]], work.pop(each.id))
-    return replace(update, work=work)
+        ids = [name for name in possible_ids(each, others, names) if name not in work]
+        if ids[1:]:  # Of namesakes, it is the one whose work it replaced.
+            ids = [n for n in ids if _version(download, n) == update.replaces.get(each.id)]
+        if len(ids) == 1 and each.origin.site != "moodle":
+            new = download.work[ids[0]]
+            work[new.id] = replace(_in_place_of(new, work.pop(each.id)), id=new.id)
+            untimed = tuple(new.id if name == each.id else name for name in untimed)
+    return replace(update, work=work, untimed=untimed)
 
 
 def _version(download: Batch, name: str) -> str:
@@ -104,7 +107,7 @@ def _matched_to_students(
             yield _in_place_of(old, new)
             continue
         if new.origin.site_id:  # It tells namesakes apart, and stays when a name changes.
-            alike = [each.id for each in others if _site_key(each) == _site_key(new)]
+            alike = possible_ids(new, others, students)
             alike += [n for n in students.called(new.student) if not present[n].origin.site_id]
         else:
             alike = [each for part in _parts(new.student) for each in students.called(part)]
@@ -132,10 +135,6 @@ def _refuse_a_namesake(new: Submission, others: Iterable[Submission]) -> None:
                 f"--update cannot tell whether {new.student} is {new.id} or {other.id}: put the"
                 " work in its place in the class, and grade everyone, without --update."
             )
-
-
-def _site_key(work: Submission) -> tuple[str, str]:
-    return work.origin.site, work.origin.site_id
 
 
 def _parts(name: str) -> list[str]:

@@ -31,9 +31,7 @@ class InputSorter:
     _work: list[StudentWork] = field(default_factory=list)
     _clutter: dict[str, str] = field(default_factory=dict)
     _questions: list[Question] = field(default_factory=list)  # Answered or not.
-    _copies: Counter[str] = field(
-        default_factory=Counter
-    )  # How many unowned items have each content.
+    _copies: Counter[str] = field(default_factory=Counter)  # Unowned items, by content.
 
     def ledger_of(
         self, roots: list[Item], found: FoundClass, earlier_ids: Mapping[str, str]

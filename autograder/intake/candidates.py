@@ -143,9 +143,7 @@ class Candidates:
         """The exercise that most of the works are for; None if none of them tells."""
         counts: Counter[str] = Counter()
         for files in works:
-            evidence = self._evidence(files)
-            if len(evidence.keys() | self._possible_exercises(files)) > 1 or not evidence:
-                evidence = _per_exercise(self.answers(files)) or evidence  # Slower: it parses.
+            evidence = _per_exercise(self.answers(files)) or self._evidence(files)
             counts.update(_highest(evidence))
             if counts.total() >= _ENOUGH_WORKS and len(_highest(counts)) == 1:
                 break
@@ -186,11 +184,6 @@ class Candidates:
             own |= {f"{exercise.name}.py", f"{exercise.name}.ipynb"}
             evidence[exercise.name] += len(names & own)
         return +evidence
-
-    def _possible_exercises(self, files: Sequence[SourceFile]) -> set[str]:
-        """The exercises that `answers` could name."""
-        scripts = (self._script_stubs.get(_stem(file)) for file in files)
-        return {exercise for exercise, _ in (*self.mentions(files), *filter(None, scripts))}
 
     def _find_tasks(self, name: str) -> list[Task]:
         targets = ((exercise.name, exercise.target_for(name)) for exercise in self.exercises)

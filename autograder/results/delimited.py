@@ -53,9 +53,6 @@ class CsvTable:
         headers = [squashed(text) for text in self.header.texts]
         return next((headers.index(name) for name in map(squashed, names) if name in headers), None)
 
-    def line_of(self, row: Row) -> int:
-        return len(re.findall(r"\r\n|\r|\n", self.text[: row.cells[0].start])) + 1
-
     def rewritten(self, changes: Mapping[int, Mapping[int, str]]) -> str:
         """The whole text, with new cells by row and column."""
         quotes_all = all(self.text.startswith('"', cell.start) for cell in self.header.cells)

@@ -8,7 +8,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Results
 from autograder.results.delimited import read_file
 from autograder.results.gradebooks import opening
-from autograder.results.gradebooks.csv_gradebook import Changes, CsvGradebook
+from autograder.results.gradebooks.csv_gradebook import EXCUSED, Changes, CsvGradebook
 from autograder.results.gradebooks.gradebook import FilledGradebook, Remarks
 from autograder.results.gradebooks.table_layout import likely_column
 from autograder.results.people.matching import RowMatch
@@ -44,8 +44,11 @@ class TermGradebook:
                 if other.column == sheet.column:
                     raise UsageError(f"It has the same column as {name}: set its `column`.")
             self._sheets[homework.name] = sheet
-            listed = (each for each in students.students if each.is_listed)
-            deadlines.excused.update(each for each in listed if sheet.is_excused(each.person))
+            for student in (each for each in students.students if each.is_listed):
+                cell = sheet.cell_of(student.person)
+                is_unassigned = cell.upper() == "N/A" and homework.name not in student.work
+                if is_unassigned or EXCUSED.fullmatch(cell):
+                    deadlines.excused.add(student)
         except UsageError as error:
             cause = str(error).replace("give --column", "set its `column` in term.toml to")
             self.questions.append(f"{homework.name} is not in the gradebook. {cause}")

@@ -2,11 +2,11 @@
 
 import os
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from autograder.api import grade
 from autograder.base.console import say
+from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of_facts
 from autograder.base.output_names import RESULTS, STATE, STORE
 from autograder.base.records import Results
@@ -35,6 +35,7 @@ class LastRun:
 class HomeworkFolders:
     def __init__(self, out: Path, kit: Path | None, jobs: int | None) -> None:
         self._out, self._kit, self._jobs, self._store = out, kit, jobs, Store(out)
+        self._grader = grader_version()
 
     def graded(self, homework: Homework, plain: Policy | None) -> Results | None:
         """None if no work has come in. The `plain` policy has no extensions or slip days yet."""
@@ -46,6 +47,10 @@ class HomeworkFolders:
         inputs = self._inputs(homework)
         if (inputs, self._outputs(homework)) == (last.inputs, last.outputs):
             return read_results(folder)
+        if plain and has_results:
+            if not last.outputs:  # It was graded by itself, perhaps with an older version.
+                grade(exercise=homework.name, out=folder, jobs=self._jobs, kit=self._kit)
+            _refuse_to_lose_dates(homework, folder)
         say(f"Grading {homework.name}")
         text = (last.policy or encode(plain).decode()) if plain else ""
         policy = self._policy_file(homework, text)
@@ -101,16 +106,26 @@ class HomeworkFolders:
         given = [path for run in runs for path in run.options.files if FROM_TERM not in path.name]
         paths = filter(None, (homework.submissions, homework.gradebook, homework.people, *given))
         stamp = stamp_of(set(map(Path.absolute, paths)), leave_out=[self._out])
-        options = (homework.column, homework.bonus_worth, homework.due is None)
+        is_absent = [each is None for each in (homework.due, homework.gradebook, homework.people)]
+        options = (homework.column, homework.bonus_worth, is_absent)
         versions = (self._grader, exercise_version(homework.exercise))
         return digest_of_facts([stamp, options, versions])
 
     def _outputs(self, homework: Homework) -> str:
         return stamp_of([self._out / homework.name])
 
-    @cached_property
-    def _grader(self) -> str:
-        return grader_version()
+
+def _refuse_to_lose_dates(homework: Homework, folder: Path) -> None:
+    """A homework that was first graded by itself may have a policy, which the term's replaces."""
+    run = outlines(Store(folder)).get(homework.name)
+    if not run or not (policy := run.options.policy) or policy.name.endswith(FROM_TERM):
+        return
+    given = {t.isoformat() for t in (*homework.extensions.values(), *homework.handed_in.values())}
+    if any(m.reason not in given for m in run.policy_times if m.criterion != "gradebook"):
+        raise UsageError(
+            f"It was graded with {policy.name}. Copy that file's `extensions` and `handed_in` into"
+            f" this homework in term.toml, or run `grade --out {folder} --forget policy`."
+        )
 
 
 def _holds_anything(path: Path) -> bool:

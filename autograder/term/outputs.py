@@ -30,6 +30,7 @@ from autograder.term.term_file import Homework, TermFile
 from autograder.term.totals import Score
 
 TERM_TABLE, STUDENTS = "term.csv", "students"
+_LAST_FOLDER = ".results-folder"
 _CELLS = {"missing": "missing", "excused": "excused", "waiting": "", "upcoming": ""}
 
 
@@ -42,7 +43,7 @@ def locked(out: Path, file: TermFile) -> Iterator[None]:
             f" To keep their marks, first move {out} to term/{read_results(out).exercise}."
         )
     earlier = term_file_of(out)
-    if earlier and earlier.exists() and earlier.parent != file.path.resolve().parent:
+    if earlier and earlier.exists() and earlier != file.path.resolve():
         raise UsageError(f"{out} holds another term, that of {earlier}: choose another --out.")
     if file.gradebook and file.gradebook.resolve().parent == out.resolve():
         raise UsageError(f"Move {file.gradebook} out of {out}, where its filled-in copy goes.")
@@ -59,6 +60,13 @@ def term_file_of(out: Path) -> Path | None:
     """The file that a term's folder was made from."""
     path = Store(out).get("", "term_file", str).get("") if (out / TERM_PAGE).exists() else None
     return Path(os.path.normpath(out.resolve() / path)) if path else None
+
+
+def last_folder(file: TermFile) -> Path | None:
+    """Where a term from Canvas was last graded, so that `grade post` does not start afresh."""
+    note = file.fetched / _LAST_FOLDER
+    folder = note.exists() and Path(os.fsdecode(note.read_bytes()))
+    return folder if folder and term_file_of(folder) == file.path.resolve() else None
 
 
 def write(term: Term) -> None:
@@ -86,6 +94,8 @@ def write(term: Term) -> None:
     with suppress(ValueError):  # Relative where it can be, so that both may move together.
         source = os.path.relpath(source, out.resolve())
     store.put("", "term_file", {"": source})
+    if term.indexes:
+        (term.file.fetched / _LAST_FOLDER).write_bytes(os.fsencode(out.resolve()))
 
 
 def _set_aside(path: Path) -> str:

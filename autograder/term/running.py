@@ -36,13 +36,6 @@ class Term:
     notes: list[str] = field(default_factory=list)
     uploads: dict[str, bytes] = field(default_factory=dict)
 
-    @property
-    def needs_attention(self) -> bool:
-        waits = any(each.state == "waiting" for one in self.standings for each in one.scores)
-        unowned = any(each.ledger.unowned_work for each in self.results.values())
-        gaps = any(each.gradebook_has_gaps for each in self.results.values())
-        return bool(self.errors or self.questions) or waits or unowned or gaps
-
 
 def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     book = TermGradebook(file.gradebook) if file.gradebook else None
@@ -99,6 +92,9 @@ def _grade(term: Term, homework: Homework, folders: HomeworkFolders) -> None:
         index = term.indexes[name] = Index.parse(path.read_bytes())
         if not any(entry.attempt for entry in index.entries):
             return
+    elif homework.assignment and (term.out / name).exists():
+        term.errors[name] = f"{path} is gone, with its deadlines and excusals: run `grade fetch`."
+        return
     due, rules = class_due(homework, index), homework.rules
     try:
         results = folders.graded(homework, replace(rules, due=due) if due else None)

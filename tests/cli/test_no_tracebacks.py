@@ -62,17 +62,17 @@ sys.exit(main())
 
 
 @pytest.mark.parametrize(
-    ("event", "name", "words", "is_written"),
+    ("event", "name", "is_written"),
     [
-        ("import", "dataclasses", "Stopped.\n", False),
-        ("os.rename", "new/results.json", "No results were written.\n", False),
-        ("os.remove", "journal.json", "The new results had all been written.\n", True),
+        ("import", "dataclasses", False),
+        ("os.rename", "new/results.json", False),
+        ("os.remove", "journal.json", True),
     ],
 )
-def test_ctrl_c_says_truly_what_was_written(tmp_path, event, name, words, is_written):
+def test_ctrl_c_leaves_all_results_or_none(tmp_path, event, name, is_written):
     write_class(tmp_path, {"ada": PDF})
     command = [sys.executable, "-c", INTERRUPTING, event, name]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 130
-    assert run.stderr.startswith("grade: Stopped.") and run.stderr.endswith(words)
+    assert run.stderr == "grade: Stopped.\n"
     assert (tmp_path / "grades/report.html").exists() == is_written

@@ -11,6 +11,8 @@ from autograder.base.records import Finding
 from autograder.grading.steps import regrade
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
+from autograder.results.review.importing import read_import
+from autograder.results.review.marked_class import MarkedClass
 from autograder.results.store.database import Store
 from autograder.results.store.saved_runs import outlines
 from tests.folders import contents
@@ -118,6 +120,16 @@ def test_remembered_files_may_name_a_student_who_has_left(course):
     assert course.run("class") == 0 and course.scores["ada"] == 2
 
 
+def test_an_assistants_export_may_name_a_student_who_has_left(course):
+    course.run("class")
+    course.mark("ada", "b", True)
+    theirs = Marking(course.out).export() + b"bob,a,yes\r\n"
+    shutil.move("class/ada", "ada")
+    course.run("class --class")
+    found = read_import(MarkedClass(course.out), [("kim.csv", theirs)])
+    assert ([mark.student for mark in found.new], found.known) == (["bob"], 1)
+
+
 def test_a_second_exercise_takes_no_decision_of_the_first_and_loses_none(course):
     course.put({"two/ada/hw2.py": 0, "two/bob/hw2.py": 1})
     course.run("class --overrides marks.csv --points a=3")
@@ -169,7 +181,8 @@ def test_a_student_who_emailed_and_then_used_the_site_is_there_once(course):
     course.run("dl")
     course.run("'mail/Cy Sample.py' --update")
     course.put({"dl/Cy Sample_732_assignsubmission_file/hw1.py": 0})
-    assert course.run("dl") == 1 and course.scores == {"Ada_Sample-731": 1, "Cy_Sample-732": None}
+    assert course.run("dl") == course.run("dl") == 1
+    assert course.scores == {"Ada_Sample-731": 1, "Cy_Sample-732": None}
     course.answer("Cy_Sample-732", 1)
     assert course.scores["Cy_Sample-732"] == 2
 
@@ -280,6 +293,142 @@ def test_a_new_name_on_moodle_keeps_the_id_and_the_marks(course):
     assert course.results.grades[0].student == "Ada Married"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "new_id"),
+    [
+        ("class/Cy", "class/cy", "cy"),
+        ("class/Cy Sample", "class/Sample, Cy", "Sample_Cy"),
+        (
+            "dl/7-5 - Cy Old - Mar 9, 2020 914 PM",
+            "dl/7-5 - Cy New - Mar 9, 2020 914 PM",
+            "Cy_New-7",
+        ),
+    ],
+)
+def test_marks_follow_the_same_work_to_a_new_id(course, before, after, new_id):
+    course.put({f"{before}/hw1.py": 1, "dl/8-5 - Di Sample - Mar 9, 2020 914 PM/hw1.py": 0})
+    course.run(download := before.partition("/")[0])
+    course.mark(next(name for name in course.scores if name.startswith("Cy")), "b", True)
+    (course.root / before).rename(after)
+    assert course.run(download) == 0 and course.scores[new_id] == 2
+    assert course.results.warnings == ()
+
+
+def test_marks_do_not_move_to_another_sections_student_with_the_same_code(course):
+    course.put({"other/Ada/hw1.py": 1, "other/cy/hw1.py": 2})
+    course.run("class")
+    course.mark("ada", "b", True)
+    assert course.run("other") == 0 and course.scores == {"Ada": 1, "cy": 2}
+    assert course.run("class") == 0 and course.scores["ada"] == 2
+
+
+def test_marks_on_emailed_work_stay_once_the_site_has_it_too(course):
+    course.put(moodle_download("dl", "Ada Sample") | {"mail/Cy Sample.py": 1})
+    course.run("dl")
+    course.run("'mail/Cy Sample.py' --update")
+    course.mark("Cy_Sample", "b", True)
+    course.put(moodle_download("dl", "Ada Sample", "Cy Sample"))
+    assert course.run("dl") == 0 and course.scores == {"Ada_Sample-731": 1, "Cy_Sample-732": 2}
+
+
+@pytest.mark.parametrize(("stars", "scores"), [(0, [0, 2]), (1, [1, 1])])
+def test_when_a_namesake_joins_a_mark_moves_only_if_the_work_tells_whose_it_is(
+    course, stars, scores
+):
+    course.put({f"all/section 1/{name}/hw1.py": 1 for name in ("Ada", "Bob", "Cy")})
+    course.put({f"all/section 2/{name}/hw1.py": 1 for name in ("Di", "Ed", "Fay")})
+    course.run("all")
+    course.mark("Ada", "b", True)
+    course.put({"all/section 2/Ada/hw1.py": stars})
+    course.run("all")
+    assert sorted(score for name, score in course.scores.items() if "Ada" in name) == scores
+
+
+def test_emailed_work_under_another_spelling_is_no_second_student(course):
+    course.put({"mail/Cy.py": 2})
+    course.run("class")
+    course.run("mail/Cy.py --update")
+    course.put({"class/cy/hw1.py": 1})
+    assert course.run("class") == 1 and course.scores == {"ada": 1, "bob": 0, "cy": None}
+
+
+def test_the_question_on_a_students_page_names_no_classmate(course):
+    course.put({"mail/ada.py": 2})
+    course.run("class")
+    course.run("mail/ada.py mail/bob.py --update")
+    course.put({"class/bob/hw1.py": 1})
+    course.run("class")
+    page = (course.out / "feedback/bob.html").read_text(encoding="utf-8")
+    assert "--update (bob.py)" in page and "ada.py" not in page
+
+
+DAILY = 'due = 2020-03-09T23:59:00\ntimezone = "UTC"\npenalty_per_day = 0.25\n'
+
+
+def worksheet(**days):
+    """With the day in March on which each student handed in, or None."""
+    text = "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission)\n"
+    for number, (name, day) in enumerate(days.items(), 731):
+        status, time = ("Submitted", f"{day} March 2020, 9:14 PM") if day else ("None", "-")
+        text += f'Participant {number},{name},{status},,2,"{time}"\n'
+    return {"sheet.csv": text}
+
+
+@pytest.mark.parametrize("cure", ["a time", "an answer"])
+def test_a_resubmission_does_not_inherit_the_typed_time(course, cure):
+    policy = DAILY + "handed_in.4102 = 2020-03-10T08:00:00"
+    course.put({"one/samplebob_LATE_4102_88002_hw1.py": 1, "policy.toml": policy})
+    course.put({"two/samplebob_LATE_4102_88009_hw1-1.py": 2})
+    assert course.run("one --policy policy.toml") == 0
+    assert course.run("two") == course.run("--out grades") == course.run("two") == 1
+    if cure == "a time":
+        course.put({"policy.toml": policy.replace("03-10", "03-11")})
+    else:
+        course.answer("samplebob-4102", Answer("keep_time"))
+    assert course.run("two") == 0
+    assert course.scores == {"samplebob-4102": 1 if cure == "a time" else 1.5}
+
+
+@pytest.mark.parametrize(("option", "score"), [(0, None), (1, 1.5)])
+def test_the_time_of_an_email_is_not_that_of_later_work_on_the_site(course, option, score):
+    course.put(moodle_download("dl", "Ada", "Bob") | {"mail/Bob-732.py": 2})
+    course.put({"policy.toml": DAILY + "handed_in.Bob = 2020-03-10T08:00:00"})
+    course.run("dl")
+    assert course.run("mail/Bob-732.py --update --policy policy.toml") == 0
+    course.put({"dl/Bob_732_assignsubmission_file_/hw1.py": code(2, note="Later")})
+    course.run("dl")
+    course.answer("Bob-732", option)
+    assert course.scores["Bob-732"] == score
+
+
+def test_a_worksheet_that_is_older_than_the_download_gives_no_time(course):
+    course.put(moodle_download("dl", "Ada", "Bob") | worksheet(Ada=9, Bob=9, Cy=None))
+    course.put({"policy.toml": DAILY})
+    assert course.run("dl --policy policy.toml --gradebook sheet.csv") == 0
+    course.put(moodle_download("dl", "Ada", "Bob", "Cy"))
+    course.put({"dl/Bob_732_assignsubmission_file_/hw1.py": 2})
+    assert course.run("dl") == 1 and [*course.scores.values()] == [1, None, None]
+    course.put(worksheet(Ada=9, Bob=11, Cy=10))
+    assert course.run("--out grades") == 0 and [*course.scores.values()] == [1, 1, 0.5]
+
+
+def test_choosing_a_version_keeps_its_time(course):
+    course.put(moodle_download("dl", "Ada", "Bob") | worksheet(Ada=9, Bob=10))
+    course.put({"dl/Bob_732_assignsubmission_file_/hw1_final.py": 2, "policy.toml": DAILY})
+    course.run("dl --policy policy.toml --gradebook sheet.csv")
+    assert not course.answer("Bob_732_assignsubmission_file_", 1).needs_attention
+    assert course.run("dl") == 0 and course.scores["Bob-732"] == 1.5
+
+
+def test_the_worksheet_of_the_next_homework_does_not_reach_the_last(course):
+    course.put(moodle_download("dl", "Ada", "Bob") | worksheet(Ada=10, Bob=9))
+    course.put({"policy.toml": DAILY})
+    course.run("dl --policy policy.toml --gradebook sheet.csv")
+    course.put({"two/Ada_731_assignsubmission_file_/hw2.py": 2} | worksheet(Ada=2, Bob=16))
+    course.run("two --gradebook sheet.csv")
+    assert course.run("--exercise hw1") == 0 and [*course.scores.values()] == [0.5, 1]
+
+
 def test_another_moodle_assignment_with_the_same_numbers_takes_no_marks(course):
     course.put(moodle_download("old", "Ada Sample", "Bob Sample"))
     course.put(moodle_download("other", "Cy Sample", "Di Sample"))
@@ -314,6 +463,14 @@ def test_the_files_and_the_kit_are_found_after_the_course_has_moved(course, monk
         shutil.move(path, course.root / "moved")
     monkeypatch.chdir("moved")
     course.put({"moved/marks.csv": ADAS_STAR.replace("ada", "bob")})
+    assert course.run("--out grades", kit="") == 0 and course.scores == {"ada": 1, "bob": 1}
+
+
+def test_a_copy_of_the_course_reads_its_own_files(course, tmp_path_factory, monkeypatch):
+    course.run("class --overrides marks.csv")
+    copy = shutil.copytree(course.root, tmp_path_factory.mktemp("copy") / "course")
+    (copy / "marks.csv").write_text(ADAS_STAR.replace("ada", "bob"))
+    monkeypatch.chdir(copy)
     assert course.run("--out grades", kit="") == 0 and course.scores == {"ada": 1, "bob": 1}
 
 

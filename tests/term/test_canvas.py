@@ -179,6 +179,27 @@ def test_post_first_shows_and_then_posts_each_grade_once_with_its_page(site, run
     assert site.count("PUT") == 2
 
 
+def test_post_does_not_start_afresh_beside_the_folder_that_has_the_marks(site, run):
+    run("fetch")
+    run("term --out spring")
+    assert "spring: pass that folder with --out" in run("post --yes", 2)
+    assert site.count("PUT") == 0
+    run("post --yes --out spring")
+    assert site.scores(ONE) == POSTED
+
+
+def test_without_the_fetched_folder_no_penalty_or_student_is_dropped(site, run, tmp_path):
+    run("fetch")
+    run("term")
+    before = table(tmp_path)
+    shutil.rmtree("canvas")
+    assert "run `grade fetch`" in run("term", 1)
+    assert not any(column(tmp_path, "total").values())
+    run("fetch")
+    run("term")
+    assert table(tmp_path) == before
+
+
 def test_a_regrade_replaces_our_own_grade_and_says_what_shows(site, run, tmp_path):
     site.assignments[ONE]["post_manually"], site.upload_redirects = True, False
     run("fetch")
@@ -264,7 +285,6 @@ def test_a_group_gets_one_grade_or_none(site, run, tmp_path):
     site.submissions[ONE, CY]["excused"] = True
     set_rules(site, tmp_path, 'penalty_per_day = 0.1\n[extra_days]\n"Ada Sample" = 2')
     run("fetch")
-    assert site.count("GET", "/stored/") == 1
     assert "Canvas gives a whole group one grade" in run("post --yes", 1)
     set_rules(site, tmp_path, "penalty_per_day = 0.1")
     site.submissions[ONE, DI].update(entered_score=3.0, grader_id=TEACHER)

@@ -133,10 +133,34 @@ def test_a_download_that_is_gone_loses_nothing(term, capsys):
     assert "so the work that was graded earlier counts" in capsys.readouterr().out
 
 
-def test_the_folder_of_another_term_is_refused(graded, tmp_path, capsys):
+def test_the_folder_of_another_term_is_refused(term, tmp_path, capsys):
     write_term(tmp_path, homework("one"))
-    assert main(["term", f"{tmp_path}/term.toml", "--out", f"{graded}/grades"]) == 2
-    assert "holds another term" in capsys.readouterr().err
+    shutil.copy(tmp_path / "term.toml", term / "section-b.toml")
+    for file in (tmp_path / "term.toml", term / "section-b.toml"):
+        assert main(["term", str(file), "--out", f"{term}/grades"]) == 2
+        assert "holds another term" in capsys.readouterr().err
+
+
+def test_a_homework_that_was_graded_by_itself_loses_no_date(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    hand_in(tmp_path, "one", ada=2, bob=2)
+    write_term(tmp_path, "penalty_per_day = 0.1", homework("one"))
+    policy = "due = 2026-03-09T22:59:00Z\nhanded_in.ada = 2026-03-11T22:59:00Z"
+    write_files(tmp_path, {"p.toml": policy})
+    main("downloads/one --exercise one --kit kit --policy p.toml --out grades/one".split())  # noqa: SIM905
+    assert run_term(tmp_path) == 1
+    assert "one: It was graded with p.toml. Copy" in capsys.readouterr().out
+    write_term(tmp_path, "penalty_per_day = 0.1", homework("one", ada=2))
+    assert run_term(tmp_path) == 0
+    assert column(tmp_path, "total") == {"ada": "80", "bob": "100"}
+
+
+def test_work_that_was_not_assigned_is_not_missing(tmp_path):
+    hand_in(tmp_path, "one", ada=2)
+    write_files(tmp_path, {"book.csv": GRADEBOOK.replace("bob,B,,", "bob,B,N/A,")})
+    write_term(tmp_path, 'gradebook = "book.csv"', homework("one"))
+    assert run_term(tmp_path) == 0
+    assert [*column(tmp_path, "one").values()] == ["100", "excused", "missing"]
 
 
 def test_times_at_the_top_hold_for_homeworks_that_share_a_deadline(tmp_path):
@@ -299,6 +323,15 @@ def test_a_rule_that_is_taken_out_of_the_file_no_longer_applies(term):
     write_term(term, undated)
     assert run_term(term) == 0
     assert [table(term)["ada"][each] for each in NAMES] == ["100", "100", "50"]
+
+
+def test_a_people_file_that_is_taken_out_of_a_homework_no_longer_applies(tmp_path):
+    hand_in(tmp_path, "one", otters=2, cy=1)
+    write_files(tmp_path, {"groups.csv": "group,members\notters,ada; bob\n"})
+    for line, names in (('people = "groups.csv"', "ada bob cy"), ("", "cy otters")):
+        write_term(tmp_path, homework("one", line))
+        assert run_term(tmp_path) == run_term(tmp_path) == 0
+        assert [*column(tmp_path, "name").values()] == names.split()
 
 
 def test_a_loose_file_may_be_the_missing_work(term):

@@ -1,8 +1,8 @@
 """What `grade fetch` writes: a folder for each attempt, and an index that says whose it is."""
 
-import json
 import re
-from typing import NamedTuple
+
+import msgspec
 
 from autograder.base.errors import UsageError
 from autograder.base.records import Origin
@@ -15,7 +15,7 @@ INDEX = "canvas-submissions.json"
 FOLDER = re.compile(r"user_[0-9]+_attempt_[0-9]+(\.part)?")
 
 
-class Entry(NamedTuple):
+class Entry(msgspec.Struct, frozen=True):
     """One student's state in one assignment. Times are in ISO 8601."""
 
     user: str
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
         return f"user_{self.user}_attempt_{self.attempt}"
 
 
-class Index(NamedTuple):
+class Index(msgspec.Struct, frozen=True):
     source: str  # The assignment's address.
     fetched_at: str
     due_at: str
@@ -48,14 +48,9 @@ class Index(NamedTuple):
     @classmethod
     def parse(cls, content: bytes) -> "Index":
         try:
-            values = json.loads(content)
-            return cls(**values | {"entries": [Entry(**each) for each in values["entries"]]})
-        except (ValueError, TypeError, KeyError) as error:
+            return msgspec.json.decode(content, type=cls)
+        except (msgspec.DecodeError, UnicodeError) as error:
             raise UsageError(f"{INDEX} is damaged: delete it, and run `grade fetch`.") from error
-
-    def to_bytes(self) -> bytes:
-        entries = [each._asdict() for each in self.entries]
-        return json.dumps(self._asdict() | {"entries": entries}, indent=1).encode()
 
 
 def read(items: list[Item]) -> FoundClass | None:

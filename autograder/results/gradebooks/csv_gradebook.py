@@ -61,12 +61,12 @@ class CsvGradebook(Gradebook):
         # Only a comment can bring characters that the codec lacks, and a comment is HTML.
         return self.copy_name(self.file.path), text.encode(self.file.codec, "xmlcharrefreplace")
 
-    def is_excused(self, person: Person) -> bool:
-        return bool(EXCUSED.fullmatch(self.file.table.rows[person.row][self.column]))
+    def cell_of(self, person: Person) -> str:
+        return self.file.table.rows[person.row][self.column]
 
     def _takes_a_grade(self, person: Person, remarks: Remarks) -> bool:
-        old = self.file.table.rows[person.row][self.column]
-        if self.is_excused(person):
+        old = self.cell_of(person)
+        if EXCUSED.fullmatch(old):
             remarks.add("Excused in the gradebook, so no grade was entered", person.label)
         elif old.upper() == "N/A":
             remarks.not_entered("the cell says N/A (not assigned, or anonymous)", person.label)

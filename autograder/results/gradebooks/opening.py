@@ -113,8 +113,7 @@ def _check_rows(
 ) -> None:
     for row in (table.header, *table.rows):
         if row.has_stray_quote:
-            line = table.line_of(row)
-            raise UsageError(f"{file}, line {line}: a quotation mark is unclosed or misplaced.")
+            raise UsageError(f"{file}, row {row.number}: a quotation mark is open or misplaced.")
     if not layout.people:
         raise UsageError(f"{file} lists no students.")
     if not layout.columns:
@@ -125,8 +124,7 @@ def _check_rows(
     width = max(len(table.header.cells), min(len(row.cells) for row in rows))
     for row in rows:
         if len(row.cells) > width or any(row.texts[len(table.header.cells) :]):
-            line = table.line_of(row)
-            raise UsageError(f"{file}, line {line}: the row has more cells than the header.")
+            raise UsageError(f"{file}, row {row.number}: it has more cells than the header.")
     needs_names = any(
         each.origin.site == "brightspace" and not each.origin.student_number for each in submissions
     )

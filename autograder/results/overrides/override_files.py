@@ -18,16 +18,14 @@ from autograder.results.people.students import StudentFinder, one_id, quoted
 
 
 def read_overrides(
-    paths: Path | Sequence[Path],
+    paths: Sequence[Path],
     submissions: Iterable[Submission],
     exercise: Exercise,
     former: Iterable[Submission] = (),
 ) -> Overrides:
     """The rows of all the files. Any that is unclear, or contradicts another, is refused."""
     students = StudentFinder(submissions, former)
-    sources = {
-        path: str(path.resolve()) for path in ([paths] if isinstance(paths, Path) else paths)
-    }
+    sources = {path: str(path.resolve()) for path in paths}
     worth = {each.id: each.points for each in exercise.criteria}
     marks: list[Mark] = []
     firsts: dict[tuple[str | int, ...], tuple[Path, Mark]] = {}

@@ -17,10 +17,6 @@ class UnclearName(BadRow):
     """A name that does not identify exactly one student or criterion."""
 
 
-class UnknownName(UnclearName):
-    """A name that matches nothing, as opposed to one that matches several."""
-
-
 class StudentFinder:
     def __init__(self, work: Iterable[Work], former: Iterable[Work] = ()) -> None:
         """`former` students were in an earlier run. A remembered file may still name them."""
@@ -76,7 +72,7 @@ def one_id(name: str, ids: Collection[str], called: Callable[[str], list[str]], 
         raise UnclearName(f"names {quoted(name)}, which could be {' or '.join(found[:10])}")
     if not found:
         near = suggestion(name[:80], ids)
-        raise UnknownName(f"names {quoted(name)}, which matches no {noun}{near}")
+        raise UnclearName(f"names {quoted(name)}, which matches no {noun}{near}")
     return found[0]
 
 

@@ -30,7 +30,6 @@ class Policy:
     max_days: int | None = None
     extensions: Mapping[str, datetime] = field(default_factory=dict)  # By submission id.
     handed_in: Mapping[str, datetime] = field(default_factory=dict)
-    absent: tuple[str, ...] = ()  # Named in the file, and on the roster without a submission.
     slip_days: Mapping[str, int] = field(default_factory=dict)  # Late days that cost nothing.
 
     def days_late(self, grade: Grade) -> int | None:
@@ -72,8 +71,6 @@ class Policy:
                 "No penalty, as no time of handing in is known (give those of late work under"
                 f" [handed_in] in the policy): {_list(untimed)}."
             )
-        if self.absent:
-            yield f"Named in the policy, without a submission: {_list(self.absent)}."
         late = [grade for grade in grades if grade.penalty != 0 or grade.origin.late]
         sites = {site for grade in late for site in (grade.origin.site, gradebook_site)}
         for site in sorted(sites & SITES_WITH_PENALTIES.keys()):
@@ -114,6 +111,8 @@ class Policy:
             raise _UnknownTime("The course site marks the work as late, but gives no time.")
         if status := _status_with(grade, r"\d"):
             raise _UnknownTime(f"Moodle's status, `{status}`, may mean late, and gives no time.")
+        if origin.site == "moodle" and _status_with(grade, "."):
+            raise _UnknownTime("Moodle's worksheet has no time for this work: it may be too old.")
         if origin.site == "brightspace":  # Its names always hold a time.
             raise _UnknownTime(f"The time in `{printable(origin.prefix, 200)}` cannot be read.")
         return []

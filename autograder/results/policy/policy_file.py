@@ -13,7 +13,7 @@ from msgspec import MsgspecError
 from autograder.base.errors import UsageError
 from autograder.base.phrases import suggestion
 from autograder.exercise.tables import TomlTable, read_text
-from autograder.results.people.students import StudentFinder, UnclearName, UnknownName
+from autograder.results.people.students import StudentFinder, UnclearName
 from autograder.results.policy.local_times import moments
 from autograder.results.policy.penalties import Policy
 from autograder.results.store.encoding import decode
@@ -41,7 +41,6 @@ def read_policy(
     table.allow_only(*KEYS, "extensions", "handed_in")
     zone = read_zone(table)
     due = read_moment(table, "due", zone)
-    absent: list[str] = []
 
     def times_by_id(key: str) -> dict[str, datetime]:
         entries, times = table.table(key), dict[str, datetime]()
@@ -55,18 +54,12 @@ def read_policy(
                 if times.setdefault(student := students.find(name.strip()), time) != time:
                     entries.refuse(name, f"gives {student} a second, different time")
             except UnclearName as complaint:
-                if not (isinstance(complaint, UnknownName) and is_enrolled(name)):
+                if name in students or not is_enrolled(name):
                     entries.refuse(name, str(complaint))
-                absent.append(name)
         return times
 
     extensions, handed_in = times_by_id("extensions"), times_by_id("handed_in")
-    return replace(
-        read_rules(table, due),
-        extensions=extensions,
-        handed_in=handed_in,
-        absent=tuple(dict.fromkeys(absent)),
-    )
+    return replace(read_rules(table, due), extensions=extensions, handed_in=handed_in)
 
 
 def read_rules(table: TomlTable, due: datetime) -> Policy:

@@ -13,7 +13,7 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.store.run import Run
 
 _SAME = Answer("same_student")
-_NO_TIME = "This work was added with --update, so it may be later than the work that it replaced."
+_NO_TIME = "This work replaced earlier work, and it is not known when it was handed in."
 
 
 def fingerprint(mark: Mark) -> str:

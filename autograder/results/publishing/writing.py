@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest
-from autograder.base.output_names import page_name
+from autograder.base.output_names import SIMILAR, page_name
 from autograder.base.records import Grade, Results
 from autograder.results.course_files import Course
 from autograder.results.overrides.mark import Mark
@@ -86,9 +86,9 @@ class ResultsWriter:
             self.add_page(grade)
         results, files = course.finish(results, folder.feedback_page)
         for name, content in files:
-            folder.add_file(name, content)
+            folder.add(name, [content])
         if matches:
-            folder.add_similar(similar_page(results, matches, self._run.work))
+            folder.add(SIMILAR, [similar_page(results, matches, self._run.work).encode()])
         return folder.commit(results, self._is_new_run, before_moving)
 
     @cached_property

@@ -17,10 +17,8 @@ from autograder.base.ledger import digest_of, ledger_bytes, parse_ledger
 from autograder.base.output_names import (
     FEEDBACK,
     GRADES,
-    OUTPUTS,
     REPORT,
     RESULTS,
-    SIMILAR,
     STATE,
     STORE,
     TERM_PAGE,
@@ -91,22 +89,14 @@ class OutputFolder:
         return name in self._kept
 
     def add_feedback(self, grade: Grade, work: Submission, title: str, made_from: str = "") -> None:
-        self._stage(page_name(grade.id), [pages.feedback_page(grade, work, title).encode()])
+        self.add(page_name(grade.id), [pages.feedback_page(grade, work, title).encode()])
         self._made_from[page_name(grade.id)] = made_from
-
-    def add_similar(self, page: str) -> None:
-        self._stage(SIMILAR, [page.encode()])
 
     def feedback_page(self, grade_id: str) -> bytes:
         with self._clear_errors():
             name = page_name(grade_id)
             is_staged = name in self._staged
             return self._staging.read(name) if is_staged else inside(self.out, name).read_bytes()
-
-    def add_file(self, name: str, content: bytes) -> None:
-        if name.casefold() in (*OUTPUTS, STATE):
-            raise UsageError(f"`grade` writes its own {name} in the output folder: rename yours.")
-        self._stage(name, [content])
 
     def commit(
         self,
@@ -127,9 +117,9 @@ class OutputFolder:
             changed = [*same_run.changes] if same_run else self._changes(results)
             changed += [*map(self._keep_edited, edited), *removals(stale)]
             results = replace(results, changes=tuple(changed))
-            self._stage(GRADES, [spreadsheet.grades_csv(results).encode()])
-            self._stage(REPORT, [pages.report_page(results).encode()])
-            self._stage(RESULTS, map(str.encode, results_file.results_json(results)))
+            self.add(GRADES, [spreadsheet.grades_csv(results).encode()])
+            self.add(REPORT, [pages.report_page(results).encode()])
+            self.add(RESULTS, map(str.encode, results_file.results_json(results)))
             # An edited file stays in the ledger, in case a later run needs its name.
             kept = {
                 n: self._written[n] for n in self._written.keys() - intact if present.get(n, True)
@@ -170,10 +160,10 @@ class OutputFolder:
         stem, suffix = os.path.splitext(name)
         copies = (f"{stem}.edited-{number}{suffix}" for number in itertools.count(1))
         copy = next(each for each in copies if not os.path.lexists(inside(self.out, each)))
-        self._stage(copy, [inside(self.out, name).read_bytes()])
+        self.add(copy, [inside(self.out, name).read_bytes()])
         return f"{name} had been edited, and is kept as {copy}."
 
-    def _stage(self, name: str, pieces: Iterable[bytes]) -> None:
+    def add(self, name: str, pieces: Iterable[bytes]) -> None:
         if not is_output_name(name):
             raise UsageError(f"{name!r} cannot be the name of a file in {self.out}.")
         with self._clear_errors():

@@ -15,6 +15,7 @@ from pathlib import Path
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of
 from autograder.base.output_names import inside
+from autograder.base.packing import write_whole
 
 
 class Staging:
@@ -42,10 +43,8 @@ class Staging:
     def publish(self, arriving: Mapping[str, str], leaving: Iterable[str], last: str) -> None:
         """Move in the `arriving` files (name: digest) and then `last`; take out `leaving`."""
         displaced = [*leaving, *arriving]
-        unfinished = self._area / "journal.part"
         journal = {"arriving": arriving, "displaced": displaced, "last": last}
-        unfinished.write_text(json.dumps(journal), encoding="ascii")
-        unfinished.replace(self._journal)
+        write_whole(self._journal, json.dumps(journal).encode())
         for name in displaced:
             if os.path.lexists(inside(self._folder, name)):
                 _move(inside(self._folder, name), inside(self._old, name))

@@ -17,13 +17,10 @@ from autograder.results.review.importing import conflicts_of, read_import
 from autograder.results.review.marked_class import MarkedStudent, key_for
 from autograder.results.review.work_view import comment_key
 from autograder.results.store.decisions import Decision, Imported, SavedAnswer
+from autograder.results.store.history import OutOfDate
 
 actions = Blueprint("actions", __name__)
 Reply = dict[str, object]
-
-
-class OutOfDate(UsageError):
-    """The browser tab showed something that has changed since."""
 
 
 @actions.post("/points")

@@ -87,9 +87,10 @@ def _marks_in(marked: MarkedClass, name: str, content: bytes) -> list[Mark]:
         path = Path(scratch, "marks.csv")
         path.write_bytes(content)
         try:
-            marks = read_overrides(path, students, rubric).marks
+            marks = read_overrides([path], students, rubric, run.former).marks
         except UsageError as error:
             raise UsageError(
                 f"{str(error).replace(str(path), name)} Nothing was imported."
             ) from None
-    return [replace(mark, source=name).given_to(run.work[mark.student]) for mark in marks]
+    work = {each.id: each for each in run.former} | run.work  # An export has those who left too.
+    return [replace(mark, source=name).given_to(work[mark.student]) for mark in marks]

@@ -8,11 +8,11 @@ from werkzeug.exceptions import HTTPException
 
 from autograder.base.errors import UsageError, sentence_for
 from autograder.results.reports.pages import TEMPLATES
-from autograder.results.review.actions import OutOfDate, actions
+from autograder.results.review.actions import actions
 from autograder.results.review.open_folder import OpenFolder
 from autograder.results.review.screens import screens
 from autograder.results.review.selection import Selection
-from autograder.results.store.history import Conflict
+from autograder.results.store.history import OutOfDate
 
 _MOST_BYTES = 50_000_000
 _HEADERS = {
@@ -80,9 +80,6 @@ def make_app(folder: OpenFolder, token: str, port: int) -> Flask:
     @app.errorhandler(OSError)
     @app.errorhandler(UsageError)
     def complaint(error: UsageError | OSError) -> tuple[Response, int]:
-        if isinstance(error, Conflict):  # Its message names the student, and names may be hidden.
-            message = "Not done: that was changed in another tab. The page now shows the change."
-            return _error_response(message), 409
         return _error_response(sentence_for(error)), 409 if isinstance(error, OutOfDate) else 400
 
     return app

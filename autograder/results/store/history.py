@@ -18,12 +18,13 @@ from autograder.results.store.database import Damaged, Store, Transaction
 from autograder.results.store.decisions import KINDS, Decision, Key, SavedAnswer
 
 STEP = "step"
+_CHANGED = "Not done: that was changed in another tab. The page now shows the change."
 _NAMES = {kind: name for name, kind in KINDS.items()}
 D = TypeVar("D", bound=Decision)
 
 
-class Conflict(UsageError):
-    """Somebody, perhaps in another tab, has changed a decision since it was seen."""
+class OutOfDate(UsageError):
+    """What a browser tab showed has changed since, in another tab or in a new run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,14 +94,14 @@ class History:
     ) -> int:
         """Save one step to disk. Returns its number, which is the history's new version.
 
-        `seen` is the version that the user saw. Replacing a later decision raises `Conflict`.
+        `seen` is the version that the user saw. Replacing a later decision raises `OutOfDate`.
         """
         decisions, remove = list(decisions), list(remove)
         with self._lock, self._store.writing() as records:
             self._catch_up(records)
             for key, new in _changes(decisions, remove).items() if seen is not None else ():
                 if self._current.get(key) not in (new, self._at(key, seen or 0)):
-                    raise _conflict(key)
+                    raise OutOfDate(_CHANGED)
             number = self.version + 1
             put_step(records, self._exercise, number, label, decisions, remove, can_undo)
         self.refresh()
@@ -116,7 +117,7 @@ class History:
             restored, removed = [], []
             for key, made in step.changes.items():
                 if self._current.get(key) != made:
-                    raise _conflict(key)
+                    raise OutOfDate(_CHANGED)
                 if before := self._at(key, step.number - 1):
                     restored.append(before)
                 elif made:
@@ -173,8 +174,3 @@ def _decision(stored: tuple[str, Any]) -> Decision:
 
 def _changes(made: Iterable[Decision], removed: Iterable[Decision]) -> dict[Key, Decision | None]:
     return {**{each.key: None for each in removed}, **{each.key: each for each in made}}
-
-
-def _conflict(key: Key) -> Conflict:
-    what = f"The mark of {key[0]} {key[1]}".strip() if key[0] else "That"
-    return Conflict(f"{what} was changed meanwhile, so nothing was saved.")

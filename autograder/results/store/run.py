@@ -33,8 +33,7 @@ class Batch:
     incomplete: tuple[str, ...] = ()  # Ids whose files are not all stored, so cannot be regraded.
     # For an update, by id: the version of the code that the download had then, or "" for none.
     replaces: Mapping[str, str] = field(default_factory=dict)
-    # For updated work with no hand-in time, by id: the policy's time for the work it replaced.
-    untimed: Mapping[str, str] = field(default_factory=dict)
+    untimed: tuple[str, ...] = ()  # Ids whose updated work has only the time of what it replaced.
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +58,6 @@ class Run:
     batches: Mapping[int, Batch] = field(default_factory=dict)  # Oldest first.
     counts: Mapping[str, int] = field(default_factory=dict)  # By id, the batch whose work counts.
     disputes: Mapping[str, str] = field(default_factory=dict)  # By id, why `counts` is in doubt.
-    canvas_ids: Mapping[str, str] = field(default_factory=dict)  # By Canvas's own number.
-    moodle_ids: Mapping[str, str] = field(default_factory=dict)  # By Moodle's own number.
     former: tuple[Submission, ...] = ()  # Students of earlier runs, without their files.
     ledger: InputLedger = InputLedger()
     versions: Versions = field(default_factory=dict)
@@ -76,8 +73,7 @@ class Run:
     file_marks: tuple[Mark, ...] = ()  # From the overrides files.
     # By id, the fingerprints of marks held back, as they may be for another student of that name.
     namesakes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    handed_in: Mapping[str, str] = field(default_factory=dict)  # The policy's times, by id.
-    # The policy's dates as marks: `criterion` is the TOML table's name, and `reason` the time.
+    # Dates as marks: `criterion` is the policy's table, or "gradebook", and `reason` the time.
     policy_times: tuple[Mark, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 from pathlib import Path, PurePosixPath
 
+import msgspec
+
 from autograder.base.errors import UsageError
+from autograder.base.packing import write_whole
 from autograder.intake import size_limits
 from autograder.intake.sites.canvas_fetch import FOLDER, INDEX, Entry, Index
 from autograder.term.canvas.client import Canvas, Json, Refused
@@ -41,20 +44,19 @@ def fetch(canvas: Canvas, homework: Homework, students: Mapping[str, Json]) -> t
     # Those who have left the course keep their entry and their work.
     entries = {each.user: each for each in earlier.entries} if earlier else {}
     folder.mkdir(parents=True, exist_ok=True)
-    new, downloaded = 0, dict[str, Path]()
+    new = 0
     for user, student in students.items():
         # Canvas lists no submission for a student to whom it is not assigned.
         submission = submissions.get(user, {"excused": True})
         entry = _entry(student, {"cached_due_date": due} | submission)
         if entry.attempt and not (folder / entry.folder).exists():
             files = submission.get("attachments") or []
-            problem = _download(canvas, files, folder / entry.folder, downloaded)
-            entry, new = entry._replace(problem=problem), new + (not problem)
+            problem = _download(canvas, files, folder / entry.folder)
+            entry, new = msgspec.structs.replace(entry, problem=problem), new + (not problem)
         entries[user] = entry
     left = sorted(entries.keys() - students.keys())
     index = Index(source, started, standard_time(due), list(entries.values()), left)
-    (unfinished := folder / f".{INDEX}").write_bytes(index.to_bytes())
-    unfinished.replace(folder / INDEX)
+    write_whole(folder / INDEX, msgspec.json.format(msgspec.json.encode(index), indent=1))
     current = {each.folder for each in index.entries}
     for path in folder.iterdir():
         if FOLDER.fullmatch(path.name) and path.name not in current:
@@ -86,7 +88,7 @@ def standard_time(text: str | None) -> str:
     return time.astimezone(timezone.utc).isoformat() if (time := canvas_time(text or "")) else ""
 
 
-def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[str, Path]) -> str:
+def _download(canvas: Canvas, files: list[Json], folder: Path) -> str:
     """The folder appears whole or not at all. Returns the problem, if there is one."""
     if not files:
         return "Canvas has no file for this attempt: it may be typed text or a link."
@@ -94,23 +96,19 @@ def _download(canvas: Canvas, files: list[Json], folder: Path, known: dict[str, 
         return "A file of this attempt is locked, or Canvas is still processing it."
     if sum(each.get("size") or 0 for each in files) > size_limits.READ_BYTES:
         return f"The files are larger than {size_limits.READ_BYTES // size_limits.MB} MB."
-    unfinished, names = folder.with_suffix(".part"), dict[str, str]()
+    unfinished, names = folder.with_suffix(".part"), set[str]()
     shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir()
     for file in files:
         name = PurePosixPath(_safe(file.get("display_name") or file["filename"]))
-        if name.name.casefold() in map(str.casefold, names.values()):
+        if name.name.casefold() in names:
             name = name.with_stem(f"{name.stem} ({len(names)})")
-        names[file["url"]] = name.name
+        names.add(name.name.casefold())
         try:
-            if file["url"] in known:  # Each member of a group has the same files.
-                shutil.copyfile(known[file["url"]], unfinished / name)
-            else:
-                canvas.download(file["url"], file.get("size"), unfinished / name)
+            canvas.download(file["url"], file.get("size"), unfinished / name)
         except Refused as error:
             return f"{name} was not downloaded. {error}"
     unfinished.rename(folder)
-    known.update({url: folder / name for url, name in names.items()})
     return ""
 
 

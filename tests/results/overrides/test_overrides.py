@@ -28,7 +28,7 @@ HEAD = "student,criterion,earned,reason\n"
 def read(tmp_path):
     def read(content):
         (tmp_path / "o.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_overrides(tmp_path / "o.csv", CLASS, EXERCISE)
+        return read_overrides([tmp_path / "o.csv"], CLASS, EXERCISE)
 
     return read
 
@@ -121,12 +121,12 @@ def test_a_mark_for_one_member_does_not_reach_the_whole_group(tmp_path):
     group = Submission("otter", "otter", people=(Person(0, "Ada Sample"), Person(1, "Bob Sample")))
     (tmp_path / "o.csv").write_text(HEAD + "Otter,task1,yes\nBob Sample,task2,no\n")
     with pytest.raises(UsageError, match=r"csv, row 3 .* their whole group: write otter"):
-        read_overrides(tmp_path / "o.csv", [group], EXERCISE)
+        read_overrides([tmp_path / "o.csv"], [group], EXERCISE)
 
 
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(UsageError, match="Cannot read"):
-        read_overrides(tmp_path / "none.csv", CLASS, EXERCISE)
+        read_overrides([tmp_path / "none.csv"], CLASS, EXERCISE)
 
 
 def test_an_override_shows_in_every_output(read, tmp_path):
@@ -142,7 +142,7 @@ def test_an_override_shows_in_every_output(read, tmp_path):
 def test_a_real_name_finds_the_form_that_canvas_gives_it(tmp_path, name):
     (tmp_path / "o.csv").write_text(f"{HEAD}{name},task1,yes,Fine", encoding="utf-8")
     students = [*CLASS, Submission("7", "vanexampleada")]
-    assert list(read_overrides(tmp_path / "o.csv", students, EXERCISE).by_key) == [("7", "task1")]
+    assert list(read_overrides([tmp_path / "o.csv"], students, EXERCISE).by_key) == [("7", "task1")]
 
 
 def test_namesakes_in_another_order_are_not_guessed(read):

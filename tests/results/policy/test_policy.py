@@ -181,7 +181,7 @@ def test_work_with_no_sign_of_a_time_is_listed(read):
 
 def test_an_extension_may_name_somebody_on_the_roster_who_has_not_handed_in(read):
     policy = read(POLICY + "[extensions]\ncy = 2026-03-12T23:59:00", is_enrolled="cy".__eq__)
-    assert list(policy.warnings([])) == ["Named in the policy, without a submission: cy."]
+    assert policy == read()
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
 from autograder.results.reports import pages
-from autograder.results.store.history import Conflict
+from autograder.results.store.history import OutOfDate
 from tests.results.publishing.runs import (
     CODE,
     RUBRIC,
@@ -89,11 +89,11 @@ def test_a_second_tab_cannot_replace_a_mark_that_it_has_not_seen(out):
     seen = two.history.version
     first = save_marks(one, [HALF], seen=seen)
     save_marks(two, [replace(HALF, student="bob")], seen=seen)
-    with pytest.raises(Conflict, match="ada style"):
+    with pytest.raises(OutOfDate, match="another tab"):
         save_marks(two, [AT_LINE, replace(HALF, points=2)], seen=seen)
     assert AT_LINE not in one.history.refresh().current(Mark)
     save_marks(two, [replace(HALF, points=2)], seen=first)
-    with pytest.raises(Conflict):
+    with pytest.raises(OutOfDate):
         one.history.undo(first)
 
 

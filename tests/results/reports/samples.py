@@ -47,7 +47,7 @@ def write(out, run, files=(CODE,), extras=()):
         for each in run.grades:
             folder.add_feedback(each, Submission(each.id, each.student, files), run.title)
         for name, content in extras:
-            folder.add_file(name, content)
+            folder.add(name, [content])
         return folder.commit(run)
 
 

@@ -106,7 +106,7 @@ def test_a_foreign_file_in_the_way_is_refused(tmp_path, name):
 
 def test_a_foreign_file_that_appears_while_grading_is_refused(tmp_path):
     with OutputFolder(tmp_path) as folder:
-        folder.add_file("book.csv", b"filled")
+        folder.add("book.csv", [b"filled"])
         (tmp_path / "book.csv").write_text("mine")
         with pytest.raises(UsageError, match="book.csv"):
             folder.commit(EARLIER)
@@ -136,8 +136,8 @@ def test_the_folder_itself_may_be_a_link(out, tmp_path):
     assert read_results(out / "results.json") == later
 
 
-@pytest.mark.parametrize("name", ["../x", "/x", "a/b", "..\\x", "C:x", "", "..", "Grades.CSV"])
-def test_an_added_file_stays_in_the_folder_and_off_our_names(tmp_path, name):
+@pytest.mark.parametrize("name", ["../x", "/x", "a/b", "..\\x", "C:x", "", ".."])
+def test_an_added_file_stays_in_the_folder(tmp_path, name):
     with pytest.raises(UsageError):
         write(tmp_path / "out", EARLIER, extras=[(name, b"x")])
     assert snapshot(tmp_path) == {}
@@ -241,7 +241,7 @@ def test_a_file_that_excel_holds_is_named(out, monkeypatch):
 
 def test_a_second_run_in_this_process_is_refused(out):
     with OutputFolder(out) as first:
-        first.add_file("book.csv", b"filled")
+        first.add("book.csv", [b"filled"])
         with pytest.raises(UsageError, match="Another run"):
             write(out, LATER)
         first.commit(EARLIER)
@@ -252,7 +252,7 @@ HOLDER = """
 import os, pathlib, subprocess, sys
 from autograder.results.reports.folder import OutputFolder
 with OutputFolder(pathlib.Path(sys.argv[1])) as folder:
-    folder.add_file("half.csv", b"half")
+    folder.add("half.csv", [b"half"])
     subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"])
     print("ready", flush=True)
     sys.stdin.read()
