@@ -16,8 +16,13 @@ USUAL_MARKERS: Markers = {
 }
 _CODE_STUB, _TEXT_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"], ["YOUR ANSWER HERE"]
 _LIKE_A_MARKER = re.compile(
-    r"(?im)^[^\w\n]*(begin|start|end)[ _-]*"
-    r"(solutions?|(hidden|secret|private)[ _-]*(tests?)?|mark(ing)?[ _-]*scheme)[^\w\n]*$"
+    r"""(?imx) ^ [^\w\n]* (
+        (begin|start|end) [^\w\n]* _* (
+            hid+en [^\w\n]* _* test .*
+            | solut\w* | (hid+en|secret|private) [ _-]* (tests?)? | mark(ing)? [ _-]* scheme
+        )
+        | hid+en [ _-]* tests? [ _-]* (begin|start|end)
+    ) [^\w\n]* $"""
 )
 
 
@@ -66,7 +71,7 @@ def _cut(cell: NotebookCell, markers: Markers) -> tuple[str, list[tuple[str, str
     for kind, (begin, end) in (*markers.items(), *USUAL_MARKERS.items()):
         rest, lines = iter(lines), []
         for line in rest:
-            if begin not in line:
+            if not _has(begin, line):
                 lines.append(line)
                 continue
             regions.append((kind, _up_to(end, begin, rest, cell)))
@@ -77,12 +82,18 @@ def _cut(cell: NotebookCell, markers: Markers) -> tuple[str, list[tuple[str, str
     return "\n".join(lines), regions
 
 
+def _has(marker: str, line: str) -> bool:
+    """Also with a slip such as `# begin hidden test`, after which nbgrader would release it."""
+    own, usual = (re.sub(r"[\W_]+|S\W*$", "", each.upper()) for each in (line, marker))
+    return marker in line or (own == usual and own.startswith(("BEGIN", "END")) and "#" in line)
+
+
 def _up_to(end: str, begin: str, lines: Iterator[str], cell: NotebookCell) -> str:
     inside: list[str] = []
     for line in lines:
-        if end in line:
+        if _has(end, line):
             return "\n".join(inside)
-        if begin in line:
+        if _has(begin, line):
             break
         inside.append(line)
     raise UsageError(f"cell {cell.number} has a {begin} without its {end}")

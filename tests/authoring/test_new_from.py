@@ -118,6 +118,12 @@ def test_it():
     assert earned(tmp_path, {"work.py": "def double(n):\n    return n * n\n"}) == {"double": False}
 
 
+def test_doctests_may_be_saved_in_any_encoding(tmp_path):
+    text = ">>> from work import double\r\n>>> double('é')\r\n'éé'\r\n"
+    files = {"work.py": DOUBLE, "test_work.txt": text.encode("utf-16")}
+    assert outline(draft_from_folder(write_files(tmp_path, files), "Title")) == ["double: double"]
+
+
 def test_of_two_tests_with_one_name_the_last_counts_as_in_pytest(tmp_path):
     suite = "from work import *\ndef test_it(): assert double(1)\ndef test_it(): assert half(1)\n"
     files = {"work.py": f"{DOUBLE}def half(n):\n    return n / 2\n", "test_work.py": suite}

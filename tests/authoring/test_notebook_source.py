@@ -148,6 +148,7 @@ def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
         cell("![](attachment:a.png)", "w", "markdown", grade=True, solution=True, points=1)
         | {"attachments": {"a.png": {"image/png": "40404"}}},
         cell("# begin hidden test\nassert x != 40404\n# end hidden test\nx + 0;", "u", grade=True),
+        cell("# BEGIN\xa0HIDDEN_TESTS\nx < 40404\n# END\xa0HIDDEN_TESTS", "v", grade=True),
     ]
     assert new(tmp_path, cells) == 0
     assert "40404" not in json.dumps(Kit.at(tmp_path / "kit").exercise("ex").notebook.release())
@@ -158,6 +159,10 @@ def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
     [
         ([ANSWER, cell("assert x", "t", grade=True, points="two")], "cell 2 has 'two' as its"),
         ([ANSWER, cell("# START SECRET\nassert x", "t", grade=True)], "`# START SECRET`"),
+        ([ANSWER, cell("# BEGIN HIDEN TESTS", "t", grade=True)], "misspelt"),
+        ([ANSWER, cell("# begin hidden tests (2 points)", "t", grade=True)], "misspelt"),
+        ([ANSWER, cell("# HIDDEN TESTS BEGIN", "t", grade=True)], "misspelt"),
+        ([ANSWER, TEST, cell("# BEGIN SOLUTON")], "misspelt"),
         ([ANSWER, cell("assert x\n### END HIDDEN TESTS", "t", grade=True)], "misspelt or unpaired"),
         ([cell("# BEGIN SOLUTION\n# END SOLUTION", "t", grade=True)], "is a test cell, but"),
     ],

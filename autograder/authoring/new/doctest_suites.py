@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from autograder.authoring.new.draft import support_file
 from autograder.authoring.new.folder_modules import Module
+from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
-from autograder.exercise.tables import read_text
 from autograder.source.bindings import Definition
 
 _NAMED_AS_A_TEST = re.compile(r"(?i).*\.doctest|(.*[_-])?(doc)?test.*\.(txt|rst|md)")
@@ -24,7 +24,8 @@ def doctest_suites(
     Each suite's `tree` has the examples as plain code, to show which names each test uses.
     """
     prose = (path for path in others if path.suffix in (".txt", ".rst", ".md", ".doctest"))
-    texts = {path: read_text(folder / path) for path in prose if _has_examples(folder / path)}
+    texts = {path: decode((folder / path).read_bytes()).replace("\r\n", "\n") for path in prose}
+    texts = {path: text for path, text in texts.items() if re.search(r"(?m)^\s*>>> ", text)}
     named = [path for path in texts if _NAMED_AS_A_TEST.fullmatch(path.name)]
     flags = flags_in(modules)
     suites = [] if has_suites else [*_of_docstrings(modules, flags)]
@@ -53,10 +54,6 @@ def docstrings_in(node: ast.AST, name: str = "") -> Iterator[tuple[str, str]]:
 def _quoted(text: str) -> str:
     marks = next((each for each in ('"""', "'''") if each not in text), "")
     return f"r{marks}\n{text.rstrip()}\n{marks}" if marks else repr(text)
-
-
-def _has_examples(path: Path) -> bool:
-    return bool(re.search(rb"(?m)^\s*>>> ", path.read_bytes()))
 
 
 def _of_docstrings(modules: Sequence[Module], flags: str) -> Iterator[Module]:

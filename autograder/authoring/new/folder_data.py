@@ -13,7 +13,9 @@ from autograder.source.bindings import names_read
 from autograder.source.handed_out import DATA_SUFFIXES
 
 _RESULT = re.compile(r"(?i)expect|answer|solution|golden|output|result|hidden|secret|cases")
-_NOT_DATA = re.compile(r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock)|requirements.*|licen[cs]e.*")
+_NOT_DATA = re.compile(
+    r"(?i).*\.(md|ini|cfg|toml|pyc|ipynb|lock|sh)|(requirements|licen[cs]e|deploy_key).*"
+)
 
 
 def add_data_files(draft: Draft, roles: Roles, folder: Path) -> None:

@@ -40,7 +40,6 @@ def draft_from_document(
     """`path` gives the notebook's name, and the folder in which its data files are."""
     config = config or CourseConfig()
     try:
-        respelt = [*_respell_markers(document)]
         _clean_up(document, config.markers)
         release = cells_of(released(document, config.markers))
         if refusal := next(_refusals(document, config.markers), ""):
@@ -62,7 +61,6 @@ def draft_from_document(
         for cell, kind, _ in cut_regions(document, config.markers)
         if kind == "hidden_tests" and not (cell.is_graded or cell.is_authors)
     ]
-    draft.to_check += respelt
     add_files(draft, document, path, config.markers)
     return draft
 
@@ -70,18 +68,6 @@ def draft_from_document(
 def _marks(document: Document, number: int) -> dict[str, Any]:
     marks: dict[str, Any] = document["cells"][number - 1]["metadata"].get("nbgrader") or {}
     return marks
-
-
-def _respell_markers(document: Document) -> Iterator[str]:
-    """Fix slips such as `### BEGIN HIDDEN TEST`, after which nbgrader would release the tests."""
-    for stored, cell in zip(document["cells"], cells_of(document), strict=True):
-        text = cell.text
-        for marker in (each for pair in USUAL_MARKERS.values() for each in pair):
-            words = "[ _-]*".join(marker.removesuffix("S").split())
-            text = re.sub(rf"(?im)^([ \t]*#+ *){words}S?(?=[ #]*$)", rf"\g<1>{marker}", text)
-        if text != cell.text:
-            stored["source"] = text.splitlines(keepends=True)
-            yield f"Cell {cell.number} has a misspelt marker, which was corrected."
 
 
 def _clean_up(document: Document, markers: Markers) -> None:
@@ -120,7 +106,7 @@ def _points(written: Any, number: int) -> float:
 
 def _refusals(document: Document, markers: Markers) -> Iterator[str]:
     cells, metadata = cells_of(document), document["metadata"]
-    language = metadata.get("kernelspec", {}).get("language") or "python"
+    language = (metadata.get("kernelspec") or {}).get("language") or "python"
     if not language.lower().startswith("python"):
         yield f"it is written in {language}, and only Python can be graded"
     if not any(cell.is_graded for cell in cells):

@@ -73,7 +73,7 @@ def _docstring(cell: NotebookCell) -> str:
 
 
 def _has_meaningful_id(cell: NotebookCell) -> bool:
-    return not re.fullmatch(r"cell[-_][-0-9a-f]+|[-0-9a-f]{8,}", cell.name)
+    return not re.fullmatch(r"cell[-_][-0-9a-f]+|[-0-9a-f]{8,}|[-_.]+", cell.name)
 
 
 def _by_id(cell: NotebookCell, task: int) -> str:

@@ -57,7 +57,7 @@ class CellPlanner:
         self._skipped = {
             cell
             for cell, stored in zip(notebook.cells, source["cells"], strict=True)
-            if "skip-execution" in (stored["metadata"].get("tags") or ()) and not cell.is_answer
+            if "skip-execution" in str(stored["metadata"].get("tags")) and not cell.is_answer
         }
 
     def of(self, work: SourceFile, seconds: Mapping[str, float]) -> Iterator[CellStep]:
