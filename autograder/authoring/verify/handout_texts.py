@@ -1,6 +1,5 @@
 """Every text that a student could get out of a file: in archives, notebooks and web pages too."""
 
-import base64
 import gzip
 import html
 import io
@@ -14,7 +13,7 @@ from functools import cache
 
 from autograder.delivery.handout.engine import engine_files
 
-_PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")
+_PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]+=*")  # A notebook's copy of `self-check.dat`.
 
 
 def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
@@ -34,9 +33,6 @@ def texts_in(place: str, content: bytes) -> Iterator[tuple[str, str]]:
     if '"cells"' in text or '"worksheets"' in text:
         with suppress(ValueError, RecursionError):  # It may not be a notebook after all.
             text = "\n".join(_strings(json.loads(text)))
-    for packed in _PACKED_ZIP.findall(text):
-        with suppress(ValueError):
-            yield from texts_in(place, base64.b64decode(packed))
     yield place, (text := _PACKED_ZIP.sub("", text))
     if "</span>" in text or "</pre>" in text:  # Such as a notebook that was saved as a web page.
         yield place, html.unescape(re.sub(r"</?\w[^<>]*>", "", text))

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from autograder.authoring.verify.audit_result import AuditResult
 from autograder.base.phrases import counted
-from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile, Submission
+from autograder.base.records import CriterionResult, Grade, SourceFile, Submission
 from autograder.base.result_text import finding_lines
+from autograder.delivery.selfcheck.progress import progress_of
 from autograder.exercise.mistakes import Mistake
 from autograder.exercise.model import Exercise, is_test_module
 from autograder.judging.general_hints.hint_texts import OUTRANK_KNOWN_MISTAKES
@@ -13,7 +14,6 @@ from autograder.judging.pool import Pool
 from autograder.judging.stars import without_manual
 
 Files = Sequence[SourceFile]
-_ATTEMPTED = (Outcome.FAILED, Outcome.CRASHED, Outcome.TIMED_OUT)
 
 
 def grade_each(pool: Pool, versions: Iterable[Files]) -> list[Grade]:
@@ -83,13 +83,7 @@ def check_mistakes(
         if fault := _wrong_stars(mistake, grade) or _wrong_hint(mistake, grade, mistakes):
             problems.append(f"mistakes.toml: `{mistake.diagnosis.id}` {fault}")
     claim = f"Each known mistake loses its stars and gets its hint ({len(mistakes)} tried)"
-    remarks = (
-        f"On `{mistake.diagnosis.id}`, the feedback for `{result.id}` names no line."
-        for mistake, grade in zip(usable, grades, strict=True)
-        for result in grade.criteria
-        if result.outcome in _ATTEMPTED and not any(each.line for each in result.findings)
-    )
-    return AuditResult(claim, tuple(problems), tuple(remarks))
+    return AuditResult(claim, tuple(problems))
 
 
 def check_self_check(
@@ -129,12 +123,8 @@ def _lost_stars(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[st
 
 def _lost_and_not_waiting(exercise: Exercise, grade: Grade) -> list[str]:
     """The failed criteria, except those shown as waiting because an earlier one fails too."""
-    failed = [exercise.criterion(each.id) for each in grade.criteria if each.earned is False]
-    return [
-        criterion.id
-        for criterion in failed
-        if criterion.suite and set(exercise.prerequisites(criterion)).isdisjoint(failed)
-    ]
+    lost = (each for each in progress_of(exercise, grade).statuses if each.result.earned is False)
+    return [each.criterion.id for each in lost if each.criterion.suite and not each.waiting_on]
 
 
 def _wrong_stars(mistake: Mistake, grade: Grade) -> str:

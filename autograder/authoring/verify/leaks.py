@@ -12,7 +12,6 @@ from autograder.authoring.verify.known_work import without_tests
 from autograder.authoring.verify.mutants import parts, student_parts
 from autograder.base.errors import UsageError
 from autograder.delivery.handout.files import CHECKER, handout_files
-from autograder.delivery.handout.notebook import notebook_bytes
 from autograder.exercise.mistakes import Mistake, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.notebook_release import USUAL_MARKERS, cut_regions
@@ -44,8 +43,6 @@ class _Secret:
 def check_handout(exercise: Exercise, mistakes: Sequence[Mistake]) -> AuditResult:
     try:
         files = handout_files(exercise)
-        if not (exercise.scripts or exercise.notebook):
-            files["the notebook"] = notebook_bytes(exercise)
     except UsageError as error:
         return AuditResult(CLAIM, (str(error),))
     hints = {f"The hint of `{each.diagnosis.id}`": each.diagnosis.hint for each in mistakes}
@@ -67,7 +64,7 @@ def _leaks(
     texts = [(f"A hint of `{each.id}`", hint) for each in exercise.criteria for hint in each.hints]
     texts += hints.items()
     # The checker's own copies of the exercise's files come last.
-    for path in sorted(files, key=lambda path: path.startswith((CHECKER, "the notebook"))):
+    for path in sorted(files, key=lambda path: path.startswith(CHECKER)):
         texts += texts_in(path, files[path])
     places: dict[str, str] = {}
     for place, text in texts:

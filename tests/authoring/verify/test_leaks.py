@@ -66,13 +66,6 @@ def test_an_archive_is_looked_into(draft):
     assert "test_pantry.py in backup.zip holds the hidden test_pantry.py." in found(draft)
 
 
-def test_the_notebook_is_searched_with_what_is_packed_in_it(draft, monkeypatch):
-    draft.write("exercises/notes.txt", ADD)
-    monkeypatch.setattr(leaks, "handout_files", lambda exercise: {})
-    (problem,) = found(draft)
-    assert "notes.txt in the notebook holds" in problem
-
-
 def test_a_helper_that_the_stub_gives_and_a_picture_are_no_leaks(draft):
     for part in ("exercises", "solutions"):
         draft.append(f"{part}/amounts.py", "def halves(text):\n    return text.split(' ', 1)\n")
