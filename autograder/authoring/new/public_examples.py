@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from autograder.authoring.new.doctest_suites import docstrings_in
 from autograder.authoring.new.solution_names import Solution
-from autograder.authoring.new.stub_cutting import merged
 from autograder.authoring.new.suite_outline import OutlinedTest, is_check
 from autograder.exercise.stubs import NamedFunction
 from autograder.source.bindings import (
@@ -30,10 +29,7 @@ _LOGIC = (ast.Lambda, ast.comprehension, ast.For, ast.While, ast.If, ast.BinOp, 
 def as_test(body: Sequence[ast.stmt], arguments: Sequence[str] = ()) -> str:
     (function,) = ast.parse(f"def test_example({', '.join(arguments)}): pass").body
     assert isinstance(function, ast.FunctionDef)
-    imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
-    rest = [each for each in body if each not in imports]
-    docstring = rest[:1] if ast.get_docstring(ast.Module(rest, [])) else []
-    function.body = [*docstring, *merged(imports), *rest[len(docstring) :]] or function.body
+    function.body = [*body]
     return ast.unparse(ast.fix_missing_locations(function))
 
 

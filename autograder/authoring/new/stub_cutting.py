@@ -3,7 +3,7 @@
 import ast
 import copy
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from autograder.exercise.stubs import NamedFunction
@@ -47,26 +47,13 @@ def cut_module(text: str, plan: StubPlan, given: Collection[str] = ()) -> str:
         if getattr(each, "module", None) in ("__future__", *given)
         or any(name in wanted or name in given for name, _ in bindings(each))
     ]
-    parts = [ast.unparse(ast.Module(each, [])) for each in (_kept_docstring(tree), merged(head))]
+    parts = [ast.unparse(ast.Module(each, [])) for each in (_kept_docstring(tree), head)]
     stub = "\n\n".join(filter(None, parts))
     for name in (name for name in latest if name in kept):
         is_after_block = stub.rpartition("\n")[2].startswith(" ")
         gap = "\n\n\n" if isinstance(kept[name], Definition) or is_after_block else "\n\n"
         stub += gap + ast.unparse(ast.fix_missing_locations(kept[name]))
     return f"{stub.strip()}\n".lstrip()
-
-
-def merged(imports: Iterable[ast.Import | ast.ImportFrom]) -> list[ast.stmt]:
-    """The same imports without repeats, and with one line for each module."""
-    names: dict[str, dict[str, None]] = {}
-    for each in imports:
-        for alias in map(ast.unparse, each.names):
-            if isinstance(each, ast.Import) or alias == "*":
-                names[ast.unparse(each)] = {}
-            else:
-                start = f"from {'.' * each.level}{each.module or ''} import "
-                names.setdefault(start, {})[alias] = None
-    return ast.parse("\n".join(start + ", ".join(own) for start, own in names.items())).body
 
 
 def has_nothing_to_write(node: ast.AST) -> bool:

@@ -30,10 +30,7 @@ def write_bundle(exercise: Exercise, settings: BundleSettings, out: Path) -> Non
     read_mistakes(exercise)
     content = zip_bytes(_files(exercise, settings), executable=_SCRIPTS)
     out.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        write_whole(out, content)
-    except OSError as error:
-        raise UsageError(f"{out} could not be written: {error.strerror}.") from error
+    write_whole(out, content)
 
 
 def _check_target(out: Path, exercise: Exercise) -> None:

@@ -1,9 +1,14 @@
 """The author's own notebook as students get it: without the answers, and with the self-check."""
 
-import json
 from collections.abc import Sequence
 
-from autograder.delivery.handout.notebook_cells import check_cell, embedded, set_up_cell, text_cell
+from autograder.delivery.handout.notebook_cells import (
+    as_bytes,
+    check_cell,
+    embedded,
+    set_up_cell,
+    text_cell,
+)
 from autograder.exercise.model import Exercise
 
 _MOST_EMBEDDED = 10 * 2**20  # With more data, the notebook needs the handout's folder.
@@ -27,10 +32,4 @@ def with_self_check(exercise: Exercise, packed: bytes, files: Sequence[str]) -> 
         cell["id"] = f"kit-{name}"
     cells = document["cells"]
     top = int(cells[0]["cell_type"] != "code")  # Below the title.
-    cells = [*cells[:top], ours[0], *cells[top:], *ours[1:]]
-    # With an id for each cell, the self-check can follow edits that are not saved yet.
-    cells = [cell | {"id": cell.get("id") or f"cell-{n}"} for n, cell in enumerate(cells, 1)]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    metadata = {"kernelspec": kernel} | document["metadata"]
-    document |= {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    return f"{json.dumps(document, indent=1)}\n".encode()
+    return as_bytes([*cells[:top], ours[0], *cells[top:], *ours[1:]], document["metadata"])

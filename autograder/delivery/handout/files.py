@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.base.errors import UsageError
 from autograder.base.packing import zip_bytes
+from autograder.delivery.handout.authors_notebook import with_self_check
 from autograder.delivery.handout.engine import engine_files
 from autograder.exercise.kit_files import files_in
 from autograder.exercise.model import Exercise
@@ -34,8 +35,6 @@ def handout_files(exercise: Exercise) -> dict[str, bytes]:
     added = {"check.py": launcher, "pytest.ini": _PYTEST_INI.format(helpers).encode()}
     added[f"{CHECKER}/{CHECKER_FILE}"] = packed = packed_checker(exercise)
     if exercise.notebook:
-        from autograder.delivery.handout.authors_notebook import with_self_check
-
         del added["pytest.ini"]
         own[exercise.notebook.path.name] = with_self_check(exercise, packed, sorted(own))
     return dict(sorted((added | own).items()))

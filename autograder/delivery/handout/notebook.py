@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from nbformat import NotebookNode
-
 from autograder.delivery.handout.files import handout_files, packed_checker
 from autograder.delivery.handout.notebook_cells import (
     as_bytes,
@@ -16,6 +14,7 @@ from autograder.delivery.handout.notebook_cells import (
 )
 from autograder.delivery.handout.notebook_outline import outline
 from autograder.exercise.model import Exercise
+from autograder.exercise.notebook_cells import Document
 
 _HOW_TO_WORK = """\
 ## How to work
@@ -44,7 +43,7 @@ def notebook_bytes(exercise: Exercise) -> bytes:
     return as_bytes(_cells(exercise))
 
 
-def _cells(exercise: Exercise) -> Iterator[NotebookNode]:
+def _cells(exercise: Exercise) -> Iterator[Document]:
     introduction, *sections = outline(exercise)
     yield text_cell(introduction.text, exercise)
     yield text_cell(_HOW_TO_WORK, exercise)

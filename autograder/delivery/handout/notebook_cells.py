@@ -2,14 +2,14 @@
 
 import ast
 import base64
+import json
 import mimetypes
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from nbformat import NotebookNode, v4, writes
-
 from autograder.exercise.model import Exercise
+from autograder.exercise.notebook_cells import Document
 from autograder.source.bindings import is_main_guard
 from autograder.source.definitions import module_name
 from autograder.source.handed_out import Handout
@@ -33,7 +33,7 @@ _PLAY = """\
 # self_check.run({module!r})"""
 
 
-def text_cell(text: str, exercise: Exercise) -> NotebookNode:
+def text_cell(text: str, exercise: Exercise) -> Document:
     """Markdown, with the exercise's pictures inside it."""
     pictures: dict[str, dict[str, str]] = {}
 
@@ -46,18 +46,16 @@ def text_cell(text: str, exercise: Exercise) -> NotebookNode:
         pictures[name] = {kind: base64.b64encode(path.read_bytes()).decode()}
         return f"{link[1]}attachment:{name}"
 
-    cell: NotebookNode = v4.new_markdown_cell(_PICTURE.sub(attach, text))  # type: ignore[no-untyped-call]
-    if pictures:
-        cell.attachments = pictures
-    return cell
+    cell = {"cell_type": "markdown", "metadata": {}, "source": _PICTURE.sub(attach, text)}
+    return cell | ({"attachments": pictures} if pictures else {})
 
 
-def code_cell(source: str, **metadata: Any) -> NotebookNode:
-    cell: NotebookNode = v4.new_code_cell(source, metadata=metadata)  # type: ignore[no-untyped-call]
-    return cell
+def code_cell(source: str, **metadata: Any) -> Document:
+    unrun: Document = {"execution_count": None, "outputs": []}
+    return {"cell_type": "code", "metadata": metadata, "source": source, **unrun}
 
 
-def set_up_cell(exercise: Exercise, packed: str, data: Sequence[str] = ()) -> NotebookNode:
+def set_up_cell(exercise: Exercise, packed: str, data: Sequence[str] = ()) -> Document:
     """`packed` is an expression for the bytes of `packed_checker`. `data` are files to unpack."""
     source = _SET_UP.format(
         name=exercise.name,
@@ -73,13 +71,13 @@ def embedded(packed: bytes) -> str:
     return f'__import__("base64").b64decode("{base64.b64encode(packed).decode()}")'
 
 
-def check_cell(what: str, argument: str) -> NotebookNode:
+def check_cell(what: str, argument: str) -> Document:
     # Not editable, since the grader would skip an answer that was written here.
     source = f"# Self-check of {what}. It needs the set-up cell at the top.\nself_check({argument})"
     return code_cell(source, editable=False)
 
 
-def given_cells(exercise: Exercise) -> Iterator[NotebookNode]:
+def given_cells(exercise: Exercise) -> Iterator[Document]:
     """Each given module to read, and a cell to run it if it is a program."""
     for file in exercise.given:
         fence = "`" * (3 + max(map(len, re.findall("`+", file.text)), default=0))
@@ -94,13 +92,10 @@ def given_cells(exercise: Exercise) -> Iterator[NotebookNode]:
             yield code_cell(_PLAY.format(path=file.path, module=module_name(file)))
 
 
-def as_bytes(cells: Iterable[NotebookNode]) -> bytes:
-    numbered = list(cells)
-    for number, cell in enumerate(numbered, 1):
-        cell.id = f"cell-{number}"  # Not random, so that the same exercise gives the same file.
-    metadata = {
-        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-        "language_info": {"name": "python"},
-    }
-    notebook = v4.new_notebook(cells=numbered, metadata=metadata)  # type: ignore[no-untyped-call]
-    return f"{writes(notebook)}\n".encode()  # type: ignore[no-untyped-call]
+def as_bytes(cells: Iterable[Document], metadata: Document | None = None) -> bytes:
+    """Each cell gets an id, by which the self-check follows edits that are not saved yet."""
+    numbered = [cell | {"id": cell.get("id") or f"cell-{n}"} for n, cell in enumerate(cells, 1)]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    own = {"kernelspec": kernel, "language_info": {"name": "python"}} | (metadata or {})
+    document = {"cells": numbered, "metadata": own, "nbformat": 4, "nbformat_minor": 5}
+    return f"{json.dumps(document, indent=1)}\n".encode()

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from nbformat import NotebookNode
-
 from autograder.base.errors import UsageError
 from autograder.base.phrases import in_points
 from autograder.delivery.handout.files import CHECKER_FILE
@@ -22,7 +20,7 @@ from autograder.delivery.nbgrader.course_settings import CourseSettings
 from autograder.delivery.nbgrader.solutions import with_solution
 from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
-from autograder.exercise.notebook_cells import OWN_PREFIX
+from autograder.exercise.notebook_cells import OWN_PREFIX, Document
 
 _HOW_TO_WORK = f"""\
 ## How to work
@@ -62,10 +60,16 @@ def source_bytes(exercise: Exercise, kit: Path | None, settings: CourseSettings)
     cells = list(_cells(exercise, kit, settings))
     for number, (cell, below) in enumerate(zip(cells, [*cells[1:], None], strict=True), 1):
         # nbgrader can put a deleted test cell back only if no locked text comes right before it.
-        is_above_test = below and below.metadata.get("nbgrader", {}).get("grade")
-        if cell.cell_type == "markdown" and not is_above_test and "nbgrader" not in cell.metadata:
+        is_above_test = below and below["metadata"].get("nbgrader", {}).get("grade")
+        if (
+            cell["cell_type"] == "markdown"
+            and not is_above_test
+            and "nbgrader" not in cell["metadata"]
+        ):
             _marked(cell, f"{OWN_PREFIX}text-{number}")
-    ids = Counter(cell.metadata.nbgrader.grade_id for cell in cells if "nbgrader" in cell.metadata)
+    ids = Counter(
+        cell["metadata"]["nbgrader"]["grade_id"] for cell in cells if "nbgrader" in cell["metadata"]
+    )
     for criterion in exercise.criteria:
         if not re.fullmatch(r"[A-Za-z0-9_-]+", criterion.id) or ids[criterion.id] > 1:
             raise UsageError(
@@ -75,12 +79,10 @@ def source_bytes(exercise: Exercise, kit: Path | None, settings: CourseSettings)
     return as_bytes(cells)
 
 
-def _cells(
-    exercise: Exercise, kit: Path | None, settings: CourseSettings
-) -> Iterator[NotebookNode]:
+def _cells(exercise: Exercise, kit: Path | None, settings: CourseSettings) -> Iterator[Document]:
     arguments = f"exercise={exercise.name!r}" + (f", kit={str(kit)!r}" if kit else "")
 
-    def hidden(comment: str, code: str) -> NotebookNode:
+    def hidden(comment: str, code: str) -> Document:
         begin, end = settings.hidden
         return code_cell("\n".join([f"# {' '.join(comment.split())}", begin, code, end]))
 
@@ -113,7 +115,7 @@ def _cells(
             star += f" ({in_points(each.points)})" * exercise.shows_points
             if each.kind.is_manual:
                 task = text_cell(f"{star}, marked by hand: {each.title}", exercise)
-                _marked(task, each.id, points=each.points).metadata.nbgrader.update(
+                _marked(task, each.id, points=each.points)["metadata"]["nbgrader"].update(
                     grade=False, task=True
                 )
                 yield task
@@ -126,7 +128,7 @@ def _cells(
 
 def _answers(
     section: Section, reference: dict[str, dict[str, str]], settings: CourseSettings
-) -> Iterator[NotebookNode]:
+) -> Iterator[Document]:
     for number, stub in enumerate(section.code, 1):
         finished = reference[stub.path].get(section.task, "")
         source = with_solution(stub.text, finished, settings.solution)
@@ -136,10 +138,10 @@ def _answers(
 
 
 def _marked(
-    cell: NotebookNode, name: str, is_solution: bool = False, points: float | None = None
-) -> NotebookNode:
+    cell: Document, name: str, is_solution: bool = False, points: float | None = None
+) -> Document:
     """Make it a solution cell, a test cell if it has `points`, and otherwise a locked cell."""
-    cell.metadata["nbgrader"] = {
+    cell["metadata"]["nbgrader"] = {
         "schema_version": 3,
         "grade_id": name,
         "grade": points is not None,

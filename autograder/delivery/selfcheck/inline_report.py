@@ -14,13 +14,13 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Outcome, Submission
 from autograder.delivery.selfcheck import progress_text as text
 from autograder.delivery.selfcheck.checking import check_work
+from autograder.delivery.selfcheck.hints import criteria_named
 from autograder.delivery.selfcheck.kernel_cells import (
     CodeCell,
     SavedNotebook,
-    cell_name,
     current,
     differences,
-    names_defined,
+    not_run_yet,
 )
 from autograder.delivery.selfcheck.progress import StarStatus, State, exercise_in
 from autograder.delivery.selfcheck.unrun_cells import UnrunCells
@@ -57,11 +57,7 @@ def answer(
     exercise: Exercise, runs: Sequence[CodeCell], task: str, saved: SavedNotebook, path: str = ""
 ) -> dict[str, Any]:
     """The report on one task or, if `task` is empty, on all of them."""
-    tasks = {each.id: each.task_or_id for each in exercise.criteria}
-    chosen = [name for name, own in tasks.items() if task.lower() in ("", own.lower())]
-    if not chosen:
-        choices = ", ".join(dict.fromkeys(tasks.values()))
-        raise UsageError(f"There is no task {result_text.printable(task, 40)}; choose {choices}.")
+    chosen = [each.id for each in (criteria_named(exercise, task) if task else exercise.criteria)]
     numbers = saved.numbers_of(runs)
     source = notebook_source(f"{exercise.name}.ipynb", ((numbers[run], run.source) for run in runs))
     unrun = UnrunCells(exercise, runs, saved, source)
@@ -79,7 +75,8 @@ def answer(
     ending += [f"All tasks: {text.tally(progress)}{text.waiting_count(progress)}."]
     ending += [*text.caveats(shown)]
     if not exercise.notebook:
-        warnings = _warnings(exercise, runs, saved, shown if task else (), unrun.to_run_for(shown))
+        found = [*map(not_run_yet, unrun.to_run_for(shown)), *differences(exercise, runs, saved)]
+        warnings = [*map(result_text.printable, dict.fromkeys(found))][:_MOST_WARNINGS]
     lines = [*warnings, *(line for each in shown for line in _lines(exercise, each))]
     ending[:0] = _where_cells_are(numbers, "\n".join([*lines, *ending]))
     boxes = "".join(f'<div style="{_BOX.format(_AMBER)}">{_prose(e)}</div>' for e in warnings)
@@ -91,29 +88,6 @@ def answer(
         # The classes keep MathJax from reading a student's `$` as a formula.
         "html": f'<div class="tex2jax_ignore mathjax_ignore">{boxes}{footer}</div>',
     }
-
-
-def _warnings(
-    exercise: Exercise,
-    runs: Sequence[CodeCell],
-    saved: SavedNotebook,
-    task: Sequence[StarStatus],
-    awaited: Sequence[CodeCell],
-) -> list[str]:
-    """When one task is checked, warn only of the unrun cells that define something it needs."""
-    criteria = [c for e in task for c in (e.criterion, *exercise.prerequisites(e.criterion))]
-    needed = {name for criterion in criteria for name in criterion.targets}
-    has_tests = any(criterion.kind.judges_own_tests for criterion in criteria)
-
-    def matters(cell: CodeCell) -> bool:
-        names = names_defined(cell.source)
-        targets = {target.name for target in map(exercise.target_for, names) if target}
-        return bool(needed & targets) or (has_tests and any(n.startswith("test") for n in names))
-
-    found = differences(exercise, runs, saved)
-    warnings = [f"{cell_name(cell)} has not been run yet. Run it." for cell in awaited]
-    warnings += [words for words, cell, was_run in found if was_run or not task or matters(cell)]
-    return [*map(result_text.printable, dict.fromkeys(warnings))][:_MOST_WARNINGS]
 
 
 def _where_cells_are(numbers: Mapping[CodeCell, int], said: str) -> list[str]:

@@ -96,31 +96,31 @@ def current(runs: Sequence[CodeCell], saved: SavedNotebook) -> list[CodeCell]:
 
 def differences(
     exercise: Exercise, runs: Sequence[CodeCell], saved: SavedNotebook
-) -> Iterator[tuple[str, CodeCell, bool]]:
-    """Each difference between file and kernel: a message, the cell, and whether it was ever run."""
+) -> Iterator[str]:
+    """A message for each difference between the file and the kernel."""
     latest = {run: saved.cell_of(run) for run in runs}
     unsaved = []
     for run, cell in latest.items():
         if cell and cell.source != run.source and saved.time > run.time:
-            yield f"Cell [{run.number}] was edited after it was run. Run it again.", cell, True
+            yield f"Cell [{run.number}] was edited after it was run. Run it again."
         elif cell.source != run.source if cell else saved.cells and names_defined(run.source):
             unsaved.append(run)
     if unsaved:
         numbers = ", ".join(f"[{run.number}]" for run in unsaved)
-        yield f"You ran cell {numbers}, but have not saved since. {SAVE_ADVICE}", unsaved[0], True
+        yield f"You ran cell {numbers}, but have not saved since. {SAVE_ADVICE}"
     given = {line.strip() for stub in exercise.stubs for line in stub.text.split("\n")}
     given.add("raise NotImplementedError()")  # As nbgrader writes it.
     for cell in saved.never_run(runs):
         is_python = _parsed(cell.source).statements or _parsed(cell.source).broken
         if is_python and not given.issuperset(_code_lines(cell)):
-            yield f"{cell_name(cell)} has not been run yet. Run it.", cell, False
+            yield not_run_yet(cell)
 
 
-def cell_name(cell: CodeCell) -> str:
+def not_run_yet(cell: CodeCell) -> str:
     """Name a cell by one of its lines, since a cell that was never run shows no number."""
     lines = _code_lines(cell)
     line = next((each for each in lines if _DEFINED.match(each)), lines[0])
-    return f"The cell with `{line[:60]}`"
+    return f"The cell with `{line[:60]}` has not been run yet. Run it."
 
 
 def _code_lines(cell: CodeCell) -> list[str]:

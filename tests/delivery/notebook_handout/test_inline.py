@@ -67,7 +67,7 @@ def test_a_students_text_stays_text():
 
 
 def test_an_unknown_task_is_refused():
-    with pytest.raises(UsageError, match="There is no task 9; choose 1, 2A"):
+    with pytest.raises(UsageError, match="There is no task '9'; choose 1, 2A"):
         answer(TWENTY_ONE, [], "9", SavedNotebook())
 
 
