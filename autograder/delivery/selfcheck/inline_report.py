@@ -37,10 +37,8 @@ _BOX = "border-left:4px solid {};margin:6px 0;padding:2px 12px"
 
 def main(checker: str) -> None:
     request = json.load(sys.stdin)
-    runs, saved = (
-        [CodeCell(*each) for each in request["runs"]],
-        SavedNotebook.read(request["notebook"]),
-    )
+    runs = [CodeCell(*each) for each in request["runs"]]
+    saved = SavedNotebook.read(request["notebook"])
     try:
         exercise = exercise_in(Path(checker))
         # nbgrader runs each saved cell once, so none is an old version of another.
@@ -48,13 +46,13 @@ def main(checker: str) -> None:
             saved = SavedNotebook()
         elif not exercise.notebook:
             runs = current(runs, saved)
-        print(json.dumps(answer(exercise, runs, request["task"], saved, request["notebook"])))
+        print(json.dumps(answer(exercise, runs, request["task"], saved)))
     except UsageError as error:
         sys.exit(str(error))
 
 
 def answer(
-    exercise: Exercise, runs: Sequence[CodeCell], task: str, saved: SavedNotebook, path: str = ""
+    exercise: Exercise, runs: Sequence[CodeCell], task: str, saved: SavedNotebook
 ) -> dict[str, Any]:
     """The report on one task or, if `task` is empty, on all of them."""
     chosen = [each.id for each in (criteria_named(exercise, task) if task else exercise.criteria)]
@@ -62,7 +60,7 @@ def answer(
     source = notebook_source(f"{exercise.name}.ipynb", ((numbers[run], run.source) for run in runs))
     unrun = UnrunCells(exercise, runs, saved, source)
     if exercise.notebook:
-        source, warnings = current_notebook(exercise.notebook, runs, path)
+        source, warnings = current_notebook(exercise.notebook, runs, saved)
     with Pool(exercise, 1) as pool:
         progress = check_work(pool, exercise, Submission("you", "you", (source,)))
     progress = progress if exercise.notebook else unrun.applied_to(progress)

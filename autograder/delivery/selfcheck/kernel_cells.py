@@ -8,8 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from autograder.exercise.model import Exercise
+from autograder.intake.size_limits import Unreadable
+from autograder.intake.sources import read_notebook
 from autograder.source.bindings import Definition, bindings, names_read
 from autograder.source.cells import notebook_source
 from autograder.source.pieces import Parsed, parse
@@ -29,25 +32,21 @@ class CodeCell:
 
 @dataclass(frozen=True, slots=True)
 class SavedNotebook:
-    """The code cells of the notebook's file."""
+    """The notebook's file, as the grader reads it."""
 
-    cells: tuple[CodeCell, ...] = ()  # Numbered as in the feedback: all cells count, from 1.
+    cells: tuple[CodeCell, ...] = ()  # Those with code, numbered as in the feedback.
     time: float = 0
+    stored: Sequence[dict[str, Any]] = ()  # All cells, with their metadata.
 
     @classmethod
     def read(cls, path: str) -> "SavedNotebook":
         try:
-            cells = json.loads(Path(path).read_bytes())["cells"]
-            code = (each for each in enumerate(cells, 1) if each[1]["cell_type"] == "code")
-            runs = (CodeCell(n, "".join(c["source"]).rstrip(), c.get("id")) for n, c in code)
-            return cls(tuple(runs), Path(path).stat().st_mtime)
-        except (
-            OSError,
-            ValueError,
-            LookupError,
-            TypeError,
-        ):  # The check also works without the file.
+            cells = json.loads(read_notebook("", Path(path).read_bytes()).document)["cells"]
+        except (OSError, Unreadable):  # The check also works without the file.
             return cls()
+        code = (each for each in enumerate(cells, 1) if each[1]["cell_type"] == "code")
+        runs = (CodeCell(number, cell["source"].rstrip(), cell["id"]) for number, cell in code)
+        return cls(tuple(runs), Path(path).stat().st_mtime, cells)
 
     def cell_of(self, run: CodeCell) -> CodeCell | None:
         """Find the saved cell by id, else by text or definitions: some editors send no id."""
