@@ -13,7 +13,7 @@ from autograder.exercise.kit_files import contents_by_path
 from autograder.exercise.mistakes import read_mistakes, read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.needed_packages import needed_packages, package_of
-from autograder.exercise.tables import TomlTable, read_text
+from autograder.exercise.tables import read_text
 from autograder.results.gradebooks.number_format import check_bonus_worth
 
 DISTRIBUTION = "card-game-autograder"
@@ -78,11 +78,6 @@ def _requirements(exercise: Exercise) -> list[str]:
 
 
 def _dependencies() -> list[str]:
-    # An editable install's metadata is only as new as the installation.
-    if (checkout := PACKAGE.parent / "pyproject.toml").is_file():
-        project = TomlTable.read(checkout).table("project")
-        if project.get("name", str, "") == DISTRIBUTION:
-            return list(project.texts("dependencies"))
     try:
         return importlib.metadata.requires(DISTRIBUTION) or []
     except importlib.metadata.PackageNotFoundError:
