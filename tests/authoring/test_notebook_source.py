@@ -135,6 +135,14 @@ def test_a_file_that_may_hold_answers_stays_hidden(tmp_path, given, answer, hidd
     assert set(draft.public) == {"data/in.csv", "tools.py"} and kept in draft.hidden
 
 
+def test_a_set_of_pictures_and_a_package_that_the_text_names_are_handed_out(tmp_path):
+    text = cell("Sort the cats with `tools`.", kind="markdown")
+    answer = cell("import tools\nglob('cats/*.png')", "a", solution=True)
+    names = {"cats/1.png", "tools/__init__.py", "tools/order.py"}
+    draft = drafted(tmp_path, [text, answer, TEST], {f"source/ps1/{name}": "" for name in names})
+    assert set(draft.public) == names
+
+
 def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
     hidden = "### BEGIN HIDDEN TESTS\nassert x > 40404\n### END HIDDEN TESTS"
     solution = "### BEGIN SOLUTION\ny = 1\n### END SOLUTION"

@@ -14,7 +14,7 @@ from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_reg
 MOST_BYTES, MOST_FILES = 50 * 2**20, 1500  # They must fit into the sandbox's scratch folder.
 _TAKEN = {"rubric.toml", "check.py", "_checker", "nbgrader_config.py", "gradebook.db"}
 _SECRET = re.compile(r"(?i)expected|answer|solution|golden|hidden|secret")
-_MAY_BE_AN_ANSWER = (".py", ".png", ".jpg", ".jpeg", ".svg", ".pdf")
+_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 _NOSE = re.compile(r"(?m)^\s*(from|import) +nose\b")
 _WRITING = re.compile(r"(%%(write)?file .*|(?<![a-z_])(save|write|dump|to_)\w*\([^()]*)\Z")
 _READING = r"^(?!.*(save|write|dump|to_)).*"  # The start of a line that writes no file.
@@ -36,7 +36,8 @@ def add_files(draft: Draft, document: Document, notebook: Path, markers: Markers
 
     def may_hold_answers(path: Path) -> bool:
         """Students need the data that the solution reads, but not its code or its pictures."""
-        is_the_solutions = path not in in_view and path.suffix.lower() in _MAY_BE_AN_ANSWER
+        is_picture = path.suffix.lower() in _PICTURES and path.name in answers
+        is_the_solutions = path not in in_view and (path.suffix == ".py" or is_picture)
         is_the_tests = path.name in tests and path.name not in answers
         is_called_so = _SECRET.search(str(path.relative_to(folder)))
         return bool(is_the_solutions or is_the_tests or is_called_so) and not _names(shown, path)
@@ -90,7 +91,7 @@ def _modules_among(paths: Iterable[Path]) -> list[str]:
 
 def _names(text: str, path: Path) -> bool:
     """Whether the text has this very file's name, or uses it as a module."""
-    stem = re.escape(path.stem)
+    stem = re.escape(path.parent.name if path.with_name("__init__.py").exists() else path.stem)
     as_module = rf"(?m)\b{stem}\.\w|`{stem}`|^ *(from|import) .*\b{stem}\b"
     return bool(re.search(as_module, text)) if path.suffix == ".py" else path.name in text
 
