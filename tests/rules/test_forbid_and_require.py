@@ -82,7 +82,7 @@ def test_rules_cost_their_own_star_in_the_grade_and_the_self_check(tmp_path):
     handout = read_exercise(kit.exercise("ruled").folder, None)
     work = Submission("you", "you", tuple(SourceFile(*each) for each in sorts.items()))
     with Pool(handout, 1) as pool:
-        progress = check_work(pool, handout, work)
+        progress = check_work(pool.grade_one, handout, work)
     assert progress.next_up.result.message == result.message
 
 

@@ -22,7 +22,7 @@ from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
 from autograder.exercise.pytest_settings import pytest_settings
 from autograder.exercise.rubric import TAKEN_NAMES
-from autograder.source.bindings import names_read
+from autograder.source.bindings import dotted_imports, names_read
 
 _INSTRUCTIONS = (".docs/instructions.md", "instructions.md", "readme.md")
 _HIDDEN = re.compile(r"(?i)hidden|secret|private")
@@ -116,12 +116,10 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
 
 
 def _imported_as(package: Module, texts: Iterable[str]) -> set[PurePosixPath]:
-    ways = {package.parts[start:] for start in range(len(package.parts))}
-    lines = [rf"(?m)^\s*(from|import) +{re.escape('.'.join(way))}\b" for way in ways]
-    found = (
-        way for way, line in zip(ways, lines, strict=True) if re.search(line, "\n".join(texts))
-    )
-    return {PurePosixPath(*way) for way in found}
+    ways = {".".join(package.parts[start:]) for start in range(len(package.parts))}
+    imported = {name for text in texts for name in dotted_imports(ast.parse(text))}
+    used = (way for way in ways if any(f"{name}.".startswith(f"{way}.") for name in imported))
+    return {PurePosixPath(*way.split(".")) for way in used}
 
 
 def _add_criteria(

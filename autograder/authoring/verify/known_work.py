@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from autograder.authoring.verify.audit_result import AuditResult
-from autograder.base.phrases import counted
 from autograder.base.records import CriterionResult, Grade, SourceFile, Submission
 from autograder.base.result_text import finding_lines
 from autograder.delivery.selfcheck.progress import progress_of
@@ -30,7 +29,7 @@ def without_tests(files: Files) -> list[SourceFile]:
 
 def check_reference(pool: Pool, reference: Files) -> AuditResult:
     (grade,) = grade_each(pool, [reference])
-    problems = tuple(_lost_stars(grade, grade.criteria))
+    problems = tuple(lost_stars(grade, grade.criteria))
     notes = (f"It gets a note: {' '.join(finding_lines(note))}" for note in grade.notes)
     advice = "The solution fails its own tests:"
     remarks = (*pool.warnings, *notes, *filter(None, [grade.how_tests_ran]))
@@ -97,24 +96,21 @@ def check_self_check(
     with_suite = [each for each in right.criteria if exercise.criterion(each.id).suite]
     with_suite = [each for each in with_suite if each.id not in unchecked]
     claim = "The self-check passes the reference, and is never stricter than the grader"
-    if problems := [*_lost_stars(right, with_suite)]:
+    if problems := [*lost_stars(right, with_suite)]:
         false = tuple(each.id for each in with_suite if not each.earned)
         return AuditResult(claim, tuple(problems), tuple(pool.warnings), false_examples=false)
-    noticed = 0
     for mistake, grade in zip(usable, grades, strict=True):
         lost = _lost_and_not_waiting(exercise, grade)
-        noticed += bool(lost)
         if extra := [each for each in lost if each not in mistake.lost]:
             problems.append(
                 f"{exercise.examples.path} fails {_listed(extra)} on `{mistake.diagnosis.id}`,"
                 " but that mistake should not lose that star."
             )
-    remark = f"The examples and rules catch {noticed} of {counted(len(usable), 'known mistake')}."
     bare = f'It says "not checked" for {_listed(unchecked)}, as there is no example.'
-    return AuditResult(claim, tuple(problems), (remark,) * bool(usable) + (bare,) * bool(unchecked))
+    return AuditResult(claim, tuple(problems), (bare,) * bool(unchecked))
 
 
-def _lost_stars(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[str]:
+def lost_stars(grade: Grade, results: Iterable[CriterionResult]) -> Iterator[str]:
     if grade.problem and not any(result.message for result in grade.criteria):
         yield grade.problem
     else:

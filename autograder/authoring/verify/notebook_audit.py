@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autograder.authoring.verify import leaks
 from autograder.authoring.verify.audit_result import AuditResult
-from autograder.authoring.verify.known_work import check_reference, grade_each
+from autograder.authoring.verify.known_work import check_reference, grade_each, lost_stars
 from autograder.base.phrases import in_points
 from autograder.execution.runner import NOT_JUDGED
 from autograder.exercise.model import Exercise
@@ -42,6 +42,5 @@ def audit_notebook(
         cell["source"] = answer.text if answer.is_answer else cell["source"]
     with Pool(replace(exercise, solutions=None), 1) as pool:
         (grade,) = grade_each(pool, [[notebook.as_work(release)]])
-    failed = (each for each in grade.criteria if not each.earned)
-    problems = [f"`{each.id}`: {each.message}" for each in failed]
+    problems = [*lost_stars(grade, grade.criteria)]
     yield AuditResult("The self-check passes the solution", tuple(problems))

@@ -31,7 +31,7 @@ def main(root: Path) -> None:
     if not (is_visible or submission.problem or settings.visibility == "hidden"):
         as_handed_out = replace(exercise, solutions=None)
         with Pool(as_handed_out, 1, closed) as pool:
-            examples = check_work(pool, as_handed_out, submission)
+            examples = check_work(pool.grade_one, as_handed_out, submission)
     # The reason why a star was not judged may reveal its hidden tests.
     shown = grade if is_visible else replace(grade, criteria=())
     reason = "\n".join(result_text.unjudged_reasons(shown, submission))

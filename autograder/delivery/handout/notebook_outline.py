@@ -25,9 +25,7 @@ class Section:
     text: str
     task: str = ""
     criteria: tuple[Criterion, ...] = ()
-    code: tuple[
-        SourceFile, ...
-    ] = ()  # One for each cell, with the path of the module that it comes from.
+    code: tuple[SourceFile, ...] = ()  # One for each cell, with the path of its module.
 
 
 def outline(exercise: Exercise) -> list[Section]:

@@ -2,10 +2,9 @@
 
 import ast
 import builtins
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
-from typing import Protocol
 
 from autograder.base.records import CriterionResult, Grade, Outcome, SourceFile, Submission
 from autograder.delivery.selfcheck.progress import Progress, progress_of
@@ -19,13 +18,9 @@ _BUILT_IN = "lambda *values, **named: __import__('builtins').{}(*values, **named
 _UNUSABLE = "lambda *values, **named: __import__('builtins').exec('raise LookupError')"
 
 
-class Grader(Protocol):
-    """A `Pool`, or a `Judge` with any runner."""
-
-    def grade_one(self, submission: Submission) -> Grade: ...
-
-
-def check_work(grader: Grader, exercise: Exercise, submission: Submission) -> Progress:
+def check_work(
+    grade_one: Callable[[Submission], Grade], exercise: Exercise, submission: Submission
+) -> Progress:
     """If a task fails, and so does one that it builds on, find out which is at fault.
 
     First replace the earlier functions with built-ins, where the rubric accepts their names. If the
@@ -37,7 +32,7 @@ def check_work(grader: Grader, exercise: Exercise, submission: Submission) -> Pr
     @cache
     def grade_without(targets: frozenset[str]) -> Grade:
         work = replace(submission, files=_replaced(program(), targets)) if targets else submission
-        return grader.grade_one(work)
+        return grade_one(work)
 
     def result_without(targets: frozenset[str], criterion_id: str) -> CriterionResult:
         return next(each for each in grade_without(targets).criteria if each.id == criterion_id)

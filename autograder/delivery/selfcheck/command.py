@@ -76,7 +76,7 @@ class _Session:
                 while True:
                     checked = self._next_saved(checked)
                     exit_status = NOT_DONE
-                    progress = check_work(pool, self._exercise, checked)
+                    progress = check_work(pool.grade_one, self._exercise, checked)
                     self._console.clear_screen()
                     exit_status = self._show(progress)
                     # Repeat the count, as the first line may have scrolled out of view.
@@ -117,7 +117,7 @@ class _Session:
 
     def _progress(self) -> Progress:
         with Pool(self._exercise, 1) as pool:
-            return check_work(pool, self._exercise, self._work.read())
+            return check_work(pool.grade_one, self._exercise, self._work.read())
 
     def _show(self, progress: Progress) -> int:
         self._console.show(progress_lines(self._exercise, progress, self._console.stars))

@@ -16,7 +16,7 @@ def example_lines(exercise: Exercise, status: StarStatus) -> list[str]:
     bodies = {
         test.lineno: "\n".join(lines[test.body[0].lineno - 1 : test.end_lineno])
         for test in ast.walk(ast.parse(examples.text))
-        if isinstance(test, ast.FunctionDef) and status.criterion.id in _marks(test)
+        if isinstance(test, ast.FunctionDef) and _is_marked(test, status.criterion.id)
     }
     if not bodies:
         return []
@@ -29,11 +29,6 @@ def example_lines(exercise: Exercise, status: StarStatus) -> list[str]:
     return [f"Its first example ({examples.place(line)}):", *(f"    {each}" for each in body)]
 
 
-def _marks(test: ast.FunctionDef) -> list[object]:
-    return [
-        argument.value
-        for mark in test.decorator_list
-        if isinstance(mark, ast.Call) and ast.unparse(mark.func).endswith("criterion")
-        for argument in mark.args
-        if isinstance(argument, ast.Constant)
-    ]
+def _is_marked(test: ast.FunctionDef, criterion_id: str) -> bool:
+    marks = map(ast.unparse, test.decorator_list)
+    return any("criterion(" in mark and repr(criterion_id) in mark for mark in marks)

@@ -62,7 +62,7 @@ def answer(
     if exercise.notebook:
         source, warnings = current_notebook(exercise.notebook, runs, saved)
     with Pool(exercise, 1) as pool:
-        progress = check_work(pool, exercise, Submission("you", "you", (source,)))
+        progress = check_work(pool.grade_one, exercise, Submission("you", "you", (source,)))
     progress = progress if exercise.notebook else unrun.applied_to(progress)
     shown = [each for each in progress.statuses if each.criterion.id in chosen]
     ending = [text.by_hand_line(each) for each in progress.by_hand if each.id in chosen]

@@ -1,7 +1,7 @@
 """Show a star as waiting, and not as lost, if it fails because an earlier cell was never run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.base.records import Outcome, SourceFile
@@ -27,10 +27,8 @@ class UnrunCells:
         return replace(progress, statuses=tuple(map(self._waiting, progress.statuses)))
 
     def to_run_for(self, statuses: Sequence[StarStatus]) -> list[CodeCell]:
-        cells = (
-            cell for each in statuses if each.waiting_on for cell in self._cells_waited_for(each)
-        )
-        return list(dict.fromkeys(cells))
+        names = (name for status in statuses for each in status.waiting_on for name in each.targets)
+        return list(dict.fromkeys(filter(None, map(self._cell_for.get, names))))
 
     def _waiting(self, status: StarStatus) -> StarStatus:
         cell = self._cell_of_unknown_name(status)
@@ -39,10 +37,6 @@ class UnrunCells:
         others = (each for each in self._exercise.criteria if each != status.criterion)
         earlier = tuple(each for each in others if names_defined(cell.source) & set(each.targets))
         return replace(status, state=State.WAITING, waiting_on=earlier) if earlier else status
-
-    def _cells_waited_for(self, status: StarStatus) -> Iterator[CodeCell]:
-        names = (name for each in status.waiting_on for name in each.targets)
-        yield from filter(None, map(self._cell_for.get, names))
 
     def _cell_of_unknown_name(self, status: StarStatus) -> CodeCell | None:
         """The cell that was never run and defines a name in the line where the code crashed."""

@@ -56,7 +56,7 @@ def compare(student, exercise, works):
         for name, files in works.items():
             sources = tuple(SourceFile(*each) for each in sorted(files.items()))
             native = described(
-                handed_out, check_work(pool, handed_out, Submission("", "", sources))
+                handed_out, check_work(pool.grade_one, handed_out, Submission("", "", sources))
             )
             found[name] = student.progress(files)
             pairs = zip(*(stars_and_words(e).items() for e in (found[name], native)), strict=True)

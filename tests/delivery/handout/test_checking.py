@@ -35,7 +35,7 @@ def check():
                 files[path] = files[path].replace(old, new)
             pool, handed_out = pool_of(name)
             sources = tuple(SourceFile(*each) for each in files.items())
-            progress = check_work(pool, handed_out, Submission("you", "you", sources))
+            progress = check_work(pool.grade_one, handed_out, Submission("you", "you", sources))
             states = {e.criterion.id: e.state for e in progress.statuses if not e.looks_earned}
             page = "\n".join(line.text for line in progress_lines(handed_out, progress, "*-"))
             return states, page

@@ -20,7 +20,7 @@ def test_what_the_check_marks_as_lost_is_lost_and_what_is_lost_does_not_look_ear
     with Pool(handed_out, 1) as pool:
         for mistake in read_mistakes(exercise(name)):
             work = Submission("you", "you", mistake.apply(reference))
-            statuses = check_work(pool, handed_out, work).statuses
+            statuses = check_work(pool.grade_one, handed_out, work).statuses
             still_open = {e.criterion.id: e.state for e in statuses if not e.looks_earned}
             unsure = (State.WAITING, State.PROVISIONAL)
             marked = {star for star, state in still_open.items() if state not in unsure}

@@ -34,7 +34,7 @@ class Session:
 
     def check(self, request: str) -> str:
         with self._work_in(json.loads(request)) as work:
-            progress = check_work(self._judge, self._exercise, work)
+            progress = check_work(self._judge.grade_one, self._exercise, work)
         return json.dumps(described(self._exercise, progress))
 
     def step(self, request: str) -> str:
