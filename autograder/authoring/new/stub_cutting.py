@@ -41,7 +41,7 @@ def cut_module(text: str, plan: StubPlan, given: Collection[str] = ()) -> str:
         for name in fresh:
             kept[name] = _blank(name, latest[name], plan, functions)
             wanted |= names_read(kept[name]) - functions
-    head = [
+    head: list[ast.stmt] = [
         each
         for each in imports
         if getattr(each, "module", None) in ("__future__", *given)

@@ -11,6 +11,7 @@ from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.program import Program
 
 BY_HAND = "Run the work yourself, and mark this by hand"
+_KEEPS_A_RESULT = re.compile(r"^[^!]|>")  # Such as `out = !ls`, `%%bash` or `!sort a > b`.
 _FOLDER_ABOVE = re.compile(r"""(?<![\w./])\.\.[/\\][^\s'"]*""")
 
 
@@ -29,7 +30,8 @@ def limit_behind(
         return GraderTrouble(f"{cell} is written for a newer Python", cure)
     base, text = (error.base, error.text) if error else ("", "")
     is_about_a_file = base in ("FileNotFoundError", "ModuleNotFoundError", "OSError")
-    if commands := [*step.shell_commands, *(commands_above if is_about_a_file else ())]:
+    commands = [*commands_above, *step.shell_commands] if is_about_a_file else []
+    if commands := commands or [*filter(_KEEPS_A_RESULT.search, step.shell_commands)]:
         cause = (
             f"it may need the shell command `{commands[-1][:60]}`, which the grader does not run"
         )

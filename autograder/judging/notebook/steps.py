@@ -20,9 +20,8 @@ _HARMLESS = re.compile(
     r"(%timeit(?!.* -\w*o)|%%?(matplotlib|time|(re)?load_ext +autoreload|autoreload|config|pip"
     r"|conda|xmode|whos?|pinfo2?|lsmagic|html|latex|markdown|javascript|js|svg|capture\s*$))(?!\w)"
 )
-_SHELL = re.compile(r"([\w., ]+= *)?!|%%(bash|sh|script)")
-# These only show something, or install a package, whose absence is noticed anyway.
-_HARMLESS_COMMAND = re.compile(r"! *(ls|dir|pwd|cat|head|tail|echo)\b[^>]*$|!.*\b(pip3?|conda) ")
+# A package that `pip` would have installed is noticed when it is imported.
+_SHELL = re.compile(r"([\w., ]+= *)?!(?!.*\b(pip3?|conda) +install)|%%(bash|sh|script)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +40,8 @@ class CellStep:
 
     @property
     def shell_commands(self) -> list[str]:
-        """Those that a kernel would run, and that a test could notice."""
         lines = filter(_SHELL.match, _skipped_lines(self.code.text, self.code.python))
-        calls = re.findall(r"(?m)^[^#\n]*?\b(os\.system\(.*)", self.code.python)
-        return [*(line for line in lines if not _HARMLESS_COMMAND.match(line)), *calls]
+        return [*lines, *re.findall(r"(?m)^[^#\n]*?\b(os\.system\(.*)", self.code.python)]
 
 
 StepRun = tuple[CellStep, CellRun]

@@ -76,7 +76,7 @@ STUDENTS = {
     "makes_an_answer_raw": (as_raw_cell, {}, [1, 1, 1]),
     "comments_on_a_check": (as_notebook, {"a1": "# Self-check of mine\nresult = 12"}, [1, 1, 1]),
     "times_a_list": (as_notebook, {"a2": "result = %time [*'AB']"}, [1, 1, 1]),
-    "lists_files_and_errs": (as_notebook, {"a1": "!ls\nresult = 1"}, [0, 1, 1]),
+    "lists_files_and_errs": (as_notebook, {"a1": "!date\nresult = 1"}, [0, 1, 1]),
     "raises_its_own_error": (as_notebook, {"a1": "raise PermissionError('No.')"}, [0, 1, 1]),
     "makes_a_folder": (as_notebook, {"a1": "!mkdir o\nopen('o/f', 'w')\nresult = 12"}, [ASK, 1, 1]),
     "reads_a_command": (as_notebook, {"a1": "out = !echo 12\nresult = int(out[0])"}, [ASK, 1, 1]),
