@@ -18,6 +18,11 @@ Action = Literal[
     "same_student",
     "other_student",
     "keep_time",
+    "grade_new_work",
+    "keep_marks",
+]
+QuestionKind = Literal[
+    "which_student", "which_version", "one_or_several", "same_student", "which_time", "new_work"
 ]
 
 
@@ -31,7 +36,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    kind: Literal["which_student", "which_version", "one_or_several", "same_student", "which_time"]
+    kind: QuestionKind
     path: str
     message: str
     options: tuple[Answer, ...]

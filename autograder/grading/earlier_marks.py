@@ -7,6 +7,7 @@ from datetime import datetime
 from autograder.base.input_ledger import Answer, Question
 from autograder.base.ledger import digest_of_facts
 from autograder.grading.merging import with_questions
+from autograder.grading.new_work import ungradable_work
 from autograder.grading.request import Request
 from autograder.intake.saved_answers import with_answer
 from autograder.results.course_files import Course
@@ -23,7 +24,7 @@ def with_earlier_marks(
     """The run with its overrides and questions. `marks` were made in `grade review`."""
     run.options.weighted(run.rubric)  # Raises if --points or --drop does not fit the rubric.
     kept = () if "overrides" in request.forget else earlier.file_marks
-    file_marks = _file_marks(request, run, course, kept)
+    file_marks = _file_marks(request, earlier, run, course, kept)
     # With no new input, only a choice among a student's files changes the work. Its time holds.
     in_doubt = {*earlier.namesakes, *earlier.disputes}
     known = [
@@ -58,7 +59,7 @@ def with_earlier_marks(
 
 
 def _file_marks(
-    request: Request, run: Run, course: Course, kept: Sequence[Mark]
+    request: Request, earlier: Run, run: Run, course: Course, kept: Sequence[Mark]
 ) -> tuple[Mark, ...]:
     """A deleted file's marks still apply. Where files from two runs disagree, the later wins."""
     given = request.options.absolute().overrides
@@ -70,7 +71,10 @@ def _file_marks(
         marks += read_overrides(paths, students, rubric, run.former).marks
     order = {str(path): at for at, path in enumerate(run.options.overrides)}
     marks.sort(key=lambda mark: order.get(mark.source, -1))
-    return _with_code_versions(marks, kept, run)
+    # A row that comes in one run with new work was written after seeing the last results.
+    last = ungradable_work(earlier)
+    new = [replace(mark, code_version=last[mark.student]) for mark in marks if mark.student in last]
+    return _with_code_versions(marks, [*new, *(m for m in kept if m.code_version)], run)
 
 
 def _policy_times(course: Course) -> Iterator[Mark]:

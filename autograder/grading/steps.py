@@ -12,6 +12,7 @@ from autograder.grading.changed_ids import move_marks
 from autograder.grading.earlier_marks import with_earlier_marks
 from autograder.grading.input_copies import put_copies
 from autograder.grading.judge import Judging, Workers
+from autograder.grading.new_work import with_new_work_questions
 from autograder.grading.read import Reader
 from autograder.grading.request import Progress, Request
 from autograder.results.course_files import Course, open_course
@@ -61,6 +62,7 @@ def run_grading(
 
         # Marks may have been saved in `grade review` during the judging.
         move_marks(history.refresh(), earlier, run)
+        run = with_new_work_questions(earlier, run, history.current(Mark))
         results = Scoring(run, course).results(history.current(Mark))
 
         if not writer:

@@ -1,6 +1,7 @@
 """Keep each homework's ordinary results folder up to date, and skip those that already are."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from autograder.base.console import say
 from autograder.base.errors import UsageError
 from autograder.base.ledger import digest_of_facts
 from autograder.base.output_names import RESULTS, STATE, STORE
-from autograder.base.records import Results
+from autograder.base.records import Person, Results
 from autograder.base.stamps import stamp_of
 from autograder.grading.steps import regrade
 from autograder.judging.reuse_keys import exercise_version, grader_version
@@ -21,7 +22,7 @@ from autograder.results.store.encoding import encode
 from autograder.results.store.saved_runs import load_run, outlines
 from autograder.term.term_file import Homework
 
-_KIND = "term_run"
+_KIND, _OWNERS = "term_run", "term_owners"
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,16 @@ class HomeworkFolders:
         results = regrade(self._out / homework.name, policy=self._policy_file(homework, text))
         self._save(homework, replace(last, outputs=self._outputs(homework), policy=text))
         return results
+
+    def owners_of_lost_work(self, name: str, owners: Mapping[str, list[Person]]) -> list[Person]:
+        """Remember the homework's `owners`, by submission. Returns those of the ones now gone."""
+        known = self._store.get(name, _OWNERS, dict[str, list[Person]]).get("")
+        # Before the term first graded it, it may have been graded by itself.
+        former = () if known else outlines(Store(self._out / name))[name].former
+        every = {each.id: [Person(0, each.student)] for each in former} | (known or {}) | {**owners}
+        if every != known:
+            self._store.put(name, _OWNERS, {"": every})
+        return [each for key in every.keys() - owners.keys() for each in every[key]]
 
     def _last(self, homework: Homework) -> LastRun:
         return self._store.get(homework.name, _KIND, LastRun).get("", LastRun())

@@ -53,13 +53,15 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     left |= {each for each in students.students if each.person.key in gone}
     # Work can count as missing only for a homework that was graded, or fetched from Canvas.
     known = (term.results.keys() | term.indexes.keys()) - term.errors.keys()
-    deadlines = {}
+    deadlines, lost = {}, list[str]()
     for homework in (each for each in file.homeworks if each.name in known):
         own = deadlines_of(homework, term.indexes.get(homework.name), students, extra)
         own.excused |= left
         deadlines[homework.name] = own
-        if book and homework in graded and not homework.gradebook:
-            book.add(own, term.results[homework.name], students)
+        if results := term.results.get(homework.name):
+            if book and not homework.gradebook:
+                book.add(own, results, students)
+            lost += _lost_work_questions(own, results, students, folders)
 
     term.policies = policies(deadlines.values(), students, file.slip_days)
     for homework in (each for each in graded if each.name in term.policies):
@@ -76,6 +78,7 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
     term.questions = [
         *term.unclear_names,
         *_identity_questions(students, members if listed else ()),
+        *lost,
     ]
     if book:
         filled = book.fill(term.results, deadlines, students)
@@ -168,6 +171,23 @@ def _scores(
             state = "upcoming"
         slip_days = policy.slip_days.get(grade.id, 0) if policy and grade else 0
         yield Score(homework, state, grade, due, slip_days * (state != "excused"))
+
+
+def _lost_work_questions(
+    deadlines: Deadlines, results: Results, students: TermClass, folders: HomeworkFolders
+) -> Iterator[str]:
+    """Work that has left the download is no 0 until the instructor says so."""
+    name, missing = deadlines.homework.name, deadlines.homework.missing
+    settled = deadlines.excused.union(*(students.find(each, "missing", name) for each in missing))
+    owners = {g.id: [each.person for each in students.owners(name, g.id)] for g in results.grades}
+    had_work = {s for p in folders.owners_of_lost_work(name, owners) for s in students.possibly(p)}
+    for student in filter((had_work - settled).__contains__, students.students):
+        if name not in (*student.work, *student.in_doubt):
+            student.in_doubt.add(name)
+            yield (
+                f"{student.name} had work in {name}, but it is no longer there. Add it again, or"
+                f' write missing = ["{student.id}"] in that homework to count it as 0.'
+            )
 
 
 def _identity_questions(students: TermClass, expected_on_list: Sequence[Student]) -> Iterator[str]:

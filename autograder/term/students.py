@@ -84,6 +84,12 @@ class TermClass:
                 self.unclear_names.append(f"In the term's file, `{key}`{where} {complaint}.")
             return []
 
+    def possibly(self, person: Person) -> list[Student]:
+        """Who this person of an earlier run may be now."""
+        same = [each for each in self.students if person.key and each.person.key == person.key]
+        named = (self._by_id[each] for each in self._names.called(person.name))
+        return same or [each for each in named if not (person.key and each.person.key)]
+
     def _key_of(self, grade: Grade) -> str:
         is_lasting = grade.origin.site == self._site and self._site in _LASTING_KEYS
         return grade.origin.site_id if is_lasting else ""

@@ -26,7 +26,8 @@ FETCHED = "canvas"  # The folder that `grade fetch` fills, beside the term's fil
 _TIMES = ("extensions", "handed_in")
 _SHARED = (*policy_file.KEYS, *_TIMES, "bonus_worth")  # For every homework, or in one.
 _TOP = ("kit", "slip_days", "drop_lowest", "left", "extra_days", "canvas", "homework")
-_OWN = ("exercise", "submissions", "canvas_assignment", "weight", "column", "excused")
+_OWN = ("exercise", "submissions", "canvas_assignment", "weight", "column")
+_NAMES = ("excused", "missing")
 _FILES = ("gradebook", "people")
 
 
@@ -45,6 +46,7 @@ class Homework:
     column: str | None
     gradebook: Path | None  # Of this homework alone, as a Moodle worksheet is.
     people: Path | None
+    missing: tuple[str, ...] = ()  # Whose work is rightly gone from the download.
 
     @property
     def name(self) -> str:
@@ -114,7 +116,7 @@ def read_term_file(path: Path, kit: Path | None = None) -> TermFile:
     kit = kit or _path(top, "kit")
     homeworks: dict[str, Homework] = {}
     for entry in entries:
-        entry.allow_only(*_OWN, *_SHARED, *_FILES)
+        entry.allow_only(*_OWN, *_NAMES, *_SHARED, *_FILES)
         shared = {key: value for key, value in top.values.items() if key in _SHARED}
         times = {key: top.table(key).values | entry.table(key).values for key in _TIMES}
         homework = _homework(replace(entry, values=shared | entry.values | times), Kit.at(kit))
@@ -182,6 +184,7 @@ def _homework(table: TomlTable, kit: Kit) -> Homework:
         column=table.get("column", str, "") or None,
         gradebook=_path(table, "gradebook"),
         people=_path(table, "people"),
+        missing=table.texts("missing"),
     )
 
 

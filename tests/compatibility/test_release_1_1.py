@@ -101,6 +101,13 @@ def test_a_full_run_keeps_its_options_answers_and_updates(in_place):
     assert autograder.grade("class", out=in_place, jobs=1) == replace(new, changes=())
 
 
+def test_its_zero_for_no_work_is_a_question_once_work_comes(in_place):
+    shutil.copy("class/ada/words.py", "class/eve/words.py")
+    asked = autograder.grade("class", out=in_place, jobs=1).ledger.open_questions
+    # Version 1.1 did not record which work of bob's his update replaced.
+    assert {q.submission: q.kind for q in asked} == {"bob": "which_version", "eve": "new_work"}
+
+
 def test_an_update_judges_the_others_only_after_a_change_to_the_tests(in_place):
     def adas_vowels():
         results = autograder.grade("mail/zed.py", out=in_place, update=True, jobs=1)

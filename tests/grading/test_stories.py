@@ -9,6 +9,7 @@ import pytest
 from autograder.base.input_ledger import Answer
 from autograder.base.records import Finding
 from autograder.grading.steps import regrade
+from autograder.results.overrides.mark import Mark
 from autograder.results.publishing.marking import Marking
 from autograder.results.publishing.writing import republish
 from autograder.results.review.importing import read_import
@@ -18,8 +19,10 @@ from autograder.results.store.saved_runs import outlines
 from tests.folders import contents
 from tests.grading.course import ON_TIME, Course, code, judged_by_its_text
 from tests.results.publishing.runs import without_workers
+from tests.results.review.reviewing import Tab
 
 ADAS_STAR = "student,criterion,earned\nada,b,yes\n"
+CYS_ZERO = "id,task,earned\ncy,a,no\ncy,b,no\n"
 BOOK = "Student,ID,SIS Login ID,Section,hw1 (9)\nPoints Possible,,,,2\nAda Sample,41,ada,A,\n"
 
 
@@ -491,14 +494,60 @@ def test_the_first_section_gets_its_marks_back(course):
     assert course.run("class") == 0 and course.scores["ada"] == 2
 
 
-def test_a_remembered_zero_for_no_work_does_not_pass_silently_for_later_work(course):
-    course.put({"class/cy/notes.pdf": "%PDF-1.4", "o.csv": "id,task,earned\ncy,a,no\ncy,b,no\n"})
-    course.run("class --overrides o.csv")
-    course.put({"class/cy/hw1.py": 2})
+@pytest.mark.parametrize("name", ["notes.pdf", "hw1.py"])
+@pytest.mark.parametrize("in_review", [False, True])
+@pytest.mark.parametrize(("action", "score"), [("grade_new_work", 2), ("keep_marks", 0)])
+def test_a_zero_for_no_work_is_a_question_once_work_comes(course, name, in_review, action, score):
+    course.put({f"class/cy/{name}": "", "o.csv": CYS_ZERO})
     course.run("class")
-    assert (
-        "code has changed since these marks, which still count: cy a" in course.results.warnings[0]
-    )
+    for criterion in "ab" * in_review:
+        course.mark("cy", criterion, False)
+    assert course.run("class" + " --overrides o.csv" * (not in_review)) == 0
+    assert course.run("class") == 0 and course.scores["cy"] == 0
+    course.put({"class/cy/hw1.py": 1})
+    assert course.run("class") == course.run("class") == 1 and course.scores["cy"] is None
+    course.answer("cy", Answer(action))
+    course.put({"class/cy/hw1.py": 2})
+    assert course.run("class") == 0 and course.scores["cy"] == score
+
+
+def test_rows_that_come_together_with_the_work_are_asked_about_until_they_are_taken_out(course):
+    course.put({"class/cy/hw1.py": "", "o.csv": CYS_ZERO, "mail/cy.py": 2})
+    course.run("class")
+    assert course.run("mail/cy.py --update --overrides o.csv") == 1
+    problem = course.results.grades[-1].problem
+    assert problem.startswith("You gave cy 0 points for") and "take their rows out" in problem
+    course.put({"o.csv": "id,task,earned,reason\ncy,b,no,Copied\n"})
+    assert course.run("class") == 0 and course.scores["cy"] == 1
+
+
+def test_a_mark_on_gradable_work_raises_no_question_even_after_an_empty_hand_in(course):
+    course.run("class --overrides marks.csv")
+    for work in ("", "", 0):
+        course.put({"class/ada/hw1.py": work})
+        status = course.run("class")
+    assert (status, course.scores["ada"]) == (0, 1)
+
+
+def test_a_row_about_older_code_is_confirmed_in_review_but_removed_only_in_its_file(course):
+    course.run("class --overrides marks.csv")
+    course.put({"class/ada/hw1.py": 0})
+    course.run("class")
+    with Tab(course.out) as tab:
+        assert "delete their rows" in tab.post("/outdated", "ada")[1]
+        assert tab.post("/outdated", "ada", keep="1") == (200, "ada: 1 mark confirmed")
+    assert course.scores["ada"] == 1 and not course.results.warnings
+
+
+def test_an_assistants_zero_for_an_older_empty_hand_in_is_asked_about(course):
+    course.put({"class/cy/hw1.py": ""})
+    course.run("class")
+    zero = Marking(course.out).checked(Mark("cy", "a", False))
+    course.put({"class/cy/hw1.py": 2})
+    assert course.run("class") == 0
+    Marking(course.out).history.save("", [zero])
+    assert Marking(course.out).awaits_regrade
+    assert regrade(course.out).needs_attention and not Marking(course.out).awaits_regrade
 
 
 def test_a_class_that_fills_up_raises_no_question(course):

@@ -133,6 +133,32 @@ def test_a_download_that_is_gone_loses_nothing(term, capsys):
     assert "so the work that was graded earlier counts" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("key", "cell"), [("missing", "missing"), ("excused", "excused")])
+def test_work_that_leaves_the_download_is_a_question(term, capsys, key, cell):
+    shutil.rmtree(term / "downloads/two/di")
+    assert run_term(term) == run_term(term) == 1
+    assert "di had work in two, but it is no longer there" in capsys.readouterr().out
+    assert (table(term)["di"]["two"], table(term)["di"]["total"]) == ("", "")
+    write_term(term, RULES, HOMEWORKS[0], f'{HOMEWORKS[1]}{key} = ["di"]', HOMEWORKS[2])
+    assert run_term(term) == 0 and table(term)["di"]["two"] == cell
+    hand_in(term, "two", di=1)
+    assert run_term(term) == 0 and table(term)["di"]["two"] == cell.replace("missing", "50")
+
+
+def test_only_work_that_is_really_gone_is_a_question(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_files(tmp_path, {"book.csv": GRADEBOOK})
+    write_term(tmp_path, 'gradebook = "book.csv"', homework("one"))
+    hand_in(tmp_path, "one", ada=2, bob=1, cy=2, stranger=0)
+    main(["downloads/one", "--kit", "kit", "--exercise", "one", "--out", "grades/one"])
+    for name in ("cy", "stranger"):
+        shutil.rmtree(f"downloads/one/{name}")
+    shutil.move("downloads/one/bob", "downloads/one/Bob Sample")
+    assert run_term(tmp_path) == 1
+    out = capsys.readouterr().out
+    assert out.count("had work in") == 1 and "Cy had work in one" in out
+
+
 def test_the_folder_of_another_term_is_refused(term, tmp_path, capsys):
     write_term(tmp_path, homework("one"))
     shutil.copy(tmp_path / "term.toml", term / "section-b.toml")

@@ -42,8 +42,12 @@ class Marking:
 
     @property
     def awaits_regrade(self) -> bool:
-        """Whether an answer has been given or taken back since the run."""
-        return self.history.refresh().answers() != self.run.answers
+        """Whether answers, or marks that need a question, have come or gone since the run."""
+        if self.history.refresh().answers() != self.run.answers:
+            return True
+        questions = (*self.run.ledger.questions, *self.run.ledger.answered)
+        asked = {each.submission for each in questions if each.kind == "new_work"}
+        return asked != self.run.marked_before_the_work(self.history.current(Mark)).keys()
 
     def grades(
         self, ids: Iterable[str] | None = None, marks: Iterable[Mark] | None = None

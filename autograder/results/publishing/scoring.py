@@ -12,7 +12,7 @@ from autograder.results.overrides.applying import Overrides
 from autograder.results.overrides.mark import Mark
 from autograder.results.store.run import Run
 
-_SAME = Answer("same_student")
+_SAME, _KEEP = Answer("same_student"), Answer("keep_marks")
 _NO_TIME = "This work replaced earlier work, and it is not known when it was handed in."
 
 
@@ -27,6 +27,7 @@ class Scoring:
         self.worth = {criterion.id: criterion.points for criterion in self.exercise.criteria}
         self._open = {(each.kind, each.submission): each for each in run.ledger.questions}
         same = {q.submission for q in run.ledger.answered if q.answer == _SAME}
+        self._keeps_marks = {q.submission for q in run.ledger.answered if q.answer == _KEEP}
         self._held = {name: held for name, held in run.namesakes.items() if name not in same}
         self._held_times = [each for each in run.policy_times if self._is_held(each)]
 
@@ -37,7 +38,8 @@ class Scoring:
 
     def grade(self, verdict: Grade, overrides: Overrides) -> Grade:
         grade = overrides.apply(self._weighted(verdict), self.run.work[verdict.id])
-        if question := self._open.get(("same_student", grade.id)):
+        asked = (self._open.get((kind, grade.id)) for kind in ("same_student", "new_work"))
+        if question := next(filter(None, asked), None):
             undecided = tuple(replace(each, earned=None) for each in grade.criteria)
             grade = replace(grade, criteria=undecided, problem=question.message)
         tables = [each.criterion for each in self._held_times if each.student == grade.id]
@@ -62,7 +64,9 @@ class Scoring:
         )
 
     def _is_held(self, mark: Mark) -> bool:
-        return mark.student in self._held and fingerprint(mark) in self._held[mark.student]
+        if mark.student in self._held and fingerprint(mark) in self._held[mark.student]:
+            return True
+        return self.run.predates_the_work(mark) and mark.student not in self._keeps_marks
 
     def _weighted(self, grade: Grade) -> Grade:
         """The grade with --points and --drop applied."""

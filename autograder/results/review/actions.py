@@ -17,7 +17,7 @@ from autograder.results.review.importing import conflicts_of, read_import
 from autograder.results.review.marked_class import MarkedStudent, key_for
 from autograder.results.review.work_view import comment_key
 from autograder.results.store.decisions import Decision, Imported, SavedAnswer
-from autograder.results.store.history import OutOfDate
+from autograder.results.store.history import HistoryStep, OutOfDate
 
 actions = Blueprint("actions", __name__)
 Reply = dict[str, object]
@@ -79,15 +79,16 @@ def remove_mark() -> Reply:
 def settle_outdated() -> Reply:
     students = _students()
     marks = [
-        mark
+        g.marked.mark_of((each.grade.id, result.id))
         for each in students
-        for mark in _marks_of([each])
-        if not mark.is_comment and mark.criterion in each.results
-        if (override := each.results[mark.criterion].override) and override.code_changed
+        for result in each.grade.criteria
+        if result.override and result.override.code_changed
     ]
     told = f"{_who(students)}: {counted(len(marks), 'mark')}"
     if request.form.get("keep"):
         return _save(f"{told} confirmed", [_at_present_worth(mark) for mark in marks])
+    if any(mark.key not in g.marked.marks[mark.student] for mark in marks):
+        raise UsageError("Some are from an overrides file: delete their rows, and run `grade`.")
     return _save(f"{told} removed", remove=marks)
 
 
@@ -124,7 +125,7 @@ def undo() -> Reply:
     step = g.marked.marking.history.undo(request.form.get("step", type=int))
     if not step:
         raise OutOfDate("There is nothing to undo, or another tab has undone it.")
-    g.folder.background.ask(regrade=any(key[:2] == ("", "answer") for key in step.changes))
+    _apply(step)
     return {"message": "Undone" if g.selection.hide else f"Undone: {step.label}"}
 
 
@@ -187,14 +188,14 @@ def answer() -> Reply:
             raise UsageError("Type the new student's name. It must be one that nobody here has.")
         option = replace(option, target=typed)
     saved = SavedAnswer(question.key, option, question.path, question.message)
-    return _step(_answer_text(saved), [saved], regrade=True)
+    return _step(_answer_text(saved), [saved])
 
 
 @actions.post("/remove-answer")
 def remove_answer() -> Reply:
     if not (saved := questions.saved_answers(g.marked).get(request.form.get("question", ""))):
         raise OutOfDate("That answer was taken back meanwhile.")
-    return _step(f"Taken back: {_answer_text(saved)}", remove=[saved], regrade=True)
+    return _step(f"Taken back: {_answer_text(saved)}", remove=[saved])
 
 
 @actions.post("/regrade")
@@ -268,13 +269,14 @@ def _save(message: str, marks: Sequence[Mark] = (), remove: Sequence[Mark] = ())
     return _step(message, list(map(g.marked.marking.checked, marks)), remove)
 
 
-def _step(
-    message: str,
-    decisions: Sequence[Decision] = (),
-    remove: Sequence[Decision] = (),
-    regrade: bool = False,
-) -> Reply:
-    seen = request.form.get("seen", 0, int)
-    step = g.marked.marking.history.save(message, decisions, remove, seen)
-    g.folder.background.ask(regrade)
+def _step(message: str, made: Sequence[Decision] = (), remove: Sequence[Decision] = ()) -> Reply:
+    history = g.marked.marking.history
+    step = history.save(message, made, remove, request.form.get("seen", 0, int))
+    _apply(history.steps[step - 1])
     return {"message": message, "step": step}
+
+
+def _apply(step: HistoryStep) -> None:
+    # An answer that is undone during its own regrade matches the old run, but needs another.
+    is_answer = any(key[:2] == ("", "answer") for key in step.changes)
+    g.folder.background.ask(regrade=is_answer or g.marked.marking.awaits_regrade)

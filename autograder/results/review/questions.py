@@ -14,6 +14,8 @@ _WORDING = {
     "same_student": "It is the same student: the marks count",
     "other_student": "It is another student: leave those marks out",
     "keep_time": "Count it as handed in at the earlier time",
+    "grade_new_work": "Grade the new work instead",
+    "keep_marks": "Keep those marks",
 }
 
 

@@ -20,7 +20,7 @@ from autograder.base.phrases import listing
 from autograder.base.records import Cell, Grade, Results, SourceFile, Submission
 from autograder.base.stamps import entries_under, stamp_of
 from autograder.exercise.model import Criterion
-from autograder.results.overrides.mark import Mark
+from autograder.results.overrides.mark import Mark, code_version
 from autograder.results.reports.results_file import read_results
 from autograder.results.similarity.matches import SimilarCode
 from autograder.results.store.database import Store, Transaction
@@ -34,6 +34,7 @@ from autograder.results.store.saved_runs import put_run
 _MARKS, _ANSWERS, _RUN = "marks.db", "review-answers.json", f"{STATE}/run"
 _BACKUP = f"{STATE}/version-1.1"
 _LABEL = "A change made with version 1.1"
+_NO_FILES = code_version(Submission("", ""))  # Version 1.1 gave such a hand-in no version.
 # Version 1.1 stored no data files, so code that names one cannot be judged again.
 _NAMES_A_FILE = re.compile(r"\w\.(?!py\b)[A-Za-z]\w{0,4}['\"]")
 _FAULTS = (OSError, ValueError, LookupError, TypeError, sqlite3.Error, MsgspecError, UsageError)
@@ -52,7 +53,7 @@ def import_old_folder(out: Path, store: Store) -> None:
         try:
             answers = _answers(out / _ANSWERS) if _ANSWERS in old else {}
             at_fault = _MARKS
-            steps, marked = _put_marks(records, out / _MARKS) if _MARKS in old else (Counter(), {})
+            steps, marked = _put_marks(records, out / _MARKS, results)
             at_fault = _RUN
             run = _stored_run(out) if _RUN in old else results and _from_results(results, marked)
         except _FAULTS as error:
@@ -78,15 +79,26 @@ def _answers(path: Path) -> dict[str, list[SavedAnswer]]:
     return answers
 
 
-def _put_marks(records: Transaction, path: Path) -> tuple[Counter[str], dict[object, Mark]]:
+def _put_marks(
+    records: Transaction, path: Path, results: Results | None
+) -> tuple[Counter[str], dict[object, Mark]]:
     """Returns how many steps each exercise has, and every mark that was ever made."""
     steps, marks = Counter[str](), dict[object, Mark]()
+    if not path.exists():
+        return steps, marks
+    unjudged = {each.id for each in results.grades if each.problem} if results else ()
+
+    def read(text: str) -> Mark:
+        mark = decode(text.encode(), Mark)
+        is_for_no_files = mark.student in unjudged and not mark.code_version
+        return replace(mark, code_version=_NO_FILES) if is_for_no_files else mark
+
     with closing(sqlite3.connect(path)) as old:
         if not old.execute("SELECT 1 FROM sqlite_master").fetchone():
             return steps, marks
         for number, exercise, can_undo in old.execute("SELECT * FROM actions ORDER BY number"):
             rows = old.execute("SELECT key, mark FROM marks WHERE action = ?", (number,)).fetchall()
-            made = {(exercise, key): decode(text.encode(), Mark) for key, text in rows if text}
+            made = {(exercise, key): read(text) for key, text in rows if text}
             gone = (marks.get((exercise, key)) for key, text in rows if not text)
             marks |= made
             steps[exercise] += 1
@@ -94,7 +106,7 @@ def _put_marks(records: Transaction, path: Path) -> tuple[Counter[str], dict[obj
             put_step(records, exercise, steps[exercise], _LABEL, *changes, bool(can_undo))
         for exercise, text in old.execute("SELECT * FROM undecided ORDER BY rowid"):
             steps[exercise] += 1
-            waiting = [Imported(decode(text.encode(), Mark), waits=True)]
+            waiting = [Imported(read(text), waits=True)]
             put_step(records, exercise, steps[exercise], _LABEL, waiting, can_undo=False)
     return steps, marks
 

@@ -1,6 +1,6 @@
 """What the store holds of one exercise, besides its history: enough to make every output again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Literal
 from autograder.base.input_ledger import Answer, InputLedger
 from autograder.base.records import Grade, SourceFile, Submission
 from autograder.exercise.model import Criterion, Exercise
-from autograder.results.overrides.mark import Mark
+from autograder.results.overrides.mark import Mark, code_version
 from autograder.results.similarity.matches import SimilarCode
 from autograder.results.store.options import Options
 
@@ -73,6 +73,7 @@ class Run:
     file_marks: tuple[Mark, ...] = ()  # From the overrides files.
     # By id, the fingerprints of marks held back, as they may be for another student of that name.
     namesakes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    ungradable: tuple[str, ...] = ()  # The versions of earlier hand-ins that held no work to grade.
     # Dates as marks: `criterion` is the policy's table, or "gradebook", and `reason` the time.
     policy_times: tuple[Mark, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -88,6 +89,19 @@ class Run:
         """The ids of those graded by a version that kept no code."""
         kept = (name for name, at in self.counts.items() if name in self.batches[at].incomplete)
         return {name for name in kept if not self.work[name].files}
+
+    def predates_the_work(self, mark: Mark) -> bool:
+        """Whether it was given to a hand-in that could not be graded, and has been replaced."""
+        work = mark.code_version in self.ungradable and self.work.get(mark.student)
+        return bool(work and not mark.is_comment and code_version(work) != mark.code_version)
+
+    def marked_before_the_work(self, marks: Iterable[Mark]) -> dict[str, list[Mark]]:
+        """Such marks by id, from the files and from the `marks` made in `grade review`."""
+        every = (*self.file_marks, *marks) if self.ungradable else ()
+        found: dict[str, list[Mark]] = {}
+        for mark in filter(self.predates_the_work, {each.key: each for each in every}.values()):
+            found.setdefault(mark.student, []).append(mark)
+        return found
 
     @property
     def is_class(self) -> bool:
