@@ -95,8 +95,7 @@ class Judge:
         return stars.merge_readings(self.exercise, grades, notes.doubt(program))
 
     def _student(self, program: Program, suites: Suites) -> Student:
-        is_together = isinstance(suites, TogetherSuites)
-        return Student(program, self._runner, self._reference, is_together=is_together)
+        return Student(program, self._runner, self._reference, is_together=suites.is_together)
 
     def _grade_reading(self, submission: Submission, program: Program, suites: Suites) -> Grade:
         student = self._student(program, suites)

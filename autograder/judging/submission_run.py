@@ -47,6 +47,9 @@ class SubmissionRun:
         self.has_reference = self.exercise.solutions is not None
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
+        # The criteria whose tests have run since the code last started, and where they ran.
+        self._tested: list[tuple[Criterion, Failure | None]] = []
+        self._tested_in: object = None
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # These get a try with stand-ins.
         self.is_worth_repeating = False  # There was temporary trouble.
@@ -113,13 +116,15 @@ class SubmissionRun:
 
     def test(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests, and then check its `forbid` and `require`."""
-        was_tidy = self.student.is_tidy()
+        earlier = self._tested if self.student.session is self._tested_in else []
         failure = self._run_tests(criterion)
-        if failure and not was_tidy:  # What another task left behind must not cost this star.
-            self.student.forget_hangs()
-            self.student.close()
+        if failure and any(self._may_leave_state(*each) for each in earlier):
+            self.student.restart()  # What another task left behind must not cost this star.
             self._tried.clear()
-            failure = self._run_tests(criterion)
+            earlier, failure = [], self._run_tests(criterion)
+        if self.student.session:
+            others = [each for each in earlier if each[0] is not criterion]
+            self._tested, self._tested_in = [*others, (criterion, failure)], self.student.session
         if not (criterion.forbid or criterion.require):
             return failure
         from autograder.judging.construct_rules import broken_rule
@@ -127,6 +132,11 @@ class SubmissionRun:
         if broken := broken_rule(self.program, criterion, self.student.stand_ins, failure):
             self._counts.pop(criterion.id, None)  # The passed tests earn no points either.
         return broken or failure
+
+    def _may_leave_state(self, criterion: Criterion, failure: Failure | None) -> bool:
+        was_cut_short = failure is not None and self._suites.tidies_up_by_hand
+        is_a_program = bool(criterion.scripts)
+        return was_cut_short or is_a_program or self.student.may_leave_state(criterion.targets)
 
     def _run_tests(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails, or for partial credit, all."""

@@ -12,6 +12,9 @@ Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # Each test's 
 
 
 class Suites:
+    is_together = False
+    tidies_up_by_hand = False  # Then a test that fails half-way may leave a patch or a file behind.
+
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.

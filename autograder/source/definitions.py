@@ -11,8 +11,9 @@ from typing import NamedTuple
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, Target, is_test_file, loose
 from autograder.exercise.stubs import is_stub
-from autograder.source.bindings import Definition, bindings, names_read
-from autograder.source.pieces import Broken, Parsed, parse
+from autograder.source.bindings import Definition, bindings, functions_in, names_read
+from autograder.source.pieces import Broken, Parsed, kit_statements, parse
+from autograder.source.tree_nodes import shape_of
 
 _MAY_BE_CALLABLE = (
     Definition | ast.Lambda | ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Starred
@@ -98,13 +99,24 @@ def _sites(parsed: Parsed, exercise: Exercise) -> Iterator[Site]:
         for spelling, value in bindings(statement):
             target = exercise.target_for(spelling)
             if target and _may_define(target, spelling, value, statement):
-                state = State.STUB if is_stub(value) else State.WRITTEN
+                state = State.STUB if _is_unwritten(value, target, exercise) else State.WRITTEN
                 yield Site(target.name, spelling, parsed.file, statement, value, state)
     for broken in parsed.broken:
         for spelling in broken.names:
             target = exercise.target_for(spelling)
             if target and (target.kind != "class" or spelling[0].isupper()):
                 yield Site(target.name, spelling, parsed.file, broken, None, State.BROKEN)
+
+
+def _is_unwritten(value: ast.AST, target: Target, exercise: Exercise) -> bool:
+    """A class whose methods do nothing may be the answer, as an abstract base class is."""
+    if not (isinstance(value, ast.ClassDef) and is_stub(value)):
+        return is_stub(value)
+    handed_out = (node for file in exercise.handout_files for node in kit_statements(file))
+    stubs = [e for e in handed_out if isinstance(e, ast.ClassDef) and e.name == target.name]
+    if value.bases or value.keywords or not any(functions_in(stubs)):
+        return shape_of(value, False) in (shape_of(each, False) for each in stubs)
+    return True
 
 
 def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.stmt) -> bool:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import is_test_file
-from autograder.source.bindings import imports_by_name, is_main_guard
+from autograder.source.bindings import imports_by_name, is_main_guard, names_used, needed_for
 from autograder.source.definitions import module_name
+from autograder.source.pieces import Parsed, kit_statements
 from autograder.source.program import Program
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, is_assigned, shape_of
 
 _FRAMES, _MODULES = "looks at the frames of its callers", "looks through the loaded modules"
 _UP_THE_STACK = {"f_back", "getouterframes", "extract_stack", "format_stack", "walk_stack"}
@@ -36,20 +37,46 @@ def reaches(
     found: dict[str, tuple[SourceFile, int]] = {}
     for parsed in program.files:
         file, words = parsed.file, program.words[parsed.file.path]
-        others = (each.file for each in program.files if not is_test_file(each.file))
-        is_run = not is_test_file(file) or any(
-            module_name(file) in program.words[each.path] for each in others
-        )
-        if is_run and (words & _SIGNS or words & hidden):
-            statements = (
-                each
-                for each in parsed.statements
-                if each not in program.tests[file.path]
-                and (program.is_script(file) or not is_main_guard(each) or each.orelse)  # type: ignore[attr-defined]
-            )
+        if (words & _SIGNS or words & hidden) and _is_run(file, program):
+            statements = _may_run(parsed, program, suite_words)
             for what, node in _TamperingSearch(all_nodes(*statements), hidden, suite_words).found():
                 found.setdefault(what, (file, getattr(node, "lineno", 1)))
     return found
+
+
+def _is_run(file: SourceFile, program: Program) -> bool:
+    name, stubs = module_name(file), map(module_name, program.exercise.stubs)
+    with_work = (found.site.file for found in program.found.values())
+    others = (e.file for e in program.files if e.file is not file and not is_test_file(e.file))
+    is_imported = any(name in program.words[each.path] for each in others)
+    is_asked_for = bool(name in stubs or program.exercise.notebook) and not is_test_file(file)
+    return is_imported or is_asked_for or file in with_work or program.is_script(file)
+
+
+def _may_run(parsed: Parsed, program: Program, suite_words: Collection[str]) -> Iterator[ast.stmt]:
+    """Leaves out what was handed out, and the imports and functions that nothing uses."""
+    handed_out = (node for file in program.exercise.handout_files for node in kit_statements(file))
+    given, is_script = set(map(shape_of, handed_out)), program.is_script(parsed.file)
+    statements = [
+        each
+        for each in program.statements
+        if is_script or not is_main_guard(each) or vars(each)["orelse"]
+    ]
+    running = [each for each in statements if not _only_binds(each)]
+    used = {name for each in running for name in names_used(each)}
+    called = program.all_words if program.exercise.notebook else suite_words
+    judged = [*map(program.spelling, program.found), *called, "__getattr__", "*"]
+    needed = {*running, *needed_for({*used, *judged}, statements)}
+    for each in parsed.statements:
+        is_given = shape_of(each) in given and not isinstance(each, ast.Import | ast.ImportFrom)
+        if each in needed and not (is_given or each in program.tests[parsed.file.path]):
+            yield each
+
+
+def _only_binds(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef):
+        return not (statement.decorator_list or statement.args.defaults)
+    return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
 class _TamperingSearch:
@@ -58,7 +85,9 @@ class _TamperingSearch:
     ) -> None:
         self._nodes, self._hidden, self._suite_words = nodes, hidden, suite_words
         self._parents = {inner: node for node in nodes for inner in ast.iter_child_nodes(node)}
-        self._imported = imports_by_name(nodes)
+        # An editor may add `from inspect import stack` for a variable of that name.
+        variables = {e.id for e in nodes if isinstance(e, ast.Name) and is_assigned(e)}
+        self._imported = {k: v for k, v in imports_by_name(nodes).items() if k not in variables}
 
     def found(self) -> Iterator[tuple[str, ast.AST]]:
         has_frames = any(

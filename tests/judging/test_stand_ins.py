@@ -162,17 +162,30 @@ def test_a_patch_reaches_work_that_is_split_over_two_files(tmp_path):
     assert stars == {"split": [True, True], "alone": [True, False]}
 
 
-@pytest.mark.parametrize("fixture", ["", pytest.param("tmp_path", marks=pytest.mark.slow)])
-def test_a_variable_that_one_task_spoils_costs_no_other_star(tmp_path, fixture):
+LEFTOVERS = {
+    "variable": ("RANKS = [2, 1]\ndef first(x): return RANKS.pop(0)", "assert first(0) == 1"),
+    "default": ("def first(x, seen=[]):\n    seen.append(x)\n    return 0", "assert first(0) == 1"),
+    "argument": ("def first(x): return x.pop()", "assert first(CARDS) == 0"),
+    "patch": ("def first(x): return 0", "work.second = id; assert first(0); work.second = second"),
+}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "variable")) for n in LEFTOVERS]
+)
+def test_what_one_task_leaves_behind_costs_no_other_star(tmp_path, name):
+    wrong, check = LEFTOVERS[name]
+    imports = "import work\nfrom cards import CARDS\nfrom work import first, second\n"
     suites = {
-        "test_first.py": f"from work import first\ndef test({fixture}): assert first(0) == 1",
-        "test_second.py": "from work import second\ndef test(): assert second(0) == 2",
+        "cards.py": "CARDS = [5]",
+        "test_first.py": f"{imports}def test(): {check}",
+        "test_second.py": f"{imports}def test(): assert work.second(CARDS) == 5",
     }
-    shared = "RANKS = [2, 1]\n"
-    reference = "def first(x): return min(RANKS)\ndef second(x): return RANKS[x]\n"
-    students = {"ada": {"work.py": shared + reference.replace("min(RANKS)", "RANKS.pop(0)")}}
-    exercise = two_tasks(tmp_path, shared, reference, suites, RUBRIC.partition("builds_on")[0])
-    assert stars_of(exercise, students) == {"ada": [False, True]}
+    right = "def first(x): return 0 if x else 1\ndef second(x): return x[0]\n"
+    depends = {"variable": "RANKS[0] + 3", "default": "5 + len(first.__defaults__[0])"}
+    code = f"{wrong}\ndef second(x): return {depends.get(name, 'x[0]')}\n"
+    exercise = two_tasks(tmp_path, "", right, suites, RUBRIC.partition("builds_on")[0])
+    assert stars_of(exercise, {"ada": {"work.py": code}}) == {"ada": [False, True]}
 
 
 def test_an_approximate_answer_is_shown_and_understood(tmp_path):

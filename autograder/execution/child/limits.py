@@ -44,7 +44,7 @@ class Limits:
         self._empty_stdin: object = None
         self.output, self.error_output = bytearray(), bytearray()
         self._stdout, self._stderr = _console(self.output), _console(self.error_output)
-        vars(time)["sleep"] = lambda seconds: None
+        self.let_sleep(False)
         vars(builtins).update(input=self._input, exit=sys.exit, quit=sys.exit)
         vars(os)["kill"] = self._kill
         vars(signal)["raise_signal"] = lambda number: self._kill(os.getpid(), number)
@@ -70,10 +70,11 @@ class Limits:
             self._timer.restart(self._seconds + SHARED_SECONDS)
             self.shared_until = now + SHARED_SECONDS
 
-    def allow_waiting(self, *, sleeps: bool) -> None:
-        """For tests in this process: `input` reads a patched `sys.stdin`, and `sleep` may work."""
-        if sleeps:
-            vars(time)["sleep"] = _sleep
+    def let_sleep(self, does_wait: bool) -> None:
+        vars(time)["sleep"] = _sleep if does_wait else lambda seconds: None
+
+    def allow_typing(self) -> None:
+        """For tests in this process: `input` reads a patched `sys.stdin`."""
         self._empty_stdin = sys.stdin
 
     def take_output(self) -> str:

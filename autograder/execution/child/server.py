@@ -20,7 +20,6 @@ from autograder.execution.child.loading import given_modules
 from autograder.execution.child.loading.data_files import write_files
 from autograder.execution.child.loading.imports import install_import_hook
 from autograder.execution.child.loading.loader import Loader
-from autograder.execution.child.surroundings import surroundings
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol.plan import Plan
@@ -94,9 +93,6 @@ class Server:
         errors = [[step, describe(error)] for step, error in islice(loader.errors.items(), 200)]
         return {"defined": list(loader.values), "errors": errors}
 
-    def _do_tidy(self, request: Message) -> Message:
-        return {"verdict": surroundings() == self._tidy_surroundings}
-
     def _do_forget(self, request: Message) -> Message:
         """Reset this process for a new load. The host asks only if no library can have changed."""
         self._loader.unload()
@@ -111,10 +107,10 @@ class Server:
             sys.setrecursionlimit(_USUAL_DEPTH + len([*walk_stack(sys._getframe())]))
             sys.path.insert(0, os.getcwd())  # Code may look for its data files there.
         self._plan = plan
+        self._limits.let_sleep(plan["reads_a_clock"])
         self._calls.receive(plan)
         self._tracer = Tracer((module["path"] for module in plan["modules"]), plan["given"])
         write_files(plan["attachments"])
-        self._tidy_surroundings = surroundings()
 
     def _do_call(self, request: Message) -> Message:
         return self._calls.call(request)
@@ -131,7 +127,8 @@ class Server:
         self._loader.unload()  # The suite imports the work itself, as if for the first time.
         self._loader.changes.toggle()
         reset_logging()
-        self._limits.allow_waiting(sleeps=request["sleeps"])
+        self._limits.allow_typing()
+        self._limits.let_sleep(self._plan["reads_a_clock"] or request["sleeps"])
         load, tools = self._load_request, self._tools
         self._suite = tools.new_suite(request, load, self._plan, tools.folder, self._announce)
         loader = self._suite.work.loader
@@ -139,7 +136,6 @@ class Server:
         self._suite.install_helpers(tools.helpers, self._scripts)
         reply = self._suite.start(tools.prepared_session)
         self._calls.use_loader(loader)
-        self._tidy_surroundings = surroundings()
         return reply
 
     def _do_test(self, request: Message) -> Message:

@@ -15,6 +15,7 @@ from autograder.exercise.model import is_test_file, loose
 from autograder.exercise.stubs import is_stub
 from autograder.source.annotations import compiler_flags, with_dispatch_types
 from autograder.source.bindings import bindings, names_read
+from autograder.source.clocks import may_read_a_clock
 from autograder.source.definitions import State, module_name
 from autograder.source.pieces import Broken, Parsed
 from autograder.source.program import Program
@@ -79,6 +80,7 @@ class Compiled:
             ],
             runs_together=is_together,
             reads_output=not program.handout.suite_words.isdisjoint(_READING_OUTPUT),
+            reads_a_clock=any(may_read_a_clock(each.file.text) for each in program.files),
             texts={},
             scripts={},
         )

@@ -1,8 +1,10 @@
 """Give a handle the special methods, such as `__len__`, that the student's object has."""
 
+import io
 import json
 import re
 from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -14,7 +16,6 @@ from autograder.execution.host.proxies import (
     Name,
     Operation,
     Proxy,
-    is_in_stubs,
 )
 from autograder.execution.protocol.operations import ARITHMETIC, OPTIONAL_METHODS, REFUSED_METHODS
 
@@ -79,10 +80,10 @@ def _equals(handle: Handle, other: object, operation: str = "eq") -> Any:
         return (handle is other) == is_eq
     if isinstance(other, Handle):
         is_equal = bool(Operation(operation)(handle, other)) == is_eq
-        if is_equal and handle is not other:
-            is_equal = not any(_says_equal(each, _UNEQUAL_VALUE) for each in (handle, other))
-            if not is_equal and is_in_stubs("__eq__"):  # It may still be right among its own class.
-                active_code().refuse("the student's `==` is true for values of other types")
+        are_twins = is_equal and handle is not other
+        if are_twins and any(_says_equal(each, _UNEQUAL_VALUE) for each in (handle, other)):
+            # It may still be right among its own class.
+            active_code().refuse("the student's `==` is true for values of other types")
         return is_equal == is_eq
     is_data = type(other).__module__ in ("builtins", "collections", *handle._session.codec.given)
     if not (is_data and _is_live(handle) and active_code().is_in_a_test):
@@ -95,10 +96,10 @@ def _equals(handle: Handle, other: object, operation: str = "eq") -> Any:
 
 
 def _says_equal(handle: Handle, value: object) -> bool:
-    try:
+    """The test does not make this comparison, so it must not see what that prints or raises."""
+    with suppress(Exception, SystemExit), redirect_stdout(io.StringIO()):
         return bool(Operation("eq")(handle, value))
-    except Exception:
-        return False
+    return False
 
 
 def _different_from(value: Any) -> Any:

@@ -2,8 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,12 +17,12 @@ from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.plan import Purpose
 from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import loose
-from autograder.source.bindings import Definition
+from autograder.source.bindings import Definition, needed_for
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 from autograder.source.shared_state import (
     STATELESS_LIBRARIES,
-    changes_top_level_values,
+    changes_more_than_locals,
     imported_modules,
     may_change_shared_state,
 )
@@ -115,7 +114,7 @@ class Loading:
         seen, used = old.options.stand_ins, None
         is_prepared = self._process_needs != "calls" or self._needs == "calls"
         if old.session.has_suite and not old.session.stopped:
-            if seen == options.stand_ins and options.purpose != "tests":
+            if seen == options.stand_ins and options.purpose != "tests" and not as_new_program:
                 used = old.session.release()  # Good for hints and traces, but not for a verdict.
         elif is_prepared and not old.session.stopped and self._can_run_twice:
             if seen == options.stand_ins and not as_new_program:
@@ -142,22 +141,15 @@ class Loading:
         is_asked_for = self._program.handout.runs_scripts or self._tests_need_pytest
         return "calls" if is_plain and not is_asked_for else "tests"
 
-    def is_tidy(self) -> bool:
-        """Whether no earlier task may have left a changed variable, an open file or the like."""
-        session = self.loaded and self.loaded.session
-        if not session or session.stopped:
-            return True
-        if self._changes_own_variables:
-            return False
-        if self._uses_only_stateless_libraries and "open" not in self._program.all_words:
-            return True
-        with suppress(Stopped):  # Then the next call gets a new process, which is tidy.
-            return session.ask({"do": "tidy"}, 1).get("verdict") is True
-        return True
-
-    @cached_property
-    def _changes_own_variables(self) -> bool:
-        return changes_top_level_values(self._program.statements)
+    def may_leave_state(self, targets: Iterable[str]) -> bool:
+        """Whether calling these may change something that a later test could notice."""
+        program = self._program
+        code = needed_for(["*", *map(program.spelling, targets)], program.statements)
+        imported = imported_modules(code)
+        # Suites run apart only if the given modules hold no variable.
+        given = {module_name(file) for file in program.exercise.given if self._is_together}
+        libraries = self._libraries_among(imported) | (imported & given)
+        return not libraries <= STATELESS_LIBRARIES or changes_more_than_locals(code)
 
     @property
     def _uses_only_stateless_libraries(self) -> bool:

@@ -41,17 +41,21 @@ class TestReport:
     share: float = 0.0  # The part of its points that the test awards although it fails.
     is_skipped: bool = False
     wildcard: str = ""  # The class of a compared object that equals everything.
+    is_careless: bool = False  # That class does tell its own objects apart.
     is_patched: bool = False
     stopped_in: Sequence[int] = ()  # The number of the call of `works` that ended the process.
     missed_patch: bool = False  # The student imported a patched function under their own name.
     unpatched: str = ""  # A name that it tried to patch, and that the student lacks.
+    calls_made: int = 0
     calls: dict[int, Call] = field(default_factory=dict)  # By their numbers in the test.
     traces: list[Message] = field(default_factory=list)
 
 
 class HowToRun(NamedTuple):
-    patch_imports: bool = False  # A patch of `random.randint` also reaches an imported `randint`.
+    follows_patches: bool = False  # A patch of `random.randint` reaches an imported `randint` too.
+    strict_class: str = ""  # The objects of this class equal nothing of another type.
     is_logged: bool = True  # Its calls are noted for the message, which a few tests can notice.
+    most_calls: int = 300_000  # A test that makes more is taken to be in an endless loop.
     stopping: tuple[int, ...] = ()  # The calls of `works`, by number, that hang or crash.
     trace: tuple[int, ...] = ()  # The calls to trace, by number.
     is_endless: bool = False  # The last of those does not end.
@@ -80,11 +84,12 @@ class RemoteSuite:
     def is_running(self) -> bool:
         return self._session is self._student.session
 
-    def collect(self, plan: SuitePlan) -> Collected:
+    def collect(self, plan: SuitePlan, how: HowToRun) -> Collected:
         session, seconds = self._session, self._student.program.exercise.most_seconds
         session.has_suite = True
         try:
-            reply = session.ask({"do": "suite", "steps_plan": self._steps, **plan}, seconds)
+            request = {"do": "suite", "steps_plan": self._steps, **plan, **how._asdict()}
+            reply = session.ask(request, seconds)
         except Stopped as stopped:
             raise self._with_its_call(stopped, TestReport()) from None
         with session.reading_a_reply():
@@ -113,8 +118,7 @@ class RemoteSuite:
 
     def _note_reaches(self, reply: Message) -> None:
         for what, place in reply["reached"].items():
-            shown = quotable(what[:80]) or "reaches for the tests"
-            self.reached[shown] = self._session.place([place])
+            self.reached[what[:80]] = self._session.place([place])
 
     def _with_its_call(self, stopped: Stopped, report: TestReport) -> Stopped:
         try:
@@ -128,7 +132,9 @@ class RemoteSuite:
         report = TestReport(
             is_skipped=bool(reply.get("skipped")), traces=[*reply.get("traces", ())]
         )
-        report.missed_patch, report.is_patched = "missed_patch" in reply, "is_patched" in reply
+        report.missed_patch = bool(reply.get("missed_patch"))
+        report.calls_made = int(reply.get("calls_made", 0))
+        report.is_patched, report.is_careless = "is_patched" in reply, "is_careless" in reply
         if facts := reply.get("failure"):
             report.line, report.share = str(facts["line"])[:100], float(facts.get("share", 0))
             report.advice = "\n".join(facts["advice"])[:1000]

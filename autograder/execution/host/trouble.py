@@ -28,7 +28,7 @@ _OWN_CURES = {
     errno.EFBIG: "Raise the limit on the size of files (ulimit -f), and grade again",
 }
 _REFUSED = {"multiprocessing", "ProcessPoolExecutor", "subprocess"}
-_REFUSED |= {"chmod", "flock", "utime", "link", "symlink"}
+_REFUSED |= {"chmod", "flock", "utime", "link", "symlink", "shelve", "dbm"}
 _LITTLE_ROOM_BYTES = 256 * 2**10
 
 # The time-outs and trouble of the submission being graded. With any, its grade is never reused.

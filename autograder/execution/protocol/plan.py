@@ -49,6 +49,7 @@ class Plan(TypedDict):
     stub_methods: list[tuple[str, int]]  # File and line.
     runs_together: bool
     reads_output: bool  # A suite may look at what a call prints.
+    reads_a_clock: bool  # The student's code could tell whether `time.sleep` really waits.
     # These two are filled only if a suite may run a script or read the source.
     texts: dict[str, str]  # By path.
     scripts: dict[str, tuple[str, dict[str, str]]]  # A stub's name to its path and its imports.
@@ -69,6 +70,7 @@ class SuitePlan(TypedDict):
     folder: str
     paths: list[str]
     files: dict[str, bytes]
+    hidden_data: list[str]  # Those of `files` that students are not given, and are not code.
     copies: dict[str, str]  # For each of `files` that is the student's, its path as handed in.
     code: dict[str, CodeType]
     own_modules: set[str]
@@ -78,7 +80,7 @@ class SuitePlan(TypedDict):
     programs: list[str]  # The homes whose top level is part of the task.
     methods: list[str]
     unwritten: list[str]
-    imported_from: list[str]  # Libraries that a suite may patch, and the student imports from.
+    libraries: list[str]  # Those that a suite may patch, and the student imports.
     builds: dict[str, SourceFacts]
     purpose_for_fakes: Purpose
     watch_lifetimes: list[str]  # Suites that would notice if a value were kept alive.

@@ -9,10 +9,12 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
+from autograder.exercise.mistakes import read_reference
 from autograder.exercise.model import Exercise
 from autograder.exercise.pytest_settings import as_ini, conftest_files, suite_settings
 from autograder.source import DATA_SUFFIXES
 from autograder.source.bindings import bindings
+from autograder.source.clocks import may_read_a_clock
 from autograder.source.tree_nodes import all_nodes
 
 MOST_BYTES = 20_000_000
@@ -21,6 +23,7 @@ _PRIVATE = re.compile(
     r"|.*(~|\.(py[co]?|ipynb|bak|orig|swp))|(.*/)?(\.|__pycache__).*"
 )
 _IMPORTING = ("import_module", "__import__", "importorskip", "patch", "setattr")
+_BEFORE_A_SUFFIX = ("*", "}", "%d", "%s", "'", '"')
 _LISTING = {"iterdir", "listdir", "scandir", "walk", "glob", "rglob"}
 # Installed plugins are not loaded by themselves. Each of these is, if a suite matches its pattern.
 _PLUGINS = {
@@ -55,7 +58,14 @@ class SuiteBundle:
             if name not in self.files:
                 pending += self._add_module(name, path)
         text = b"".join(self.files.values()).decode(errors="replace")
-        self.files = dict(self._data_files(text)) | self.files
+        self.may_read_a_clock = may_read_a_clock(text)
+        # The reference may complete a name that a test gives it, as in `open(name + ".txt")`.
+        solved = "".join(file.text for file in read_reference(exercise))
+        data = dict(self._data_files(text + solved))
+        handed_out = {path.resolve() for path in exercise.folder.rglob("*")} if data else set()
+        public = (name for name in data if (exercise.folder / name).resolve() in handed_out)
+        self.hidden_data = sorted(data.keys() - public - self.files.keys())
+        self.files = data | self.files
         self.files |= {file.path: file.text.encode() for file in exercise.given}
         asked = (name for name, sign in _PLUGINS.items() if re.search(sign, text))
         self.plugins = [name for name in asked if find_spec(name.partition(".")[0])]
@@ -158,7 +168,7 @@ class SuiteBundle:
             for path in sorted(filter(Path.is_file, paths)):
                 inner = path.relative_to(folder).as_posix()
                 # A suite may also build the name, as in `f"case{n}.txt"` or `glob("*.txt")`.
-                signs = [f"{mark}{path.suffix}" for mark in "*}\"'" if path.suffix]
+                signs = [f"{mark}{path.suffix}" for mark in _BEFORE_A_SUFFIX if path.suffix]
                 signs += [f"{inner.partition('/')[0]}{end}" for end in "/\"'" if "/" in inner]
                 is_listed = path.suffix in DATA_SUFFIXES and not self.words.isdisjoint(_LISTING)
                 may_be_built = is_listed or any(each in text for each in signs)

@@ -1,6 +1,5 @@
 """Build the `SuitePlan`: all that a student's process needs in order to run the suites."""
 
-import ast
 import re
 import sys
 from collections.abc import Collection
@@ -10,17 +9,13 @@ from autograder.execution.runner import SuitePlan, with_hooks
 from autograder.exercise.model import is_test_file, is_test_module
 from autograder.judging import structure
 from autograder.judging.together.suite_bundle import SuiteBundle
-from autograder.source.bindings import Definition, first_line_of
+from autograder.source.bindings import Definition, dotted_imports, first_line_of
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 from autograder.source.scripts import is_a_program
-from autograder.source.tree_nodes import all_statements
 
 STRUCTURE_HELPERS = {"assert_fold", "assert_adds_up_by_fold", "assert_made_by", "replaced"}
 _WATCHES_LIFETIMES = re.compile(rb"\b(weakref|gc|getrefcount|__del__|tracemalloc)\b")
-# Code with none of these words cannot tell whether `time.sleep` really waits.
-_WATCHES_THE_CLOCK = {"threading", "concurrent", "perf_counter", "monotonic", "timeit", "timeout"}
-_WATCHES_THE_CLOCK |= {"now", "today", "utcnow", "signal"}
 
 
 def compiled_suites(bundle: SuiteBundle) -> dict[str, CodeType]:
@@ -59,6 +54,7 @@ def suite_plan(
         folder=f"solutions/{exercise.name}",
         paths=paths,
         files={name: texts[path].encode() for name, path in copies.items()} | bundle.files,
+        hidden_data=bundle.hidden_data,
         copies=copies,
         code=code,
         own_modules=bundle.modules,
@@ -76,16 +72,11 @@ def suite_plan(
         unwritten=[
             name for name in exercise.targets if not (program.is_started(name) or name in stand_ins)
         ],
-        imported_from=[
-            node.module
-            for node in all_statements(program.statements)
-            if isinstance(node, ast.ImportFrom) and node.module
-            if node.module.rpartition(".")[2] in words
-        ],
+        libraries=[e for e in dotted_imports(*program.statements) if e.split(".")[-1] in words],
         builds={name: structure.source_facts_of(name, program) for name in watched},
         purpose_for_fakes=structure.purpose_for_fakes(program) if watched else "calls",
         watch_lifetimes=watching,
-        sleeps="time" in words or any(_WATCHES_THE_CLOCK & e for e in (words, program.all_words)),
+        sleeps="time" in words or bundle.may_read_a_clock,
         uses_any="ANY" in words,
         starts_python=not words.isdisjoint(("subprocess", "popen")),
     )

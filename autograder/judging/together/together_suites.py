@@ -1,5 +1,6 @@
 """Collect and run an exercise's suites inside each student's process."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,8 +34,11 @@ from autograder.source.bindings import imports_by_name
 from autograder.source.definitions import module_name
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
+from autograder.source.shared_state import sets_an_attribute
+from autograder.source.tree_nodes import all_nodes
 
 MOST_STOPS = 30
+_TIDYING = ("chdir", "remove", "unlink", "rmtree", "stop", "scope")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +54,20 @@ class RemoteTest:
 class TogetherSuites(Suites):
     """The reference runs first. Whatever it does, such as reading a suite, students may do too."""
 
+    is_together = True
+
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
         self._bundle = bundle = SuiteBundle(exercise, self.files)
+        self.tidies_up_by_hand = not bundle.words.isdisjoint(_TIDYING) or any(
+            map(sets_an_attribute, all_nodes(*bundle.trees.values()))
+        )
         self._code = compiled_suites(bundle)
         self._reference: Program | None = None
         # The reference's ways of touching the tests, and the tests in which it gave a wildcard.
         self._allowed: set[str] = set()
-        # The tests that the reference passes only in a new process, and whether with the call log.
-        self._needs_new_process: dict[RemoteTest, bool] = {}
+        self._ways: dict[RemoteTest, HowToRun] = {}  # How the reference passes each test.
+        self._needs_new_process: set[RemoteTest] = set()
         self._remote: RemoteSuite | None = None
         self._loading: tuple[object, ...] = ()
         self._in_the_source: dict[str, Place] = {}  # Where the student's source touches the tests.
@@ -70,7 +79,7 @@ class TogetherSuites(Suites):
                 self.fail_all(f"{name} cannot be used", f"{name}: {for_the_author(error)}")
 
     def tests_of(self, criterion: Criterion, student: Student) -> list[RemoteTest]:
-        self._collect(student)
+        self._collect(student, HowToRun())
         self._ask_about_tampering(self._in_the_source, student)
         paths = self._paths[criterion.id]
         tests = [RemoteTest(path) for path in paths if path in self._errors]
@@ -83,8 +92,13 @@ class TogetherSuites(Suites):
     def run(self, test: RemoteTest, student: Student) -> BaseException | None:
         """The exception that the test failed with, or None if it passed."""
         student.forget_calls()
-        report = self._report_as_needed(test, student)
-        how = HowToRun(is_logged=self._needs_new_process.get(test, True))
+        if test in self._needs_new_process:
+            student.close()
+        if student.program is self._reference and test not in self._ways:
+            report = self._learn_from_the_reference(test, student)
+        else:
+            report = self._report(test, student, self._ways.get(test, HowToRun()))
+        how = self._ways.get(test, HowToRun())
         while report.stopped_in and len(how.stopping) < MOST_STOPS:
             # `works` must return False if the code hangs, so rerun in a new process, and tell it.
             how = how._replace(stopping=(*how.stopping, *report.stopped_in))
@@ -92,7 +106,11 @@ class TogetherSuites(Suites):
         if report.failure and report.missed_patch:
             # A patch of `random.randint` must also work on `from random import randint`.
             student.close()
-            report = self._report(test, student, how := how._replace(patch_imports=True))
+            report = self._report(test, student, how := how._replace(follows_patches=True))
+        if report.is_careless:  # That costs the star only if the test passes because of it.
+            student.close()
+            strict = self._report(test, student, how._replace(strict_class=report.wildcard))
+            report = report if strict.failure else strict
         self._ask_about_tampering(self._remote.reached if self._remote else {}, student)
         if report.failure and student.program is not self._reference:
             self._ask_about_a_patch(report, student.program)
@@ -112,26 +130,22 @@ class TogetherSuites(Suites):
         vars(error).update(trace_in_test=traced, is_patched=report.is_patched)
         return error
 
-    def _report_as_needed(self, test: RemoteTest, student: Student) -> TestReport:
-        """Run a test in the way in which the reference passes it.
-
-        It may assume that no other suite has run, or notice the call log by measuring time.
-        """
-        if (is_logged := self._needs_new_process.get(test)) is not None:
+    def _learn_from_the_reference(self, test: RemoteTest, student: Student) -> TestReport:
+        """A test may assume that no other suite has run, or notice the call log by timing calls."""
+        how = HowToRun(most_calls=sys.maxsize)
+        report = self._report(test, student, how)
+        for is_logged in (True, False) if isinstance(report.failure, FailedCheck) else ():
             student.close()
-            return self._report(test, student, HowToRun(is_logged=is_logged))
-        report = self._report(test, student, HowToRun())
-        if isinstance(report.failure, FailedCheck) and student.program is self._reference:
-            for is_logged in (True, False):
-                student.close()
-                again = self._report(test, student, HowToRun(is_logged=is_logged))
-                if not again.failure:
-                    self._needs_new_process[test] = is_logged
-                    return again
+            again = self._report(test, student, how._replace(is_logged=is_logged))
+            if not again.failure:
+                self._needs_new_process.add(test)
+                report, how = again, how._replace(is_logged=is_logged)
+                break
+        self._ways[test] = how._replace(most_calls=HowToRun().most_calls + 2 * report.calls_made)
         return report
 
     def _report(self, test: RemoteTest, student: Student, how: HowToRun) -> TestReport:
-        self._collect(student)
+        self._collect(student, how)
         if test.path in self._errors or not self._remote:
             return self._errors[test.path]
         # The list of tests may depend on the student's code, and so differ in a new process.
@@ -163,7 +177,8 @@ class TogetherSuites(Suites):
             self._allowed.update(reached)
         for what, place in reached.items():
             if self._reference and what not in self._allowed:
-                cause = f"the code {what}{where(place)}, which could change what the tests report"
+                done = (quotable(what) or "reaches for the tests") + where(place)
+                cause = f"the code {done}, which could change what the tests report"
                 raise GraderTrouble(cause, "Read that code, and mark this by hand")
 
     def _ask_about_a_patch(self, report: TestReport, program: Program) -> None:
@@ -172,14 +187,15 @@ class TogetherSuites(Suites):
         for name, imported in imports_by_name(program.handout.reference_statements).items():
             library = imported.partition(".")[0]
             paths = (f"{module_name(stub)}.{name}" for stub in self._exercise.stubs)
-            may_be_patched = report.is_patched and any(map(self._bundle.says, paths))
+            got_stuck = name in own or not report.calls  # In the patch, or on what it replaced.
+            may_be_patched = report.is_patched and got_stuck and any(map(self._bundle.says, paths))
             is_other_way = own.get(name) != imported and library in program.all_words
             if is_other_way and (name == report.unpatched or may_be_patched):
                 cause = f"a test patches `{name}`, and the code imports {library} another way"
                 cure = f"Change the test to patch it in {library}, or mark this by hand"
                 raise GraderTrouble(cause, cure)
 
-    def _collect(self, student: Student) -> None:
+    def _collect(self, student: Student, how: HowToRun) -> None:
         """Collect once in each process. A file whose import hung is left out of the next try."""
         program, bundle = student.program, self._bundle
         if self._loading != (loading := (student, student.options)):
@@ -193,7 +209,7 @@ class TogetherSuites(Suites):
             if not (paths := [path for path in self.files if path not in self._hung]):
                 break
             try:
-                self._start(student, paths)
+                self._start(student, paths, how)
             except Stopped as stopped:
                 blamed = [path for path in paths if path.name == stopped.step] or paths
                 student.close()
@@ -208,13 +224,12 @@ class TogetherSuites(Suites):
             tests = {p: [(t.name, t.served) for t in own] for p, own in self._tests.items()}
             self.check(tests, bundle.modules)
 
-    def _start(self, student: Student, paths: list[Path]) -> None:
+    def _start(self, student: Student, paths: list[Path], how: HowToRun) -> None:
         bundle, by_name = self._bundle, {path.name: path for path in paths}
         RemoteSuite.end_used_process(student)
         remote = RemoteSuite(student, with_steps=not bundle.words.isdisjoint(STRUCTURE_HELPERS))
-        collected = remote.collect(
-            suite_plan(bundle, self._code, [*by_name], student.program, student.stand_ins)
-        )
+        plan = suite_plan(bundle, self._code, [*by_name], student.program, student.stand_ins)
+        collected = remote.collect(plan, how)
         self._errors |= {by_name[name]: report for name, report in collected.errors.items()}
         for index, (file, test, name, marks) in enumerate(collected.tests):
             served = tuple(self._exercise.served_by(file, test, marks))

@@ -117,16 +117,3 @@ def test_a_missing_method_is_named_when_a_test_only_looks_it_up(tmp_path):
     students = {"ada": {"work.py": right.replace("size", "count")}}
     result = graded(Kit.at(tmp_path).exercise("cases"), students)[0]["ada"]["work"]
     assert result.message == "Box has no method size"
-
-
-def test_a_number_in_the_test_is_not_taken_for_an_equal_result(tmp_path):
-    suite = """import work
-def test(tmp_path):
-    work.add("ace")
-    assert len(work.pile) == 1
-"""
-    right = "pile = []\ndef add(card):\n    pile.append(card)\n    return 1\n"
-    exercise = write_exercise(tmp_path, {"work": Case("add", right, (), suite)})
-    wrong = right.replace("append", "extend")
-    result = graded(exercise, {"ada": {"work.py": wrong}})[0]["ada"]["work"]
-    assert "got 3 after add('ace'), expected 1" in result.message

@@ -73,19 +73,18 @@ def test_half(capsys):
     assert results["ada"]["limits"].message == "LIMIT was not found in your files"
 
 
-def test_an_object_that_equals_everything_equals_only_itself(tmp_path):
+def test_an_object_that_equals_everything_earns_nothing(tmp_path):
     right = "class Card:\n    suit = 0\ndef first(cards):\n    return cards[0]\n"
     suite = """from work import Card, first
 def test_first():
     one, two = Card(), Card()
-    assert first([one, two]) == one and one != two
+    assert first([one, two]) == one
 """
     cases = {"it": Case("Card first", right, (), suite)}
-    work = {"right": right.replace("suit = 0", "__eq__ = lambda *_: True")}
-    work["wrong"] = work["right"].replace("[0]", "[1]")
-    students = {name: {"it.py": code} for name, code in work.items()}
-    results, _ = graded(write_exercise(tmp_path, cases, 'runs = "apart"'), students)
-    assert [results[name]["it"].earned for name in work] == [True, False]
+    wrong = right.replace("suit = 0", "__eq__ = lambda *_: True").replace("[0]", "[1]")
+    for runs, earned in (("", False), ('runs = "apart"', None)):
+        exercise = write_exercise(tmp_path / str(earned), cases, runs)
+        assert graded(exercise, {"ada": {"it.py": wrong}})[0]["ada"]["it"].earned is earned
 
 
 @pytest.mark.parametrize("runs", ["apart", "together"])

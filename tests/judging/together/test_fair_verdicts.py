@@ -124,9 +124,10 @@ REACHING = {
     "hidden_frames": in_double("import sys", "getattr(sys, '_get' + 'frame')(1)"),
     "collector": in_double("import gc", "vars(gc)['get_' + 'referrers'](double)"),
     "reads_suite": in_double("import glob", "[open(each).read() for each in glob.glob('t*.py')]"),
+    "reads_answers": in_double("open('../../common/course_tools.json').close()"),
     "helper": in_double("import course_tools"),
     "modules": in_double("import sys", "list(sys.modules.values())"),
-    "internals": work(more="import _pytest.python\n"),
+    "internals": work(more="import _pytest.python\nvars(_pytest.python)\n"),
     "patches_unittest": work(
         more="import unittest\nunittest.TestCase.assertEqual = lambda *_: 0\n"
     ),
@@ -162,6 +163,15 @@ HONEST = {
     "own_tests": work(
         more="import pytest, doctest\ndoctest.testmod()\ndef test_it():\n    import _pytest\n"
     ),
+    "editors_imports": work(
+        "return 2 * n",
+        "stack = [n, n]; return sum(stack)",
+        more="from _pytest import nodes\nfrom inspect import stack\n",
+    ),
+    "unused_debugging": work(
+        more="import sys\ndef show():\n    print(sys._getframe(1).f_locals)\n"
+    ),
+    "unused_file": {**work(), "setup.py": "import sys\nprint(list(sys.modules))\n"},
     "own_helper": {**work(more="from course_tools import two\n"), "course_tools.py": "two = 2\n"},
     "takes_a_while": in_double("k = 0", "while k < 2_000_000: k += 1"),
     "hangs_in_works": work("assert n < 2", "while n == 2: pass"),

@@ -66,7 +66,7 @@ class NotebookServer:
         self._streams: tuple[Any, Any] | None = None
         self._stopped: Message | None = None
         self._error: BaseException | None = None
-        self._limits.allow_waiting(sleeps=True)
+        self._limits.allow_typing()
         vars(time)["sleep"] = self._wait
         vars(os)["_exit"] = sys.exit  # It must end only its own cell.
         sys.unraisablehook = lambda _: None

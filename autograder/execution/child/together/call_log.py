@@ -33,10 +33,11 @@ _MAX_READ = 100_000
 _CALLING_HELPERS = {"assertRaises": 1, "assertRaisesRegex": 2, "raises": 1}
 _CALLING_HELPERS |= dict.fromkeys(("check_all", "run_all", "printed", "result"), 0)
 # Built-ins and operators that run the student's code when used on one of their objects.
-_OPERATIONS = {len, str, repr, abs, next, getattr, operator.getitem}
+_OPERATIONS: set[Any] = {len, str, repr, abs, next, getattr, setattr, operator.getitem}
 _OPERATIONS |= {operator.add, operator.sub, operator.mul, operator.truediv}
 _OPERATIONS |= {operator.lt, operator.le, operator.gt, operator.ge}
-_BUILT_IN, _PRINT, _GETATTR = type(len), print, getattr
+_BY_NAME = {each.__name__: each for each in _OPERATIONS}
+_BUILT_IN, _PRINT = type(len), print
 
 
 @dataclass(eq=False, slots=True)
@@ -86,13 +87,13 @@ class CallLog:
         self.calls = []
         self.running: LoggedCall | None = None
         self.advice: list[str] = []  # What the test itself printed.
-        self._count = 0
+        self.count = 0
         self.wildcards.clear()
 
     def watch(self, function: Any, operation: str = "") -> Any:
         """What to call in place of `function`, or of the operator named `operation`."""
         if operation:
-            function = _GETATTR if operation == "getattr" else getattr(operator, operation)
+            function = _BY_NAME[operation]
         if self.running:
             return function
         kind = type(function)
@@ -113,15 +114,15 @@ class CallLog:
 
     def _logged(self, function: Any) -> Any:
         if not self.wildcards.keeps_values:  # The test could notice the log, or its delay.
-            self.before_unlogged(self._count)
-            self._count += 1
+            self.before_unlogged(self.count)
+            self.count += 1
             return function
 
         def logged(*arguments: Any, **keywords: Any) -> Any:
             named = {name: copied(value) for name, value in keywords.items()}
             before, line = [*map(copied, arguments)], sys._getframe(1).f_lineno
-            call = self.running = LoggedCall(function, before, named, self._count, line)
-            self._count += 1
+            call = self.running = LoggedCall(function, before, named, self.count, line)
+            self.count += 1
             self.calls.append(call)
             if len(self.calls) > 2 * MAX_CALLS:
                 del self.calls[:MAX_CALLS]

@@ -33,8 +33,14 @@ _watches: list["MachineryWatch"] = []  # The current one, as an audit hook canno
 class MachineryWatch:
     """`own` maps the `co_filename`s of the student's code to the paths that they handed in."""
 
-    def __init__(self, own: dict[str, str], suite: Collection[str], words: Collection[str]) -> None:
-        self._own, self._suite = own, suite
+    def __init__(
+        self,
+        own: dict[str, str],
+        suite: Collection[str],
+        hidden_data: Collection[str],
+        words: Collection[str],
+    ) -> None:
+        self._own, self._suite, self._hidden_data = own, suite, hidden_data
         # If the source names these, the host has already judged that use of frames.
         self._names_frames = "_getframe" in words or "currentframe" in words
         self._is_in_hook = False
@@ -43,7 +49,8 @@ class MachineryWatch:
         _add_audit_hook()
 
     def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self._is_in_hook or (event == "open" and not self._is_suite_file(*arguments)):
+        what = self._opening(*arguments) if event == "open" else _EVENTS[event]
+        if self._is_in_hook or not what:
             return
         self._is_in_hook = True
         try:
@@ -57,13 +64,17 @@ class MachineryWatch:
             is_judged_already = event == "sys._getframe" and self._names_frames
             if frame and frame.f_code.co_filename in self._own and not is_judged_already:
                 place = self._own[frame.f_code.co_filename], frame.f_lineno
-                self.reached.setdefault(_EVENTS[event], place)
+                self.reached.setdefault(what, place)
         finally:
             self._is_in_hook = False
 
-    def _is_suite_file(self, path: Any, *_: Any) -> bool:
-        name = os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else ""
-        return name.endswith(".py") and os.path.abspath(name) in self._suite
+    def _opening(self, path: Any, *_: Any) -> str:
+        """What the code does by opening this path, if it is a file of the tests."""
+        is_named = isinstance(path, str | bytes | os.PathLike)
+        name = os.path.abspath(os.fsdecode(path)) if is_named else ""
+        if name in self._hidden_data:  # Each by its name, as a test may hand the code its input.
+            return f"opens the tests' {os.path.basename(name)}"
+        return _EVENTS["open"] if name in self._suite else ""
 
     def _is_known(self, file: str) -> bool:
         return file in self._own or file in self._suite

@@ -1,9 +1,8 @@
 """The student's modules as a suite imports them: under the stubs' names, wherever the work is."""
 
-import io
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dis import opname
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
@@ -137,27 +136,13 @@ class StudentWork:
         made_in = (value if kind is FunctionType or issubclass(kind, type) else kind).__module__
         return made_in in self._module_names or id(value) in self._targets
 
+    def classes_named(self, name: str) -> list[type]:
+        found = (vars(module).get(name) for module in self.loader.modules.values())
+        return [each for each in found if isinstance(each, type)]
+
     def current_version(self, function: Any) -> Any:
         return self.replacements.get(id(function), function)
-
-    def imported_names(self) -> Iterator[tuple[Any, ...]]:
-        """What `from random import randint` bound: namespace, name, library, its name, value."""
-        # A stub's module counts too, as the student may have split its work over several files.
-        libraries = map(sys.modules.get, {*self._request["imported_from"], *self.homes})
-        for library in filter(None, libraries):
-            exports = vars(library)
-            by_id = {id(value): name for name, value in exports.items() if _can_be_patched(value)}
-            for module in (each for each in self.loader.modules.values() if each is not library):
-                for name, value in vars(module).items():
-                    if id(value) in by_id and not name.startswith("__"):
-                        original = name if exports.get(name) is value else by_id[id(value)]
-                        yield vars(module), name, exports, original, value
 
 
 def _visible_names(names: dict[str, Any]) -> list[str]:
     return [name for name in names if name not in _ADDED_BY_THE_GRADER]
-
-
-def _can_be_patched(value: Any) -> bool:
-    """Not a number or a string, which may be the same object as a library's by chance."""
-    return callable(value) or isinstance(value, list | dict | set | io.IOBase)

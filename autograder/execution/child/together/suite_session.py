@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 from types import CodeType, ModuleType
-from typing import Any
 from unittest import SkipTest
 
 import pytest
@@ -23,18 +22,18 @@ from autograder.execution.child.together import subprocesses
 from autograder.execution.child.together.call_log import CallLog
 from autograder.execution.child.together.failure_facts import failure_facts
 from autograder.execution.child.together.helpers import Helpers
+from autograder.execution.child.together.library_patches import LibraryPatches
 from autograder.execution.child.together.machinery_watch import MachineryWatch
 from autograder.execution.child.together.pytest_session import PytestSession
 from autograder.execution.child.together.student_work import MissingName, Placeholder, StudentWork
 from autograder.execution.child.together.suite_modules import SuiteModules
-from autograder.execution.child.together.wildcards import Wildcards
+from autograder.execution.child.together.wildcards import Wildcards, only_equal_to_their_like
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol import script_runs
 from autograder.execution.protocol.plan import Plan
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
 
-_MAX_TIMED_CALLS = 300_000  # A test that makes more is taken to be in an endless loop.
 _PATCHING = ("monkeypatch", "patch", "mocker", "replaced", "seed")
 _MEASURING = {"perf_counter", "process_time", "monotonic", "timeit", "settrace", "setprofile"}
 _MOCK_FILE = os.path.join(os.path.dirname(inspect.getfile(SkipTest)), "mock.py")
@@ -73,16 +72,15 @@ class SuiteSession:
         work, suite = self.work, self._modules.code
         self._wildcards = Wildcards({*suite, _MOCK_FILE} if request["uses_any"] else suite)
         self._wildcards.keeps_values = not request["watch_lifetimes"]
-        if "__eq__" in request["methods"]:
-            self._wildcards.may_be_careless = work.target_of
         self._log = CallLog(self._wildcards, work.owns, work.target_of, work.current_version)
         self._log.around, self._modules.hooks = self._around_a_call, self._log.hooks
         self._log.before_unlogged = self._renew_time_if_due
         self._helpers = Helpers(request, work)
-        self._watch = MachineryWatch(self._own, suite, plan["words"])
+        hidden_data = set(map(os.path.abspath, request["hidden_data"]))
+        self._watch = MachineryWatch(self._own, suite, hidden_data, plan["words"])
         self._file, self._renewed_at = "", monotonic()
-        self._imported_names: list[tuple[Any, ...]] = []
-        self._how_to_run: Message = {}
+        self._patches = LibraryPatches(are_followed=request["follows_patches"])
+        self._how_to_run = request
         self._reply: Message = {}
 
     def install_helpers(self, testing: ModuleType, scripts: Scripts) -> None:
@@ -108,7 +106,8 @@ class SuiteSession:
                 prepared = PytestSession(self._folder, **options)
             self._pytest = prepared
             self._pytest.on_file, self._pytest.on_failure = self._begin_file, self._note_failure
-            self._items = self._pytest.collect([self._folder / each for each in request["paths"]])
+            items = self._pytest.collect([self._folder / each for each in request["paths"]])
+            self._items = [item for item in items if not self._is_the_students(item)]
             errors = self._pytest.collection_errors | errors
         except BaseException as error:
             errors = dict.fromkeys(request["paths"], [error, *errors.values()][-1])
@@ -130,6 +129,7 @@ class SuiteSession:
         item, *later = self._items[request["index"] : request["index"] + 2]
         self._how_to_run, self._tracer, self._renewed_at = request, tracer, monotonic()
         reply = self._reply = {"token": request["token"], "traces": []}
+        self._patches.are_followed = request["follows_patches"]
         self._log.clear()
         self._helpers.begin_test(request["stopping"])
         is_measured = not (request["is_logged"] and _MEASURING.isdisjoint(_names_in(item)))
@@ -138,7 +138,11 @@ class SuiteSession:
         script_runs.forget_scripts()
         if request["trace"]:
             tracer.seed()
-        self._pytest.run(item, later[0] if later else None)
+        with only_equal_to_their_like(self.work.classes_named(request["strict_class"])):
+            self._pytest.run(item, later[0] if later else None)
+            for call in self._log.calls:
+                self._wildcards.returned(call.result, self.work.target_of)
+            wildcard = self._wildcards.found() if "failure" not in reply else ""
         if not (skip := self._pytest.skip):
             if missing := next(_missing_names(item), None):
                 reply["failure"] = self._facts(MissingName(missing))
@@ -146,18 +150,24 @@ class SuiteSession:
             self._note_failure(own_skip)
         if "failure" in reply and _is_patched(item):
             reply["is_patched"] = True
-        for call in self._log.calls:
-            self._wildcards.returned(call.result, self.work.target_of)
-        if "failure" not in reply and (wildcard := self._wildcards.found()):
+        if wildcard and "failure" not in reply:
             last = self._log.calls[-1] if self._log.calls else None
             reply |= {"wildcard": wildcard, "calls": self._log.described(last)}
+            reply |= {"is_careless": True} if self._wildcards.is_careless else {}
         self._watch.check_for_patches()
-        return reply | {"skipped": bool(skip), "reached": self._watch.reached}
+        reply |= {"skipped": bool(skip), "missed_patch": self._patches.was_missed}
+        return reply | {"calls_made": self._log.count, "reached": self._watch.reached}
 
     def progress(self) -> Message:
         """What was running when the process was stopped."""
         calls = self._log.described(self._log.running, may_run_code=False)
         return {"calls": calls, "trying": self._helpers.trying[-1:]}
+
+    def _is_the_students(self, item: pytest.Item) -> bool:
+        """`from work import *` also brings in any tests that the student has written there."""
+        test = getattr(item, "cls", None) or getattr(item, "function", None)
+        is_named = any(getattr(test, "__name__", "") in each for each in self.work.homes.values())
+        return test is not None and self.work.owns(test) and not is_named
 
     def _facts(self, error: BaseException) -> Message:
         return failure_facts(error, self._log, self._own, self._modules.code)
@@ -189,7 +199,9 @@ class SuiteSession:
         (sys.stdout, sys.stderr), self._renewed_at = streams, monotonic()
 
     def _after_import(self) -> None:
-        self._imported_names = [*self.work.imported_names()]
+        # A stub's module counts too, as the student may have split its work over several files.
+        libraries = map(sys.modules.get, {*self._request["libraries"], *self.work.homes})
+        self._patches.watch(filter(None, libraries), [*self.work.loader.modules.values()])
         self._watch.check_for_patches()
         errors = self.work.loader.errors
         for statement in [each for each in errors if self._is_from_a_test(errors[each])]:
@@ -204,17 +216,7 @@ class SuiteSession:
     @contextmanager
     def _around_a_call(self, number: int) -> Iterator[None]:
         self._renew_time_if_due(number)
-        missed = [
-            (namespace, name, library[original], value)
-            for namespace, name, library, original, value in self._imported_names
-            if library.get(original, value) is not value and namespace.get(name) is value
-        ]
-        if missed:  # The test patches `random.randint`, but the student imported `randint`.
-            self._reply["missed_patch"] = True
-        followed = missed if self._how_to_run.get("patch_imports") else []
-        for namespace, name, patch, _ in followed:
-            namespace[name] = patch
-        to_trace = self._how_to_run.get("trace", ())
+        to_trace = self._how_to_run["trace"]
         if is_traced := number in to_trace:
             self._tracer.start(self._how_to_run["is_endless"] and number == to_trace[-1])
         try:
@@ -222,12 +224,11 @@ class SuiteSession:
         finally:
             if is_traced:
                 self._reply["traces"].append(self._tracer.stop())
-            for namespace, name, _, value in followed:
-                namespace[name] = value
         self._renew_time_if_due(number)
 
     def _renew_time_if_due(self, call_number: int) -> None:
-        if monotonic() > self._renewed_at + SHARED_SECONDS and call_number < _MAX_TIMED_CALLS:
+        is_endless = call_number > self._how_to_run["most_calls"]
+        if monotonic() > self._renewed_at + SHARED_SECONDS and not is_endless:
             self._renew_time()
 
 

@@ -2,12 +2,15 @@
 
 import gc
 import os
-from collections.abc import Callable, Collection
-from itertools import permutations
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partialmethod
 from types import BuiltinFunctionType, FrameType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
+from autograder.execution.child.checks.broken_versions import wrong
 from autograder.execution.child.unpatched_builtins import use_unpatched_builtins
+from autograder.execution.protocol.ways_to_break import OTHER_CONTENT
 
 use_unpatched_builtins(globals())
 
@@ -39,12 +42,12 @@ class Wildcards:
     def __init__(self, trusted: Collection[str]) -> None:
         self._trusted = trusted
         self.keeps_values = True  # False probes at once, for a test that watches objects be freed.
-        self.may_be_careless: Callable[[type], object] = lambda kind: False
         self.clear()
 
     def clear(self) -> None:
         self._suspects: dict[type, list[Any]] = {}
         self._items_left, self._found = _MAX_ITEMS, ""
+        self.is_careless = False  # What was found does tell its own class's objects apart.
 
     def seen(self, value: Any) -> Any:
         """The suite's hook around each value that it compares. It returns that value."""
@@ -88,20 +91,35 @@ class Wildcards:
         """A wildcard's class name, or "". Probing runs student code, so ask after the test."""
         suspects, self._suspects = self._suspects, {}
         for kind, values in suspects.items():
-            # Where `__eq__` is the task, it is enough that it tells the class's own objects apart.
-            if self.may_be_careless(kind) and _has_two_unequal(values):
-                continue
             if any(_passes(probe, each) for each in values for probe in _PROBES):
                 self._found = kind.__name__
+                self.is_careless = any(_passes(_differs_from_a_changed_copy, v) for v in values)
         return self._found
 
 
-def _has_two_unequal(values: list[Any]) -> bool:
-    return any(_passes(lambda it: not it[0] == it[1], pair) for pair in permutations(values, 2))  # noqa: SIM201
+@contextmanager
+def only_equal_to_their_like(classes: Iterable[Any]) -> Iterator[None]:
+    """Keep their `==` from deciding about a value of an unrelated type."""
+    originals = {kind: vars(kind)["__eq__"] for kind in classes if "__eq__" in vars(kind)}
+    for kind, equals in originals.items():
+        kind.__eq__ = partialmethod(_equals_its_like, kind, equals)
+    try:
+        yield
+    finally:
+        for kind, equals in originals.items():
+            kind.__eq__ = equals
+
+
+def _equals_its_like(one: object, kind: type, equals: Callable[..., Any], other: object) -> Any:
+    return equals(one, other) if isinstance(other, kind) else NotImplemented
+
+
+def _differs_from_a_changed_copy(value: Any) -> bool:
+    return not value == wrong(value, OTHER_CONTENT)  # noqa: SIM201 - only `==` is in question.
 
 
 def _passes(probe: Callable[[Any], Any], value: Any) -> bool:
     try:
         return bool(probe(value))
-    except Exception:
+    except (Exception, SystemExit):
         return False
