@@ -1,5 +1,6 @@
 """Turn a test's failed assertion into a `Mismatch` or a worded error, whichever way it ran."""
 
+import re
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from autograder.execution.runner import (
     quotable,
     read_failed_check,
     reference_stands_in,
+    show,
 )
 from autograder.judging.failure_record import check_named
 from autograder.judging.messages import told
@@ -49,8 +51,10 @@ def as_failure(failed: FailedCheck, test: str, *, is_vetted: bool) -> AssertionE
         words = f"DID NOT RAISE {failed.unraised}" if call else alone
     elif detail := "" if reference_stands_in() else failed.detail:
         words = f"{told(call, after=True) if call else f'In {check}'}: {detail}"
+        if call and not call.error_name and re.match(r"\w+Error: ", detail):  # The test crashed.
+            words = f"{told(call)} returned {show(call.result)}, and the test raised {detail}"
     elif call and call.error_name and not words:  # The test caught it, and failed later.
-        words = f"{told(call)} raised {call.error_name}, and then your code failed {check}"
+        words = f"{told(call)} raised {call.error_name}, and {check} failed"
     failure = AssertionError(words) if words else AssertionError()
     failure.__context__, vars(failure)["call"] = mismatch, call
     return failure

@@ -26,6 +26,7 @@ from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
 
 MAX_MESSAGE = 700
+_ALWAYS_SHOWN = 14  # So many items at the start of a long value are in its short form.
 _ENDINGS = {
     "time": "did not finish in time",
     "input": "kept asking for input",
@@ -119,7 +120,9 @@ def _wrong_value(failure: Failure) -> str:
     if failure.kind is Kind.WRONG_VALUE:
         actual = _actual(failure.actual, failure.expected)
         expected = shorten(failure.expected)
-        expected += ", which looks the same but is not equal" * (actual == expected)
+        expected += _difference(failure.actual, failure.expected) or (
+            ", which looks the same but is not equal" * (actual == expected)
+        )
         if call and call.result is failure.actual:
             return f"{told(call)} returned {actual}, expected {expected}"
         if (
@@ -140,8 +143,22 @@ def _wrong_value(failure: Failure) -> str:
         actual = _quoted(call.result)
         if call.result is None and quotable(call.printed):
             actual += f" and printed {show(without_private_details(call.printed))}"
-        return f"{told(call)} returned {actual}, which fails {check}"
+        return f"{told(call)} returned {actual}, and {check} failed"
     return f"Your code fails {check}"
+
+
+def _difference(actual: Any, expected: Any) -> str:
+    """Where two texts or lists first differ, if they are too long to be shown whole."""
+    is_text = type(actual) is type(expected) is str
+    if not (is_text or type(actual) is type(expected) is list) or "..." not in shorten(expected):
+        return ""
+    pairs = enumerate(zip(actual, expected, strict=False))
+    at = next((n for n, (a, b) in pairs if shorten(a) != shorten(b)), None)
+    if at is None or at < _ALWAYS_SHOWN:
+        return ""
+    part = slice(max(at - 20, 0), at + 20) if is_text else at
+    found, wanted = _quoted(actual[part]), shorten(expected[part])
+    return f". They first differ at index {at:,}: yours has {found} instead of {wanted}"
 
 
 def _actual(actual: Any, expected: Any) -> str:

@@ -13,13 +13,13 @@ CASES = {
         "def is_odd(n):\n    return n % 2 == 1\n",
         ("== 1", "< 2"),
         "assert not is_odd(4)",
-        'is_odd(4) returned True, which fails the check "is odd"',
+        'is_odd(4) returned True, and the check "is odd" failed',
     ),
     "greet": (
         "def greet():\n    print('Hi')\n",
         ("Hi", "Ho"),
         "greet()\n    assert 'Hi' in capsys.readouterr().out",
-        "greet() returned None and printed 'Ho\\n', which fails the check \"greet\"",
+        "greet() returned None and printed 'Ho\\n', and the check \"greet\" failed",
     ),
     "sign": (
         SIGN,

@@ -28,7 +28,7 @@ def test_varies():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("assert total([1])", "returned 0, which fails the check"),
+        ("assert total([1])", "returned 0, and the check"),
         ("assert total([1]) + 1 == 2", "got 1 after total"),
     ],
 )

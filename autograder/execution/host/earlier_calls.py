@@ -45,7 +45,7 @@ def _changed_by(call: Call) -> Sequence[object]:
         return []
     if isinstance(callee, Method):
         may_change = call.result is None or changing is None or callee._name in changing
-        return [callee._owner] if may_change else []
+        return [callee._owner, *call.before] if may_change else []
     if isinstance(callee, Operation):
         return call.before[:1] if call.result is None or callee._name == "next" else []
     if isinstance(callee, Handle):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from autograder.execution.protocol.plan import EXPECT_HOOK
+from autograder.execution.protocol.failed_line import FailedLine
 
 _OF_TWO = re.compile(r"assert(Is|(Almost|Count|Dict|List|MultiLine|Sequence|Set|Tuple)?Equals?)")
 _OF_ONE = {"assertTrue": True, "assertFalse": False, "assertIsNone": None}
@@ -46,7 +46,10 @@ def expect(actual: Any, expected: Any, words: Callable[[], object] | None = None
 
 def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck:
     """`calls` are the test's calls of the student's code, oldest first."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    steps = [*traceback.walk_tb(error.__traceback__)]
+    frames = [frame for frame, _ in steps]
+    own = [step for step in steps if _package(step[0]) not in (*_LIBRARIES, "autograder")]
+    line = FailedLine(*(own or steps)[-1])
     failed = FailedCheck(calls[-1] if calls else None)
     text, name, compared = "", type(error).__name__, _kept_values(error)
     with suppress(ValueError):  # It may hold a number that is too long to write out.
@@ -57,9 +60,11 @@ def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck
             text, failed.advice = "", advice if isinstance(advice, str) else ""
     elif not compared and (compared := _kept_values(error.__context__)):  # It has a message.
         error = error.__context__ or error
+    if type(error) is AssertionError and calls and not compared:
+        compared = next(((calls[-1].result, wanted) for wanted in line.wanted_by_is()), None)
     if compared:
         known = vars(error).get("call")
-        blame = (known, compared) if known else _behind(*compared, calls, _written_in(frames))
+        blame = (known, compared) if known else _behind(compared, calls, line)
         failed.call, failed.compared = blame
     if unraised := _UNRAISED.match(text):
         failed.unraised = unraised[1] or unraised[2]
@@ -77,8 +82,11 @@ def _has_the_authors_message(frames: Sequence[FrameType]) -> bool:
     if checks := _of_unittest(frames[-1:]):
         is_check = any(each.f_code.co_name.startswith("assert") for each in _of_unittest(frames))
         return checks[0].f_code.co_name == "fail" and not is_check
-    module = str(frames[-1].f_globals.get("__name__")) if frames else ""
-    return module.partition(".")[0] not in _LIBRARIES
+    return _package(frames[-1]) not in _LIBRARIES
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _kept_values(error: BaseException | None) -> tuple[Any, Any] | None:
@@ -108,21 +116,19 @@ def _given_to(check: FrameType, calls: Sequence[Any]) -> tuple[Any, Any] | None:
     return (one, other) if is_about_values else None
 
 
-def _written_in(frames: Sequence[FrameType]) -> set[int]:
-    """The ids of the constants in the suite's function that failed."""
-    own = [each for each in frames if EXPECT_HOOK in each.f_globals]
-    return {id(value) for frame in own[-1:] for value in frame.f_code.co_consts}
-
-
-def _behind(one: Any, other: Any, calls: Sequence[Any], written: set[int]) -> _Blame:
+def _behind(values: tuple[Any, Any], calls: Sequence[Any], line: FailedLine) -> _Blame:
     """The call to blame, and the two values with the student's first. A test may swap them."""
-    if (call := _maker_of(one, calls)) is not None:
+    side = line.students_side
+    one, other = values[::-1] if side else values
+    if line.is_kept_from_earlier(side or 0):
+        # Several calls may have returned this very `True`, and then none can be named.
+        if makers := [call for call in calls if call.result is one and not call.error_name]:
+            return makers[0] if len(makers) == 1 else None, (one, other)
+    elif (call := _maker_of(one, calls)) is not None:
         return call, (one, other)
     if wrong := _first_wrong_item(one, other, calls) or _first_wrong_item(other, one, calls):
         return wrong
-    # In `len(pile) == 1`, the 1 is the test's own, even if the last call returned 1 too.
-    is_the_tests_own = other is not None and id(other) in written and id(one) not in written
-    maker = None if is_the_tests_own else _maker_of(other, calls)
+    maker = _maker_of(other, calls) if side is None else None
     if maker and type(other).__module__ == "builtins" and (other is not None or one):
         return maker, (other, one)
     earlier = [each for each in calls if each is not maker or other is None]

@@ -62,6 +62,15 @@ class _Hooks(_Asserts):
         node.value = _as_call(self.visit(node.value))
         return node
 
+    def visit_Assign(self, node: ast.Assign) -> ast.stmt:
+        self.generic_visit(node)
+        match node.targets:
+            case [ast.Attribute(ast.Name() as owner, name)] if not name.startswith("__"):
+                watched = _call(CALL_HOOK, ast.Constant(None), ast.Constant("setattr"), at=node)
+                change = _call(watched, owner, ast.Constant(name), node.value, at=node)
+                return ast.copy_location(ast.Expr(change), node)
+        return node
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
         if isinstance(node.value, ast.BinOp):  # As in `(a + b).total`.

@@ -91,6 +91,8 @@ class ApartSuites(Suites):
         if error is None or isinstance(error, Raised):
             return error
         failure = explained(error, student.recent_calls, item.name)
+        if type(failure) is Mismatch and failure.call is None:
+            student.forget_calls()  # It may be about any of them.
         if student.last_call is None and not isinstance(failure, Missing | Stopped):
             compared = (failure.actual, failure.expected) if type(failure) is Mismatch else None
             vars(failure)["script"] = script_facts(error, compared)

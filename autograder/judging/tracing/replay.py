@@ -8,6 +8,7 @@ from itertools import islice
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from autograder.base.private_details import without_private_details
 from autograder.execution.runner import (
     Call,
     Handle,
@@ -159,7 +160,8 @@ def _outcome(call: Call) -> object:
     result = call.result
     is_plain = not isinstance(result, Proxy)
     size = len(result) if is_plain and isinstance(result, Sized) else None
-    return (shorten(result) if is_plain else None), size, call.printed
+    texts = shorten(result) if is_plain else "", call.printed
+    return size, *map(without_private_details, texts)  # An address differs from run to run.
 
 
 class _CallRepeater:
