@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _review_term(options: argparse.Namespace, announce: Callable[[str], None]) -> None:
-    from autograder.cli.term import bring_up_to_date
+    from autograder.cli.term import bring_up_to_date, show
     from autograder.term.outputs import term_file_of
     from autograder.term.term_file import DEFAULT_FILE
 
@@ -54,4 +54,4 @@ def _review_term(options: argparse.Namespace, announce: Callable[[str], None]) -
     first = next((each for each in folders if read_results(each).needs_attention), folders[0])
     serve(first, options.port, announce, regrade, folders)
     say("Every mark is saved. Updating the term's totals.")
-    bring_up_to_date(term_file_of(options.out) or DEFAULT_FILE, options.out, options.kit)
+    show(bring_up_to_date(term_file_of(options.out) or DEFAULT_FILE, options.out, options.kit))

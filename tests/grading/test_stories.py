@@ -517,6 +517,8 @@ def test_rows_that_come_together_with_the_work_are_asked_about_until_they_are_ta
     assert course.run("mail/cy.py --update --overrides o.csv") == 1
     problem = course.results.grades[-1].problem
     assert problem.startswith("You gave cy 0 points for") and "take their rows out" in problem
+    with Tab(course.out) as tab:
+        assert "See the work" in tab.get("/") and "You gave cy" in tab.get("/mark", "cy")
     course.put({"o.csv": "id,task,earned,reason\ncy,b,no,Copied\n"})
     assert course.run("class") == 0 and course.scores["cy"] == 1
 
