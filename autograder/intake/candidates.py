@@ -47,6 +47,7 @@ class Candidates:
             for stub in exercise.stubs
             if _needs_no_definition(stub, exercise)
         }
+        self.stems_seen: set[str] = set()  # The handouts' names that `is_personal` has met.
         self._tasks_for = lru_cache(maxsize=4096)(self._find_tasks)
 
     def handout_stem(self, stem: str) -> str | None:
@@ -75,6 +76,7 @@ class Candidates:
 
     def is_personal(self, stem: str) -> bool:
         """Whether a name may be a student's, unlike `src` or `my_folds_v2`."""
+        self.stems_seen.update(self._any_stem.findall(stem))
         return not is_generic(self._any_stem.sub(" file ", stem))
 
     def mentions(self, files: Iterable[SourceFile]) -> set[Task]:

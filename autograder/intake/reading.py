@@ -65,7 +65,23 @@ def read(
     sorter = InputSorter(candidates, answers or {}, may_ask=take_as != "single")
     ledger, submissions = sorter.ledger_of(roots, group, earlier_ids or {}), sorter.submissions
     exercise = _exercise(submissions, what, candidates)
-    recognition = ExerciseCheck(exercise, lambda: [*exercises, *other_exercises()])
+
+    def others() -> list[Exercise]:
+        return [*exercises, *other_exercises()]
+
+    # Another exercise's stub `team.py` must not make the folder `Team 1` a version of one work.
+    is_picked = exercises[1:] and any(each.files for each in submissions)
+    if is_picked and not all(map(Candidates([exercise]).handout_stem, candidates.stems_seen)):
+        return read(
+            paths,
+            [exercise],
+            take_as=take_as,
+            leave_out=leave_out,
+            answers=answers,
+            earlier_ids=earlier_ids,
+            other_exercises=others,
+        )
+    recognition = ExerciseCheck(exercise, others)
     is_class = found is not None or len(submissions) > 1
     count = counted(len(submissions), "submission")
     taken_as = f"{group.layout} of {count}" if is_class else "one submission"

@@ -143,4 +143,6 @@ def is_personal(item: Item, candidates: Candidates) -> bool:
 
 def _is_from_handout(item: Item, candidates: Candidates) -> bool:
     original = as_copy(stem_of(item), bare_numbers=True).original
+    if is_container(item) and candidates.is_stub(original):  # `Team 2/` is no copy of `team.py`.
+        original = as_copy(stem_of(item)).original
     return item.name == "src" or bool(candidates.handout_stem(original))

@@ -83,6 +83,18 @@ def test_versions_that_could_be_students_are_a_question(tmp_path, adas, bobs):
     assert open_questions(intake)[0] == ("one_or_several", "ada")
 
 
+@pytest.mark.parametrize("path", ["Team {}/folds.py", "Team {}.py", "Team {}/ann/folds.py"])
+def test_the_stub_of_another_exercise_does_not_make_teams_one_student(tmp_path, path):
+    intake = take(tmp_path / "dl", {path.format(n): f"{FOLDS}# {n}\n" for n in "1234"})
+    assert students(intake) == ["Team 1", "Team 2", "Team 3", "Team 4"]
+
+
+def test_numbered_folders_are_not_copies_of_a_stub_of_that_name(tmp_path):
+    team = "class Team:\n    def __init__(self, name):\n        self.name = name\n"
+    intake = take(tmp_path / "dl", {f"Team {n}/team.py": f"{team}# {n}\n" for n in "12"})
+    assert (intake.exercise.name, students(intake)) == ("classes", ["Team 1", "Team 2"])
+
+
 def test_loose_tests_go_with_their_module(tmp_path):
     files = {"ada.py": FOLDS, "test_ada.py": TESTS, "bob.py": FOLDS, "test_zed.py": TESTS}
     intake = take(tmp_path, files)
