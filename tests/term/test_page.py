@@ -75,5 +75,6 @@ def test_review_reaches_each_homework_and_its_marks_reach_the_total(browser, rep
         tab.wait_for_url("**/one/**")
         keys(tab, "m0")
         server.terminate()
-        assert (server.communicate()[1], server.returncode) == ("", 0)
+        out, errors = server.communicate()
+        assert (errors, server.returncode) == ("", 0) and "Waiting for you" in out
     assert [table(folder)["ada"][each] for each in ("one", "total")] == ["50", "83.33"]

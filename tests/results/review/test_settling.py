@@ -68,7 +68,8 @@ def test_answers_apply_at_once_and_failures_are_grouped(tmp_path):
 
         write_files(tmp_path, {"gus.py": words_py("Gus")})
         autograder.grade(tmp_path / "gus.py", out=out, update=True, jobs=1)
-        assert "has changed since your mark" in tab.get("/") and tab.grade("gus").score == 0
+        assert choose(tab, "You gave gus 0 points", "Keep those marks") == 200
+        assert "has changed since your mark" in tab.regraded() and tab.grade("gus").score == 0
         assert tab.post("/outdated", "gus") == (200, "gus: 3 marks removed")
         assert [each.points for each in tab.grade("gus").criteria] == [2, 1, None]
         flos = re.findall(r'name="question" value="(\w+)">Take back', page)[-1]
