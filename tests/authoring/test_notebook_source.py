@@ -188,6 +188,7 @@ def test_what_is_not_understood_is_named(tmp_path, cells, cause):
         (cell("assert x == 41", "u", grade=True), "the solution fails cell 3, line 1. x is 42"),
         (cell("x - 41", "u", grade=True, points=2), "The test gave 1 as its points"),
         (cell("### BEGIN HIDDEN TESTS\nassert x\n### END HIDDEN TESTS"), "is not a graded cell"),
+        (cell("assert x\n!pytest", "u", grade=True, points=1), "does not run (!pytest)"),
         (cell("import helper"), "helper.py, which students cannot get"),
     ],
 )

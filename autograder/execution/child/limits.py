@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from autograder.execution.child.link import Alarm, Handler
 from autograder.execution.child.streams import Writer
 from autograder.execution.child.timing.cpu_timer import CpuTimer
+from autograder.execution.child.tracebacks import watch_file_size
 from autograder.execution.protocol.time_limits import SHARED_SECONDS
 from autograder.execution.protocol.wire import Message
 
@@ -50,6 +51,7 @@ class Limits:
         vars(signal)["raise_signal"] = lambda number: self._kill(os.getpid(), number)
         # A signal from outside must kill, not raise in the student's code.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        watch_file_size()
         sys.breakpointhook = lambda *arguments, **keywords: None
         self._timer = CpuTimer(stop, alarm)
 

@@ -1,5 +1,7 @@
 """An exception, or a place in the running code, as plain data."""
 
+import errno
+import signal
 import traceback
 from dis import opname
 from types import FrameType
@@ -8,6 +10,13 @@ from autograder.execution.protocol.wire import Message
 
 Frames = list[tuple[str, int]]
 MOST_CHARACTERS = 20_000  # Of an exception's text.
+_refused_writes: set[int] = set()
+
+
+def watch_file_size() -> None:
+    """NumPy and SQLite report a write past the limit without its `errno`, so note the signal."""
+    if number := getattr(signal, "SIGXFSZ", None):
+        signal.signal(number, lambda number, _: _refused_writes.add(number))
 
 
 def describe(error: BaseException) -> Message:
@@ -38,7 +47,10 @@ def is_out_of_memory(error: BaseException) -> bool:
 def _error_number(error: BaseException) -> int | None:
     """The `errno` of an `OSError`, even if the code caught it and raised another error."""
     numbers = (each.errno for each in (error, error.__context__) if isinstance(each, OSError))
-    return next((number for number in numbers if type(number) is int), None)
+    # Code that reads a file which was cut short may fail much later.
+    is_unrelated = isinstance(error, AssertionError | NameError | NotImplementedError)
+    too_large = errno.EFBIG if _refused_writes and not is_unrelated else None
+    return next((number for number in numbers if type(number) is int), too_large)
 
 
 def frames_of(error: BaseException) -> Frames:

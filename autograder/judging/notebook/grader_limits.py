@@ -11,7 +11,8 @@ from autograder.source.newer_names import NEWER_NAMES
 from autograder.source.program import Program
 
 BY_HAND = "Run the work yourself, and mark this by hand"
-_KEEPS_A_RESULT = re.compile(r"^[^!]|>")  # Such as `out = !ls`, `%%bash` or `!sort a > b`.
+# Such as `out = !ls`, `%%bash` or `!sort a > b`.
+_KEEPS_A_RESULT = re.compile(r"^[^!]|>(?!&| */dev/null)")
 _FOLDER_ABOVE = re.compile(r"""(?<![\w./])\.\.[/\\][^\s'"]*""")
 
 

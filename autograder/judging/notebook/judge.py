@@ -172,6 +172,10 @@ class NotebookJudge:
         ]
         expected = self._expected.get(cell.number)
         share, place = max((share_of(ran[n][1], cell, expected), n) for n in places)
+        if share and (command := ran[place][0].shell_check):
+            cause = "its test has a shell command, which the grader does not run"
+            cure = "Write that check in Python, delete the command, or mark this by hand"
+            raise GraderTrouble(cause, cure, detail=command[:60])
         if share == 1:
             return stars.result_for(criterion, Outcome.PASSED)
         return replace(explainer.of(criterion, place), share=share)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from autograder.base.records import SourceFile
 from autograder.execution.runner import CellCode, CellRun
@@ -20,8 +21,16 @@ _HARMLESS = re.compile(
     r"(%timeit(?!.* -\w*o)|%%?(matplotlib|time|(re)?load_ext +autoreload|autoreload|config|pip"
     r"|conda|xmode|whos?|pinfo2?|lsmagic|html|latex|markdown|javascript|js|svg|capture\s*$))(?!\w)"
 )
-# A package that `pip` would have installed is noticed when it is imported.
-_SHELL = re.compile(r"([\w., ]+= *)?!(?!.*\b(pip3?|conda) +install)|%%(bash|sh|script)")
+_SHELL = re.compile(r"([\w., ]+= *)?(!|%%?(bash|sh|script|system|sx)\b|%%!)")
+_EXPORTED = re.compile(r"""(?m)^ *get_ipython\(\)\.system\(['"](.*)['"]\)""")  # `!` in a script.
+# These only print. A package that `pip` would have installed is noticed when it is imported.
+_NO_EFFECT = re.compile(
+    r"! *((ls|dir|pwd|cat|head|tail|wc|echo|date|which|tree|nvidia-smi|\S+ --version)\b[^>&;|]*"
+    r"(\| *(head|tail|wc)\b[^>&;|]*)?"
+    r"|.*\b(pip3?|conda) +(install|list|show|freeze)\b(?!.*(&&|;)).*)"
+)
+# These check nothing. If a test needs what they do, it fails for the author's solution too.
+_HANDLES_FILES = re.compile(r"! *(rm|mkdir|cp|mv|touch|echo|wget|curl|unzip|tar)\b[^&;|]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +49,16 @@ class CellStep:
 
     @property
     def shell_commands(self) -> list[str]:
-        lines = filter(_SHELL.match, _skipped_lines(self.code.text, self.code.python))
-        return [*lines, *re.findall(r"(?m)^[^#\n]*?\b(os\.system\(.*)", self.code.python)]
+        """Those that would have an effect in a kernel. The grader runs none."""
+        text, python = self.code.text, self.code.python
+        lines = filter(_SHELL.match, _skipped_lines(_EXPORTED.sub(r"!\1", text), python))
+        in_python = re.findall(r"(?m)^[^#\n]*?\b(os\.system\(.*)", python)
+        return [*filterfalse(_NO_EFFECT.fullmatch, lines), *in_python]
+
+    @property
+    def shell_check(self) -> str:
+        """The first shell command that may check the student's work, such as `!pytest`."""
+        return next(filterfalse(_HANDLES_FILES.fullmatch, self.shell_commands), "")
 
 
 StepRun = tuple[CellStep, CellRun]

@@ -81,6 +81,20 @@ STUDENTS = {
     "makes_a_folder": (as_notebook, {"a1": "!mkdir o\nopen('o/f', 'w')\nresult = 12"}, [ASK, 1, 1]),
     "reads_a_command": (as_notebook, {"a1": "out = !echo 12\nresult = int(out[0])"}, [ASK, 1, 1]),
     "reads_from_above": (as_notebook, {"a1": "result = int(open('../n.txt').read())"}, [ASK, 1, 1]),
+    "installs_times_and_errs": (
+        as_notebook,
+        {"a1": "%%time\n!pip install 'x>=1'\n!ls -l | head\nresult = int(open('no.txt').read())"},
+        [0, 1, 1],
+    ),
+    "saves_a_large_array": (
+        as_notebook,
+        {
+            "a1": "import numpy\nnumpy.save('a', numpy.ones(1_200_000))\nresult = 12",
+            "a2": "result = ['A', 'B'][: numpy.load('a.npy').size]",
+            "a3": "words.append('z')",
+        },
+        [ASK, ASK, 0],
+    ),
     "uses_a_pool": (
         as_notebook,
         {"a2": "from multiprocessing import Pool\nresult = Pool(2).map(str.upper, words)"},
@@ -141,3 +155,15 @@ def test_what_a_kernel_skips_or_keeps_local_changes_no_variable(tmp_path):
     write_files(kit, {"solutions/hw/hw.ipynb": json.dumps(document)})
     (grade,) = autograder.grade(kit / "solutions/hw/hw.ipynb", kit=kit, jobs=1).grades
     assert points_of(grade) == [1]
+
+
+@pytest.mark.slow
+def test_a_test_cell_earns_nothing_on_a_check_that_did_not_run(tmp_path):
+    checks = ["!pytest", "!pip install x && pytest", "!rm a; pytest", "get_ipython().system('x')"]
+    others = ["!ls", "!pip install pytest > /dev/null 2>&1", "!rm -f out.txt"]
+    tests = [(1, f"t{n}", f"{line}\nassert x == 1") for n, line in enumerate(checks + others)]
+    students = {"right": {}, "wrong": {"answers": {"a": "x = 2"}}}
+    grades = graded(tmp_path, [("answer", "a", "x = 1"), *tests], students)
+    assert points_of(grades["right"]) == [ASK] * len(checks) + [1] * len(others)
+    assert points_of(grades["wrong"]) == [0] * len(tests)
+    assert "(!pytest)" in grades["right"].problem
