@@ -73,6 +73,47 @@ c.Execute.timeout = 60
     assert Kit.at(tmp_path / "kit").exercise("ex").seconds == 60
 
 
+OWN = {"begin_test_delimeter": "CACHER", "end_test_delimeter": "MONTRER"}
+ASSIGNED = "".join(f"c.ClearHiddenTests.{key} = {value!r}\n" for key, value in OWN.items())
+MARKED = [ANSWER, cell("assert x\n# CACHER\nassert x == 42\n# MONTRER", "t", grade=True, points=1)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"nbgrader_config.json": json.dumps({"version": 1, "ClearHiddenTests": OWN})},
+        {"nbgrader_config.py": "load_subconfig('more.py')", "more.py": ASSIGNED},
+        {"nbgrader_config.py": f"{ASSIGNED}c.Execute.timeout = -1"},
+        {
+            "nbgrader_config.py": ASSIGNED.replace("CACHER", "OLD"),
+            "nbgrader_config.json": json.dumps({"ClearHiddenTests": OWN}),
+        },
+    ],
+)
+def test_markers_are_read_wherever_nbgrader_reads_them(tmp_path, files):
+    draft = drafted(tmp_path, MARKED, files)
+    assert draft.settings["markers.hidden_tests"] == ["CACHER", "MONTRER"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"nbgrader_config.py": f"c.ClearHiddenTests.update({OWN})"},
+        {"nbgrader_config.py": "c['ClearHiddenTests']['begin_test_delimeter'] = 'CACHER'"},
+        {"nbgrader_config.py": "c.ClearHiddenTests.begin_test_delimeter = WORD"},
+        {"nbgrader_config.json": "[]"},
+    ],
+)
+def test_markers_that_cannot_be_read_stop_the_import(tmp_path, files):
+    with pytest.raises(UsageError, match=r"nbgrader_config.* be read"):
+        drafted(tmp_path, MARKED, files)
+
+
+def test_comments_that_hide_nothing_are_not_taken_for_markers(tmp_path):
+    text = "# BEGIN PUBLIC TESTS\n# Start timing\nassert x == 42\n# End timing\n# END PUBLIC TESTS"
+    assert drafted(tmp_path, [ANSWER, cell(text, "t", grade=True, points=1)]).faults == []
+
+
 def test_old_metadata_is_understood(tmp_path):
     def old(text, **marks):
         return {"cell_type": "code", "input": text, "metadata": {"nbgrader": marks}, "outputs": []}
@@ -170,6 +211,8 @@ def test_outputs_attachments_and_tests_in_a_manual_cell_are_cut(tmp_path):
         ([ANSWER, cell("# BEGIN HIDEN TESTS", "t", grade=True)], "misspelt"),
         ([ANSWER, cell("# begin hidden tests (2 points)", "t", grade=True)], "misspelt"),
         ([ANSWER, cell("# HIDDEN TESTS BEGIN", "t", grade=True)], "misspelt"),
+        ([ANSWER, cell("## BEGIN GRADING\nx\n## END GRADING", "t", grade=True)], "of your course"),
+        ([ANSWER, cell("# STAFF_START\nx\n# STAFF_STOP", "t", grade=True)], "`# STAFF_START`"),
         ([ANSWER, TEST, cell("# BEGIN SOLUTON")], "misspelt"),
         ([ANSWER, cell("assert x\n### END HIDDEN TESTS", "t", grade=True)], "misspelt or unpaired"),
         ([cell("# BEGIN SOLUTION\n# END SOLUTION", "t", grade=True)], "is a test cell, but"),

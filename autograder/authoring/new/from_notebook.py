@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,13 @@ from autograder.base.decoding import decode
 from autograder.base.errors import UsageError
 from autograder.exercise.model import MOST_POINTS
 from autograder.exercise.notebook import parse_document
-from autograder.exercise.notebook_cells import Document, Role, cells_of
+from autograder.exercise.notebook_cells import Document, NotebookCell, Role, cells_of
 from autograder.exercise.notebook_release import USUAL_MARKERS, Markers, cut_regions, released
 
 _AUTOTEST = re.compile(r"(?m)^\s*#+ *(HASHED )?AUTOTEST\b")
 _STUB = re.compile(r"#+ *YOUR CODE HERE\s*(raise NotImplementedError|\Z)")
+_START = re.compile(r"(?<![A-Z])(BEGIN|START)(?![A-Z])")
+_NOT_SECRET = re.compile(r"(?i)public|visible|open|your|here|example|set-?up")
 
 
 def draft_from_notebook(path: Path, name: str) -> Draft:
@@ -42,7 +44,7 @@ def draft_from_document(
     try:
         _clean_up(document, config.markers)
         release = cells_of(released(document, config.markers))
-        if refusal := next(_refusals(document, config.markers), ""):
+        if refusal := next(_refusals(document, release, config.markers), ""):
             raise UsageError(refusal)
     except UsageError as error:
         raise UsageError(f"{path} cannot be imported: {error}.") from error
@@ -104,7 +106,9 @@ def _points(written: Any, number: int) -> float:
     raise UsageError(f"cell {number} has {written!r} as its points, which is not a valid number")
 
 
-def _refusals(document: Document, markers: Markers) -> Iterator[str]:
+def _refusals(
+    document: Document, release: Sequence[NotebookCell], markers: Markers
+) -> Iterator[str]:
     cells, metadata = cells_of(document), document["metadata"]
     language = (metadata.get("kernelspec") or {}).get("language") or "python"
     if not language.lower().startswith("python"):
@@ -124,3 +128,20 @@ def _refusals(document: Document, markers: Markers) -> Iterator[str]:
     for cell, kind, _ in cut_regions(document, markers):
         if kind == "solution" and cell.role is Role.TEST:
             yield f"cell {cell.number} is a test cell, but has a solution region"
+    for cell in release:
+        if cell.is_graded and (marker := _unknown_marker(cell.text)):
+            yield (
+                f"cell {cell.number} has `{marker}`, which looks like a marker of your course, but"
+                " no nbgrader_config.py above the notebook sets it. Set it there or, if students"
+                " may see what follows it, delete that line"
+            )
+
+
+def _unknown_marker(text: str) -> str:
+    """A comment such as `# BEGIN GRADING`, if another one ends that region."""
+    lines: list[str] = [each.strip() for each in re.findall(r"(?m)^ *(?:#|==|<!--).*", text)]
+    for line in filter(_START.search, lines):
+        has_end = any(_START.sub(word, line) in lines for word in ("END", "STOP"))
+        if has_end and not _NOT_SECRET.search(line):
+            return line
+    return ""

@@ -38,8 +38,8 @@ def add_to_course(exercise: Exercise, course: Path, kit: Path | None = None) -> 
         settings.folder / CHECKER_FILE: packed_checker(exercise),
     }
     # Adding a config file to a course that is in use would change how it behaves.
-    course_files = (course / CONFIG, course / "gradebook.db", course / "source")
-    if is_new := not any(path.exists() for path in course_files):
+    names = (CONFIG, "nbgrader_config.json", "gradebook.db", "source")
+    if is_new := not any((course / name).exists() for name in names):
         files[course / CONFIG] = new_config(course).encode()
     if _is_by_another_version(exercise, notebook):
         # It may be released already, and nbgrader cannot change the cells of a released notebook.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config.loader import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from autograder.base.errors import UsageError
 from autograder.base.result_text import printable
@@ -41,11 +41,18 @@ def new_config(course: Path) -> str:
     return f"c = get_config()\n\nc.CourseDirectory.course_id = {course_id!r}\n\n{SAFEGUARDS}"
 
 
+def config_files(course: Path) -> list[Path]:
+    """The files that nbgrader reads. A later one overrides the earlier ones."""
+    shared = [*map(Path, reversed(jupyter_config_path()))]
+    paths = [each / "jupyter_config.py" for each in shared]
+    paths += [each / CONFIG for each in (*shared, course)]
+    return [each for path in paths for each in (path, path.with_suffix(".json")) if each.is_file()]
+
+
 def read_settings(course: Path, assignment: str) -> CourseSettings:
     config = Config()
-    for folder in (*map(Path, reversed(jupyter_config_path())), course):
-        if (folder / CONFIG).is_file():
-            config.merge(_load(folder / CONFIG))
+    for path in config_files(course):
+        config.merge(_load(path))
 
     def get(section: str, key: str, default: Any) -> Any:
         return config[section].get(key, default)
@@ -83,8 +90,9 @@ def _comment(mark: str) -> str:
 
 def _load(path: Path) -> Config:
     """Run the file, as nbgrader itself does."""
+    loader = JSONFileConfigLoader if path.suffix == ".json" else PyFileConfigLoader
     try:
-        return PyFileConfigLoader(path.name, path=str(path.parent)).load_config()
+        return loader(path.name, path=str(path.parent)).load_config()
     except (Exception, SystemExit) as error:
         cause = printable(f"{type(error).__name__}: {error}", 200)
         raise UsageError(f"{path} cannot be loaded ({cause}).") from error

@@ -81,8 +81,9 @@ def test_the_courses_own_folders_and_marks_are_followed(tmp_path):
         "c = get_config()\n"
         "c.CourseDirectory.source_directory = 'master'\n"
         "c.ClearSolutions.begin_solution_delimeter = 'ANSWER {'\n"
-        "c.ClearHiddenTests.end_test_delimeter = '#} SECRET'\n"
     )
+    in_json = '{"ClearHiddenTests": {"end_test_delimeter": "#} SECRET"}}'
+    (tmp_path / "nbgrader_config.json").write_text(in_json)
     assert add(tmp_path) == 0
     text = (tmp_path / "master/dealing/dealing.ipynb").read_text("utf-8")
     assert "### ANSWER {" in text and "BEGIN SOLUTION" not in text
