@@ -1,10 +1,16 @@
 """Suites for gradescope_utils keep their points, and scoring that is not understood stops."""
 
+import re
+
 import pytest
 
 from autograder import grade
 from autograder.authoring.new.from_folder import draft_from_folder
+from autograder.authoring.new.kit_folders import write_files as write_kit
+from autograder.authoring.verify.handout_texts import texts_in
 from autograder.base.errors import UsageError
+from autograder.delivery.handout.files import handout_files
+from autograder.exercise.kit import Kit
 from tests.authoring.test_new_from import DOUBLE, TEST, handed_out, new
 from tests.folders import write_files
 
@@ -76,14 +82,27 @@ WEIGHTED = "from gradescope_utils.autograder_utils.decorators import weight\n" +
 def test_each_test_has_its_points_title_and_visibility(tmp_path):
     draft = draft_from_folder(write_files(tmp_path, FILES), "Title")
     assert [(c.id, c.points, c.is_partial, c.visibility, c.judges) for c in draft.criteria] == [
-        ("files", 0, False, "after_due_date", ["double", "half"]),
+        ("hidden_1_1", 0, False, "after_due_date", ["double", "half"]),
         ("double", 9, False, "visible", ["double"]),
-        ("zero", 1 / 3, False, "after_due_date", ["double"]),
-        ("half", 8, True, "hidden", ["half"]),
-        ("steps", 5, True, "after_due_date", ["half"]),
+        ("hidden_1_10", 1 / 3, False, "after_due_date", ["double"]),
+        ("hidden_2", 8, True, "hidden", ["half"]),
+        ("hidden_3", 5, True, "after_due_date", ["half"]),
     ]
     assert draft.criteria[1].title == "Doubling two" and "77" not in handed_out(draft)
     assert draft.faults == []
+
+
+@pytest.mark.parametrize("layout", ['tests = ["', "tests = [  # [sic]\r\n  'x[1]',\r\n  \""])
+def test_the_handout_names_no_hidden_test(tmp_path, layout):
+    files = draft_from_folder(write_files(tmp_path / "source", FILES), "Title").files("ex")
+    rubric = files["exercises"]["rubric.toml"]
+    files["exercises"]["rubric.toml"] = rubric.replace('tests = ["', layout)
+    write_kit("ex", tmp_path, files)
+    handout = handout_files(Kit.at(tmp_path).exercise("ex"))
+    texts = [text for path, content in handout.items() for _, text in texts_in(path, content)]
+    assert "test_zero" in rubric
+    assert not any(re.search(r'zero"|steps"|test_zero|test_half', text) for text in texts)
+    assert handout["rubric.toml"].decode() == re.sub("(?m)^tests = .*\n", "", rubric)
 
 
 @pytest.mark.slow

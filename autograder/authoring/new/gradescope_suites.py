@@ -71,9 +71,10 @@ def weighted_groups(
         criterion.task_title = criterion.title
         if criterion.visibility == "visible":
             criterion.title = test["title"] or title_for(criterion.id)
-        else:  # Students get the rubric, and a test's description may give the test away.
-            criterion.title = f"Hidden test {test['number'] or len(groups) + 1}"
-            criterion.title += f" of {criterion.task_title}"
+        else:  # Students get the rubric, and a test's name or description may give it away.
+            number = test["number"] or len(groups) + 1
+            criterion.id = f"hidden_{number}"
+            criterion.title = f"Hidden test {number} of {criterion.task_title}"
         groups.append(group if criterion.visibility == "visible" else Group(criterion, []))
     for test in (each for each in tests if each["is_skipped"]):  # Gradescope leaves them out.
         for group in [each for each in groups if each.criterion.suite == test["suite"]][:1]:

@@ -1,6 +1,7 @@
 """The contents of a handout, by relative path."""
 
 import json
+import re
 from pathlib import Path
 
 from autograder.base.errors import UsageError
@@ -13,6 +14,10 @@ from autograder.exercise.model import Exercise
 CHECKER = "_checker"
 CHECKER_FILE = "self-check.dat"  # Not `.zip`, or intake would unpack it as a student's work.
 
+# A criterion's `tests` key. It names hidden tests, and the self-check does not read it.
+_TESTS_KEY = re.compile(
+    rb"""(?m)^[ \t]*tests *= *("[^"]*"|'[^']*'|\[("[^"]*"|'[^']*'|#.*\n|[\s,])*]).*\n?"""
+)
 _PYTEST_INI = f"""\
 [pytest]
 addopts = --tb=short --ignore={CHECKER}
@@ -62,4 +67,4 @@ def exercise_files(exercise: Exercise) -> dict[str, bytes]:
         if hidden and path.resolve().is_relative_to(hidden):
             raise UsageError(f"{path} is a link into the solutions, so it cannot be handed out.")
         files[path.relative_to(exercise.folder).as_posix()] = path.read_bytes()
-    return files
+    return files | {"rubric.toml": _TESTS_KEY.sub(b"", files["rubric.toml"])}
