@@ -1,6 +1,7 @@
 """Grade copies of the reference with one small change each, and list those that lose no star."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 
 from autograder.authoring.verify.audit_result import AuditResult
@@ -10,6 +11,7 @@ from autograder.authoring.verify.mutants import Change, Mutant, mutants_of
 from autograder.base.records import Grade, SourceFile
 from autograder.exercise.model import Exercise
 from autograder.judging.pool import Pool
+from autograder.source.definitions import module_name
 
 
 def check_mutants(
@@ -19,7 +21,10 @@ def check_mutants(
     mutants = [each for file in files for each in mutants_of(file, stubs[file.path], exercise)]
     # Formatted like the mutants, so that only the change can make a difference.
     files = [SourceFile(file.path, ast.unparse(ast.parse(file.text))) for file in files]
-    uncaught = _uncaught(pool, exercise, mutants, files)
+    # Most are caught with only the modules that they need, which is far quicker to grade.
+    needs = {file.path: _needed_by(file, files) for file in files}
+    suspects = _uncaught(pool, exercise, mutants, needs)
+    uncaught = _uncaught(pool, exercise, list(suspects), dict.fromkeys(needs, files))
     survivors = [mutant for mutant, grade in uncaught.items() if not grade.needs_attention]
     problems = [
         f"Could not be judged: {_shown(mutant)}\n{grade.problem}"
@@ -46,17 +51,33 @@ def check_mutants(
 
 
 def _uncaught(
-    pool: Pool, exercise: Exercise, mutants: Sequence[Mutant], files: Files
+    pool: Pool, exercise: Exercise, mutants: Sequence[Mutant], modules: Mapping[str, Files]
 ) -> dict[Mutant, Grade]:
-    """A mutant is caught if it loses a suite's star that `files` earn without the change."""
-    versions = ([m.file if f.path == m.file.path else f for f in files] for m in mutants)
-    control, *grades = grade_each(pool, [files, *versions])
-    earned = {e.id for e in control.criteria if e.earned and exercise.criterion(e.id).suite}
+    """A mutant is caught if it loses a suite's star that its `modules` earn without the change."""
+    paths = [*dict.fromkeys(mutant.file.path for mutant in mutants)]
+    earned = {
+        path: {e.id for e in grade.criteria if e.earned and exercise.criterion(e.id).suite}
+        for path, grade in zip(
+            paths, grade_each(pool, map(modules.__getitem__, paths)), strict=True
+        )
+    }
+    versions = (
+        [m.file if f.path == m.file.path else f for f in modules[m.file.path]] for m in mutants
+    )
     return {
         mutant: grade
-        for mutant, grade in zip(mutants, grades, strict=True)
-        if not any(each.id in earned and each.earned is False for each in grade.criteria)
+        for mutant, grade in zip(mutants, grade_each(pool, versions), strict=True)
+        if not any(e.id in earned[mutant.file.path] and e.earned is False for e in grade.criteria)
     }
+
+
+def _needed_by(file: SourceFile, files: Files) -> Files:
+    """The file, and the modules that it imports, directly or not."""
+    needed = [file]
+    for each in needed:  # The loop adds to this list.
+        words = set(re.findall(r"\w+", " ".join(re.findall(r".*\bimport\b.*", each.text))))
+        needed += [other for other in files if other not in needed and module_name(other) in words]
+    return [each for each in files if each in needed]
 
 
 def _why_stale(change: Change, mutants: Sequence[Mutant], survivors: Sequence[Mutant]) -> str:

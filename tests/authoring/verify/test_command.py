@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from autograder.authoring.verify.sections import check_sections
 from autograder.cli import main
 from tests.authoring.kits import Draft
+from tests.kit import KIT
 
 MISTAKE = """
 [[mistakes]]
@@ -80,3 +84,12 @@ def test_survivors_stale_declarations_and_a_star_without_an_example(draft, capsy
 def test_a_wrong_call_exits_with_2(call, capsys):
     assert main(["verify", *call]) == 2
     assert capsys.readouterr().err.startswith("grade: ")
+
+
+def test_building_on_the_same_class_is_pointed_out():
+    exercise = KIT.exercise("classes")
+    team, record, *others = exercise.criteria
+    criteria = (team, replace(record, builds_on=("team",)), *others)
+    assert not check_sections(exercise).remarks
+    (remark,) = check_sections(replace(exercise, criteria=criteria)).remarks
+    assert remark.startswith("`team_record` builds on `team` to no effect")
