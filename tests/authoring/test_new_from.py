@@ -50,7 +50,7 @@ def test_a_folder_gives_its_criteria_and_leaks_nothing(name, tmp_path):
     draft = draft_from_folder(write_files(tmp_path, case["files"]), "Title")
     assert outline(draft) == case["criteria"]
     assert [each for each in case["secrets"] if each in handed_out(draft)] == []
-    if not any("Imports were rewritten" in each for each in draft.to_check):
+    if not any("were rewritten" in each for each in draft.to_check):
         originals = [text.encode() for text in case["files"].values()]
         assert all(draft.hidden[each.suite] in originals for each in draft.criteria)
 
@@ -236,3 +236,56 @@ def test_the_self_check_gives_no_star_for_a_task_without_an_example(tmp_path):
     assert untouched.returncode == 1 and "(not started, not checked)" in untouched.stdout
     (tmp_path / "ex/work.py").write_text("def double(n):\n    return 0\n")
     assert "0 of 1 star so far, and 1 not checked" in check().stdout
+
+
+STUB = "def double(n):\n    pass\n"
+BY_PATH = """\
+import importlib.util, os
+from pathlib import Path
+HERE = Path(__file__).resolve().parent
+
+def load(file):
+    path = {}
+    assert os.path.exists(path)
+    spec = importlib.util.spec_from_file_location("work", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+work = load("work.py")
+"""
+EITHER = "try:\n    {}\nexcept ImportError:\n    {}\n"
+BOTH = {"work.py": STUB, "solution.py": DOUBLE}
+LAYOUTS = {
+    "joined": (BY_PATH.format('os.path.join(os.path.dirname(__file__), "..", "work.py")'), BOTH),
+    "relative": (BY_PATH.format('"../work.py"'), {"work.py": DOUBLE}),
+    "by_argument": (BY_PATH.format("HERE.parent / file"), {"work.py": DOUBLE}),
+    "in_src": (BY_PATH.format('HERE.parents[0] / "src" / "work.py"'), {"src/work.py": DOUBLE}),
+    "solution_first": (EITHER.format("import solution as work", "import work"), BOTH),
+    "solution_last": (EITHER.format("import work", "import solution as work"), BOTH),
+    "no_stub": (EITHER.format("import solution as work", "import work"), {"work.py": DOUBLE}),
+    "in_a_folder": (
+        EITHER.format("from solutions import work", "import work"),
+        {"work.py": STUB, "solutions/work.py": DOUBLE},
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_suite_reaches_the_students_file_however_it_loads_it(name, tmp_path):
+    head, files = LAYOUTS[name]
+    suite = f"{head}\ndef test_two():\n    assert work.double(2) == 4\n"
+    assert new(tmp_path, files | {"tests/test_it.py": suite}) == 0
+    class_ = {"right/work.py": DOUBLE, "wrong/work.py": DOUBLE.replace("2", "3")}
+    results = grade(write_files(tmp_path / "in", class_), kit=tmp_path / "kit", jobs=1)
+    assert {each.id: each.stars for each in results.grades} == {"right": 1, "wrong": 0}
+
+
+def test_other_paths_and_fallbacks_are_left_alone(tmp_path):
+    paths = 'MODEL = Path(__file__).parent / "../solution/work.py"\nCOPY = scratch / "work.py"\n'
+    paths += 'COMMAND = "python ./work.py"\n'
+    paths += EITHER.format("import reference", "import warnings; reference = None")
+    files = {"work.py": STUB, "solution/work.py": DOUBLE, "tests/test_work.py": TEST + paths}
+    draft = draft_from_folder(write_files(tmp_path, files), "Title")
+    assert draft.hidden["test_work.py"] == (TEST + paths).encode()

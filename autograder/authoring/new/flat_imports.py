@@ -1,7 +1,7 @@
 """An exercise has all its modules in one folder. Adapt imports that go through a package."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 _FORWARDER = '''\
 """The tests import {name}.py by this path."""
@@ -27,18 +27,15 @@ class FlatImports:
 
     def rewritten(self, text: str, *, only_if_needed: bool = False) -> str:
         """With `only_if_needed`, an import stays as it is if a forwarding module can serve it."""
-        lines = text.split("\n")
-        for node in sorted(self._imports(text), key=lambda each: each.lineno, reverse=True):
+        changes: dict[ast.stmt | ast.expr, str] = {}
+        for node in self._imports(text):
             if only_if_needed and self._can_forward(node):
                 continue
             new = "; ".join(self._flat(node, alias) for alias in node.names)
             if new != "; ".join(_plain(node, alias) for alias in node.names):
-                last = node.end_lineno or node.lineno
-                before = lines[node.lineno - 1].encode()[: node.col_offset].decode()
-                after = lines[last - 1].encode()[node.end_col_offset :].decode()
-                new = new if before.strip() else new.replace("; ", f"\n{before}")
-                lines[node.lineno - 1 : last] = [before + new + after]
-        return "\n".join(lines)
+                before = text.split("\n")[node.lineno - 1].encode()[: node.col_offset].decode()
+                changes[node] = new if before.strip() else new.replace("; ", f"\n{before}")
+        return with_replaced(text, changes)
 
     def forwarders(self, text: str) -> Iterator[tuple[str, str]]:
         """The forwarding modules that make this text's imports work unchanged."""
@@ -93,3 +90,14 @@ class FlatImports:
 
 def _plain(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
     return ast.unparse(type(node)(**{**dict(ast.iter_fields(node)), "names": [alias]}))
+
+
+def with_replaced(text: str, changes: Mapping[ast.stmt | ast.expr, str]) -> str:
+    """The text, with new code in place of each node. No node may lie inside another."""
+    lines = text.split("\n")
+    for node in sorted(changes, key=lambda each: (each.lineno, each.col_offset), reverse=True):
+        last = node.end_lineno or node.lineno
+        before = lines[node.lineno - 1].encode()[: node.col_offset].decode()
+        after = lines[last - 1].encode()[node.end_col_offset :].decode()
+        lines[node.lineno - 1 : last] = [before + changes[node] + after]
+    return "\n".join(lines)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from autograder.authoring.new.doctest_suites import docstrings_in, doctest_suites
 from autograder.authoring.new.folder_modules import ANSWER_NAME, SUITE_NAME, Module, read_folder
+from autograder.authoring.new.import_fallbacks import without_fallbacks
 from autograder.authoring.new.suite_outline import has_tests, modules_run
 from autograder.base.errors import UsageError
 from autograder.base.phrases import listing
@@ -37,6 +38,7 @@ class Roles:
 
 def roles_in(folder: Path) -> Roles:
     modules, others = read_folder(folder)
+    modules = [without_fallbacks(m, modules) if _is_tester(m) else m for m in modules]
     roles = Roles(modules, others)
     roles.conftests = [each for each in modules if each.name == "conftest"]
     roles.suites = [m for m in modules if SUITE_NAME.fullmatch(m.name) and has_tests(m.tree)]
@@ -200,6 +202,14 @@ class _RoleFinder:
                             yield from self._imports(package, (*seen, package))
         if module in self._testers:
             yield from sorted(modules_run(module.tree) & local - models.keys())
+
+
+def _is_tester(module: Module) -> bool:
+    return (
+        bool(SUITE_NAME.fullmatch(module.name))
+        or module.name == "conftest"
+        or _is_test_helper(module)
+    )
 
 
 def _is_test_helper(module: Module) -> bool:

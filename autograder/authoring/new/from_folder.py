@@ -3,12 +3,14 @@
 import ast
 import re
 from collections.abc import Iterable
+from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
 
 from autograder.authoring.new import gradescope_suites, public_examples
 from autograder.authoring.new.doctest_suites import flags_in
 from autograder.authoring.new.draft import EXAMPLES, Draft, support_file
 from autograder.authoring.new.flat_imports import FlatImports
+from autograder.authoring.new.flat_paths import with_flat_paths
 from autograder.authoring.new.folder_data import add_data_files
 from autograder.authoring.new.folder_modules import Module
 from autograder.authoring.new.folder_roles import Roles, roles_in
@@ -44,7 +46,7 @@ def draft_from_folder(folder: Path, title: str) -> Draft:
     draft.given = [f"{each.name}.py" for each in roles.given]
     draft.hidden |= {f"{name}.py": text for name, text in reference.items()}
     draft.public |= {f"{each.name}.py": flat.rewritten(each.text) for each in roles.given}
-    suites = _add_tests(draft, roles, flat)
+    suites = _add_tests(draft, roles, flat, folder)
     add_data_files(draft, roles, folder)
     _add_criteria(draft, roles, suites, Solution(reference), folders, flat)
     draft.faults += unknown_scoring(roles, folder)
@@ -78,7 +80,7 @@ def _refuse_unusable_names(roles: Roles) -> None:
             )
 
 
-def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Module]:
+def _add_tests(draft: Draft, roles: Roles, flat: FlatImports, folder: Path) -> dict[str, Module]:
     """Copy the tests and their helpers into the draft. Return the suites by their new names."""
     suites: dict[str, Module] = {}
     for each in roles.suites:
@@ -86,15 +88,18 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
         names = (re.sub(r"\W", "_", stem) + ".py" for stem in stems)
         suites[next(n for n in names if n not in (*suites, *draft.hidden, EXAMPLES))] = each
     helpers = {f"{each.name}.py": each for each in (*roles.helpers, *roles.conftests)}
+    work = [roles.stubs.get(n, m).path.with_name(f"{n}.py") for n, m in roles.solutions.items()]
     changed = []
     for name, each in (suites | helpers).items():
-        text = flat.rewritten(each.text, only_if_needed=True)
-        draft.hidden[name] = each.content if text == each.text else text
-        changed += [name] * (text != each.text)
+        text = flat.rewritten(with_flat_paths(each, folder, work), only_if_needed=True)
+        is_same = text == decode_source(each.content)
+        draft.hidden[name] = each.content if is_same else text
+        changed += [name] * (not is_same)
         draft.marks |= set(re.findall(r"\bmark\.(\w+)", text)) - _PYTESTS_MARKS
     if len(roles.conftests) > 1:  # The one nearest to the tests comes last, and so wins.
         conftests = sorted(roles.conftests, key=lambda each: len(each.parts))
-        draft.hidden["conftest.py"] = "\n\n".join(flat.rewritten(each.text) for each in conftests)
+        parts = (flat.rewritten(with_flat_paths(each, folder, work)) for each in conftests)
+        draft.hidden["conftest.py"] = "\n\n".join(parts)
     texts = [each.text for each in (suites | helpers).values()]
     texts += [each.text for each in roles.solutions.values()]
     draft.hidden |= {path: code for text in texts for path, code in flat.forwarders(text)}
@@ -109,8 +114,8 @@ def _add_tests(draft: Draft, roles: Roles, flat: FlatImports) -> dict[str, Modul
         draft.to_check.append(f"The tests compare with {model.path}, which stays hidden.")
     if changed:
         draft.to_check.append(
-            f"Imports were rewritten in the kit's copy of {listing(changed)}, because an"
-            " exercise has all its modules in one folder."
+            f"Imports or paths were rewritten in the kit's copy of {listing(changed)}, so that they"
+            " lead to the student's files. An exercise has all its modules in one folder."
         )
     return suites
 
