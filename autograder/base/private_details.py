@@ -24,4 +24,4 @@ def _private_details() -> re.Pattern[str]:
     slash = r"[/\\]" if os.name == "nt" else "/"  # Elsewhere a backslash starts an escape.
     roots.append(rf"""(?:[A-Z]:)?{slash}(?:[^\s'"()]*{slash})?grade-\w{{8}}""")  # A scratch folder.
     folder = rf"""(?<![\w.])(?:{"|".join(roots)})(?:[^\s'"()]*{slash}|(?=['"]))"""
-    return re.compile(rf"(?<=\S) at 0x[0-9a-fA-F]+|{folder}")
+    return re.compile(rf"(?<=\S) at 0x[0-9a-fA-F]+|(?<=<)stand_in_|{folder}")

@@ -50,6 +50,7 @@ class SubmissionRun:
         # The criteria whose tests have run since the code last started, and where they ran.
         self._tested: list[tuple[Criterion, Failure | None]] = []
         self._tested_in: object = None
+        self.restarted: set[str] = set()  # The criteria that got a second try, from a fresh start.
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # These get a try with stand-ins.
         self.is_worth_repeating = False  # There was temporary trouble.
@@ -118,8 +119,10 @@ class SubmissionRun:
         """Run a criterion's tests, and then check its `forbid` and `require`."""
         earlier = self._tested if self.student.session is self._tested_in else []
         failure = self._run_tests(criterion)
-        if failure and any(self._may_leave_state(*each) for each in earlier):
+        is_sensitive = earlier and criterion.id in self._suites.need_a_fresh_start
+        if failure and (is_sensitive or any(self._may_leave_state(*each) for each in earlier)):
             self.student.restart()  # What another task left behind must not cost this star.
+            self.restarted.add(criterion.id)
             self._tried.clear()
             earlier, failure = [], self._run_tests(criterion)
         if self.student.session:

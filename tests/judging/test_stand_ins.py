@@ -202,3 +202,15 @@ def test_an_approximate_answer_is_shown_and_understood(tmp_path):
     results, _ = graded(two_tasks(tmp_path, "", SQUARES, suites), students)
     assert "second([3, 4]) returned 16, expected 25 ± " in results["both"]["second"].message
     assert results["prints"]["second"].diagnosis.id == "prints_instead_of_returning"
+
+
+def test_a_suite_that_needs_a_fresh_start_gives_one_to_every_student(tmp_path):
+    imports = "from cards import CARDS\nfrom work import first, second\n"
+    suites = {
+        "cards.py": "CARDS = [5]",
+        "test_first.py": f"{imports}def test(): assert first([CARDS.pop()]) == 5",
+        "test_second.py": f"{imports}def test(): assert second(CARDS) == 5",
+    }
+    reference = "def first(x): return x.pop()\ndef second(x): return x[0]\n"
+    students = {"ada": {"work.py": reference.replace("x.pop()", "x[0]")}}
+    assert stars_of(two_tasks(tmp_path, "", reference, suites), students) == {"ada": [True, True]}

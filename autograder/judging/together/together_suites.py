@@ -187,7 +187,8 @@ class TogetherSuites(Suites):
         for name, imported in imports_by_name(program.handout.reference_statements).items():
             library = imported.partition(".")[0]
             paths = (f"{module_name(stub)}.{name}" for stub in self._exercise.stubs)
-            got_stuck = name in own or not report.calls  # In the patch, or on what it replaced.
+            # In the patch itself, or on what the patch has replaced.
+            got_stuck = not report.calls or name in own or "*" in own
             may_be_patched = report.is_patched and got_stuck and any(map(self._bundle.says, paths))
             is_other_way = own.get(name) != imported and library in program.all_words
             if is_other_way and (name == report.unpatched or may_be_patched):
