@@ -24,6 +24,7 @@ from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.explainer import Explainer
 from autograder.judging.failure_record import Failure
+from autograder.judging.leftovers import Leftovers
 from autograder.judging.messages import explain
 from autograder.judging.missing_packages import missing_package_behind
 from autograder.judging.partial_credit import TestCount, count_tests
@@ -47,10 +48,7 @@ class SubmissionRun:
         self.has_reference = self.exercise.solutions is not None
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
-        # The criteria whose tests have run since the code last started, and where they ran.
-        self._tested: list[tuple[Criterion, Failure | None]] = []
-        self._tested_in: object = None
-        self.restarted: set[str] = set()  # The criteria that got a second try, from a fresh start.
+        self.leftovers = Leftovers(student, suites, self._tried.clear)
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # These get a try with stand-ins.
         self.is_worth_repeating = False  # There was temporary trouble.
@@ -117,17 +115,7 @@ class SubmissionRun:
 
     def test(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests, and then check its `forbid` and `require`."""
-        earlier = self._tested if self.student.session is self._tested_in else []
-        failure = self._run_tests(criterion)
-        is_sensitive = earlier and criterion.id in self._suites.need_a_fresh_start
-        if failure and (is_sensitive or any(self._may_leave_state(*each) for each in earlier)):
-            self.student.restart()  # What another task left behind must not cost this star.
-            self.restarted.add(criterion.id)
-            self._tried.clear()
-            earlier, failure = [], self._run_tests(criterion)
-        if self.student.session:
-            others = [each for each in earlier if each[0] is not criterion]
-            self._tested, self._tested_in = [*others, (criterion, failure)], self.student.session
+        failure = self.leftovers.tested(criterion, partial(self._run_tests, criterion))
         if not (criterion.forbid or criterion.require):
             return failure
         from autograder.judging.construct_rules import broken_rule
@@ -135,11 +123,6 @@ class SubmissionRun:
         if broken := broken_rule(self.program, criterion, self.student.stand_ins, failure):
             self._counts.pop(criterion.id, None)  # The passed tests earn no points either.
         return broken or failure
-
-    def _may_leave_state(self, criterion: Criterion, failure: Failure | None) -> bool:
-        was_cut_short = failure is not None and self._suites.tidies_up_by_hand
-        is_a_program = bool(criterion.scripts)
-        return was_cut_short or is_a_program or self.student.may_leave_state(criterion.targets)
 
     def _run_tests(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails, or for partial credit, all."""
