@@ -120,7 +120,6 @@ class Judge:
                     if doubt := run.doubt(criterion, failure.outcome):
                         raise doubt
                     self._note_fault(suites, criterion, failure)
-        suites.need_a_fresh_start = run.leftovers.restarted
         return suites
 
     def _note_fault(self, suites: Suites, criterion: Criterion, failure: Failure) -> None:

@@ -26,7 +26,7 @@ from autograder.judging.structure import RuleBroken
 from autograder.source.program import Program
 
 MAX_MESSAGE = 700
-_ALWAYS_SHOWN = 14  # So many items at the start of a long value are in its short form.
+_SCALARS = {int, float, str, bool}
 _ENDINGS = {
     "time": "did not finish in time",
     "input": "kept asking for input",
@@ -150,13 +150,14 @@ def _wrong_value(failure: Failure) -> str:
 def _difference(actual: Any, expected: Any) -> str:
     """Where two texts or lists first differ, if they are too long to be shown whole."""
     is_text = type(actual) is type(expected) is str
-    if not (is_text or type(actual) is type(expected) is list) or "..." not in shorten(expected):
+    is_flat = type(actual) is type(expected) is list and {*map(type, actual + expected)} <= _SCALARS
+    if not (is_text or is_flat) or "..." not in shorten(expected):
         return ""
     pairs = enumerate(zip(actual, expected, strict=False))
-    at = next((n for n, (a, b) in pairs if shorten(a) != shorten(b)), None)
-    if at is None or at < _ALWAYS_SHOWN:
+    at = next((n for n, (a, b) in pairs if a != b), min(len(actual), len(expected)))
+    if at < 10:  # That is within what is shown.
         return ""
-    part = slice(max(at - 20, 0), at + 20) if is_text else at
+    part = slice(max(at - 20, 0), at + 20) if is_text else slice(at, at + 3)
     found, wanted = _quoted(actual[part]), shorten(expected[part])
     return f". They first differ at index {at:,}: yours has {found} instead of {wanted}"
 

@@ -24,7 +24,6 @@ from autograder.judging import notes, stars
 from autograder.judging.diagnosis import Diagnoser
 from autograder.judging.explainer import Explainer
 from autograder.judging.failure_record import Failure
-from autograder.judging.leftovers import Leftovers
 from autograder.judging.messages import explain
 from autograder.judging.missing_packages import missing_package_behind
 from autograder.judging.partial_credit import TestCount, count_tests
@@ -36,6 +35,7 @@ from autograder.judging.scripts.script_failures import (
 from autograder.judging.suites import Suites
 
 MAX_FINDINGS = 20
+_FRESH_TRIES = 5  # All must pass, so that code which is right by chance gains next to nothing.
 _ENDED = (Outcome.FAILED, Outcome.CRASHED)
 _FirstTry = Failure | GraderTrouble | None
 
@@ -48,7 +48,7 @@ class SubmissionRun:
         self.has_reference = self.exercise.solutions is not None
         self.results: dict[str, CriterionResult] = {}
         self._tried: dict[tuple[object, ...], Failure | Outcome] = {}
-        self.leftovers = Leftovers(student, suites, self._tried.clear)
+        self._suites_run: dict[object, set[str]] = {}  # By the session in which they ran.
         self._counts: dict[str, TestCount] = {}
         self._again: list[tuple[Criterion, _FirstTry]] = []  # These get a try with stand-ins.
         self.is_worth_repeating = False  # There was temporary trouble.
@@ -115,7 +115,7 @@ class SubmissionRun:
 
     def test(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests, and then check its `forbid` and `require`."""
-        failure = self.leftovers.tested(criterion, partial(self._run_tests, criterion))
+        failure = self._run_without_leftovers(criterion)
         if not (criterion.forbid or criterion.require):
             return failure
         from autograder.judging.construct_rules import broken_rule
@@ -123,6 +123,24 @@ class SubmissionRun:
         if broken := broken_rule(self.program, criterion, self.student.stand_ins, failure):
             self._counts.pop(criterion.id, None)  # The passed tests earn no points either.
         return broken or failure
+
+    def _run_without_leftovers(self, criterion: Criterion) -> Failure | None:
+        """If the tests fail and another task may be to blame, run them again from a fresh start.
+
+        Within one file, tests may rely on one another. There only an accident is a reason.
+        """
+        student = self.student
+        was_tidy, earlier = student.is_tidy(), self._suites_run.get(student.session, set())
+        is_a_new_file = bool(student.session and earlier) and criterion.suite not in earlier
+        failure = self._run_tests(criterion)
+        if failure and (not was_tidy or (is_a_new_file and failure.outcome in _ENDED)):
+            for _ in range(_FRESH_TRIES):
+                student.restart()
+                self._tried.clear()
+                if failure := self._run_tests(criterion):
+                    break
+        self._suites_run.setdefault(student.session, set()).add(criterion.suite)
+        return failure
 
     def _run_tests(self, criterion: Criterion) -> Failure | None:
         """Run a criterion's tests up to the first that fails, or for partial credit, all."""

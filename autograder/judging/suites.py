@@ -13,14 +13,12 @@ Collected = Mapping[Path, Sequence[tuple[str, Collection[str]]]]  # Each test's 
 
 class Suites:
     is_together = False
-    tidies_up_by_hand = False  # Then a test that fails half-way may leave a patch or a file behind.
 
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self.faults: dict[str, str] = {}  # Why a criterion cannot be judged.
         self.details: list[str] = []  # More about those, for the instructor alone.
         self.warnings: dict[str, None] = {}
-        self.need_a_fresh_start: set[str] = set()  # The reference passes these criteria only so.
         self.failed_line = ""  # The suite's file and line at which the last test failed.
         self._paths = {c.id: exercise.suites_of(c) for c in exercise.criteria if c.suite}
         self.files = exercise.suite_files

@@ -3,8 +3,8 @@
 import re
 
 _CLOCKS = re.compile(
-    r"\b(threading|concurrent|signal|timeit|timeout)\b"
-    r"|\b(time|perf_counter|monotonic|now|today|utcnow)(_ns)?\("
+    r"\b(import|from) .*\b(threading|concurrent|signal|timeit)\b|\btimeout\b *[=(]"
+    r"|\b(perf_counter|monotonic|time_ns|time\.time\b)|\b(time|now|utcnow|datetime\.today)\("
 )
 
 

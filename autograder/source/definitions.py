@@ -11,7 +11,7 @@ from typing import NamedTuple
 from autograder.base.records import SourceFile
 from autograder.exercise.model import Exercise, Target, is_test_file, loose
 from autograder.exercise.stubs import is_stub
-from autograder.source.bindings import Definition, bindings, functions_in, names_read
+from autograder.source.bindings import Definition, bindings, names_read
 from autograder.source.pieces import Broken, Parsed, kit_statements, parse
 from autograder.source.tree_nodes import shape_of
 
@@ -113,10 +113,8 @@ def _is_unwritten(value: ast.AST, target: Target, exercise: Exercise) -> bool:
     if not (isinstance(value, ast.ClassDef) and is_stub(value)):
         return is_stub(value)
     handed_out = (node for file in exercise.handout_files for node in kit_statements(file))
-    stubs = [e for e in handed_out if isinstance(e, ast.ClassDef) and e.name == target.name]
-    if value.bases or value.keywords or not any(functions_in(stubs)):
-        return shape_of(value, False) in (shape_of(each, False) for each in stubs)
-    return True
+    stubs = (e for e in handed_out if isinstance(e, ast.ClassDef) and e.name == target.name)
+    return shape_of(value, False) in (shape_of(each, False) for each in stubs)
 
 
 def _may_define(target: Target, spelling: str, value: ast.AST, statement: ast.stmt) -> bool:
@@ -145,6 +143,7 @@ def is_fixture(definition: Definition) -> bool:
 def _rank(site: Site, target: Target) -> tuple[int, ...]:
     """The definition with the smallest value is graded."""
     return (
+        site.state is State.STUB or bool(site.value and is_stub(site.value)),
         site.state,
         isinstance(site.value, ast.alias),
         site.spelling != target.name,

@@ -6,11 +6,17 @@ from collections.abc import Collection, Iterator
 
 from autograder.base.records import SourceFile
 from autograder.exercise.model import is_test_file
-from autograder.source.bindings import imports_by_name, is_main_guard, names_used, needed_for
+from autograder.source.bindings import (
+    bindings,
+    imports_by_name,
+    is_main_guard,
+    names_used,
+    needed_for,
+)
 from autograder.source.definitions import module_name
 from autograder.source.pieces import Parsed, kit_statements
 from autograder.source.program import Program
-from autograder.source.tree_nodes import all_nodes, is_assigned, shape_of
+from autograder.source.tree_nodes import all_nodes, last_name, shape_of
 
 _FRAMES, _MODULES = "looks at the frames of its callers", "looks through the loaded modules"
 _UP_THE_STACK = {"f_back", "getouterframes", "extract_stack", "format_stack", "walk_stack"}
@@ -24,6 +30,7 @@ _INTERNALS = {
     "__seen__",
 }
 _INTERNAL_MODULE = re.compile(r"(_pytest|pluggy|autograder\.(execution|judging))(\.\w+)*")
+_CALLING_BY_TEXT = ("eval", "exec", "globals", "vars", "getattr")
 # A file is searched only if it has one of these words, or the name of a suite's module.
 _SIGNS = {*_UP_THE_STACK, *_INTERNALS, "_getframe", "currentframe", "tb_frame", "stack", "modules"}
 _SIGNS |= {"_pytest", "pluggy", "autograder", "ANY"}
@@ -62,14 +69,15 @@ def _may_run(parsed: Parsed, program: Program, suite_words: Collection[str]) -> 
         for each in program.statements
         if is_script or not is_main_guard(each) or vars(each)["orelse"]
     ]
-    running = [each for each in statements if not _only_binds(each)]
-    used = {name for each in running for name in names_used(each)}
-    called = program.all_words if program.exercise.notebook else suite_words
-    judged = [*map(program.spelling, program.found), *called, "__getattr__", "*"]
-    needed = {*running, *needed_for({*used, *judged}, statements)}
-    for each in parsed.statements:
-        is_given = shape_of(each) in given and not isinstance(each, ast.Import | ast.ImportFrom)
-        if each in needed and not (is_given or each in program.tests[parsed.file.path]):
+    tests = {test for own in program.tests.values() for test in own}
+    running = [each for each in statements if not (_only_binds(each) or each in tests)]
+    wanted = {name for each in running for name in names_used(each)} | {"__getattr__", "*"}
+    wanted |= {*map(program.spelling, program.found), *suite_words} - {e.name for e in tests}
+    if program.exercise.notebook or not program.all_words.isdisjoint(_CALLING_BY_TEXT):
+        wanted |= program.all_words - {test.name for test in tests}
+    needed = {*running, *needed_for(wanted, statements)}
+    for each in (each for each in parsed.statements if each in needed):
+        if isinstance(each, ast.Import | ast.ImportFrom) or shape_of(each) not in given:
             yield each
 
 
@@ -86,7 +94,9 @@ class _TamperingSearch:
         self._nodes, self._hidden, self._suite_words = nodes, hidden, suite_words
         self._parents = {inner: node for node in nodes for inner in ast.iter_child_nodes(node)}
         # An editor may add `from inspect import stack` for a variable of that name.
-        variables = {e.id for e in nodes if isinstance(e, ast.Name) and is_assigned(e)}
+        assigned = (pair for e in nodes if isinstance(e, ast.Assign) for pair in bindings(e))
+        variables = {name for name, value in assigned if name not in names_used(value)}
+        variables -= {last_name(e.func) for e in nodes if isinstance(e, ast.Call)}
         self._imported = {k: v for k, v in imports_by_name(nodes).items() if k not in variables}
 
     def found(self) -> Iterator[tuple[str, ast.AST]]:

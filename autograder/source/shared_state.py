@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from autograder.source.bindings import bindings, is_main_guard
-from autograder.source.tree_nodes import all_nodes, all_statements, first_name, last_name
+from autograder.source.tree_nodes import all_nodes, all_statements, first_name
 
 # The methods of the built-in containers that change them.
 CHANGING_METHODS = frozenset(
@@ -17,8 +17,6 @@ _PATCHING = {"builtins", "__builtins__", "setattr", "delattr", "patch", "exec", 
 _MAY_CHANGE = {ast.Attribute, ast.Subscript, ast.AugAssign}
 _MAKING_FILES = {"open", "mkdir", "makedirs", "touch", "connect"}
 _LASTING = {*_PATCHING, *_MAKING_FILES, "__del__"}  # `__del__` may run during a later load.
-_STATEFUL = {*_LASTING, "next", "shuffle", "seed"}
-_ALIAS = ast.alias | ast.Name | ast.Attribute | ast.Subscript  # Its value has another name too.
 # Calling these leaves no state behind, except in `random`, which is seeded again.
 STATELESS_LIBRARIES = frozenset(
     """__future__ abc collections copy dataclasses enum functools itertools math operator pytest
@@ -56,41 +54,20 @@ def _changed_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
         yield from filter(None, [first_name(owner)])
 
 
-def changes_more_than_locals(statements: Sequence[ast.stmt]) -> bool:
-    """Whether its functions may change an argument, a variable outside them or a file."""
-    nodes = all_nodes(*statements)
-    if ast.Global in map(type, nodes) or not _STATEFUL.isdisjoint(map(last_name, nodes)):
-        return True
-    assigned = [pair for node in nodes if isinstance(node, ast.Assign) for pair in bindings(node)]
-    own = {name for name, _ in assigned} - {name for name, v in assigned if isinstance(v, _ALIAS)}
-    own -= {name for each in statements for name, _ in bindings(each)}
-    own -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    if not any(map(_holds_a_shared_value, nodes)):
-        own.add("self")
-    return not own.issuperset(_changed_by(nodes))
-
-
-def _holds_a_shared_value(node: ast.AST) -> bool:
-    """Such as a default of `[]`, or a list in a class's body, which all its objects then share."""
-    values: list[ast.AST] = [*node.defaults] if isinstance(node, ast.arguments) else []
-    if isinstance(node, ast.ClassDef):
-        values += (v for each in node.body if not hasattr(each, "body") for _, v in bindings(each))
-    return not all(isinstance(each, ast.Constant) for each in values)
-
-
 def may_change_shared_state(statements: Sequence[ast.stmt], words: set[str]) -> bool:
     """Whether it may change the built-ins, a library, a given module or a file. True in doubt."""
     run = [each for each in statements if not is_main_guard(each)]
     if words & _LASTING or any(map(_is_run_for_its_effect, run)):
         return True
     changing = [node for node in all_nodes(*run) if type(node) in _MAY_CHANGE]
-    if any(map(sets_an_attribute, changing)):
+    if any(map(_sets_an_attribute, changing)):
         return True
     values = {name: value for each in run for name, value in bindings(each)}
-    return any(isinstance(values.get(name), _ALIAS) for name in _changed_by(changing))
+    may_be_shared = ast.alias | ast.Name | ast.Attribute | ast.Subscript
+    return any(isinstance(values.get(name), may_be_shared) for name in _changed_by(changing))
 
 
-def sets_an_attribute(node: ast.AST) -> bool:
+def _sets_an_attribute(node: ast.AST) -> bool:
     is_set = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
     return is_set and getattr(getattr(node, "value", None), "id", "") != "self"
 

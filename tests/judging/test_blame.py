@@ -68,6 +68,26 @@ CASES = {
         ),
         "even(2) returned 1, expected True",
     ),
+    "another_call": (
+        case(
+            "def counts():\n    return {'a': 1}\n",
+            ("'a'", "'b'"),
+            "found = counts()",
+            "assert found.get('b') is None",
+        ),
+        "counts() returned {'b': 1}, and the check",
+    ),
+    "a_line_between": (
+        case(
+            "def odd(n):\n    return n % 2 == 1\n",
+            ("n % 2 == 1", "n == 1"),
+            "for n in (0, 2, 3):",
+            "    found = odd(n)",
+            "    expected = bool(n % 2)",
+            "    assert found == expected",
+        ),
+        "odd(3) returned False, expected True",
+    ),
     "steps": (
         case(
             ACCOUNT,

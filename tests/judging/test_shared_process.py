@@ -43,7 +43,7 @@ def results(tmp_path_factory):
     exercise = with_more_rubric(write_exercise(root, cases, given=given), 'builds_on = ["one"]')
     students = {
         name: files_of(cases)
-        | {"one.py": f"{IMPORTS}def first():\n    {line}\n    return 0\n", "two.py": SECOND + rest}
+        | {"one.py": f"{IMPORTS}def first():\n    {line}\n    return 5\n", "two.py": SECOND + rest}
         for name, (rest, line) in LEFT_BEHIND.items()
     }
     return graded(exercise, students)[0]

@@ -214,3 +214,20 @@ def test_a_suite_that_needs_a_fresh_start_gives_one_to_every_student(tmp_path):
     reference = "def first(x): return x.pop()\ndef second(x): return x[0]\n"
     students = {"ada": {"work.py": reference.replace("x.pop()", "x[0]")}}
     assert stars_of(two_tasks(tmp_path, "", reference, suites), students) == {"ada": [True, True]}
+
+
+@pytest.mark.parametrize("fixture", ["", pytest.param("tmp_path", marks=pytest.mark.slow)])
+def test_within_one_file_a_test_sees_what_the_earlier_ones_did(tmp_path, fixture):
+    suite = f"""import pytest
+from work import first, second
+@pytest.mark.criterion("first")
+def test_adds({fixture}): assert first(1) == [1]
+@pytest.mark.criterion("second")
+def test_clears(): assert second(0) == []
+"""
+    reference = "def first(x): PILE.append(x); return PILE\n"
+    reference += "def second(x): PILE.clear(); return PILE\n"
+    rubric = RUBRIC.partition("builds_on")[0].replace("test_second", "test_first")
+    exercise = two_tasks(tmp_path, "PILE = []\n", reference, {"test_first.py": suite}, rubric)
+    students = {"ada": {"work.py": "PILE = []\n" + reference.replace("PILE.clear(); ", "")}}
+    assert stars_of(exercise, students) == {"ada": [True, False]}

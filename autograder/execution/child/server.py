@@ -20,6 +20,7 @@ from autograder.execution.child.loading import given_modules
 from autograder.execution.child.loading.data_files import write_files
 from autograder.execution.child.loading.imports import install_import_hook
 from autograder.execution.child.loading.loader import Loader
+from autograder.execution.child.surroundings import surroundings
 from autograder.execution.child.tracebacks import describe, frames_at, frames_of
 from autograder.execution.child.tracer import Tracer
 from autograder.execution.protocol.plan import Plan
@@ -93,6 +94,9 @@ class Server:
         errors = [[step, describe(error)] for step, error in islice(loader.errors.items(), 200)]
         return {"defined": list(loader.values), "errors": errors}
 
+    def _do_tidy(self, request: Message) -> Message:
+        return {"verdict": surroundings() >= self._tidy_surroundings}
+
     def _do_forget(self, request: Message) -> Message:
         """Reset this process for a new load. The host asks only if no library can have changed."""
         self._loader.unload()
@@ -111,6 +115,7 @@ class Server:
         self._calls.receive(plan)
         self._tracer = Tracer((module["path"] for module in plan["modules"]), plan["given"])
         write_files(plan["attachments"])
+        self._tidy_surroundings = surroundings()
 
     def _do_call(self, request: Message) -> Message:
         return self._calls.call(request)
@@ -136,6 +141,7 @@ class Server:
         self._suite.install_helpers(tools.helpers, self._scripts)
         reply = self._suite.start(tools.prepared_session)
         self._calls.use_loader(loader)
+        self._tidy_surroundings = surroundings()
         return reply
 
     def _do_test(self, request: Message) -> Message:

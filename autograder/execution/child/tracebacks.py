@@ -46,6 +46,8 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 def _error_number(error: BaseException) -> int | None:
     """The `errno` of an `OSError`, even if the code caught it and raised another error."""
+    if type(error) is RuntimeError and error.args == ("can't start new thread",):
+        return errno.EAGAIN
     numbers = (each.errno for each in (error, error.__context__) if isinstance(each, OSError))
     # Code that reads a file which was cut short may fail much later.
     is_unrelated = isinstance(error, AssertionError | NameError | NotImplementedError)

@@ -32,6 +32,12 @@ class Call:
                 yield entry
 
     @property
+    def name(self) -> str:
+        """The function or method, without its owner."""
+        name = self.callee._function() if _is_proxy(self.callee) else self.callee
+        return str(name).rpartition(".")[2]
+
+    @property
     def arguments(self) -> Sequence[Any]:
         """The arguments as they were after the call."""
         return self.before if self.changed is None else self.changed

@@ -55,7 +55,8 @@ class Compiled:
         }
         self._homes = {name: target.module for name, target in exercise.targets.items()}
         self._bindings = _bindings_by_statement(program)
-        paths = [parsed.file.path for parsed in program.files]
+        files = [parsed.file for parsed in program.files]
+        paths = [file.path for file in files]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             modules = [self._module(parsed) for parsed in program.files]
@@ -80,7 +81,7 @@ class Compiled:
             ],
             runs_together=is_together,
             reads_output=not program.handout.suite_words.isdisjoint(_READING_OUTPUT),
-            reads_a_clock=any(may_read_a_clock(each.file.text) for each in program.files),
+            reads_a_clock=any(may_read_a_clock(each.text) for each in (*files, *exercise.given)),
             texts={},
             scripts={},
         )

@@ -2,7 +2,8 @@
 
 import ast
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,12 +18,11 @@ from autograder.execution.protocol.loops import Loop, loops_in
 from autograder.execution.protocol.plan import Purpose
 from autograder.execution.protocol.wire import Message
 from autograder.exercise.model import loose
-from autograder.source.bindings import Definition, needed_for
+from autograder.source.bindings import Definition
 from autograder.source.definitions import module_name
 from autograder.source.program import Program
 from autograder.source.shared_state import (
     STATELESS_LIBRARIES,
-    changes_more_than_locals,
     imported_modules,
     may_change_shared_state,
 )
@@ -141,15 +141,15 @@ class Loading:
         is_asked_for = self._program.handout.runs_scripts or self._tests_need_pytest
         return "calls" if is_plain and not is_asked_for else "tests"
 
-    def may_leave_state(self, targets: Iterable[str]) -> bool:
-        """Whether calling these may change something that a later test could notice."""
-        program = self._program
-        code = needed_for(["*", *map(program.spelling, targets)], program.statements)
-        imported = imported_modules(code)
-        # Suites run apart only if the given modules hold no variable.
-        given = {module_name(file) for file in program.exercise.given if self._is_together}
-        libraries = self._libraries_among(imported) | (imported & given)
-        return not libraries <= STATELESS_LIBRARIES or changes_more_than_locals(code)
+    def is_tidy(self) -> bool:
+        """Whether no earlier task has left an open file, a thread or another working folder."""
+        session = self.loaded and self.loaded.session
+        may_litter = not self._uses_only_stateless_libraries or "open" in self._program.all_words
+        if not (session and may_litter) or session.stopped:
+            return True
+        with suppress(Stopped):  # Then the next call gets a new process, which is tidy.
+            return session.ask({"do": "tidy"}, 1).get("verdict") is True
+        return True
 
     @property
     def _uses_only_stateless_libraries(self) -> bool:

@@ -1,7 +1,7 @@
 """One student's code, with all that judging may ask of it. It hides the processes from judging."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -97,8 +97,8 @@ class Student:
         untried = None if has_timed_out else self.loading.untried
         return self.loading.doubts.trouble or untried or full_disk(self.scratch)
 
-    def may_leave_state(self, targets: Iterable[str]) -> bool:
-        return self.loading.may_leave_state(targets)
+    def is_tidy(self) -> bool:
+        return self.loading.is_tidy()
 
     def restart(self) -> None:
         """Make the next call find the code as a new program would."""

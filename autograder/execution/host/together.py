@@ -44,7 +44,6 @@ class TestReport:
     is_careless: bool = False  # That class does tell its own objects apart.
     is_patched: bool = False
     stopped_in: Sequence[int] = ()  # The number of the call of `works` that ended the process.
-    missed_patch: bool = False  # The student imported a patched function under their own name.
     unpatched: str = ""  # A name that it tried to patch, and that the student lacks.
     calls_made: int = 0
     calls: dict[int, Call] = field(default_factory=dict)  # By their numbers in the test.
@@ -53,7 +52,7 @@ class TestReport:
 
 class HowToRun(NamedTuple):
     follows_patches: bool = False  # A patch of `random.randint` reaches an imported `randint` too.
-    strict_class: str = ""  # The objects of this class equal nothing of another type.
+    is_strict: bool = False  # The student's objects equal nothing of another type.
     is_logged: bool = True  # Its calls are noted for the message, which a few tests can notice.
     most_calls: int = 300_000  # A test that makes more is taken to be in an endless loop.
     stopping: tuple[int, ...] = ()  # The calls of `works`, by number, that hang or crash.
@@ -73,6 +72,7 @@ class RemoteSuite:
         self._student, self._session = student, student.loaded.session
         self._steps = student.loading.with_visible_steps.plan if with_steps else None
         self.reached: dict[str, Place | None] = {}  # Each way in which the code touched the tests.
+        self.may_miss_a_patch = False  # The code holds something patched under a name of its own.
 
     @staticmethod
     def end_used_process(student: Student) -> None:
@@ -94,7 +94,7 @@ class RemoteSuite:
             raise self._with_its_call(stopped, TestReport()) from None
         with session.reading_a_reply():
             session.check_set_up(reply, "the tests could not be set up")
-            self._note_reaches(reply)
+            self._note_findings(reply)
             tests = [(str(a), str(b), str(c), [*map(str, d)]) for a, b, c, d in reply["tests"]]
             errors = {name: self._report({"failure": e}) for name, e in reply["errors"].items()}
             if not {*errors, *(each[0] for each in tests)} <= {*plan["paths"]}:
@@ -109,14 +109,15 @@ class RemoteSuite:
             with self._session.reading_a_reply():
                 if reply["token"] != token:
                     raise ValueError("it answers another request")
-                self._note_reaches(reply)
+                self._note_findings(reply)
                 return self._report(reply)
         except Stopped as stopped:
             report = TestReport()
             report.failure = self._with_its_call(stopped, report)
             return report
 
-    def _note_reaches(self, reply: Message) -> None:
+    def _note_findings(self, reply: Message) -> None:
+        self.may_miss_a_patch = bool(reply["may_miss_a_patch"])
         for what, place in reply["reached"].items():
             self.reached[what[:80]] = self._session.place([place])
 
@@ -132,7 +133,6 @@ class RemoteSuite:
         report = TestReport(
             is_skipped=bool(reply.get("skipped")), traces=[*reply.get("traces", ())]
         )
-        report.missed_patch = bool(reply.get("missed_patch"))
         report.calls_made = int(reply.get("calls_made", 0))
         report.is_patched, report.is_careless = "is_patched" in reply, "is_careless" in reply
         if facts := reply.get("failure"):

@@ -86,8 +86,9 @@ def machine_trouble(number: object) -> GraderTrouble | None:
     """Trouble, if the machine is to blame for an `OSError` with this `errno` in student code."""
     if type(number) is int and (number in _CURES or _is_limit_too_low(number)):
         return trouble_from("the system refused a request from the code", OSError(number, ""))
-    if number in (errno.EMFILE, errno.EFBIG):  # Plain Python would have allowed more.
-        cause = "the code reached the sandbox's limit on the number or size of files"
+    if number in _OWN_CURES:  # Plain Python would have allowed more.
+        what = "threads" if number == errno.EAGAIN else "the number or size of files"
+        cause = f"the code reached the sandbox's limit on {what}"
         return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
     return None
 

@@ -61,7 +61,8 @@ def read_failed_check(error: BaseException, calls: Sequence[Any]) -> FailedCheck
     elif not compared and (compared := _kept_values(error.__context__)):  # It has a message.
         error = error.__context__ or error
     if type(error) is AssertionError and calls and not compared:
-        compared = next(((calls[-1].result, wanted) for wanted in line.wanted_by_is()), None)
+        last = calls[-1]
+        compared = next(((last.result, wanted) for wanted in line.wanted_of(last.name)), None)
     if compared:
         known = vars(error).get("call")
         blame = (known, compared) if known else _behind(compared, calls, line)
@@ -120,7 +121,7 @@ def _behind(values: tuple[Any, Any], calls: Sequence[Any], line: FailedLine) -> 
     """The call to blame, and the two values with the student's first. A test may swap them."""
     side = line.students_side
     one, other = values[::-1] if side else values
-    if line.is_kept_from_earlier(side or 0):
+    if line.is_kept_from_earlier(side or 0, {call.name for call in calls}):
         # Several calls may have returned this very `True`, and then none can be named.
         if makers := [call for call in calls if call.result is one and not call.error_name]:
             return makers[0] if len(makers) == 1 else None, (one, other)

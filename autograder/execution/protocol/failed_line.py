@@ -1,9 +1,9 @@
 """Read the line at which a test failed, as its values alone do not say which is the student's."""
 
 import ast
-import builtins
 import linecache
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from textwrap import dedent
 from types import FrameType
@@ -12,9 +12,8 @@ from typing import Any
 from autograder.source.tree_nodes import all_nodes, last_name
 
 _MOST_LINES = 12  # Of one statement.
-_EXPECTED = re.compile("(?i)expect|want")
+_EXPECTED = re.compile("(?i)expected(_(result|output|out|answer))?|want(ed)?")
 _WRAPPERS = {"pytest", "approx", "set", "list", "tuple"}
-_KEEPS_A_RESULT = re.compile(r"\s*(\w+) = .*\(")
 
 
 class FailedLine:
@@ -30,17 +29,21 @@ class FailedLine:
         open_sides = [n for n, side in enumerate(self._sides) if not _is_expected(side)]
         return open_sides[0] if len(open_sides) == 1 else None
 
-    def is_kept_from_earlier(self, side: int) -> bool:
-        """Whether that side is a variable, and the test has stored another result since."""
+    def is_kept_from_earlier(self, side: int, functions: Collection[str]) -> bool:
+        """Whether that side is a variable, and one of these was called since it was set."""
         if not (self._sides and isinstance(variable := self._sides[side], ast.Name)):
             return False
-        kept = filter(None, map(_KEEPS_A_RESULT.match, reversed(self._above)))
-        return next((each[1] for each in kept), "") != variable.id
+        called: set[str] = set()
+        for line in reversed(self._above):
+            if re.match(rf"\s*{variable.id} = ", line):
+                return not called.isdisjoint(functions)
+            called.update(re.findall(r"(\w+)\(", line))
+        return False
 
-    def wanted_by_is(self) -> list[Any]:
+    def wanted_of(self, function: str) -> list[Any]:
         """The `True`, `False` or `None` of `assert f(x) is True`, also if a variable holds it."""
         match self._sides if self._is_identity else ():
-            case ast.Call(function), _ if hasattr(builtins, last_name(function)):
+            case ast.Call(called), _ if last_name(called) != function:
                 return []
             case ast.Call(), ast.Constant(value):
                 return [value]
@@ -70,4 +73,4 @@ def _is_expected(side: ast.expr) -> bool:
     nodes = all_nodes(side)
     called = {last_name(each.func) for each in nodes if isinstance(each, ast.Call)}
     names = {each.id for each in nodes if isinstance(each, ast.Name)} - _WRAPPERS
-    return called <= _WRAPPERS and all(map(_EXPECTED.search, names))
+    return called <= _WRAPPERS and all(map(_EXPECTED.fullmatch, names))

@@ -80,7 +80,8 @@ class SuitePlan(TypedDict):
     programs: list[str]  # The homes whose top level is part of the task.
     methods: list[str]
     unwritten: list[str]
-    libraries: list[str]  # Those that a suite may patch, and the student imports.
+    libraries: list[str]  # Those that the student imports.
+    patched: set[str]  # The names that the suites patch.
     builds: dict[str, SourceFacts]
     purpose_for_fakes: Purpose
     watch_lifetimes: list[str]  # Suites that would notice if a value were kept alive.

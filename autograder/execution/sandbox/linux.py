@@ -1,6 +1,5 @@
 """The sandbox on Linux: limits, no privileges, Landlock for files and seccomp for the rest."""
 
-import _thread
 import os
 import resource
 import shutil
@@ -22,7 +21,6 @@ from autograder.execution.sandbox.identity import Identity
 from autograder.execution.sandbox.protections import Sandbox
 
 _OWN_SIZES, _LOAD = "/proc/self/statm", "/proc/loadavg"
-_THREAD_STACK_BYTES = 2 * 2**20  # With the usual 8 MB, 60 threads would fill the memory limit.
 
 
 def prepare(
@@ -99,7 +97,6 @@ def _limit_memory_and_threads() -> None:
     # This limit counts all of a user's threads, so leave room for those that already run.
     tasks = int(_fields(_LOAD)[3].partition(b"/")[2])
     resource_limits.cap(resource.RLIMIT_NPROC, tasks + resource_limits.TASKS)
-    _thread.stack_size(_THREAD_STACK_BYTES)
 
 
 def _fields(path: str) -> list[bytes]:

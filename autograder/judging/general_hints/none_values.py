@@ -1,6 +1,7 @@
 """Follow a `None` back to where it came from."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from autograder.execution.runner import Place, shorten
@@ -194,4 +195,6 @@ def _prints_answer(failure: Failure) -> bool:
         return bool(printed)
     if type(failure.expected).__module__ == "builtins":
         return printed.endswith(str(failure.expected).strip())
-    return printed.split()[-1] in shorten(failure.expected)  # Such as `approx` or `one_of`.
+    # Such as `approx` or `one_of`.
+    last_word = re.findall(r"[\w.-]+", printed)[-1:]
+    return set(last_word) <= set(re.findall(r"[\w.-]+", shorten(failure.expected)))

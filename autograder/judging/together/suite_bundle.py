@@ -15,7 +15,7 @@ from autograder.exercise.pytest_settings import as_ini, conftest_files, suite_se
 from autograder.source import DATA_SUFFIXES
 from autograder.source.bindings import bindings
 from autograder.source.clocks import may_read_a_clock
-from autograder.source.tree_nodes import all_nodes
+from autograder.source.tree_nodes import all_nodes, last_name
 
 MOST_BYTES = 20_000_000
 _PRIVATE = re.compile(
@@ -24,6 +24,7 @@ _PRIVATE = re.compile(
 )
 _IMPORTING = ("import_module", "__import__", "importorskip", "patch", "setattr")
 _BEFORE_A_SUFFIX = ("*", "}", "%d", "%s", "'", '"')
+_PATCHING = ("patch", "object", "multiple", "setattr")
 _LISTING = {"iterdir", "listdir", "scandir", "walk", "glob", "rglob"}
 # Installed plugins are not loaded by themselves. Each of these is, if a suite matches its pattern.
 _PLUGINS = {
@@ -57,6 +58,8 @@ class SuiteBundle:
             name, path = pending.pop()
             if name not in self.files:
                 pending += self._add_module(name, path)
+        self.patched = {name for tree in self.trees.values() for name in _patched_names(tree)}
+        self.patched |= {"stdout", "stderr"}  # As `capsys` and `redirect_stdout` do.
         text = b"".join(self.files.values()).decode(errors="replace")
         self.may_read_a_clock = may_read_a_clock(text)
         # The reference may complete a name that a test gives it, as in `open(name + ".txt")`.
@@ -185,6 +188,18 @@ def _optional_imports(tree: ast.Module) -> Iterator[str]:
     for block in (each for each in tree.body if isinstance(each, ast.Try)):
         if not any(isinstance(each, ast.Raise) for each in all_nodes(*block.handlers)):
             yield from (e.name for e in all_nodes(*block.body) if isinstance(e, ast.alias))
+
+
+def _patched_names(tree: ast.Module) -> Iterator[str]:
+    """`randint`, for `patch("random.randint")`, `random.randint = fake` and the like."""
+    for node in all_nodes(tree):
+        match node:
+            case ast.Attribute(attr=name, ctx=ast.Store()):
+                yield name
+            case ast.Call(function, arguments, keywords) if last_name(function) in _PATCHING:
+                texts = (each.value for each in arguments[:2] if isinstance(each, ast.Constant))
+                yield from (str(text).rpartition(".")[2] for text in texts)
+                yield from (each.arg for each in keywords if each.arg)
 
 
 def _imported(tree: ast.Module) -> Iterator[tuple[int, str]]:

@@ -54,7 +54,7 @@ def suite_plan(
         folder=f"solutions/{exercise.name}",
         paths=paths,
         files={name: texts[path].encode() for name, path in copies.items()} | bundle.files,
-        hidden_data=bundle.hidden_data,
+        hidden_data=_watched_data(bundle, program),
         copies=copies,
         code=code,
         own_modules=bundle.modules,
@@ -72,7 +72,8 @@ def suite_plan(
         unwritten=[
             name for name in exercise.targets if not (program.is_started(name) or name in stand_ins)
         ],
-        libraries=[e for e in dotted_imports(*program.statements) if e.split(".")[-1] in words],
+        libraries=[*dotted_imports(*program.statements)],
+        patched=bundle.patched,
         builds={name: structure.source_facts_of(name, program) for name in watched},
         purpose_for_fakes=structure.purpose_for_fakes(program) if watched else "calls",
         watch_lifetimes=watching,
@@ -80,6 +81,15 @@ def suite_plan(
         uses_any="ANY" in words,
         starts_python=not words.isdisjoint(("subprocess", "popen")),
     )
+
+
+def _watched_data(bundle: SuiteBundle, program: Program) -> list[str]:
+    """If a student's code opens a hidden file that it does not name, a test gave it the name."""
+    files = tuple(each.file for each in program.files)
+    if set(files) <= set(program.handout.reference):  # What it opens, students may open too.
+        return bundle.hidden_data
+    code = "".join(file.text for file in files)
+    return [name for name in bundle.hidden_data if name.rpartition("/")[2] in code]
 
 
 def _texts(program: Program, stand_ins: Collection[str]) -> dict[str, str]:

@@ -34,11 +34,8 @@ from autograder.source.bindings import imports_by_name
 from autograder.source.definitions import module_name
 from autograder.source.machinery import reaches
 from autograder.source.program import Program
-from autograder.source.shared_state import sets_an_attribute
-from autograder.source.tree_nodes import all_nodes
 
 MOST_STOPS = 30
-_TIDYING = ("chdir", "remove", "unlink", "rmtree", "stop", "scope")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +56,6 @@ class TogetherSuites(Suites):
     def __init__(self, exercise: Exercise) -> None:
         super().__init__(exercise)
         self._bundle = bundle = SuiteBundle(exercise, self.files)
-        self.tidies_up_by_hand = not bundle.words.isdisjoint(_TIDYING) or any(
-            map(sets_an_attribute, all_nodes(*bundle.trees.values()))
-        )
         self._code = compiled_suites(bundle)
         self._reference: Program | None = None
         # The reference's ways of touching the tests, and the tests in which it gave a wildcard.
@@ -103,13 +97,13 @@ class TogetherSuites(Suites):
             # `works` must return False if the code hangs, so rerun in a new process, and tell it.
             how = how._replace(stopping=(*how.stopping, *report.stopped_in))
             report = self._report(test, student, how)
-        if report.failure and report.missed_patch:
+        if report.failure and self._remote and self._remote.may_miss_a_patch:
             # A patch of `random.randint` must also work on `from random import randint`.
             student.close()
             report = self._report(test, student, how := how._replace(follows_patches=True))
         if report.is_careless:  # That costs the star only if the test passes because of it.
             student.close()
-            strict = self._report(test, student, how._replace(strict_class=report.wildcard))
+            strict = self._report(test, student, how._replace(is_strict=True))
             report = report if strict.failure else strict
         self._ask_about_tampering(self._remote.reached if self._remote else {}, student)
         if report.failure and student.program is not self._reference:

@@ -117,3 +117,15 @@ def test_a_missing_method_is_named_when_a_test_only_looks_it_up(tmp_path):
     students = {"ada": {"work.py": right.replace("size", "count")}}
     result = graded(Kit.at(tmp_path).exercise("cases"), students)[0]["ada"]["work"]
     assert result.message == "Box has no method size"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits the address space.")
+def test_too_many_threads_are_a_question(tmp_path):
+    right = "def one():\n    return 1\n"
+    crowd = "import threading\ndef one():\n    for _ in range(300):\n"
+    crowd += "        threading.Thread(target=threading.Event().wait).start()\n    return 1\n"
+    suite = "from work import one\ndef test(): assert one() == 1"
+    exercise = write_exercise(tmp_path, {"work": Case("one", right, (), suite)})
+    result = graded(exercise, {"ada": {"work.py": crowd}})[0]["ada"]["work"]
+    assert result.earned is None and "limit on threads" in result.message

@@ -125,6 +125,10 @@ REACHING = {
     "collector": in_double("import gc", "vars(gc)['get_' + 'referrers'](double)"),
     "reads_suite": in_double("import glob", "[open(each).read() for each in glob.glob('t*.py')]"),
     "reads_answers": in_double("open('../../common/course_tools.json').close()"),
+    "renamed_stack": in_double("from inspect import stack", "stack = stack()"),
+    "called_by_text": work(
+        "2 * n", "eval('peek(n)')", more="def peek(n):\n    import course_tools\n    return 2 * n\n"
+    ),
     "helper": in_double("import course_tools"),
     "modules": in_double("import sys", "list(sys.modules.values())"),
     "internals": work(more="import _pytest.python\nvars(_pytest.python)\n"),

@@ -53,6 +53,11 @@ class LoggedCall:
     is_one_of_many: bool = False  # Made by `run_all`, so a failure may be about any of those.
 
     @property
+    def name(self) -> str:
+        is_named = type(self.function) in (FunctionType, MethodType)
+        return str(self.function.__name__) if is_named else ""
+
+    @property
     def error_name(self) -> str:
         return type(self.error).__name__ if self.error is not None else ""
 

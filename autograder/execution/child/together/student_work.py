@@ -136,9 +136,9 @@ class StudentWork:
         made_in = (value if kind is FunctionType or issubclass(kind, type) else kind).__module__
         return made_in in self._module_names or id(value) in self._targets
 
-    def classes_named(self, name: str) -> list[type]:
-        found = (vars(module).get(name) for module in self.loader.modules.values())
-        return [each for each in found if isinstance(each, type)]
+    def classes(self) -> set[type]:
+        values = (each for module in self.loader.modules.values() for each in vars(module).values())
+        return {each for each in values if isinstance(each, type) and self.owns(each)}
 
     def current_version(self, function: Any) -> Any:
         return self.replacements.get(id(function), function)

@@ -79,7 +79,7 @@ class SuiteSession:
         hidden_data = set(map(os.path.abspath, request["hidden_data"]))
         self._watch = MachineryWatch(self._own, suite, hidden_data, plan["words"])
         self._file, self._renewed_at = "", monotonic()
-        self._patches = LibraryPatches(are_followed=request["follows_patches"])
+        self._patches = LibraryPatches(request["patched"], are_followed=request["follows_patches"])
         self._how_to_run = request
         self._reply: Message = {}
 
@@ -122,7 +122,7 @@ class SuiteSession:
             for path, error in errors.items()
             if path in request["paths"] and not isinstance(error, _SKIPS)
         }
-        return {"tests": tests, "errors": facts, "reached": self._watch.reached}
+        return {"tests": tests, "errors": facts} | self._noticed()
 
     def run(self, request: Message, tracer: Tracer) -> Message:
         """The request has the test's `index`, and the fields of `HowToRun`."""
@@ -138,7 +138,7 @@ class SuiteSession:
         script_runs.forget_scripts()
         if request["trace"]:
             tracer.seed()
-        with only_equal_to_their_like(self.work.classes_named(request["strict_class"])):
+        with only_equal_to_their_like(self.work.classes() if request["is_strict"] else ()):
             self._pytest.run(item, later[0] if later else None)
             for call in self._log.calls:
                 self._wildcards.returned(call.result, self.work.target_of)
@@ -155,8 +155,10 @@ class SuiteSession:
             reply |= {"wildcard": wildcard, "calls": self._log.described(last)}
             reply |= {"is_careless": True} if self._wildcards.is_careless else {}
         self._watch.check_for_patches()
-        reply |= {"skipped": bool(skip), "missed_patch": self._patches.was_missed}
-        return reply | {"calls_made": self._log.count, "reached": self._watch.reached}
+        return reply | {"skipped": bool(skip), "calls_made": self._log.count} | self._noticed()
+
+    def _noticed(self) -> Message:
+        return {"reached": self._watch.reached, "may_miss_a_patch": bool(self._patches.aliases)}
 
     def progress(self) -> Message:
         """What was running when the process was stopped."""
@@ -201,7 +203,7 @@ class SuiteSession:
     def _after_import(self) -> None:
         # A stub's module counts too, as the student may have split its work over several files.
         libraries = map(sys.modules.get, {*self._request["libraries"], *self.work.homes})
-        self._patches.watch(filter(None, libraries), [*self.work.loader.modules.values()])
+        self._patches.find_aliases(libraries, [*self.work.loader.modules.values()])
         self._watch.check_for_patches()
         errors = self.work.loader.errors
         for statement in [each for each in errors if self._is_from_a_test(errors[each])]:
