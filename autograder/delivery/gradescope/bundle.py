@@ -18,8 +18,6 @@ from autograder.results.gradebooks.number_format import check_bonus_worth
 
 DISTRIBUTION = "card-game-autograder"
 _SCRIPTS = ("setup.sh", "run_autograder")
-# For the pages, the terminal and class downloads, none of which Gradescope has.
-_NOT_NEEDED = ("filelock", "flask", "jinja2", "msgspec", "pyyaml", "tqdm")
 
 
 def write_bundle(exercise: Exercise, settings: BundleSettings, out: Path) -> None:
@@ -65,11 +63,7 @@ def _files(exercise: Exercise, settings: BundleSettings) -> dict[str, bytes]:
 
 
 def _requirements(exercise: Exercise) -> list[str]:
-    lines = [
-        line
-        for line in _dependencies()
-        if "extra ==" not in line and package_of(line) not in _NOT_NEEDED
-    ]
+    lines = [line for line in _dependencies() if "extra ==" not in line]
     if exercise.solutions and (own := exercise.solutions / "requirements.txt").is_file():
         lines += read_text(own).splitlines()
     named, imports = set(map(package_of, lines)), exercise.notebook and exercise.notebook.imports

@@ -47,11 +47,11 @@ def test_the_zip_holds_the_scripts_the_package_and_one_exercise(tmp_path, name):
     assert is_unjudged(checked(files["unfinished.json"]))
 
 
-def test_only_what_grading_needs_is_installed(tmp_path):
+def test_the_graders_dependencies_are_installed_without_its_extras(tmp_path):
     make(tmp_path / "a.zip")
     wanted = contents(tmp_path / "a.zip")["requirements.txt"].decode()
-    assert "pytest" in wanted and "nbformat" in wanted and "tomli" in wanted
-    assert not any(word in wanted for word in ("jupyterlab", "hypothesis", "jinja2", "://"))
+    assert all(name in wanted for name in ("pytest", "nbformat", "msgspec", "tomli"))
+    assert not any(word in wanted for word in ("jupyterlab", "hypothesis", "://"))
 
 
 def test_an_own_kit_brings_its_files_requirements_and_options(tmp_path, own_kit):
@@ -77,7 +77,7 @@ def test_an_installed_package_gives_its_metadata_and_only_the_one_exercise(tmp_p
     command = [sys.executable, "-m", "autograder", "gradescope", "dealing", "--out", "a.zip"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, check=True)
     files = contents(tmp_path / "a.zip")
-    assert files["requirements.txt"] == b"pytest>=8\n"
+    assert files["requirements.txt"] == b"pytest>=8\nJinja2>=3\n"
     assert kit_folders(files) == {"exercises/dealing", "solutions/dealing"}
 
 
