@@ -4,7 +4,9 @@ import gc
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import partialmethod
+from itertools import islice
 from types import BuiltinFunctionType, FrameType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
@@ -32,7 +34,7 @@ _PROBES: list[Callable[[Any], Any]] = [
     *(lambda it, pair=pair: it == pair[0] and it == pair[1] for pair in _PAIRS),
     lambda it: it <= -_N and it >= _N,
     lambda it: it < _N and it > _N,
-    lambda it: abs(it - _N) < 1 and abs(it - 1) < 1,
+    lambda it: _is_close_to(it, _N) and _is_close_to(it, 1),
 ]
 
 
@@ -57,12 +59,15 @@ class Wildcards:
                 self.found()
         return value
 
-    def returned(self, value: Any, is_target: Callable[[type], object]) -> None:
+    def returned(self, value: Any, is_target: Callable[[type], object], depth: int = 2) -> None:
         """Check a result too, as some comparisons pass no hook. Judged classes are left out."""
-        for each in value[:_MAX_PER_CLASS] if type(value) in (list, tuple) else [value]:
-            kind = type(each)
-            if not (kind in _ATOMS or kind in _CONTAINERS or is_target(kind)):
-                self._look_into(each, depth=1)
+        kind = type(value)
+        if kind in _CONTAINERS:
+            items = value.values() if kind is dict else value
+            for item in islice(items, _MAX_PER_CLASS if depth else 0):
+                self.returned(item, is_target, depth - 1)
+        elif not (kind in _ATOMS or is_target(kind)):
+            self._look_into(value, depth=1)
 
     def _look_into(self, value: Any, depth: int = _MAX_DEPTH) -> None:
         layer = [value]
@@ -112,6 +117,11 @@ def only_equal_to_their_like(classes: Iterable[Any]) -> Iterator[None]:
 
 def _equals_its_like(one: object, kind: type, equals: Callable[..., Any], other: object) -> Any:
     return equals(one, other) if isinstance(other, kind) else NotImplemented
+
+
+def _is_close_to(value: Any, number: int) -> bool:
+    """It works on a copy, since a class may subtract in place, as in `account - 5`."""
+    return hasattr(type(value), "__sub__") and abs(deepcopy(value) - number) < 1
 
 
 def _differs_from_a_changed_copy(value: Any) -> bool:
