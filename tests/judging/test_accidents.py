@@ -47,6 +47,11 @@ if sys.platform == "linux":
             Outcome.GRADER_ERROR,
             "uses subprocess, which the sandbox does not allow",
         ),
+        "writes_to_the_shared_folder": (
+            "open('/tmp/card-values.log', 'a')",
+            Outcome.GRADER_ERROR,
+            "uses /tmp, which the sandbox does not allow",
+        ),
         "writes_nonsense_to_the_grader": (
             "import os\n    for fd in range(3, 30):\n        try: os.write(fd, b'\\0\\0\\0\\2[]')"
             "\n        except OSError: pass\n    return [card]",

@@ -123,8 +123,8 @@ class ProcessSession:
             raise trouble.trouble_from(cause, OSError(number, ""))
 
     def error(self, described: Message) -> Error:
-        number = described.get("errno")
-        if found := trouble.machine_trouble(number) or trouble.refusal(number, self._words):
+        number, text = described.get("errno"), described["text"]
+        if found := trouble.machine_trouble(number) or trouble.refusal(number, text, self._words):
             self._doubts.trouble = found
         return read_error(described, self.place(described["frames"]), self.codec.given)
 

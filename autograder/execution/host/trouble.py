@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import sys
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ _OWN_CURES = {
 }
 _REFUSED = {"multiprocessing", "ProcessPoolExecutor", "subprocess"}
 _REFUSED |= {"chmod", "flock", "utime", "link", "symlink", "shelve", "dbm"}
+_IN_THE_SHARED_FOLDER = re.compile(r"'(/tmp)/[^/]*'")  # As an `OSError` quotes a file's path.
 _LITTLE_ROOM_BYTES = 256 * 2**10
 
 # The time-outs and trouble of the submission being graded. With any, its grade is never reused.
@@ -93,9 +95,10 @@ def machine_trouble(number: object) -> GraderTrouble | None:
     return None
 
 
-def refusal(number: object, words: set[str]) -> GraderTrouble | None:
+def refusal(number: object, text: str, words: set[str]) -> GraderTrouble | None:
     """Trouble, if code with these `words` may have failed on something that right work can do."""
-    if number in (errno.EPERM, errno.EACCES, errno.ENOSYS) and (used := words & _REFUSED):
+    used = words & _REFUSED or _IN_THE_SHARED_FOLDER.findall(text)
+    if number in (errno.EPERM, errno.EACCES, errno.ENOSYS) and used:
         cause = f"the code uses {min(used)}, which the sandbox does not allow"
         return GraderTrouble(cause, "Run the work yourself, and mark this by hand")
     return None
