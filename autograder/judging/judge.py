@@ -116,7 +116,10 @@ class Judge:
             run = SubmissionRun(student, suites, self._diagnoser)
             for criterion in stars.in_building_order(self.exercise):
                 student.begin_criterion(self.exercise.seconds_for(criterion))
-                if criterion.id not in suites.faults and (failure := run.test(criterion)):
+                if criterion.id in suites.faults:
+                    continue
+                # If the reference looks like a stub, then so would every right answer.
+                if failure := run.test(criterion) or run.untouched(criterion):
                     if doubt := run.doubt(criterion, failure.outcome):
                         raise doubt
                     self._note_fault(suites, criterion, failure)

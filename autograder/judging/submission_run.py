@@ -177,7 +177,7 @@ class SubmissionRun:
     def _on_its_own(self, criterion: Criterion) -> CriterionResult:
         """Try a criterion on the student's code alone, and note if it deserves another try."""
         failed = [self.results[each.id] for each in self._failed_before(criterion)]
-        untouched = self._untouched(criterion)
+        untouched = self.untouched(criterion)
         # In a handout, a task with no example test has a fault, but "not started" comes first.
         if (fault := self._suites.faults.get(criterion.id)) and (
             self.has_reference or not untouched
@@ -208,7 +208,7 @@ class SubmissionRun:
         earlier = self.exercise.prerequisites(criterion)
         return [each for each in earlier if not self.results[each.id].earned]
 
-    def _untouched(self, criterion: Criterion) -> Failure | None:
+    def untouched(self, criterion: Criterion) -> Failure | None:
         names = [t for t in criterion.targets if self.exercise.targets[t].kind != "value"]
         if any(map(self.program.is_started, names)):
             return None

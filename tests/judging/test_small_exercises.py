@@ -56,6 +56,15 @@ def test_each_forbidden_line_is_listed(tmp_path):
     assert [each.line for each in results["ada"]["it"].findings] == [2, 4]
 
 
+def test_a_reference_that_looks_like_a_stub_gives_nobody_a_zero(tmp_path):
+    code = "def total(numbers):\n    'Add them up.'\n"
+    suite = "from work import total\ndef test(): assert total.__doc__"
+    exercise = write_exercise(tmp_path, {"it": Case("total", code, (), suite)})
+    results, warnings = graded(exercise, {"ada": {"it.py": code}})
+    assert results["ada"]["it"].earned is None
+    assert any("total is not written yet" in each for each in warnings)
+
+
 def test_a_suite_that_cannot_be_read_is_not_called_broken(tmp_path):
     exercise = write_exercise(tmp_path, TOTALS, hidden={"conftest.py": "raise OSError(5, 'I/O')"})
     results, warnings = graded(exercise, {"ada": {"it.py": TOTAL}})
