@@ -61,7 +61,14 @@ def grade_term(file: TermFile, out: Path, jobs: int | None = None) -> Term:
         if results := term.results.get(homework.name):
             if book and not homework.gradebook:
                 book.add(own, results, students)
-            lost += _lost_work_questions(own, results, students, folders)
+            former = _owners_of_lost_work(homework.name, results, students, folders)
+            lost += _lost_work_questions(own, former, students)
+            unknown = sorted({each.label for each in former if not students.possibly(each)})
+            if unknown and not listed:
+                term.notes.append(
+                    f"{homework.name}: the work of {listing(unknown)} is no longer there. No"
+                    " other work has such a name, so the term leaves them out."
+                )
 
     term.policies = policies(deadlines.values(), students, file.slip_days)
     for homework in (each for each in graded if each.name in term.policies):
@@ -173,14 +180,20 @@ def _scores(
         yield Score(homework, state, grade, due, slip_days * (state != "excused"))
 
 
+def _owners_of_lost_work(
+    name: str, results: Results, students: TermClass, folders: HomeworkFolders
+) -> list[Person]:
+    owners = {g.id: [each.person for each in students.owners(name, g.id)] for g in results.grades}
+    return folders.owners_of_lost_work(name, owners)
+
+
 def _lost_work_questions(
-    deadlines: Deadlines, results: Results, students: TermClass, folders: HomeworkFolders
+    deadlines: Deadlines, former: Sequence[Person], students: TermClass
 ) -> Iterator[str]:
     """Work that has left the download is no 0 until the instructor says so."""
     name, missing = deadlines.homework.name, deadlines.homework.missing
     settled = deadlines.excused.union(*(students.find(each, "missing", name) for each in missing))
-    owners = {g.id: [each.person for each in students.owners(name, g.id)] for g in results.grades}
-    had_work = {s for p in folders.owners_of_lost_work(name, owners) for s in students.possibly(p)}
+    had_work = {student for person in former for student in students.possibly(person)}
     for student in filter((had_work - settled).__contains__, students.students):
         if name not in (*student.work, *student.in_doubt):
             student.in_doubt.add(name)

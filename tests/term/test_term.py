@@ -145,6 +145,14 @@ def test_work_that_leaves_the_download_is_a_question(term, capsys, key, cell):
     assert run_term(term) == 0 and table(term)["di"]["two"] == cell.replace("missing", "50")
 
 
+def test_a_student_whose_only_work_is_gone_is_named(term, capsys):
+    hand_in(term, "two", eve=1)
+    run_term(term)
+    shutil.rmtree(term / "downloads/two/eve")
+    assert run_term(term) == 0 and "eve" not in table(term)
+    assert "two: the work of eve is no longer there" in capsys.readouterr().out
+
+
 def test_only_work_that_is_really_gone_is_a_question(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     write_files(tmp_path, {"book.csv": GRADEBOOK})
