@@ -215,8 +215,8 @@ def test_the_audit_notices_a_suite_that_tests_its_own_copy_of_the_work(tmp_path,
 def test_a_slow_solution_gets_more_time_and_a_false_example_is_dropped(tmp_path, capsys):
     slow = (
         'import time\ndef double(n):\n    """\n    >>> double(0)\n    1\n    """\n'
-        "    end = time.process_time() + 2 * n\n"
-        "    while time.process_time() < end:\n        pass\n    return 2 * n\n"
+        "    end = time.process_time() + n / 2\n"
+        "    while time.process_time() < end:\n        sum(range(50_000))\n    return 2 * n\n"
     )
     assert new(tmp_path, {"work.py": slow, "test_work.py": TEST}) == 0
     assert Draft(tmp_path / "kit", "ex").exercise.seconds == 10

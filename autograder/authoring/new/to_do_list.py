@@ -2,18 +2,22 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.authoring.new.draft import Draft
 from autograder.authoring.new.kit_folders import write_files
 from autograder.authoring.verify.audit import audit
 from autograder.authoring.verify.audit_result import AuditResult
+from autograder.authoring.verify.known_work import check_reference
 from autograder.base.phrases import counted, listing
 from autograder.exercise.kit import Kit
-from autograder.exercise.model import Exercise
+from autograder.exercise.mistakes import read_reference
+from autograder.exercise.model import DEFAULT_SECONDS, Exercise
+from autograder.judging.pool import Pool
 
-MORE_SECONDS = 10
+_LIMITS = (DEFAULT_SECONDS, 10, 40)
+_ROOM = 4  # Right work may be this many times as slow as the solution.
 _MOST_SHOWN = 3
 
 
@@ -25,10 +29,15 @@ class ToDoList:
 
 
 def to_do_list_for(name: str, kit: Path, draft: Draft) -> ToDoList:
+    if draft.criteria and not draft.settings:
+        seconds = _seconds_needed(Kit.at(kit).exercise(name))
+        if seconds != DEFAULT_SECONDS:
+            draft.settings["seconds"] = seconds
+            write_files(name, kit, draft.files(name))
     while True:
         exercise = Kit.at(kit).exercise(name)
         failed = [each for each in audit(exercise, 1, is_quick=True) if each.problems]
-        if not _fix_draft(draft, failed):
+        if not _drop_false_examples(draft, failed):
             break
         write_files(name, kit, draft.files(name))
     faults = tuple(_as_text(each) for each in failed if each.blocks_use)
@@ -39,12 +48,18 @@ def to_do_list_for(name: str, kit: Path, draft: Draft) -> ToDoList:
     return ToDoList(exercise, faults, (*advice, *_steps(exercise, kit, draft.to_check)))
 
 
-def _fix_draft(draft: Draft, failed: Sequence[AuditResult]) -> bool:
-    """Give a slow solution more time, and drop the examples that fail outside their suite."""
-    is_slow = any("did not finish in time" in remark for each in failed for remark in each.remarks)
-    if is_slow and draft.criteria and not draft.settings:
-        draft.settings["seconds"] = MORE_SECONDS
-        return True
+def _seconds_needed(exercise: Exercise) -> float:
+    """Plain pytest has no time limit, so the new one must leave room for slower right work."""
+    for seconds in _LIMITS[:-1]:
+        with Pool(replace(exercise, seconds=seconds / _ROOM), 1) as pool:
+            result = check_reference(pool, read_reference(exercise))
+        if not (result.problems and "did not finish in time" in "".join(result.remarks)):
+            return seconds
+    return _LIMITS[-1]
+
+
+def _drop_false_examples(draft: Draft, failed: Sequence[AuditResult]) -> bool:
+    """Drop the examples that fail outside their suite, and say whether there were any."""
     false = {name for result in failed for name in result.false_examples}
     dropped = [each for each in draft.criteria if each.example and each.id in false]
     for criterion in dropped:
