@@ -18,6 +18,7 @@ from autograder.exercise.tables import TomlTable, read_text
 MOST_POINTS = 10_000  # For one criterion.
 
 DEFAULT_SECONDS = 2.0
+TIME_TO_SPARE = 4  # Right work may be this many times as slow as the reference.
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # As on Gradescope.
 _MARK = re.compile(rb"(?m)^[^#\n]*\bmark\.criterion\b")
 

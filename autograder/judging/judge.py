@@ -1,12 +1,15 @@
 """Judge submissions. What is the same for the whole class is prepared only once."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from autograder.base.records import Grade, Submission
+from autograder.base.records import Grade, Outcome, Submission
 from autograder.execution.runner import (
     CannotCross,
+    GraderTrouble,
     Missing,
     Raised,
     Reference,
@@ -14,7 +17,7 @@ from autograder.execution.runner import (
     Student,
     as_active_student,
 )
-from autograder.exercise.model import Criterion, Exercise
+from autograder.exercise.model import DEFAULT_SECONDS, TIME_TO_SPARE, Criterion, Exercise
 from autograder.judging import notes, stars
 from autograder.judging.apart.apart_suites import ApartSuites
 from autograder.judging.diagnosis import Diagnoser
@@ -36,6 +39,7 @@ class Judge:
         self.exercise, self._runner = exercise, runner
         self.is_worth_repeating = False  # The last grade ran into temporary trouble.
         self._obstacles: dict[str, str] = {}  # By criterion, why it could not run apart.
+        self._slow: dict[Suites, list[Criterion]] = {}
         sys.dont_write_bytecode = True
         sys.path.append(str(exercise.folder))  # For the given modules.
         self._handout = Handout(exercise)
@@ -104,18 +108,45 @@ class Judge:
             grade = run.grade(submission)
         self.is_worth_repeating |= run.is_worth_repeating
         self._obstacles |= run.obstacles
+        return self._asking_about_tight_limits(grade, suites)
+
+    def _asking_about_tight_limits(self, grade: Grade, suites: Suites) -> Grade:
+        """Nobody chose the default time limit, so it decides only if it leaves time to spare."""
+        late = {each.id for each in grade.criteria if each.outcome is Outcome.TIMED_OUT}
+        if not (late and self._handout.reference):
+            return grade
+        if suites not in self._slow:
+            self._slow[suites] = list(self._slow_for_the_reference(suites))
+        for criterion in self._slow[suites]:
+            if criterion.id in late:
+                cause = "the code ran out of time, but the limit is tight even for the solution"
+                cure = "Raise `seconds` in the rubric, or mark this by hand"
+                grade = stars.with_question(grade, criterion, GraderTrouble(cause, cure))
         return grade
+
+    def _slow_for_the_reference(self, suites: Suites) -> Iterator[Criterion]:
+        with self._reference_run(suites) as run:
+            for criterion in stars.in_building_order(self.exercise):
+                is_default = self.exercise.seconds_for(criterion) == DEFAULT_SECONDS
+                if is_default and criterion.id not in suites.faults:
+                    run.student.begin_criterion(DEFAULT_SECONDS / TIME_TO_SPARE)
+                    if (failure := run.test(criterion)) and failure.outcome is Outcome.TIMED_OUT:
+                        yield criterion
+
+    @contextmanager
+    def _reference_run(self, suites: Suites) -> Iterator[SubmissionRun]:
+        submission = Submission("reference", "reference", self._handout.reference)
+        student = self._student(Program(submission, self._handout), suites)
+        with as_active_student(student):
+            yield SubmissionRun(student, suites, self._diagnoser)
 
     def _tried_on_the_reference(self, suites: Suites) -> Suites:
         """A suite that the reference fails is broken, and says nothing about any student."""
-        if not (files := self._handout.reference):
+        if not self._handout.reference:
             return suites
-        program = Program(Submission("reference", "reference", files), self._handout)
-        student = self._student(program, suites)
-        with as_active_student(student):
-            run = SubmissionRun(student, suites, self._diagnoser)
+        with self._reference_run(suites) as run:
             for criterion in stars.in_building_order(self.exercise):
-                student.begin_criterion(self.exercise.seconds_for(criterion))
+                run.student.begin_criterion(self.exercise.seconds_for(criterion))
                 if criterion.id in suites.faults:
                     continue
                 # If the reference looks like a stub, then so would every right answer.

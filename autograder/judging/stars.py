@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from autograder.base.private_details import without_private_details
 from autograder.base.records import CriterionResult, Finding, Grade, Outcome, Submission
+from autograder.execution.runner import GraderTrouble
 from autograder.exercise.model import Criterion, Exercise
 
 
@@ -91,6 +92,12 @@ def with_second_try(exercise: Exercise, first: Grade, second: Grade, ids: Collec
     reasons = (each.message for each in criteria if each.outcome is Outcome.GRADER_ERROR)
     problem = next((each or second.problem for each in reasons), "")
     return replace(second, criteria=criteria, problem=problem)
+
+
+def with_question(grade: Grade, criterion: Criterion, trouble: GraderTrouble) -> Grade:
+    question = unjudged(criterion, str(trouble), trouble.for_the_student)
+    criteria = tuple(question if each.id == criterion.id else each for each in grade.criteria)
+    return replace(grade, criteria=criteria, problem=grade.problem or question.message)
 
 
 def merge_readings(exercise: Exercise, grades: Sequence[Grade], doubt: str) -> Grade:

@@ -11,6 +11,7 @@ from autograder.base.errors import UsageError
 from autograder.base.records import Attachment, SourceFile, Submission
 from autograder.exercise.kit import Kit
 from autograder.judging.pool import Pool
+from tests.judging.crossing.oracle import Case, graded, write_exercise
 from tests.kit import KIT, changed, copy_of_kit, criterion, lost, reference
 
 pytestmark = pytest.mark.slow
@@ -136,6 +137,25 @@ def test_a_criterion_may_have_more_seconds_than_the_exercise():
     criteria = [replace(c, seconds=1) if c.id == "task2b" else c for c in QUICK.criteria]
     grade = grade_class(work, replace(QUICK, criteria=tuple(criteria)))["ada"]
     assert criterion(grade, "task2b").earned
+
+
+@pytest.mark.parametrize("fixture", ["", "tmp_path"], ids=["apart", "together"])
+def test_a_default_limit_that_is_tight_for_the_reference_takes_no_star(tmp_path, fixture):
+    def burning(seconds):
+        return f"{BURN}def double(n):\n    burn({seconds})\n    return 2 * n\n"
+
+    suite = f"from work import double\ndef test_two({fixture}): assert double(2) == 4\n"
+    cases = {
+        "slow": Case("double", burning(1), (), suite),
+        "quick": Case(
+            "twice", "def twice(n): return 2 * n\n", (), suite.replace("double", "twice")
+        ),
+    }
+    work = {"slow.py": burning(3), "quick.py": burning(3).replace("double", "twice")}
+    results, _ = graded(write_exercise(tmp_path, cases), {"ada": work})
+    slow, quick = results["ada"]["slow"], results["ada"]["quick"]
+    assert slow.earned is None and "Raise `seconds`" in slow.message
+    assert quick.outcome is Outcome.TIMED_OUT
 
 
 def test_the_rubric_gives_the_seconds(tmp_path):

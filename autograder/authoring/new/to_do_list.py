@@ -13,11 +13,10 @@ from autograder.authoring.verify.known_work import check_reference
 from autograder.base.phrases import counted, listing
 from autograder.exercise.kit import Kit
 from autograder.exercise.mistakes import read_reference
-from autograder.exercise.model import DEFAULT_SECONDS, Exercise
+from autograder.exercise.model import DEFAULT_SECONDS, TIME_TO_SPARE, Exercise
 from autograder.judging.pool import Pool
 
 _LIMITS = (DEFAULT_SECONDS, 10, 40)
-_ROOM = 4  # Right work may be this many times as slow as the solution.
 _MOST_SHOWN = 3
 
 
@@ -51,7 +50,7 @@ def to_do_list_for(name: str, kit: Path, draft: Draft) -> ToDoList:
 def _seconds_needed(exercise: Exercise) -> float:
     """Plain pytest has no time limit, so the new one must leave room for slower right work."""
     for seconds in _LIMITS[:-1]:
-        with Pool(replace(exercise, seconds=seconds / _ROOM), 1) as pool:
+        with Pool(replace(exercise, seconds=seconds / TIME_TO_SPARE), 1) as pool:
             result = check_reference(pool, read_reference(exercise))
         if not (result.problems and "did not finish in time" in "".join(result.remarks)):
             return seconds
